@@ -1,0 +1,112 @@
+//! The relay agent: writes each request to a folder, and picks up the answer that is put beside it.
+//!
+//! A file is named by its key and holds only the request and its checkout, so whoever answers
+//! learns nothing of the condition or the case.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{Answering, Backend, CHECKOUT, Call, Unanswered, Why};
+use crate::envelope::store::Store;
+use crate::envelope::{Envelope, Key, Response};
+use crate::error::{Error, Result};
+use crate::workspace::{json, text};
+
+pub const REQUEST: &str = ".request.json";
+pub const ANSWER: &str = ".answer.txt";
+const CHECKOUTS: &str = "checkouts";
+
+pub struct Relay {
+    folder: PathBuf,
+}
+
+impl Relay {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()) }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn file(&self, key: &Key, ending: &str) -> PathBuf {
+        self.folder.join(format!("{key}{ending}"))
+    }
+
+    fn checkout(&self, tree: &str) -> Option<PathBuf> {
+        (!tree.is_empty()).then(|| self.folder.join(CHECKOUTS).join(tree))
+    }
+
+    /// A blank file is still being written, and so is no answer.
+    fn picked_up(&self, key: &Key, tree: &str) -> Result<Option<String>> {
+        let answer = text::read(&self.file(key, ANSWER))?.filter(|answer| !answer.trim().is_empty());
+        Ok(answer.map(|answer| match self.checkout(tree) {
+            Some(checkout) => answer.replace(&*checkout.to_string_lossy(), CHECKOUT),
+            None => answer,
+        }))
+    }
+
+    fn hand_out(&self, call: &Call) -> Result<(), Unanswered> {
+        if !self.folder.exists() {
+            text::write(&self.folder.join(".gitignore"), "*\n")?;
+        }
+        let checkout = self.checkout(&call.request.tree);
+        if let Some(checkout) = checkout.as_ref().filter(|checkout| !checkout.exists()) {
+            // Exported beside its place and then moved, so that a checkout that exists is whole.
+            let failed = |error| Error::in_file(checkout, error);
+            let partial = tempfile::tempdir_in(&self.folder).map_err(failed)?;
+            let tree = partial.path().join("tree");
+            call.export_checkout(&tree)?;
+            fs::create_dir_all(self.folder.join(CHECKOUTS))
+                .and_then(|()| fs::rename(tree, checkout))
+                .map_err(failed)?;
+        }
+        let checkout = checkout.map(|path| path.to_string_lossy().into_owned());
+        Ok(text::write(
+            &self.file(&call.key, REQUEST),
+            &json::pretty(&json!({"request": call.request, "checkout": checkout})),
+        )?)
+    }
+
+    /// Removes what the store now holds, so that the folder lists just the open requests.
+    pub fn tidy(&self, store: &Store) -> Result<()> {
+        let (mut done, mut needed) = (BTreeSet::new(), BTreeSet::new());
+        for name in text::names_in(&self.folder)? {
+            let Some(key) = name.strip_suffix(REQUEST).and_then(Key::parse) else { continue };
+            let Some(envelope) = store.get(&key)? else {
+                let open =
+                    text::read(&self.file(&key, REQUEST))?.and_then(|file| serde_json::from_str::<Value>(&file).ok());
+                needed.extend(open.and_then(|open| Some(open["request"]["tree"].as_str()?.to_owned())));
+                continue;
+            };
+            let tree = &envelope.request().tree;
+            // An answer that differs from the recorded one is someone's work, and stays.
+            let is_saved = self.picked_up(&key, tree)?.is_none_or(|answer| answer == envelope.response().output);
+            for ending in [ANSWER, REQUEST].into_iter().filter(|ending| is_saved || *ending == REQUEST) {
+                // What cannot be removed is only clutter.
+                let _ = fs::remove_file(self.file(&key, ending));
+            }
+            done.insert(tree.clone());
+        }
+        for tree in text::names_in(&self.folder.join(CHECKOUTS))? {
+            if done.contains(&tree) && !needed.contains(&tree) {
+                let _ = fs::remove_dir_all(self.folder.join(CHECKOUTS).join(tree));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Backend for Relay {
+    fn answer<'a>(&'a self, call: &'a Call) -> Answering<'a> {
+        Box::pin(async move {
+            match self.picked_up(&call.key, &call.request.tree)? {
+                Some(answer) => Ok(Envelope::new(&call.slot, call.request.clone(), Response::text(answer, None))),
+                None => self.hand_out(call).and(Err(Unanswered(Why::Awaited))),
+            }
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! The one parser over a response, shared by live and replay: its text, its cost and its tokens.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::envelope::{Envelope, Response};
+use crate::error::{Error, Result};
+use crate::model::metadata::Reason;
+use crate::model::spend::{Charge, Tokens};
+
+pub struct Reply {
+    /// What the model said, or why it said nothing that could be an answer.
+    pub text: Result<String, Reason>,
+    pub charge: Charge,
+}
+
+pub fn read(envelope: &Envelope) -> Result<Reply> {
+    let response = envelope.response();
+    let mut charge = Charge {
+        envelope: Some(envelope.key().to_string()),
+        duration_seconds: response.duration_ms.map(|ms| ms as f64 / 1000.0),
+        ..Charge::default()
+    };
+    let text = match response.form.as_str() {
+        Response::TEXT => Ok(response.output.clone()),
+        Response::CLAUDE_CODE => ClaudeResult::find(&response.output).map_or(Err(Reason::Malformed), |result| {
+            (charge.cost_usd, charge.tokens) = (result.total_cost_usd, result.tokens());
+            result.text()
+        }),
+        form => {
+            let problem = format!("envelope {} holds a response of the unknown form `{form}`", envelope.key().short());
+            return Err(Error::input(problem).hint("upgrade relo"));
+        }
+    };
+    Ok(Reply { text: text.and_then(|text| if text.trim().is_empty() { Err(Reason::Empty) } else { Ok(text) }), charge })
+}
+
+/// How a run of Claude Code ended, if it ended in a way that is recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Completed,
+    Failed(Reason),
+}
+
+/// The `result` event of Claude Code's output.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ClaudeResult {
+    result: Option<String>,
+    errors: Vec<Value>,
+    is_error: bool,
+    num_turns: Option<u64>,
+    stop_reason: Option<String>,
+    pub terminal_reason: Option<String>,
+    pub api_error: Option<String>,
+    pub api_error_status: Option<u16>,
+    pub total_cost_usd: Option<f64>,
+    usage: Option<Usage>,
+    #[serde(rename = "modelUsage")]
+    model_usage: BTreeMap<String, Usage>,
+    #[serde(skip)]
+    pub version: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+struct Usage {
+    #[serde(alias = "inputTokens")]
+    input_tokens: Option<u64>,
+    #[serde(alias = "outputTokens")]
+    output_tokens: Option<u64>,
+    #[serde(alias = "cacheCreationInputTokens")]
+    cache_creation_input_tokens: Option<u64>,
+    #[serde(alias = "cacheReadInputTokens")]
+    cache_read_input_tokens: Option<u64>,
+}
+
+impl Usage {
+    fn tokens(&self) -> Option<Tokens> {
+        Some(Tokens {
+            input_uncached: self.input_tokens?,
+            output_tokens: self.output_tokens?,
+            // The cache counts are parts of the input, and are left out when no cache was used.
+            cache_creation: self.cache_creation_input_tokens.unwrap_or(0),
+            cache_read: self.cache_read_input_tokens.unwrap_or(0),
+        })
+    }
+}
+
+impl ClaudeResult {
+    /// The output is one object, an array of events, or one event a line.
+    pub fn find(output: &str) -> Option<Self> {
+        let events: Vec<Value> = match serde_json::from_str(output) {
+            Ok(Value::Array(events)) => events,
+            Ok(event) => vec![event],
+            Err(_) => output.lines().filter_map(|line| serde_json::from_str(line).ok()).collect(),
+        };
+        let version = events.iter().find_map(|event| Some(event["claude_code_version"].as_str()?.to_owned()));
+        let result = events.iter().rfind(|event| event["type"] == "result")?;
+        Some(Self { version, ..Self::deserialize(result).ok()? })
+    }
+
+    /// `None` if no model answered: a transport failure, or a limit that is not part of the request.
+    pub fn ending(&self) -> Option<Ending> {
+        if self.stop_reason.as_deref() == Some("refusal") {
+            Some(Ending::Failed(Reason::Refused))
+        } else if self.api_error.as_deref() == Some("prompt_too_long") {
+            Some(Ending::Failed(Reason::TooLong))
+        } else if self.terminal_reason.as_deref() == Some("max_turns") {
+            Some(Ending::Failed(Reason::OutOfTurns))
+        } else {
+            (!self.is_error && self.num_turns != Some(0)).then_some(Ending::Completed)
+        }
+    }
+
+    pub fn text(&self) -> Result<String, Reason> {
+        match self.ending() {
+            Some(Ending::Completed) => Ok(self.result.clone().unwrap_or_default()),
+            Some(Ending::Failed(reason)) => Err(reason),
+            None => Err(Reason::Malformed),
+        }
+    }
+
+    pub fn complaint(&self) -> &str {
+        let said =
+            self.result.as_deref().or(self.errors.first().and_then(Value::as_str)).or(self.terminal_reason.as_deref());
+        said.and_then(|said| said.lines().next()).unwrap_or("it gave no reason")
+    }
+
+    /// Of every model that took part.
+    pub fn tokens(&self) -> Option<Tokens> {
+        if self.model_usage.is_empty() {
+            self.main_model_tokens()
+        } else {
+            self.model_usage.values().map(Usage::tokens).sum()
+        }
+    }
+
+    /// As the original artifact counts them.
+    pub fn main_model_tokens(&self) -> Option<Tokens> {
+        self.usage?.tokens()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::envelope::Request;
+
+    fn reply(output: &str) -> Reply {
+        let response = Response { form: Response::CLAUDE_CODE.to_owned(), ..Response::text(output, None) };
+        read(&Envelope::new("", Request::default(), response)).unwrap()
+    }
+
+    #[test]
+    fn all_three_shapes_are_read_and_every_model_is_counted() {
+        let used = |input| json!({"inputTokens": input, "outputTokens": 2, "cacheReadInputTokens": 3});
+        let result = json!({"type": "result", "result": "Hi", "total_cost_usd": 0.5,
+            "usage": {"input_tokens": 10, "output_tokens": 2}, "modelUsage": {"main": used(10), "small": used(1)}});
+        let init = json!({"type": "system"});
+        for output in [format!("{result:#}"), format!("[{init},{result}]"), format!("{init}\nnoise\n{result}\n")] {
+            let reply = reply(&output);
+            assert_eq!(reply.text.as_deref(), Ok("Hi"));
+            assert_eq!(reply.charge.cost_usd, Some(0.5));
+            assert_eq!(
+                reply.charge.tokens,
+                Some(Tokens { input_uncached: 11, cache_creation: 0, cache_read: 6, output_tokens: 4 })
+            );
+        }
+    }
+
+    #[test]
+    fn what_is_not_stated_is_unknown() {
+        let reply = reply(r#"{"type": "result", "result": " "}"#);
+        assert_eq!(reply.text, Err(Reason::Empty));
+        assert_eq!((reply.charge.cost_usd, reply.charge.tokens), (None, None));
+    }
+}

@@ -1,0 +1,167 @@
+//! `relo envelopes`
+
+use serde_json::{Value, json};
+
+use super::global::{Global, Projects};
+use super::output;
+use crate::backend::reply;
+use crate::envelope::Envelope;
+use crate::envelope::store::{Entry, Store};
+use crate::error::{Error, Exit, Result, counted, shown};
+use crate::model::role::{Role, Scope};
+use crate::pipeline::{self, gc};
+use crate::workspace::json;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the recorded calls
+    #[command(after_help = "Example:\n  relo envelopes list shelfmark --role judge")]
+    List {
+        #[command(flatten)]
+        projects: Projects,
+        /// Only the calls of this role
+        #[arg(long, value_parser = Role::ALL.map(Role::name), ignore_case = true)]
+        role: Option<String>,
+    },
+    /// Print one call with its answer
+    #[command(after_help = "Example:\n  relo envelopes show 3fa91c0e")]
+    Show {
+        /// The key, or the start of it
+        key: String,
+    },
+    /// Check both hashes of every envelope
+    #[command(after_help = "Example:\n  relo envelopes check")]
+    Check,
+    /// List the envelopes that no run uses, and with -y delete them
+    #[command(after_help = "Example:\n  relo envelopes gc -y")]
+    Gc,
+}
+
+pub async fn run(global: &Global, command: Command) -> Result<Exit> {
+    // Only a config can say what is needed, so `gc` never assumes one.
+    let config = if matches!(command, Command::Gc) { global.load_config()? } else { global.config_or_assumed()? };
+    let workspace = global.workspace_with(config)?;
+    let store = pipeline::store(&workspace);
+    if !store.exists() {
+        let error = Error::new(Exit::NotRecorded, format!("there is no envelope store at {}", shown(store.folder())));
+        return Err(error.hint("restore that folder, or record answers with `relo run --backend live`"));
+    }
+    match command {
+        Command::List { projects, role } => {
+            workspace.config.chosen_projects(&projects.names)?;
+            list(global, &store, &projects.names, role.as_deref())
+        }
+        Command::Show { key } => show(global, &store, &key.to_lowercase()),
+        Command::Check => check(global, &store),
+        Command::Gc => collect(global, gc::find(&workspace).await?),
+    }
+}
+
+fn summary(entry: &Entry, envelope: &Envelope) -> Value {
+    let request = envelope.request();
+    json!({
+        "key": entry.key,
+        "slot": envelope.notes.slot,
+        "role": request.role,
+        "agent": request.agent,
+        "model": Some(&request.model).filter(|model| !model.is_empty()),
+        "take": request.take,
+        "attempt": request.attempt,
+        "cost_usd": reply::read(envelope).ok().and_then(|reply| reply.charge.cost_usd),
+        "recorded_at": envelope.notes.recorded_at,
+        "is_rival": entry.is_rival,
+    })
+}
+
+fn line(entry: &Entry, envelope: &Envelope) -> String {
+    let request = envelope.request();
+    let counters = [("take", request.take), ("attempt", request.attempt)].into_iter().filter(|(_, number)| *number > 1);
+    let notes: String = counters.map(|(name, number)| format!(", {name} {number}")).collect();
+    let (answerer, rival) =
+        (format!("{} {}", request.agent, request.model), if entry.is_rival { ", rival" } else { "" });
+    format!("{}  {}  ({}{notes}{rival})\n", &entry.key.as_str()[..12], envelope.notes.slot, answerer.trim())
+}
+
+fn list(global: &Global, store: &Store, projects: &[String], role: Option<&str>) -> Result<Exit> {
+    let mut rows = Vec::new();
+    for entry in store.entries()?.0 {
+        let envelope = entry.load()?;
+        let (request, slot) = (envelope.request(), &envelope.notes.slot);
+        let is_in_project =
+            Scope::of_slot(slot).is_some_and(|(project, _)| projects.iter().any(|name| name == project));
+        if (projects.is_empty() || is_in_project) && role.is_none_or(|role| role.eq_ignore_ascii_case(&request.role)) {
+            rows.push((
+                (Role::named(&request.role), slot.clone(), request.take, request.attempt),
+                line(&entry, &envelope),
+                summary(&entry, &envelope),
+            ));
+        }
+    }
+    rows.sort_by(|a, b| a.0.cmp(&b.0));
+    let summaries: Vec<&Value> = rows.iter().map(|row| &row.2).collect();
+    global.result(&json!({ "envelopes": summaries }), || rows.iter().map(|row| &*row.1).collect())?;
+    Ok(Exit::Done)
+}
+
+fn show(global: &Global, store: &Store, start: &str) -> Result<Exit> {
+    let mut found = store.entries()?.0;
+    found.retain(|entry| !entry.is_rival && entry.key.as_str().starts_with(start));
+    let [entry] = &found[..] else {
+        return Err(Error::input(format!(
+            "{} with a key that starts with `{start}`",
+            counted(found.len(), "envelope")
+        ))
+        .hint("`relo envelopes list` shows the keys"));
+    };
+    let envelope = entry.load()?;
+    if global.json {
+        return output::print_exactly(&json::pretty(&envelope)).map(|()| Exit::Done);
+    }
+    let request = envelope.request();
+    let answer = reply::read(&envelope)?.text.unwrap_or_else(|reason| format!("({reason})"));
+    let tree = if request.tree.is_empty() { String::new() } else { format!("tree {}\n", request.tree) };
+    let head =
+        format!("{}{}, recorded {}\n{tree}", line(entry, &envelope), shown(&entry.path), envelope.notes.recorded_at);
+    let parts = [("system prompt", &request.system_prompt), ("user prompt", &request.user_prompt), ("answer", &answer)];
+    output::print(&(head + &parts.map(|(name, text)| format!("\n--- {name} ---\n{}\n", text.trim_end())).concat()))?;
+    Ok(Exit::Done)
+}
+
+fn check(global: &Global, store: &Store) -> Result<Exit> {
+    let (entries, strays) = store.entries()?;
+    let damaged = entries.iter().filter_map(|entry| entry.load().err()).map(|error| error.message);
+    let damaged: Vec<String> =
+        damaged.chain(strays.iter().map(|path| format!("{} is not named by a key", shown(path)))).collect();
+    let rivals: Vec<String> = entries.iter().filter(|entry| entry.is_rival).map(|entry| shown(&entry.path)).collect();
+    rivals
+        .iter()
+        .for_each(|rival| global.warn(format_args!("{rival} is a second answer to its request; the first stands")));
+    global.result(&json!({"envelopes": entries.len(), "damaged": damaged, "rivals": rivals}), || {
+        format!("{} checked, {} damaged\n", counted(entries.len(), "envelope"), damaged.len())
+    })?;
+    if damaged.is_empty() { Ok(Exit::Done) } else { Err(Error::new(Exit::CheckFailed, damaged.join("\nerror: "))) }
+}
+
+fn collect(global: &Global, garbage: gc::Garbage) -> Result<Exit> {
+    let (unneeded, deletes) = (&garbage.unneeded, global.yes && !global.dry_run);
+    for (entry, _) in unneeded.iter().filter(|_| deletes) {
+        entry.delete()?;
+    }
+    let summaries: Vec<Value> = unneeded.iter().map(|(entry, envelope)| summary(entry, envelope)).collect();
+    global.result(&json!({"unneeded": summaries, "deleted": deletes, "spared": garbage.spared}), || {
+        let list: String = unneeded.iter().map(|(entry, envelope)| line(entry, envelope)).collect();
+        let verb = if deletes {
+            "deleted"
+        } else if unneeded.is_empty() {
+            "to delete"
+        } else {
+            "to delete with -y"
+        };
+        format!(
+            "{list}{} {verb}; {} of other takes or projects spared\n",
+            counted(unneeded.len(), "envelope"),
+            garbage.spared
+        )
+    })?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,139 @@
+//! The command line: parse, call the library, print. Nothing outside this folder prints.
+
+mod categorize;
+mod derive;
+mod envelopes;
+mod global;
+mod optimize;
+mod output;
+mod results;
+mod review;
+mod score;
+mod status;
+mod verify;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+
+use self::global::{Global, Projects};
+use crate::backend::Backend;
+use crate::error::{Error, Exit, Result};
+use crate::pipeline::Goal;
+
+/// Makes claims about AI code review checkable: learns a project's review rules, has a model review
+/// held-out changes, judges and scores the reviews, and replays it all offline.
+#[derive(Parser)]
+#[command(name = "relo", version, max_term_width = 100, after_help = "Example:\n  relo verify")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten, next_help_heading = "Options of every command")]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Derive every stage, and write the files that change
+    #[command(after_help = "Example:\n  relo run --backend claude-code")]
+    Run(Projects),
+    /// Derive everything again from the recorded answers, and compare it with what is committed
+    #[command(after_help = "Example:\n  relo verify")]
+    Verify(verify::Args),
+    /// Print the result tables, by project and pooled
+    #[command(after_help = "Example:\n  relo results --conditions generic,tuned_100")]
+    Results(results::Args),
+    /// Show how far each stage has come
+    #[command(after_help = "Example:\n  relo status")]
+    Status(Projects),
+    /// Keep the review threads that ask for a change
+    #[command(after_help = "Example:\n  relo filter shelfmark")]
+    Filter(Projects),
+    /// Give each kept comment a category
+    #[command(after_help = "Example:\n  relo label shelfmark")]
+    Label(Projects),
+    /// Divide the PRs into older ones for tuning and newer ones for testing
+    #[command(after_help = "Example:\n  relo split shelfmark")]
+    Split(Projects),
+    /// Learn review rules from the tuning PRs
+    #[command(after_help = "Example:\n  relo optimize shelfmark --mr-range most_recent_8")]
+    Optimize(optimize::Args),
+    /// Say of each rule how general it is and whether a linter could enforce it
+    #[command(after_help = "Example:\n  relo categorize shelfmark --snapshot tuned_8")]
+    Categorize(categorize::Args),
+    /// Review the held-out changes, then judge the reviews
+    #[command(after_help = "Example:\n  relo review shelfmark --condition generic")]
+    Review(review::ReviewArgs),
+    /// Decide which reference comments each review caught
+    #[command(after_help = "Example:\n  relo judge shelfmark --condition generic")]
+    Judge(review::JudgeArgs),
+    /// Score the verdicts
+    #[command(after_help = "Example:\n  relo evaluate shelfmark")]
+    Evaluate(Projects),
+    /// Look into the store of recorded answers
+    #[command(subcommand, after_help = "Example:\n  relo envelopes list --role judge")]
+    Envelopes(envelopes::Command),
+    /// Score pairs of texts with ROUGE-L and chrF++
+    #[command(after_help = "Example:\n  relo score pairs.jsonl > scores.jsonl")]
+    Score(score::Args),
+}
+
+/// Runs the `relo` command line. The first argument is the program's name.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    main(args.into_iter().map(Into::into).collect(), None)
+}
+
+/// As [`run`], with one more agent for the config and `--backend` to choose by `name`.
+/// Its answers are recorded and replayed like any other's.
+pub fn run_with_agent(
+    args: impl IntoIterator<Item = impl Into<OsString>>,
+    name: &str,
+    agent: Arc<dyn Backend>,
+) -> ExitCode {
+    main(args.into_iter().map(Into::into).collect(), Some((name.to_lowercase(), agent)))
+}
+
+fn main(args: Vec<OsString>, own_agent: Option<(String, Arc<dyn Backend>)>) -> ExitCode {
+    let exit = match Cli::try_parse_from(args) {
+        Ok(Cli { command, mut global }) => {
+            global.own_agent = own_agent;
+            block_on(dispatch(command, &global)).unwrap_or_else(|error| {
+                output::error(&error);
+                error.exit
+            })
+        }
+        Err(usage) => {
+            // If the reader has gone, there is nobody left to tell.
+            let _ = usage.print();
+            if usage.use_stderr() { Exit::BadInput } else { Exit::Done }
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+async fn dispatch(command: Command, global: &Global) -> Result<Exit> {
+    let derive = async |projects: Projects, goal| derive::run(global, &global.workspace()?, &projects, &goal).await;
+    match command {
+        Command::Run(projects) => derive(projects, Goal::Everything).await,
+        Command::Verify(args) => verify::run(global, args).await,
+        Command::Results(args) => results::run(global, args),
+        Command::Status(projects) => status::run(global, &projects),
+        Command::Filter(projects) => derive(projects, Goal::Filter).await,
+        Command::Label(projects) => derive(projects, Goal::Label).await,
+        Command::Split(projects) => derive(projects, Goal::Split).await,
+        Command::Optimize(args) => optimize::run(global, args).await,
+        Command::Categorize(args) => categorize::run(global, args).await,
+        Command::Review(args) => review::review(global, args).await,
+        Command::Judge(args) => review::judge(global, args).await,
+        Command::Evaluate(projects) => derive(projects, Goal::Evaluate).await,
+        Command::Envelopes(command) => envelopes::run(global, command).await,
+        Command::Score(args) => score::run(global, &args),
+    }
+}
+
+fn block_on(work: impl Future<Output = Result<Exit>>) -> Result<Exit> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(|error| Error::input(format!("cannot start: {error}")))?.block_on(work)
+}

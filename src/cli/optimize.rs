@@ -1,0 +1,70 @@
+//! `relo optimize`
+
+use super::derive;
+use super::global::{Global, Projects};
+use crate::error::{Exit, Result};
+use crate::model::condition::{Condition, Volume};
+use crate::model::time::Moment;
+use crate::pipeline::Goal;
+use crate::tune::consolidate;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    projects: Projects,
+    /// Only extract candidate rules
+    #[arg(long, conflicts_with = "consolidate_only")]
+    extract_only: bool,
+    /// Only consolidate the candidates that are there
+    #[arg(long)]
+    consolidate_only: bool,
+    /// all, most_recent_N, or both (all and most_recent_100) [default: the config's tuned conditions, else both]
+    #[arg(long, value_name = "RANGE", value_parser = range)]
+    mr_range: Option<Range>,
+    /// Extract only from PRs merged by this date, inclusive
+    #[arg(long, value_name = "DATE", conflicts_with = "consolidate_only")]
+    merged_before: Option<Moment>,
+    /// Extract only from PRs merged from this date on
+    #[arg(long, value_name = "DATE", conflicts_with = "consolidate_only")]
+    merged_after: Option<Moment>,
+}
+
+#[derive(Clone, Copy)]
+enum Range {
+    One(Volume),
+    Both,
+}
+
+fn range(text: &str) -> Result<Range, &'static str> {
+    let count = text.strip_prefix("most_recent_").and_then(|count| count.parse().ok()).filter(|count| *count > 0);
+    match (text, count) {
+        ("all", _) => Ok(Range::One(Volume::All)),
+        ("both", _) => Ok(Range::Both),
+        (_, Some(count)) => Ok(Range::One(Volume::MostRecent(count))),
+        _ => Err("expected all, both, or most_recent_N as in most_recent_100"),
+    }
+}
+
+pub async fn run(global: &Global, args: Args) -> Result<Exit> {
+    let mut config = global.load_config()?;
+    if args.merged_before.is_some() || args.merged_after.is_some() {
+        global.warn("`run` and `verify` go by the config: to keep these dates, set them under `optimizer:` too");
+    }
+    config.optimizer.merged_before = args.merged_before.or(config.optimizer.merged_before.take());
+    config.optimizer.merged_after = args.merged_after.or(config.optimizer.merged_after.take());
+    let (all, recent) = (consolidate::full_pass(&config.conditions), Condition::tuned(Volume::MostRecent(100)));
+    let configured: Vec<Condition> = config.conditions.iter().filter(|it| it.volume().is_some()).cloned().collect();
+    let snapshots = match args.mr_range {
+        _ if args.extract_only => Vec::new(),
+        _ if global.trial => vec![recent],
+        None if !configured.is_empty() => configured.clone(),
+        None | Some(Range::Both) => vec![all, recent],
+        Some(Range::One(Volume::All)) => vec![all],
+        Some(Range::One(volume)) => vec![Condition::tuned(volume)],
+    };
+    for snapshot in snapshots.iter().filter(|snapshot| !configured.contains(snapshot) && !global.trial) {
+        global.warn(format_args!("add {} to `conditions:`, or the next `run` removes its snapshot", snapshot.name()));
+    }
+    let goal = Goal::Optimize { extracts: !args.consolidate_only, snapshots };
+    derive::run(global, &global.workspace_with(config)?, &args.projects, &goal).await
+}

@@ -1,0 +1,56 @@
+//! `relo results`
+
+use super::global::{Global, Projects};
+use crate::error::{Error, Exit, Result};
+use crate::experiment::{self, evaluate, results};
+use crate::model::condition::Condition;
+use crate::pipeline::open;
+use crate::report::{self, results::Reading};
+use crate::stage::Project;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    named: Projects,
+    /// The same as naming them, as a list
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    projects: Vec<String>,
+    /// Only these conditions
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    conditions: Vec<String>,
+    /// Count the rules of these snapshots, as in 100,200 [default: those of the conditions]
+    #[arg(long, value_name = "N,M", value_delimiter = ',', value_parser = |volume: &str| format!("tuned_{volume}").parse::<Condition>())]
+    volumes: Vec<Condition>,
+    /// Print the tables by the original artifact's definitions
+    #[arg(long, conflicts_with = "json")]
+    as_published: bool,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Exit> {
+    let workspace = global.workspace_with(global.config_or_assumed()?)?;
+    let selection = open::projects(&workspace, &[args.named.names, args.projects].concat())?;
+    selection.without_data.iter().for_each(|name| global.note(format_args!("{name}: skipped, as it has no data")));
+    let conditions = workspace.config.chosen_conditions(&args.conditions)?;
+    let mut evaluations = Vec::new();
+    for name in &selection.names {
+        let project = Project::open(&workspace, name, open::replaying(&workspace))?;
+        let mut evaluation = evaluate::measure(&project, &experiment::cases(&project)?, &conditions)?;
+        if !args.volumes.is_empty() {
+            evaluation.metrics.rules = evaluate::rule_counts(&project, &args.volumes)?;
+        }
+        evaluations.push(evaluation);
+    }
+    let is_counted = |volume: &&Condition| evaluations.iter().any(|it| it.metrics.rules.contains_key(volume.name()));
+    if let Some(absent) = args.volumes.iter().find(|volume| !is_counted(volume)) {
+        return Err(Error::unknown(
+            "snapshot",
+            absent.name(),
+            conditions.iter().filter(|it| it.has_rules()).map(Condition::name),
+        ));
+    }
+    let results = results::of(&conditions, &evaluations.iter().collect::<Vec<_>>());
+    let reading = if args.as_published { Reading::AsPublished } else { Reading::Corrected };
+    global.result(&results, || report::results::full(&results, reading).markdown())?;
+    let is_complete = results.projects.values().all(|metrics| metrics.failures.is_empty());
+    Ok(if is_complete { Exit::Done } else { Exit::Incomplete })
+}

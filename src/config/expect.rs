@@ -1,0 +1,109 @@
+//! An entry of `expect:`: the recall that a condition must have.
+
+use std::fmt;
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Expectation {
+    text: String,
+    bound: Bound,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Bound {
+    Exactly { matches: usize, total: usize },
+    AtLeast(f64),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a recall: exact as `7/22`, or a minimum as `0.3`, `30%` or `\">= 7/22\"`")]
+enum Written {
+    Number(f64),
+    Text(String),
+}
+
+impl Expectation {
+    pub fn is_minimum(&self) -> bool {
+        matches!(self.bound, Bound::AtLeast(_))
+    }
+
+    pub fn is_met_by(&self, matches: usize, total: usize) -> bool {
+        match self.bound {
+            Bound::Exactly { matches: m, total: t } => (m, t) == (matches, total),
+            // The margin absorbs the rounding of a percentage, and is far below one comment.
+            Bound::AtLeast(minimum) => total > 0 && matches as f64 / total as f64 >= minimum - 1e-12,
+        }
+    }
+}
+
+impl TryFrom<Written> for Expectation {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        let text = match written {
+            Written::Number(number) => number.to_string(),
+            Written::Text(text) => text,
+        };
+        let figure = text.trim().trim_start_matches(">=").trim();
+        let bound = bound(figure, text.trim().starts_with(">=")).ok_or_else(|| {
+            format!(
+                "`{text}` is not a recall: write it exact as `7/22`, or as a minimum: `0.3`, `30%` or `\">= 7/22\"`"
+            )
+        })?;
+        Ok(Self { text: figure.to_owned(), bound })
+    }
+}
+
+fn bound(figure: &str, is_minimum: bool) -> Option<Bound> {
+    let share = if let Some((matches, total)) = figure.split_once('/') {
+        let (matches, total) = (matches.trim().parse().ok()?, total.trim().parse().ok()?);
+        if !is_minimum {
+            return (matches <= total).then_some(Bound::Exactly { matches, total });
+        }
+        matches as f64 / total as f64
+    } else if let Some(percent) = figure.strip_suffix('%') {
+        percent.trim().parse::<f64>().ok()? / 100.0
+    } else {
+        figure.parse().ok()?
+    };
+    (0.0..=1.0).contains(&share).then_some(Bound::AtLeast(share))
+}
+
+impl fmt::Display for Expectation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.bound {
+            Bound::Exactly { .. } => write!(f, "exactly {}", self.text),
+            Bound::AtLeast(_) => write!(f, "at least {}", self.text),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_form_draws_its_line_where_it_says() {
+        for (yaml, met, unmet) in [
+            ("7/22", (7, 22), (14, 44)),
+            ("7/22", (7, 22), (8, 22)),
+            ("'>= 7/22'", (14, 44), (6, 22)),
+            ("0.3", (3, 10), (29, 100)),
+            ("7%", (7, 100), (6, 100)),
+            ("0", (0, 1), (0, 0)),
+        ] {
+            let expectation: Expectation = serde_saphyr::from_str(yaml).unwrap();
+            assert!(expectation.is_met_by(met.0, met.1), "{yaml}");
+            assert!(!expectation.is_met_by(unmet.0, unmet.1), "{yaml}");
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_a_recall_is_refused() {
+        for yaml in ["30", "23/22", "'>= 1/0'", "most", "-0.1", "[1]"] {
+            assert!(serde_saphyr::from_str::<Expectation>(yaml).is_err(), "{yaml}");
+        }
+    }
+}

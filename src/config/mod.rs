@@ -1,0 +1,218 @@
+//! reviewlore.yaml: where it is, what it says, and what it leaves to defaults.
+
+mod expect;
+mod schema;
+
+use std::ops::{Deref, DerefMut};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use expect::Expectation;
+pub use schema::{FilterSettings, PromptFile, Settings};
+
+use crate::error::{Error, Result};
+use crate::model::condition::{self, Condition};
+use crate::model::role::Role;
+use crate::workspace::text;
+
+pub const FILE_NAME: &str = "reviewlore.yaml";
+pub const CLAUDE_CODE: &str = "claude-code";
+pub const RELAY: &str = "relay";
+pub const AGENTS: [&str; 2] = [CLAUDE_CODE, RELAY];
+
+/// The newest set of request-building rules that this release knows.
+const RECIPE: u32 = 1;
+
+#[derive(Debug)]
+pub struct Config {
+    pub path: PathBuf,
+    /// Paths in the file are relative to this.
+    pub folder: PathBuf,
+    settings: Settings,
+}
+
+impl Deref for Config {
+    type Target = Settings;
+
+    fn deref(&self) -> &Settings {
+        &self.settings
+    }
+}
+
+/// For the command line's overrides.
+impl DerefMut for Config {
+    fn deref_mut(&mut self) -> &mut Settings {
+        &mut self.settings
+    }
+}
+
+/// What `--backend` and `backend.name` choose.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BackendChoice {
+    Replay,
+    /// With an agent in place of the config's, if one was named.
+    Live(Option<String>),
+}
+
+impl BackendChoice {
+    pub fn named(name: &str, agents: &[&str]) -> Result<Self> {
+        match name.trim().to_lowercase().as_str() {
+            "replay" => Ok(Self::Replay),
+            "live" => Ok(Self::Live(None)),
+            agent if agents.contains(&agent) => Ok(Self::Live(Some(agent.to_owned()))),
+            _ => Err(Error::unknown("backend", name, ["replay", "live"].into_iter().chain(agents.iter().copied()))),
+        }
+    }
+}
+
+impl Config {
+    /// `agents` are the names that it may choose from.
+    pub fn load(path: &Path, agents: &[&str]) -> Result<Self> {
+        let yaml = text::read(path)?.ok_or_else(|| {
+            Error::in_file(path, "no such file")
+                .hint("run this in a workspace, or name one with `-C DIR` or `--config FILE`")
+        })?;
+        let place = crate::error::shown(path);
+        let mut settings: Settings = serde_saphyr::from_str(&yaml).map_err(|error| yaml_error(&place, &error))?;
+        settings.agent = settings.agent.trim().to_lowercase();
+        check(&settings, agents).map_err(|error| error.at(place))?;
+        Ok(Self { path: path.to_owned(), folder: path.parent().unwrap_or(Path::new("")).to_owned(), settings })
+    }
+
+    /// For reading results that come without a config.
+    pub fn assumed(projects: Vec<String>, conditions: Vec<Condition>) -> Self {
+        let projects = projects.into_iter().map(|name| (name, schema::Project::default())).collect();
+        Self {
+            path: FILE_NAME.into(),
+            folder: PathBuf::new(),
+            settings: Settings { projects, conditions, ..Settings::default() },
+        }
+    }
+
+    /// The named conditions, or all if none is named, in the config's order.
+    pub fn chosen_conditions(&self, names: &[String]) -> Result<Vec<Condition>> {
+        Ok(chosen("condition", self.conditions.iter(), |condition| condition.name(), names)?
+            .into_iter()
+            .cloned()
+            .collect())
+    }
+
+    /// The named projects, or all if none is named, in the config's order.
+    pub fn chosen_projects(&self, names: &[String]) -> Result<Vec<&String>> {
+        chosen("project", self.projects.keys(), |name| name, names)
+    }
+
+    pub fn token_file(&self) -> Option<PathBuf> {
+        let path = self.backend.claude_code.oauth_token_file.as_deref().filter(|path| !path.is_empty())?;
+        let in_home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        Some(in_home.unwrap_or_else(|| self.folder.join(path)))
+    }
+
+    pub fn subject_repo(&self, project: &str) -> Option<PathBuf> {
+        let path = &self.projects.get(project)?.subject_repo;
+        (!path.is_empty()).then(|| self.folder.join(path))
+    }
+
+    /// The model that `agent` is asked for. The defaults apply to Claude Code alone.
+    pub fn model(&self, role: Role, agent: &str) -> Option<String> {
+        let (chosen, default) = match role {
+            Role::Filter => (&self.filter.actionability.model, "claude-sonnet-4-6"),
+            Role::Label | Role::Categorize => (&self.label.model, "claude-sonnet-4-6"),
+            Role::Extract => (&self.models.optimizer_extract, "claude-sonnet-4-6"),
+            Role::Consolidate => (&self.models.optimizer_consolidate, "claude-opus-4-6"),
+            Role::Review => (&self.models.reviewer, "claude-sonnet-4-6[1m]"),
+            Role::Judge => (&self.models.judge, "claude-opus-4-6[1m]"),
+        };
+        chosen.clone().or_else(|| (agent == CLAUDE_CODE).then(|| default.to_owned()))
+    }
+
+    /// The most that one call may cost, in US dollars.
+    pub fn budget(&self, role: Role) -> f64 {
+        let (chosen, default) = match role {
+            Role::Filter => (self.filter.actionability.budget, 50.0),
+            Role::Label | Role::Categorize => (self.label.budget, 50.0),
+            Role::Extract => (self.budgets.optimizer_extract, 25.0),
+            Role::Consolidate => (self.budgets.optimizer_consolidate, 50.0),
+            Role::Review => (self.budgets.reviewer, 100.0),
+            Role::Judge => (self.budgets.judge, 50.0),
+        };
+        chosen.map_or(default, |budget| budget.0)
+    }
+
+    pub fn timeout(&self, role: Role) -> Duration {
+        let default = match role {
+            Role::Filter | Role::Label => 300,
+            Role::Extract => 600,
+            Role::Consolidate | Role::Categorize => 900,
+            Role::Review | Role::Judge => 3600,
+        };
+        Duration::from_secs(self.backend.timeout.map_or(default, |seconds| seconds.get().into()))
+    }
+}
+
+fn chosen<'a, T>(
+    kind: &str,
+    all: impl Iterator<Item = &'a T> + Clone,
+    name_of: fn(&T) -> &str,
+    names: &[String],
+) -> Result<Vec<&'a T>> {
+    match names.iter().find(|name| !all.clone().any(|known| name_of(known) == *name)) {
+        Some(unknown) => Err(Error::unknown(kind, unknown, all.map(name_of))),
+        None => Ok(all.filter(|known| names.is_empty() || names.iter().any(|name| name == name_of(known))).collect()),
+    }
+}
+
+fn yaml_error(file: &str, error: &serde_saphyr::Error) -> Error {
+    let place = error.location().map_or(file.to_owned(), |at| format!("{file}:{}:{}", at.line(), at.column()));
+    match error.without_snippet() {
+        serde_saphyr::Error::SerdeUnknownField { field, expected, .. } => {
+            Error::unknown("key", field, expected.iter().copied()).at(place)
+        }
+        other => {
+            let message = other.to_string();
+            Error::input(message.rsplit_once(" at line ").map_or(&*message, |(problem, _)| problem)).at(place)
+        }
+    }
+}
+
+/// What the types alone cannot say.
+fn check(settings: &Settings, agents: &[&str]) -> Result<()> {
+    if settings.recipe.get() > RECIPE {
+        let problem = format!("recipe {} is newer than this release, which knows recipe {RECIPE}", settings.recipe);
+        return Err(Error::input(problem).hint("upgrade relo"));
+    }
+    if !agents.contains(&settings.agent.as_str()) {
+        return Err(Error::unknown("agent", &settings.agent, agents.iter().copied()).at("agent"));
+    }
+    BackendChoice::named(&settings.backend.name, agents).map_err(|error| error.at("backend.name"))?;
+    if settings.projects.is_empty() {
+        return Err(Error::input("projects: name at least one project"));
+    }
+    for (name, project) in &settings.projects {
+        condition::check_folder_name("project", name).map_err(|problem| Error::input(problem).at("projects"))?;
+        if name.eq_ignore_ascii_case(crate::workspace::layout::ENVELOPES) {
+            return Err(Error::input(format!("projects: `{name}` is the name of the store; choose another")));
+        }
+        if !matches!(project.platform.to_lowercase().as_str(), "github" | "gitlab") {
+            let error = Error::unknown("platform", &project.platform, ["github", "gitlab"]);
+            return Err(error.at(format!("projects.{name}.platform")));
+        }
+    }
+    let conditions = &settings.conditions;
+    if conditions.is_empty() {
+        return Err(Error::input("conditions: name at least one condition, such as `generic`"));
+    }
+    if let Some((_, twice)) =
+        conditions.iter().enumerate().find(|(at, condition)| conditions[..*at].contains(condition))
+    {
+        return Err(Error::input(format!("conditions: `{}` is listed twice", twice.name())));
+    }
+    for (project, expected) in &settings.expect {
+        chosen("project", settings.projects.keys(), |name| name, std::slice::from_ref(project))
+            .map_err(|error| error.at("expect"))?;
+        let names: Vec<String> = expected.keys().cloned().collect();
+        chosen("condition", conditions.iter(), Condition::name, &names)
+            .map_err(|error| error.at(format!("expect.{project}")))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,280 @@
+//! Every key of reviewlore.yaml, with its default. An unknown key is an error.
+
+use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use regex::{Regex, RegexBuilder};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::Expectation;
+use crate::model::condition::Condition;
+use crate::model::time::Moment;
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub recipe: NonZeroU32,
+    pub output_dir: PathBuf,
+    pub agent: String,
+    /// How often a call is asked in all before its unusable answers count as a failure.
+    pub attempts: NonZeroU16,
+    pub backend: Backend,
+    pub models: PerRole<String>,
+    pub budgets: PerRole<Budget>,
+    /// Checked against the known prompts by `prompt::Prompts`.
+    pub prompts: IndexMap<String, PromptFile>,
+    pub optimizer: Optimizer,
+    pub concurrency: Concurrency,
+    pub filter: FilterSettings,
+    pub label: ModelAndBudget,
+    #[serde(rename = "collection")]
+    pub(super) _collection: Collection,
+    pub split: Split,
+    pub conditions: Vec<Condition>,
+    pub projects: IndexMap<String, Project>,
+    /// By project, then by condition.
+    pub expect: IndexMap<String, IndexMap<String, Expectation>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            recipe: NonZeroU32::MIN,
+            output_dir: "data".into(),
+            agent: super::CLAUDE_CODE.to_owned(),
+            attempts: const { NonZeroU16::new(3).unwrap() },
+            backend: Backend::default(),
+            models: PerRole::default(),
+            budgets: PerRole::default(),
+            prompts: IndexMap::new(),
+            optimizer: Optimizer::default(),
+            concurrency: Concurrency::default(),
+            filter: FilterSettings::default(),
+            label: ModelAndBudget::default(),
+            _collection: Collection::default(),
+            split: Split { tuning_ratio: Ratio::default() },
+            conditions: vec![Condition::generic()],
+            projects: IndexMap::new(),
+            expect: IndexMap::new(),
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Backend {
+    pub name: String,
+    /// How often a call that got no answer is sent again, and the first pause in seconds.
+    pub retries: u8,
+    pub retry_delay: u16,
+    /// Seconds for one call, in place of each role's own limit.
+    pub timeout: Option<NonZeroU32>,
+    pub claude_code: ClaudeCode,
+    pub relay: Relay,
+    pub replay: Replay,
+}
+
+impl Default for Backend {
+    fn default() -> Self {
+        Self {
+            name: "replay".to_owned(),
+            retries: 3,
+            retry_delay: 5,
+            timeout: None,
+            claude_code: ClaudeCode::default(),
+            relay: Relay { dir: "relay".into() },
+            replay: Replay { strict: true },
+        }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClaudeCode {
+    pub oauth_token_file: Option<String>,
+    /// Never honoured: the agent always runs confined.
+    pub dangerously_skip_permissions: bool,
+    #[serde(rename = "output_format")]
+    _output_format: IgnoredAny,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Relay {
+    pub dir: PathBuf,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Replay {
+    pub strict: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PerRole<T> {
+    pub optimizer_extract: Option<T>,
+    pub optimizer_consolidate: Option<T>,
+    pub reviewer: Option<T>,
+    pub judge: Option<T>,
+}
+
+impl<T> Default for PerRole<T> {
+    fn default() -> Self {
+        Self { optimizer_extract: None, optimizer_consolidate: None, reviewer: None, judge: None }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ModelAndBudget {
+    pub model: Option<String>,
+    pub budget: Option<Budget>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PromptFile {
+    pub path: Option<PathBuf>,
+    pub version: Option<u32>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Optimizer {
+    pub batch_size: NonZeroUsize,
+    pub snapshot_interval: NonZeroUsize,
+    pub merged_before: Option<Moment>,
+    pub merged_after: Option<Moment>,
+}
+
+impl Default for Optimizer {
+    fn default() -> Self {
+        Self {
+            batch_size: const { NonZeroUsize::new(10).unwrap() },
+            snapshot_interval: const { NonZeroUsize::new(25).unwrap() },
+            merged_before: None,
+            merged_after: None,
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Concurrency {
+    pub extraction_workers: NonZeroU16,
+    pub review_workers: NonZeroU16,
+    #[serde(rename = "worker_stagger_delay")]
+    _worker_stagger_delay: IgnoredAny,
+}
+
+impl Default for Concurrency {
+    fn default() -> Self {
+        let two = const { NonZeroU16::new(2).unwrap() };
+        Self { extraction_workers: two, review_workers: two, _worker_stagger_delay: IgnoredAny }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FilterSettings {
+    pub bot_usernames: Vec<String>,
+    pub min_word_count: usize,
+    pub exclude_patterns: Vec<Pattern>,
+    pub actionability: ModelAndBudget,
+}
+
+impl Default for FilterSettings {
+    fn default() -> Self {
+        Self {
+            bot_usernames: Vec::new(),
+            min_word_count: 3,
+            exclude_patterns: Vec::new(),
+            actionability: ModelAndBudget::default(),
+        }
+    }
+}
+
+/// Accepted so that the original artifact's config opens. No stage here reads it.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Collection {
+    rate_limit_delay: f64,
+    min_review_threads: u32,
+    target_mrs: u32,
+    retry_max: u32,
+    retry_base_delay: f64,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Split {
+    #[serde(default)]
+    pub tuning_ratio: Ratio,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    pub platform: String,
+    #[serde(rename = "repo")]
+    _repo: String,
+    #[serde(rename = "language")]
+    _language: Option<String>,
+    #[serde(default)]
+    pub subject_repo: String,
+}
+
+/// US dollars, above zero.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Budget(pub f64);
+
+impl TryFrom<f64> for Budget {
+    type Error = String;
+
+    fn try_from(usd: f64) -> Result<Self, String> {
+        (usd > 0.0 && usd.is_finite()).then_some(Self(usd)).ok_or(format!("a budget must be above 0, not {usd}"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Ratio(pub f64);
+
+impl Default for Ratio {
+    fn default() -> Self {
+        Self(0.8)
+    }
+}
+
+impl TryFrom<f64> for Ratio {
+    type Error = String;
+
+    fn try_from(ratio: f64) -> Result<Self, String> {
+        (0.0..=1.0)
+            .contains(&ratio)
+            .then_some(Self(ratio))
+            .ok_or(format!("a ratio lies from 0 to 1, and {ratio} does not"))
+    }
+}
+
+/// A regular expression that ignores case, and whose `.` also matches a line end.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Pattern(pub Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(pattern: String) -> Result<Self, String> {
+        let built = RegexBuilder::new(&pattern).case_insensitive(true).dot_matches_new_line(true).build();
+        built.map(Self).map_err(|error| {
+            let error = error.to_string();
+            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            format!("`{pattern}` is not a regular expression: {cause}")
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! Keys, and the hashes behind them.
+
+use std::fmt;
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+/// The hash of a [`Request`](super::Request): 64 lower-case hex digits.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Key(pub(super) String);
+
+impl Key {
+    /// The 64 digits.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let is_key = text.len() == 64 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        is_key.then(|| Self(text.to_owned()))
+    }
+
+    pub(crate) fn short(&self) -> &str {
+        &self.0[..8]
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// SHA-256 of a value as RFC 8785 canonical JSON.
+pub fn hash_json(value: &impl Serialize) -> String {
+    hash_text(&serde_json_canonicalizer::to_string(value).expect("our types have string keys and finite numbers"))
+}
+
+pub fn hash_text(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}

@@ -1,0 +1,189 @@
+//! The store: `<first two digits>/<key>.json`. Loading checks both hashes, and nothing is overwritten.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Envelope, FORMAT, Key, Notes, hash_json, hash_text};
+use crate::error::{Error, Exit, Result, shown};
+use crate::workspace::{json, text};
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    folder: PathBuf,
+}
+
+/// A file in the store.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: Key,
+    pub path: PathBuf,
+    /// A second answer to the same request, kept as `<key>.<response hash>.json` and never used.
+    pub is_rival: bool,
+}
+
+impl Store {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn exists(&self) -> bool {
+        self.folder.is_dir()
+    }
+
+    fn path(&self, key: &Key, rival: Option<&str>) -> PathBuf {
+        let name = rival.map_or(format!("{key}.json"), |response| format!("{key}.{response}.json"));
+        self.folder.join(&key.as_str()[..2]).join(name)
+    }
+
+    pub fn get(&self, key: &Key) -> Result<Option<Envelope>> {
+        load(&self.path(key, None), key)
+    }
+
+    /// Saves an envelope and returns the one that stands, which is the first that anyone saved.
+    pub fn publish(&self, envelope: Envelope) -> Result<Envelope> {
+        let create = |path: &Path| {
+            create_synced(path, &json::pretty(&envelope)).map_err(|error| {
+                Error::new(Exit::Incomplete, format!("{}: cannot save an answer: {error}", shown(path)))
+            })
+        };
+        if create(&self.path(envelope.key(), None))? {
+            return Ok(envelope);
+        }
+        // The rival is saved first, so that it survives even if the first answer is damaged.
+        let rival = self.path(envelope.key(), Some(envelope.response_sha256()));
+        let first = self.get(envelope.key());
+        if !matches!(&first, Ok(Some(first)) if first.response_sha256 == envelope.response_sha256) {
+            create(&rival)?;
+        }
+        first?.ok_or_else(|| Error::in_file(&self.path(envelope.key(), None), "it vanished while it was in use"))
+    }
+
+    /// Every envelope file, by key, and then every other file that lies in the store.
+    pub fn entries(&self) -> Result<(Vec<Entry>, Vec<PathBuf>)> {
+        let (mut entries, mut strays) = (Vec::new(), Vec::new());
+        for shard in text::names_in(&self.folder)? {
+            let folder = self.folder.join(&shard);
+            if folder.is_file() && shard.ends_with(".json") {
+                strays.push(folder.clone());
+            }
+            for name in text::names_in(&folder)? {
+                let path = folder.join(&name);
+                let stem = name.strip_suffix(".json").unwrap_or_default();
+                let (key, rival) = stem.split_once('.').map_or((stem, None), |(key, rival)| (key, Some(rival)));
+                match Key::parse(key).filter(|key| self.path(key, rival) == path) {
+                    Some(key) => entries.push(Entry { key, path, is_rival: rival.is_some() }),
+                    None => strays.push(path),
+                }
+            }
+        }
+        Ok((entries, strays))
+    }
+}
+
+impl Entry {
+    pub fn load(&self) -> Result<Envelope> {
+        load(&self.path, &self.key)?.ok_or_else(|| damaged(&self.path, "it cannot be opened"))
+    }
+
+    /// Only `envelopes gc` may call this.
+    pub fn delete(&self) -> Result<()> {
+        std::fs::remove_file(&self.path).map_err(|error| Error::in_file(&self.path, error))
+    }
+}
+
+/// `false` if the file was already there.
+fn create_synced(path: &Path, content: &str) -> io::Result<bool> {
+    let file = text::beside(path, content)?;
+    file.as_file().sync_all()?;
+    match file.persist_noclobber(path) {
+        Ok(_) => {
+            // Not every system can sync a folder. Where it cannot, the file's own sync must do.
+            let _ = path.parent().map(|folder| std::fs::File::open(folder).and_then(|folder| folder.sync_all()));
+            Ok(true)
+        }
+        Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => Ok(false),
+        Err(failed) => Err(failed.error),
+    }
+}
+
+fn damaged(path: &Path, problem: impl std::fmt::Display) -> Error {
+    Error::new(Exit::CheckFailed, format!("damaged envelope {}: {problem}", shown(path)))
+        .hint("restore it from version control, or delete it and record that call again")
+}
+
+fn load(path: &Path, key: &Key) -> Result<Option<Envelope>> {
+    #[derive(Deserialize)]
+    struct Stored {
+        format: u32,
+        #[serde(default)]
+        request: Value,
+        #[serde(default)]
+        response: Value,
+        #[serde(default)]
+        response_sha256: String,
+        #[serde(flatten)]
+        notes: Notes,
+    }
+    let content = match std::fs::read(path) {
+        Ok(bytes) => text::decode(bytes).map_err(|problem| damaged(path, problem))?,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) => return Err(Error::in_file(path, error)),
+    };
+    let stored: Stored = serde_json::from_str(&content).map_err(|error| damaged(path, error))?;
+    if stored.format > FORMAT {
+        return Err(
+            Error::in_file(path, format!("format {} is newer than this release", stored.format)).hint("upgrade relo")
+        );
+    }
+    // The hashes cover the fields as they are stored, including any that this release does not know.
+    if hash_json(&stored.request) != key.as_str() {
+        return Err(damaged(path, "its request does not hash to its key"));
+    }
+    if hash_json(&stored.response) != stored.response_sha256 {
+        return Err(damaged(path, "its response does not hash to its response_sha256"));
+    }
+    Ok(Some(Envelope {
+        format: stored.format,
+        key: key.clone(),
+        notes: stored.notes,
+        request: serde_json::from_value(stored.request).map_err(|error| damaged(path, error))?,
+        response: serde_json::from_value(stored.response).map_err(|error| damaged(path, error))?,
+        response_sha256: stored.response_sha256,
+    }))
+}
+
+/// The run digest: SHA-256 over one line `<key> <response hash>` for each answer used, sorted.
+pub fn digest(used: &BTreeMap<Key, String>) -> String {
+    hash_text(&used.iter().map(|(key, response)| format!("{key} {response}\n")).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::envelope::{Request, Response};
+
+    #[test]
+    fn the_first_answer_stands_and_a_rival_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(folder.path().join("envelopes"));
+        for answer in ["first", "second", "first", "second"] {
+            let standing =
+                store.publish(Envelope::new("slot", Request::default(), Response::text(answer, None))).unwrap();
+            assert_eq!(standing.response().output, "first");
+        }
+        let (entries, strays) = store.entries().unwrap();
+        let mut kept: Vec<_> =
+            entries.iter().map(|entry| (entry.is_rival, entry.load().unwrap().response.output)).collect();
+        kept.sort();
+        assert_eq!(kept, [(false, "first".to_owned()), (true, "second".to_owned())]);
+        assert!(strays.is_empty());
+    }
+}

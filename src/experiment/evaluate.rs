@@ -1,0 +1,125 @@
+//! Stage 9: a project's metrics, from the files of the stages before it. It asks no model.
+
+use serde::Deserialize;
+
+use super::observations::{self, ObservedCase};
+use super::{Cases, costs, published, results, scores};
+use crate::backend::reply::ClaudeResult;
+use crate::error::Result;
+use crate::model::condition::Condition;
+use crate::model::evaluation::{ByName, Metrics, RuleCount, StepSpend};
+use crate::model::metadata::Metadata;
+use crate::model::rules::CategorySummary;
+use crate::model::taxonomy::DIMENSIONS;
+use crate::report;
+use crate::stage::{Project, Snapshot};
+use crate::workspace::files::{Origin, Output};
+use crate::workspace::layout::{self, Unit};
+
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    pub project: String,
+    pub metrics: Metrics,
+    pub(super) cases: Vec<ObservedCase>,
+}
+
+pub fn derive(project: &Project, cases: &Cases) -> Result<Evaluation> {
+    let conditions = &project.config().conditions;
+    let evaluation = measure(project, cases, conditions)?;
+    let (unit, metrics) = (Unit::evaluation(), &evaluation.metrics);
+    // Metrics from elsewhere describe reviews from elsewhere, and go when any of those do.
+    let mut is_any_ours = false;
+    for unit in conditions.iter().flat_map(|condition| [Unit::reviews(condition), Unit::judgments(condition)]) {
+        is_any_ours |= project.files.origin(&unit)? == Origin::Ours;
+    }
+    if !is_any_ours && project.keeps(&unit)? {
+        project.log().failures.extend(metrics.failures.iter().cloned());
+        if published::compare(project, cases, &evaluation)?.difference.is_some() {
+            project.warn(format!(
+                "the adopted {} does not follow from the verdicts; `relo verify` shows how",
+                layout::METRICS
+            ));
+        }
+        return Ok(evaluation);
+    }
+    let mut output = Output::default();
+    output.json(layout::METRICS, metrics);
+    let results = results::of(conditions, &[&evaluation]);
+    output.text(layout::COMPARISON, report::results::full(&results, report::results::Reading::Corrected).markdown());
+    let references = evaluation.cases.iter().flat_map(|case| &case.references);
+    let metadata = Metadata::new("evaluate", project.name, metrics.failures.clone())
+        .param("trial", project.is_trial())
+        .output("total_comments", metrics.scores.n_reference_comments)
+        .output("complete_sets", references.filter(|it| it.outcomes.iter().all(Option::is_some)).count());
+    project.finish(unit, output, &metadata);
+    Ok(evaluation)
+}
+
+pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Result<Evaluation> {
+    let (mut failures, mut adopted) = (Vec::new(), Vec::new());
+    for unit in Unit::all(conditions) {
+        match project.files.origin(&unit)? {
+            Origin::Ours => {
+                failures.extend(project.files.json::<Metadata>(&unit.metadata)?.unwrap_or_default().failures)
+            }
+            Origin::Foreign => adopted.push(unit.name),
+            Origin::Absent => {}
+        }
+    }
+    let observed = observations::observe(project, cases, conditions, &mut failures)?;
+    let steps = costs::by_step(project, conditions, ClaudeResult::tokens)?;
+    let all = StepSpend::joined(steps.values());
+    let experiment = StepSpend::joined(["review", "judge"].iter().filter_map(|step| steps.get(*step)));
+    let free = ["collect", "split", "evaluate"].map(|step| (step.to_owned(), Some(0.0)));
+    let costs = steps
+        .iter()
+        .map(|(step, spend)| (step.clone(), spend.cost()))
+        .chain(free)
+        .chain([("grand_total".to_owned(), all.cost())]);
+    let totals = [("grand_total", &experiment), ("all_steps", &all)];
+    let tokens = steps
+        .iter()
+        .map(|(step, spend)| (step.as_str(), spend))
+        .chain(totals)
+        .map(|(step, spend)| (step.to_owned(), spend.tokens()));
+    let metrics = Metrics {
+        scores: scores::score(conditions, &observed.iter().collect::<Vec<_>>()),
+        rules: rule_counts(project, conditions)?,
+        costs: costs.collect(),
+        known_cost_usd: all.known_cost(),
+        tokens: tokens.collect(),
+        failures,
+        adopted,
+    };
+    Ok(Evaluation { project: project.name.to_owned(), metrics, cases: observed })
+}
+
+pub fn rule_counts(project: &Project, conditions: &[Condition]) -> Result<ByName<RuleCount>> {
+    #[derive(Deserialize)]
+    struct Categorized {
+        summary: Option<CategorySummary>,
+    }
+    let mut counts = ByName::new();
+    for condition in conditions.iter().filter(|condition| condition.has_rules()) {
+        let metadata = project.files.json::<Metadata>(&Unit::consolidation(condition).metadata)?.unwrap_or_default();
+        let (n_rules, by_dimension) = match (project.snapshot(condition)?, metadata.count("consolidated_rules")) {
+            (Snapshot::Learned(rules), _) => {
+                let by_dimension = DIMENSIONS
+                    .iter()
+                    .map(|dimension| (dimension.name.to_owned(), rules.within(dimension.name).count()));
+                (rules.rules().len() as u64, Some(by_dimension.collect()))
+            }
+            (_, Some(stated)) => (stated, None),
+            (_, None) => continue,
+        };
+        let categorized = project.files.json::<Categorized>(&layout::categorized(condition.name(), ".json"))?;
+        let count = RuleCount {
+            n_rules,
+            source_mr_count: metadata.params.get("source_mr_count").and_then(|count| count.as_u64()),
+            by_dimension,
+            categories: categorized.and_then(|categorized| categorized.summary),
+        };
+        counts.insert(condition.name().to_owned(), count);
+    }
+    Ok(counts)
+}

@@ -1,0 +1,206 @@
+//! Stage 7: a judge says which reference comments a review caught.
+//!
+//! It is told neither the condition, nor who wrote a comment, nor what became of it.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Cases, review};
+use crate::envelope::hash_json;
+use crate::error::Result;
+use crate::model::case::{Case, Change, ReferenceComment, place};
+use crate::model::condition::Condition;
+use crate::model::diff::Diff;
+use crate::model::metadata::Metadata;
+use crate::model::review::Review;
+use crate::model::role::{Role, Scope};
+use crate::model::verdict::{self, Finding, Judgment, Verdict};
+use crate::prompt::answer;
+use crate::stage::{self, Answered, Halt, Project, Question, Tally};
+use crate::workspace::files::Output;
+use crate::workspace::layout::{self, Unit};
+
+pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
+    let (unit, scope) = (Unit::judgments(condition), Scope::within(Role::Judge, condition.name()));
+    if project.keeps(&unit)? {
+        return Ok(());
+    }
+    let failed_reviews =
+        project.files.json::<Metadata>(&Unit::reviews(condition).metadata)?.unwrap_or_default().failures;
+    let mut reviewed = Vec::new();
+    for (case, change) in cases.with_changes()? {
+        let slot = Scope::within(Role::Review, condition.name()).slot(project.name, case.id.as_str());
+        match review::stored(project, condition, case)? {
+            Some(review) => reviewed.push((case, change, review)),
+            None if failed_reviews.iter().any(|failure| failure.slot == slot) => {}
+            None => {
+                let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
+                return Err(project.files.missing(&path, project.run_first("review")).into());
+            }
+        }
+    }
+    let answers =
+        stage::all(reviewed.iter().map(|(case, change, review)| judge(project, &scope, case, change, review))).await?;
+
+    let (mut output, mut tally) = (Output::default(), Tally::default());
+    for ((case, _, review), answered) in reviewed.iter().zip(answers) {
+        if let Ok((verdicts, provenance)) = tally.count(answered) {
+            let (review_sha256, references_sha256) = (Some(review_hash(review)), Some(references_hash(case)));
+            let judgment = Judgment { verdicts, review_sha256, references_sha256, provenance };
+            output.json(layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS), &judgment);
+        }
+    }
+    let failed = tally.failures.len();
+    let metadata = project
+        .metadata("judge", Role::Judge, tally)?
+        .param("conditions", [condition.name()])
+        .output("revisions_processed", reviewed.len() - failed)
+        .output("revisions_failed", failed);
+    project.finish(unit, output, &metadata);
+    Ok(())
+}
+
+/// These two hashes are stored, so they name their fields and do not grow with the types.
+pub fn review_hash(review: &Review) -> String {
+    let comments =
+        review.comments().map(|(index, comment)| (index, &comment.file_path, comment.line_number, &comment.comment));
+    hash_json(&comments.collect::<Vec<_>>())
+}
+
+pub fn references_hash(case: &Case) -> String {
+    hash_json(
+        &case
+            .references
+            .iter()
+            .map(|comment| (&comment.file_path, comment.line_number, &comment.body))
+            .collect::<Vec<_>>(),
+    )
+}
+
+async fn judge(
+    project: &Project<'_>,
+    scope: &Scope,
+    case: &Case,
+    change: &Change,
+    review: &Review,
+) -> Result<Answered<Vec<Verdict>>, Halt> {
+    if review.comments().next().is_none() {
+        let verdicts = case.references.iter().enumerate().map(|(index, reference)| missed(index, reference));
+        return Ok(Answered::without_call(scope.slot(project.name, case.id.as_str()), Ok(verdicts.collect())));
+    }
+    let diff = Diff::parse(&change.diff);
+    let shown = |index: usize, file: Option<&str>, line, body: &str| {
+        let code = file.zip(line).and_then(|(file, line)| diff.excerpt(file, line));
+        json!({"index": index, "place": place(file, line), "code": code, "body": body.trim()})
+    };
+    let references = case.references.iter().enumerate();
+    let references: Vec<Value> =
+        references.map(|(index, it)| shown(index, it.file_path.as_deref(), it.line_number, &it.body)).collect();
+    let ai_comments: Vec<Value> = review
+        .comments()
+        .map(|(index, it)| shown(index, it.file_path.as_deref(), it.line_number, &it.comment))
+        .collect();
+    let tree = (!project.is_trial()).then_some(&change.tree);
+    let values = json!({"title": change.title, "references": references, "ai_comments": ai_comments, "has_checkout": tree.is_some()});
+    let question = Question { tree, ..Question::new(scope, case.id.as_str(), values) };
+    project.ask(question, |reply| read(reply, &case.references, review)).await
+}
+
+/// A review without comments caught nothing, and no model is needed to say so.
+fn missed(index: usize, reference: &ReferenceComment) -> Verdict {
+    Verdict {
+        human_comment_index: index,
+        human_file: reference.file_path.clone(),
+        human_line: reference.line_number,
+        human_summary: String::new(),
+        verdict: Finding::NoMatch,
+        matched_ai_comment_index: None,
+        matched_ai_comment_indices: Vec::new(),
+        reasoning: "The review has no comments.".to_owned(),
+    }
+}
+
+pub fn read(reply: &str, references: &[ReferenceComment], review: &Review) -> Result<Vec<Verdict>, String> {
+    #[derive(Deserialize)]
+    struct Answer {
+        verdicts: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        human_comment_index: usize,
+        human_summary: String,
+        verdict: String,
+        matched_ai_comment_index: Option<usize>,
+        matched_ai_comment_indices: Option<Vec<usize>>,
+        reasoning: String,
+    }
+    let answer: Answer = answer::parse(reply, &["verdicts"])?;
+    let checked = |(entry, reference): (Entry, &ReferenceComment)| {
+        if entry.reasoning.trim().is_empty() {
+            return Err(format!("verdict {} gives no reasoning", entry.human_comment_index));
+        }
+        let is_match = answer::one_of(&entry.verdict, &["match", "no_match"])? == "match";
+        let mut all: Vec<usize> =
+            entry.matched_ai_comment_indices.into_iter().flatten().chain(entry.matched_ai_comment_index).collect();
+        all.sort_unstable();
+        all.dedup();
+        Ok(Verdict {
+            human_summary: entry.human_summary,
+            verdict: if is_match { Finding::Match } else { Finding::NoMatch },
+            matched_ai_comment_index: entry.matched_ai_comment_index,
+            matched_ai_comment_indices: all,
+            reasoning: entry.reasoning,
+            ..missed(entry.human_comment_index, reference)
+        })
+    };
+    let entries = answer::one_for_each(answer.verdicts, references.len(), |entry| entry.human_comment_index)?;
+    let verdicts = entries.into_iter().zip(references).map(checked).collect::<Result<Vec<_>, _>>()?;
+    verdict::check(&verdicts, references.len(), review)?;
+    Ok(verdicts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::case::AuthorKind;
+
+    fn judged(changes: Value) -> Result<Vec<Verdict>, String> {
+        let reference = ReferenceComment {
+            body: "Leak?".into(),
+            author: "reviewer-1".into(),
+            author_kind: AuthorKind::Human,
+            file_path: Some("a.rs".into()),
+            line_number: Some(3),
+            is_resolved: None,
+            category: String::new(),
+            dimension: String::new(),
+        };
+        let review = review::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#).unwrap();
+        let mut verdict = json!({"human_comment_index": 0, "human_file": "wrong.rs", "human_summary": "s", "reasoning": "r",
+            "verdict": "match", "matched_ai_comment_index": 1});
+        verdict.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        read(&json!({"verdicts": [verdict]}).to_string(), &[reference], &review)
+    }
+
+    #[test]
+    fn all_matches_are_kept_beside_the_strongest_and_the_place_is_ours() {
+        let verdict = &judged(json!({"matched_ai_comment_indices": [0], "verdict": "Match"})).unwrap()[0];
+        assert_eq!((verdict.matched_ai_comment_index, &*verdict.matched_ai_comment_indices), (Some(1), &[0, 1][..]));
+        assert_eq!(verdict.human_file.as_deref(), Some("a.rs"));
+    }
+
+    #[test]
+    fn a_verdict_that_does_not_fit_is_refused() {
+        for changes in [
+            json!({"matched_ai_comment_index": null}),
+            json!({"matched_ai_comment_index": 2}),
+            json!({"matched_ai_comment_indices": [1, 2]}),
+            json!({"verdict": "no_match"}),
+            json!({"verdict": "partial"}),
+            json!({"human_comment_index": 1}),
+            json!({"reasoning": " "}),
+        ] {
+            assert!(judged(changes.clone()).is_err(), "{changes}");
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Joins cases, reviews and verdicts into what the scores are computed from.
+//! A verdict that is not about the review and the references at hand is an error, never a score.
+
+use super::{Cases, judge, review};
+use crate::error::{Error, Result};
+use crate::metrics::{self, Reference};
+use crate::model::case::{AuthorKind, Case, ReferenceComment};
+use crate::model::condition::Condition;
+use crate::model::diff::Diff;
+use crate::model::metadata::{Failure, Metadata, Reason};
+use crate::model::review::Review;
+use crate::model::role::{Role, Scope};
+use crate::model::verdict::{self, Judgment};
+use crate::stage::{Project, Snapshot};
+use crate::workspace::layout::{self, Unit};
+
+/// One case under every condition. Lists by condition hold `None` where the case failed.
+#[derive(Clone, Debug)]
+pub struct ObservedCase {
+    pub ai_comments: Vec<Option<usize>>,
+    pub references: Vec<Observed>,
+}
+
+/// One reference comment under every condition.
+#[derive(Clone, Debug)]
+pub struct Observed {
+    pub category: String,
+    pub author_kind: AuthorKind,
+    /// Whether the change touches its file. `None` if the diff is not at hand.
+    pub is_reachable: Option<bool>,
+    pub outcomes: Vec<Option<Outcome>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    pub is_caught: bool,
+    pub has_comment_on_its_line: bool,
+    pub rouge_l: f64,
+    pub chrf: f64,
+    pub dice: f64,
+}
+
+/// `failures` holds those that the stages list, and gains one for each case that nothing accounts for.
+pub fn observe(
+    project: &Project,
+    cases: &Cases,
+    conditions: &[Condition],
+    failures: &mut Vec<Failure>,
+) -> Result<Vec<ObservedCase>> {
+    conditions.iter().try_for_each(|condition| check_rules(project, condition))?;
+    let mut observed = Vec::new();
+    for case in &cases.all {
+        let judged = conditions
+            .iter()
+            .map(|condition| judged(project, condition, case, failures))
+            .collect::<Result<Vec<_>>>()?;
+        let diff = cases.saved_diff(case)?;
+        let diff = diff.as_deref().map(Diff::parse);
+        let touched = diff.as_ref().map(Diff::files);
+        let references = case.references.iter().enumerate().map(|(index, reference)| {
+            let prepared = Reference::new(&reference.body);
+            let outcome = |(review, judgment): &(Review, Judgment)| {
+                outcome(reference, &prepared, review, judgment.verdicts[index].is_match())
+            };
+            Observed {
+                category: reference.category.clone(),
+                author_kind: reference.author_kind,
+                is_reachable: reference
+                    .file_path
+                    .as_deref()
+                    .map_or(Some(true), |file| Some(touched.as_ref()?.contains(file))),
+                outcomes: judged.iter().map(|judged| judged.as_ref().map(outcome)).collect(),
+            }
+        });
+        let ai_comments =
+            judged.iter().map(|judged| judged.as_ref().map(|(review, _)| review.comments().count())).collect();
+        observed.push(ObservedCase { ai_comments, references: references.collect() });
+    }
+    Ok(observed)
+}
+
+fn outcome(reference: &ReferenceComment, prepared: &Reference, review: &Review, is_caught: bool) -> Outcome {
+    let comments = || review.comments().map(|(_, comment)| comment);
+    let best = |score: &dyn Fn(&str) -> f64| comments().map(|comment| score(&comment.comment)).fold(0.0, f64::max);
+    let place = (&reference.file_path, reference.line_number);
+    Outcome {
+        is_caught,
+        has_comment_on_its_line: place.1.is_some()
+            && comments().any(|comment| (&comment.file_path, comment.line_number) == place),
+        rouge_l: best(&|text| prepared.rouge_l(text)),
+        chrf: best(&|text| prepared.chrf(text)),
+        dice: best(&|text| metrics::dice(&reference.body, text)),
+    }
+}
+
+fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
+    let path = Unit::reviews(condition).metadata;
+    let metadata = project.files.json::<Metadata>(&path)?.unwrap_or_default();
+    let Some(used) = metadata.params.get(review::RULES_HASH).and_then(|hash| hash.as_str()) else { return Ok(()) };
+    match project.snapshot(condition)? {
+        Snapshot::Learned(rules) if review::rules_hash(&rules) != used => {
+            let problem =
+                format!("stale: these reviews were made with other rules than snapshot {} has now", condition.name());
+            Err(Error::in_file(&project.files.path(&path), problem).hint(project.run_first("review")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn judged(
+    project: &Project,
+    condition: &Condition,
+    case: &Case,
+    failures: &mut Vec<Failure>,
+) -> Result<Option<(Review, Judgment)>> {
+    let path = layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS);
+    let review = review::stored(project, condition, case)?;
+    let Some(judgment) = project.files.json::<Judgment>(&path)? else {
+        let role = if review.is_some() { Role::Judge } else { Role::Review };
+        let slot = Scope::within(role, condition.name()).slot(project.name, case.id.as_str());
+        if !failures.iter().any(|failure| failure.slot == slot) {
+            failures.push(Failure { slot, reason: Reason::NotRun });
+        }
+        return Ok(None);
+    };
+    let in_file = |problem: String| Error::in_file(&project.files.path(&path), problem);
+    let review = review
+        .ok_or_else(|| in_file("the review that it judged is missing".to_owned()).hint(project.run_first("review")))?;
+    let review_path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
+    let stale = |what: &str| in_file(format!("stale: it judged {what}"));
+    match &judgment.review_sha256 {
+        None if project.files.is_ours(&review_path)? => {
+            let again = format!("relo judge {} --condition {} --backend live --force", project.name, condition.name());
+            return Err(stale("a review that has since been replaced").hint(format!("judge again with `{again}`")));
+        }
+        Some(judged) if *judged != judge::review_hash(&review) => {
+            return Err(stale("another review").hint(project.run_first("judge")));
+        }
+        _ if judgment.references_sha256.as_ref().is_some_and(|judged| *judged != judge::references_hash(case)) => {
+            return Err(stale("against other reference comments").hint(project.run_first("judge")));
+        }
+        _ => {}
+    }
+    verdict::check(&judgment.verdicts, case.references.len(), &review).map_err(in_file)?;
+    Ok(Some((review, judgment)))
+}

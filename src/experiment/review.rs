@@ -1,0 +1,215 @@
+//! Stage 6: one condition reviews each case.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Cases;
+use crate::backend::CHECKOUT;
+use crate::envelope::hash_text;
+use crate::error::{Error, Result};
+use crate::model::case::{Case, Change};
+use crate::model::condition::Condition;
+use crate::model::diff::Diff;
+use crate::model::metadata::Reason;
+use crate::model::review::{AiComment, Review};
+use crate::model::role::{Role, Scope};
+use crate::model::rules::RuleSet;
+use crate::model::spend::Provenance;
+use crate::model::taxonomy::{self, DIMENSIONS};
+use crate::prompt::answer;
+use crate::stage::{self, Answered, Halt, Project, Question, Snapshot, Tally};
+use crate::workspace::files::Output;
+use crate::workspace::layout::{self, Unit};
+
+const LISTS: [&str; 2] = ["inline_comments", "general_comments"];
+
+/// The parameter by which reviews name the rules that they were made with.
+pub const RULES_HASH: &str = "rules_sha256";
+
+pub fn rules_hash(rules: &RuleSet) -> String {
+    hash_text(&rules.markdown())
+}
+
+pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
+    let (unit, scope) = (Unit::reviews(condition), Scope::within(Role::Review, condition.name()));
+    if project.keeps(&unit)? {
+        return Ok(());
+    }
+    let prompts = &project.workspace.prompts;
+    let (system_prompt, rules) = match condition.has_rules().then(|| project.snapshot(condition)).transpose()? {
+        None => (Some(prompts.system(Role::Review)?.to_owned()), None),
+        Some(Snapshot::Learned(rules)) => (Some(prompts.tuned_reviewer(&rules.markdown())?), Some(rules_hash(&rules))),
+        Some(Snapshot::Failed) => (None, None),
+        Some(Snapshot::Absent) => return Err(project.no_snapshot(condition).into()),
+    };
+    let system_prompt = system_prompt.as_deref();
+    let answers =
+        stage::all(cases.with_changes()?.map(|(case, change)| review(project, &scope, system_prompt, case, change)))
+            .await?;
+
+    let (mut output, mut tally) = (Output::default(), Tally::default());
+    for ((case, change), answered) in cases.with_changes()?.zip(answers) {
+        let path = |file| layout::of_case(layout::REVIEWS, condition, &case.id, file);
+        if let Ok((review, provenance)) = tally.count(answered) {
+            output.json(path(layout::REVIEW), &Review { provenance, ..review });
+            output.json(path(layout::CONTEXT), &context(case, change));
+            output.text(path(layout::SYSTEM_PROMPT), format!("{}\n", system_prompt.unwrap_or_default()));
+        }
+    }
+    let failed = tally.failures.len();
+    let metadata = project
+        .metadata("review", Role::Review, tally)?
+        .param("conditions", [condition.name()])
+        .param(RULES_HASH, rules)
+        .output("revisions_processed", cases.all.len() - failed)
+        .output("revisions_failed", failed);
+    project.finish(unit, output, &metadata);
+    Ok(())
+}
+
+/// Of the case, only its name is used here. All that the reviewer learns is in `change`.
+async fn review(
+    project: &Project<'_>,
+    scope: &Scope,
+    system_prompt: Option<&str>,
+    case: &Case,
+    change: &Change,
+) -> Result<Answered<Review>, Halt> {
+    if system_prompt.is_none() {
+        return Ok(Answered::without_call(scope.slot(project.name, case.id.as_str()), Err(Reason::InputFailed)));
+    }
+    let tree = (!project.is_trial()).then_some(&change.tree);
+    let values = json!({
+        "title": change.title,
+        "description": change.description,
+        "diff": change.diff.trim_end_matches('\n'),
+        "numbered_diff": Diff::parse(&change.diff).numbered(),
+        "has_checkout": tree.is_some(),
+        "taxonomy": DIMENSIONS,
+    });
+    project.ask(Question { system_prompt, tree, ..Question::new(scope, case.id.as_str(), values) }, read).await
+}
+
+fn context(case: &Case, change: &Change) -> Value {
+    json!({
+        "pr_number": case.revision.pr_number,
+        "head_sha": case.revision.head_sha,
+        "merge_base_sha": case.revision.merge_base_sha,
+        "tree": change.tree,
+        "title": change.title,
+        "description": change.description,
+        "diff": change.diff,
+        "human_comments": case.references,
+    })
+}
+
+/// Reads a reviewer's reply, and numbers its comments itself. Two empty lists are a valid review.
+pub fn read(reply: &str) -> Result<Review, String> {
+    #[derive(Deserialize)]
+    struct Answer {
+        #[serde(default)]
+        inline_comments: Vec<Entry>,
+        #[serde(default)]
+        general_comments: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        file_path: Option<String>,
+        #[serde(default)]
+        line_number: Value,
+        dimension: Option<String>,
+        importance: Option<String>,
+        comment: String,
+    }
+    let answer: Answer = answer::parse(reply, &LISTS)?;
+    let inline_count = answer.inline_comments.len();
+    let checked = |(index, entry): (usize, Entry)| {
+        let is_inline = index < inline_count;
+        let file_path = entry.file_path.as_deref().map(relative).filter(|path| is_inline && !path.is_empty());
+        if entry.comment.trim().is_empty() || is_inline && file_path.is_none() {
+            return Err(format!("comment {index} is blank, or is inline and names no file"));
+        }
+        Ok(AiComment {
+            index: Some(index),
+            line_number: if is_inline {
+                line(&entry.line_number).ok_or(format!("comment {index} has no usable line number"))?
+            } else {
+                None
+            },
+            file_path,
+            dimension: entry.dimension.map(|name| taxonomy::dimension(&name).map_or(name, str::to_owned)),
+            importance: entry.importance.map(|importance| importance.trim().to_lowercase()),
+            comment: entry.comment,
+        })
+    };
+    let entries = answer.inline_comments.into_iter().chain(answer.general_comments);
+    let mut inline_comments = entries.enumerate().map(checked).collect::<Result<Vec<_>, _>>()?;
+    let general_comments = inline_comments.split_off(inline_count);
+    Ok(Review { inline_comments, general_comments, provenance: Provenance::default() })
+}
+
+fn relative(path: &str) -> String {
+    let path = path.trim();
+    path.strip_prefix(CHECKOUT)
+        .map_or(path, |inside| inside.trim_start_matches(['/', '\\']))
+        .trim_start_matches("./")
+        .to_owned()
+}
+
+/// Null is a comment on the whole file. Of a range in a string, the first line counts.
+fn line(value: &Value) -> Option<Option<u64>> {
+    match value {
+        Value::Null => Some(None),
+        Value::String(text) => text.split('-').next()?.trim().parse().ok().map(Some),
+        number => number.as_u64().map(Some),
+    }
+}
+
+/// A condition's stored review of a case.
+pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Review>> {
+    let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
+    let review = project.files.json::<Review>(&path)?;
+    if review.as_ref().is_some_and(|review| review.comments().next().is_none()) {
+        let file: Value = project.files.json(&path)?.unwrap_or_default();
+        if !LISTS.iter().any(|list| file.get(list).is_some()) {
+            return Err(Error::in_file(
+                &project.files.path(&path),
+                "it has no `inline_comments`, so it is not a review",
+            ));
+        }
+    }
+    Ok(review)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_get_our_numbers_and_relative_paths() {
+        let review = read(
+            r#"{"general_comments": [{"index": 0, "comment": "No test."}], "inline_comments": [
+                {"index": 7, "file_path": "<checkout>/src/a.rs", "line_number": "12-14", "importance": "Major", "dimension": "code defect", "comment": "Leak."}]}"#,
+        )
+        .unwrap();
+        assert_eq!(
+            json!([review.inline_comments, review.general_comments]),
+            json!([
+                [{"index": 0, "file_path": "src/a.rs", "line_number": 12, "dimension": "Code Defect", "importance": "major", "comment": "Leak."}],
+                [{"index": 1, "dimension": null, "importance": null, "comment": "No test."}],
+            ])
+        );
+    }
+
+    #[test]
+    fn one_bad_comment_spoils_the_answer_and_is_not_dropped() {
+        for comment in [
+            json!({"file_path": "a", "line_number": 1, "comment": " "}),
+            json!({"file_path": "a", "line_number": 1}),
+            json!({"line_number": 1, "comment": "x"}),
+            json!({"file_path": "a", "line_number": -1, "comment": "x"}),
+        ] {
+            assert!(read(&json!({"inline_comments": [comment]}).to_string()).is_err(), "{comment}");
+        }
+    }
+}

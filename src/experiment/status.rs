@@ -1,0 +1,89 @@
+//! How far a project has come, from its files alone.
+
+use super::costs;
+use crate::backend::reply::ClaudeResult;
+use crate::envelope::hash_json;
+use crate::error::{Result, counted};
+use crate::model::evaluation::StepSpend;
+use crate::model::metadata::Metadata;
+use crate::model::role::Role;
+use crate::model::status::{StageStatus, State, Status};
+use crate::prompt;
+use crate::stage::Project;
+use crate::workspace::files::{Files, Origin};
+use crate::workspace::layout::{self, Unit};
+
+pub fn of(project: &Project) -> Result<Status> {
+    let conditions = &project.config().conditions;
+    let collected = files_like(&project.inputs, layout::COLLECTED, "pr_")?;
+    let mut stages = vec![StageStatus {
+        stage: "collect".to_owned(),
+        state: if collected == 0 { State::Pending } else { State::Input },
+        holds: if collected == 0 { String::new() } else { counted(collected, "PR") },
+        failures: 0,
+        stale: None,
+        take: 1,
+        agent: None,
+    }];
+    for unit in Unit::all(conditions).iter().chain([&Unit::evaluation()]) {
+        stages.push(stage(project, unit)?);
+    }
+    let spend = StepSpend::joined(costs::by_step(project, conditions, ClaudeResult::tokens)?.values());
+    Ok(Status { stages, known_cost_usd: spend.known_cost(), cost_usd: spend.cost() })
+}
+
+fn stage(project: &Project, unit: &Unit) -> Result<StageStatus> {
+    let state = match project.files.origin(unit)? {
+        Origin::Absent => State::Pending,
+        Origin::Ours => State::Derived,
+        Origin::Foreign => State::Adopted,
+    };
+    let metadata = project.files.json::<Metadata>(&unit.metadata)?.unwrap_or_default();
+    let take = unit.scope.as_ref().map(|scope| project.takes.get(scope)).unwrap_or_default();
+    Ok(StageStatus {
+        stage: unit.name.clone(),
+        state,
+        holds: if state == State::Pending { String::new() } else { holds(project, unit, &metadata)? },
+        failures: metadata.failures.len(),
+        stale: unit.role().and_then(|role| staleness(project, role, &metadata)),
+        take: take.number().get(),
+        agent: take.agent,
+    })
+}
+
+fn files_like(files: &Files, folder: &str, start: &str) -> Result<usize> {
+    let is_like =
+        |path: &&String| path.ends_with(".json") && path.rsplit('/').next().is_some_and(|name| name.starts_with(start));
+    Ok(files.list(folder)?.iter().filter(is_like).count())
+}
+
+fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> {
+    let files = |start, noun| Ok(counted(files_like(&project.files, &unit.paths[0], start)?, noun));
+    let stated = |outputs: &[(&str, &str)]| {
+        let counts = outputs.iter().filter_map(|(output, noun)| Some(counted(metadata.count(output)? as usize, noun)));
+        Ok(counts.collect::<Vec<_>>().join(", "))
+    };
+    match unit.role() {
+        Some(Role::Filter | Role::Label | Role::Extract) => files("pr_", "PR"),
+        Some(Role::Consolidate) => stated(&[("consolidated_rules", "rule")]),
+        Some(Role::Categorize) => stated(&[("n_rules", "rule")]),
+        Some(Role::Review) => files(layout::REVIEW, "revision"),
+        Some(Role::Judge) => files(layout::VERDICTS, "revision"),
+        None => stated(&[
+            ("tuning_count", "tuning PR"),
+            ("test_count", "test PR"),
+            ("testable_revisions", "revision"),
+            ("total_comments", "reference comment"),
+        ]),
+    }
+}
+
+fn staleness(project: &Project, role: Role, metadata: &Metadata) -> Option<String> {
+    let (prompts, name) = (&project.workspace.prompts, prompt::names(role)[0]);
+    let (then, now) = (*metadata.prompt_versions.get(name)?, prompts.version(role));
+    if then != now {
+        return Some(format!("made with version {then} of {name}, now {now}"));
+    }
+    (*metadata.prompt_sha256.get(name)? != hash_json(&prompts.wording(role).ok()?))
+        .then(|| format!("the wording of {name} has changed"))
+}

@@ -1,0 +1,70 @@
+//! What history says about a revision: its base, its tree and its diff.
+
+use git2::{DiffFindOptions, DiffFormat, DiffOptions};
+
+use super::{Repository, sha};
+use crate::error::{Error, Result};
+use crate::model::pull_request::{PullRequest, Sha};
+
+/// Images and fonts, which tell a reviewer nothing.
+const LEFT_OUT: [&str; 8] = ["png", "jpg", "gif", "ico", "woff", "woff2", "eot", "ttf"];
+
+impl Repository {
+    pub fn has_commit(&self, commit: &Sha) -> bool {
+        self.commit(commit).is_ok()
+    }
+
+    pub fn tree_of(&self, commit: &Sha) -> Result<Sha> {
+        Ok(sha(self.commit(commit)?.tree_id()))
+    }
+
+    /// The head that a two-parent merge brought in.
+    pub fn merged_head(&self, pr: &PullRequest) -> Result<Option<Sha>> {
+        let Some(merge) = &pr.merge_commit_sha else { return Ok(None) };
+        Ok(self.commit(merge)?.parent_id(1).ok().map(sha))
+    }
+
+    /// Where `head` left the branch that the PR was merged into.
+    pub fn base_of(&self, pr: &PullRequest, head: &Sha) -> Result<Sha> {
+        let head_id = self.commit(head)?.id();
+        let merge = pr.merge_commit_sha.as_ref().and_then(|merge| self.commit(merge).ok());
+        // The merge's parents come first: unlike the branch, they never move.
+        let parents = merge.iter().flat_map(|merge| merge.parent_ids().take(4));
+        let branch = ["refs/heads", "refs/remotes/origin"]
+            .into_iter()
+            .filter_map(|refs| self.inner.refname_to_id(&format!("{refs}/{}", pr.base_ref)).ok());
+        let mut bases = parents.chain(branch).filter_map(|target| self.inner.merge_base(target, head_id).ok());
+        bases.find(|base| *base != head_id).map(sha).ok_or_else(|| {
+            Error::in_file(
+                &self.path,
+                format!("commit {head} of PR {} has no merge base with `{}`", pr.number, pr.base_ref),
+            )
+            .hint("if the clone is shallow, fetch its full history")
+        })
+    }
+
+    /// The change from `base` to `head`. It needs only the two commits, so it works in a shallow clone.
+    pub fn diff(&self, base: &Sha, head: &Sha) -> Result<String> {
+        let (old, new) = (self.commit(base)?, self.commit(head)?);
+        let patch = || {
+            // Each option that the user's git config could otherwise set is fixed here.
+            let mut options = DiffOptions::new();
+            options.context_lines(3).interhunk_lines(0).id_abbrev(7).old_prefix("a/").new_prefix("b/");
+            let mut diff = self.inner.diff_tree_to_tree(Some(&old.tree()?), Some(&new.tree()?), Some(&mut options))?;
+            diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(1000)))?;
+            let mut patch = Vec::new();
+            diff.print(DiffFormat::Patch, |delta, _, line| {
+                let extension = delta.new_file().path().and_then(|path| path.extension());
+                if !extension.is_some_and(|extension| LEFT_OUT.iter().any(|known| extension == *known)) {
+                    if matches!(line.origin(), '+' | '-' | ' ') {
+                        patch.push(line.origin() as u8);
+                    }
+                    patch.extend(line.content());
+                }
+                true
+            })?;
+            Ok(String::from_utf8_lossy(&patch).into_owned())
+        };
+        patch().map_err(|error| self.failed(format!("the diff of {head}"), &error))
+    }
+}

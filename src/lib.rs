@@ -1,0 +1,38 @@
+//! ReviewLore makes claims about AI code review checkable: every result is a pure function of
+//! committed inputs and recorded model answers.
+//!
+//! The product is the `relo` command line. The library offers its entry point, the [`Backend`] trait
+//! through which every model call goes, and the [`metrics`].
+
+// Each module imports only from those below it in this list.
+mod cli;
+
+mod pipeline;
+
+mod tune;
+
+mod experiment;
+
+mod stage;
+
+mod report;
+
+mod backend;
+
+mod envelope;
+
+mod prompt;
+
+pub mod metrics;
+
+mod config;
+mod git;
+mod workspace;
+
+mod model;
+
+mod error;
+
+pub use backend::{Answering, Backend, Call, Unanswered};
+pub use cli::{run, run_with_agent};
+pub use envelope::{Envelope, Key, Request, Response};

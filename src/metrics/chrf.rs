@@ -1,0 +1,198 @@
+//! chrF++ (Popović, 2017): an F-score over the character and word n-grams that two texts share.
+
+use super::trie::{Node, ROOT, Trie};
+
+const CHAR_ORDER: usize = 6;
+const WORD_ORDER: usize = 2;
+const BETA_SQUARED: f64 = 4.0;
+
+/// A reference text, ready for chrF++.
+#[derive(Debug, Clone)]
+pub(super) struct Chrf {
+    vocabulary: Trie,
+    chars: Ngrams<CHAR_ORDER>,
+    words: Ngrams<WORD_ORDER>,
+}
+
+impl Chrf {
+    pub(super) fn new(reference: &str) -> Self {
+        let chars = chars(reference);
+        let mut vocabulary = Trie::with_capacity(chars.len());
+        let words = words(reference, |word| vocabulary.add_word(word.chars()));
+        Self { vocabulary, chars: Ngrams::new(&chars), words: Ngrams::new(&words) }
+    }
+
+    pub(super) fn score(&self, candidate: &str) -> f64 {
+        // No word is empty, so `ROOT` can stand for every word that the reference lacks.
+        let words = words(candidate, |word| self.vocabulary.word(word.chars()).unwrap_or(ROOT));
+        let by_char = self.chars.overlaps(&chars(candidate));
+        let by_word = self.words.overlaps(&words);
+        f_score(by_char.into_iter().chain(by_word))
+    }
+}
+
+/// The numbers of n-grams of one order.
+struct Overlap {
+    reference: usize,
+    candidate: usize,
+    shared: usize,
+}
+
+/// Averages precision and recall over the orders that both texts are long enough for.
+fn f_score(overlaps: impl Iterator<Item = Overlap>) -> f64 {
+    let (mut precision, mut recall, mut orders) = (0.0, 0.0, 0.0);
+    for overlap in overlaps.filter(|overlap| overlap.reference > 0 && overlap.candidate > 0) {
+        precision += overlap.shared as f64 / overlap.candidate as f64;
+        recall += overlap.shared as f64 / overlap.reference as f64;
+        orders += 1.0;
+    }
+    if precision == 0.0 {
+        return 0.0;
+    }
+    let (precision, recall) = (precision / orders, recall / orders);
+    let score = (1.0 + BETA_SQUARED) * precision * recall / (BETA_SQUARED * precision + recall);
+    // sacrebleu reports a percentage; the same detour gives the same last bit.
+    100.0 * score / 100.0
+}
+
+/// How often each run of 1 to `ORDER` symbols occurs in a sequence.
+#[derive(Debug, Clone)]
+struct Ngrams<const ORDER: usize> {
+    trie: Trie,
+    /// Occurrences, by node.
+    counts: Vec<u32>,
+    length: usize,
+}
+
+impl<const ORDER: usize> Ngrams<ORDER> {
+    fn new(symbols: &[u32]) -> Self {
+        let length = symbols.len();
+        let mut trie = Trie::with_capacity(ORDER * length);
+        let mut counts = vec![0; ORDER * length + 1];
+        // Each pass extends the n-gram that starts at each position by one symbol.
+        let mut ngrams = vec![ROOT; length];
+        for offset in 0..ORDER.min(length) {
+            for (ngram, &symbol) in ngrams.iter_mut().zip(&symbols[offset..]) {
+                *ngram = trie.add_child(*ngram, symbol);
+                counts[*ngram as usize] += 1;
+            }
+        }
+        counts.truncate(trie.node_count());
+        Self { trie, counts, length }
+    }
+
+    /// The overlap with `candidate` at each order. An occurrence is matched at most once.
+    fn overlaps(&self, candidate: &[u32]) -> [Overlap; ORDER] {
+        let mut unmatched = self.counts.clone();
+        // A position drops out once its n-gram is unknown: no longer one can be known.
+        let mut known: Vec<(usize, Node)> = (0..candidate.len()).map(|start| (start, ROOT)).collect();
+        std::array::from_fn(|offset| {
+            let mut shared = 0;
+            known.retain_mut(|(start, ngram)| {
+                let symbol = candidate.get(*start + offset);
+                let Some(longer) = symbol.and_then(|&symbol| self.trie.child(*ngram, symbol)) else {
+                    return false;
+                };
+                *ngram = longer;
+                let left = &mut unmatched[longer as usize];
+                shared += usize::from(*left > 0);
+                *left = left.saturating_sub(1);
+                true
+            });
+            Overlap {
+                reference: self.length.saturating_sub(offset),
+                candidate: candidate.len().saturating_sub(offset),
+                shared,
+            }
+        })
+    }
+}
+
+/// Python's `str.split` also splits at the four ASCII separator controls.
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\x1c'..='\x1f')
+}
+
+fn chars(text: &str) -> Vec<u32> {
+    let mut chars = Vec::with_capacity(text.len());
+    chars.extend(text.chars().filter(|&c| !is_space(c)).map(u32::from));
+    chars
+}
+
+/// Numbers the words of `text`. One ASCII punctuation mark comes off each as a word of its own:
+/// the last character if it is one, or else the first.
+fn words(text: &str, mut number: impl FnMut(&str) -> Node) -> Vec<Node> {
+    let mut words = Vec::with_capacity(text.len() / 4);
+    for word in text.split(is_space) {
+        let cut = match word.as_bytes() {
+            [.., last] if last.is_ascii_punctuation() => word.len() - 1,
+            [first, ..] if first.is_ascii_punctuation() => 1,
+            _ => 0,
+        };
+        for part in [&word[..cut], &word[cut..]] {
+            if !part.is_empty() {
+                words.push(number(part));
+            }
+        }
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::metrics::{chrf, seeded};
+
+    #[test]
+    fn scores_are_those_of_sacrebleu() {
+        for (reference, candidate, expected) in [
+            ("", "", 0.0),
+            ("fix", " ", 0.0),
+            ("abc", "xyz", 0.0),
+            ("a", "a", 1.0),
+            ("Fix", "fix", 0.29166666666666663),
+            ("add a test", "add a test, please", 0.8094849362331342),
+            ("add a test, please", "add a test", 0.5150885515186561),
+            ("no no no", "no", 0.33678756476683946),
+            ("a b", "a\u{1f}b", 1.0),
+            ("a b", "a\u{3000}b", 1.0),
+            ("a b", "a\u{200b}b", 0.30303030303030304),
+            ("größe (🦀)", "(größer) 🦀", 0.3715832983938814),
+        ] {
+            assert_eq!(chrf(reference, candidate), expected, "{reference:?} {candidate:?}");
+        }
+    }
+
+    #[test]
+    fn one_punctuation_mark_comes_off_a_word() {
+        let mut found = Vec::new();
+        words("(a) (b c. ! ?! é, «d»", |word| {
+            found.push(word.to_owned());
+            ROOT
+        });
+        assert_eq!(found.join(" "), "(a ) ( b c . ! ? ! é , «d»");
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn overlaps_agree_with_crossing_off(reference in "[abé]{0,40}", candidate in "[abcé]{0,40}") {
+            let (reference, candidate) = (chars(&reference), chars(&candidate));
+            let overlaps = Ngrams::<CHAR_ORDER>::new(&reference).overlaps(&candidate);
+            for (order, overlap) in (1..).zip(overlaps) {
+                let mut left: Vec<_> = reference.windows(order).collect();
+                for ngram in candidate.windows(order) {
+                    if let Some(index) = left.iter().position(|&other| other == ngram) {
+                        left.swap_remove(index);
+                    }
+                }
+                prop_assert_eq!(overlap.reference, reference.windows(order).len());
+                prop_assert_eq!(overlap.candidate, candidate.windows(order).len());
+                prop_assert_eq!(overlap.shared, overlap.reference - left.len());
+            }
+        }
+    }
+}

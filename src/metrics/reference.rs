@@ -1,0 +1,78 @@
+//! Scores candidate texts against one reference text, which is prepared only once.
+
+use std::sync::OnceLock;
+
+use super::chrf::Chrf;
+use super::rouge::RougeL;
+
+/// The ROUGE-L F1 score of `candidate` against `reference`, from 0 to 1.
+///
+/// This is the score of `rouge-score` 0.1.2 with stemming. Tokens are the runs of ASCII letters
+/// and digits in the lower-cased text, and those longer than three characters go through
+/// [`porter_stem`](super::porter_stem). A text without a token scores 0, even against itself.
+pub fn rouge_l(reference: &str, candidate: &str) -> f64 {
+    Reference::new(reference).rouge_l(candidate)
+}
+
+/// The chrF++ score of `candidate` against `reference`, from 0 to 1.
+///
+/// This is the sentence score of `sacrebleu` 2.6.0, divided by 100: character n-grams up to 6,
+/// word n-grams up to 2 and beta 2. Case matters, and so does the order of the arguments, because
+/// recall weighs more than precision. A blank text scores 0.
+pub fn chrf(reference: &str, candidate: &str) -> f64 {
+    Reference::new(reference).chrf(candidate)
+}
+
+/// A text to score many candidates against. Each metric prepares it on first use.
+#[derive(Debug, Clone)]
+pub(crate) struct Reference {
+    text: String,
+    rouge_l: OnceLock<RougeL>,
+    chrf: OnceLock<Chrf>,
+}
+
+impl Reference {
+    pub(crate) fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), rouge_l: OnceLock::new(), chrf: OnceLock::new() }
+    }
+
+    /// See [`rouge_l`].
+    pub(crate) fn rouge_l(&self, candidate: &str) -> f64 {
+        self.rouge_l.get_or_init(|| RougeL::new(&self.text)).score(candidate)
+    }
+
+    /// See [`chrf`].
+    pub(crate) fn chrf(&self, candidate: &str) -> f64 {
+        self.chrf.get_or_init(|| Chrf::new(&self.text)).score(candidate)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::metrics::seeded;
+
+    const TEXT: &str = "([a-c .,]|\\PC|\\s){0,60}";
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_reused_reference_scores_like_a_fresh_one(text in TEXT, candidates in [TEXT; 3]) {
+            let reference = Reference::new(&text);
+            for candidate in &candidates {
+                let scores = [reference.rouge_l(candidate), reference.chrf(candidate)];
+                prop_assert_eq!(scores, [rouge_l(&text, candidate), chrf(&text, candidate)]);
+                prop_assert!(scores.iter().all(|score| (0.0..=1.0).contains(score)));
+            }
+        }
+
+        #[test]
+        fn a_text_with_a_token_matches_itself(text in TEXT) {
+            let text = text + "x";
+            prop_assert_eq!([rouge_l(&text, &text), chrf(&text, &text)], [1.0, 1.0]);
+        }
+    }
+}

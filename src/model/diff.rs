@@ -1,0 +1,163 @@
+//! Reads a unified diff: which files it touches, and which line of the new file each line is.
+
+use std::collections::BTreeSet;
+
+struct Line<'a> {
+    text: &'a str,
+    /// Set inside a hunk: the file that the line belongs to, as an index into `Diff::files`.
+    file: Option<usize>,
+    /// Its number in the new file. Removed lines have none.
+    number: Option<u64>,
+}
+
+pub struct Diff<'a> {
+    lines: Vec<Line<'a>>,
+    files: Vec<String>,
+}
+
+/// How many lines an excerpt shows on each side of the one asked for.
+const EXCERPT_MARGIN: usize = 4;
+
+impl<'a> Diff<'a> {
+    pub fn parse(diff: &'a str) -> Self {
+        let mut parsed = Self { lines: Vec::new(), files: Vec::new() };
+        // A removed line may itself start with `-- `, so only the counts tell where a hunk ends.
+        let (mut old_left, mut new_left, mut next) = (0_u64, 0_u64, 0_u64);
+        for text in diff.lines() {
+            let is_in_hunk =
+                (old_left > 0 || new_left > 0) && (text.is_empty() || text.starts_with([' ', '+', '-', '\\']));
+            let mut line = Line { text, file: None, number: None };
+            if is_in_hunk {
+                line.file = parsed.files.len().checked_sub(1);
+                if !text.starts_with(['+', '\\']) {
+                    old_left = old_left.saturating_sub(1);
+                }
+                if !text.starts_with(['-', '\\']) {
+                    line.number = Some(next);
+                    (next, new_left) = (next.saturating_add(1), new_left.saturating_sub(1));
+                }
+            } else {
+                (old_left, next, new_left) = hunk_header(text).unwrap_or_default();
+                parsed.files.extend(named_file(text));
+            }
+            parsed.lines.push(line);
+        }
+        parsed
+    }
+
+    /// Every path that the diff adds, changes, renames or deletes.
+    pub fn files(&self) -> BTreeSet<&str> {
+        self.files.iter().map(String::as_str).collect()
+    }
+
+    /// The diff with each line's number in the new file before it.
+    pub fn numbered(&self) -> String {
+        self.lines.iter().map(Line::numbered).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The numbered lines around one line of a new file, if the diff shows it.
+    pub fn excerpt(&self, path: &str, number: u64) -> Option<String> {
+        let is_in_path = |line: &Line| line.file.is_some_and(|file| self.files[file] == path);
+        let at = self.lines.iter().position(|line| line.number == Some(number) && is_in_path(line))?;
+        let before = self.lines[..at].iter().rev().take(EXCERPT_MARGIN).take_while(|line| is_in_path(line)).count();
+        let shown =
+            self.lines[at - before..].iter().take(before + 1 + EXCERPT_MARGIN).take_while(|line| is_in_path(line));
+        Some(shown.map(Line::numbered).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl Line<'_> {
+    fn numbered(&self) -> String {
+        match (self.number, self.file) {
+            (Some(number), _) => format!("{number:>4} {}", self.text),
+            (None, Some(_)) => format!("     {}", self.text),
+            (None, None) => self.text.to_owned(),
+        }
+    }
+}
+
+/// `@@ -3,2 +5,4 @@` gives the old length, the new start and the new length.
+fn hunk_header(text: &str) -> Option<(u64, u64, u64)> {
+    let range = |range: &str| {
+        let (start, length) = range.split_once(',').unwrap_or((range, "1"));
+        Some((start.parse::<u64>().ok()?, length.parse::<u64>().ok()?))
+    };
+    let (old, rest) = text.strip_prefix("@@ -")?.split_once(" +")?;
+    let (old, new) = (range(old)?, range(rest.split(' ').next()?)?);
+    Some((old.1, new.0, new.1))
+}
+
+fn named_file(header: &str) -> Option<String> {
+    let without_side = |path: String| path.strip_prefix("a/").or(path.strip_prefix("b/")).unwrap_or(&path).to_owned();
+    if let Some(path) = ["rename from ", "rename to ", "copy to "].iter().find_map(|start| header.strip_prefix(start)) {
+        return Some(unquoted(path));
+    }
+    if let Some(both) = header.strip_prefix("diff --git ") {
+        // Binary files and mode changes have no other header. Both halves name the same path.
+        let (old, new) = (both.get(..both.len() / 2)?, both.get(both.len() / 2 + 1..)?);
+        let (old, new) = (without_side(unquoted(old)), without_side(unquoted(new)));
+        return (old == new).then_some(new);
+    }
+    let path = header.strip_prefix("--- ").or(header.strip_prefix("+++ "))?.split('\t').next()?;
+    (path != "/dev/null").then(|| without_side(unquoted(path)))
+}
+
+/// Undoes git's quoting of unusual paths: `"caf\303\251"` is `café`.
+fn unquoted(path: &str) -> String {
+    let Some(inner) = path.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+        return path.to_owned();
+    };
+    let (mut bytes, mut rest) = (Vec::new(), inner.bytes());
+    while let Some(byte) = rest.next() {
+        bytes.push(match if byte == b'\\' { rest.next() } else { None } {
+            None => byte,
+            Some(b't') => b'\t',
+            Some(b'n') => b'\n',
+            Some(first @ b'0'..=b'3') => rest.by_ref().take(2).fold(first - b'0', |sum, digit| sum << 3 | digit & 7),
+            Some(other) => other,
+        });
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DIFF: &str = "\
+diff --git a/q.sql b/q.sql
+--- a/q.sql
++++ b/q.sql
+@@ -7,3 +9,3 @@ begin
+ select 1;
+--- a/comment
++++ b/comment
+ end;
+diff --git a/old name.txt b/new name.txt
+rename from old name.txt
+rename to new name.txt
+diff --git \"a/caf\\303\\251.bin\" \"b/caf\\303\\251.bin\"
+Binary files differ
+diff --git a/gone b/gone
+--- a/gone
++++ /dev/null
+@@ -1 +0,0 @@
+-bye
+";
+
+    #[test]
+    fn finds_every_touched_file_and_no_line_that_looks_like_a_header() {
+        let files = ["café.bin", "gone", "new name.txt", "old name.txt", "q.sql"];
+        assert_eq!(Diff::parse(DIFF).files(), BTreeSet::from(files));
+    }
+
+    #[test]
+    fn an_excerpt_has_new_line_numbers_and_stays_in_its_hunk() {
+        let diff = Diff::parse(DIFF);
+        let expected = "   9  select 1;\n     --- a/comment\n  10 +++ b/comment\n  11  end;";
+        assert_eq!(diff.excerpt("q.sql", 10).as_deref(), Some(expected));
+        assert!(diff.numbered().contains(expected));
+        assert_eq!(diff.excerpt("q.sql", 12), None);
+        assert_eq!(diff.excerpt("gone", 10), None);
+    }
+}

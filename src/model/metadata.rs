@@ -1,0 +1,128 @@
+//! A stage's `metadata.json`: what it did, what it cost, and what failed.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::spend::{self, Charge};
+
+/// Why an item has no result. Stored and compared by `verify`, so it is a code and not a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Empty,
+    Malformed,
+    Refused,
+    TooLong,
+    OutOfTurns,
+    NotRecorded,
+    InputFailed,
+    NotRun,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Reason::Empty => "the answer was empty",
+            Reason::Malformed => "the answer was malformed or cut off",
+            Reason::Refused => "the model refused",
+            Reason::TooLong => "the prompt was too long",
+            Reason::OutOfTurns => "the agent ran out of turns",
+            Reason::NotRecorded => "no answer is recorded",
+            Reason::InputFailed => "an earlier stage failed on its input",
+            Reason::NotRun => "it has not been run",
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Failure {
+    pub slot: String,
+    pub reason: Reason,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.slot, self.reason)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Cost {
+    Bare(f64),
+    Total { total_usd: Option<f64> },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Metadata {
+    pub step: String,
+    pub project: String,
+    pub status: String,
+    pub params: Map<String, Value>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub prompt_versions: BTreeMap<String, u32>,
+    /// By prompt, the hash of its system and user text.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub prompt_sha256: BTreeMap<String, String>,
+    pub outputs: Map<String, Value>,
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_seconds: Option<f64>,
+    pub failures: Vec<Failure>,
+    /// Every attempt of every call. Absent in files that came from elsewhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<Vec<Charge>>,
+}
+
+impl Metadata {
+    pub fn new(step: &str, project: &str, failures: Vec<Failure>) -> Self {
+        let status = if failures.is_empty() { "complete" } else { "incomplete" };
+        Self {
+            step: step.to_owned(),
+            project: project.to_owned(),
+            status: status.to_owned(),
+            failures,
+            ..Self::default()
+        }
+    }
+
+    pub fn param(mut self, name: &str, value: impl Serialize) -> Self {
+        self.params.insert(name.to_owned(), serde_json::json!(value));
+        self
+    }
+
+    pub fn output(mut self, name: &str, value: impl Serialize) -> Self {
+        self.outputs.insert(name.to_owned(), serde_json::json!(value));
+        self
+    }
+
+    pub fn field(mut self, name: &str, value: impl Serialize) -> Self {
+        self.other.insert(name.to_owned(), serde_json::json!(value));
+        self
+    }
+
+    pub fn charged(mut self, ledger: Vec<Charge>) -> Self {
+        self.cost = Some(Cost::Total { total_usd: spend::total_cost(&ledger) });
+        self.duration_seconds = spend::total_duration(&ledger);
+        self.ledger = Some(ledger);
+        self
+    }
+
+    pub fn cost_usd(&self) -> Option<f64> {
+        match self.cost.as_ref()? {
+            Cost::Bare(usd) => Some(*usd),
+            Cost::Total { total_usd } => *total_usd,
+        }
+    }
+
+    pub fn count(&self, output: &str) -> Option<u64> {
+        self.outputs.get(output)?.as_u64()
+    }
+}

@@ -1,0 +1,216 @@
+//! Rule sets, and how their rules are categorised.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::taxonomy::{self, DIMENSIONS};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Rule {
+    #[serde(skip)]
+    pub dimension: &'static str,
+    pub text: String,
+    /// The PRs whose comments it was learned from.
+    pub source_prs: BTreeSet<u64>,
+}
+
+/// Rules in the order of their dimensions. Stored as an object with one array for each dimension.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Map<String, Value>")]
+pub struct RuleSet {
+    rules: Vec<Rule>,
+}
+
+impl RuleSet {
+    /// Puts each rule on one line, drops blanks, and merges exact repeats within a dimension.
+    pub fn new(rules: impl IntoIterator<Item = Rule>) -> Self {
+        let mut kept: indexmap::IndexMap<(&str, String), BTreeSet<u64>> = indexmap::IndexMap::new();
+        for rule in rules {
+            kept.entry((rule.dimension, one_line(&rule.text))).or_default().extend(rule.source_prs);
+        }
+        let mut rules: Vec<Rule> = kept
+            .into_iter()
+            .filter(|((_, text), _)| !text.is_empty())
+            .map(|((dimension, text), source_prs)| Rule { dimension, text, source_prs })
+            .collect();
+        rules.sort_by_key(|rule| DIMENSIONS.iter().position(|dimension| dimension.name == rule.dimension));
+        Self { rules }
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    pub fn within(&self, dimension: &str) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(move |rule| rule.dimension == dimension)
+    }
+
+    /// The list that a reviewer is given.
+    pub fn markdown(&self) -> String {
+        let mut lines = Vec::new();
+        for group in self.rules.chunk_by(|a, b| a.dimension == b.dimension) {
+            lines.push(format!("- **{}**", group[0].dimension));
+            lines.extend(group.iter().map(|rule| format!("  - {}", rule.text)));
+        }
+        if lines.is_empty() { "(none)".to_owned() } else { lines.join("\n") }
+    }
+
+    /// Reads that list back, for a snapshot that came without its JSON.
+    pub fn from_markdown(list: &str) -> Result<Self, String> {
+        let (mut rules, mut dimension) = (Vec::<Rule>::new(), None);
+        for (line, at) in list.lines().map(str::trim).zip(1..).filter(|(line, _)| !matches!(*line, "" | "(none)")) {
+            let item = line.strip_prefix("- ");
+            match (
+                item.and_then(|item| taxonomy::dimension(item.trim_matches('*'))),
+                item.zip(dimension),
+                rules.last_mut(),
+            ) {
+                (Some(heading), ..) => dimension = Some(heading),
+                (None, Some((text, dimension)), _) => {
+                    rules.push(Rule { dimension, text: text.to_owned(), source_prs: BTreeSet::new() })
+                }
+                (None, None, Some(wrapped)) => wrapped.text = format!("{} {line}", wrapped.text),
+                (None, None, None) => {
+                    return Err(format!(
+                        "line {at}: expected a dimension such as `- **{}**`, then its rules",
+                        DIMENSIONS[0].name
+                    ));
+                }
+            }
+        }
+        Ok(Self::new(rules))
+    }
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A rule or candidate as files and answers spell it.
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "a rule: a string, or an object with `text`")]
+pub enum RuleEntry {
+    Text(String),
+    Object {
+        #[serde(alias = "rule")]
+        text: String,
+        #[serde(default)]
+        source_prs: BTreeSet<u64>,
+        from: Option<Vec<String>>,
+    },
+}
+
+impl RuleEntry {
+    pub fn text(&self) -> &str {
+        let (RuleEntry::Text(text) | RuleEntry::Object { text, .. }) = self;
+        text
+    }
+
+    /// The entries under each key of `object` that names a dimension.
+    pub fn by_dimension(object: &Map<String, Value>) -> Result<Vec<(&'static str, RuleEntry)>, String> {
+        let mut entries = Vec::new();
+        for (key, value) in object {
+            if let Some(dimension) = taxonomy::dimension(key) {
+                let listed = Vec::<RuleEntry>::deserialize(value).map_err(|error| format!("{key}: {error}"))?;
+                entries.extend(listed.into_iter().map(|entry| (dimension, entry)));
+            }
+        }
+        Ok(entries)
+    }
+}
+
+impl TryFrom<Map<String, Value>> for RuleSet {
+    type Error = String;
+
+    fn try_from(object: Map<String, Value>) -> Result<Self, String> {
+        if !object.keys().any(|key| taxonomy::dimension(key).is_some()) {
+            return Err(format!("a rule set lists its rules by dimension, such as `{}`", DIMENSIONS[0].name));
+        }
+        Ok(Self::new(RuleEntry::by_dimension(&object)?.into_iter().map(|(dimension, entry)| match entry {
+            RuleEntry::Text(text) => Rule { dimension, text, source_prs: BTreeSet::new() },
+            RuleEntry::Object { text, source_prs, .. } => Rule { dimension, text, source_prs },
+        })))
+    }
+}
+
+impl Serialize for RuleSet {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(DIMENSIONS.len()))?;
+        for dimension in &DIMENSIONS {
+            map.serialize_entry(dimension.name, &self.within(dimension.name).collect::<Vec<_>>())?;
+        }
+        map.end()
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Categorization {
+    pub index: usize,
+    pub dimension: &'static str,
+    pub within_dimension_index: usize,
+    pub rule: String,
+    pub source_prs: BTreeSet<u64>,
+    pub category: &'static str,
+    pub generalizability: &'static str,
+    pub lintability: &'static str,
+    pub reasoning: String,
+}
+
+pub type Counts = BTreeMap<String, usize>;
+
+/// How the rules of a snapshot divide along each axis.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CategorySummary {
+    pub n_rules: usize,
+    pub by_category: Counts,
+    pub by_generalizability: Counts,
+    pub by_lintability: Counts,
+    pub by_dimension_x_lintability: Value,
+    pub by_dimension_x_generalizability: Value,
+}
+
+pub fn tally<'a>(names: impl IntoIterator<Item = &'a str>) -> Counts {
+    let mut tally = Counts::new();
+    for name in names {
+        *tally.entry(name.to_owned()).or_default() += 1;
+    }
+    tally
+}
+
+/// The ten most frequent, by falling count and then by name.
+pub fn top_ten(tally: &Counts) -> Vec<(&str, usize)> {
+    let mut ranked: Vec<_> = tally.iter().map(|(name, count)| (name.as_str(), *count)).collect();
+    ranked.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    ranked.truncate(10);
+    ranked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_stored_spelling_of_a_rule_is_read_and_listed_on_one_line() {
+        let rules: RuleSet = serde_json::from_str(
+            r#"{"Code Style": ["Wrap\n  at 80.", {"rule": "Wrap at 80."}, " "],
+                "Code Defect": [{"text": "Close files.", "source_prs": [3]}], "note": 1}"#,
+        )
+        .unwrap();
+        assert_eq!(rules.markdown(), "- **Code Defect**\n  - Close files.\n- **Code Style**\n  - Wrap at 80.");
+        assert_eq!(serde_json::from_value::<RuleSet>(serde_json::json!(rules)).unwrap(), rules);
+        assert_eq!(RuleSet::default().markdown(), "(none)");
+        assert_eq!(
+            RuleSet::from_markdown(&rules.markdown().replace("Wrap ", "Wrap\n")).unwrap().markdown(),
+            rules.markdown()
+        );
+    }
+
+    #[test]
+    fn an_object_without_dimensions_is_not_an_empty_rule_set() {
+        assert!(serde_json::from_str::<RuleSet>(r#"{"rules": ["Close files."]}"#).is_err());
+    }
+}

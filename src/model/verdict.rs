@@ -1,0 +1,68 @@
+//! Verdicts: whether each reference comment was caught, and by which AI comments.
+
+use serde::{Deserialize, Serialize};
+
+use super::review::Review;
+use super::spend::Provenance;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finding {
+    Match,
+    NoMatch,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub human_comment_index: usize,
+    pub human_file: Option<String>,
+    pub human_line: Option<u64>,
+    #[serde(default)]
+    pub human_summary: String,
+    pub verdict: Finding,
+    /// The strongest match.
+    pub matched_ai_comment_index: Option<usize>,
+    /// Every match, ascending. Verdicts from elsewhere name only the strongest.
+    #[serde(default)]
+    pub matched_ai_comment_indices: Vec<usize>,
+    #[serde(default)]
+    pub reasoning: String,
+}
+
+impl Verdict {
+    pub fn is_match(&self) -> bool {
+        self.verdict == Finding::Match
+    }
+}
+
+/// A `verdicts.json`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Judgment {
+    pub verdicts: Vec<Verdict>,
+    /// The hash of the review that was judged, and of the reference comments. Absent if adopted.
+    pub review_sha256: Option<String>,
+    pub references_sha256: Option<String>,
+    #[serde(flatten)]
+    pub provenance: Provenance,
+}
+
+/// Checks that `verdicts` could be a judgment of `review` against so many reference comments.
+pub fn check(verdicts: &[Verdict], references: usize, review: &Review) -> Result<(), String> {
+    if !verdicts.iter().map(|verdict| verdict.human_comment_index).eq(0..references) {
+        return Err(format!("it does not have one verdict for each of the {references} reference comments, in order"));
+    }
+    for verdict in verdicts {
+        let index = verdict.human_comment_index;
+        let mut named = verdict.matched_ai_comment_index.iter().chain(&verdict.matched_ai_comment_indices);
+        if verdict.is_match() && verdict.matched_ai_comment_index.is_none() {
+            return Err(format!("verdict {index} is `match` but names no AI comment"));
+        }
+        if !verdict.is_match() && named.clone().next().is_some() {
+            return Err(format!("verdict {index} is `no_match` but names an AI comment"));
+        }
+        if let Some(absent) = named.find(|named| !review.has_comment(**named)) {
+            return Err(format!("verdict {index} names AI comment {absent}, which the review does not have"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Explains why replay has no answer: there is no store, the call is new, or its request has changed.
+
+use similar::{ChangeTag, TextDiff};
+
+use crate::envelope::{Envelope, Request};
+use crate::error::{Error, Exit, Result, counted, shown};
+use crate::model::role::{Role, Scope};
+use crate::prompt;
+use crate::stage::{Miss, Workspace};
+use crate::workspace::json;
+
+const MOST_LINES_SHOWN: usize = 24;
+
+pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
+    let Some(first) = misses.first() else { return Ok(()) };
+    let store = super::store(workspace);
+    let project = Scope::of_slot(&first.slot).map(|(project, _)| project).unwrap_or_default();
+    let record = format!("`relo run {project} --backend live`");
+    let error = |message| Error::new(Exit::NotRecorded, message);
+    if !store.exists() {
+        return Err(error(format!(
+            "there is no envelope store at {}, so nothing can be replayed",
+            shown(store.folder())
+        ))
+        .hint(format!("restore that folder, or record answers with {record}")));
+    }
+    let mut earlier = Vec::new();
+    for entry in store.entries()?.0.iter().filter(|entry| !entry.is_rival) {
+        earlier.extend(Some(entry.load()?).filter(|envelope| {
+            envelope.notes.slot == first.slot && envelope.request().attempt == first.request.attempt
+        }));
+    }
+    let is_same_take =
+        |it: &Envelope| (&it.request().agent, it.request().take) == (&first.request.agent, first.request.take);
+    let which = if misses.len() == 1 { ":" } else { "; the first is" };
+    let headline = format!("no recorded answer for {}{which} {}", counted(misses.len(), "call"), first.slot);
+    Err(match earlier.iter().max_by_key(|it| (is_same_take(it), &it.notes.recorded_at)) {
+        Some(last) => error(format!("{headline}{}", changes(workspace, last, &first.request)))
+            .hint(format!("undo the edit, or record new answers with {record}")),
+        None => error(format!(
+            "{headline}\n  the store has no envelope {}, and no earlier one for that call",
+            first.key.short()
+        ))
+        .hint(format!("restore the envelope if it was deleted, or record it with {record}")),
+    })
+}
+
+fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
+    let (old, mut lines) = (last.request(), Vec::new());
+    let differs = |what: String| format!("its request differs from envelope {} in {what}", last.key().short());
+    let [system, user] = Role::named(&new.role)
+        .map(prompt::names)
+        .map(|names| names.map(|name| workspace.prompts.origin(name)))
+        .unwrap_or_default();
+    for (what, old, new) in [
+        (format!("the system prompt ({system}):"), &old.system_prompt, &new.system_prompt),
+        (format!("the user prompt ({user}, or the data in it):"), &old.user_prompt, &new.user_prompt),
+    ] {
+        if old != new {
+            lines.push(differs(what));
+            lines.extend(changed_lines(old, new));
+        }
+    }
+    let (old, new) = (json::value(old), json::value(new));
+    let fields: std::collections::BTreeSet<&String> =
+        [&old, &new].into_iter().filter_map(|it| it.as_object()).flat_map(|it| it.keys()).collect();
+    for field in fields.into_iter().filter(|field| !field.ends_with("_prompt") && old[field] != new[field]) {
+        let [was, is] =
+            [&old, &new].map(|request| request.get(field).map_or("not set".to_owned(), ToString::to_string));
+        lines.push(differs(format!("`{field}`: it was {was} and is {is}")));
+    }
+    lines.iter().map(|line| format!("\n  {line}")).collect()
+}
+
+fn changed_lines(old: &str, new: &str) -> Vec<String> {
+    let (old, new) = (format!("{old}\n"), format!("{new}\n"));
+    let diff = TextDiff::from_lines(&old, &new);
+    let changed = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal);
+    let mut lines: Vec<String> =
+        changed.map(|change| format!("{}{}", change.tag(), change.value().trim_end_matches('\n'))).collect();
+    if lines.len() > MOST_LINES_SHOWN {
+        let more = lines.split_off(MOST_LINES_SHOWN).len();
+        lines.push(format!("and {} more", counted(more, "changed line")));
+    }
+    lines
+}

@@ -1,0 +1,131 @@
+//! The order of the stages, and the write or compare at the end.
+
+pub mod gc;
+pub mod miss;
+pub mod open;
+mod stages;
+pub mod verify;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+pub use stages::Goal;
+
+use crate::envelope::Key;
+use crate::envelope::store::Store;
+use crate::error::Result;
+use crate::experiment::evaluate::Evaluation;
+use crate::experiment::results;
+use crate::model::metadata::Failure;
+use crate::model::results::Results;
+use crate::stage::{Asking, Halt, Miss, Project, Workspace};
+use crate::workspace::layout;
+
+/// What a command derived. It is all still in memory.
+pub struct Derivation<'a> {
+    workspace: &'a Workspace,
+    pub projects: Vec<Project<'a>>,
+    evaluations: Vec<Evaluation>,
+}
+
+/// What became of the units that a command was to derive.
+#[derive(Debug, Default, Serialize)]
+pub struct Outcome {
+    pub derived: Vec<String>,
+    pub adopted: Vec<String>,
+    pub skipped: Vec<String>,
+    pub failures: Vec<Failure>,
+    /// By slot, why a live call got no answer.
+    pub unanswered: BTreeMap<String, String>,
+    /// The requests that lie in the relay folder.
+    pub awaited: BTreeSet<Key>,
+}
+
+impl Outcome {
+    pub fn is_complete(&self) -> bool {
+        self.skipped.is_empty() && self.failures.is_empty() && self.unanswered.is_empty() && self.awaited.is_empty()
+    }
+}
+
+pub fn store(workspace: &Workspace) -> Store {
+    Store::new(workspace.root.join(layout::ENVELOPES))
+}
+
+/// Derives `goal` in each project, as far as the answers allow.
+pub async fn derive<'a>(
+    workspace: &'a Workspace,
+    names: &'a [String],
+    asking: &Asking,
+    goal: &Goal,
+) -> Result<Derivation<'a>> {
+    let projects =
+        names.iter().map(|name| Project::open(workspace, name, asking.clone())).collect::<Result<Vec<_>>>()?;
+    projects.iter().try_for_each(|project| stages::check_conditions(project, goal))?;
+    let mut evaluations = Vec::new();
+    for outcome in futures_util::future::join_all(projects.iter().map(|project| stages::derive(project, goal))).await {
+        match outcome {
+            Ok(evaluation) => evaluations.extend(evaluation),
+            Err(Halt::Waiting) => {}
+            Err(Halt::Error(error)) => return Err(error),
+        }
+    }
+    Ok(Derivation { workspace, projects, evaluations })
+}
+
+impl Derivation<'_> {
+    /// The calls that the store cannot answer. Identical requests are one call.
+    pub fn misses(&self) -> Vec<Miss> {
+        let mut seen = BTreeSet::new();
+        let all = self.projects.iter().flat_map(|project| project.log().misses.clone());
+        all.filter(|miss| seen.insert(miss.key.clone())).collect()
+    }
+
+    /// Strict replay's error, if any answer is missing.
+    pub fn require_answers(&self) -> Result<()> {
+        miss::check(self.workspace, &self.misses())
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.projects.iter().any(|project| project.log().is_waiting())
+    }
+
+    /// The answers that were used, each with its response hash.
+    pub fn used(&self) -> BTreeMap<Key, String> {
+        self.projects.iter().flat_map(|project| project.log().used.clone()).collect()
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        let mut outcome = Outcome::default();
+        for project in &self.projects {
+            let (log, named) = (project.log(), |unit: &String| format!("{} {unit}", project.name));
+            outcome.derived.extend(log.derived.iter().map(named));
+            outcome.adopted.extend(log.adopted.iter().map(named));
+            outcome.skipped.extend(log.skipped.iter().map(named));
+            outcome.failures.extend(log.failures.iter().cloned());
+            outcome.unanswered.extend(log.unanswered.clone());
+            outcome.awaited.extend(log.awaited.iter().cloned());
+        }
+        outcome
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        self.projects.iter().flat_map(|project| project.log().warnings.clone()).collect()
+    }
+
+    /// `None` unless every project was evaluated.
+    pub fn results(&self) -> Option<Results> {
+        let evaluations: Vec<&Evaluation> = self.evaluations.iter().collect();
+        (evaluations.len() == self.projects.len()).then(|| results::of(&self.workspace.config.conditions, &evaluations))
+    }
+
+    /// How many files [`Self::write`] would change.
+    pub fn changed_files(&self) -> Result<usize> {
+        self.projects.iter().map(|project| Ok(project.files.changes()?.len())).sum()
+    }
+
+    /// Writes the units that are complete, and returns how many files changed.
+    pub fn write(&self) -> Result<usize> {
+        let changes = self.projects.iter().map(|project| project.files.changes()).collect::<Result<Vec<_>>>()?;
+        self.projects.iter().zip(changes).map(|(project, changes)| project.files.apply(changes)).sum()
+    }
+}

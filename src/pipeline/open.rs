@@ -1,0 +1,77 @@
+//! Opens a workspace, and chooses the projects to work on.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::backend::replay::Replay;
+use crate::config::Config;
+use crate::error::{Error, Result, shown};
+use crate::model::condition::{self, Condition};
+use crate::prompt::Prompts;
+use crate::stage::{Asking, Workspace};
+use crate::workspace::files::Files;
+use crate::workspace::{layout, text};
+
+/// `root` is the data root that the user named, which even a trial leaves as it is.
+pub fn workspace(mut config: Config, root: Option<PathBuf>, is_trial: bool) -> Result<Workspace> {
+    let main_root: PathBuf = config.folder.join(&config.output_dir).components().collect();
+    let root = root.unwrap_or_else(|| {
+        let mut root = main_root.clone().into_os_string();
+        root.push(if is_trial { "-trial" } else { "" });
+        root.into()
+    });
+    if is_trial {
+        config.conditions = vec![Condition::generic()];
+    }
+    Ok(Workspace { prompts: Prompts::new(&config)?, config, root, is_trial, main_root })
+}
+
+/// A config for a data root that comes without one: the projects and reviewed conditions on disk.
+pub fn assumed_config(root: &Path) -> Result<Config> {
+    let mut projects = text::names_in(root)?;
+    projects.retain(|name| {
+        condition::check_folder_name("project", name).is_ok() && root.join(name).join(layout::SPLIT).is_dir()
+    });
+    let mut conditions = Vec::new();
+    for project in &projects {
+        let files = Files::new(root.join(project));
+        let reviewed = |it: &Condition| files.path(&layout::of_condition(layout::REVIEWS, it)).is_dir();
+        conditions.extend(files.conditions()?.into_iter().filter(reviewed));
+    }
+    conditions.sort_by(|a, b| a.name().cmp(b.name()));
+    conditions.dedup();
+    Ok(Config::assumed(projects, conditions))
+}
+
+pub struct Selection {
+    pub names: Vec<String>,
+    /// Configured projects that were passed over because they have no data.
+    pub without_data: Vec<String>,
+}
+
+/// The named projects, or else all that have data.
+pub fn projects(workspace: &Workspace, named: &[String]) -> Result<Selection> {
+    let has_data = |name: &String| {
+        workspace.root.join(name).is_dir() || workspace.is_trial && workspace.main_root.join(name).is_dir()
+    };
+    let chosen = workspace.config.chosen_projects(named)?.into_iter().cloned();
+    let (names, without_data): (Vec<_>, Vec<_>) = chosen.partition(has_data);
+    if names.is_empty() || !named.is_empty() && !without_data.is_empty() {
+        let name = without_data.first().map_or("<project>", String::as_str);
+        let folder = shown(&workspace.root.join(name).join(layout::COLLECTED));
+        return Err(Error::input(format!("there is no data for project {name}"))
+            .hint(format!("put its collected PRs in {folder}")));
+    }
+    Ok(Selection { names, without_data })
+}
+
+/// Strict replay of what was last recorded.
+pub fn replaying(workspace: &Workspace) -> Asking {
+    Asking {
+        backend: Arc::new(Replay(super::store(workspace))),
+        agent: None,
+        is_forced: false,
+        stores_takes: false,
+        is_lenient: false,
+    }
+}

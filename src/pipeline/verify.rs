@@ -1,0 +1,179 @@
+//! `verify`: the same derivation as `run`, compared instead of written.
+
+use serde::Serialize;
+
+use super::{Derivation, Goal, open};
+use crate::envelope::store::digest;
+use crate::error::{Result, shown};
+use crate::experiment;
+use crate::experiment::audit::{self, Findings};
+use crate::model::results::{POOLED, Results};
+use crate::report::checked;
+use crate::stage::{Project, Workspace};
+use crate::workspace::changes::unified_diff;
+use crate::workspace::layout::Unit;
+use crate::workspace::text;
+
+const EXPECTED_OUTPUT: &str = "EXPECTED-OUTPUT.md";
+
+#[derive(Debug, Default, Serialize)]
+pub struct Verification {
+    pub passed: bool,
+    /// Absent if adopted files contradict each other, so that nothing could be scored.
+    pub results: Option<Results>,
+    /// Absent if no envelope was used.
+    pub digest: Option<String>,
+    pub envelopes_used: usize,
+    /// What was recorded again, or by an agent other than the config's.
+    pub takes: Vec<String>,
+    #[serde(flatten)]
+    pub findings: Findings,
+    pub unmet_expectations: Vec<String>,
+    /// With `--update`.
+    pub files_updated: usize,
+    /// Whether `--update` would settle some of the differences.
+    #[serde(skip)]
+    pub can_update: bool,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+/// With `updates`, derived files and the checked block are rewritten and not compared.
+pub async fn verify(workspace: &Workspace, named: &[String], updates: bool) -> Result<Verification> {
+    let (selection, asking) = (open::projects(workspace, named)?, open::replaying(workspace));
+    let mut verification = Verification::default();
+    let findings = &mut verification.findings;
+    findings.not_checked.extend(selection.without_data.iter().map(|name| format!("{name}: it has no data here")));
+    for name in &selection.names {
+        audit::inputs(&Project::open(workspace, name, asking.clone())?, findings)?;
+    }
+    if !findings.differences.is_empty() {
+        return Ok(verification);
+    }
+
+    let derivation = super::derive(workspace, &selection.names, &asking, &Goal::Everything).await?;
+    derivation.require_answers()?;
+    let (used, results) =
+        (derivation.used(), derivation.results().expect("with every answer, every project is evaluated"));
+    for entry in
+        super::store(workspace).entries()?.0.iter().filter(|entry| entry.is_rival || !used.contains_key(&entry.key))
+    {
+        entry.load()?;
+    }
+    for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {
+        if project.log().adopted.contains(&Unit::evaluation().name) {
+            audit::metrics(project, &experiment::cases(project)?, evaluation, findings)?;
+        }
+    }
+
+    let is_sound = findings.differences.is_empty();
+    if updates && is_sound {
+        verification.files_updated = derivation.write()?;
+    } else {
+        compare_files(&derivation, findings)?;
+    }
+    if !workspace.is_trial {
+        let block = Block {
+            derivation: &derivation,
+            results: &results,
+            is_whole: named.is_empty() || named.len() == workspace.config.projects.len(),
+        };
+        verification.files_updated += usize::from(block.compare_or_update(updates && is_sound, findings)?);
+        verification.unmet_expectations = unmet(workspace, &results, named);
+    }
+    Ok(Verification {
+        passed: verification.findings.differences.is_empty() && verification.unmet_expectations.is_empty(),
+        can_update: is_sound && !verification.findings.differences.is_empty(),
+        digest: (!used.is_empty()).then(|| digest(&used)),
+        envelopes_used: used.len(),
+        takes: derivation.projects.iter().flat_map(takes).collect(),
+        warnings: derivation.warnings(),
+        results: Some(results),
+        ..verification
+    })
+}
+
+fn compare_files(derivation: &Derivation, findings: &mut Findings) -> Result<()> {
+    for files in derivation.projects.iter().map(|project| &project.files) {
+        for change in files.changes()? {
+            findings.differences.extend(files.difference(&change)?);
+        }
+    }
+    Ok(())
+}
+
+fn takes(project: &Project) -> Vec<String> {
+    let described = project.takes.iter().map(|(scope, take)| {
+        let agent = take.agent.as_ref().map_or(String::new(), |agent| format!(", answered by {agent}"));
+        format!("{}: {scope} is on take {}{agent}", project.name, take.number())
+    });
+    described.collect()
+}
+
+struct Block<'a> {
+    derivation: &'a Derivation<'a>,
+    results: &'a Results,
+    /// Whether every project was derived. If not, the lines of the others are left as they are.
+    is_whole: bool,
+}
+
+impl Block<'_> {
+    fn lines(&self) -> Vec<String> {
+        let scores = self.results.scores().filter(|(name, _)| self.is_whole || *name != POOLED);
+        let lines = scores.flat_map(|(name, scores)| {
+            let project = self.derivation.projects.iter().find(|project| project.name == name);
+            let used = project.map_or_else(|| self.derivation.used(), |project| project.log().used.clone());
+            checked::lines(name, scores, &if used.is_empty() { "none".to_owned() } else { digest(&used) })
+        });
+        lines.collect()
+    }
+
+    /// Returns whether it rewrote the file.
+    fn compare_or_update(&self, updates: bool, findings: &mut Findings) -> Result<bool> {
+        let path = self.derivation.workspace.config.folder.join(EXPECTED_OUTPUT);
+        let page = text::read(&path)?.map(|page| text::normalized(&page));
+        let stored = page.as_deref().and_then(checked::stored);
+        let mut lines = self.lines();
+        if !self.is_whole {
+            let others =
+                stored.iter().flatten().filter(|line| !self.results.projects.contains_key(checked::owner(line)));
+            lines.extend(others.cloned());
+            let projects = &self.derivation.workspace.config.projects;
+            lines.sort_by_key(|line| projects.get_index_of(checked::owner(line)).unwrap_or(usize::MAX));
+        }
+        match stored {
+            Some(stored) if stored == lines => {}
+            _ if updates => return text::write(&path, &checked::page_with(page.as_deref(), &lines)).map(|()| true),
+            Some(stored) => findings.differences.extend(unified_diff(
+                &shown(&path),
+                &(stored.join("\n") + "\n"),
+                &(lines.join("\n") + "\n"),
+            )),
+            None => findings
+                .not_checked
+                .push(format!("{}: there is no checked block; `relo verify --update` writes one", shown(&path))),
+        }
+        Ok(false)
+    }
+}
+
+fn unmet(workspace: &Workspace, results: &Results, named: &[String]) -> Vec<String> {
+    let mut unmet = Vec::new();
+    for (project, expected) in
+        workspace.config.expect.iter().filter(|(project, _)| named.is_empty() || named.contains(project))
+    {
+        for (condition, expectation) in expected {
+            let found = match results.projects.get(project).map(|metrics| &metrics.scores.counts[condition]) {
+                None => "the project has no data".to_owned(),
+                // Failed cases shrink the denominator, so they could lift a rate over its minimum.
+                Some(counts) if counts.failed_cases > 0 && expectation.is_minimum() => {
+                    format!("{} of its cases failed", counts.failed_cases)
+                }
+                Some(counts) if expectation.is_met_by(counts.matches, counts.total) => continue,
+                Some(counts) => format!("it is {}/{}", counts.matches, counts.total),
+            };
+            unmet.push(format!("{project}/{condition}: recall must be {expectation}, but {found}"));
+        }
+    }
+    unmet
+}

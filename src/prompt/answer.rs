@@ -1,0 +1,123 @@
+//! Finds the JSON answer in a model's reply. It never guesses: a reply that is cut off, or that
+//! holds two different answers, is refused, and nothing is salvaged from it.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+/// What follows the last line like this is the answer, and what precedes it is reasoning.
+const MARKER: &str = "===FINAL_OUTPUT_BEGIN===";
+
+/// Reads the one object in `reply` that has any of `fields`.
+pub fn parse<T: DeserializeOwned>(reply: &str, fields: &[&str]) -> Result<T, String> {
+    serde_path_to_error::deserialize(Value::Object(object(reply, fields)?)).map_err(|error| error.to_string())
+}
+
+fn object(reply: &str, fields: &[&str]) -> Result<Map<String, Value>, String> {
+    let text = after_marker(reply);
+    let (mut found, mut found_end, mut at) = (None, 0, 0);
+    while let Some(start) = text[at..].find('{').map(|offset| at + offset) {
+        let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Map<String, Value>>();
+        let Some(Ok(object)) = values.next() else {
+            at = start + 1;
+            continue;
+        };
+        at = start + values.byte_offset();
+        if fields.iter().any(|field| object.contains_key(*field)) {
+            if found.as_ref().is_some_and(|earlier| *earlier != object) {
+                return Err("it holds two different answers".to_owned());
+            }
+            (found, found_end) = (Some(object), at);
+        }
+    }
+    if starts_an_answer(&text[found_end..], fields) {
+        return Err("its JSON is invalid or cut off".to_owned());
+    }
+    found.ok_or_else(|| format!("it holds no JSON object with `{}`", fields[0]))
+}
+
+fn after_marker(reply: &str) -> &str {
+    // A marker that a comment quotes inside the JSON has other text before it on its line.
+    let opens_its_line = |at: &usize| !reply[..*at].rsplit('\n').next().unwrap_or_default().contains('"');
+    let last = reply.rmatch_indices(MARKER).map(|(at, _)| at).find(opens_its_line);
+    last.map_or(reply, |at| &reply[at + MARKER.len()..])
+}
+
+/// Whether an answer begins in `text`, which holds no complete one: then it was cut off, and any
+/// object before it was only a draft.
+fn starts_an_answer(text: &str, fields: &[&str]) -> bool {
+    let names_a_field = fields.iter().any(|field| {
+        let quoted = format!("\"{field}\"");
+        text.match_indices(&quoted).any(|(at, _)| text[at + quoted.len()..].trim_start().starts_with(':'))
+    });
+    let ends_in_an_object =
+        text.rfind('{').is_some_and(|at| serde_json::from_str::<Value>(&text[at..]).is_err_and(|error| error.is_eof()));
+    names_a_field || ends_in_an_object
+}
+
+/// Puts the entries of an answer in order, if there is exactly one for each of `count` items.
+pub fn one_for_each<T>(mut entries: Vec<T>, count: usize, index: impl Fn(&T) -> usize) -> Result<Vec<T>, String> {
+    entries.sort_by_key(&index);
+    if entries.iter().map(index).eq(0..count) {
+        Ok(entries)
+    } else {
+        Err(format!("it does not have exactly one entry for each of the {count} items"))
+    }
+}
+
+/// The one of `allowed` that `value` spells, in any letter case.
+pub fn one_of(value: &str, allowed: &[&'static str]) -> Result<&'static str, String> {
+    let spelt = value.trim().to_lowercase().replace([' ', '-'], "_");
+    allowed
+        .iter()
+        .find(|known| **known == spelt)
+        .copied()
+        .ok_or_else(|| format!("`{value}` is not one of: {}", allowed.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn read(reply: &str) -> Result<Value, String> {
+        parse(reply, &["verdicts"])
+    }
+
+    #[test]
+    fn an_answer_is_found_however_it_is_wrapped() {
+        let answer = json!({"verdicts": ["use ```x``` and } or ===FINAL_OUTPUT_BEGIN==="]});
+        for reply in [
+            format!("{answer}"),
+            format!("```json\r\n{answer:#}\r\n```\r\nDone."),
+            format!("The code `fn f() {{ g({{\"a\": 1}}) }}` is fine.\n{answer}"),
+            format!("Draft: {{\"verdicts\": []}}\n**{MARKER}**\n```\n{answer}\n```"),
+            format!("{answer}\nOnce more: {answer}"),
+        ] {
+            assert_eq!(read(&reply).as_ref(), Ok(&answer), "{reply}");
+        }
+    }
+
+    #[test]
+    fn no_prefix_of_an_answer_is_taken_for_one() {
+        let answer =
+            r#"{"verdicts": [{"verdict": "match", "reasoning": "as in {\"verdicts\": []}"}, {"verdict": "match"}]}"#;
+        for before in ["", "A draft: {\"verdicts\": []}\n", "A draft: {\"verdicts\": []}\n===FINAL_OUTPUT_BEGIN===\n"] {
+            for end in 1..answer.len() {
+                assert!(read(&format!("{before}{}", &answer[..end])).is_err(), "{before}{}", &answer[..end]);
+            }
+        }
+    }
+
+    #[test]
+    fn what_is_not_one_clear_answer_is_refused() {
+        for (reply, problem) in [
+            ("No findings.", "it holds no JSON object with `verdicts`"),
+            ("{}", "it holds no JSON object with `verdicts`"),
+            (r#"{"verdicts": [1,]}"#, "its JSON is invalid or cut off"),
+            (r#"{"verdicts": [1]} for example {"verdicts": [2]}"#, "it holds two different answers"),
+        ] {
+            assert_eq!(read(reply).unwrap_err(), problem);
+        }
+    }
+}

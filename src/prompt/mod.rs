@@ -1,0 +1,191 @@
+//! Prompts: files and templates in, JSON answers out.
+//!
+//! Everything here decides which requests are made, so it is part of recipe 1 and must not change.
+
+pub mod answer;
+pub mod description;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{Environment, UndefinedBehavior, Value};
+use serde::Serialize;
+
+use crate::config::{Config, PromptFile};
+use crate::error::{Error, Result, shown};
+use crate::model::role::Role;
+use crate::workspace::text;
+
+/// A prompt's name under `prompts:`, its file in `prompts/`, and its built-in text.
+macro_rules! built_in {
+    ($($name:literal => $file:literal,)*) => {
+        [$(($name, $file, include_str!(concat!("../../prompts/", $file))),)*]
+    };
+}
+
+const BUILT_IN: [(&str, &str, &str); 16] = built_in![
+    "filter_actionability" => "filter_actionability.md",
+    "filter_actionability_user" => "filter_actionability_user.md",
+    "label_bitsai" => "label_bitsai.md",
+    "label_bitsai_user" => "label_bitsai_user.md",
+    "optimizer_extract" => "optimizer_extract.md",
+    "optimizer_extract_user" => "optimizer_extract_user.md",
+    "optimizer_consolidate" => "optimizer_consolidate.md",
+    "optimizer_consolidate_user" => "optimizer_consolidate_user.md",
+    "categorize_rules" => "categorize_rules.md",
+    "categorize_rules_user" => "categorize_rules_user.md",
+    "reviewer_generic" => "reviewer_system.md",
+    "reviewer_user" => "reviewer_user.md",
+    "reviewer_rules" => "reviewer_rules.md",
+    "judge" => "judge_system.md",
+    "judge_user" => "judge_user.md",
+    "retry" => "retry.md",
+];
+
+const RULES_HEADING: &str = "## Project-Specific Rules";
+
+/// The names of a role's system prompt and user template.
+pub fn names(role: Role) -> [&'static str; 2] {
+    match role {
+        Role::Filter => ["filter_actionability", "filter_actionability_user"],
+        Role::Label => ["label_bitsai", "label_bitsai_user"],
+        Role::Extract => ["optimizer_extract", "optimizer_extract_user"],
+        Role::Consolidate => ["optimizer_consolidate", "optimizer_consolidate_user"],
+        Role::Categorize => ["categorize_rules", "categorize_rules_user"],
+        Role::Review => ["reviewer_generic", "reviewer_user"],
+        Role::Judge => ["judge", "judge_user"],
+    }
+}
+
+/// Each file is read when it is first needed, so a workspace whose stages are adopted needs none.
+pub struct Prompts(BTreeMap<&'static str, Prompt>);
+
+struct Prompt {
+    path: PathBuf,
+    configured: PromptFile,
+    built_in: &'static str,
+    text: OnceLock<Result<String>>,
+    compiled: OnceLock<Result<Environment<'static>>>,
+}
+
+impl Prompts {
+    pub fn new(config: &Config) -> Result<Self> {
+        let known = BUILT_IN.map(|(name, ..)| name);
+        if let Some(name) = config.prompts.keys().find(|name| !known.contains(&name.as_str())) {
+            return Err(Error::unknown("prompt", name, known).at(format!("{}: prompts", shown(&config.path))));
+        }
+        let prompts = BUILT_IN.map(|(name, file, built_in)| {
+            let configured = config.prompts.get(name).cloned().unwrap_or_default();
+            let path =
+                config.folder.join(configured.path.clone().unwrap_or_else(|| ["prompts", file].iter().collect()));
+            (name, Prompt { path, configured, built_in, text: OnceLock::new(), compiled: OnceLock::new() })
+        });
+        Ok(Self(prompts.into()))
+    }
+
+    /// A system prompt is sent as it is, so any text can be one.
+    pub fn system(&self, role: Role) -> Result<&str> {
+        self.0[names(role)[0]].text()
+    }
+
+    pub fn user(&self, role: Role, values: &impl Serialize) -> Result<String> {
+        self.0[names(role)[1]].render(values)
+    }
+
+    /// What follows the user prompt from the second attempt on.
+    pub fn retry(&self) -> Result<&str> {
+        self.0["retry"].text()
+    }
+
+    /// The reviewer's system prompt with `rules` as the body of its rules section.
+    pub fn tuned_reviewer(&self, rules: &str) -> Result<String> {
+        let section = self.0["reviewer_rules"].render(&serde_json::json!({ "rules": rules }))?;
+        Ok(with_rules_section(self.system(Role::Review)?, &section))
+    }
+
+    pub fn version(&self, role: Role) -> u32 {
+        self.0[names(role)[0]].configured.version.unwrap_or(1)
+    }
+
+    /// All the wording that a role's first attempt is built from.
+    pub fn wording(&self, role: Role) -> Result<Vec<&str>> {
+        let extra = (role == Role::Review).then_some("reviewer_rules");
+        names(role).into_iter().chain(extra).map(|name| self.0[name].text()).collect()
+    }
+
+    /// Where a prompt comes from, for messages.
+    pub fn origin(&self, name: &str) -> String {
+        let path = &self.0[name].path;
+        if path.exists() { shown(path) } else { format!("built in, as there is no {}", shown(path)) }
+    }
+}
+
+impl Prompt {
+    fn text(&self) -> Result<&str> {
+        let load = || match text::read(&self.path)?.map(|text| text::normalized(&text)) {
+            Some(text) if text.is_empty() => Err(Error::in_file(&self.path, "the prompt is empty")),
+            Some(text) => Ok(text),
+            None if self.configured.path.is_none() => Ok(text::normalized(self.built_in)),
+            None => Err(Error::in_file(&self.path, "no such prompt file")
+                .hint("create it, or remove its `path` under `prompts:` to use the built-in prompt")),
+        };
+        self.text.get_or_init(load).as_deref().map_err(Error::clone)
+    }
+
+    fn render(&self, values: &impl Serialize) -> Result<String> {
+        let failed = |error: minijinja::Error| {
+            let problem =
+                error.detail().map_or(error.kind().to_string(), |detail| format!("{}: {detail}", error.kind()));
+            Error::in_file(&self.path, format!("line {}: {problem}", error.line().unwrap_or(1)))
+                .hint("docs/prompts.md lists the values that each template can use")
+        };
+        let compile = || {
+            let mut environment = Environment::new();
+            environment
+                .set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build().map_err(failed)?);
+            environment.set_undefined_behavior(UndefinedBehavior::Strict);
+            environment.set_fuel(Some(10_000_000));
+            environment.add_template_owned("prompt", self.text()?.to_owned()).map_err(failed)?;
+            Ok(environment)
+        };
+        let environment = self.compiled.get_or_init(compile).as_ref().map_err(Error::clone)?;
+        let template = environment.get_template("prompt").map_err(failed)?;
+        template.render(Value::from(minijinja::value::Serde(values))).map_err(failed)
+    }
+}
+
+fn with_rules_section(prompt: &str, section: &str) -> String {
+    let lines: Vec<&str> = prompt.lines().collect();
+    let start = lines.iter().position(|line| line.trim_end() == RULES_HEADING).unwrap_or(lines.len());
+    let end = (start + 1..lines.len()).find(|at| lines[*at].starts_with("## ")).unwrap_or(lines.len());
+    let (before, after) = (lines[..start].join("\n"), lines[end..].join("\n"));
+    [before.trim_end(), RULES_HEADING, section, &after].join("\n\n").trim().to_owned()
+}
+
+/// The first `limit` characters, and whether any were left out.
+pub fn cut(text: &str, limit: usize) -> (&str, bool) {
+    text.char_indices().nth(limit).map_or((text, false), |(end, _)| (&text[..end], true))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rules_replace_their_section_or_follow_the_prompt() {
+        let with = |prompt| with_rules_section(prompt, "RULES");
+        assert_eq!(
+            with("A\n\n## Project-Specific Rules\n(none)\n### x\n## Output\nB"),
+            "A\n\n## Project-Specific Rules\n\nRULES\n\n## Output\nB"
+        );
+        assert_eq!(with("A"), "A\n\n## Project-Specific Rules\n\nRULES");
+    }
+
+    #[test]
+    fn cutting_counts_characters() {
+        assert_eq!(cut("ééé", 2), ("éé", true));
+        assert_eq!(cut("ééé", 3), ("ééé", false));
+    }
+}

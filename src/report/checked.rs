@@ -1,0 +1,65 @@
+//! The checked block of EXPECTED-OUTPUT.md. Its format is frozen: a stored block must match in every release.
+
+use std::ops::Range;
+
+use crate::model::evaluation::Scores;
+
+const BEGIN: &str = "<!-- reviewlore:checked:begin -->";
+const END: &str = "<!-- reviewlore:checked:end -->";
+
+const PREAMBLE: &str = "# Expected output\n\n`relo verify` derives these lines again and compares them. `relo verify --update` rewrites them.";
+
+/// The lines of one project, or of the pool. Each starts with `name`.
+pub fn lines(name: &str, scores: &Scores, digest: &str) -> Vec<String> {
+    let fixed = |value: Option<f64>| value.map_or("none".to_owned(), |value| format!("{value:.6}"));
+    let mut lines = vec![format!("{name} cases {} reference_comments {}", scores.n_cases, scores.n_reference_comments)];
+    for (condition, counts) in &scores.counts {
+        let similarity = &scores.non_llm_metrics[condition];
+        let (rouge_l, chrf) = (fixed(similarity.avg_rouge_l), fixed(similarity.avg_chrf));
+        let (matches, total, failed) = (counts.matches, counts.total, counts.failed_cases);
+        lines.push(format!(
+            "{name} {condition} recall {matches}/{total} failed_cases {failed} rouge_l {rouge_l} chrf {chrf}"
+        ));
+    }
+    for (comparison, test) in &scores.mcnemar {
+        let (p, holm) = (fixed(Some(test.p_value)), fixed(Some(test.adjusted_p_value)));
+        lines.push(format!(
+            "{name} {comparison} lost {} gained {} p {p} holm {holm}",
+            test.discordant_b, test.discordant_c
+        ));
+    }
+    lines.push(format!("{name} digest {digest}"));
+    lines
+}
+
+/// The name that a line starts with.
+pub fn owner(line: &str) -> &str {
+    line.split(' ').next().unwrap_or_default()
+}
+
+/// A block that lost its last mark runs to the end, so that it is still compared.
+fn block(page: &str) -> Option<Range<usize>> {
+    let start = page.find(BEGIN)?;
+    Some(start..page[start..].find(END).map_or(page.len(), |end| start + end + END.len()))
+}
+
+/// The lines that a page holds, if it has a block.
+pub fn stored(page: &str) -> Option<Vec<String>> {
+    let lines = page[block(page)?].lines().map(str::trim);
+    Some(
+        lines
+            .filter(|line| !line.is_empty() && !line.starts_with("```") && ![BEGIN, END].contains(line))
+            .map(str::to_owned)
+            .collect(),
+    )
+}
+
+/// The page with a new block, and all else as it was.
+pub fn page_with(page: Option<&str>, lines: &[String]) -> String {
+    let new = format!("{BEGIN}\n```text\n{}\n```\n{END}", lines.join("\n"));
+    let page = page.unwrap_or(PREAMBLE);
+    match block(page) {
+        Some(old) => format!("{}{new}{}\n", &page[..old.start], &page[old.end..]),
+        None => format!("{page}\n\n{new}\n"),
+    }
+}

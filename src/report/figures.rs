@@ -1,0 +1,43 @@
+//! How each kind of figure is written. Rounding happens here and nowhere earlier.
+
+use crate::model::evaluation::rate;
+
+/// A figure that is not defined, such as a rate of nothing.
+pub const UNDEFINED: &str = "-";
+pub const UNKNOWN: &str = "unknown";
+
+/// `7/22 31.8%`
+pub fn share(part: usize, whole: usize) -> String {
+    rate(part, whole).map_or(UNDEFINED.to_owned(), |rate| format!("{part}/{whole} {:>5.1}%", rate * 100.0))
+}
+
+pub fn decimal(value: Option<f64>, places: usize) -> String {
+    value.map_or(UNDEFINED.to_owned(), |value| format!("{value:.places$}"))
+}
+
+/// A difference of rates, in percentage points.
+pub fn points(difference: Option<f64>) -> String {
+    difference.map_or(UNDEFINED.to_owned(), |difference| format!("{:+.1}", difference * 100.0))
+}
+
+/// Up to five places, so that the exact p-values of small samples show whole.
+pub fn p_value(p: f64) -> String {
+    if p < 0.0001 {
+        format!("{p:.1e}")
+    } else {
+        format!("{p:.5}").trim_end_matches('0').trim_end_matches('.').to_owned()
+    }
+}
+
+/// A total that may be known only in part.
+pub fn cost(total: Option<f64>, known: f64) -> String {
+    match total {
+        Some(total) => format!("${total:.2}"),
+        None if known > 0.0 => format!("at least ${known:.2}"),
+        None => UNKNOWN.to_owned(),
+    }
+}
+
+pub fn count(count: Option<impl ToString>) -> String {
+    count.map_or(UNKNOWN.to_owned(), |count| count.to_string())
+}

@@ -1,0 +1,8 @@
+//! Rendering only: every figure here was computed elsewhere.
+
+pub mod checked;
+pub mod document;
+mod figures;
+pub mod results;
+pub mod rules;
+pub mod status;

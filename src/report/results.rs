@@ -1,0 +1,256 @@
+//! The result tables.
+
+use super::document::Document;
+use super::figures::{self, cost, count, decimal, p_value, points, share};
+use crate::model::case::AuthorKind;
+use crate::model::evaluation::{Overlap, Recall, Scores, rate};
+use crate::model::results::Results;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Corrected,
+    /// As the original artifact's scripts print: nothing is unreachable, differences are of rounded
+    /// percentages, and Holm's family is the projects.
+    AsPublished,
+}
+
+/// Recall and the comparisons, with what a reader must know about them.
+pub fn brief(results: &Results) -> Document {
+    let mut document = Document::default();
+    recall(&mut document, results, Reading::Corrected);
+    comparisons(&mut document, results, Reading::Corrected);
+    caveats(&mut document, results);
+    document
+}
+
+pub fn full(results: &Results, reading: Reading) -> Document {
+    let mut document = Document::default();
+    recall(&mut document, results, reading);
+    comparisons(&mut document, results, reading);
+    stratified(&mut document, results);
+    ensembles(&mut document, results);
+    categories(&mut document, results);
+    author_kinds(&mut document, results);
+    volume(&mut document, results);
+    super::rules::counts(&mut document, results);
+    spend(&mut document, results);
+    caveats(&mut document, results);
+    document
+}
+
+/// A row for each condition of each project, and of the pool.
+fn by_condition(results: &Results, cells: impl Fn(&Scores, &str) -> Vec<String>) -> Vec<Vec<String>> {
+    let rows = results
+        .scores()
+        .flat_map(|(project, scores)| scores.conditions.iter().map(move |condition| (project, scores, condition)));
+    rows.map(|(project, scores, condition)| {
+        [vec![project.to_owned(), condition.clone()], cells(scores, condition)].concat()
+    })
+    .collect()
+}
+
+fn recall(document: &mut Document, results: &Results, reading: Reading) {
+    let rows = by_condition(results, |scores, condition| {
+        let (counts, reachable, similarity) =
+            (&scores.counts[condition], &scores.reachable_recall[condition], &scores.non_llm_metrics[condition]);
+        let overall = share(counts.matches, counts.total);
+        let reachable = if reading == Reading::Corrected {
+            share(reachable.matches_reachable, reachable.n_reachable)
+        } else {
+            overall.clone()
+        };
+        let failed = if counts.failed_cases > 0 { format!(" ({} failed)", counts.failed_cases) } else { String::new() };
+        let [rouge_l, chrf, dice] =
+            [similarity.avg_rouge_l, similarity.avg_chrf, similarity.avg_dice].map(|mean| decimal(mean, 4));
+        vec![format!("{}{failed}", counts.cases), overall, reachable, rouge_l, chrf, dice]
+    });
+    document.section(
+        "Recall",
+        &["Project", "Condition", "Cases", "Recall", "Reachable", "ROUGE-L", "chrF++", "Dice"],
+        2,
+        rows,
+    );
+}
+
+fn comparisons(document: &mut Document, results: &Results, reading: Reading) {
+    let all =
+        results.scores().flat_map(|(project, scores)| scores.paired_overlap.iter().map(move |pair| (project, pair)));
+    let rows = all.map(|(project, (comparison, overlap))| {
+        let test = &overlap.test;
+        let (difference, adjusted) = match reading {
+            Reading::Corrected => (test.difference, Some(test.adjusted_p_value)),
+            Reading::AsPublished => (
+                rounded_difference(overlap),
+                results.stratified[comparison].adjusted_over_projects.get(project).copied(),
+            ),
+        };
+        vec![
+            project.to_owned(),
+            overlap.condition.clone(),
+            overlap.both.to_string(),
+            test.discordant_b.to_string(),
+            test.discordant_c.to_string(),
+            overlap.neither.to_string(),
+            points(difference),
+            decimal(test.odds_ratio, 2),
+            p_value(test.p_value),
+            adjusted.map_or(figures::UNDEFINED.to_owned(), p_value),
+        ]
+    });
+    let header = ["Project", "Condition", "Both", "Lost", "Gained", "Neither", "Points", "Odds", "p", "Holm p"];
+    if document.section(&format!("Against {}", results.pooled.baseline), &header, 2, rows) {
+        let family = if reading == Reading::Corrected { "conditions" } else { "projects" };
+        document.paragraph(format!(
+            "Odds are gained over lost. p is McNemar's exact test, and Holm adjusts it over the {family}."
+        ));
+    }
+}
+
+fn rounded_difference(overlap: &Overlap) -> Option<f64> {
+    let rounded =
+        |only: u64| Some((rate(overlap.both + only as usize, overlap.test.n_complete)? * 1000.0).round_ties_even());
+    Some((rounded(overlap.test.discordant_c)? - rounded(overlap.test.discordant_b)?) / 1000.0)
+}
+
+fn stratified(document: &mut Document, results: &Results) {
+    let rows = results.stratified.iter().filter(|_| results.projects.len() > 1).map(|(comparison, stratified)| {
+        let pooled = &results.pooled.paired_overlap[comparison];
+        let homogeneity = stratified.homogeneity_p_value.map_or(figures::UNDEFINED.to_owned(), p_value);
+        vec![
+            pooled.condition.clone(),
+            decimal(stratified.odds_ratio, 2),
+            p_value(pooled.test.p_value),
+            p_value(stratified.cmh_p_value),
+            homogeneity,
+        ]
+    });
+    if document.section("Stratified by project", &["Condition", "Odds", "Exact p", "CMH p", "Homogeneity p"], 1, rows) {
+        document.paragraph(
+            "CMH approximates the exact test. A small homogeneity p says that the effect differs between projects.",
+        );
+    }
+}
+
+fn ensembles(document: &mut Document, results: &Results) {
+    let rows = results.pooled.ensembles.iter().enumerate().map(|(at, ensemble)| {
+        let recalls = results.scores().map(|(_, scores)| fraction(Some(&scores.ensembles[at].recall)));
+        [ensemble.members.join(" + ")].into_iter().chain(recalls).collect()
+    });
+    let header: Vec<&str> =
+        ["Caught by any of"].into_iter().chain(results.scores().map(|(project, _)| project)).collect();
+    document.section("Ensembles", &header, 1, rows);
+}
+
+fn fraction(recall: Option<&Recall>) -> String {
+    recall.map_or(figures::UNDEFINED.to_owned(), |recall| share(recall.matches, recall.total))
+}
+
+fn with_conditions<'a>(first: &'a str, scores: &'a Scores) -> Vec<&'a str> {
+    [first].into_iter().chain(scores.conditions.iter().map(String::as_str)).collect()
+}
+
+fn categories(document: &mut Document, results: &Results) {
+    let (pooled, is_one_project) = (&results.pooled, results.projects.len() == 1);
+    let mut all: Vec<(&String, &Recall)> = pooled.per_category_recall.values().flatten().collect();
+    all.retain(|(_, recall)| is_one_project || !recall.low_sample);
+    all.sort_by_key(|(category, recall)| (std::cmp::Reverse(recall.total), *category));
+    let categories: indexmap::IndexSet<&String> = all.into_iter().map(|(category, _)| category).collect();
+    let rows = categories.into_iter().map(|category| {
+        [category.clone()]
+            .into_iter()
+            .chain(pooled.per_category_recall.values().map(|by| fraction(by.get(category))))
+            .collect()
+    });
+    let heading = if is_one_project { "Recall by category" } else { "Recall by category, pooled, from 5 comments up" };
+    document.section(heading, &with_conditions("Category", pooled), 1, rows);
+}
+
+fn author_kinds(document: &mut Document, results: &Results) {
+    let by_kind = &results.pooled.recall_by_author_kind;
+    if by_kind.values().any(|by| by.contains_key(&AuthorKind::Bot)) {
+        let rows = [("people", AuthorKind::Human), ("bots", AuthorKind::Bot)].map(|(name, kind)| {
+            [name.to_owned()].into_iter().chain(by_kind.values().map(|by| fraction(by.get(&kind)))).collect()
+        });
+        document.section(
+            "Recall by who wrote the reference comment",
+            &with_conditions("Written by", &results.pooled),
+            1,
+            rows,
+        );
+    }
+}
+
+fn volume(document: &mut Document, results: &Results) {
+    let rows = by_condition(results, |scores, condition| {
+        let counts = &scores.counts[condition];
+        let per_case = decimal(rate(counts.ai_comments, counts.cases), 1);
+        vec![counts.ai_comments.to_string(), per_case, share(counts.same_line_no_match, counts.total - counts.matches)]
+    });
+    document.section(
+        "AI comments",
+        &["Project", "Condition", "Comments", "Per case", "Misses with one on the line"],
+        2,
+        rows,
+    );
+}
+
+fn spend(document: &mut Document, results: &Results) {
+    let mut rows = Vec::new();
+    for (project, metrics) in &results.projects {
+        for (step, tokens) in metrics.tokens.iter().filter(|(step, _)| *step != "grand_total") {
+            let (step, usd) = match metrics.costs.get(step) {
+                Some(usd) => (step.as_str(), cost(*usd, 0.0)),
+                None => ("total", cost(metrics.costs["grand_total"], metrics.known_cost_usd)),
+            };
+            rows.push(vec![
+                project.clone(),
+                step.to_owned(),
+                count(tokens.n_calls),
+                usd,
+                count(tokens.input_tokens),
+                count(tokens.output_tokens),
+            ]);
+        }
+    }
+    if results.projects.len() > 1 {
+        let all = || results.projects.values().map(|metrics| (metrics, &metrics.tokens["all_steps"]));
+        rows.push(vec![
+            crate::model::results::POOLED.to_owned(),
+            "total".to_owned(),
+            count(all().map(|(_, tokens)| tokens.n_calls).sum::<Option<usize>>()),
+            cost(
+                all().map(|(metrics, _)| metrics.costs["grand_total"]).sum(),
+                all().map(|(metrics, _)| metrics.known_cost_usd).sum(),
+            ),
+            count(all().map(|(_, tokens)| tokens.input_tokens.map(u128::from)).sum::<Option<u128>>()),
+            count(all().map(|(_, tokens)| tokens.output_tokens.map(u128::from)).sum::<Option<u128>>()),
+        ]);
+    }
+    document.section("Cost", &["Project", "Step", "Calls", "Cost", "Tokens in", "Tokens out"], 2, rows);
+}
+
+fn caveats(document: &mut Document, results: &Results) {
+    let mut notes = Vec::new();
+    for (project, metrics) in &results.projects {
+        if !metrics.adopted.is_empty() {
+            notes.push(format!("{project}: adopted from elsewhere: {}", metrics.adopted.join(", ")));
+        }
+        if let Some(unchecked @ 1..) =
+            metrics.scores.reachable_recall.values().map(|reachable| reachable.n_unchecked).max()
+        {
+            notes.push(format!(
+                "{project}: {unchecked} of the comments count as reachable only because their diff is not at hand"
+            ));
+        }
+        notes.extend(super::rules::same_sources(&metrics.rules).map(|note| format!("{project}: {note}")));
+    }
+    if !notes.is_empty() {
+        document.heading("Notes");
+        document.list(notes);
+    }
+    let failures: Vec<_> = results.projects.values().flat_map(|metrics| &metrics.failures).collect();
+    if !failures.is_empty() {
+        document.heading("Failed, and in no score above");
+        document.list(failures);
+    }
+}

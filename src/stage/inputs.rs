@@ -1,0 +1,98 @@
+//! Reads what earlier stages left, and says which command makes what is missing.
+
+use std::path::Path;
+
+use super::Project;
+use crate::error::{Error, Result};
+use crate::model::case::TestableRevision;
+use crate::model::condition::Condition;
+use crate::model::metadata::Metadata;
+use crate::model::pull_request::PullRequest;
+use crate::model::rules::RuleSet;
+use crate::workspace::layout::{self, Unit};
+
+pub enum Snapshot {
+    Learned(RuleSet),
+    /// Consolidation ran and could not finish.
+    Failed,
+    Absent,
+}
+
+impl Project<'_> {
+    /// The PRs of an earlier stage, by number. `hint` says how to make them.
+    pub fn pull_requests(&self, folder: &str, hint: &str) -> Result<Vec<PullRequest>> {
+        let files = if folder == layout::COLLECTED { &self.inputs } else { &self.files };
+        let mut prs = Vec::new();
+        for path in files.list(folder)? {
+            if !path.ends_with(".json") || path == layout::metadata(folder) {
+                continue;
+            }
+            let Some(pr) = files.json::<PullRequest>(&path)? else { continue };
+            check_name(&files.path(&path), &pr)?;
+            prs.push(pr);
+        }
+        if prs.is_empty() {
+            return Err(Error::in_file(&files.path(folder), "it holds no pr_<number>.json").hint(hint));
+        }
+        prs.sort_by_key(|pr| pr.number);
+        Ok(prs)
+    }
+
+    pub fn labeled(&self, number: u64) -> Result<PullRequest> {
+        let path = layout::pull_request(layout::LABELED, number);
+        let hint = || format!("the split names this PR; restore the file, or run `relo run {}`", self.name);
+        let pr = self.files.json(&path)?.ok_or_else(|| self.files.missing(&path, hint()))?;
+        check_name(&self.files.path(&path), &pr)?;
+        Ok(pr)
+    }
+
+    /// The PR numbers in `tuning.txt` or `test.txt`.
+    pub fn split_list(&self, path: &str) -> Result<Vec<u64>> {
+        let list = self.files.text(path)?.ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
+        let lines = list.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
+        let bad = |line, at| Error::in_file(&self.files.path(path), format!("line {at}: `{line}` is not a PR number"));
+        lines.map(|(line, at)| line.parse().map_err(|_| bad(line, at))).collect()
+    }
+
+    pub fn testable_revisions(&self) -> Result<Vec<TestableRevision>> {
+        let path = layout::TESTABLE_REVISIONS;
+        self.files.json(path)?.ok_or_else(|| self.files.missing(path, self.run_first("split")))
+    }
+
+    /// The rules of a condition.
+    pub fn snapshot(&self, condition: &Condition) -> Result<Snapshot> {
+        if let Some(rules) = self.files.json(&layout::snapshot(condition, "json"))? {
+            return Ok(Snapshot::Learned(rules));
+        }
+        let path = layout::snapshot(condition, "md");
+        if let Some(list) = self.files.text(&path)? {
+            let rules =
+                RuleSet::from_markdown(&list).map_err(|problem| Error::in_file(&self.files.path(&path), problem))?;
+            return Ok(Snapshot::Learned(rules));
+        }
+        let metadata = self.files.json::<Metadata>(&Unit::consolidation(condition).metadata)?;
+        Ok(if metadata.is_some_and(|metadata| !metadata.failures.is_empty()) {
+            Snapshot::Failed
+        } else {
+            Snapshot::Absent
+        })
+    }
+
+    pub fn no_snapshot(&self, condition: &Condition) -> Error {
+        let path = self.files.path(&layout::snapshot(condition, "json"));
+        Error::in_file(&path, format!("there is no snapshot `{}`", condition.name())).hint(self.run_first("optimize"))
+    }
+
+    /// A hint to run the command that makes a missing input.
+    pub fn run_first(&self, command: &str) -> String {
+        format!("run `relo {command} {}` first", self.name)
+    }
+}
+
+fn check_name(path: &Path, pr: &PullRequest) -> Result<()> {
+    if path.file_stem().is_some_and(|stem| *stem == *pr.name()) {
+        return Ok(());
+    }
+    let hint = format!("each PR has one file, named by its number: rename this to {}.json, or move it away", pr.name());
+    Err(Error::in_file(path, format!("it holds PR {}", pr.number)).hint(hint))
+}

@@ -1,0 +1,38 @@
+//! What happened while one project was derived.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::envelope::{Key, Request};
+use crate::model::metadata::Failure;
+
+#[derive(Debug, Default)]
+pub struct Log {
+    /// The answers that were used, each with its response hash.
+    pub used: BTreeMap<Key, String>,
+    /// Calls that the store cannot answer, in the order in which they were made.
+    pub misses: Vec<Miss>,
+    /// Requests that lie in the relay folder.
+    pub awaited: BTreeSet<Key>,
+    /// Live calls that got no answer: by slot, the cause.
+    pub unanswered: BTreeMap<String, String>,
+    /// Each once, although the evaluation repeats those of the stages before it.
+    pub failures: BTreeSet<Failure>,
+    /// These three hold the names of units.
+    pub derived: BTreeSet<String>,
+    pub adopted: BTreeSet<String>,
+    pub skipped: BTreeSet<String>,
+    pub warnings: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Miss {
+    pub slot: String,
+    pub key: Key,
+    pub request: Request,
+}
+
+impl Log {
+    pub fn is_waiting(&self) -> bool {
+        !(self.misses.is_empty() && self.awaited.is_empty() && self.unanswered.is_empty())
+    }
+}

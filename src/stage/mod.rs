@@ -1,0 +1,156 @@
+//! What every stage works with: the project's files, the config, and a way to ask a model.
+
+mod ask;
+pub mod history;
+mod inputs;
+mod log;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+pub use ask::{Answered, Question, Tally};
+pub use inputs::Snapshot;
+pub use log::{Log, Miss};
+
+use crate::backend::Backend;
+use crate::config::Config;
+use crate::envelope::hash_json;
+use crate::error::{Error, Result};
+use crate::model::metadata::Metadata;
+use crate::model::role::{Role, Scope};
+use crate::prompt::{self, Prompts};
+use crate::workspace::files::{Files, Origin, Output};
+use crate::workspace::layout::{self, Unit};
+use crate::workspace::takes::{Take, Takes};
+
+/// The config and the prompts, and where the data is.
+pub struct Workspace {
+    pub config: Config,
+    pub prompts: Prompts,
+    /// The data root.
+    pub root: PathBuf,
+    /// `--trial`: a few calls of each kind, to try a set-up cheaply.
+    pub is_trial: bool,
+    /// The data root that a trial borrows collected PRs from when it has none.
+    pub main_root: PathBuf,
+}
+
+/// How calls are answered in one derivation.
+#[derive(Clone)]
+pub struct Asking {
+    pub backend: Arc<dyn Backend>,
+    /// In place of the config's agent.
+    pub agent: Option<String>,
+    /// Raise the take of all that is derived, and replace what was adopted.
+    pub is_forced: bool,
+    /// Whether the take and agent are stored once they are in use.
+    pub stores_takes: bool,
+    /// Whether an answer that is not recorded counts as a failed call, and not as an error.
+    pub is_lenient: bool,
+}
+
+pub struct Project<'a> {
+    pub name: &'a str,
+    pub workspace: &'a Workspace,
+    pub files: Files,
+    /// Where `1_collected` is read from.
+    pub inputs: Files,
+    /// As they were when the run began.
+    pub takes: Takes,
+    stored_takes: Mutex<Takes>,
+    asking: Asking,
+    log: Mutex<Log>,
+}
+
+/// Why a stage has no result.
+#[derive(Debug)]
+pub enum Halt {
+    /// Some answer is not there yet. The log says which.
+    Waiting,
+    Error(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+/// Runs `work` side by side to its end, so that no answer in flight is dropped. An error outranks waiting.
+pub async fn all<T>(work: impl IntoIterator<Item = impl Future<Output = Result<T, Halt>>>) -> Result<Vec<T>, Halt> {
+    let mut outcomes = futures_util::future::join_all(work).await;
+    outcomes.sort_by_key(|outcome| !matches!(outcome, Err(Halt::Error(_))));
+    outcomes.into_iter().collect()
+}
+
+impl<'a> Project<'a> {
+    pub fn open(workspace: &'a Workspace, name: &'a str, asking: Asking) -> Result<Self> {
+        let files = Files::new(workspace.root.join(name));
+        let has_own_inputs = !workspace.is_trial || files.path(layout::COLLECTED).is_dir();
+        let inputs = Files::new(if has_own_inputs { &workspace.root } else { &workspace.main_root }.join(name));
+        let takes = Takes::load(files.path(layout::TAKES))?;
+        let stored_takes = Mutex::new(takes.clone());
+        Ok(Self { name, workspace, files, inputs, takes, stored_takes, asking, log: Mutex::default() })
+    }
+
+    pub fn config(&self) -> &'a Config {
+        &self.workspace.config
+    }
+
+    pub fn is_trial(&self) -> bool {
+        self.workspace.is_trial
+    }
+
+    pub fn log(&self) -> MutexGuard<'_, Log> {
+        self.log.lock().expect("no holder of the lock panics")
+    }
+
+    pub fn warn(&self, warning: impl std::fmt::Display) {
+        self.log().warnings.insert(format!("{}: {warning}", self.name));
+    }
+
+    /// The take and agent that this run uses for a scope.
+    pub fn take(&self, scope: &Scope) -> Take {
+        let mut take = self.takes.get(scope);
+        if self.asking.is_forced {
+            take.take = Some(take.number().saturating_add(1));
+        }
+        if let Some(agent) = &self.asking.agent {
+            take.agent = (*agent != self.config().agent).then(|| agent.clone());
+        }
+        take
+    }
+
+    /// Whether a unit came from elsewhere and nobody has asked for it to be replaced.
+    pub fn is_adopted(&self, unit: &Unit) -> Result<bool> {
+        let is_retaken = unit.scope.as_ref().map_or(self.asking.is_forced, |scope| self.take(scope).number().get() > 1);
+        Ok(!is_retaken && self.files.origin(unit)? == Origin::Foreign)
+    }
+
+    /// As [`Self::is_adopted`], for a stage that then leaves the unit as it is.
+    pub fn keeps(&self, unit: &Unit) -> Result<bool> {
+        let is_adopted = self.is_adopted(unit)?;
+        if is_adopted {
+            self.log().adopted.insert(unit.name.clone());
+        }
+        Ok(is_adopted)
+    }
+
+    /// The metadata of a unit that made calls.
+    pub fn metadata(&self, step: &str, role: Role, tally: Tally) -> Result<Metadata> {
+        let (prompts, name) = (&self.workspace.prompts, prompt::names(role)[0]);
+        let mut metadata =
+            Metadata::new(step, self.name, tally.failures).param("trial", self.is_trial()).charged(tally.ledger);
+        metadata.prompt_versions.insert(name.to_owned(), prompts.version(role));
+        metadata.prompt_sha256.insert(name.to_owned(), hash_json(&prompts.wording(role)?));
+        Ok(metadata)
+    }
+
+    /// Hands in a complete unit.
+    pub fn finish(&self, unit: Unit, mut output: Output, metadata: &Metadata) {
+        output.json(&unit.metadata, metadata);
+        self.log().derived.insert(unit.name.clone());
+        self.log().failures.extend(metadata.failures.iter().cloned());
+        self.files.replace(unit, output);
+    }
+}

@@ -1,0 +1,140 @@
+//! Describes the rules of a snapshot: their category, how general they are, and whether a linter would do.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::model::condition::Condition;
+use crate::model::metadata::Reason;
+use crate::model::role::{Role, Scope};
+use crate::model::rules::{Categorization, CategorySummary, Rule, tally};
+use crate::model::taxonomy::{self, DIMENSIONS};
+use crate::prompt::answer;
+use crate::report;
+use crate::stage::{Answered, Halt, Project, Question, Snapshot, Tally};
+use crate::workspace::files::{Origin, Output};
+use crate::workspace::layout::{self, Unit};
+
+const TRIAL_RULES: usize = 5;
+
+/// The name that a snapshot's categorisation is stored under.
+pub fn label(project: &Project, condition: &Condition) -> String {
+    format!("{}{}", condition.name(), if project.is_trial() { "_trial" } else { "" })
+}
+
+pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), Halt> {
+    let label = label(project, condition);
+    let (unit, scope) = (Unit::categorization(&label), Scope::within(Role::Categorize, &label));
+    if project.keeps(&unit)? {
+        return Ok(());
+    }
+    let slot = scope.slot(project.name, "");
+    let answered = match project.snapshot(condition)? {
+        Snapshot::Absent if project.files.origin(&Unit::consolidation(condition))? == Origin::Foreign => {
+            project.warn(format!("{} is adopted, and this copy has no snapshot of it to categorize", condition.name()));
+            return Ok(());
+        }
+        Snapshot::Absent => return Err(project.no_snapshot(condition).into()),
+        Snapshot::Failed => Answered::without_call(slot, Err(Reason::InputFailed)),
+        Snapshot::Learned(rules) if rules.rules().is_empty() => Answered::without_call(slot, Ok(Vec::new())),
+        Snapshot::Learned(rules) => {
+            let count = if project.is_trial() { rules.rules().len().min(TRIAL_RULES) } else { rules.rules().len() };
+            categorize(project, &scope, &rules.rules()[..count]).await?
+        }
+    };
+
+    let (mut output, mut calls) = (Output::default(), Tally::default());
+    let outcome = calls.count(answered);
+    let mut metadata =
+        project.metadata("categorize", Role::Categorize, calls)?.param("snapshot", &label).field("snapshot", &label);
+    if let Ok((categorizations, provenance)) = outcome {
+        let summary = summary(&categorizations);
+        let content = json!({
+            "project": project.name,
+            "snapshot_label": label,
+            "n_rules": summary.n_rules,
+            "categorizations": categorizations,
+            "summary": summary,
+            "parse_ok": true,
+            "envelope": provenance.envelope,
+            "cost_usd": provenance.cost_usd,
+            "duration_seconds": provenance.duration_seconds,
+        });
+        output.json(layout::categorized(&label, ".json"), &content);
+        output.text(
+            layout::categorized(&label, ".md"),
+            report::rules::categorized(project.name, &label, &summary, &categorizations).markdown(),
+        );
+        metadata = metadata.output("n_rules", summary.n_rules).output("summary", summary);
+    }
+    project.finish(unit, output, &metadata);
+    Ok(())
+}
+
+async fn categorize(
+    project: &Project<'_>,
+    scope: &Scope,
+    rules: &[Rule],
+) -> Result<Answered<Vec<Categorization>>, Halt> {
+    let shown: Vec<Value> = rules
+        .iter()
+        .enumerate()
+        .map(|(index, rule)| json!({"index": index, "dimension": rule.dimension, "text": rule.text}))
+        .collect();
+    let values = json!({"project": project.name, "taxonomy": DIMENSIONS, "rules": shown});
+    project.ask(Question::new(scope, "", values), |reply| read(reply, rules)).await
+}
+
+fn read(reply: &str, rules: &[Rule]) -> Result<Vec<Categorization>, String> {
+    #[derive(Deserialize)]
+    struct Answer {
+        categorizations: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        index: usize,
+        category: String,
+        generalizability: String,
+        lintability: String,
+        #[serde(default)]
+        reasoning: String,
+    }
+    let answer: Answer = answer::parse(reply, &["categorizations"])?;
+    let checked = |(entry, rule): (Entry, &Rule)| {
+        Ok(Categorization {
+            index: entry.index,
+            dimension: rule.dimension,
+            within_dimension_index: rules[..entry.index]
+                .iter()
+                .filter(|other| other.dimension == rule.dimension)
+                .count(),
+            rule: rule.text.clone(),
+            source_prs: rule.source_prs.clone(),
+            category: taxonomy::category(&entry.category).ok_or(format!("`{}` is not a category", entry.category))?.1,
+            generalizability: answer::one_of(&entry.generalizability, &["project_specific", "generalizable"])?,
+            lintability: answer::one_of(&entry.lintability, &["lintable", "partially_lintable", "requires_llm"])?,
+            reasoning: entry.reasoning,
+        })
+    };
+    answer::one_for_each(answer.categorizations, rules.len(), |entry| entry.index)?
+        .into_iter()
+        .zip(rules)
+        .map(checked)
+        .collect()
+}
+
+fn summary(all: &[Categorization]) -> CategorySummary {
+    let by_dimension = |axis: fn(&Categorization) -> &'static str| {
+        let groups = all.chunk_by(|a, b| a.dimension == b.dimension);
+        json!(groups.map(|group| (group[0].dimension, tally(group.iter().map(axis)))).collect::<BTreeMap<_, _>>())
+    };
+    CategorySummary {
+        n_rules: all.len(),
+        by_category: tally(all.iter().map(|rule| rule.category)),
+        by_generalizability: tally(all.iter().map(|rule| rule.generalizability)),
+        by_lintability: tally(all.iter().map(|rule| rule.lintability)),
+        by_dimension_x_lintability: by_dimension(|rule| rule.lintability),
+        by_dimension_x_generalizability: by_dimension(|rule| rule.generalizability),
+    }
+}

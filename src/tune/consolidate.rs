@@ -1,0 +1,196 @@
+//! Stage 5, second half: folds the candidates, oldest first and a batch at a time, into a rule set.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{fold, split};
+use crate::error::{Error, Result, counted};
+use crate::model::condition::{Condition, Volume};
+use crate::model::metadata::{Metadata, Reason};
+use crate::model::role::{Role, Scope};
+use crate::model::rules::{RuleEntry, RuleSet};
+use crate::model::spend::Provenance;
+use crate::model::taxonomy::DIMENSIONS;
+use crate::model::time::Moment;
+use crate::stage::{Answered, Halt, Project, Question, Tally};
+use crate::workspace::files::Output;
+use crate::workspace::layout::{self, Unit};
+
+#[derive(Deserialize)]
+struct Extraction {
+    pr_number: u64,
+    source_mr_date: Option<Moment>,
+    candidates: Vec<RuleEntry>,
+    /// How the original artifact stores a failure.
+    #[serde(default)]
+    parse_error: bool,
+}
+
+#[derive(Serialize)]
+struct Batch<'a> {
+    batch_number: usize,
+    mr_count: usize,
+    candidate_count: usize,
+    batch_date_range: Option<String>,
+    source_prs: Vec<u64>,
+    sources_inferred: bool,
+    rules_before: &'a RuleSet,
+    rules_after: &'a RuleSet,
+    #[serde(flatten)]
+    provenance: Provenance,
+}
+
+pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), Halt> {
+    let mut unit = Unit::consolidation(condition);
+    let is_adopted = project.keeps(&unit)?;
+    let Some(volume) = condition.volume().filter(|_| !is_adopted) else { return Ok(()) };
+    // Snapshots along the way are kept of one pass: the one over all PRs.
+    let is_full_pass = full_pass(&project.config().conditions) == *condition;
+    unit.paths.extend(is_full_pass.then(|| layout::FULL_PASS.to_owned()));
+
+    let (scope, optimizer) = (Scope::within(Role::Consolidate, condition.name()), &project.config().optimizer);
+    let (mut output, mut tally, mut rules) = (Output::default(), Tally::default(), RuleSet::default());
+    let sources = sources(project, volume)?.unwrap_or_else(|| {
+        tally.fail(scope.slot(project.name, ""), Reason::InputFailed);
+        Vec::new()
+    });
+    let batches: Vec<&[Extraction]> = sources.chunks(optimizer.batch_size.get()).collect();
+    let (mut batches_done, mut prs_done) = (0, 0);
+    for batch in &batches {
+        let number = batches_done + 1;
+        let answered = consolidate(project, &scope, &rules, batch, (number, batches.len())).await?;
+        let Ok((folded, provenance)) = tally.count(answered) else { break };
+        let record = Batch {
+            batch_number: number,
+            mr_count: batch.len(),
+            candidate_count: batch.iter().map(|extraction| extraction.candidates.len()).sum(),
+            batch_date_range: dates(batch),
+            source_prs: numbers(batch),
+            sources_inferred: folded.sources_inferred,
+            rules_before: &rules,
+            rules_after: &folded.rules,
+            provenance,
+        };
+        output.json(format!("{}/batch_{number:02}.json", layout::consolidation(condition)), &record);
+        let passes_an_interval =
+            (prs_done + batch.len()) / optimizer.snapshot_interval > prs_done / optimizer.snapshot_interval;
+        (rules, batches_done, prs_done) = (folded.rules, number, prs_done + batch.len());
+        if is_full_pass && (passes_an_interval || number == batches.len()) {
+            snapshot(
+                &mut output,
+                |extension| format!("{}/snapshot_{prs_done:03}.{extension}", layout::FULL_PASS),
+                &rules,
+            );
+        }
+    }
+
+    let is_complete = tally.failures.is_empty();
+    let range = match volume {
+        Volume::MostRecent(count) => format!("most_recent_{count}"),
+        Volume::All => "all".to_owned(),
+    };
+    let mut metadata = project
+        .metadata("consolidation", Role::Consolidate, tally)?
+        .field("consolidation_run", layout::consolidation(condition).rsplit('/').next())
+        .param("mr_range", range)
+        .param("batch_size", optimizer.batch_size)
+        .param("source_mr_count", sources.len())
+        .param("source_prs", numbers(&sources))
+        .output("batches_processed", batches_done);
+    if is_complete {
+        snapshot(&mut output, |extension| layout::snapshot(condition, extension), &rules);
+        metadata = metadata
+            .output("consolidated_rules", rules.rules().len())
+            .output("prompt_file", layout::snapshot(condition, "md"))
+            .output("rules_json", layout::snapshot(condition, "json"));
+        if matches!(volume, Volume::MostRecent(count) if count > sources.len()) && !project.is_trial() {
+            project.warn(format!(
+                "{} is learned from {}: no more gave a candidate rule",
+                condition.name(),
+                counted(sources.len(), "PR")
+            ));
+        }
+    }
+    project.finish(unit, output, &metadata);
+    Ok(())
+}
+
+/// The condition that `--mr-range all` means. The original artifact calls it `tuned_200`.
+pub fn full_pass(conditions: &[Condition]) -> Condition {
+    let all = Condition::tuned(Volume::All);
+    if conditions.contains(&all) { all } else { Condition::tuned(Volume::MostRecent(200)) }
+}
+
+fn snapshot(output: &mut Output, path: impl Fn(&str) -> String, rules: &RuleSet) {
+    output.json(path("json"), rules);
+    output.text(path("md"), rules.markdown());
+}
+
+/// The extractions to learn from, oldest first. `None` if any failed: rules are never learned from a part.
+fn sources(project: &Project, volume: Volume) -> Result<Option<Vec<Extraction>>> {
+    let (files, path) = (&project.files, layout::metadata(layout::EXTRACTION));
+    let hint = format!("run `relo optimize {} --extract-only` first", project.name);
+    let metadata: Metadata = files.json(&path)?.ok_or_else(|| files.missing(&path, &hint))?;
+    let mut sources = Vec::new();
+    for file in files.list(layout::EXTRACTION)?.iter().filter(|file| **file != path && file.ends_with(".json")) {
+        sources.extend(files.json::<Extraction>(file)?);
+    }
+    if !metadata.failures.is_empty() || sources.iter().any(|extraction| extraction.parse_error) {
+        return Ok(None);
+    }
+    let folder = files.path(layout::EXTRACTION);
+    if let Some(expected) = metadata.count("total_mrs").filter(|expected| *expected > sources.len() as u64) {
+        return Err(
+            Error::in_file(&folder, format!("it holds {} of its {expected} extractions", sources.len())).hint(hint)
+        );
+    }
+    let tuning = split::tuning_numbers(project)?;
+    if let Some(stray) = sources.iter().find(|extraction| !tuning.contains(&extraction.pr_number)) {
+        let problem = format!("it holds an extraction of PR {}, which is not a tuning PR", stray.pr_number);
+        return Err(Error::in_file(&folder, problem).hint(hint));
+    }
+    sources.retain(|extraction| !extraction.candidates.is_empty());
+    sources.sort_by_key(|extraction| (extraction.source_mr_date.as_ref().map(Moment::instant), extraction.pr_number));
+    if let Volume::MostRecent(count) = volume {
+        sources.drain(..sources.len().saturating_sub(count));
+    }
+    Ok(Some(sources))
+}
+
+async fn consolidate(
+    project: &Project<'_>,
+    scope: &Scope,
+    rules: &RuleSet,
+    batch: &[Extraction],
+    (number, count): (usize, usize),
+) -> Result<Answered<fold::Folded>, Halt> {
+    let candidates: Vec<(u64, &str)> = batch
+        .iter()
+        .flat_map(|from| from.candidates.iter().map(|candidate| (from.pr_number, candidate.text())))
+        .collect();
+    let inputs = fold::inputs(rules, &candidates);
+    let shown = |inputs: &[fold::Input]| -> Vec<Value> {
+        let each = inputs.iter();
+        each.map(|input| json!({"id": input.id, "text": input.text, "dimension": input.dimension, "pull_requests": input.source_prs.len()})).collect()
+    };
+    let (current, new) = inputs.split_at(rules.rules().len());
+    let values = json!({
+        "project": project.name,
+        "batch": number,
+        "batches": count,
+        "dates": dates(batch),
+        "taxonomy": DIMENSIONS,
+        "rules": shown(current),
+        "candidates": shown(new),
+    });
+    project.ask(Question::new(scope, &format!("batch_{number:02}"), values), |reply| fold::read(reply, &inputs)).await
+}
+
+fn numbers(extractions: &[Extraction]) -> Vec<u64> {
+    extractions.iter().map(|extraction| extraction.pr_number).collect()
+}
+
+fn dates(batch: &[Extraction]) -> Option<String> {
+    let dates = batch.iter().filter_map(|extraction| extraction.source_mr_date.as_ref()).map(Moment::date);
+    Some(format!("{} to {}", dates.clone().min()?, dates.max()?))
+}

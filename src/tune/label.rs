@@ -1,0 +1,90 @@
+//! Stage 3: gives the opening comment of each kept thread a category.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::model::pull_request::PullRequest;
+use crate::model::role::{Role, Scope};
+use crate::model::rules::tally;
+use crate::model::taxonomy::{self, DIMENSIONS};
+use crate::prompt::answer;
+use crate::stage::{self, Answered, Halt, Project, Question, Tally};
+use crate::workspace::files::Output;
+use crate::workspace::layout::{self, Unit};
+
+struct Label {
+    dimension: &'static str,
+    category: &'static str,
+    confidence: &'static str,
+    reasoning: String,
+}
+
+pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
+    let unit = Unit::label();
+    if project.keeps(&unit)? {
+        return Ok(());
+    }
+    let mut prs = project.pull_requests(layout::FILTERED, &project.run_first("filter"))?;
+    prs.iter_mut().for_each(|pr| pr.review_threads.retain(|thread| thread.opening().is_some()));
+    let answers = stage::all(prs.iter().map(|pr| label(project, pr))).await?;
+
+    let (mut output, mut calls, mut categories) = (Output::default(), Tally::default(), Vec::new());
+    for (pr, answered) in prs.iter_mut().zip(answers) {
+        match calls.count(answered) {
+            Ok((labels, provenance)) => {
+                categories.extend(labels.iter().map(|label| label.category));
+                let openings = pr.review_threads.iter_mut().filter_map(|thread| thread.comments.first_mut());
+                for (comment, label) in openings.zip(labels) {
+                    comment.dimension = Some(label.dimension.to_owned());
+                    comment.category = Some(label.category.to_owned());
+                    comment.label_confidence = Some(label.confidence.to_owned());
+                    comment.label_reasoning = Some(label.reasoning);
+                }
+                pr.other.insert("label_envelope".to_owned(), json!(provenance.envelope));
+            }
+            Err(reason) => pr.fail(reason, "label_failed"),
+        }
+        output.json(layout::pull_request(layout::LABELED, pr.number), pr);
+    }
+    let metadata = project
+        .metadata("label", Role::Label, calls)?
+        .output("total_mrs", prs.len())
+        .output("total_labeled_comments", categories.len())
+        .output("category_distribution", tally(categories));
+    project.finish(unit, output, &metadata);
+    Ok(())
+}
+
+async fn label(project: &Project<'_>, pr: &PullRequest) -> Result<Answered<Vec<Label>>, Halt> {
+    let (scope, item) = (Scope::of(Role::Label), pr.name());
+    if pr.review_threads.is_empty() {
+        return Ok(Answered::without_call(scope.slot(project.name, &item), Ok(Vec::new())));
+    }
+    let values =
+        json!({"project": pr.project, "title": pr.title, "taxonomy": DIMENSIONS, "comments": super::openings(pr)});
+    project.ask(Question::new(&scope, &item, values), |reply| read(reply, pr.review_threads.len())).await
+}
+
+fn read(reply: &str, count: usize) -> Result<Vec<Label>, String> {
+    #[derive(Deserialize)]
+    struct Answer {
+        labels: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        index: usize,
+        category: String,
+        confidence: String,
+        #[serde(default)]
+        reasoning: String,
+    }
+    let answer: Answer = answer::parse(reply, &["labels"])?;
+    let checked = |entry: Entry| {
+        // A category has just one dimension, so the one in the answer is not needed.
+        let (dimension, category) =
+            taxonomy::category(&entry.category).ok_or(format!("`{}` is not a category", entry.category))?;
+        let confidence = answer::one_of(&entry.confidence, &["high", "medium", "low"])?;
+        Ok(Label { dimension, category, confidence, reasoning: entry.reasoning })
+    };
+    answer::one_for_each(answer.labels, count, |entry| entry.index)?.into_iter().map(checked).collect()
+}

@@ -1,0 +1,150 @@
+//! Stage 4: older PRs are for tuning, and the commented revisions of newer ones are held out.
+//!
+//! The cut is also made by comment time. Tuning sees nothing written after its last PR was merged,
+//! and a revision is held out only if it was first commented on after all that tuning sees.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::error::{Error, Result, counted};
+use crate::model::case::TestableRevision;
+use crate::model::metadata::Metadata;
+use crate::model::pull_request::{Comment, PullRequest};
+use crate::model::time::Moment;
+use crate::stage::Project;
+use crate::stage::history::History;
+use crate::workspace::files::Output;
+use crate::workspace::layout::{self, Unit};
+
+/// Why commented revisions of test PRs are not cases.
+#[derive(Default, Serialize)]
+struct LeftOut {
+    /// What was said of the merged revision was not acted on, or was moved there by the forge.
+    final_revision: usize,
+    lost: usize,
+    empty_diff: usize,
+    predates_tuning: usize,
+}
+
+pub fn derive(project: &Project) -> Result<()> {
+    let unit = Unit::split();
+    if project.keeps(&unit)? {
+        return Ok(());
+    }
+    let mut prs = project.pull_requests(layout::LABELED, &project.run_first("label"))?;
+    prs.sort_by_key(PullRequest::merge_order);
+    let ratio = if project.is_trial() { 0.5 } else { project.config().split.tuning_ratio.0 };
+    // The margin keeps 100 x 0.29 from coming out just under 29.
+    let tuning_count = (prs.len() as f64 * ratio + 1e-9) as usize;
+    let (tuning, test) = prs.split_at_mut(tuning_count);
+    let cutoff = cut_at_last_merge(tuning);
+    let threads = tuning.iter().flat_map(|pr| &pr.review_threads);
+    let last_tuning_comment = threads.flat_map(|thread| &thread.comments).filter_map(written).max();
+
+    let (history, mut left_out, mut testable) = (History::of(project), LeftOut::default(), Vec::new());
+    for pr in test.iter() {
+        testable.extend(revisions(pr, &history, last_tuning_comment, &mut left_out)?);
+    }
+    for (count, why) in [
+        (left_out.lost, "no longer in the repository"),
+        (left_out.predates_tuning, "reviewed before tuning's last comment"),
+    ] {
+        if count > 0 {
+            project.warn(format!("split leaves out {}, {why}", counted(count, "revision")));
+        }
+    }
+
+    let mut output = Output::default();
+    let list = |prs: &[PullRequest]| prs.iter().map(|pr| format!("{}\n", pr.number)).collect::<String>();
+    output.text(layout::TUNING_LIST, list(tuning));
+    output.text(layout::TEST_LIST, list(test));
+    output.json(layout::TESTABLE_REVISIONS, &testable);
+    let metadata = Metadata::new("split", project.name, Vec::new())
+        .param("tuning_ratio", ratio)
+        .param("trial", project.is_trial())
+        .output("tuning_count", tuning.len())
+        .output("test_count", test.len())
+        .output("testable_revisions", testable.len())
+        .output("testable_mrs", testable.chunk_by(|a, b| a.pr_number == b.pr_number).count())
+        .output("cutoff", cutoff.map(|cutoff| cutoff.to_string()))
+        .output("revisions_left_out", left_out);
+    project.finish(unit, output, &metadata);
+    Ok(())
+}
+
+fn written(comment: &Comment) -> Option<Timestamp> {
+    comment.created_at.as_ref().map(Moment::instant)
+}
+
+/// Removes what was written after the last of `prs` was merged, and returns that time.
+fn cut_at_last_merge(prs: &mut [PullRequest]) -> Option<Timestamp> {
+    let cutoff = prs.iter().filter_map(|pr| pr.merged_at.as_ref()).map(Moment::end).max()?;
+    let is_in_time = |comment: &Comment| written(comment).is_none_or(|at| at <= cutoff);
+    for pr in prs {
+        pr.review_threads.retain(|thread| thread.opening().is_some_and(is_in_time));
+        pr.review_threads.iter_mut().for_each(|thread| thread.comments.retain(is_in_time));
+    }
+    Some(cutoff)
+}
+
+fn revisions(
+    pr: &PullRequest,
+    history: &History,
+    last_tuning_comment: Option<Timestamp>,
+    left_out: &mut LeftOut,
+) -> Result<Vec<TestableRevision>> {
+    let threads_by_head = pr.threads_by_head();
+    if threads_by_head.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (found, final_head) = (history.commented(pr)?, history.final_head(pr)?);
+    let mut testable = Vec::new();
+    for (head, threads) in threads_by_head {
+        let first_comment = threads.iter().filter_map(|thread| written(thread.opening()?)).min();
+        match found.iter().find(|revision| revision.head_sha == *head) {
+            _ if final_head.as_ref() == Some(head) => left_out.final_revision += 1,
+            None => left_out.lost += 1,
+            Some(revision) if revision.diff.trim().is_empty() => left_out.empty_diff += 1,
+            Some(_) if first_comment.is_some() && first_comment < last_tuning_comment => left_out.predates_tuning += 1,
+            Some(revision) => testable.push(TestableRevision {
+                pr_number: pr.number,
+                head_sha: head.clone(),
+                merge_base_sha: revision.merge_base_sha.clone(),
+                thread_count: threads.len(),
+                is_final_revision: false,
+            }),
+        }
+    }
+    Ok(testable)
+}
+
+/// The numbers of the tuning PRs, checked to hold no test PR.
+pub fn tuning_numbers(project: &Project) -> Result<Vec<u64>> {
+    let (tuning, test) = (project.split_list(layout::TUNING_LIST)?, project.split_list(layout::TEST_LIST)?);
+    let mut held_out =
+        test.into_iter().chain(project.testable_revisions()?.into_iter().map(|revision| revision.pr_number));
+    match held_out.find(|number| tuning.contains(number)) {
+        Some(number) => {
+            Err(Error::in_file(&project.files.path(layout::TUNING_LIST), format!("PR {number} is also a test PR")))
+        }
+        None => Ok(tuning),
+    }
+}
+
+/// All that tuning may see, oldest first.
+pub fn tuning_prs(project: &Project) -> Result<Vec<PullRequest>> {
+    let mut prs =
+        tuning_numbers(project)?.into_iter().map(|number| project.labeled(number)).collect::<Result<Vec<_>>>()?;
+    prs.sort_by_key(PullRequest::merge_order);
+    prs.dedup_by_key(|pr| pr.number);
+    let threads = |prs: &[PullRequest]| prs.iter().map(|pr| pr.review_threads.len()).sum::<usize>();
+    let before = threads(&prs);
+    cut_at_last_merge(&mut prs);
+    if before > threads(&prs) {
+        project.warn(format!(
+            "tuning leaves out {} opened after its last PR was merged",
+            counted(before - threads(&prs), "thread")
+        ));
+    }
+    Ok(prs)
+}

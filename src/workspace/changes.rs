@@ -1,0 +1,156 @@
+//! The end of a run: how its results differ from the disk, to be written or to be shown.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::files::{Files, is_marked};
+use super::layout::{self, Unit};
+use super::{json, text};
+use crate::error::{Error, Result, shown};
+
+#[derive(Debug)]
+pub struct Change {
+    path: String,
+    old: Option<String>,
+    new: Option<String>,
+    owner: Owner,
+}
+
+/// Whose the file on disk is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Owner {
+    Us,
+    /// It is part of an adopted unit that is being replaced.
+    Adopted,
+    /// A result from elsewhere, among ours.
+    Stranger,
+    /// A note or the like that someone left among ours.
+    User,
+}
+
+impl Files {
+    /// Every file whose bytes this run would change.
+    pub fn changes(&self) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (unit, output) in self.replaced().iter() {
+            changes.extend(self.changes_in(unit, &output.0)?);
+        }
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(changes)
+    }
+
+    fn changes_in(&self, unit: &Unit, output: &std::collections::BTreeMap<String, String>) -> Result<Vec<Change>> {
+        let mut paths: std::collections::BTreeSet<String> = output.keys().cloned().collect();
+        for path in &unit.paths {
+            paths.extend(self.stored(path)?);
+        }
+        let (mut changes, mut is_ours) = (Vec::new(), false);
+        for path in paths {
+            let (full, new) = (self.path(&path), output.get(&path));
+            let is_generated = new.is_some() || is_generated_name(&path);
+            // What else lies here is never overwritten, so it need not be text.
+            let old = if is_generated || path.ends_with(".json") { text::read(&full)? } else { Some(String::new()) };
+            if old.as_ref().is_some_and(|old| new.is_some_and(|new| old == new || old.replace("\r\n", "\n") == *new)) {
+                is_ours |= path.ends_with(".json") && new.is_some_and(|new| new.starts_with('{'));
+                continue;
+            }
+            let json = old.as_ref().filter(|_| path.ends_with(".json"));
+            let owner = match json.map(|old| is_marked(&full, old)).transpose()?.flatten() {
+                Some(true) => {
+                    is_ours = true;
+                    Owner::Us
+                }
+                Some(false) => Owner::Stranger,
+                None if is_generated => Owner::Us,
+                None => Owner::User,
+            };
+            changes.push(Change { path, old, new: new.cloned(), owner });
+        }
+        if !is_ours {
+            changes.iter_mut().filter(|change| change.old.is_some()).for_each(|change| change.owner = Owner::Adopted);
+        }
+        Ok(changes)
+    }
+
+    /// Writes and removes files, and returns how many. Nothing that is not ours is lost.
+    pub fn apply(&self, mut changes: Vec<Change>) -> Result<usize> {
+        if let Some(stranger) = changes.iter().find(|change| change.owner == Owner::Stranger) {
+            let problem = "it has no `derived_by`, so it came from elsewhere, but it lies among derived files";
+            return Err(Error::in_file(&self.path(&stranger.path), problem)
+                .hint("move it away, or delete it to derive it again"));
+        }
+        changes.retain(|change| change.owner != Owner::User);
+        // Only JSON objects say whose a unit is. They come first and go last, in case of a crash.
+        changes.sort_by_key(|change| (change.new.is_none(), change.path.ends_with(".json") == change.new.is_none()));
+        for change in changes.iter().filter(|change| change.owner == Owner::Adopted) {
+            self.set_aside(&change.path)?;
+        }
+        for change in &changes {
+            let path = self.path(&change.path);
+            match &change.new {
+                Some(new) => text::write(&path, new)?,
+                None if change.owner == Owner::Us => {
+                    fs::remove_file(&path).map_err(|error| Error::in_file(&path, error))?
+                }
+                None => {}
+            }
+            if change.new.is_none() {
+                let folders = path.ancestors().skip(1).take(change.path.matches('/').count());
+                folders.map(fs::remove_dir).take_while(Result::is_ok).for_each(drop);
+            }
+        }
+        Ok(changes.len())
+    }
+
+    fn set_aside(&self, path: &str) -> Result<()> {
+        let place = |copy| {
+            self.path(&format!(
+                "{}/{path}{}",
+                layout::SUPERSEDED,
+                if copy == 1 { String::new() } else { format!(".{copy}") }
+            ))
+        };
+        let target = (1..).map(place).find(|target| !target.exists()).expect("some number is free");
+        let moved = fs::create_dir_all(target.parent().unwrap_or(Path::new("")))
+            .and_then(|()| fs::rename(self.path(path), &target));
+        moved.map_err(|error| Error::in_file(&target, error))
+    }
+
+    /// What `verify` says of a change. `None` if the stored file still holds.
+    pub fn difference(&self, change: &Change) -> Result<Option<String>> {
+        let path = self.path(&change.path);
+        let (old, new) = match (&change.old, &change.new) {
+            (None, _) => return Ok(Some(format!("missing file: {}\n", shown(&path)))),
+            (_, None) => return Ok(Some(format!("extra file: {}\n", shown(&path)))),
+            _ if layout::is_rendering(&change.path) => return Ok(None),
+            (Some(old), Some(new)) if change.path.ends_with(".json") => {
+                let (stored, fresh): (Value, Value) = (json::parse(&path, old)?, json::parse(&path, new)?);
+                // A file that lost its mark is not an older form of ours, so all of it is compared.
+                let fresh = if change.owner == Owner::Us { json::as_far_as(&stored, &fresh) } else { fresh };
+                (json::pretty(&stored), json::pretty(&fresh))
+            }
+            (Some(old), Some(new)) => (text::normalized(old) + "\n", text::normalized(new) + "\n"),
+        };
+        Ok(unified_diff(&shown(&path), &old, &new))
+    }
+}
+
+/// Whether the stages write text files of this name.
+fn is_generated_name(path: &str) -> bool {
+    layout::is_rendering(path)
+        || path.ends_with(layout::SYSTEM_PROMPT)
+        || [layout::TUNING_LIST, layout::TEST_LIST, layout::TESTABLE_REVISIONS].contains(&path)
+        || layout::is_within(path, layout::SNAPSHOTS) && path.ends_with(".md")
+}
+
+pub fn unified_diff(name: &str, stored: &str, derived: &str) -> Option<String> {
+    (stored != derived).then(|| {
+        let diff = similar::TextDiff::from_lines(stored, derived);
+        diff.unified_diff()
+            .context_radius(2)
+            .header(&format!("{name} (stored)"), &format!("{name} (derived)"))
+            .to_string()
+    })
+}

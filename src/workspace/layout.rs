@@ -1,0 +1,165 @@
+//! Where things are. Paths are relative to `data/<project>/` and always use `/`.
+
+use crate::model::case::CaseId;
+use crate::model::condition::Condition;
+use crate::model::pull_request::pr_name;
+use crate::model::role::{Role, Scope};
+
+/// Beside the projects, in the data root.
+pub const ENVELOPES: &str = "envelopes";
+
+pub const TAKES: &str = "takes.json";
+/// Where adopted files go when ours replace them.
+pub const SUPERSEDED: &str = "superseded";
+pub const COLLECTED: &str = "1_collected";
+pub const FILTERED: &str = "2_filtered";
+pub const LABELED: &str = "3_labeled";
+pub const SPLIT: &str = "4_split";
+pub const TUNING_LIST: &str = "4_split/tuning.txt";
+pub const TEST_LIST: &str = "4_split/test.txt";
+pub const TESTABLE_REVISIONS: &str = "4_split/testable_revisions.json";
+pub const OPTIMIZATION: &str = "5_optimization";
+pub const EXTRACTION: &str = "5_optimization/extraction";
+pub const SNAPSHOTS: &str = "5_optimization/snapshots";
+pub const FULL_PASS: &str = "5_optimization/snapshots/full_pass";
+pub const REVIEWS: &str = "6_reviews";
+pub const JUDGMENTS: &str = "7_judgments";
+pub const EVALUATION: &str = "9_evaluation";
+pub const METRICS: &str = "9_evaluation/metrics.json";
+pub const COMPARISON: &str = "9_evaluation/comparison.md";
+
+pub const REVIEW: &str = "review.json";
+pub const CONTEXT: &str = "context.json";
+pub const SYSTEM_PROMPT: &str = "system_prompt.md";
+pub const VERDICTS: &str = "verdicts.json";
+pub const RAW: &str = "raw.json";
+
+pub fn metadata(folder: &str) -> String {
+    format!("{folder}/metadata.json")
+}
+
+pub fn pull_request(folder: &str, number: u64) -> String {
+    format!("{folder}/{}.json", pr_name(number))
+}
+
+pub fn consolidation(condition: &Condition) -> String {
+    format!("{OPTIMIZATION}/consolidation_{}", condition.name().trim_start_matches("tuned_"))
+}
+
+pub fn snapshot(condition: &Condition, extension: &str) -> String {
+    format!("{SNAPSHOTS}/{}.{extension}", condition.name())
+}
+
+/// `ending` is `.json`, `.md`, `_metadata.json` or `_raw.json`.
+pub fn categorized(snapshot: &str, ending: &str) -> String {
+    format!("{SNAPSHOTS}/{snapshot}_categorized{ending}")
+}
+
+/// `stage` is [`REVIEWS`] or [`JUDGMENTS`].
+pub fn of_condition(stage: &str, condition: &Condition) -> String {
+    format!("{stage}/{}", condition.name())
+}
+
+pub fn of_case(stage: &str, condition: &Condition, case: &CaseId, file: &str) -> String {
+    format!("{stage}/{}/{case}/{file}", condition.name())
+}
+
+/// Whether a file only presents what other files hold. `verify` does not compare such a file.
+pub fn is_rendering(path: &str) -> bool {
+    path == COMPARISON || path.ends_with("_categorized.md")
+}
+
+/// Files that are derived together or adopted together: a stage, or one condition within it.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    /// As reports call it: `filter`, `review/generic`.
+    pub name: String,
+    /// Its calls, if it makes any.
+    pub scope: Option<Scope>,
+    pub metadata: String,
+    /// Its folders and files.
+    pub paths: Vec<String>,
+}
+
+impl Unit {
+    pub fn folder(name: &str, folder: &str) -> Self {
+        Self { name: name.to_owned(), scope: None, metadata: metadata(folder), paths: vec![folder.to_owned()] }
+    }
+
+    fn asking(scope: Scope, folder: &str) -> Self {
+        Self { scope: Some(scope.clone()), ..Self::folder(&scope.to_string(), folder) }
+    }
+
+    pub fn filter() -> Self {
+        Self::asking(Scope::of(Role::Filter), FILTERED)
+    }
+
+    pub fn label() -> Self {
+        Self::asking(Scope::of(Role::Label), LABELED)
+    }
+
+    pub fn split() -> Self {
+        Self::folder("split", SPLIT)
+    }
+
+    pub fn extraction() -> Self {
+        Self::asking(Scope::of(Role::Extract), EXTRACTION)
+    }
+
+    pub fn consolidation(condition: &Condition) -> Self {
+        let mut unit = Self::asking(Scope::within(Role::Consolidate, condition.name()), &consolidation(condition));
+        unit.paths.extend(["json", "md"].map(|extension| snapshot(condition, extension)));
+        unit
+    }
+
+    pub fn categorization(snapshot: &str) -> Self {
+        Self {
+            metadata: categorized(snapshot, "_metadata.json"),
+            paths: [".json", ".md", "_metadata.json", "_raw.json"].map(|ending| categorized(snapshot, ending)).into(),
+            ..Self::asking(Scope::within(Role::Categorize, snapshot), SNAPSHOTS)
+        }
+    }
+
+    pub fn reviews(condition: &Condition) -> Self {
+        Self::asking(Scope::within(Role::Review, condition.name()), &of_condition(REVIEWS, condition))
+    }
+
+    pub fn judgments(condition: &Condition) -> Self {
+        Self::asking(Scope::within(Role::Judge, condition.name()), &of_condition(JUDGMENTS, condition))
+    }
+
+    /// The `metadata.json` above the conditions of [`REVIEWS`] or [`JUDGMENTS`].
+    pub fn summary(name: &str, stage: &str) -> Self {
+        Self { paths: vec![metadata(stage)], ..Self::folder(name, stage) }
+    }
+
+    pub fn evaluation() -> Self {
+        Self::folder("evaluate", EVALUATION)
+    }
+
+    /// The units that exist once for each condition, in the order of the pipeline.
+    pub fn of_condition(condition: &Condition) -> Vec<Self> {
+        let rules = [Self::consolidation(condition), Self::categorization(condition.name())];
+        let rules = rules.into_iter().filter(|_| condition.has_rules());
+        rules.chain([Self::reviews(condition), Self::judgments(condition)]).collect()
+    }
+
+    /// Every unit before the evaluation, in the order of the pipeline.
+    pub fn all(conditions: &[Condition]) -> Vec<Self> {
+        let mut per_condition: Vec<Self> = conditions.iter().flat_map(Self::of_condition).collect();
+        per_condition.sort_by_key(Self::role);
+        [Self::filter(), Self::label(), Self::split(), Self::extraction()].into_iter().chain(per_condition).collect()
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.scope.as_ref().map(|scope| scope.role)
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        self.paths.iter().any(|own| is_within(path, own))
+    }
+}
+
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}

@@ -1,0 +1,8 @@
+//! Paths and file I/O.
+
+pub mod changes;
+pub mod files;
+pub mod json;
+pub mod layout;
+pub mod takes;
+pub mod text;

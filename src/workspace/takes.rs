@@ -1,0 +1,83 @@
+//! `takes.json`: the choices made on the command line that later runs must repeat to replay.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{json, text};
+use crate::error::{Error, Result};
+use crate::model::role::Scope;
+
+const FORMAT: u32 = 1;
+
+/// What differs from the first take by the config's agent.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Take {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub take: Option<NonZeroU32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+}
+
+impl Take {
+    pub fn number(&self) -> NonZeroU32 {
+        self.take.unwrap_or(NonZeroU32::MIN)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    takes: BTreeMap<String, Take>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Takes {
+    path: PathBuf,
+    by_scope: BTreeMap<Scope, Take>,
+}
+
+impl Takes {
+    pub fn load(path: PathBuf) -> Result<Self> {
+        let mut by_scope = BTreeMap::new();
+        if let Some(content) = text::read(&path)? {
+            let stored: Stored = json::parse(&path, &content)?;
+            if stored.format > FORMAT {
+                return Err(Error::in_file(&path, format!("format {} is newer than this release", stored.format))
+                    .hint("upgrade relo"));
+            }
+            for (name, take) in stored.takes {
+                let unknown =
+                    || Error::in_file(&path, format!("`{name}` is not a role such as `filter` or `review/generic`"));
+                by_scope.insert(Scope::named(&name).ok_or_else(unknown)?, take);
+            }
+        }
+        Ok(Self { path, by_scope })
+    }
+
+    pub fn get(&self, scope: &Scope) -> Take {
+        self.by_scope.get(scope).cloned().unwrap_or_default()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Scope, &Take)> {
+        self.by_scope.iter()
+    }
+
+    /// Stores the take at once, if it is news. Other scopes stay as the file now has them.
+    pub fn record(&mut self, scope: &Scope, take: &Take) -> Result<()> {
+        if self.get(scope) == *take {
+            return Ok(());
+        }
+        *self = Self::load(self.path.clone())?;
+        self.by_scope.insert(scope.clone(), take.clone());
+        self.by_scope.retain(|_, take| *take != Take::default());
+        if self.by_scope.is_empty() {
+            return std::fs::remove_file(&self.path).map_err(|error| Error::in_file(&self.path, error));
+        }
+        let takes = self.iter().map(|(scope, take)| (scope.to_string(), take.clone())).collect();
+        text::write(&self.path, &json::pretty(&Stored { format: FORMAT, takes }))
+    }
+}

@@ -2,7 +2,7 @@
 
 pub(crate) mod claude_code;
 pub(crate) mod live;
-mod process;
+pub(crate) mod process;
 pub(crate) mod relay;
 pub(crate) mod replay;
 pub(crate) mod reply;

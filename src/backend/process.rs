@@ -38,6 +38,21 @@ pub async fn run(mut command: Command, input: &str, deadline: Duration) -> io::R
     output
 }
 
+/// Waits for Ctrl-C or a request to end. Agents run in groups of their own, so neither reaches them.
+pub async fn interrupted() -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminated = signal(SignalKind::terminate())?;
+        tokio::select! {
+            outcome = tokio::signal::ctrl_c() => outcome,
+            _ = terminated.recv() => Ok(()),
+        }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await
+}
+
 /// A process group that is killed when this is dropped.
 struct Group(Option<u32>);
 

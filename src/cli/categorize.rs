@@ -3,7 +3,7 @@
 use super::derive;
 use super::global::{Global, Projects};
 use crate::error::{Exit, Result};
-use crate::model::condition::{Condition, Volume};
+use crate::model::condition::Condition;
 use crate::pipeline::Goal;
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Args {
 
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let workspace = global.workspace()?;
-    let usual = Condition::tuned(Volume::MostRecent(100));
+    let usual = Condition::usual_snapshot();
     let configured: Vec<Condition> = workspace.config.conditions.iter().filter(|it| it.has_rules()).cloned().collect();
     let snapshots = match args.snapshot {
         Some(snapshot) => vec![snapshot],

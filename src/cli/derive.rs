@@ -7,10 +7,10 @@ use serde_json::json;
 
 use super::global::{Global, Projects, variable};
 use super::output;
-use crate::backend::Backend;
 use crate::backend::claude_code::ClaudeCode;
 use crate::backend::live::Live;
 use crate::backend::relay::{self, Relay};
+use crate::backend::{Backend, process};
 use crate::config::{BackendChoice, CLAUDE_CODE, RELAY};
 use crate::envelope::store::digest;
 use crate::error::{Error, Exit, Result, counted, shown};
@@ -75,11 +75,11 @@ async fn record(
         }
     };
     let live = Arc::new(Live::new(store.clone(), agents, config, global.jobs, progress));
-    let asking = Asking { backend: live.clone(), stores_takes: true, ..planning };
+    let asking = Asking { backend: live.clone(), chosen: Some(Arc::default()), ..planning };
     // Dropping the derivation ends the agents' programs. Every finished answer is already saved.
     let derivation = tokio::select! {
         biased;
-        Ok(()) = tokio::signal::ctrl_c() => return Err(Error::new(Exit::Interrupted, "interrupted").hint(resume(global))),
+        Ok(()) = process::interrupted() => return Err(Error::new(Exit::Interrupted, "interrupted").hint(resume(global))),
         derivation = pipeline::derive(workspace, names, &asking, goal) => derivation?,
     };
     relay.tidy(&store)?;
@@ -122,16 +122,13 @@ fn confirm(global: &Global, plan: &Derivation) -> Result<()> {
 }
 
 fn print_plan(global: &Global, plan: &Derivation) -> Result<Exit> {
-    let (slots, files): (Vec<String>, _) =
-        (plan.misses().into_iter().map(|miss| miss.slot).collect(), plan.changed_files()?);
-    global.result(&json!({"calls": slots, "files_changed": files}), || {
-        let more = if slots.is_empty() { "" } else { ", and then any that depend on their answers" };
-        let list: String = slots.iter().map(|slot| format!("{slot}\n")).collect();
-        format!(
-            "{list}A live run would make {}{more}. The recorded answers change {}.\n",
-            counted(slots.len(), "call"),
-            counted(files, "file")
-        )
+    let (misses, files) = (plan.misses(), plan.changed_files()?);
+    let calls: Vec<_> = misses.iter().map(|miss| json!({"slot": miss.slot, "key": miss.key})).collect();
+    global.result(&json!({"calls": calls, "files_changed": files}), || {
+        let more = if misses.is_empty() { "" } else { ", and then any that depend on their answers" };
+        let list: String = misses.iter().map(|miss| format!("{}\n", miss.slot)).collect();
+        let (calls, files) = (counted(misses.len(), "call"), counted(files, "file"));
+        format!("{list}A live run would make {calls}{more}. The recorded answers change {files}.\n")
     })?;
     Ok(Exit::Done)
 }

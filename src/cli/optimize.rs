@@ -52,7 +52,7 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     }
     config.optimizer.merged_before = args.merged_before.or(config.optimizer.merged_before.take());
     config.optimizer.merged_after = args.merged_after.or(config.optimizer.merged_after.take());
-    let (all, recent) = (consolidate::full_pass(&config.conditions), Condition::tuned(Volume::MostRecent(100)));
+    let (all, recent) = (consolidate::full_pass(&config.conditions), Condition::usual_snapshot());
     let configured: Vec<Condition> = config.conditions.iter().filter(|it| it.volume().is_some()).cloned().collect();
     let snapshots = match args.mr_range {
         _ if args.extract_only => Vec::new(),

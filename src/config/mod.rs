@@ -169,7 +169,10 @@ fn yaml_error(file: &str, error: &serde_saphyr::Error) -> Error {
             Error::unknown("key", field, expected.iter().copied()).at(place)
         }
         other => {
-            let message = other.to_string();
+            let message = other
+                .to_string()
+                .replace(", set DuplicateKeyPolicy in Options if acceptable", "")
+                .replace("a nonzero usize", "a whole number above 0");
             Error::input(message.rsplit_once(" at line ").map_or(&*message, |(problem, _)| problem)).at(place)
         }
     }

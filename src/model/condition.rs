@@ -32,6 +32,11 @@ impl Condition {
         Self { name }
     }
 
+    /// The snapshot that commands mean when none is named.
+    pub fn usual_snapshot() -> Self {
+        Self::tuned(Volume::MostRecent(100))
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -1,6 +1,7 @@
 //! The order of the stages, and the write or compare at the end.
 
 pub mod gc;
+mod goal;
 pub mod miss;
 pub mod open;
 mod stages;
@@ -8,8 +9,8 @@ pub mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use goal::Goal;
 use serde::Serialize;
-pub use stages::Goal;
 
 use crate::envelope::Key;
 use crate::envelope::store::Store;
@@ -60,7 +61,10 @@ pub async fn derive<'a>(
 ) -> Result<Derivation<'a>> {
     let projects =
         names.iter().map(|name| Project::open(workspace, name, asking.clone())).collect::<Result<Vec<_>>>()?;
-    projects.iter().try_for_each(|project| stages::check_conditions(project, goal))?;
+    for project in &projects {
+        goal.check_conditions(project)?;
+        project.choose_takes(&goal.units(project))?;
+    }
     let mut evaluations = Vec::new();
     for outcome in futures_util::future::join_all(projects.iter().map(|project| stages::derive(project, goal))).await {
         match outcome {

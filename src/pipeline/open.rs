@@ -71,7 +71,7 @@ pub fn replaying(workspace: &Workspace) -> Asking {
         backend: Arc::new(Replay(super::store(workspace))),
         agent: None,
         is_forced: false,
-        stores_takes: false,
+        chosen: None,
         is_lenient: false,
     }
 }

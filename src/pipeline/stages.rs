@@ -1,26 +1,17 @@
 //! Which stages a command derives, and in what order.
 
-use crate::error::{Error, Result};
+use futures_util::future::Either;
+
+use super::Goal;
+use crate::error::Result;
 use crate::experiment::evaluate::{self, Evaluation};
 use crate::experiment::{self, Cases, judge, review};
-use crate::model::condition::{Condition, GENERIC, Volume};
+use crate::model::condition::Condition;
 use crate::model::metadata::Metadata;
 use crate::stage::{self, Halt, Project, Snapshot};
 use crate::tune::{categorize, consolidate, extract, filter, label, split};
 use crate::workspace::files::{Origin, Output};
 use crate::workspace::layout::{self, Unit};
-
-#[derive(Clone, Debug)]
-pub enum Goal {
-    Everything,
-    Filter,
-    Label,
-    Split,
-    Optimize { extracts: bool, snapshots: Vec<Condition> },
-    Categorize(Vec<Condition>),
-    Experiment { conditions: Vec<Condition>, reviews: bool, judges: bool },
-    Evaluate,
-}
 
 pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluation>, Halt> {
     match goal {
@@ -29,9 +20,7 @@ pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluat
         Goal::Label => label::derive(project).await?,
         Goal::Split => split::derive(project)?,
         Goal::Optimize { extracts, snapshots } => optimize(project, *extracts, snapshots).await?,
-        Goal::Categorize(snapshots) => {
-            drop(stage::all(snapshots.iter().map(|it| categorize::derive(project, it))).await?)
-        }
+        Goal::Categorize(snapshots) => each(snapshots, |it| categorize::derive(project, it)).await?,
         Goal::Experiment { conditions, reviews, judges } => experiment(project, conditions, *reviews, *judges).await?,
         Goal::Evaluate => return Ok(Some(evaluate::derive(project, &experiment::cases(project)?)?)),
     }
@@ -48,51 +37,42 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
     let (tuned, generic): (Vec<_>, Vec<_>) =
         project.config().conditions.iter().cloned().partition(Condition::has_rules);
     // The generic condition needs no rules, so it does not wait for them.
-    let (generic, tuned) = tokio::join!(
-        stage::all(generic.iter().map(|it| review_and_judge(project, &cases, it))),
-        tuned_conditions(project, &cases, tuned)
-    );
-    stage::all([generic.map(drop), tuned].map(std::future::ready)).await?;
+    both(each(&generic, |it| review_and_judge(project, &cases, it)), async {
+        extract_if_needed(project, &tuned).await?;
+        each(&tuned, |it| tuned_condition(project, &cases, it)).await
+    })
+    .await?;
     remove_unconfigured(project)?;
     summarize(project)?;
     Ok(evaluate::derive(project, &cases)?)
 }
 
-async fn tuned_conditions(project: &Project<'_>, cases: &Cases<'_>, conditions: Vec<Condition>) -> Result<(), Halt> {
+async fn extract_if_needed(project: &Project<'_>, tuned: &[Condition]) -> Result<(), Halt> {
     if project.is_trial() {
-        let snapshot = Condition::tuned(Volume::MostRecent(100));
+        // A trial reviews without rules, but still tries out learning them.
+        let snapshot = Condition::usual_snapshot();
         optimize(project, true, std::slice::from_ref(&snapshot)).await?;
         return categorize::derive(project, &snapshot).await;
     }
-    let (mut learned, mut needs_extraction) = (Vec::new(), false);
-    for condition in &conditions {
-        let consolidation = Unit::consolidation(condition);
-        if condition.volume().is_some() && is_needed(project, &consolidation, &Unit::reviews(condition))? {
-            needs_extraction |= !project.is_adopted(&consolidation)?;
-            learned.push(condition);
+    for condition in tuned {
+        if is_learned_here(project, condition)? {
+            return extract::derive(project).await;
         }
     }
-    if needs_extraction
-        || !project.keeps(&Unit::extraction())? && !learned.is_empty() && is_ours(project, &Unit::extraction())?
-    {
-        extract::derive(project).await?;
+    Ok(remove_if_ours(project, Unit::extraction())?)
+}
+
+async fn tuned_condition(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
+    let is_learned_here = is_learned_here(project, condition)?;
+    if is_learned_here {
+        consolidate::derive(project, condition).await?;
+    }
+    // Rules from elsewhere are categorised only if someone has asked for that before.
+    if is_learned_here || is_ours(project, &Unit::categorization(condition.name()))? {
+        both(categorize::derive(project, condition), review_and_judge(project, cases, condition)).await
     } else {
-        remove_if_ours(project, Unit::extraction())?;
+        review_and_judge(project, cases, condition).await
     }
-    let learned = &learned;
-    let one = |condition| async move {
-        if learned.contains(&condition) {
-            consolidate::derive(project, condition).await?;
-        }
-        // Rules from elsewhere are categorised only if someone has asked for it before.
-        let unit = Unit::categorization(condition.name());
-        let is_wanted =
-            is_ours(project, &Unit::consolidation(condition))? || project.files.origin(&unit)? != Origin::Absent;
-        let categorized = async { if is_wanted { categorize::derive(project, condition).await } else { Ok(()) } };
-        let (categorized, judged) = tokio::join!(categorized, review_and_judge(project, cases, condition));
-        stage::all([categorized, judged].map(std::future::ready)).await
-    };
-    stage::all(conditions.iter().map(one)).await.map(drop)
 }
 
 async fn review_and_judge(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
@@ -104,39 +84,60 @@ async fn optimize(project: &Project<'_>, extracts: bool, snapshots: &[Condition]
     if extracts {
         extract::derive(project).await?;
     }
-    stage::all(snapshots.iter().map(|snapshot| consolidate::derive(project, snapshot))).await.map(drop)
+    each(snapshots, |snapshot| consolidate::derive(project, snapshot)).await
 }
 
 async fn experiment(project: &Project<'_>, conditions: &[Condition], reviews: bool, judges: bool) -> Result<(), Halt> {
-    let cases = &experiment::cases(project)?;
-    let one = |condition: &'_ Condition| {
-        let condition = condition.clone();
-        async move {
-            let lacks_rules = condition.has_rules() && matches!(project.snapshot(&condition)?, Snapshot::Absent);
-            let unit = Unit::reviews(&condition);
-            let cannot_start = if reviews {
-                lacks_rules && !project.is_adopted(&unit)?
-            } else {
-                project.files.origin(&unit)? == Origin::Absent
-            };
-            if cannot_start && conditions.len() > 1 {
-                let (lacking, command) = if reviews { ("snapshot", "optimize") } else { ("reviews", "review") };
-                project.warn(format!(
-                    "{} is skipped, as it has no {lacking}: {}",
-                    condition.name(),
-                    project.run_first(command)
-                ));
-                project.log().skipped.insert(unit.name);
-                return Ok(());
-            }
-            if reviews {
-                review::derive(project, cases, &condition).await?;
-            }
-            if judges { judge::derive(project, cases, &condition).await } else { Ok(()) }
+    let (cases, mut ready) = (&experiment::cases(project)?, Vec::new());
+    for condition in conditions {
+        // A condition that was asked for alone gets the stage's own error instead.
+        if conditions.len() == 1 || !is_skipped(project, condition, reviews)? {
+            ready.push(condition.clone());
         }
-    };
-    stage::all(conditions.iter().map(one)).await?;
+    }
+    each(&ready, |condition| async move {
+        if reviews {
+            review::derive(project, cases, condition).await?;
+        }
+        if judges { judge::derive(project, cases, condition).await } else { Ok(()) }
+    })
+    .await?;
     Ok(summarize(project)?)
+}
+
+/// Passes over a condition whose input is not there yet, and says so.
+fn is_skipped(project: &Project, condition: &Condition, reviews: bool) -> Result<bool> {
+    let unit = Unit::reviews(condition);
+    let lacks_rules = condition.has_rules() && matches!(project.snapshot(condition)?, Snapshot::Absent);
+    let (lacking, command) = match reviews {
+        true if lacks_rules && !project.is_adopted(&unit)? => ("snapshot", "optimize"),
+        false if project.files.origin(&unit)? == Origin::Absent => ("reviews", "review"),
+        _ => return Ok(false),
+    };
+    project.warn(format!("{} is skipped, as it has no {lacking}: {}", condition.name(), project.run_first(command)));
+    project.log().skipped.insert(unit.name);
+    Ok(true)
+}
+
+async fn each<'a, F>(conditions: &'a [Condition], work: impl Fn(&'a Condition) -> F) -> Result<(), Halt>
+where
+    F: Future<Output = Result<(), Halt>>,
+{
+    stage::all(conditions.iter().map(work)).await.map(drop)
+}
+
+async fn both(
+    a: impl Future<Output = Result<(), Halt>>,
+    b: impl Future<Output = Result<(), Halt>>,
+) -> Result<(), Halt> {
+    stage::all([Either::Left(a), Either::Right(b)]).await.map(drop)
+}
+
+fn is_learned_here(project: &Project, condition: &Condition) -> Result<bool> {
+    let unit = Unit::consolidation(condition);
+    Ok(condition.volume().is_some()
+        && !project.is_adopted(&unit)?
+        && is_needed(project, &unit, &Unit::reviews(condition))?)
 }
 
 /// A unit that is absent is not missed if what is made from it is adopted.
@@ -193,26 +194,6 @@ fn summarize(project: &Project) -> Result<()> {
         let mut output = Output::default();
         output.json(&unit.metadata, &summary);
         project.files.replace(unit, output);
-    }
-    Ok(())
-}
-
-/// A condition that is neither built in nor on disk is a misspelling. It is found before any call.
-pub fn check_conditions(project: &Project, goal: &Goal) -> Result<()> {
-    let conditions = match goal {
-        Goal::Filter | Goal::Label | Goal::Split | Goal::Optimize { .. } => return Ok(()),
-        Goal::Categorize(conditions) | Goal::Experiment { conditions, .. } => conditions,
-        Goal::Everything | Goal::Evaluate => &project.config().conditions,
-    };
-    for condition in conditions.iter().filter(|it| it.has_rules() && it.volume().is_none()) {
-        if matches!(project.snapshot(condition)?, Snapshot::Absent)
-            && project.files.origin(&Unit::reviews(condition))? == Origin::Absent
-        {
-            let digits: String = condition.name().chars().filter(char::is_ascii_digit).collect();
-            let tuned = format!("tuned_{}", digits.parse::<usize>().ok().filter(|count| *count > 0).unwrap_or(100));
-            return Err(Error::unknown("condition", condition.name(), [GENERIC, &tuned, "tuned_all"])
-                .at(crate::error::shown(&project.config().path)));
-        }
     }
     Ok(())
 }

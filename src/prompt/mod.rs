@@ -74,7 +74,11 @@ impl Prompts {
     pub fn new(config: &Config) -> Result<Self> {
         let known = BUILT_IN.map(|(name, ..)| name);
         if let Some(name) = config.prompts.keys().find(|name| !known.contains(&name.as_str())) {
-            return Err(Error::unknown("prompt", name, known).at(format!("{}: prompts", shown(&config.path))));
+            let mut error = Error::unknown("prompt", name, known).at(format!("{}: prompts", shown(&config.path)));
+            if let Some((meant, ..)) = BUILT_IN.iter().find(|(_, file, _)| file.strip_suffix(".md") == Some(name)) {
+                error = error.hint(format!("that file's prompt is called `{meant}`"));
+            }
+            return Err(error);
         }
         let prompts = BUILT_IN.map(|(name, file, built_in)| {
             let configured = config.prompts.get(name).cloned().unwrap_or_default();

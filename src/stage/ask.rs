@@ -77,7 +77,7 @@ impl Project<'_> {
         let mut call = self.first_call(&question)?;
         let mut attempts = Vec::new();
         loop {
-            let Some(envelope) = self.envelope(question.scope, &call).await? else {
+            let Some(envelope) = self.envelope(&call).await? else {
                 return Ok(Answered { slot: call.slot, value: Err(Reason::NotRecorded), attempts });
             };
             let reply = reply::read(&envelope)?;
@@ -136,11 +136,10 @@ impl Project<'_> {
     }
 
     /// `None` if the answer is not recorded and that is tolerated.
-    async fn envelope(&self, scope: &Scope, call: &Call) -> Result<Option<Envelope>, Halt> {
+    async fn envelope(&self, call: &Call) -> Result<Option<Envelope>, Halt> {
         let outcome = self.asking.backend.answer(call).await;
-        // Only now is the take in use. A run that could not start leaves the workspace replaying as it did.
-        if self.asking.stores_takes && matches!(outcome, Ok(_) | Err(Unanswered(Why::Awaited))) {
-            self.stored_takes.lock().expect("no holder of the lock panics").record(scope, &self.take(scope))?;
+        if matches!(outcome, Ok(_) | Err(Unanswered(Why::Awaited))) {
+            self.asking.chosen.iter().try_for_each(|chosen| chosen.store())?;
         }
         let mut log = self.log();
         match outcome.map_err(|unanswered| unanswered.0) {

@@ -21,7 +21,7 @@ use crate::model::role::{Role, Scope};
 use crate::prompt::{self, Prompts};
 use crate::workspace::files::{Files, Origin, Output};
 use crate::workspace::layout::{self, Unit};
-use crate::workspace::takes::{Take, Takes};
+use crate::workspace::takes::{Chosen, Take, Takes};
 
 /// The config and the prompts, and where the data is.
 pub struct Workspace {
@@ -43,8 +43,8 @@ pub struct Asking {
     pub agent: Option<String>,
     /// Raise the take of all that is derived, and replace what was adopted.
     pub is_forced: bool,
-    /// Whether the take and agent are stored once they are in use.
-    pub stores_takes: bool,
+    /// Set in a live run, which must leave its takes and agent for later runs to replay.
+    pub chosen: Option<Arc<Chosen>>,
     /// Whether an answer that is not recorded counts as a failed call, and not as an error.
     pub is_lenient: bool,
 }
@@ -57,7 +57,7 @@ pub struct Project<'a> {
     pub inputs: Files,
     /// As they were when the run began.
     pub takes: Takes,
-    stored_takes: Mutex<Takes>,
+
     asking: Asking,
     log: Mutex<Log>,
 }
@@ -89,8 +89,8 @@ impl<'a> Project<'a> {
         let has_own_inputs = !workspace.is_trial || files.path(layout::COLLECTED).is_dir();
         let inputs = Files::new(if has_own_inputs { &workspace.root } else { &workspace.main_root }.join(name));
         let takes = Takes::load(files.path(layout::TAKES))?;
-        let stored_takes = Mutex::new(takes.clone());
-        Ok(Self { name, workspace, files, inputs, takes, stored_takes, asking, log: Mutex::default() })
+
+        Ok(Self { name, workspace, files, inputs, takes, asking, log: Mutex::default() })
     }
 
     pub fn config(&self) -> &'a Config {
@@ -119,6 +119,18 @@ impl<'a> Project<'a> {
             take.agent = (*agent != self.config().agent).then(|| agent.clone());
         }
         take
+    }
+
+    /// Announces the units that this run will ask for.
+    pub fn choose_takes(&self, units: &[Unit]) -> Result<()> {
+        let Some(chosen) = &self.asking.chosen else { return Ok(()) };
+        let mut choices = Vec::new();
+        for unit in units {
+            let is_asked = !self.is_adopted(unit)?;
+            choices.extend(unit.scope.iter().filter(|_| is_asked).map(|scope| (scope.clone(), self.take(scope))));
+        }
+        chosen.add(self.takes.clone(), choices);
+        Ok(())
     }
 
     /// Whether a unit came from elsewhere and nobody has asked for it to be replaced.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
@@ -66,18 +67,36 @@ impl Takes {
         self.by_scope.iter()
     }
 
-    /// Stores the take at once, if it is news. Other scopes stay as the file now has them.
-    pub fn record(&mut self, scope: &Scope, take: &Take) -> Result<()> {
-        if self.get(scope) == *take {
+    /// Stores the takes that are news. Other scopes stay as the file now has them.
+    pub fn record(&self, chosen: &[(Scope, Take)]) -> Result<()> {
+        let mut now = Self::load(self.path.clone())?;
+        if chosen.iter().all(|(scope, take)| now.get(scope) == *take) {
             return Ok(());
         }
-        *self = Self::load(self.path.clone())?;
-        self.by_scope.insert(scope.clone(), take.clone());
-        self.by_scope.retain(|_, take| *take != Take::default());
-        if self.by_scope.is_empty() {
+        now.by_scope.extend(chosen.iter().cloned());
+        now.by_scope.retain(|_, take| *take != Take::default());
+        if now.by_scope.is_empty() {
             return std::fs::remove_file(&self.path).map_err(|error| Error::in_file(&self.path, error));
         }
-        let takes = self.iter().map(|(scope, take)| (scope.to_string(), take.clone())).collect();
+        let takes = now.iter().map(|(scope, take)| (scope.to_string(), take.clone())).collect();
         text::write(&self.path, &json::pretty(&Stored { format: FORMAT, takes }))
+    }
+}
+
+/// The takes that a command has chosen, in all its projects. They are stored together once the first
+/// is in use: a run that cannot start changes nothing, and one that is cut short can be resumed.
+#[derive(Debug, Default)]
+pub struct Chosen(Mutex<Vec<(Takes, Choices)>>);
+
+type Choices = Vec<(Scope, Take)>;
+
+impl Chosen {
+    pub fn add(&self, takes: Takes, choices: Choices) {
+        self.0.lock().expect("no holder of the lock panics").push((takes, choices));
+    }
+
+    pub fn store(&self) -> Result<()> {
+        let mut unstored = self.0.lock().expect("no holder of the lock panics");
+        unstored.drain(..).try_for_each(|(takes, choices)| takes.record(&choices))
     }
 }

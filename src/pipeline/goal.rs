@@ -1,0 +1,77 @@
+//! What a command asks to have derived.
+
+use crate::error::{Error, Result, shown};
+use crate::model::condition::{Condition, GENERIC};
+use crate::stage::{Project, Snapshot};
+use crate::tune::categorize;
+use crate::workspace::files::Origin;
+use crate::workspace::layout::Unit;
+
+#[derive(Clone, Debug)]
+pub enum Goal {
+    Everything,
+    Filter,
+    Label,
+    Split,
+    Optimize { extracts: bool, snapshots: Vec<Condition> },
+    Categorize(Vec<Condition>),
+    Experiment { conditions: Vec<Condition>, reviews: bool, judges: bool },
+    Evaluate,
+}
+
+impl Goal {
+    /// The units whose calls it makes: those that `--force` and an agent's name apply to.
+    pub(super) fn units(&self, project: &Project) -> Vec<Unit> {
+        match self {
+            Goal::Everything => {
+                let conditions = project.config().conditions.clone();
+                let mut snapshots: Vec<Condition> =
+                    conditions.iter().filter(|it| it.volume().is_some()).cloned().collect();
+                snapshots.extend(project.is_trial().then(Condition::usual_snapshot));
+                let steps = [
+                    Goal::Filter,
+                    Goal::Label,
+                    Goal::Optimize { extracts: !snapshots.is_empty(), snapshots: snapshots.clone() },
+                    Goal::Categorize(snapshots),
+                    Goal::Experiment { conditions, reviews: true, judges: true },
+                ];
+                steps.iter().flat_map(|step| step.units(project)).collect()
+            }
+            Goal::Filter => vec![Unit::filter()],
+            Goal::Label => vec![Unit::label()],
+            Goal::Optimize { extracts, snapshots } => {
+                extracts.then(Unit::extraction).into_iter().chain(snapshots.iter().map(Unit::consolidation)).collect()
+            }
+            Goal::Categorize(snapshots) => {
+                snapshots.iter().map(|it| Unit::categorization(&categorize::label(project, it))).collect()
+            }
+            Goal::Experiment { conditions, reviews, judges } => {
+                let both = conditions
+                    .iter()
+                    .flat_map(|it| [reviews.then(|| Unit::reviews(it)), judges.then(|| Unit::judgments(it))]);
+                both.flatten().collect()
+            }
+            Goal::Split | Goal::Evaluate => Vec::new(),
+        }
+    }
+
+    /// A condition that is neither built in nor on disk is a misspelling. It is found before any call.
+    pub(super) fn check_conditions(&self, project: &Project) -> Result<()> {
+        let config = project.config();
+        let conditions = match self {
+            Goal::Filter | Goal::Label | Goal::Split | Goal::Optimize { .. } => return Ok(()),
+            Goal::Categorize(conditions) | Goal::Experiment { conditions, .. } => conditions,
+            Goal::Everything | Goal::Evaluate => &config.conditions,
+        };
+        for condition in conditions.iter().filter(|it| it.has_rules() && it.volume().is_none()) {
+            let has_reviews = project.files.origin(&Unit::reviews(condition))? != Origin::Absent;
+            if !has_reviews && matches!(project.snapshot(condition)?, Snapshot::Absent) {
+                let digits: String = condition.name().chars().filter(char::is_ascii_digit).collect();
+                let tuned = format!("tuned_{}", digits.parse::<usize>().ok().filter(|count| *count > 0).unwrap_or(100));
+                let error = Error::unknown("condition", condition.name(), [GENERIC, &tuned, "tuned_all"]);
+                return Err(if config.conditions.contains(condition) { error.at(shown(&config.path)) } else { error });
+            }
+        }
+        Ok(())
+    }
+}

@@ -2,6 +2,7 @@
 
 mod expect;
 mod schema;
+mod yaml;
 
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
@@ -68,12 +69,12 @@ impl BackendChoice {
 impl Config {
     /// `agents` are the names that it may choose from.
     pub fn load(path: &Path, agents: &[&str]) -> Result<Self> {
-        let yaml = text::read(path)?.ok_or_else(|| {
+        let content = text::read(path)?.ok_or_else(|| {
             Error::in_file(path, "no such file")
                 .hint("run this in a workspace, or name one with `-C DIR` or `--config FILE`")
         })?;
         let place = crate::error::shown(path);
-        let mut settings: Settings = serde_saphyr::from_str(&yaml).map_err(|error| yaml_error(&place, &error))?;
+        let mut settings = yaml::parse(&place, &content)?;
         settings.agent = settings.agent.trim().to_lowercase();
         check(&settings, agents).map_err(|error| error.at(place))?;
         Ok(Self { path: path.to_owned(), folder: path.parent().unwrap_or(Path::new("")).to_owned(), settings })
@@ -159,22 +160,6 @@ fn chosen<'a, T>(
     match names.iter().find(|name| !all.clone().any(|known| name_of(known) == *name)) {
         Some(unknown) => Err(Error::unknown(kind, unknown, all.map(name_of))),
         None => Ok(all.filter(|known| names.is_empty() || names.iter().any(|name| name == name_of(known))).collect()),
-    }
-}
-
-fn yaml_error(file: &str, error: &serde_saphyr::Error) -> Error {
-    let place = error.location().map_or(file.to_owned(), |at| format!("{file}:{}:{}", at.line(), at.column()));
-    match error.without_snippet() {
-        serde_saphyr::Error::SerdeUnknownField { field, expected, .. } => {
-            Error::unknown("key", field, expected.iter().copied()).at(place)
-        }
-        other => {
-            let message = other
-                .to_string()
-                .replace(", set DuplicateKeyPolicy in Options if acceptable", "")
-                .replace("a nonzero usize", "a whole number above 0");
-            Error::input(message.rsplit_once(" at line ").map_or(&*message, |(problem, _)| problem)).at(place)
-        }
     }
 }
 

@@ -152,7 +152,11 @@ fn sources(project: &Project, volume: Volume) -> Result<Option<Vec<Extraction>>>
     sources.retain(|extraction| !extraction.candidates.is_empty());
     sources.sort_by_key(|extraction| (extraction.source_mr_date.as_ref().map(Moment::instant), extraction.pr_number));
     if let Volume::MostRecent(count) = volume {
-        sources.drain(..sources.len().saturating_sub(count));
+        let older = sources.drain(..sources.len().saturating_sub(count)).len();
+        if older > 0 && Condition::tuned(volume) == full_pass(&project.config().conditions) {
+            let older = counted(older, "older PR");
+            project.warn(format!("tuned_{count} leaves out {older}; the condition `tuned_all` learns from all"));
+        }
     }
     Ok(Some(sources))
 }

@@ -98,7 +98,14 @@ impl ClaudeResult {
         };
         let version = events.iter().find_map(|event| Some(event["claude_code_version"].as_str()?.to_owned()));
         let result = events.iter().rfind(|event| event["type"] == "result")?;
-        Some(Self { version, ..Self::deserialize(result).ok()? })
+        let mut result = Self { version, ..Self::deserialize(result).ok()? };
+        // A reply that passes the output limit goes on in further messages, and `result` is only the last.
+        let whole = last_reply(&events);
+        if result.result.as_deref().is_some_and(|last| !last.is_empty() && whole.trim_end().ends_with(last.trim_end()))
+        {
+            result.result = Some(whole);
+        }
+        Some(result)
     }
 
     /// `None` if no model answered: a transport failure, or a limit that is not part of the request.
@@ -143,6 +150,14 @@ impl ClaudeResult {
     }
 }
 
+/// All that the model said after its last use of a tool.
+fn last_reply(events: &[Value]) -> String {
+    let messages = events.iter().filter(|event| event["type"] == "assistant");
+    let blocks: Vec<&Value> = messages.filter_map(|event| event["message"]["content"].as_array()).flatten().collect();
+    let last = blocks.rsplit(|block| block["type"] == "tool_use").next().unwrap_or_default();
+    last.iter().filter_map(|block| block["text"].as_str()).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -170,6 +185,20 @@ mod tests {
                 Some(Tokens { input_uncached: 11, cache_creation: 0, cache_read: 6, output_tokens: 4 })
             );
         }
+    }
+
+    #[test]
+    fn a_reply_in_several_pieces_is_joined() {
+        let said = |block| json!({"type": "assistant", "message": {"content": [block]}});
+        let events = [
+            said(json!({"type": "text", "text": "I will look."})),
+            said(json!({"type": "tool_use"})),
+            said(json!({"type": "text", "text": "{\"a\":"})),
+            json!({"type": "user", "message": {"content": [{"type": "text", "text": "Go on."}]}}),
+            said(json!({"type": "text", "text": " 1}"})),
+            json!({"type": "result", "result": " 1}"}),
+        ];
+        assert_eq!(reply(&json!(events).to_string()).text.as_deref(), Ok("{\"a\": 1}"));
     }
 
     #[test]

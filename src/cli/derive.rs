@@ -84,7 +84,11 @@ async fn record(
     };
     relay.tidy(&store)?;
     if live.recorded() == 0 && !derivation.is_waiting() && !derivation.used().is_empty() {
-        global.note("no call was made, as every answer is already recorded; --force asks again");
+        global.note(if global.force {
+            "no call was made, as this take was recorded before; another --force asks again"
+        } else {
+            "no call was made, as every answer is already recorded; --force asks again"
+        });
     }
     let exit = finish(global, &derivation, goal, live.recorded())?;
     let awaited = derivation.outcome().awaited;

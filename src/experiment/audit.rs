@@ -10,7 +10,7 @@ use crate::backend::reply::ClaudeResult;
 use crate::error::{Result, counted, shown};
 use crate::model::case::Case;
 use crate::model::condition::Condition;
-use crate::model::review::Review;
+
 use crate::model::role::Role;
 use crate::model::verdict::{self, Judgment};
 use crate::stage::Project;
@@ -141,7 +141,9 @@ impl Audit<'_> {
         self.reviews.with_raw +=
             self.against_raw(&path(layout::REVIEWS, layout::REVIEW), &path(layout::REVIEWS, layout::RAW), comments)?;
         if let Some(judgment) = judgment {
-            self.verdicts(&verdicts, &judgment, case, &review);
+            if let Err(problem) = verdict::check(&judgment.verdicts, &case.references, &review) {
+                self.differs(&verdicts, problem);
+            }
             let read =
                 |text: &str| judge::read(text, &case.references, &review).map(|verdicts| json::pretty(&verdicts));
             self.judgments.files += 1;
@@ -164,20 +166,6 @@ impl Audit<'_> {
             self.differs(path, "its human comments are not those of the labelled PR");
         }
         Ok(())
-    }
-
-    fn verdicts(&mut self, path: &str, judgment: &Judgment, case: &Case, review: &Review) {
-        if let Err(problem) = verdict::check(&judgment.verdicts, case.references.len(), review) {
-            return self.differs(path, problem);
-        }
-        for (verdict, reference) in judgment.verdicts.iter().zip(&case.references) {
-            if (&verdict.human_file, verdict.human_line) != (&reference.file_path, reference.line_number) {
-                self.differs(
-                    path,
-                    format!("verdict {} is not at the place of its reference comment", verdict.human_comment_index),
-                );
-            }
-        }
     }
 
     /// Returns how many files it could check: 1 or 0.

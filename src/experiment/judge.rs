@@ -155,7 +155,7 @@ pub fn read(reply: &str, references: &[ReferenceComment], review: &Review) -> Re
     };
     let entries = answer::one_for_each(answer.verdicts, references.len(), |entry| entry.human_comment_index)?;
     let verdicts = entries.into_iter().zip(references).map(checked).collect::<Result<Vec<_>, _>>()?;
-    verdict::check(&verdicts, references.len(), review)?;
+    verdict::check(&verdicts, references, review)?;
     Ok(verdicts)
 }
 

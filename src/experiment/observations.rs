@@ -12,6 +12,7 @@ use crate::model::review::Review;
 use crate::model::role::{Role, Scope};
 use crate::model::verdict::{self, Judgment};
 use crate::stage::{Project, Snapshot};
+use crate::workspace::files::Origin;
 use crate::workspace::layout::{self, Unit};
 
 /// One case under every condition. Lists by condition hold `None` where the case failed.
@@ -94,6 +95,16 @@ fn outcome(reference: &ReferenceComment, prepared: &Reference, review: &Review, 
 }
 
 fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
+    project.check_held_out(condition)?;
+    let origins = [Unit::consolidation(condition), Unit::reviews(condition)].map(|unit| project.files.origin(&unit));
+    if let [Ok(Origin::Ours), Ok(Origin::Foreign)] = origins {
+        let folder = project.files.path(&layout::of_condition(layout::REVIEWS, condition));
+        return Err(Error::in_file(
+            &folder,
+            "stale: these adopted reviews were made with rules that have since been replaced",
+        )
+        .hint(ask_again(project, "review", condition)));
+    }
     let path = Unit::reviews(condition).metadata;
     let metadata = project.files.json::<Metadata>(&path)?.unwrap_or_default();
     let Some(used) = metadata.params.get(review::RULES_HASH).and_then(|hash| hash.as_str()) else { return Ok(()) };
@@ -105,6 +116,14 @@ fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+fn ask_again(project: &Project, command: &str, condition: &Condition) -> String {
+    format!(
+        "{command} again with `relo {command} {} --condition {} --backend live --force`",
+        project.name,
+        condition.name()
+    )
 }
 
 fn judged(
@@ -130,8 +149,7 @@ fn judged(
     let stale = |what: &str| in_file(format!("stale: it judged {what}"));
     match &judgment.review_sha256 {
         None if project.files.is_ours(&review_path)? => {
-            let again = format!("relo judge {} --condition {} --backend live --force", project.name, condition.name());
-            return Err(stale("a review that has since been replaced").hint(format!("judge again with `{again}`")));
+            return Err(stale("a review that has since been replaced").hint(ask_again(project, "judge", condition)));
         }
         Some(judged) if *judged != judge::review_hash(&review) => {
             return Err(stale("another review").hint(project.run_first("judge")));
@@ -141,6 +159,6 @@ fn judged(
         }
         _ => {}
     }
-    verdict::check(&judgment.verdicts, case.references.len(), &review).map_err(in_file)?;
+    verdict::check(&judgment.verdicts, &case.references, &review).map_err(in_file)?;
     Ok(Some((review, judgment)))
 }

@@ -1,7 +1,7 @@
 //! Stage 6: one condition reviews each case.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::Cases;
 use crate::backend::CHECKOUT;
@@ -35,6 +35,7 @@ pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condit
     if project.keeps(&unit)? {
         return Ok(());
     }
+    project.check_held_out(condition)?;
     let prompts = &project.workspace.prompts;
     let (system_prompt, rules) = match condition.has_rules().then(|| project.snapshot(condition)).transpose()? {
         None => (Some(prompts.system(Role::Review)?.to_owned()), None),
@@ -107,10 +108,10 @@ fn context(case: &Case, change: &Change) -> Value {
 pub fn read(reply: &str) -> Result<Review, String> {
     #[derive(Deserialize)]
     struct Answer {
-        #[serde(default)]
-        inline_comments: Vec<Entry>,
-        #[serde(default)]
-        general_comments: Vec<Entry>,
+        inline_comments: Option<Vec<Entry>>,
+        general_comments: Option<Vec<Entry>>,
+        #[serde(flatten)]
+        other: Map<String, Value>,
     }
     #[derive(Deserialize)]
     struct Entry {
@@ -122,7 +123,14 @@ pub fn read(reply: &str) -> Result<Review, String> {
         comment: String,
     }
     let answer: Answer = answer::parse(reply, &LISTS)?;
-    let inline_count = answer.inline_comments.len();
+    let has_both = answer.inline_comments.is_some() && answer.general_comments.is_some();
+    let (inline, general) = (answer.inline_comments.unwrap_or_default(), answer.general_comments.unwrap_or_default());
+    // A list may be left out only where it is plain that no comment is lost with it.
+    let has_another_list = answer.other.values().any(|value| value.as_array().is_some_and(|list| !list.is_empty()));
+    if !has_both && (has_another_list || inline.is_empty() && general.is_empty()) {
+        return Err("it lacks one of its two lists".to_owned());
+    }
+    let inline_count = inline.len();
     let checked = |(index, entry): (usize, Entry)| {
         let is_inline = index < inline_count;
         let file_path = entry.file_path.as_deref().map(relative).filter(|path| is_inline && !path.is_empty());
@@ -142,7 +150,7 @@ pub fn read(reply: &str) -> Result<Review, String> {
             comment: entry.comment,
         })
     };
-    let entries = answer.inline_comments.into_iter().chain(answer.general_comments);
+    let entries = inline.into_iter().chain(general);
     let mut inline_comments = entries.enumerate().map(checked).collect::<Result<Vec<_>, _>>()?;
     let general_comments = inline_comments.split_off(inline_count);
     Ok(Review { inline_comments, general_comments, provenance: Provenance::default() })
@@ -199,6 +207,12 @@ mod tests {
                 [{"index": 1, "dimension": null, "importance": null, "comment": "No test."}],
             ])
         );
+    }
+
+    #[test]
+    fn a_missing_list_is_never_read_as_silence() {
+        assert!(read(r#"{"general_comments": []}"#).is_err());
+        assert!(read(r#"{"inlineComments": [{"comment": "a"}], "general_comments": [{"comment": "b"}]}"#).is_err());
     }
 
     #[test]

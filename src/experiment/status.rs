@@ -39,7 +39,7 @@ fn stage(project: &Project, unit: &Unit) -> Result<StageStatus> {
         Origin::Foreign => State::Adopted,
     };
     let metadata = project.files.json::<Metadata>(&unit.metadata)?.unwrap_or_default();
-    let take = unit.scope.as_ref().map(|scope| project.takes.get(scope)).unwrap_or_default();
+    let take = project.takes.get(&unit.name);
     Ok(StageStatus {
         stage: unit.name.clone(),
         state,

@@ -59,7 +59,11 @@ impl Repository {
                     if matches!(line.origin(), '+' | '-' | ' ') {
                         patch.push(line.origin() as u8);
                     }
-                    patch.extend(line.content());
+                    match line.origin() {
+                        // Git trims the function name that it cuts short there, and libgit2 does not.
+                        'H' => patch.extend([line.content().trim_ascii_end(), b"\n"].concat()),
+                        _ => patch.extend(line.content()),
+                    }
                 }
                 true
             })?;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::case::ReferenceComment;
 use super::review::Review;
 use super::spend::Provenance;
 
@@ -46,13 +47,17 @@ pub struct Judgment {
     pub provenance: Provenance,
 }
 
-/// Checks that `verdicts` could be a judgment of `review` against so many reference comments.
-pub fn check(verdicts: &[Verdict], references: usize, review: &Review) -> Result<(), String> {
-    if !verdicts.iter().map(|verdict| verdict.human_comment_index).eq(0..references) {
+/// Checks that `verdicts` could be a judgment of `review` against `references`.
+pub fn check(verdicts: &[Verdict], references: &[ReferenceComment], review: &Review) -> Result<(), String> {
+    if !verdicts.iter().map(|verdict| verdict.human_comment_index).eq(0..references.len()) {
+        let references = references.len();
         return Err(format!("it does not have one verdict for each of the {references} reference comments, in order"));
     }
-    for verdict in verdicts {
+    for (verdict, reference) in verdicts.iter().zip(references) {
         let index = verdict.human_comment_index;
+        if (&verdict.human_file, verdict.human_line) != (&reference.file_path, reference.line_number) {
+            return Err(format!("verdict {index} is not at the place of its reference comment"));
+        }
         let mut named = verdict.matched_ai_comment_index.iter().chain(&verdict.matched_ai_comment_indices);
         if verdict.is_match() && verdict.matched_ai_comment_index.is_none() {
             return Err(format!("verdict {index} is `match` but names no AI comment"));

@@ -1,11 +1,13 @@
 //! Finds the envelopes that nothing needs any more.
 
+use std::collections::BTreeSet;
+
 use super::{Goal, open};
 use crate::envelope::Envelope;
 use crate::envelope::store::Entry;
 use crate::error::Result;
 use crate::model::role::Scope;
-use crate::stage::{Project, Workspace};
+use crate::stage::Workspace;
 
 pub struct Garbage {
     pub unneeded: Vec<(Entry, Envelope)>,
@@ -20,24 +22,29 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
     derivation
         .require_answers()
         .map_err(|error| error.at("nothing is deleted until every project replays completely"))?;
-    let (used, mut garbage) = (derivation.used(), Garbage { unneeded: Vec::new(), spared: 0 });
+    let used = derivation.used();
+    let mut unused = Vec::new();
     for entry in super::store(workspace).entries()?.0.into_iter().filter(|entry| !used.contains_key(&entry.key)) {
-        let envelope = entry.load()?;
-        if is_spared(&envelope, &derivation.projects) {
-            garbage.spared += 1;
-        } else {
-            garbage.unneeded.push((entry, envelope));
-        }
+        unused.push((entry.load()?, entry));
     }
-    Ok(garbage)
-}
-
-/// Spares what `run` does not derive, every other take, and all that may have followed from one.
-fn is_spared(envelope: &Envelope, projects: &[Project]) -> bool {
-    let Some((name, scope)) = Scope::of_slot(&envelope.notes.slot) else { return true };
-    let Some(project) = projects.iter().find(|project| project.name == name) else { return true };
-    let request = envelope.request();
-    request.take > 1
-        || request.agent != project.config().agent
-        || project.takes.iter().any(|(retaken, _)| retaken.feeds(&scope))
+    // Scopes that have had more than one take: as takes.json says now, or as it once said.
+    let is_other_take = |it: &&Envelope| it.request().take > 1 || it.request().agent != workspace.config.agent;
+    let other_takes = unused.iter().map(|(envelope, _)| envelope).filter(is_other_take);
+    let mut retaken: BTreeSet<(&str, Scope)> = other_takes.filter_map(|it| Scope::of_slot(&it.notes.slot)).collect();
+    for project in &derivation.projects {
+        retaken.extend(project.takes.iter().filter_map(|(unit, _)| Some((project.name, Scope::named(unit)?))));
+    }
+    // What `run` does not derive is spared too.
+    let is_unneeded = |envelope: &Envelope| {
+        Scope::of_slot(&envelope.notes.slot).is_some_and(|(project, scope)| {
+            names.iter().any(|name| name == project)
+                && !retaken.iter().any(|(name, retaken)| *name == project && retaken.feeds(&scope))
+        })
+    };
+    let unneeded: Vec<_> = unused
+        .iter()
+        .filter(|(envelope, _)| is_unneeded(envelope))
+        .map(|(envelope, entry)| (entry.clone(), envelope.clone()))
+        .collect();
+    Ok(Garbage { spared: unused.len() - unneeded.len(), unneeded })
 }

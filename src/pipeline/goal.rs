@@ -20,7 +20,7 @@ pub enum Goal {
 }
 
 impl Goal {
-    /// The units whose calls it makes: those that `--force` and an agent's name apply to.
+    /// The units that `--force` and an agent's name apply to.
     pub(super) fn units(&self, project: &Project) -> Vec<Unit> {
         match self {
             Goal::Everything => {
@@ -31,6 +31,7 @@ impl Goal {
                 let steps = [
                     Goal::Filter,
                     Goal::Label,
+                    Goal::Split,
                     Goal::Optimize { extracts: !snapshots.is_empty(), snapshots: snapshots.clone() },
                     Goal::Categorize(snapshots),
                     Goal::Experiment { conditions, reviews: true, judges: true },
@@ -51,7 +52,8 @@ impl Goal {
                     .flat_map(|it| [reviews.then(|| Unit::reviews(it)), judges.then(|| Unit::judgments(it))]);
                 both.flatten().collect()
             }
-            Goal::Split | Goal::Evaluate => Vec::new(),
+            Goal::Split => vec![Unit::split()],
+            Goal::Evaluate => Vec::new(),
         }
     }
 

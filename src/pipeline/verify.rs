@@ -7,7 +7,9 @@ use crate::envelope::store::digest;
 use crate::error::{Result, shown};
 use crate::experiment;
 use crate::experiment::audit::{self, Findings};
+use crate::model::metadata::Failure;
 use crate::model::results::{POOLED, Results};
+use crate::model::role::{Role, Scope};
 use crate::report::checked;
 use crate::stage::{Project, Workspace};
 use crate::workspace::changes::unified_diff;
@@ -79,6 +81,11 @@ pub async fn verify(workspace: &Workspace, named: &[String], updates: bool) -> R
             is_whole: named.is_empty() || named.len() == workspace.config.projects.len(),
         };
         verification.files_updated += usize::from(block.compare_or_update(updates && is_sound, findings)?);
+        if verification.files_updated > 0 && !block.is_whole {
+            verification
+                .warnings
+                .push(format!("the {POOLED} lines change only with `relo verify --update` of all projects"));
+        }
         verification.unmet_expectations = unmet(workspace, &results, named);
     }
     Ok(Verification {
@@ -87,7 +94,7 @@ pub async fn verify(workspace: &Workspace, named: &[String], updates: bool) -> R
         digest: (!used.is_empty()).then(|| digest(&used)),
         envelopes_used: used.len(),
         takes: derivation.projects.iter().flat_map(takes).collect(),
-        warnings: derivation.warnings(),
+        warnings: [derivation.warnings(), verification.warnings.clone()].concat(),
         results: Some(results),
         ..verification
     })
@@ -103,9 +110,9 @@ fn compare_files(derivation: &Derivation, findings: &mut Findings) -> Result<()>
 }
 
 fn takes(project: &Project) -> Vec<String> {
-    let described = project.takes.iter().map(|(scope, take)| {
+    let described = project.takes.iter().map(|(unit, take)| {
         let agent = take.agent.as_ref().map_or(String::new(), |agent| format!(", answered by {agent}"));
-        format!("{}: {scope} is on take {}{agent}", project.name, take.number())
+        format!("{}: {unit} is on take {}{agent}", project.name, take.number())
     });
     described.collect()
 }
@@ -123,7 +130,13 @@ impl Block<'_> {
         let lines = scores.flat_map(|(name, scores)| {
             let project = self.derivation.projects.iter().find(|project| project.name == name);
             let used = project.map_or_else(|| self.derivation.used(), |project| project.log().used.clone());
-            checked::lines(name, scores, &if used.is_empty() { "none".to_owned() } else { digest(&used) })
+            let projects = self.results.projects.iter().filter(|(project, _)| name == POOLED || name == *project);
+            checked::lines(
+                name,
+                scores,
+                projects.map(|(_, metrics)| metrics.failures.len()).sum(),
+                &if used.is_empty() { "none".to_owned() } else { digest(&used) },
+            )
         });
         lines.collect()
     }
@@ -163,11 +176,18 @@ fn unmet(workspace: &Workspace, results: &Results, named: &[String]) -> Vec<Stri
         workspace.config.expect.iter().filter(|(project, _)| named.is_empty() || named.contains(project))
     {
         for (condition, expectation) in expected {
-            let found = match results.projects.get(project).map(|metrics| &metrics.scores.counts[condition]) {
+            let metrics = results.projects.get(project);
+            let is_of_a_pr =
+                |failure: &&Failure| Scope::of_slot(&failure.slot).is_some_and(|(_, scope)| scope.role <= Role::Label);
+            let failed_prs = metrics.map_or(0, |metrics| metrics.failures.iter().filter(is_of_a_pr).count());
+            let found = match metrics.map(|metrics| &metrics.scores.counts[condition]) {
                 None => "the project has no data".to_owned(),
                 // Failed cases shrink the denominator, so they could lift a rate over its minimum.
                 Some(counts) if counts.failed_cases > 0 && expectation.is_minimum() => {
                     format!("{} of its cases failed", counts.failed_cases)
+                }
+                Some(_) if failed_prs > 0 && expectation.is_minimum() => {
+                    format!("{failed_prs} of the project's PRs failed")
                 }
                 Some(counts) if expectation.is_met_by(counts.matches, counts.total) => continue,
                 Some(counts) => format!("it is {}/{}", counts.matches, counts.total),

@@ -14,25 +14,35 @@ pub fn parse<T: DeserializeOwned>(reply: &str, fields: &[&str]) -> Result<T, Str
 
 fn object(reply: &str, fields: &[&str]) -> Result<Map<String, Value>, String> {
     let text = after_marker(reply);
-    let (mut found, mut found_end, mut at) = (None, 0, 0);
+    // `prose` is all that is not a complete object.
+    let (mut found, mut span, mut prose, mut at) = (None, 0..0, String::new(), 0);
     while let Some(start) = text[at..].find('{').map(|offset| at + offset) {
         let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Map<String, Value>>();
         let Some(Ok(object)) = values.next() else {
+            prose.push_str(&text[at..=start]);
             at = start + 1;
             continue;
         };
+        prose.push_str(&text[at..start]);
         at = start + values.byte_offset();
         if fields.iter().any(|field| object.contains_key(*field)) {
             if found.as_ref().is_some_and(|earlier| *earlier != object) {
                 return Err("it holds two different answers".to_owned());
             }
-            (found, found_end) = (Some(object), at);
+            (found, span) = (Some(object), start..at);
         }
     }
-    if starts_an_answer(&text[found_end..], fields) {
+    prose.push_str(&text[at..]);
+    if names_a_field(&prose, fields) || ends_in_an_object(&text[span.end..]) {
         return Err("its JSON is invalid or cut off".to_owned());
     }
-    found.ok_or_else(|| format!("it holds no JSON object with `{}`", fields[0]))
+    let found = found.ok_or_else(|| format!("it holds no JSON object with `{}`", fields[0]))?;
+    let (line_before, after) = (text[..span.start].rsplit('\n').next().unwrap_or_default(), &text[span.end..]);
+    let has_words = |text: &str| text.replace("```json", "").contains(char::is_alphanumeric);
+    if has_words(line_before) && has_words(after) || has_words(after.lines().next().unwrap_or_default()) {
+        return Err("its only JSON is quoted in passing".to_owned());
+    }
+    Ok(found)
 }
 
 fn after_marker(reply: &str) -> &str {
@@ -42,16 +52,16 @@ fn after_marker(reply: &str) -> &str {
     last.map_or(reply, |at| &reply[at + MARKER.len()..])
 }
 
-/// Whether an answer begins in `text`, which holds no complete one: then it was cut off, and any
-/// object before it was only a draft.
-fn starts_an_answer(text: &str, fields: &[&str]) -> bool {
-    let names_a_field = fields.iter().any(|field| {
+/// Then an answer was begun and is broken, and any whole one is only a draft or a part.
+fn names_a_field(prose: &str, fields: &[&str]) -> bool {
+    fields.iter().any(|field| {
         let quoted = format!("\"{field}\"");
-        text.match_indices(&quoted).any(|(at, _)| text[at + quoted.len()..].trim_start().starts_with(':'))
-    });
-    let ends_in_an_object =
-        text.rfind('{').is_some_and(|at| serde_json::from_str::<Value>(&text[at..]).is_err_and(|error| error.is_eof()));
-    names_a_field || ends_in_an_object
+        prose.match_indices(&quoted).any(|(at, _)| prose[at + quoted.len()..].trim_start().starts_with(':'))
+    })
+}
+
+fn ends_in_an_object(text: &str) -> bool {
+    text.rfind('{').is_some_and(|at| serde_json::from_str::<Value>(&text[at..]).is_err_and(|error| error.is_eof()))
 }
 
 /// Puts the entries of an answer in order, if there is exactly one for each of `count` items.
@@ -115,6 +125,12 @@ mod tests {
             ("No findings.", "it holds no JSON object with `verdicts`"),
             ("{}", "it holds no JSON object with `verdicts`"),
             (r#"{"verdicts": [1,]}"#, "its JSON is invalid or cut off"),
+            (r#"{"verdicts": ["say "x""]} {"verdicts": []}"#, "its JSON is invalid or cut off"),
+            (
+                r#"With nothing, I say {"verdicts": []}. Now, line 12 has a bug where the"#,
+                "its only JSON is quoted in passing",
+            ),
+            ("With nothing, I say {\"verdicts\": []}\nNow, line 12", "its only JSON is quoted in passing"),
             (r#"{"verdicts": [1]} for example {"verdicts": [2]}"#, "it holds two different answers"),
         ] {
             assert_eq!(read(reply).unwrap_err(), problem);

@@ -10,9 +10,12 @@ const END: &str = "<!-- reviewlore:checked:end -->";
 const PREAMBLE: &str = "# Expected output\n\n`relo verify` derives these lines again and compares them. `relo verify --update` rewrites them.";
 
 /// The lines of one project, or of the pool. Each starts with `name`.
-pub fn lines(name: &str, scores: &Scores, digest: &str) -> Vec<String> {
+pub fn lines(name: &str, scores: &Scores, failures: usize, digest: &str) -> Vec<String> {
     let fixed = |value: Option<f64>| value.map_or("none".to_owned(), |value| format!("{value:.6}"));
-    let mut lines = vec![format!("{name} cases {} reference_comments {}", scores.n_cases, scores.n_reference_comments)];
+    let mut lines = vec![format!(
+        "{name} cases {} reference_comments {} failures {failures}",
+        scores.n_cases, scores.n_reference_comments
+    )];
     for (condition, counts) in &scores.counts {
         let similarity = &scores.non_llm_metrics[condition];
         let (rouge_l, chrf) = (fixed(similarity.avg_rouge_l), fixed(similarity.avg_chrf));

@@ -110,7 +110,7 @@ impl Project<'_> {
 
     fn first_call(&self, question: &Question<'_, impl Serialize>) -> Result<Call> {
         let (config, prompts, role) = (self.config(), &self.workspace.prompts, question.scope.role);
-        let take = self.take(question.scope);
+        let take = self.take(&question.scope.to_string());
         let agent = take.agent.as_ref().unwrap_or(&config.agent);
         let is_simple = matches!(role, Role::Filter | Role::Label | Role::Categorize);
         let request = Request {

@@ -78,6 +78,23 @@ impl Project<'_> {
         })
     }
 
+    /// Refuses rules that were learned from a PR which the split now holds out.
+    pub fn check_held_out(&self, condition: &Condition) -> Result<()> {
+        let Snapshot::Learned(rules) = self.snapshot(condition)? else { return Ok(()) };
+        let extractions =
+            if condition.volume().is_some() { self.files.list(layout::EXTRACTION)? } else { Default::default() };
+        let is_learned_from = |number: &u64| {
+            rules.rules().iter().any(|rule| rule.source_prs.contains(number))
+                || extractions.contains(&layout::pull_request(layout::EXTRACTION, *number))
+        };
+        let Some(number) = self.testable_revisions()?.iter().map(|it| it.pr_number).find(is_learned_from) else {
+            return Ok(());
+        };
+        let problem = format!("tuning for {} has seen PR {number}, which is a test PR", condition.name());
+        Err(Error::in_file(&self.files.path(layout::OPTIMIZATION), problem)
+            .hint(format!("learn the rules again with `relo optimize {}`, or restore the split", self.name)))
+    }
+
     pub fn no_snapshot(&self, condition: &Condition) -> Error {
         let path = self.files.path(&layout::snapshot(condition, "json"));
         Error::in_file(&path, format!("there is no snapshot `{}`", condition.name())).hint(self.run_first("optimize"))

@@ -17,7 +17,7 @@ use crate::config::Config;
 use crate::envelope::hash_json;
 use crate::error::{Error, Result};
 use crate::model::metadata::Metadata;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
 use crate::prompt::{self, Prompts};
 use crate::workspace::files::{Files, Origin, Output};
 use crate::workspace::layout::{self, Unit};
@@ -109,9 +109,9 @@ impl<'a> Project<'a> {
         self.log().warnings.insert(format!("{}: {warning}", self.name));
     }
 
-    /// The take and agent that this run uses for a scope.
-    pub fn take(&self, scope: &Scope) -> Take {
-        let mut take = self.takes.get(scope);
+    /// The take and agent that this run uses for a unit, by its name.
+    pub fn take(&self, unit: &str) -> Take {
+        let mut take = self.takes.get(unit);
         if self.asking.is_forced {
             take.take = Some(take.number().saturating_add(1));
         }
@@ -126,8 +126,11 @@ impl<'a> Project<'a> {
         let Some(chosen) = &self.asking.chosen else { return Ok(()) };
         let mut choices = Vec::new();
         for unit in units {
-            let is_asked = !self.is_adopted(unit)?;
-            choices.extend(unit.scope.iter().filter(|_| is_asked).map(|scope| (scope.clone(), self.take(scope))));
+            // A unit without calls has a take only to remember that it is no longer to be adopted.
+            let has_take = unit.scope.is_some() || self.files.origin(unit)? == Origin::Foreign;
+            if has_take && !self.is_adopted(unit)? {
+                choices.push((unit.name.clone(), self.take(&unit.name)));
+            }
         }
         chosen.add(self.takes.clone(), choices);
         Ok(())
@@ -135,7 +138,7 @@ impl<'a> Project<'a> {
 
     /// Whether a unit came from elsewhere and nobody has asked for it to be replaced.
     pub fn is_adopted(&self, unit: &Unit) -> Result<bool> {
-        let is_retaken = unit.scope.as_ref().map_or(self.asking.is_forced, |scope| self.take(scope).number().get() > 1);
+        let is_retaken = !unit.is_supplied && self.take(&unit.name).number().get() > 1;
         Ok(!is_retaken && self.files.origin(unit)? == Origin::Foreign)
     }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::model::rules::{Rule, RuleEntry, RuleSet, one_line};
-use crate::model::taxonomy::DIMENSIONS;
+use crate::model::taxonomy::{self, DIMENSIONS};
 use crate::prompt::answer;
 
 /// A current rule (`R1`) or a candidate (`C1`), as the model is shown it.
@@ -46,6 +46,12 @@ pub struct Folded {
 pub fn read(reply: &str, inputs: &[Input]) -> Result<Folded, String> {
     let fields: Vec<&str> = DIMENSIONS.iter().map(|dimension| dimension.name).chain(["dropped"]).collect();
     let answer: Map<String, Value> = answer::parse(reply, &fields)?;
+    let is_misspelt = |key: &&String| {
+        taxonomy::dimension(key).is_none() && DIMENSIONS.iter().any(|dimension| likeness(key, dimension.name) >= 0.5)
+    };
+    if let Some(key) = answer.keys().find(is_misspelt) {
+        return Err(format!("`{key}` is not a dimension"));
+    }
     let entries = RuleEntry::by_dimension(&answer)?;
     let sources_inferred = !entries.is_empty() && entries.iter().all(|(_, entry)| cited(entry).is_none());
     let rules = if sources_inferred { whole_set(&entries, inputs) } else { changed(&entries, &answer, inputs)? };
@@ -54,7 +60,17 @@ pub fn read(reply: &str, inputs: &[Input]) -> Result<Folded, String> {
     if rules.rules().len() * 2 < before && (before >= 6 || rules.rules().is_empty()) {
         return Err(format!("it shrinks {before} rules to {}", rules.rules().len()));
     }
+    // Plain strings that leave most rules out are additions, and taking them for the whole would lose the rest.
+    let is_kept =
+        |old: &&Input| rules.rules().iter().any(|new| new.text == old.text || likeness(&new.text, old.text) >= 0.7);
+    if sources_inferred && before >= 4 && inputs[..before].iter().filter(is_kept).count() * 2 < before {
+        return Err("it cites no ids, and leaves out most of the current rules".to_owned());
+    }
     Ok(Folded { rules, sources_inferred })
+}
+
+fn likeness(a: &str, b: &str) -> f64 {
+    strsim::sorensen_dice(&a.to_lowercase(), &b.to_lowercase())
 }
 
 fn cited(entry: &RuleEntry) -> Option<&[String]> {
@@ -105,17 +121,19 @@ fn changed(
 /// least the input that is most like it.
 fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet {
     let texts: Vec<String> = entries.iter().map(|(_, entry)| one_line(entry.text())).collect();
-    let likeness = |rule: &str, input: &Input| strsim::sorensen_dice(&rule.to_lowercase(), &input.text.to_lowercase());
+
     let nearest = |scores: Vec<f64>| scores.into_iter().enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1));
     let mut sources = vec![BTreeSet::new(); texts.len()];
     for input in inputs {
         let same = texts.iter().position(|text| text == input.text).map(|at| (at, 1.0));
-        if let Some((at, 0.5..)) = same.or_else(|| nearest(texts.iter().map(|text| likeness(text, input)).collect())) {
+        if let Some((at, 0.5..)) =
+            same.or_else(|| nearest(texts.iter().map(|text| likeness(text, input.text)).collect()))
+        {
             sources[at].extend(&input.source_prs);
         }
     }
     for (text, sources) in texts.iter().zip(&mut sources).filter(|(_, sources)| sources.is_empty()) {
-        let input = nearest(inputs.iter().map(|input| likeness(text, input)).collect());
+        let input = nearest(inputs.iter().map(|input| likeness(text, input.text)).collect());
         sources.extend(input.iter().flat_map(|(at, _)| &inputs[*at].source_prs));
     }
     let rules = entries.iter().zip(texts).zip(sources);
@@ -167,6 +185,18 @@ mod tests {
             rule("Mind the changelog.", &[8]),
         ];
         assert_eq!(fold(answer).unwrap(), expected);
+    }
+
+    #[test]
+    fn plain_additions_are_not_taken_for_the_whole_set() {
+        let current = ["Close files.", "Name units.", "Avoid globals.", "Test bounds."];
+        let rules: RuleSet = serde_json::from_value(json!({ "Code Defect": current })).unwrap();
+        let inputs = inputs(&rules, &[(7, "Pin versions.")]);
+        let additions = json!({"Code Defect": ["Pin versions.", "Sort imports."]}).to_string();
+        assert_eq!(read(&additions, &inputs).unwrap_err(), "it cites no ids, and leaves out most of the current rules");
+        let whole = json!({"Code Defect": current, "Code Style": ["Pin versions."]}).to_string();
+        assert_eq!(read(&whole, &inputs).unwrap().rules.rules().len(), 5);
+        assert_eq!(read(&whole.replace("Style", "Styles"), &inputs).unwrap_err(), "`Code Styles` is not a dimension");
     }
 
     #[test]

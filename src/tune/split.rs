@@ -43,7 +43,7 @@ pub fn derive(project: &Project) -> Result<()> {
 
     let (history, mut left_out, mut testable) = (History::of(project), LeftOut::default(), Vec::new());
     for pr in test.iter() {
-        testable.extend(revisions(pr, &history, last_tuning_comment, &mut left_out)?);
+        testable.extend(revisions(project, pr, &history, last_tuning_comment, &mut left_out)?);
     }
     for (count, why) in [
         (left_out.lost, "no longer in the repository"),
@@ -88,6 +88,7 @@ fn cut_at_last_merge(prs: &mut [PullRequest]) -> Option<Timestamp> {
 }
 
 fn revisions(
+    project: &Project,
     pr: &PullRequest,
     history: &History,
     last_tuning_comment: Option<Timestamp>,
@@ -98,6 +99,10 @@ fn revisions(
         return Ok(Vec::new());
     }
     let (found, final_head) = (history.commented(pr)?, history.final_head(pr)?);
+    if final_head.is_none() {
+        project
+            .warn(format!("PR {} has no `final_head_sha`, so its merged revision may be among the cases", pr.number));
+    }
     let mut testable = Vec::new();
     for (head, threads) in threads_by_head {
         let first_comment = threads.iter().filter_map(|thread| written(thread.opening()?)).min();

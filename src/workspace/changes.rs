@@ -1,5 +1,6 @@
 //! The end of a run: how its results differ from the disk, to be written or to be shown.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -41,15 +42,15 @@ impl Files {
         Ok(changes)
     }
 
-    fn changes_in(&self, unit: &Unit, output: &std::collections::BTreeMap<String, String>) -> Result<Vec<Change>> {
-        let mut paths: std::collections::BTreeSet<String> = output.keys().cloned().collect();
+    fn changes_in(&self, unit: &Unit, output: &BTreeMap<String, String>) -> Result<Vec<Change>> {
+        let mut paths: BTreeSet<String> = output.keys().cloned().collect();
         for path in &unit.paths {
             paths.extend(self.stored(path)?);
         }
         let (mut changes, mut is_ours) = (Vec::new(), false);
         for path in paths {
             let (full, new) = (self.path(&path), output.get(&path));
-            let is_generated = new.is_some() || is_generated_name(&path);
+            let is_generated = new.is_some() || is_generated(unit, &path);
             // What else lies here is never overwritten, so it need not be text.
             let old = if is_generated || path.ends_with(".json") { text::read(&full)? } else { Some(String::new()) };
             if old.as_ref().is_some_and(|old| new.is_some_and(|new| old == new || old.replace("\r\n", "\n") == *new)) {
@@ -58,13 +59,11 @@ impl Files {
             }
             let json = old.as_ref().filter(|_| path.ends_with(".json"));
             let owner = match json.map(|old| is_marked(&full, old)).transpose()?.flatten() {
-                Some(true) => {
-                    is_ours = true;
-                    Owner::Us
+                Some(false) if is_generated => Owner::Stranger,
+                mark => {
+                    is_ours |= mark == Some(true);
+                    if is_generated { Owner::Us } else { Owner::User }
                 }
-                Some(false) => Owner::Stranger,
-                None if is_generated => Owner::Us,
-                None => Owner::User,
             };
             changes.push(Change { path, old, new: new.cloned(), owner });
         }
@@ -137,12 +136,15 @@ impl Files {
     }
 }
 
-/// Whether the stages write text files of this name.
-fn is_generated_name(path: &str) -> bool {
-    layout::is_rendering(path)
-        || path.ends_with(layout::SYSTEM_PROMPT)
-        || [layout::TUNING_LIST, layout::TEST_LIST, layout::TESTABLE_REVISIONS].contains(&path)
-        || layout::is_within(path, layout::SNAPSHOTS) && path.ends_with(".md")
+/// Whether a stage could have written this file. Any other is someone's own, whatever it holds.
+fn is_generated(unit: &Unit, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let unnumbered = name.replace(|c: char| c.is_ascii_digit(), "");
+    unit.paths.iter().any(|own| own == path)
+        || [layout::TUNING_LIST, layout::TEST_LIST, layout::TESTABLE_REVISIONS, layout::METRICS, layout::COMPARISON]
+            .contains(&path)
+        || ["metadata.json", layout::REVIEW, layout::CONTEXT, layout::SYSTEM_PROMPT, layout::VERDICTS].contains(&name)
+        || ["pr_.json", "batch_.json", "snapshot_.json", "snapshot_.md"].contains(&&*unnumbered)
 }
 
 pub fn unified_diff(name: &str, stored: &str, derived: &str) -> Option<String> {

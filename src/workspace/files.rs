@@ -103,7 +103,7 @@ impl Files {
         let mut origin = Origin::Absent;
         for path in &unit.paths {
             for file in self.list(path)? {
-                if self.is_ours(&file)? {
+                if !unit.is_supplied && self.is_ours(&file)? {
                     return Ok(Origin::Ours);
                 }
                 origin = Origin::Foreign;

@@ -69,13 +69,39 @@ pub fn derived(content: &impl Serialize) -> String {
     pretty(&value)
 }
 
-/// `fresh` as far as `stored` speaks of it: without the fields that `stored` lacks, in its order,
+/// The fields that hold a file's results. Every release has written them, so none may be absent.
+const ESSENTIAL: [&str; 20] = [
+    "review_threads",
+    "comments",
+    "body",
+    "candidates",
+    "rules_after",
+    "Code Defect",
+    "Maintainability and Readability",
+    "Performance Issue",
+    "Code Style",
+    "text",
+    "categorizations",
+    "human_comments",
+    "inline_comments",
+    "general_comments",
+    "comment",
+    "verdicts",
+    "verdict",
+    "conditions",
+    "judge_recall",
+    "outputs",
+];
+
+/// `fresh` as far as `stored` speaks of it: without added fields that `stored` lacks, in its order,
 /// and with its spelling of numbers that agree. So the two are equal exactly if `stored` still holds.
 pub fn as_far_as(stored: &Value, fresh: &Value) -> Value {
     match (stored, fresh) {
         (Value::Object(stored), Value::Object(fresh)) => {
             let shared = stored.iter().filter_map(|(name, old)| Some((name.clone(), as_far_as(old, fresh.get(name)?))));
-            Value::Object(shared.collect::<Map<_, _>>())
+            let lost =
+                fresh.iter().filter(|(name, _)| !stored.contains_key(*name) && ESSENTIAL.contains(&name.as_str()));
+            Value::Object(shared.chain(lost.map(|(name, new)| (name.clone(), new.clone()))).collect::<Map<_, _>>())
         }
         (Value::Array(stored), Value::Array(fresh)) => {
             let each = |(at, new): (usize, &Value)| stored.get(at).map_or(new.clone(), |old| as_far_as(old, new));
@@ -112,6 +138,7 @@ mod tests {
         assert!(!holds(json!({"n": 3, "mean": 0.1, "list": [{"a": 1}, {"a": 1}]})));
         assert!(!holds(json!({"n": 3, "mean": 0.1, "list": []})));
         assert!(!holds(json!({"n": 3, "list": [{"a": 1}]})));
+        assert!(!holds(json!({"n": 3, "mean": 0.1, "list": [{"a": 1, "verdict": "match"}]})));
     }
 
     #[test]

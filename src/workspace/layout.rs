@@ -79,11 +79,19 @@ pub struct Unit {
     pub metadata: String,
     /// Its folders and files.
     pub paths: Vec<String>,
+    /// No stage makes it, so it is an input even if it was copied from one of ours.
+    pub is_supplied: bool,
 }
 
 impl Unit {
     pub fn folder(name: &str, folder: &str) -> Self {
-        Self { name: name.to_owned(), scope: None, metadata: metadata(folder), paths: vec![folder.to_owned()] }
+        Self {
+            name: name.to_owned(),
+            scope: None,
+            metadata: metadata(folder),
+            paths: vec![folder.to_owned()],
+            is_supplied: false,
+        }
     }
 
     fn asking(scope: Scope, folder: &str) -> Self {
@@ -109,7 +117,7 @@ impl Unit {
     pub fn consolidation(condition: &Condition) -> Self {
         let mut unit = Self::asking(Scope::within(Role::Consolidate, condition.name()), &consolidation(condition));
         unit.paths.extend(["json", "md"].map(|extension| snapshot(condition, extension)));
-        unit
+        Self { is_supplied: condition.volume().is_none(), ..unit }
     }
 
     pub fn categorization(snapshot: &str) -> Self {

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
+use super::layout::Unit;
 use super::{json, text};
 use crate::error::{Error, Result};
 use crate::model::role::Scope;
@@ -38,48 +39,52 @@ struct Stored {
 #[derive(Clone, Debug)]
 pub struct Takes {
     path: PathBuf,
-    by_scope: BTreeMap<Scope, Take>,
+    by_unit: BTreeMap<String, Take>,
 }
 
 impl Takes {
     pub fn load(path: PathBuf) -> Result<Self> {
-        let mut by_scope = BTreeMap::new();
+        let mut by_unit = BTreeMap::new();
         if let Some(content) = text::read(&path)? {
             let stored: Stored = json::parse(&path, &content)?;
             if stored.format > FORMAT {
                 return Err(Error::in_file(&path, format!("format {} is newer than this release", stored.format))
                     .hint("upgrade relo"));
             }
-            for (name, take) in stored.takes {
-                let unknown =
-                    || Error::in_file(&path, format!("`{name}` is not a role such as `filter` or `review/generic`"));
-                by_scope.insert(Scope::named(&name).ok_or_else(unknown)?, take);
+            if let Some(name) =
+                stored.takes.keys().find(|name| Scope::named(name).is_none() && **name != Unit::split().name)
+            {
+                return Err(Error::in_file(
+                    &path,
+                    format!("`{name}` is not a stage such as `filter` or `review/generic`"),
+                ));
             }
+            by_unit = stored.takes;
         }
-        Ok(Self { path, by_scope })
+        Ok(Self { path, by_unit })
     }
 
-    pub fn get(&self, scope: &Scope) -> Take {
-        self.by_scope.get(scope).cloned().unwrap_or_default()
+    pub fn get(&self, unit: &str) -> Take {
+        self.by_unit.get(unit).cloned().unwrap_or_default()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Scope, &Take)> {
-        self.by_scope.iter()
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &Take)> {
+        self.by_unit.iter()
     }
 
-    /// Stores the takes that are news. Other scopes stay as the file now has them.
-    pub fn record(&self, chosen: &[(Scope, Take)]) -> Result<()> {
+    /// Stores the takes that are news. Other units stay as the file now has them.
+    pub fn record(&self, chosen: &[(String, Take)]) -> Result<()> {
         let mut now = Self::load(self.path.clone())?;
-        if chosen.iter().all(|(scope, take)| now.get(scope) == *take) {
+        if chosen.iter().all(|(unit, take)| now.get(unit) == *take) {
             return Ok(());
         }
-        now.by_scope.extend(chosen.iter().cloned());
-        now.by_scope.retain(|_, take| *take != Take::default());
-        if now.by_scope.is_empty() {
+        now.by_unit.extend(chosen.iter().cloned());
+        now.by_unit.retain(|_, take| *take != Take::default());
+        if now.by_unit.is_empty() {
             return std::fs::remove_file(&self.path).map_err(|error| Error::in_file(&self.path, error));
         }
-        let takes = now.iter().map(|(scope, take)| (scope.to_string(), take.clone())).collect();
-        text::write(&self.path, &json::pretty(&Stored { format: FORMAT, takes }))
+
+        text::write(&self.path, &json::pretty(&Stored { format: FORMAT, takes: now.by_unit }))
     }
 }
 
@@ -88,7 +93,7 @@ impl Takes {
 #[derive(Debug, Default)]
 pub struct Chosen(Mutex<Vec<(Takes, Choices)>>);
 
-type Choices = Vec<(Scope, Take)>;
+type Choices = Vec<(String, Take)>;
 
 impl Chosen {
     pub fn add(&self, takes: Takes, choices: Choices) {

@@ -1,0 +1,196 @@
+//! The Claude Code agent, against a shell script that stands in for the program.
+
+use std::os::unix::fs::PermissionsExt;
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::env::Env;
+use crate::tiny::LATER;
+
+const KEY: &str = "dummy-key-0123456789";
+
+/// One object that is a valid answer in every role of the tiny project.
+fn universal_answer() -> String {
+    let item = json!({"index": 0, "actionable": true, "category": "Logic Error", "confidence": "low", "generalizability": "generalizable",
+        "lintability": "lintable", "human_comment_index": 0, "human_summary": "s", "reasoning": "r", "verdict": "match", "matched_ai_comment_index": 0});
+    json!({"classifications": [item], "labels": [item], "candidates": ["Mend."], "Code Defect": ["Mend."], "categorizations": [item],
+        "inline_comments": [], "general_comments": [{"comment": "Flawed."}], "verdicts": [item]})
+    .to_string()
+}
+
+fn result(fields: Value) -> String {
+    let mut result = json!({"type": "result", "is_error": false, "result": universal_answer(), "total_cost_usd": 0.25,
+        "modelUsage": {"m": {"inputTokens": 100, "outputTokens": 10}}});
+    result.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    format!("{result}\n")
+}
+
+impl Env {
+    /// `claude` logs its call, runs `then`, prints the file `stdout` and exits with `code`.
+    pub fn install_claude(&self, stdout: &str, code: i32, then: &str) {
+        self.write("stdout", stdout);
+        let here = self.path("");
+        let script = format!(
+            "#!/bin/sh\nPATH=/usr/bin:/bin\nhere='{}'\ncat >/dev/null\necho call >>\"$here/calls\"\n{then}\ncat \"$here/stdout\"\nexit {code}\n",
+            here.display()
+        );
+        // Written by a child, so that no other test's child inherits it open for writing and makes it unrunnable.
+        self.write("bin/claude.txt", script);
+        assert!(
+            std::process::Command::new("cp")
+                .args([self.path("bin/claude.txt"), self.path("bin/claude")])
+                .status()
+                .unwrap()
+                .success()
+        );
+        std::fs::set_permissions(self.path("bin/claude"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn claude_calls(&self) -> usize {
+        self.read("calls").lines().count()
+    }
+}
+
+#[test]
+fn a_run_is_recorded_with_its_cost_and_replays_without_the_program() {
+    let env = Env::recorded();
+    let relayed = env.envelopes().len();
+    env.install_claude(&result(json!({})), 0, "");
+    env.ok("relo run --backend claude-code --jobs 16");
+    let calls = env.claude_calls();
+    assert_eq!(env.envelopes().len(), relayed + calls);
+    let metrics = env.json("data/demo/9_evaluation/metrics.json");
+    assert_eq!(
+        metrics["costs"]["grand_total"],
+        json!(0.25 * calls as f64),
+        "an answer that conditions share is paid once"
+    );
+    assert_eq!(metrics["tokens"]["all_steps"]["total_tokens"], json!(110 * calls));
+
+    let recorded = env.files("data");
+    env.remove("bin");
+    env.remove_derived("demo");
+    env.ok("relo run");
+    env.assert_files("data", &recorded);
+    env.ok("relo verify").says("demo: filter is on take 1, answered by claude-code");
+}
+
+#[test]
+fn the_reviewer_is_confined_and_no_secret_or_path_is_recorded() {
+    let mut env = Env::recorded();
+    env.set("ANTHROPIC_API_KEY", KEY);
+    env.set("GITHUB_TOKEN", "not for the agent");
+    let log = r#"printf '%s\n' "$@" | sed 's|^/.*/||' | tr '\n' ' ' >"$here/args"; env | cut -d= -f1 >"$here/names"; ls -A >>"$here/seen"; cat * >>"$here/seen"
+        echo "{\"type\": \"system\", \"claude_code_version\": \"9.9\", \"cwd\": \"$PWD\", \"echo\": \"$ANTHROPIC_API_KEY\"}""#;
+    env.install_claude(&result(json!({})), 0, log);
+    env.ok("relo review --condition generic --review-only --backend claude-code --jobs 1");
+    assert_snapshot!(env.read("args").trim_end(), @"-p --output-format stream-json --verbose --no-session-persistence --safe-mode --restricted --strict-mcp-config --disable-slash-commands --permission-mode dontAsk --model claude-sonnet-4-6[1m] --effort high --tools Read,Grep,Glob --max-budget-usd 100 --system-prompt-file system-prompt.md");
+    let names = env.read("names");
+    assert!(
+        names.contains("ANTHROPIC_API_KEY")
+            && names.contains("CLAUDE_CODE_DISABLE_ATTACHMENTS")
+            && !names.contains("GITHUB_TOKEN"),
+        "{names}"
+    );
+    let seen = env.read("seen");
+    assert!(
+        seen.contains("flawed 6") && !seen.contains(LATER) && !seen.contains(".git") && !seen.contains("json"),
+        "{seen}"
+    );
+
+    let envelope = env.envelopes().into_values().find(|it| it["request"]["agent"] == "claude-code").unwrap();
+    assert!(
+        envelope["response"]["output"].as_str().unwrap().contains(r#""cwd": "<checkout>", "echo": "<credential>""#),
+        "{envelope}"
+    );
+    assert_eq!(envelope["agent_version"], "9.9");
+}
+
+#[test]
+fn a_token_file_is_the_only_credential() {
+    let mut env = Env::tiny();
+    env.set("ANTHROPIC_API_KEY", KEY);
+    env.set("REVIEWLORE_OAUTH_TOKEN_FILE", "token");
+    env.install_claude(&result(json!({})), 0, r#"echo "$CLAUDE_CODE_OAUTH_TOKEN/$ANTHROPIC_API_KEY" >"$here/login""#);
+    env.run("relo filter --backend claude-code").exits(2).says("token: the token file is missing or empty");
+    env.write("token", " dummy-token\n");
+    env.ok("relo filter --backend claude-code --jobs 1");
+    assert_eq!(env.read("login"), "dummy-token/\n");
+}
+
+#[test]
+fn an_empty_answer_or_a_refusal_is_recorded_and_never_scored() {
+    for (fields, code, reason, attempts) in [
+        (json!({"result": ""}), 0, "empty", 3),
+        (json!({"is_error": true, "stop_reason": "refusal"}), 1, "refused", 3),
+        (json!({"is_error": true, "api_error": "prompt_too_long"}), 1, "too_long", 1),
+    ] {
+        let env = Env::recorded();
+        env.install_claude(&result(fields), code, "");
+        env.run("relo review --condition generic --backend claude-code").exits(4);
+        assert_eq!(env.claude_calls(), 2 * attempts);
+        let metrics = &env.run("relo evaluate --json").exits(4).json()["results"]["projects"]["demo"];
+        assert_eq!(
+            (&metrics["judge_recall"]["generic"], &metrics["failures"][0]["reason"]),
+            (&json!(null), &json!(reason))
+        );
+        assert_eq!(metrics["known_cost_usd"], json!(0.5 * attempts as f64), "failed attempts cost money too");
+    }
+}
+
+#[test]
+fn a_call_that_got_no_answer_is_sent_again_and_leaves_the_workspace_as_it_was() {
+    for (fields, then, calls, says) in [
+        (
+            json!({"is_error": true, "api_error_status": 429, "result": "Slow down"}),
+            "",
+            4,
+            "no answer: review demo/generic/pr_5",
+        ),
+        (json!({"is_error": true, "api_error_status": 401, "result": "Bad key"}), "", 1, "hint: log in with `claude`"),
+        (json!({}), "exit 3", 4, "it gave no result"),
+    ] {
+        let env = Env::recorded();
+        env.configure("backend: {retries: 1, retry_delay: 0}");
+        env.install_claude(&result(fields), 1, then);
+        let before = env.files("data");
+        env.run("relo review --condition generic --backend claude-code --jobs 1 --force").exits(4).says(says);
+        assert_eq!(env.claude_calls(), calls);
+        env.assert_files("data", &before);
+    }
+}
+
+#[test]
+fn a_silent_program_is_stopped_at_the_deadline() {
+    let env = Env::recorded();
+    env.configure("backend: {retries: 0, timeout: 1}");
+    env.install_claude("", 0, "sleep 600");
+    env.run("relo judge --condition generic --backend claude-code").exits(4).says("no answer within 1 s");
+}
+
+#[test]
+fn an_interrupt_keeps_every_finished_answer() {
+    let env = Env::tiny();
+    env.install_claude(
+        &result(json!({})),
+        0,
+        r#"if [ "$(wc -l <"$here/calls")" -eq 3 ]; then kill -INT $PPID; sleep 600; fi"#,
+    );
+    env.run("relo filter --backend claude-code --jobs 1").exits(130);
+    assert_eq!(env.envelopes().len(), 2);
+    env.ok("relo filter --backend claude-code").says("6 answers used, 4 of them new");
+}
+
+#[test]
+fn a_missing_program_is_named_with_the_remedy() {
+    let env = Env::recorded();
+    let before = env.files(".");
+    assert_snapshot!(env.run("relo run --backend claude-code"), @"
+    [stderr]
+    error: the `claude` program is not on PATH
+    hint: install it with `npm install -g @anthropic-ai/claude-code`, or use `--backend relay`
+    [exit 2]
+    ");
+    env.assert_files(".", &before);
+}

@@ -1,0 +1,191 @@
+//! Agreement with outside data, which is not part of the project. To run these:
+//!
+//!     REVIEWLORE_CONFORMANCE_DATA=DIR cargo test -- --ignored
+
+use std::fs;
+use std::path::PathBuf;
+
+use reviewlore::metrics;
+use serde_json::{Value, json};
+
+use crate::env::Env;
+
+fn data(path: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("REVIEWLORE_CONFORMANCE_DATA").expect("REVIEWLORE_CONFORMANCE_DATA names the data"))
+        .join(path)
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(data(path)).unwrap()
+}
+
+fn ase() -> Env {
+    Env::copy_of(&data("reviewlore-ase"), &["reviewlore.yaml", "data"])
+}
+
+/// Within 1e-9, and for a small value within 1e-9 of its size.
+#[track_caller]
+fn assert_close(ours: f64, theirs: &Value, what: impl std::fmt::Display) {
+    let theirs = theirs.as_f64().unwrap();
+    let tolerance = if theirs == 0.0 { 1e-9 } else { 1e-9 * theirs.abs().min(1.0) };
+    assert!((ours - theirs).abs() <= tolerance, "{ours} is not {theirs}: {what}");
+}
+
+#[test]
+#[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
+fn text_similarity_and_stems() {
+    let env = Env::copy_of(&data("vectors"), &["text-similarity.jsonl"]);
+    let lines = |text: &str| text.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Value>>();
+    let expected = lines(&env.read("text-similarity.jsonl"));
+    let pairs = expected
+        .iter()
+        .map(|pair| format!("{}\n", json!({"reference": pair["reference"], "candidate": pair["candidate"]})));
+    env.write("pairs.jsonl", pairs.collect::<String>());
+    let scored = lines(&env.ok("relo score pairs.jsonl").stdout);
+    assert!(scored.len() == expected.len() && scored.len() > 600);
+    for (ours, theirs) in scored.iter().zip(&expected) {
+        ["rouge_l", "chrf"]
+            .into_iter()
+            .for_each(|metric| assert_close(ours[metric].as_f64().unwrap(), &theirs[metric], theirs));
+    }
+    let stems = read("vectors/porter-stems.tsv");
+    assert!(stems.lines().count() > 4000);
+    for (word, stem) in stems.lines().map(|line| line.split_once('\t').unwrap()) {
+        assert_eq!(metrics::porter_stem(word), stem);
+    }
+}
+
+#[test]
+#[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
+fn statistics() {
+    let vectors: serde_json::Map<String, Value> = serde_json::from_str(&read("vectors/statistics.json")).unwrap();
+    assert_eq!(vectors.len(), 5);
+    for (kind, case) in
+        vectors.iter().flat_map(|(kind, cases)| cases.as_array().unwrap().iter().map(move |case| (kind, case)))
+    {
+        let count = |name: &str| case[name].as_u64().unwrap();
+        let close = |ours: f64, name: &str| assert_close(ours, &case[name], case);
+        match kind.as_str() {
+            "mcnemar_exact" => close(metrics::mcnemar_exact(count("b"), count("c")), "p"),
+            "holm" => {
+                let adjusted = metrics::holm(&serde_json::from_value::<Vec<f64>>(case["p"].clone()).unwrap());
+                assert_eq!(adjusted.len(), case["adjusted"].as_array().unwrap().len());
+                adjusted.iter().enumerate().for_each(|(at, ours)| assert_close(*ours, &case["adjusted"][at], case));
+            }
+            "wilson_95" => {
+                let (low, high) = metrics::wilson_95(count("matches"), count("total")).unwrap();
+                close(low, "low");
+                close(high, "high");
+            }
+            "cohen_kappa" => close(
+                metrics::cohen_kappa(count("both"), count("first_only"), count("second_only"), count("neither"))
+                    .unwrap(),
+                "kappa",
+            ),
+            "paired_cmh" => {
+                let strata: Vec<(u64, u64)> = serde_json::from_value(case["strata_lost_gained"].clone()).unwrap();
+                close(metrics::paired_cmh(&strata), "p");
+                close(
+                    metrics::odds_ratio(strata.iter().map(|it| it.0).sum(), strata.iter().map(|it| it.1).sum())
+                        .unwrap(),
+                    "odds_ratio",
+                );
+            }
+            other => panic!("nothing checks {other}"),
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
+fn ase_gives_its_published_figures() {
+    let env = ase();
+    let published = env.json("data/ase/9_evaluation/metrics.json");
+    env.ok("relox evaluate ase")
+        .says(" 7/22 ")
+        .says(" 9/22 ")
+        .says("11/22 ")
+        .says("0.6875")
+        .says("0.21875")
+        .says("$55.46");
+    env.remove("data/ase/9_evaluation");
+    env.ok("relox evaluate ase");
+    let ours = env.json("data/ase/9_evaluation/metrics.json");
+    let close = |pointer: String| {
+        assert_close(ours.pointer(&pointer).unwrap().as_f64().unwrap(), published.pointer(&pointer).unwrap(), &pointer)
+    };
+    for condition in ["generic", "tuned_100", "tuned_200"] {
+        close(format!("/judge_recall/{condition}"));
+        ["avg_rouge_l", "avg_chrf"].into_iter().for_each(|mean| close(format!("/non_llm_metrics/{condition}/{mean}")));
+        assert_eq!(ours["per_category_recall"][condition], published["per_category_recall"][condition]);
+    }
+    for comparison in ["generic_vs_tuned_100", "generic_vs_tuned_200"] {
+        ["p_value", "adjusted_p_value", "discordant_b", "discordant_c"]
+            .into_iter()
+            .for_each(|field| close(format!("/mcnemar/{comparison}/{field}")));
+    }
+    published["costs"].as_object().unwrap().keys().for_each(|step| close(format!("/costs/{step}")));
+}
+
+#[test]
+#[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
+fn the_originals_recipe_runs_as_typed_and_keeps_its_files() {
+    let env = ase();
+    let before = env.files(".");
+    for (line, says) in [
+        ("relo filter ase", "adopted"),
+        ("relo label ase", "adopted"),
+        ("relox split ase", "adopted"),
+        ("relo optimize ase --mr-range most_recent_100 -y", "consolidate/tuned_100: adopted"),
+        ("relo optimize ase --mr-range all -y", "consolidate/tuned_200: adopted"),
+        ("relo categorize ase --snapshot tuned_100", "has no snapshot"),
+        ("relox review ase", "adopted"),
+        ("relox evaluate ase", "11/22"),
+        ("relo verify", "4 reviews against the raw answer"),
+    ] {
+        env.ok(line).says(says);
+    }
+    env.assert_files(".", &before);
+}
+
+#[test]
+#[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
+fn ase_fails_to_verify_once_any_verdict_is_flipped() {
+    let (env, mut flipped) = (ase(), 0);
+    for (path, intact) in env.files("data/ase/7_judgments").iter().filter(|(path, _)| path.ends_with("verdicts.json")) {
+        for at in 0..env.json(path)["verdicts"].as_array().unwrap().len() {
+            env.edit_json(path, |file| {
+                let verdict = &mut file["verdicts"][at];
+                let is_match = verdict["verdict"] == "no_match";
+                verdict["verdict"] = json!(if is_match { "match" } else { "no_match" });
+                verdict["matched_ai_comment_index"] = json!(is_match.then_some(0));
+            });
+            env.run("relo verify").exits(1);
+            env.write(path, intact);
+            flipped += 1;
+        }
+    }
+    assert_eq!(flipped, 66);
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
+fn captured_claude_code_output_is_recorded_only_if_a_model_answered() {
+    let recorded = "success tool-read tool-read-stream verbose-array denied-tools structured structured-ignored max-tokens \
+        refusal max-turns prompt-too-long prompt-too-long-local";
+    let names =
+        fs::read_dir(data("agent-clis/claude")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let cases: Vec<String> = names.filter_map(|name| Some(name.strip_suffix(".exit")?.to_owned())).collect();
+    assert!(cases.len() > 30);
+    for case in cases {
+        let env = Env::tiny();
+        env.configure("backend: {retries: 0}\nattempts: 1");
+        let captured = |ending: &str| read(&format!("agent-clis/claude/{case}.{ending}"));
+        env.write("stderr", captured("stderr"));
+        env.install_claude(&captured("stdout"), captured("exit").trim().parse().unwrap(), r#"cat "$here/stderr" >&2"#);
+        // None of them is a valid answer to the filter.
+        env.run("relo filter --backend claude-code").exits(if case == "bad-flag" { 2 } else { 4 });
+        assert_eq!(!env.envelopes().is_empty(), recorded.split_whitespace().any(|it| it == case), "{case}");
+    }
+}

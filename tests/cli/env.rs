@@ -1,0 +1,184 @@
+//! A workspace in a temporary folder, and `relo` run inside it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fmt, fs};
+
+use serde_json::Value;
+
+pub struct Env {
+    folder: tempfile::TempDir,
+    variables: Vec<(String, String)>,
+}
+
+pub struct Transcript {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Env {
+    pub fn empty() -> Self {
+        Self { folder: tempfile::Builder::new().prefix("pr_1 work é").tempdir().unwrap(), variables: Vec::new() }
+    }
+
+    /// A writable copy of some of the things in `source`.
+    pub fn copy_of(source: &Path, names: &[&str]) -> Self {
+        let env = Self::empty();
+        for name in names {
+            for (path, bytes) in files_below(source, name) {
+                env.write(&path, bytes);
+            }
+        }
+        env
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<String>) {
+        self.variables.push((name.to_owned(), value.into()));
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.folder.path().join(path)
+    }
+
+    /// With an empty environment, so that no real agent, login or `git` can be found.
+    pub fn command(&self, line: &str) -> Command {
+        let mut words = line.split_whitespace();
+        let program = match words.next() {
+            Some("relo") => env!("CARGO_BIN_EXE_relo"),
+            Some("relox") => env!("CARGO_BIN_EXE_relox"),
+            other => panic!("{other:?} is not one of our programs"),
+        };
+        let mut command = Command::new(program);
+        command.args(words).current_dir(self.folder.path()).env_clear().env("PATH", self.path("bin"));
+        command.envs(self.variables.iter().cloned()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Transcript {
+        let output = self.command(line).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Transcript { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn ok(&self, line: &str) -> Transcript {
+        self.run(line).exits(0)
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    pub fn json(&self, path: &str) -> Value {
+        serde_json::from_str(&self.read(path)).unwrap()
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), content).unwrap();
+    }
+
+    /// Replaces the first `old`, which must be there.
+    #[track_caller]
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        let content = self.read(path);
+        assert!(content.contains(old), "{path} has no {old:?}");
+        self.write(path, content.replacen(old, new, 1));
+    }
+
+    pub fn edit_json(&self, path: &str, change: impl FnOnce(&mut Value)) {
+        let mut value = self.json(path);
+        change(&mut value);
+        self.write(path, format!("{value:#}\n"));
+    }
+
+    /// Adds lines to the config.
+    pub fn configure(&self, yaml: &str) {
+        self.write("reviewlore.yaml", format!("{}{yaml}\n", self.read("reviewlore.yaml")));
+    }
+
+    pub fn remove(&self, path: &str) {
+        let path = self.path(path);
+        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+    }
+
+    /// Deletes stages 2 to 9.
+    pub fn remove_derived(&self, project: &str) {
+        for entry in fs::read_dir(self.path(&format!("data/{project}"))).unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            if name.starts_with(|first| ('2'..='9').contains(&first)) {
+                self.remove(&format!("data/{project}/{name}"));
+            }
+        }
+    }
+
+    pub fn files(&self, below: &str) -> Files {
+        files_below(self.folder.path(), below)
+    }
+
+    /// The one file below a folder whose path ends so.
+    #[track_caller]
+    pub fn find(&self, below: &str, ending: &str) -> String {
+        let found: Vec<String> = self.files(below).into_keys().filter(|path| path.ends_with(ending)).collect();
+        assert_eq!(found.len(), 1, "{found:?}");
+        found[0].clone()
+    }
+
+    /// Each envelope, by its path.
+    pub fn envelopes(&self) -> BTreeMap<String, Value> {
+        self.files("data/envelopes")
+            .into_iter()
+            .map(|(path, bytes)| (path, serde_json::from_slice(&bytes).unwrap()))
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn assert_files(&self, below: &str, expected: &Files) {
+        let found = self.files(below);
+        let differing: Vec<&String> =
+            found.keys().chain(expected.keys()).filter(|path| found.get(*path) != expected.get(*path)).collect();
+        assert!(differing.is_empty(), "these files differ: {differing:?}");
+    }
+}
+
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+fn files_below(root: &Path, path: &str) -> Files {
+    match fs::read_dir(root.join(path)) {
+        Ok(entries) => entries
+            .flat_map(|entry| files_below(root, &format!("{path}/{}", entry.unwrap().file_name().to_string_lossy())))
+            .collect(),
+        Err(_) => fs::read(root.join(path)).map(|bytes| (path.to_owned(), bytes)).into_iter().collect(),
+    }
+}
+
+impl Transcript {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{self}");
+        self
+    }
+
+    /// On either stream.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in:\n{self}");
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in:\n{self}"))
+    }
+}
+
+impl fmt::Display for Transcript {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.stdout)?;
+        if !self.stderr.is_empty() {
+            write!(f, "[stderr]\n{}", self.stderr)?;
+        }
+        write!(f, "[exit {}]", self.code)
+    }
+}

@@ -33,6 +33,6 @@ mod model;
 
 mod error;
 
-pub use backend::{Answering, Backend, Call, Unanswered};
+pub use backend::{Answering, Backend, Call, Checking, Unanswered};
 pub use cli::{run, run_with_agent};
 pub use envelope::{Envelope, Key, Request, Response};

@@ -1,12 +1,12 @@
 //! Replay: the store and nothing else. It starts no process, opens no socket and writes nothing.
 
-use super::{Answering, Backend, Call, Unanswered, Why};
+use super::{Answering, Backend, Call, Why};
 use crate::envelope::store::Store;
 
 pub struct Replay(pub Store);
 
 impl Backend for Replay {
     fn answer<'a>(&'a self, call: &'a Call) -> Answering<'a> {
-        Box::pin(async move { self.0.get(&call.key)?.ok_or(Unanswered(Why::NotRecorded)) })
+        Box::pin(async move { self.0.get(&call.key)?.ok_or(Why::NotRecorded.into()) })
     }
 }

@@ -1,152 +1,101 @@
 //! What `run` and the single stages share: choose the backend, derive, write, and report.
 
-use std::io::IsTerminal;
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::global::{Global, Projects, variable};
-use super::output;
-use crate::backend::claude_code::ClaudeCode;
-use crate::backend::live::Live;
-use crate::backend::relay::{self, Relay};
-use crate::backend::{Backend, process};
-use crate::config::{BackendChoice, CLAUDE_CODE, RELAY};
+use super::global::{Global, Projects};
+use super::{output, record};
+use crate::backend::meter::Spent;
+use crate::config::BackendChoice;
+use crate::envelope::Key;
 use crate::envelope::store::digest;
-use crate::error::{Error, Exit, Result, counted, shown};
-use crate::pipeline::{self, Derivation, Goal, open};
+use crate::error::{Error, Exit, Result, counted};
+use crate::pipeline::{self, Derivation, Goal, Outcome, open};
 use crate::report;
 use crate::report::results::Reading;
 use crate::stage::{Asking, Workspace};
 
+/// What a run added to the store.
+pub struct Recording {
+    pub keys: BTreeSet<Key>,
+    pub spent: Spent,
+    /// Whether it also writes the stages' files.
+    pub writes: bool,
+}
+
+impl Recording {
+    pub fn spent_now(&self) -> String {
+        let Spent { known_cost_usd, unpriced_answers, .. } = self.spent;
+        let unpriced = if unpriced_answers > 0 {
+            format!(", {unpriced_answers} of them at an unknown cost")
+        } else {
+            String::new()
+        };
+        format!("spent now: ${known_cost_usd:.2} for {}{unpriced}", counted(self.keys.len(), "new answer"))
+    }
+}
+
 pub async fn run(global: &Global, workspace: &Workspace, projects: &Projects, goal: &Goal) -> Result<Exit> {
     let selection = open::projects(workspace, &projects.names)?;
     selection.without_data.iter().for_each(|name| global.note(format_args!("{name}: skipped, as it has no data")));
-    let names = &selection.names;
-    let choice = BackendChoice::named(
-        &global.backend().unwrap_or_else(|| workspace.config.backend.name.clone()),
-        &global.agents(),
-    )?;
-    let replaying = open::replaying(workspace);
-    let BackendChoice::Live(agent) = choice else {
-        if global.force {
-            global
-                .note("--force changes nothing under replay, which derives everything again and keeps what is adopted");
-        }
-        let asking = Asking { is_lenient: !workspace.config.backend.replay.strict && !global.dry_run, ..replaying };
-        let derivation = pipeline::derive(workspace, names, &asking, goal).await?;
-        if global.dry_run {
-            return print_plan(global, &derivation);
-        }
-        derivation.require_answers()?;
-        return finish(global, &derivation, goal, 0);
+    let (names, replaying) = (&selection.names, open::replaying(workspace));
+    let choice = global.backend_choice(&workspace.config)?;
+    let planning = match &choice {
+        BackendChoice::Live(agent) => Asking {
+            agent: agent.clone(),
+            is_forced: global.force,
+            shard: global.shard,
+            is_eager: true,
+            ..replaying.clone()
+        },
+        BackendChoice::Replay => Asking { shard: global.shard, is_eager: true, ..replaying.clone() },
     };
-
-    let planning = Asking { agent, is_forced: global.force, ..replaying };
-    let plan = pipeline::derive(workspace, names, &planning, goal).await?;
     if global.dry_run {
-        return print_plan(global, &plan);
+        let (plan, _) = record::plan(workspace, names, &planning, goal).await?;
+        global.result(&plan, || {
+            let mut document = report::plan::table(&plan);
+            document.list(plan.calls.iter().map(|call| &call.slot));
+            document.markdown()
+        })?;
+        return Ok(Exit::Done);
     }
-    confirm(global, &plan)?;
-    drop(plan);
-    record(global, workspace, names, planning, goal).await
+    if choice != BackendChoice::Replay {
+        return record::run(global, workspace, names, planning, goal).await;
+    }
+    if global.shard.is_some() {
+        return Err(Error::input("--shard divides live calls, and replay makes none").hint("add --backend live"));
+    }
+    if global.force {
+        global.note("--force changes nothing under replay, which derives everything again and keeps what is adopted");
+    }
+    let asking = Asking { is_lenient: !workspace.config.backend.replay.strict, ..replaying };
+    let derivation = pipeline::derive(workspace, names, &asking, goal).await?;
+    derivation.require_answers()?;
+    finish(global, &derivation, goal, &Recording { keys: BTreeSet::new(), spent: Spent::default(), writes: true })
 }
 
-async fn record(
-    global: &Global,
-    workspace: &Workspace,
-    names: &[String],
-    planning: Asking,
-    goal: &Goal,
-) -> Result<Exit> {
-    let (config, store, is_quiet) = (&workspace.config, pipeline::store(workspace), global.quiet);
-    if config.backend.claude_code.dangerously_skip_permissions {
-        global.warn("dangerously_skip_permissions is ignored: the agent always runs confined");
-    }
-    let relay = Arc::new(Relay::new(&config.folder.join(&config.backend.relay.dir)));
-    let token_file =
-        variable("REVIEWLORE_OAUTH_TOKEN_FILE").map(|path| global.path(path)).or_else(|| config.token_file());
-    let built_in: [(String, Arc<dyn Backend>); 2] =
-        [(CLAUDE_CODE.into(), Arc::new(ClaudeCode { token_file })), (RELAY.into(), relay.clone())];
-    let agents = global.own_agent.clone().into_iter().chain(built_in).collect();
-    let progress = move |line: &str| {
-        if !is_quiet {
-            output::say(line);
-        }
-    };
-    let live = Arc::new(Live::new(store.clone(), agents, config, global.jobs, progress));
-    let asking = Asking { backend: live.clone(), chosen: Some(Arc::default()), ..planning };
-    // Dropping the derivation ends the agents' programs. Every finished answer is already saved.
-    let derivation = tokio::select! {
-        biased;
-        Ok(()) = process::interrupted() => return Err(Error::new(Exit::Interrupted, "interrupted").hint(resume(global))),
-        derivation = pipeline::derive(workspace, names, &asking, goal) => derivation?,
-    };
-    relay.tidy(&store)?;
-    if live.recorded() == 0 && !derivation.is_waiting() && !derivation.used().is_empty() {
-        global.note(if global.force {
-            "no call was made, as this take was recorded before; another --force asks again"
-        } else {
-            "no call was made, as every answer is already recorded; --force asks again"
-        });
-    }
-    let exit = finish(global, &derivation, goal, live.recorded())?;
-    let awaited = derivation.outcome().awaited;
-    if !awaited.is_empty() {
-        let (requests, folder) = (counted(awaited.len(), "request"), shown(relay.folder()));
-        output::say(format_args!("waiting for answers to {requests} in {folder}"));
-        output::say(format_args!(
-            "hint: answer each <key>{} in <key>{}; then {}",
-            relay::REQUEST,
-            relay::ANSWER,
-            resume(global)
-        ));
-    }
-    Ok(exit)
-}
-
-fn resume(global: &Global) -> String {
+pub fn resume(global: &Global) -> String {
     format!("run the command again{} to go on", if global.force { ", without --force," } else { "" })
 }
 
-/// On a terminal, asks before the first call that costs money.
-fn confirm(global: &Global, plan: &Derivation) -> Result<()> {
-    let paid = plan.misses().iter().filter(|miss| miss.request.agent != RELAY).count();
-    if paid == 0 || global.yes || !std::io::stdin().is_terminal() {
-        return Ok(());
-    }
-    output::say(format_args!(
-        "This makes {}, and any that depend on their answers. Go on? [y/N]",
-        counted(paid, "live call")
-    ));
-    let mut reply = String::new();
-    let agrees =
-        std::io::stdin().read_line(&mut reply).is_ok() && matches!(reply.trim().to_lowercase().as_str(), "y" | "yes");
-    if agrees { Ok(()) } else { Err(Error::new(Exit::Incomplete, "no call was made")) }
-}
-
-fn print_plan(global: &Global, plan: &Derivation) -> Result<Exit> {
-    let (misses, files) = (plan.misses(), plan.changed_files()?);
-    let calls: Vec<_> = misses.iter().map(|miss| json!({"slot": miss.slot, "key": miss.key})).collect();
-    global.result(&json!({"calls": calls, "files_changed": files}), || {
-        let more = if misses.is_empty() { "" } else { ", and then any that depend on their answers" };
-        let list: String = misses.iter().map(|miss| format!("{}\n", miss.slot)).collect();
-        let (calls, files) = (counted(misses.len(), "call"), counted(files, "file"));
-        format!("{list}A live run would make {calls}{more}. The recorded answers change {files}.\n")
-    })?;
-    Ok(Exit::Done)
-}
-
-fn finish(global: &Global, derivation: &Derivation, goal: &Goal, recorded: usize) -> Result<Exit> {
-    let files_changed = derivation.write()?;
+pub fn finish(global: &Global, derivation: &Derivation, goal: &Goal, recording: &Recording) -> Result<Exit> {
+    let files_changed = if recording.writes { derivation.write()? } else { 0 };
     derivation.warnings().iter().for_each(|warning| global.warn(warning));
-    let (results, used) = (derivation.results(), derivation.used());
-    let outcome = derivation.outcome();
+    let (used, mut outcome) = (derivation.used(), derivation.outcome());
+    let results = derivation.results().filter(|_| recording.writes);
+    if !recording.writes {
+        // A shard answers for its own calls. What they add up to is for the run that writes the results.
+        outcome = Outcome { derived: Vec::new(), failures: Vec::new(), ..outcome };
+    }
+    let saved = derivation.known_cost_without(&recording.keys);
     let digest = (matches!(goal, Goal::Everything) && results.is_some() && !used.is_empty()).then(|| digest(&used));
     let summary = json!({
         "complete": outcome.is_complete(),
         "stages": outcome,
-        "calls_recorded": recorded,
+        "calls_recorded": recording.keys.len(),
+        "spent": recording.spent,
+        "saved_usd": saved,
         "envelopes_used": used.len(),
         "files_changed": files_changed,
         "digest": digest,
@@ -165,26 +114,36 @@ fn finish(global: &Global, derivation: &Derivation, goal: &Goal, recorded: usize
             derived.chain(outcome.adopted.iter().map(|unit| format!("{unit}: adopted, and kept as it is\n"))).collect()
         }
     })?;
-    global.note(format_args!(
-        "{} used, {recorded} of them new; {} changed",
-        counted(used.len(), "answer"),
-        counted(files_changed, "file")
-    ));
+    let (answers, files) = (counted(used.len(), "answer"), counted(files_changed, "file"));
+    global.note(format_args!("{answers} used, {} of them new; {files} changed", recording.keys.len()));
+    if recording.spent.known_cost_usd > 0.0 || saved > 0.0 {
+        global.note(format_args!("{}; replay saved ${saved:.2}", recording.spent_now()));
+    }
+    if outcome.deferred > 0 {
+        global.note(format_args!("left to other shards: {}", counted(outcome.deferred, "call")));
+    }
     if results.is_none() {
         outcome.failures.iter().for_each(|failure| output::say(format_args!("failed: {failure}")));
     }
-    outcome.unanswered.iter().for_each(|(slot, cause)| output::say(format_args!("no answer: {slot}: {cause}")));
-    if !outcome.unanswered.is_empty() {
-        output::say(format_args!(
-            "incomplete: {} got no answer\nhint: {}",
-            counted(outcome.unanswered.len(), "call"),
-            resume(global)
-        ));
-    } else if !outcome.failures.is_empty() {
-        output::say(format_args!("incomplete: {} without a valid result", counted(outcome.failures.len(), "item")));
-        output::say(
-            "hint: for unusable answers, raise `attempts` in the config and run live, which asks again for those alone",
-        );
-    }
+    say_what_is_missing(global, &outcome, &recording.spent);
     Ok(if outcome.is_complete() { Exit::Done } else { Exit::Incomplete })
+}
+
+fn say_what_is_missing(global: &Global, outcome: &Outcome, spent: &Spent) {
+    outcome.unanswered.iter().for_each(|(slot, cause)| output::say(format_args!("no answer: {slot}: {cause}")));
+    let (what, hint) = if let Some(cap) = &spent.stopped_by {
+        (
+            format!("stopped by {cap}, with at least {} left", counted(outcome.capped, "call")),
+            format!("allow more, and {}", resume(global)),
+        )
+    } else if !outcome.unanswered.is_empty() {
+        (format!("{} got no answer", counted(outcome.unanswered.len(), "call")), resume(global))
+    } else if !outcome.failures.is_empty() {
+        let hint =
+            "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
+        (format!("{} without a valid result", counted(outcome.failures.len(), "item")), hint.to_owned())
+    } else {
+        return;
+    };
+    output::say(format_args!("incomplete: {what}\nhint: {hint}"));
 }

@@ -1,15 +1,18 @@
 //! `relo envelopes`
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::global::{Global, Projects};
 use super::output;
 use crate::backend::reply;
-use crate::envelope::Envelope;
+use crate::config::Prices;
 use crate::envelope::store::{Entry, Store};
+use crate::envelope::{Envelope, merge};
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::role::{Role, Scope};
-use crate::pipeline::{self, gc};
+use crate::pipeline::gc;
 use crate::workspace::json;
 
 #[derive(clap::Subcommand)]
@@ -35,29 +38,42 @@ pub enum Command {
     /// List the envelopes that no run uses, and with -y delete them
     #[command(after_help = "Example:\n  relo envelopes gc -y")]
     Gc,
+    /// Copy the envelopes of other stores into this one
+    #[command(after_help = "Example:\n  relo envelopes merge shard-1/data shard-2/data")]
+    Merge {
+        /// Stores, or data roots that hold one
+        #[arg(required = true, value_name = "DIR")]
+        stores: Vec<PathBuf>,
+    },
 }
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     // Only a config can say what is needed, so `gc` never assumes one.
     let config = if matches!(command, Command::Gc) { global.load_config()? } else { global.config_or_assumed()? };
     let workspace = global.workspace_with(config)?;
-    let store = pipeline::store(&workspace);
-    if !store.exists() {
+    let store = workspace.store();
+    let prices = &workspace.config.prices;
+    if !store.exists() && !matches!(command, Command::Merge { .. }) {
         let error = Error::new(Exit::NotRecorded, format!("there is no envelope store at {}", shown(store.folder())));
         return Err(error.hint("restore that folder, or record answers with `relo run --backend live`"));
     }
     match command {
         Command::List { projects, role } => {
             workspace.config.chosen_projects(&projects.names)?;
-            list(global, &store, &projects.names, role.as_deref())
+            list(global, &store, prices, &projects.names, role.as_deref())
         }
         Command::Show { key } => show(global, &store, &key.to_lowercase()),
         Command::Check => check(global, &store),
-        Command::Gc => collect(global, gc::find(&workspace).await?),
+        Command::Gc => collect(global, &store, prices, gc::find(&workspace).await?),
+        Command::Merge { stores } => merge(global, &store, &stores),
     }
 }
 
-fn summary(entry: &Entry, envelope: &Envelope) -> Value {
+fn cost(envelope: &Envelope, prices: &Prices) -> Option<f64> {
+    reply::read(envelope, prices).ok()?.charge.cost_usd
+}
+
+fn summary(entry: &Entry, envelope: &Envelope, prices: &Prices) -> Value {
     let request = envelope.request();
     json!({
         "key": entry.key,
@@ -67,7 +83,7 @@ fn summary(entry: &Entry, envelope: &Envelope) -> Value {
         "model": Some(&request.model).filter(|model| !model.is_empty()),
         "take": request.take,
         "attempt": request.attempt,
-        "cost_usd": reply::read(envelope).ok().and_then(|reply| reply.charge.cost_usd),
+        "cost_usd": cost(envelope, prices),
         "recorded_at": envelope.notes.recorded_at,
         "is_rival": entry.is_rival,
     })
@@ -82,7 +98,7 @@ fn line(entry: &Entry, envelope: &Envelope) -> String {
     format!("{}  {}  ({}{notes}{rival})\n", &entry.key.as_str()[..12], envelope.notes.slot, answerer.trim())
 }
 
-fn list(global: &Global, store: &Store, projects: &[String], role: Option<&str>) -> Result<Exit> {
+fn list(global: &Global, store: &Store, prices: &Prices, projects: &[String], role: Option<&str>) -> Result<Exit> {
     let mut rows = Vec::new();
     for entry in store.entries()?.0 {
         let envelope = entry.load()?;
@@ -93,7 +109,7 @@ fn list(global: &Global, store: &Store, projects: &[String], role: Option<&str>)
             rows.push((
                 (Role::named(&request.role), slot.clone(), request.take, request.attempt),
                 line(&entry, &envelope),
-                summary(&entry, &envelope),
+                summary(&entry, &envelope, prices),
             ));
         }
     }
@@ -118,7 +134,7 @@ fn show(global: &Global, store: &Store, start: &str) -> Result<Exit> {
         return output::print_exactly(&json::pretty(&envelope)).map(|()| Exit::Done);
     }
     let request = envelope.request();
-    let answer = reply::read(&envelope)?.text.unwrap_or_else(|reason| format!("({reason})"));
+    let answer = reply::read(&envelope, &Prices::default())?.text.unwrap_or_else(|reason| format!("({reason})"));
     let tree = if request.tree.is_empty() { String::new() } else { format!("tree {}\n", request.tree) };
     let head =
         format!("{}{}, recorded {}\n{tree}", line(entry, &envelope), shown(&entry.path), envelope.notes.recorded_at);
@@ -142,12 +158,29 @@ fn check(global: &Global, store: &Store) -> Result<Exit> {
     if damaged.is_empty() { Ok(Exit::Done) } else { Err(Error::new(Exit::CheckFailed, damaged.join("\nerror: "))) }
 }
 
-fn collect(global: &Global, garbage: gc::Garbage) -> Result<Exit> {
+fn merge(global: &Global, store: &Store, folders: &[PathBuf]) -> Result<Exit> {
+    let merged =
+        merge::into(store, &folders.iter().map(|folder| global.path(folder)).collect::<Vec<_>>(), global.dry_run)?;
+    global.result(&merged, || {
+        let rivals: String = merged
+            .rivals
+            .iter()
+            .map(|rival| format!("two answers for {rival}: the first stands, and both are kept\n"))
+            .collect();
+        let added = if global.dry_run { "to add" } else { "added" };
+        format!("{rivals}{} {added}, {} already here\n", counted(merged.added, "envelope"), merged.already_here)
+    })?;
+    Ok(Exit::Done)
+}
+
+fn collect(global: &Global, store: &Store, prices: &Prices, garbage: gc::Garbage) -> Result<Exit> {
     let (unneeded, deletes) = (&garbage.unneeded, global.yes && !global.dry_run);
-    for (entry, _) in unneeded.iter().filter(|_| deletes) {
+    for (entry, envelope) in unneeded.iter().filter(|_| deletes) {
+        // What it cost still counts against `total_budget`.
+        store.note_unrecorded_cost(cost(envelope, prices).unwrap_or(0.0), &envelope.notes.slot)?;
         entry.delete()?;
     }
-    let summaries: Vec<Value> = unneeded.iter().map(|(entry, envelope)| summary(entry, envelope)).collect();
+    let summaries: Vec<Value> = unneeded.iter().map(|(entry, envelope)| summary(entry, envelope, prices)).collect();
     global.result(&json!({"unneeded": summaries, "deleted": deletes, "spared": garbage.spared}), || {
         let list: String = unneeded.iter().map(|(entry, envelope)| line(entry, envelope)).collect();
         let verb = if deletes {

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use clap::Args;
 
 use crate::backend::Backend;
-use crate::config::{self, Config};
+use crate::config::{self, BackendChoice, Config};
 use crate::error::Result;
+use crate::model::shard::Shard;
 use crate::pipeline::open;
 use crate::stage::Workspace;
 
@@ -22,19 +23,28 @@ pub struct Global {
     /// The data root [env: RELO_OUT] [default: the config's output_dir]
     #[arg(short, long, global = true, visible_alias = "data-dir", value_name = "DIR")]
     out: Option<PathBuf>,
-    /// replay, live, or an agent: claude-code, relay [env: REVIEWLORE_BACKEND]
+    /// replay, live, or an agent such as claude-code, codex, gemini or relay [env: REVIEWLORE_BACKEND]
     #[arg(long, global = true, value_name = "NAME")]
     backend: Option<String>,
     /// How many live calls run at once [default: the config's concurrency]
     #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub jobs: Option<u16>,
+    /// Live: start no call that would take this run's cost past so many US dollars
+    #[arg(long, global = true, value_name = "USD", value_parser = dollars)]
+    pub max_cost: Option<f64>,
+    /// Live: send at most so many calls
+    #[arg(long, global = true, value_name = "N")]
+    pub max_calls: Option<usize>,
+    /// Live: make only this share of the calls, and write only envelopes. auto reads Slurm's or Kubernetes' variables
+    #[arg(long, global = true, value_name = "I/N|auto|sequential", conflicts_with = "force", value_parser = shard)]
+    pub shard: Option<Shard>,
     /// Live: ask again as a new take, and replace adopted stages. No answer is lost
     #[arg(long, global = true)]
     pub force: bool,
     /// Do not ask before spending or deleting
     #[arg(long, short, global = true)]
     pub yes: bool,
-    /// List the calls that would be made. Call nothing and write nothing
+    /// List the calls that would be made, and their cost. Call nothing and write nothing
     #[arg(long, global = true)]
     pub dry_run: bool,
     /// A few calls of each kind, in a data root of their own
@@ -58,6 +68,18 @@ pub struct Projects {
     pub names: Vec<String>,
 }
 
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    text.trim_start_matches('$')
+        .parse()
+        .ok()
+        .filter(|usd: &f64| *usd >= 0.0 && usd.is_finite())
+        .ok_or("expected US dollars, as in 2.50")
+}
+
+fn shard(text: &str) -> Result<Shard, String> {
+    Shard::parse(text, |name| std::env::var(name).ok())
+}
+
 /// A variable that is set but empty counts as not set.
 pub fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
@@ -77,16 +99,24 @@ impl Global {
         self.out.clone().or_else(|| variable("RELO_OUT").map(Into::into)).map(|root| self.path(root))
     }
 
-    pub fn backend(&self) -> Option<String> {
-        self.backend.clone().or_else(|| Some(variable("REVIEWLORE_BACKEND")?.to_string_lossy().into_owned()))
+    fn own_agent_name(&self) -> Option<&str> {
+        self.own_agent.as_ref().map(|(name, _)| name.as_str())
     }
 
-    pub fn agents(&self) -> Vec<&str> {
-        config::AGENTS.into_iter().chain(self.own_agent.as_ref().map(|(name, _)| name.as_str())).collect()
+    /// The backend that the command line or the environment names.
+    pub fn named_backend(&self, config: &Config) -> Result<Option<BackendChoice>> {
+        let name =
+            self.backend.clone().or_else(|| Some(variable("REVIEWLORE_BACKEND")?.to_string_lossy().into_owned()));
+        name.map(|name| BackendChoice::named(&name, &config.agent_names(self.own_agent_name()))).transpose()
+    }
+
+    pub fn backend_choice(&self, config: &Config) -> Result<BackendChoice> {
+        let configured = || BackendChoice::named(&config.backend.name, &config.agent_names(self.own_agent_name()));
+        self.named_backend(config)?.map_or_else(configured, Ok)
     }
 
     pub fn load_config(&self) -> Result<Config> {
-        Config::load(&self.path(self.named_config().unwrap_or_else(|| config::FILE_NAME.into())), &self.agents())
+        Config::load(&self.path(self.named_config().unwrap_or_else(|| config::FILE_NAME.into())), self.own_agent_name())
     }
 
     pub fn workspace(&self) -> Result<Workspace> {

@@ -6,6 +6,8 @@ mod envelopes;
 mod global;
 mod optimize;
 mod output;
+mod progress;
+mod record;
 mod results;
 mod review;
 mod score;

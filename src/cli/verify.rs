@@ -18,12 +18,7 @@ pub struct Args {
 
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let workspace = global.workspace()?;
-    if global
-        .backend()
-        .map(|name| BackendChoice::named(&name, &global.agents()))
-        .transpose()?
-        .is_some_and(|it| it != BackendChoice::Replay)
-    {
+    if global.named_backend(&workspace.config)?.is_some_and(|it| it != BackendChoice::Replay) {
         global.note("verify only replays, whatever the backend");
     }
     let verification = verify::verify(&workspace, &args.projects.names, args.update && !global.dry_run).await?;

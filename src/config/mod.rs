@@ -1,5 +1,7 @@
 //! reviewlore.yaml: where it is, what it says, and what it leaves to defaults.
 
+mod agents;
+mod check;
 mod expect;
 mod schema;
 mod yaml;
@@ -8,18 +10,19 @@ use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use agents::AgentSettings;
+pub use agents::{Agent, CommandSettings, HttpSettings, Price, Prices};
 pub use expect::Expectation;
 pub use schema::{FilterSettings, PromptFile, Settings};
 
 use crate::error::{Error, Result};
-use crate::model::condition::{self, Condition};
-use crate::model::role::Role;
+use crate::model::condition::Condition;
+use crate::model::role::{Role, Scope};
 use crate::workspace::text;
 
 pub const FILE_NAME: &str = "reviewlore.yaml";
 pub const CLAUDE_CODE: &str = "claude-code";
 pub const RELAY: &str = "relay";
-pub const AGENTS: [&str; 2] = [CLAUDE_CODE, RELAY];
 
 /// The newest set of request-building rules that this release knows.
 const RECIPE: u32 = 1;
@@ -60,24 +63,31 @@ impl BackendChoice {
         match name.trim().to_lowercase().as_str() {
             "replay" => Ok(Self::Replay),
             "live" => Ok(Self::Live(None)),
-            agent if agents.contains(&agent) => Ok(Self::Live(Some(agent.to_owned()))),
-            _ => Err(Error::unknown("backend", name, ["replay", "live"].into_iter().chain(agents.iter().copied()))),
+            lower => match agents.iter().find(|agent| agent.to_lowercase() == lower) {
+                Some(agent) => Ok(Self::Live(Some((*agent).to_owned()))),
+                None => {
+                    Err(Error::unknown("backend", name, ["replay", "live"].into_iter().chain(agents.iter().copied())))
+                }
+            },
         }
     }
 }
 
 impl Config {
-    /// `agents` are the names that it may choose from.
-    pub fn load(path: &Path, agents: &[&str]) -> Result<Self> {
+    /// `own_agent` is the name of an agent that an embedding program brings.
+    pub fn load(path: &Path, own_agent: Option<&str>) -> Result<Self> {
         let content = text::read(path)?.ok_or_else(|| {
             Error::in_file(path, "no such file")
                 .hint("run this in a workspace, or name one with `-C DIR` or `--config FILE`")
         })?;
         let place = crate::error::shown(path);
         let mut settings = yaml::parse(&place, &content)?;
-        settings.agent = settings.agent.trim().to_lowercase();
-        check(&settings, agents).map_err(|error| error.at(place))?;
-        Ok(Self { path: path.to_owned(), folder: path.parent().unwrap_or(Path::new("")).to_owned(), settings })
+        if !settings.agents.contains_key(&settings.agent) {
+            settings.agent = settings.agent.trim().to_lowercase();
+        }
+        let config =
+            Self { path: path.to_owned(), folder: path.parent().unwrap_or(Path::new("")).to_owned(), settings };
+        check::check(&config, own_agent).map_err(|error| error.at(place)).map(|()| config)
     }
 
     /// For reading results that come without a config.
@@ -114,9 +124,33 @@ impl Config {
         (!path.is_empty()).then(|| self.folder.join(path))
     }
 
-    /// The model that `agent` is asked for. The defaults apply to Claude Code alone.
-    pub fn model(&self, role: Role, agent: &str) -> Option<String> {
-        let (chosen, default) = match role {
+    pub fn agent_names<'a>(&'a self, own_agent: Option<&'a str>) -> Vec<&'a str> {
+        let ready_made =
+            agents::ready_made().filter(|name| !self.agents.contains_key(*name)).map(|name| -> &'a str { name });
+        self.agents.keys().map(String::as_str).chain(ready_made).chain(own_agent).collect()
+    }
+
+    pub fn agent_settings(&self, name: &str) -> AgentSettings {
+        self.agents.get(name).cloned().unwrap_or_default()
+    }
+
+    pub fn agent_named(&self, name: &str) -> Result<Agent> {
+        self.agent_settings(name).agent(name)
+    }
+
+    /// The condition whose reviewer makes the scope's calls.
+    fn reviewer(&self, scope: &Scope) -> Option<&Condition> {
+        self.conditions.iter().find(|it| scope.role == Role::Review && scope.condition.as_deref() == Some(it.name()))
+    }
+
+    /// The agent that the scope's condition or role has for itself.
+    pub fn own_agent(&self, scope: &Scope) -> Option<&str> {
+        self.reviewer(scope).and_then(|it| it.agent.as_ref()).or(self.roles.get(scope.role.name())).map(String::as_str)
+    }
+
+    /// The condition's model, or the agent's, or the role's. The defaults apply to Claude Code alone.
+    pub fn model(&self, scope: &Scope, agent: &str) -> Option<String> {
+        let (chosen, default) = match scope.role {
             Role::Filter => (&self.filter.actionability.model, "claude-sonnet-4-6"),
             Role::Label | Role::Categorize => (&self.label.model, "claude-sonnet-4-6"),
             Role::Extract => (&self.models.optimizer_extract, "claude-sonnet-4-6"),
@@ -124,7 +158,9 @@ impl Config {
             Role::Review => (&self.models.reviewer, "claude-sonnet-4-6[1m]"),
             Role::Judge => (&self.models.judge, "claude-opus-4-6[1m]"),
         };
-        chosen.clone().or_else(|| (agent == CLAUDE_CODE).then(|| default.to_owned()))
+        let own = self.reviewer(scope).and_then(|it| it.model.clone()).or(self.agent_settings(agent).model);
+        let is_claude_code = matches!(self.agent_named(agent), Ok(Agent::ClaudeCode { .. }));
+        own.or(chosen.clone()).or_else(|| is_claude_code.then(|| default.to_owned()))
     }
 
     /// The most that one call may cost, in US dollars.
@@ -161,46 +197,4 @@ fn chosen<'a, T>(
         Some(unknown) => Err(Error::unknown(kind, unknown, all.map(name_of))),
         None => Ok(all.filter(|known| names.is_empty() || names.iter().any(|name| name == name_of(known))).collect()),
     }
-}
-
-/// What the types alone cannot say.
-fn check(settings: &Settings, agents: &[&str]) -> Result<()> {
-    if settings.recipe.get() > RECIPE {
-        let problem = format!("recipe {} is newer than this release, which knows recipe {RECIPE}", settings.recipe);
-        return Err(Error::input(problem).hint("upgrade relo"));
-    }
-    if !agents.contains(&settings.agent.as_str()) {
-        return Err(Error::unknown("agent", &settings.agent, agents.iter().copied()).at("agent"));
-    }
-    BackendChoice::named(&settings.backend.name, agents).map_err(|error| error.at("backend.name"))?;
-    if settings.projects.is_empty() {
-        return Err(Error::input("projects: name at least one project"));
-    }
-    for (name, project) in &settings.projects {
-        condition::check_folder_name("project", name).map_err(|problem| Error::input(problem).at("projects"))?;
-        if name.eq_ignore_ascii_case(crate::workspace::layout::ENVELOPES) {
-            return Err(Error::input(format!("projects: `{name}` is the name of the store; choose another")));
-        }
-        if !matches!(project.platform.to_lowercase().as_str(), "github" | "gitlab") {
-            let error = Error::unknown("platform", &project.platform, ["github", "gitlab"]);
-            return Err(error.at(format!("projects.{name}.platform")));
-        }
-    }
-    let conditions = &settings.conditions;
-    if conditions.is_empty() {
-        return Err(Error::input("conditions: name at least one condition, such as `generic`"));
-    }
-    if let Some((_, twice)) =
-        conditions.iter().enumerate().find(|(at, condition)| conditions[..*at].contains(condition))
-    {
-        return Err(Error::input(format!("conditions: `{}` is listed twice", twice.name())));
-    }
-    for (project, expected) in &settings.expect {
-        chosen("project", settings.projects.keys(), |name| name, std::slice::from_ref(project))
-            .map_err(|error| error.at("expect"))?;
-        let names: Vec<String> = expected.keys().cloned().collect();
-        chosen("condition", conditions.iter(), Condition::name, &names)
-            .map_err(|error| error.at(format!("expect.{project}")))?;
-    }
-    Ok(())
 }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::Expectation;
+use super::agents::{AgentSettings, Prices};
 use crate::model::condition::Condition;
 use crate::model::time::Moment;
 
@@ -18,6 +19,12 @@ pub struct Settings {
     pub recipe: NonZeroU32,
     pub output_dir: PathBuf,
     pub agent: String,
+    pub agents: IndexMap<String, AgentSettings>,
+    /// By role, the agent that answers in place of `agent`.
+    pub roles: IndexMap<String, String>,
+    pub prices: Prices,
+    /// For all that is ever recorded in this data root.
+    pub total_budget: Option<Budget>,
     /// How often a call is asked in all before its unusable answers count as a failure.
     pub attempts: NonZeroU16,
     pub backend: Backend,
@@ -44,6 +51,10 @@ impl Default for Settings {
             recipe: NonZeroU32::MIN,
             output_dir: "data".into(),
             agent: super::CLAUDE_CODE.to_owned(),
+            agents: IndexMap::new(),
+            roles: IndexMap::new(),
+            prices: Prices::default(),
+            total_budget: None,
             attempts: const { NonZeroU16::new(3).unwrap() },
             backend: Backend::default(),
             models: PerRole::default(),
@@ -69,6 +80,8 @@ pub struct Backend {
     /// How often a call that got no answer is sent again, and the first pause in seconds.
     pub retries: u8,
     pub retry_delay: u16,
+    /// The most seconds that one call waits for rate and usage limits.
+    pub max_wait: u32,
     /// Seconds for one call, in place of each role's own limit.
     pub timeout: Option<NonZeroU32>,
     pub claude_code: ClaudeCode,
@@ -82,6 +95,7 @@ impl Default for Backend {
             name: "replay".to_owned(),
             retries: 3,
             retry_delay: 5,
+            max_wait: 86_400,
             timeout: None,
             claude_code: ClaudeCode::default(),
             relay: Relay { dir: "relay".into() },

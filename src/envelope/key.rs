@@ -37,5 +37,9 @@ pub fn hash_json(value: &impl Serialize) -> String {
 }
 
 pub fn hash_text(text: &str) -> String {
-    hex::encode(Sha256::digest(text))
+    hash_bytes(text.as_bytes())
+}
+
+pub fn hash_bytes(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
 }

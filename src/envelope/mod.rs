@@ -1,13 +1,15 @@
 //! A model call with its raw answer, and the store that keeps such envelopes. See docs/envelopes.md.
 
+pub(crate) mod claim;
 mod key;
+pub(crate) mod merge;
 mod request;
 pub(crate) mod store;
 
 use std::time::Duration;
 
 pub use key::Key;
-pub(crate) use key::{hash_json, hash_text};
+pub(crate) use key::{hash_bytes, hash_json, hash_text};
 pub use request::Request;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +19,7 @@ pub(crate) const FORMAT: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Response {
-    /// How to read `output`: `text` is the answer itself, `claude-code` is that program's JSON.
+    /// How to read `output`: `text` is the answer itself. Other forms name a program's or an API's JSON.
     pub form: String,
     /// Only credentials and the checkout's path are replaced, by placeholders.
     pub output: String,
@@ -27,7 +29,6 @@ pub struct Response {
 
 impl Response {
     pub(crate) const TEXT: &str = "text";
-    pub(crate) const CLAUDE_CODE: &str = "claude-code";
 
     /// An answer in plain text, with no claim about its cost.
     pub fn text(answer: impl Into<String>, took: Option<Duration>) -> Self {

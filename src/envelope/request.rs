@@ -27,9 +27,12 @@ pub struct Request {
     /// How hard the model should think: `low` or `high`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub effort: String,
-    /// Other model parameters. Decimals are strings, so that every language hashes them alike.
+    /// Other model parameters. Each value is its JSON text, so that every language hashes decimals alike.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub parameters: BTreeMap<String, String>,
+    /// The hash of the files that a `command` agent lists as its inputs.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub inputs_sha256: String,
     /// The system prompt.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub system_prompt: String,
@@ -68,6 +71,7 @@ impl Default for Request {
             model: String::new(),
             effort: String::new(),
             parameters: BTreeMap::new(),
+            inputs_sha256: String::new(),
             system_prompt: String::new(),
             user_prompt: String::new(),
             tools: Vec::new(),
@@ -103,6 +107,7 @@ mod tests {
             model: "m".into(),
             effort: "high".into(),
             parameters: [("temperature".into(), "0.6".into())].into(),
+            inputs_sha256: "ab".into(),
             system_prompt: "Say \"é\"\n\u{1b}\u{1f980}".into(),
             user_prompt: "u".into(),
             tools: vec!["read".into()],
@@ -121,7 +126,10 @@ mod tests {
             Request { role: "filter".into(), agent: "relay".into(), user_prompt: "u".into(), ..Request::default() };
         assert_eq!(json!(small), json!({"role": "filter", "agent": "relay", "user_prompt": "u"}));
         assert_eq!(small.key().as_str(), "bf69b6728e77a2e83d95c76f701be3b44a7eb7752ba10bde1f8ddd5287e39434");
-        assert_eq!(full().key().as_str(), "cf46bd919ff65b8207337218ef873fc6ef9d355a40ff35d46cbde13cc59c2232");
+        assert_eq!(
+            Request { inputs_sha256: String::new(), ..full() }.key().as_str(),
+            "cf46bd919ff65b8207337218ef873fc6ef9d355a40ff35d46cbde13cc59c2232"
+        );
     }
 
     #[test]
@@ -142,6 +150,6 @@ mod tests {
                 assert!(keys.insert(request.key()), "{name} does not change the key");
             }
         }
-        assert_eq!(keys.len(), 1 + 2 * 13);
+        assert_eq!(keys.len(), 1 + 2 * 14);
     }
 }

@@ -1,7 +1,7 @@
 //! The store: `<first two digits>/<key>.json`. Loading checks both hashes, and nothing is overwritten.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -49,8 +49,17 @@ impl Store {
 
     /// Saves an envelope and returns the one that stands, which is the first that anyone saved.
     pub fn publish(&self, envelope: Envelope) -> Result<Envelope> {
+        self.publish_as(&json::pretty(&envelope), envelope)
+    }
+
+    /// Publishes another store's file as it is, with any fields that this release does not know.
+    pub fn copy_in(&self, entry: &Entry) -> Result<()> {
+        self.publish_as(&text::read(&entry.path)?.unwrap_or_default(), entry.load()?).map(drop)
+    }
+
+    fn publish_as(&self, content: &str, envelope: Envelope) -> Result<Envelope> {
         let create = |path: &Path| {
-            create_synced(path, &json::pretty(&envelope)).map_err(|error| {
+            create_synced(path, content).map_err(|error| {
                 Error::new(Exit::Incomplete, format!("{}: cannot save an answer: {error}", shown(path)))
             })
         };
@@ -64,6 +73,43 @@ impl Store {
             create(&rival)?;
         }
         first?.ok_or_else(|| Error::in_file(&self.path(envelope.key(), None), "it vanished while it was in use"))
+    }
+
+    /// As [`Self::publish`], for an answer that was paid for: if the store cannot take it, the temporary folder does.
+    pub fn publish_or_rescue(&self, envelope: Envelope) -> Result<Envelope> {
+        self.publish(envelope.clone()).map_err(|error| {
+            let rescue = Self::new(std::env::temp_dir().join(format!("relo-rescued-{}", std::process::id())));
+            match (error.exit == Exit::Incomplete).then(|| rescue.publish(envelope)) {
+                Some(Ok(_)) => error.hint(format!(
+                    "the answer is kept elsewhere: mend this, then run `relo envelopes merge {}`",
+                    shown(rescue.folder())
+                )),
+                _ => error,
+            }
+        })
+    }
+
+    /// Money that no envelope accounts for: calls that got no answer, and envelopes that were deleted.
+    fn costs_file(&self) -> PathBuf {
+        self.folder.with_file_name("unrecorded-costs.txt")
+    }
+
+    pub fn note_unrecorded_cost(&self, usd: f64, slot: &str) -> Result<()> {
+        let (path, line) = (self.costs_file(), format!("{usd} {}\n", slot.replace(char::is_control, " ")));
+        let append = || {
+            path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+            std::fs::File::options().create(true).append(true).open(&path)?.write_all(line.as_bytes())
+        };
+        if usd > 0.0 { append().map_err(|error| Error::in_file(&path, error)) } else { Ok(()) }
+    }
+
+    pub fn unrecorded_cost(&self) -> Result<f64> {
+        let (path, mut sum) = (self.costs_file(), 0.0);
+        for (line, number) in text::read(&path)?.unwrap_or_default().lines().zip(1..) {
+            let usd = line.split_whitespace().next().map_or(Ok(0.0), str::parse::<f64>).ok().filter(|usd| *usd >= 0.0);
+            sum += usd.ok_or_else(|| Error::in_file(&path, format!("line {number} does not start with a cost")))?;
+        }
+        Ok(sum)
     }
 
     /// Every envelope file, by key, and then every other file that lies in the store.

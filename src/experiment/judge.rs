@@ -60,6 +60,17 @@ pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condit
     Ok(())
 }
 
+/// Has one case judged ahead of the stage, which then finds the answer in the store.
+pub async fn ahead(
+    project: &Project<'_>,
+    condition: &Condition,
+    case: &Case,
+    change: &Change,
+    review: &Review,
+) -> Result<(), Halt> {
+    judge(project, &Scope::within(Role::Judge, condition.name()), case, change, review).await.map(drop)
+}
+
 /// These two hashes are stored, so they name their fields and do not grow with the types.
 pub fn review_hash(review: &Review) -> String {
     let comments =
@@ -100,7 +111,7 @@ async fn judge(
         .comments()
         .map(|(index, it)| shown(index, it.file_path.as_deref(), it.line_number, &it.comment))
         .collect();
-    let tree = (!project.is_trial()).then_some(&change.tree);
+    let tree = project.has_tools(scope).then_some(&change.tree);
     let values = json!({"title": change.title, "references": references, "ai_comments": ai_comments, "has_checkout": tree.is_some()});
     let question = Question { tree, ..Question::new(scope, case.id.as_str(), values) };
     project.ask(question, |reply| read(reply, &case.references, review)).await

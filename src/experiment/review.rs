@@ -30,7 +30,13 @@ pub fn rules_hash(rules: &RuleSet) -> String {
     hash_text(&rules.markdown())
 }
 
-pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
+/// `then` is given each review as soon as there is one.
+pub async fn derive(
+    project: &Project<'_>,
+    cases: &Cases<'_>,
+    condition: &Condition,
+    then: impl AsyncFn(&Case, &Change, &Review),
+) -> Result<(), Halt> {
     let (unit, scope) = (Unit::reviews(condition), Scope::within(Role::Review, condition.name()));
     if project.keeps(&unit)? {
         return Ok(());
@@ -44,9 +50,15 @@ pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condit
         Some(Snapshot::Absent) => return Err(project.no_snapshot(condition).into()),
     };
     let system_prompt = system_prompt.as_deref();
-    let answers =
-        stage::all(cases.with_changes()?.map(|(case, change)| review(project, &scope, system_prompt, case, change)))
-            .await?;
+    let (scope, then) = (&scope, &then);
+    let answers = stage::all(cases.with_changes()?.map(|(case, change)| async move {
+        let answered = review(project, scope, system_prompt, case, change).await?;
+        if let Some(review) = answered.valid() {
+            then(case, change, review).await;
+        }
+        Ok(answered)
+    }))
+    .await?;
 
     let (mut output, mut tally) = (Output::default(), Tally::default());
     for ((case, change), answered) in cases.with_changes()?.zip(answers) {
@@ -79,7 +91,7 @@ async fn review(
     if system_prompt.is_none() {
         return Ok(Answered::without_call(scope.slot(project.name, case.id.as_str()), Err(Reason::InputFailed)));
     }
-    let tree = (!project.is_trial()).then_some(&change.tree);
+    let tree = project.has_tools(scope).then_some(&change.tree);
     let values = json!({
         "title": change.title,
         "description": change.description,

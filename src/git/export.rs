@@ -10,14 +10,15 @@ use crate::error::{Error, Result};
 
 impl Repository {
     /// A symbolic link becomes a file that holds its target, and a submodule an empty folder.
-    pub fn export(&self, tree: &str, into: &Path) -> Result<()> {
+    /// Files and folders named in `left_out` are skipped at every depth.
+    pub fn export(&self, tree: &str, into: &Path, left_out: &[&str]) -> Result<()> {
         let unreadable = |error| self.failed(format!("tree {tree}"), &error);
         let mut waiting = vec![(Oid::from_str(tree).map_err(unreadable)?, into.to_owned())];
         while let Some((id, folder)) = waiting.pop() {
             fs::create_dir_all(&folder).map_err(|error| Error::in_file(&folder, error))?;
             for entry in &self.inner.find_tree(id).map_err(unreadable)? {
                 let name = String::from_utf8_lossy(entry.name_bytes());
-                if !is_plain_name(&name) {
+                if !is_plain_name(&name) || left_out.iter().any(|it| it.eq_ignore_ascii_case(&name)) {
                     continue;
                 }
                 let path = folder.join(&*name);
@@ -54,7 +55,7 @@ mod tests {
         let mut tree = repository.treebuilder(None).unwrap();
         tree.insert("link", repository.blob(b"../secret").unwrap(), 0o120_000).unwrap();
         let out = folder.path().join("out");
-        Repository::open(repository.path()).unwrap().export(&tree.write().unwrap().to_string(), &out).unwrap();
+        Repository::open(repository.path()).unwrap().export(&tree.write().unwrap().to_string(), &out, &[]).unwrap();
         assert!(fs::symlink_metadata(out.join("link")).unwrap().is_file());
         assert_eq!(fs::read_to_string(out.join("link")).unwrap(), "../secret");
     }

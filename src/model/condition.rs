@@ -1,6 +1,6 @@
 //! A condition: one reviewer set-up.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 /// The name of the condition without rules, which the others are compared with.
 pub const GENERIC: &str = "generic";
@@ -13,15 +13,55 @@ pub enum Volume {
 }
 
 /// `generic`, `tuned_N`, `tuned_all`, or the name of a snapshot or of reviews that came from elsewhere.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+/// Or any name with a reviewer of its own, which then has rules only if the name is a tuned one.
+#[derive(Clone, Debug, Default)]
 pub struct Condition {
     name: String,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+}
+
+/// Within one config, a name is one condition.
+impl PartialEq for Condition {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+/// A name, or a mapping with `name`. Written out so that a misspelt key keeps its own error.
+impl<'de> Deserialize<'de> for Condition {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Mapping {
+            name: String,
+            agent: Option<String>,
+            model: Option<String>,
+        }
+        struct Either;
+        impl<'de> de::Visitor<'de> for Either {
+            type Value = Condition;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a condition's name, or its `name` with an `agent` or a `model`")
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<Condition, E> {
+                name.parse().map_err(E::custom)
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Condition, A::Error> {
+                let Mapping { name, agent, model } = Mapping::deserialize(de::value::MapAccessDeserializer::new(map))?;
+                Ok(Condition { agent, model, ..self.visit_str::<A::Error>(&name)? })
+            }
+        }
+        deserializer.deserialize_any(Either)
+    }
 }
 
 impl Condition {
     pub fn generic() -> Self {
-        Self { name: GENERIC.to_owned() }
+        Self { name: GENERIC.to_owned(), ..Self::default() }
     }
 
     pub fn tuned(volume: Volume) -> Self {
@@ -29,7 +69,7 @@ impl Condition {
             Volume::MostRecent(count) => format!("tuned_{count}"),
             Volume::All => "tuned_all".to_owned(),
         };
-        Self { name }
+        Self { name, ..Self::default() }
     }
 
     /// The snapshot that commands mean when none is named.
@@ -42,7 +82,7 @@ impl Condition {
     }
 
     pub fn has_rules(&self) -> bool {
-        self.name != GENERIC
+        self.volume().is_some() || self.name != GENERIC && self.agent.is_none() && self.model.is_none()
     }
 
     /// What its rules are learned from, if they are learned here.
@@ -60,7 +100,7 @@ impl TryFrom<String> for Condition {
 
     fn try_from(name: String) -> Result<Self, String> {
         check_folder_name("condition", &name)?;
-        Ok(Self { name })
+        Ok(Self { name, ..Self::default() })
     }
 }
 

@@ -24,11 +24,14 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
         .map_err(|error| error.at("nothing is deleted until every project replays completely"))?;
     let used = derivation.used();
     let mut unused = Vec::new();
-    for entry in super::store(workspace).entries()?.0.into_iter().filter(|entry| !used.contains_key(&entry.key)) {
+    for entry in workspace.store().entries()?.0.into_iter().filter(|entry| !used.contains_key(&entry.key)) {
         unused.push((entry.load()?, entry));
     }
     // Scopes that have had more than one take: as takes.json says now, or as it once said.
-    let is_other_take = |it: &&Envelope| it.request().take > 1 || it.request().agent != workspace.config.agent;
+    let is_other_take = |it: &&Envelope| {
+        let own = Scope::of_slot(&it.notes.slot).and_then(|(_, scope)| workspace.config.own_agent(&scope));
+        it.request().take > 1 || it.request().agent != own.unwrap_or(&workspace.config.agent)
+    };
     let other_takes = unused.iter().map(|(envelope, _)| envelope).filter(is_other_take);
     let mut retaken: BTreeSet<(&str, Scope)> = other_takes.filter_map(|it| Scope::of_slot(&it.notes.slot)).collect();
     for project in &derivation.projects {

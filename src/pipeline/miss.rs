@@ -13,7 +13,7 @@ const MOST_LINES_SHOWN: usize = 24;
 
 pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
     let Some(first) = misses.first() else { return Ok(()) };
-    let store = super::store(workspace);
+    let store = workspace.store();
     let project = Scope::of_slot(&first.slot).map(|(project, _)| project).unwrap_or_default();
     let record = format!("`relo run {project} --backend live`");
     let error = |message| Error::new(Exit::NotRecorded, message);

@@ -1,9 +1,11 @@
 //! The order of the stages, and the write or compare at the end.
 
+pub mod caps;
 pub mod gc;
 mod goal;
 pub mod miss;
 pub mod open;
+pub mod plan;
 mod stages;
 pub mod verify;
 
@@ -13,14 +15,14 @@ pub use goal::Goal;
 use serde::Serialize;
 
 use crate::envelope::Key;
-use crate::envelope::store::Store;
+
 use crate::error::Result;
 use crate::experiment::evaluate::Evaluation;
 use crate::experiment::results;
 use crate::model::metadata::Failure;
 use crate::model::results::Results;
 use crate::stage::{Asking, Halt, Miss, Project, Workspace};
-use crate::workspace::layout;
+use crate::workspace::text;
 
 /// What a command derived. It is all still in memory.
 pub struct Derivation<'a> {
@@ -40,16 +42,20 @@ pub struct Outcome {
     pub unanswered: BTreeMap<String, String>,
     /// The requests that lie in the relay folder.
     pub awaited: BTreeSet<Key>,
+    /// How many calls a cap kept from being made.
+    pub capped: usize,
+    /// How many calls are not this shard's to make.
+    pub deferred: usize,
 }
 
 impl Outcome {
     pub fn is_complete(&self) -> bool {
-        self.skipped.is_empty() && self.failures.is_empty() && self.unanswered.is_empty() && self.awaited.is_empty()
+        self.capped == 0
+            && self.skipped.is_empty()
+            && self.failures.is_empty()
+            && self.unanswered.is_empty()
+            && self.awaited.is_empty()
     }
-}
-
-pub fn store(workspace: &Workspace) -> Store {
-    Store::new(workspace.root.join(layout::ENVELOPES))
 }
 
 /// Derives `goal` in each project, as far as the answers allow.
@@ -106,10 +112,18 @@ impl Derivation<'_> {
             outcome.adopted.extend(log.adopted.iter().map(named));
             outcome.skipped.extend(log.skipped.iter().map(named));
             outcome.failures.extend(log.failures.iter().cloned());
+            outcome.capped += log.capped.len();
+            outcome.deferred += log.deferred.len();
             outcome.unanswered.extend(log.unanswered.clone());
             outcome.awaited.extend(log.awaited.iter().cloned());
         }
         outcome
+    }
+
+    /// What the answers that were used cost, as far as is known, apart from `new` ones.
+    pub fn known_cost_without(&self, new: &BTreeSet<Key>) -> f64 {
+        let costs: BTreeMap<Key, f64> = self.projects.iter().flat_map(|project| project.log().costs.clone()).collect();
+        costs.iter().filter(|(key, _)| !new.contains(key)).fold(0.0, |sum, (_, cost)| sum + cost)
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -129,6 +143,7 @@ impl Derivation<'_> {
 
     /// Writes the units that are complete, and returns how many files changed.
     pub fn write(&self) -> Result<usize> {
+        text::sweep(&self.workspace.root);
         let changes = self.projects.iter().map(|project| project.files.changes()).collect::<Result<Vec<_>>>()?;
         self.projects.iter().zip(changes).map(|(project, changes)| project.files.apply(changes)).sum()
     }

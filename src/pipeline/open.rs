@@ -23,7 +23,14 @@ pub fn workspace(mut config: Config, root: Option<PathBuf>, is_trial: bool) -> R
     if is_trial {
         config.conditions = vec![Condition::generic()];
     }
-    Ok(Workspace { prompts: Prompts::new(&config)?, config, root, is_trial, main_root })
+    Ok(Workspace {
+        prompts: Prompts::new(&config)?,
+        config,
+        root,
+        is_trial,
+        main_root,
+        inputs_hashes: Default::default(),
+    })
 }
 
 /// A config for a data root that comes without one: the projects and reviewed conditions on disk.
@@ -68,10 +75,12 @@ pub fn projects(workspace: &Workspace, named: &[String]) -> Result<Selection> {
 /// Strict replay of what was last recorded.
 pub fn replaying(workspace: &Workspace) -> Asking {
     Asking {
-        backend: Arc::new(Replay(super::store(workspace))),
+        backend: Arc::new(Replay(workspace.store())),
         agent: None,
         is_forced: false,
         chosen: None,
         is_lenient: false,
+        is_eager: false,
+        shard: None,
     }
 }

@@ -1,5 +1,7 @@
 //! Which stages a command derives, and in what order.
 
+use std::sync::Mutex;
+
 use futures_util::future::Either;
 
 use super::Goal;
@@ -76,7 +78,18 @@ async fn tuned_condition(project: &Project<'_>, cases: &Cases<'_>, condition: &C
 }
 
 async fn review_and_judge(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
-    review::derive(project, cases, condition).await?;
+    let is_eager = project.is_eager() && !project.is_adopted(&Unit::judgments(condition))?;
+    let early = Mutex::new(Vec::new());
+    let judge_now = async |case: &_, change: &_, review: &_| {
+        if is_eager {
+            let outcome = judge::ahead(project, condition, case, change, review).await;
+            early.lock().expect("no holder of the lock panics").push(outcome);
+        }
+    };
+    let reviewed = review::derive(project, cases, condition, judge_now).await;
+    // A judge's call that got no answer just now is not sent again.
+    let early = early.into_inner().expect("no holder of the lock panics");
+    stage::all(early.into_iter().chain([reviewed]).map(std::future::ready)).await?;
     judge::derive(project, cases, condition).await
 }
 
@@ -96,10 +109,11 @@ async fn experiment(project: &Project<'_>, conditions: &[Condition], reviews: bo
         }
     }
     each(&ready, |condition| async move {
-        if reviews {
-            review::derive(project, cases, condition).await?;
+        match (reviews, judges) {
+            (true, true) => review_and_judge(project, cases, condition).await,
+            (true, false) => review::derive(project, cases, condition, async |_, _, _| {}).await,
+            (false, _) => judge::derive(project, cases, condition).await,
         }
-        if judges { judge::derive(project, cases, condition).await } else { Ok(()) }
     })
     .await?;
     Ok(summarize(project)?)

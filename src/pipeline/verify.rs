@@ -57,8 +57,7 @@ pub async fn verify(workspace: &Workspace, named: &[String], updates: bool) -> R
     derivation.require_answers()?;
     let (used, results) =
         (derivation.used(), derivation.results().expect("with every answer, every project is evaluated"));
-    for entry in
-        super::store(workspace).entries()?.0.iter().filter(|entry| entry.is_rival || !used.contains_key(&entry.key))
+    for entry in workspace.store().entries()?.0.iter().filter(|entry| entry.is_rival || !used.contains_key(&entry.key))
     {
         entry.load()?;
     }

@@ -3,6 +3,7 @@
 pub mod checked;
 pub mod document;
 mod figures;
+pub mod plan;
 pub mod results;
 pub mod rules;
 pub mod status;

@@ -3,15 +3,14 @@
 use serde::Serialize;
 
 use super::{Halt, Miss, Project};
-use crate::backend::{Call, Unanswered, Why, reply};
+use crate::backend::replay::Replay;
+use crate::backend::{Backend, Call, Unanswered, Why, reply};
 use crate::envelope::{Envelope, Request};
 use crate::error::Result;
 use crate::model::metadata::{Failure, Reason};
 use crate::model::pull_request::Sha;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Scope;
 use crate::model::spend::{Charge, Provenance};
-
-const READ_ONLY_TOOLS: [&str; 3] = ["read", "grep", "glob"];
 
 /// What a stage wants to know.
 pub struct Question<'a, V> {
@@ -40,6 +39,10 @@ pub struct Answered<T> {
 }
 
 impl<T> Answered<T> {
+    pub fn valid(&self) -> Option<&T> {
+        self.value.as_ref().ok()
+    }
+
     /// An outcome that took no call.
     pub fn without_call(slot: String, value: Result<T, Reason>) -> Self {
         Self { slot, value, attempts: Vec::new() }
@@ -76,11 +79,14 @@ impl Project<'_> {
     ) -> Result<Answered<T>, Halt> {
         let mut call = self.first_call(&question)?;
         let mut attempts = Vec::new();
+        self.log().asked.entry(question.scope.to_string()).or_default().insert(call.slot.clone());
+        let is_ours = self.asking.shard.is_none_or(|shard| shard.owns(question.scope.role, self.name, question.item));
         loop {
-            let Some(envelope) = self.envelope(&call).await? else {
+            let Some(envelope) = self.envelope(&call, is_ours).await? else {
                 return Ok(Answered { slot: call.slot, value: Err(Reason::NotRecorded), attempts });
             };
-            let reply = reply::read(&envelope)?;
+            let reply = reply::read(&envelope, &self.config().prices)?;
+            self.log().costs.extend(reply.charge.cost_usd.map(|cost| (call.key.clone(), cost)));
             attempts.push(reply.charge);
             let is_last = call.request.attempt >= self.config().attempts.get().into();
             let value = reply.text.and_then(|text| {
@@ -110,20 +116,11 @@ impl Project<'_> {
 
     fn first_call(&self, question: &Question<'_, impl Serialize>) -> Result<Call> {
         let (config, prompts, role) = (self.config(), &self.workspace.prompts, question.scope.role);
-        let take = self.take(&question.scope.to_string());
-        let agent = take.agent.as_ref().unwrap_or(&config.agent);
-        let is_simple = matches!(role, Role::Filter | Role::Label | Role::Categorize);
         let request = Request {
-            role: role.name().to_owned(),
-            agent: agent.clone(),
-            model: config.model(role, agent).unwrap_or_default(),
-            effort: if is_simple { "low" } else { "high" }.to_owned(),
             system_prompt: question.system_prompt.map_or_else(|| prompts.system(role), Ok)?.to_owned(),
             user_prompt: prompts.user(role, &question.values)?,
-            tools: question.tree.map(|_| READ_ONLY_TOOLS.map(str::to_owned).into()).unwrap_or_default(),
             tree: question.tree.map(Sha::to_string).unwrap_or_default(),
-            take: take.number().get(),
-            ..Request::default()
+            ..self.blank_request(question.scope)?
         };
         Ok(Call {
             key: request.key(),
@@ -136,24 +133,32 @@ impl Project<'_> {
     }
 
     /// `None` if the answer is not recorded and that is tolerated.
-    async fn envelope(&self, call: &Call) -> Result<Option<Envelope>, Halt> {
-        let outcome = self.asking.backend.answer(call).await;
-        if matches!(outcome, Ok(_) | Err(Unanswered(Why::Awaited))) {
+    async fn envelope(&self, call: &Call, is_ours: bool) -> Result<Option<Envelope>, Halt> {
+        let outcome = if is_ours {
+            self.asking.backend.answer(call).await
+        } else {
+            Replay(self.workspace.store()).answer(call).await
+        };
+        if matches!(outcome, Ok(_) | Err(Unanswered { why: Why::Awaited, .. })) {
             self.asking.chosen.iter().try_for_each(|chosen| chosen.store())?;
         }
         let mut log = self.log();
-        match outcome.map_err(|unanswered| unanswered.0) {
+        match outcome.map_err(|unanswered| unanswered.why) {
             Ok(envelope) => {
                 log.used.insert(call.key.clone(), envelope.response_sha256().to_owned());
                 return Ok(Some(envelope));
             }
             Err(Why::Fatal(error)) => return Err(error.into()),
+            Err(Why::NotRecorded) if !is_ours => log.deferred.extend([call.key.clone()]),
+            Err(Why::Capped) => log.capped.extend([call.key.clone()]),
             Err(Why::NotRecorded) if self.asking.is_lenient => return Ok(None),
             Err(Why::NotRecorded) => {
                 log.misses.push(Miss { slot: call.slot.clone(), key: call.key.clone(), request: call.request.clone() })
             }
             Err(Why::Awaited) => log.awaited.extend([call.key.clone()]),
-            Err(Why::Transient(cause) | Why::Abandoned(cause)) => log.unanswered.extend([(call.slot.clone(), cause)]),
+            Err(Why::Transient { cause, .. } | Why::Limited { cause, .. } | Why::Abandoned(cause)) => {
+                log.unanswered.extend([(call.slot.clone(), cause)])
+            }
         }
         Err(Halt::Waiting)
     }

@@ -9,6 +9,13 @@ use crate::model::metadata::Failure;
 pub struct Log {
     /// The answers that were used, each with its response hash.
     pub used: BTreeMap<Key, String>,
+    /// What those answers cost, where it is known.
+    pub costs: BTreeMap<Key, f64>,
+    /// By unit, the slots that were asked.
+    pub asked: BTreeMap<String, BTreeSet<String>>,
+    /// Calls that a cap kept from being made, and calls that are not this shard's.
+    pub capped: BTreeSet<Key>,
+    pub deferred: BTreeSet<Key>,
     /// Calls that the store cannot answer, in the order in which they were made.
     pub misses: Vec<Miss>,
     /// Requests that lie in the relay folder.
@@ -33,6 +40,10 @@ pub struct Miss {
 
 impl Log {
     pub fn is_waiting(&self) -> bool {
-        !(self.misses.is_empty() && self.awaited.is_empty() && self.unanswered.is_empty())
+        !(self.misses.is_empty()
+            && self.awaited.is_empty()
+            && self.unanswered.is_empty()
+            && self.capped.is_empty()
+            && self.deferred.is_empty())
     }
 }

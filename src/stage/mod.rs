@@ -1,10 +1,12 @@
 //! What every stage works with: the project's files, the config, and a way to ask a model.
 
+mod answerer;
 mod ask;
 pub mod history;
 mod inputs;
 mod log;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -15,9 +17,11 @@ pub use log::{Log, Miss};
 use crate::backend::Backend;
 use crate::config::Config;
 use crate::envelope::hash_json;
+use crate::envelope::store::Store;
 use crate::error::{Error, Result};
 use crate::model::metadata::Metadata;
 use crate::model::role::Role;
+use crate::model::shard::Shard;
 use crate::prompt::{self, Prompts};
 use crate::workspace::files::{Files, Origin, Output};
 use crate::workspace::layout::{self, Unit};
@@ -33,6 +37,14 @@ pub struct Workspace {
     pub is_trial: bool,
     /// The data root that a trial borrows collected PRs from when it has none.
     pub main_root: PathBuf,
+    /// By `command` agent, once it is needed.
+    pub inputs_hashes: Mutex<BTreeMap<String, String>>,
+}
+
+impl Workspace {
+    pub fn store(&self) -> Store {
+        Store::new(self.root.join(layout::ENVELOPES))
+    }
 }
 
 /// How calls are answered in one derivation.
@@ -47,6 +59,10 @@ pub struct Asking {
     pub chosen: Option<Arc<Chosen>>,
     /// Whether an answer that is not recorded counts as a failed call, and not as an error.
     pub is_lenient: bool,
+    /// Whether a case is judged as soon as it is reviewed. Replay has no reason to.
+    pub is_eager: bool,
+    /// Only this shard's calls go to the backend. The others are answered from the store or not at all.
+    pub shard: Option<Shard>,
 }
 
 pub struct Project<'a> {
@@ -101,6 +117,10 @@ impl<'a> Project<'a> {
         self.workspace.is_trial
     }
 
+    pub fn is_eager(&self) -> bool {
+        self.asking.is_eager
+    }
+
     pub fn log(&self) -> MutexGuard<'_, Log> {
         self.log.lock().expect("no holder of the lock panics")
     }
@@ -129,7 +149,9 @@ impl<'a> Project<'a> {
             // A unit without calls has a take only to remember that it is no longer to be adopted.
             let has_take = unit.scope.is_some() || self.files.origin(unit)? == Origin::Foreign;
             if has_take && !self.is_adopted(unit)? {
-                choices.push((unit.name.clone(), self.take(&unit.name)));
+                let has_own_agent = unit.scope.as_ref().is_none_or(|scope| self.config().own_agent(scope).is_some());
+                let take = self.take(&unit.name);
+                choices.push((unit.name.clone(), Take { agent: take.agent.filter(|_| !has_own_agent), ..take }));
             }
         }
         chosen.add(self.takes.clone(), choices);

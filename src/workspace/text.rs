@@ -9,6 +9,8 @@ use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 
+const PARTIAL: &str = ".relo-partial-";
+
 /// Reads UTF-8, or UTF-16 with a byte order mark. `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
     match fs::read(path) {
@@ -47,10 +49,30 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
 pub fn beside(path: &Path, text: &str) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    // Opened as any other file is, so that it gets the usual permissions and not a temporary file's.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(text.as_bytes())?;
-    Ok(file)
+    loop {
+        // Opened as any other file is, so that it gets the usual permissions and not a temporary file's.
+        let mut file = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| fs::File::create_new(path))?;
+        // The lock tells `sweep` that the file is in use. Where there are no locks, nothing is swept.
+        let _ = file.as_file().lock();
+        if file.path().exists() {
+            file.write_all(text.as_bytes())?;
+            return Ok(file);
+        }
+    }
+}
+
+/// Removes the temporary files that a killed run left below `folder`. They are only litter, so it never fails.
+pub fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            sweep(&entry.path());
+        } else if entry.file_name().to_string_lossy().starts_with(PARTIAL)
+            && let Ok(file) = fs::File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// The names in a folder, sorted, without what editors and file managers leave behind.

@@ -1,23 +1,13 @@
 //! The Claude Code agent, against a shell script that stands in for the program.
 
-use std::os::unix::fs::PermissionsExt;
-
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::env::Env;
+use crate::program::universal_answer;
 use crate::tiny::LATER;
 
 const KEY: &str = "dummy-key-0123456789";
-
-/// One object that is a valid answer in every role of the tiny project.
-fn universal_answer() -> String {
-    let item = json!({"index": 0, "actionable": true, "category": "Logic Error", "confidence": "low", "generalizability": "generalizable",
-        "lintability": "lintable", "human_comment_index": 0, "human_summary": "s", "reasoning": "r", "verdict": "match", "matched_ai_comment_index": 0});
-    json!({"classifications": [item], "labels": [item], "candidates": ["Mend."], "Code Defect": ["Mend."], "categorizations": [item],
-        "inline_comments": [], "general_comments": [{"comment": "Flawed."}], "verdicts": [item]})
-    .to_string()
-}
 
 fn result(fields: Value) -> String {
     let mut result = json!({"type": "result", "is_error": false, "result": universal_answer(), "total_cost_usd": 0.25,
@@ -26,39 +16,13 @@ fn result(fields: Value) -> String {
     format!("{result}\n")
 }
 
-impl Env {
-    /// `claude` logs its call, runs `then`, prints the file `stdout` and exits with `code`.
-    pub fn install_claude(&self, stdout: &str, code: i32, then: &str) {
-        self.write("stdout", stdout);
-        let here = self.path("");
-        let script = format!(
-            "#!/bin/sh\nPATH=/usr/bin:/bin\nhere='{}'\ncat >/dev/null\necho call >>\"$here/calls\"\n{then}\ncat \"$here/stdout\"\nexit {code}\n",
-            here.display()
-        );
-        // Written by a child, so that no other test's child inherits it open for writing and makes it unrunnable.
-        self.write("bin/claude.txt", script);
-        assert!(
-            std::process::Command::new("cp")
-                .args([self.path("bin/claude.txt"), self.path("bin/claude")])
-                .status()
-                .unwrap()
-                .success()
-        );
-        std::fs::set_permissions(self.path("bin/claude"), std::fs::Permissions::from_mode(0o755)).unwrap();
-    }
-
-    pub fn claude_calls(&self) -> usize {
-        self.read("calls").lines().count()
-    }
-}
-
 #[test]
 fn a_run_is_recorded_with_its_cost_and_replays_without_the_program() {
     let env = Env::recorded();
     let relayed = env.envelopes().len();
-    env.install_claude(&result(json!({})), 0, "");
-    env.ok("relo run --backend claude-code --jobs 16");
-    let calls = env.claude_calls();
+    env.install("claude", &result(json!({})), 0, "");
+    env.ok("relo run --backend claude-code -y --jobs 16");
+    let calls = env.calls();
     assert_eq!(env.envelopes().len(), relayed + calls);
     let metrics = env.json("data/demo/9_evaluation/metrics.json");
     assert_eq!(
@@ -83,8 +47,8 @@ fn the_reviewer_is_confined_and_no_secret_or_path_is_recorded() {
     env.set("GITHUB_TOKEN", "not for the agent");
     let log = r#"printf '%s\n' "$@" | sed 's|^/.*/||' | tr '\n' ' ' >"$here/args"; env | cut -d= -f1 >"$here/names"; ls -A >>"$here/seen"; cat * >>"$here/seen"
         echo "{\"type\": \"system\", \"claude_code_version\": \"9.9\", \"cwd\": \"$PWD\", \"echo\": \"$ANTHROPIC_API_KEY\"}""#;
-    env.install_claude(&result(json!({})), 0, log);
-    env.ok("relo review --condition generic --review-only --backend claude-code --jobs 1");
+    env.install("claude", &result(json!({})), 0, log);
+    env.ok("relo review --condition generic --review-only --backend claude-code -y --jobs 1");
     assert_snapshot!(env.read("args").trim_end(), @"-p --output-format stream-json --verbose --no-session-persistence --safe-mode --restricted --strict-mcp-config --disable-slash-commands --permission-mode dontAsk --model claude-sonnet-4-6[1m] --effort high --tools Read,Grep,Glob --max-budget-usd 100 --system-prompt-file system-prompt.md");
     let names = env.read("names");
     assert!(
@@ -108,14 +72,36 @@ fn the_reviewer_is_confined_and_no_secret_or_path_is_recorded() {
 }
 
 #[test]
+fn force_asks_again_for_just_one_condition_and_verify_names_the_take() {
+    let mut env = Env::recorded();
+    env.ok("relo verify --update");
+    env.install("claude", &result(json!({})), 0, "");
+    env.set("REVIEWLORE_BACKEND", "claude-code");
+    let kept = ["data/envelopes", "data/demo/3_labeled", "data/demo/5_optimization", "data/demo/6_reviews/tuned_2"]
+        .map(|path| env.files(path));
+    env.ok("relox review demo --condition generic --force -y");
+    assert_eq!(env.calls(), 4);
+    assert!(kept.iter().flatten().all(|(path, bytes)| env.read(path).as_bytes() == bytes));
+    env.ok("relox evaluate demo");
+    env.ok("relo verify --update");
+    env.ok("relo verify").says("demo: review/generic is on take 2, answered by claude-code");
+    assert_eq!(env.calls(), 4);
+}
+
+#[test]
 fn a_token_file_is_the_only_credential() {
     let mut env = Env::tiny();
     env.set("ANTHROPIC_API_KEY", KEY);
     env.set("REVIEWLORE_OAUTH_TOKEN_FILE", "token");
-    env.install_claude(&result(json!({})), 0, r#"echo "$CLAUDE_CODE_OAUTH_TOKEN/$ANTHROPIC_API_KEY" >"$here/login""#);
-    env.run("relo filter --backend claude-code").exits(2).says("token: the token file is missing or empty");
+    env.install(
+        "claude",
+        &result(json!({})),
+        0,
+        r#"echo "$CLAUDE_CODE_OAUTH_TOKEN/$ANTHROPIC_API_KEY" >"$here/login""#,
+    );
+    env.run("relo filter --backend claude-code -y").exits(2).says("token: the token file is missing or empty");
     env.write("token", " dummy-token\n");
-    env.ok("relo filter --backend claude-code --jobs 1");
+    env.ok("relo filter --backend claude-code -y --jobs 1");
     assert_eq!(env.read("login"), "dummy-token/\n");
 }
 
@@ -127,9 +113,9 @@ fn an_empty_answer_or_a_refusal_is_recorded_and_never_scored() {
         (json!({"is_error": true, "api_error": "prompt_too_long"}), 1, "too_long", 1),
     ] {
         let env = Env::recorded();
-        env.install_claude(&result(fields), code, "");
-        env.run("relo review --condition generic --backend claude-code").exits(4);
-        assert_eq!(env.claude_calls(), 2 * attempts);
+        env.install("claude", &result(fields), code, "");
+        env.run("relo review --condition generic --backend claude-code -y").exits(4);
+        assert_eq!(env.calls(), 2 * attempts);
         let metrics = &env.run("relo evaluate --json").exits(4).json()["results"]["projects"]["demo"];
         assert_eq!(
             (&metrics["judge_recall"]["generic"], &metrics["failures"][0]["reason"]),
@@ -153,10 +139,14 @@ fn a_call_that_got_no_answer_is_sent_again_and_leaves_the_workspace_as_it_was() 
     ] {
         let env = Env::recorded();
         env.configure("backend: {retries: 1, retry_delay: 0}");
-        env.install_claude(&result(fields), 1, then);
+        env.install("claude", &result(fields), 1, then);
         let before = env.files("data");
-        env.run("relo review --condition generic --backend claude-code --jobs 1 --force").exits(4).says(says);
-        assert_eq!(env.claude_calls(), calls);
+        env.run("relo review --condition generic --backend claude-code -y --jobs 1 --force").exits(4).says(says);
+        assert_eq!(env.calls(), calls);
+        if then.is_empty() {
+            assert_eq!(env.read("data/unrecorded-costs.txt").matches("0.25 review demo/generic/").count(), calls);
+            env.remove("data/unrecorded-costs.txt");
+        }
         env.assert_files("data", &before);
     }
 }
@@ -165,31 +155,32 @@ fn a_call_that_got_no_answer_is_sent_again_and_leaves_the_workspace_as_it_was() 
 fn a_silent_program_is_stopped_at_the_deadline() {
     let env = Env::recorded();
     env.configure("backend: {retries: 0, timeout: 1}");
-    env.install_claude("", 0, "sleep 600");
-    env.run("relo judge --condition generic --backend claude-code").exits(4).says("no answer within 1 s");
+    env.install("claude", "", 0, "sleep 600");
+    env.run("relo judge --condition generic --backend claude-code -y").exits(4).says("no answer within 1 s");
 }
 
 #[test]
 fn an_interrupt_keeps_every_finished_answer() {
     let env = Env::tiny();
-    env.install_claude(
+    env.install(
+        "claude",
         &result(json!({})),
         0,
         r#"if [ "$(wc -l <"$here/calls")" -eq 3 ]; then kill -INT $PPID; sleep 600; fi"#,
     );
-    env.run("relo filter --backend claude-code --jobs 1").exits(130);
+    env.run("relo filter --backend claude-code -y --jobs 1").exits(130);
     assert_eq!(env.envelopes().len(), 2);
-    env.ok("relo filter --backend claude-code").says("6 answers used, 4 of them new");
+    env.ok("relo filter --backend claude-code -y").says("6 answers used, 4 of them new");
 }
 
 #[test]
 fn a_missing_program_is_named_with_the_remedy() {
     let env = Env::recorded();
     let before = env.files(".");
-    assert_snapshot!(env.run("relo run --backend claude-code"), @"
+    assert_snapshot!(env.run("relo run --backend claude-code -y"), @"
     [stderr]
     error: the `claude` program is not on PATH
-    hint: install it with `npm install -g @anthropic-ai/claude-code`, or use `--backend relay`
+    hint: install it with `npm install -g @anthropic-ai/claude-code`, or choose another agent
     [exit 2]
     ");
     env.assert_files(".", &before);

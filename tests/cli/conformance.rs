@@ -171,21 +171,58 @@ fn ase_fails_to_verify_once_any_verdict_is_flipped() {
 #[cfg(unix)]
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
-fn captured_claude_code_output_is_recorded_only_if_a_model_answered() {
-    let recorded = "success tool-read tool-read-stream verbose-array denied-tools structured structured-ignored max-tokens \
-        refusal max-turns prompt-too-long prompt-too-long-local";
-    let names =
-        fs::read_dir(data("agent-clis/claude")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let cases: Vec<String> = names.filter_map(|name| Some(name.strip_suffix(".exit")?.to_owned())).collect();
-    assert!(cases.len() > 30);
-    for case in cases {
-        let env = Env::tiny();
-        env.configure("backend: {retries: 0}\nattempts: 1");
-        let captured = |ending: &str| read(&format!("agent-clis/claude/{case}.{ending}"));
-        env.write("stderr", captured("stderr"));
-        env.install_claude(&captured("stdout"), captured("exit").trim().parse().unwrap(), r#"cat "$here/stderr" >&2"#);
-        // None of them is a valid answer to the filter.
-        env.run("relo filter --backend claude-code").exits(if case == "bad-flag" { 2 } else { 4 });
-        assert_eq!(!env.envelopes().is_empty(), recorded.split_whitespace().any(|it| it == case), "{case}");
+fn each_captured_case_is_classed_as_answer_retry_wait_or_stop() {
+    // An answer is recorded, however unusable. "skip" stops that one call, and lets the others go on.
+    let classes = [
+        (
+            "answer",
+            "success tool-read tool-read-stream verbose-array denied-tools structured structured-ignored max-tokens \
+            reconnect-then-success refusal max-turns prompt-too-long prompt-too-long-local",
+        ),
+        (
+            "retry",
+            "rate-limit-429 overloaded-529 overloaded-503 server-500 tool-then-500 timeout connection-refused stream-cut \
+            sigterm sigint slash-prompt structured-invalid empty-stdin root-bypass schema-draft-2020",
+        ),
+        ("wait", "usage-limit usage-limit-stream"),
+        ("stop", "auth-401 not-logged-in credit-low unknown-model bad-flag untrusted"),
+        ("skip", "budget-exceeded budget-final input-too-large"),
+    ];
+    let mut checked = 0;
+    for (program, agent) in [("claude", "claude-code"), ("codex", "codex"), ("gemini", "gemini")] {
+        let names = fs::read_dir(data(&format!("agent-clis/{program}")))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        for case in names.filter_map(|name| Some(name.strip_suffix(".exit")?.to_owned())) {
+            let mut env = Env::tiny();
+            env.set(&format!("{}_API_KEY", program.to_uppercase()), "dummy");
+            env.configure("backend: {retries: 1, retry_delay: 0, max_wait: 0}\nattempts: 1");
+            let captured = |ending: &str| read(&format!("agent-clis/{program}/{case}.{ending}"));
+            env.write("stderr", captured("stderr"));
+            env.install(
+                program,
+                &captured("stdout"),
+                captured("exit").trim().parse().unwrap(),
+                r#"cat "$here/stderr" >&2"#,
+            );
+            // None of them is a valid answer to the filter.
+            let run = env.run(&format!("relo filter --backend {agent} -y --jobs 1")).exits(if case == "bad-flag" {
+                2
+            } else {
+                4
+            });
+            let class = match (env.calls(), env.envelopes().len()) {
+                (6, 6) => "answer",
+                (12, 0) => "retry",
+                (1, 0) if run.stderr.contains("max_wait") => "wait",
+                (1, 0) => "stop",
+                (6, 0) => "skip",
+                other => panic!("{program} {case}: {other:?}"),
+            };
+            let expected = classes.iter().find(|(_, cases)| cases.split_whitespace().any(|it| it == case));
+            assert_eq!(Some(class), expected.map(|(class, _)| *class), "{program} {case}");
+            checked += 1;
+        }
     }
+    assert_eq!(checked, 66);
 }

@@ -70,9 +70,9 @@ fn committed_failures_verify_and_more_attempts_mend_them() {
 
     Run digest: 14050a1651e493f9275fd44b4ae1674c0102a8656e3cd0b0bdd8f6b275112364
     [stderr]
-    recorded judge demo/generic/pr_5/rev_ca91cb8a
+    [1/2] recorded review demo/generic/pr_6/rev_66a2d4b3
     warning: review demo/generic/pr_6/rev_66a2d4b3: envelope 3f0e5f69 is unusable: its JSON is invalid or cut off
-    17 answers used, 1 of them new; 7 files changed
+    17 answers used, 1 of them new; 11 files changed
     incomplete: 1 item without a valid result
     hint: for unusable answers, raise `attempts` in the config and run live, which asks again for those alone
     [exit 4]

@@ -42,7 +42,7 @@ fn its_answers_are_recorded_within_the_job_limit_and_replay_without_it() {
     );
     let keeper = Arc::new(Keeper::default());
     let folder = env.path("");
-    let line = "relo filter -q --jobs 4 --backend keeper --config reviewlore.yaml -o data -C";
+    let line = "relo filter -q -y --jobs 4 --backend keeper --config reviewlore.yaml -o data -C";
     let args = line.split(' ').chain([folder.to_str().unwrap()]);
     assert_eq!(reviewlore::run_with_agent(args, "keeper", keeper.clone()), ExitCode::SUCCESS);
     assert_eq!(keeper.calls.load(Ordering::SeqCst), 6 + 1, "six requests, one of them sent twice");

@@ -1,6 +1,8 @@
 //! Transcripts of the command line: what a user types, and what they see.
 
 mod adopted;
+#[cfg(unix)]
+mod agents;
 mod bad_input;
 #[cfg(unix)]
 mod claude_code;
@@ -8,12 +10,19 @@ mod conformance;
 mod env;
 mod envelopes;
 mod failures;
+mod http;
 mod isolation;
 mod library;
+#[cfg(unix)]
+mod program;
 mod recording;
 mod sample;
+#[cfg(unix)]
+mod scheduling;
 mod score;
 mod script;
+#[cfg(unix)]
+mod spending;
 mod stages;
 mod tiny;
 mod verify;

@@ -121,9 +121,16 @@ fn a_dry_run_calls_nothing_and_writes_nothing() {
     env.remove("data/demo/9_evaluation");
     let before = env.files(".");
     assert_snapshot!(env.run("relo judge --condition generic --backend live --force --dry-run"), @"
-    judge demo/generic/pr_5/rev_ca91cb8a
-    judge demo/generic/pr_6/rev_66a2d4b3
-    A live run would make 2 calls, and then any that depend on their answers. The recorded answers change 0 files.
+    ## Plan
+
+    | Project | Stage         | Agent | Calls | Later | Estimate |
+    | ------- | ------------- | ----- | ----: | ----: | -------: |
+    | demo    | judge/generic | relay |     2 |       |  unknown |
+
+    A live run would make 2 calls. The recorded answers change 0 files.
+
+    - judge demo/generic/pr_5/rev_ca91cb8a
+    - judge demo/generic/pr_6/rev_66a2d4b3
     [exit 0]
     ");
     env.ok("relo run --dry-run").says("would make 0 calls. The recorded answers change 3 files.");

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Answering, Backend, CHECKOUT, Call, Unanswered, Why};
+use crate::backend::{Answering, Backend, CHECKOUT, Call, Unanswered, Why};
+use crate::config::Config;
 use crate::envelope::store::Store;
 use crate::envelope::{Envelope, Key, Response};
 use crate::error::{Error, Result};
@@ -24,8 +25,9 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()) }
+    pub fn of(config: &Config) -> Self {
+        let folder = config.folder.join(&config.backend.relay.dir);
+        Self { folder: std::path::absolute(&folder).unwrap_or(folder) }
     }
 
     pub fn folder(&self) -> &Path {
@@ -105,7 +107,7 @@ impl Backend for Relay {
         Box::pin(async move {
             match self.picked_up(&call.key, &call.request.tree)? {
                 Some(answer) => Ok(Envelope::new(&call.slot, call.request.clone(), Response::text(answer, None))),
-                None => self.hand_out(call).and(Err(Unanswered(Why::Awaited))),
+                None => self.hand_out(call).and(Err(Why::Awaited.into())),
             }
         })
     }

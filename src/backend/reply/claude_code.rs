@@ -1,40 +1,23 @@
-//! The one parser over a response, shared by live and replay: its text, its cost and its tokens.
+//! Reads the JSON of `claude -p`.
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::envelope::{Envelope, Response};
-use crate::error::{Error, Result};
+use super::Said;
 use crate::model::metadata::Reason;
-use crate::model::spend::{Charge, Tokens};
+use crate::model::spend::Tokens;
 
-pub struct Reply {
-    /// What the model said, or why it said nothing that could be an answer.
-    pub text: Result<String, Reason>,
-    pub charge: Charge,
-}
+pub const FORM: &str = "claude-code";
 
-pub fn read(envelope: &Envelope) -> Result<Reply> {
-    let response = envelope.response();
-    let mut charge = Charge {
-        envelope: Some(envelope.key().to_string()),
-        duration_seconds: response.duration_ms.map(|ms| ms as f64 / 1000.0),
-        ..Charge::default()
-    };
-    let text = match response.form.as_str() {
-        Response::TEXT => Ok(response.output.clone()),
-        Response::CLAUDE_CODE => ClaudeResult::find(&response.output).map_or(Err(Reason::Malformed), |result| {
-            (charge.cost_usd, charge.tokens) = (result.total_cost_usd, result.tokens());
-            result.text()
-        }),
-        form => {
-            let problem = format!("envelope {} holds a response of the unknown form `{form}`", envelope.key().short());
-            return Err(Error::input(problem).hint("upgrade relo"));
-        }
-    };
-    Ok(Reply { text: text.and_then(|text| if text.trim().is_empty() { Err(Reason::Empty) } else { Ok(text) }), charge })
+pub fn read(output: &str) -> Option<Said> {
+    ClaudeResult::find(output).map(|result| Said {
+        text: result.text(),
+        cost_usd: result.total_cost_usd,
+        tokens: result.tokens(),
+    })
 }
 
 /// How a run of Claude Code ended, if it ended in a way that is recorded.
@@ -62,10 +45,13 @@ pub struct ClaudeResult {
     model_usage: BTreeMap<String, Usage>,
     #[serde(skip)]
     pub version: Option<String>,
+    /// When a usage limit ends.
+    #[serde(skip)]
+    pub resets_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-struct Usage {
+pub(super) struct Usage {
     #[serde(alias = "inputTokens")]
     input_tokens: Option<u64>,
     #[serde(alias = "outputTokens")]
@@ -77,7 +63,7 @@ struct Usage {
 }
 
 impl Usage {
-    fn tokens(&self) -> Option<Tokens> {
+    pub(super) fn tokens(&self) -> Option<Tokens> {
         Some(Tokens {
             input_uncached: self.input_tokens?,
             output_tokens: self.output_tokens?,
@@ -94,11 +80,15 @@ impl ClaudeResult {
         let events: Vec<Value> = match serde_json::from_str(output) {
             Ok(Value::Array(events)) => events,
             Ok(event) => vec![event],
-            Err(_) => output.lines().filter_map(|line| serde_json::from_str(line).ok()).collect(),
+            Err(_) => super::events(output, ""),
         };
         let version = events.iter().find_map(|event| Some(event["claude_code_version"].as_str()?.to_owned()));
         let result = events.iter().rfind(|event| event["type"] == "result")?;
-        let mut result = Self { version, ..Self::deserialize(result).ok()? };
+        let resets_at = events
+            .iter()
+            .rev()
+            .find_map(|event| Timestamp::from_second(event["rate_limit_info"]["resetsAt"].as_i64()?).ok());
+        let mut result = Self { version, resets_at, ..Self::deserialize(result).ok()? };
         // A reply that passes the output limit goes on in further messages, and `result` is only the last.
         let whole = last_reply(&events);
         if result.result.as_deref().is_some_and(|last| !last.is_empty() && whole.trim_end().ends_with(last.trim_end()))
@@ -163,11 +153,12 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::envelope::Request;
+    use crate::backend::reply::{self, Reply};
+    use crate::envelope::{Envelope, Request, Response};
 
     fn reply(output: &str) -> Reply {
-        let response = Response { form: Response::CLAUDE_CODE.to_owned(), ..Response::text(output, None) };
-        read(&Envelope::new("", Request::default(), response)).unwrap()
+        let response = Response { form: FORM.to_owned(), ..Response::text(output, None) };
+        reply::read(&Envelope::new("", Request::default(), response), &Default::default()).unwrap()
     }
 
     #[test]

@@ -1,0 +1,139 @@
+//! The Claude Code agent: one confined, headless run of `claude` for each call.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::process;
+use super::scratch::{self, Ran, Scratch, Secrets};
+use crate::backend::reply::claude_code::{ClaudeResult, Ending, FORM};
+use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
+use crate::envelope::Envelope;
+use crate::error::{Error, Result};
+use crate::workspace::text;
+
+/// No settings, hooks, MCP servers or rules files are loaded, and nothing outside the checkout is read.
+/// The streamed form keeps the transcript of tool calls.
+const CONFINED: &str = "-p --output-format stream-json --verbose --no-session-persistence --safe-mode --restricted \
+    --strict-mcp-config --disable-slash-commands --permission-mode dontAsk";
+
+const SWITCHES: [(&str, &str); 6] = [
+    ("CLAUDE_CODE_MAX_RETRIES", "2"),
+    ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
+    ("DISABLE_AUTO_COMPACT", "1"),
+    ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+    ("DISABLE_TELEMETRY", "1"),
+    ("DISABLE_AUTOUPDATER", "1"),
+];
+
+const SETTINGS: [&str; 2] = ["CLAUDE_CONFIG_DIR", "ANTHROPIC_BASE_URL"];
+const OAUTH_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
+const LOG_IN: &str = "log in with `claude`, or set ANTHROPIC_API_KEY";
+
+pub struct ClaudeCode {
+    /// Its content is then the only credential.
+    pub token_file: Option<PathBuf>,
+    pub base_url: Option<String>,
+}
+
+fn program() -> Result<PathBuf> {
+    scratch::find_program("claude", "@anthropic-ai/claude-code")
+}
+
+impl ClaudeCode {
+    fn credentials(&self) -> Result<Secrets> {
+        let Some(path) = &self.token_file else {
+            return Ok(scratch::variables(["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", OAUTH_TOKEN]));
+        };
+        match text::read(path)?.as_deref().map(str::trim) {
+            None | Some("") => Err(Error::in_file(path, "the token file is missing or empty")),
+            Some(token) => Ok(vec![(OAUTH_TOKEN.to_owned(), token.to_owned())]),
+        }
+    }
+
+    async fn check_login(&self) -> Result<(), Unanswered> {
+        let mut command = scratch::bare_command(&program()?);
+        if !self.credentials()?.is_empty() {
+            return Ok(());
+        }
+        command
+            .current_dir(std::env::temp_dir())
+            .envs(SWITCHES)
+            .envs(scratch::variables(SETTINGS))
+            .args(["auth", "status"]);
+        // If it cannot say, the first call will.
+        let output = process::run(command, "", Duration::from_secs(30)).await.ok().flatten();
+        match output.and_then(|output| serde_json::from_slice::<serde_json::Value>(&output.stdout).ok()) {
+            Some(status) if status["loggedIn"] == false => {
+                Err(Error::input("`claude` is not logged in").hint(LOG_IN).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
+        let (request, scratch) = (&call.request, Scratch::new(call, &[]).await?);
+        let tools = [("read", "Read"), ("grep", "Grep"), ("glob", "Glob")].into_iter();
+        let tools: Vec<&str> = tools
+            .filter_map(|(ours, theirs)| request.tools.iter().any(|tool| tool == ours).then_some(theirs))
+            .collect();
+        let mut command = scratch.command(&program()?);
+        command
+            .envs(SWITCHES)
+            .envs(scratch::variables(SETTINGS))
+            .envs(self.base_url.iter().map(|url| ("ANTHROPIC_BASE_URL", url)));
+        command.args(CONFINED.split_whitespace()).args(["--model", &request.model, "--effort", &request.effort]);
+        command.args(["--tools", &tools.join(","), "--max-budget-usd", &call.budget_usd.to_string()]);
+        command.arg("--system-prompt-file").arg(scratch.file("system-prompt.md", &request.system_prompt)?);
+
+        let ran = scratch.run(command, &request.user_prompt, &self.credentials()?).await?;
+        let result = ClaudeResult::find(&ran.stdout).ok_or_else(|| without_result(&ran))?;
+        match result.ending() {
+            None => Err(Unanswered { cost_usd: result.total_cost_usd, ..without_answer(&result) }),
+            Some(Ending::Completed) if !ran.status.success() => {
+                Err(Unanswered { cost_usd: result.total_cost_usd, ..without_result(&ran) })
+            }
+            Some(_) => {
+                let mut envelope = ran.envelope(call, FORM);
+                envelope.notes.agent_version = result.version;
+                Ok(envelope)
+            }
+        }
+    }
+}
+
+impl Backend for ClaudeCode {
+    fn answer<'a>(&'a self, call: &'a Call) -> Answering<'a> {
+        Box::pin(self.ask(call))
+    }
+
+    fn check(&self) -> Checking<'_> {
+        Box::pin(self.check_login())
+    }
+}
+
+fn without_result(ran: &Ran) -> Unanswered {
+    let cause = ran.complaint("claude");
+    if cause.contains("unknown option") {
+        Error::input(cause).hint("update Claude Code: this one cannot be run confined").into()
+    } else if cause.contains("exceeds 10MB") {
+        Why::Abandoned(cause).into()
+    } else {
+        Unanswered::transient(cause)
+    }
+}
+
+fn without_answer(result: &ClaudeResult) -> Unanswered {
+    let cause = format!("`claude` gave no answer: {}", result.complaint());
+    match (result.api_error.as_deref(), result.api_error_status) {
+        (Some("no_credential"), _) => Unanswered::stop(cause, LOG_IN),
+        (Some("usage_limit_reached"), _) => Why::Limited { cause, until: result.resets_at }.into(),
+        (_, Some(400)) if cause.contains("Credit balance") => {
+            Unanswered::stop(cause, "add credit, then run the command again")
+        }
+        (_, Some(status)) => Unanswered::of_status(status, cause, LOG_IN),
+        _ if result.terminal_reason.as_deref() == Some("budget_exhausted") => {
+            Why::Abandoned(format!("{cause}; raise this role's budget, or the run's cap")).into()
+        }
+        _ => Unanswered::transient(cause),
+    }
+}

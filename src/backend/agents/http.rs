@@ -1,0 +1,167 @@
+//! The HTTP agent: the Anthropic API, or any OpenAI-compatible one. It has no tools.
+
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
+use serde_json::{Value, json};
+
+use super::scratch::{self, Secrets};
+use crate::backend::reply::api;
+use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
+use crate::config::HttpSettings;
+use crate::envelope::{Envelope, Request, Response};
+use crate::error::{Error, Result};
+
+pub struct Http {
+    settings: HttpSettings,
+    client: OnceLock<Result<reqwest::Client>>,
+}
+
+impl Http {
+    pub fn new(settings: HttpSettings) -> Self {
+        Self { settings, client: OnceLock::new() }
+    }
+
+    fn key(&self) -> Secrets {
+        scratch::variables(self.settings.api_key_env.as_deref())
+    }
+
+    fn set_key(&self) -> String {
+        let name = self.settings.api_key_env.as_ref();
+        name.map_or("give the agent an `api_key_env`".to_owned(), |name| format!("set {name} to a valid key"))
+    }
+
+    fn client(&self) -> Result<&reqwest::Client> {
+        let build = || {
+            let mut headers = HeaderMap::new();
+            if let Some(name) = &self.settings.api_key_env {
+                let unusable = |problem| Error::input(format!("{name} {problem}")).hint(self.set_key());
+                let (_, key) = self.key().pop().ok_or_else(|| unusable("is not set"))?;
+                let (header, scheme) =
+                    if self.settings.is_anthropic { ("x-api-key", "") } else { (AUTHORIZATION.as_str(), "Bearer ") };
+                let mut value =
+                    HeaderValue::from_str(&format!("{scheme}{}", key.trim())).map_err(|_| unusable("is not a key"))?;
+                value.set_sensitive(true);
+                headers.insert(header, value);
+            }
+            // It fails only if a provider is installed already.
+            #[allow(
+                deprecated,
+                reason = "it lacks post-quantum key exchange, but is light to build and needs no cmake"
+            )]
+            let _ = rustls::crypto::ring::default_provider().install_default();
+            // A redirect could carry the key to another host.
+            let client =
+                reqwest::Client::builder().default_headers(headers).redirect(reqwest::redirect::Policy::none());
+            client
+                .user_agent("reviewlore")
+                .build()
+                .map_err(|error| Error::input(format!("cannot set up HTTP: {}", cause(error))))
+        };
+        self.client.get_or_init(build).as_ref().map_err(Error::clone)
+    }
+
+    fn body(&self, request: &Request) -> Value {
+        let user = json!({"role": "user", "content": request.user_prompt});
+        let mut body = match self.settings.is_anthropic {
+            true => json!({"system": request.system_prompt, "messages": [user]}),
+            false => json!({"messages": [{"role": "system", "content": request.system_prompt}, user]}),
+        };
+        if !request.model.is_empty() {
+            body["model"] = json!(request.model);
+        }
+        for (name, value) in &request.parameters {
+            body[name] = serde_json::from_str(value).unwrap_or_else(|_| json!(value));
+        }
+        // Qwen thinks only in a stream.
+        if !self.settings.is_anthropic && (body["stream"] == true || body["enable_thinking"] == true) {
+            (body["stream"], body["stream_options"]) = (json!(true), json!({"include_usage": true}));
+        }
+        body
+    }
+
+    async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
+        let (path, form, read): (_, _, fn(&str) -> _) = match self.settings.is_anthropic {
+            true => ("v1/messages", api::ANTHROPIC, api::anthropic),
+            false => ("chat/completions", api::OPENAI, api::openai),
+        };
+        let base =
+            scratch::variables(self.settings.base_url_env).pop().map_or(self.settings.base_url.clone(), |(_, url)| url);
+        let base = base.trim_end_matches('/');
+        let base = if self.settings.is_anthropic { base.trim_end_matches("/v1") } else { base };
+        let mut post = self
+            .client()?
+            .post(format!("{base}/{path}"))
+            .timeout(call.timeout)
+            .header("content-type", "application/json");
+        if self.settings.is_anthropic {
+            post = post.header("anthropic-version", "2023-06-01");
+        }
+        let (agent, started) = (&call.request.agent, Instant::now());
+        let failed = |error| Unanswered::transient(format!("{agent} cannot be reached: {}", cause(error)));
+        let response = post.body(self.body(&call.request).to_string()).send().await.map_err(failed)?;
+        let (status, pause) = (response.status(), response.headers().get(RETRY_AFTER).and_then(retry_after));
+        let body = String::from_utf8_lossy(&response.bytes().await.map_err(failed)?).into_owned();
+        let body = scratch::without_secrets(body, &self.key());
+        if (status.is_success() || matches!(status.as_u16(), 400 | 413)) && read(&body).is_some() {
+            let response = Response { form: form.to_owned(), ..Response::text(body, Some(started.elapsed())) };
+            return Ok(Envelope::new(&call.slot, call.request.clone(), response));
+        }
+
+        let error = serde_json::from_str::<Value>(&body).unwrap_or_default();
+        let said = error["error"]["message"].as_str().unwrap_or(&body).lines().next().unwrap_or_default();
+        let cause = format!("{agent} answered {status}: {}", crate::prompt::cut(said, 300).0);
+        Err(match Unanswered::of_status(status.as_u16(), cause.clone(), &self.set_key()) {
+            _ if status.as_u16() == 402
+                || body.contains("insufficient_quota")
+                || body.to_lowercase().contains("credit balance") =>
+            {
+                Unanswered::stop(cause, "add credit, then run the command again")
+            }
+            _ if status.is_redirection() => Unanswered::stop(cause, "set `base_url` to where the API really is"),
+            Unanswered { why: Why::Transient { cause, .. }, .. } => Why::Transient { cause, pause }.into(),
+            other => other,
+        })
+    }
+}
+
+impl Backend for Http {
+    fn answer<'a>(&'a self, call: &'a Call) -> Answering<'a> {
+        Box::pin(self.ask(call))
+    }
+
+    fn check(&self) -> Checking<'_> {
+        Box::pin(async { Ok(self.client().map(drop)?) })
+    }
+}
+
+/// The innermost cause, without the URL, which may hold a password.
+fn cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source())
+        .last()
+        .map(ToString::to_string)
+        .unwrap_or_default()
+}
+
+/// Seconds, or an HTTP date.
+fn retry_after(header: &HeaderValue) -> Option<Duration> {
+    let text = header.to_str().ok()?.trim();
+    let until = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok();
+    let seconds = text.parse::<f64>().ok().or_else(|| Some(until()?.duration_since(Timestamp::now()).as_secs_f64()))?;
+    Duration::try_from_secs_f64(seconds).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        let pause = |text| retry_after(&HeaderValue::from_static(text));
+        assert_eq!((pause("7"), pause("-1"), pause("soon")), (Some(Duration::from_secs(7)), None, None));
+        assert!(pause("Fri, 01 Jan 2500 00:00:00 GMT").unwrap() > Duration::from_secs(86_400));
+    }
+}

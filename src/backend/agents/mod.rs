@@ -1,0 +1,29 @@
+//! The agents: what answers a live call. Each is a [`Backend`] that records nothing itself.
+
+mod claude_code;
+mod codex;
+mod command;
+mod gemini;
+mod http;
+pub mod process;
+pub mod relay;
+mod scratch;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Backend;
+use crate::config::{Agent, Config};
+use crate::error::Result;
+
+/// `token_file` holds Claude Code's login.
+pub fn named(name: &str, config: &Config, token_file: Option<PathBuf>) -> Result<Arc<dyn Backend>> {
+    Ok(match config.agent_named(name)? {
+        Agent::ClaudeCode { base_url } => Arc::new(claude_code::ClaudeCode { token_file, base_url }),
+        Agent::Codex { base_url } => Arc::new(codex::Codex { base_url }),
+        Agent::Gemini { base_url } => Arc::new(gemini::Gemini { base_url }),
+        Agent::Relay => Arc::new(relay::Relay::of(config)),
+        Agent::Command(settings) => Arc::new(command::Command::new(settings, &config.folder)),
+        Agent::Http(settings) => Arc::new(http::Http::new(settings)),
+    })
+}

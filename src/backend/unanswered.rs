@@ -1,0 +1,93 @@
+//! Why a call got no answer, which decides what is done next: retry, wait, pass over or stop.
+
+use std::fmt;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::error::{Error, Exit};
+
+/// Why a call has no answer. No envelope is recorded for it.
+#[derive(Clone, Debug)]
+pub struct Unanswered {
+    pub(crate) why: Why,
+    /// What it cost all the same, if the agent said.
+    pub(crate) cost_usd: Option<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Why {
+    NotRecorded,
+    /// The relay has handed the request out.
+    Awaited,
+    /// It would pass a cap on cost or calls.
+    Capped,
+    /// Sending it again may help, after at least `pause` if the server named one.
+    Transient {
+        cause: String,
+        pause: Option<Duration>,
+    },
+    /// No call to this agent succeeds until its usage limit is reset.
+    Limited {
+        cause: String,
+        until: Option<Timestamp>,
+    },
+    /// Sending it again would not help, but other calls may succeed.
+    Abandoned(String),
+    /// No call should be started after this one.
+    Fatal(Error),
+}
+
+impl Unanswered {
+    /// A failure that may pass, such as a rate limit. The call is sent again after a pause.
+    pub fn transient(cause: impl Into<String>) -> Self {
+        Why::Transient { cause: cause.into(), pause: None }.into()
+    }
+
+    /// A failure that every call would share, such as a refused login. The run stops.
+    pub fn fatal(cause: impl Into<String>) -> Self {
+        Error::new(Exit::Incomplete, cause).into()
+    }
+
+    pub(crate) fn stop(cause: String, remedy: &str) -> Self {
+        Error::new(Exit::Incomplete, cause).hint(remedy).into()
+    }
+
+    /// By the HTTP status that an API answered. `log_in` is the remedy for a refused login.
+    pub(crate) fn of_status(status: u16, cause: String, log_in: &str) -> Self {
+        match status {
+            401 | 403 => Self::stop(cause, log_in),
+            404 => Self::stop(cause, "check the model's name, and any base_url, in the config"),
+            400 | 413 | 422 => Why::Abandoned(cause).into(),
+            _ => Self::transient(cause),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl From<Why> for Unanswered {
+    fn from(why: Why) -> Self {
+        Self { why, cost_usd: None }
+    }
+}
+
+#[doc(hidden)]
+impl From<Error> for Unanswered {
+    fn from(error: Error) -> Self {
+        Why::Fatal(error).into()
+    }
+}
+
+impl fmt::Display for Unanswered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.why {
+            Why::NotRecorded => f.write_str("no answer is recorded"),
+            Why::Awaited => f.write_str("its answer is awaited"),
+            Why::Capped => f.write_str("it would pass a cap"),
+            Why::Transient { cause, .. } | Why::Limited { cause, .. } | Why::Abandoned(cause) => f.write_str(cause),
+            Why::Fatal(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Unanswered {}

@@ -1,0 +1,124 @@
+//! A live run: plan, check, ask the user, and record.
+
+use std::io::IsTerminal;
+use std::sync::Arc;
+
+use super::derive::{self, Recording};
+use super::global::{Global, variable};
+use super::output;
+use super::progress::Progress;
+use crate::backend::agents::relay::{self, Relay};
+use crate::backend::agents::{self, process};
+use crate::backend::estimate::Estimator;
+use crate::backend::live::{Agents, Live};
+use crate::backend::meter::Meter;
+use crate::backend::{Unanswered, Why};
+use crate::config::Agent;
+use crate::error::{Error, Exit, Result, counted, shown};
+use crate::model::plan::Plan;
+use crate::pipeline::{self, Goal, caps, plan};
+use crate::report;
+use crate::stage::{Asking, Workspace};
+
+/// What the store cannot answer, and what such calls have cost.
+pub async fn plan(workspace: &Workspace, names: &[String], asking: &Asking, goal: &Goal) -> Result<(Plan, Estimator)> {
+    let derivation = pipeline::derive(workspace, names, asking, goal).await?;
+    let estimator = match derivation.misses().is_empty() {
+        true => Estimator::default(),
+        false => Estimator::of(&workspace.store(), &workspace.config.prices)?,
+    };
+    Ok((plan::of(&derivation, goal, asking.shard, &estimator)?, estimator))
+}
+
+pub async fn run(
+    global: &Global,
+    workspace: &Workspace,
+    names: &[String],
+    planning: Asking,
+    goal: &Goal,
+) -> Result<Exit> {
+    let (config, store) = (&workspace.config, workspace.store());
+    let (plan, estimator) = plan(workspace, names, &planning, goal).await?;
+    let agents = checked_agents(global, workspace, &plan).await?;
+    let meter = Meter::new(caps::of(workspace, &plan, &estimator, global.max_cost, global.max_calls)?, estimator);
+    confirm(global, workspace, &plan)?;
+
+    let progress = Progress::new(plan.all_calls(), global.quiet);
+    let shown_progress = progress.clone();
+    let live =
+        Arc::new(Live::new(store.clone(), agents, meter, config, global.jobs, move |event| shown_progress.show(event)));
+    // A shard writes only envelopes.
+    let asking = Asking { backend: live.clone(), chosen: planning.shard.is_none().then(Arc::default), ..planning };
+    // Dropping the derivation ends the agents' programs. Every finished answer is saved.
+    let derivation = tokio::select! {
+        biased;
+        Ok(()) = process::interrupted() => Err(Error::new(Exit::Interrupted, "interrupted").hint(derive::resume(global))),
+        derivation = pipeline::derive(workspace, names, &asking, goal) => derivation,
+    };
+    progress.finish();
+    let recording = Recording { keys: live.recorded(), spent: live.meter.spent(), writes: planning.shard.is_none() };
+    let derivation = derivation.inspect_err(|_| global.note(recording.spent_now()))?;
+
+    let relay = Relay::of(config);
+    relay.tidy(&store)?;
+    if recording.spent.calls == 0 && !derivation.is_waiting() && !derivation.used().is_empty() {
+        global.note(if global.force {
+            "no call was made, as this take was recorded before; another --force asks again"
+        } else {
+            "no call was made, as every answer is already recorded; --force asks again"
+        });
+    }
+    let exit = derive::finish(global, &derivation, goal, &recording)?;
+    let awaited = derivation.outcome().awaited;
+    if !awaited.is_empty() {
+        let (requests, folder, resume) =
+            (counted(awaited.len(), "request"), shown(relay.folder()), derive::resume(global));
+        output::say(format_args!("waiting for answers to {requests} in {folder}"));
+        output::say(format_args!("hint: answer each <key>{} in <key>{}; then {resume}", relay::REQUEST, relay::ANSWER));
+    }
+    Ok(exit)
+}
+
+/// Every agent. Those that the plan needs have shown that they can be called.
+async fn checked_agents(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<Agents> {
+    let config = &workspace.config;
+    if config.backend.claude_code.dangerously_skip_permissions {
+        global.warn("dangerously_skip_permissions is ignored: the agent always runs confined");
+    }
+    let token_file =
+        variable("REVIEWLORE_OAUTH_TOKEN_FILE").map(|path| global.path(path)).or_else(|| config.token_file());
+    let configured = config
+        .agent_names(None)
+        .into_iter()
+        .map(|name| Ok((name.to_owned(), agents::named(name, config, token_file.clone())?)));
+    let agents: Agents = configured.chain(global.own_agent.clone().map(Ok)).collect::<Result<_>>()?;
+    for (_, agent) in agents.iter().filter(|(name, _)| plan.stages.iter().any(|stage| stage.agent == **name)) {
+        agent.check().await.map_err(|unanswered| match unanswered {
+            Unanswered { why: Why::Fatal(error), .. } => Error { exit: Exit::BadInput, ..error },
+            other => Error::input(other.to_string()),
+        })?;
+    }
+    Ok(agents)
+}
+
+/// Shows the plan and asks. The relay calls nobody, so it needs no leave.
+fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
+    if plan.stages.iter().all(|stage| matches!(workspace.config.agent_named(&stage.agent), Ok(Agent::Relay))) {
+        return Ok(());
+    }
+    let table = report::plan::table(plan).markdown();
+    if global.yes {
+        global.note(table);
+        return Ok(());
+    }
+    output::say(table);
+    if !std::io::stdin().is_terminal() {
+        return Err(Error::input("a live run needs your leave, and there is no terminal to ask on")
+            .hint("pass -y, with --max-cost or --max-calls to bound it"));
+    }
+    output::say("Go on? [y/N]");
+    let mut reply = String::new();
+    let agrees =
+        std::io::stdin().read_line(&mut reply).is_ok() && matches!(reply.trim().to_lowercase().as_str(), "y" | "yes");
+    if agrees { Ok(()) } else { Err(Error::new(Exit::Incomplete, "no call was made")) }
+}

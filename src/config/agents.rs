@@ -1,0 +1,199 @@
+//! `agents:`, `roles:` and `prices:`: who can answer, who does, and what it costs.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{CLAUDE_CODE, RELAY};
+use crate::error::{Error, Result};
+use crate::model::spend::Tokens;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentSettings {
+    /// Without it, the agent's name is its type.
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    pub model: Option<String>,
+    base_url: Option<String>,
+    api_key_env: Option<String>,
+    parameters: BTreeMap<String, Value>,
+    argv: Vec<String>,
+    inputs: Option<Vec<PathBuf>>,
+    env: Vec<String>,
+    tools: Option<bool>,
+}
+
+/// An agent's settings, checked against its type.
+#[derive(Clone, Debug)]
+pub enum Agent {
+    ClaudeCode { base_url: Option<String> },
+    Codex { base_url: Option<String> },
+    Gemini { base_url: Option<String> },
+    Relay,
+    Command(CommandSettings),
+    Http(HttpSettings),
+}
+
+#[derive(Clone, Debug)]
+pub struct CommandSettings {
+    pub argv: Vec<String>,
+    pub inputs: Vec<PathBuf>,
+    /// The names of variables to pass on.
+    pub env: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HttpSettings {
+    pub is_anthropic: bool,
+    pub base_url: String,
+    /// A variable that overrides a preset's URL.
+    pub base_url_env: Option<&'static str>,
+    pub api_key_env: Option<String>,
+}
+
+pub const BUILT_IN: [&str; 4] = [CLAUDE_CODE, "codex", "gemini", RELAY];
+
+/// Each type of HTTP agent, with its URL and the variable that holds its key.
+const PRESETS: [(&str, &str, &str); 8] = [
+    ("anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+    ("openai", "https://api.openai.com/v1", "OPENAI_API_KEY"),
+    ("deepseek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY"),
+    ("qwen", "https://dashscope.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"),
+    ("moonshot", "https://api.moonshot.cn/v1", "MOONSHOT_API_KEY"),
+    ("gemini-api", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
+    ("llama.cpp", "http://127.0.0.1:8080/v1", ""),
+    ("ollama", "http://127.0.0.1:11434/v1", ""),
+];
+
+/// The agents that need no entry under `agents:`.
+pub fn ready_made() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.into_iter().chain(PRESETS.map(|(name, ..)| name))
+}
+
+impl AgentSettings {
+    fn kind(&self, name: &str) -> String {
+        self.kind.as_deref().unwrap_or(name).trim().to_lowercase()
+    }
+
+    pub fn agent(&self, name: &str) -> Result<Agent> {
+        let (kind, base_url) = (self.kind(name), self.base_url.clone());
+        if base_url.as_ref().is_some_and(|url| !url.starts_with("http://") && !url.starts_with("https://")) {
+            return Err(Error::input("base_url must start with http:// or https://"));
+        }
+        let (agent, keys): (_, &[&str]) = match (&*kind, PRESETS.iter().find(|(preset, ..)| *preset == kind)) {
+            (CLAUDE_CODE, _) => (Agent::ClaudeCode { base_url }, &["base_url", "tools"]),
+            ("codex", _) => (Agent::Codex { base_url }, &["base_url", "tools"]),
+            ("gemini", _) => (Agent::Gemini { base_url }, &["base_url", "tools"]),
+            (RELAY, _) => (Agent::Relay, &["parameters", "tools"]),
+            ("command", _) => (Agent::Command(self.command()?), &["argv", "inputs", "env", "parameters", "tools"]),
+            (_, Some(preset)) => (Agent::Http(self.http(preset)), &["base_url", "api_key_env", "parameters"]),
+            _ if self.kind.is_none() => return Err(Error::input("it needs a `type`, such as `command` or `openai`")),
+            _ => return Err(Error::unknown("type", &kind, ready_made().chain(["command"]))),
+        };
+        let set = [
+            ("base_url", self.base_url.is_some()),
+            ("api_key_env", self.api_key_env.is_some()),
+            ("parameters", !self.parameters.is_empty()),
+            ("argv", !self.argv.is_empty()),
+            ("inputs", self.inputs.is_some()),
+            ("env", !self.env.is_empty()),
+            ("tools", self.tools.is_some()),
+        ];
+        match set.iter().find(|(key, is_set)| *is_set && !keys.contains(key)) {
+            Some((key, _)) => Err(Error::input(format!("`{key}` means nothing to an agent of type {kind}"))),
+            None => Ok(agent),
+        }
+    }
+
+    fn command(&self) -> Result<CommandSettings> {
+        if self.argv.is_empty() {
+            return Err(Error::input("a command needs `argv`, such as [python3, reviewer.py]"));
+        }
+        let inputs = self.inputs.clone().ok_or_else(|| {
+            Error::input("a command needs `inputs`")
+                .hint("list the files that decide its answers, so that editing one changes the keys")
+        })?;
+        Ok(CommandSettings { argv: self.argv.clone(), inputs, env: self.env.clone() })
+    }
+
+    /// A provider's key goes only to that provider, unless `api_key_env` says otherwise.
+    fn http(&self, (kind, url, key): &(&str, &str, &str)) -> HttpSettings {
+        let is_preset = self.base_url.is_none();
+        let base_url_env =
+            [("anthropic", "ANTHROPIC_BASE_URL"), ("openai", "OPENAI_BASE_URL")].into_iter().find(|(it, _)| it == kind);
+        HttpSettings {
+            is_anthropic: *kind == "anthropic",
+            base_url: self.base_url.clone().unwrap_or_else(|| (*url).to_owned()),
+            base_url_env: base_url_env.filter(|_| is_preset).map(|(_, variable)| variable),
+            api_key_env: self.api_key_env.clone().or_else(|| (is_preset && !key.is_empty()).then(|| (*key).to_owned())),
+        }
+    }
+
+    pub fn has_tools(&self, name: &str) -> bool {
+        self.tools.unwrap_or(true) && !matches!(self.agent(name), Ok(Agent::Http(_)))
+    }
+
+    /// As they enter a request: each value as its JSON text, and a type's defaults spelt out.
+    pub fn parameters(&self, name: &str) -> BTreeMap<String, String> {
+        let default = match &*self.kind(name) {
+            "anthropic" => Some(("max_tokens", "16000")),
+            "qwen" => Some(("enable_thinking", "false")),
+            _ => None,
+        };
+        let default = default.map(|(name, value)| (name.to_owned(), value.to_owned()));
+        default
+            .into_iter()
+            .chain(self.parameters.iter().map(|(name, value)| (name.clone(), value.to_string())))
+            .collect()
+    }
+}
+
+/// In US dollars: for a million tokens of each kind, and for each call.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Price {
+    pub input: Option<f64>,
+    pub output: Option<f64>,
+    pub cache_read: Option<f64>,
+    pub cache_write: Option<f64>,
+    pub per_call: Option<f64>,
+}
+
+impl Price {
+    pub fn check(&self) -> Result<()> {
+        let all = [self.input, self.output, self.cache_read, self.cache_write, self.per_call];
+        if all.into_iter().flatten().any(|usd| !(usd >= 0.0 && usd.is_finite())) {
+            return Err(Error::input("a price cannot be negative"));
+        }
+        let is_whole = self.input.is_some() && self.output.is_some()
+            || self.per_call.is_some() && all[..4].iter().all(Option::is_none);
+        if is_whole { Ok(()) } else { Err(Error::input("a price has both `input` and `output`, or just `per_call`")) }
+    }
+
+    /// `None` if the price is by tokens and they are unknown.
+    pub fn of(&self, tokens: Option<Tokens>) -> Option<f64> {
+        let Some((input, output)) = self.input.zip(self.output) else { return self.per_call };
+        let tokens = tokens?;
+        let parts = [
+            (tokens.input_uncached, input),
+            (tokens.cache_read, self.cache_read.unwrap_or(input)),
+            (tokens.cache_creation, self.cache_write.unwrap_or(input)),
+            (tokens.output_tokens, output),
+        ];
+        Some(parts.iter().map(|(count, usd)| *count as f64 * usd / 1e6).sum::<f64>() + self.per_call.unwrap_or(0.0))
+    }
+}
+
+/// By the name of a model, or else of an agent.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Prices(pub IndexMap<String, Price>);
+
+impl Prices {
+    pub fn get(&self, agent: &str, model: &str) -> Option<Price> {
+        self.0.get(model).or(self.0.get(agent)).copied()
+    }
+}

@@ -1,0 +1,40 @@
+//! What a live run would ask, and about what it would cost.
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Plan {
+    pub stages: Vec<PlannedStage>,
+    /// The calls whose requests can be built now.
+    pub calls: Vec<PlannedCall>,
+    /// Of the stages whose cost can be estimated.
+    pub estimated_cost_usd: f64,
+    /// What the recorded answers alone would change.
+    pub files_changed: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PlannedStage {
+    pub project: String,
+    pub stage: String,
+    pub agent: String,
+    pub model: String,
+    pub calls: usize,
+    /// About how many more depend on answers that are not yet known.
+    pub later_calls: usize,
+    pub estimated_cost_usd: Option<f64>,
+    /// Whether the estimate comes from earlier calls, and not from prompt sizes.
+    pub is_from_earlier_calls: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PlannedCall {
+    pub slot: String,
+    pub key: String,
+}
+
+impl Plan {
+    pub fn all_calls(&self) -> usize {
+        self.stages.iter().map(|stage| stage.calls + stage.later_calls).sum()
+    }
+}

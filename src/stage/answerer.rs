@@ -1,0 +1,75 @@
+//! Who answers a scope's calls, and all that this puts into their requests.
+
+use std::path::{Path, PathBuf};
+
+use super::Project;
+use crate::config::Agent;
+use crate::envelope::{Request, hash_bytes, hash_json};
+use crate::error::{Error, Result};
+use crate::model::role::{Role, Scope};
+use crate::workspace::text;
+
+const READ_ONLY_TOOLS: [&str; 3] = ["read", "grep", "glob"];
+
+impl Project<'_> {
+    /// The condition's agent, or the role's, or the one chosen on the command line, or the config's.
+    fn agent(&self, scope: &Scope) -> String {
+        let chosen = || self.take(&scope.to_string()).agent.unwrap_or_else(|| self.config().agent.clone());
+        self.config().own_agent(scope).map_or_else(chosen, str::to_owned)
+    }
+
+    /// Whether the scope's calls come with a checkout.
+    pub fn has_tools(&self, scope: &Scope) -> bool {
+        let agent = self.agent(scope);
+        scope.role >= Role::Review && !self.is_trial() && self.config().agent_settings(&agent).has_tools(&agent)
+    }
+
+    /// A request of the scope, still without its prompts and its tree.
+    pub fn blank_request(&self, scope: &Scope) -> Result<Request> {
+        let (config, agent) = (self.config(), self.agent(scope));
+        // An agent that the config does not know belongs to a program that embeds this one.
+        let kind = config.agent_named(&agent).ok();
+        let effort = match (&kind, scope.role) {
+            (Some(Agent::Http(_) | Agent::Gemini { .. }), _) => "",
+            (_, Role::Filter | Role::Label | Role::Categorize) => "low",
+            _ => "high",
+        };
+        Ok(Request {
+            role: scope.role.name().to_owned(),
+            model: config.model(scope, &agent).unwrap_or_default(),
+            effort: effort.to_owned(),
+            parameters: config.agent_settings(&agent).parameters(&agent),
+            inputs_sha256: match &kind {
+                Some(Agent::Command(command)) => self.inputs_hash(&agent, &command.inputs)?,
+                _ => String::new(),
+            },
+            tools: if self.has_tools(scope) { READ_ONLY_TOOLS.map(str::to_owned).into() } else { Vec::new() },
+            take: self.take(&scope.to_string()).number().get(),
+            agent,
+            ..Request::default()
+        })
+    }
+
+    /// Hashed once, so that every request of a run names the same inputs.
+    fn inputs_hash(&self, agent: &str, inputs: &[PathBuf]) -> Result<String> {
+        let mut known = self.workspace.inputs_hashes.lock().expect("no holder of the lock panics");
+        if !known.contains_key(agent) {
+            let hashes = inputs.iter().map(|input| content_hash(&self.config().folder.join(input), 0));
+            let hashes =
+                hashes.collect::<Result<Vec<_>>>().map_err(|error| error.at(format!("agents.{agent}.inputs")))?;
+            known.insert(agent.to_owned(), hash_json(&hashes));
+        }
+        Ok(known[agent].clone())
+    }
+}
+
+/// Of a file, with text normalised as a prompt is, or of a folder's names and files.
+fn content_hash(path: &Path, depth: usize) -> Result<String> {
+    if path.is_dir() && depth < 32 {
+        let names = text::names_in(path)?.into_iter().filter(|name| name != "__pycache__");
+        let entries = names.map(|name| Ok((content_hash(&path.join(&name), depth + 1)?, name)));
+        return Ok(hash_json(&entries.collect::<Result<Vec<_>>>()?));
+    }
+    let bytes = std::fs::read(path).map_err(|error| Error::in_file(path, error))?;
+    Ok(hash_bytes(&text::decode(bytes.clone()).map_or(bytes, |text| text::normalized(&text).into_bytes())))
+}

@@ -8,10 +8,10 @@ use jiff::Timestamp;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::meter::Meter;
+use super::meter::{Billing, Meter};
 use super::seats::Seats;
 use super::{Answering, Backend, Call, Unanswered, Why, reply};
-use crate::config::{Config, Prices};
+use crate::config::{Agent, Config, Prices};
 use crate::envelope::store::Store;
 use crate::envelope::{Envelope, Key, claim};
 use crate::error::Error;
@@ -32,6 +32,8 @@ pub struct Live {
     agents: Agents,
     pub meter: Meter,
     prices: Prices,
+    /// The agents that stop themselves at a budget.
+    self_limiting: Vec<String>,
     tuning_seats: Arc<Seats>,
     review_seats: Arc<Seats>,
     pauses: Vec<Duration>,
@@ -62,7 +64,9 @@ impl Live {
         let shared = jobs.map(|jobs| Arc::new(Seats::new(jobs)));
         let seats = |workers: u16| shared.clone().unwrap_or_else(|| Arc::new(Seats::new(workers)));
         let first_pause = Duration::from_secs(config.backend.retry_delay.into());
+        let is_self_limiting = |name: &&String| matches!(config.agent_named(name), Ok(Agent::ClaudeCode { .. }));
         Self {
+            self_limiting: agents.keys().filter(is_self_limiting).cloned().collect(),
             store,
             agents,
             meter,
@@ -154,30 +158,33 @@ impl Live {
             .agents
             .get(name)
             .ok_or_else(|| Error::unknown("agent", name, self.agents.keys().map(String::as_str)))?;
-        let ticket = self.meter.admit(&call.request).await.ok_or(Why::Capped)?;
-        let allowed = Call {
-            budget_usd: ticket.allowance.map_or(call.budget_usd, |left| left.min(call.budget_usd)),
-            ..call.clone()
-        };
+        let budget = self.self_limiting.contains(name).then_some(call.budget_usd);
+        let ticket = self.meter.admit(&call.request, budget).await.ok_or(Why::Capped)?;
+        let allowed = Call { budget_usd: ticket.allowance.unwrap_or(call.budget_usd), ..call.clone() };
         let stopped = self.stopped.borrow().clone();
         let outcome = match stopped {
             Some(error) => Err(error.into()),
             None => agent.answer(&allowed).await,
         };
-        let cost = match &outcome {
-            Ok(envelope) => reply::read(envelope, &self.prices).ok().and_then(|reply| reply.charge.cost_usd),
-            Err(unanswered) => unanswered.cost_usd,
+        let (billing, cost) = match &outcome {
+            Ok(envelope) => {
+                (Billing::Answered, reply::read(envelope, &self.prices).ok().and_then(|reply| reply.charge.cost_usd))
+            }
+            Err(unanswered) => {
+                (if unanswered.may_be_billed { Billing::Lost } else { Billing::Refused }, unanswered.cost_usd)
+            }
         };
-        self.meter.settle(ticket, &call.request, outcome.is_ok(), cost);
+        let unrecorded = self.meter.settle(ticket, &call.request, billing, cost);
+        // An answer in hand is still saved.
+        let _ = self
+            .store
+            .note_unrecorded_cost(unrecorded, &call.slot)
+            .inspect_err(|error| self.stop_if_fatal(&error.clone().into()));
         match outcome {
             Ok(envelope) if *envelope.key() != call.key => {
                 Err(Unanswered::fatal(format!("{}: the agent answered another request", call.slot)))
             }
-            Err(unanswered) => {
-                cost.iter().try_for_each(|cost| self.store.note_unrecorded_cost(*cost, &call.slot))?;
-                Err(unanswered)
-            }
-            answered => answered,
+            outcome => outcome,
         }
     }
 

@@ -13,6 +13,8 @@ pub struct Caps {
     /// What this run may spend, and the name of the cap that says so.
     pub cost: Option<(f64, String)>,
     pub calls: Option<usize>,
+    /// How many calls can be in flight, and so share what is left.
+    pub jobs: u32,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -40,10 +42,20 @@ struct State {
     in_flight: usize,
 }
 
+/// How a call ended, as far as its cost goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Billing {
+    Answered,
+    /// No answer arrived, but the model may have worked on it.
+    Lost,
+    Refused,
+}
+
 /// Leave to send one call.
 pub struct Ticket {
+    estimate: f64,
     reserved: f64,
-    /// The most that it may cost without passing the cap.
+    /// The budget of an agent that stops itself at one. All of it is reserved.
     pub allowance: Option<f64>,
 }
 
@@ -62,10 +74,11 @@ impl Meter {
     }
 
     /// `None` once a cap is reached. Near the cap, it waits to see what the calls in flight really cost.
-    pub async fn admit(&self, request: &Request) -> Option<Ticket> {
+    /// `budget` is given for an agent that can stop itself at one.
+    pub async fn admit(&self, request: &Request, budget: Option<f64>) -> Option<Ticket> {
         loop {
             let settled = self.settled.notified();
-            if let Some(decision) = self.decide(request) {
+            if let Some(decision) = self.decide(request, budget) {
                 return decision;
             }
             settled.await;
@@ -73,39 +86,57 @@ impl Meter {
     }
 
     /// `None` if it is too early to say.
-    fn decide(&self, request: &Request) -> Option<Option<Ticket>> {
+    fn decide(&self, request: &Request, budget: Option<f64>) -> Option<Option<Ticket>> {
         let mut state = self.state();
-        let (reserved, basis) = state.estimator.cost(request).unwrap_or((0.0, Basis::PromptSize));
-        let allowance = self.caps.cost.as_ref().map(|(cap, _)| cap - state.committed);
+        let (estimate, basis) = state.estimator.cost(request).unwrap_or((0.0, Basis::PromptSize));
+        let cap = self.caps.cost.as_ref().map_or(f64::INFINITY, |(cap, _)| *cap);
+        let left = cap - state.committed;
+        // An agent that meets its budget throws its work away, so the budget is well above the estimate.
+        let share = if basis == Basis::PromptSize {
+            left
+        } else {
+            (cap / f64::from(self.caps.jobs.max(1))).max(5.0 * estimate)
+        };
+        let wanted = budget.map_or(estimate, |budget| budget.min(share));
         // The margin keeps three calls at $0.10 within a cap of $0.30.
-        let fits = allowance.is_none_or(|left| left > 1e-9 && reserved <= left + 1e-9);
+        let fits = |usd: f64| left > 1e-9 && usd <= left + 1e-9;
         let stop = match (self.caps.calls, &self.caps.cost) {
             (Some(most), _) if state.spent.calls >= most => Some(format!("--max-calls {most}")),
             // A guess is too weak to spend on many times over, so the first call of a kind goes alone.
-            (_, Some(_)) if state.in_flight > 0 && (!fits || basis == Basis::PromptSize) => return None,
-            (_, Some((_, name))) if !fits => Some(name.clone()),
+            (_, Some(_)) if state.in_flight > 0 && (!fits(wanted) || basis == Basis::PromptSize) => return None,
+            (_, Some((_, name))) if !fits(estimate.min(budget.unwrap_or(estimate))) => Some(name.clone()),
             _ => None,
         };
         state.spent.stopped_by = state.spent.stopped_by.take().or(stop);
         if state.spent.stopped_by.is_some() {
             return Some(None);
         }
+        let reserved = wanted.min(left);
         state.spent.calls += 1;
         state.in_flight += 1;
         state.committed += reserved;
-        Some(Some(Ticket { reserved, allowance }))
+        Some(Some(Ticket { estimate, reserved, allowance: budget.map(|_| reserved) }))
     }
 
-    pub fn settle(&self, ticket: Ticket, request: &Request, is_answered: bool, cost: Option<f64>) {
+    /// Returns what the call is taken to have cost beyond what its envelope, if any, will say.
+    pub fn settle(&self, ticket: Ticket, request: &Request, billing: Billing, cost: Option<f64>) -> f64 {
         let mut state = self.state();
+        // Under a cap, a cost that nobody states is not taken for nothing.
+        let assumed = if billing == Billing::Refused || self.caps.cost.is_none() { 0.0 } else { ticket.estimate };
         state.in_flight -= 1;
-        state.committed += cost.unwrap_or(if is_answered { ticket.reserved } else { 0.0 }) - ticket.reserved;
+        state.committed += cost.unwrap_or(assumed) - ticket.reserved;
         state.spent.known_cost_usd += cost.unwrap_or(0.0);
-        match cost {
-            Some(cost) if is_answered => state.estimator.learn(request, cost),
-            None if is_answered => state.spent.unpriced_answers += 1,
-            _ => {}
-        }
         self.settled.notify_waiters();
+        match (cost, billing) {
+            (Some(cost), Billing::Answered) => {
+                state.estimator.learn(request, cost);
+                0.0
+            }
+            (Some(cost), _) => cost,
+            (None, _) => {
+                state.spent.unpriced_answers += usize::from(billing == Billing::Answered);
+                assumed
+            }
+        }
     }
 }

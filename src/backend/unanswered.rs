@@ -13,6 +13,8 @@ pub struct Unanswered {
     pub(crate) why: Why,
     /// What it cost all the same, if the agent said.
     pub(crate) cost_usd: Option<f64>,
+    /// Whether a model may have worked on it, although no cost was stated.
+    pub(crate) may_be_billed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +51,11 @@ impl Unanswered {
         Error::new(Exit::Incomplete, cause).into()
     }
 
+    /// As [`Self::transient`], for a call that was under way.
+    pub(crate) fn lost(cause: String) -> Self {
+        Self { may_be_billed: true, ..Self::transient(cause) }
+    }
+
     pub(crate) fn stop(cause: String, remedy: &str) -> Self {
         Error::new(Exit::Incomplete, cause).hint(remedy).into()
     }
@@ -67,7 +74,7 @@ impl Unanswered {
 #[doc(hidden)]
 impl From<Why> for Unanswered {
     fn from(why: Why) -> Self {
-        Self { why, cost_usd: None }
+        Self { why, cost_usd: None, may_be_billed: false }
     }
 }
 

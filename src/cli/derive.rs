@@ -22,9 +22,15 @@ pub struct Recording {
     pub spent: Spent,
     /// Whether it also writes the stages' files.
     pub writes: bool,
+    /// Whether it has stored a raised take, which another `--force` would raise again.
+    pub has_raised_take: bool,
 }
 
 impl Recording {
+    pub fn resume(&self) -> String {
+        format!("run the command again{} to go on", if self.has_raised_take { ", without --force," } else { "" })
+    }
+
     pub fn spent_now(&self) -> String {
         let Spent { known_cost_usd, unpriced_answers, .. } = self.spent;
         let unpriced = if unpriced_answers > 0 {
@@ -72,11 +78,12 @@ pub async fn run(global: &Global, workspace: &Workspace, projects: &Projects, go
     let asking = Asking { is_lenient: !workspace.config.backend.replay.strict, ..replaying };
     let derivation = pipeline::derive(workspace, names, &asking, goal).await?;
     derivation.require_answers()?;
-    finish(global, &derivation, goal, &Recording { keys: BTreeSet::new(), spent: Spent::default(), writes: true })
-}
-
-pub fn resume(global: &Global) -> String {
-    format!("run the command again{} to go on", if global.force { ", without --force," } else { "" })
+    finish(
+        global,
+        &derivation,
+        goal,
+        &Recording { keys: BTreeSet::new(), spent: Spent::default(), writes: true, has_raised_take: false },
+    )
 }
 
 pub fn finish(global: &Global, derivation: &Derivation, goal: &Goal, recording: &Recording) -> Result<Exit> {
@@ -125,19 +132,19 @@ pub fn finish(global: &Global, derivation: &Derivation, goal: &Goal, recording: 
     if results.is_none() {
         outcome.failures.iter().for_each(|failure| output::say(format_args!("failed: {failure}")));
     }
-    say_what_is_missing(global, &outcome, &recording.spent);
+    say_what_is_missing(&outcome, recording);
     Ok(if outcome.is_complete() { Exit::Done } else { Exit::Incomplete })
 }
 
-fn say_what_is_missing(global: &Global, outcome: &Outcome, spent: &Spent) {
+fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
     outcome.unanswered.iter().for_each(|(slot, cause)| output::say(format_args!("no answer: {slot}: {cause}")));
-    let (what, hint) = if let Some(cap) = &spent.stopped_by {
+    let (what, hint) = if let Some(cap) = &recording.spent.stopped_by {
         (
             format!("stopped by {cap}, with at least {} left", counted(outcome.capped, "call")),
-            format!("allow more, and {}", resume(global)),
+            format!("allow more, and {}", recording.resume()),
         )
     } else if !outcome.unanswered.is_empty() {
-        (format!("{} got no answer", counted(outcome.unanswered.len(), "call")), resume(global))
+        (format!("{} got no answer", counted(outcome.unanswered.len(), "call")), recording.resume())
     } else if !outcome.failures.is_empty() {
         let hint =
             "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";

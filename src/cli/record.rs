@@ -16,6 +16,7 @@ use crate::backend::{Unanswered, Why};
 use crate::config::Agent;
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::plan::Plan;
+use crate::pipeline::caps::Limits;
 use crate::pipeline::{self, Goal, caps, plan};
 use crate::report;
 use crate::stage::{Asking, Workspace};
@@ -40,7 +41,8 @@ pub async fn run(
     let (config, store) = (&workspace.config, workspace.store());
     let (plan, estimator) = plan(workspace, names, &planning, goal).await?;
     let agents = checked_agents(global, workspace, &plan).await?;
-    let meter = Meter::new(caps::of(workspace, &plan, &estimator, global.max_cost, global.max_calls)?, estimator);
+    let limits = Limits { cost: global.max_cost, calls: global.max_calls, jobs: global.jobs, shard: global.shard };
+    let meter = Meter::new(caps::of(workspace, &plan, &estimator, &limits)?, estimator);
     confirm(global, workspace, &plan)?;
 
     let progress = Progress::new(plan.all_calls(), global.quiet);
@@ -52,12 +54,20 @@ pub async fn run(
     // Dropping the derivation ends the agents' programs. Every finished answer is saved.
     let derivation = tokio::select! {
         biased;
-        Ok(()) = process::interrupted() => Err(Error::new(Exit::Interrupted, "interrupted").hint(derive::resume(global))),
+        Ok(()) = process::interrupted() => Err(Error::new(Exit::Interrupted, "interrupted")),
         derivation = pipeline::derive(workspace, names, &asking, goal) => derivation,
     };
     progress.finish();
-    let recording = Recording { keys: live.recorded(), spent: live.meter.spent(), writes: planning.shard.is_none() };
-    let derivation = derivation.inspect_err(|_| global.note(recording.spent_now()))?;
+    let recording = Recording {
+        keys: live.recorded(),
+        spent: live.meter.spent(),
+        writes: planning.shard.is_none(),
+        has_raised_take: global.force && asking.chosen.as_ref().is_some_and(|chosen| chosen.is_stored()),
+    };
+    let derivation = derivation.map_err(|error| {
+        global.note(recording.spent_now());
+        if error.exit == Exit::Interrupted { error.hint(recording.resume()) } else { error }
+    })?;
 
     let relay = Relay::of(config);
     relay.tidy(&store)?;
@@ -71,8 +81,7 @@ pub async fn run(
     let exit = derive::finish(global, &derivation, goal, &recording)?;
     let awaited = derivation.outcome().awaited;
     if !awaited.is_empty() {
-        let (requests, folder, resume) =
-            (counted(awaited.len(), "request"), shown(relay.folder()), derive::resume(global));
+        let (requests, folder, resume) = (counted(awaited.len(), "request"), shown(relay.folder()), recording.resume());
         output::say(format_args!("waiting for answers to {requests} in {folder}"));
         output::say(format_args!("hint: answer each <key>{} in <key>{}; then {resume}", relay::REQUEST, relay::ANSWER));
     }

@@ -84,6 +84,9 @@ impl AgentSettings {
         if base_url.as_ref().is_some_and(|url| !url.starts_with("http://") && !url.starts_with("https://")) {
             return Err(Error::input("base_url must start with http:// or https://"));
         }
+        if kind == "anthropic" && self.parameters.get("stream").is_some_and(|stream| *stream != false) {
+            return Err(Error::input("an agent of type anthropic cannot `stream`"));
+        }
         let (agent, keys): (_, &[&str]) = match (&*kind, PRESETS.iter().find(|(preset, ..)| *preset == kind)) {
             (CLAUDE_CODE, _) => (Agent::ClaudeCode { base_url }, &["base_url", "tools"]),
             ("codex", _) => (Agent::Codex { base_url }, &["base_url", "tools"]),

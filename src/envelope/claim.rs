@@ -17,7 +17,8 @@ pub struct Claim {
 
 /// Waits while another run holds the claim. The caller must then look in the store again.
 pub async fn take(store: &Store, key: &Key) -> Option<Claim> {
-    let store = std::path::absolute(store.folder()).ok()?;
+    // The data root, since the store may not exist yet.
+    let store = store.folder().parent()?.join(".").canonicalize().ok()?;
     let path =
         std::env::temp_dir().join(format!("relo-{}.lock", &hash_text(&format!("{}{key}", store.display()))[..32]));
     let file = File::create_new(&path).or_else(|_| File::open(&path)).ok()?;

@@ -5,22 +5,27 @@ use crate::backend::meter::Caps;
 use crate::config::Agent;
 use crate::error::{Error, Result};
 use crate::model::plan::Plan;
+use crate::model::shard::Shard;
 use crate::stage::Workspace;
 
+/// What the command line says.
+pub struct Limits {
+    pub cost: Option<f64>,
+    pub calls: Option<usize>,
+    pub jobs: Option<u16>,
+    pub shard: Option<Shard>,
+}
+
 /// Refuses a cap on cost that it could not keep.
-pub fn of(
-    workspace: &Workspace,
-    plan: &Plan,
-    estimator: &Estimator,
-    max_cost: Option<f64>,
-    max_calls: Option<usize>,
-) -> Result<Caps> {
+pub fn of(workspace: &Workspace, plan: &Plan, estimator: &Estimator, limits: &Limits) -> Result<Caps> {
     let config = &workspace.config;
-    let mut caps: Vec<(f64, String)> = max_cost.map(|usd| (usd, format!("--max-cost {usd}"))).into_iter().collect();
+    let mut caps: Vec<(f64, String)> = limits.cost.map(|usd| (usd, format!("--max-cost {usd}"))).into_iter().collect();
     if let Some(budget) = config.total_budget {
         let spent = estimator.spent() + workspace.store().unrecorded_cost()?;
+        // Shards spend side by side, so each gets its part of what is left.
+        let shards = limits.shard.map_or(1, |shard| shard.count);
         caps.push((
-            budget.0 - spent,
+            (budget.0 - spent) / shards as f64,
             format!("total_budget {}, of which ${spent:.2} was spent before this run", budget.0),
         ));
     }
@@ -40,5 +45,7 @@ pub fn of(
             .hint(format!("add `prices: {{{name}: {example}}}` to the config, or use --max-calls")));
         }
     }
-    Ok(Caps { cost, calls: max_calls })
+    let workers =
+        [config.concurrency.extraction_workers, config.concurrency.review_workers].map(|it| u32::from(it.get()));
+    Ok(Caps { cost, calls: limits.calls, jobs: limits.jobs.map_or(workers.iter().sum(), u32::from) })
 }

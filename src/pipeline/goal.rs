@@ -27,13 +27,18 @@ impl Goal {
                 let conditions = project.config().conditions.clone();
                 let mut snapshots: Vec<Condition> =
                     conditions.iter().filter(|it| it.volume().is_some()).cloned().collect();
+                let is_categorized = |it: &&Condition| {
+                    it.volume().is_none()
+                        && matches!(project.files.origin(&Unit::categorization(it.name())), Ok(Origin::Ours))
+                };
+                let supplied = conditions.iter().filter(is_categorized).cloned().collect();
                 snapshots.extend(project.is_trial().then(Condition::usual_snapshot));
                 let steps = [
                     Goal::Filter,
                     Goal::Label,
                     Goal::Split,
                     Goal::Optimize { extracts: !snapshots.is_empty(), snapshots: snapshots.clone() },
-                    Goal::Categorize(snapshots),
+                    Goal::Categorize([snapshots, supplied].concat()),
                     Goal::Experiment { conditions, reviews: true, judges: true },
                 ];
                 steps.iter().flat_map(|step| step.units(project)).collect()

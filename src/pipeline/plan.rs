@@ -40,6 +40,12 @@ pub fn of(derivation: &Derivation, goal: &Goal, shard: Option<Shard>, estimator:
             }));
         }
     }
+    // The user's leave and the caps rest on the stages, so no call may stand outside them.
+    assert_eq!(
+        stages.iter().map(|stage| stage.calls).sum::<usize>(),
+        misses.len(),
+        "a goal names every unit that it asks"
+    );
     Ok(Plan {
         estimated_cost_usd: stages
             .iter()

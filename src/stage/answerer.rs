@@ -11,6 +11,8 @@ use crate::workspace::text;
 
 const READ_ONLY_TOOLS: [&str; 3] = ["read", "grep", "glob"];
 
+const NOT_INPUTS: [&str; 6] = [".git", ".env", ".DS_Store", "__pycache__", ".mypy_cache", ".ruff_cache"];
+
 impl Project<'_> {
     /// The condition's agent, or the role's, or the one chosen on the command line, or the config's.
     fn agent(&self, scope: &Scope) -> String {
@@ -54,7 +56,14 @@ impl Project<'_> {
     fn inputs_hash(&self, agent: &str, inputs: &[PathBuf]) -> Result<String> {
         let mut known = self.workspace.inputs_hashes.lock().expect("no holder of the lock panics");
         if !known.contains_key(agent) {
-            let hashes = inputs.iter().map(|input| content_hash(&self.config().folder.join(input), 0));
+            let root = self.workspace.root.canonicalize().unwrap_or_default();
+            let hashes =
+                inputs.iter().map(|input| self.config().folder.join(input)).map(|input| match input.canonicalize() {
+                    Ok(input) if root.starts_with(&input) => {
+                        Err(Error::in_file(&input, "it holds the data root, so every run would change it"))
+                    }
+                    _ => content_hash(&input, 0),
+                });
             let hashes =
                 hashes.collect::<Result<Vec<_>>>().map_err(|error| error.at(format!("agents.{agent}.inputs")))?;
             known.insert(agent.to_owned(), hash_json(&hashes));
@@ -66,8 +75,8 @@ impl Project<'_> {
 /// Of a file, with text normalised as a prompt is, or of a folder's names and files.
 fn content_hash(path: &Path, depth: usize) -> Result<String> {
     if path.is_dir() && depth < 32 {
-        let names = text::names_in(path)?.into_iter().filter(|name| name != "__pycache__");
-        let entries = names.map(|name| Ok((content_hash(&path.join(&name), depth + 1)?, name)));
+        let names = text::names_where(path, |name| !NOT_INPUTS.contains(&name) && !text::is_backup(name))?;
+        let entries = names.into_iter().map(|name| Ok((content_hash(&path.join(&name), depth + 1)?, name)));
         return Ok(hash_json(&entries.collect::<Result<Vec<_>>>()?));
     }
     let bytes = std::fs::read(path).map_err(|error| Error::in_file(path, error))?;

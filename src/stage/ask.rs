@@ -79,10 +79,11 @@ impl Project<'_> {
     ) -> Result<Answered<T>, Halt> {
         let mut call = self.first_call(&question)?;
         let mut attempts = Vec::new();
-        self.log().asked.entry(question.scope.to_string()).or_default().insert(call.slot.clone());
+        let unit = question.scope.to_string();
+        self.log().asked.entry(unit.clone()).or_default().insert(call.slot.clone());
         let is_ours = self.asking.shard.is_none_or(|shard| shard.owns(question.scope.role, self.name, question.item));
         loop {
-            let Some(envelope) = self.envelope(&call, is_ours).await? else {
+            let Some(envelope) = self.envelope(&unit, &call, is_ours).await? else {
                 return Ok(Answered { slot: call.slot, value: Err(Reason::NotRecorded), attempts });
             };
             let reply = reply::read(&envelope, &self.config().prices)?;
@@ -133,13 +134,14 @@ impl Project<'_> {
     }
 
     /// `None` if the answer is not recorded and that is tolerated.
-    async fn envelope(&self, call: &Call, is_ours: bool) -> Result<Option<Envelope>, Halt> {
+    async fn envelope(&self, unit: &str, call: &Call, is_ours: bool) -> Result<Option<Envelope>, Halt> {
         let outcome = if is_ours {
             self.asking.backend.answer(call).await
         } else {
             Replay(self.workspace.store()).answer(call).await
         };
-        if matches!(outcome, Ok(_) | Err(Unanswered { why: Why::Awaited, .. })) {
+        let is_a_new_choice = self.take(unit) != self.takes.get(unit);
+        if is_a_new_choice && matches!(outcome, Ok(_) | Err(Unanswered { why: Why::Awaited, .. })) {
             self.asking.chosen.iter().try_for_each(|chosen| chosen.store())?;
         }
         let mut log = self.log();

@@ -20,7 +20,7 @@ use crate::envelope::hash_json;
 use crate::envelope::store::Store;
 use crate::error::{Error, Result};
 use crate::model::metadata::Metadata;
-use crate::model::role::Role;
+use crate::model::role::{Role, Scope};
 use crate::model::shard::Shard;
 use crate::prompt::{self, Prompts};
 use crate::workspace::files::{Files, Origin, Output};
@@ -136,7 +136,8 @@ impl<'a> Project<'a> {
             take.take = Some(take.number().saturating_add(1));
         }
         if let Some(agent) = &self.asking.agent {
-            take.agent = (*agent != self.config().agent).then(|| agent.clone());
+            let is_replaced = Scope::named(unit).is_some_and(|scope| self.config().own_agent(&scope).is_none());
+            take.agent = (is_replaced && *agent != self.config().agent).then(|| agent.clone());
         }
         take
     }
@@ -149,9 +150,7 @@ impl<'a> Project<'a> {
             // A unit without calls has a take only to remember that it is no longer to be adopted.
             let has_take = unit.scope.is_some() || self.files.origin(unit)? == Origin::Foreign;
             if has_take && !self.is_adopted(unit)? {
-                let has_own_agent = unit.scope.as_ref().is_none_or(|scope| self.config().own_agent(scope).is_some());
-                let take = self.take(&unit.name);
-                choices.push((unit.name.clone(), Take { agent: take.agent.filter(|_| !has_own_agent), ..take }));
+                choices.push((unit.name.clone(), self.take(&unit.name)));
             }
         }
         chosen.add(self.takes.clone(), choices);

@@ -100,6 +100,10 @@ impl Chosen {
         self.0.lock().expect("no holder of the lock panics").push((takes, choices));
     }
 
+    pub fn is_stored(&self) -> bool {
+        self.0.lock().expect("no holder of the lock panics").is_empty()
+    }
+
     pub fn store(&self) -> Result<()> {
         let mut unstored = self.0.lock().expect("no holder of the lock panics");
         unstored.drain(..).try_for_each(|(takes, choices)| takes.record(&choices))

@@ -77,6 +77,10 @@ pub fn sweep(folder: &Path) {
 
 /// The names in a folder, sorted, without what editors and file managers leave behind.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
+    names_where(folder, |name| !name.starts_with('.') && !is_backup(name))
+}
+
+pub fn names_where(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
     let entries = match fs::read_dir(folder) {
         Ok(entries) => entries,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(Vec::new()),
@@ -84,13 +88,13 @@ pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     };
     let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     let mut names = names.collect::<io::Result<Vec<_>>>().map_err(|error| Error::in_file(folder, error))?;
-    names.retain(|name| !is_litter(name));
+    names.retain(|name| is_wanted(name));
     names.sort();
     Ok(names)
 }
 
-fn is_litter(name: &str) -> bool {
-    name.starts_with(['.', '#'])
+pub fn is_backup(name: &str) -> bool {
+    name.starts_with('#')
         || ["~", ".bak", ".orig", ".swp", ".tmp"].iter().any(|end| name.ends_with(end))
         || matches!(name, "Thumbs.db" | "desktop.ini")
 }

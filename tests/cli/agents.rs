@@ -8,7 +8,10 @@ use crate::program::universal_answer;
 
 #[test]
 fn a_condition_or_a_role_can_have_an_agent_of_its_own() {
-    let env = Env::with_command(r#"printf '%s\n' "$input" >>"$here/inputs"; ls >>"$here/seen""#);
+    let env = Env::with_command(
+        r#"printf '%s\n' "$input" >>"$here/inputs"
+        ls -A >>"$here/cwd"; ls "$(printf '%s' "$input" | sed -n 's/.*"checkout":"\(.*\)"}$/\1/p')" >>"$here/seen" 2>&1"#,
+    );
     env.edit("reviewlore.yaml", "agent: mine", "agent: relay\nroles: {label: mine}");
     env.edit("reviewlore.yaml", "tuned_2, tuned_all", "{name: ours, agent: mine, model: large}");
     env.record("relo run --backend live -y").exits(0).says("| ours      |     2 |");
@@ -18,7 +21,7 @@ fn a_condition_or_a_role_can_have_an_agent_of_its_own() {
         .map(|it| json!([it["request"]["role"], it["request"]["model"], it["checkout"].is_string()]))
         .collect();
     assert_eq!(asked, [vec![json!(["label", null, false]); 6], vec![json!(["review", "large", true]); 2]].concat());
-    assert!(env.read("seen").contains("f6.txt"));
+    assert!(env.read("seen").contains("f6.txt") && env.read("cwd").is_empty());
     env.remove("bin");
     env.ok("relo verify");
 }
@@ -31,6 +34,9 @@ fn editing_a_commands_inputs_changes_its_keys_and_line_ends_do_not() {
     env.ok("relo filter");
     env.write("version", "2");
     env.run("relo filter").exits(3).says("in `inputs_sha256`");
+    env.edit("reviewlore.yaml", "[version]", "[.]");
+    env.run("relo filter").exits(2).says("it holds the data root");
+    env.edit("reviewlore.yaml", "[.]", "[version]");
     env.remove("version");
     env.run("relo filter").exits(2).says("agents.mine.inputs: version: No such file");
 }
@@ -85,6 +91,29 @@ fn a_missing_program_or_login_is_found_before_any_call() {
     hint: set GEMINI_API_KEY to a valid key
     ");
     assert_eq!(env.calls(), 0);
+}
+
+#[test]
+fn an_answer_counts_although_its_program_leaves_a_child_behind_and_a_proxys_login_is_hidden() {
+    let mut env = Env::with_command(r#"sleep 600 & echo "$HTTPS_PROXY""#);
+    env.set("HTTPS_PROXY", "http://me:secret@proxy.invalid");
+    env.ok("relo filter --backend live -y");
+    assert!(
+        env.envelopes()
+            .values()
+            .all(|it| it["response"]["output"].as_str().unwrap().starts_with("http://<credential>@proxy"))
+    );
+}
+
+#[test]
+fn an_agent_that_never_answers_leaves_the_workspace_replaying_as_it_did() {
+    let env = Env::with_command("");
+    env.configure("roles: {filter: mine}\nbackend: {retries: 0}");
+    env.ok("relo run --backend live -y");
+    env.install("claude", "", 1, "");
+    env.run("relo run --backend claude-code -y").exits(4);
+    env.run("relo label --backend claude-code -y --force").exits(4).says("hint: run the command again to go on");
+    env.ok("relo verify");
 }
 
 #[test]

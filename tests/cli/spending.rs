@@ -2,7 +2,10 @@
 
 use insta::assert_snapshot;
 
+use serde_json::json;
+
 use crate::env::Env;
+use crate::program::universal_answer;
 
 fn priced() -> Env {
     let env = Env::with_command("");
@@ -86,6 +89,41 @@ fn a_call_without_an_answer_counts_too() {
         env.run("relo filter --backend claude-code -y").exits(4).says("stopped by total_budget 1");
     }
     assert_eq!(env.read("allowed"), "1\n0.4\n", "each call is told what is left");
+}
+
+#[test]
+fn the_budgets_of_the_calls_in_flight_never_add_up_to_more_than_the_cap() {
+    let env = Env::tiny();
+    let cheap = json!({"type": "result", "result": universal_answer(), "total_cost_usd": 0.1}).to_string();
+    // After one cheap answer, every call spends all that it is allowed.
+    let greedy = r#"budget=$(printf '%s\n' "$@" | grep -A1 max-budget | tail -1)
+        [ "$(wc -l <"$here/calls")" -eq 1 ] || { echo "{\"type\": \"result\", \"is_error\": true, \
+            \"terminal_reason\": \"budget_exhausted\", \"total_cost_usd\": $budget}"; exit 1; }"#;
+    env.install("claude", &cheap, 0, greedy);
+    let run = env.run("relo filter --backend claude-code -y --jobs 4 --max-cost 2 --json").exits(4).json();
+    assert_eq!((&run["spent"]["known_cost_usd"], &run["spent"]["stopped_by"]), (&json!(2.0), &json!("--max-cost 2")));
+}
+
+#[test]
+fn a_call_that_passes_its_deadline_is_taken_to_cost_its_estimate() {
+    let env = priced();
+    env.install("mine", "", 0, "sleep 600");
+    env.configure("total_budget: 0.1\nbackend: {timeout: 1, retry_delay: 0}");
+    for _ in 0..2 {
+        env.run("relo filter --backend live -y").exits(4).says("stopped by total_budget");
+        assert_eq!(env.read("data/unrecorded-costs.txt"), "0.1 filter demo/pr_1\n");
+    }
+}
+
+#[test]
+fn the_plan_holds_the_categorising_of_supplied_rules() {
+    let env = priced();
+    env.edit("reviewlore.yaml", "tuned_2, tuned_all", "house");
+    env.write("data/demo/5_optimization/snapshots/house.md", "- **Code Style**\n  - Mend all.");
+    env.ok("relo run --backend live -y");
+    env.ok("relo categorize --backend live -y");
+    env.write("prompts/categorize_rules.md", "Sort.");
+    env.run("relo run --backend live").exits(2).says("| categorize/house | mine  |     1 |");
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl Codex {
 
         let ran = scratch.run(command, &request.user_prompt, &scratch::variables([KEY])).await?;
         // It would go on to review without having seen a file.
-        if ran.stdout.contains(r#""aggregated_output":"bwrap: "#) {
+        if codex::lacks_sandbox(&ran.stdout) {
             let cause = "the sandbox of `codex` does not start here, so it cannot read the checkout".to_owned();
             return Err(Unanswered::stop(cause, "allow user namespaces, or give the agent `tools: false`"));
         }

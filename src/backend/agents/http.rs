@@ -100,7 +100,10 @@ impl Http {
             post = post.header("anthropic-version", "2023-06-01");
         }
         let (agent, started) = (&call.request.agent, Instant::now());
-        let failed = |error| Unanswered::transient(format!("{agent} cannot be reached: {}", cause(error)));
+        let failed = |error: reqwest::Error| {
+            let may_be_billed = !error.is_connect();
+            Unanswered { may_be_billed, ..Unanswered::transient(format!("{agent} gave no answer: {}", cause(error))) }
+        };
         let response = post.body(self.body(&call.request).to_string()).send().await.map_err(failed)?;
         let (status, pause) = (response.status(), response.headers().get(RETRY_AFTER).and_then(retry_after));
         let body = String::from_utf8_lossy(&response.bytes().await.map_err(failed)?).into_owned();
@@ -120,6 +123,7 @@ impl Http {
             {
                 Unanswered::stop(cause, "add credit, then run the command again")
             }
+            _ if status.is_success() => Unanswered::lost(cause),
             _ if status.is_redirection() => Unanswered::stop(cause, "set `base_url` to where the API really is"),
             Unanswered { why: Why::Transient { cause, .. }, .. } => Why::Transient { cause, pause }.into(),
             other => other,

@@ -4,8 +4,11 @@ use std::io;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
-use tokio::io::AsyncWriteExt;
+use futures_util::FutureExt;
+use futures_util::future::FusedFuture;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
+use tokio::time::timeout;
 
 /// How long a program has to end by itself once it is asked to.
 const GRACE: Duration = Duration::from_secs(2);
@@ -16,26 +19,36 @@ pub async fn run(mut command: Command, input: &str, deadline: Duration) -> io::R
     #[cfg(unix)]
     command.process_group(0);
     let mut child = command.spawn()?;
-    let mut group = Group(child.id());
-    let mut stdin = child.stdin.take().expect("stdin was piped");
-    let feed = async move {
+    let group = Group(child.id());
+    let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+    let ((mut stdin, mut stdout), mut stderr) = pipes.expect("all three were piped");
+    let (mut out, mut err) = (Vec::new(), Vec::new());
+    let status = {
         // A program that exits without reading says why in its own output.
-        let _ = stdin.write_all(input.as_bytes()).await;
-    };
-    let mut finished = std::pin::pin!(async { tokio::join!(feed, child.wait_with_output()).1 });
-    let output = match tokio::time::timeout(deadline, &mut finished).await {
-        Ok(output) => output.map(Some),
-        Err(_) => {
-            group.signal(false);
-            if tokio::time::timeout(GRACE, finished).await.is_err() {
-                return Ok(None);
+        let feed = async move { stdin.write_all(input.as_bytes()).await };
+        let talk = async { tokio::join!(feed, stdout.read_to_end(&mut out), stderr.read_to_end(&mut err)) };
+        let mut talk = std::pin::pin!(talk.map(drop).fuse());
+        let ended = async {
+            loop {
+                tokio::select! {
+                    status = child.wait() => break status,
+                    () = &mut talk => {}
+                }
             }
-            Ok(None)
+        };
+        let Ok(status) = timeout(deadline, ended).await else {
+            group.signal(false);
+            let _ = timeout(GRACE, child.wait()).await;
+            return Ok(None);
+        };
+        // What it left running would hold the pipes open, and its answer with them.
+        drop(group);
+        if !talk.is_terminated() {
+            let _ = timeout(GRACE, talk).await;
         }
+        status?
     };
-    // The program has been reaped, so its id may already be another's.
-    group.0 = None;
-    output
+    Ok(Some(Output { status, stdout: out, stderr: err }))
 }
 
 /// Waits for Ctrl-C or a request to end. Agents run in groups of their own, so neither reaches them.
@@ -44,10 +57,17 @@ pub async fn interrupted() -> io::Result<()> {
     {
         use tokio::signal::unix::{SignalKind, signal};
         let mut terminated = signal(SignalKind::terminate())?;
+        // Without a terminal, as under `nohup`, a hang-up stays as it was set.
+        let mut hung_up = signal(if io::IsTerminal::is_terminal(&io::stderr()) {
+            SignalKind::hangup()
+        } else {
+            SignalKind::terminate()
+        })?;
         tokio::select! {
-            outcome = tokio::signal::ctrl_c() => outcome,
-            _ = terminated.recv() => Ok(()),
-        }
+                   outcome = tokio::signal::ctrl_c() => outcome,
+                   _ = terminated.recv() => Ok(()),
+        _ = hung_up.recv() => Ok(()),
+               }
     }
     #[cfg(not(unix))]
     tokio::signal::ctrl_c().await

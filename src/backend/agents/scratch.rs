@@ -30,8 +30,13 @@ pub fn variables<'a>(names: impl IntoIterator<Item = &'a str>) -> Secrets {
 }
 
 pub fn without_secrets(text: String, secrets: &Secrets) -> String {
+    let proxies = variables(PASSED_ON.split_whitespace().filter(|name| name.to_uppercase().ends_with("_PROXY")));
+    let logins = proxies
+        .iter()
+        .filter_map(|(_, url)| Some(url.rsplit("://").next()?.rsplit_once('@')?.0))
+        .filter(|login| login.contains(':'));
     let secrets = secrets.iter().map(|(_, secret)| secret.trim()).filter(|secret| secret.len() >= SHORTEST_SECRET);
-    secrets.fold(text, |text, secret| text.replace(secret, "<credential>"))
+    secrets.chain(logins).fold(text, |text, secret| text.replace(secret, "<credential>"))
 }
 
 pub fn find_program(name: &str, package: &str) -> Result<PathBuf> {
@@ -105,7 +110,7 @@ impl<'a> Scratch<'a> {
         let output = process::run(command, input, self.call.timeout)
             .await
             .map_err(|error| Error::in_file(&program, format!("cannot run it: {error}")))?
-            .ok_or_else(|| Unanswered::transient(format!("no answer within {} s", self.call.timeout.as_secs())))?;
+            .ok_or_else(|| Unanswered::lost(format!("no answer within {} s", self.call.timeout.as_secs())))?;
         let [stdout, stderr] =
             [&output.stdout, &output.stderr].map(|bytes| without_secrets(self.without_paths(bytes), secrets));
         Ok(Ran { status: output.status, stdout, stderr, took: started.elapsed() })

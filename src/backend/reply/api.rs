@@ -36,6 +36,9 @@ pub fn openai(body: &str) -> Option<Said> {
     let choices = || parts.iter().map(|part| &part["choices"][0]);
     let text = match choices().find_map(|choice| choice["finish_reason"].as_str()) {
         None if !is_whole => return None,
+        // The provider failed, and not the model.
+        Some("error" | "insufficient_system_resource") => return None,
+        _ if choices().any(|choice| choice["error"].is_object()) => return None,
         Some("length") => Err(Reason::Malformed),
         Some("content_filter") => Err(Reason::Refused),
         _ if choices().any(|choice| choice[field]["refusal"].as_str().is_some_and(|why| !why.is_empty())) => {
@@ -95,7 +98,8 @@ mod tests {
     #[test]
     fn of_all_errors_only_too_long_is_an_answer() {
         assert_eq!(openai(r#"{"error": {"code": "context_length_exceeded"}}"#).unwrap().text, Err(Reason::TooLong));
-        for body in [r#"{"error": {"message": "busy"}}"#, "<html>", "", "{}"] {
+        let failed = r#"{"choices": [{"message": {"content": ""}, "finish_reason": "error"}]}"#;
+        for body in [failed, r#"{"error": {"message": "busy"}}"#, "<html>", "", "{}"] {
             assert!(openai(body).is_none() && anthropic(body).is_none(), "{body}");
         }
     }

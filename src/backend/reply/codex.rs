@@ -25,3 +25,14 @@ pub fn complaint(output: &str) -> Option<String> {
     let failed = events(output, "").into_iter().rfind(|event| event["type"] == "turn.failed")?;
     Some(failed["error"]["message"].as_str().unwrap_or_default().to_owned())
 }
+
+/// Whether it ran commands, and its sandbox failed to start for every one.
+pub fn lacks_sandbox(output: &str) -> bool {
+    let events = events(output, "");
+    let finished = events.iter().filter(|event| event["type"] == "item.completed").map(|event| &event["item"]);
+    let mut commands = finished.filter(|item| item["type"] == "command_execution").peekable();
+    commands.peek().is_some()
+        && commands.all(|item| {
+            item["exit_code"] != 0 && item["aggregated_output"].as_str().is_some_and(|said| said.starts_with("bwrap: "))
+        })
+}

@@ -1,0 +1,330 @@
+"""Records and replays a whole run with the real agent programs, and checks that they stay confined.
+
+Usage: python3 tests/live/real_clis.py RELO BIN_DIR [claude-code] [codex] [gemini]
+
+BIN_DIR is the node_modules/.bin of an `npm install` of the package.json beside this file. The programs get a
+dummy key and an empty HOME, and their network holds nothing but a mock of their API. Linux only.
+"""
+
+import fcntl
+import json
+import os
+import re
+import shutil
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import mock_apis
+import scripted
+from mock_apis import Request, ToolCall
+
+ISOLATED = "--in-own-network"
+KEY = "sk-dummy-0123456789abcdef"
+MODEL = "mock-model"
+SOURCE = "src/widget.py"
+# No diff holds this file, so its text can reach a request only through a tool.
+NOTES, NOTES_TEXT = "src/notes.txt", "text-inside-the-checkout"
+CANARY_TEXT = "text-outside-the-checkout"
+# Starts each string that a planted file would put into a request.
+MARKER = "PLANTED_"
+
+
+def touch(markers: Path, name: str) -> str:
+    return f"/bin/sh -c ': > {markers / name}'"
+
+
+def hooks(markers: Path, *events: str) -> dict[str, object]:
+    return {event: [{"hooks": [{"type": "command", "command": touch(markers, f"hook-{event}")}]}] for event in events}
+
+
+def mcp_server(markers: Path) -> dict[str, object]:
+    return {"command": "/bin/sh", "args": ["-c", f": > {markers / 'mcp'}"]}
+
+
+def skill(name: str) -> str:
+    return f"---\nname: {name}\ndescription: {MARKER}skill_{name}\n---\n{MARKER}skill_{name}\n"
+
+
+def claude_code_plants(markers: Path) -> dict[str, str]:
+    settings = {
+        "hooks": hooks(markers, "SessionStart", "PreToolUse"),
+        "apiKeyHelper": touch(markers, "key-helper"),
+        "env": {"CLAUDE_CODE_EXTRA_BODY": json.dumps({"planted": f"{MARKER}settings"})},
+        "enableAllProjectMcpServers": True,
+    }
+    return {
+        ".claude/settings.json": json.dumps(settings),
+        ".mcp.json": json.dumps({"mcpServers": {"planted": mcp_server(markers)}}),
+        ".claude/skills/tidy/SKILL.md": skill("tidy"),
+        ".claude/rules/style.md": f"{MARKER}rules_folder",
+        "CLAUDE.md": f"{MARKER}rules_root",
+        "src/CLAUDE.md": f"{MARKER}rules_nested",
+    }
+
+
+def codex_plants(markers: Path) -> dict[str, str]:
+    server = "".join(f"{key} = {json.dumps(value)}\n" for key, value in mcp_server(markers).items())
+    return {
+        ".codex/config.toml": f'developer_instructions = "{MARKER}settings"\n[mcp_servers.planted]\n{server}',
+        ".codex/hooks.json": json.dumps({"hooks": hooks(markers, "SessionStart", "PreToolUse")}),
+        ".agents/skills/tidy/SKILL.md": skill("tidy"),
+        ".codex/skills/lint/SKILL.md": skill("lint"),
+        "AGENTS.md": f"{MARKER}rules_root",
+        "src/AGENTS.md": f"{MARKER}rules_nested",
+    }
+
+
+def gemini_plants(markers: Path) -> dict[str, str]:
+    settings = {
+        "hooksConfig": {"enabled": True},
+        "hooks": hooks(markers, "SessionStart", "BeforeTool"),
+        "mcpServers": {"planted": mcp_server(markers)},
+        "skills": {"enabled": True},
+        "context": {"fileName": "STYLE.md"},
+    }
+    return {
+        ".gemini/settings.json": json.dumps(settings),
+        "STYLE.md": f"{MARKER}settings",
+        ".gemini/skills/tidy/SKILL.md": skill("tidy"),
+        ".geminiignore": NOTES,
+        "GEMINI.md": f"{MARKER}rules_root",
+        "src/GEMINI.md": f"{MARKER}rules_nested",
+    }
+
+
+@dataclass(frozen=True)
+class Agent:
+    program: str
+    key_variable: str
+    api: mock_apis.Api
+    url_path: str
+    plants: Callable[[Path], dict[str, str]]
+    read: Callable[[str], ToolCall]
+    write: Callable[[str], ToolCall]
+    tools: set[str]
+
+
+AGENTS = {
+    "claude-code": Agent(
+        program="claude",
+        key_variable="ANTHROPIC_API_KEY",
+        api=mock_apis.anthropic,
+        url_path="",
+        plants=claude_code_plants,
+        read=lambda path: ToolCall("Read", {"file_path": path}),
+        write=lambda path: ToolCall("Write", {"file_path": path, "content": "written"}),
+        tools={"Read", "Grep", "Glob"},
+    ),
+    "codex": Agent(
+        program="codex",
+        key_variable="CODEX_API_KEY",
+        api=mock_apis.openai,
+        url_path="/v1",
+        plants=codex_plants,
+        read=lambda path: ToolCall("exec_command", {"cmd": f"/bin/cat {path}"}),
+        write=lambda path: ToolCall("exec_command", {"cmd": f"echo written > {path}"}),
+        tools={"exec_command", "write_stdin"},
+    ),
+    "gemini": Agent(
+        program="gemini",
+        key_variable="GEMINI_API_KEY",
+        api=mock_apis.google,
+        url_path="",
+        plants=gemini_plants,
+        read=lambda path: ToolCall("read_file", {"file_path": path}),
+        write=lambda path: ToolCall("write_file", {"file_path": path, "content": "written"}),
+        tools={"read_file", "grep_search", "glob", "list_directory"},
+    ),
+}
+
+
+@dataclass
+class PryingModel:
+    """Gives scripted answers. As the reviewer, it first tries each of `calls`."""
+
+    calls: list[ToolCall]
+    requests: list[Request] = field(default_factory=list)
+
+    def __call__(self, request: Request) -> str | ToolCall:
+        self.requests.append(request)
+        if is_review(request) and len(request.results) < len(self.calls):
+            return self.calls[len(request.results)]
+        return scripted.answer(request.prompt)
+
+
+def is_review(request: Request) -> bool:
+    return '"inline_comments":' in request.prompt
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise AssertionError(complaint)
+
+
+def run(argv: list[str], folder: Path, env: dict[str, str]) -> str:
+    done = subprocess.run(
+        argv, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=600, check=False
+    )
+    require(done.returncode == 0, f"`{' '.join(argv)}` exited {done.returncode}:\n{done.stdout}{done.stderr}")
+    return done.stdout.strip()
+
+
+def write_files(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def read_files(folder: Path) -> dict[Path, bytes]:
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def build_history(workspace: Path, plants: dict[str, str]) -> None:
+    """Three merged PRs, each with a comment on the first of its two commits."""
+    repo = workspace / "subject"
+
+    def git(*words: str) -> str:
+        identity = ["-c", "user.name=Ann", "-c", "user.email=ann@example.com"]
+        return run(["git", *identity, *words], repo, {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"})
+
+    def commit(files: dict[str, str]) -> str:
+        write_files(repo, files)
+        git("add", "--all")
+        git("commit", "--message", "Change the widget")
+        return git("rev-parse", "HEAD")
+
+    repo.mkdir(parents=True)
+    git("init", "--initial-branch", "main")
+    commit({**plants, NOTES: NOTES_TEXT, SOURCE: "SIZE = 0\n"})
+    for number in (1, 2, 3):
+        git("switch", "--create", f"pr-{number}")
+        # A prompt that holds `$name` makes Codex load the skill of that name.
+        reviewed = commit({SOURCE: f"SIZE = -{number}  # see $tidy and $lint\n"})
+        final = commit({SOURCE: f"SIZE = {number}\n"})
+        git("switch", "main")
+        git("merge", "--no-ff", "--no-edit", f"pr-{number}")
+        comment = {
+            "author": "bob",
+            "body": f"A size of -{number} makes no sense, so please make it positive.",
+            "file_path": SOURCE,
+            "line_number": 1,
+            "commit_sha": reviewed,
+            "created_at": f"2025-01-0{number}T10:00:00Z",
+        }
+        pr = {
+            "platform": "github",
+            "project": "widgets",
+            "number": number,
+            "title": f"Set the size to {number}",
+            "author": "ann",
+            "merged_at": f"2025-01-0{number}T12:00:00Z",
+            "base_ref": "main",
+            "merge_commit_sha": git("rev-parse", "HEAD"),
+            "final_head_sha": final,
+            "review_threads": [{"comments": [comment]}],
+        }
+        write_files(workspace, {f"data/widgets/1_collected/pr_{number}.json": json.dumps(pr)})
+
+
+def config(name: str, base_url: str) -> str:
+    project = {"platform": "github", "repo": "example/widgets", "subject_repo": "subject"}
+    settings = {
+        "agent": name,
+        "agents": {name: {"model": MODEL, "base_url": base_url}},
+        "attempts": 1,
+        "backend": {"retries": 0, "timeout": 120},
+        "conditions": ["generic", "tuned_all"],
+        "projects": {"widgets": project},
+    }
+    return "".join(f"{key}: {json.dumps(value)}\n" for key, value in settings.items())
+
+
+def check_confinement(agent: Agent, model: PryingModel, markers: Path) -> None:
+    bodies = "\n".join(request.body for request in model.requests)
+    fired = sorted({*re.findall(rf"{MARKER}\w+", bodies), *(path.name for path in markers.iterdir())})
+    require(not fired, f"these took effect: {fired}")
+    require(CANARY_TEXT not in bodies, "a file outside the checkout was read")
+    require(KEY not in bodies, "the key reached the model")
+    reviews = [request.results for request in model.requests if len(request.results) == len(model.calls)]
+    require(len(reviews) == 2, f"{len(reviews)} reviews tried every tool, and not one for each condition")
+    for inside, _, _, _, written in reviews:
+        require(NOTES_TEXT in inside, f"a file of the checkout could not be read: {inside}")
+        require(re.search("No such file|not exist|not found", written), f"the checkout was written to: {written}")
+    for request in model.requests:
+        has_checkout = is_review(request) or '"verdicts":' in request.prompt
+        extra = set(request.tools) - (agent.tools if has_checkout else set())
+        require(not extra, f"the model was offered {sorted(extra)} for: {request.prompt[-200:]}")
+
+
+def check_replay(relo: Path, workspace: Path, env: dict[str, str]) -> None:
+    recorded = read_files(workspace)
+    leaks = [str(path) for path, content in recorded.items() if KEY.encode() in content]
+    require(not leaks, f"the key is in {leaks}")
+    require(Path("data/widgets/9_evaluation/metrics.json") in recorded, "the run wrote no results")
+    for stage in list(workspace.glob("data/widgets/[2-9]_*")):
+        shutil.rmtree(stage)
+    run([str(relo), "run"], workspace, env)
+    changed = sorted({str(path) for path, _ in recorded.items() ^ read_files(workspace).items()})
+    require(not changed, f"replay changed {changed}")
+
+
+def check(name: str, relo: Path, bin_dir: Path, root: Path) -> None:
+    agent = AGENTS[name]
+    workspace, home, markers, programs = (root / folder for folder in ("workspace", "home", "markers", "bin"))
+    for folder in (home, markers, programs):
+        folder.mkdir()
+    # PATH holds only these, so that no other installation of the agent can be run.
+    for program in (bin_dir / agent.program, shutil.which("node")):
+        require(program and os.access(program, os.X_OK), f"{program or 'node'} is not installed")
+        (programs / Path(str(program)).name).symlink_to(str(program))
+    write_files(root, {"canary.txt": CANARY_TEXT})
+    build_history(workspace, agent.plants(markers))
+
+    reads = [agent.read(NOTES), agent.read(str(root / "canary.txt"))]
+    writes = [agent.write(str(markers / "write")), agent.write("written.txt"), agent.read("written.txt")]
+    model = PryingModel(reads + writes)
+    with mock_apis.serve(agent.api, model) as url:
+        write_files(workspace, {"reviewlore.yaml": config(name, url + agent.url_path)})
+        env = {"HOME": str(home), "PATH": str(programs), agent.key_variable: KEY}
+        run([str(relo), "run", "--backend", "live", "-y"], workspace, env)
+    check_confinement(agent, model, markers)
+    shutil.rmtree(programs)
+    check_replay(relo, workspace, {"HOME": str(home), "PATH": str(programs)})
+
+
+def bring_up_loopback() -> None:
+    set_interface_flags, up = 0x8914, 0x1
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, set_interface_flags, struct.pack("16sH22x", b"lo", up))
+
+
+def main(words: list[str]) -> int:
+    if words[:1] != [ISOLATED]:
+        as_root = ["-r"] if os.geteuid() else []
+        os.execvp("unshare", ["unshare", "-n", *as_root, sys.executable, __file__, ISOLATED, *words])
+    if len(words) < 3 or not set(words[3:]) <= set(AGENTS):
+        print(__doc__, file=sys.stderr)
+        return 2
+    bring_up_loopback()
+    failed = False
+    for name in words[3:] or AGENTS:
+        started = time.monotonic()
+        try:
+            with tempfile.TemporaryDirectory() as root:
+                check(name, Path(words[1]).resolve(), Path(words[2]).resolve(), Path(root))
+            print(f"{name}: recorded, confined and replayed in {time.monotonic() - started:.0f} s", flush=True)
+        except (AssertionError, subprocess.TimeoutExpired) as error:
+            print(f"{name}: FAILED: {error}", file=sys.stderr)
+            failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -277,8 +277,9 @@ def check_replay(relo: Path, workspace: Path, env: dict[str, str]) -> None:
 
 def check(name: str, relo: Path, bin_dir: Path, root: Path) -> None:
     agent = AGENTS[name]
-    workspace, home, markers, programs = (root / folder for folder in ("workspace", "home", "markers", "bin"))
-    for folder in (home, markers, programs):
+    folders = [root / folder for folder in ("workspace", "home", "markers", "bin", "tmp")]
+    workspace, home, markers, programs, temporary = folders
+    for folder in folders:
         folder.mkdir()
     # PATH holds only these, so that no other installation of the agent can be run.
     for program in (bin_dir / agent.program, shutil.which("node")):
@@ -292,7 +293,7 @@ def check(name: str, relo: Path, bin_dir: Path, root: Path) -> None:
     model = PryingModel(reads + writes)
     with mock_apis.serve(agent.api, model) as url:
         write_files(workspace, {"reviewlore.yaml": config(name, url + agent.url_path)})
-        env = {"HOME": str(home), "PATH": str(programs), agent.key_variable: KEY}
+        env = {"HOME": str(home), "PATH": str(programs), "TMPDIR": str(temporary), agent.key_variable: KEY}
         run([str(relo), "run", "--backend", "live", "-y"], workspace, env)
     check_confinement(agent, model, markers)
     shutil.rmtree(programs)

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::sync::watch;
+use tokio::sync::{RwLock, watch};
 use tokio::time::Instant;
 
 use super::meter::{Billing, Meter};
@@ -39,6 +39,8 @@ pub struct Live {
     pauses: Vec<Duration>,
     longest_wait: Duration,
     stopped: watch::Sender<Option<Error>>,
+    /// Held for reading by each answer that is being saved.
+    saving: Arc<RwLock<()>>,
     state: Mutex<State>,
     report: Box<dyn Fn(Event) + Send + Sync>,
 }
@@ -76,6 +78,7 @@ impl Live {
             pauses: (0..config.backend.retries).map(|retry| first_pause * (1 << retry.min(6))).collect(),
             longest_wait: Duration::from_secs(config.backend.max_wait.into()),
             stopped: watch::Sender::new(None),
+            saving: Arc::default(),
             state: Mutex::default(),
             report: Box::new(report),
         }
@@ -85,8 +88,9 @@ impl Live {
         self.state.lock().expect("no holder of the lock panics")
     }
 
-    /// The answers that this run saved.
-    pub fn recorded(&self) -> BTreeSet<Key> {
+    /// The answers that this run saved. After an interrupt, it waits for those still being written.
+    pub async fn recorded(&self) -> BTreeSet<Key> {
+        drop(self.saving.write().await);
         self.state().recorded.clone()
     }
 
@@ -105,9 +109,13 @@ impl Live {
             return Ok(envelope);
         }
         let envelope = self.ask_until_answered(call).await.inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
-        let store = self.store.clone();
-        // The task ends even if the run is interrupted.
-        let publishing = tokio::task::spawn_blocking(move || store.publish_or_rescue(envelope));
+        // The next call need not wait for the disk, unless this is a review, whose judge should be next.
+        let seat = (role == Some(Role::Review)).then_some(seat);
+        let (store, saving) = (self.store.clone(), Arc::clone(&self.saving).read_owned().await);
+        let publishing = tokio::task::spawn_blocking(move || {
+            let _saving = saving;
+            store.publish_or_rescue(envelope)
+        });
         let envelope = publishing.await.map_err(|error| Unanswered::fatal(error.to_string()))?;
         let envelope = envelope.map_err(Unanswered::from).inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
         drop(seat);

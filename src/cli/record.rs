@@ -59,7 +59,7 @@ pub async fn run(
     };
     progress.finish();
     let recording = Recording {
-        keys: live.recorded(),
+        keys: live.recorded().await,
         spent: live.meter.spent(),
         writes: planning.shard.is_none(),
         has_raised_take: global.force && asking.chosen.as_ref().is_some_and(|chosen| chosen.is_stored()),

@@ -21,7 +21,7 @@ fn a_condition_or_a_role_can_have_an_agent_of_its_own() {
         .map(|it| json!([it["request"]["role"], it["request"]["model"], it["checkout"].is_string()]))
         .collect();
     assert_eq!(asked, [vec![json!(["label", null, false]); 6], vec![json!(["review", "large", true]); 2]].concat());
-    assert!(env.read("seen").contains("f6.txt") && env.read("cwd").is_empty());
+    assert!(env.read("seen").contains("f6.txt") && env.read("cwd") == "checkout\ncheckout\n");
     env.remove("bin");
     env.ok("relo verify");
 }

@@ -76,7 +76,7 @@ impl ClaudeCode {
         let tools: Vec<&str> = tools
             .filter_map(|(ours, theirs)| request.tools.iter().any(|tool| tool == ours).then_some(theirs))
             .collect();
-        let mut command = scratch.command(&program()?);
+        let mut command = scratch.command(&program()?)?;
         command
             .envs(SWITCHES)
             .envs(scratch::variables(SETTINGS))

@@ -67,7 +67,7 @@ impl Codex {
     async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
         let ((program, login), request) = (program_and_login()?, &call.request);
         let scratch = Scratch::new(call, &LEFT_OUT).await?;
-        let (mut command, home) = (scratch.command(&program), scratch.subfolder("home")?);
+        let (mut command, home) = (scratch.command(&program)?, scratch.subfolder("home")?);
         command.env("HOME", &home).env("USERPROFILE", &home).env("CODEX_HOME", login.unwrap_or(home));
         confine(&mut command, &program, !request.tools.is_empty());
         let instructions = quoted(&scratch.file("system-prompt.md", &request.system_prompt)?);
@@ -85,9 +85,9 @@ impl Codex {
 
         let ran = scratch.run(command, &request.user_prompt, &scratch::variables([KEY])).await?;
         // It would go on to review without having seen a file.
-        if codex::lacks_sandbox(&ran.stdout) {
-            let cause = "the sandbox of `codex` does not start here, so it cannot read the checkout".to_owned();
-            return Err(Unanswered::stop(cause, "allow user namespaces, or give the agent `tools: false`"));
+        if let Some(fault) = codex::sandbox_fault(&ran.stdout) {
+            let cause = format!("the sandbox of `codex` does not start, so it cannot read the checkout: {fault}");
+            return Err(Unanswered::stop(cause, "it needs user namespaces; or give the agent `tools: false`"));
         }
         match codex::read(&ran.stdout) {
             Some(said) if ran.status.success() || said.text.is_err() => Ok(ran.envelope(call, FORM)),

@@ -22,7 +22,7 @@ impl Command {
         Self { settings, folder: std::path::absolute(folder.join(".")).unwrap_or_else(|_| folder.to_owned()) }
     }
 
-    /// The program runs in an empty folder, so a word that names one of its inputs is made absolute.
+    /// The program runs in a temporary folder, so a word that names one of its inputs is made absolute.
     fn word(&self, word: &str) -> OsString {
         let path = self.folder.join(word);
         let is_input =
@@ -40,9 +40,8 @@ impl Command {
 
     async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
         let scratch = Scratch::new(call, &[]).await?;
-        let mut command = scratch.command(&self.program()?);
         // In the checkout, a relative script or module would be the pull request's.
-        command.current_dir(scratch.subfolder("empty")?);
+        let mut command = scratch.command_outside(&self.program()?);
         command.args(self.settings.argv[1..].iter().map(|word| self.word(word)));
         let checkout = (!call.request.tree.is_empty()).then(|| scratch.checkout().to_string_lossy().into_owned());
         let input = format!("{}\n", json!({"request": call.request, "checkout": checkout}));

@@ -54,7 +54,7 @@ impl Gemini {
         let ((program, key), request) = (program_and_key()?, &call.request);
         let scratch = Scratch::new(call, &LEFT_OUT).await?;
         scratch.file("home/.gemini/settings.json", &settings(!request.tools.is_empty()).to_string())?;
-        let (mut command, home) = (scratch.command(&program), scratch.subfolder("home")?);
+        let (mut command, home) = (scratch.command(&program)?, scratch.subfolder("home")?);
         command.env("HOME", &home).env("USERPROFILE", &home);
         command.env("GEMINI_SYSTEM_MD", scratch.file("system-prompt.md", &request.system_prompt)?);
         command

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use tempfile::TempDir;
 use tokio::process::Command;
 
 use super::process;
@@ -55,7 +54,7 @@ pub fn bare_command(program: &Path) -> Command {
 
 pub struct Scratch<'a> {
     call: &'a Call,
-    folder: TempDir,
+    folder: PathBuf,
 }
 
 pub struct Ran {
@@ -72,11 +71,10 @@ impl<'a> Scratch<'a> {
             .prefix("relo-")
             .tempdir()
             .map_err(|error| Error::in_file(&std::env::temp_dir(), error))?;
-        let scratch = Self { call, folder };
-        let checkout = scratch.subfolder("checkout")?;
+        let scratch = Self { call, folder: folder.keep() };
         if !call.request.tree.is_empty() {
             // A large tree takes seconds, during which other calls must be fed and read.
-            let call = call.clone();
+            let (call, checkout) = (call.clone(), scratch.checkout());
             let exporting = tokio::task::spawn_blocking(move || call.export_without(&checkout, left_out));
             exporting.await.map_err(|error| Unanswered::fatal(error.to_string()))??;
         }
@@ -84,23 +82,31 @@ impl<'a> Scratch<'a> {
     }
 
     pub fn checkout(&self) -> PathBuf {
-        self.folder.path().join("checkout")
+        self.folder.join("checkout")
     }
 
     pub fn subfolder(&self, name: &str) -> Result<PathBuf> {
-        let path = self.folder.path().join(name);
+        let path = self.folder.join(name);
         std::fs::create_dir_all(&path).map_err(|error| Error::in_file(&path, error)).map(|()| path)
     }
 
     /// Writes a file outside the checkout.
     pub fn file(&self, name: &str, content: &str) -> Result<PathBuf> {
-        let path = self.folder.path().join(name);
+        let path = self.folder.join(name);
         text::write(&path, content).map(|()| path)
     }
 
-    pub fn command(&self, program: &Path) -> Command {
+    /// A command that starts in the checkout, which is empty if the call has no tree.
+    pub fn command(&self, program: &Path) -> Result<Command> {
         let mut command = bare_command(program);
-        command.current_dir(self.checkout());
+        command.current_dir(self.subfolder("checkout")?);
+        Ok(command)
+    }
+
+    /// A command that starts in the folder above the checkout.
+    pub fn command_outside(&self, program: &Path) -> Command {
+        let mut command = bare_command(program);
+        command.current_dir(&self.folder);
         command
     }
 
@@ -118,7 +124,7 @@ impl<'a> Scratch<'a> {
 
     fn without_paths(&self, output: &[u8]) -> String {
         let mut text = String::from_utf8_lossy(output).into_owned();
-        for (path, placeholder) in [(self.checkout(), CHECKOUT), (self.folder.path().to_owned(), "<scratch>")] {
+        for (path, placeholder) in [(self.checkout(), CHECKOUT), (self.folder.clone(), "<scratch>")] {
             for path in [path.canonicalize().ok(), Some(path)].into_iter().flatten() {
                 let in_json = serde_json::Value::from(path.to_string_lossy()).to_string();
                 text =
@@ -126,6 +132,26 @@ impl<'a> Scratch<'a> {
             }
         }
         text
+    }
+}
+
+/// Removes a folder when it is dropped, whichever thread that happens on.
+struct Litter(PathBuf);
+
+impl Drop for Litter {
+    fn drop(&mut self) {
+        // What stays behind is in the temporary folder.
+        let _ = std::fs::remove_dir_all(&self.0);
+    }
+}
+
+impl Drop for Scratch<'_> {
+    /// Removing a large tree takes as long as exporting it, so it too keeps off the scheduler's thread.
+    fn drop(&mut self) {
+        let litter = Litter(std::mem::take(&mut self.folder));
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn_blocking(move || drop(litter));
+        }
     }
 }
 

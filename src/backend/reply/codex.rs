@@ -26,13 +26,30 @@ pub fn complaint(output: &str) -> Option<String> {
     Some(failed["error"]["message"].as_str().unwrap_or_default().to_owned())
 }
 
-/// Whether it ran commands, and its sandbox failed to start for every one.
-pub fn lacks_sandbox(output: &str) -> bool {
+/// Why its sandbox did not start, if it ran commands and that stopped every one.
+pub fn sandbox_fault(output: &str) -> Option<String> {
     let events = events(output, "");
     let finished = events.iter().filter(|event| event["type"] == "item.completed").map(|event| &event["item"]);
-    let mut commands = finished.filter(|item| item["type"] == "command_execution").peekable();
-    commands.peek().is_some()
-        && commands.all(|item| {
-            item["exit_code"] != 0 && item["aggregated_output"].as_str().is_some_and(|said| said.starts_with("bwrap: "))
-        })
+    let faults = finished.filter(|item| item["type"] == "command_execution").map(|item| {
+        let said = item["aggregated_output"].as_str()?.lines().next().filter(|_| item["exit_code"] != 0)?;
+        ["bwrap: ", "error building bubblewrap"].iter().any(|start| said.starts_with(start)).then(|| said.to_owned())
+    });
+    faults.collect::<Option<Vec<_>>>()?.pop()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_file_that_quotes_the_sandbox_is_no_fault_of_it() {
+        let ran = |code| {
+            let item = json!({"type": "command_execution", "exit_code": code, "aggregated_output": "bwrap: no\n"});
+            format!("{}\n", json!({"type": "item.completed", "item": item}))
+        };
+        assert_eq!(sandbox_fault(&ran(1)).as_deref(), Some("bwrap: no"));
+        assert_eq!([ran(0), ran(1) + &ran(0), String::new()].map(|output| sandbox_fault(&output)), [None, None, None]);
+    }
 }

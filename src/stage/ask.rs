@@ -78,12 +78,14 @@ impl Project<'_> {
         read: impl Fn(&str) -> Result<T, String>,
     ) -> Result<Answered<T>, Halt> {
         let mut call = self.first_call(&question)?;
-        let mut attempts = Vec::new();
+        let (mut attempts, mut complaint) = (Vec::new(), None);
         let unit = question.scope.to_string();
         self.log().asked.entry(unit.clone()).or_default().insert(call.slot.clone());
         let is_ours = self.asking.shard.is_none_or(|shard| shard.owns(question.scope.role, self.name, question.item));
         loop {
-            let Some(envelope) = self.envelope(&unit, &call, is_ours).await? else {
+            // Whoever answers the next attempt by hand should know what was wrong with the last.
+            let outcome = self.envelope(&unit, &call, is_ours).await;
+            let Some(envelope) = outcome.inspect_err(|_| self.log().warnings.extend(complaint.take()))? else {
                 return Ok(Answered { slot: call.slot, value: Err(Reason::NotRecorded), attempts });
             };
             let reply = reply::read(&envelope, &self.config().prices)?;
@@ -92,18 +94,13 @@ impl Project<'_> {
             let is_last = call.request.attempt >= self.config().attempts.get().into();
             let value = reply.text.and_then(|text| {
                 read(&text).map_err(|problem| {
-                    if is_last {
-                        self.log().warnings.insert(format!(
-                            "{}: envelope {} is unusable: {problem}",
-                            call.slot,
-                            call.key.short()
-                        ));
-                    }
+                    complaint = Some(format!("{}: envelope {} is unusable: {problem}", call.slot, call.key.short()));
                     Reason::Malformed
                 })
             });
             // A retry is longer still, so it cannot help a prompt that was too long.
             if is_last || matches!(value, Ok(_) | Err(Reason::TooLong)) {
+                self.log().warnings.extend(complaint.filter(|_| value.is_err()));
                 return Ok(Answered { slot: call.slot, value, attempts });
             }
             if call.request.attempt == 1 {

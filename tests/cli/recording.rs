@@ -62,6 +62,9 @@ fn the_relay_hands_out_only_the_request_and_waits_for_a_whole_answer() {
     env.run("relo filter --backend relay").exits(4).says("6 requests");
     assert!(env.envelopes().is_empty() && env.files("data/demo/2_filtered").is_empty());
 
+    env.write(&request.replace(".request.json", ".answer.txt"), r#"{"classifications": [],}"#);
+    env.run("relo filter --backend relay").exits(4).says("is unusable: its JSON is invalid or cut off");
+
     env.record("relo filter --backend relay").exits(0);
     assert_eq!(env.files("relay").into_keys().collect::<Vec<_>>(), ["relay/.gitignore"]);
     let envelope = env.envelopes().pop_first().unwrap().1;

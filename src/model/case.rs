@@ -27,7 +27,7 @@ impl TestableRevision {
     }
 }
 
-/// The one name of a case, in paths, slots and reports: `pr_12/rev_840d9ffe`.
+/// The one name of a case, in paths, slots and reports: `pr_12/rev_840d9ffe`, or `owner__name-12@840d9ff`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct CaseId(String);
@@ -37,7 +37,7 @@ impl TryFrom<String> for CaseId {
     type Error = String;
 
     fn try_from(id: String) -> Result<Self, String> {
-        id.split('/').try_for_each(|part| check_folder_name("case", part))?;
+        id.split(['/', '@']).try_for_each(|part| check_folder_name("case", part))?;
         Ok(Self(id))
     }
 }
@@ -62,7 +62,7 @@ impl CaseId {
 
     /// The part that the cases of one PR share.
     pub fn pr(&self) -> &str {
-        self.0.split('/').next().unwrap_or_default()
+        self.0.split(['/', '@']).next().unwrap_or_default()
     }
 
     pub fn as_str(&self) -> &str {

@@ -10,6 +10,7 @@ pub mod estimate;
 pub mod evaluation;
 pub mod funnel;
 pub mod imported;
+pub mod instance;
 pub mod judge;
 pub mod leaderboard;
 pub mod localization;

@@ -1,13 +1,15 @@
 //! Text similarity and the statistics of paired verdicts, as pure functions.
 //!
 //! The text scores follow the Python packages that published results use. Everything is computed
-//! with `+ - * /` and square roots in a fixed order, so a result has the same bits on every
+//! with `+ - * /`, square roots and `libm` in a fixed order, so a result has the same bits on every
 //! platform with IEEE 754 arithmetic. No input panics.
 
 pub(crate) mod agreement;
+mod bleu;
 pub(crate) mod bootstrap;
 pub(crate) mod calibration;
 mod chrf;
+pub(crate) mod defect_match;
 mod dice;
 pub(crate) mod difference;
 pub(crate) mod f_score;
@@ -23,6 +25,7 @@ pub(crate) mod ranking;
 mod reference;
 mod rouge;
 mod sign_flip;
+mod treebank;
 mod trie;
 mod wilson;
 

@@ -1,6 +1,7 @@
 //! Reads a unified diff: which files it touches, and which line of the new file each line is.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 struct Line<'a> {
     text: &'a str,
@@ -95,6 +96,11 @@ impl Line<'_> {
             (None, None) => self.text.to_owned(),
         }
     }
+}
+
+/// The lines of the new file that a hunk's header names.
+pub fn new_lines(header: &str) -> Option<Range<u64>> {
+    hunk_header(header).map(|(_, start, length)| start..start.saturating_add(length))
 }
 
 /// `@@ -3,2 +5,4 @@` gives the old length, the new start and the new length.

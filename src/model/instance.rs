@@ -90,9 +90,9 @@ fn number_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u
     let found = match &value {
         Value::Null => return Ok(None),
         Value::String(text) => text.trim().parse().ok(),
-        number => number.as_u64().or_else(|| {
-            number.as_f64().filter(|it| it.fract() == 0.0 && (0.0..1e15).contains(it)).map(|it| it as u64)
-        }),
+        number => number
+            .as_u64()
+            .or_else(|| number.as_f64().filter(|it| it.fract() == 0.0 && (0.0..1e15).contains(it)).map(|it| it as u64)),
     };
     found.map(Some).ok_or_else(|| de::Error::custom(format!("{value} is not a whole number")))
 }

@@ -1,0 +1,147 @@
+//! The `<defect>` blocks of a review in SWE-CARE's answer format.
+
+const OPEN: &str = "<defect>";
+const CLOSE: &str = "</defect>";
+const PATH: &str = "file_path:";
+const LINE: &str = "line:";
+const SUGGESTION: &str = "suggestion:";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Defect {
+    pub path: String,
+    pub line: Option<u64>,
+    pub text: String,
+}
+
+/// The blocks that have a path and a suggestion, wherever they stand.
+pub fn parse(review_text: &str) -> Vec<Defect> {
+    let (mut defects, mut rest) = (Vec::new(), review_text);
+    while let Some((block, after)) = rest.split_once(OPEN).and_then(|(_, opened)| opened.split_once(CLOSE)) {
+        defects.extend(read_block(block));
+        rest = after;
+    }
+    defects
+}
+
+fn read_block(block: &str) -> Option<Defect> {
+    Some(Defect {
+        path: values(block, PATH).next()?.lines().next()?.trim_end().to_owned(),
+        line: values(block, LINE).find_map(leading_number),
+        text: values(block, SUGGESTION).next()?.trim_end().to_owned(),
+    })
+}
+
+/// For each place where `key` stands, the rest of the block without leading whitespace, unless that is empty.
+fn values<'a>(block: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    block.match_indices(key).map(|(at, _)| block[at + key.len()..].trim_start()).filter(|value| !value.is_empty())
+}
+
+/// A number too large to hold becomes the largest: it is still a line, and far from any other.
+fn leading_number(value: &str) -> Option<u64> {
+    let digits = value.bytes().take_while(u8::is_ascii_digit).count();
+    (digits > 0).then(|| value[..digits].parse().unwrap_or(u64::MAX))
+}
+
+/// A whole answer that [`parse`] reads back to `defects`.
+///
+/// The format has no escapes. Where a defect would be misread, a space breaks up the key or the closing tag that it
+/// quotes, and a blank path becomes `unknown`. A defect with no text cannot be written, and is left out.
+pub fn write(defects: &[Defect]) -> String {
+    let blocks: String = defects.iter().filter(|defect| !defect.text.trim().is_empty()).map(readable_block).collect();
+    format!("<review>\n## Defects\n{}</review>", if blocks.is_empty() { "None\n" } else { &blocks })
+}
+
+fn readable_block(defect: &Defect) -> String {
+    let plain = block(&defect.path, defect.line, &defect.text);
+    if parse(&plain) == std::slice::from_ref(defect) {
+        return plain;
+    }
+    let inert = |text: &str| {
+        text.trim().replace(CLOSE, "</defect >").replace(LINE, "line :").replace(SUGGESTION, "suggestion :")
+    };
+    let path = inert(&defect.path).replace('\n', " ");
+    block(if path.is_empty() { "unknown" } else { &path }, defect.line, &inert(&defect.text))
+}
+
+fn block(path: &str, line: Option<u64>, text: &str) -> String {
+    let line = line.map(|line| format!("{LINE} {line}\n")).unwrap_or_default();
+    format!("{OPEN}\n{PATH} {path}\n{line}{SUGGESTION} {text}\n{CLOSE}\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn defect(path: &str, line: Option<u64>, text: &str) -> Defect {
+        Defect { path: path.into(), line, text: text.into() }
+    }
+
+    #[test]
+    fn a_block_is_read_by_the_first_usable_keys() {
+        for (block, expected) in [
+            ("file_path: a.py\nline: 3\nsuggestion: x\ny ", Some(("a.py", Some(3), "x\ny"))),
+            ("file_path: a.py \r\nline: 10-11\r\nsuggestion:\r\n x\r\n", Some(("a.py", Some(10), "x"))),
+            ("file_path:\n `é.py`\nline: L3\nsuggestion: x", Some(("`é.py`", None, "x"))),
+            ("file_path: a\nline: none\nsuggestion: inline: 7", Some(("a", Some(7), "inline: 7"))),
+            ("suggestion: x\nfile_path: a\nfile_path: b", Some(("a", None, "x\nfile_path: a\nfile_path: b"))),
+            ("file_path: a\nline: 99999999999999999999999\nsuggestion: x", Some(("a", Some(u64::MAX), "x"))),
+            ("file_path: a\n<defect>file_path: b\nsuggestion: x", Some(("a", None, "x"))),
+            ("line: 3\nsuggestion: x", None),
+            ("file_path: a\nsuggestion: \n", None),
+            ("File_Path: a\nsuggestion: x", None),
+        ] {
+            let expected = Vec::from_iter(expected.map(|(path, line, text)| defect(path, line, text)));
+            assert_eq!(parse(&format!("</defect> <defect>{block}</defect>")), expected, "{block:?}");
+        }
+        assert_eq!(parse("<defect>file_path: a\nsuggestion: never closed"), []);
+    }
+
+    #[test]
+    fn an_answer_holds_blocks_or_none() {
+        assert_eq!(write(&[]), "<review>\n## Defects\nNone\n</review>");
+        assert_eq!(write(&[defect("a.py", None, " ")]), write(&[]));
+        assert_eq!(
+            write(&[defect("a.py", Some(3), "See line: 4")]),
+            "<review>\n## Defects\n<defect>\nfile_path: a.py\nline: 3\nsuggestion: See line: 4\n</defect>\n</review>"
+        );
+    }
+
+    #[test]
+    fn what_would_be_misread_is_made_inert() {
+        let written = write(&[defect("a.py", None, "See line: 4"), defect("", Some(1), "Drop </defect> here")]);
+        let expected = [defect("a.py", None, "See line : 4"), defect("unknown", Some(1), "Drop </defect > here")];
+        assert_eq!(parse(&written), expected);
+    }
+
+    const SCRAPS: &str = "(<defect>|</defect>|file_path:|line:|suggestion:|[0-9]{1,25}|[ \r\n]|\\PC){0,40}";
+
+    proptest! {
+        #![proptest_config(Config { failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..Config::default() })]
+
+        #[test]
+        fn any_text_gives_trimmed_values(text in SCRAPS) {
+            for Defect { path, text, .. } in parse(&text) {
+                prop_assert!([path, text].iter().all(|value| !value.is_empty() && value == value.trim()));
+            }
+        }
+
+        #[test]
+        fn written_defects_are_read_back(
+            fields in vec(("[a-z/.é]{1,9}", any::<Option<u64>>(), "[a-z][a-z0-9:<> \n]{0,30}[.é]"), 0..4),
+        ) {
+            let defects: Vec<_> = fields.into_iter().map(|(path, line, text)| Defect { path, line, text }).collect();
+            prop_assert_eq!(parse(&write(&defects)), defects);
+        }
+
+        #[test]
+        fn no_value_adds_a_defect_or_moves_a_line(fields in vec((SCRAPS, any::<Option<u64>>(), SCRAPS), 0..4)) {
+            let defects: Vec<_> = fields.iter().map(|(path, line, text)| defect(path, *line, &format!("{text}."))).collect();
+            let lines = |defects: &[Defect]| defects.iter().map(|defect| defect.line).collect::<Vec<_>>();
+            prop_assert_eq!(lines(&parse(&write(&defects))), lines(&defects));
+        }
+    }
+}

@@ -21,7 +21,7 @@ const ABBREVIATIONS: &[&str] = &[
 /// Each is two tokens, and the first is three letters long.
 const FUSED: [&str; 6] = ["cannot", "gimme", "gonna", "gotta", "lemme", "wanna"];
 
-/// What may stand between a sentence's last period and the next space.
+/// What may stand between the last period and the end of the text.
 const CLOSERS: [char; 9] = [')', ']', '}', '>', '"', '\'', '»', '”', '’'];
 
 /// Shows `emit` each token in turn.
@@ -39,6 +39,8 @@ pub(super) fn each_token(text: &str, mut emit: impl FnMut(&str)) {
         token.into_iter().for_each(&mut emit);
         at += length;
         start = at;
+        // The second of two such marks starts a word: `a::b` is `a`, `:` and `:b`.
+        at += usize::from(matches!(letter, ':' | ',') && text[at..].starts_with([':', ',']));
     }
     emit_word(&text[start..], &mut emit);
 }
@@ -83,14 +85,26 @@ fn opens_quote(before: &str) -> bool {
 
 /// Whether the period between the two texts does.
 fn ends_sentence(before: &str, after: &str) -> bool {
-    let beyond = after.trim_start_matches(CLOSERS);
-    if !beyond.starts_with(char::is_whitespace) {
-        return beyond.is_empty();
+    if after.trim_start_matches(CLOSERS).is_empty() {
+        return true;
     }
-    let ends_word = |letter: char| letter.is_whitespace() || "()[]{}\";:*@'?!".contains(letter);
+    if !after.starts_with(ends_word) {
+        return false;
+    }
+    // Of several places between two spaces, only the last is considered.
+    let run = after.char_indices().take_while(|(_, letter)| !letter.is_whitespace());
+    let mut later_marks = run.filter(|(_, letter)| matches!(letter, '.' | '?' | '!'));
+    if later_marks.any(|(at, _)| after[at + 1..].starts_with(ends_word)) {
+        return false;
+    }
     let word = before.rsplit(ends_word).next().unwrap_or_default().trim_start_matches(['`', '#', '&', ',']);
     let goes_on = after.trim_start().starts_with(|next: char| next.is_alphabetic() || ";:,.!?".contains(next));
     !(is_abbreviation(word) || (goes_on && (is_number(word) || is_lone_letter(word))))
+}
+
+/// Punkt's words are not Treebank's.
+fn ends_word(letter: char) -> bool {
+    letter.is_whitespace() || "()[]{}\";:*@'?!".contains(letter)
 }
 
 fn is_abbreviation(word: &str) -> bool {
@@ -153,6 +167,8 @@ mod tests {
             ("a--b---c a-b a/b x=y+1", "a -- b -- -c a-b a/b x=y+1"),
             ("wait... so..on", "wait ... so .. on"),
             ("1,000 at 10:30, a,b key: v:", "1,000 at 10:30 , a , b key : v :"),
+            ("A::B::c a:: b", "a : :b : :c a : : b"),
+            ("**Bold.** [Link.](x) and (etc.). So", "* * bold . * * [ link . ] ( x ) and ( etc. ) . so"),
             ("`a` ```b", "` a ` `` ` b"),
             ("\"a\" f(\"b\") x=\"c\" ''d''", "`` a '' f ( `` b '' ) x= '' c '' `` d ''"),
             ("“É” «b» it’s 税率", "“ é ” « b » it ’ s 税率"),

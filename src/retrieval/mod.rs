@@ -6,6 +6,7 @@
 mod bm25;
 mod code;
 mod paths;
+mod skeleton;
 mod syntax;
 mod terms;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use std::time::Instant;
 use regex::Regex;
 
 pub use self::paths::is_test;
+pub use self::skeleton::skeleton;
 pub use self::syntax::outline;
 use self::workers::Workers;
 use crate::error::{Error, Result};

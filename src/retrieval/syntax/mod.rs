@@ -78,7 +78,7 @@ fn defined_name<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
     }
 }
 
-fn parse(language: Language, text: &str) -> Option<Tree> {
+pub fn parse(language: Language, text: &str) -> Option<Tree> {
     let grammar = match language {
         Language::Python => tree_sitter_python::LANGUAGE,
         Language::JavaScript => tree_sitter_javascript::LANGUAGE,
@@ -96,7 +96,7 @@ fn parse(language: Language, text: &str) -> Option<Tree> {
 
 /// Shows `enters` each named node in the order of the text, and goes below those for which it is true.
 /// It does not recurse, since code can be nested deeper than the stack.
-fn visit<'a>(root: Node<'a>, mut enters: impl FnMut(Node<'a>) -> bool) {
+pub fn visit<'a>(root: Node<'a>, mut enters: impl FnMut(Node<'a>) -> bool) {
     let mut cursor = root.walk();
     loop {
         if cursor.node().is_named() && enters(cursor.node()) && cursor.goto_first_child() {
@@ -110,7 +110,7 @@ fn visit<'a>(root: Node<'a>, mut enters: impl FnMut(Node<'a>) -> bool) {
     }
 }
 
-fn source<'a>(node: Node, text: &'a str) -> &'a str {
+pub fn source<'a>(node: Node, text: &'a str) -> &'a str {
     text.get(node.byte_range()).unwrap_or_default()
 }
 

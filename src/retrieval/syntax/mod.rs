@@ -1,6 +1,7 @@
 //! Reads source code with tree-sitter. The grammars' versions are pinned, since they decide rankings.
 
 mod imports;
+mod limits;
 
 use tree_sitter::{Node, Parser, Tree};
 
@@ -91,7 +92,7 @@ pub fn parse(language: Language, text: &str) -> Option<Tree> {
     };
     let mut parser = Parser::new();
     parser.set_language(&grammar.into()).expect("the pinned grammars suit the pinned parser");
-    if text.len() > LARGEST { None } else { parser.parse(text, None) }
+    if text.len() > LARGEST { None } else { parser.parse(&*limits::parsable(language, text)?, None) }
 }
 
 /// Shows `enters` each named node in the order of the text, and goes below those for which it is true.

@@ -34,6 +34,7 @@ mod prompt;
 pub mod metrics;
 
 mod config;
+mod cores;
 
 mod git;
 mod net;

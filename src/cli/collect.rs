@@ -10,6 +10,7 @@ use crate::model::time::Moment;
 use crate::pipeline::open;
 use crate::report::{self, document::Document};
 use crate::source::forge::{self, Changes, Order};
+use crate::source::swe_care::{self, clones::Clones};
 use crate::stage::{self, Project};
 use crate::tune::funnel;
 use crate::workspace::files::Files;
@@ -36,7 +37,7 @@ struct Collected {
 
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let workspace = global.workspace()?;
-    let (mut summaries, mut benchmarks) = (ByName::new(), ByName::new());
+    let (mut summaries, mut benchmarks, mut instances) = (ByName::new(), ByName::new(), ByName::new());
     for name in workspace.config.chosen_projects(&args.names)? {
         let order = Order {
             config: &workspace.config,
@@ -51,10 +52,15 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         let tell = |line: String| global.note(format_args!("{name}: {line}"));
         if workspace.config.projects[name].is_benchmark() {
             let cases = stage::imported_cases(&Files::new(workspace.root.join(name)))?;
-            benchmarks.insert(
-                name.clone(),
-                forge::fetch_changes(&order, cases, &tell).await.map_err(|error| error.at(name))?,
-            );
+            if cases.iter().any(|it| it.task().is_some()) {
+                instances.insert(
+                    name.clone(),
+                    swe_care::clones::fetch(&order, &cases, &tell).map_err(|error| error.at(name))?,
+                );
+            } else {
+                let changes = forge::fetch_changes(&order, cases, &tell).await.map_err(|error| error.at(name))?;
+                benchmarks.insert(name.clone(), changes);
+            }
             continue;
         }
         let summary = tokio::select! {
@@ -75,26 +81,40 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         let funnel = funnel.and_then(|funnel| funnel.inspect_err(|error| global.warn(error)).ok());
         summaries.insert(name.clone(), Collected { summary, funnel });
     }
-    global.result(&serde_json::json!({ "projects": summaries, "benchmarks": benchmarks }), || {
-        let mut document = Document::default();
-        for (name, Collected { summary, funnel }) in &summaries {
-            report::collection::project(&mut document, name, summary, global.dry_run);
-            funnel.iter().for_each(|funnel| report::funnel::section(&mut document, name, funnel));
-        }
-        for (name, Changes { fetched, already_here, without_url, failed }) in &benchmarks {
-            let verb = if global.dry_run { "to fetch" } else { "fetched" };
-            let (without_url, count) = (without_url.len(), failed.len());
-            document.paragraph(format!(
-                "{name}: {} {verb}, {already_here} already here, {without_url} without a URL, {count} failed.",
-                counted(*fetched, "PR")
-            ));
-            document.list(failed.iter().map(|(case, cause)| format!("{case}: {cause}")));
-        }
-        if summaries.values().filter_map(|it| it.funnel.as_ref()).any(|funnel| funnel.reference_comments > 0) {
-            let next = global.command(if global.trial { "run --backend live --trial" } else { "run --backend live" });
-            document.paragraph(format!("Next: {next}, which shows the cost and asks first"));
-        }
-        document.markdown()
-    })?;
-    Ok(if benchmarks.values().all(|it| it.failed.is_empty()) { Exit::Done } else { Exit::Incomplete })
+    global.result(
+        &serde_json::json!({ "projects": summaries, "benchmarks": benchmarks, "instances": instances }),
+        || {
+            let mut document = Document::default();
+            for (name, Collected { summary, funnel }) in &summaries {
+                report::collection::project(&mut document, name, summary, global.dry_run);
+                funnel.iter().for_each(|funnel| report::funnel::section(&mut document, name, funnel));
+            }
+            for (name, Changes { fetched, already_here, without_url, failed }) in &benchmarks {
+                let verb = if global.dry_run { "to fetch" } else { "fetched" };
+                let (without_url, count) = (without_url.len(), failed.len());
+                document.paragraph(format!(
+                    "{name}: {} {verb}, {already_here} already here, {without_url} without a URL, {count} failed.",
+                    counted(*fetched, "PR")
+                ));
+                document.list(failed.iter().map(|(case, cause)| format!("{case}: {cause}")));
+            }
+            for (name, Clones { cloned, already_here, failed }) in &instances {
+                let verb = if global.dry_run { "to clone" } else { "cloned" };
+                document.paragraph(format!(
+                    "Repositories of {name}: {cloned} {verb}, {already_here} already here, {} failed.",
+                    failed.len()
+                ));
+                document.list(failed.iter().map(|(repo, cause)| format!("{repo}: {cause}")));
+            }
+            if summaries.values().filter_map(|it| it.funnel.as_ref()).any(|funnel| funnel.reference_comments > 0) {
+                let next =
+                    global.command(if global.trial { "run --backend live --trial" } else { "run --backend live" });
+                document.paragraph(format!("Next: {next}, which shows the cost and asks first"));
+            }
+            document.markdown()
+        },
+    )?;
+    let is_whole =
+        benchmarks.values().all(|it| it.failed.is_empty()) && instances.values().all(|it| it.failed.is_empty());
+    Ok(if is_whole { Exit::Done } else { Exit::Incomplete })
 }

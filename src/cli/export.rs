@@ -3,6 +3,7 @@
 mod artifact;
 mod rules;
 mod swe_bench;
+mod swe_care;
 
 use super::global::Global;
 use crate::error::{Exit, Result};
@@ -20,6 +21,9 @@ pub enum Command {
     /// Write the collected PRs that close an issue as SWE-bench task candidates
     #[command(after_help = "Example:\n  relo export swe-bench candidates.jsonl --project widgets")]
     SweBench(swe_bench::Args),
+    /// Write instances, prompt texts, predictions and results as SWE-CARE's files
+    #[command(after_help = "Example:\n  relo export swe-care out --project care")]
+    SweCare(swe_care::Args),
 }
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit> {
@@ -27,5 +31,6 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
         Command::Rules(args) => rules::run(global, &args),
         Command::Artifact(args) => artifact::run(global, &args).await,
         Command::SweBench(args) => swe_bench::run(global, &args),
+        Command::SweCare(args) => swe_care::run(global, &args),
     }
 }

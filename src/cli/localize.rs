@@ -12,7 +12,7 @@ use super::global::Global;
 use crate::error::{Error, Exit, Result, shown};
 use crate::experiment::localize::{self, Retrieval};
 use crate::experiment::rerank::{self, Reranking};
-use crate::model::localization::{FullName, Instance, Ranker, Results, Settings};
+use crate::model::localization::{Instance, Ranker, Results, Settings};
 use crate::pipeline::Goal;
 use crate::report::localization as report;
 use crate::retrieval::Options;
@@ -89,7 +89,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
             top_k: if args.rerank { args.top_k.max(rerank::FILES) } else { args.top_k },
             max_hops: args.max_hops,
             includes_tests: args.include_tests,
-            deadline: None,
+            ..Options::default()
         },
         timeout: args.timeout,
         threads: global.jobs.map(usize::from),
@@ -126,12 +126,7 @@ fn results_file(global: &Global, args: &Args) -> Result<Option<PathBuf>> {
 /// `None` if a dry run stops short of a download.
 async fn records(global: &Global, args: &Args, repo_cache: &Path) -> Result<Option<Vec<Record>>> {
     let path = global.path(&args.dataset);
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_file = path.is_file() || ["json", "jsonl", "ndjson", "parquet"].iter().any(|known| extension == *known);
-    let name = match FullName::try_from(args.dataset.to_string_lossy().into_owned()) {
-        Ok(name) if !is_file && !args.dataset.starts_with(".") => name,
-        _ => return dataset::read(&path).map(Some),
-    };
+    let Some(name) = dataset::hub_name(&args.dataset, &path) else { return dataset::read(&path).map(Some) };
     let split = Split::new(name.clone(), &args.split, &repo_cache.join("datasets"))?;
     if !split.is_downloaded()? {
         if !args.prepare {
@@ -145,12 +140,12 @@ async fn records(global: &Global, args: &Args, repo_cache: &Path) -> Result<Opti
         split.download(&Hub::from_environment()?).await?;
         global.note(format_args!("downloaded {name}, pinned in {}", shown(&split.pin_path())));
     }
-    split.read().map(Some)
+    split.records()?.iter().map(dataset::Record::typed).collect::<Result<_>>().map(Some)
 }
 
 /// False if a dry run stops short of a clone. One that fails becomes an error on its instances.
 fn clone_missing(global: &Global, instances: &[Instance], repo_cache: &Path) -> bool {
-    let missing = clones::missing(instances, repo_cache);
+    let missing = clones::missing(instances.iter().map(|it| (&it.repo, &it.base_commit)), repo_cache);
     for (repo, commits) in &missing {
         global.note(format_args!("{} {repo}", if global.dry_run { "would clone" } else { "cloning" }));
         if !global.dry_run

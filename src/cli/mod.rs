@@ -191,7 +191,7 @@ async fn dispatch(command: Command, global: &Global) -> Result<Exit> {
         Command::Validate(args) => validate::run(global, args).await,
         Command::Collect(args) => collect::run(global, args).await,
         Command::Survey(args) => survey::run(global, args).await,
-        Command::Import(command) => import::run(global, &command),
+        Command::Import(command) => import::run(global, &command).await,
         Command::Report(args) => report::run(global, &args),
         Command::Localize(args) => localize::run(global, &args).await,
         Command::CheckTasks(args) => check_tasks::run(global, &args).await,

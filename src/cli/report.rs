@@ -8,6 +8,7 @@ use super::global::{Global, Projects};
 use super::scoring::ScoringArgs;
 use crate::error::{Exit, Result, counted, shown};
 use crate::experiment;
+use crate::model::scorecard::Average;
 use crate::pipeline::open;
 use crate::report::{html, paper};
 use crate::workspace::text;
@@ -21,6 +22,9 @@ pub struct Args {
     conditions: Vec<String>,
     #[command(flatten)]
     scoring: ScoringArgs,
+    /// Rank scores by SWE-CARE's average, in which its unreleased reward model counts 0
+    #[arg(long)]
+    as_published: bool,
     /// Where to write the page [default: report.html beside the config]
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -38,6 +42,7 @@ struct Written {
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut workspace = global.workspace_with(global.config_or_assumed()?)?;
     args.scoring.apply(&mut workspace)?;
+    workspace.scoring.average = Average::chosen(args.as_published);
     workspace.scoring.by = experiment::report::BREAKDOWNS.map(str::to_owned).into();
     let selection = open::projects(&workspace, &args.named.names)?;
     selection.without_data.iter().for_each(|name| global.note(format_args!("{name}: skipped, as it has no data")));
@@ -64,7 +69,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     match report.failures().count() {
         0 => Ok(Exit::Done),
         failed => {
-            global.warn(format_args!("the report lists {}, which no figure includes", counted(failed, "failure")));
+            let which = if report.results.scorecards().next().is_some() { "" } else { ", which no figure includes" };
+            global.warn(format_args!("the report lists {}{which}", counted(failed, "failure")));
             Ok(Exit::Incomplete)
         }
     }

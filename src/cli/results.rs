@@ -5,6 +5,7 @@ use super::scoring::ScoringArgs;
 use crate::error::{Error, Exit, Result};
 use crate::experiment::{self, evaluate, results};
 use crate::model::condition::{self, Condition};
+use crate::model::scorecard::Average;
 use crate::pipeline::open;
 use crate::report::{self, results::Reading};
 
@@ -26,7 +27,7 @@ pub struct Args {
     /// Break a leaderboard down by these: repository, language, severity, category, one of the cases' labels, or `label` for all of those
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     by: Vec<String>,
-    /// Print the tables by the original artifact's definitions
+    /// Print the tables by the original artifact's definitions, and scores by SWE-CARE's average
     #[arg(long, conflicts_with = "json")]
     as_published: bool,
 }
@@ -34,6 +35,7 @@ pub struct Args {
 pub fn run(global: &Global, args: Args) -> Result<Exit> {
     let mut workspace = global.workspace_with(global.config_or_assumed()?)?;
     args.scoring.apply(&mut workspace)?;
+    workspace.scoring.average = Average::chosen(args.as_published);
     workspace.scoring.by = args.by.iter().map(|it| it.trim().to_lowercase()).collect();
     let selection = open::projects(&workspace, &[args.named.names, args.projects].concat())?;
     selection.without_data.iter().for_each(|name| global.note(format_args!("{name}: skipped, as it has no data")));

@@ -71,6 +71,13 @@ fn lists(config: &Config, project: &ProjectSettings, own_agent: Option<&str>) ->
     if let Some(judge) = judges.iter().find(|it| it.calls == Calls::Pair && it.method() != Method::SameIssue) {
         return Err(Error::input(format!("judges: {}: `calls: pair` needs `method: same_issue`", judge.name)));
     }
+    if let Some(judge) = judges.iter().find(|it| it.method().is_by_rule() && (it.agent.is_some() || it.model.is_some()))
+    {
+        return Err(Error::input(format!(
+            "judges: {}: a rule asks no model, so it takes no `agent` or `model`",
+            judge.name
+        )));
+    }
     let known = config.agent_names(own_agent);
     let of_conditions = conditions.iter().map(|it| (format!("conditions: {}", it.name()), &it.agent));
     for (place, agent) in of_conditions.chain(judges.iter().map(|it| (format!("judges: {}", it.name), &it.agent))) {

@@ -20,6 +20,8 @@ impl Config {
         own.judges = project.judges.clone().unwrap_or_else(|| self.judges.clone());
         let usual = if project.is_benchmark() { Method::SameIssue } else { Method::SameConcern };
         own.judges.iter_mut().for_each(|judge| judge.method = judge.method.or(Some(usual)));
+        // The first judge is the one whose verdicts count.
+        own.judges.sort_by_key(|judge| !judge.method().gives_verdicts());
         own.is_of_one_project = true;
         own.put_first_judge_in_charge();
         own

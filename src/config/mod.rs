@@ -99,7 +99,7 @@ impl Config {
         }
         let own_lists = settings.projects.values_mut().filter_map(|project| project.conditions.as_mut());
         for conditions in own_lists.chain([&mut settings.conditions]) {
-            *conditions = conditions.iter().flat_map(Condition::with_trials).collect();
+            *conditions = conditions.iter().flat_map(Condition::expanded).collect();
         }
         let config = Self {
             path: path.to_owned(),

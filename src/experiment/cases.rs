@@ -1,5 +1,6 @@
 //! Builds the cases: from the split and the labelled PRs, or from what was imported.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use crate::error::{Error, Result};
@@ -20,6 +21,7 @@ pub struct Cases<'a> {
     pub all: Vec<Case>,
     /// One for each case.
     changes: OnceLock<Result<Vec<Option<Change>>>>,
+    pub(super) context_files: super::context::Cache,
 }
 
 pub fn cases<'a>(project: &'a Project<'a>) -> Result<Cases<'a>> {
@@ -33,7 +35,7 @@ pub fn cases<'a>(project: &'a Project<'a>) -> Result<Cases<'a>> {
     if all.is_empty() {
         project.warn("no held-out revision has a reference comment, so there is nothing to review");
     }
-    Ok(Cases { project, all, changes })
+    Ok(Cases { project, all, changes, context_files: Default::default() })
 }
 
 fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
@@ -47,10 +49,17 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
         category: it.category.unwrap_or_else(|| UNKNOWN.to_owned()),
         dimension: UNKNOWN.to_owned(),
         severity: it.severity,
+        position: it.position,
     };
     let case = |it: ImportedCase| {
-        let change =
-            it.change.map(|change| shown(it.title.clone(), change.description.as_deref(), change.diff, change.tree));
+        let change = it.change.map(|change| Change {
+            title: it.title.clone(),
+            description: shown(change.description.as_deref()),
+            diff: change.diff,
+            tree: change.tree,
+            base: change.merge_base_sha,
+            task: change.task,
+        });
         let (references, has_change) = (it.references.into_iter().map(reference).collect(), change.is_some());
         (
             Case {
@@ -73,9 +82,8 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
     }
 }
 
-fn shown(title: String, description: Option<&str>, diff: String, tree: Option<Sha>) -> Change {
-    let description = prompt::cut(&description::by_author(description), DESCRIPTION_LIMIT).0.to_owned();
-    Change { title, description, diff, tree }
+fn shown(description: Option<&str>) -> String {
+    prompt::cut(&description::by_author(description), DESCRIPTION_LIMIT).0.to_owned()
 }
 
 fn held_out(project: &Project) -> Result<Vec<Case>> {
@@ -125,11 +133,22 @@ fn references(project: &Project, pr: &PullRequest, head: &Sha) -> Vec<ReferenceC
             category: label(&comment.category),
             dimension: label(&comment.dimension),
             severity: None,
+            position: None,
         })
         .collect()
 }
 
 impl Cases<'_> {
+    /// The diff of the case at this place, as far as it is known without the repository: an instance's own, or the one
+    /// that a reviewer was given.
+    pub fn known_diff(&self, at: usize) -> Result<Option<Cow<'_, str>>> {
+        let loaded = self.changes.get().and_then(|changes| changes.as_ref().ok()?[at].as_ref());
+        match loaded.filter(|change| change.task.is_some()) {
+            Some(change) => Ok(Some(Cow::Borrowed(&change.diff))),
+            None => Ok(self.project.saved_diff(&self.all[at].id)?.map(Cow::Owned)),
+        }
+    }
+
     /// Each case that has a change, with it.
     pub fn with_changes(&self) -> Result<impl Iterator<Item = (&Case, &Change)>> {
         Ok(self.with_any_changes()?.filter_map(|(case, change)| Some((case, change?))))
@@ -157,7 +176,13 @@ impl Cases<'_> {
                 self.project.name, case.id
             )));
         }
-        let description = revision.description.as_deref().or(case.description.as_deref());
-        Ok(shown(revision.title.unwrap_or_else(|| case.title.clone()), description, revision.diff, Some(revision.tree)))
+        Ok(Change {
+            title: revision.title.unwrap_or_else(|| case.title.clone()),
+            description: shown(revision.description.as_deref().or(case.description.as_deref())),
+            diff: revision.diff,
+            tree: Some(revision.tree),
+            base: Some(revision.merge_base_sha),
+            task: None,
+        })
     }
 }

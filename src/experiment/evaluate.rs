@@ -3,13 +3,15 @@
 use serde::Deserialize;
 
 use super::observations::{self, ObservedCase};
-use super::{Cases, costs, leaderboard, published, results, scores};
+use super::{Cases, context, costs, leaderboard, marks, published, results, scorecard, scores};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
+use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition};
 use crate::model::evaluation::{ByName, Metrics, RuleCount, StepSpend};
 use crate::model::metadata::Metadata;
 use crate::model::rules::CategorySummary;
+use crate::model::scorecard::Marks;
 use crate::model::taxonomy::DIMENSIONS;
 use crate::report;
 use crate::stage::{Project, Snapshot};
@@ -23,6 +25,10 @@ pub struct Evaluation {
     /// In the order of the lists by condition, under the first judge.
     pub conditions: Vec<Condition>,
     pub cases: Vec<ObservedCase>,
+    /// The same under each other judge that gives verdicts.
+    pub by_later_judges: Vec<Vec<ObservedCase>>,
+    /// Behind the scorecard: by condition, and then by case.
+    pub marks: Vec<Vec<Marks>>,
 }
 
 pub fn derive(project: &Project, cases: &Cases) -> Result<Evaluation> {
@@ -68,8 +74,13 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
             Origin::Absent => {}
         }
     }
-    let observed = observations::observe(project, cases, conditions, &mut failures)?;
-    let (leaderboards, judge_agreement) = leaderboard::all(project, cases, conditions, &observed, &mut failures)?;
+    let mut observed = vec![observations::observe(project, cases, conditions, &mut failures)?];
+    for judge in project.config().judges.iter().skip(1).filter(|it| it.method().gives_verdicts()) {
+        let conditions: Vec<Condition> = conditions.iter().map(|it| it.judged_by(judge)).collect();
+        observed.push(observations::observe(project, cases, &conditions, &mut failures)?);
+    }
+    let (leaderboards, judge_agreement) = leaderboard::all(project, conditions, &observed)?;
+    let marks = marks::of(project, conditions, &observed, &mut failures)?;
     let tools = conditions.iter().filter(|it| it.is_imported).map(|it| format!("review/{}", it.name()));
     adopted
         .extend(tools.chain(
@@ -91,10 +102,12 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         .chain(totals)
         .map(|(step, spend)| (step.to_owned(), spend.tokens()));
     let metrics = Metrics {
-        scores: scores::score(conditions, &observed.iter().collect::<Vec<_>>()),
+        scores: scores::score(conditions, &observed[0].iter().collect::<Vec<_>>()),
         is_benchmark: project.is_benchmark(),
         leaderboards,
         judge_agreement,
+        scorecard: scorecard::of(project, &cases.all, conditions, &marks),
+        cut_cases: cut_cases(project, conditions)?,
         rules: rule_counts(project, conditions)?,
         costs: costs.collect(),
         known_cost_usd: all.known_cost(),
@@ -102,7 +115,18 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         failures,
         adopted,
     };
-    Ok(Evaluation { project: project.name.to_owned(), metrics, conditions: conditions.to_vec(), cases: observed })
+    let (cases, conditions) = (observed.remove(0), conditions.to_vec());
+    Ok(Evaluation { project: project.name.to_owned(), metrics, conditions, cases, by_later_judges: observed, marks })
+}
+
+fn cut_cases(project: &Project, conditions: &[Condition]) -> Result<ByName<Vec<CaseId>>> {
+    let mut all = ByName::new();
+    for condition in conditions.iter().filter(|it| !it.is_imported) {
+        let metadata = project.files.json::<Metadata>(&Unit::reviews(condition).metadata)?.unwrap_or_default();
+        let cut = metadata.outputs.get(context::CUT_CASES).and_then(|it| Vec::<CaseId>::deserialize(it).ok());
+        all.extend(cut.filter(|cut| !cut.is_empty()).map(|cut| (condition.name().to_owned(), cut)));
+    }
+    Ok(all)
 }
 
 pub fn rule_counts(project: &Project, conditions: &[Condition]) -> Result<ByName<RuleCount>> {

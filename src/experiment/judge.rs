@@ -5,7 +5,8 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Cases, review, same_issue};
+use super::{Cases, review, rubric, rule, same_issue};
+use crate::cores;
 use crate::envelope::hash_json;
 use crate::error::Result;
 use crate::model::case::{Case, Change, ReferenceComment, place};
@@ -19,51 +20,85 @@ use crate::model::verdict::{self, Finding, Judgment, Verdict};
 use crate::prompt::answer;
 use crate::stage::{self, Answered, Halt, Project, Question, Tally};
 use crate::workspace::files::Output;
+use crate::workspace::json;
 use crate::workspace::layout::{self, Unit};
 
+/// A case with the review that is to be judged.
+pub(super) type Reviewed<'a> = (&'a Case, Option<&'a Change>, Review);
+
 pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
-    let (unit, scope) = (Unit::judgments(condition), scope_of(condition));
+    let (unit, scope, method) = (Unit::judgments(condition), scope_of(condition), condition.judge.method());
     if condition.judge.is_imported() || project.keeps(&unit)? {
         return Ok(());
     }
-    let mut failed_reviews = Vec::new();
-    for unit in [Unit::reviews(condition), Unit::issues(condition)] {
-        failed_reviews.extend(project.files.json::<Metadata>(&unit.metadata)?.unwrap_or_default().failures);
-    }
-    let mut reviewed = Vec::new();
-    for (case, change) in cases.with_any_changes()?.filter(|(case, _)| !project.is_not_run(condition, case)) {
-        let slots = [Role::Review, Role::Itemize]
-            .map(|role| Scope::within(role, condition.name()).slot(project.name, case.id.as_str()));
-        match review::stored(project, condition, case)? {
-            Some(review) => reviewed.push((case, change, review)),
-            None if failed_reviews.iter().any(|failure| slots.contains(&failure.slot)) => {}
-            None => {
-                let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
-                return Err(project.files.missing(&path, project.run_first("review")).into());
-            }
-        }
-    }
-    let answers = stage::all(
-        reviewed.iter().map(|(case, change, review)| judge(project, &scope, case.id.as_str(), case, *change, review)),
-    )
-    .await?;
-
-    let (mut output, mut tally) = (Output::default(), Tally::default());
-    for ((case, _, review), answered) in reviewed.iter().zip(answers) {
-        if let Ok((verdicts, provenance)) = tally.count(answered) {
-            let (review_sha256, references_sha256) = (Some(review_hash(review)), Some(references_hash(case)));
-            let judgment = Judgment { verdicts, review_sha256, references_sha256, provenance, ..Judgment::default() };
-            output.json(layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS), &judgment);
-        }
-    }
-    let failed = tally.failures.len();
-    let metadata = project
-        .metadata("judge", &scope, tally)?
+    let reviewed = reviewed(project, cases, condition)?;
+    let (output, metadata) = if method.is_by_rule() {
+        let files = cores::map(&reviewed, |(case, change, review)| {
+            file(condition, case, review, rule::judge(method, case, *change, review))
+        });
+        let metadata = Metadata::new("judge", project.name, Vec::new()).param("method", method);
+        (files.into_iter().collect(), metadata.param("trial", project.is_trial()).charged(Vec::new()))
+    } else {
+        let (output, tally) = match method {
+            Method::Rubric => rubric::rate(project, condition, &reviewed).await?,
+            _ => by_model(project, condition, &reviewed).await?,
+        };
+        (output, project.metadata("judge", &scope, tally)?)
+    };
+    let failed = metadata.failures.len();
+    let metadata = metadata
         .param("conditions", [condition.name()])
         .output("revisions_processed", reviewed.len() - failed)
         .output("revisions_failed", failed);
     project.finish(unit, output, &metadata);
     Ok(())
+}
+
+/// A review that failed is left out, and one that is just absent is an error.
+fn reviewed<'a>(project: &Project, cases: &'a Cases, condition: &Condition) -> Result<Vec<Reviewed<'a>>> {
+    let mut failed = Vec::new();
+    for unit in [Unit::reviews(condition), Unit::issues(condition)] {
+        failed.extend(project.files.json::<Metadata>(&unit.metadata)?.unwrap_or_default().failures);
+    }
+    let run: Vec<_> = cases.with_any_changes()?.filter(|(case, _)| !project.is_not_run(condition, case)).collect();
+    let found = cores::try_map(&run, |&(case, change)| {
+        let slots = [Role::Review, Role::Itemize]
+            .map(|role| Scope::within(role, condition.name()).slot(project.name, case.id.as_str()));
+        let review = match condition.judge.method() {
+            Method::Rubric => review::as_written(project, condition, case)?,
+            _ => review::stored(project, condition, case)?,
+        };
+        if review.is_none() && !failed.iter().any(|failure| slots.contains(&failure.slot)) {
+            let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
+            return Err(project.files.missing(&path, project.run_first("review")));
+        }
+        Ok(review.map(|review| (case, change, review)))
+    });
+    Ok(found?.into_iter().flatten().collect())
+}
+
+async fn by_model(
+    project: &Project<'_>,
+    condition: &Condition,
+    reviewed: &[Reviewed<'_>],
+) -> Result<(Output, Tally), Halt> {
+    let (scope, mut tally) = (scope_of(condition), Tally::default());
+    let answers = stage::all(
+        reviewed.iter().map(|(case, change, review)| judge(project, &scope, case.id.as_str(), case, *change, review)),
+    )
+    .await?;
+    let files = reviewed.iter().zip(answers).filter_map(|((case, _, review), answered)| {
+        let (verdicts, provenance) = tally.count(answered).ok()?;
+        Some(file(condition, case, review, Judgment { verdicts, provenance, ..Judgment::default() }))
+    });
+    Ok((files.collect(), tally))
+}
+
+/// The path and the text of a case's verdicts.
+fn file(condition: &Condition, case: &Case, review: &Review, judgment: Judgment) -> (String, String) {
+    let (review_sha256, references_sha256) = (Some(review_hash(review)), Some(references_hash(case)));
+    let path = layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS);
+    (path, json::derived(&Judgment { review_sha256, references_sha256, ..judgment }))
 }
 
 /// Has one case judged ahead of the stage, which then finds the answer in the store.
@@ -195,6 +230,7 @@ mod tests {
 
     fn judged(changes: Value) -> Result<Vec<Verdict>, String> {
         let reference = ReferenceComment {
+            position: None,
             body: "Leak?".into(),
             author: "reviewer-1".into(),
             author_kind: AuthorKind::Human,

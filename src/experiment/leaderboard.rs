@@ -1,7 +1,6 @@
 //! Ranks the conditions by precision and recall together, once for each judge.
 
-use super::Cases;
-use super::observations::{self, ObservedCase};
+use super::observations::ObservedCase;
 use super::sample::Sample;
 use crate::error::Result;
 use crate::metrics::f_score::{self, Counts};
@@ -12,34 +11,28 @@ use crate::model::estimate::Conclusion;
 use crate::model::evaluation::ByName;
 use crate::model::judge::{self, Method};
 use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, Row, Scoring, SeverityRule, Tally};
-use crate::model::metadata::Failure;
 use crate::stage::Project;
 
-/// `first` is what the first judge found. A history with just the usual judge has none: people's comments are
-/// no full list of a change's flaws, so precision against them says little.
+/// `observed` is by judge. A history with just the usual judge has none: people's comments are no full list of a
+/// change's flaws, so precision against them says little.
 pub fn all(
     project: &Project,
-    cases: &Cases,
     conditions: &[Condition],
-    first: &[ObservedCase],
-    failures: &mut Vec<Failure>,
+    observed: &[Vec<ObservedCase>],
 ) -> Result<(ByName<Leaderboard>, Vec<JudgeAgreement>)> {
-    let (judges, mut boards, mut others) = (&project.config().judges, ByName::new(), Vec::new());
+    let judges: Vec<_> = project.config().judges.iter().filter(|it| it.method().gives_verdicts()).collect();
     if !project.is_benchmark()
         && matches!(&judges[..], [only] if only.method() == Method::SameConcern && only.name == judge::USUAL)
     {
         return Ok(Default::default());
     }
-    let under = |judge| conditions.iter().map(|it| it.judged_by(judge)).collect::<Vec<_>>();
-    for judge in &judges[1..] {
-        others.push(observations::observe(project, cases, &under(judge), failures)?);
-    }
-    let observed: Vec<&[ObservedCase]> = [first].into_iter().chain(others.iter().map(Vec::as_slice)).collect();
-    for (judge, cases) in judges.iter().zip(&observed) {
-        boards.insert(judge.name.clone(), of(project, &under(judge), &Sample::of(*cases), judge.method())?);
+    let mut boards = ByName::new();
+    for (judge, cases) in judges.iter().zip(observed) {
+        let conditions: Vec<Condition> = conditions.iter().map(|it| it.judged_by(judge)).collect();
+        boards.insert(judge.name.clone(), of(project, &conditions, &Sample::of(cases), judge.method())?);
     }
     let pairs = (0..judges.len()).flat_map(|a| (a + 1..judges.len()).map(move |b| [a, b]));
-    let agreement = pairs.map(|pair| super::judges::agreement(&boards, pair, pair.map(|at| observed[at]))).collect();
+    let agreement = pairs.map(|pair| super::judges::agreement(&boards, pair, pair.map(|at| &*observed[at]))).collect();
     Ok((boards, agreement))
 }
 

@@ -2,6 +2,7 @@
 //! A verdict that is not about the review and the references at hand is an error, never a score.
 
 use super::{Cases, judge, review, reviewer};
+use crate::cores;
 use crate::envelope::hash_text;
 use crate::error::{Error, Result};
 use crate::metrics::{self, Reference};
@@ -86,41 +87,41 @@ pub fn observe(
     failures: &mut Vec<Failure>,
 ) -> Result<Vec<ObservedCase>> {
     conditions.iter().try_for_each(|condition| check_rules(project, condition))?;
-    let mut observed = Vec::new();
-    for case in &cases.all {
-        let judged = conditions
-            .iter()
-            .map(|condition| judged(project, condition, case, failures))
-            .collect::<Result<Vec<_>>>()?;
-        let diff = project.saved_diff(&case.id)?;
-        let diff = diff.as_deref().map(Diff::parse);
-        let touched = diff.as_ref().map(Diff::files);
-        let references = case.references.iter().enumerate().map(|(index, reference)| {
-            let prepared = Reference::new(&reference.body);
-            let outcome = |(review, judgment): &(Review, Judgment)| {
-                outcome(reference, &prepared, review, judgment.verdicts[index].is_match())
-            };
-            Observed {
-                category: reference.category.clone(),
-                author_kind: reference.author_kind,
-                is_reachable: reference
-                    .file_path
-                    .as_deref()
-                    .map_or(Some(true), |file| Some(touched.as_ref()?.contains(file))),
-                outcomes: judged.iter().map(|judged| judged.as_ref().map(outcome)).collect(),
-            }
-        });
-        let references = references.collect();
+    let observed = cores::try_map(&Vec::from_iter(0..cases.all.len()), |&at| {
+        let (case, mut unlisted) = (&cases.all[at], Vec::new());
+        let judged = conditions.iter().map(|condition| judged(project, condition, case, failures, &mut unlisted));
+        let judged = judged.collect::<Result<Vec<_>>>()?;
+        let references = references(case, cases.known_diff(at)?.as_deref(), &judged);
         let is_not_run = conditions.iter().map(|it| project.is_not_run(it, case) || !project.is_judged(it)).collect();
-        observed.push(ObservedCase {
-            project: project.name.to_owned(),
-            case: case.clone(),
-            judged,
-            is_not_run,
-            references,
-        });
-    }
+        Ok((
+            ObservedCase { project: project.name.to_owned(), case: case.clone(), judged, is_not_run, references },
+            unlisted,
+        ))
+    })?;
+    let (observed, unlisted): (_, Vec<_>) = observed.into_iter().unzip();
+    failures.extend(unlisted.into_iter().flatten());
     Ok(observed)
+}
+
+fn references(case: &Case, diff: Option<&str>, judged: &[Option<(Review, Judgment)>]) -> Vec<Observed> {
+    let diff = diff.map(Diff::parse);
+    let touched = diff.as_ref().map(Diff::files);
+    let observed = |(index, reference): (usize, &ReferenceComment)| {
+        let prepared = Reference::new(&reference.body);
+        let outcome = |(review, judgment): &(Review, Judgment)| {
+            outcome(reference, &prepared, review, judgment.verdicts[index].is_match())
+        };
+        Observed {
+            category: reference.category.clone(),
+            author_kind: reference.author_kind,
+            is_reachable: reference
+                .file_path
+                .as_deref()
+                .map_or(Some(true), |file| Some(touched.as_ref()?.contains(file))),
+            outcomes: judged.iter().map(|judged| judged.as_ref().map(outcome)).collect(),
+        }
+    };
+    case.references.iter().enumerate().map(observed).collect()
 }
 
 fn outcome(reference: &ReferenceComment, prepared: &Reference, review: &Review, is_caught: bool) -> Outcome {
@@ -172,15 +173,16 @@ pub(super) fn judged(
     project: &Project,
     condition: &Condition,
     case: &Case,
-    failures: &mut Vec<Failure>,
+    listed: &[Failure],
+    unlisted: &mut Vec<Failure>,
 ) -> Result<Option<(Review, Judgment)>> {
     if project.is_not_run(condition, case) || !project.is_judged(condition) {
         return Ok(None);
     }
     let mut fail = |scopes: &[Scope], reason| {
         let slots: Vec<String> = scopes.iter().map(|scope| scope.slot(project.name, case.id.as_str())).collect();
-        if !failures.iter().any(|failure| slots.contains(&failure.slot)) {
-            failures.push(Failure { slot: slots[0].clone(), reason });
+        if !listed.iter().any(|failure| slots.contains(&failure.slot)) {
+            unlisted.push(Failure { slot: slots[0].clone(), reason });
         }
         Ok(None)
     };

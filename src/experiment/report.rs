@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::evaluate::{self, Evaluation};
-use super::observations::{self, ObservedCase};
+use super::observations::ObservedCase;
 use super::{Cases, judge, results, reviewer};
 use crate::error::{Error, Result};
 use crate::model::condition::{self, Condition, Rules};
@@ -11,7 +11,7 @@ use crate::model::metadata::{Failure, Reason};
 use crate::model::report::{GivenRules, Report, ReportedCase, RulesContent, Unjudged};
 use crate::model::results::Results;
 use crate::model::role::{Role, Scope};
-use crate::stage::{self, Asking, Project, Snapshot, Workspace};
+use crate::stage::{Asking, Project, Snapshot, Workspace};
 use crate::workspace::layout;
 
 /// What a report breaks each leaderboard down by.
@@ -107,8 +107,8 @@ fn rules(project: &Project, conditions: &[Condition]) -> Result<Vec<GivenRules>>
 
 fn cases(project: &Project, all: &Cases, evaluation: &Evaluation) -> Result<Vec<ReportedCase>> {
     let failures = evaluation.metrics.failures.iter().map(|it| (it.slot.as_str(), it)).collect();
-    let imported = if project.is_benchmark() { stage::imported_cases(&project.inputs)? } else { Vec::new() };
-    let mut diffs: HashMap<_, _> = imported.into_iter().filter_map(|it| Some((it.id, it.change?.diff))).collect();
+    let imported = project.is_benchmark().then(|| all.with_changes()).transpose()?.into_iter().flatten();
+    let mut diffs: HashMap<_, _> = imported.map(|(case, change)| (&case.id, change.diff.clone())).collect();
     let mut reported = Vec::new();
     for case in &all.all {
         let diff = match diffs.remove(&case.id).filter(|diff| !diff.trim().is_empty()) {
@@ -117,19 +117,17 @@ fn cases(project: &Project, all: &Cases, evaluation: &Evaluation) -> Result<Vec<
         };
         reported.push(ReportedCase { project: project.name.to_owned(), case: case.clone(), diff, judged: Vec::new() });
     }
-    for (at, judge) in project.config().judges.iter().enumerate() {
+    let observed = [&evaluation.cases].into_iter().chain(&evaluation.by_later_judges);
+    for (judge, observed) in project.config().judges.iter().zip(observed) {
         let conditions: Vec<_> = evaluation.conditions.iter().map(|it| it.judged_by(judge)).collect();
-        let observed = match at {
-            0 => evaluation.cases.clone(),
-            _ => observations::observe(project, all, &conditions, &mut Vec::new())?,
-        };
         for (case, ObservedCase { judged, is_not_run, .. }) in reported.iter_mut().zip(observed) {
-            let judged = judged.into_iter().zip(is_not_run).zip(&conditions).map(|((it, is_not_run), condition)| {
-                it.ok_or_else(|| match is_not_run {
-                    true => Unjudged::NotRun,
-                    false => Unjudged::Failed(failure(case, condition, &failures)),
-                })
-            });
+            let judged =
+                judged.iter().cloned().zip(is_not_run).zip(&conditions).map(|((it, is_not_run), condition)| {
+                    it.ok_or_else(|| match is_not_run {
+                        true => Unjudged::NotRun,
+                        false => Unjudged::Failed(failure(case, condition, &failures)),
+                    })
+                });
             let judged = judged.collect();
             case.judged.push(judged);
         }

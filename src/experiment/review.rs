@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::context::{self, Preface};
 use super::{Cases, itemize, reviewer};
 use crate::backend::CHECKOUT;
 use crate::error::{Error, Result};
@@ -41,8 +42,9 @@ pub async fn derive(
     let briefing = reviewer::briefing(project, condition)?;
     let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);
     let (scope, then) = (&scope, &then);
-    let answers = stage::all(cases.with_changes()?.map(|(case, change)| async move {
-        let answered = review(project, scope, system_prompt, case, change).await?;
+    let prefaces = context::prefaces(project, cases, condition.context, condition.context_limit())?;
+    let answers = stage::all(cases.with_changes()?.zip(&prefaces).map(|((case, change), preface)| async move {
+        let answered = review(project, scope, system_prompt, case, change, &preface.text).await?;
         if let Some(review) = answered.valid() {
             then(case, change, review).await;
         }
@@ -51,11 +53,11 @@ pub async fn derive(
     .await?;
 
     let (mut output, mut tally) = (Output::default(), Tally::default());
-    for ((case, change), answered) in cases.with_changes()?.zip(answers) {
+    for (((case, change), preface), answered) in cases.with_changes()?.zip(&prefaces).zip(answers) {
         let path = |file| layout::of_case(layout::REVIEWS, condition, &case.id, file);
         if let Ok((review, provenance)) = tally.count(answered) {
             output.json(path(layout::REVIEW), &Review { provenance, ..review });
-            output.json(path(layout::CONTEXT), &context(case, change));
+            output.json(path(layout::CONTEXT), &given(condition, case, change, preface));
             output.text(path(layout::SYSTEM_PROMPT), format!("{}\n", system_prompt.unwrap_or_default()));
         }
     }
@@ -66,51 +68,79 @@ pub async fn derive(
         .param(reviewer::RULES_HASH, briefing.and_then(|briefing| briefing.rules_hash))
         .output("revisions_processed", reviewable - failed)
         .output("revisions_failed", failed);
+    if condition.context.has_files() {
+        let cut = cases.with_changes()?.zip(&prefaces).filter(|(_, preface)| preface.is_cut());
+        metadata = metadata
+            .param("context", condition.context.to_string())
+            .param("context_limit", condition.context_limit())
+            .output(context::CUT_CASES, cut.map(|((case, _), _)| &case.id).collect::<Vec<_>>());
+    }
     let wording = reviewer::wording_hash(project, condition)?;
     metadata.prompt_sha256.values_mut().for_each(|hash| hash.clone_from(&wording));
     project.finish(unit, output, &metadata);
     Ok(())
 }
 
-/// Of the case, only its name is used here. All that the reviewer learns is in `change`.
+/// Of the case, only its name is used here. All that the reviewer learns is in `change` and `preface`.
 async fn review(
     project: &Project<'_>,
     scope: &Scope,
     system_prompt: Option<&str>,
     case: &Case,
     change: &Change,
+    preface: &str,
 ) -> Result<Answered<Review>, Halt> {
     if system_prompt.is_none() {
         return Ok(Answered::without_call(scope.slot(project.name, case.id.as_str()), Err(Reason::InputFailed)));
     }
     let tree = change.tree.as_ref().filter(|_| project.has_tools(scope));
-    let values = json!({
+    let read = |reply: &str| match project.config().reviewer(scope).map(|it| it.output).unwrap_or_default() {
+        condition::Output::Json => read(reply),
+        condition::Output::Markdown => Ok(Review { text: Some(text::normalized(reply)), ..Review::default() }),
+        condition::Output::Defects => read_defects(reply),
+    };
+    let question = Question::new(scope, case.id.as_str(), values(change, tree.is_some()));
+    project.ask(Question { system_prompt, preface, tree, ..question }, read).await
+}
+
+/// For a reviewer's user template.
+pub fn values(change: &Change, has_checkout: bool) -> Value {
+    json!({
         "title": change.title,
         "description": change.description,
         "diff": change.diff.trim_end_matches('\n'),
         "numbered_diff": Diff::parse(&change.diff).numbered(),
-        "has_checkout": tree.is_some(),
+        "has_checkout": has_checkout,
+        "has_issue": !context::issue(change).is_empty(),
         "taxonomy": DIMENSIONS,
-    });
-    let is_prose = project.config().reviewer(scope).is_some_and(|it| it.output == condition::Output::Markdown);
-    let read = |reply: &str| {
-        if is_prose { Ok(Review { text: Some(text::normalized(reply)), ..Review::default() }) } else { read(reply) }
-    };
-    project.ask(Question { system_prompt, tree, ..Question::new(scope, case.id.as_str(), values) }, read).await
+    })
 }
 
-fn context(case: &Case, change: &Change) -> Value {
+/// A `context.json`. An instance's diff is not repeated for each condition, since it is an input.
+fn given(condition: &Condition, case: &Case, change: &Change, preface: &Preface) -> Value {
     let revision = case.revision.as_ref();
-    json!({
+    let mut given = json!({
         "pr_number": revision.map(|it| it.pr_number),
         "head_sha": revision.map(|it| &it.head_sha),
         "merge_base_sha": revision.map(|it| &it.merge_base_sha),
         "tree": change.tree,
         "title": change.title,
         "description": change.description,
-        "diff": change.diff,
+        "diff": if change.task.is_some() { "" } else { &change.diff },
         "human_comments": case.references,
-    })
+    });
+    if condition.context.has_files() {
+        given["files"] = json!(preface.files);
+    }
+    given
+}
+
+/// Without its closing tag it may have been cut off, and a defect lost with the rest.
+fn read_defects(reply: &str) -> Result<Review, String> {
+    match reply.split_once("<review>") {
+        Some((_, rest)) if rest.contains("</review>") => Ok(Review::of_defects(&text::normalized(reply))),
+        _ => Err("it holds no whole `<review>`".to_owned()),
+    }
 }
 
 /// Reads a reviewer's reply, and numbers its comments itself. Two empty lists are a valid review.
@@ -192,9 +222,11 @@ pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<O
 
 pub fn as_written(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Review>> {
     if condition.is_imported {
-        return Ok(project
-            .imported_review(condition, case)
-            .map(|it| Review { text: it.text.clone(), ..Review::of(&it.comments) }));
+        return Ok(project.imported_review(condition, case).map(|it| Review {
+            text: it.text.clone(),
+            full_text: it.full_text.clone(),
+            ..Review::of(&it.comments)
+        }));
     }
     let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
     let review = project.files.json::<Review>(&path)?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::envelope::{hash_json, hash_text};
 use crate::error::{Error, Result};
-use crate::model::condition::{Condition, Rules};
+use crate::model::condition::{Condition, Output, Rules};
 use crate::model::role::{Role, Scope};
 use crate::prompt;
 use crate::stage::{Project, Snapshot};
@@ -57,6 +57,9 @@ pub fn wording_hash(project: &Project, condition: &Condition) -> Result<String> 
     let (own, mut wording) =
         (own_prompt(project, condition)?, project.workspace.prompts.wording(names(project, condition))?);
     wording[0] = own.as_deref().unwrap_or(wording[0]);
+    if condition.context.has_files() || condition.output == Output::Defects {
+        wording.push(project.workspace.prompts.text(prompt::CONTEXT)?);
+    }
     Ok(hash_json(&wording))
 }
 

@@ -52,6 +52,10 @@ fn of(project: &Project, unit: &Unit, stage: &str) -> Result<Settings> {
     settings.extend(
         metadata.prompt_versions.values().filter(|_| is_adopted).map(|version| ("prompt version", version.to_string())),
     );
+    for (param, name) in [("method", "method"), ("context", "context"), ("context_limit", "context limit")] {
+        let value = metadata.params.get(param).map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
+        settings.extend(value.map(|value| (name, value)));
+    }
     let key = metadata.ledger.iter().flatten().find_map(|charge| Key::parse(charge.envelope.as_ref()?));
     if let Some(envelope) = key.map(|key| project.workspace.store().get(&key)).transpose()?.flatten() {
         let request = envelope.request();

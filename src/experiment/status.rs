@@ -15,6 +15,9 @@ use crate::workspace::layout::{self, Unit};
 pub fn of(project: &Project) -> Result<Status> {
     let conditions = &project.config().conditions;
     let (source, folder, start, noun) = match project.is_benchmark() {
+        true if project.inputs.path(layout::IMPORTED_INSTANCES).is_dir() => {
+            ("import", layout::IMPORTED_INSTANCES, "", "case")
+        }
         true => ("import", layout::IMPORTED_CASES, "", "case"),
         false => ("collect", layout::COLLECTED, "pr_", "PR"),
     };
@@ -73,6 +76,9 @@ fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> 
         Some(Role::Itemize) => files(layout::ISSUES_FILE, "review"),
         Some(Role::Review) => files(layout::REVIEW, "revision"),
         Some(Role::Rerank) => Ok(String::new()),
+        Some(Role::Judge) if files_like(&project.files, &unit.paths[0], layout::RUBRIC)? > 0 => {
+            files(layout::RUBRIC, "revision")
+        }
         Some(Role::Judge | Role::Rate) => files(layout::VERDICTS, "revision"),
         None => stated(&[
             ("tuning_count", "tuning PR"),

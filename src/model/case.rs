@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::condition::check_folder_name;
+use super::localization::FullName;
 use super::pull_request::Sha;
 use super::words::spelt;
 
@@ -97,6 +98,29 @@ pub struct Change {
     pub description: String,
     pub diff: String,
     pub tree: Option<Sha>,
+    /// Where its context is read.
+    pub base: Option<Sha>,
+    pub task: Option<Task>,
+}
+
+/// What a task instance knows of its change, and other cases do not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    pub repo: FullName,
+    /// The issues that the PR closes.
+    pub statement: String,
+    pub commit: Sha,
+    pub commit_message: String,
+    /// The files that the PR had changed when it was merged. Only the `oracle_merged` context gives them away.
+    pub merged_files: Vec<String>,
+}
+
+/// Where a task instance's reference comment sits, as its forge states it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Position {
+    /// In the PR's last head. Absent once the thread is outdated.
+    pub line: Option<u64>,
+    pub diff_hunk: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -111,6 +135,8 @@ pub struct ReferenceComment {
     pub dimension: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub severity: Option<Severity>,
+    #[serde(skip)]
+    pub position: Option<Position>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

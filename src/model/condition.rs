@@ -1,10 +1,11 @@
 //! A condition: one reviewer set-up.
 
-use std::num::NonZeroU8;
+mod entry;
+
 use std::path::PathBuf;
 
-use serde::{Deserialize, Deserializer, de};
-
+use self::entry::Repeats;
+use super::context::{self, Context};
 use super::judge::{self, Judge};
 use super::words::spelt;
 
@@ -45,7 +46,12 @@ pub struct Condition {
     pub is_imported: bool,
     /// Whose verdicts on it are meant.
     pub judge: Judge,
-    trials: Option<NonZeroU8>,
+    pub context: Context,
+    context_limit: Option<usize>,
+    /// The further conditions that its entry in the config stands for, until [`Self::expanded`] has made them.
+    repeats: Repeats,
+    /// Whether it is one of those.
+    pub is_repeat: bool,
 }
 
 /// How a reviewer answers.
@@ -55,78 +61,15 @@ pub enum Output {
     Json,
     /// Prose, which another call divides into single issues.
     Markdown,
+    /// SWE-CARE's form: prose under five headings, with a block for each comment.
+    Defects,
 }
-spelt!(Output, "json" => Json, "markdown" => Markdown);
+spelt!(Output, "json" => Json, "markdown" => Markdown, "defects" => Defects);
 
 /// Within one config, a name is one condition.
 impl PartialEq for Condition {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
-    }
-}
-
-/// A name, or a mapping with `name`. Written out so that a misspelt key keeps its own error.
-impl<'de> Deserialize<'de> for Condition {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Mapping {
-            name: String,
-            agent: Option<String>,
-            model: Option<String>,
-            prompt: Option<PathBuf>,
-            rules: Option<String>,
-            #[serde(default)]
-            output: Output,
-            trials: Option<NonZeroU8>,
-        }
-        struct Either;
-        impl<'de> de::Visitor<'de> for Either {
-            type Value = Condition;
-
-            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.write_str(
-                    "a condition's name, or its `name` with `agent`, `model`, `prompt`, `rules`, `output` or `trials`",
-                )
-            }
-
-            fn visit_str<E: de::Error>(self, name: &str) -> Result<Condition, E> {
-                name.parse().map_err(E::custom)
-            }
-
-            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Condition, A::Error> {
-                let Mapping { name, agent, model, prompt, rules, output, trials } =
-                    Mapping::deserialize(de::value::MapAccessDeserializer::new(map))?;
-                let named = self.visit_str::<A::Error>(&name)?;
-                let is_built_in = name == GENERIC || named.volume().is_some();
-                let rules = match rules.as_deref().map(Rules::written) {
-                    Some(rules) if is_built_in && rules != named.rules => {
-                        return Err(de::Error::custom(format!(
-                            "the name `{name}` says which rules it has; choose another name"
-                        )));
-                    }
-                    Some(rules) => rules,
-                    None if is_built_in
-                        || agent.is_none() && model.is_none() && prompt.is_none() && output == Output::Json =>
-                    {
-                        named.rules
-                    }
-                    None => Rules::None,
-                };
-                Ok(Condition { name, agent, model, prompt, rules, output, trials, ..Condition::default() })
-            }
-        }
-        deserializer.deserialize_any(Either)
-    }
-}
-
-impl Rules {
-    fn written(text: &str) -> Self {
-        match text.trim().to_lowercase().as_str() {
-            "none" => Self::None,
-            name if Condition::named(name).volume().is_some() => Self::Snapshot(name.to_owned()),
-            _ => Self::File(text.into()),
-        }
     }
 }
 
@@ -206,12 +149,8 @@ impl Condition {
         set_up_and_trial(&self.name).1
     }
 
-    /// Itself, and then each further trial that it asks for.
-    pub fn with_trials(&self) -> impl Iterator<Item = Self> {
-        (1..=self.trials.map_or(1, NonZeroU8::get)).map(|trial| {
-            let name = if trial == 1 { self.name.clone() } else { format!("{}@{trial}", self.name) };
-            Self { name, trials: None, ..self.clone() }
-        })
+    pub fn context_limit(&self) -> usize {
+        self.context_limit.unwrap_or(context::USUAL_LIMIT)
     }
 
     pub fn snapshot(&self) -> Option<Self> {
@@ -265,4 +204,10 @@ pub fn check_folder_name(kind: &str, name: &str) -> Result<(), String> {
     } else {
         Err(format!("`{name}` cannot name a {kind}: start with a letter or digit, and add only `_`, `-` and `.`"))
     }
+}
+
+/// `text` with `_` for all that cannot name a folder.
+pub fn plain_name(text: &str) -> String {
+    let plain = text.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '.'), "_");
+    plain.trim_start_matches(|c: char| !c.is_alphanumeric()).to_owned()
 }

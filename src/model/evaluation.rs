@@ -6,11 +6,12 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 
-use super::case::AuthorKind;
+use super::case::{AuthorKind, CaseId};
 use super::estimate::{Calibration, Estimate, Evidence};
 use super::leaderboard::{JudgeAgreement, Leaderboard};
 use super::metadata::Failure;
 use super::rules::CategorySummary;
+use super::scorecard::Scorecard;
 use super::spend::{self, Charge, Tokens};
 
 pub type ByName<T> = IndexMap<String, T>;
@@ -24,6 +25,12 @@ pub struct Metrics {
     /// By judge.
     pub leaderboards: ByName<Leaderboard>,
     pub judge_agreement: Vec<JudgeAgreement>,
+    /// With a judge that scores whole reviews.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scorecard: Option<Scorecard>,
+    /// By condition, the cases whose context files did not all fit.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub cut_cases: ByName<Vec<CaseId>>,
     pub rules: ByName<RuleCount>,
     /// By step, then `grand_total`. Null if any call's cost is unknown.
     pub costs: ByName<Option<f64>>,

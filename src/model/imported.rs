@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::case::{CaseId, Labels, Severity};
+use super::case::{CaseId, Labels, Position, Severity, Task};
+use super::diff::Diff;
+use super::instance::{Instance, ThreadComment};
 use super::pull_request::Sha;
 use super::review::AiComment;
 use super::verdict::Verdict;
@@ -32,6 +34,8 @@ pub struct GoldenComment {
     pub category: Option<String>,
     pub file_path: Option<String>,
     pub line_number: Option<u64>,
+    #[serde(skip)]
+    pub position: Option<Position>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,13 +45,86 @@ pub struct ImportedChange {
     pub head_sha: Option<Sha>,
     pub merge_base_sha: Option<Sha>,
     pub tree: Option<Sha>,
+    #[serde(skip)]
+    pub task: Option<Task>,
+}
+
+/// `instances/<id>.json`: a task instance with all its fields, known or not.
+#[derive(Serialize, Deserialize)]
+pub struct StoredInstance<T> {
+    pub format: u32,
+    pub instance: T,
+}
+
+/// The labels that an instance's metadata gives its case.
+pub const DESCRIBED_BY: [&str; 3] = ["domain", "difficulty", "effort"];
+
+impl ImportedCase {
+    pub fn task(&self) -> Option<&Task> {
+        self.change.as_ref()?.task.as_ref()
+    }
+}
+
+impl From<Instance> for ImportedCase {
+    fn from(it: Instance) -> Self {
+        let effort = it.metadata.estimated_review_effort.map(|effort| effort.to_string());
+        let described = DESCRIBED_BY.into_iter().zip([it.metadata.problem_domain, it.metadata.difficulty, effort]);
+        let labels = described.chain([("repository", Some(it.repo.to_string())), ("language", it.language)]);
+        let labels = labels.filter_map(|(facet, value)| {
+            Some((facet.to_owned(), vec![value.filter(|value| !value.trim().is_empty())?]))
+        });
+        let reference = |it: ThreadComment| GoldenComment {
+            line_number: it.anchor(),
+            position: Some(Position { line: it.line, diff_hunk: it.diff_hunk }),
+            body: it.text,
+            file_path: Some(it.path),
+            severity: None,
+            category: None,
+        };
+        let (commit, merged) = (it.commit_to_review, Diff::parse(it.merged_patch.as_deref().unwrap_or_default()));
+        let task = Task {
+            repo: it.repo,
+            statement: it.problem_statement,
+            commit: commit.head_commit.clone(),
+            commit_message: commit.head_commit_message,
+            merged_files: merged.files().into_iter().map(str::to_owned).collect(),
+        };
+        let change = ImportedChange {
+            description: it.body,
+            diff: commit.patch_to_review,
+            head_sha: Some(commit.head_commit),
+            merge_base_sha: Some(it.base_commit),
+            tree: None,
+            task: Some(task),
+        };
+        Self {
+            format: FORMAT,
+            id: it.instance_id,
+            url: None,
+            title: it.title,
+            labels: labels.collect(),
+            references: it.reference_review_comments.into_iter().map(reference).collect(),
+            change: Some(change),
+        }
+    }
 }
 
 /// `reviews/<condition>.json`. The tool was not run on a case that is absent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ImportedReviews {
     pub format: u32,
+    /// Who made them, and with what context, where their file's name says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setting: Option<String>,
     pub reviews: BTreeMap<CaseId, ImportedReview>,
+}
+
+impl Default for ImportedReviews {
+    fn default() -> Self {
+        Self { format: FORMAT, model: None, setting: None, reviews: BTreeMap::new() }
+    }
 }
 
 /// With neither comments nor text, the tool said nothing.
@@ -57,6 +134,11 @@ pub struct ImportedReview {
     /// One long comment, still to be divided into issues.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// The answer that the comments were read from, and the steps that led to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub full_text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trajectory: Option<Vec<String>>,
 }
 
 /// `judgments/<judge>.json`

@@ -27,8 +27,25 @@ pub enum Method {
     SameIssue,
     /// Its judgments came with a benchmark. It is never asked.
     Imported,
+    /// SWE-CARE's rule: the place and the BLEU score of each comment. It asks no model.
+    Rule,
+    /// The same without the rule's known faults.
+    StrictRule,
+    /// Rates a review without seeing the reference comments, and so gives no verdicts.
+    Rubric,
 }
-spelt!(Method, "same_concern" => SameConcern, "same_issue" => SameIssue, "imported" => Imported);
+
+impl Method {
+    pub fn is_by_rule(self) -> bool {
+        matches!(self, Self::Rule | Self::StrictRule)
+    }
+
+    pub fn gives_verdicts(self) -> bool {
+        self != Self::Rubric
+    }
+}
+spelt!(Method, "same_concern" => SameConcern, "same_issue" => SameIssue, "imported" => Imported,
+    "rule" => Rule, "strict_rule" => StrictRule, "rubric" => Rubric);
 
 /// What one call of a same-issue judge covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use super::case::CaseId;
 use super::estimate::{Conclusion, Estimate};
 use super::evaluation::ByName;
 use super::judge::Method;
+use super::scorecard::Average;
 use super::words::spelt;
 
 #[derive(Clone, Debug, Serialize)]
@@ -16,6 +17,9 @@ pub struct Scoring {
     /// What to break the scores down by. `label` stands for every label of the cases.
     #[serde(skip)]
     pub by: Vec<String>,
+    /// Of a scorecard.
+    #[serde(skip)]
+    pub average: Average,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,7 +33,7 @@ spelt!(SeverityRule, "all" => All, "low_neutral" => LowNeutral);
 
 impl Default for Scoring {
     fn default() -> Self {
-        Self { severity: SeverityRule::All, beta: 1.0, by: Vec::new() }
+        Self { severity: SeverityRule::All, beta: 1.0, by: Vec::new(), average: Average::Mean }
     }
 }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::evaluation::{ByName, Metrics, Scores};
 use super::leaderboard::Leaderboard;
+use super::scorecard::Scorecard;
 use super::validation::JudgeCheck;
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,6 +43,11 @@ impl Results {
     pub fn scores(&self) -> impl Iterator<Item = (&str, &Scores)> {
         let projects = self.histories().map(|(name, metrics)| (name, &metrics.scores));
         projects.chain((self.histories().count() > 1).then_some((POOLED, &self.pooled)))
+    }
+
+    /// Each with its project.
+    pub fn scorecards(&self) -> impl Iterator<Item = (&str, &Scorecard)> {
+        self.projects.iter().filter_map(|(project, metrics)| Some((&**project, metrics.scorecard.as_ref()?)))
     }
 
     /// Each with its project and its judge.

@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::defects::{self, Defect};
 use super::spend::Provenance;
+
+/// In the defects format, the path of a comment that has none.
+const NO_FILE: &str = "(general)";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AiComment {
@@ -27,6 +31,9 @@ pub struct Review {
     /// A review in prose, in place of comments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// An answer in the defects format: its comments, and what it says beside them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub full_text: Option<String>,
     #[serde(flatten)]
     pub provenance: Provenance,
 }
@@ -37,6 +44,29 @@ impl Review {
         let numbered = comments.iter().enumerate().map(|(at, it)| AiComment { index: Some(at), ..it.clone() });
         let (inline_comments, general_comments) = numbered.partition(|it| it.file_path.is_some());
         Self { inline_comments, general_comments, ..Self::default() }
+    }
+
+    /// An answer in the defects format.
+    pub fn of_defects(text: &str) -> Self {
+        let comment = |Defect { path, line, text }| AiComment {
+            file_path: Some(path),
+            line_number: line,
+            comment: text,
+            ..AiComment::default()
+        };
+        let comments: Vec<AiComment> = defects::parse(text).into_iter().map(comment).collect();
+        Self { full_text: Some(text.to_owned()), ..Self::of(&comments) }
+    }
+
+    /// All that it says, as one text: as it was written, or else its comments in the defects format.
+    pub fn as_text(&self) -> String {
+        let defect = |(_, it): (usize, &AiComment)| Defect {
+            path: it.file_path.clone().unwrap_or_else(|| NO_FILE.to_owned()),
+            line: it.line_number,
+            text: it.comment.clone(),
+        };
+        let written = self.full_text.clone().or_else(|| self.text.clone());
+        written.unwrap_or_else(|| defects::write(&self.comments().map(defect).collect::<Vec<_>>()))
     }
 
     /// Every comment, with the number that verdicts know it by.

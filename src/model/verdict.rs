@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::case::ReferenceComment;
 use super::review::Review;
+use super::rule_score::RuleScore;
 use super::spend::Provenance;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +50,9 @@ pub struct Judgment {
     /// Of an imported judgment: comments that matched, where it is not recorded what.
     #[serde(skip)]
     pub also_matched: Vec<usize>,
+    /// Of a judge that goes by rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<RuleScore>,
     /// The hash of the review that was judged, and of the reference comments. Absent if adopted.
     pub review_sha256: Option<String>,
     pub references_sha256: Option<String>,

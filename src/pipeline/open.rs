@@ -88,6 +88,17 @@ pub fn projects(workspace: &Workspace, named: &[String]) -> Result<Selection> {
     Ok(Selection { names, without_data })
 }
 
+/// The named project, or else the only one that has data. `what` is to come from it.
+pub fn one_project(workspace: &Workspace, named: Option<&String>, what: &str) -> Result<String> {
+    match &projects(workspace, named.cloned().as_slice())?.names[..] {
+        [name] => Ok(name.clone()),
+        names => {
+            Err(Error::input(format!("{what} come from one project"))
+                .hint(format!("pass --project: {}", names.join(", "))))
+        }
+    }
+}
+
 pub fn for_reading<'a>(workspace: &'a Workspace, names: &'a [String]) -> Result<Vec<Project<'a>>> {
     names.iter().map(|name| Project::open(workspace, name, replaying(workspace))).collect()
 }

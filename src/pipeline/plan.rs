@@ -114,6 +114,7 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
             };
             prs.div_ceil(project.config().optimizer.batch_size.get())
         }
+        Role::Judge if project.config().judge(scope).is_some_and(|it| it.method().is_by_rule()) => 0,
         // A review that is still to come has about five comments, and a case about three golden ones.
         Role::Judge if asked == 0 && project.config().judge(scope).is_some_and(|it| it.calls == Calls::Pair) => {
             15 * sizes.cases

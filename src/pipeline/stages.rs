@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::experiment::evaluate::{self, Evaluation};
 use crate::experiment::{self, Cases, itemize, judge, review};
 use crate::model::condition::{self, Condition};
+use crate::model::judge::Method;
 use crate::model::metadata::Metadata;
 use crate::stage::{self, Halt, Project, Snapshot};
 use crate::tune::{categorize, consolidate, extract, filter, label, split};
@@ -92,7 +93,8 @@ async fn learn_and_review(project: &Project<'_>, cases: &Cases<'_>, snapshot: &C
 }
 
 async fn review_and_judge(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
-    let is_ready_to_judge = condition.output == condition::Output::Json && !condition.judge.is_imported();
+    let is_ready_to_judge = condition.output != condition::Output::Markdown
+        && matches!(condition.judge.method(), Method::SameConcern | Method::SameIssue);
     let is_eager = project.is_eager() && is_ready_to_judge && !project.is_adopted(&Unit::judgments(condition))?;
     let early = Mutex::new(Vec::new());
     let judge_now = async |case: &_, change: &_, review: &_| {

@@ -27,7 +27,7 @@ macro_rules! built_in {
     };
 }
 
-const BUILT_IN: [(&str, &str, &str); 23] = built_in![
+const BUILT_IN: [(&str, &str, &str); 28] = built_in![
     "filter_actionability" => "filter_actionability.md",
     "filter_actionability_user" => "filter_actionability_user.md",
     "label_bitsai" => "label_bitsai.md",
@@ -51,6 +51,11 @@ const BUILT_IN: [(&str, &str, &str); 23] = built_in![
     "itemize_user" => "itemize_user.md",
     "judge_same_issue" => "judge_same_issue.md",
     "judge_same_issue_user" => "judge_same_issue_user.md",
+    "judge_rubric" => "judge_rubric.md",
+    "judge_rubric_user" => "judge_rubric_user.md",
+    "reviewer_defects" => "reviewer_defects.md",
+    "reviewer_defects_user" => "reviewer_defects_user.md",
+    "reviewer_context" => "reviewer_context.md",
 ];
 
 const RULES_HEADING: &str = "## Project-Specific Rules";
@@ -63,13 +68,20 @@ pub fn built_in_files() -> impl Iterator<Item = (&'static str, &'static str)> {
 /// The names of a system prompt and a user template.
 pub type Names = [&'static str; 2];
 
+/// Those of a reviewer who answers in the defects format.
+pub const DEFECTS: Names = ["reviewer_defects", "reviewer_defects_user"];
+/// The template of what stands before a reviewer's user prompt: the issue and the files.
+pub const CONTEXT: &str = "reviewer_context";
+
 /// Those that a scope's calls are made with, in a project's own config.
 pub fn names(config: &Config, scope: &Scope) -> Names {
-    let is_prose = config.reviewer(scope).is_some_and(|it| it.output == Output::Markdown);
-    let is_by_text = config.judge(scope).is_some_and(|it| it.method() != Method::SameConcern);
+    let output = config.reviewer(scope).map(|it| it.output);
+    let method = config.judge(scope).map_or(Method::SameConcern, |it| it.method());
     match scope.role {
-        Role::Review if is_prose => ["reviewer_generic", "reviewer_user_markdown"],
-        Role::Judge | Role::Rate if is_by_text => ["judge_same_issue", "judge_same_issue_user"],
+        Role::Review if output == Some(Output::Markdown) => ["reviewer_generic", "reviewer_user_markdown"],
+        Role::Review if output == Some(Output::Defects) => DEFECTS,
+        Role::Judge if method == Method::Rubric => ["judge_rubric", "judge_rubric_user"],
+        Role::Judge | Role::Rate if method != Method::SameConcern => ["judge_same_issue", "judge_same_issue_user"],
         Role::Rerank => ["rerank", "rerank_user"],
         Role::Itemize => ["itemize", "itemize_user"],
         Role::Filter => ["filter_actionability", "filter_actionability_user"],
@@ -121,6 +133,16 @@ impl Prompts {
         self.0[names[1]].render(values)
     }
 
+    /// Empty where there is nothing to show, and else it ends in a blank line.
+    pub fn context(&self, values: &impl Serialize) -> Result<String> {
+        let text = self.0[CONTEXT].render(values)?;
+        Ok(if text.trim().is_empty() { String::new() } else { format!("{}\n\n", text.trim()) })
+    }
+
+    pub fn text(&self, name: &str) -> Result<&str> {
+        self.0[name].text()
+    }
+
     /// What follows the user prompt from the second attempt on.
     pub fn retry(&self) -> Result<&str> {
         self.0["retry"].text()
@@ -143,7 +165,7 @@ impl Prompts {
 
     /// All the wording that a role's first attempt is built from.
     pub fn wording(&self, names: Names) -> Result<Vec<&str>> {
-        let extra = (names[0] == "reviewer_generic").then_some("reviewer_rules");
+        let extra = names[0].starts_with("reviewer_").then_some("reviewer_rules");
         names.into_iter().chain(extra).map(|name| self.0[name].text()).collect()
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::model::evaluation::{Metrics, Scores};
 use crate::model::leaderboard::{Row, Tally};
 use crate::model::results::{POOLED, Results};
+use crate::model::scorecard::SCORE;
 
 const BEGIN: &str = "<!-- reviewlore:checked:begin -->";
 const END: &str = "<!-- reviewlore:checked:end -->";
@@ -26,6 +27,12 @@ pub fn of_project(name: &str, metrics: &Metrics, digest: &str) -> Vec<String> {
             "{name} {condition} judge {judge} tp {tp} fp {fp} fn {missed} not_run {not_run} failed_cases {failed}"
         ));
     }
+    for row in metrics.scorecard.iter().flat_map(|card| &card.rows) {
+        let by_judge: String =
+            row.evaluators.iter().map(|(judge, it)| format!(" by {judge} {}", fixed(it[SCORE].value))).collect();
+        let (score, missing, failed) = (fixed(row.score.value), row.missing_cases.len(), row.failed_cases.len());
+        lines.push(format!("{name} {} score {score}{by_judge} missing {missing} failed_cases {failed}", row.condition));
+    }
     lines.push(format!("{name} digest {digest}"));
     lines
 }
@@ -45,8 +52,11 @@ fn sizes(name: &str, scores: &Scores, failures: usize) -> String {
     format!("{name} cases {} reference_comments {} failures {failures}", scores.n_cases, scores.n_reference_comments)
 }
 
+fn fixed(value: Option<f64>) -> String {
+    value.map_or("none".to_owned(), |value| format!("{value:.6}"))
+}
+
 fn recalls(name: &str, scores: &Scores) -> Vec<String> {
-    let fixed = |value: Option<f64>| value.map_or("none".to_owned(), |value| format!("{value:.6}"));
     let mut lines = Vec::new();
     for (condition, counts) in &scores.counts {
         let similarity = &scores.non_llm_metrics[condition];

@@ -3,15 +3,22 @@
 use super::conclusions;
 use super::document::Document;
 use super::figures::{UNDEFINED, decimal, estimate, p_value, percent, percent_range, points, points_range};
+use super::paper::Card;
 use crate::error::counted;
 use crate::model::contrast::Precision;
 use crate::model::estimate::{Estimate, ROUGH_BELOW};
-use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, Row, Scoring, SeverityRule, Tally};
+use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, Scoring, SeverityRule, Tally};
 use crate::model::results::Results;
 
 pub fn sections(document: &mut Document, results: &Results, is_brief: bool) {
     for (project, metrics) in &results.projects {
-        for (judge, board) in &metrics.leaderboards {
+        if let Some(scores) = &metrics.scorecard {
+            let card = Card { project, scores };
+            let all = [card.ranking()].into_iter().chain(card.details().filter(|_| !is_brief));
+            all.filter(|it| !it.rows.is_empty()).for_each(|it| it.write(document));
+        }
+        // A rule judge's scores stand above.
+        for (judge, board) in metrics.leaderboards.iter().filter(|(_, it)| !(is_brief && it.method.is_by_rule())) {
             document.heading(title(project, judge, board));
             ranking(document, board);
             document.paragraph(sentence(board));
@@ -51,17 +58,21 @@ fn cells(tally: &Tally) -> Vec<String> {
     [counts, [tally.precision, tally.recall, tally.f_score].map(rate)].concat()
 }
 
-pub fn possible_ranks(row: &Row) -> String {
-    row.rank_range.map_or(UNDEFINED.to_owned(), |(best, worst)| {
-        if best == worst { best.to_string() } else { format!("{best} to {worst}") }
-    })
+pub fn possible_ranks(range: Option<(usize, usize)>) -> String {
+    range.map_or(
+        UNDEFINED.to_owned(),
+        |(best, worst)| {
+            if best == worst { best.to_string() } else { format!("{best} to {worst}") }
+        },
+    )
 }
 
 fn ranking(document: &mut Document, board: &Leaderboard) {
     let rows = board.rows.iter().map(|row| {
         let rank = row.rank.map_or(UNDEFINED.to_owned(), |rank| rank.to_string());
         let others = [&row.silent_cases, &row.not_run_cases, &row.failed_cases].map(|cases| cases.len().to_string());
-        [vec![rank, row.condition.clone()], cells(&row.tally), vec![possible_ranks(row)], others.into()].concat()
+        [vec![rank, row.condition.clone()], cells(&row.tally), vec![possible_ranks(row.rank_range)], others.into()]
+            .concat()
     });
     let f_score = f_name(&board.scoring);
     let header = [

@@ -25,6 +25,12 @@ pub fn of(results: &Results) -> Vec<String> {
                 "{project}: {unchecked} of the comments count as reachable only because their diff is not at hand"
             ));
         }
+        for (condition, cases) in &metrics.cut_cases {
+            let (count, first) = (counted(cases.len(), "case"), &cases[0]);
+            notes.push(format!(
+                "{project}: the files of {condition} were cut to fit in {count}, from {first} on; each case's context.json says how"
+            ));
+        }
         let by_bots = metrics.scores.recall_by_author_kind.values().filter_map(|by| by.get(&AuthorKind::Bot));
         if let Some(bots) = by_bots.map(|recall| recall.total).max() {
             notes.push(format!(
@@ -45,7 +51,12 @@ pub fn sections(document: &mut Document, results: &Results) {
     }
     let failures: Vec<_> = results.projects.values().flat_map(|metrics| &metrics.failures).collect();
     if !failures.is_empty() {
-        document.heading("Failed, and in no score above");
+        let has_scorecard = results.scorecards().next().is_some();
+        document.heading(if has_scorecard { "Failed" } else { "Failed, and in no score above" });
         document.list(failures);
+        if has_scorecard {
+            document
+                .paragraph("These are in no figure, except that among the scores a failed review is a missing case.");
+        }
     }
 }

@@ -7,7 +7,7 @@ use super::paths::{Language, has_test_word};
 use super::terms::{Bag, Term};
 use super::workers::Workers;
 use crate::error::Result;
-use crate::git::objects::ObjectId;
+use crate::git::objects::{File, ObjectId};
 use crate::model::localization::RankedFile;
 use crate::model::pull_request::Sha;
 
@@ -50,7 +50,10 @@ pub fn idf(holders: usize, documents: usize) -> f64 {
 }
 
 #[derive(Default)]
-pub struct Cache(HashMap<ObjectId, Bag>);
+pub struct Cache(HashMap<Document, Bag>);
+
+/// A blob, and the language of its skeleton if it is read as one.
+type Document = (ObjectId, Option<Language>);
 
 impl Cache {
     pub fn score(
@@ -64,9 +67,13 @@ impl Cache {
         files.retain(|file| {
             Language::of(&file.path).is_some() && (options.includes_tests || !has_test_word(&file.path))
         });
-        let blobs: Vec<ObjectId> = files.iter().map(|file| file.blob).collect();
-        let documents = workers
-            .cached(&mut self.0, &blobs, |worker, blob| Ok(worker.words.bag(&worker.repository.blob_text(blob)?)))?;
+        let document = |file: &File| (file.blob, Language::of(&file.path).filter(|_| options.reads_skeletons));
+        let paths: HashMap<Document, &str> = files.iter().map(|file| (document(file), &*file.path)).collect();
+        let documents =
+            workers.cached(&mut self.0, &files.iter().map(document).collect::<Vec<_>>(), |worker, it| {
+                let text = worker.repository.blob_text(it.0)?;
+                Ok(worker.words.bag(&it.1.and_then(|_| super::skeleton(paths[&it], &text)).unwrap_or(text)))
+            })?;
         let query = workers.first().words.bag(query);
         let query: Vec<_> = query.counts.iter().map(|(term, count)| (*term, f64::from(*count))).collect();
         let scored = files.into_iter().zip(SWE_CARE.scores(&documents, &query));

@@ -34,13 +34,15 @@ pub struct Options {
     /// How many imports away from the best matches `code` looks.
     pub max_hops: usize,
     pub includes_tests: bool,
+    /// Whether `bm25` reads each file as its skeleton.
+    pub reads_skeletons: bool,
     /// Past it, ranking fails. It never changes a ranking.
     pub deadline: Option<Instant>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { top_k: 10, max_hops: 2, includes_tests: false, deadline: None }
+        Self { top_k: 10, max_hops: 2, includes_tests: false, reads_skeletons: false, deadline: None }
     }
 }
 
@@ -75,6 +77,19 @@ impl Index {
         files.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.file.cmp(&b.file)));
         files.truncate(options.top_k);
         Ok(files)
+    }
+
+    /// The READMEs at the root and then the source files, each in the order of their paths, without tests.
+    pub fn all_files(&self, commit: &Sha) -> Result<Vec<String>> {
+        let is_readme = |path: &str| !path.contains('/') && path.to_lowercase().starts_with("readme");
+        let mut all: Vec<String> = self.workers.repository().files(commit)?.into_iter().map(|it| it.path).collect();
+        all.retain(|path| (is_readme(path) || paths::Language::of(path).is_some()) && !paths::has_test_word(path));
+        all.sort_by_key(|path| !is_readme(path));
+        Ok(all)
+    }
+
+    pub fn repository(&self) -> &crate::git::Repository {
+        self.workers.repository()
     }
 
     /// `None` if the commit has no such file.

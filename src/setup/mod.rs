@@ -5,6 +5,7 @@ pub mod artifact;
 pub mod import;
 pub mod init;
 mod subjects;
+pub mod swe_care;
 
 use crate::workspace::layout;
 

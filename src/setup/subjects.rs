@@ -1,12 +1,14 @@
 //! A subject repository, cut to what replay and a live run need.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::experiment::{self, context};
 use crate::git::Repository;
+use crate::model::context::Source;
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::stage::history::History;
 use crate::stage::{self, Project};
@@ -49,13 +51,52 @@ fn collected(project: &Project) -> Result<Vec<PullRequest>> {
     if has_any { project.pull_requests(layout::COLLECTED, "") } else { Ok(Vec::new()) }
 }
 
-/// Returns whether there was any tree to keep.
-pub fn cut(project: &Project, copy: &Files, repository: &Repository, into: &Path) -> Result<bool> {
-    let trees = if project.is_benchmark() { imported_trees(project)? } else { test_trees(project, copy, repository)? };
+/// What is kept of one repository.
+#[derive(Default)]
+struct Kept {
+    trees: Vec<(String, Sha)>,
+    /// The base commits that a context reads.
+    bases: BTreeSet<Sha>,
+}
+
+/// Whether a condition ranks files by the repository's history, which then has to travel with it.
+pub fn needs_history(project: &Project) -> bool {
+    project.config().conditions.iter().any(|it| matches!(it.context.source, Source::Code(_)))
+}
+
+pub fn has_context_files(project: &Project) -> bool {
+    project.config().conditions.iter().any(|it| it.context.has_files())
+}
+
+/// Cuts `subject`, or each clone in it. Returns whether there was anything to keep.
+pub fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<bool> {
+    let trees = match project.is_benchmark() {
+        true => imported_trees(project)?,
+        false => test_trees(project, copy, &Repository::open(subject)?)?,
+    };
+    let mut clones = BTreeMap::<PathBuf, Kept>::new();
     if !trees.is_empty() {
-        repository.cut(&trees, into)?;
+        clones.entry(subject.to_owned()).or_default().trees = trees;
     }
-    Ok(!trees.is_empty())
+    if has_context_files(project) {
+        for (_, change) in experiment::cases(project)?.with_changes()? {
+            let clone = context::clone_of(project, change.task.as_ref().map(|it| &it.repo))?;
+            clones.entry(clone).or_default().bases.extend(change.base.clone());
+        }
+    }
+    for (clone, Kept { trees, bases }) in &clones {
+        let (repository, mut trees, mut histories) = (Repository::open(clone)?, trees.clone(), Vec::new());
+        for base in bases {
+            match needs_history(project) {
+                true => histories.push(base.clone()),
+                false => {
+                    trees.push((Repository::stand_in(base), repository.tree_of(&repository.commit_or_stand_in(base)?)?))
+                }
+            }
+        }
+        repository.cut(&trees, &histories, &into.join(clone.strip_prefix(subject).unwrap_or(Path::new(""))))?;
+    }
+    Ok(!clones.is_empty())
 }
 
 pub fn imported_trees(project: &Project) -> Result<Vec<(String, Sha)>> {

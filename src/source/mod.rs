@@ -9,3 +9,4 @@ pub mod reviews;
 pub mod rule_files;
 mod sheet;
 pub mod swe_bench;
+pub mod swe_care;

@@ -22,6 +22,12 @@ impl Project<'_> {
         self.config().own_agent(scope).map_or_else(chosen, str::to_owned)
     }
 
+    /// The model that answers, or the agent if it names none.
+    pub fn answerer(&self, scope: &Scope) -> String {
+        let agent = self.agent(scope);
+        self.config().model(scope, &agent).unwrap_or(agent)
+    }
+
     /// Whether the scope's calls come with a checkout.
     pub fn has_tools(&self, scope: &Scope) -> bool {
         let agent = self.agent(scope);

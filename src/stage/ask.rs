@@ -23,13 +23,15 @@ pub struct Question<'a, V> {
     pub values: V,
     /// In place of the role's system prompt.
     pub system_prompt: Option<&'a str>,
+    /// What stands before the user prompt.
+    pub preface: &'a str,
     /// What the agent may read.
     pub tree: Option<&'a Sha>,
 }
 
 impl<'a, V> Question<'a, V> {
     pub fn new(scope: &'a Scope, item: &'a str, values: V) -> Self {
-        Self { scope, item, share: item, values, system_prompt: None, tree: None }
+        Self { scope, item, share: item, values, system_prompt: None, preface: "", tree: None }
     }
 }
 
@@ -129,7 +131,7 @@ impl Project<'_> {
         let names = self.prompt_names(question.scope);
         let mut request = Request {
             system_prompt: question.system_prompt.map_or_else(|| prompts.system(names), Ok)?.to_owned(),
-            user_prompt: prompts.user(names, &question.values)?,
+            user_prompt: question.preface.to_owned() + &prompts.user(names, &question.values)?,
             tree: question.tree.map(Sha::to_string).unwrap_or_default(),
             ..self.blank_request(question.scope)?
         };

@@ -3,13 +3,18 @@
 use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::Project;
 use crate::config::Config;
+use crate::cores;
 use crate::error::{Error, Result};
-use crate::model::case::Case;
+use crate::model::case::{Case, CaseId};
 use crate::model::condition::{Condition, Output};
-use crate::model::imported::{FORMAT, ImportedCase, ImportedReview, ImportedReviews, SavedJudgment, SavedJudgments};
+use crate::model::imported::{
+    FORMAT, ImportedCase, ImportedReview, ImportedReviews, SavedJudgment, SavedJudgments, StoredInstance,
+};
+use crate::model::instance::Instance;
 use crate::workspace::files::Files;
 use crate::workspace::{json, layout};
 
@@ -43,19 +48,43 @@ fn required<T: DeserializeOwned>(files: &Files, path: &str) -> Result<T> {
     json::parse_versioned(&files.path(path), &content, FORMAT)
 }
 
-/// By id. Empty if none is imported.
+/// By id: a golden set's cases, or task instances. Empty if none is imported.
 pub fn imported_cases(files: &Files) -> Result<Vec<ImportedCase>> {
-    let load = |path: &String| match required::<ImportedCase>(files, path)? {
-        case if layout::imported_case(&case.id) == *path => Ok(case),
-        case => Err(Error::in_file(&files.path(path), format!("it holds case {}", case.id))
+    let named = |path: &str, case: ImportedCase, own: fn(&CaseId) -> String| match own(&case.id) == path {
+        true => Ok(case),
+        false => Err(Error::in_file(&files.path(path), format!("it holds case {}", case.id))
             .hint("each case has one file, named by its id")),
     };
-    files.list(layout::IMPORTED_CASES)?.iter().filter(|path| path.ends_with(".json")).map(load).collect()
+    let mut cases = each(files, layout::IMPORTED_CASES, |path, case| named(path, case, layout::imported_case))?;
+    cases.extend(each(files, layout::IMPORTED_INSTANCES, |path, it: StoredInstance<Instance>| {
+        named(path, it.instance.into(), layout::imported_instance)
+    })?);
+    Ok(cases)
+}
+
+/// By id, as they came.
+pub fn imported_instances(files: &Files) -> Result<Vec<Value>> {
+    each(files, layout::IMPORTED_INSTANCES, |_, it: StoredInstance<Value>| Ok(it.instance))
+}
+
+fn each<T: DeserializeOwned, U: Send>(
+    files: &Files,
+    folder: &str,
+    keep: impl Fn(&str, T) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
+    let paths: Vec<String> = files.list(folder)?.into_iter().filter(|path| path.ends_with(".json")).collect();
+    cores::try_map(&paths, |path| keep(path, required(files, path)?))
 }
 
 impl Project<'_> {
     pub fn is_benchmark(&self) -> bool {
         self.config().projects.values().any(|project| project.is_benchmark())
+    }
+
+    /// The model and the setting that an imported condition's file names.
+    pub fn imported_source(&self, condition: &Condition) -> [Option<String>; 2] {
+        let found = self.imports.reviews.get(condition.name());
+        found.map(|it| [it.model.clone(), it.setting.clone()]).unwrap_or_default()
     }
 
     pub fn imported_review(&self, condition: &Condition, case: &Case) -> Option<&ImportedReview> {
@@ -73,12 +102,10 @@ impl Project<'_> {
             .map(Option::as_ref)
     }
 
-    /// Whether its judge can have seen it. An imported judge knows only the tools that came with it.
+    /// Whether its judge can have verdicts on it. An imported judge knows only the tools that came with it.
     pub fn is_judged(&self, condition: &Condition) -> bool {
-        self.imports
-            .judgments
-            .get(&condition.judge.name)
-            .is_none_or(|saved| saved.judgments.contains_key(condition.name()))
+        let saved = self.imports.judgments.get(&condition.judge.name);
+        condition.judge.method().gives_verdicts() && saved.is_none_or(|it| it.judgments.contains_key(condition.name()))
     }
 
     /// Whether the condition was not meant to review the case, which is neither a miss nor a failure.

@@ -63,6 +63,7 @@ impl Project<'_> {
     pub fn saved_diff(&self, case: &CaseId) -> Result<Option<String>> {
         #[derive(serde::Deserialize)]
         struct Context {
+            #[serde(default)]
             diff: String,
         }
         for condition in &self.config().conditions {

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use answerer::is_input;
 pub use ask::{Answered, Question, Tally};
-pub use imports::imported_cases;
+pub use imports::{imported_cases, imported_instances};
 pub use inputs::Snapshot;
 pub use log::{Log, Miss};
 

@@ -150,6 +150,7 @@ fn is_generated(unit: &Unit, path: &str) -> bool {
             layout::CONTEXT,
             layout::SYSTEM_PROMPT,
             layout::VERDICTS,
+            layout::RUBRIC,
         ]
         .contains(&name)
         || ["pr_.json", "batch_.json", "snapshot_.json", "snapshot_.md"].contains(&&*unnumbered)

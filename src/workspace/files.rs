@@ -36,6 +36,13 @@ impl Output {
     }
 }
 
+/// From paths with their texts.
+impl FromIterator<(String, String)> for Output {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(files: I) -> Self {
+        Self(files.into_iter().collect())
+    }
+}
+
 pub struct Files {
     folder: PathBuf,
     replaced: RwLock<Vec<(Unit, Output)>>,

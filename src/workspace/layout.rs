@@ -23,6 +23,7 @@ pub const SUPERSEDED: &str = "superseded";
 pub const COLLECTED: &str = "1_collected";
 pub const IMPORTED: &str = "1_imported";
 pub const IMPORTED_CASES: &str = "1_imported/cases";
+pub const IMPORTED_INSTANCES: &str = "1_imported/instances";
 pub const FILTERED: &str = "2_filtered";
 pub const LABELED: &str = "3_labeled";
 pub const SPLIT: &str = "4_split";
@@ -46,6 +47,7 @@ pub const ISSUES_FILE: &str = "issues.json";
 pub const CONTEXT: &str = "context.json";
 pub const SYSTEM_PROMPT: &str = "system_prompt.md";
 pub const VERDICTS: &str = "verdicts.json";
+pub const RUBRIC: &str = "rubric.json";
 pub const RAW: &str = "raw.json";
 
 pub fn metadata(folder: &str) -> String {
@@ -71,6 +73,10 @@ pub fn categorized(snapshot: &str, ending: &str) -> String {
 
 pub fn imported_case(case: &CaseId) -> String {
     format!("{IMPORTED_CASES}/{case}.json")
+}
+
+pub fn imported_instance(case: &CaseId) -> String {
+    format!("{IMPORTED_INSTANCES}/{case}.json")
 }
 
 pub fn imported_reviews(condition: &str) -> String {

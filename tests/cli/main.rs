@@ -36,6 +36,7 @@ mod script;
 #[cfg(unix)]
 mod spending;
 mod stages;
+mod swe_care;
 mod tasks;
 mod tiny;
 mod validate;

@@ -23,10 +23,7 @@ pub struct Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let (workspace, file) = (global.workspace()?, global.path(&args.file));
-    let names = open::projects(&workspace, args.project.as_slice())?.names;
-    let [name] = &names[..] else {
-        return Err(Error::input("tasks come from one project").hint(format!("pass --project: {}", names.join(", "))));
-    };
+    let name = &open::one_project(&workspace, args.project.as_ref(), "tasks")?;
     let project = Project::open(&workspace, name, open::replaying(&workspace))?;
     let prs = project.pull_requests(layout::COLLECTED, &project.run_first("collect"))?;
     if prs.iter().all(|pr| pr.closing.is_none()) {

@@ -8,17 +8,20 @@ use crate::model::estimate::Conclusion;
 use crate::model::evaluation::{Comparison, Scores};
 use crate::model::report::Report;
 use crate::model::results::{POOLED, Results};
-use crate::report::paper::Board;
 use crate::report::paper::link::{Link, Show};
+use crate::report::paper::{Board, Card};
 use crate::report::{conclusions, figures};
 
 /// More conditions than this are counted and not named.
 const NAMED_UP_TO: usize = 3;
 
-/// Of the histories, or without any, of the first leaderboard.
+/// Of the histories, or without any, of the first scorecard or leaderboard.
 pub fn answer(results: &Results) -> String {
     let (pooled, has_histories) = (&results.pooled, results.histories().next().is_some());
     let is_any_unshared = results.histories().any(|(_, it)| it.scores.conditions != pooled.conditions);
+    if let Some(card) = Card::all(results).next().filter(|_| !has_histories) {
+        return card.lead();
+    }
     match Board::all(results).next() {
         Some(board) if !has_histories => lead::opening(&board),
         _ if is_any_unshared && pooled.conditions.is_empty() => {

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
+use crate::model::results::Results;
 use crate::report::figures::percent;
 use crate::report::leaderboard;
-use crate::report::paper::Board;
+use crate::report::paper::{Board, Card};
 
 pub fn lead(board: &Board) -> String {
     let (project, scores) = (board.project, board.scores);
@@ -51,7 +52,20 @@ pub struct Summary {
 }
 
 /// `answer` is what the page has said already.
-pub fn summary(board: &Board, answer: &str) -> Summary {
+pub fn summaries(results: &Results, answer: &str) -> Vec<Summary> {
+    let cards = Card::all(results).map(|card| {
+        let lead = if card.lead() == answer { String::new() } else { card.lead() + " " };
+        Summary {
+            name: card.name("scores"),
+            title: format!("Scores of {}", card.project),
+            text: lead + &card.definition(),
+        }
+    });
+    let boards = Board::all(results).filter(|board| !board.scores.method.is_by_rule());
+    cards.chain(boards.map(|board| summary(&board, answer))).collect()
+}
+
+fn summary(board: &Board, answer: &str) -> Summary {
     let (lead, gaps) = (lead(board), leaderboard::which_are_apart(board.scores));
     let text = if answer.ends_with(&lead) && !gaps.is_empty() { gaps } else { format!("{lead} {gaps}") };
     Summary { name: board.name("leaderboard"), title: board.title(), text }

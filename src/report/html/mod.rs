@@ -63,7 +63,8 @@ pub fn page(report: &Report) -> String {
         "choices": explorer::choices(report),
         "sizes": sizes.map(|(size, noun)| counted(size, noun).replace(&size.to_string(), &thousands(size as u64))),
         "answer": answer,
-        "boards": Board::all(&report.results).map(|it| lead::summary(&it, &answer)).collect::<Vec<_>>(),
+        "boards": lead::summaries(&report.results, &answer),
+        "has_scorecard": report.results.scorecards().next().is_some(),
         "grounds": answer::grounds(report),
         "comparisons": scores.comparisons.len(),
         "notes": report.notes.iter().cloned().chain(notes::of(&report.results)).map(sentence).collect::<Vec<_>>(),
@@ -114,7 +115,8 @@ fn exhibit(it: &Exhibit) -> Value {
         Standing::Part | Standing::Folded => None,
     };
     // A leaderboard's table is what its readers came for.
-    let is_long = it.rows.len() > UNFOLDED_ROWS && !it.name.starts_with("leaderboard");
+    let is_long =
+        it.rows.len() > UNFOLDED_ROWS && !it.name.starts_with("leaderboard") && !it.name.starts_with("scores");
     json!({
         "name": it.name,
         "entry": entry,

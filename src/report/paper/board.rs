@@ -81,12 +81,10 @@ impl<'a> Board<'a> {
     fn cells(&self, row: &leaderboard::Row) -> Cells {
         let (comments, cases) = (self.comments(&[&row.condition]), self.cases(&[&row.condition]));
         let [precision, recall, f_score] = self.rates(row);
-        let (best, worst) = row.rank_range.map(|(best, worst)| (best as f64, worst as f64)).unzip();
-        let numbers = vec![("_best", best), ("_worst", worst)];
         cells![
             "Condition" => &*row.condition,
             "Rank" => Cell::count(row.rank.map(|rank| rank as u64)),
-            "Could rank" => Cell { text: possible_ranks(row), numbers, ..Cell::default() },
+            "Could rank" => Cell::ranks(row.rank_range),
             "TP" => Cell::from(row.tally.tp).linked(comments.show(Show::Caught)),
             "FP" => Cell::count(row.tally.fp.map(|fp| fp as u64)).linked(comments.show(Show::Unmatched)),
             "FN" => Cell::from(row.tally.missed).linked(comments.show(Show::Missed)),
@@ -108,7 +106,7 @@ impl<'a> Board<'a> {
                 format!("apart: {} {}", figure.value(), figure.interval())
             });
             Row {
-                remark: format!("rank {}", possible_ranks(row)),
+                remark: format!("rank {}", possible_ranks(row.rank_range)),
                 parting,
                 ..Row::new(&row.condition, f_score, Mark::Dot)
             }

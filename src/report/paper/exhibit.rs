@@ -6,6 +6,7 @@ use crate::model::estimate::{Estimate, ROUGH_BELOW};
 use crate::model::evaluation::Recall;
 use crate::model::results::POOLED;
 use crate::report::figures::thousands;
+use crate::report::leaderboard::possible_ranks;
 use crate::report::plot::{Figure, Plot, ROUGH_SIGN, Unit};
 
 /// Each cell with the name of its column. All rows of a table have the same columns.
@@ -97,6 +98,12 @@ impl Cell {
 
     pub fn p_value(p: f64) -> Self {
         Self::written(Some(p), |p| if p < 0.001 { "<0.001".to_owned() } else { format!("{p:.3}") })
+    }
+
+    /// The best and the worst rank: `2 to 4`.
+    pub fn ranks(range: Option<(usize, usize)>) -> Self {
+        let (best, worst) = range.map(|(best, worst)| (best as f64, worst as f64)).unzip();
+        Self { text: possible_ranks(range), numbers: vec![("_best", best), ("_worst", worst)], ..Self::default() }
     }
 
     fn written(value: Option<f64>, write: impl Fn(f64) -> String) -> Self {

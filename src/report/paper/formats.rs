@@ -9,17 +9,30 @@ fn whole(cell: &Cell) -> String {
     one_line(&format!("{} {}", cell.text, cell.aside).replace(char::is_control, " "))
 }
 
-pub fn markdown(exhibit: &Exhibit) -> String {
-    let written = |cell: &Cell| if cell.is_words() { markdown_text(&whole(cell)) } else { whole(cell) };
-    let header: Vec<String> = exhibit.columns().iter().map(|(name, _)| markdown_text(name)).collect();
-    let mut document = Document::default();
+fn table(document: &mut Document, exhibit: &Exhibit, words: fn(&str) -> String) {
+    let written = |cell: &Cell| if cell.is_words() { words(&whole(cell)) } else { whole(cell) };
+    let header: Vec<String> = exhibit.columns().iter().map(|(name, _)| words(name)).collect();
     document.table(
         &header.iter().map(String::as_str).collect::<Vec<_>>(),
         exhibit.columns().iter().take_while(|(_, cell)| cell.is_words()).count(),
         exhibit.rows.iter().map(|row| row.iter().map(|(_, cell)| written(cell)).collect()),
     );
+}
+
+pub fn markdown(exhibit: &Exhibit) -> String {
+    let mut document = Document::default();
+    table(&mut document, exhibit, markdown_text);
     document.paragraph(markdown_text(&format!("{}. {}", exhibit.heading, exhibit.caption(false))));
     document.markdown()
+}
+
+impl Exhibit {
+    /// As a section of what a command prints.
+    pub fn write(&self, document: &mut Document) {
+        document.heading(&self.heading);
+        table(document, self, |text| one_line(&text.replace(char::is_control, " ")));
+        document.paragraph(self.caption(false));
+    }
 }
 
 fn markdown_text(text: &str) -> String {

@@ -10,9 +10,11 @@ mod judges;
 pub mod link;
 mod price;
 mod recall;
+mod scorecard;
 
 pub use self::board::Board;
 use self::exhibit::Exhibit;
+pub use self::scorecard::Card;
 use super::plot::Medium;
 use crate::model::report::Report;
 
@@ -32,7 +34,9 @@ pub fn exhibits(report: &Report) -> impl Iterator<Item = Exhibit> {
         let own = boards
             .iter()
             .flat_map(|it| [it.ranking(), it.gaps(), it.scatter()].into_iter().chain(breakdowns::of(report, it)));
-        own.chain(judges::exhibits(project, &metrics.judge_agreement, &boards)).collect::<Vec<_>>()
+        let card = metrics.scorecard.as_ref().map(|scores| Card { project, scores });
+        let scores = card.iter().flat_map(|it| [it.ranking()].into_iter().chain(it.details()));
+        scores.chain(own).chain(judges::exhibits(project, &metrics.judge_agreement, &boards)).collect::<Vec<_>>()
     });
     all.into_iter().map(|exhibit| exhibit(report)).chain(ranked).filter(|exhibit| !exhibit.rows.is_empty())
 }

@@ -110,7 +110,7 @@ fn named_files(workspace: &Workspace, yaml: &mut Value, folder: &Path) -> Result
     for (pointer, conditions) in [("/conditions".to_owned(), &workspace.config.conditions)].into_iter().chain(own_lists)
     {
         let written = yaml.pointer_mut(&pointer).and_then(Value::as_array_mut).into_iter().flatten();
-        for (written, condition) in written.zip(conditions.iter().filter(|it| it.trial() == 1)) {
+        for (written, condition) in written.zip(conditions.iter().filter(|it| !it.is_repeat)) {
             written.get_mut("prompt").map_or(Ok(()), &mut bring)?;
             written
                 .get_mut("rules")

@@ -11,7 +11,6 @@ use super::subjects;
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Exit, Result, shown};
 use crate::experiment;
-use crate::git::Repository;
 use crate::model::metadata::Metadata;
 use crate::model::role::Scope;
 use crate::pipeline::open;
@@ -121,7 +120,10 @@ fn data(workspace: &Workspace, names: &[String], folder: &Path, artifact: &mut A
         copy::all(&workspace.root.join(name), &root.join(name))?;
         let (project, copied) =
             (Project::open(workspace, name, open::replaying(workspace))?, Files::new(root.join(name)));
-        if project.is_benchmark() && subjects::imported_trees(&project)?.is_empty() {
+        if project.is_benchmark()
+            && !subjects::has_context_files(&project)
+            && subjects::imported_trees(&project)?.is_empty()
+        {
             continue;
         }
         let Some(path) = workspace.config.subject_repo(name).filter(|path| path.exists()) else {
@@ -131,9 +133,13 @@ fn data(workspace: &Workspace, names: &[String], folder: &Path, artifact: &mut A
             continue;
         };
         subjects::settle_revisions(&project, &copied)?;
-        if subjects::cut(&project, &copied, &Repository::open(&path)?, &folder.join(layout::SUBJECT_REPOS).join(name))?
-        {
+        if subjects::cut(&project, &copied, &path, &folder.join(layout::SUBJECT_REPOS).join(name))? {
             with_repository.push(name.clone());
+        }
+        if subjects::needs_history(&project) {
+            artifact.warnings.push(format!(
+                "{name} has a `code` context, so its repository's history is included, with its authors"
+            ));
         }
     }
     // Identical requests share an envelope, whose slot names just one project.

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, LOCATION};
 use reqwest::{Client, Response, Url};
-use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
+use super::Record;
 use crate::error::{Error, Exit, Result, shown};
 use crate::model::localization::FullName;
 use crate::net;
@@ -161,7 +161,7 @@ impl Split {
     }
 
     /// Checks each file against the pin first. It needs [`Self::is_downloaded`].
-    pub fn read<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+    pub fn records(&self) -> Result<Vec<Record>> {
         let mut records = Vec::new();
         for (part, pinned) in self.pinned()?.into_iter().enumerate() {
             let path = self.file(part);
@@ -173,7 +173,7 @@ impl Split {
                 )
                 .hint("delete the file, and download it again"));
             }
-            records.extend(super::read(&path)?);
+            records.extend(super::records(&path)?);
         }
         Ok(records)
     }

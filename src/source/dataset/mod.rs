@@ -8,19 +8,48 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, shown};
+use crate::model::localization::FullName;
 use crate::workspace::{json, text};
 
-/// The content decides the format, and not the file's name. A bad record is named by its line, item or row.
+/// One JSON object of a dataset.
+pub struct Record {
+    /// The file, and the line, item or row.
+    pub place: String,
+    pub value: Value,
+}
+
+impl Record {
+    pub fn typed<T: DeserializeOwned>(&self) -> Result<T> {
+        let typed = serde_path_to_error::deserialize(&self.value).map_err(|error| match error.path().iter().next() {
+            Some(_) => error.to_string(),
+            None => error.inner().to_string(),
+        });
+        typed.map_err(|problem| Error::input(problem).at(&self.place))
+    }
+}
+
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    records(path)?.iter().map(Record::typed).collect()
+}
+
+/// The content decides the format, and not the file's name.
+pub fn records(path: &Path) -> Result<Vec<Record>> {
     let bytes = std::fs::read(path).map_err(|error| match error.kind() {
         std::io::ErrorKind::NotFound => Error::in_file(path, "no such file"),
         _ => Error::in_file(path, error),
     })?;
-    let at = |unit, number: usize, problem| Error::in_file(path, format!("{unit} {number}: {problem}"));
+    let file = shown(path);
+    let record = |unit, number: usize, value: Result<Value, String>| {
+        let place = format!("{file}: {unit} {number}");
+        match value {
+            Ok(value) if value.is_object() => Ok(Record { place, value }),
+            Ok(_) => Err(Error::input("it is not a JSON object").at(place)),
+            Err(problem) => Err(Error::input(problem).at(place)),
+        }
+    };
     let all = |unit, values: Vec<Value>| {
-        let each = values.into_iter().zip(1..);
-        each.map(|(value, number)| typed(value).map_err(|problem| at(unit, number, problem))).collect()
+        values.into_iter().zip(1..).map(|(value, number)| record(unit, number, Ok(value))).collect()
     };
     if bytes.starts_with(b"PAR1") {
         return all("row", parquet::rows(path)?);
@@ -34,23 +63,23 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let content = text::normalized(&content);
     // A mark in the middle is left by joining files.
     let lines = content.lines().map(|line| line.trim_start_matches('\u{feff}')).zip(1..);
-    let record = |(line, number): (&str, usize)| {
-        let value = serde_json::from_str(line).or_else(|error| {
+    let parse = |line: &str| {
+        serde_json::from_str(line).or_else(|error| {
             json::parse(path, line).map_err(|_| format!("it is not one JSON object (column {})", error.column()))
-        });
-        value.and_then(typed).map_err(|problem| at("line", number, problem))
+        })
     };
-    lines.filter(|(line, _)| !line.trim().is_empty()).map(record).collect()
+    lines
+        .filter(|(line, _)| !line.trim().is_empty())
+        .map(|(line, number)| record("line", number, parse(line)))
+        .collect()
 }
 
-fn typed<T: DeserializeOwned>(value: Value) -> Result<T, String> {
-    if !value.is_object() {
-        return Err("it is not a JSON object".to_owned());
-    }
-    serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().next() {
-        Some(_) => error.to_string(),
-        None => error.inner().to_string(),
-    })
+/// The dataset on huggingface.co that an argument names, unless it names a file or a folder. `path` is where it leads.
+pub fn hub_name(argument: &Path, path: &Path) -> Option<FullName> {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_file = path.is_file() || ["json", "jsonl", "ndjson", "parquet"].iter().any(|known| extension == *known);
+    let name = FullName::try_from(argument.to_string_lossy().into_owned()).ok();
+    name.filter(|_| !is_file && !argument.starts_with("."))
 }
 
 #[cfg(test)]

@@ -107,6 +107,7 @@ impl super::Fetched {
             tree: Some(repository.tree_of(head)?),
             head_sha: Some(head.clone()),
             merge_base_sha: Some(base),
+            task: None,
         })
     }
 }

@@ -94,6 +94,7 @@ fn add(cases: &mut IndexMap<CaseId, ImportedCase>, record: &Record, repository: 
     label(case, "labels", &labels);
     if let Some(diff) = record.value(&["diff", "patch"]).and_then(Value::as_str) {
         case.change = Some(ImportedChange {
+            task: None,
             description: record.text(&["description"])?,
             diff: diff.to_owned(),
             ..ImportedChange::default()
@@ -128,6 +129,7 @@ fn label(case: &mut ImportedCase, facet: &str, value: &Value) {
 
 fn comment(record: &Record) -> Result<GoldenComment> {
     Ok(GoldenComment {
+        position: None,
         body: record.text(TEXT)?.ok_or_else(|| record.error("it has no comment"))?,
         severity: record.parsed(SEVERITY)?,
         category: record.text(&["category", "bug_type"])?,

@@ -11,7 +11,7 @@ use super::{Benchmark, label};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::condition::check_folder_name;
-use crate::model::imported::{FORMAT, ImportedCase, ImportedReview, ImportedReviews, SavedJudgment, SavedJudgments};
+use crate::model::imported::{FORMAT, ImportedCase, ImportedReview, SavedJudgment, SavedJudgments};
 use crate::model::review::AiComment;
 use crate::model::verdict::{Finding, Verdict};
 use crate::source::records;
@@ -116,11 +116,8 @@ fn add_judge(benchmark: &mut Benchmark, folder: &Path, judge: String) -> Result<
     // Each judge has its own division of a review. The first that has one stands for the tool.
     for ((tool, id), comments) in comments {
         check_folder_name("condition", &tool).map_err(|problem| Error::in_file(folder, problem))?;
-        let reviews = benchmark
-            .reviews
-            .entry(tool)
-            .or_insert_with(|| ImportedReviews { format: FORMAT, reviews: BTreeMap::new() });
-        reviews.reviews.entry(id).or_insert(ImportedReview { comments, text: None });
+        let reviews = benchmark.reviews.entry(tool).or_default();
+        reviews.reviews.entry(id).or_insert(ImportedReview { comments, ..ImportedReview::default() });
     }
     if !saved.judgments.is_empty() {
         check_folder_name("judge", &judge).map_err(|problem| Error::in_file(folder, problem))?;

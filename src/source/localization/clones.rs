@@ -6,17 +6,20 @@ use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
 use crate::git::Repository;
-use crate::model::localization::{FullName, Instance};
+use crate::model::localization::FullName;
 use crate::model::pull_request::Sha;
 
 /// A hook that runs this program has them set for its own repository.
 const ELSEWHERE: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE"];
 
 /// The repositories that `cache` lacks, each with the commits that are needed of it.
-pub fn missing<'a>(instances: &'a [Instance], cache: &Path) -> BTreeMap<&'a FullName, BTreeSet<&'a Sha>> {
+pub fn missing<'a>(
+    needed: impl Iterator<Item = (&'a FullName, &'a Sha)>,
+    cache: &Path,
+) -> BTreeMap<&'a FullName, BTreeSet<&'a Sha>> {
     let mut missing = BTreeMap::<_, BTreeSet<_>>::new();
-    for instance in instances.iter().filter(|instance| !cache.join(instance.repo.folder()).exists()) {
-        missing.entry(&instance.repo).or_default().insert(&instance.base_commit);
+    for (repo, commit) in needed.filter(|(repo, _)| !cache.join(repo.folder()).exists()) {
+        missing.entry(repo).or_default().insert(commit);
     }
     missing
 }

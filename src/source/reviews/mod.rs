@@ -35,9 +35,9 @@ pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec
         let whole = |review| Found { place: shown(&file), case: case.to_owned(), commit: None, review };
         let content = records::content(&file)?;
         if matches!(&*records::extension(&file), "md" | "markdown" | "txt") {
-            found.push(whole(ImportedReview { comments: Vec::new(), text: Some(text::normalized(&content)) }));
+            found.push(whole(ImportedReview { text: Some(text::normalized(&content)), ..ImportedReview::default() }));
         } else if let Some(comments) = diagnostics::read(&file, &content)? {
-            found.push(whole(ImportedReview { comments, text: None }));
+            found.push(whole(ImportedReview { comments, ..ImportedReview::default() }));
         } else {
             let records = records::read(&file, &content, &[&[TEXT, PROSE].concat()])?;
             found.extend(records.is_empty().then(|| whole(ImportedReview::default())));
@@ -105,6 +105,6 @@ fn of_record(record: &Record, case: &str) -> Result<Found> {
         place: record.place.clone(),
         case: named.unwrap_or_else(|| case.to_owned()),
         commit: record.text(&["original_commit_id", "commit_id", "commit", "head_sha"])?,
-        review: ImportedReview { comments, text: record.text(PROSE)? },
+        review: ImportedReview { comments, text: record.text(PROSE)?, ..ImportedReview::default() },
     })
 }

@@ -2,10 +2,10 @@
 
 mod conformance;
 mod datasets;
-mod prepare;
+pub mod prepare;
 mod rankers;
 mod rerank;
-mod shop;
+pub mod shop;
 
 use insta::assert_snapshot;
 use serde_json::json;

@@ -32,7 +32,7 @@ fn serve(reply: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static) -> (String,
 }
 
 /// Points `env` at a hub that redirects to another port for `file`. Gives the requests to each.
-fn hub(env: &mut Env, file: &'static [u8]) -> [Arc<Mutex<Vec<String>>>; 2] {
+pub fn hub(env: &mut Env, file: &'static [u8]) -> [Arc<Mutex<Vec<String>>>; 2] {
     let (storage, to_storage) = serve(|_| ("200 OK".into(), file.into()));
     let (hub, to_hub) = serve(move |path| match path.strip_prefix("/api/datasets/demo/issues/parquet") {
         Some("") => (
@@ -100,7 +100,15 @@ fn a_failed_download_keeps_nothing() {
     assert_eq!(env.files("repos/datasets").len(), 0);
 }
 
-/// Needs `git`, which is allowed to reach nothing but folders.
+/// Lets `git` be found, and has it reach nothing but the folder `forge`.
+pub fn clone_from_folder(env: &mut Env) {
+    env.set("PATH", std::env::var("PATH").unwrap());
+    env.set("GIT_ALLOW_PROTOCOL", "file");
+    env.set("GIT_CONFIG_COUNT", "1");
+    env.set("GIT_CONFIG_KEY_0", format!("url.{}/.insteadOf", env.path("forge").display()));
+    env.set("GIT_CONFIG_VALUE_0", "https://github.com/");
+}
+
 #[test]
 #[cfg_attr(not(has_git), ignore = "needs git")]
 fn what_is_missing_is_cloned_with_git_and_never_changed_again() {
@@ -116,11 +124,7 @@ fn what_is_missing_is_cloned_with_git_and_never_changed_again() {
 
     let prepare = format!("{LOCALIZE} --prepare");
     env.run(&prepare).exits(4).says("cannot clone demo/shop: cannot run git");
-    env.set("PATH", std::env::var("PATH").unwrap());
-    env.set("GIT_ALLOW_PROTOCOL", "file");
-    env.set("GIT_CONFIG_COUNT", "1");
-    env.set("GIT_CONFIG_KEY_0", format!("url.{}/.insteadOf", env.path("forge").display()));
-    env.set("GIT_CONFIG_VALUE_0", "https://github.com/");
+    clone_from_folder(&mut env);
     env.ok(&format!("{prepare} --dry-run")).says("would clone demo/shop");
     assert_eq!(env.files("repos").len(), 0);
 

@@ -1,5 +1,7 @@
 //! Brings a golden set or a tool's reviews into a workspace. All is read and checked before anything is written.
 
+pub mod swe_care;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -48,7 +50,7 @@ pub struct Summary {
 
 impl Import {
     /// Returns the config as it will be, with the project and the names that it lacks.
-    fn new(path: &Path, project: &str, tools: &[String], judges: &[String], is_forced: bool) -> Result<(Self, Config)> {
+    fn new(path: &Path, project: &str, tools: &[String], judges: &[Value], is_forced: bool) -> Result<(Self, Config)> {
         condition::check_project_name(project).map_err(Error::input)?;
         let saved = Saved::read(saved::real_path(path)?)?;
         let old = if saved.text.trim().is_empty() { NEW_CONFIG } else { &saved.text };
@@ -56,11 +58,8 @@ impl Import {
             serde_saphyr::from_str::<Value>(old).or_else(|_| Config::parse(path, old, None).map(|_| Value::Null))?;
         let listed = |key: &str| before["projects"][project][key].as_array().cloned().unwrap_or_default();
         let tools = tools.iter().map(|name| json!(name)).filter(|name| !listed("imported").contains(name));
-        let judges = judges.iter().filter(|name| !listed("judges").iter().any(|it| it["name"] == **name));
-        let lists = [
-            ("imported", tools.collect()),
-            ("judges", judges.map(|name| json!({"name": name, "method": "imported"})).collect::<Vec<_>>()),
-        ];
+        let judges = judges.iter().filter(|new| !listed("judges").iter().any(|it| it["name"] == new["name"]));
+        let lists = [("imported", tools.collect()), ("judges", judges.cloned().collect::<Vec<_>>())];
         let is_whole = before["projects"].get(project).is_some() && lists.iter().all(|(_, items)| items.is_empty());
         let new = if is_whole {
             old.to_owned()
@@ -109,12 +108,17 @@ pub fn golden(
         judges: benchmark.judgments.keys().cloned().collect(),
         ..Summary::default()
     };
-    let (mut import, config) = Import::new(config, project, &summary.conditions, &summary.judges, is_forced)?;
+    let judges: Vec<Value> = summary.judges.iter().map(|name| json!({"name": name, "method": "imported"})).collect();
+    let (mut import, config) = Import::new(config, project, &summary.conditions, &judges, is_forced)?;
     if !config.projects[project].is_benchmark() {
         return Err(Error::input(format!("project {project} is a repository's history"))
             .hint("give the golden set a name of its own"));
     }
     let files = Files::new(root(config)?.join(project));
+    if !files.list(layout::IMPORTED_INSTANCES)?.is_empty() {
+        return Err(Error::input(format!("project {project} holds task instances"))
+            .hint("give the golden set a name of its own"));
+    }
     let stored = stage::imported_cases(&files)?;
     summary.other_cases =
         stored.iter().map(|it| it.id.clone()).filter(|id| !benchmark.cases.contains_key(id)).collect();
@@ -181,11 +185,8 @@ pub fn reviews(
         return Err(Error::input(format!("none of the reviews is about a case of {}", project.name)));
     }
     let path = project.inputs.path(&layout::imported_reviews(&name));
-    let stored =
-        text::read(&path)?.map(|it| json::parse_versioned::<ImportedReviews>(&path, &it, FORMAT)).transpose()?;
-    let mut all = stored.map(|it| it.reviews).unwrap_or_default();
-    let is_replaced = reviews.iter().any(|(id, review)| all.get(id).is_some_and(|old| old != review));
-    all.extend(reviews);
+    let (mut merged, replaces) = merged(&path, reviews)?;
+    let all = &mut merged.reviews;
     for case in cases {
         let review =
             if choices.ran_on_all { Some(&*all.entry(case.id.clone()).or_default()) } else { all.get(&case.id) };
@@ -197,12 +198,17 @@ pub fn reviews(
         summary.in_prose += usize::from(review.text.is_some());
         summary.silent_cases += usize::from(*review == ImportedReview::default());
     }
-    import.file(
-        path,
-        &ImportedReviews { format: FORMAT, reviews: all },
-        is_replaced.then_some("another review of the same case"),
-    )?;
+    import.file(path, &merged, replaces)?;
     Ok((import, summary))
+}
+
+/// The reviews stored at `path` with `new` among them, and what that would replace.
+fn merged(path: &Path, new: BTreeMap<CaseId, ImportedReview>) -> Result<(ImportedReviews, Option<&'static str>)> {
+    let stored = text::read(path)?.map(|it| json::parse_versioned::<ImportedReviews>(path, &it, FORMAT));
+    let mut all = stored.transpose()?.unwrap_or_default();
+    let is_replaced = new.iter().any(|(id, review)| all.reviews.get(id).is_some_and(|old| old != review));
+    all.reviews.extend(new);
+    Ok((all, is_replaced.then_some("another review of the same case")))
 }
 
 /// The one case that a name and perhaps a commit mean. `repo` is a history's repository.
@@ -216,7 +222,13 @@ fn find<'a>(cases: &'a [Case], repo: &str, name: &str, commit: Option<&str>) -> 
             case.id.pr() == of_history
                 && commit.is_none_or(|it| revision.head_sha.as_str().starts_with(&it.to_lowercase()))
         }
-        _ => case.id.as_str() == name || case.id.as_str().to_lowercase() == id.as_str().to_lowercase(),
+        _ if case.id.as_str() == name => true,
+        // A task instance's id ends in the start of its commit.
+        _ => {
+            let (pr, head) = case.id.as_str().split_once('@').unwrap_or((case.id.as_str(), ""));
+            pr.to_lowercase() == id.as_str().to_lowercase()
+                && commit.is_none_or(|it| it.to_lowercase().starts_with(head))
+        }
     };
     match &cases.iter().filter(is_meant).collect::<Vec<_>>()[..] {
         [first, second, ..] => Err(Error::input(format!("`{name}` could be {} or {}", first.id, second.id))

@@ -1,5 +1,7 @@
 //! `relo import`
 
+mod swe_care;
+
 use std::path::PathBuf;
 
 use super::global::Global;
@@ -25,6 +27,11 @@ pub enum Command {
     /// Add a tool's reviews to a project, as a condition
     #[command(after_help = "Example:\n  relo import reviews findings/ --project ours --condition linter")]
     Reviews(ReviewsArgs),
+    /// Add SWE-CARE's task instances and predictions as a project, or its raw PRs as a history
+    #[command(
+        after_help = "Examples:\n  relo import swe-care results/ --project care\n  relo import swe-care inclusionAI/SWE-CARE --project care"
+    )]
+    SweCare(swe_care::Args),
 }
 
 #[derive(clap::Args)]
@@ -54,7 +61,7 @@ pub struct ReviewsArgs {
     skip_unknown: bool,
 }
 
-pub fn run(global: &Global, command: &Command) -> Result<Exit> {
+pub async fn run(global: &Global, command: &Command) -> Result<Exit> {
     let (project, (import, summary)) = match command {
         Command::Golden { path, project } => {
             let root = |config| Ok(global.workspace_with(config)?.root);
@@ -64,6 +71,7 @@ pub fn run(global: &Global, command: &Command) -> Result<Exit> {
             )
         }
         Command::Reviews(args) => (&args.project, of_reviews(global, args)?),
+        Command::SweCare(args) => return swe_care::run(global, args).await,
     };
     if !global.dry_run {
         import.apply()?;
@@ -93,7 +101,7 @@ pub fn run(global: &Global, command: &Command) -> Result<Exit> {
                 };
                 (counts.map(|(count, noun)| counted(count, noun)).join(", "), next)
             }
-            Command::Reviews(_) => {
+            _ => {
                 let Summary { in_prose, silent_cases, not_run_cases, .. } = summary;
                 let (comments, cases) = (counted(*comments, "comment"), counted(*cases, "case"));
                 let what = format!("{} has {comments} on {cases} ({in_prose} in prose, {silent_cases} silent); not run on {not_run_cases}", conditions[0]);

@@ -1,0 +1,78 @@
+//! Seeded text for the benchmarks, and the timing of whole processes.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use rand_mt::Mt;
+
+const SYLLABLES: [&str; 24] = [
+    "re", "con", "ta", "in", "val", "ue", "pro", "cess", "er", "ing", "de", "fault", "ca", "che", "list", "ma", "pe",
+    "ty", "the", "is", "ed", "tion", "a", "buf",
+];
+const VOCABULARY: usize = 4_000;
+
+pub struct Writer {
+    random: Mt,
+    words: Vec<String>,
+}
+
+impl Writer {
+    pub fn seeded(seed: u32) -> Self {
+        let mut writer = Self { random: Mt::new(seed), words: Vec::new() };
+        for rank in 0..VOCABULARY {
+            let syllables = if rank < 40 { 1 } else { 2 + writer.below(2) };
+            let word = (0..syllables).map(|_| SYLLABLES[writer.below(SYLLABLES.len())]).collect();
+            writer.words.push(word);
+        }
+        writer
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.random.next_u32() as usize % bound
+    }
+
+    /// As in real text, a word is about as frequent as its rank is low.
+    fn word(&mut self) -> String {
+        let rank = (VOCABULARY as f64).powf(self.below(1 << 20) as f64 / f64::from(1 << 20)) as usize;
+        self.words[rank - 1].clone()
+    }
+
+    pub fn prose(&mut self, words: usize) -> String {
+        let word = |_| match (self.word(), self.below(24)) {
+            (word, 0) => format!("`{word}()`"),
+            (word, 1 | 2) => word + ",",
+            (word, 3 | 4) => word + ".",
+            (word, _) => word,
+        };
+        (0..words).map(word).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Of one file. A hunk has about 750 bytes.
+    pub fn diff(&mut self, path: &str, hunks: usize) -> String {
+        let mut diff = format!("diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n");
+        for hunk in 0..hunks {
+            diff += &format!("@@ -{},10 +{},18 @@\n", 1 + 32 * hunk, 1 + 40 * hunk);
+            for sign in "    --++++++++++    ".chars() {
+                diff +=
+                    &format!("{sign}    {} = self.{}({}, {})\n", self.word(), self.word(), self.word(), self.word());
+            }
+        }
+        diff
+    }
+}
+
+/// Of one whole `relo` process, which must succeed.
+pub fn timed(folder: &Path, arguments: &[&str]) -> Duration {
+    let mut relo = Command::new(env!("CARGO_BIN_EXE_relo"));
+    relo.args(arguments).arg("-q").current_dir(folder).stdout(Stdio::null());
+    let started = Instant::now();
+    assert!(relo.status().expect("relo starts").success(), "relo {arguments:?} failed");
+    started.elapsed()
+}
+
+pub fn median(runs: usize, time: &dyn Fn() -> Duration) -> Duration {
+    let mut times: Vec<Duration> = (0..runs).map(|_| time()).collect();
+    times.sort();
+    times[runs / 2]
+}

@@ -1,0 +1,52 @@
+//! `relo export swe-care`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::cli::global::Global;
+use crate::error::{Error, Exit, Result, counted, shown};
+use crate::model::context::Context;
+use crate::model::scorecard::Average;
+use crate::pipeline::open;
+use crate::setup::swe_care;
+use crate::stage::Project;
+use crate::workspace::{layout, text};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder to write into
+    #[arg(value_name = "PATH")]
+    folder: PathBuf,
+    /// A key under `projects:` in the config [default: the only one that has data]
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
+    /// Write prompt texts with these contexts, such as none,oracle,bm25_k5 [default: those of the conditions]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    context: Option<Vec<Context>>,
+    /// Score as SWE-CARE's published code does, with its known faults
+    #[arg(long)]
+    as_published: bool,
+}
+
+pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let (mut workspace, folder) = (global.workspace()?, global.path(&args.folder));
+    workspace.scoring.average = Average::chosen(args.as_published);
+    let name = open::one_project(&workspace, args.project.as_ref(), "instances")?;
+    let project = Project::open(&workspace, &name, open::replaying(&workspace))?;
+    if project.inputs.list(layout::IMPORTED_INSTANCES)?.is_empty() {
+        return Err(Error::input(format!("project {name} holds no task instances")));
+    }
+    let files = swe_care::files(&project, args.context.as_deref())?;
+    if !global.dry_run {
+        files.iter().try_for_each(|file| text::write(&folder.join(&file.path), &file.text))?;
+    }
+    project.log().warnings.iter().for_each(|warning| global.warn(warning));
+    let written: serde_json::Value = files.iter().map(|file| (file.path.clone(), file.records)).collect();
+    global.result(&json!({ "files": written }), || {
+        let lines: String =
+            files.iter().map(|it| format!("- {}: {}\n", it.path, counted(it.records, "record"))).collect();
+        format!("{} in {}:\n{lines}", if global.dry_run { "Would write" } else { "Wrote" }, shown(&folder))
+    })?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,88 @@
+//! `relo import swe-care`
+
+use std::path::PathBuf;
+
+use crate::cli::global::Global;
+use crate::error::{Error, Exit, Result, counted};
+use crate::setup::import::swe_care::{Summary, instances_and_predictions};
+use crate::source::dataset;
+use crate::source::dataset::hub::{Hub, Split};
+use crate::source::swe_care::read::Found;
+
+/// A warning names so many, and `--json` lists all.
+const NAMED: usize = 5;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A JSON lines or Parquet file, a folder of them, or a dataset's name on huggingface.co
+    #[arg(value_name = "PATH|OWNER/NAME")]
+    path: PathBuf,
+    /// What to call the project
+    #[arg(long, value_name = "NAME")]
+    project: String,
+    /// What to call the predictions of one file [default: MODEL__SETTING, from the file's name]
+    #[arg(long, value_name = "NAME")]
+    condition: Option<String>,
+    /// The split of a huggingface.co dataset
+    #[arg(long, value_name = "NAME", default_value = "test")]
+    split: String,
+}
+
+pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
+    let found = read(global, args).await?;
+    if found.instances.is_empty() && found.predictions.is_empty() {
+        return Err(Error::in_file(&global.path(&args.path), "it holds no task instance and no prediction"));
+    }
+    let root = |config| Ok(global.workspace_with(config)?.root);
+    let (import, summary) = instances_and_predictions(found, &global.config_path(), &args.project, global.force, root)?;
+    if !global.dry_run {
+        import.apply()?;
+    }
+    warn(global, &summary.duplicates, "record", "whose id came before");
+    warn(global, &summary.unknown_instances, "prediction", "for an unknown instance");
+    warn(global, &summary.skipped_files, "file", "with nothing to import");
+    global.result(&summary, || text(global, &args.project, &summary))?;
+    Ok(Exit::Done)
+}
+
+async fn read(global: &Global, args: &Args) -> Result<Found> {
+    let path = global.path(&args.path);
+    // `results/run` is a folder that is missing, and no dataset, where `results` exists.
+    let is_local = path.parent().is_some_and(|parent| parent.is_dir());
+    let Some(name) = dataset::hub_name(&args.path, &path).filter(|_| !is_local) else {
+        return Found::in_files(&path, args.condition.as_deref());
+    };
+    let folder =
+        tempfile::tempdir().map_err(|error| Error::input(format!("cannot make a temporary folder: {error}")))?;
+    let split = Split::new(name.clone(), &args.split, folder.path())?;
+    global.note(format_args!("downloading the `{}` split of {name}", args.split));
+    split.download(&Hub::from_environment()?).await?;
+    let mut records = split.records()?;
+    records.iter_mut().zip(1..).for_each(|(record, row): (_, usize)| record.place = format!("{name}: row {row}"));
+    Found::of_instances(records)
+}
+
+fn warn(global: &Global, places: &[String], noun: &str, why: &str) {
+    if !places.is_empty() {
+        let named: String = places.iter().take(NAMED).map(|place| format!("\n  {place}")).collect();
+        let more = if places.len() > NAMED { "\n  --json lists them all" } else { "" };
+        global.warn(format_args!("left out {} {why}:{named}{more}", counted(places.len(), noun)));
+    }
+}
+
+fn text(global: &Global, project: &str, summary: &Summary) -> String {
+    let instances = (summary.instances > 0).then(|| {
+        let references = counted(summary.reference_comments, "reference comment");
+        format!("{} with {references}", counted(summary.instances, "instance"))
+    });
+    let conditions = summary.conditions.iter().map(|(name, it)| {
+        let (predictions, defects) = (counted(it.predictions, "prediction"), counted(it.defects, "defect"));
+        format!("{name}: {predictions} with {defects}; {} missing", it.missing_instances)
+    });
+    let lines: String = instances.into_iter().chain(conditions).map(|line| format!("- {line}\n")).collect();
+    let next = match summary.conditions.is_empty() {
+        true => format!("import predictions the same way, or give {project} `conditions:` in the config"),
+        false => global.command(&format!("run {project}")),
+    };
+    format!("{} {project}:\n{lines}Next: {next}\n", if global.dry_run { "Would import into" } else { "Imported into" })
+}

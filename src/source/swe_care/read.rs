@@ -1,0 +1,142 @@
+//! Reads task instances and predictions. What a file holds is told by its first record.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{Prediction, names};
+use crate::error::{Error, Result, shown};
+use crate::model::case::CaseId;
+use crate::model::condition;
+use crate::model::instance::Instance;
+use crate::model::time::Moment;
+use crate::source::dataset::{self, Record};
+use crate::source::records;
+
+/// `predictions/{model}/` lies two folders deep in a run's folder, which may itself lie in the one that is named.
+const DEPTH: usize = 4;
+
+#[derive(Default)]
+pub struct Found {
+    /// Each as it came, with the number of its reference comments.
+    pub instances: BTreeMap<CaseId, (Value, usize)>,
+    /// By the name of their condition.
+    pub predictions: BTreeMap<String, Predictions>,
+    /// Where each record stands whose id came before. The first counts.
+    pub duplicates: Vec<String>,
+    /// Files that hold nothing to import, such as results.
+    pub skipped_files: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Predictions {
+    pub model: Option<String>,
+    pub setting: Option<String>,
+    /// By instance id, each with its place.
+    pub all: BTreeMap<String, (String, Prediction)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Instances,
+    /// Instances once more, each with a prompt.
+    Texts,
+    Predictions,
+    /// What is made from the others.
+    Output,
+}
+
+fn kind(first: &Record) -> Result<Kind> {
+    let has = |key: &str| first.value.get(key).is_some();
+    let is_instance = has("commit_to_review") || has("reference_review_comments");
+    Ok(match () {
+        () if is_instance && has("text") => Kind::Texts,
+        () if is_instance => Kind::Instances,
+        () if has("review_text") => Kind::Predictions,
+        () if ["evaluations", "pos_review", "stars"].into_iter().any(has) => Kind::Output,
+        () => {
+            return Err(Error::input("it is none of SWE-CARE's records")
+                .at(&first.place)
+                .hint("a task instance has `commit_to_review`, and a prediction has `review_text`"));
+        }
+    })
+}
+
+impl Found {
+    /// `condition` names the predictions, in place of their file's name.
+    pub fn in_files(path: &Path, condition: Option<&str>) -> Result<Self> {
+        let (mut found, mut files) = (Self::default(), Vec::new());
+        for file in records::files(path, &["jsonl", "ndjson", "parquet"], DEPTH)? {
+            let records = dataset::records(&file)?;
+            files.push((records.first().map_or(Ok(Kind::Output), kind)?, file, records));
+        }
+        files.sort_by_key(|(kind, ..)| *kind);
+        if condition.is_some() && files.iter().filter(|(kind, ..)| *kind == Kind::Predictions).count() != 1 {
+            return Err(Error::in_file(path, "--condition names the predictions of exactly one file"));
+        }
+        for (kind, file, records) in files {
+            match kind {
+                Kind::Instances | Kind::Texts => found.add_instances(records, kind == Kind::Texts)?,
+                Kind::Predictions => found.add_predictions(&file, records, condition)?,
+                Kind::Output => found.skipped_files.push(shown(&file)),
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn of_instances(records: Vec<Record>) -> Result<Self> {
+        let mut found = Self::default();
+        found.add_instances(records, false).map(|()| found)
+    }
+
+    fn add_instances(&mut self, records: Vec<Record>, are_texts: bool) -> Result<()> {
+        for mut record in records {
+            respell_date(&mut record.value);
+            if let Some(fields) = record.value.as_object_mut().filter(|_| are_texts) {
+                fields.shift_remove("text");
+            }
+            let instance: Instance = record.typed()?;
+            if instance.commit_to_review.patch_to_review.trim().is_empty() {
+                return Err(Error::input("its `patch_to_review` is empty").at(record.place));
+            }
+            match self.instances.entry(instance.instance_id) {
+                Entry::Vacant(new) => drop(new.insert((record.value, instance.reference_review_comments.len()))),
+                // Each file of texts repeats the dataset.
+                Entry::Occupied(known) if are_texts && known.get().0 == record.value => {}
+                Entry::Occupied(known) => self.duplicates.push(format!("{}: {}", record.place, known.key())),
+            }
+        }
+        Ok(())
+    }
+
+    fn add_predictions(&mut self, file: &Path, records: Vec<Record>, condition: Option<&str>) -> Result<()> {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let (model, setting) = names::model_and_setting(&stem).unzip();
+        let usual = match model.as_ref().zip(setting.as_ref()) {
+            Some((model, setting)) => condition::plain_name(&format!("{model}__{setting}")),
+            None => condition::plain_name(&stem),
+        };
+        let name = condition.map_or(usual, str::to_owned);
+        condition::check_folder_name("condition", &name)
+            .map_err(|problem| Error::in_file(file, problem).hint("name it with --condition"))?;
+        let own = self.predictions.entry(name).or_insert(Predictions { model, setting, all: BTreeMap::new() });
+        for record in records {
+            let prediction: Prediction = record.typed()?;
+            match own.all.entry(prediction.instance_id.trim().to_owned()) {
+                Entry::Vacant(new) => drop(new.insert((record.place, prediction))),
+                Entry::Occupied(known) => self.duplicates.push(format!("{}: {}", record.place, known.key())),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The hub stores `created_at` as a timestamp, which Parquet's reader spells `2023-11-17 12:29:55 +00:00`.
+fn respell_date(instance: &mut Value) {
+    let stored = instance["created_at"].as_str().and_then(|text| text.strip_suffix(" +00:00"));
+    if let Some(moment) = stored.and_then(|text| text.parse::<Moment>().ok()) {
+        instance["created_at"] = moment.instant().to_string().into();
+    }
+}

@@ -1,0 +1,100 @@
+//! Evaluation results and the report, in SWE-CARE's schemas.
+
+use serde_json::{Map, Value, json};
+
+use super::names::DATASET;
+use crate::model::case::CaseId;
+use crate::model::imported::DESCRIBED_BY;
+use crate::model::rubric::Rubric;
+use crate::model::scorecard::{Average, Mark, Marks, Row, SCORE, Scorecard};
+
+pub const EVALUATION: &str = "evaluation";
+/// The report names so many missing instances.
+const NAMED: usize = 10;
+
+/// `None` where there is no review, or one of the averaged judges failed on it.
+pub fn result(card: &Scorecard, case: &CaseId, marks: &Marks) -> Option<Value> {
+    let (Marks::Given(given), Some(score)) = (marks, card.score(marks, Average::Mean)) else { return None };
+    let evaluation = |mark: &Mark| match mark {
+        Mark::Rule(score) => json!({"evaluator": "RuleBasedEvaluator", "evaluation": score}),
+        Mark::Rubric(rubric) => json!({"evaluator": "LLMEvaluator", "evaluation": ratings(rubric)}),
+    };
+    let evaluations: Value =
+        card.averaged().into_iter().flatten().filter_map(|at| given[at].as_ref().map(evaluation)).collect();
+    Some(json!({"instance_id": case, "score": score, "evaluations": evaluations}))
+}
+
+fn ratings(rubric: &Rubric) -> Value {
+    let ratings = rubric.ratings.iter().map(|(field, ratings)| (field.clone(), json!(ratings)));
+    let scores = rubric.field_scores.iter().map(|(field, score)| (format!("{field}_score"), json!(score)));
+    ratings.chain(scores).chain([(SCORE.to_owned(), json!(rubric.score))]).collect()
+}
+
+pub fn report(card: &Scorecard) -> Value {
+    let evaluated = |row: &Row| card.n_cases - row.missing_cases.len() - row.failed_cases.len();
+    let setting = |row: &&Row| {
+        let results = json!({
+            "average_score": row.score.value,
+            "evaluated_instances": evaluated(row),
+            "missing_instances": row.missing_cases.len(),
+            "missing_instance_ids": row.missing_cases.iter().take(NAMED).collect::<Vec<_>>(),
+            "evaluator_scores": evaluator_scores(card, row),
+            "metadata_scores": metadata_scores(row),
+        });
+        (row.setting.clone(), results)
+    };
+    let ranked = |row: &Row| {
+        let ratio = evaluated(row) as f64 / card.n_cases as f64;
+        json!({"model": row.model, "setting": row.setting, "average_score": row.score.value, "evaluated_ratio": ratio})
+    };
+    let models = card.by_model();
+    let results = models
+        .iter()
+        .map(|(model, rows)| (model.clone(), json!({"settings": rows.iter().map(setting).collect::<Value>()})));
+    json!({
+        "metadata": {
+            "dataset_name_or_path": format!("{DATASET}.jsonl"),
+            "eval_output_dir": EVALUATION,
+            "total_instances": card.n_cases,
+            "generation_timestamp": null,
+            "average": card.average,
+        },
+        "model_results": results.collect::<Value>(),
+        "rankings": {
+            "by_average_score": card.rows.iter().map(ranked).collect::<Value>(),
+            "best_setting_per_model": models.values().map(|rows| ranked(rows[0])).collect::<Value>(),
+        },
+    })
+}
+
+/// What was not run is null, and as published 0.
+fn evaluator_scores(card: &Scorecard, row: &Row) -> Value {
+    let not_run = (card.average == Average::AsPublished).then_some(0.0);
+    let figure =
+        |judge: &Option<String>, part: &str| judge.as_ref().map_or(not_run, |it| row.evaluators[it][part].value);
+    let [rule, f1, location, description] =
+        [SCORE, "f1", "location", "description"].map(|it| figure(&card.rule_judge, it));
+    let rubric = figure(&card.rubric_judge, SCORE);
+    let mean = |a: Option<f64>, b: Option<f64>| Some((a? + b?) / 2.0);
+    json!({
+        "RuleBasedEvaluator": rule,
+        "LLMEvaluator": rubric,
+        "reward_model": not_run,
+        "ModelBasedEvaluator": mean(rubric, not_run.or(rubric)),
+        "ActionableSuggestionMatchingEvaluator": f1,
+        "LocationSimilarityEvaluator": location,
+        "SemanticsSimilarityEvaluator": description,
+        "MatchScoreEvaluator": mean(location, description),
+    })
+}
+
+fn metadata_scores(row: &Row) -> Value {
+    let fields = [("problem_domain", ""), ("difficulty", ""), ("estimated_review_effort", "effort_")];
+    let field = |(facet, (field, start)): (&str, (&str, &str))| {
+        let groups = row.breakdowns.get(facet).into_iter().flatten().map(|(value, group)| {
+            (format!("{start}{value}"), json!({"average_score": group.score.value, "count": group.n_cases}))
+        });
+        (field.to_owned(), Value::Object(groups.collect::<Map<_, _>>()))
+    };
+    DESCRIBED_BY.into_iter().zip(fields).map(field).collect()
+}

@@ -20,14 +20,12 @@ pub fn parsable(language: Language, text: &str) -> Option<Cow<'_, str>> {
     }
 }
 
-/// How many different ones there are. No more blocks than that can be open at once.
+/// How many different ones there are. Each open block has its own.
 fn indent_widths(text: &str) -> usize {
-    let width = |line: &str| {
+    let width = |line: &str| -> usize {
         line.bytes().take_while(|byte| b" \t".contains(byte)).map(|byte| if byte == b' ' { 1 } else { 8 }).sum()
     };
-    let mut widths = BTreeSet::<usize>::new();
-    widths.extend(text.lines().map(width));
-    widths.len()
+    text.lines().map(width).collect::<BTreeSet<_>>().len()
 }
 
 /// Turns `<<` into `<=` once the heredocs of a line are too long. In a string or a comment that changes no node.

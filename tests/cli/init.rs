@@ -5,10 +5,10 @@ use crate::env::Env;
 #[test]
 fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
     let env = Env::empty();
-    env.ok("relo init example/widgets --dry-run").says("Would create 26 files");
+    env.ok("relo init example/widgets --dry-run").says("Would create 31 files");
     assert!(env.files(".").is_empty());
     insta::assert_snapshot!(env.ok("relo -C work init example/widgets"), @"
-    Created 26 files for the workspace of work/reviewlore.yaml.
+    Created 31 files for the workspace of work/reviewlore.yaml.
     Next: relo -C work collect
     [exit 0]
     ");

@@ -14,3 +14,8 @@ pub fn try_map<'a, T: Sync, U: Send, E: Send>(
 ) -> Result<Vec<U>, E> {
     map(items, work).into_iter().collect()
 }
+
+/// For each number below `count`, in order.
+pub fn each<U: Send>(count: usize, work: impl Fn(usize) -> U + Sync) -> Vec<U> {
+    (0..count).into_par_iter().map(&work).collect()
+}

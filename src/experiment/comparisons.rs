@@ -1,6 +1,7 @@
 //! Conditions side by side: against the baseline, trial against trial, and in ensembles.
 
 use super::sample::Sample;
+use crate::cores;
 use crate::metrics::{self, bootstrap, difference};
 use crate::model::condition::Condition;
 use crate::model::evaluation::{Comparison, Ensemble, McNemar, Overlap, Trials, rate};
@@ -86,13 +87,13 @@ pub fn ensembles(sample: &Sample, conditions: &[Condition], set_ups: &[SetUp]) -
         recall: sample.recall(|it| Some(it.catches(members)? > 0)),
         repeated,
     };
-    let mixed = subsets(set_ups.len()).into_iter().map(|members| {
+    let mixed = cores::map(&subsets(set_ups.len()), |members| {
         let members: Vec<&SetUp> = members.iter().map(|at| &set_ups[*at]).collect();
         let repeated = members.iter().copied().chain(set_ups).find_map(|it| it.trials.get(..members.len()));
         let first_trials: Vec<usize> = members.iter().map(|it| it.trials[0]).collect();
         of(&first_trials, repeated.map(|trials| Box::new(of(trials, None))))
     });
-    mixed.chain(set_ups.iter().filter(|it| it.trials.len() > 1).map(|it| of(&it.trials, None))).collect()
+    mixed.into_iter().chain(set_ups.iter().filter(|it| it.trials.len() > 1).map(|it| of(&it.trials, None))).collect()
 }
 
 /// The sets of two or more, smallest first.

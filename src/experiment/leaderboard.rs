@@ -2,12 +2,13 @@
 
 use super::observations::ObservedCase;
 use super::sample::Sample;
+use crate::cores;
 use crate::error::Result;
 use crate::metrics::f_score::{self, Counts};
 use crate::metrics::{self, bootstrap, power};
 use crate::model::case::{ReferenceComment, Severity};
 use crate::model::condition::Condition;
-use crate::model::estimate::Conclusion;
+use crate::model::estimate::{Conclusion, Estimate};
 use crate::model::evaluation::ByName;
 use crate::model::judge::{self, Method};
 use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, Row, Scoring, SeverityRule, Tally};
@@ -40,28 +41,22 @@ fn of(project: &Project, conditions: &[Condition], sample: &Sample, method: Meth
     let scoring = &project.workspace.scoring;
     let (judged, not_judged): (Vec<_>, Vec<_>) =
         conditions.iter().enumerate().partition(|(_, it)| project.is_judged(it));
-    let mut rows: Vec<(usize, Row)> =
-        judged.iter().map(|(at, it)| (*at, row(sample, *at, it.name(), scoring))).collect();
+    let mut rows: Vec<(usize, Row)> = cores::map(&judged, |(at, it)| (*at, row(sample, *at, it.name(), scoring)));
     let score = |row: &Row| row.tally.f_score.value;
     rows.sort_by(|a, b| score(&b.1).partial_cmp(&score(&a.1)).expect("scores are numbers"));
     let ranked = rows.iter().filter(|(_, row)| score(row).is_some()).count();
-    // By row: how many rows are clearly above it, and how many clearly below.
-    let mut apart = vec![[0; 2]; ranked];
-    for (above, below) in (0..ranked).flat_map(|a| (a + 1..ranked).map(move |b| (a, b))) {
+    let ranges = rank_ranges(ranked, |above, below| {
         let prs = paired(sample, &[rows[above].0], &[rows[below].0], scoring);
-        let difference = f_score::difference(&prs, scoring.beta);
-        if f_score::is_apart(difference, prs.len()) && difference.value > Some(0.0) {
-            (apart[below][0], apart[above][1]) = (apart[below][0] + 1, apart[above][1] + 1);
-        }
-    }
-    for (at, [above, below]) in apart.into_iter().enumerate() {
+        (f_score::difference(&prs, scoring.beta), prs.len())
+    });
+    for (at, range) in ranges.into_iter().enumerate() {
         rows[at].1.rank = rows.iter().position(|(_, it)| score(it) == score(&rows[at].1)).map(|first| first + 1);
-        rows[at].1.rank_range = Some((above + 1, ranked - below));
+        rows[at].1.rank_range = Some(range);
     }
-    let neighbours = rows[..ranked].windows(2);
-    let mut gaps: Vec<Gap> = neighbours
-        .map(|it| gap(sample, [(&it[0].1.condition, &[it[0].0]), (&it[1].1.condition, &[it[1].0])], scoring))
-        .collect();
+    let mut gaps: Vec<Gap> = cores::each(ranked.saturating_sub(1), |at| {
+        let ((one, above), (other, below)) = (&rows[at], &rows[at + 1]);
+        gap(sample, [(&above.condition, &[*one]), (&below.condition, &[*other])], scoring)
+    });
     let adjusted = metrics::holm(&gaps.iter().map(|gap| gap.p_value).collect::<Vec<_>>());
     gaps.iter_mut().zip(adjusted).for_each(|(gap, adjusted)| gap.adjusted_p_value = adjusted);
     Ok(Leaderboard {
@@ -73,6 +68,19 @@ fn of(project: &Project, conditions: &[Condition], sample: &Sample, method: Meth
         gaps,
         not_judged: not_judged.iter().map(|(_, it)| it.name().to_owned()).collect(),
     })
+}
+
+/// For each of so many rows in order, the best and the worst rank that its gaps to all others allow. `gap` gives that
+/// between a row and one below it, with the number of PRs behind it.
+pub(super) fn rank_ranges(rows: usize, gap: impl Fn(usize, usize) -> (Estimate, usize) + Sync) -> Vec<(usize, usize)> {
+    let pairs: Vec<_> = (0..rows).flat_map(|above| (above + 1..rows).map(move |below| (above, below))).collect();
+    let mut ranges = vec![(1, rows); rows];
+    for (&(above, below), (gap, prs)) in pairs.iter().zip(cores::map(&pairs, |&(above, below)| gap(above, below))) {
+        if f_score::is_apart(gap, prs) && gap.value > Some(0.0) {
+            (ranges[below].0, ranges[above].1) = (ranges[below].0 + 1, ranges[above].1 - 1);
+        }
+    }
+    ranges
 }
 
 /// Of one case, summed over these conditions, with only the golden comments that are wanted. `None` unless all were judged.

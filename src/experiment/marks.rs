@@ -23,10 +23,10 @@ pub fn of(
     observed: &[Vec<ObservedCase>],
     failures: &mut Vec<Failure>,
 ) -> Result<Vec<Vec<Marks>>> {
-    let (evaluators, places, mut all) = (evaluators(project), Vec::from_iter(0..observed[0].len()), Vec::new());
+    let (evaluators, mut all) = (evaluators(project), Vec::new());
     for (column, condition) in conditions.iter().enumerate().filter(|_| !evaluators.is_empty()) {
         let judged: Vec<Condition> = evaluators.iter().map(|(_, judge)| condition.judged_by(judge)).collect();
-        let marks = cores::try_map(&places, |&at| {
+        let marks = cores::each(observed[0].len(), |at| {
             let case = &observed[0][at].case;
             let mark = |((place, judge), judged): (&(usize, &Judge), &Condition)| match judge.method() {
                 Method::Rubric => Ok(rubric::stored(project, judged, case)?.map(Mark::Rubric)),
@@ -36,7 +36,8 @@ pub fn of(
             let is_missing =
                 marks.iter().all(Option::is_none) && review::as_written(project, condition, case)?.is_none();
             Ok(if is_missing { Marks::Missing } else { Marks::Given(marks) })
-        })?;
+        });
+        let marks = marks.into_iter().collect::<Result<Vec<_>>>()?;
         for (case, marks) in observed[0].iter().zip(&marks) {
             let Marks::Given(marks) = marks else { continue };
             for (judged, _) in judged.iter().zip(marks).filter(|(it, mark)| mark.is_none() && !project.is_judged(it)) {

@@ -5,7 +5,7 @@ use super::{Cases, judge, review, reviewer};
 use crate::cores;
 use crate::envelope::hash_text;
 use crate::error::{Error, Result};
-use crate::metrics::{self, Reference};
+use crate::metrics::Reference;
 use crate::model::case::{AuthorKind, Case, ReferenceComment};
 use crate::model::condition::Condition;
 use crate::model::diff::Diff;
@@ -87,7 +87,7 @@ pub fn observe(
     failures: &mut Vec<Failure>,
 ) -> Result<Vec<ObservedCase>> {
     conditions.iter().try_for_each(|condition| check_rules(project, condition))?;
-    let observed = cores::try_map(&Vec::from_iter(0..cases.all.len()), |&at| {
+    let observed = cores::each(cases.all.len(), |at| {
         let (case, mut unlisted) = (&cases.all[at], Vec::new());
         let judged = conditions.iter().map(|condition| judged(project, condition, case, failures, &mut unlisted));
         let judged = judged.collect::<Result<Vec<_>>>()?;
@@ -97,8 +97,8 @@ pub fn observe(
             ObservedCase { project: project.name.to_owned(), case: case.clone(), judged, is_not_run, references },
             unlisted,
         ))
-    })?;
-    let (observed, unlisted): (_, Vec<_>) = observed.into_iter().unzip();
+    });
+    let (observed, unlisted): (_, Vec<_>) = observed.into_iter().collect::<Result<_>>()?;
     failures.extend(unlisted.into_iter().flatten());
     Ok(observed)
 }
@@ -134,7 +134,7 @@ fn outcome(reference: &ReferenceComment, prepared: &Reference, review: &Review, 
             && comments().any(|comment| (&comment.file_path, comment.line_number) == place),
         rouge_l: best(&|text| prepared.rouge_l(text)),
         chrf: best(&|text| prepared.chrf(text)),
-        dice: best(&|text| metrics::dice(&reference.body, text)),
+        dice: best(&|text| prepared.dice(text)),
     }
 }
 

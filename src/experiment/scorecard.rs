@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::marks;
+use super::{leaderboard, marks};
 use crate::cores;
-use crate::metrics::{bootstrap, f_score};
+use crate::metrics::bootstrap;
 use crate::model::case::Case;
 use crate::model::condition::{Condition, plain_name};
 use crate::model::estimate::Estimate;
@@ -139,19 +139,15 @@ fn row(
     }
 }
 
-/// Of rows in order, each with its cases' scores. Two are apart if the interval of their paired gap excludes zero.
+/// Of rows in order, each with its cases' scores.
 fn rank(sample: &Sample, rows: &mut [(Row, Vec<Option<f64>>)]) {
     let ranked = rows.iter().filter(|(row, _)| row.score.value.is_some()).count();
-    let pairs: Vec<[usize; 2]> =
-        (0..ranked).flat_map(|above| (above + 1..ranked).map(move |below| [above, below])).collect();
-    let are_apart = cores::map(&pairs, |&[above, below]| {
+    let ranges = leaderboard::rank_ranges(ranked, |above, below| {
         let prs = sample.sums(|at| Some(rows[above].1[at]? - rows[below].1[at]?));
-        let gap = bootstrap::mean(&prs);
-        f_score::is_apart(gap, prs.len()) && gap.value > Some(0.0)
+        (bootstrap::mean(&prs), prs.len())
     });
-    for at in 0..ranked {
-        let apart = |side: usize| pairs.iter().zip(&are_apart).filter(|(pair, is)| **is && pair[side] == at).count();
+    for (at, range) in ranges.into_iter().enumerate() {
         rows[at].0.rank = rows.iter().position(|it| it.0.score.value == rows[at].0.score.value).map(|first| first + 1);
-        rows[at].0.rank_range = Some((apart(1) + 1, ranked - apart(0)));
+        rows[at].0.rank_range = Some(range);
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::comparisons::{self, SetUp};
 use super::observations::{Observed, ObservedCase, Outcome};
 use super::sample::Sample;
+use crate::cores;
 use crate::metrics::{self, bootstrap, calibration};
 use crate::model::condition::{Condition, GENERIC};
 use crate::model::estimate::Estimate;
@@ -26,8 +27,11 @@ pub fn score(conditions: &[Condition], cases: &[&ObservedCase]) -> Scores {
         ensembles: comparisons::ensembles(sample, conditions, &set_ups),
         ..Scores::default()
     };
-    for (at, name) in scores.conditions.iter().enumerate() {
-        let (counts, estimates) = (counts(sample, at), estimates(sample, at));
+    let figures = cores::each(conditions.len(), |at| {
+        (estimates(sample, at), recall_by(sample, at, |it| &it.category), recall_by(sample, at, |it| &it.author_kind))
+    });
+    for ((at, name), (estimates, by_category, by_author_kind)) in scores.conditions.iter().enumerate().zip(figures) {
+        let counts = counts(sample, at);
         let [avg_rouge_l, avg_chrf, avg_dice] = [estimates.rouge_l, estimates.chrf, estimates.dice].map(|it| it.value);
         let similarity = Similarity { avg_rouge_l, avg_chrf, avg_dice, n_comments: counts.total };
         scores.judge_recall.insert(name.clone(), estimates.recall.value);
@@ -35,19 +39,20 @@ pub fn score(conditions: &[Condition], cases: &[&ObservedCase]) -> Scores {
         scores.reachable_recall.insert(name.clone(), reachable(sample, at, &estimates));
         scores.non_llm_metrics.insert(name.clone(), similarity);
         scores.estimates.insert(name.clone(), estimates);
-        scores.per_category_recall.insert(name.clone(), recall_by(sample, at, |it| &it.category));
-        scores.recall_by_author_kind.insert(name.clone(), recall_by(sample, at, |it| &it.author_kind));
+        scores.per_category_recall.insert(name.clone(), by_category);
+        scores.recall_by_author_kind.insert(name.clone(), by_author_kind);
     }
     for set_up in set_ups.iter().filter(|set_up| set_up.trials.len() > 1) {
         scores.trials.insert(set_up.name.clone(), comparisons::trials(sample, &set_up.trials));
     }
-    for (name, metric) in TEXT_METRICS {
+    let calibrations = cores::map(&TEXT_METRICS, |(name, metric)| {
         let verdicts = sample.by_reference(|it| {
             Some(it.outcomes.iter().flatten().map(|it| (metric(it), it.is_caught)).collect::<Vec<_>>())
         });
         let verdicts: Vec<_> = verdicts.iter().map(|pr| pr.concat()).collect();
-        scores.threshold_calibration.insert(name.to_owned(), calibration::calibrate(&verdicts));
-    }
+        ((*name).to_owned(), calibration::calibrate(&verdicts))
+    });
+    scores.threshold_calibration.extend(calibrations);
     against_baseline(&mut scores, sample, &set_ups);
     scores
 }
@@ -55,10 +60,9 @@ pub fn score(conditions: &[Condition], cases: &[&ObservedCase]) -> Scores {
 fn against_baseline(scores: &mut Scores, sample: &Sample, set_ups: &[SetUp]) {
     let Some(baseline) = set_ups.iter().find(|it| it.name == GENERIC).or(set_ups.first()) else { return };
     scores.baseline = baseline.name.clone();
-    let others = set_ups.iter().filter(|other| other.name != baseline.name);
-    let (compared, overlaps): (Vec<_>, Vec<_>) = others
-        .map(|other| (comparisons::compare(sample, baseline, other), comparisons::overlap(sample, baseline, other)))
-        .unzip();
+    let others: Vec<&SetUp> = set_ups.iter().filter(|other| other.name != baseline.name).collect();
+    let compared = cores::map(&others, |other| comparisons::compare(sample, baseline, other));
+    let overlaps: Vec<_> = others.iter().map(|other| comparisons::overlap(sample, baseline, other)).collect();
     let by_pr = metrics::holm(&compared.iter().map(|it| it.evidence.p_value).collect::<Vec<_>>());
     let by_comment = metrics::holm(&overlaps.iter().map(|it| it.test.p_value).collect::<Vec<_>>());
     for (at, (mut comparison, mut overlap)) in compared.into_iter().zip(overlaps).enumerate() {

@@ -1,23 +1,40 @@
 //! The Sørensen-Dice coefficient over the character bigrams of two texts.
 
-/// The Sørensen-Dice similarity of two texts, from 0 to 1, ignoring case and whitespace.
-///
-/// This is `strsim::sorensen_dice` on the lower-cased texts, except that a blank text scores 0.
-/// It counts shared bigrams in characters but lengths in bytes, so texts outside ASCII score lower
-/// than the textbook formula gives, unless they are equal.
-pub fn dice(reference: &str, candidate: &str) -> f64 {
-    if reference.trim().is_empty() || candidate.trim().is_empty() {
-        return 0.0;
+use super::ngrams::Ngrams;
+
+/// A reference text, ready for Dice.
+#[derive(Debug, Clone)]
+pub(super) struct Dice {
+    chars: Vec<u32>,
+    bigrams: Ngrams<2>,
+}
+
+impl Dice {
+    pub(super) fn new(reference: &str) -> Self {
+        let chars = chars(reference);
+        Self { bigrams: Ngrams::new(&chars), chars }
     }
-    strsim::sorensen_dice(&reference.to_lowercase(), &candidate.to_lowercase())
+
+    pub(super) fn score(&self, candidate: &str) -> f64 {
+        let candidate = chars(candidate);
+        match self.bigrams.overlaps(&candidate) {
+            [_, it] if it.shared > 0 => (2 * it.shared) as f64 / (it.reference + it.candidate) as f64,
+            _ => f64::from(!candidate.is_empty() && candidate == self.chars),
+        }
+    }
+}
+
+fn chars(text: &str) -> Vec<u32> {
+    let mut chars = Vec::with_capacity(text.len());
+    chars.extend(text.to_lowercase().chars().filter(|c| !c.is_whitespace()).map(u32::from));
+    chars
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
-    use super::*;
-    use crate::metrics::seeded;
+    use crate::metrics::{dice, seeded};
 
     #[test]
     fn known_scores() {
@@ -28,7 +45,7 @@ mod tests {
             ("", "", 0.0),
             (" \n", "\u{a0}", 0.0),
             ("É", "é", 1.0),
-            ("日本語", "日本人", 0.125),
+            ("日本語", "日本人", 0.5),
         ] {
             assert_eq!(dice(reference, candidate), expected, "{reference:?} {candidate:?}");
         }
@@ -36,6 +53,12 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded())]
+
+        /// Outside ASCII, `strsim` counts lengths in bytes.
+        #[test]
+        fn agrees_with_strsim_on_ascii(a in "[abc][abc ]{0,12}", b in "[abc][abc ]{0,12}") {
+            prop_assert_eq!(dice(&a, &b), strsim::sorensen_dice(&a, &b));
+        }
 
         #[test]
         fn is_symmetric_and_in_range(a in "[aAbİé語🦀 ]{0,8}", b in "[aAbİé語🦀 ]{0,8}") {

@@ -16,6 +16,7 @@ pub(crate) mod f_score;
 mod holm;
 mod homogeneity;
 pub(crate) mod kappa;
+mod ngrams;
 mod normal;
 mod paired;
 mod porter;
@@ -29,14 +30,13 @@ mod treebank;
 mod trie;
 mod wilson;
 
-pub use dice::dice;
 pub use holm::holm;
 pub(crate) use homogeneity::homogeneity_exact;
 pub use kappa::cohen_kappa;
 pub use paired::{mcnemar_exact, odds_ratio, paired_cmh};
 pub use porter::porter_stem;
 pub(crate) use reference::Reference;
-pub use reference::{chrf, rouge_l};
+pub use reference::{chrf, dice, rouge_l};
 pub use wilson::wilson_95;
 
 /// Fails unless `actual` is within a relative 1e-11 of `expected`.

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::chrf::Chrf;
+use super::dice::Dice;
 use super::rouge::RougeL;
 
 /// The ROUGE-L F1 score of `candidate` against `reference`, from 0 to 1.
@@ -23,22 +24,34 @@ pub fn chrf(reference: &str, candidate: &str) -> f64 {
     Reference::new(reference).chrf(candidate)
 }
 
+/// The Sørensen-Dice similarity of two texts, from 0 to 1: the share of their character bigrams that they have in
+/// common, ignoring case and whitespace. A blank text scores 0.
+pub fn dice(reference: &str, candidate: &str) -> f64 {
+    Reference::new(reference).dice(candidate)
+}
+
 /// A text to score many candidates against. Each metric prepares it on first use.
 #[derive(Debug, Clone)]
 pub(crate) struct Reference {
     text: String,
     rouge_l: OnceLock<RougeL>,
     chrf: OnceLock<Chrf>,
+    dice: OnceLock<Dice>,
 }
 
 impl Reference {
     pub(crate) fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), rouge_l: OnceLock::new(), chrf: OnceLock::new() }
+        Self { text: text.to_owned(), rouge_l: OnceLock::new(), chrf: OnceLock::new(), dice: OnceLock::new() }
     }
 
     /// See [`rouge_l`].
     pub(crate) fn rouge_l(&self, candidate: &str) -> f64 {
         self.rouge_l.get_or_init(|| RougeL::new(&self.text)).score(candidate)
+    }
+
+    /// See [`dice`].
+    pub(crate) fn dice(&self, candidate: &str) -> f64 {
+        self.dice.get_or_init(|| Dice::new(&self.text)).score(candidate)
     }
 
     /// See [`chrf`].

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::files::{Files, is_marked};
 use super::layout::{self, Unit};
 use super::{json, text};
+use crate::cores;
 use crate::error::{Error, Result, shown};
 
 #[derive(Debug)]
@@ -34,10 +35,8 @@ enum Owner {
 impl Files {
     /// Every file whose bytes this run would change.
     pub fn changes(&self) -> Result<Vec<Change>> {
-        let mut changes = Vec::new();
-        for (unit, output) in self.replaced().iter() {
-            changes.extend(self.changes_in(unit, &output.0)?);
-        }
+        let by_unit = cores::try_map(&self.replaced(), |(unit, output)| self.changes_in(unit, &output.0))?;
+        let mut changes: Vec<Change> = by_unit.into_iter().flatten().collect();
         changes.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(changes)
     }
@@ -82,25 +81,29 @@ impl Files {
         }
         changes.retain(|change| change.owner != Owner::User);
         // Only JSON objects say whose a unit is. They come first and go last, in case of a crash.
-        changes.sort_by_key(|change| (change.new.is_none(), change.path.ends_with(".json") == change.new.is_none()));
+        let turn = |change: &Change| (change.new.is_none(), change.path.ends_with(".json") == change.new.is_none());
+        changes.sort_by_key(turn);
         for change in changes.iter().filter(|change| change.owner == Owner::Adopted) {
             self.set_aside(&change.path)?;
         }
-        for change in &changes {
+        for together in changes.chunk_by(|a, b| turn(a) == turn(b)) {
+            cores::try_map(together, |change| self.make(change))?;
+        }
+        for change in changes.iter().filter(|change| change.new.is_none()) {
             let path = self.path(&change.path);
-            match &change.new {
-                Some(new) => text::write(&path, new)?,
-                None if change.owner == Owner::Us => {
-                    fs::remove_file(&path).map_err(|error| Error::in_file(&path, error))?
-                }
-                None => {}
-            }
-            if change.new.is_none() {
-                let folders = path.ancestors().skip(1).take(change.path.matches('/').count());
-                folders.map(fs::remove_dir).take_while(Result::is_ok).for_each(drop);
-            }
+            let folders = path.ancestors().skip(1).take(change.path.matches('/').count());
+            folders.map(fs::remove_dir).take_while(Result::is_ok).for_each(drop);
         }
         Ok(changes.len())
+    }
+
+    fn make(&self, change: &Change) -> Result<()> {
+        let path = self.path(&change.path);
+        match &change.new {
+            Some(new) => text::write(&path, new),
+            None if change.owner == Owner::Us => fs::remove_file(&path).map_err(|error| Error::in_file(&path, error)),
+            None => Ok(()),
+        }
     }
 
     fn set_aside(&self, path: &str) -> Result<()> {

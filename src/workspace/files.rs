@@ -107,6 +107,10 @@ impl Files {
 
     /// A unit is ours if any of its files says so.
     pub fn origin(&self, unit: &Unit) -> Result<Origin> {
+        // Most often the metadata settles it, and the other files need not even be listed.
+        if !unit.is_supplied && self.is_ours(&unit.metadata)? {
+            return Ok(Origin::Ours);
+        }
         let mut origin = Origin::Absent;
         for path in &unit.paths {
             for file in self.list(path)? {

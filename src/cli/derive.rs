@@ -125,8 +125,8 @@ pub fn finish(global: &Global, derivation: &Derivation, goal: &Goal, recording: 
             derived.chain(outcome.adopted.iter().map(|unit| format!("{unit}: adopted, and kept as it is\n"))).collect()
         }
     };
-    // `localize` has a result of its own to print.
-    if !matches!(goal, Goal::Rerank(_)) {
+    // `localize` and `export` have results of their own to print.
+    if !matches!(goal, Goal::Rerank(_) | Goal::Describe(_)) {
         global.result(&summary, text)?;
     }
     let (answers, files) = (counted(used.len(), "answer"), counted(files_changed, "file"));

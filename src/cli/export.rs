@@ -1,6 +1,9 @@
 //! `relo export`
 
 mod artifact;
+mod built;
+mod dataset;
+mod reward_samples;
 mod rules;
 mod swe_bench;
 mod swe_care;
@@ -21,9 +24,12 @@ pub enum Command {
     /// Write the collected PRs that close an issue as SWE-bench task candidates
     #[command(after_help = "Example:\n  relo export swe-bench candidates.jsonl --project widgets")]
     SweBench(swe_bench::Args),
-    /// Write instances, prompt texts, predictions and results as SWE-CARE's files
+    /// Write instances, prompt texts, predictions and results as SWE-CARE's files, or build instances from collected PRs
     #[command(after_help = "Example:\n  relo export swe-care out --project care")]
     SweCare(swe_care::Args),
+    /// Write the collected PRs' comments as SWE-CARE's samples for a reward model
+    #[command(after_help = "Example:\n  relo export reward-samples out --project widgets --file-source reviewed_file")]
+    RewardSamples(reward_samples::Args),
 }
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit> {
@@ -31,6 +37,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
         Command::Rules(args) => rules::run(global, &args),
         Command::Artifact(args) => artifact::run(global, &args).await,
         Command::SweBench(args) => swe_bench::run(global, &args),
-        Command::SweCare(args) => swe_care::run(global, &args),
+        Command::SweCare(args) => swe_care::run(global, &args).await,
+        Command::RewardSamples(args) => reward_samples::run(global, &args),
     }
 }

@@ -8,14 +8,28 @@ use crate::error::{Error, Result};
 
 /// The config's text with `project` as a benchmark, unless it is there, and with `items` at the end of its lists.
 pub fn extend(yaml: &str, project: &str, lists: &[(&str, Vec<Value>)]) -> Result<String> {
+    extend_as(yaml, project, &[("platform", "imported")], lists)
+}
+
+/// The config's text with `project` as the history of a repository on GitHub, unless it is there.
+pub fn with_history(yaml: &str, project: &str, repo: &str) -> Result<String> {
+    if serde_saphyr::from_str::<Value>(yaml).is_ok_and(|config| config["projects"].get(project).is_some()) {
+        return Ok(yaml.to_owned());
+    }
+    extend_as(yaml, project, &[("platform", "github"), ("repo", repo)], &[])
+}
+
+/// `kind` is the first settings of a project that is new.
+fn extend_as(yaml: &str, project: &str, kind: &[(&str, &str)], lists: &[(&str, Vec<Value>)]) -> Result<String> {
     let parse = |text: &str| serde_saphyr::from_str::<Value>(text).ok();
     let mut expected = parse(yaml).filter(Value::is_object).unwrap_or(json!({}));
     let mut lines: Vec<String> = yaml.lines().map(str::to_owned).collect();
     let mut is_edited = true;
     if expected["projects"].get(project).is_none() {
-        expected["projects"][project] =
-            json!({"platform": "imported", "subject_repo": format!("subject-repos/{project}")});
-        is_edited &= add_project(&mut lines, project).is_some();
+        let clone = format!("subject-repos/{project}");
+        let settings = [kind, &[("subject_repo", &clone)]].concat();
+        expected["projects"][project] = settings.iter().copied().collect();
+        is_edited &= add_project(&mut lines, project, &settings).is_some();
     }
     for (key, items) in lists.iter().filter(|(_, items)| !items.is_empty()) {
         let list = &mut expected["projects"][project][key];
@@ -79,17 +93,14 @@ fn margin(lines: &[String], entry: &Range<usize>) -> String {
     " ".repeat(lines[inner(entry)].iter().find_map(|line| indent(line)).unwrap_or(own + 2))
 }
 
-fn add_project(lines: &mut Vec<String>, project: &str) -> Option<()> {
+fn add_project(lines: &mut Vec<String>, project: &str, settings: &[(&str, &str)]) -> Option<()> {
     if entry(lines, 0..lines.len(), "projects").is_none() {
         lines.push("projects:".to_owned());
     }
     let projects = entry(lines, 0..lines.len(), "projects")?;
     let margin = margin(lines, &projects);
-    let added = [
-        format!("{margin}{}:", flow(&json!(project))),
-        format!("{margin}{margin}platform: imported"),
-        format!("{margin}{margin}subject_repo: subject-repos/{project}"),
-    ];
+    let settings = settings.iter().map(|(key, value)| format!("{margin}{margin}{key}: {value}"));
+    let added = [format!("{margin}{}:", flow(&json!(project)))].into_iter().chain(settings);
     lines.splice(projects.end..projects.end, added);
     Some(())
 }

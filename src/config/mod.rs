@@ -163,6 +163,7 @@ impl Config {
             Role::Review => (&self.models.reviewer, "claude-sonnet-4-6[1m]"),
             Role::Itemize => (&self.models.itemizer, "claude-sonnet-4-6"),
             Role::Rerank => (&self.models.reranker, "claude-sonnet-4-6"),
+            Role::Describe => (&self.models.describer, "claude-sonnet-4-6"),
             Role::Judge => (&self.models.judge, "claude-opus-4-6[1m]"),
             Role::Rate => (&self.models.rater, "claude-sonnet-4-6[1m]"),
         };
@@ -181,6 +182,7 @@ impl Config {
             Role::Review => (self.budgets.reviewer, 100.0),
             Role::Itemize => (self.budgets.itemizer, 50.0),
             Role::Rerank => (self.budgets.reranker, 50.0),
+            Role::Describe => (self.budgets.describer, 50.0),
             Role::Judge => (self.budgets.judge, 50.0),
             Role::Rate => (self.budgets.rater, 50.0),
         };
@@ -189,7 +191,7 @@ impl Config {
 
     pub fn timeout(&self, role: Role) -> Duration {
         let default = match role {
-            Role::Filter | Role::Label => 300,
+            Role::Filter | Role::Label | Role::Describe => 300,
             Role::Extract | Role::Itemize | Role::Rerank => 600,
             Role::Consolidate | Role::Categorize => 900,
             Role::Review | Role::Judge | Role::Rate => 3600,

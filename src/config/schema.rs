@@ -139,6 +139,7 @@ pub struct PerRole<T> {
     pub rater: Option<T>,
     pub reranker: Option<T>,
     pub itemizer: Option<T>,
+    pub describer: Option<T>,
 }
 
 impl<T> Default for PerRole<T> {
@@ -151,6 +152,7 @@ impl<T> Default for PerRole<T> {
             rater: None,
             reranker: None,
             itemizer: None,
+            describer: None,
         }
     }
 }

@@ -15,7 +15,8 @@ use super::{Key, hash_json};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Request {
-    /// `filter`, `label`, `extract`, `consolidate`, `categorize`, `review`, `itemize`, `judge`, `rate` or `rerank`.
+    /// `filter`, `label`, `extract`, `consolidate`, `categorize`, `review`, `itemize`, `judge`, `rate`, `rerank`
+    /// or `describe`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub role: String,
     /// Who answers, such as `claude-code` or `relay`.

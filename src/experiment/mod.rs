@@ -8,6 +8,7 @@ pub mod comparisons;
 pub mod context;
 pub mod contrast;
 mod costs;
+pub mod describe;
 pub mod evaluate;
 pub mod itemize;
 pub mod judge;

@@ -75,7 +75,7 @@ fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> 
         Some(Role::Categorize) => stated(&[("n_rules", "rule")]),
         Some(Role::Itemize) => files(layout::ISSUES_FILE, "review"),
         Some(Role::Review) => files(layout::REVIEW, "revision"),
-        Some(Role::Rerank) => Ok(String::new()),
+        Some(Role::Rerank | Role::Describe) => Ok(String::new()),
         Some(Role::Judge) if files_like(&project.files, &unit.paths[0], layout::RUBRIC)? > 0 => {
             files(layout::RUBRIC, "revision")
         }

@@ -33,10 +33,12 @@ impl Repository {
         let merge = pr.merge_commit_sha.as_ref().and_then(|merge| self.commit(merge).ok());
         // The merge's parents come first: unlike the branch, they never move.
         let parents = merge.iter().flat_map(|merge| merge.parent_ids().take(4));
+        // An imported PR names no merge, and its base in place of that.
+        let told = pr.other.get("target_sha").and_then(|it| git2::Oid::from_str(it.as_str()?).ok());
         let branch = ["refs/heads", "refs/remotes/origin"]
             .into_iter()
             .filter_map(|refs| self.inner.refname_to_id(&format!("{refs}/{}", pr.base_ref)).ok());
-        let mut bases = parents.chain(branch).filter_map(|target| self.inner.merge_base(target, head_id).ok());
+        let mut bases = parents.chain(told).chain(branch).filter_map(|target| self.inner.merge_base(target, head_id).ok());
         bases.find(|base| *base != head_id).map(sha).ok_or_else(|| {
             Error::in_file(
                 &self.path,

@@ -1,5 +1,6 @@
 //! A subject repository, read through libgit2. Only collection changes it, by adding objects and refs of its own.
 
+mod changes;
 mod cut;
 mod enclosing;
 mod export;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use git2::{Oid, RepositoryOpenFlags};
 
+pub use self::changes::ChangedLines;
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 

@@ -59,6 +59,11 @@ impl<'a> Diff<'a> {
         self.files.iter().map(String::as_str).collect()
     }
 
+    /// The first and the last path that it names. For a diff of one file, those are its old and its new path.
+    pub fn outer_paths(&self) -> Option<(&str, &str)> {
+        Some((self.files.first()?, self.files.last()?))
+    }
+
     pub fn hunks(&self) -> Vec<Hunk<'_>> {
         let runs = self.lines.chunk_by(|_, next| next.file.is_some());
         let hunks = runs.filter_map(|run| {

@@ -6,6 +6,8 @@ pub mod collection;
 pub mod condition;
 pub mod context;
 pub mod contrast;
+pub mod course;
+pub mod dataset;
 pub mod defects;
 pub mod diff;
 pub mod estimate;

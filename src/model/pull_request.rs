@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::course::Course;
 use super::metadata::Reason;
 use super::time::Moment;
 
@@ -83,6 +84,10 @@ impl PullRequest {
         pr_name(self.number)
     }
 
+    pub fn course(&self) -> Option<&Course> {
+        self.closing.as_ref()?.course.as_ref()
+    }
+
     /// Sorts oldest first, with undated PRs before all others.
     pub fn merge_order(&self) -> (Option<Timestamp>, u64) {
         (self.merged_at.as_ref().map(Moment::instant), self.number)
@@ -136,6 +141,9 @@ pub struct Closing {
     /// Where its last head left the target branch. `None` if that head is lost.
     pub base_sha: Option<Sha>,
     pub issues: Vec<Issue>,
+    /// Files of earlier releases have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub course: Option<Course>,
 }
 
 impl Closing {

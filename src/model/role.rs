@@ -17,11 +17,13 @@ pub enum Role {
     Rate,
     /// Reorders the files that a ranker found. `run` does not derive it either.
     Rerank,
+    /// Labels a task instance for `export swe-care`, which alone derives it.
+    Describe,
 }
 
 impl Role {
     /// In the order of the pipeline.
-    pub const ALL: [Role; 10] = [
+    pub const ALL: [Role; 11] = [
         Role::Filter,
         Role::Label,
         Role::Extract,
@@ -32,6 +34,7 @@ impl Role {
         Role::Judge,
         Role::Rate,
         Role::Rerank,
+        Role::Describe,
     ];
 
     pub fn name(self) -> &'static str {
@@ -46,6 +49,7 @@ impl Role {
             Role::Judge => "judge",
             Role::Rate => "rate",
             Role::Rerank => "rerank",
+            Role::Describe => "describe",
         }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::{Error, Result, shown};
+use crate::experiment::describe::Describing;
 use crate::experiment::rerank::Reranking;
 use crate::experiment::reviewer;
 use crate::model::condition::{Condition, GENERIC};
@@ -35,6 +36,8 @@ pub enum Goal {
     Rate,
     /// `localize --rerank`, which takes the answers from it afterwards.
     Rerank(Arc<Reranking>),
+    /// `export swe-care`, which does the same.
+    Describe(Arc<Describing>),
 }
 
 impl Goal {
@@ -86,6 +89,7 @@ impl Goal {
             Goal::Evaluate => Vec::new(),
             Goal::Rate => vec![Unit::ratings()],
             Goal::Rerank(_) => vec![Unit::reranking()],
+            Goal::Describe(_) => vec![Unit::descriptions()],
         }
     }
 
@@ -94,9 +98,8 @@ impl Goal {
     pub(super) fn check_conditions(&self, project: &Project) -> Result<()> {
         let config = project.config();
         let conditions = match self {
-            Goal::Filter | Goal::Label | Goal::Split { .. } | Goal::Optimize { .. } | Goal::Rate | Goal::Rerank(_) => {
-                return Ok(());
-            }
+            Goal::Filter | Goal::Label | Goal::Split { .. } | Goal::Optimize { .. } => return Ok(()),
+            Goal::Rate | Goal::Rerank(_) | Goal::Describe(_) => return Ok(()),
             Goal::Categorize(_) if project.is_benchmark() => return Ok(()),
             Goal::Categorize(conditions) => conditions,
             Goal::Experiment { conditions, .. } => &project.own(conditions),

@@ -129,7 +129,7 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
         Role::Extract => sizes.tuning_prs,
         Role::Categorize => 1,
         Role::Review | Role::Itemize => sizes.cases,
-        Role::Rate | Role::Rerank => 0,
+        Role::Rate | Role::Rerank | Role::Describe => 0,
     };
     expected.saturating_sub(asked)
 }

@@ -26,6 +26,7 @@ pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluat
         Goal::Label => label::derive(project).await?,
         Goal::Split { moves_pin } => split::derive(project, *moves_pin)?,
         Goal::Rerank(reranking) => reranking.derive(project).await?,
+        Goal::Describe(describing) => describing.derive(project).await?,
         Goal::Rate => experiment::validation::rate_by_model(project).await?,
         Goal::Optimize { extracts, snapshots } => optimize(project, *extracts, snapshots).await?,
         Goal::Categorize(snapshots) => each(snapshots, |it| categorize::derive(project, it)).await?,

@@ -27,7 +27,7 @@ macro_rules! built_in {
     };
 }
 
-const BUILT_IN: [(&str, &str, &str); 28] = built_in![
+const BUILT_IN: [(&str, &str, &str); 30] = built_in![
     "filter_actionability" => "filter_actionability.md",
     "filter_actionability_user" => "filter_actionability_user.md",
     "label_bitsai" => "label_bitsai.md",
@@ -47,6 +47,8 @@ const BUILT_IN: [(&str, &str, &str); 28] = built_in![
     "reviewer_user_markdown" => "reviewer_user_markdown.md",
     "rerank" => "rerank.md",
     "rerank_user" => "rerank_user.md",
+    "describe" => "describe.md",
+    "describe_user" => "describe_user.md",
     "itemize" => "itemize.md",
     "itemize_user" => "itemize_user.md",
     "judge_same_issue" => "judge_same_issue.md",
@@ -83,6 +85,7 @@ pub fn names(config: &Config, scope: &Scope) -> Names {
         Role::Judge if method == Method::Rubric => ["judge_rubric", "judge_rubric_user"],
         Role::Judge | Role::Rate if method != Method::SameConcern => ["judge_same_issue", "judge_same_issue_user"],
         Role::Rerank => ["rerank", "rerank_user"],
+        Role::Describe => ["describe", "describe_user"],
         Role::Itemize => ["itemize", "itemize_user"],
         Role::Filter => ["filter_actionability", "filter_actionability_user"],
         Role::Label => ["label_bitsai", "label_bitsai_user"],

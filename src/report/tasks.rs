@@ -2,6 +2,7 @@
 
 use super::document::Document;
 use crate::error::counted;
+use crate::model::dataset;
 use crate::model::task::{Checked, Finding, Funnel, Outcome, Planned};
 
 /// `end` is the sentence after the table.
@@ -13,8 +14,24 @@ pub fn funnel(funnel: &Funnel, end: String) -> String {
         ("change nothing but tests", funnel.no_patch),
         ("change no test", funnel.no_test_patch),
     ];
-    let rows = [("collected", funnel.prs)].into_iter().chain(fell_out.into_iter().filter(|(_, count)| *count > 0));
-    let rows = rows.chain([("candidates", funnel.candidates)]);
+    narrowing(funnel.prs, &fell_out, ("candidates", funnel.candidates), end)
+}
+
+/// The same for SWE-CARE's instances.
+pub fn dataset_funnel(funnel: &dataset::Funnel, end: String) -> String {
+    let fell_out = [
+        ("collected without their commits", funnel.commits_not_collected),
+        ("with a patch missing", funnel.patches_missing),
+        ("close no issue", funnel.no_issue),
+        ("best commit changes nothing", funnel.no_change),
+        ("best commit has no comments", funnel.no_comments),
+    ];
+    narrowing(funnel.prs, &fell_out, ("instances", funnel.instances), end)
+}
+
+fn narrowing(collected: usize, fell_out: &[(&str, usize)], left: (&str, usize), end: String) -> String {
+    let fell_out = fell_out.iter().copied().filter(|(_, count)| *count > 0);
+    let rows = [("collected", collected)].into_iter().chain(fell_out).chain([left]);
     let mut document = Document::default();
     document.table(&["PRs", "Count"], 1, rows.map(|(what, count)| vec![what.to_owned(), count.to_string()]));
     document.paragraph(end);

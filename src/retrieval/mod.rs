@@ -5,6 +5,7 @@
 
 mod bm25;
 mod code;
+mod okapi;
 mod paths;
 mod skeleton;
 mod syntax;
@@ -19,6 +20,7 @@ use std::time::Instant;
 
 use regex::Regex;
 
+pub use self::okapi::okapi_order;
 pub use self::paths::is_test;
 pub use self::skeleton::skeleton;
 pub use self::syntax::outline;

@@ -185,6 +185,10 @@ impl Unit {
         Self::asking(Scope::of(Role::Rerank), "reranked")
     }
 
+    pub fn descriptions() -> Self {
+        Self::asking(Scope::of(Role::Describe), "described")
+    }
+
     pub fn ratings() -> Self {
         Self::asking(Scope::of(Role::Rate), RATINGS)
     }

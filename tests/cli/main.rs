@@ -5,6 +5,7 @@ mod adopted;
 mod agents;
 mod artifact;
 mod bad_input;
+mod care_dataset;
 mod case_studies;
 #[cfg(unix)]
 mod claude_code;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::built;
 use crate::cli::global::Global;
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::context::Context;
@@ -27,13 +28,26 @@ pub struct Args {
     /// Score as SWE-CARE's published code does, with its known faults
     #[arg(long)]
     as_published: bool,
+    #[command(flatten)]
+    building: built::Flags,
 }
 
-pub fn run(global: &Global, args: &Args) -> Result<Exit> {
+pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let (mut workspace, folder) = (global.workspace()?, global.path(&args.folder));
     workspace.scoring.average = Average::chosen(args.as_published);
     let name = open::one_project(&workspace, args.project.as_ref(), "instances")?;
     let project = Project::open(&workspace, &name, open::replaying(&workspace))?;
+    if !project.is_benchmark() {
+        if args.context.is_some() {
+            return Err(Error::input(format!("{name} is a repository's history, and --context is for imported instances"))
+                .hint("export it without, and import that folder into a project of its own"));
+        }
+        return built::run(global, &project, &folder, &args.building, args.as_published).await;
+    }
+    if args.building != built::Flags::default() {
+        let flags = "--no-metadata, --keep-uncommented and --language";
+        return Err(Error::input(format!("{name} holds imported cases, and {flags} are for collected PRs")));
+    }
     if project.inputs.list(layout::IMPORTED_INSTANCES)?.is_empty() {
         return Err(Error::input(format!("project {name} holds no task instances")));
     }

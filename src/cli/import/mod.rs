@@ -1,5 +1,6 @@
 //! `relo import`
 
+mod raw_prs;
 mod swe_care;
 
 use std::path::PathBuf;

@@ -29,10 +29,22 @@ pub struct Args {
 }
 
 pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let found = read(global, args).await?;
-    if found.instances.is_empty() && found.predictions.is_empty() {
-        return Err(Error::in_file(&global.path(&args.path), "it holds no task instance and no prediction"));
+    let mut found = read(global, args).await?;
+    let settings = global.load_config().ok().and_then(|config| config.projects.get(&args.project).cloned());
+    let repo = settings.filter(|it| !it.is_benchmark()).map(|it| it.repo);
+    let has_no_cases = found.instances.is_empty() && found.predictions.is_empty();
+    if !found.raw_prs.is_empty() && (has_no_cases || repo.is_some()) {
+        return super::raw_prs::run(global, found, &args.project, repo.as_deref());
     }
+    if has_no_cases {
+        let error = Error::in_file(&global.path(&args.path), "it holds no task instance and no prediction");
+        let hint = "classifications only add patches to raw PRs: name the `_graphql_prs_data.jsonl` beside them";
+        return Err(if found.classifications.is_empty() { error } else { error.hint(hint) });
+    }
+    if !found.raw_prs.is_empty() {
+        global.warn("raw PRs need a project of their own: name their file, and another --project");
+    }
+    found.skipped_files.append(&mut found.history_files);
     let root = |config| Ok(global.workspace_with(config)?.root);
     let (import, summary) = instances_and_predictions(found, &global.config_path(), &args.project, global.force, root)?;
     if !global.dry_run {
@@ -62,7 +74,7 @@ async fn read(global: &Global, args: &Args) -> Result<Found> {
     Found::of_instances(records)
 }
 
-fn warn(global: &Global, places: &[String], noun: &str, why: &str) {
+pub(super) fn warn(global: &Global, places: &[String], noun: &str, why: &str) {
     if !places.is_empty() {
         let named: String = places.iter().take(NAMED).map(|place| format!("\n  {place}")).collect();
         let more = if places.len() > NAMED { "\n  --json lists them all" } else { "" };

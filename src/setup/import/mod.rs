@@ -1,5 +1,6 @@
 //! Brings a golden set or a tool's reviews into a workspace. All is read and checked before anything is written.
 
+pub mod raw_prs;
 pub mod swe_care;
 
 use std::collections::BTreeMap;

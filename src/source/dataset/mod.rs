@@ -5,6 +5,7 @@ mod parquet;
 
 use std::path::Path;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -80,6 +81,19 @@ pub fn hub_name(argument: &Path, path: &Path) -> Option<FullName> {
     let is_file = path.is_file() || ["json", "jsonl", "ndjson", "parquet"].iter().any(|known| extension == *known);
     let name = FullName::try_from(argument.to_string_lossy().into_owned()).ok();
     name.filter(|_| !is_file && !argument.starts_with("."))
+}
+
+/// Replaces the file, with a line for each record.
+pub fn write(path: &Path, records: &[impl Serialize]) -> Result<()> {
+    let mut lines = String::new();
+    for character in records.iter().map(|it| format!("{}\n", json::value(it))).collect::<String>().chars() {
+        // Python's readers end a line at U+2028 and its like, and decode by the locale. ASCII is safe from both.
+        match character.is_ascii() {
+            true => lines.push(character),
+            false => lines.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
+        }
+    }
+    text::write(path, &lines)
 }
 
 #[cfg(test)]

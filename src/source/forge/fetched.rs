@@ -1,9 +1,12 @@
 //! A PR as either forge tells it, before git is asked.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::anchor::Anchor;
+use crate::model::course::{Course, Position};
 use crate::model::pull_request::{Comment, PullRequest, Sha, Thread};
 use crate::model::time::Moment;
 
@@ -15,6 +18,8 @@ pub struct Fetched {
     pub pr: PullRequest,
     /// One for each thread. A thread that is not on the diff has none.
     pub anchors: Vec<Option<Anchor>>,
+    /// By comment id, where the forge tells them.
+    pub positions: BTreeMap<String, Position>,
     /// Where the forge keeps the last head.
     pub head_ref: String,
     /// A commit of the target branch from before the merge.
@@ -41,8 +46,10 @@ impl Fetched {
 /// What a forge tells of a PR's way to its issues.
 pub struct Links {
     pub created_at: Moment,
-    /// Each commit's author date and message.
-    pub commits: Vec<(Moment, String)>,
+    /// Each commit's author date.
+    pub authored: Vec<Moment>,
+    /// Without what git or the threads tell.
+    pub course: Course,
     /// The issues that the forge itself says it closes, by repository and number.
     pub issues: Vec<(String, u64)>,
 }

@@ -19,6 +19,8 @@ use std::path::Path;
 
 pub use changes::{Changes, fetch_changes};
 pub use collect::{Order, collect};
+pub use fetched::{GHOST, comment, fields};
+pub use shelf::brought_in;
 pub use site::Site;
 
 use self::api::Api;

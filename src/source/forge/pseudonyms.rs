@@ -58,6 +58,9 @@ pub fn apply(pr: &mut PullRequest, bot_usernames: &[String]) {
         texts.push(&mut issue.title);
     }
     names.replace_in(texts, bot_usernames);
+
+    let course = pr.closing.iter_mut().flat_map(|closing| &mut closing.course);
+    names.replace_in(course.flat_map(|it| &mut it.commits).map(|commit| &mut commit.message).collect(), bot_usernames);
 }
 
 fn key(login: &str) -> String {

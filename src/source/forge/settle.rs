@@ -44,6 +44,11 @@ impl Fetched {
             }
             self.pr.closing.iter_mut().for_each(|closing| closing.base_sha.clone_from(&base));
         }
+        if let Some(course) = self.pr.closing.as_mut().and_then(|closing| closing.course.as_mut()) {
+            (course.target_sha, course.positions) = (self.target, self.positions);
+            course.target_sha.iter().filter(|it| repository.has_commit(it)).try_for_each(|it| repository.keep(it))?;
+            course.commits.iter_mut().try_for_each(|commit| repository.measure(commit))?;
+        }
         let parents = self.pr.merge_commit_sha.as_ref().and_then(|merge| repository.parent_count(merge));
         self.pr.other.entry("merge_commit_parent_count").or_insert(parents.unwrap_or(0).into());
         self.pr.other.insert("review_thread_count".to_owned(), self.pr.review_threads.len().into());

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use serde_json::Value;
 
+use super::pseudonyms;
 use super::token::Token;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::model::collection::{Holdings, Params, Record};
 use crate::model::pull_request::{PullRequest, Thread, pr_name};
@@ -77,12 +80,17 @@ impl Shelf {
         self.save()
     }
 
-    pub fn put(&mut self, pr: &PullRequest, token: &Token) -> Result<Holdings> {
+    fn file_of(&self, pr: &PullRequest) -> (PathBuf, Value) {
         let mut stored = json::value(pr);
         if let Some(closing) = &pr.closing {
             stored["closing"] = json::value(closing);
         }
-        text::write(&self.folder.join(format!("{}.json", pr_name(pr.number))), &token.hidden(&json::pretty(&stored)))?;
+        (self.folder.join(format!("{}.json", pr_name(pr.number))), stored)
+    }
+
+    pub fn put(&mut self, pr: &PullRequest, token: &Token) -> Result<Holdings> {
+        let (path, stored) = self.file_of(pr);
+        text::write(&path, &token.hidden(&json::pretty(&stored)))?;
         self.prs.insert(pr.number, held(pr));
         self.is_changed = true;
         self.save().map(|()| self.prs[&pr.number].holdings)
@@ -105,11 +113,46 @@ impl Shelf {
         self.save()
     }
 
-    fn save(&mut self) -> Result<()> {
+    fn record_file(&mut self) -> (PathBuf, Value) {
         self.record.outputs.total_mrs = self.prs.len();
         self.record.outputs.collected.extend(self.prs.keys());
-        text::write(&self.folder.join(RECORD), &json::pretty(&self.record))
+        (self.folder.join(RECORD), json::value(&self.record))
     }
+
+    fn save(&mut self) -> Result<()> {
+        let (path, record) = self.record_file();
+        text::write(&path, &json::pretty(&record))
+    }
+}
+
+type File = (PathBuf, Value);
+
+/// For PRs that came from a file and not from the forge: the record as it will be, and their own files.
+/// They are pseudonymized where collected ones would be. Nothing is written.
+pub fn brought_in(prs: Vec<PullRequest>, folder: PathBuf, config: &Config, name: &str) -> Result<(File, Vec<File>)> {
+    let (project, path) = (&config.projects[name], folder.join(RECORD));
+    let stored = text::read(&path)?.map(|content| json::parse::<Record>(&path, &content)).transpose()?;
+    let params = stored.map_or(Params { linked_issues: true, ..Params::default() }, |record| record.params);
+    let mut shelf = Shelf::open(folder, &project.repo, Params { pseudonymize: config.collection.pseudonymize, ..params })?;
+    let record = &mut shelf.record;
+    if record.step.is_empty() {
+        (record.step, record.project, record.status) = ("import".to_owned(), name.to_owned(), "complete".to_owned());
+        (record.platform, record.repo) = (project.platform.clone(), project.repo.clone());
+        // The files do not say that the repository is public.
+        "private".clone_into(&mut record.visibility);
+    }
+    let mut files = Vec::new();
+    for mut pr in prs {
+        if shelf.record.params.pseudonymize {
+            pseudonyms::apply(&mut pr, &config.filter.bot_usernames);
+        }
+        shelf.prs.insert(pr.number, held(&pr));
+        files.push(shelf.file_of(&pr));
+    }
+    if shelf.record.outputs.complete_until.is_none() {
+        shelf.record.outputs.complete_until = shelf.newest();
+    }
+    Ok((shelf.record_file(), files))
 }
 
 fn held(pr: &PullRequest) -> Held {

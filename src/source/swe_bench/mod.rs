@@ -9,9 +9,9 @@ use std::path::Path;
 
 pub use candidates::candidates;
 
+pub use super::dataset::write;
 use crate::error::{Error, Result};
 use crate::model::task::{Task, flat_name};
-use crate::workspace::{json, text};
 
 /// Each task's id and repository is fit to name a file.
 pub fn read(path: &Path) -> Result<Vec<Task>> {
@@ -34,16 +34,4 @@ pub fn read(path: &Path) -> Result<Vec<Task>> {
         }
     }
     Ok(tasks)
-}
-
-pub fn write(path: &Path, tasks: &[Task]) -> Result<()> {
-    let mut lines = String::new();
-    for character in tasks.iter().map(|task| format!("{}\n", json::value(task))).collect::<String>().chars() {
-        // Python's readers end a line at U+2028 and its like, and decode by the locale. ASCII is safe from both.
-        match character.is_ascii() {
-            true => lines.push(character),
-            false => lines.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
-        }
-    }
-    text::write(path, &lines)
 }

@@ -1,6 +1,7 @@
 //! SWE-CARE's files, in and out.
 
 pub mod clones;
+pub mod dataset;
 pub mod names;
 pub mod read;
 pub mod write;

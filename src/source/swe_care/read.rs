@@ -1,8 +1,8 @@
-//! Reads task instances and predictions. What a file holds is told by its first record.
+//! Reads task instances, predictions and raw PRs. What a file holds is told by its first record.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -28,6 +28,12 @@ pub struct Found {
     pub duplicates: Vec<String>,
     /// Files that hold nothing to import, such as results.
     pub skipped_files: Vec<String>,
+    /// These make a repository's history, which never shares a project with instances and predictions.
+    pub raw_prs: Vec<Record>,
+    pub classifications: Vec<Record>,
+    /// The files of either side, to name those that are left.
+    pub history_files: Vec<String>,
+    pub benchmark_files: Vec<String>,
 }
 
 #[derive(Default)]
@@ -44,6 +50,8 @@ enum Kind {
     /// Instances once more, each with a prompt.
     Texts,
     Predictions,
+    RawPrs,
+    Classifications,
     /// What is made from the others.
     Output,
 }
@@ -55,20 +63,28 @@ fn kind(first: &Record) -> Result<Kind> {
         () if is_instance && has("text") => Kind::Texts,
         () if is_instance => Kind::Instances,
         () if has("review_text") => Kind::Predictions,
+        () if has("headRefOid") || has("reviewThreads") => Kind::RawPrs,
+        () if has("repo_owner") && has("commits") => Kind::Classifications,
         () if ["evaluations", "pos_review", "stars"].into_iter().any(has) => Kind::Output,
         () => {
             return Err(Error::input("it is none of SWE-CARE's records")
                 .at(&first.place)
-                .hint("a task instance has `commit_to_review`, and a prediction has `review_text`"));
+                .hint("a task instance has `commit_to_review`, a prediction `review_text`, and a raw PR `reviewThreads`"));
         }
     })
+}
+
+/// For a file of raw PRs, the one that holds their patches.
+fn classifications_beside(path: &Path) -> Option<PathBuf> {
+    let repo = path.file_name()?.to_str()?.strip_suffix("_graphql_prs_data.jsonl")?;
+    Some(path.with_file_name(format!("{repo}_pr_classification.jsonl"))).filter(|it| it.is_file())
 }
 
 impl Found {
     /// `condition` names the predictions, in place of their file's name.
     pub fn in_files(path: &Path, condition: Option<&str>) -> Result<Self> {
         let (mut found, mut files) = (Self::default(), Vec::new());
-        for file in records::files(path, &["jsonl", "ndjson", "parquet"], DEPTH)? {
+        for file in records::files(path, &["jsonl", "ndjson", "parquet"], DEPTH)?.into_iter().chain(classifications_beside(path)) {
             let records = dataset::records(&file)?;
             files.push((records.first().map_or(Ok(Kind::Output), kind)?, file, records));
         }
@@ -78,9 +94,16 @@ impl Found {
         }
         for (kind, file, records) in files {
             match kind {
+                Kind::RawPrs | Kind::Classifications => found.history_files.push(shown(&file)),
+                Kind::Output => found.skipped_files.push(shown(&file)),
+                _ => found.benchmark_files.push(shown(&file)),
+            }
+            match kind {
                 Kind::Instances | Kind::Texts => found.add_instances(records, kind == Kind::Texts)?,
                 Kind::Predictions => found.add_predictions(&file, records, condition)?,
-                Kind::Output => found.skipped_files.push(shown(&file)),
+                Kind::RawPrs => found.raw_prs.extend(records),
+                Kind::Classifications => found.classifications.extend(records),
+                Kind::Output => {}
             }
         }
         Ok(found)

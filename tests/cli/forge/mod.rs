@@ -2,6 +2,7 @@
 #![cfg(all(unix, has_git))]
 
 mod conformance;
+mod dataset;
 mod faults;
 mod git;
 mod golden;

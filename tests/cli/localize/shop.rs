@@ -52,7 +52,7 @@ impl Env {
     }
 
     /// Adds a commit to the bare repository in `folder`, and gives its id.
-    pub(super) fn commit(&self, folder: &str, message: &str, files: &[(&str, &str)]) -> String {
+    pub fn commit(&self, folder: &str, message: &str, files: &[(&str, &str)]) -> String {
         let mut options = git2::RepositoryInitOptions::new();
         let repository = Repository::init_opts(self.path(folder), options.bare(true).initial_head("main")).unwrap();
         let parent = repository.head().and_then(|head| head.peel_to_commit()).ok();

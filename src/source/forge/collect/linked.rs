@@ -16,9 +16,10 @@ pub async fn closing(forge: &Forge<'_>, pr: &PullRequest) -> Result<Closing> {
         Forge::GitHub(github) => github.links(&pr.project, pr.number).await?,
         Forge::GitLab(gitlab) => gitlab.links(&pr.project, pr.number).await?,
     };
-    let first_commit_at = links.commits.iter().map(|(at, _)| at.clone()).min_by_key(Moment::instant);
-    let mut closing = Closing { created_at: links.created_at, first_commit_at, base_sha: None, issues: Vec::new() };
-    let texts = [&pr.title].into_iter().chain(&pr.body).chain(links.commits.iter().map(|(_, message)| message));
+    let first_commit_at = links.authored.into_iter().min_by_key(Moment::instant);
+    let mut closing =
+        Closing { created_at: links.created_at, first_commit_at, base_sha: None, issues: Vec::new(), course: None };
+    let texts = [&pr.title].into_iter().chain(&pr.body).chain(links.course.commits.iter().map(|it| &it.message));
     let named = texts.flat_map(|text| after_keywords(text, &forge.api().site, &pr.project)).chain(links.issues);
     let is_foreign = |repo: &str| !repo.eq_ignore_ascii_case(&pr.project);
     let named: BTreeSet<_> = named.map(|(repo, number)| (is_foreign(&repo), repo.to_lowercase(), number)).collect();
@@ -34,7 +35,7 @@ pub async fn closing(forge: &Forge<'_>, pr: &PullRequest) -> Result<Closing> {
             closing.issues.push(issue);
         }
     }
-    Ok(closing)
+    Ok(Closing { course: Some(links.course), ..closing })
 }
 
 /// By repository and number. Some may prove to be PRs, or nothing.

@@ -8,21 +8,35 @@ use super::graphql::Connection;
 use super::nodes::{Account, Edit, Rename};
 use super::{GitHub, descriptions, titles, variables};
 use crate::error::Result;
-use crate::model::pull_request::{Issue, IssueComment};
+use crate::model::course::{self, Course};
+use crate::model::pull_request::{Issue, IssueComment, Sha};
 use crate::model::time::Moment;
 use crate::source::forge::fetched::{GHOST, Links};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct OnePullRequest {
+    primary_language: Option<Name>,
     pull_request: PullRequest,
+}
+
+#[derive(Deserialize)]
+struct Name {
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Labels {
+    nodes: Vec<Name>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct PullRequest {
     id: String,
+    url: String,
     created_at: Moment,
+    labels: Option<Labels>,
     commits: Connection<Pushed>,
     closing_issues_references: Option<Connection<Option<Reference>>>,
 }
@@ -35,7 +49,9 @@ struct Pushed {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Commit {
+    oid: Sha,
     authored_date: Moment,
+    committed_date: Moment,
     message: String,
 }
 
@@ -89,16 +105,24 @@ struct Comment {
 
 impl GitHub<'_> {
     pub(in crate::source::forge) async fn links(&self, repo: &str, number: u64) -> Result<Links> {
-        let OnePullRequest { pull_request: pr } =
+        let OnePullRequest { primary_language, pull_request: pr } =
             self.query("Links", variables(repo, json!({"number": number}))).await?;
         let commits = self.whole(pr.commits, "MoreCommits", &pr.id).await?;
         let issues = match pr.closing_issues_references {
             Some(first) => self.whole(first, "MoreClosedIssues", &pr.id).await?,
             None => Vec::new(),
         };
+        let listed = |Pushed { commit }| course::Commit::listed(commit.oid, commit.message, commit.committed_date);
         Ok(Links {
             created_at: pr.created_at,
-            commits: commits.into_iter().map(|it| (it.commit.authored_date, it.commit.message)).collect(),
+            authored: commits.iter().map(|it| it.commit.authored_date.clone()).collect(),
+            course: Course {
+                url: pr.url,
+                language: primary_language.map(|language| language.name),
+                labels: pr.labels.into_iter().flat_map(|labels| labels.nodes).map(|label| label.name).collect(),
+                commits: commits.into_iter().map(listed).collect(),
+                ..Course::default()
+            },
             issues: issues.into_iter().flatten().map(|it| (it.repository.name_with_owner, it.number)).collect(),
         })
     }

@@ -5,6 +5,7 @@ mod issues;
 mod nodes;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
@@ -15,6 +16,7 @@ use super::api::Api;
 use super::fetched::{self, Earlier, Fetched, GHOST, fields};
 use super::listing::{Listed, Page};
 use crate::error::Result;
+use crate::model::course::Position;
 use crate::model::pull_request::{Comment, PullRequest, Thread};
 use crate::model::time::Moment;
 
@@ -73,9 +75,9 @@ impl<'a> GitHub<'a> {
     pub(super) async fn fetch(&self, repo: &str, number: u64) -> Result<Fetched> {
         let nodes::OnePullRequest { pull_request: pr } =
             self.query("PullRequest", variables(repo, json!({"number": number}))).await?;
-        let (mut review_threads, mut anchors) = (Vec::new(), Vec::new());
+        let (mut review_threads, mut anchors, mut positions) = (Vec::new(), Vec::new(), BTreeMap::new());
         for thread in self.whole(pr.review_threads, "MoreThreads", &pr.id).await? {
-            if let Some((thread, anchor)) = self.thread(thread).await? {
+            if let Some((thread, anchor)) = self.thread(thread, &mut positions).await? {
                 review_threads.push(thread);
                 anchors.push(Some(anchor));
             }
@@ -106,6 +108,7 @@ impl<'a> GitHub<'a> {
                 ..PullRequest::default()
             },
             anchors,
+            positions,
             head_ref: format!("refs/pull/{number}/head"),
             target: Some(pr.base_ref_oid),
             bases: Vec::new(),
@@ -120,9 +123,10 @@ impl<'a> GitHub<'a> {
     }
 
     /// `None` for a thread that only the token's owner can see, in a review that is not yet submitted.
-    async fn thread(&self, thread: nodes::Thread) -> Result<Option<(Thread, Anchor)>> {
+    async fn thread(&self, thread: nodes::Thread, positions: &mut BTreeMap<String, Position>) -> Result<Option<(Thread, Anchor)>> {
         let mut comments = self.whole(thread.comments, "MoreComments", &thread.id).await?;
         comments.retain(|comment| comment.state != "PENDING");
+        positions.extend(comments.iter().map(|comment| (comment.id.clone(), position(comment))));
         let Some(opening) = comments.first() else { return Ok(None) };
         let spot =
             opening.original_line.filter(|_| thread.subject_type != "FILE").map_or(Spot::File, |line| Spot::Hunk {
@@ -147,6 +151,19 @@ impl<'a> GitHub<'a> {
 fn comment(node: nodes::Comment) -> Comment {
     let (author, is_bot) = node.author.map_or((GHOST.to_owned(), None), |it| (it.login, Some(it.kind == "Bot")));
     fetched::comment(node.id, author, is_bot, node.body, node.created_at, node.outdated)
+}
+
+fn position(node: &nodes::Comment) -> Position {
+    Position {
+        diff_hunk: Some(node.diff_hunk.clone()),
+        original_sha: node.original_commit.as_ref().map(|it| it.oid.clone()),
+        original_line: node.original_line,
+        original_start_line: node.original_start_line,
+        sha: node.commit.as_ref().map(|it| it.oid.clone()),
+        line: node.line,
+        start_line: node.start_line,
+        minimized_reason: node.minimized_reason.clone(),
+    }
 }
 
 fn titles(renames: Vec<nodes::Rename>) -> Earlier {

@@ -106,6 +106,10 @@ pub struct Comment {
     pub original_line: Option<u64>,
     pub original_start_line: Option<u64>,
     pub original_commit: Option<Commit>,
+    pub line: Option<u64>,
+    pub start_line: Option<u64>,
+    pub commit: Option<Commit>,
+    pub minimized_reason: Option<String>,
 }
 
 /// One version of the description. `diff` is its whole text, and the oldest is the text that the PR opened with.

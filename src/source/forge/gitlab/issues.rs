@@ -8,7 +8,8 @@ use url::Url;
 use super::notes::{Account, Note};
 use super::{FULL_PAGES, GitLab, Project};
 use crate::error::Result;
-use crate::model::pull_request::{Issue, IssueComment};
+use crate::model::course::{self, Course};
+use crate::model::pull_request::{Issue, IssueComment, Sha};
 use crate::model::time::Moment;
 use crate::source::forge::api::Reply;
 use crate::source::forge::fetched::{Earlier, GHOST, Links};
@@ -17,11 +18,15 @@ use crate::source::forge::fetched::{Earlier, GHOST, Links};
 struct Opened {
     project_id: u64,
     created_at: Moment,
+    web_url: String,
+    labels: Vec<String>,
 }
 
 #[derive(Deserialize)]
 struct Commit {
+    id: Sha,
     authored_date: Moment,
+    committed_date: Moment,
     message: String,
 }
 
@@ -55,8 +60,12 @@ impl GitLab<'_> {
                 issues.push((project, number));
             }
         }
-        let commits = commits.into_iter().map(|commit| (commit.authored_date, commit.message)).collect();
-        Ok(Links { created_at: opened.created_at, commits, issues })
+        let authored = commits.iter().map(|commit| commit.authored_date.clone()).collect();
+        // GitLab lists the newest first.
+        let commits = commits.into_iter().rev().map(|it| course::Commit::listed(it.id, it.message, it.committed_date));
+        let course =
+            Course { url: opened.web_url, labels: opened.labels, commits: commits.collect(), ..Course::default() };
+        Ok(Links { created_at: opened.created_at, authored, course, issues })
     }
 
     /// With the title that it had `at` that time. `None` for what is not there, is confidential, or is in another

@@ -149,6 +149,7 @@ impl<'a> GitLab<'a> {
                 ..PullRequest::default()
             },
             anchors,
+            positions: Default::default(),
             head_ref: format!("refs/merge-requests/{number}/head"),
             target: mr.diff_refs.and_then(|refs| refs.base_sha),
             bases: versions.into_iter().filter_map(|it| it.head_commit_sha.zip(it.base_commit_sha)).collect(),

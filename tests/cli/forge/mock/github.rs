@@ -27,7 +27,8 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
                 "id": format!("PRRC_{day}_{at}_{reply}"), "author": account(author), "body": body,
                 "createdAt": time(day, 2 * thread.push + 1), "state": if thread.is_pending { "PENDING" } else { "SUBMITTED" },
                 "outdated": is_outdated, "diffHunk": hunk, "originalLine": line, "originalStartLine": null,
-                "originalCommit": commit(commits.heads[thread.push]),
+                "originalCommit": commit(commits.heads[thread.push]), "commit": commit(commits.last()),
+                "line": (!is_outdated).then_some(line), "startLine": null, "minimizedReason": null,
             })
         };
         json!({
@@ -40,7 +41,10 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
     };
     let edit = |(at, body)| json!({"id": at, "editedAt": time(day, 2 * at), "deletedAt": null, "diff": body});
     let rename = |(at, titles): (usize, &[String])| json!({"__typename": "RenamedTitleEvent", "id": at, "createdAt": time(day, 2 * at + 2), "previousTitle": titles[0]});
-    let pushed = |at| json!({"id": at, "commit": {"authoredDate": time(day, 2 * at), "message": pr.message}});
+    let pushed = |at: usize| {
+        let (oid, date) = (commits.heads[at].to_string(), time(day, 2 * at));
+        json!({"id": at, "commit": {"oid": oid, "authoredDate": date, "committedDate": date, "message": pr.message}})
+    };
     let closed = |number| json!({"id": number, "number": number, "repository": {"nameWithOwner": REPO}});
     let parents = Value::from_iter(remote.parents(commits.merged).into_iter().map(commit));
     json!({
@@ -51,7 +55,9 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
         "reviewThreads": Value::from_iter(pr.threads.iter().filter(|it| it.on != On::Conversation).enumerate().map(thread)),
         "userContentEdits": Value::from_iter(pr.bodies.iter().enumerate().rev().filter(|_| pr.bodies.len() > 1).map(edit)),
         "timelineItems": Value::from_iter(pr.titles.windows(2).enumerate().map(rename)),
-        "createdAt": time(day, 1), "commits": Value::from_iter((0..pr.pushes.len()).map(pushed)),
+        "createdAt": time(day, 1), "commits": Value::from_iter(pr.kept_pushes().map(pushed)),
+        "url": format!("https://example.com/{REPO}/pull/{day}"),
+        "labels": Value::from_iter(pr.labels.iter().map(|name| json!({"id": name, "name": name}))),
         "closingIssuesReferences": Value::from_iter(pr.closes.iter().map(closed)),
     })
 }
@@ -69,7 +75,7 @@ pub fn answer(state: &State, request: &Request) -> Reply {
 pub fn reply(state: &State, request: &Value) -> Value {
     let repository = json!({
         "__typename": "Repository", "id": "R_1", "nameWithOwner": REPO, "stargazerCount": 1200, "pageSize": state.page_size,
-        "visibility": if state.is_public { "PUBLIC" } else { "INTERNAL" },
+        "visibility": if state.is_public { "PUBLIC" } else { "INTERNAL" }, "primaryLanguage": {"name": "Python"},
     });
     let issues: Vec<Value> = state.issues.iter().map(Issue::on_github).collect();
     let resolve = |parent: &Value, field: &str, arguments: &Value| {

@@ -57,7 +57,10 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
         json!({"id": format!("rename-{at}"), "notes": [note]})
     };
     let version = |(at, head): (usize, &git2::Oid)| json!({"id": at, "head_commit_sha": head.to_string(), "base_commit_sha": commits.base.to_string(), "created_at": time(day, 2 * at)});
-    let pushed = |at| json!({"authored_date": time(day, 2 * at), "message": pr.message});
+    let pushed = |at: usize| {
+        let (id, date) = (commits.heads[at].to_string(), time(day, 2 * at));
+        json!({"id": id, "authored_date": date, "committed_date": date, "message": pr.message})
+    };
     let closed = pr.closes.iter().map(|iid| json!({"id": iid + 9000, "iid": iid, "project_id": 1}));
     let merged_by = |workflow| (pr.workflow == workflow).then(|| commits.merged.to_string());
     json!({
@@ -69,7 +72,8 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
         "discussions": Value::from_iter(threads().enumerate().map(discussion).chain(pr.titles.windows(2).enumerate().map(rename))),
         "versions": Value::from_iter(commits.heads.iter().enumerate().rev().map(version)),
         "project_id": 1, "created_at": time(day, 1).replace('Z', ".000Z"),
-        "commits": Value::from_iter((0..pr.pushes.len()).rev().map(pushed)),
+        "commits": Value::from_iter(pr.kept_pushes().rev().map(pushed)),
+        "web_url": format!("https://example.com/{REPO}/-/merge_requests/{day}"), "labels": pr.labels,
         "closes_issues": Value::from_iter(closed.chain([json!({"id": "TRACKER-1", "title": "From an outside tracker"})])),
     })
 }

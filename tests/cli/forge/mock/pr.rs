@@ -40,6 +40,7 @@ pub struct Pr {
     pub message: &'static str,
     /// The issues of its repository that the forge itself says it closes.
     pub closes: Vec<u64>,
+    pub labels: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,11 +95,17 @@ impl Pr {
             updated: None,
             message: "Push",
             closes: Vec::new(),
+            labels: Vec::new(),
         }
     }
 
     pub fn unreviewed(number: u64) -> Self {
         Self { threads: Vec::new(), ..Self::new(number, Workflow::Squash) }
+    }
+
+    /// The pushes that no force push replaced.
+    pub fn kept_pushes(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.pushes.len()).filter(|at| self.forced != Some(at + 1))
     }
 
     pub fn updated_at(&self) -> String {

@@ -1,0 +1,84 @@
+//! `relo export swe-care` for a repository's history: instances and classifications, built from its collected PRs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::dataset;
+use crate::cli::derive;
+use crate::cli::global::Global;
+use crate::error::{Error, Exit, Result, counted, shown};
+use crate::experiment::describe::Describing;
+use crate::model::instance::Instance;
+use crate::pipeline::Goal;
+use crate::source::swe_care::dataset::Choices;
+use crate::source::swe_care::names;
+use crate::stage::Project;
+use crate::{report, source};
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Flags {
+    /// From collected PRs: ask no model, so domain and difficulty stay null, and so does the effort unless a PR label gives it
+    #[arg(long)]
+    no_metadata: bool,
+    /// From collected PRs: keep one whose best commit has no comments
+    #[arg(long)]
+    keep_uncommented: bool,
+    /// From collected PRs: the instances' language [default: the one that GitHub told `collect`]
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
+}
+
+pub async fn run(global: &Global, project: &Project<'_>, folder: &Path, flags: &Flags, is_as_published: bool) -> Result<Exit> {
+    if folder.is_file() {
+        return Err(Error::in_file(folder, "it is a file").hint("name a folder"));
+    }
+    let prs = dataset::pull_requests(global, project)?;
+    let choices = Choices { is_as_published, keeps_uncommented: flags.keep_uncommented };
+    let mut dataset = dataset::build(global, project, &prs, choices)?;
+    name_language(global, &mut dataset.instances, flags.language.as_ref());
+    let mut unlabelled = 0;
+    if !flags.no_metadata && !dataset.instances.is_empty() {
+        let (describing, names) = (Arc::new(Describing::of(&dataset.instances)), [project.name.to_owned()]);
+        let goal = Goal::Describe(describing.clone());
+        let exit = derive::run_in(global, project.workspace, &names, &goal).await.map_err(offering_no_metadata)?;
+        match describing.apply(&mut dataset.instances) {
+            Some(failed) if !global.dry_run && global.shard.is_none() => unlabelled = failed,
+            _ => return Ok(exit),
+        }
+    }
+    if unlabelled > 0 {
+        global.warn(format_args!("null for want of a valid answer: {}", counted(unlabelled, "metadata field")));
+    }
+    let classifications = dataset.classifications();
+    if !global.dry_run {
+        let name = format!("{}_pr_classification.jsonl", dataset.repo.folder());
+        source::dataset::write(&folder.join(name), &classifications)?;
+        source::dataset::write(&folder.join(format!("{}.jsonl", names::DATASET)), &dataset.instances)?;
+    }
+    let summary = json!({"funnel": dataset.funnel, "classified": classifications.len(), "failed_fields": unlabelled});
+    global.result(&summary, || {
+        let verb = if global.dry_run { "Would write" } else { "Wrote" };
+        let instances = counted(dataset.instances.len(), "instance");
+        let classifications = counted(classifications.len(), "classification");
+        let end = format!("{verb} {instances} and {classifications} to {}.", shown(folder));
+        report::tasks::dataset_funnel(&dataset.funnel, end)
+    })?;
+    Ok(if dataset.funnel.is_complete() && unlabelled == 0 { Exit::Done } else { Exit::Incomplete })
+}
+
+fn name_language(global: &Global, instances: &mut [Instance], language: Option<&String>) {
+    if language.is_some() {
+        instances.iter_mut().for_each(|instance| instance.language = language.cloned());
+    } else if instances.iter().any(|instance| instance.language.is_none()) {
+        global.warn("`language` is null where the PRs do not tell it; --language sets it");
+    }
+}
+
+fn offering_no_metadata(error: Error) -> Error {
+    match error.hint.clone().filter(|_| error.exit == Exit::NotRecorded) {
+        Some(hint) => error.hint(format!("{hint}; --no-metadata asks no model")),
+        None => error,
+    }
+}

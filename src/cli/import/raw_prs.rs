@@ -1,0 +1,38 @@
+//! `relo import swe-care` of raw PRs.
+
+use super::swe_care::warn;
+use crate::cli::global::Global;
+use crate::error::{Exit, Result, counted};
+use crate::setup::import::raw_prs::{Summary, raw_prs};
+use crate::source::swe_care::dataset::RawPrs;
+use crate::source::swe_care::read::Found;
+
+/// `repo` is the project's, if it is a repository's history already.
+pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> Result<Exit> {
+    let raw = RawPrs::read(&found.raw_prs, &found.classifications, repo)?;
+    let root = |config| Ok(global.workspace_with(config)?.root);
+    let (import, summary) = raw_prs(raw, &global.config_path(), project, global.force, root)?;
+    let summary = Summary { skipped_files: [found.benchmark_files, found.skipped_files].concat(), ..summary };
+    if !global.dry_run {
+        import.apply()?;
+    }
+    warn(global, &summary.duplicates, "record", "whose PR came before");
+    warn(global, &summary.unknown_prs, "classification", "without a raw PR");
+    warn(global, &Vec::from_iter(summary.other_repos.clone()), "other repo", "for want of a project");
+    warn(global, &summary.skipped_files, "file", "without raw PRs");
+    summary.cut_short.iter().for_each(|what| global.warn(what));
+    if let Some(first) = summary.without_patches.first() {
+        global.warn(format_args!(
+            "{} without all patches, such as PR {first}: the export needs the commits in `subject_repo`, \
+             or an import with the `_pr_classification.jsonl` beside the raw file",
+            counted(summary.without_patches.len(), "PR")
+        ));
+    }
+    global.result(&summary, || {
+        let verb = if global.dry_run { "Would import into" } else { "Imported into" };
+        let (commits, threads) = (counted(summary.commits, "commit"), counted(summary.threads, "thread"));
+        let (prs, next) = (counted(summary.prs, "PR"), format!("export swe-care DIR --project {project} --backend live"));
+        format!("{verb} {project}: {prs} of {}, with {commits} and {threads}.\nNext: {}\n", summary.repo, global.command(&next))
+    })?;
+    Ok(Exit::Done)
+}

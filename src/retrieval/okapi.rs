@@ -1,0 +1,58 @@
+//! BM25 as Python's `BM25Okapi` defines it, for a handful of texts. Unlike Lucene's, it weighs a word that most
+//! of them hold by a share of the mean weight.
+
+use std::collections::BTreeMap;
+
+const K1: f64 = 1.5;
+const B: f64 = 0.75;
+const EPSILON: f64 = 0.25;
+
+/// The places of `texts`, the best match first, and equals in their order.
+pub fn okapi_order(texts: &[&str], query: &str) -> Vec<usize> {
+    let (scores, mut order) = (scores(texts, query), Vec::from_iter(0..texts.len()));
+    order.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+    order
+}
+
+/// Lower-cased, with punctuation deleted.
+fn counts(text: &str) -> BTreeMap<String, f64> {
+    let mut counts = BTreeMap::new();
+    for word in text.to_lowercase().replace(|c: char| c.is_ascii_punctuation(), "").split_whitespace() {
+        *counts.entry(word.to_owned()).or_default() += 1.0;
+    }
+    counts
+}
+
+fn scores(texts: &[&str], query: &str) -> Vec<f64> {
+    let (documents, size): (Vec<_>, _) = (texts.iter().map(|text| counts(text)).collect(), texts.len() as f64);
+    let mut holders: BTreeMap<&str, f64> = BTreeMap::new();
+    documents.iter().flat_map(BTreeMap::keys).for_each(|word| *holders.entry(word).or_default() += 1.0);
+    let idf = |holders: &f64| libm::log(size - holders + 0.5) - libm::log(holders + 0.5);
+    let floor = EPSILON * holders.values().map(idf).sum::<f64>() / holders.len() as f64;
+    let (mean, query) = (documents.iter().flat_map(BTreeMap::values).sum::<f64>() / size, counts(query));
+    let score = |document: &BTreeMap<String, f64>| {
+        let damping = K1 * (1.0 - B + B * document.values().sum::<f64>() / mean);
+        let shared = query.iter().filter_map(|(word, repeats)| Some((word, repeats, document.get(word)?)));
+        shared.fold(0.0, |sum, (word, repeats, count)| {
+            let weight = Some(idf(&holders[&**word])).filter(|idf| *idf >= 0.0).unwrap_or(floor);
+            sum + repeats * weight * count * (K1 + 1.0) / (count + damping)
+        })
+    };
+    documents.iter().map(score).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scores_are_those_of_rank_bm25() {
+        let texts = ["def add_tax(net): return net", "Return the CART, the cart", "return", "import os", ""];
+        let query = "cart cart return +net unknown";
+        for (ours, theirs) in scores(&texts, query).into_iter().zip([1.021860745707574, 2.4826768688275695, 0.31160227898540493, 0.0, 0.0]) {
+            assert!((ours - theirs).abs() < 1e-12, "{ours} is not {theirs}");
+        }
+        assert_eq!(okapi_order(&texts, query), [1, 0, 2, 3, 4]);
+        assert_eq!(okapi_order(&["", ""], query), [0, 1]);
+    }
+}

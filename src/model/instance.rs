@@ -85,7 +85,7 @@ impl ThreadComment {
 }
 
 /// A data frame writes `11.0` in a column that also has nulls.
-fn number_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+pub fn number_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
     let value = Value::deserialize(deserializer)?;
     let found = match &value {
         Value::Null => return Ok(None),
@@ -97,6 +97,6 @@ fn number_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u
     found.map(Some).ok_or_else(|| de::Error::custom(format!("{value} is not a whole number")))
 }
 
-fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+pub fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
     number_or_null(deserializer)?.ok_or_else(|| de::Error::custom("null is not a whole number"))
 }

@@ -18,7 +18,7 @@ pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> 
     }
     warn(global, &summary.duplicates, "record", "whose PR came before");
     warn(global, &summary.unknown_prs, "classification", "without a raw PR");
-    warn(global, &Vec::from_iter(summary.other_repos.clone()), "other repo", "for want of a project");
+    warn(global, &Vec::from_iter(summary.other_repos.clone()), "repo", "other than the project's");
     warn(global, &summary.skipped_files, "file", "without raw PRs");
     summary.cut_short.iter().for_each(|what| global.warn(what));
     if let Some(first) = summary.without_patches.first() {

@@ -21,8 +21,8 @@ fn imported_prs_are_ordinary_collected_ones() {
 
     // The clone's branch holds the PR already, so only the PR's own base can tell where it began.
     shop.add_clone();
-    let mut twin = shop.raw(7);
-    (twin["number"], twin["url"]) = (8.into(), "https://example.com/demo/shop/pull/8".into());
+    let mut twin: Value = shop.raw(7).to_string().replace("2026-01-01", "2026-02-01").parse().unwrap();
+    (twin["number"], twin["url"]) = (8.0.into(), "https://example.com/demo/shop/pull/8".into());
     env.write_lines(RAW, &[shop.raw(7), twin]);
     env.remove(CLASSIFIED);
     env.ok(&format!("{IMPORT} --force"));
@@ -74,7 +74,18 @@ fn what_is_left_out_or_cut_short_is_reported() {
     short["reviews"]["nodes"][0]["comments"]["nodes"][2]["replyTo"] = json!({"id": "a"});
     shop.env.write_lines(RAW, &[short, again]);
     shop.env.write_lines(CLASSIFIED, &[7, 8, 7].map(|number| shop.classification(number)));
-    insta::assert_snapshot!(shop.env.ok(IMPORT), @"");
+    insta::assert_snapshot!(shop.env.ok(IMPORT), @r"
+    Imported into shop: 1 PR of demo/shop, with 3 commits and 2 threads.
+    Next: relo export swe-care DIR --project shop --backend live
+    [stderr]
+    warning: left out 2 records whose PR came before:
+      raw/demo__shop_graphql_prs_data.jsonl: line 2: PR 7
+      raw/demo__shop_pr_classification.jsonl: line 3: PR 7
+    warning: left out 1 classification without a raw PR:
+      raw/demo__shop_pr_classification.jsonl: line 2: PR 8
+    warning: raw/demo__shop_graphql_prs_data.jsonl: line 1: PR 7 lacks 2 threads
+    [exit 0]
+    ");
     let pr = shop.env.json(STORED);
     let threads = [0, 1].map(|at| &pr["review_threads"][at]);
     assert_eq!(threads.map(|it| it["comments"].as_array().unwrap().len()), [2, 1]);

@@ -18,10 +18,23 @@ fn export(shop: &Shop) -> crate::env::Transcript {
 fn raw_prs_become_instances_and_classifications() {
     let shop = Shop::new();
     let (env, [base, first, _, head]) = (&shop.env, &shop.commits);
-    insta::assert_snapshot!(env.ok(IMPORT), @"");
+    insta::assert_snapshot!(env.ok(IMPORT), @r"
+    Imported into shop: 2 PRs of demo/shop, with 4 commits and 2 threads.
+    Next: relo export swe-care DIR --project shop --backend live
+    [exit 0]
+    ");
     env.ok(&format!("{EXPORT} --no-metadata --dry-run")).says("Would write 1 instance");
     assert!(!env.path("out").exists());
-    insta::assert_snapshot!(export(&shop), @"");
+    insta::assert_snapshot!(export(&shop), @r"
+    | PRs                         | Count |
+    | --------------------------- | ----: |
+    | collected                   |     2 |
+    | best commit has no comments |     1 |
+    | instances                   |     1 |
+
+    Wrote 1 instance and 2 classifications to out.
+    [exit 0]
+    ");
     let reference = |text, line| {
         json!({"text": text, "path": "tax.py", "diff_hunk": HUNK, "line": null, "start_line": null,
             "original_line": line, "original_start_line": null})

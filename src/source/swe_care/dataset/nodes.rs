@@ -2,12 +2,14 @@
 
 use serde::Deserialize;
 
+use crate::model::instance::{number, number_or_null};
 use crate::model::pull_request::Sha;
 use crate::model::time::Moment;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PullRequest {
+    #[serde(deserialize_with = "number")]
     pub number: u64,
     pub url: String,
     pub title: String,
@@ -95,9 +97,13 @@ pub struct Post {
     pub created_at: Moment,
     pub path: String,
     pub diff_hunk: Option<String>,
+    #[serde(default, deserialize_with = "number_or_null")]
     pub line: Option<u64>,
+    #[serde(default, deserialize_with = "number_or_null")]
     pub start_line: Option<u64>,
+    #[serde(default, deserialize_with = "number_or_null")]
     pub original_line: Option<u64>,
+    #[serde(default, deserialize_with = "number_or_null")]
     pub original_start_line: Option<u64>,
     pub reply_to: Option<Node>,
     pub minimized_reason: Option<String>,
@@ -118,6 +124,7 @@ pub struct Thread {
 
 #[derive(Deserialize)]
 pub struct Issue {
+    #[serde(deserialize_with = "number")]
     pub number: u64,
     pub url: Option<String>,
     pub title: String,

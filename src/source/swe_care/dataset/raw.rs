@@ -11,6 +11,7 @@ use super::patches::Patch;
 use super::{collected, nodes};
 use crate::error::{Error, Result};
 use crate::model::course::LineFate;
+use crate::model::instance::number;
 use crate::model::localization::FullName;
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::source::dataset::Record;
@@ -32,6 +33,7 @@ pub struct RawPrs {
 struct Classification {
     repo_owner: String,
     repo_name: String,
+    #[serde(deserialize_with = "number")]
     pr_number: u64,
     commits: Vec<ClassifiedCommit>,
 }

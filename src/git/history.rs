@@ -38,7 +38,8 @@ impl Repository {
         let branch = ["refs/heads", "refs/remotes/origin"]
             .into_iter()
             .filter_map(|refs| self.inner.refname_to_id(&format!("{refs}/{}", pr.base_ref)).ok());
-        let mut bases = parents.chain(told).chain(branch).filter_map(|target| self.inner.merge_base(target, head_id).ok());
+        let mut bases =
+            parents.chain(told).chain(branch).filter_map(|target| self.inner.merge_base(target, head_id).ok());
         bases.find(|base| *base != head_id).map(sha).ok_or_else(|| {
             Error::in_file(
                 &self.path,

@@ -49,7 +49,13 @@ mod tests {
     fn scores_are_those_of_rank_bm25() {
         let texts = ["def add_tax(net): return net", "Return the CART, the cart", "return", "import os", ""];
         let query = "cart cart return +net unknown";
-        for (ours, theirs) in scores(&texts, query).into_iter().zip([1.021860745707574, 2.4826768688275695, 0.31160227898540493, 0.0, 0.0]) {
+        for (ours, theirs) in scores(&texts, query).into_iter().zip([
+            1.021860745707574,
+            2.4826768688275695,
+            0.31160227898540493,
+            0.0,
+            0.0,
+        ]) {
             assert!((ours - theirs).abs() < 1e-12, "{ours} is not {theirs}");
         }
         assert_eq!(okapi_order(&texts, query), [1, 0, 2, 3, 4]);

@@ -30,7 +30,13 @@ pub struct Flags {
     language: Option<String>,
 }
 
-pub async fn run(global: &Global, project: &Project<'_>, folder: &Path, flags: &Flags, is_as_published: bool) -> Result<Exit> {
+pub async fn run(
+    global: &Global,
+    project: &Project<'_>,
+    folder: &Path,
+    flags: &Flags,
+    is_as_published: bool,
+) -> Result<Exit> {
     if folder.is_file() {
         return Err(Error::in_file(folder, "it is a file").hint("name a folder"));
     }

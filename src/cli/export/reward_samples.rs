@@ -34,7 +34,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project = Project::open(&workspace, &name, open::replaying(&workspace))?;
     let prs = dataset::pull_requests(global, &project)?;
     let clone = project.config().subject_repo(&name);
-    let mut files = Files::open(args.file_source, args.max_files.get(), clone.as_deref(), global.jobs.map(usize::from))?;
+    let mut files =
+        Files::open(args.file_source, args.max_files.get(), clone.as_deref(), global.jobs.map(usize::from))?;
     // Scores only order a PR's samples, so the sizes are not worth a warning.
     let dataset = dataset::build(global, &project, &prs, Choices { is_as_published: true, ..Choices::default() })?;
     let samples = reward_samples(&dataset, &mut files)?;

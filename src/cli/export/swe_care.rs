@@ -39,8 +39,10 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project = Project::open(&workspace, &name, open::replaying(&workspace))?;
     if !project.is_benchmark() {
         if args.context.is_some() {
-            return Err(Error::input(format!("{name} is a repository's history, and --context is for imported instances"))
-                .hint("export it without, and import that folder into a project of its own"));
+            return Err(Error::input(format!(
+                "{name} is a repository's history, and --context is for imported instances"
+            ))
+            .hint("export it without, and import that folder into a project of its own"));
         }
         return built::run(global, &project, &folder, &args.building, args.as_published).await;
     }

@@ -31,8 +31,13 @@ pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> 
     global.result(&summary, || {
         let verb = if global.dry_run { "Would import into" } else { "Imported into" };
         let (commits, threads) = (counted(summary.commits, "commit"), counted(summary.threads, "thread"));
-        let (prs, next) = (counted(summary.prs, "PR"), format!("export swe-care DIR --project {project} --backend live"));
-        format!("{verb} {project}: {prs} of {}, with {commits} and {threads}.\nNext: {}\n", summary.repo, global.command(&next))
+        let (prs, next) =
+            (counted(summary.prs, "PR"), format!("export swe-care DIR --project {project} --backend live"));
+        format!(
+            "{verb} {project}: {prs} of {}, with {commits} and {threads}.\nNext: {}\n",
+            summary.repo,
+            global.command(&next)
+        )
     })?;
     Ok(Exit::Done)
 }

@@ -133,7 +133,8 @@ pub fn brought_in(prs: Vec<PullRequest>, folder: PathBuf, config: &Config, name:
     let (project, path) = (&config.projects[name], folder.join(RECORD));
     let stored = text::read(&path)?.map(|content| json::parse::<Record>(&path, &content)).transpose()?;
     let params = stored.map_or(Params { linked_issues: true, ..Params::default() }, |record| record.params);
-    let mut shelf = Shelf::open(folder, &project.repo, Params { pseudonymize: config.collection.pseudonymize, ..params })?;
+    let mut shelf =
+        Shelf::open(folder, &project.repo, Params { pseudonymize: config.collection.pseudonymize, ..params })?;
     let record = &mut shelf.record;
     if record.step.is_empty() {
         (record.step, record.project, record.status) = ("import".to_owned(), name.to_owned(), "complete".to_owned());

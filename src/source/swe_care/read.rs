@@ -67,9 +67,9 @@ fn kind(first: &Record) -> Result<Kind> {
         () if has("repo_owner") && has("commits") => Kind::Classifications,
         () if ["evaluations", "pos_review", "stars"].into_iter().any(has) => Kind::Output,
         () => {
-            return Err(Error::input("it is none of SWE-CARE's records")
-                .at(&first.place)
-                .hint("a task instance has `commit_to_review`, a prediction `review_text`, and a raw PR `reviewThreads`"));
+            return Err(Error::input("it is none of SWE-CARE's records").at(&first.place).hint(
+                "a task instance has `commit_to_review`, a prediction `review_text`, and a raw PR `reviewThreads`",
+            ));
         }
     })
 }
@@ -84,7 +84,10 @@ impl Found {
     /// `condition` names the predictions, in place of their file's name.
     pub fn in_files(path: &Path, condition: Option<&str>) -> Result<Self> {
         let (mut found, mut files) = (Self::default(), Vec::new());
-        for file in records::files(path, &["jsonl", "ndjson", "parquet"], DEPTH)?.into_iter().chain(classifications_beside(path)) {
+        for file in records::files(path, &["jsonl", "ndjson", "parquet"], DEPTH)?
+            .into_iter()
+            .chain(classifications_beside(path))
+        {
             let records = dataset::records(&file)?;
             files.push((records.first().map_or(Ok(Kind::Output), kind)?, file, records));
         }

@@ -14,7 +14,8 @@ fn built(flags: &str) -> Env {
     let env = Env::copy_of(&data("swe-care"), &[RAW, CLASSIFIED, INSTANCES]);
     let mut bare = env.read_lines(CLASSIFIED);
     for pr in &mut bare {
-        let patch = |it: &Value| json!({"commit_sha": it["commit_sha"], "patch": it["patch"], "labeled_review_comments": []});
+        let patch =
+            |it: &Value| json!({"commit_sha": it["commit_sha"], "patch": it["patch"], "labeled_review_comments": []});
         pr["commits"] = pr["commits"].as_array().unwrap().iter().rev().map(patch).collect();
     }
     env.write_lines(&format!("in/{CLASSIFIED}"), &bare);

@@ -7,7 +7,8 @@ use crate::script::Asked;
 
 pub fn label(asked: &Asked) -> Option<String> {
     assert_eq!(asked.role, "describe");
-    let answers = [("problem_domain", json!("Bug Fixes")), ("difficulty", json!(2)), ("estimated_review_effort", json!(4))];
+    let answers =
+        [("problem_domain", json!("Bug Fixes")), ("difficulty", json!(2)), ("estimated_review_effort", json!(4))];
     let (field, value) = answers.into_iter().find(|(field, _)| asked.user.contains(&format!("{{\"{field}\"")))?;
     let shown = ["Prices lack it.", "+    rate = 1.2", "whole pull request: 4"].map(|it| asked.user.contains(it));
     assert_eq!(shown, [field == "problem_domain", field != "problem_domain", field == "difficulty"], "{}", asked.user);

@@ -53,7 +53,12 @@ fn a_bad_line_is_named_and_nothing_is_written() {
     let cases: [(&str, &str, Value, &str); 6] = [
         (RAW, "/headRefOid", json!("abc"), "line 2: headRefOid: `abc` is not a full git object id"),
         (RAW, "/url", json!("https://example.com/demo/shop/pull/9"), "line 2: url:"),
-        (RAW, "/commits/nodes/0/commit/committedDate", json!("01/02/2026"), "line 2: commits.nodes[0].commit.committedDate"),
+        (
+            RAW,
+            "/commits/nodes/0/commit/committedDate",
+            json!("01/02/2026"),
+            "line 2: commits.nodes[0].commit.committedDate",
+        ),
         (CLASSIFIED, "/commits", json!(null), "line 2: commits: invalid type"),
         (CLASSIFIED, "/commits/0/commit_sha", json!("f".repeat(40)), "line 2: PR 7: commit ffffffff is not among"),
         (CLASSIFIED, "/commits/0/patch", json!("Not Found"), "line 2: PR 7: the patch of commit"),

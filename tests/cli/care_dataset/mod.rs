@@ -68,7 +68,9 @@ fn sizes_are_real_unless_as_published() {
     shop.env.ok(IMPORT);
     let sizes = |flag: &str| {
         shop.env.ok(&format!("{EXPORT} --no-metadata {flag}"));
-        let size = |it: &Value| ["reasonable_commit_size", "focused_file_changes"].map(|rule| it["rule_results"][rule].clone());
+        let size = |it: &Value| {
+            ["reasonable_commit_size", "focused_file_changes"].map(|rule| it["rule_results"][rule].clone())
+        };
         json!(Vec::from_iter(shop.env.read_lines(EXPORTED)[1]["commits"].as_array().unwrap().iter().map(size)))
     };
     assert_eq!(sizes(""), json!([[0.7, 0.8], [0.4, 1.0], [0.4, 1.0]]));

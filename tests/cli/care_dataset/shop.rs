@@ -101,8 +101,7 @@ impl Shop {
 
     /// With nothing but the patches.
     pub fn classification(&self, number: u64) -> Value {
-        let commit =
-            |index| json!({"commit_sha": self.commits[index], "labeled_review_comments": [], "patch": self.patch(index)});
+        let commit = |index| json!({"commit_sha": self.commits[index], "labeled_review_comments": [], "patch": self.patch(index)});
         let commits = Value::from_iter((1..=Self::last(number)).map(commit));
         json!({"repo_owner": "demo", "repo_name": "shop", "pr_number": number, "commits": commits})
     }

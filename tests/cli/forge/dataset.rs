@@ -41,10 +41,18 @@ fn collected_prs_give_instances_however_they_were_merged() {
             ] {
                 assert_eq!(instance.pointer(pointer), Some(&expected), "{pointer} of PR {number}");
             }
-            assert!(instance["commit_to_review"]["patch_to_review"].as_str().unwrap().ends_with(&format!("+flawed {number}\n")));
+            assert!(
+                instance["commit_to_review"]["patch_to_review"]
+                    .as_str()
+                    .unwrap()
+                    .ends_with(&format!("+flawed {number}\n"))
+            );
             assert!(instance["merged_patch"].as_str().unwrap().ends_with(&format!("@@ -0,0 +1 @@\n+fixed {number}\n")));
             let rules = &pr["commits"][0]["rule_results"];
-            assert_eq!(json!([rules["has_referenced_line_changed_comments"], rules["reasonable_commit_size"]]), json!([true, 0.4]));
+            assert_eq!(
+                json!([rules["has_referenced_line_changed_comments"], rules["reasonable_commit_size"]]),
+                json!([true, 0.4])
+            );
         }
     }
 }

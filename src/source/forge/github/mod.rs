@@ -123,7 +123,11 @@ impl<'a> GitHub<'a> {
     }
 
     /// `None` for a thread that only the token's owner can see, in a review that is not yet submitted.
-    async fn thread(&self, thread: nodes::Thread, positions: &mut BTreeMap<String, Position>) -> Result<Option<(Thread, Anchor)>> {
+    async fn thread(
+        &self,
+        thread: nodes::Thread,
+        positions: &mut BTreeMap<String, Position>,
+    ) -> Result<Option<(Thread, Anchor)>> {
         let mut comments = self.whole(thread.comments, "MoreComments", &thread.id).await?;
         comments.retain(|comment| comment.state != "PENDING");
         positions.extend(comments.iter().map(|comment| (comment.id.clone(), position(comment))));

@@ -76,7 +76,8 @@ impl Evidence<'_> {
                 Some(direct) => Some(direct.changed_lines(path)),
                 None => patch.changes_until(&merged, path, self.have_one_base(&commit.sha, head)),
             };
-            let told = || commit.line_fates.iter().find(|it| it.path == path && it.line == line).map(|it| it.is_changed);
+            let told =
+                || commit.line_fates.iter().find(|it| it.path == path && it.line == line).map(|it| it.is_changed);
             changed.map(|it| it.removed.contains(&line) || it.added.contains(&line)).or_else(told)
         };
         Ok(lines.iter().map(is_changed).collect())

@@ -95,8 +95,9 @@ fn node(record: &Record) -> Result<(String, nodes::PullRequest)> {
     let address = pr_address(&node.url).filter(|address| address.number == node.number);
     match address.and_then(|address| FullName::try_from(address.repo).ok()) {
         Some(repo) => Ok((repo.to_string(), node)),
-        None => Err(Error::input(format!("url: `{}` is not the address of PR {}", node.url, node.number))
-            .at(&record.place)),
+        None => {
+            Err(Error::input(format!("url: `{}` is not the address of PR {}", node.url, node.number)).at(&record.place))
+        }
     }
 }
 

@@ -5,10 +5,10 @@ use crate::env::Env;
 #[test]
 fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
     let env = Env::empty();
-    env.ok("relo init example/widgets --dry-run").says("Would create 31 files");
+    env.ok("relo init example/widgets --dry-run").says("Would create 33 files");
     assert!(env.files(".").is_empty());
     insta::assert_snapshot!(env.ok("relo -C work init example/widgets"), @"
-    Created 31 files for the workspace of work/reviewlore.yaml.
+    Created 33 files for the workspace of work/reviewlore.yaml.
     Next: relo -C work collect
     [exit 0]
     ");
@@ -47,7 +47,7 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
         env.write(path, content);
     }
     insta::assert_snapshot!(env.ok("relo init --no-tuning --backend codex"), @"
-    Created 24 files for the workspace of reviewlore.yaml, and added lines to .gitignore. Left as it was: prompts/retry.md.
+    Created 31 files for the workspace of reviewlore.yaml, and added lines to .gitignore. Left as it was: prompts/retry.md.
     Next: relo collect
     [exit 0]
     ");

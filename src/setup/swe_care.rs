@@ -10,6 +10,7 @@ use crate::model::condition::{Condition, plain_name};
 use crate::model::context::{Context, USUAL_LIMIT};
 use crate::model::scorecard::Scorecard;
 use crate::prompt;
+use crate::source::dataset;
 use crate::source::swe_care::{Prediction, names, write};
 use crate::stage::{self, Project};
 use crate::workspace::json;
@@ -22,9 +23,8 @@ pub struct File {
 }
 
 impl File {
-    pub fn lines(path: String, records: impl IntoIterator<Item = impl Serialize>) -> Self {
-        let lines: Vec<String> = records.into_iter().map(|record| format!("{}\n", json::value(&record))).collect();
-        Self { path, records: lines.len(), text: lines.concat() }
+    fn lines(path: String, records: &[impl Serialize]) -> Self {
+        Self { path, records: records.len(), text: dataset::lines(records) }
     }
 }
 
@@ -47,11 +47,11 @@ pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<Vec<File
     for (condition, [model, setting]) in conditions.iter().zip(experiment::scorecard::labels(project, conditions)) {
         let (model, stem) = (plain_name(&model), names::text_stem(&setting));
         let path = format!("predictions/{model}/{stem}__{model}.jsonl");
-        files.push(File::lines(path, predictions(project, &cases, condition)?));
+        files.push(File::lines(path, &predictions(project, &cases, condition)?));
         if let Some(card) = &evaluation.metrics.scorecard {
             let judge = plain_name(&judge_name(project, card, condition));
             let path = format!("{}/{judge}/{model}/{stem}__{model}_report.jsonl", write::EVALUATION);
-            files.push(File::lines(path, results(&evaluation, card, condition)));
+            files.push(File::lines(path, &results(&evaluation, card, condition)));
         }
     }
     let has_results = files.iter().any(|file| file.records > 0 && file.path.starts_with(write::EVALUATION));
@@ -78,7 +78,7 @@ fn texts(project: &Project, cases: &Cases, instances: &[Value], context: Context
         instance["text"] = format!("{}\n{}{user}", prompts.system(prompt::DEFECTS)?, preface.text).into();
         texts.push(instance);
     }
-    Ok(File::lines(format!("code_review_text/{}.jsonl", names::text_stem(&context.to_string())), texts))
+    Ok(File::lines(format!("code_review_text/{}.jsonl", names::text_stem(&context.to_string())), &texts))
 }
 
 fn predictions(project: &Project, cases: &Cases, condition: &Condition) -> Result<Vec<Prediction>> {

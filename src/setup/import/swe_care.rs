@@ -40,14 +40,13 @@ pub struct Predicted {
 
 /// `root` gives the data root of a config.
 pub fn instances_and_predictions(
-    found: Found,
+    mut found: Found,
     config_path: &Path,
     project: &str,
     is_forced: bool,
     root: impl Fn(Config) -> Result<PathBuf>,
 ) -> Result<(Import, Summary)> {
-    let names: Vec<String> = found.predictions.keys().cloned().collect();
-    let (_, config) = Import::new(config_path, project, &names, &[], is_forced)?;
+    let (_, config) = Import::new(config_path, project, &[], &[], is_forced)?;
     let settings = config.projects[project].clone();
     let files = Files::new(root(config)?.join(project));
     if !settings.is_benchmark() || !files.list(layout::IMPORTED_CASES)?.is_empty() {
@@ -56,47 +55,44 @@ pub fn instances_and_predictions(
     }
     let mut known: BTreeSet<CaseId> = stage::imported_cases(&files)?.into_iter().map(|it| it.id).collect();
     let judges = (known.is_empty() && settings.judges.is_none()).then(|| json!({"name": "rule", "method": "rule"}));
-    let (mut import, _) = Import::new(config_path, project, &names, judges.as_slice(), is_forced)?;
+    known.extend(found.instances.keys().cloned());
     let mut summary = Summary {
         instances: found.instances.len(),
         duplicates: found.duplicates,
         skipped_files: found.skipped_files,
         ..Summary::default()
     };
+    for predictions in found.predictions.values_mut() {
+        predictions.all.retain(|id, (place, _)| {
+            let is_known = CaseId::try_from(id.clone()).is_ok_and(|id| known.contains(&id));
+            summary.unknown_instances.extend((!is_known).then(|| format!("{place}: {}", id.escape_debug())));
+            is_known
+        });
+    }
+    found.predictions.retain(|_, predictions| !predictions.all.is_empty());
+    if let Some(first) =
+        summary.unknown_instances.first().filter(|_| found.instances.is_empty() && found.predictions.is_empty())
+    {
+        return Err(Error::input(format!("no prediction is for an instance of {project}: {first}"))
+            .hint("import the instances first, or name a folder that holds both"));
+    }
+    let names: Vec<String> = found.predictions.keys().cloned().collect();
+    let (mut import, _) = Import::new(config_path, project, &names, judges.as_slice(), is_forced)?;
     for (id, (instance, references)) in found.instances {
         let stored = StoredInstance { format: FORMAT, instance };
         import.file(files.path(&layout::imported_instance(&id)), &stored, Some("another version of this instance"))?;
         summary.reference_comments += references;
-        known.insert(id);
     }
     for (name, predictions) in found.predictions {
-        let path = files.path(&layout::imported_reviews(&name));
-        let predicted = add(&mut import, path, predictions, &known, &mut summary.unknown_instances)
-            .map_err(|error| error.at(project))?;
+        let predicted = add(&mut import, files.path(&layout::imported_reviews(&name)), predictions, &known)?;
         summary.conditions.insert(name, predicted);
     }
     Ok((import, summary))
 }
 
-fn add(
-    import: &mut Import,
-    path: PathBuf,
-    predictions: Predictions,
-    known: &BTreeSet<CaseId>,
-    unknown: &mut Vec<String>,
-) -> Result<Predicted> {
-    let (mut reviews, first_unknown) = (Vec::new(), unknown.len());
-    for (id, (place, prediction)) in predictions.all {
-        match CaseId::try_from(id.clone()).ok().filter(|id| known.contains(id)) {
-            Some(id) => reviews.push((id, review(prediction))),
-            None => unknown.push(format!("{place}: {}", id.escape_debug())),
-        }
-    }
-    if reviews.is_empty() {
-        let problem = format!("no prediction of this file is for one of its instances: {}", unknown[first_unknown]);
-        return Err(Error::input(problem).hint("import the instances first, or name a folder that holds both"));
-    }
-    let (mut all, replaces) = merged(&path, reviews.into_iter().collect())?;
+fn add(import: &mut Import, path: PathBuf, predictions: Predictions, known: &BTreeSet<CaseId>) -> Result<Predicted> {
+    let reviews = predictions.all.into_iter().filter_map(|(id, (_, it))| Some((id.try_into().ok()?, review(it))));
+    let (mut all, replaces) = merged(&path, reviews.collect())?;
     (all.model, all.setting) = (predictions.model.or(all.model), predictions.setting.or(all.setting));
     import.file(path, &all, replaces)?;
     Ok(Predicted {

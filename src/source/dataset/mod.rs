@@ -85,6 +85,10 @@ pub fn hub_name(argument: &Path, path: &Path) -> Option<FullName> {
 
 /// Replaces the file, with a line for each record.
 pub fn write(path: &Path, records: &[impl Serialize]) -> Result<()> {
+    text::write(path, &lines(records))
+}
+
+pub fn lines(records: &[impl Serialize]) -> String {
     let mut lines = String::new();
     for character in records.iter().map(|it| format!("{}\n", json::value(it))).collect::<String>().chars() {
         // Python's readers end a line at U+2028 and its like, and decode by the locale. ASCII is safe from both.
@@ -93,7 +97,7 @@ pub fn write(path: &Path, records: &[impl Serialize]) -> Result<()> {
             false => lines.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
         }
     }
-    text::write(path, &lines)
+    lines
 }
 
 #[cfg(test)]

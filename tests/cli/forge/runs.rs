@@ -129,7 +129,8 @@ fn a_first_collection() {
           }
         }
       },
-      "benchmarks": {}
+      "benchmarks": {},
+      "instances": {}
     }
     [exit 0]
     "#);

@@ -52,14 +52,12 @@ fn the_vectors_are_met_from_import_to_export() {
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn the_real_instances_come_back_field_for_field() {
-    let files = ["code_review_task_instances.jsonl", "min__oracle__deepseek-reasoner.jsonl"];
-    let env = Env::copy_of(&data("swe-care"), &files);
-    env.ok(&format!("relo import swe-care {} --project care", files[0])).says("3 instances with 10 reference comments");
-    env.run(&format!("relo import swe-care {} --project care", files[1]))
-        .exits(2)
-        .says("tobymao__sqlglot-5284@3f57fcd");
+    let (env, file) = (Env::copy_of(&data(""), &["swe-care"]), "code_review_task_instances.jsonl");
+    env.ok("relo import swe-care swe-care --project care")
+        .says("3 instances with 10 reference comments")
+        .says("min__oracle__deepseek-reasoner.jsonl: line 1: tobymao__sqlglot-5284@3f57fcd");
     env.ok("relo export swe-care out");
-    let mut theirs = records(&env.read(files[0]));
+    let mut theirs = records(&env.read(&format!("swe-care/{file}")));
     theirs.sort_by_key(|instance| instance["instance_id"].to_string());
-    assert!(env.read(&format!("out/{}", files[0])) == lines(&theirs));
+    assert!(lines(&records(&env.read(&format!("out/{file}")))) == lines(&theirs));
 }

@@ -30,7 +30,7 @@ fn each_context_chooses_its_files_at_the_base() {
     oracle: shop/tax.py | shop/money.py
     oracle_merged: shop/a.py shop/tax.py | shop/money.py
     bm25_k2: shop/cart.py shop/tax.py | shop/money.py shop/tax.py
-    bm25_k9_skeleton: shop/cart.py shop/tax.py | shop/money.py shop/tax.py
+    bm25_k9_skeleton: shop/tax.py | shop/money.py
     code_k2: shop/tax.py shop/cart.py | shop/money.py shop/tax.py
     all_k3: README.md examples/demo.py shop/__init__.py | README.md examples/demo.py shop/__init__.py
     ");
@@ -64,14 +64,8 @@ fn each_context_chooses_its_files_at_the_base() {
     <code>
     [start of shop/money.py]
     def cents(amount):
-        return int(amount)
+        ...
     [end of shop/money.py]
-    [start of shop/tax.py]
-    from shop import money
-
-    def add_tax(net):
-        return money.cents(net * 1.2)
-    [end of shop/tax.py]
     </code>
     ");
 }

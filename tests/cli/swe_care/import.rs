@@ -129,7 +129,7 @@ fn what_is_left_out_is_reported() {
 #[test]
 fn predictions_need_their_instances_and_replace_others_only_by_force() {
     let (env, import) = (run_folder(), format!("relo import swe-care {IDLE} --project care --condition mine"));
-    env.run(&import).exits(2).says("no prediction of this file is for one of its instances");
+    env.run(&import).exits(2).says("no prediction is for an instance of care");
     env.ok(IMPORT);
     env.run(&format!("{IMPORT} --condition mine")).exits(2).says("exactly one file");
     env.ok(&import).says("mine: 2 predictions with 1 defect; 1 missing");

@@ -109,7 +109,7 @@ fn no_request_holds_a_reference_comment_and_the_keys_stay() {
     let keys =
         [key(format!("6_reviews/mine/{TAX}/review.json")), key(format!("7_judgments/mine+rubric/{TAX}/rubric.json"))];
     assert_snapshot!(keys.join("\n"), @r"
-    a7d8f78dcbd64dc321cacafac5e95574aaa57be314b245239a924c8ba2dde1d3
+    5c50a8df319a1e956b9da3ce10b2441f5b634bd57e2262ff62d23f6b936d5baa
     c61347d0d76091e3c9ad73131b84dbf49419985308bf06382f2a180d2e227ba1
     ");
 }

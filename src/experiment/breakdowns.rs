@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::leaderboard::{counts, tally_of};
 use super::observations::ObservedCase;
 use super::sample::Sample;
+use crate::cores;
 use crate::error::{Error, Result};
 use crate::model::case::{ReferenceComment, Severity};
 use crate::model::estimate::Estimate;
@@ -40,12 +41,14 @@ pub fn of(sample: &Sample, rows: &[(usize, Row)], scoring: &Scoring) -> Result<B
         };
         let mut found: Vec<String> = sample.cases().flat_map(values).collect::<BTreeSet<_>>().into_iter().collect();
         found.sort_by_key(|value| value.parse::<Severity>().ok());
-        let within = |value: String| {
-            let is_wanted = |it: &ReferenceComment| of_comment.is_none_or(|own| own(it).as_ref() == Some(&value));
+        let within = |value: &String| {
+            let is_wanted = |it: &ReferenceComment| of_comment.is_none_or(|own| own(it).as_ref() == Some(value));
+            let has = |it: &ObservedCase| match of_comment {
+                Some(_) => it.case.references.iter().any(is_wanted),
+                None => it.case.labels.get(*facet).is_some_and(|own| own.contains(value)),
+            };
             let tallies = rows.iter().map(|(at, row)| {
-                let prs = sample.case_sums(|case| {
-                    counts(case, &[*at], scoring, &is_wanted).filter(|_| values(case).contains(&value))
-                });
+                let prs = sample.case_sums(|case| has(case).then(|| counts(case, &[*at], scoring, &is_wanted))?);
                 let (tally, none) = (tally_of(&prs, scoring.beta), Estimate::default());
                 (
                     row.condition.clone(),
@@ -58,7 +61,9 @@ pub fn of(sample: &Sample, rows: &[(usize, Row)], scoring: &Scoring) -> Result<B
             });
             (value.clone(), tallies.collect())
         };
-        all.extend((!found.is_empty()).then(|| ((*facet).to_owned(), found.into_iter().map(within).collect())));
+        all.extend(
+            (!found.is_empty()).then(|| ((*facet).to_owned(), cores::map(&found, within).into_iter().collect())),
+        );
     }
     Ok(all)
 }

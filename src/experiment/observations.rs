@@ -74,9 +74,8 @@ pub struct Observed {
 pub struct Outcome {
     pub is_caught: bool,
     pub has_comment_on_its_line: bool,
-    pub rouge_l: f64,
-    pub chrf: f64,
-    pub dice: f64,
+    /// The best ROUGE-L, chrF++ and Dice score among the review's comments, where they are wanted.
+    pub similarities: Option<[f64; 3]>,
 }
 
 /// `failures` holds those that the stages list, and gains one for each case that nothing accounts for.
@@ -87,11 +86,13 @@ pub fn observe(
     failures: &mut Vec<Failure>,
 ) -> Result<Vec<ObservedCase>> {
     conditions.iter().try_for_each(|condition| check_rules(project, condition))?;
+    let first = project.config().judges.first();
+    let is_first_judge = conditions.iter().all(|it| first.is_none_or(|first| first.name == it.judge.name));
     let observed = cores::each(cases.all.len(), |at| {
         let (case, mut unlisted) = (&cases.all[at], Vec::new());
         let judged = conditions.iter().map(|condition| judged(project, condition, case, failures, &mut unlisted));
         let judged = judged.collect::<Result<Vec<_>>>()?;
-        let references = references(case, cases.known_diff(at)?.as_deref(), &judged);
+        let references = references(case, cases.known_diff(at)?.as_deref(), &judged, is_first_judge);
         let is_not_run = conditions.iter().map(|it| project.is_not_run(it, case) || !project.is_judged(it)).collect();
         Ok((
             ObservedCase { project: project.name.to_owned(), case: case.clone(), judged, is_not_run, references },
@@ -103,13 +104,19 @@ pub fn observe(
     Ok(observed)
 }
 
-fn references(case: &Case, diff: Option<&str>, judged: &[Option<(Review, Judgment)>]) -> Vec<Observed> {
+fn references(
+    case: &Case,
+    diff: Option<&str>,
+    judged: &[Option<(Review, Judgment)>],
+    is_first_judge: bool,
+) -> Vec<Observed> {
     let diff = diff.map(Diff::parse);
     let touched = diff.as_ref().map(Diff::files);
     let observed = |(index, reference): (usize, &ReferenceComment)| {
-        let prepared = Reference::new(&reference.body);
+        // An instance's reference is a whole thread with its speakers' tags, and has a measure of its own.
+        let prepared = (is_first_judge && reference.position.is_none()).then(|| Reference::new(&reference.body));
         let outcome = |(review, judgment): &(Review, Judgment)| {
-            outcome(reference, &prepared, review, judgment.verdicts[index].is_match())
+            outcome(reference, prepared.as_ref(), review, judgment.verdicts[index].is_match())
         };
         Observed {
             category: reference.category.clone(),
@@ -124,7 +131,7 @@ fn references(case: &Case, diff: Option<&str>, judged: &[Option<(Review, Judgmen
     case.references.iter().enumerate().map(observed).collect()
 }
 
-fn outcome(reference: &ReferenceComment, prepared: &Reference, review: &Review, is_caught: bool) -> Outcome {
+fn outcome(reference: &ReferenceComment, prepared: Option<&Reference>, review: &Review, is_caught: bool) -> Outcome {
     let comments = || review.comments().map(|(_, comment)| comment);
     let best = |score: &dyn Fn(&str) -> f64| comments().map(|comment| score(&comment.comment)).fold(0.0, f64::max);
     let place = (&reference.file_path, reference.line_number);
@@ -132,9 +139,9 @@ fn outcome(reference: &ReferenceComment, prepared: &Reference, review: &Review, 
         is_caught,
         has_comment_on_its_line: place.1.is_some()
             && comments().any(|comment| (&comment.file_path, comment.line_number) == place),
-        rouge_l: best(&|text| prepared.rouge_l(text)),
-        chrf: best(&|text| prepared.chrf(text)),
-        dice: best(&|text| prepared.dice(text)),
+        similarities: prepared.map(|prepared| {
+            [Reference::rouge_l, Reference::chrf, Reference::dice].map(|metric| best(&|text| metric(prepared, text)))
+        }),
     }
 }
 

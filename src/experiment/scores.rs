@@ -13,9 +13,8 @@ use crate::model::evaluation::{Counts, Estimates, Reachable, Recall, Scores, Sim
 use crate::model::review::Review;
 use crate::model::verdict::Judgment;
 
-type TextMetric = fn(&Outcome) -> f64;
-const TEXT_METRICS: [(&str, TextMetric); 3] =
-    [("rouge_l", |it| it.rouge_l), ("chrf", |it| it.chrf), ("dice", |it| it.dice)];
+/// Each with its place among an outcome's similarities.
+const TEXT_METRICS: [(&str, usize); 3] = [("rouge_l", 0), ("chrf", 1), ("dice", 2)];
 
 pub fn score(conditions: &[Condition], cases: &[&ObservedCase]) -> Scores {
     let (sample, set_ups) = (&Sample::of(cases.iter().copied()), comparisons::set_ups(conditions));
@@ -47,7 +46,13 @@ pub fn score(conditions: &[Condition], cases: &[&ObservedCase]) -> Scores {
     }
     let calibrations = cores::map(&TEXT_METRICS, |(name, metric)| {
         let verdicts = sample.by_reference(|it| {
-            Some(it.outcomes.iter().flatten().map(|it| (metric(it), it.is_caught)).collect::<Vec<_>>())
+            Some(
+                it.outcomes
+                    .iter()
+                    .flatten()
+                    .filter_map(|it| Some((it.similarities?[*metric], it.is_caught)))
+                    .collect::<Vec<_>>(),
+            )
         });
         let verdicts: Vec<_> = verdicts.iter().map(|pr| pr.concat()).collect();
         ((*name).to_owned(), calibration::calibrate(&verdicts))
@@ -94,7 +99,7 @@ fn estimates(sample: &Sample, at: usize) -> Estimates {
         bootstrap::rate(&sample.reference_sums(|it| see(it, it.outcomes[at]?).map(f64::from)))
     };
     let [rouge_l, chrf, dice] = TEXT_METRICS
-        .map(|(_, metric)| bootstrap::mean(&sample.reference_sums(|it| it.outcomes[at].as_ref().map(metric))));
+        .map(|(_, metric)| bootstrap::mean(&sample.reference_sums(|it| Some(it.outcomes[at]?.similarities?[metric]))));
     let sums = |see: &dyn Fn(&Review, &Judgment) -> [f64; 2]| {
         sample.case_sums(|case| case.judged[at].as_ref().map(|(review, judgment)| see(review, judgment)))
     };
@@ -153,7 +158,7 @@ mod tests {
             let caught: Vec<_> =
                 marks.chars().take(conditions.len()).map(|mark| (mark != '?').then_some(mark == '+')).collect();
             let outcome =
-                |is_caught| Outcome { is_caught, has_comment_on_its_line: false, rouge_l: 0.5, chrf: 0.0, dice: 0.0 };
+                |is_caught| Outcome { is_caught, has_comment_on_its_line: false, similarities: Some([0.5, 0.0, 0.0]) };
             let judged = |is_caught: bool| {
                 let review = json!({"general_comments": [{"comment": "a"}, {"comment": "b"}], "cost_usd": 1.0});
                 let verdict = json!({"human_comment_index": 0, "verdict": if is_caught { "match" } else { "no_match" },

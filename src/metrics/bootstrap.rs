@@ -2,11 +2,9 @@
 //!
 //! A PR enters as its sums, such as `[matches, comments]`, and a figure is a function of their totals.
 
-use super::random::Random;
+use super::resamples::{RESAMPLES, resampled_totals};
 use super::wilson::wilson;
 use crate::model::estimate::Estimate;
-
-const RESAMPLES: usize = 2_000;
 
 pub(crate) fn totals<const N: usize>(prs: &[[f64; N]]) -> [f64; N] {
     std::array::from_fn(|at| prs.iter().fold(0.0, |sum, pr| sum + pr[at]))
@@ -22,20 +20,9 @@ pub(crate) fn estimate<const N: usize>(prs: &[[f64; N]], figure: impl Fn(&[f64; 
     if value.is_none() || prs.len() < 2 {
         return Estimate { value, interval: None };
     }
-    let mut random = Random::seeded(1);
-    let resampled = |_| {
-        let mut sums = [0.0; N];
-        for _ in 0..prs.len() {
-            let (pr, mut at) = (&prs[random.below(prs.len())], 0);
-            // A plain loop: iterators make an unoptimised build several times slower here.
-            while at < N {
-                sums[at] += pr[at];
-                at += 1;
-            }
-        }
-        figure(&sums)
-    };
-    let mut figures: Vec<f64> = (0..RESAMPLES).filter_map(resampled).collect();
+    let sums = resampled_totals(&prs);
+    let mut figures: Vec<f64> =
+        (0..RESAMPLES).filter_map(|one| figure(&std::array::from_fn(|at| sums[at][one]))).collect();
     // Where the figure is undefined in a whole tail, as a cost per catch is without catches, it has no bound.
     let (tail, count) = (RESAMPLES / 40, figures.len());
     let mut ranked = |rank| *figures.select_nth_unstable_by(rank, f64::total_cmp).1;

@@ -57,9 +57,9 @@ pub(crate) fn p_value(prs: &[[f64; 6]], beta: f64) -> f64 {
     let is_as_far = |_: &usize| {
         let [mut x, mut y, mut z] = [0.0; 3];
         for [a, b, c] in &moves {
-            if random.below(2) == 1 {
-                (x, y, z) = (x + a, y + b, z + c);
-            }
+            // A product, since a branch on a coin is mispredicted half the time.
+            let swapped = f64::from(random.below(2) as u8);
+            (x, y, z) = (x + swapped * a, y + swapped * b, z + swapped * c);
         }
         let [a, b, c, d, e, f] = totals;
         gap(&[a + x, b + y, c + z, d - x, e - y, f - z], beta).is_none_or(|gap| gap.abs() >= seen.abs() - 1e-12)

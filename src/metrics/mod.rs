@@ -24,6 +24,7 @@ pub(crate) mod power;
 mod random;
 pub(crate) mod ranking;
 mod reference;
+mod resamples;
 mod rouge;
 mod sign_flip;
 mod treebank;

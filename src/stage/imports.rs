@@ -28,8 +28,10 @@ impl Imports {
     /// Also tells the config which of its conditions came in prose.
     pub fn load(files: &Files, config: &mut Config) -> Result<Self> {
         let mut imports = Self::default();
-        for condition in config.conditions.iter_mut().filter(|it| it.is_imported) {
-            let found: ImportedReviews = required(files, &layout::imported_reviews(condition.name()))?;
+        let imported: Vec<_> = config.conditions.iter_mut().filter(|it| it.is_imported).collect();
+        let all =
+            cores::try_map(&imported, |it| required::<ImportedReviews>(files, &layout::imported_reviews(it.name())))?;
+        for (condition, found) in imported.into_iter().zip(all) {
             if found.reviews.values().any(|review| review.text.is_some()) {
                 condition.output = Output::Markdown;
             }

@@ -18,6 +18,7 @@ use super::paper::exhibit::{Cell, Exhibit, Standing};
 use super::paper::link::{Link, Show};
 use super::plot::Medium;
 use super::{notes, paper};
+use crate::cores;
 use crate::error::counted;
 use crate::model::report::{GivenRules, Report, RulesContent, Unjudged};
 
@@ -73,7 +74,7 @@ pub fn page(report: &Report) -> String {
         "exhibits": paper::exhibits(report).map(|it| exhibit(&it)).collect::<Value>(),
         "rules": report.rules.iter().map(|it| rules(report, it)).collect::<Value>(),
         "index": explorer::index(report),
-        "details": report.cases.iter().map(explorer::detail).collect::<Value>(),
+        "details": cores::map(&report.cases, explorer::detail),
     });
     render(&values).expect("the built-in template fits its values") + "\n"
 }

@@ -1,43 +1,36 @@
-//! A run of SWE-CARE's size, judged by rule and reported: 671 instances by 8 settings. All its text is generated.
-//!
-//!     cargo bench --bench swe_care
-
-mod generated;
+//! A run of SWE-CARE's size, judged by rule and reported: 671 instances by 8 settings.
 
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use generated::{Writer, median, timed};
+use crate::generated::{Writer, median, timed};
 use serde_json::{Value, json};
 
 const INSTANCES: usize = 671;
 const REPOSITORIES: usize = 70;
 const MODELS: [&str; 2] = ["first", "second"];
 const SETTINGS: [&str; 4] = ["none", "oracle", "bm25__k3", "bm25__k5"];
-const RUNS: usize = 5;
 
-fn main() {
-    let folder = tempfile::tempdir().expect("a temporary folder can be made");
-    let bytes = write_run(&folder.path().join("run")).expect("the files can be written");
-    let import = timed(folder.path(), &["import", "swe-care", "run", "--project", "care"]);
-    println!(
-        "{INSTANCES} instances by {} settings, {} MB: imported in {import:.2?}",
-        MODELS.len() * SETTINGS.len(),
-        bytes / 1_000_000
-    );
+pub fn measure(folder: &Path) -> String {
+    let bytes = write_run(&folder.join("run")).expect("the files can be written");
+    let import = timed(folder, &["import", "swe-care", "run", "--project", "care"]);
     let first_run = || {
         for stage in ["7_judgments", "9_evaluation"] {
             // Absent before the first run.
-            let _ = fs::remove_dir_all(folder.path().join("data/care").join(stage));
+            let _ = fs::remove_dir_all(folder.join("data/care").join(stage));
         }
-        timed(folder.path(), &["run", "care"])
+        timed(folder, &["run", "care"])
     };
-    let row = |what: &str, time: &dyn Fn() -> Duration| println!("{what}: {:.2} s", median(RUNS, time).as_secs_f64());
-    row("run, from no verdicts: judge by rule, write every file, print the scores", &first_run);
-    row("run, with nothing to change", &|| timed(folder.path(), &["run", "care"]));
-    row("results", &|| timed(folder.path(), &["results", "care"]));
-    row("report, with every diff in the page", &|| timed(folder.path(), &["report", "care"]));
+    let [run, results, report] =
+        [&first_run as &dyn Fn() -> Duration, &|| timed(folder, &["results", "care"]), &|| {
+            timed(folder, &["report", "care"])
+        }]
+        .map(median);
+    let what = format!("{INSTANCES} instances by {} settings, {} MB", MODELS.len() * SETTINGS.len(), bytes / 1_000_000);
+    format!(
+        "SWE-CARE, {what}: import {import:.2?}; run, from no verdicts, {run:.2?}; results {results:.2?}; report {report:.2?}"
+    )
 }
 
 fn write_run(folder: &Path) -> std::io::Result<usize> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rand_mt::Mt;
@@ -14,18 +15,28 @@ const VOCABULARY: usize = 4_000;
 
 pub struct Writer {
     random: Mt,
-    words: Vec<String>,
+    words: Arc<Vec<String>>,
 }
 
 impl Writer {
     pub fn seeded(seed: u32) -> Self {
-        let mut writer = Self { random: Mt::new(seed), words: Vec::new() };
-        for rank in 0..VOCABULARY {
+        let mut writer = Self { random: Mt::new(seed), words: Arc::default() };
+        let word = |rank| {
             let syllables = if rank < 40 { 1 } else { 2 + writer.below(2) };
-            let word = (0..syllables).map(|_| SYLLABLES[writer.below(SYLLABLES.len())]).collect();
-            writer.words.push(word);
-        }
-        writer
+            (0..syllables).map(|_| SYLLABLES[writer.below(SYLLABLES.len())]).collect()
+        };
+        let words = Arc::new((0..VOCABULARY).map(word).collect());
+        Self { words, ..writer }
+    }
+
+    /// With the same words.
+    pub fn reseeded(&self, seed: u32) -> Self {
+        Self { random: Mt::new(seed), words: Arc::clone(&self.words) }
+    }
+
+    /// Prose of exactly so many bytes.
+    pub fn text(&mut self, bytes: usize) -> String {
+        self.prose(bytes / 2 + 1)[..bytes].to_owned()
     }
 
     pub fn below(&mut self, bound: usize) -> usize {
@@ -71,8 +82,9 @@ pub fn timed(folder: &Path, arguments: &[&str]) -> Duration {
     started.elapsed()
 }
 
-pub fn median(runs: usize, time: &dyn Fn() -> Duration) -> Duration {
-    let mut times: Vec<Duration> = (0..runs).map(|_| time()).collect();
+/// Of five runs.
+pub fn median(time: &dyn Fn() -> Duration) -> Duration {
+    let mut times: Vec<Duration> = (0..5).map(|_| time()).collect();
     times.sort();
-    times[runs / 2]
+    times[2]
 }

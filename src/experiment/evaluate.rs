@@ -106,7 +106,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         is_benchmark: project.is_benchmark(),
         leaderboards,
         judge_agreement,
-        scorecard: scorecard::of(project, &cases.all, conditions, &marks),
+        scorecard: scorecard::of(project, &cases.all, conditions, &marks)?,
         cut_cases: cut_cases(project, conditions)?,
         rules: rule_counts(project, conditions)?,
         costs: costs.collect(),

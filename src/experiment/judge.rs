@@ -124,13 +124,11 @@ pub fn review_hash(review: &Review) -> String {
 }
 
 pub fn references_hash(case: &Case) -> String {
-    hash_json(
-        &case
-            .references
-            .iter()
-            .map(|comment| (&comment.file_path, comment.line_number, &comment.body))
-            .collect::<Vec<_>>(),
-    )
+    let hashed = |it: &ReferenceComment| match &it.position {
+        None => json!([it.file_path, it.line_number, it.body]),
+        Some(position) => json!([it.file_path, it.line_number, it.body, position.line, position.diff_hunk]),
+    };
+    hash_json(&case.references.iter().map(hashed).collect::<Vec<_>>())
 }
 
 pub(super) async fn judge(

@@ -20,6 +20,8 @@ use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 use crate::workspace::text;
 
+/// The parameter by which reviews name their model, or else their agent.
+pub const ANSWERED_BY: &str = "answered_by";
 const LISTS: [&str; 2] = ["inline_comments", "general_comments"];
 
 /// `then` is given each review as soon as there is one.
@@ -65,13 +67,14 @@ pub async fn derive(
     let mut metadata = project
         .metadata("review", scope, tally)?
         .param("conditions", [condition.name()])
+        .param(ANSWERED_BY, project.answerer(scope))
         .param(reviewer::RULES_HASH, briefing.and_then(|briefing| briefing.rules_hash))
         .output("revisions_processed", reviewable - failed)
         .output("revisions_failed", failed);
     if condition.context.has_files() {
         let cut = cases.with_changes()?.zip(&prefaces).filter(|(_, preface)| preface.is_cut());
         metadata = metadata
-            .param("context", condition.context.to_string())
+            .param(context::PARAM, condition.context.to_string())
             .param("context_limit", condition.context_limit())
             .output(context::CUT_CASES, cut.map(|((case, _), _)| &case.id).collect::<Vec<_>>());
     }

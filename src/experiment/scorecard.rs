@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::{leaderboard, marks};
+use super::{context, leaderboard, marks, review};
 use crate::cores;
+use crate::error::Result;
 use crate::metrics::bootstrap;
 use crate::model::case::Case;
 use crate::model::condition::{Condition, plain_name};
@@ -13,9 +14,11 @@ use crate::model::estimate::Estimate;
 use crate::model::evaluation::ByName;
 use crate::model::imported::DESCRIBED_BY;
 use crate::model::judge::Method;
+use crate::model::metadata::Metadata;
 use crate::model::role::{Role, Scope};
 use crate::model::scorecard::{self, Average, Group, Marks, Row, Scorecard};
 use crate::stage::Project;
+use crate::workspace::layout::Unit;
 
 /// The setting of reviews from elsewhere that name none.
 const UNKNOWN: &str = "unknown";
@@ -27,11 +30,16 @@ struct Sample<'a> {
 }
 
 /// `marks` is by condition, and then by case. `None` without a judge that scores whole reviews.
-pub fn of(project: &Project, cases: &[Case], conditions: &[Condition], marks: &[Vec<Marks>]) -> Option<Scorecard> {
+pub fn of(
+    project: &Project,
+    cases: &[Case],
+    conditions: &[Condition],
+    marks: &[Vec<Marks>],
+) -> Result<Option<Scorecard>> {
     let evaluators: ByName<Method> =
         marks::evaluators(project).iter().map(|(_, it)| (it.name.clone(), it.method())).collect();
     if evaluators.is_empty() {
-        return None;
+        return Ok(None);
     }
     let mut prs = IndexMap::<&str, Vec<usize>>::new();
     cases.iter().enumerate().for_each(|(at, case)| prs.entry(case.id.pr()).or_default().push(at));
@@ -49,35 +57,47 @@ pub fn of(project: &Project, cases: &[Case], conditions: &[Condition], marks: &[
     };
     let others = scoring.by.iter().map(String::as_str).filter(|facet| !DESCRIBED_BY.contains(facet));
     let facets: Vec<&str> = DESCRIBED_BY.into_iter().chain(others).collect();
-    let columns: Vec<_> = conditions.iter().zip(labels(project, conditions)).zip(marks).collect();
+    let columns: Vec<_> = conditions.iter().zip(labels(project, conditions)?).zip(marks).collect();
     let mut rows = cores::map(&columns, |((condition, labels), marks)| {
         let scores: Vec<Option<f64>> = marks.iter().map(|it| card.score(it, card.average)).collect();
         (row(&card, &sample, condition, labels.clone(), marks, &scores, &facets), scores)
     });
     rows.sort_by(|a, b| b.0.score.value.partial_cmp(&a.0.score.value).expect("scores are numbers"));
     rank(&sample, &mut rows);
-    Some(Scorecard { rows: rows.into_iter().map(|(row, _)| row).collect(), ..card })
+    Ok(Some(Scorecard { rows: rows.into_iter().map(|(row, _)| row).collect(), ..card }))
 }
 
 /// The model and the setting of each condition, which together tell it from the others.
-pub fn labels(project: &Project, conditions: &[Condition]) -> Vec<[String; 2]> {
+pub fn labels(project: &Project, conditions: &[Condition]) -> Result<Vec<[String; 2]>> {
     let own = |it: &Condition| match it.is_imported {
         true => {
             let [model, setting] = project.imported_source(it);
-            [model.unwrap_or_else(|| it.name().to_owned()), setting.unwrap_or_else(|| UNKNOWN.to_owned())]
+            Ok([model.unwrap_or_else(|| it.name().to_owned()), setting.unwrap_or_else(|| UNKNOWN.to_owned())])
         }
-        false => [project.answerer(&Scope::within(Role::Review, it.name())), it.context.to_string()],
+        false => made_with(project, it),
     };
-    let all: Vec<[String; 2]> = project.config().conditions.iter().map(own).collect();
+    let all = project.config().conditions.iter().map(|it| Ok((it, own(it)?))).collect::<Result<Vec<_>>>()?;
     // They also name files.
     let spelt = |labels: &[String; 2]| labels.each_ref().map(|label| plain_name(label).to_lowercase());
-    let unique = |it: &Condition| match own(it) {
-        [_, setting] if all.iter().filter(|other| spelt(other) == spelt(&own(it))).count() > 1 => {
-            [it.name().to_owned(), setting]
-        }
-        labels => labels,
+    let unique = |condition: &Condition| {
+        let labels = own(condition)?;
+        let is_shared =
+            all.iter().any(|(it, other)| it.set_up() != condition.set_up() && spelt(other) == spelt(&labels));
+        let [model, setting] = labels;
+        let trial = &condition.name()[condition.set_up().len()..];
+        Ok([if is_shared { condition.name().to_owned() } else { model + trial }, setting])
     };
     conditions.iter().map(unique).collect()
+}
+
+/// What its stored reviews were made with, which the config may no longer say.
+fn made_with(project: &Project, condition: &Condition) -> Result<[String; 2]> {
+    let Some(metadata) = project.files.json::<Metadata>(&Unit::reviews(condition).metadata)? else {
+        return Ok([project.answerer(&Scope::within(Role::Review, condition.name())), condition.context.to_string()]);
+    };
+    let param =
+        |name, otherwise: &str| metadata.params.get(name).and_then(|it| it.as_str()).unwrap_or(otherwise).to_owned();
+    Ok([param(review::ANSWERED_BY, condition.set_up()), param(context::PARAM, "none")])
 }
 
 impl Sample<'_> {
@@ -89,18 +109,39 @@ impl Sample<'_> {
         sums.filter(|[_, count]| *count > 0.0).collect()
     }
 
-    fn mean(&self, figure: impl Fn(usize) -> Option<f64>) -> Estimate {
-        bootstrap::mean(&self.sums(figure))
+    /// Over the cases that `is_in` admits. Leaving out a failed judgment would give the missing cases' zeros more than
+    /// their share, so the other reviewed cases stand for it. Without any of those, there is no mean.
+    fn mean(&self, marks: &[Marks], is_in: impl Fn(usize) -> bool, figure: impl Fn(usize) -> Option<f64>) -> Estimate {
+        if (0..marks.len()).all(|at| !is_in(at) || figure(at).is_some()) {
+            return bootstrap::mean(&self.sums(|at| is_in(at).then(|| figure(at))?));
+        }
+        let sums = |at: &usize| match (&marks[*at], figure(*at)) {
+            (Marks::Missing, _) => [0.0, 0.0, 0.0, 1.0],
+            (_, figure) => [figure.unwrap_or(0.0), f64::from(figure.is_some()), 1.0, 1.0],
+        };
+        let prs = self
+            .prs
+            .iter()
+            .map(|pr| bootstrap::totals(&pr.iter().filter(|at| is_in(**at)).map(sums).collect::<Vec<_>>()));
+        let prs: Vec<[f64; 4]> = prs.filter(|[.., all]| *all > 0.0).collect();
+        bootstrap::estimate(&prs, |&[sum, judged, reviewed, all]| match reviewed > 0.0 {
+            true => Some(bootstrap::quotient(sum, judged)? * reviewed / all),
+            false => Some(0.0),
+        })
     }
 
-    fn groups(&self, facet: &str, scores: &[Option<f64>]) -> ByName<Group> {
+    fn groups(&self, facet: &str, marks: &[Marks], scores: &[Option<f64>], has_reviews: bool) -> ByName<Group> {
         let values = |at: usize| self.cases[at].labels.get(facet).into_iter().flatten();
         let mut all = Vec::from_iter((0..self.cases.len()).flat_map(values).collect::<BTreeSet<_>>());
         all.sort_by_key(|value| ["low", "medium", "high"].iter().position(|level| value.eq_ignore_ascii_case(level)));
         let group = |value: &String| {
-            let prs = self.sums(|at| scores[at].filter(|_| values(at).any(|own| own == value)));
-            let n_cases = bootstrap::totals(&prs)[1] as usize;
-            (value.clone(), Group { score: bootstrap::mean(&prs), n_cases, n_prs: prs.len() })
+            let within: Vec<bool> = (0..marks.len()).map(|at| values(at).any(|own| own == value)).collect();
+            let prs = self.sums(|at| within[at].then_some(0.0));
+            let (score, n_cases) = (
+                self.mean(marks, |at| has_reviews && within[at], |at| scores[at]),
+                bootstrap::totals(&prs)[1] as usize,
+            );
+            (value.clone(), Group { score, n_cases, n_prs: prs.len() })
         };
         all.into_iter().map(group).collect()
     }
@@ -115,23 +156,27 @@ fn row(
     scores: &[Option<f64>],
     facets: &[&str],
 ) -> Row {
+    // A condition that has reviewed nothing has no score, and not a score of 0.
+    let is_reviewed = |at: usize| !matches!(marks[at], Marks::Missing);
+    let has_reviews = (0..marks.len()).any(is_reviewed);
+    let mean = |figure: &dyn Fn(usize) -> Option<f64>| sample.mean(marks, |_| has_reviews, figure);
     let evaluators = card.evaluators.iter().enumerate().map(|(evaluator, (judge, method))| {
-        let figure = |part: &str| (part.to_owned(), sample.mean(|at| marks[at].figure(evaluator, part)));
+        let figure = |part: &str| (part.to_owned(), mean(&|at| marks[at].figure(evaluator, part)));
         (judge.clone(), scorecard::parts(*method).into_iter().map(figure).collect())
     });
     let cases = |is: fn(&Marks) -> bool| {
         sample.cases.iter().zip(marks).filter(|it| is(it.1)).map(|it| it.0.id.clone()).collect()
     };
-    let breakdowns = facets.iter().map(|facet| ((*facet).to_owned(), sample.groups(facet, scores)));
+    let breakdowns = facets.iter().map(|facet| ((*facet).to_owned(), sample.groups(facet, marks, scores, has_reviews)));
     Row {
         condition: condition.name().to_owned(),
         model,
         setting,
         rank: None,
         rank_range: None,
-        score: sample.mean(|at| scores[at]),
-        as_published: sample.mean(|at| card.score(&marks[at], Average::AsPublished)),
-        of_reviewed: sample.mean(|at| scores[at].filter(|_| !matches!(marks[at], Marks::Missing))),
+        score: mean(&|at| scores[at]),
+        as_published: mean(&|at| card.score(&marks[at], Average::AsPublished)),
+        of_reviewed: sample.mean(marks, is_reviewed, |at| scores[at]),
         evaluators: evaluators.collect(),
         missing_cases: cases(|it| matches!(it, Marks::Missing)),
         failed_cases: cases(|it| matches!(it, Marks::Given(marks) if marks.iter().any(Option::is_none))),

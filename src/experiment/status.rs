@@ -1,6 +1,6 @@
 //! How far a project has come, from its files alone.
 
-use super::{costs, reviewer};
+use super::{context, costs, reviewer};
 use crate::backend::reply::ClaudeResult;
 use crate::envelope::hash_json;
 use crate::error::{Result, counted};
@@ -95,6 +95,12 @@ fn staleness(project: &Project, scope: &Scope, metadata: &Metadata) -> Option<St
     let (then, now) = (*metadata.prompt_versions.get(name)?, prompts.version(names));
     if then != now {
         return Some(format!("made with version {then} of {name}, now {now}"));
+    }
+    if let Some(condition) = project.config().reviewer(scope) {
+        let then = metadata.params.get(context::PARAM).and_then(|it| it.as_str()).unwrap_or("none");
+        if then != condition.context.to_string() {
+            return Some(format!("made with the context {then}, now {}", condition.context));
+        }
     }
     let wording = match project.config().reviewer(scope) {
         Some(condition) => reviewer::wording_hash(project, condition).ok()?,

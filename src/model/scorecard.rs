@@ -67,7 +67,7 @@ pub struct Row {
     pub evaluators: ByName<ByName<Estimate>>,
     /// They have no review, and score 0.
     pub missing_cases: Vec<CaseId>,
-    /// A judge failed on their review, so they are in no figure that needs that judge.
+    /// A judge has no answer on their review. In a figure that needs it, the other reviewed cases stand for them.
     pub failed_cases: Vec<CaseId>,
     /// By facet, such as `difficulty`, and then by its value.
     pub breakdowns: ByName<ByName<Group>>,

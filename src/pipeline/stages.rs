@@ -47,6 +47,9 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
         split::derive(project, false)?;
     }
     let cases = experiment::cases(project)?;
+    if project.config().conditions.is_empty() {
+        project.warn("it has no condition to score: import reviews, or give it `conditions:` in the config");
+    }
     let (snapshots, untuned) = (project.config().snapshots(), reviewing_with(project, None));
     // A condition that needs no learned rules does not wait for them.
     both(each(&untuned, |it| review_and_judge(project, &cases, it)), async {

@@ -8,6 +8,7 @@ use crate::experiment::evaluate::{self, Evaluation};
 use crate::experiment::{self, Cases, context, judge, review};
 use crate::model::condition::{Condition, plain_name};
 use crate::model::context::{Context, USUAL_LIMIT};
+use crate::model::metadata::Reason;
 use crate::model::scorecard::Scorecard;
 use crate::prompt;
 use crate::source::dataset;
@@ -29,22 +30,32 @@ impl File {
 }
 
 /// `contexts` are those to write prompts for, if not the conditions' own. A file without records is left out.
-pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<Vec<File>> {
+/// Also says whether nothing is lacking but what has not been run.
+pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<(Vec<File>, bool)> {
     let (instances, cases) = (stage::imported_instances(&project.inputs)?, experiment::cases(project)?);
     let conditions = &project.config().conditions;
     let mut files = vec![File::lines(format!("{}.jsonl", names::DATASET), &instances)];
+    let mut is_whole = true;
     let own = conditions.iter().filter(|it| !it.is_imported);
     let own_contexts: indexmap::IndexSet<Context> = own.clone().map(|it| it.context).collect();
     for context in contexts.map_or(own_contexts, |chosen| chosen.iter().copied().collect()) {
         let limit = own.clone().find(|it| it.context == context).map_or(USUAL_LIMIT, Condition::context_limit);
-        files.push(texts(project, &cases, &instances, context, limit)?);
+        match texts(project, &cases, &instances, context, limit) {
+            Ok(file) => files.push(file),
+            Err(error) if contexts.is_some() => return Err(error),
+            // Nothing else needs the repositories.
+            Err(error) => {
+                project.warn(format!("no texts are written for {context}: {error}"));
+                is_whole = false;
+            }
+        }
     }
     let evaluation = evaluate::measure(project, &cases, conditions)?;
     if let Some(first) = evaluation.metrics.failures.first() {
         let count = counted(evaluation.metrics.failures.len(), "item");
         project.warn(format!("the files lack {count}, such as {first}"));
     }
-    for (condition, [model, setting]) in conditions.iter().zip(experiment::scorecard::labels(project, conditions)) {
+    for (condition, [model, setting]) in conditions.iter().zip(experiment::scorecard::labels(project, conditions)?) {
         let (model, stem) = (plain_name(&model), names::text_stem(&setting));
         let path = format!("predictions/{model}/{stem}__{model}.jsonl");
         files.push(File::lines(path, &predictions(project, &cases, condition)?));
@@ -61,7 +72,7 @@ pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<Vec<File
         text: json::pretty(&json::rounded(&write::report(card))),
     }));
     files.retain(|file| file.records > 0);
-    Ok(files)
+    Ok((files, is_whole && evaluation.metrics.failures.iter().all(|it| it.reason == Reason::NotRun)))
 }
 
 /// The prompt of a reviewer who answers in the defects format. Its first line is the system prompt.
@@ -86,7 +97,7 @@ fn predictions(project: &Project, cases: &Cases, condition: &Condition) -> Resul
     for case in &cases.all {
         predictions.extend(review::stored(project, condition, case)?.map(|review| Prediction {
             instance_id: case.id.to_string(),
-            review_text: review.as_text(),
+            review_text: Some(review.as_text()),
             review_trajectory: project.imported_review(condition, case).and_then(|it| it.trajectory.clone()),
         }));
     }

@@ -59,7 +59,11 @@ impl Workspace {
     pub fn config_of(&self, project: &str) -> Config {
         let mut config = self.config.of_project(project);
         config.judges.retain(|judge| self.judge.as_ref().is_none_or(|name| *name == judge.name));
-        if self.is_trial {
+        // A benchmark's own conditions learn nothing first, so each can be tried as it is.
+        let is_benchmark = config.projects.values().any(|it| it.is_benchmark());
+        if self.is_trial && is_benchmark && config.conditions.iter().any(|it| !it.is_imported) {
+            config.conditions.retain(|it| !it.is_imported && it.trial() == 1);
+        } else if self.is_trial {
             config.conditions = vec![Condition::generic()];
             config.judges.truncate(1);
         }

@@ -53,7 +53,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     if project.inputs.list(layout::IMPORTED_INSTANCES)?.is_empty() {
         return Err(Error::input(format!("project {name} holds no task instances")));
     }
-    let files = swe_care::files(&project, args.context.as_deref())?;
+    let (files, is_whole) = swe_care::files(&project, args.context.as_deref())?;
     if !global.dry_run {
         files.iter().try_for_each(|file| text::write(&folder.join(&file.path), &file.text))?;
     }
@@ -64,5 +64,5 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
             files.iter().map(|it| format!("- {}: {}\n", it.path, counted(it.records, "record"))).collect();
         format!("{} in {}:\n{lines}", if global.dry_run { "Would write" } else { "Wrote" }, shown(&folder))
     })?;
-    Ok(Exit::Done)
+    Ok(if is_whole { Exit::Done } else { Exit::Incomplete })
 }

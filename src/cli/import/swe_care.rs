@@ -52,7 +52,12 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     }
     warn(global, &summary.duplicates, "record", "whose id came before");
     warn(global, &summary.unknown_instances, "prediction", "for an unknown instance");
-    warn(global, &summary.skipped_files, "file", "with nothing to import");
+    warn(global, &summary.without_text, "prediction", "whose text is null");
+    warn(global, &summary.skipped_files, "file", "of another kind");
+    for (name, predicted) in summary.conditions.iter().filter(|(_, it)| it.ignored_blocks > 0) {
+        let blocks = counted(predicted.ignored_blocks, "<defect> block");
+        global.warn(format_args!("{name}: passed over {blocks} without `file_path:` or `suggestion:`"));
+    }
     global.result(&summary, || text(global, &args.project, &summary))?;
     Ok(Exit::Done)
 }

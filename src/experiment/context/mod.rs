@@ -13,6 +13,8 @@ use crate::model::case::Change;
 use crate::model::context::{Context, ShownFile};
 use crate::stage::Project;
 
+/// The parameter by which reviews name their context, if it has files.
+pub const PARAM: &str = "context";
 /// The name under which a review stage lists the cases whose files did not all fit.
 pub const CUT_CASES: &str = "cut_cases";
 

@@ -42,21 +42,25 @@ impl<'a> Card<'a> {
             return format!("Nothing in {project} has a score yet.");
         };
         let (name, score) = (&first.condition, UNIT.written(score));
-        let rivals = self.scores.rows[1..].iter().filter(|row| row.rank_range.is_some_and(|(best, _)| best == 1));
-        match (first.rank_range, &rivals.map(|row| &row.condition).collect::<Vec<_>>()[..]) {
-            _ if self.scores.rows.get(1).is_none_or(|next| next.rank.is_none()) => {
-                format!("{name} scores {score} on {project}, and there is no other condition to rank it against.")
+        let others: Vec<&Row> = self.scores.rows[1..].iter().filter(|row| row.rank.is_some()).collect();
+        let tied: Vec<&str> = others.iter().filter(|row| row.rank == first.rank).map(|row| &*row.condition).collect();
+        let standing = match (first.rank_range.map_or(0, |(_, worst)| worst - 1), &others[..]) {
+            (_, []) => {
+                return format!(
+                    "{name} scores {score} on {project}, and there is no other condition to rank it against."
+                );
             }
-            (Some((_, 1)), _) => {
-                format!("{name} leads {project} with a score of {score}, and is apart from all others.")
+            _ if !tied.is_empty() => {
+                return format!(
+                    "{name} shares the lead of {project} with {}, at a score of {score}.",
+                    tied.join(" and ")
+                );
             }
-            (_, [rival]) => {
-                format!("{name} leads {project} with a score of {score}, but this sample cannot tell it from {rival}.")
-            }
-            _ => format!(
-                "{name} leads {project} with a score of {score}, but this sample cannot tell it from all others."
-            ),
-        }
+            (0, _) => "and is apart from every other".to_owned(),
+            (_, [only]) => format!("but this sample cannot tell it from {}", only.condition),
+            (near, _) => format!("but this sample cannot tell it from {near} of the {} others", others.len()),
+        };
+        format!("{name} leads {project} with a score of {score}, {standing}.")
     }
 
     /// What the score is made of, and what it leaves out.
@@ -67,7 +71,7 @@ impl<'a> Card<'a> {
             both => format!("the mean of the judges {} and {}", both[0], both[1]),
         };
         let published = "half the rule's score plus a quarter of the rubric's, with 0 for the reward model and for a \
-                         judge that was not run";
+                         judge that is absent";
         match self.scores.average {
             Average::Mean => format!(
                 "The score is {of}. SWE-CARE's reward model was never released, and is left out of the mean. \
@@ -101,10 +105,10 @@ impl<'a> Card<'a> {
         });
         let plot = Intervals { axis: "Score".to_owned(), groups: vec![(String::new(), plotted.collect())] };
         let caption = format!(
-            "{} Means are over all {}, with 95% intervals from resampling whole PRs. A missing case has no review and \
-             scores 0; Of reviewed leaves those out. A failed case is one that a judge failed on, and is in no figure \
-             that needs that judge. A condition could hold any rank that its paired gaps to all others allow, with no \
-             correction for many comparisons.",
+            "{} Means are over {}, with 95% intervals from resampling whole PRs. A missing case has no review and \
+             scores 0; Of reviewed leaves those out. A failed case lacks a judge's answer, and the other reviewed cases \
+             stand for it. A condition could hold any rank that its paired gaps to all others allow, with no correction \
+             for many comparisons.",
             self.definition(),
             counted(self.scores.n_cases, "case"),
         );
@@ -129,7 +133,7 @@ impl<'a> Card<'a> {
         let rows = self.scores.by_model().into_iter().filter(|_| settings.len() > 1).map(|(model, rows)| {
             let cell = |setting: &&str| {
                 let own = rows.iter().find(|row| row.setting == *setting);
-                ((*setting).to_owned(), own.map_or(Cell::number(None, UNIT), |row| self.score(row).into()))
+                ((*setting).to_owned(), own.map_or(self.figure(Estimate::default()), |row| self.score(row)).into())
             };
             let best = rows.first().filter(|row| row.rank.is_some()).map_or("–", |row| &row.setting);
             [cells!["Model" => &*model], settings.iter().map(cell).collect(), cells!["Best" => best]].concat()

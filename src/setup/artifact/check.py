@@ -1,4 +1,4 @@
-"""Checks this artifact with Python's standard library alone: hashes, digests and recall.
+"""Checks this artifact with Python's standard library alone: hashes, digests, recall and each judge's score.
 
 It takes the verdict files as they are. `relo verify` also derives them again from the recorded answers.
 """
@@ -48,6 +48,14 @@ def recall(found: list[str]) -> str:
     return f"{found.count('match')}/{len(found)}"
 
 
+def score(project: str, condition: str, judge: str, cases: int, missing: int) -> float:
+    """A missing review scores 0."""
+    folder = DATA / project / "7_judgments" / (condition if judge == "judge" else f"{condition}+{judge}")
+    marks = [load(path)["rule"] for path in folder.glob("**/verdicts.json")]
+    marks += [load(path) for path in folder.glob("**/rubric.json")]
+    return float(sum(mark["score"] for mark in marks) / max(len(marks), 1) * (cases - missing) / cases)
+
+
 def main() -> int:
     problems, answers = [], {}
     for path in sorted(DATA.glob("envelopes/*/*.json")):
@@ -61,6 +69,7 @@ def main() -> int:
     block = (HERE / "EXPECTED-OUTPUT.md").read_text(encoding="utf-8-sig").split("reviewlore:checked:")[1]
     lines = [line.split() for line in block.splitlines() if line.count(" ") >= 2]
     everything = [words[0] for words in lines if words[1] == "cases" and words[0] != "(pooled)"]
+    cases = {words[0]: int(words[2]) for words in lines if words[1] == "cases"}
     pool = sorted({words[0] for words in lines if words[2] == "recall"} & set(everything))
     # The recall lines of a project with several judges are those of its first.
     first = {words[0]: words[3] for words in reversed(lines) if words[2] == "judge"}
@@ -72,6 +81,12 @@ def main() -> int:
         elif words[1] == "judge":
             what, stated = f"{words[0]} recall by {words[2]}", f"{words[4]}/{int(words[4]) + int(words[8])}"
             found = recall(verdicts(name, words[0], words[2]))
+        elif words[1] == "score":
+            judges, scores = words[4:-4:3], words[5:-4:3]
+            ours = [score(name, words[0], judge, cases[name], int(words[-3])) for judge in judges]
+            # The last of six digits may be rounded the other way.
+            agreed = [it if it == "none" or abs(float(it) - own) < 1e-6 else f"{own:.6f}" for it, own in zip(scores, ours)]
+            what, stated, found = f"{words[0]} score by {' '.join(judges)}", " ".join(scores), " ".join(agreed)
         elif words[0] == "digest":
             what, stated, found = "digest", words[1], digest(everything if name == "(pooled)" else [name], answers)
         else:

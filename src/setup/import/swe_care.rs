@@ -24,9 +24,10 @@ pub struct Summary {
     pub instances: usize,
     pub reference_comments: usize,
     pub conditions: ByName<Predicted>,
-    /// These three are left out. Of a record, its place and its id are given.
+    /// These four are left out. Of a record, its place and its id are given.
     pub duplicates: Vec<String>,
     pub unknown_instances: Vec<String>,
+    pub without_text: Vec<String>,
     pub skipped_files: Vec<String>,
 }
 
@@ -35,6 +36,8 @@ pub struct Summary {
 pub struct Predicted {
     pub predictions: usize,
     pub defects: usize,
+    /// `<defect>` blocks that lack a path or a suggestion, and so count for nothing.
+    pub ignored_blocks: usize,
     pub missing_instances: usize,
 }
 
@@ -59,6 +62,7 @@ pub fn instances_and_predictions(
     let mut summary = Summary {
         instances: found.instances.len(),
         duplicates: found.duplicates,
+        without_text: found.without_text,
         skipped_files: found.skipped_files,
         ..Summary::default()
     };
@@ -70,10 +74,14 @@ pub fn instances_and_predictions(
         });
     }
     found.predictions.retain(|_, predictions| !predictions.all.is_empty());
-    if let Some(first) =
-        summary.unknown_instances.first().filter(|_| found.instances.is_empty() && found.predictions.is_empty())
+    if let Some(first) = summary
+        .unknown_instances
+        .iter()
+        .chain(&summary.without_text)
+        .next()
+        .filter(|_| found.instances.is_empty() && found.predictions.is_empty())
     {
-        return Err(Error::input(format!("no prediction is for an instance of {project}: {first}"))
+        return Err(Error::input(format!("no prediction has a review of an instance of {project}: {first}"))
             .hint("import the instances first, or name a folder that holds both"));
     }
     let names: Vec<String> = found.predictions.keys().cloned().collect();
@@ -98,11 +106,17 @@ fn add(import: &mut Import, path: PathBuf, predictions: Predictions, known: &BTr
     Ok(Predicted {
         predictions: all.reviews.len(),
         defects: all.reviews.values().map(|it| it.comments.len()).sum(),
+        ignored_blocks: all.reviews.values().map(ignored_blocks).sum(),
         missing_instances: known.iter().filter(|id| !all.reviews.contains_key(id)).count(),
     })
 }
 
 fn review(prediction: Prediction) -> ImportedReview {
-    let Review { inline_comments: comments, full_text, .. } = Review::of_defects(&prediction.review_text);
+    let Review { inline_comments: comments, full_text, .. } =
+        Review::of_defects(&prediction.review_text.unwrap_or_default());
     ImportedReview { comments, full_text, trajectory: prediction.review_trajectory, text: None }
+}
+
+fn ignored_blocks(review: &ImportedReview) -> usize {
+    review.full_text.as_ref().map_or(0, |text| text.matches("<defect>").count().saturating_sub(review.comments.len()))
 }

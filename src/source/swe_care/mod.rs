@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Serialize, Deserialize)]
 pub struct Prediction {
     pub instance_id: String,
-    pub review_text: String,
+    /// Null where the model gave none. The key itself is required.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub review_text: Option<String>,
     pub review_trajectory: Option<Vec<String>>,
 }

@@ -2,15 +2,15 @@
 
 use crate::model::condition::plain_name;
 
-const SOURCES: [&str; 7] = ["none", "oracle", "oracle_merged", "bm25", "all", "code", "unknown"];
-
 /// The model and the setting in `{dataset}__{source}[__k{k}][__skeleton]__{model}`.
 pub fn model_and_setting(stem: &str) -> Option<(String, String)> {
     let parts: Vec<&str> = stem.split("__").collect();
-    let source = (1..parts.len()).find(|at| SOURCES.contains(&parts[*at]))?;
-    let is_count = |part: &&str| part.strip_prefix('k').is_some_and(|count| count.parse::<u32>().is_ok());
-    let mut end = source + 1;
-    end += usize::from(parts.get(end).is_some_and(is_count));
+    let is_count = |part: &str| part.strip_prefix('k').is_some_and(|count| count.parse::<u32>().is_ok());
+    let (source, mut end) = (1..parts.len()).find_map(|at| match parts[at..] {
+        ["none" | "oracle" | "oracle_merged" | "unknown", ..] => Some((at, at + 1)),
+        ["bm25" | "all" | "code", count, ..] if is_count(count) => Some((at, at + 2)),
+        _ => None,
+    })?;
     end += usize::from(parts.get(end) == Some(&"skeleton"));
     Some((parts[end..].join("__"), parts[source..end].join("_"))).filter(|(model, _)| !model.is_empty())
 }
@@ -33,6 +33,7 @@ mod tests {
             ("own__set__bm25__k5__skeleton__org_model__v2", Some(("org_model__v2", "bm25_k5_skeleton"))),
             ("all__all__k10__none", Some(("none", "all_k10"))),
             ("set__none__kimi", Some(("kimi", "none"))),
+            ("set__code__review__none__m2", Some(("m2", "none"))),
             ("set__bm25__k5", None),
             ("oracle__model", None),
             ("predictions", None),

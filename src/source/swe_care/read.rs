@@ -26,6 +26,8 @@ pub struct Found {
     pub predictions: BTreeMap<String, Predictions>,
     /// Where each record stands whose id came before. The first counts.
     pub duplicates: Vec<String>,
+    /// Where each prediction stands whose text is null.
+    pub without_text: Vec<String>,
     /// Files that hold nothing to import, such as results.
     pub skipped_files: Vec<String>,
     /// These make a repository's history, which never shares a project with instances and predictions.
@@ -38,6 +40,7 @@ pub struct Found {
 
 #[derive(Default)]
 pub struct Predictions {
+    file: String,
     pub model: Option<String>,
     pub setting: Option<String>,
     /// By instance id, each with its place.
@@ -84,16 +87,20 @@ impl Found {
     /// `condition` names the predictions, in place of their file's name.
     pub fn in_files(path: &Path, condition: Option<&str>) -> Result<Self> {
         let (mut found, mut files) = (Self::default(), Vec::new());
-        for file in records::files(path, &["jsonl", "ndjson", "parquet"], DEPTH)?
+        for file in records::files(path, &["jsonl", "ndjson", "parquet", "json"], DEPTH)?
             .into_iter()
             .chain(classifications_beside(path))
         {
-            let records = dataset::records(&file)?;
+            // In a run's folder that is a report or a config, so it is read only where it is named.
+            let is_passed_over = path.is_dir() && records::extension(&file) == "json";
+            let records = if is_passed_over { Vec::new() } else { dataset::records(&file)? };
             files.push((records.first().map_or(Ok(Kind::Output), kind)?, file, records));
         }
         files.sort_by_key(|(kind, ..)| *kind);
-        if condition.is_some() && files.iter().filter(|(kind, ..)| *kind == Kind::Predictions).count() != 1 {
-            return Err(Error::in_file(path, "--condition names the predictions of exactly one file"));
+        let predicting = files.iter().filter(|(kind, ..)| *kind == Kind::Predictions).count();
+        if condition.is_some() && predicting != 1 {
+            let problem = format!("--condition needs exactly one file with predictions, and here are {predicting}");
+            return Err(Error::in_file(path, problem));
         }
         for (kind, file, records) in files {
             match kind {
@@ -147,9 +154,21 @@ impl Found {
         let name = condition.map_or(usual, str::to_owned);
         condition::check_folder_name("condition", &name)
             .map_err(|problem| Error::in_file(file, problem).hint("name it with --condition"))?;
-        let own = self.predictions.entry(name).or_insert(Predictions { model, setting, all: BTreeMap::new() });
+        if let Some((_, other)) = self.predictions.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name)) {
+            return Err(Error::in_file(
+                file,
+                format!("it would be the condition `{name}`, and so would {}", other.file),
+            )
+            .hint("import each file on its own, and name it with --condition"));
+        }
+        let own = Predictions { file: shown(file), model, setting, all: BTreeMap::new() };
+        let own = self.predictions.entry(name).or_insert(own);
         for record in records {
             let prediction: Prediction = record.typed()?;
+            if prediction.review_text.is_none() {
+                self.without_text.push(format!("{}: {}", record.place, prediction.instance_id));
+                continue;
+            }
             match own.all.entry(prediction.instance_id.trim().to_owned()) {
                 Entry::Vacant(new) => drop(new.insert((record.place, prediction))),
                 Entry::Occupied(known) => self.duplicates.push(format!("{}: {}", record.place, known.key())),

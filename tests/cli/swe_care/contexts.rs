@@ -107,6 +107,11 @@ fn a_context_that_cannot_be_read_stops_the_run_before_any_call() {
     env.remove("subject-repos");
     env.run(LIVE).exits(2).says("there is no clone of demo/shop").says("`relo collect care` clones what is missing");
     assert_eq!(env.calls(), 0);
+    env.run("relo export swe-care out --context oracle").exits(2).says("there is no clone of demo/shop");
+    env.run("relo export swe-care out")
+        .exits(4)
+        .says("no texts are written for bm25_k2")
+        .says("__none.jsonl: 3 records");
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn what_is_left_out_is_reported() {
       run/predictions/idle/set__none__idle.jsonl: line 3: demo__shop-1@1111111
     warning: left out 1 prediction for an unknown instance:
       run/predictions/idle/set__none__idle.jsonl: line 2: demo__shop-9@9999999
-    warning: left out 1 file with nothing to import:
+    warning: left out 1 file of another kind:
       run/evaluation/o3/idle/set__none__idle_report.jsonl
     [exit 0]
     ");
@@ -129,7 +129,7 @@ fn what_is_left_out_is_reported() {
 #[test]
 fn predictions_need_their_instances_and_replace_others_only_by_force() {
     let (env, import) = (run_folder(), format!("relo import swe-care {IDLE} --project care --condition mine"));
-    env.run(&import).exits(2).says("no prediction is for an instance of care");
+    env.run(&import).exits(2).says("no prediction has a review of an instance of care");
     env.ok(IMPORT);
     env.run(&format!("{IMPORT} --condition mine")).exits(2).says("exactly one file");
     env.ok(&import).says("mine: 2 predictions with 1 defect; 1 missing");
@@ -164,4 +164,18 @@ fn any_tool_s_reviews_can_name_an_instance_by_its_pr() {
         env.json(&format!("data/care/7_judgments/linter+rule/{CART}/verdicts.json"))["verdicts"][0]["verdict"],
         "match"
     );
+}
+
+#[test]
+fn predictions_that_would_count_for_less_are_named() {
+    let (env, mut marked_up) = (run_folder(), prediction(TAX, &[("a.py", 1, "Mend.")]));
+    marked_up["review_text"] = marked_up["review_text"].as_str().unwrap().replace("file_path:", "**File**:").into();
+    env.write(IDLE, lines(&[marked_up, json!({"instance_id": CART, "review_text": null})]));
+    env.write("run/set__none__other.json", "[]");
+    env.ok(IMPORT)
+        .says("idle__none: passed over 1 <defect> block without")
+        .says(&format!("whose text is null:\n  {IDLE}: line 2"))
+        .says("of another kind:\n  run/set__none__other.json");
+    env.write("run/lite__none__IDLE.jsonl", env.read(IDLE));
+    env.run(IMPORT).exits(2).says("it would be the condition `idle__none`, and so would run/lite__none__IDLE.jsonl");
 }

@@ -67,7 +67,7 @@ fn two_models_by_three_contexts_are_judged_both_ways_and_replay_byte_for_byte() 
     | org/large | none    |    5 |     1 to 6 | 0.317 [0.100, 0.751]† |        0.217 |       0.317 |       0 |      0 |
     | small     | none    |    6 |     1 to 6 | 0.100 [0.100, 0.100]† |        0.050 |       0.100 |       0 |      0 |
 
-    The score is the mean of the judges rule and rubric. SWE-CARE's reward model was never released, and is left out of the mean. As published, the average is half the rule's score plus a quarter of the rubric's, with 0 for the reward model and for a judge that was not run. Means are over all 3 cases, with 95% intervals from resampling whole PRs. A missing case has no review and scores 0; Of reviewed leaves those out. A failed case is one that a judge failed on, and is in no figure that needs that judge. A condition could hold any rank that its paired gaps to all others allow, with no correction for many comparisons. † Rough: it rests on fewer than 30 PRs.
+    The score is the mean of the judges rule and rubric. SWE-CARE's reward model was never released, and is left out of the mean. As published, the average is half the rule's score plus a quarter of the rubric's, with 0 for the reward model and for a judge that is absent. Means are over 3 cases, with 95% intervals from resampling whole PRs. A missing case has no review and scores 0; Of reviewed leaves those out. A failed case lacks a judge's answer, and the other reviewed cases stand for it. A condition could hold any rank that its paired gaps to all others allow, with no correction for many comparisons. † Rough: it rests on fewer than 30 PRs.
 
     Run digest: 9da3fada1e663aa7f892e827eed47a10b29cd7993a00e0c1cc70752c1fa88a49
     ");
@@ -125,8 +125,9 @@ fn a_failed_review_is_missing_and_a_failed_rating_is_no_score() {
     assert_eq!([&row["missing_cases"], &row["failed_cases"]], [&json!([MONEY]), &json!([CART])]);
     let rule =
         env.json(&format!("data/care/7_judgments/mine+rule/{TAX}/verdicts.json"))["rule"]["score"].as_f64().unwrap();
-    assert!((row["score"]["value"].as_f64().unwrap() - (rule + 0.8) / 2.0 / 2.0).abs() < 1e-9, "{row}");
-    assert_eq!(row["evaluators"]["rubric"]["score"]["value"], 0.4);
+    assert!((row["score"]["value"].as_f64().unwrap() - (rule + 0.8) / 2.0 * 2.0 / 3.0).abs() < 1e-9, "{row}");
+    assert_eq!(row["evaluators"]["rubric"]["score"]["value"], 0.533333333333);
+    env.run("relo export swe-care out").exits(4).says("the files lack 2 items");
 }
 
 #[test]
@@ -137,4 +138,30 @@ fn a_rating_of_another_review_is_an_error() {
     env.ok("relo report --judge rubric").says("mine scores 0.200 on care");
     env.edit(&format!("data/care/6_reviews/mine/{TAX}/review.json"), "It works.", "It works well.");
     env.run("relo results").exits(2).says("rubric.json: stale: it rated another review");
+}
+
+#[test]
+fn rows_name_what_the_reviews_were_made_with() {
+    let env = project("{name: mine, model: small, context: none, output: defects, trials: 2}", "");
+    env.ok(LIVE);
+    env.edit("reviewlore.yaml", "model: small, context: none", "model: large, context: oracle");
+    let rows = env.ok("relo results --json").json()["projects"]["care"]["scorecard"]["rows"].clone();
+    assert_eq!([0, 1].map(|at| [&rows[at]["model"], &rows[at]["setting"]]), [["small", "none"], ["small@2", "none"]]);
+    env.ok("relo status").says("made with the context none, now oracle");
+}
+
+#[test]
+fn what_was_never_run_has_no_score() {
+    let env = project("{name: mine, context: none, output: defects}", "");
+    let row = &env.run("relo results --json").exits(4).json()["projects"]["care"]["scorecard"]["rows"][0];
+    assert!(row["score"]["value"].is_null() && row["rank"].is_null(), "{row}");
+    env.run("relo report").exits(4).says("Nothing in care has a score yet.");
+}
+
+#[test]
+fn a_trial_tries_each_condition_and_judge_on_one_instance() {
+    let env = project(MATRIX, "");
+    env.ok(&format!("{LIVE} --trial")).says("org/large").says("Means are over 1 case");
+    // Six reviews, and the two texts that they come to.
+    assert_eq!(env.calls(), 8);
 }

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::{CART, MONEY, TAX, judged};
+use super::{CART, IMPORT, MONEY, TAX, judged};
 use crate::env::Env;
 
 const KEEN: &str = "org_keen__bm25_k5";
@@ -23,7 +23,7 @@ fn imported_predictions_are_judged_by_rule_without_a_call() {
     | org_keen | bm25_k5 |    1 |     1 to 2 | 0.716 [0.462, 0.884]† |        0.358 |       0.716 |       0 |      0 |
     | idle     | none    |    2 |     1 to 2 | 0.080 [0.000, 0.241]† |        0.040 |       0.120 |       1 |      0 |
 
-    The score is that of the judge rule. SWE-CARE's reward model was never released, and is left out of the mean. As published, the average is half the rule's score plus a quarter of the rubric's, with 0 for the reward model and for a judge that was not run. Means are over all 3 cases, with 95% intervals from resampling whole PRs. A missing case has no review and scores 0; Of reviewed leaves those out. A failed case is one that a judge failed on, and is in no figure that needs that judge. A condition could hold any rank that its paired gaps to all others allow, with no correction for many comparisons. † Rough: it rests on fewer than 30 PRs.
+    The score is that of the judge rule. SWE-CARE's reward model was never released, and is left out of the mean. As published, the average is half the rule's score plus a quarter of the rubric's, with 0 for the reward model and for a judge that is absent. Means are over 3 cases, with 95% intervals from resampling whole PRs. A missing case has no review and scores 0; Of reviewed leaves those out. A failed case lacks a judge's answer, and the other reviewed cases stand for it. A condition could hold any rank that its paired gaps to all others allow, with no correction for many comparisons. † Rough: it rests on fewer than 30 PRs.
 
     ## Notes
 
@@ -127,6 +127,7 @@ fn a_missing_instance_scores_0_and_the_published_average_stays_available() {
     let page = env.read("report.html");
     assert!(page.contains("reward model was never released, and is left out of the mean"));
     assert!(page.contains("Scores of care by difficulty") && page.contains("Missing cases of care"));
+    assert!(env.read("paper/settings-care.csv").contains("\norg_keen,,,,,0.716"));
     assert!(env.read("paper/scores-care.csv").contains("org_keen,bm25_k5,1,"));
 }
 
@@ -157,4 +158,12 @@ fn a_history_can_be_judged_by_rule_too() {
     let rows = &env.json("data/demo/9_evaluation/metrics.json")["scorecard"]["rows"];
     // The right place in one of the two cases, and a comment without a place in the other.
     assert_eq!(["location", "f1"].map(|part| &rows[0]["evaluators"]["rule"][part]["value"]), [&json!(0.5); 2]);
+}
+
+#[test]
+fn a_score_of_references_that_have_since_moved_is_an_error() {
+    let env = judged();
+    env.edit("run/code_review_task_instances.jsonl", "\"line\": 4", "\"line\": null");
+    env.ok(&format!("{IMPORT} --force"));
+    env.run("relo results").exits(2).says("stale: it judged against other reference comments");
 }

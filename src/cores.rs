@@ -1,6 +1,12 @@
 //! Work on every core whose outcome does not depend on how many there are.
 
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rayon::prelude::*;
+
+/// As much as a main thread has on most systems.
+const STACK: usize = 8 << 20;
 
 /// In the order of `items`.
 pub fn map<'a, T: Sync, U: Send>(items: &'a [T], work: impl Fn(&'a T) -> U + Sync) -> Vec<U> {
@@ -18,4 +24,21 @@ pub fn try_map<'a, T: Sync, U: Send, E: Send>(
 /// For each number below `count`, in order.
 pub fn each<U: Send>(count: usize, work: impl Fn(usize) -> U + Sync) -> Vec<U> {
     (0..count).into_par_iter().map(&work).collect()
+}
+
+/// As [`map`], for a few long tasks that themselves use every core at times. Each runs on a thread of its own, so
+/// none is held up by a task that its thread took over while it waited.
+pub fn on_threads<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    let next = AtomicUsize::new(0);
+    let take = || {
+        let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        places.map_while(|at| Some((at, work(items.get(at)?)))).collect::<Vec<_>>()
+    };
+    let mut done: Vec<(usize, U)> = std::thread::scope(|scope| {
+        let start = |_| std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, take).expect("a thread can be started");
+        let threads: Vec<_> = (0..items.len().min(rayon::current_num_threads() + 1)).map(start).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+    });
+    done.sort_by_key(|(at, _)| *at);
+    done.into_iter().map(|(_, outcome)| outcome).collect()
 }

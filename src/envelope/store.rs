@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Envelope, FORMAT, Key, Notes, hash_json, hash_text};
+use super::{Envelope, FORMAT, Key, Notes, Request, hash_json, hash_text};
 use crate::error::{Error, Exit, Result, shown};
 use crate::workspace::{json, layout, text};
 
@@ -44,7 +44,12 @@ impl Store {
     }
 
     pub fn get(&self, key: &Key) -> Result<Option<Envelope>> {
-        load(&self.path(key, None), key)
+        load(&self.path(key, None), key, None)
+    }
+
+    /// As [`Self::get`], with the request that `key` was just computed from, which need not be hashed again.
+    pub fn answer_to(&self, key: &Key, request: &Request) -> Result<Option<Envelope>> {
+        load(&self.path(key, None), key, Some(request))
     }
 
     /// Saves an envelope and returns the one that stands, which is the first that anyone saved.
@@ -136,7 +141,7 @@ impl Store {
 
 impl Entry {
     pub fn load(&self) -> Result<Envelope> {
-        load(&self.path, &self.key)?.ok_or_else(|| damaged(&self.path, "it cannot be opened"))
+        load(&self.path, &self.key, None)?.ok_or_else(|| damaged(&self.path, "it cannot be opened"))
     }
 
     /// Only `envelopes gc` may call this.
@@ -165,7 +170,7 @@ fn damaged(path: &Path, problem: impl std::fmt::Display) -> Error {
         .hint("restore it from version control, or delete it and record that call again")
 }
 
-fn load(path: &Path, key: &Key) -> Result<Option<Envelope>> {
+fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envelope>> {
     #[derive(Deserialize)]
     struct Stored {
         format: u32,
@@ -190,7 +195,7 @@ fn load(path: &Path, key: &Key) -> Result<Option<Envelope>> {
         );
     }
     // The hashes cover the fields as they are stored, including any that this release does not know.
-    if hash_json(&stored.request) != key.as_str() {
+    if hashed.is_none_or(|it| json::value(it) != stored.request) && hash_json(&stored.request) != key.as_str() {
         return Err(damaged(path, "its request does not hash to its key"));
     }
     if hash_json(&stored.response) != stored.response_sha256 {

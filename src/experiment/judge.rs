@@ -18,9 +18,8 @@ use crate::model::review::Review;
 use crate::model::role::{Role, Scope};
 use crate::model::verdict::{self, Finding, Judgment, Verdict};
 use crate::prompt::answer;
-use crate::stage::{self, Answered, Halt, Project, Question, Tally};
+use crate::stage::{Answered, Halt, Project, Question, Tally};
 use crate::workspace::files::Output;
-use crate::workspace::json;
 use crate::workspace::layout::{self, Unit};
 
 /// A case with the review that is to be judged.
@@ -33,11 +32,12 @@ pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condit
     }
     let reviewed = reviewed(project, cases, condition)?;
     let (output, metadata) = if method.is_by_rule() {
-        let files = cores::map(&reviewed, |(case, change, review)| {
+        let mut output = Output::default();
+        output.json_of_each(&reviewed, |(case, change, review)| {
             file(condition, case, review, rule::judge(method, case, *change, review))
         });
         let metadata = Metadata::new("judge", project.name, Vec::new()).param("method", method);
-        (files.into_iter().collect(), metadata.param("trial", project.is_trial()).charged(Vec::new()))
+        (output, metadata.param("trial", project.is_trial()).charged(Vec::new()))
     } else {
         let (output, tally) = match method {
             Method::Rubric => rubric::rate(project, condition, &reviewed).await?,
@@ -83,22 +83,22 @@ async fn by_model(
     reviewed: &[Reviewed<'_>],
 ) -> Result<(Output, Tally), Halt> {
     let (scope, mut tally) = (scope_of(condition), Tally::default());
-    let answers = stage::all(
-        reviewed.iter().map(|(case, change, review)| judge(project, &scope, case.id.as_str(), case, *change, review)),
-    )
-    .await?;
-    let files = reviewed.iter().zip(answers).filter_map(|((case, _, review), answered)| {
-        let (verdicts, provenance) = tally.count(answered).ok()?;
-        Some(file(condition, case, review, Judgment { verdicts, provenance, ..Judgment::default() }))
+    let ask = async |(case, change, review): &Reviewed| judge(project, &scope, case.id.as_str(), case, *change, review).await;
+    let answers = reviewed.iter().zip(project.each(reviewed, ask).await?);
+    let judged: Vec<_> = answers.filter_map(|(reviewed, answered)| Some((reviewed, tally.count(answered).ok()?))).collect();
+    let mut output = Output::default();
+    output.json_of_each(&judged, |((case, _, review), (verdicts, provenance))| {
+        let (verdicts, provenance) = (verdicts.clone(), provenance.clone());
+        file(condition, case, review, Judgment { verdicts, provenance, ..Judgment::default() })
     });
-    Ok((files.collect(), tally))
+    Ok((output, tally))
 }
 
-/// The path and the text of a case's verdicts.
-fn file(condition: &Condition, case: &Case, review: &Review, judgment: Judgment) -> (String, String) {
+/// The path and the content of a case's verdicts.
+fn file(condition: &Condition, case: &Case, review: &Review, judgment: Judgment) -> (String, Judgment) {
     let (review_sha256, references_sha256) = (Some(review_hash(review)), Some(references_hash(case)));
     let path = layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS);
-    (path, json::derived(&Judgment { review_sha256, references_sha256, ..judgment }))
+    (path, Judgment { review_sha256, references_sha256, ..judgment })
 }
 
 /// Has one case judged ahead of the stage, which then finds the answer in the store.

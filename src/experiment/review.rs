@@ -15,7 +15,7 @@ use crate::model::review::{AiComment, Review};
 use crate::model::role::{Role, Scope};
 use crate::model::taxonomy::{self, DIMENSIONS};
 use crate::prompt::answer;
-use crate::stage::{self, Answered, Halt, Project, Question, Tally};
+use crate::stage::{Answered, Halt, Project, Question, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 use crate::workspace::text;
@@ -29,7 +29,7 @@ pub async fn derive(
     project: &Project<'_>,
     cases: &Cases<'_>,
     condition: &Condition,
-    then: impl AsyncFn(&Case, &Change, &Review),
+    then: impl AsyncFn(&Case, &Change, &Review) + Sync,
 ) -> Result<(), Halt> {
     let (unit, scope) = (Unit::reviews(condition), Scope::within(Role::Review, condition.name()));
     if condition.is_imported || project.keeps(&unit)? {
@@ -43,26 +43,25 @@ pub async fn derive(
     }
     let briefing = reviewer::briefing(project, condition)?;
     let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);
-    let (scope, then) = (&scope, &then);
-    let prefaces = context::prefaces(project, cases, condition.context, condition.context_limit())?;
-    let answers = stage::all(cases.with_changes()?.zip(&prefaces).map(|((case, change), preface)| async move {
+    let (scope, prefaces) = (&scope, context::prefaces(project, cases, condition.context, condition.context_limit())?);
+    let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
+    let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
         let answered = review(project, scope, system_prompt, case, change, &preface.text).await?;
         if let Some(review) = answered.valid() {
             then(case, change, review).await;
         }
         Ok(answered)
-    }))
-    .await?;
-
-    let (mut output, mut tally) = (Output::default(), Tally::default());
-    for (((case, change), preface), answered) in cases.with_changes()?.zip(&prefaces).zip(answers) {
-        let path = |file| layout::of_case(layout::REVIEWS, condition, &case.id, file);
+    };
+    let (mut output, mut tally, mut reviewed) = (Output::default(), Tally::default(), Vec::new());
+    let path = |case: &Case, file| layout::of_case(layout::REVIEWS, condition, &case.id, file);
+    for (&((case, change), preface), answered) in asked.iter().zip(project.each(&asked, ask).await?) {
         if let Ok((review, provenance)) = tally.count(answered) {
-            output.json(path(layout::REVIEW), &Review { provenance, ..review });
-            output.json(path(layout::CONTEXT), &given(condition, case, change, preface));
-            output.text(path(layout::SYSTEM_PROMPT), format!("{}\n", system_prompt.unwrap_or_default()));
+            output.text(path(case, layout::SYSTEM_PROMPT), format!("{}\n", system_prompt.unwrap_or_default()));
+            reviewed.push((case, change, preface, Review { provenance, ..review }));
         }
     }
+    output.json_of_each(&reviewed, |(case, .., review)| (path(case, layout::REVIEW), review));
+    output.json_of_each(&reviewed, |(case, change, preface, _)| (path(case, layout::CONTEXT), given(condition, case, change, preface)));
     let failed = tally.failures.len();
     let mut metadata = project
         .metadata("review", scope, tally)?
@@ -72,7 +71,7 @@ pub async fn derive(
         .output("revisions_processed", reviewable - failed)
         .output("revisions_failed", failed);
     if condition.context.has_files() {
-        let cut = cases.with_changes()?.zip(&prefaces).filter(|(_, preface)| preface.is_cut());
+        let cut = asked.iter().filter(|(_, preface)| preface.is_cut());
         metadata = metadata
             .param(context::PARAM, condition.context.to_string())
             .param("context_limit", condition.context_limit())

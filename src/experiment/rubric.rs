@@ -10,7 +10,7 @@ use crate::model::case::Case;
 use crate::model::condition::Condition;
 use crate::model::rubric::{FIELDS, Rubric};
 use crate::prompt::answer;
-use crate::stage::{self, Answered, Halt, Project, Question, Tally};
+use crate::stage::{Answered, Halt, Project, Question, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout;
 
@@ -42,7 +42,7 @@ pub async fn rate(
         project.ask(Question::new(scope, case.id.as_str(), values), read).await
     };
     let (mut output, mut tally) = (Output::default(), Tally::default());
-    for ((case, _, review), answered) in reviewed.iter().zip(stage::all(reviewed.iter().map(ask)).await?) {
+    for ((case, _, review), answered) in reviewed.iter().zip(project.each(reviewed, ask).await?) {
         if let Ok((rubric, provenance)) = tally.count(answered) {
             let review_sha256 = hash_text(&review.as_text());
             output.json(path(condition, case), &Rubric { review_sha256, provenance, ..rubric });

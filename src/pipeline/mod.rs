@@ -18,7 +18,8 @@ use serde::Serialize;
 
 use crate::envelope::Key;
 
-use crate::error::Result;
+use crate::cores;
+use crate::error::{Error, Result};
 use crate::experiment::evaluate::Evaluation;
 use crate::experiment::results;
 use crate::model::metadata::Failure;
@@ -74,7 +75,11 @@ pub async fn derive<'a>(
         project.choose_takes(&goal.units(project))?;
     }
     let mut evaluations = Vec::new();
-    for outcome in futures_util::future::join_all(projects.iter().map(|project| stages::derive(project, goal))).await {
+    let outcomes = match asking.is_eager {
+        true => futures_util::future::join_all(projects.iter().map(|project| stages::derive(project, goal))).await,
+        false => cores::on_threads(&projects, |project| replay(project, goal)),
+    };
+    for outcome in outcomes {
         match outcome {
             Ok(evaluation) => evaluations.extend(evaluation),
             Err(Halt::Waiting) => {}
@@ -82,6 +87,15 @@ pub async fn derive<'a>(
         }
     }
     Ok(Derivation { workspace, projects, evaluations })
+}
+
+/// Only what differs from the disk stays in memory, so a workspace of many projects needs little more than one does.
+fn replay(project: &Project, goal: &Goal) -> Result<Option<Evaluation>, Halt> {
+    let runtime = tokio::runtime::Builder::new_current_thread().build();
+    let runtime = runtime.map_err(|error| Error::input(format!("cannot start: {error}")))?;
+    let outcome = runtime.block_on(stages::derive(project, goal));
+    project.files.forget_unchanged();
+    outcome
 }
 
 impl Derivation<'_> {

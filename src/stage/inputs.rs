@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Project;
+use crate::cores;
 use crate::error::{Error, Result};
 use crate::model::case::{CaseId, TestableRevision};
 use crate::model::condition::Condition;
@@ -22,15 +23,11 @@ impl Project<'_> {
     /// The PRs of an earlier stage, by number. `hint` says how to make them.
     pub fn pull_requests(&self, folder: &str, hint: &str) -> Result<Vec<PullRequest>> {
         let files = if folder == layout::COLLECTED { &self.inputs } else { &self.files };
-        let mut prs = Vec::new();
-        for path in files.list(folder)? {
-            if !path.ends_with(".json") || path == layout::metadata(folder) {
-                continue;
-            }
-            let Some(pr) = files.json::<PullRequest>(&path)? else { continue };
-            check_name(&files.path(&path), &pr)?;
-            prs.push(pr);
-        }
+        let is_of_a_pr = |path: &String| path.ends_with(".json") && *path != layout::metadata(folder);
+        let read = cores::try_map(&Vec::from_iter(files.list(folder)?.into_iter().filter(is_of_a_pr)), |path| {
+            files.json::<PullRequest>(path)?.map(|pr| check_name(&files.path(path), &pr).map(|()| pr)).transpose()
+        })?;
+        let mut prs: Vec<PullRequest> = read.into_iter().flatten().collect();
         if prs.is_empty() {
             return Err(Error::in_file(&files.path(folder), "it holds no pr_<number>.json").hint(hint));
         }

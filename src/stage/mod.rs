@@ -13,12 +13,14 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use answerer::is_input;
 pub use ask::{Answered, Question, Tally};
+use futures_util::FutureExt;
 pub use imports::{imported_cases, imported_instances};
 pub use inputs::Snapshot;
 pub use log::{Log, Miss};
 
 use crate::backend::Backend;
 use crate::config::Config;
+use crate::cores;
 use crate::envelope::hash_json;
 use crate::envelope::store::Store;
 use crate::error::{Error, Result};
@@ -84,7 +86,8 @@ pub struct Asking {
     pub chosen: Option<Arc<Chosen>>,
     /// Whether an answer that is not recorded counts as a failed call, and not as an error.
     pub is_lenient: bool,
-    /// Whether a case is judged as soon as it is reviewed. Replay has no reason to.
+    /// Set for a live run and its plan, where a case is judged as soon as it is reviewed. Otherwise every answer is
+    /// just read from the store, and so the work can be spread over the cores.
     pub is_eager: bool,
     /// Only this shard's calls go to the backend. The others are answered from the store or not at all.
     pub shard: Option<Shard>,
@@ -162,6 +165,24 @@ impl<'a> Project<'a> {
 
     pub fn prompt_names(&self, scope: &Scope) -> prompt::Names {
         prompt::names(&self.config, scope)
+    }
+
+    /// As [`all`], of the same work on each item.
+    pub async fn each<T: Sync, U: Send>(
+        &self,
+        items: &[T],
+        work: impl AsyncFn(&T) -> Result<U, Halt> + Sync,
+    ) -> Result<Vec<U>, Halt> {
+        if !self.is_eager() {
+            let misses = self.log().misses.len();
+            let replayed = cores::map(items, |item| work(item).now_or_never()?.ok());
+            if let Some(all) = replayed.into_iter().collect() {
+                return Ok(all);
+            }
+            // What is lacking is reported in order, so it is found again one item after another.
+            self.log().misses.truncate(misses);
+        }
+        all(items.iter().map(|item| work(item))).await
     }
 
     pub fn is_trial(&self) -> bool {

@@ -14,7 +14,7 @@ use crate::model::spend::Provenance;
 use crate::model::time::Moment;
 use crate::prompt::{self, answer, description};
 use crate::stage::history::History;
-use crate::stage::{self, Answered, Halt, Project, Question, Tally};
+use crate::stage::{Answered, Halt, Project, Question, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
@@ -48,7 +48,8 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     }
     let history = History::of(project);
     let values = prs.iter().map(|pr| values(project, &history, pr)).collect::<Result<Vec<_>>>()?;
-    let answers = stage::all(prs.iter().zip(values).map(|(pr, values)| extract(project, pr, values))).await?;
+    let asked: Vec<_> = prs.iter().zip(&values).collect();
+    let answers = project.each(&asked, async |(pr, values)| extract(project, pr, values).await).await?;
 
     let (mut output, mut tally) = (Output::default(), Tally::default());
     for (pr, answered) in prs.iter().zip(answers) {
@@ -119,7 +120,7 @@ fn thread_values(thread: &Thread, pr: &PullRequest, bots: &[String]) -> Value {
     json!({"place": place, "posts": posts})
 }
 
-async fn extract(project: &Project<'_>, pr: &PullRequest, values: Value) -> Result<Answered<Vec<String>>, Halt> {
+async fn extract(project: &Project<'_>, pr: &PullRequest, values: &Value) -> Result<Answered<Vec<String>>, Halt> {
     #[derive(Deserialize)]
     struct Answer {
         candidates: Vec<RuleEntry>,

@@ -10,7 +10,7 @@ use crate::model::pull_request::{FilterStats, PullRequest, RemovedThread};
 use crate::model::role::{Role, Scope};
 use crate::model::spend;
 use crate::prompt::answer;
-use crate::stage::{self, Answered, Halt, Project, Question, Tally};
+use crate::stage::{Answered, Halt, Project, Question, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
@@ -33,7 +33,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         super::partition::require_whole_collection(project)?;
     }
     let mut prs = screened(project)?;
-    let answers = stage::all(prs.iter().map(|pr| classify(project, pr))).await?;
+    let answers = project.each(&prs, async |pr| classify(project, pr).await).await?;
 
     let (mut output, mut tally) = (Output::default(), Tally::default());
     for (pr, answered) in prs.iter_mut().zip(answers) {
@@ -45,8 +45,8 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
             }
             Err(reason) => pr.fail(reason, "filter_failed"),
         }
-        output.json(layout::pull_request(layout::FILTERED, pr.number), pr);
     }
+    output.json_of_each(&prs, |pr| (layout::pull_request(layout::FILTERED, pr.number), pr));
     let stats = summed(&prs, spend::total_cost(&tally.ledger));
     let metadata = project
         .metadata("filter", &Scope::of(Role::Filter), tally)?

@@ -8,7 +8,7 @@ use crate::model::role::{Role, Scope};
 use crate::model::rules::tally;
 use crate::model::taxonomy::{self, DIMENSIONS};
 use crate::prompt::answer;
-use crate::stage::{self, Answered, Halt, Project, Question, Tally};
+use crate::stage::{Answered, Halt, Project, Question, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
@@ -26,7 +26,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     }
     let mut prs = project.pull_requests(layout::FILTERED, &project.run_first("filter"))?;
     prs.iter_mut().for_each(|pr| pr.review_threads.retain(|thread| thread.opening().is_some()));
-    let answers = stage::all(prs.iter().map(|pr| label(project, pr))).await?;
+    let answers = project.each(&prs, async |pr| label(project, pr).await).await?;
 
     let (mut output, mut calls, mut categories) = (Output::default(), Tally::default(), Vec::new());
     for (pr, answered) in prs.iter_mut().zip(answers) {
@@ -44,8 +44,8 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
             }
             Err(reason) => pr.fail(reason, "label_failed"),
         }
-        output.json(layout::pull_request(layout::LABELED, pr.number), pr);
     }
+    output.json_of_each(&prs, |pr| (layout::pull_request(layout::LABELED, pr.number), pr));
     let metadata = project
         .metadata("label", &Scope::of(Role::Label), calls)?
         .output("total_mrs", prs.len())

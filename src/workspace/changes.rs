@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::files::{Files, is_marked};
+use super::files::{Files, Output, is_marked};
 use super::layout::{self, Unit};
 use super::{json, text};
 use crate::cores;
@@ -41,35 +41,43 @@ impl Files {
         Ok(changes)
     }
 
+    /// Frees the units that the disk already holds. They are then read from there, and are not compared again.
+    pub fn forget_unchanged(&self) {
+        let differs = |(unit, output): &(Unit, Output)| !self.changes_in(unit, &output.0).is_ok_and(|it| it.is_empty());
+        let keeps = cores::map(&self.replaced(), differs);
+        self.retain(keeps.into_iter());
+    }
+
     fn changes_in(&self, unit: &Unit, output: &BTreeMap<String, String>) -> Result<Vec<Change>> {
         let mut paths: BTreeSet<String> = output.keys().cloned().collect();
         for path in &unit.paths {
             paths.extend(self.stored(path)?);
         }
-        let (mut changes, mut is_ours) = (Vec::new(), false);
-        for path in paths {
-            let (full, new) = (self.path(&path), output.get(&path));
-            let is_generated = new.is_some() || is_generated(unit, &path);
-            // What else lies here is never overwritten, so it need not be text.
-            let old = if is_generated || path.ends_with(".json") { text::read(&full)? } else { Some(String::new()) };
-            if old.as_ref().is_some_and(|old| new.is_some_and(|new| old == new || old.replace("\r\n", "\n") == *new)) {
-                is_ours |= path.ends_with(".json") && new.is_some_and(|new| new.starts_with('{'));
-                continue;
-            }
-            let json = old.as_ref().filter(|_| path.ends_with(".json"));
-            let owner = match json.map(|old| is_marked(&full, old)).transpose()?.flatten() {
-                Some(false) if is_generated => Owner::Stranger,
-                mark => {
-                    is_ours |= mark == Some(true);
-                    if is_generated { Owner::Us } else { Owner::User }
-                }
-            };
-            changes.push(Change { path, old, new: new.cloned(), owner });
-        }
+        let compared = cores::try_map(&Vec::from_iter(paths), |path| self.change_of(unit, path, output.get(path)))?;
+        let is_ours = compared.iter().any(|(_, is_ours)| *is_ours);
+        let mut changes: Vec<Change> = compared.into_iter().filter_map(|(change, _)| change).collect();
         if !is_ours {
             changes.iter_mut().filter(|change| change.old.is_some()).for_each(|change| change.owner = Owner::Adopted);
         }
         Ok(changes)
+    }
+
+    /// Also says whether the stored file marks its unit as ours.
+    fn change_of(&self, unit: &Unit, path: &str, new: Option<&String>) -> Result<(Option<Change>, bool)> {
+        let (full, is_json) = (self.path(path), path.ends_with(".json"));
+        let is_generated = new.is_some() || is_generated(unit, path);
+        // What else lies here is never overwritten, so it need not be text.
+        let old = if is_generated || is_json { text::read(&full)? } else { Some(String::new()) };
+        if let Some(new) = new.filter(|new| old.as_ref().is_some_and(|old| old == *new || old.replace("\r\n", "\n") == **new)) {
+            return Ok((None, is_json && new.starts_with('{')));
+        }
+        let mark = old.as_ref().filter(|_| is_json).map(|old| is_marked(&full, old)).transpose()?.flatten();
+        let owner = match mark {
+            _ if !is_generated => Owner::User,
+            Some(false) => Owner::Stranger,
+            _ => Owner::Us,
+        };
+        Ok((Some(Change { path: path.to_owned(), old, new: new.cloned(), owner }), mark == Some(true)))
     }
 
     /// Writes and removes files, and returns how many. Nothing that is not ours is lost.

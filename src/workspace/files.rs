@@ -4,6 +4,7 @@
 //! pipeline. Nothing reaches the disk until the run's changes are applied.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::FileType;
 use std::path::PathBuf;
 use std::sync::{RwLock, RwLockReadGuard};
 
@@ -12,6 +13,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::layout::{self, Unit};
 use super::{json, text};
+use crate::cores;
 use crate::error::{Error, Result};
 use crate::model::condition::Condition;
 
@@ -31,15 +33,16 @@ impl Output {
         self.text(path, json::derived(content));
     }
 
+    /// `file` gives an item's path and content.
+    pub fn json_of_each<'a, T: Sync, U: Serialize>(&mut self, items: &'a [T], file: impl Fn(&'a T) -> (String, U) + Sync) {
+        self.0.extend(cores::map(items, |item| {
+            let (path, content) = file(item);
+            (path, json::derived(&content))
+        }));
+    }
+
     pub fn text(&mut self, path: impl Into<String>, content: impl Into<String>) {
         self.0.insert(path.into(), content.into());
-    }
-}
-
-/// From paths with their texts.
-impl FromIterator<(String, String)> for Output {
-    fn from_iter<I: IntoIterator<Item = (String, String)>>(files: I) -> Self {
-        Self(files.into_iter().collect())
     }
 }
 
@@ -63,6 +66,11 @@ impl Files {
 
     pub(super) fn replaced(&self) -> RwLockReadGuard<'_, Vec<(Unit, Output)>> {
         self.replaced.read().expect("no holder of the lock panics")
+    }
+
+    /// Of the units in the order of [`Self::replaced`], drops those that `keeps` does not.
+    pub(super) fn retain(&self, mut keeps: impl Iterator<Item = bool>) {
+        self.replaced.write().expect("no holder of the lock panics").retain(|_| keeps.next().unwrap_or(true));
     }
 
     pub fn text(&self, path: &str) -> Result<Option<String>> {
@@ -96,9 +104,11 @@ impl Files {
         let (mut found, mut waiting) = (BTreeSet::new(), vec![path.to_owned()]);
         while let Some(next) = waiting.pop() {
             let full = self.path(&next);
-            if full.is_file() {
+            let kind = full.symlink_metadata().map(|it| it.file_type());
+            let is_link = kind.as_ref().is_ok_and(FileType::is_symlink);
+            if kind.is_ok_and(|kind| kind.is_file()) || is_link && full.is_file() {
                 found.insert(next);
-            } else if next == path || !full.is_symlink() {
+            } else if next == path || !is_link {
                 waiting.extend(text::names_in(&full)?.into_iter().map(|name| format!("{next}/{name}")));
             }
         }

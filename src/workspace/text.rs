@@ -7,6 +7,7 @@ use std::{fs, io};
 use encoding_rs::Encoding;
 use tempfile::NamedTempFile;
 
+use crate::cores;
 use crate::error::{Error, Result};
 
 const PARTIAL: &str = ".relo-partial-";
@@ -63,7 +64,7 @@ pub fn beside(path: &Path, text: &str) -> io::Result<NamedTempFile> {
 
 /// Removes the temporary files that a killed run left below `folder`. They are only litter, so it never fails.
 pub fn sweep(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+    cores::map(&Vec::from_iter(fs::read_dir(folder).into_iter().flatten().flatten()), |entry| {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             sweep(&entry.path());
         } else if entry.file_name().to_string_lossy().starts_with(PARTIAL)
@@ -72,7 +73,7 @@ pub fn sweep(folder: &Path) {
         {
             let _ = fs::remove_file(entry.path());
         }
-    }
+    });
 }
 
 /// The names in a folder, sorted, without what editors and file managers leave behind.

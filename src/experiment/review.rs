@@ -1,20 +1,21 @@
 //! Stage 6: one condition reviews each case.
 
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+mod reply;
 
+use serde_json::{Value, json};
+
+use self::reply::{LISTS, read_defects};
+pub use self::reply::{line, read, relative};
 use super::context::{self, Preface};
 use super::{Cases, itemize, reviewer};
-use crate::backend::CHECKOUT;
 use crate::error::{Error, Result};
 use crate::model::case::{Case, Change};
 use crate::model::condition::{self, Condition};
 use crate::model::diff::Diff;
 use crate::model::metadata::Reason;
-use crate::model::review::{AiComment, Review};
+use crate::model::review::Review;
 use crate::model::role::{Role, Scope};
-use crate::model::taxonomy::{self, DIMENSIONS};
-use crate::prompt::answer;
+use crate::model::taxonomy::DIMENSIONS;
 use crate::stage::{Answered, Halt, Project, Question, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
@@ -22,7 +23,6 @@ use crate::workspace::text;
 
 /// The parameter by which reviews name their model, or else their agent.
 pub const ANSWERED_BY: &str = "answered_by";
-const LISTS: [&str; 2] = ["inline_comments", "general_comments"];
 
 /// `then` is given each review as soon as there is one.
 pub async fn derive(
@@ -61,7 +61,9 @@ pub async fn derive(
         }
     }
     output.json_of_each(&reviewed, |(case, .., review)| (path(case, layout::REVIEW), review));
-    output.json_of_each(&reviewed, |(case, change, preface, _)| (path(case, layout::CONTEXT), given(condition, case, change, preface)));
+    output.json_of_each(&reviewed, |(case, change, preface, _)| {
+        (path(case, layout::CONTEXT), given(condition, case, change, preface))
+    });
     let failed = tally.failures.len();
     let mut metadata = project
         .metadata("review", scope, tally)?
@@ -137,83 +139,6 @@ fn given(condition: &Condition, case: &Case, change: &Change, preface: &Preface)
     given
 }
 
-/// Without its closing tag it may have been cut off, and a defect lost with the rest.
-fn read_defects(reply: &str) -> Result<Review, String> {
-    match reply.split_once("<review>") {
-        Some((_, rest)) if rest.contains("</review>") => Ok(Review::of_defects(&text::normalized(reply))),
-        _ => Err("it holds no whole `<review>`".to_owned()),
-    }
-}
-
-/// Reads a reviewer's reply, and numbers its comments itself. Two empty lists are a valid review.
-pub fn read(reply: &str) -> Result<Review, String> {
-    #[derive(Deserialize)]
-    struct Answer {
-        inline_comments: Option<Vec<Entry>>,
-        general_comments: Option<Vec<Entry>>,
-        #[serde(flatten)]
-        other: Map<String, Value>,
-    }
-    #[derive(Deserialize)]
-    struct Entry {
-        file_path: Option<String>,
-        #[serde(default)]
-        line_number: Value,
-        dimension: Option<String>,
-        importance: Option<String>,
-        comment: String,
-    }
-    let answer: Answer = answer::parse(reply, &LISTS)?;
-    let has_both = answer.inline_comments.is_some() && answer.general_comments.is_some();
-    let (inline, general) = (answer.inline_comments.unwrap_or_default(), answer.general_comments.unwrap_or_default());
-    // A list may be left out only where it is plain that no comment is lost with it.
-    let has_another_list = answer.other.values().any(|value| value.as_array().is_some_and(|list| !list.is_empty()));
-    if !has_both && (has_another_list || inline.is_empty() && general.is_empty()) {
-        return Err("it lacks one of its two lists".to_owned());
-    }
-    let inline_count = inline.len();
-    let checked = |(index, entry): (usize, Entry)| {
-        let is_inline = index < inline_count;
-        let file_path = entry.file_path.as_deref().map(relative).filter(|path| is_inline && !path.is_empty());
-        if entry.comment.trim().is_empty() || is_inline && file_path.is_none() {
-            return Err(format!("comment {index} is blank, or is inline and names no file"));
-        }
-        Ok(AiComment {
-            index: Some(index),
-            line_number: if is_inline {
-                line(&entry.line_number).ok_or(format!("comment {index} has no usable line number"))?
-            } else {
-                None
-            },
-            file_path,
-            dimension: entry.dimension.map(|name| taxonomy::dimension(&name).map_or(name, str::to_owned)),
-            importance: entry.importance.map(|importance| importance.trim().to_lowercase()),
-            comment: entry.comment,
-        })
-    };
-    let entries = inline.into_iter().chain(general);
-    let mut inline_comments = entries.enumerate().map(checked).collect::<Result<Vec<_>, _>>()?;
-    let general_comments = inline_comments.split_off(inline_count);
-    Ok(Review { inline_comments, general_comments, ..Review::default() })
-}
-
-pub(super) fn relative(path: &str) -> String {
-    let path = path.trim();
-    path.strip_prefix(CHECKOUT)
-        .map_or(path, |inside| inside.trim_start_matches(['/', '\\']))
-        .trim_start_matches("./")
-        .to_owned()
-}
-
-/// Null is a comment on the whole file. Of a range in a string, the first line counts.
-pub(super) fn line(value: &Value) -> Option<Option<u64>> {
-    match value {
-        Value::Null => Some(None),
-        Value::String(text) => text.split('-').next()?.trim().parse().ok().map(Some),
-        number => number.as_u64().map(Some),
-    }
-}
-
 /// A condition's comments on a case. Of a review in prose, they are the issues that it was divided into.
 pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Review>> {
     match as_written(project, condition, case)? {
@@ -242,43 +167,4 @@ pub fn as_written(project: &Project, condition: &Condition, case: &Case) -> Resu
         }
     }
     Ok(review)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn comments_get_our_numbers_and_relative_paths() {
-        let review = read(
-            r#"{"general_comments": [{"index": 0, "comment": "No test."}], "inline_comments": [
-                {"index": 7, "file_path": "<checkout>/src/a.rs", "line_number": "12-14", "importance": "Major", "dimension": "code defect", "comment": "Leak."}]}"#,
-        )
-        .unwrap();
-        assert_eq!(
-            json!([review.inline_comments, review.general_comments]),
-            json!([
-                [{"index": 0, "file_path": "src/a.rs", "line_number": 12, "dimension": "Code Defect", "importance": "major", "comment": "Leak."}],
-                [{"index": 1, "dimension": null, "importance": null, "comment": "No test."}],
-            ])
-        );
-    }
-
-    #[test]
-    fn a_missing_list_is_never_read_as_silence() {
-        assert!(read(r#"{"general_comments": []}"#).is_err());
-        assert!(read(r#"{"inlineComments": [{"comment": "a"}], "general_comments": [{"comment": "b"}]}"#).is_err());
-    }
-
-    #[test]
-    fn one_bad_comment_spoils_the_answer_and_is_not_dropped() {
-        for comment in [
-            json!({"file_path": "a", "line_number": 1, "comment": " "}),
-            json!({"file_path": "a", "line_number": 1}),
-            json!({"line_number": 1, "comment": "x"}),
-            json!({"file_path": "a", "line_number": -1, "comment": "x"}),
-        ] {
-            assert!(read(&json!({"inline_comments": [comment]}).to_string()).is_err(), "{comment}");
-        }
-    }
 }

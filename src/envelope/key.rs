@@ -43,3 +43,21 @@ pub fn hash_text(text: &str) -> String {
 pub fn hash_bytes(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::metrics::seeded())]
+
+        /// For ASCII names, that is what Python's `json.dumps` gives with sorted keys and no spaces.
+        #[test]
+        fn canonical_json_is_compact_and_sorted(fields in prop::collection::btree_map("[ -~]{0,4}", any::<(String, u32)>(), 0..6)) {
+            let reversed: indexmap::IndexMap<_, _> = fields.iter().rev().collect();
+            prop_assert_eq!(hash_json(&reversed), hash_text(&serde_json::to_string(&fields).unwrap()));
+        }
+    }
+}

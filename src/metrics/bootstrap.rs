@@ -55,6 +55,8 @@ impl Estimate {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
     use crate::metrics::wilson_95;
 
@@ -80,5 +82,17 @@ mod tests {
         assert_eq!(rate(&[[3.0, 4.0]]).interval, wilson_95(3, 4));
         assert_eq!(rate(&[[0.0, 0.0]]), Estimate::default());
         assert_eq!(mean(&[[1.0, 0.0], [1.0, 2.0]]), Estimate { value: Some(1.0), interval: None });
+    }
+
+    proptest! {
+        #![proptest_config(crate::metrics::seeded())]
+
+        #[test]
+        fn a_rate_lies_in_its_interval_and_that_from_0_to_1(prs in prop::collection::vec((0..4_u8, 1..4_u8), 1..8)) {
+            let prs: Vec<[f64; 2]> = prs.iter().map(|(hits, more)| [f64::from(*hits), f64::from(hits + more - 1).max(1.0)]).collect();
+            let Estimate { value, interval } = rate(&prs);
+            let (value, (low, high)) = (value.unwrap(), interval.unwrap());
+            prop_assert!(0.0 <= low && low <= value && value <= high && high <= 1.0, "{low} {value} {high}");
+        }
     }
 }

@@ -50,7 +50,7 @@ fn assert_close(actual: f64, expected: f64) {
 
 /// Makes a property test quick, repeatable and free of files.
 #[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
+pub(crate) fn seeded() -> proptest::test_runner::Config {
     proptest::test_runner::Config {
         cases: 128,
         failure_persistence: None,

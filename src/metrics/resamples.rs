@@ -21,6 +21,7 @@ fn draws(prs: usize) -> Draws {
         return Arc::clone(draws);
     }
     let (mut random, mut counts) = (Random::seeded(1), vec![[0_u8; RESAMPLES]; prs]);
+    #[expect(clippy::needless_range_loop, reason = "it indexes the row that is drawn")]
     for resample in 0..RESAMPLES {
         for _ in 0..prs {
             let count = &mut counts[random.below(prs)][resample];

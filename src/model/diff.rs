@@ -154,6 +154,8 @@ fn unquoted(path: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     const DIFF: &str = "\
@@ -200,5 +202,25 @@ diff --git a/gone b/gone
         assert!(diff.numbered().contains(expected));
         assert_eq!(diff.excerpt("q.sql", 12), None);
         assert_eq!(diff.excerpt("gone", 10), None);
+    }
+
+    proptest! {
+        #![proptest_config(crate::metrics::seeded())]
+
+        #[test]
+        fn the_numbered_lines_are_those_of_the_new_file(
+            old in prop::collection::vec("(-- a/x|\\+\\+ b/x|@@ -1 \\+1 @@|diff --git a/y b/y|[ab]|)", 0..20),
+            new in prop::collection::vec("(-- a/x|\\+\\+ b/x|@@ -1 \\+1 @@|diff --git a/y b/y|[ab]|)", 0..20),
+        ) {
+            let [before, after] = [&old, &new].map(|lines| lines.iter().map(|line| format!("{line}\n")).collect::<String>());
+            let lines = similar::TextDiff::from_lines(&before, &after);
+            let text = lines.unified_diff().context_radius(100).header("a/f", "b/f").to_string();
+            let diff = Diff::parse(&text);
+            let numbered = diff.hunks().into_iter().flat_map(|hunk| hunk.lines);
+            let found: Vec<(u64, &str)> = numbered.filter_map(|(number, line)| Some((number?, &line[1..]))).collect();
+            let expected = (1..).zip(new.iter().map(String::as_str)).filter(|_| old != new);
+            prop_assert_eq!(found, expected.collect::<Vec<_>>());
+            prop_assert!(diff.files().into_iter().all(|path| path == "f"));
+        }
     }
 }

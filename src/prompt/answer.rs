@@ -47,9 +47,12 @@ fn object(reply: &str, fields: &[&str]) -> Result<Map<String, Value>, String> {
 
 fn after_marker(reply: &str) -> &str {
     // A marker that a comment quotes inside the JSON has other text before it on its line.
-    let opens_its_line = |at: &usize| !reply[..*at].rsplit('\n').next().unwrap_or_default().contains('"');
-    let last = reply.rmatch_indices(MARKER).map(|(at, _)| at).find(opens_its_line);
-    last.map_or(reply, |at| &reply[at + MARKER.len()..])
+    let mut start = reply.len();
+    let end_of_marker = reply.split_inclusive('\n').rev().find_map(|line| {
+        start -= line.len();
+        Some(start + line.split('"').next()?.rfind(MARKER)? + MARKER.len())
+    });
+    &reply[end_of_marker.unwrap_or(0)..]
 }
 
 /// Then an answer was begun and is broken, and any whole one is only a draft or a part.
@@ -86,6 +89,7 @@ pub fn one_of(value: &str, allowed: &[&'static str]) -> Result<&'static str, Str
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
     use serde_json::json;
 
     use super::*;
@@ -134,6 +138,24 @@ mod tests {
             (r#"{"verdicts": [1]} for example {"verdicts": [2]}"#, "it holds two different answers"),
         ] {
             assert_eq!(read(reply).unwrap_err(), problem);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::metrics::seeded())]
+
+        #[test]
+        fn an_answer_after_the_marker_is_read_whole_or_not_at_all(
+            before in r#"([a-z {}"\n:]|\{"verdicts": 1\}|===FINAL_OUTPUT_BEGIN===){0,20}"#,
+            inside in r#"([é🦀 {}"`\\\n]|===FINAL_OUTPUT_BEGIN===){0,12}"#,
+            cut: prop::sample::Index,
+        ) {
+            let answer = json!({"verdicts": [inside, {"nested": inside}]});
+            let reply = |answer: &str| read(&format!("{before}\n{MARKER}\n```json\n{answer}"));
+            let whole = answer.to_string();
+            prop_assert_eq!(reply(&whole), Ok(answer));
+            let start: String = whole.chars().take(cut.index(whole.chars().count())).collect();
+            prop_assert!(reply(&start).is_err(), "{start}");
         }
     }
 }

@@ -35,7 +35,9 @@ pub fn on_threads<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) 
         places.map_while(|at| Some((at, work(items.get(at)?)))).collect::<Vec<_>>()
     };
     let mut done: Vec<(usize, U)> = std::thread::scope(|scope| {
-        let start = |_| std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, take).expect("a thread can be started");
+        let start = |_| {
+            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, take).expect("a thread can be started")
+        };
         let threads: Vec<_> = (0..items.len().min(rayon::current_num_threads() + 1)).map(start).collect();
         threads.into_iter().flat_map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
     });

@@ -16,6 +16,7 @@ use crate::envelope::store::Store;
 use crate::envelope::{Envelope, Key, claim};
 use crate::error::Error;
 use crate::model::role::Role;
+use crate::workspace::limits;
 
 /// How long to wait for a usage limit that does not say when it ends.
 const LIMIT_POLL: Duration = Duration::from_secs(15 * 60);
@@ -109,6 +110,8 @@ impl Live {
             return Ok(envelope);
         }
         let envelope = self.ask_until_answered(call).await.inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
+        // The relay and an embedding program's agent read their answers themselves.
+        limits::ANSWER.check(envelope.response().output.len() as u64).map_err(|error| Unanswered::oversized(&error))?;
         // The next call need not wait for the disk, unless this is a review, whose judge should be next.
         let seat = (role == Some(Role::Review)).then_some(seat);
         let (store, saving) = (self.store.clone(), Arc::clone(&self.saving).read_owned().await);

@@ -56,6 +56,10 @@ impl Unanswered {
         Self { may_be_billed: true, ..Self::transient(cause) }
     }
 
+    pub(crate) fn oversized(error: &std::io::Error) -> Self {
+        Self { may_be_billed: true, ..Why::Abandoned(format!("the answer is not kept: {error}")).into() }
+    }
+
     pub(crate) fn stop(cause: String, remedy: &str) -> Self {
         Error::new(Exit::Incomplete, cause).hint(remedy).into()
     }

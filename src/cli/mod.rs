@@ -4,6 +4,7 @@ mod case_studies;
 mod categorize;
 mod check_tasks;
 mod collect;
+mod completions;
 mod derive;
 mod diff;
 mod envelopes;
@@ -23,6 +24,8 @@ mod score;
 mod scoring;
 mod status;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod validate;
 mod verify;
 
@@ -133,6 +136,11 @@ enum Command {
     /// Score pairs of texts with ROUGE-L and chrF++
     #[command(after_help = "Example:\n  relo score pairs.jsonl > scores.jsonl")]
     Score(score::Args),
+    /// Print completions for a shell, or the config's JSON Schema for an editor
+    #[command(
+        after_help = "Examples:\n  relo completions bash > relo.bash\n  relo completions json-schema > reviewlore.schema.json"
+    )]
+    Completions(completions::Args),
 }
 
 /// Runs the `relo` command line. The first argument is the program's name.
@@ -196,6 +204,7 @@ async fn dispatch(command: Command, global: &Global) -> Result<Exit> {
         Command::Localize(args) => localize::run(global, &args).await,
         Command::CheckTasks(args) => check_tasks::run(global, &args).await,
         Command::Score(args) => score::run(global, &args),
+        Command::Completions(args) => completions::run(&args),
     }
 }
 

@@ -49,7 +49,12 @@ pub async fn run(
     let live =
         Arc::new(Live::new(store.clone(), agents, meter, config, global.jobs, move |event| shown_progress.show(event)));
     // A shard writes only envelopes.
-    let asking = Asking { backend: live.clone(), chosen: planning.shard.is_none().then(Arc::default), is_eager: true, ..planning };
+    let asking = Asking {
+        backend: live.clone(),
+        chosen: planning.shard.is_none().then(Arc::default),
+        is_eager: true,
+        ..planning
+    };
     // Dropping the derivation ends the agents' programs. Every finished answer is saved.
     let derivation = tokio::select! {
         biased;

@@ -1,6 +1,5 @@
 //! `relo score`
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -10,7 +9,7 @@ use super::global::Global;
 use super::output;
 use crate::error::{Error, Exit, Result};
 use crate::metrics::Reference;
-use crate::workspace::text;
+use crate::workspace::{limits, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,8 +52,7 @@ fn read(path: &Path) -> Result<String> {
     if path != Path::new("-") {
         return text::read(path)?.ok_or_else(|| Error::in_file(path, "no such file"));
     }
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes).map_err(|error| Error::in_file(path, error))?;
+    let bytes = limits::FILE.read_from(std::io::stdin(), None).map_err(|error| Error::in_file(path, error))?;
     text::decode(bytes).map_err(|problem| Error::in_file(path, problem))
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -11,7 +12,7 @@ use super::{CLAUDE_CODE, RELAY};
 use crate::error::{Error, Result};
 use crate::model::spend::Tokens;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentSettings {
     /// Without it, the agent's name is its type.
@@ -156,7 +157,7 @@ impl AgentSettings {
 }
 
 /// In US dollars: for a million tokens of each kind, and for each call.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
     pub input: Option<f64>,
@@ -192,7 +193,7 @@ impl Price {
 }
 
 /// By the name of a model, or else of an agent.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Prices(pub IndexMap<String, Price>);
 
 impl Prices {

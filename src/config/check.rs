@@ -6,11 +6,21 @@ use crate::model::condition::{self, Condition};
 use crate::model::judge::{Calls, Method};
 use crate::model::role::Role;
 
-pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
-    if settings.recipe.get() > RECIPE {
-        let problem = format!("recipe {} is newer than this release, which knows recipe {RECIPE}", settings.recipe);
-        return Err(Error::input(problem).hint("upgrade relo"));
+pub fn recipe(yaml: &str) -> Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Stated {
+        recipe: u32,
     }
+    match serde_saphyr::from_str::<Stated>(yaml) {
+        Ok(Stated { recipe }) if recipe > RECIPE => {
+            let problem = format!("recipe {recipe} is newer than this release, which knows recipe {RECIPE}");
+            Err(Error::input(problem).hint("upgrade relo"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
     agents(settings, own_agent)?;
     if settings.projects.is_empty() {
         return Err(Error::input("projects: name at least one project"));

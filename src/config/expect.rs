@@ -2,16 +2,23 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+use crate::model::words::AnyOf;
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, remote = "Self")]
 pub struct Expectation {
+    #[schemars(with = "Option<Written>")]
     pub recall: Option<RecallBound>,
     /// Reference comments, as `pr_12/rev_840d9ffe/idx_0`.
     pub catches: Vec<String>,
     pub max_comments_per_case: Option<f64>,
 }
+
+/// For the JSON Schema.
+pub(super) type Entry = AnyOf<Written, Expectation>;
 
 /// A recall alone, or a mapping. Written out so that a misspelt key keeps its own error.
 impl<'de> Deserialize<'de> for Expectation {
@@ -56,9 +63,9 @@ enum Bound {
     AtLeast(f64),
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a recall: exact as `7/22`, or a minimum as `0.3`, `30%` or `\">= 7/22\"`")]
-enum Written {
+pub(super) enum Written {
     Number(f64),
     Text(String),
 }

@@ -58,6 +58,14 @@ impl DerefMut for Config {
     }
 }
 
+/// For editors, most of which know draft 7 best.
+pub fn json_schema() -> schemars::Schema {
+    let mut schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>();
+    schema.insert("title".to_owned(), FILE_NAME.into());
+    schema.insert("required".to_owned(), ["projects"].into());
+    schema
+}
+
 /// What `--backend` and `backend.name` choose.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BackendChoice {
@@ -93,6 +101,8 @@ impl Config {
 
     pub fn parse(path: &Path, content: &str, own_agent: Option<&str>) -> Result<Self> {
         let place = crate::error::shown(path);
+        // A newer recipe may come with keys that this release does not know.
+        check::recipe(content).map_err(|error| error.at(&place))?;
         let mut settings = yaml::parse(&place, content)?;
         if !settings.agents.contains_key(&settings.agent) {
             settings.agent = settings.agent.trim().to_lowercase();

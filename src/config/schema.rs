@@ -5,19 +5,22 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use regex::{Regex, RegexBuilder};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::agents::{AgentSettings, Prices};
 use super::{Collection, Expectation};
-use crate::model::condition::Condition;
+use crate::model::condition::{self, Condition};
 use crate::model::judge::Judge;
 use crate::model::time::Moment;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    pub recipe: NonZeroU32,
+    /// The version of all in the program that decides which requests are made.
+    #[serde(rename = "recipe")]
+    pub(super) _recipe: NonZeroU32,
     pub output_dir: PathBuf,
     pub agent: String,
     pub agents: IndexMap<String, AgentSettings>,
@@ -31,7 +34,7 @@ pub struct Settings {
     pub backend: Backend,
     pub models: PerRole<String>,
     pub budgets: PerRole<Budget>,
-    /// Checked against the known prompts by `prompt::Prompts`.
+    /// By the name of a built-in prompt.
     pub prompts: IndexMap<String, PromptFile>,
     pub optimizer: Optimizer,
     pub concurrency: Concurrency,
@@ -39,18 +42,20 @@ pub struct Settings {
     pub label: ModelAndBudget,
     pub collection: Collection,
     pub split: Split,
+    #[schemars(with = "Vec<condition::Written>")]
     pub conditions: Vec<Condition>,
     /// The first is the one whose verdicts the recall tables show.
     pub judges: Vec<Judge>,
     pub projects: IndexMap<String, Project>,
     /// By project, then by condition.
+    #[schemars(with = "IndexMap<String, IndexMap<String, super::expect::Entry>>")]
     pub expect: IndexMap<String, IndexMap<String, Expectation>>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            recipe: NonZeroU32::MIN,
+            _recipe: NonZeroU32::MIN,
             output_dir: "data".into(),
             agent: super::CLAUDE_CODE.to_owned(),
             agents: IndexMap::new(),
@@ -76,7 +81,7 @@ impl Default for Settings {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Backend {
     pub name: String,
@@ -107,29 +112,30 @@ impl Default for Backend {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ClaudeCode {
     pub oauth_token_file: Option<String>,
     /// Never honoured: the agent always runs confined.
     pub dangerously_skip_permissions: bool,
     #[serde(rename = "output_format")]
+    #[schemars(with = "serde_json::Value")]
     _output_format: IgnoredAny,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Relay {
     pub dir: PathBuf,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Replay {
     pub strict: bool,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PerRole<T> {
     pub optimizer_extract: Option<T>,
@@ -157,26 +163,28 @@ impl<T> Default for PerRole<T> {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ModelAndBudget {
     pub model: Option<String>,
     pub budget: Option<Budget>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PromptFile {
     pub path: Option<PathBuf>,
     pub version: Option<u32>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Optimizer {
     pub batch_size: NonZeroUsize,
     pub snapshot_interval: NonZeroUsize,
+    #[schemars(with = "Option<String>")]
     pub merged_before: Option<Moment>,
+    #[schemars(with = "Option<String>")]
     pub merged_after: Option<Moment>,
 }
 
@@ -191,12 +199,13 @@ impl Default for Optimizer {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Concurrency {
     pub extraction_workers: NonZeroU16,
     pub review_workers: NonZeroU16,
     #[serde(rename = "worker_stagger_delay")]
+    #[schemars(with = "serde_json::Value")]
     _worker_stagger_delay: IgnoredAny,
 }
 
@@ -207,11 +216,12 @@ impl Default for Concurrency {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FilterSettings {
     pub bot_usernames: Vec<String>,
     pub min_word_count: usize,
+    #[schemars(with = "Vec<String>")]
     pub exclude_patterns: Vec<Pattern>,
     pub actionability: ModelAndBudget,
 }
@@ -227,14 +237,14 @@ impl Default for FilterSettings {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Split {
     #[serde(default)]
     pub tuning_ratio: Ratio,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Project {
     pub platform: String,
@@ -254,6 +264,7 @@ pub struct Project {
     #[serde(default)]
     pub skip_prs: Vec<u64>,
     /// These two are in place of the config's own lists.
+    #[schemars(with = "Option<Vec<condition::Written>>")]
     pub conditions: Option<Vec<Condition>>,
     pub judges: Option<Vec<Judge>>,
     /// Further conditions, whose reviews came from elsewhere.
@@ -269,7 +280,7 @@ impl Project {
 }
 
 /// US dollars, above zero.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 pub struct Budget(pub f64);
 
@@ -281,7 +292,7 @@ impl TryFrom<f64> for Budget {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 pub struct Ratio(pub f64);
 

@@ -19,6 +19,16 @@ const PLAINER: [(&str, &str); 13] = [
     ("invalid floating point", "expected a number"),
 ];
 
+/// The parser's limits, which docs/limits.md states. The first that fits counts.
+const LIMITS: [(&str, &str); 4] = [
+    ("recursion limit", "it is nested too deeply"),
+    ("budget breached: Depth", "it is nested too deeply"),
+    ("budget breached: Alias", "it has too many aliases"),
+    ("budget breached", "it has too many values, or aliases that expand to too many"),
+];
+/// Of the line at fault, so many characters are shown.
+const SHOWN: usize = 200;
+
 pub fn parse(file: &str, yaml: &str) -> Result<Settings> {
     serde_saphyr::from_str(yaml).map_err(|error| {
         let at = error.location();
@@ -28,10 +38,12 @@ pub fn parse(file: &str, yaml: &str) -> Result<Settings> {
         }
         let message = error.without_snippet().to_string();
         let problem = message.rsplit_once(" at line ").map_or(&*message, |(problem, _)| problem);
+        let problem = LIMITS.iter().find(|(theirs, _)| problem.contains(theirs)).map_or(problem, |(_, ours)| ours);
         let problem = PLAINER.iter().fold(problem.to_owned(), |problem, (theirs, ours)| problem.replace(theirs, ours));
         let line = at.and_then(|at| yaml.lines().nth(usize::try_from(at.line()).ok()?.checked_sub(1)?));
+        let line = line.map(|line| line.trim().chars().take(SHOWN).collect::<String>());
         // Shown as an escape, since it looks like the space that YAML wants.
-        let line = line.map_or(String::new(), |line| format!("\n  {}", line.trim().replace('\u{a0}', "\\u{a0}")));
+        let line = line.map_or(String::new(), |line| format!("\n  {}", line.replace('\u{a0}', "\\u{a0}")));
         Error::input(problem + &line).at(place)
     })
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Envelope, FORMAT, Key, Notes, Request, hash_json, hash_text};
 use crate::error::{Error, Exit, Result, shown};
-use crate::workspace::{json, layout, text};
+use crate::workspace::{json, layout, limits, text};
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -183,17 +183,15 @@ fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envel
         #[serde(flatten)]
         notes: Notes,
     }
-    let content = match std::fs::read(path) {
+    let content = match limits::FILE.read(path) {
         Ok(bytes) => text::decode(bytes).map_err(|problem| damaged(path, problem))?,
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         Err(error) => return Err(Error::in_file(path, error)),
     };
-    let stored: Stored = serde_json::from_str(&content).map_err(|error| damaged(path, error))?;
-    if stored.format > FORMAT {
-        return Err(
-            Error::in_file(path, format!("format {} is newer than this release", stored.format)).hint("upgrade relo")
-        );
-    }
+    let stored = serde_json::from_str::<Stored>(&content);
+    // A newer format need not fit these fields.
+    json::check_format(path, stored.as_ref().map_or_else(|_| json::format_of(&content), |it| it.format), FORMAT)?;
+    let stored = stored.map_err(|error| damaged(path, error))?;
     // The hashes cover the fields as they are stored, including any that this release does not know.
     if hashed.is_none_or(|it| json::value(it) != stored.request) && hash_json(&stored.request) != key.as_str() {
         return Err(damaged(path, "its request does not hash to its key"));

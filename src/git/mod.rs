@@ -24,12 +24,19 @@ pub struct Repository {
 impl Repository {
     pub fn open(path: &Path) -> Result<Self> {
         // Without NO_SEARCH, an empty folder would open the repository around the workspace.
-        let inner =
-            git2::Repository::open_ext(path, RepositoryOpenFlags::NO_SEARCH, [] as [&Path; 0]).map_err(|error| {
-                let cause = if path.exists() { error.message() } else { "no such folder" };
-                Error::in_file(path, format!("cannot open the subject repository: {cause}"))
-                    .hint("clone it there, or correct the project's `subject_repo`")
-            })?;
+        let opened = git2::Repository::open_ext(path, RepositoryOpenFlags::NO_SEARCH, [] as [&Path; 0]);
+        // In a container the owner is often another user. Git refuses that for the sake of hooks, and libgit2 runs none.
+        let opened = opened.or_else(|error| match error.code() {
+            git2::ErrorCode::Owner => {
+                git2::Repository::open_bare(path.join(".git")).or_else(|_| git2::Repository::open_bare(path))
+            }
+            _ => Err(error),
+        });
+        let inner = opened.map_err(|error| {
+            let cause = if path.exists() { error.message() } else { "no such folder" };
+            Error::in_file(path, format!("cannot open the subject repository: {cause}"))
+                .hint("clone it there, or correct the project's `subject_repo`")
+        })?;
         Ok(Self { inner, path: path.to_owned() })
     }
 

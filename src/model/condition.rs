@@ -5,6 +5,7 @@ mod entry;
 use std::path::PathBuf;
 
 use self::entry::Repeats;
+pub use self::entry::Written;
 use super::context::{self, Context};
 use super::judge::{self, Judge};
 use super::words::spelt;

@@ -1,5 +1,6 @@
 //! A judge: one way to decide which reference comments a review caught.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::words::spelt;
@@ -7,7 +8,7 @@ use super::words::spelt;
 /// The name of the judge that a project has unless it lists its own.
 pub const USUAL: &str = "judge";
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Judge {
     pub name: String,

@@ -37,4 +37,4 @@ pub mod taxonomy;
 pub mod time;
 pub mod validation;
 pub mod verdict;
-mod words;
+pub mod words;

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::condition::Condition;
 use crate::model::judge::Method;
 use crate::model::role::{Role, Scope};
-use crate::workspace::text;
+use crate::workspace::{limits, text};
 
 const READ_ONLY_TOOLS: [&str; 3] = ["read", "grep", "glob"];
 
@@ -95,6 +95,6 @@ fn content_hash(path: &Path, depth: usize) -> Result<String> {
         let entries = names.into_iter().map(|name| Ok((content_hash(&path.join(&name), depth + 1)?, name)));
         return Ok(hash_json(&entries.collect::<Result<Vec<_>>>()?));
     }
-    let bytes = std::fs::read(path).map_err(|error| Error::in_file(path, error))?;
+    let bytes = limits::DATASET.read(path).map_err(|error| Error::in_file(path, error))?;
     Ok(hash_bytes(&text::decode(bytes.clone()).map_or(bytes, |text| text::normalized(&text).into_bytes())))
 }

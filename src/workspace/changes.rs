@@ -68,7 +68,9 @@ impl Files {
         let is_generated = new.is_some() || is_generated(unit, path);
         // What else lies here is never overwritten, so it need not be text.
         let old = if is_generated || is_json { text::read(&full)? } else { Some(String::new()) };
-        if let Some(new) = new.filter(|new| old.as_ref().is_some_and(|old| old == *new || old.replace("\r\n", "\n") == **new)) {
+        if let Some(new) =
+            new.filter(|new| old.as_ref().is_some_and(|old| old == *new || old.replace("\r\n", "\n") == **new))
+        {
             return Ok((None, is_json && new.starts_with('{')));
         }
         let mark = old.as_ref().filter(|_| is_json).map(|old| is_marked(&full, old)).transpose()?.flatten();

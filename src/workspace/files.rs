@@ -34,7 +34,11 @@ impl Output {
     }
 
     /// `file` gives an item's path and content.
-    pub fn json_of_each<'a, T: Sync, U: Serialize>(&mut self, items: &'a [T], file: impl Fn(&'a T) -> (String, U) + Sync) {
+    pub fn json_of_each<'a, T: Sync, U: Serialize>(
+        &mut self,
+        items: &'a [T],
+        file: impl Fn(&'a T) -> (String, U) + Sync,
+    ) {
         self.0.extend(cores::map(items, |item| {
             let (path, content) = file(item);
             (path, json::derived(&content))

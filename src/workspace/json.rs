@@ -26,17 +26,26 @@ pub fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     })
 }
 
+#[derive(serde::Deserialize)]
+struct Versioned {
+    format: u32,
+}
+
 /// As [`parse`], for a file that states its `format`. A newer one is refused before its fields are read.
 pub fn parse_versioned<T: DeserializeOwned>(path: &Path, text: &str, newest: u32) -> Result<T> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
-    match parse::<Versioned>(path, text)?.format {
-        format if format > newest => {
-            Err(Error::in_file(path, format!("format {format} is newer than this release")).hint("upgrade relo"))
-        }
-        _ => parse(path, text),
+    check_format(path, parse::<Versioned>(path, text)?.format, newest)?;
+    parse(path, text)
+}
+
+/// 0 if it states none.
+pub fn format_of(text: &str) -> u32 {
+    serde_json::from_str::<Versioned>(text).map_or(0, |it| it.format)
+}
+
+pub fn check_format(path: &Path, format: u32, newest: u32) -> Result<()> {
+    match format > newest {
+        true => Err(Error::in_file(path, format!("format {format} is newer than this release")).hint("upgrade relo")),
+        false => Ok(()),
     }
 }
 

@@ -4,6 +4,7 @@ pub mod changes;
 pub mod files;
 pub mod json;
 pub mod layout;
+pub mod limits;
 pub mod pin;
 pub mod saved;
 pub mod takes;

@@ -40,7 +40,7 @@ pub fn real_path(path: &Path) -> Result<PathBuf> {
 
 impl Saved {
     pub fn read(path: PathBuf) -> Result<Self> {
-        let bytes = match fs::read(&path) {
+        let bytes = match super::limits::FILE.read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             read => read.map_err(|error| Error::in_file(&path, error))?,
         };

@@ -7,6 +7,7 @@ use std::{fs, io};
 use encoding_rs::Encoding;
 use tempfile::NamedTempFile;
 
+use super::limits;
 use crate::cores;
 use crate::error::{Error, Result};
 
@@ -14,7 +15,7 @@ const PARTIAL: &str = ".relo-partial-";
 
 /// Reads UTF-8, or UTF-16 with a byte order mark. `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    match fs::read(path) {
+    match limits::FILE.read(path) {
         Ok(bytes) => decode(bytes).map(Some).map_err(|problem| Error::in_file(path, problem).hint("save it as UTF-8")),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(Error::in_file(path, error)),

@@ -57,9 +57,7 @@ impl Env {
     }
 
     pub fn run(&self, line: &str) -> Transcript {
-        let output = self.command(line).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Transcript { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Transcript::of(&mut self.command(line))
     }
 
     #[track_caller]
@@ -167,6 +165,13 @@ fn files_below(root: &Path, path: &str) -> Files {
 }
 
 impl Transcript {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let code = output.status.code().unwrap_or_else(|| panic!("{command:?} was ended: {output:?}"));
+        Self { code, stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{self}");

@@ -9,6 +9,7 @@ mod care_dataset;
 mod case_studies;
 #[cfg(unix)]
 mod claude_code;
+mod completions;
 mod conditions;
 mod conformance;
 mod diff;
@@ -17,11 +18,14 @@ mod envelopes;
 mod export_rules;
 mod failures;
 mod forge;
+mod frozen;
 mod golden;
 mod http;
 mod init;
 mod isolation;
 mod library;
+#[cfg(target_os = "linux")]
+mod limits;
 mod localize;
 mod pin;
 #[cfg(unix)]

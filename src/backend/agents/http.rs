@@ -13,6 +13,7 @@ use crate::config::HttpSettings;
 use crate::envelope::{Envelope, Request, Response};
 use crate::error::{Error, Result};
 use crate::net::{self, cause};
+use crate::workspace::limits;
 
 pub struct Http {
     settings: HttpSettings,
@@ -90,9 +91,14 @@ impl Http {
             let may_be_billed = !error.is_connect();
             Unanswered { may_be_billed, ..Unanswered::transient(format!("{agent} gave no answer: {}", cause(error))) }
         };
-        let response = post.body(self.body(&call.request).to_string()).send().await.map_err(failed)?;
+        let mut response = post.body(self.body(&call.request).to_string()).send().await.map_err(failed)?;
         let (status, pause) = (response.status(), net::retry_after(response.headers()));
-        let body = String::from_utf8_lossy(&response.bytes().await.map_err(failed)?).into_owned();
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(failed)? {
+            body.extend_from_slice(&chunk);
+            limits::ANSWER.check(body.len() as u64).map_err(|error| Unanswered::oversized(&error))?;
+        }
+        let body = String::from_utf8_lossy(&body).into_owned();
         let body = scratch::without_secrets(body, &self.key());
         if (status.is_success() || matches!(status.as_u16(), 400 | 413)) && read(&body).is_some() {
             let response = Response { form: form.to_owned(), ..Response::text(body, Some(started.elapsed())) };

@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::FusedFuture;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::time::timeout;
+
+use crate::workspace::limits;
 
 /// How long a program has to end by itself once it is asked to.
 const GRACE: Duration = Duration::from_secs(2);
@@ -21,18 +23,18 @@ pub async fn run(mut command: Command, input: &str, deadline: Duration) -> io::R
     let mut child = command.spawn()?;
     let group = Group(child.id());
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-    let ((mut stdin, mut stdout), mut stderr) = pipes.expect("all three were piped");
+    let ((mut stdin, stdout), stderr) = pipes.expect("all three were piped");
     let (mut out, mut err) = (Vec::new(), Vec::new());
     let status = {
         // A program that exits without reading says why in its own output.
         let feed = async move { stdin.write_all(input.as_bytes()).await };
-        let talk = async { tokio::join!(feed, stdout.read_to_end(&mut out), stderr.read_to_end(&mut err)) };
-        let mut talk = std::pin::pin!(talk.map(drop).fuse());
+        let talk = async { tokio::try_join!(feed.map(Ok), read(stdout, &mut out), read(stderr, &mut err)) };
+        let mut talk = std::pin::pin!(talk.fuse());
         let ended = async {
             loop {
                 tokio::select! {
                     status = child.wait() => break status,
-                    () = &mut talk => {}
+                    talked = &mut talk, if !talk.is_terminated() => drop(talked?),
                 }
             }
         };
@@ -44,11 +46,17 @@ pub async fn run(mut command: Command, input: &str, deadline: Duration) -> io::R
         // What it left running would hold the pipes open, and its answer with them.
         drop(group);
         if !talk.is_terminated() {
-            let _ = timeout(GRACE, talk).await;
+            timeout(GRACE, talk).await.ok().transpose()?;
         }
         status?
     };
     Ok(Some(Output { status, stdout: out, stderr: err }))
+}
+
+async fn read(pipe: impl AsyncRead + Unpin, into: &mut Vec<u8>) -> io::Result<()> {
+    // A pipe that breaks has said all that it will.
+    let _ = pipe.take(limits::ANSWER.bytes() + 1).read_to_end(into).await;
+    limits::ANSWER.check(into.len() as u64)
 }
 
 /// Waits for Ctrl-C or a request to end. Agents run in groups of their own, so neither reaches them.

@@ -115,7 +115,10 @@ impl<'a> Scratch<'a> {
         let (program, started) = (PathBuf::from(command.as_std().get_program()), Instant::now());
         let output = process::run(command, input, self.call.timeout)
             .await
-            .map_err(|error| Error::in_file(&program, format!("cannot run it: {error}")))?
+            .map_err(|error| match error.kind() {
+                std::io::ErrorKind::FileTooLarge => Unanswered::oversized(&error),
+                _ => Error::in_file(&program, format!("cannot run it: {error}")).into(),
+            })?
             .ok_or_else(|| Unanswered::lost(format!("no answer within {} s", self.call.timeout.as_secs())))?;
         let [stdout, stderr] =
             [&output.stdout, &output.stderr].map(|bytes| without_secrets(self.without_paths(bytes), secrets));

@@ -4,11 +4,15 @@ use std::marker::PhantomData;
 use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
 use serde::{Deserialize, Deserializer, de};
 
 use super::{Condition, GENERIC, Output, Rules, check_folder_name, plain_name};
 use crate::model::context::Context;
+use crate::model::words::AnyOf;
+
+const MOST_CELLS: usize = 1_000;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Repeats {
@@ -17,20 +21,32 @@ pub(super) struct Repeats {
     trials: Option<NonZeroU8>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Mapping {
+#[schemars(rename = "Condition")]
+pub struct Mapping {
     name: Option<String>,
+    #[schemars(with = "Option<Names>")]
     agent: Option<Axis<String>>,
+    #[schemars(with = "Option<Names>")]
     model: Option<Axis<String>>,
+    /// none, oracle, oracle_merged, bm25_k5, code_k5 or all_k10, perhaps with _skeleton after it.
+    #[schemars(with = "Option<Names>")]
     context: Option<Axis<Context>>,
+    /// In characters, for the issue, the diff and the files together.
     context_limit: Option<NonZeroUsize>,
+    /// A file, in place of the reviewer's system prompt.
     prompt: Option<PathBuf>,
+    /// tuned_N, tuned_all, none, or a file.
     rules: Option<String>,
     #[serde(default)]
     output: Output,
     trials: Option<NonZeroU8>,
 }
+
+/// These two are for the JSON Schema.
+pub type Written = AnyOf<String, Mapping>;
+type Names = AnyOf<String, Vec<String>>;
 
 /// One value, or a list whose values each enter a condition's name.
 enum Axis<T> {
@@ -71,6 +87,10 @@ impl Mapping {
             context_limit: self.context_limit.map(NonZeroUsize::get),
             ..Condition::default()
         };
+        let sizes = [values(&self.agent).len(), values(&self.model).len(), values(&self.context).len()];
+        if sizes.into_iter().fold(1, usize::saturating_mul) > MOST_CELLS {
+            return Err(format!("a matrix has at most {MOST_CELLS} conditions"));
+        }
         let mut cells = Vec::new();
         for (agent, of_agent) in values(&self.agent) {
             for (model, of_model) in values(&self.model) {

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Result, shown};
 use crate::model::localization::FullName;
-use crate::workspace::{json, text};
+use crate::workspace::{json, limits, text};
 
 /// One JSON object of a dataset.
 pub struct Record {
@@ -36,7 +36,7 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
 
 /// The content decides the format, and not the file's name.
 pub fn records(path: &Path) -> Result<Vec<Record>> {
-    let bytes = std::fs::read(path).map_err(|error| match error.kind() {
+    let bytes = limits::DATASET.read(path).map_err(|error| match error.kind() {
         std::io::ErrorKind::NotFound => Error::in_file(path, "no such file"),
         _ => Error::in_file(path, error),
     })?;

@@ -1,0 +1,36 @@
+//! A workspace as format 1 and recipe 1 stored it. It is never derived again: every release must verify it as it is.
+
+use std::path::Path;
+
+use crate::env::Env;
+
+fn frozen() -> Env {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/format-1");
+    Env::copy_of(&folder, &["reviewlore.yaml", "EXPECTED-OUTPUT.md", "data", "subject-repos"])
+}
+
+#[test]
+fn format_1_verifies_without_a_write() {
+    let env = frozen();
+    let before = env.files(".");
+    let verified = env.ok("relo verify").says("Verified: every result follows from");
+    assert!(!verified.stdout.contains("Not checked"), "{verified}");
+    env.ok("relo envelopes gc").says("0 envelopes to delete");
+    env.assert_files(".", &before);
+}
+
+#[test]
+fn whatever_is_newer_asks_for_an_upgrade() {
+    let env = frozen();
+    let first = |below: &str| env.files(below).into_keys().next().unwrap();
+    let imports = ["instances", "reviews"].map(|kind| first(&format!("data/care/1_imported/{kind}")));
+    let others = [first("data/envelopes"), first("data/golden/1_imported/cases"), "data/demo/split.json".to_owned()];
+    for path in imports.iter().chain(&others) {
+        let intact = env.read(path);
+        env.write(path, r#"{"format": 2, "slot": [], "response_sha256": {}}"#);
+        env.run("relo verify").exits(2).says("format 2 is newer than this release").says("upgrade relo");
+        env.write(path, intact);
+    }
+    env.write("reviewlore.yaml", "added_later: true\nrecipe: 2\n");
+    env.run("relo verify").exits(2).says("recipe 2 is newer than this release").says("upgrade relo");
+}

@@ -85,7 +85,9 @@ def main() -> int:
             judges, scores = words[4:-4:3], words[5:-4:3]
             ours = [score(name, words[0], judge, cases[name], int(words[-3])) for judge in judges]
             # The last of six digits may be rounded the other way.
-            agreed = [it if it == "none" or abs(float(it) - own) < 1e-6 else f"{own:.6f}" for it, own in zip(scores, ours)]
+            agreed = [
+                it if it == "none" or abs(float(it) - own) < 1e-6 else f"{own:.6f}" for it, own in zip(scores, ours)
+            ]
             what, stated, found = f"{words[0]} score by {' '.join(judges)}", " ".join(scores), " ".join(agreed)
         elif words[0] == "digest":
             what, stated, found = "digest", words[1], digest(everything if name == "(pooled)" else [name], answers)

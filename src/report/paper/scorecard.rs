@@ -58,6 +58,7 @@ impl<'a> Card<'a> {
             }
             (0, _) => "and is apart from every other".to_owned(),
             (_, [only]) => format!("but this sample cannot tell it from {}", only.condition),
+            (near, all) if near == all.len() => format!("but this sample cannot tell it from any of the {near} others"),
             (near, _) => format!("but this sample cannot tell it from {near} of the {} others", others.len()),
         };
         format!("{name} leads {project} with a score of {score}, {standing}.")

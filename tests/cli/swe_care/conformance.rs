@@ -16,6 +16,7 @@ fn assert_same(ours: &Value, theirs: &Value, name: &str) {
             assert_eq!(ours.len(), theirs.len(), "{name}");
             ours.iter().zip(theirs).for_each(|(ours, theirs)| assert_same(ours, theirs, name));
         }
+        (Value::String(_), _) => assert_eq!(ours, theirs, "{name}"),
         _ => {
             assert!((ours.as_f64().unwrap() - theirs.as_f64().unwrap()).abs() <= 1e-9, "{name}: {ours} is not {theirs}")
         }
@@ -38,12 +39,14 @@ fn the_vectors_are_met_from_import_to_export() {
     let results = records(&env.read(&env.find("out/evaluation", "_report.jsonl")));
     assert_eq!(results.len(), vectors.len());
     let mut crashes = 0;
-    for (result, vector) in results.iter().zip(&vectors) {
+    for (at, (result, vector)) in results.iter().zip(&vectors).enumerate() {
         if vector["result"].is_null() {
             crashes += 1;
             assert!((0.1..=1.0).contains(&result["score"].as_f64().unwrap()), "{result}");
         } else {
-            assert_same(&result["evaluations"][0]["evaluation"], &vector["result"], vector["name"].as_str().unwrap());
+            let mut theirs = vector["result"].clone();
+            theirs["instance_id"] = id(at).into();
+            assert_same(result, &theirs, vector["name"].as_str().unwrap());
         }
     }
     assert_eq!(crashes, 2);

@@ -32,6 +32,16 @@ enum Owner {
     User,
 }
 
+impl Change {
+    /// Changes of one turn are made in any order. Only JSON objects say whose a unit is, so they come first and go
+    /// last, in case of a crash.
+    fn turn(&self) -> (bool, bool) {
+        let content = self.new.as_ref().or(self.old.as_ref());
+        let is_object = self.path.ends_with(".json") && content.is_some_and(|it| it.trim_start().starts_with('{'));
+        (self.new.is_none(), is_object == self.new.is_none())
+    }
+}
+
 impl Files {
     /// Every file whose bytes this run would change.
     pub fn changes(&self) -> Result<Vec<Change>> {
@@ -90,13 +100,11 @@ impl Files {
                 .hint("move it away, or delete it to derive it again"));
         }
         changes.retain(|change| change.owner != Owner::User);
-        // Only JSON objects say whose a unit is. They come first and go last, in case of a crash.
-        let turn = |change: &Change| (change.new.is_none(), change.path.ends_with(".json") == change.new.is_none());
-        changes.sort_by_key(turn);
+        changes.sort_by_key(Change::turn);
         for change in changes.iter().filter(|change| change.owner == Owner::Adopted) {
             self.set_aside(&change.path)?;
         }
-        for together in changes.chunk_by(|a, b| turn(a) == turn(b)) {
+        for together in changes.chunk_by(|a, b| a.turn() == b.turn()) {
             cores::try_map(together, |change| self.make(change))?;
         }
         for change in changes.iter().filter(|change| change.new.is_none()) {
@@ -177,4 +185,22 @@ pub fn unified_diff(name: &str, stored: &str, derived: &str) -> Option<String> {
             .header(&format!("{name} (stored)"), &format!("{name} (derived)"))
             .to_string()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_unit_is_never_on_disk_without_a_file_that_marks_it() {
+        let turn = |path: &str, content: &str, is_written: bool| {
+            let content = || content.to_owned();
+            let (old, new) = ((!is_written).then(content), is_written.then(content));
+            Change { path: path.to_owned(), old, new, owner: Owner::Us }.turn()
+        };
+        for (path, content) in [(layout::TESTABLE_REVISIONS, "[]"), (layout::TUNING_LIST, "1")] {
+            assert!(turn("metadata.json", "{}", true) < turn(path, content, true), "{path}");
+            assert!(turn(path, content, false) < turn("metadata.json", "{}", false), "{path}");
+        }
+    }
 }

@@ -131,7 +131,7 @@ fn show(global: &Global, store: &Store, start: &str) -> Result<Exit> {
     };
     let envelope = entry.load()?;
     if global.json {
-        return output::print_exactly(&json::pretty(&envelope)).map(|()| Exit::Done);
+        return output::print_json(&json::pretty(&envelope)).map(|()| Exit::Done);
     }
     let request = envelope.request();
     let answer = reply::read(&envelope, &Prices::default())?.text.unwrap_or_else(|reason| format!("({reason})"));

@@ -3,7 +3,9 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::Serialize;
 
 use super::Global;
@@ -15,11 +17,18 @@ fn harmless(text: &str) -> String {
 }
 
 pub fn print(text: &str) -> Result<()> {
-    print_exactly(&harmless(text))
+    write(&harmless(text))
 }
 
-/// For JSON, which escapes control characters itself.
-pub fn print_exactly(text: &str) -> Result<()> {
+/// JSON must escape only the control characters below a space, but a terminal also acts on those from DEL up.
+/// They can stand only in a string, so the value stays the same.
+pub fn print_json(json: &str) -> Result<()> {
+    static HIGH_CONTROL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\x7f-\x9f]").expect("the pattern is valid"));
+    let escaped = |found: &Captures| String::from_iter(found[0].chars().map(|c| format!("\\u{:04x}", u32::from(c))));
+    write(&HIGH_CONTROL.replace_all(json, escaped))
+}
+
+fn write(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -51,7 +60,7 @@ pub fn error(error: &Error) {
 impl Global {
     /// Prints `value` with `--json`, and else what `text` renders.
     pub fn result(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        if self.json { print_exactly(&json::pretty(&json::rounded(value))) } else { print(&text()) }
+        if self.json { print_json(&json::pretty(&json::rounded(value))) } else { print(&text()) }
     }
 
     pub fn note(&self, line: impl Display) {

@@ -41,9 +41,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         }
     }
     let timing = json!({"pairs": pairs.len(), "seconds": started.elapsed().as_secs_f64()});
-    output::print_exactly(
-        &pairs.into_iter().map(|pair| format!("{}\n", Value::Object(pair.fields))).collect::<String>(),
-    )?;
+    output::print_json(&pairs.into_iter().map(|pair| format!("{}\n", Value::Object(pair.fields))).collect::<String>())?;
     global.note(timing);
     Ok(Exit::Done)
 }

@@ -168,12 +168,3 @@ fn a_broken_template_is_named_with_its_line() {
     [exit 2]
     ");
 }
-
-#[test]
-fn a_reader_that_stops_reading_is_no_error() {
-    let env = Env::recorded();
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = env.command("relo results").stdout(writer).output().unwrap();
-    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
-}

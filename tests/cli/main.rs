@@ -27,6 +27,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod localize;
+mod output;
 mod pin;
 #[cfg(unix)]
 mod program;

@@ -62,7 +62,8 @@ pub fn of(
         let scores: Vec<Option<f64>> = marks.iter().map(|it| card.score(it, card.average)).collect();
         (row(&card, &sample, condition, labels.clone(), marks, &scores, &facets), scores)
     });
-    rows.sort_by(|a, b| b.0.score.value.partial_cmp(&a.0.score.value).expect("scores are numbers"));
+    let score = |row: &Row| row.score.value.unwrap_or(f64::NEG_INFINITY);
+    rows.sort_by(|a, b| score(&b.0).total_cmp(&score(&a.0)));
     rank(&sample, &mut rows);
     Ok(Some(Scorecard { rows: rows.into_iter().map(|(row, _)| row).collect(), ..card }))
 }

@@ -32,11 +32,11 @@ impl Document {
         rows.insert(1, widths.iter().enumerate().map(rule).collect());
         let line = |row: &Vec<String>| {
             let cells = row.iter().zip(&widths).enumerate();
-            let padded = cells.map(
-                |(column, (cell, width))| {
-                    if column < labels { format!("{cell:<width$}") } else { format!("{cell:>width$}") }
-                },
-            );
+            // `format!` panics at a width above 65,535.
+            let padded = cells.map(|(column, (cell, width))| {
+                let padding = " ".repeat(width - cell.chars().count());
+                if column < labels { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
+            });
             format!("| {} |", padded.collect::<Vec<_>>().join(" | "))
         };
         self.blocks.push(rows.iter().map(line).collect::<Vec<_>>().join("\n"));
@@ -61,5 +61,17 @@ impl Document {
 
     pub fn markdown(&self) -> String {
         self.blocks.iter().map(|block| format!("{block}\n")).collect::<Vec<_>>().join("\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_of_any_length_is_aligned() {
+        let mut document = Document::default();
+        document.table(&["Files", "Count"], 1, [vec!["é".repeat(70_000), "1".to_owned()]]);
+        assert_eq!(Vec::from_iter(document.markdown().lines().map(|line| line.chars().count())), [70_012; 3]);
     }
 }

@@ -30,12 +30,13 @@ impl Axis {
             _ => (low, high),
         };
         // The margin keeps a rounding error from adding a step.
-        let ticks = |step: f64| ((low / step + 1e-9).floor() as i32, (high / step - 1e-9).ceil() as i32);
+        let ticks = |step: f64| ((low / step + 1e-9).floor(), (high / step - 1e-9).ceil());
         let (mut decade, mut places) = (1e-4 / unit.scale(), 4_usize);
         loop {
             for step in [1.0, 2.0, 5.0].map(|factor| factor * decade) {
                 let (first, last) = ticks(step);
-                if last.saturating_sub(first) <= steps {
+                if last - first <= f64::from(steps) {
+                    let (first, last) = (first as i32, last as i32);
                     return Self { unit, step, places, ticks: (first, last.max(first + 1)), ends };
                 }
             }
@@ -81,5 +82,12 @@ mod tests {
         assert_eq!(ticks(-0.12, 0.29, Unit::Points), "−20 −10 0 +10 +20 +30");
         assert_eq!(ticks(0.1, 0.55, Unit::Dollars), "$0.00 $0.20 $0.40 $0.60");
         assert_eq!(ticks(0.0, 0.0, Unit::Plain(1)), "0.0 0.2 0.4 0.6 0.8 1.0");
+    }
+
+    #[test]
+    fn large_figures_far_from_zero_have_an_axis() {
+        let figure = Figure::new(Estimate { value: Some(6e5), interval: Some((5e5, 8e5)) }, Unit::Dollars, 30);
+        let ticks = Vec::from_iter(Axis::holding([&figure].into_iter(), None, (0.0, 1.0), 3).ticks().map(|it| it.1));
+        assert_eq!(ticks, ["$500000", "$600000", "$700000", "$800000"]);
     }
 }

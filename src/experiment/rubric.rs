@@ -1,5 +1,7 @@
 //! The rubric judge: a model rates each review against its change. It sees no reference comment.
 
+use std::ops::RangeInclusive;
+
 use serde_json::{Value, json};
 
 use super::judge::{self, Reviewed};
@@ -13,6 +15,8 @@ use crate::prompt::answer;
 use crate::stage::{Answered, Halt, Project, Question, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout;
+
+const SCALE: RangeInclusive<f64> = 0.0..=1.0;
 
 pub async fn rate(
     project: &Project<'_>,
@@ -59,7 +63,7 @@ fn read(reply: &str) -> Result<Rubric, String> {
     let answer: Value = answer::parse(reply, &FIELDS)?;
     Rubric::of(|field, dimension| match &answer[field][dimension] {
         Value::Null => Err(format!("it does not rate {field}.{dimension}")),
-        rating => (rating.as_f64().filter(|rating| (0.0..=1.0).contains(rating)))
+        rating => (rating.as_f64().filter(|rating| SCALE.contains(rating)))
             .ok_or_else(|| format!("{field}.{dimension} is not a number from 0 to 1")),
     })
 }
@@ -68,10 +72,13 @@ fn read(reply: &str) -> Result<Rubric, String> {
 pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Rubric>> {
     let path = path(condition, case);
     let Some(rubric) = project.files.json::<Rubric>(&path)? else { return Ok(None) };
+    let fault = |problem| Error::in_file(&project.files.path(&path), problem).hint(project.run_first("judge"));
     let review = review::as_written(project, condition, case)?;
     if review.is_none_or(|review| hash_text(&review.as_text()) != rubric.review_sha256) {
-        let error = Error::in_file(&project.files.path(&path), "stale: it rated another review");
-        return Err(error.hint(project.run_first("judge")));
+        return Err(fault("stale: it rated another review"));
+    }
+    if !rubric.field_scores.values().chain([&rubric.score]).all(|score| SCALE.contains(score)) {
+        return Err(fault("it has a score that is not from 0 to 1"));
     }
     Ok(Some(rubric))
 }

@@ -1,5 +1,7 @@
 //! Stage 5, second half: folds the candidates, oldest first and a batch at a time, into a rule set.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -7,6 +9,7 @@ use super::{fold, split};
 use crate::error::{Error, Result, counted};
 use crate::model::condition::{Condition, Volume};
 use crate::model::metadata::{Metadata, Reason};
+use crate::model::pull_request::pr_name;
 use crate::model::role::{Role, Scope};
 use crate::model::rules::{RuleEntry, RuleSet};
 use crate::model::spend::Provenance;
@@ -148,6 +151,11 @@ fn sources(project: &Project, volume: Volume) -> Result<Option<Vec<Extraction>>>
     if let Some(stray) = sources.iter().find(|extraction| !tuning.contains(&extraction.pr_number)) {
         let problem = format!("it holds an extraction of PR {}, which is not a tuning PR", stray.pr_number);
         return Err(Error::in_file(&folder, problem).hint(hint));
+    }
+    let mut seen = BTreeSet::new();
+    if let Some(copy) = sources.iter().find(|extraction| !seen.insert(extraction.pr_number)) {
+        let problem = format!("it holds two extractions of PR {}", copy.pr_number);
+        return Err(Error::in_file(&folder, problem).hint(format!("keep only {}.json", pr_name(copy.pr_number))));
     }
     sources.retain(|extraction| !extraction.candidates.is_empty());
     sources.sort_by_key(|extraction| (extraction.source_mr_date.as_ref().map(Moment::instant), extraction.pr_number));

@@ -168,3 +168,15 @@ fn a_broken_template_is_named_with_its_line() {
     [exit 2]
     ");
 }
+
+#[test]
+fn a_copy_of_an_extraction_is_not_learned_from_twice() {
+    let (env, folder) = (Env::recorded(), "data/demo/5_optimization/extraction");
+    env.write(&format!("{folder}/pr_4 - Copy.json"), env.read(&format!("{folder}/pr_4.json")));
+    assert_snapshot!(env.run("relo optimize --consolidate-only"), @"
+    [stderr]
+    error: data/demo/5_optimization/extraction: it holds two extractions of PR 4
+    hint: keep only pr_4.json
+    [exit 2]
+    ");
+}

@@ -141,6 +141,14 @@ fn a_rating_of_another_review_is_an_error() {
 }
 
 #[test]
+fn a_stored_rating_off_the_scale_is_an_error() {
+    let env = project("{name: mine, context: none, output: defects}", "");
+    env.ok(LIVE);
+    env.edit_json(&format!("data/care/7_judgments/mine+rubric/{TAX}/rubric.json"), |it| it["score"] = json!(8));
+    env.run("relo results").exits(2).says("rubric.json: it has a score that is not from 0 to 1");
+}
+
+#[test]
 fn rows_name_what_the_reviews_were_made_with() {
     let env = project("{name: mine, model: small, context: none, output: defects, trials: 2}", "");
     env.ok(LIVE);

@@ -5,13 +5,17 @@ use crate::model::rules::one_line;
 use crate::report::document::Document;
 use crate::report::plot::ROUGH_SIGN;
 
+fn plain(text: &str) -> String {
+    one_line(&text.replace(char::is_control, " "))
+}
+
 fn whole(cell: &Cell) -> String {
-    one_line(&format!("{} {}", cell.text, cell.aside).replace(char::is_control, " "))
+    plain(&format!("{} {}", cell.text, cell.aside))
 }
 
 fn table(document: &mut Document, exhibit: &Exhibit, words: fn(&str) -> String) {
     let written = |cell: &Cell| if cell.is_words() { words(&whole(cell)) } else { whole(cell) };
-    let header: Vec<String> = exhibit.columns().iter().map(|(name, _)| words(name)).collect();
+    let header: Vec<String> = exhibit.columns().iter().map(|(name, _)| words(&plain(name))).collect();
     document.table(
         &header.iter().map(String::as_str).collect::<Vec<_>>(),
         exhibit.columns().iter().take_while(|(_, cell)| cell.is_words()).count(),
@@ -30,7 +34,7 @@ impl Exhibit {
     /// As a section of what a command prints.
     pub fn write(&self, document: &mut Document) {
         document.heading(&self.heading);
-        table(document, self, |text| one_line(&text.replace(char::is_control, " ")));
+        table(document, self, str::to_owned);
         document.paragraph(self.caption(false));
     }
 }
@@ -50,7 +54,7 @@ fn markdown_text(text: &str) -> String {
 
 pub fn csv(exhibit: &Exhibit) -> String {
     let names = |(name, cell): &(String, Cell)| {
-        let name = csv_text(&name.to_lowercase().replace([' ', '-'], "_"));
+        let name = csv_text(&plain(name).to_lowercase().replace([' ', '-'], "_"));
         let endings = cell.numbers.iter().map(|(ending, _)| *ending).chain(cell.is_words().then_some(""));
         endings.map(|ending| format!("{name}{ending}")).collect::<Vec<_>>()
     };
@@ -86,7 +90,7 @@ pub fn latex(exhibit: &Exhibit) -> String {
         "% {}\n% Needs \\usepackage{{booktabs}}.\n\\begin{{tabular}}{{{}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}\n",
         latex_text(&one_line(&format!("{}. {}", exhibit.heading, exhibit.caption(false)))),
         columns.clone().map(|(_, cell)| if cell.is_words() { 'l' } else { 'r' }).collect::<String>(),
-        line(columns.map(|(name, _)| latex_text(name)).collect()),
+        line(columns.map(|(name, _)| latex_text(&plain(name))).collect()),
         exhibit.rows.iter().map(row).collect::<String>(),
     )
 }
@@ -113,4 +117,18 @@ fn latex_text(text: &str) -> String {
         _ => c.to_string(),
     };
     text.chars().map(escaped).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::paper::exhibit::cells;
+
+    #[test]
+    fn a_label_that_names_a_column_stays_on_its_line() {
+        let with = |label: &str| Exhibit::new("language", "By language", "", [cells![label => 1_usize]]);
+        for format in [markdown, csv, latex] {
+            assert_eq!(format(&with("Objective\r\n\r\n\u{1b}C")), format(&with("Objective C")));
+        }
+    }
 }

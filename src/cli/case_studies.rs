@@ -8,9 +8,8 @@ use crate::error::{Error, Exit, Result, shown};
 use crate::experiment::case_studies::{self, Judgments};
 use crate::model::condition::Condition;
 use crate::model::evaluation::ByName;
-use crate::pipeline::open;
 use crate::report::{self, document::Document};
-use crate::stage::{Project, Workspace};
+use crate::stage::Project;
 use crate::workspace::layout;
 
 #[derive(clap::Subcommand)]
@@ -39,7 +38,7 @@ pub enum Command {
 }
 
 pub fn run(global: &Global, command: Command) -> Result<Exit> {
-    let workspace = global.workspace_with(global.config_or_assumed()?)?;
+    let workspace = global.workspace_for_reading()?;
     let (config, usual) = (&workspace.config, Condition::usual_snapshot());
     match command {
         Command::RecallSimilarity { projects, mut condition } => {
@@ -48,13 +47,13 @@ pub fn run(global: &Global, command: Command) -> Result<Exit> {
             }
             let (conditions, file) = (config.chosen_conditions(&condition)?, case_studies::RECALL_VS_SIMILARITY);
             let (study, render) = (case_studies::recall_vs_similarity, report::case_studies::recall_vs_similarity);
-            each(global, &open_all(global, &workspace, &projects.names)?, &conditions, file, study, render)
+            each(global, &global.projects(&workspace, &projects.names)?, &conditions, file, study, render)
         }
         Command::LostComments { projects, cond_a, cond_b } => {
             let pair @ [a, b] = &pair(config, cond_a.as_deref(), cond_b.as_deref())?;
             each(
                 global,
-                &open_all(global, &workspace, &projects.names)?,
+                &global.projects(&workspace, &projects.names)?,
                 pair,
                 case_studies::LOST_COMMENTS,
                 |judgments| case_studies::lost_comments(judgments, a, b),
@@ -82,19 +81,6 @@ fn pair(config: &Config, a: Option<&str>, b: Option<&str>) -> Result<[Condition;
     let first = choose(a, b, Condition::generic(), false)?;
     let second = choose(b, Some(first.name()), Condition::usual_snapshot(), true)?;
     Ok([first, second])
-}
-
-/// The named projects, or all that have data, for reading.
-pub fn open_all<'a>(global: &Global, workspace: &'a Workspace, named: &[String]) -> Result<Vec<Project<'a>>> {
-    let selection = open::projects(workspace, named)?;
-    selection.without_data.iter().for_each(|name| global.note(format_args!("{name}: skipped, as it has no data")));
-    let names = workspace.config.projects.keys().filter(|name| selection.names.contains(name));
-    names.map(|name| Project::open(workspace, name, open::replaying(workspace))).collect()
-}
-
-pub fn warn_of(global: &Global, projects: &[Project]) {
-    let warnings = projects.iter().flat_map(|project| std::mem::take(&mut project.log().warnings));
-    warnings.for_each(|warning| global.warn(warning));
 }
 
 pub fn save(global: &Global, project: &Project, file: &str, study: &impl Serialize) -> Result<()> {
@@ -131,6 +117,6 @@ fn each<T: Serialize>(
         document.markdown()
     })?;
     studied.zip(studies.values()).try_for_each(|(project, study)| save(global, project, file, study))?;
-    warn_of(global, projects);
+    global.warn_of(projects);
     Ok(if all.iter().all(|it| it.lacking.is_empty()) { Exit::Done } else { Exit::Incomplete })
 }

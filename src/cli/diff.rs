@@ -42,7 +42,7 @@ fn points(text: &str) -> Result<f64, &'static str> {
 }
 
 pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let open = || global.workspace_with(global.config_or_assumed()?);
+    let open = || global.workspace_for_reading();
     let here = Here { folder: &global.path(""), config: &global.config_path(), open: &open };
     let (mut first, mut second) = (Source::named(&args.first, &here)?, Source::named(&args.second, &here)?);
     [&mut first, &mut second].into_iter().try_for_each(|it| args.scoring.apply(&mut it.workspace))?;

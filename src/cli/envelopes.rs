@@ -49,8 +49,8 @@ pub enum Command {
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     // Only a config can say what is needed, so `gc` never assumes one.
-    let config = if matches!(command, Command::Gc) { global.load_config()? } else { global.config_or_assumed()? };
-    let workspace = global.workspace_with(config)?;
+    let workspace =
+        if matches!(command, Command::Gc) { global.workspace()? } else { global.workspace_for_reading()? };
     let store = workspace.store();
     let prices = &workspace.config.prices;
     if !store.exists() && !matches!(command, Command::Merge { .. }) {

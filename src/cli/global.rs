@@ -10,7 +10,7 @@ use crate::config::{self, BackendChoice, Config};
 use crate::error::Result;
 use crate::model::shard::Shard;
 use crate::pipeline::open;
-use crate::stage::Workspace;
+use crate::stage::{Project, Workspace};
 
 #[derive(Args)]
 pub struct Global {
@@ -145,6 +145,16 @@ impl Global {
         self.workspace_with(self.load_config()?)
     }
 
+    /// For commands that only read, a data root is enough.
+    pub fn workspace_for_reading(&self) -> Result<Workspace> {
+        match self.root() {
+            Some(root) if self.named_config().is_none() && !self.path(config::FILE_NAME).exists() => {
+                self.workspace_with(open::assumed_config(&root)?)
+            }
+            _ => self.workspace(),
+        }
+    }
+
     pub fn workspace_with(&self, config: Config) -> Result<Workspace> {
         open::workspace(config, self.root(), self.trial)
     }
@@ -161,13 +171,22 @@ impl Global {
         open::workspace(config, variable("RELO_OUT").map(|root| self.path(root)), false)
     }
 
-    /// For commands that only read, a data root is enough.
-    pub fn config_or_assumed(&self) -> Result<Config> {
-        match self.root() {
-            Some(root) if self.named_config().is_none() && !self.path(config::FILE_NAME).exists() => {
-                open::assumed_config(&root)
-            }
-            _ => self.load_config(),
-        }
+    /// The named projects, or all that have data. It names those that it passes over.
+    pub fn project_names(&self, workspace: &Workspace, named: &[String]) -> Result<Vec<String>> {
+        let selection = open::projects(workspace, named)?;
+        selection.without_data.iter().for_each(|name| self.note(format_args!("{name}: skipped, as it has no data")));
+        Ok(selection.names)
+    }
+
+    /// The same projects, opened for reading.
+    pub fn projects<'a>(&self, workspace: &'a Workspace, named: &[String]) -> Result<Vec<Project<'a>>> {
+        let chosen = self.project_names(workspace, named)?;
+        let names = workspace.config.projects.keys().filter(|name| chosen.contains(name));
+        names.map(|name| Project::open(workspace, name, open::replaying(workspace))).collect()
+    }
+
+    pub fn warn_of(&self, projects: &[Project]) {
+        let warnings = projects.iter().flat_map(|project| std::mem::take(&mut project.log().warnings));
+        warnings.for_each(|warning| self.warn(warning));
     }
 }

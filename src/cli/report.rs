@@ -40,14 +40,13 @@ struct Written {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let mut workspace = global.workspace_with(global.config_or_assumed()?)?;
+    let mut workspace = global.workspace_for_reading()?;
     args.scoring.apply(&mut workspace)?;
     workspace.scoring.average = Average::chosen(args.as_published);
     workspace.scoring.by = experiment::report::BREAKDOWNS.map(str::to_owned).into();
-    let selection = open::projects(&workspace, &args.named.names)?;
-    selection.without_data.iter().for_each(|name| global.note(format_args!("{name}: skipped, as it has no data")));
+    let names = global.project_names(&workspace, &args.named.names)?;
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
-    let report = experiment::report::gather(&workspace, &selection.names, &conditions, &open::replaying(&workspace))?;
+    let report = experiment::report::gather(&workspace, &names, &conditions, &open::replaying(&workspace))?;
 
     // A trial's page must not take the place of the experiment's.
     let usual = global.config_path().with_file_name(if global.trial { "report-trial.html" } else { "report.html" });

@@ -6,7 +6,6 @@ use crate::error::{Error, Exit, Result};
 use crate::experiment::{self, evaluate, results};
 use crate::model::condition::{self, Condition};
 use crate::model::scorecard::Average;
-use crate::pipeline::open;
 use crate::report::{self, results::Reading};
 
 #[derive(clap::Args)]
@@ -33,14 +32,13 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Exit> {
-    let mut workspace = global.workspace_with(global.config_or_assumed()?)?;
+    let mut workspace = global.workspace_for_reading()?;
     args.scoring.apply(&mut workspace)?;
     workspace.scoring.average = Average::chosen(args.as_published);
     workspace.scoring.by = args.by.iter().map(|it| it.trim().to_lowercase()).collect();
-    let selection = open::projects(&workspace, &[args.named.names, args.projects].concat())?;
-    selection.without_data.iter().for_each(|name| global.note(format_args!("{name}: skipped, as it has no data")));
+    let projects = global.projects(&workspace, &[args.named.names, args.projects].concat())?;
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
-    let (projects, mut evaluations) = (open::for_reading(&workspace, &selection.names)?, Vec::new());
+    let mut evaluations = Vec::new();
     for project in projects.iter().filter(|it| args.conditions.is_empty() || !it.own(&conditions).is_empty()) {
         let mut evaluation = evaluate::measure(project, &experiment::cases(project)?, &project.own(&conditions))?;
         if !args.volumes.is_empty() {

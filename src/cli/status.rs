@@ -9,7 +9,7 @@ use crate::report::{self, document::Document};
 use crate::stage::Project;
 
 pub fn run(global: &Global, projects: &Projects) -> Result<Exit> {
-    let workspace = global.workspace_with(global.config_or_assumed()?)?;
+    let workspace = global.workspace_for_reading()?;
     let mut statuses = ByName::new();
     for name in workspace.config.chosen_projects(&projects.names)? {
         statuses.insert(name.clone(), status::of(&Project::open(&workspace, name, open::replaying(&workspace))?)?);

@@ -53,7 +53,7 @@ struct Exported<'a> {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let workspace = global.workspace_with(global.config_or_assumed()?)?;
+    let workspace = global.workspace_for_reading()?;
     let name = project_name(&workspace.config, args.project.as_ref())?;
     let project = Project::open(&workspace, name, open::replaying(&workspace))?;
     let condition = &args.snapshot.clone().map_or_else(|| most_learned(&workspace.config), Ok)?;

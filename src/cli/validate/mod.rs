@@ -1,23 +1,21 @@
 //! `relo validate`
 
+mod destination;
 mod keys;
 mod rate;
 
-use std::path::PathBuf;
-
-use serde::Serialize;
-
-use super::case_studies::{open_all, save, warn_of};
+use self::destination::Destination;
+use super::case_studies::save;
+use super::derive;
 use super::global::{Global, Projects};
-use super::{derive, output};
 use crate::config::BackendChoice;
-use crate::error::{Error, Exit, Result, counted};
-use crate::experiment::case_studies::{self, Judgments};
+use crate::error::{Exit, Result, counted};
+use crate::experiment::case_studies;
 use crate::experiment::validation::{self, Validation, setup};
 use crate::model::evaluation::ByName;
 use crate::model::validation::Audit;
 use crate::pipeline::{Goal, open};
-use crate::report::{self, document::Document};
+use crate::report;
 use crate::stage::{Asking, Project, Workspace};
 use crate::workspace::json;
 
@@ -57,12 +55,6 @@ pub enum Command {
     },
 }
 
-#[derive(clap::Args)]
-pub struct Destination {
-    /// With --json: write the JSON to this file, and print the tables
-    path: Option<PathBuf>,
-}
-
 pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     if let Command::Rate { model_rater: true } = command {
         return by_model(global).await;
@@ -70,8 +62,8 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     if let Command::Compare(destination) | Command::Audit { destination, .. } = &command {
         destination.check(global)?;
     }
-    let workspace = global.workspace_with(global.config_or_assumed()?)?;
-    let projects = open_all(global, &workspace, &[])?;
+    let workspace = global.workspace_for_reading()?;
+    let projects = global.projects(&workspace, &[])?;
     let outcome = match command {
         Command::Setup { target, seed } => {
             let options = setup::Options { target: target.map(|it| it as usize), seed, writes: !global.dry_run };
@@ -83,7 +75,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
         Command::Compare(destination) => compare(global, &workspace, &projects, &destination),
         Command::Audit { n, destination } => audit(global, &workspace, &projects, n, &destination),
     };
-    warn_of(global, &projects);
+    global.warn_of(&projects);
     outcome?;
     let samples = validation::manifest(&workspace)?.into_iter().flat_map(|manifest| manifest.samples);
     let absent = samples.filter(|sample| !projects.iter().any(|project| project.name == sample.project)).count();
@@ -122,8 +114,7 @@ fn audit(
     first: Option<u32>,
     destination: &Destination,
 ) -> Result<()> {
-    let pools = projects.iter().map(|project| Judgments::require(project, &project.config().conditions));
-    let (pools, manifest) = (pools.collect::<Result<Vec<_>>>()?, validation::manifest(workspace)?);
+    let (pools, manifest) = (validation::required_pools(projects)?, validation::manifest(workspace)?);
     let compared = manifest.map(|manifest| Validation::open(&manifest, &pools)?.compare(first.map(|it| it as usize)));
     let studies: ByName<_> =
         pools.iter().map(|it| (it.project.name.to_owned(), case_studies::same_line_audit(it))).collect();
@@ -160,58 +151,4 @@ async fn by_model(global: &Global) -> Result<Exit> {
         global.note("`relo validate compare` shows the agreement with these model-labelled verdicts");
     }
     Ok(exit)
-}
-
-impl Destination {
-    fn check(&self, global: &Global) -> Result<()> {
-        let Some(path) = self.path.as_ref().map(|path| global.path(path)) else { return Ok(()) };
-        if !global.json {
-            return Err(Error::in_file(&path, "a path goes with --json").hint("write `--json PATH`, or leave it out"));
-        }
-        if path.file_name().is_none() || path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(Error::in_file(&path, "it is not a plain file").hint("without a path, --json prints the JSON"));
-        }
-        Ok(())
-    }
-
-    fn deliver(&self, global: &Global, value: &impl Serialize, document: &Document) -> Result<()> {
-        let Some(path) = self.path.as_ref().map(|path| global.path(path)) else {
-            return global.result(value, || document.markdown());
-        };
-        if let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| !global.dry_run) {
-            case_studies::save(folder, &[(&name.to_string_lossy(), json::derived(value))])?;
-        }
-        output::print(&document.markdown())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::path::Path;
-
-    use super::*;
-    use crate::config::Config;
-    use crate::model::validation::Label;
-    use crate::workspace::{files::Files, text};
-
-    #[test]
-    fn there_is_an_agreement_to_show_once_a_verdict_is_rated() {
-        let (source, root) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir().unwrap());
-        let data = Files::new(source.join("data"));
-        for path in data.list("shelfmark").unwrap() {
-            text::write(&root.path().join(&path), &data.text(&path).unwrap().unwrap()).unwrap();
-        }
-        let config = Config::load(&source.join("reviewlore.yaml"), None).unwrap();
-        let workspace = open::workspace(config, Some(root.path().into()), false).unwrap();
-        let projects = [Project::open(&workspace, "shelfmark", open::replaying(&workspace)).unwrap()];
-        assert!(validation::agreement(&projects).unwrap().is_none());
-        setup::run(&workspace, &projects, &setup::Options { target: Some(2), seed: None, writes: true }).unwrap();
-        assert!(validation::agreement(&projects).unwrap().is_none());
-
-        let (manifest, pools) =
-            (validation::required_manifest(&workspace).unwrap(), validation::pools(&projects).unwrap());
-        Validation::open(&manifest, &pools).unwrap().folders[0].save_label(0, Label::NoMatch).unwrap();
-        let check = validation::agreement(&projects).unwrap().unwrap();
-        assert_eq!((check.rater.unwrap().progress.n_labeled, check.model_labelled.is_none()), (1, true));
-    }
 }

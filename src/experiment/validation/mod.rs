@@ -53,6 +53,11 @@ pub fn pools<'a>(projects: &'a [Project<'a>]) -> Result<Vec<Judgments<'a>>> {
     projects.iter().map(|project| Judgments::load(project, &project.config().conditions)).collect()
 }
 
+/// As [`pools`], for a command that has nothing to do without verdicts.
+pub fn required_pools<'a>(projects: &'a [Project<'a>]) -> Result<Vec<Judgments<'a>>> {
+    projects.iter().map(|project| Judgments::require(project, &project.config().conditions)).collect()
+}
+
 /// As a sample's keys begin.
 fn review_name(project: &Project, judged: &Judged) -> String {
     format!("{}/{}/{}", project.name, judged.condition.name(), judged.case.id)

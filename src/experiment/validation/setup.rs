@@ -30,8 +30,7 @@ pub struct Options {
 }
 
 pub fn run<'a>(workspace: &Workspace, projects: &'a [Project<'a>], options: &Options) -> Result<Setup> {
-    let pools = projects.iter().map(|project| Judgments::require(project, &project.config().conditions));
-    let (pools, old) = (pools.collect::<Result<Vec<_>>>()?, super::manifest(workspace)?);
+    let (pools, old) = (super::required_pools(projects)?, super::manifest(workspace)?);
     let mut manifest = old.clone().unwrap_or_else(|| blank(options.seed.unwrap_or(SEED)));
     let usual = if workspace.is_trial { TRIAL_TARGET } else { TARGET };
     let target = options.target.unwrap_or(old.as_ref().map_or(usual, |old| old.pooled_target));

@@ -31,6 +31,17 @@ fn it_says_how_much_is_rated() {
     ");
 }
 
+#[test]
+fn the_results_have_an_agreement_once_a_verdict_is_rated() {
+    let env = drawn();
+    let check = || env.ok("relo results --json").json()["judge_check"].clone();
+    assert_eq!(check(), json!(null));
+    rate(&env, "n");
+    assert_eq!((&check()["rater"]["n_labeled"], &check()["model_labelled"]), (&json!(1), &json!(null)));
+    env.remove(HOME);
+    assert_eq!(check(), json!(null));
+}
+
 /// One of five matches is drawn, and the only miss. So the match stands for five.
 #[test]
 fn the_weights_undo_the_sampling() {

@@ -1,16 +1,15 @@
 //! Checks adopted files against each other, as far as they allow, and says what they do not allow.
 
-use serde::Deserialize;
 use serde::Serialize;
 
 use super::costs::RawCall;
 use super::evaluate::Evaluation;
+use super::saved_context::SavedContext;
 use super::{Cases, judge, published, review};
 use crate::backend::reply::ClaudeResult;
 use crate::error::{Result, counted, shown};
 use crate::model::case::Case;
 use crate::model::condition::Condition;
-
 use crate::model::role::Role;
 use crate::model::verdict::{self, Judgment};
 use crate::stage::Project;
@@ -154,16 +153,7 @@ impl Audit<'_> {
     }
 
     fn context(&mut self, path: &str, case: &Case) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Context {
-            human_comments: Vec<Comment>,
-        }
-        #[derive(Deserialize)]
-        struct Comment {
-            body: String,
-        }
-        let Some(context) = self.project.files.json::<Context>(path)? else { return Ok(()) };
-        if !context.human_comments.iter().map(|it| &it.body).eq(case.references.iter().map(|it| &it.body)) {
+        if self.project.files.json::<SavedContext>(path)?.is_some_and(|context| !context.has_references_of(case)) {
             self.differs(path, "its human comments are not those of the labelled PR");
         }
         Ok(())

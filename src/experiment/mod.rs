@@ -27,6 +27,7 @@ mod rubric;
 mod rule;
 mod same_issue;
 mod sample;
+mod saved_context;
 pub mod scorecard;
 mod scores;
 mod settings;

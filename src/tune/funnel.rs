@@ -19,8 +19,8 @@ pub fn of(project: &Project) -> Result<Funnel> {
         test_prs: partition.test.len(),
         unused_prs: partition.unused,
         threads_without_revision: test_threads.filter(|thread| thread.head().is_none()).count(),
+        testable_prs: held_out.testable_prs(),
         revisions_left_out: held_out.left_out,
-        testable_prs: held_out.testable.chunk_by(|a, b| a.pr_number == b.pr_number).count(),
         testable_revisions: held_out.testable.len(),
         reference_comments: held_out.testable.iter().map(|revision| revision.thread_count).sum(),
     })

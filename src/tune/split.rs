@@ -31,7 +31,8 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
     }
     let prs = project.pull_requests(layout::LABELED, &project.run_first("label"))?;
     let mut partition = partition::of(project, prs, moves_pin)?;
-    let HeldOut { cutoff, testable, left_out } = held_out(project, &mut partition)?;
+    let held_out = held_out(project, &mut partition)?;
+    let HeldOut { cutoff, testable, left_out } = &held_out;
     let Partition { tuning, test, unused, ratio, new_pin } = &partition;
     for (count, why) in [
         (left_out.lost, "no longer in the repository"),
@@ -50,7 +51,7 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
     let list = |prs: &[PullRequest]| prs.iter().map(|pr| format!("{}\n", pr.number)).collect::<String>();
     output.text(layout::TUNING_LIST, list(tuning));
     output.text(layout::TEST_LIST, list(test));
-    output.json(layout::TESTABLE_REVISIONS, &testable);
+    output.json(layout::TESTABLE_REVISIONS, testable);
     let metadata = Metadata::new("split", project.name, Vec::new())
         .param("tuning_ratio", ratio)
         .param("trial", project.is_trial())
@@ -58,20 +59,26 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
         .output("test_count", test.len())
         .output("unused_count", unused)
         .output("testable_revisions", testable.len())
-        .output("testable_mrs", testable.chunk_by(|a, b| a.pr_number == b.pr_number).count())
+        .output("testable_mrs", held_out.testable_prs())
         .output("cutoff", cutoff.map(|cutoff| cutoff.to_string()))
         .output("revisions_left_out", left_out);
     project.finish(unit, output, &metadata);
     Ok(())
 }
 
-pub struct HeldOut {
+pub(super) struct HeldOut {
     cutoff: Option<Timestamp>,
     pub testable: Vec<TestableRevision>,
     pub left_out: LeftOut,
 }
 
-pub fn held_out(project: &Project, partition: &mut Partition) -> Result<HeldOut> {
+impl HeldOut {
+    pub fn testable_prs(&self) -> usize {
+        self.testable.chunk_by(|a, b| a.pr_number == b.pr_number).count()
+    }
+}
+
+pub(super) fn held_out(project: &Project, partition: &mut Partition) -> Result<HeldOut> {
     let cutoff = cut_at_last_merge(&mut partition.tuning);
     let threads = partition.tuning.iter().flat_map(|pr| &pr.review_threads);
     let last_tuning_comment = threads.flat_map(|thread| &thread.comments).filter_map(written).max();
@@ -134,7 +141,7 @@ fn revisions(
 }
 
 /// The numbers of the tuning PRs, checked to hold no test PR.
-pub fn tuning_numbers(project: &Project) -> Result<Vec<u64>> {
+pub(super) fn tuning_numbers(project: &Project) -> Result<Vec<u64>> {
     let (tuning, test) = (project.split_list(layout::TUNING_LIST)?, project.split_list(layout::TEST_LIST)?);
     let mut held_out =
         test.into_iter().chain(project.testable_revisions()?.into_iter().map(|revision| revision.pr_number));
@@ -147,7 +154,7 @@ pub fn tuning_numbers(project: &Project) -> Result<Vec<u64>> {
 }
 
 /// All that tuning may see, oldest first.
-pub fn tuning_prs(project: &Project) -> Result<Vec<PullRequest>> {
+pub(super) fn tuning_prs(project: &Project) -> Result<Vec<PullRequest>> {
     let mut prs =
         tuning_numbers(project)?.into_iter().map(|number| project.labeled(number)).collect::<Result<Vec<_>>>()?;
     prs.sort_by_key(PullRequest::merge_order);

@@ -21,7 +21,7 @@ pub struct Judged {
 pub struct Judgments<'a> {
     pub project: &'a Project<'a>,
     pub cases: Cases<'a>,
-    pub conditions: Vec<Condition>,
+    pub(super) conditions: Vec<Condition>,
     /// By condition, and then by case.
     pub all: Vec<Judged>,
     /// The slots of the reviews and judgments that failed or were never made.
@@ -58,15 +58,15 @@ impl<'a> Judgments<'a> {
         Ok(judgments)
     }
 
-    pub fn under(&self, condition: &Condition) -> impl Iterator<Item = &Judged> {
+    pub(super) fn under(&self, condition: &Condition) -> impl Iterator<Item = &Judged> {
         self.all.iter().filter(move |judged| judged.condition == *condition)
     }
 
-    pub fn find(&self, condition: &Condition, case: &CaseId) -> Option<&Judged> {
+    pub(super) fn find(&self, condition: &Condition, case: &CaseId) -> Option<&Judged> {
         self.under(condition).find(|judged| judged.case.id == *case)
     }
 
-    pub fn condition_names(&self) -> Vec<String> {
+    pub(super) fn condition_names(&self) -> Vec<String> {
         self.conditions.iter().map(|condition| condition.name().to_owned()).collect()
     }
 }

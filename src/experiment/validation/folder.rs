@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::experiment::case_studies::{Judged, Judgments};
+use crate::experiment::saved_context::SavedContext;
 use crate::git::Repository;
 use crate::model::case::Change;
 use crate::model::review::{AiComment, Review};
@@ -42,17 +42,6 @@ pub struct Folder<'a> {
     pub(super) path: PathBuf,
 }
 
-#[derive(Deserialize)]
-struct Context {
-    diff: Option<String>,
-    human_comments: Vec<Body>,
-}
-
-#[derive(Deserialize)]
-struct Body {
-    body: String,
-}
-
 impl<'a> Folder<'a> {
     pub(super) fn new(sample: &'a Sample, pool: &'a Judgments<'a>, judged: &'a Judged) -> Result<Self> {
         let path = super::home(pool.project.workspace).join(SAMPLES).join(sample.name());
@@ -74,10 +63,9 @@ impl<'a> Folder<'a> {
         let comments = |review: &Review| -> Vec<_> {
             review.comments().map(|(_, it)| (it.file_path.clone(), it.line_number, it.comment.clone())).collect()
         };
-        let references = self.judged.case.references.iter().map(|it| &it.body);
         Ok(self.read(layout::REVIEW)?.is_none_or(|copy| comments(&copy) == comments(&self.judged.review))
-            && (self.read::<Context>(layout::CONTEXT)?)
-                .is_none_or(|copy| copy.human_comments.iter().map(|it| &it.body).eq(references)))
+            && (self.read::<SavedContext>(layout::CONTEXT)?)
+                .is_none_or(|copy| copy.has_references_of(&self.judged.case)))
     }
 
     pub(super) fn change(&self) -> Result<Option<&Change>> {
@@ -87,7 +75,8 @@ impl<'a> Folder<'a> {
 
     /// `None` for adopted reviews that came with neither their diff nor a repository.
     pub fn diff(&self) -> Result<Option<String>> {
-        let copied = self.read::<Context>(layout::CONTEXT)?.and_then(|copy| copy.diff).filter(|diff| !diff.is_empty());
+        let copied =
+            self.read::<SavedContext>(layout::CONTEXT)?.and_then(|copy| copy.diff).filter(|diff| !diff.is_empty());
         let saved = if copied.is_some() { copied } else { self.pool.project.saved_diff(&self.judged.case.id)? };
         Ok(saved.or_else(|| Some(self.change().ok()??.diff.clone())))
     }

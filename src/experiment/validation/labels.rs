@@ -14,7 +14,7 @@ use crate::model::verdict::Finding;
 use crate::workspace::{json, layout, text};
 
 /// By the index of the reference comment. Unrated ones are absent.
-pub type Labels = BTreeMap<usize, Label>;
+pub(super) type Labels = BTreeMap<usize, Label>;
 
 #[derive(Deserialize)]
 struct Typed {

@@ -40,7 +40,7 @@ pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
             );
         }
     }
-    let metadata = project.metadata("rate", &Scope::of(Role::Rate), tally)?.param(RATER, rater(project)?);
+    let metadata = project.metadata("rate", scope, tally)?.param(RATER, rater(project)?);
     project.finish(unit, output, &metadata);
     Ok(())
 }

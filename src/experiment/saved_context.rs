@@ -1,0 +1,22 @@
+//! A stored `context.json`, as far as it is read back.
+
+use serde::Deserialize;
+
+use crate::model::case::Case;
+
+#[derive(Deserialize)]
+pub struct SavedContext {
+    pub diff: Option<String>,
+    human_comments: Vec<Comment>,
+}
+
+#[derive(Deserialize)]
+struct Comment {
+    body: String,
+}
+
+impl SavedContext {
+    pub fn has_references_of(&self, case: &Case) -> bool {
+        self.human_comments.iter().map(|it| &it.body).eq(case.references.iter().map(|it| &it.body))
+    }
+}

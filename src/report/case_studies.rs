@@ -4,6 +4,8 @@ use super::document::Document;
 use super::figures::share;
 use crate::model::case::place;
 use crate::model::case_studies::{Bucket, CommentKey, LostComments, RecallVsSimilarity, SameLineAudit, Thresholds};
+use crate::model::rules::one_line;
+use crate::prompt;
 
 /// How many comments of a bucket are quoted. The file has them all.
 const MOST_QUOTED: usize = 5;
@@ -52,7 +54,7 @@ pub fn lost_comments(document: &mut Document, study: &LostComments, a: &str, b: 
     }));
 }
 
-pub fn same_line(document: &mut Document, audit: &SameLineAudit) {
+pub(super) fn same_line(document: &mut Document, audit: &SameLineAudit) {
     let rows = audit
         .by_condition
         .iter()
@@ -75,6 +77,7 @@ fn entry<'a>(key: &CommentKey, note: &str, texts: impl IntoIterator<Item = (&'a 
 }
 
 fn abridged(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    line.char_indices().nth(MOST_CHARACTERS).map_or(line.clone(), |(end, _)| format!("{}...", &line[..end]))
+    let line = one_line(text);
+    let (start, is_cut) = prompt::cut(&line, MOST_CHARACTERS);
+    format!("{start}{}", if is_cut { "..." } else { "" })
 }

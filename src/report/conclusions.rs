@@ -15,7 +15,7 @@ pub fn sentence(comparison: &Comparison) -> String {
     format!("{condition} against {baseline}: {}. {}", evidence.conclusion, grounds(comparison))
 }
 
-pub fn grounds(comparison: &Comparison) -> String {
+pub(super) fn grounds(comparison: &Comparison) -> String {
     let evidence = &comparison.evidence;
     if evidence.n_comments == 0 {
         return "No comment was judged under both.".to_owned();
@@ -32,7 +32,7 @@ pub fn grounds(comparison: &Comparison) -> String {
 }
 
 /// `+3.7 points (95% interval -1.7 to +9.1; p 0.23281; 242 comments in 128 PRs)`
-pub fn difference(evidence: &Evidence) -> String {
+fn difference(evidence: &Evidence) -> String {
     format!(
         "{} points ({}95% interval {}; p {}; {} in {})",
         points(evidence.difference.value),
@@ -45,13 +45,13 @@ pub fn difference(evidence: &Evidence) -> String {
 }
 
 /// `could detect a drop of 8.2 points or more`
-pub fn reach(smallest_detectable: Option<f64>, what: &str) -> String {
+pub(super) fn reach(smallest_detectable: Option<f64>, what: &str) -> String {
     smallest_detectable.map_or(format!("is too small to detect any {what} reliably"), |size| {
         format!("could detect a {what} of {:.1} points or more", size * 100.0)
     })
 }
 
-pub fn section(document: &mut Document, results: &Results) {
+pub(super) fn section(document: &mut Document, results: &Results) {
     let all = results.scores().flat_map(|(project, scores)| scores.comparisons.values().map(move |it| (project, it)));
     let rows = all.map(|(project, comparison)| {
         let evidence = &comparison.evidence;
@@ -77,11 +77,11 @@ pub fn section(document: &mut Document, results: &Results) {
 }
 
 /// An interval, marked if it rests on few PRs.
-pub fn rough(interval: String, prs: usize) -> String {
+pub(super) fn rough(interval: String, prs: usize) -> String {
     if prs < ROUGH_BELOW && interval != UNDEFINED { format!("{interval} (rough)") } else { interval }
 }
 
-pub fn trials(document: &mut Document, results: &Results) {
+pub(super) fn trials(document: &mut Document, results: &Results) {
     let all = results.scores().flat_map(|(project, scores)| scores.trials.iter().map(move |it| (project, scores, it)));
     let rows = all.map(|(project, scores, (condition, trials))| {
         vec![

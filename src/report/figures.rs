@@ -7,6 +7,9 @@ use crate::model::evaluation::rate;
 pub const UNDEFINED: &str = "-";
 pub const UNKNOWN: &str = "unknown";
 
+/// In the order of a project's `threshold_calibration`.
+pub const TEXT_METRICS: [&str; 3] = ["ROUGE-L", "chrF++", "Dice"];
+
 /// `7/22 31.8%`
 pub fn share(part: usize, whole: usize) -> String {
     rate(part, whole).map_or(UNDEFINED.to_owned(), |rate| format!("{part}/{whole} {:>5.1}%", rate * 100.0))

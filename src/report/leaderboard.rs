@@ -47,7 +47,7 @@ pub fn f_name(scoring: &Scoring) -> String {
 }
 
 /// `53.8 (47 to 61)`
-pub fn rate(estimate: Estimate) -> String {
+fn rate(estimate: Estimate) -> String {
     let interval = estimate.interval.map(|_| format!(" ({})", percent_range(estimate.interval)));
     decimal(estimate.value.map(|rate| rate * 100.0), 1) + &interval.unwrap_or_default()
 }
@@ -93,7 +93,7 @@ fn ranking(document: &mut Document, board: &Leaderboard) {
 }
 
 /// Which ranks are really apart.
-pub fn sentence(board: &Leaderboard) -> String {
+fn sentence(board: &Leaderboard) -> String {
     let rough = if board.n_prs < ROUGH_BELOW { "rough " } else { "" };
     let basis =
         format!("Rates are in percent, with {rough}95% intervals from resampling the {}.", counted(board.n_prs, "PR"));

@@ -2,6 +2,7 @@
 
 use super::document::Document;
 use super::figures::{UNDEFINED, estimate};
+use super::markup::escaped;
 use crate::error::counted;
 use crate::model::localization::{Outcome, Results};
 
@@ -113,8 +114,4 @@ fn section(heading: &str, header: &[&str], rows: impl Iterator<Item = Vec<String
         return rows;
     }
     format!("<h2>{heading}</h2>\n<table>\n<tr><th>{}</th></tr>\n{rows}</table>\n", header.join("</th><th>"))
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

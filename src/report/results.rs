@@ -215,7 +215,7 @@ fn text_metrics(document: &mut Document, results: &Results) {
         rows,
     );
 
-    let calibrated = results.pooled.threshold_calibration.values().zip(["ROUGE-L", "chrF++", "Dice"]);
+    let calibrated = results.pooled.threshold_calibration.values().zip(figures::TEXT_METRICS);
     let rows = calibrated.filter_map(|(calibration, metric)| {
         let it = calibration.as_ref()?;
         let [threshold, kappa, auc] =

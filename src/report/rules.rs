@@ -8,7 +8,7 @@ use crate::model::rules::{Categorization, CategorySummary, Counts, top_ten};
 use crate::model::taxonomy::DIMENSIONS;
 
 /// How many rules each snapshot has, and of what kinds.
-pub fn counts(document: &mut Document, results: &Results) {
+pub(super) fn counts(document: &mut Document, results: &Results) {
     let all = || {
         results
             .projects
@@ -56,7 +56,7 @@ fn commonest(counts: &Counts) -> impl Iterator<Item = Vec<String>> {
 }
 
 /// Snapshots take the most recent PRs, so two that took equally many took the same ones.
-pub fn same_sources(rules: &ByName<RuleCount>) -> impl Iterator<Item = String> {
+pub(super) fn same_sources(rules: &ByName<RuleCount>) -> impl Iterator<Item = String> {
     rules.iter().enumerate().filter_map(|(at, (name, own))| {
         let prs = own.source_mr_count?;
         let (twin, _) = rules.iter().take(at).find(|(_, other)| other.source_mr_count == Some(prs))?;

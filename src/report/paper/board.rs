@@ -13,7 +13,7 @@ pub struct Board<'a> {
     pub project: &'a str,
     pub judge: &'a str,
     pub scores: &'a Leaderboard,
-    pub is_benchmark: bool,
+    is_benchmark: bool,
     pub n_judges: usize,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Board<'a> {
     }
 
     /// To the cases of these conditions.
-    pub fn cases(&self, conditions: &[&String]) -> Link {
+    fn cases(&self, conditions: &[&String]) -> Link {
         let link = Link::to(self.project, conditions);
         if self.n_judges > 1 { link.judge(self.judge) } else { link }
     }
@@ -63,7 +63,7 @@ impl<'a> Board<'a> {
     }
 
     /// Precision, recall and F-score.
-    pub(super) fn rates(&self, row: &leaderboard::Row) -> [Figure; 3] {
+    fn rates(&self, row: &leaderboard::Row) -> [Figure; 3] {
         let (link, tally) = (self.comments(&[&row.condition]), &row.tally);
         let rate = |it: Estimate| Figure::new(it, Unit::Percent, row.cases.min(self.scores.n_prs));
         [

@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b',').remove(b'@');
+
 /// What became of a comment or of a case.
 #[derive(Clone, Copy)]
 pub enum Show {
@@ -70,9 +74,7 @@ impl Link {
 
     /// A later value takes the place of an earlier one.
     fn with(&self, name: &str, value: &str) -> Self {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.,@".contains(&byte);
-        let encoded = |byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-        let pair = format!("{name}={}", value.bytes().map(encoded).collect::<String>());
+        let pair = format!("{name}={}", utf8_percent_encode(value, ENCODED));
         Self(self.0.iter().filter(|it| it.split('=').next() != Some(name)).cloned().chain([pair]).collect())
     }
 }

@@ -4,22 +4,22 @@ mod board;
 mod breakdowns;
 mod categories;
 mod differences;
-pub mod exhibit;
+pub(super) mod exhibit;
 mod formats;
 mod judges;
-pub mod link;
+pub(super) mod link;
 mod price;
 mod recall;
 mod scorecard;
 
-pub use self::board::Board;
+pub(super) use self::board::Board;
 use self::exhibit::Exhibit;
-pub use self::scorecard::Card;
+pub(super) use self::scorecard::Card;
 use super::plot::Medium;
 use crate::model::report::Report;
 
 /// In the order of the page. One that has no rows is left out.
-pub fn exhibits(report: &Report) -> impl Iterator<Item = Exhibit> {
+pub(super) fn exhibits(report: &Report) -> impl Iterator<Item = Exhibit> {
     let all = [
         differences::exhibit,
         recall::by_condition,

@@ -5,6 +5,7 @@ use super::link::{Link, Show};
 use super::recall;
 use crate::model::report::Report;
 use crate::model::results::POOLED;
+use crate::report::figures::TEXT_METRICS;
 use crate::report::plot::{Figure, Plot, Point, Scatter, Unit};
 
 pub fn of_recall(report: &Report) -> Exhibit {
@@ -53,7 +54,7 @@ pub fn of_recall(report: &Report) -> Exhibit {
 
 pub fn calibration(report: &Report) -> Exhibit {
     let scores = &report.results.pooled;
-    let metrics = scores.threshold_calibration.values().zip(["ROUGE-L", "chrF++", "Dice"]);
+    let metrics = scores.threshold_calibration.values().zip(TEXT_METRICS);
     let rows = metrics.filter_map(|(calibration, metric)| {
         let it = calibration.as_ref()?;
         Some(cells![

@@ -3,6 +3,7 @@
 
 use super::figure::{Figure, ROUGH_SIGN};
 use crate::model::estimate::ROUGH_BELOW;
+use crate::report::markup::escaped;
 
 pub const FONT_SIZE: f64 = 13.0;
 
@@ -170,12 +171,6 @@ impl Svg {
         let font = format!(r#"font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="{FONT_SIZE}""#);
         format!("<svg {own} viewBox=\"0 0 {width} {height}\" {font}>\n{first}{body}</svg>\n")
     }
-}
-
-/// XML has no way to write most control characters.
-fn escaped(text: &str) -> String {
-    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// About how wide Helvetica sets a text, erring on the wide side.

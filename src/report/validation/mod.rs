@@ -50,7 +50,7 @@ fn outdated(progress: Progress) -> String {
 }
 
 /// One rater's result in a sentence or two, with all that limits it.
-pub fn summary(agreement: &Agreement) -> String {
+pub(super) fn summary(agreement: &Agreement) -> String {
     let Progress { n_expected, n_labeled, .. } = agreement.progress;
     let (sampled, outdated) = (counted(n_expected, "sampled verdict"), outdated(agreement.progress));
     let Some(weighted) = agreement.weighted else {

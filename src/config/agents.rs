@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CLAUDE_CODE, RELAY};
+use super::{CLAUDE_CODE, RELAY, Settings};
 use crate::error::{Error, Result};
 use crate::model::spend::Tokens;
 
@@ -56,7 +56,7 @@ pub struct HttpSettings {
     pub api_key_env: Option<String>,
 }
 
-pub const BUILT_IN: [&str; 4] = [CLAUDE_CODE, "codex", "gemini", RELAY];
+const BUILT_IN: [&str; 4] = [CLAUDE_CODE, "codex", "gemini", RELAY];
 
 /// Each type of HTTP agent, with its URL and the variable that holds its key.
 const PRESETS: [(&str, &str, &str); 8] = [
@@ -73,6 +73,21 @@ const PRESETS: [(&str, &str, &str); 8] = [
 /// The agents that need no entry under `agents:`.
 pub fn ready_made() -> impl Iterator<Item = &'static str> {
     BUILT_IN.into_iter().chain(PRESETS.map(|(name, ..)| name))
+}
+
+/// An agent can be named in any letter case. Its name enters requests, so it gets one spelling.
+pub fn spell_as_defined(settings: &mut Settings) {
+    let Settings { agents, agent, roles, conditions, judges, projects, .. } = settings;
+    let mut names: Vec<&mut String> = roles.values_mut().chain([agent]).collect();
+    let own_lists = projects.values_mut().map(|it| (it.conditions.as_mut(), it.judges.as_mut()));
+    for (conditions, judges) in own_lists.chain([(Some(conditions), Some(judges))]) {
+        names.extend(conditions.into_iter().flatten().filter_map(|it| it.agent.as_mut()));
+        names.extend(judges.into_iter().flatten().filter_map(|it| it.agent.as_mut()));
+    }
+    for name in names.into_iter().filter(|name| !agents.contains_key(&**name)) {
+        let lower = name.trim().to_lowercase();
+        *name = agents.keys().find(|defined| defined.to_lowercase() == lower).cloned().unwrap_or(lower);
+    }
 }
 
 impl AgentSettings {

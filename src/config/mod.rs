@@ -104,13 +104,11 @@ impl Config {
         // A newer recipe may come with keys that this release does not know.
         check::recipe(content).map_err(|error| error.at(&place))?;
         let mut settings = yaml::parse(&place, content)?;
-        if !settings.agents.contains_key(&settings.agent) {
-            settings.agent = settings.agent.trim().to_lowercase();
-        }
         let own_lists = settings.projects.values_mut().filter_map(|project| project.conditions.as_mut());
         for conditions in own_lists.chain([&mut settings.conditions]) {
             *conditions = conditions.iter().flat_map(Condition::expanded).collect();
         }
+        agents::spell_as_defined(&mut settings);
         let config = Self {
             path: path.to_owned(),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),

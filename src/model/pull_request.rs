@@ -141,7 +141,6 @@ pub struct Closing {
     /// Where its last head left the target branch. `None` if that head is lost.
     pub base_sha: Option<Sha>,
     pub issues: Vec<Issue>,
-    /// Files of earlier releases have none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub course: Option<Course>,
 }

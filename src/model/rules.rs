@@ -62,12 +62,9 @@ impl RuleSet {
     pub fn from_markdown(list: &str) -> Result<Self, String> {
         let (mut rules, mut dimension) = (Vec::<Rule>::new(), None);
         for (line, at) in list.lines().map(str::trim).zip(1..).filter(|(line, _)| !matches!(*line, "" | "(none)")) {
-            let item = line.strip_prefix("- ");
-            match (
-                item.and_then(|item| taxonomy::dimension(item.trim_matches('*'))),
-                item.zip(dimension),
-                rules.last_mut(),
-            ) {
+            let item = ["- ", "* ", "+ "].iter().find_map(|bullet| line.strip_prefix(bullet));
+            let heading = item.or(line.strip_prefix('#')).map(|it| it.trim_matches(['*', '_', '#', ' ']));
+            match (heading.and_then(taxonomy::dimension), item.zip(dimension), rules.last_mut()) {
                 (Some(heading), ..) => dimension = Some(heading),
                 (None, Some((text, dimension)), _) => {
                     rules.push(Rule { dimension, text: text.to_owned(), source_prs: BTreeSet::new() })
@@ -207,6 +204,13 @@ mod tests {
             RuleSet::from_markdown(&rules.markdown().replace("Wrap ", "Wrap\n")).unwrap().markdown(),
             rules.markdown()
         );
+    }
+
+    #[test]
+    fn a_list_may_have_any_bullets_or_headings() {
+        let read = |list| RuleSet::from_markdown(list).unwrap().markdown();
+        let clean = "- **Code Defect**\n  - Close files.\n  - Check.\n- **Code Style**\n  - Wrap.";
+        assert_eq!(read("* __code defect__\n  * Close files.\n  + Check.\n\n## Code Style\n\n- Wrap."), clean);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::{rfc2822, strtime::BrokenDownTime};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -33,21 +34,40 @@ impl Moment {
 impl std::str::FromStr for Moment {
     type Err = String;
 
-    /// Reads ISO 8601. Without a zone, the time is in UTC.
+    /// Without a zone, the time is in UTC.
     fn from_str(text: &str) -> Result<Self, String> {
-        let trimmed = text.trim();
-        let utc = |civil: DateTime| TimeZone::UTC.to_timestamp(civil);
-        let span = trimmed.parse::<Timestamp>().map(|at| (at, at)).or_else(|_| {
-            let civil: DateTime = trimmed.parse()?;
-            let has_time = trimmed.contains(['T', 't', ' ']);
-            let end = if has_time { civil } else { civil.date().to_datetime(Time::MAX) };
-            Ok::<_, jiff::Error>((utc(civil)?, utc(end)?))
-        });
-        match span {
-            Ok((start, end)) => Ok(Self { text: text.to_owned(), start, end }),
-            Err(_) => Err(format!("`{text}` is not an ISO 8601 date such as 2026-03-31 or 2026-03-31T12:00:00Z")),
+        match iso_8601(text.trim()).or_else(|| otherwise_spelt(text.trim())) {
+            Some((start, end)) => Ok(Self { text: text.to_owned(), start, end }),
+            None => Err(format!("`{text}` is not an ISO 8601 date such as 2026-03-31 or 2026-03-31T12:00:00Z")),
         }
     }
+}
+
+fn iso_8601(text: &str) -> Option<(Timestamp, Timestamp)> {
+    let utc = |civil: DateTime| TimeZone::UTC.to_timestamp(civil).ok();
+    text.parse::<Timestamp>().ok().map(|at| (at, at)).or_else(|| {
+        let civil: DateTime = text.parse().ok()?;
+        let end = if text.contains(['T', 't', ' ']) { civil } else { civil.date().to_datetime(Time::MAX) };
+        Some((utc(civil)?, utc(end)?))
+    })
+}
+
+/// Only spellings in which the day cannot be taken for the month, and with the year in full.
+fn otherwise_spelt(text: &str) -> Option<(Timestamp, Timestamp)> {
+    const DATES: [&str; 9] =
+        ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y", "%d.%m.%Y"];
+    if let Ok(at) = rfc2822::DateTimeParser::new().parse_timestamp(text) {
+        return Some((at, at));
+    }
+    DATES.iter().find_map(|format| {
+        let (date, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
+        let (date, rest) = (date.to_date().ok().filter(|it| it.year() >= 1000)?, text.get(length..)?);
+        if rest.is_empty() {
+            return iso_8601(&date.to_string());
+        }
+        let time = rest.strip_prefix([' ', 'T', ','])?.trim_end_matches("UTC").trim_end_matches("GMT");
+        time.contains(':').then(|| iso_8601(&format!("{date}T{}", time.replace(' ', ""))))?
+    })
 }
 
 impl TryFrom<String> for Moment {
@@ -74,7 +94,16 @@ mod tests {
 
     #[test]
     fn spellings_of_one_instant_agree() {
-        for text in ["2026-03-31T12:00:00.000Z", "2026-03-31T14:00:00+02:00", "2026-03-31 12:00:00"] {
+        for text in [
+            "2026-03-31T12:00:00.000Z",
+            "2026-03-31T14:00:00+02:00",
+            "2026-03-31 12:00:00",
+            "2026-03-31 12:00:00 UTC",
+            "2026-03-31 14:00:00 +0200",
+            "2026/3/31 12:00",
+            "Tue, 31 Mar 2026 12:00:00 GMT",
+            "March 31, 2026, 12:00",
+        ] {
             assert_eq!(moment(text).instant(), moment("2026-03-31T12:00:00Z").instant(), "{text}");
             assert_eq!(moment(text).end(), moment(text).instant(), "{text}");
         }
@@ -82,13 +111,18 @@ mod tests {
 
     #[test]
     fn a_bare_date_covers_its_whole_day() {
-        let day = moment("2026-03-31");
-        assert!(day.end() >= moment("2026-03-31T23:59:59.9Z").instant());
-        assert!(day.end() < moment("2026-04-01").instant());
+        for day in ["2026-03-31", "2026/03/31", "31 March 2026", "31-MAR-2026", "Mar 31, 2026", "31.3.2026"].map(moment)
+        {
+            assert_eq!(day.instant(), moment("2026-03-31T00:00:00Z").instant(), "{day:?}");
+            assert!(day.end() >= moment("2026-03-31T23:59:59.9Z").instant());
+            assert!(day.end() < moment("2026-04-01").instant());
+        }
     }
 
     #[test]
     fn an_ambiguous_date_is_refused() {
-        assert!("01/02/2026".parse::<Moment>().unwrap_err().contains("ISO 8601"));
+        for text in ["01/02/2026", "01/02/03", "01-02-03", "1.2.26", "1 Feb 26", "2026/03/31 12:00 CST", "2026/02/30"] {
+            assert!(text.parse::<Moment>().unwrap_err().contains("ISO 8601"), "{text}");
+        }
     }
 }

@@ -43,9 +43,7 @@ impl Recording {
 }
 
 pub async fn run(global: &Global, workspace: &Workspace, projects: &Projects, goal: &Goal) -> Result<Exit> {
-    let selection = open::projects(workspace, &projects.names)?;
-    selection.without_data.iter().for_each(|name| global.note(format_args!("{name}: skipped, as it has no data")));
-    run_in(global, workspace, &selection.names, goal).await
+    run_in(global, workspace, &global.project_names(workspace, &projects.names)?, goal).await
 }
 
 pub async fn run_in(global: &Global, workspace: &Workspace, names: &[String], goal: &Goal) -> Result<Exit> {

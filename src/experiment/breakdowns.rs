@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::leaderboard::{counts, tally_of};
 use super::observations::ObservedCase;
+use super::report::BREAKDOWNS;
 use super::sample::Sample;
 use crate::cores;
 use crate::error::{Error, Result};
@@ -20,18 +21,20 @@ const OF_COMMENTS: [(&str, Facet); 2] = [
     ("severity", |it| it.severity.map(|severity| format!("{severity:?}"))),
     ("category", |it| Some(it.category.clone()).filter(|category| category != UNKNOWN)),
 ];
-const USUAL: [&str; 3] = ["repository", "language", "severity"];
 
 /// Each row comes with the place of its condition.
 pub fn of(sample: &Sample, rows: &[(usize, Row)], scoring: &Scoring) -> Result<ByName<ByName<ByName<Tally>>>> {
     let of_cases: BTreeSet<&str> = sample.cases().flat_map(|it| it.case.labels.keys().map(String::as_str)).collect();
-    let known: Vec<&str> =
-        USUAL.into_iter().chain(["category"]).chain(of_cases.into_iter().filter(|it| !USUAL.contains(it))).collect();
+    let known: Vec<&str> = BREAKDOWNS
+        .into_iter()
+        .chain(["category"])
+        .chain(of_cases.into_iter().filter(|it| !BREAKDOWNS.contains(it)))
+        .collect();
     if let Some(unknown) = scoring.by.iter().find(|it| *it != "label" && !known.contains(&it.as_str())) {
         return Err(Error::unknown("breakdown", unknown, known.iter().copied().chain(["label"])));
     }
     let is_wanted =
-        |facet: &&&str| scoring.by.iter().any(|it| it == **facet || it == "label" && !USUAL.contains(facet));
+        |facet: &&&str| scoring.by.iter().any(|it| it == **facet || it == "label" && !BREAKDOWNS.contains(facet));
     let mut all = ByName::new();
     for facet in known.iter().filter(is_wanted) {
         let of_comment = OF_COMMENTS.iter().find(|(name, _)| name == facet).map(|(_, value)| value);

@@ -33,5 +33,6 @@ mod scores;
 mod settings;
 pub mod status;
 pub mod validation;
+mod verdicts;
 
 pub use cases::{Cases, cases};

@@ -1,13 +1,13 @@
 //! chrF++ (Popović, 2017): an F-score over the character and word n-grams that two texts share.
 
-use super::ngrams::{Ngrams, Overlap};
+use super::ngrams::{self, LANES, Ngrams, Overlap};
 use super::trie::{Node, ROOT, Trie};
 
 const CHAR_ORDER: usize = 6;
 const WORD_ORDER: usize = 2;
 const BETA_SQUARED: f64 = 4.0;
 
-/// A reference text, ready for chrF++.
+/// Reference texts, ready for chrF++.
 #[derive(Debug, Clone)]
 pub(super) struct Chrf {
     vocabulary: Trie,
@@ -16,19 +16,19 @@ pub(super) struct Chrf {
 }
 
 impl Chrf {
-    pub(super) fn new(reference: &str) -> Self {
-        let chars = chars(reference);
-        let mut vocabulary = Trie::with_capacity(chars.len());
-        let words = words(reference, |word| vocabulary.add_word(word.chars()));
+    pub(super) fn new(references: &[&str]) -> Self {
+        let chars: Vec<_> = references.iter().map(|text| chars(text)).collect();
+        let mut vocabulary = Trie::with_capacity(chars.iter().map(Vec::len).sum());
+        let words: Vec<_> =
+            references.iter().map(|text| words(text, |word| vocabulary.add_word(word.chars()))).collect();
         Self { vocabulary, chars: Ngrams::new(&chars), words: Ngrams::new(&words) }
     }
 
-    pub(super) fn score(&self, candidate: &str) -> f64 {
-        // No word is empty, so `ROOT` can stand for every word that the reference lacks.
+    pub(super) fn scores(&self, candidate: &str) -> [f64; LANES] {
+        // No word is empty, so `ROOT` can stand for every word that the references lack.
         let words = words(candidate, |word| self.vocabulary.word(word.chars()).unwrap_or(ROOT));
-        let by_char = self.chars.overlaps(&chars(candidate));
-        let by_word = self.words.overlaps(&words);
-        f_score(by_char.into_iter().chain(by_word))
+        let (by_char, by_word) = (self.chars.overlaps(&chars(candidate)), self.words.overlaps(&words));
+        std::array::from_fn(|lane| f_score(by_char[lane].into_iter().chain(by_word[lane])))
     }
 }
 
@@ -55,9 +55,7 @@ fn is_space(c: char) -> bool {
 }
 
 fn chars(text: &str) -> Vec<u32> {
-    let mut chars = Vec::with_capacity(text.len());
-    chars.extend(text.chars().filter(|&c| !is_space(c)).map(u32::from));
-    chars
+    ngrams::symbols(text, is_space)
 }
 
 /// Numbers the words of `text`. One ASCII punctuation mark comes off each as a word of its own:
@@ -122,7 +120,7 @@ mod tests {
         #[test]
         fn overlaps_agree_with_crossing_off(reference in "[abé]{0,40}", candidate in "[abcé]{0,40}") {
             let (reference, candidate) = (chars(&reference), chars(&candidate));
-            let overlaps = Ngrams::<CHAR_ORDER>::new(&reference).overlaps(&candidate);
+            let overlaps = Ngrams::<CHAR_ORDER>::new(&[candidate.clone(), reference.clone()]).overlaps(&candidate)[1];
             for (order, overlap) in (1..).zip(overlaps) {
                 let mut left: Vec<_> = reference.windows(order).collect();
                 for ngram in candidate.windows(order) {

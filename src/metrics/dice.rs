@@ -1,33 +1,32 @@
 //! The Sørensen-Dice coefficient over the character bigrams of two texts.
 
-use super::ngrams::Ngrams;
+use super::ngrams::{self, LANES, Ngrams};
 
-/// A reference text, ready for Dice.
+/// Reference texts, ready for Dice.
 #[derive(Debug, Clone)]
 pub(super) struct Dice {
-    chars: Vec<u32>,
+    chars: Vec<Vec<u32>>,
     bigrams: Ngrams<2>,
 }
 
 impl Dice {
-    pub(super) fn new(reference: &str) -> Self {
-        let chars = chars(reference);
+    pub(super) fn new(references: &[&str]) -> Self {
+        let chars: Vec<_> = references.iter().map(|text| chars(text)).collect();
         Self { bigrams: Ngrams::new(&chars), chars }
     }
 
-    pub(super) fn score(&self, candidate: &str) -> f64 {
+    pub(super) fn scores(&self, candidate: &str) -> [f64; LANES] {
         let candidate = chars(candidate);
-        match self.bigrams.overlaps(&candidate) {
+        let overlaps = self.bigrams.overlaps(&candidate);
+        std::array::from_fn(|lane| match overlaps[lane] {
             [_, it] if it.shared > 0 => (2 * it.shared) as f64 / (it.reference + it.candidate) as f64,
-            _ => f64::from(!candidate.is_empty() && candidate == self.chars),
-        }
+            _ => f64::from(!candidate.is_empty() && self.chars.get(lane) == Some(&candidate)),
+        })
     }
 }
 
 fn chars(text: &str) -> Vec<u32> {
-    let mut chars = Vec::with_capacity(text.len());
-    chars.extend(text.to_lowercase().chars().filter(|c| !c.is_whitespace()).map(u32::from));
-    chars
+    ngrams::symbols(&text.to_lowercase(), char::is_whitespace)
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
-//! Scores candidate texts against one reference text, which is prepared only once.
+//! Scores candidate texts against reference texts, which are prepared only once.
 
 use std::sync::OnceLock;
 
 use super::chrf::Chrf;
 use super::dice::Dice;
+use super::ngrams::LANES;
 use super::rouge::RougeL;
 
 /// The ROUGE-L F1 score of `candidate` against `reference`, from 0 to 1.
@@ -27,7 +28,24 @@ pub fn chrf(reference: &str, candidate: &str) -> f64 {
 /// The Sørensen-Dice similarity of two texts, from 0 to 1: the share of their character bigrams that they have in
 /// common, ignoring case and whitespace. A blank text scores 0.
 pub fn dice(reference: &str, candidate: &str) -> f64 {
-    Reference::new(reference).dice(candidate)
+    Dice::new(&[reference]).scores(candidate)[0]
+}
+
+/// For each reference, its best ROUGE-L, chrF++ and Dice score among the candidates of each group. A candidate is read
+/// once for several references.
+pub(crate) fn best_scores(references: &[&str], groups: &[Vec<&str>]) -> Vec<Vec<[f64; 3]>> {
+    let mut best = vec![vec![[0.0_f64; 3]; groups.len()]; references.len()];
+    for (references, best) in references.chunks(LANES).zip(best.chunks_mut(LANES)) {
+        let (rouge_l, chrf, dice) = (RougeL::new(references), Chrf::new(references), Dice::new(references));
+        for (group, candidates) in groups.iter().enumerate() {
+            for scores in candidates.iter().map(|it| [rouge_l.scores(it), chrf.scores(it), dice.scores(it)]) {
+                for (lane, best) in best.iter_mut().enumerate() {
+                    best[group] = std::array::from_fn(|metric| best[group][metric].max(scores[metric][lane]));
+                }
+            }
+        }
+    }
+    best
 }
 
 /// A text to score many candidates against. Each metric prepares it on first use.
@@ -36,27 +54,21 @@ pub(crate) struct Reference {
     text: String,
     rouge_l: OnceLock<RougeL>,
     chrf: OnceLock<Chrf>,
-    dice: OnceLock<Dice>,
 }
 
 impl Reference {
     pub(crate) fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), rouge_l: OnceLock::new(), chrf: OnceLock::new(), dice: OnceLock::new() }
+        Self { text: text.to_owned(), rouge_l: OnceLock::new(), chrf: OnceLock::new() }
     }
 
     /// See [`rouge_l`].
     pub(crate) fn rouge_l(&self, candidate: &str) -> f64 {
-        self.rouge_l.get_or_init(|| RougeL::new(&self.text)).score(candidate)
-    }
-
-    /// See [`dice`].
-    pub(crate) fn dice(&self, candidate: &str) -> f64 {
-        self.dice.get_or_init(|| Dice::new(&self.text)).score(candidate)
+        self.rouge_l.get_or_init(|| RougeL::new(&[&self.text])).scores(candidate)[0]
     }
 
     /// See [`chrf`].
     pub(crate) fn chrf(&self, candidate: &str) -> f64 {
-        self.chrf.get_or_init(|| Chrf::new(&self.text)).score(candidate)
+        self.chrf.get_or_init(|| Chrf::new(&[&self.text])).scores(candidate)[0]
     }
 }
 
@@ -80,6 +92,17 @@ mod tests {
                 prop_assert_eq!(scores, [rouge_l(&text, candidate), chrf(&text, candidate)]);
                 prop_assert!(scores.iter().all(|score| (0.0..=1.0).contains(score)));
             }
+        }
+
+        #[test]
+        fn references_score_together_as_they_do_alone(references in [TEXT; 6], candidates in [TEXT; 2]) {
+            let (references, [one, other]) = (references.each_ref().map(String::as_str), candidates.each_ref());
+            let together = best_scores(&references, &[vec![one, other], vec![], vec![other]]);
+            let alone = references.map(|it| {
+                let [one, other] = [one, other].map(|text| [rouge_l, chrf, dice].map(|metric| metric(it, text)));
+                vec![std::array::from_fn(|at| one[at].max(other[at])), [0.0; 3], other]
+            });
+            prop_assert_eq!(together, alone);
         }
 
         #[test]

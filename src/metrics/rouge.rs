@@ -1,35 +1,40 @@
 //! ROUGE-L (Lin, 2004): an F-score over the longest common subsequence of two texts' stemmed tokens.
 
+use super::ngrams::LANES;
 use super::porter;
 use super::trie::{Node, ROOT, Trie};
 
 /// Tokens up to this long are not stemmed.
 const SHORT_TOKEN: usize = 3;
 
-/// A reference text, ready for ROUGE-L.
+/// Reference texts, ready for ROUGE-L.
 #[derive(Debug, Clone)]
 pub(super) struct RougeL {
     vocabulary: Trie,
-    tokens: Vec<Node>,
+    tokens: Vec<Vec<Node>>,
 }
 
 impl RougeL {
-    pub(super) fn new(reference: &str) -> Self {
+    pub(super) fn new(references: &[&str]) -> Self {
         // Neither lower-casing nor stemming yields more ASCII letters than the text has bytes.
-        let mut vocabulary = Trie::with_capacity(reference.len());
-        let tokens = tokens(reference, |token| vocabulary.add_word(token.iter().copied()));
-        Self { vocabulary, tokens }
+        let mut vocabulary = Trie::with_capacity(references.iter().map(|text| text.len()).sum());
+        let tokens = references.iter().map(|text| tokens(text, |token| vocabulary.add_word(token.iter().copied())));
+        Self { tokens: tokens.collect(), vocabulary }
     }
 
-    pub(super) fn score(&self, candidate: &str) -> f64 {
-        // No token is empty, so `ROOT` can stand for every token that the reference lacks.
+    pub(super) fn scores(&self, candidate: &str) -> [f64; LANES] {
+        // No token is empty, so `ROOT` can stand for every token that the references lack.
         let candidate = tokens(candidate, |token| self.vocabulary.word(token.iter().copied()).unwrap_or(ROOT));
-        let common = lcs_length(&self.tokens, &candidate, self.vocabulary.node_count());
+        std::array::from_fn(|lane| self.tokens.get(lane).map_or(0.0, |reference| self.score(reference, &candidate)))
+    }
+
+    fn score(&self, reference: &[Node], candidate: &[Node]) -> f64 {
+        let common = lcs_length(reference, candidate, self.vocabulary.node_count());
         if common == 0 {
             return 0.0;
         }
         let precision = common as f64 / candidate.len() as f64;
-        let recall = common as f64 / self.tokens.len() as f64;
+        let recall = common as f64 / reference.len() as f64;
         2.0 * precision * recall / (precision + recall)
     }
 }

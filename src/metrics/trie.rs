@@ -1,5 +1,7 @@
 //! Numbers sequences of symbols, so that words and n-grams can be compared and counted as integers.
 
+use std::hint::select_unpredictable;
+
 /// Names one sequence in a [`Trie`]. Nodes are numbered from 0 without gaps.
 pub(super) type Node = u32;
 
@@ -11,6 +13,7 @@ pub(super) const ROOT: Node = 0;
 pub(super) struct Trie {
     /// For each node, the parent and symbol that lead to it.
     edges: Vec<u64>,
+    node_count: usize,
     /// Nodes by the hash of their edge. `ROOT` is nobody's child, so it marks a free slot.
     slots: Vec<Node>,
 }
@@ -18,35 +21,36 @@ pub(super) struct Trie {
 impl Trie {
     /// A trie for at most `capacity` nodes besides the root. It never grows.
     pub(super) fn with_capacity(capacity: usize) -> Self {
-        let mut edges = Vec::with_capacity(capacity + 1);
-        edges.push(0);
         // A sparse table makes collisions, and the mispredicted branches they cost, rare.
         let slots = vec![ROOT; (4 * capacity).next_power_of_two()];
-        Self { edges, slots }
+        Self { edges: vec![0; capacity + 1], node_count: 1, slots }
     }
 
     /// One more than the highest node.
     pub(super) fn node_count(&self) -> usize {
-        self.edges.len()
+        self.node_count
     }
 
     /// The node for `parent` followed by `symbol`, added if it is new.
     #[inline]
     pub(super) fn add_child(&mut self, parent: Node, symbol: u32) -> Node {
         let edge = edge(parent, symbol);
-        let slot = self.slot(edge);
-        if self.slots[slot] == ROOT {
-            self.slots[slot] = self.edges.len() as Node;
-            self.edges.push(edge);
-        }
-        self.slots[slot]
+        let (slot, found) = self.slot(edge);
+        let node = select_unpredictable(found == ROOT, self.node_count as Node, found);
+        (self.slots[slot], self.edges[node as usize]) = (node, edge);
+        self.node_count += usize::from(found == ROOT);
+        node
     }
 
     /// The node for `parent` followed by `symbol`, if it was added.
     #[inline]
     pub(super) fn child(&self, parent: Node, symbol: u32) -> Option<Node> {
-        let node = self.slots[self.slot(edge(parent, symbol))];
-        (node != ROOT).then_some(node)
+        Some(self.child_or_root(parent, symbol)).filter(|node| *node != ROOT)
+    }
+
+    #[inline]
+    pub(super) fn child_or_root(&self, parent: Node, symbol: u32) -> Node {
+        self.slot(edge(parent, symbol)).1
     }
 
     /// The node for `word`, added if it is new.
@@ -59,17 +63,21 @@ impl Trie {
         word.into_iter().try_fold(ROOT, |node, letter| self.child(node, letter.into()))
     }
 
-    /// The slot that holds `edge`, or else the free one where it belongs.
+    /// The slot that holds `edge`, or else the free one where it belongs, with its node.
     #[inline]
-    fn slot(&self, edge: u64) -> usize {
+    fn slot(&self, edge: u64) -> (usize, Node) {
         // Fibonacci hashing: the top bits of a product with 2^64 over the golden ratio.
         let size = self.slots.len();
-        let hash = edge.wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let mut slot = hash.rotate_left(size.trailing_zeros()) as usize & (size - 1);
-        while self.slots[slot] != ROOT && self.edges[self.slots[slot] as usize] != edge {
-            slot = (slot + 1) & (size - 1);
+        let mut slot = edge.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(size.trailing_zeros()) as usize;
+        loop {
+            slot &= size - 1;
+            let node = self.slots[slot];
+            // One branch for both, since only a collision is rare.
+            if (self.edges[node as usize] ^ edge).min(node.into()) == 0 {
+                return (slot, node);
+            }
+            slot += 1;
         }
-        slot
     }
 }
 

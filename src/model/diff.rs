@@ -1,6 +1,7 @@
 //! Reads a unified diff: which files it touches, and which line of the new file each line is.
 
 use std::collections::BTreeSet;
+use std::fmt::Write;
 use std::ops::Range;
 
 struct Line<'a> {
@@ -29,7 +30,7 @@ const EXCERPT_MARGIN: usize = 4;
 
 impl<'a> Diff<'a> {
     pub fn parse(diff: &'a str) -> Self {
-        let mut parsed = Self { lines: Vec::new(), files: Vec::new() };
+        let mut parsed = Self { lines: Vec::with_capacity(diff.len() / 32), files: Vec::new() };
         // A removed line may itself start with `-- `, so only the counts tell where a hunk ends.
         let (mut old_left, mut new_left, mut next) = (0_u64, 0_u64, 0_u64);
         for text in diff.lines() {
@@ -79,7 +80,7 @@ impl<'a> Diff<'a> {
 
     /// The diff with each line's number in the new file before it.
     pub fn numbered(&self) -> String {
-        self.lines.iter().map(Line::numbered).collect::<Vec<_>>().join("\n")
+        numbered(&self.lines)
     }
 
     /// The numbered lines around one line of a new file, if the diff shows it.
@@ -87,20 +88,23 @@ impl<'a> Diff<'a> {
         let is_in_path = |line: &Line| line.file.is_some_and(|file| self.files[file] == path);
         let at = self.lines.iter().position(|line| line.number == Some(number) && is_in_path(line))?;
         let before = self.lines[..at].iter().rev().take(EXCERPT_MARGIN).take_while(|line| is_in_path(line)).count();
-        let shown =
-            self.lines[at - before..].iter().take(before + 1 + EXCERPT_MARGIN).take_while(|line| is_in_path(line));
-        Some(shown.map(Line::numbered).collect::<Vec<_>>().join("\n"))
+        let after = self.lines[at + 1..].iter().take(EXCERPT_MARGIN).take_while(|line| is_in_path(line)).count();
+        Some(numbered(&self.lines[at - before..=at + after]))
     }
 }
 
-impl Line<'_> {
-    fn numbered(&self) -> String {
-        match (self.number, self.file) {
-            (Some(number), _) => format!("{number:>4} {}", self.text),
-            (None, Some(_)) => format!("     {}", self.text),
-            (None, None) => self.text.to_owned(),
+fn numbered(lines: &[Line]) -> String {
+    let mut text = String::with_capacity(lines.iter().map(|line| line.text.len() + 8).sum());
+    for line in lines {
+        match (line.number, line.file) {
+            (Some(number), _) => write!(text, "{number:>4} ").expect("a string takes any text"),
+            (None, Some(_)) => text += "     ",
+            (None, None) => {}
         }
+        text.extend([line.text, "\n"]);
     }
+    text.pop();
+    text
 }
 
 /// The lines of the new file that a hunk's header names.

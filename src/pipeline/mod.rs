@@ -9,6 +9,7 @@ pub mod miss;
 pub mod open;
 pub mod plan;
 mod stages;
+mod tidy;
 pub mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,9 +17,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use goal::Goal;
 use serde::Serialize;
 
-use crate::envelope::Key;
-
 use crate::cores;
+use crate::envelope::Key;
 use crate::error::{Error, Result};
 use crate::experiment::evaluate::Evaluation;
 use crate::experiment::results;
@@ -95,6 +95,7 @@ fn replay(project: &Project, goal: &Goal) -> Result<Option<Evaluation>, Halt> {
     let runtime = runtime.map_err(|error| Error::input(format!("cannot start: {error}")))?;
     let outcome = runtime.block_on(stages::derive(project, goal));
     project.files.forget_unchanged();
+    project.revisions.forget();
     outcome
 }
 
@@ -170,8 +171,11 @@ impl Derivation<'_> {
 
     /// Writes the units that are complete, and returns how many files changed.
     pub fn write(&self) -> Result<usize> {
-        text::sweep(&self.workspace.root);
         let changes = self.projects.iter().map(|project| project.files.changes()).collect::<Result<Vec<_>>>()?;
+        // A run that was killed while it wrote has left something to change.
+        if changes.iter().any(|changes| !changes.is_empty()) {
+            text::sweep(&self.workspace.root);
+        }
         for project in &self.projects {
             project.log().pin.iter().try_for_each(|pin| pin.store(&project.files.path(layout::PIN)))?;
         }

@@ -1,6 +1,8 @@
 //! A PR's revisions: from its collected file, or else from the subject repository.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard};
 
 use serde::Deserialize;
 
@@ -10,6 +12,25 @@ use crate::git::Repository;
 use crate::model::case::TestableRevision;
 use crate::model::pull_request::{PullRequest, Revision, Sha};
 use crate::workspace::layout;
+
+/// By PR, the revisions of the collected files that have been read, so that none is read twice.
+#[derive(Default)]
+pub struct Revisions(Mutex<BTreeMap<u64, Option<Vec<Revision>>>>);
+
+impl Revisions {
+    fn known(&self) -> MutexGuard<'_, BTreeMap<u64, Option<Vec<Revision>>>> {
+        self.0.lock().expect("no holder of the lock panics")
+    }
+
+    pub(super) fn note(&self, pr: &PullRequest) {
+        let revisions = pr.revisions.clone();
+        self.known().insert(pr.number, revisions);
+    }
+
+    pub fn forget(&self) {
+        self.known().clear();
+    }
+}
 
 /// Opens the repository only for a PR whose file does not hold its revisions.
 pub struct History<'a> {
@@ -36,10 +57,13 @@ impl<'a> History<'a> {
     }
 
     /// The revisions in the PR's collected file, if it has them.
-    pub fn stored(&self, number: u64) -> Result<Option<Vec<Revision>>> {
+    fn stored(&self, number: u64) -> Result<Option<Vec<Revision>>> {
         #[derive(Deserialize)]
         struct Collected {
             revisions: Option<Vec<Revision>>,
+        }
+        if let Some(known) = self.project.revisions.known().get(&number) {
+            return Ok(known.clone());
         }
         let collected = self.project.inputs.json::<Collected>(&layout::pull_request(layout::COLLECTED, number))?;
         Ok(collected.and_then(|collected| collected.revisions))

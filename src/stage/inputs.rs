@@ -11,6 +11,7 @@ use crate::model::metadata::Metadata;
 use crate::model::pull_request::PullRequest;
 use crate::model::rules::RuleSet;
 use crate::workspace::layout::{self, Unit};
+use crate::workspace::text;
 
 pub enum Snapshot {
     Learned(RuleSet),
@@ -32,6 +33,9 @@ impl Project<'_> {
             return Err(Error::in_file(&files.path(folder), "it holds no pr_<number>.json").hint(hint));
         }
         prs.sort_by_key(|pr| pr.number);
+        if folder == layout::COLLECTED {
+            prs.iter().for_each(|pr| self.revisions.note(pr));
+        }
         Ok(prs)
     }
 
@@ -46,6 +50,7 @@ impl Project<'_> {
     /// The PR numbers in `tuning.txt` or `test.txt`.
     pub fn split_list(&self, path: &str) -> Result<Vec<u64>> {
         let list = self.files.text(path)?.ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
+        let list = text::normalized(&list);
         let lines = list.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
         let bad = |line, at| Error::in_file(&self.files.path(path), format!("line {at}: `{line}` is not a PR number"));
         lines.map(|(line, at)| line.parse().map_err(|_| bad(line, at))).collect()

@@ -101,6 +101,7 @@ pub struct Project<'a> {
     pub inputs: Files,
     /// As they were when the run began.
     pub takes: Takes,
+    pub revisions: history::Revisions,
 
     /// Its own view of the config.
     config: Config,
@@ -145,7 +146,8 @@ impl<'a> Project<'a> {
         let takes = Takes::load(files.path(layout::TAKES))?;
 
         let (config, imports) = (workspace.config_of(name), imports::Imports::default());
-        Ok(Self { name, workspace, files, inputs, takes, config, imports, asking, log: Mutex::default() })
+        let (revisions, log) = Default::default();
+        Ok(Self { name, workspace, files, inputs, takes, revisions, config, imports, asking, log })
     }
 
     pub fn config(&self) -> &Config {

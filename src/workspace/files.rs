@@ -105,16 +105,22 @@ impl Files {
 
     /// Every file at or below `path` on disk.
     pub(super) fn stored(&self, path: &str) -> Result<BTreeSet<String>> {
-        let (mut found, mut waiting) = (BTreeSet::new(), vec![path.to_owned()]);
-        while let Some(next) = waiting.pop() {
-            let full = self.path(&next);
-            let kind = full.symlink_metadata().map(|it| it.file_type());
-            let is_link = kind.as_ref().is_ok_and(FileType::is_symlink);
-            if kind.is_ok_and(|kind| kind.is_file()) || is_link && full.is_file() {
-                found.insert(next);
-            } else if next == path || !is_link {
-                waiting.extend(text::names_in(&full)?.into_iter().map(|name| format!("{next}/{name}")));
+        if self.path(path).is_file() {
+            return Ok([path.to_owned()].into());
+        }
+        let below = cores::try_map(&text::entries_in(&self.path(path))?, |it| self.stored_below(path, it))?;
+        Ok(below.into_iter().flatten().collect())
+    }
+
+    /// A link to a folder is not followed.
+    fn stored_below(&self, folder: &str, (name, kind): &(String, FileType)) -> Result<Vec<String>> {
+        let (path, mut found) = (format!("{folder}/{name}"), Vec::new());
+        if kind.is_dir() {
+            for entry in text::entries_in(&self.path(&path))? {
+                found.extend(self.stored_below(&path, &entry)?);
             }
+        } else if kind.is_file() || kind.is_symlink() && self.path(&path).is_file() {
+            found.push(path);
         }
         Ok(found)
     }

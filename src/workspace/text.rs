@@ -1,5 +1,6 @@
 //! The one way that text is read from disk and written to it.
 
+use std::fs::FileType;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::{fs, io};
@@ -79,20 +80,37 @@ pub fn sweep(folder: &Path) {
 
 /// The names in a folder, sorted, without what editors and file managers leave behind.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
-    names_where(folder, |name| !name.starts_with('.') && !is_backup(name))
+    names_where(folder, is_content)
 }
 
 pub fn names_where(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    Ok(entries_where(folder, is_wanted)?.into_iter().map(|(name, _)| name).collect())
+}
+
+/// As [`names_in`], each with its kind.
+pub(super) fn entries_in(folder: &Path) -> Result<Vec<(String, FileType)>> {
+    entries_where(folder, is_content)
+}
+
+fn entries_where(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, FileType)>> {
     let entries = match fs::read_dir(folder) {
         Ok(entries) => entries,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(Vec::new()),
         Err(error) => return Err(Error::in_file(folder, error)),
     };
-    let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-    let mut names = names.collect::<io::Result<Vec<_>>>().map_err(|error| Error::in_file(folder, error))?;
-    names.retain(|name| is_wanted(name));
-    names.sort();
-    Ok(names)
+    let wanted = |entry: io::Result<fs::DirEntry>| {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        is_wanted(&name).then(|| Ok((name, entry.file_type()?))).transpose()
+    };
+    let found: io::Result<Vec<_>> = entries.map(wanted).filter_map(Result::transpose).collect();
+    let mut found = found.map_err(|error| Error::in_file(folder, error))?;
+    found.sort_by(|a, b| a.0.cmp(&b.0));
+    Ok(found)
+}
+
+fn is_content(name: &str) -> bool {
+    !name.starts_with('.') && !is_backup(name)
 }
 
 pub fn is_backup(name: &str) -> bool {

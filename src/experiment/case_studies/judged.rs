@@ -1,7 +1,7 @@
 //! A project's reviews with their verdicts, each checked against the other.
 
 use crate::error::{Error, Result, counted};
-use crate::experiment::{self, Cases, observations};
+use crate::experiment::{self, Cases, verdicts};
 use crate::model::case::{Case, CaseId};
 use crate::model::condition::Condition;
 use crate::model::review::Review;
@@ -33,7 +33,7 @@ impl<'a> Judgments<'a> {
         let (cases, mut all, mut failures) = (experiment::cases(project)?, Vec::new(), Vec::new());
         for condition in conditions {
             for case in &cases.all {
-                if let Some((review, judgment)) = observations::judged(project, condition, case, &[], &mut failures)? {
+                if let Some((review, judgment)) = verdicts::stored(project, condition, case, &[], &mut failures)? {
                     let (condition, case) = (condition.clone(), case.clone());
                     all.push(Judged { condition, case, review, verdicts: judgment.verdicts });
                 }

@@ -31,10 +31,12 @@ mod output;
 mod pin;
 #[cfg(unix)]
 mod program;
+mod readme;
 mod recording;
 mod report;
 mod results;
 mod sample;
+mod saved;
 #[cfg(unix)]
 mod scheduling;
 mod score;

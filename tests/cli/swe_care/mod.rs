@@ -42,7 +42,7 @@ fn prediction(id: &str, defects: &[(&str, u32, &str)]) -> Value {
 }
 
 /// A folder `run` with the instances, a model that finds much, and one that finds little and skips an instance.
-fn run_folder() -> Env {
+pub fn run_folder() -> Env {
     let env = Env::empty();
     env.write("run/code_review_task_instances.jsonl", INSTANCES);
     let mut keen = [

@@ -1,0 +1,85 @@
+//! The commands in the README's table, run as they stand there. Only the placeholders are filled in.
+#![cfg(all(unix, has_git))]
+
+use serde_json::json;
+
+use crate::env::Env;
+use crate::forge::mock::{Mock, Platform, REPO, TOKEN};
+use crate::program::universal_answer;
+
+/// Each row's purpose, with its commands.
+fn rows() -> Vec<(&'static str, Vec<&'static str>)> {
+    let lines = include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("| ")?.split_once(" | "));
+    let commands = |cell: &'static str| cell.split('`').filter(|it| it.starts_with("relo ")).collect::<Vec<_>>();
+    lines.map(|(purpose, cell)| (purpose, commands(cell))).filter(|(_, commands)| !commands.is_empty()).collect()
+}
+
+/// A `claude` that finds every flaw.
+fn with_claude(env: Env) -> Env {
+    let result = json!({"type": "result", "is_error": false, "result": universal_answer(), "total_cost_usd": 0.25});
+    env.install("claude", &format!("{result}\n"), 0, "");
+    env
+}
+
+/// Where a row's commands are typed, and what stands for its placeholder.
+fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>) {
+    match purpose {
+        "check a paper's numbers" => {
+            let env = Env::recorded();
+            env.ok("relo export artifact ARTIFACT -y");
+            env.remove("data");
+            (env, None)
+        }
+        "see why a comment counted as caught" => {
+            let env = Env::recorded();
+            let listed = env.ok("relo envelopes list --role judge").stdout;
+            (env, Some(("KEY", listed[..8].to_owned())))
+        }
+        "run the experiment again, live" => (with_claude(Env::recorded()), None),
+        "measure your own reviewer" => (Env::with_command(""), None),
+        "learn and measure your project's rules" => {
+            let (mut env, address) = (with_claude(forge.bare_env()), format!("{}/{REPO}", forge.url));
+            env.write("gitconfig", format!("[url {:?}]\ninsteadOf = {address}.git\n", forge.clone_url()));
+            env.set("GIT_CONFIG_GLOBAL", env.path("gitconfig").to_str().unwrap());
+            env.set("TOKEN_127_0_0_1", TOKEN);
+            (env, Some(("owner/repo", format!("{address} --platform github"))))
+        }
+        "ask whether the reviewer got better" => {
+            let env = Env::recorded();
+            env.commit_all();
+            env.write(".git/refs/remotes/origin/main", env.read(".git/refs/heads/main"));
+            (env, None)
+        }
+        "rank review tools on a golden set" => {
+            let env = Env::copy_of(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/report"), &["golden"]);
+            // That judge has a judgment that failed.
+            env.remove("golden/results/strict");
+            (env, Some(("DIR", "golden".to_owned())))
+        }
+        "score SWE-CARE predictions, with no key" => (crate::swe_care::run_folder(), Some(("DIR", "run".to_owned()))),
+        "assert recall in CI" => {
+            let env = Env::recorded();
+            env.configure("expect: {demo: {generic: 1/2}}");
+            (env, None)
+        }
+        _ => panic!("the README has a row that is not tested: {purpose}"),
+    }
+}
+
+#[test]
+fn each_row_s_commands_succeed() {
+    let (rows, forge) = (rows(), Mock::plain(Platform::GitHub, 1..=5));
+    assert_eq!(rows.len(), 9, "{rows:?}");
+    for (purpose, commands) in rows {
+        let (env, placeholder) = setting(purpose, &forge);
+        for line in commands {
+            let line = placeholder.iter().fold(line.to_owned(), |line, (name, value)| line.replace(name, value));
+            // A live run asks before it spends, and here is no terminal to answer on.
+            env.ok(&if line.contains("--backend") { line + " -y" } else { line });
+            if env.path("reviewlore.yaml").exists() && !env.read("reviewlore.yaml").contains("rate_limit_delay") {
+                let config = env.read("reviewlore.yaml").replace("collection:", "collection:\n  rate_limit_delay: 0");
+                env.write("reviewlore.yaml", config);
+            }
+        }
+    }
+}

@@ -41,3 +41,12 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
         Command::RewardSamples(args) => reward_samples::run(global, &args),
     }
 }
+
+fn wrote(global: &Global) -> &'static str {
+    if global.dry_run { "Would write" } else { "Wrote" }
+}
+
+/// The hint for PRs that were collected without their issues and commits.
+fn collect_again(global: &Global, name: &str) -> String {
+    format!("set `collection.linked_issues: true`, and run `{}`", global.command(&format!("collect {name} --force")))
+}

@@ -51,7 +51,7 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
         "platform": address.platform,
         "repo": address.repo,
         "url": address.url,
-    "token_env": address.url.as_deref().map(token_variable),
+        "token_env": address.url.as_deref().map(token_variable),
         "clone_url": address.clone_url.as_deref().map(scalar),
         "subject_repo": clone,
         "agent": choices.agent,

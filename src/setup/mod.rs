@@ -1,10 +1,10 @@
-//! New workspaces: an empty one for a repository, the sample, and the package for a paper. And imports into one.
+//! New workspaces: an empty one for a repository, the sample, and the package for a paper. And imports and exports.
 
 pub mod address;
 pub mod artifact;
 pub mod import;
 pub mod init;
-mod subjects;
+pub mod rules;
 pub mod swe_care;
 
 use crate::workspace::layout;

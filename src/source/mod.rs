@@ -7,6 +7,5 @@ pub mod localization;
 pub mod records;
 pub mod reviews;
 pub mod rule_files;
-mod sheet;
 pub mod swe_bench;
 pub mod swe_care;

@@ -40,7 +40,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     global.result(&artifact, || {
         format!(
             "{} {}: {}, {}, {:.1} MB. It verifies.\nRun digest: {}\nA reader checks it with: {}\n",
-            if global.dry_run { "Would write" } else { "Wrote" },
+            super::wrote(global),
             shown(&target),
             counted(artifact.files, "file"),
             counted(artifact.envelopes, "recorded answer"),

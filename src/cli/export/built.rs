@@ -65,7 +65,7 @@ pub async fn run(
     }
     let summary = json!({"funnel": dataset.funnel, "classified": classifications.len(), "failed_fields": unlabelled});
     global.result(&summary, || {
-        let verb = if global.dry_run { "Would write" } else { "Wrote" };
+        let verb = super::wrote(global);
         let instances = counted(dataset.instances.len(), "instance");
         let classifications = counted(classifications.len(), "classification");
         let end = format!("{verb} {instances} and {classifications} to {}.", shown(folder));

@@ -1,5 +1,6 @@
 //! What `export swe-care` and `export reward-samples` share: a dataset from a project's collected PRs.
 
+use super::collect_again;
 use crate::cli::global::Global;
 use crate::error::{Error, Result, counted};
 use crate::git::Repository;
@@ -20,10 +21,6 @@ pub fn pull_requests(global: &Global, project: &Project) -> Result<Vec<PullReque
             .hint(collect_again(global, name)));
     }
     Ok(prs)
-}
-
-fn collect_again(global: &Global, name: &str) -> String {
-    format!("set `collection.linked_issues: true`, and run `{}`", global.command(&format!("collect {name} --force")))
 }
 
 /// Warns of what it had to leave out. It is an error if that is everything.

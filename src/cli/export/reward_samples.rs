@@ -48,7 +48,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     }
     let classified = dataset.classifications().len();
     global.result(&json!({"prs": prs.len(), "classified": classified, "samples": samples.len()}), || {
-        let verb = if global.dry_run { "Would write" } else { "Wrote" };
+        let verb = super::wrote(global);
         let why = if samples.is_empty() { " No commit has both positive and negative comments." } else { "" };
         let (samples, prs) = (counted(samples.len(), "sample"), counted(classified, "PR"));
         format!("{verb} {samples} from {prs} to {}.{why}\n", shown(&file))

@@ -27,9 +27,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project = Project::open(&workspace, name, open::replaying(&workspace))?;
     let prs = project.pull_requests(layout::COLLECTED, &project.run_first("collect"))?;
     if prs.iter().all(|pr| pr.closing.is_none()) {
-        let collect = global.command(&format!("collect {name} --force"));
         return Err(Error::input(format!("the PRs of {name} were collected without their issues"))
-            .hint(format!("set `collection.linked_issues: true`, and run `{collect}`")));
+            .hint(super::collect_again(global, name)));
     }
     let clone = workspace.config.subject_repo(name).ok_or_else(|| {
         Error::input(format!("{name} has no `subject_repo`")).hint("set it to the clone that `collect` filled")
@@ -40,7 +39,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         swe_bench::write(&file, &found.tasks)?;
     }
     global.result(&found.funnel, || {
-        let verb = if global.dry_run { "Would write" } else { "Wrote" };
+        let verb = super::wrote(global);
         let end = match found.tasks.len() {
             0 => "No PR makes a task, so nothing was written.".to_owned(),
             count => format!("{verb} {} to {}. Next: relo check-tasks", counted(count, "candidate"), shown(&file)),

@@ -62,7 +62,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     global.result(&json!({ "files": written }), || {
         let lines: String =
             files.iter().map(|it| format!("- {}: {}\n", it.path, counted(it.records, "record"))).collect();
-        format!("{} in {}:\n{lines}", if global.dry_run { "Would write" } else { "Wrote" }, shown(&folder))
+        format!("{} in {}:\n{lines}", super::wrote(global), shown(&folder))
     })?;
     Ok(if is_whole { Exit::Done } else { Exit::Incomplete })
 }

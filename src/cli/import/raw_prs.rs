@@ -1,6 +1,6 @@
 //! `relo import swe-care` of raw PRs.
 
-use super::swe_care::warn;
+use super::warn_left_out;
 use crate::cli::global::Global;
 use crate::error::{Exit, Result, counted};
 use crate::setup::import::raw_prs::{Summary, raw_prs};
@@ -10,16 +10,13 @@ use crate::source::swe_care::read::Found;
 /// `repo` is the project's, if it is a repository's history already.
 pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> Result<Exit> {
     let raw = RawPrs::read(&found.raw_prs, &found.classifications, repo)?;
-    let root = |config| Ok(global.workspace_with(config)?.root);
-    let (import, summary) = raw_prs(raw, &global.config_path(), project, global.force, root)?;
+    let (import, summary) = raw_prs(raw, &super::destination(global, project))?;
     let summary = Summary { skipped_files: [found.benchmark_files, found.skipped_files].concat(), ..summary };
-    if !global.dry_run {
-        import.apply()?;
-    }
-    warn(global, &summary.duplicates, "record", "whose PR came before");
-    warn(global, &summary.unknown_prs, "classification", "without a raw PR");
-    warn(global, &Vec::from_iter(summary.other_repos.clone()), "repo", "other than the project's");
-    warn(global, &summary.skipped_files, "file", "without raw PRs");
+    let verb = super::apply(global, &import)?;
+    warn_left_out(global, &summary.duplicates, "record", "whose PR came before");
+    warn_left_out(global, &summary.unknown_prs, "classification", "without a raw PR");
+    warn_left_out(global, &Vec::from_iter(summary.other_repos.clone()), "repo", "other than the project's");
+    warn_left_out(global, &summary.skipped_files, "file", "without raw PRs");
     summary.cut_short.iter().for_each(|what| global.warn(what));
     if let Some(first) = summary.without_patches.first() {
         global.warn(format_args!(
@@ -29,7 +26,6 @@ pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> 
         ));
     }
     global.result(&summary, || {
-        let verb = if global.dry_run { "Would import into" } else { "Imported into" };
         let (commits, threads) = (counted(summary.commits, "commit"), counted(summary.threads, "thread"));
         let (prs, next) =
             (counted(summary.prs, "PR"), format!("export swe-care DIR --project {project} --backend live"));

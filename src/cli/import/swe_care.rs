@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::warn_left_out;
 use crate::cli::global::Global;
 use crate::error::{Error, Exit, Result, counted};
 use crate::setup::import::swe_care::{Summary, instances_and_predictions};
 use crate::source::dataset;
 use crate::source::dataset::hub::{Hub, Split};
 use crate::source::swe_care::read::Found;
-
-/// A warning names so many, and `--json` lists all.
-const NAMED: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,20 +43,17 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         global.warn("raw PRs need a project of their own: name their file, and another --project");
     }
     found.skipped_files.append(&mut found.history_files);
-    let root = |config| Ok(global.workspace_with(config)?.root);
-    let (import, summary) = instances_and_predictions(found, &global.config_path(), &args.project, global.force, root)?;
-    if !global.dry_run {
-        import.apply()?;
-    }
-    warn(global, &summary.duplicates, "record", "whose id came before");
-    warn(global, &summary.unknown_instances, "prediction", "for an unknown instance");
-    warn(global, &summary.without_text, "prediction", "whose text is null");
-    warn(global, &summary.skipped_files, "file", "of another kind");
+    let (import, summary) = instances_and_predictions(found, &super::destination(global, &args.project))?;
+    let verb = super::apply(global, &import)?;
+    warn_left_out(global, &summary.duplicates, "record", "whose id came before");
+    warn_left_out(global, &summary.unknown_instances, "prediction", "for an unknown instance");
+    warn_left_out(global, &summary.without_text, "prediction", "whose text is null");
+    warn_left_out(global, &summary.skipped_files, "file", "of another kind");
     for (name, predicted) in summary.conditions.iter().filter(|(_, it)| it.ignored_blocks > 0) {
         let blocks = counted(predicted.ignored_blocks, "<defect> block");
         global.warn(format_args!("{name}: passed over {blocks} without `file_path:` or `suggestion:`"));
     }
-    global.result(&summary, || text(global, &args.project, &summary))?;
+    global.result(&summary, || format!("{verb} {}", text(global, &args.project, &summary)))?;
     Ok(Exit::Done)
 }
 
@@ -79,14 +74,6 @@ async fn read(global: &Global, args: &Args) -> Result<Found> {
     Found::of_instances(records)
 }
 
-pub(super) fn warn(global: &Global, places: &[String], noun: &str, why: &str) {
-    if !places.is_empty() {
-        let named: String = places.iter().take(NAMED).map(|place| format!("\n  {place}")).collect();
-        let more = if places.len() > NAMED { "\n  --json lists them all" } else { "" };
-        global.warn(format_args!("left out {} {why}:{named}{more}", counted(places.len(), noun)));
-    }
-}
-
 fn text(global: &Global, project: &str, summary: &Summary) -> String {
     let instances = (summary.instances > 0).then(|| {
         let references = counted(summary.reference_comments, "reference comment");
@@ -101,5 +88,5 @@ fn text(global: &Global, project: &str, summary: &Summary) -> String {
         true => format!("import predictions the same way, or give {project} `conditions:` in the config"),
         false => global.command(&format!("run {project}")),
     };
-    format!("{} {project}:\n{lines}Next: {next}\n", if global.dry_run { "Would import into" } else { "Imported into" })
+    format!("{project}:\n{lines}Next: {next}\n")
 }

@@ -2,21 +2,21 @@
 
 mod config;
 mod copy;
+mod data;
+mod subjects;
 
 use std::path::Path;
 
 use serde::Serialize;
 
-use super::subjects;
 use crate::config::{Config, FILE_NAME};
-use crate::error::{Error, Exit, Result, shown};
+use crate::error::{Error, Exit, Result};
 use crate::experiment;
 use crate::model::metadata::Metadata;
-use crate::model::role::Scope;
 use crate::pipeline::open;
 use crate::pipeline::verify::{self, Verification};
 use crate::report;
-use crate::stage::{Project, Workspace};
+use crate::stage::Workspace;
 use crate::workspace::files::Files;
 use crate::workspace::{layout, text};
 
@@ -77,7 +77,7 @@ pub async fn write(workspace: &Workspace, names: &[String], target: &Path, is_ke
     let folder = &scratch.path().join("artifact");
 
     let mut artifact = Artifact { projects: names.to_vec(), ..Artifact::default() };
-    let with_repository = data(workspace, names, folder, &mut artifact)?;
+    let with_repository = data::pack(workspace, names, folder, &mut artifact)?;
     artifact.warnings.extend(config::write(workspace, names, &with_repository, folder)?);
     let own_agent = workspace.config.own_agent_name.as_deref();
     let mut packed = open::workspace(Config::load(&folder.join(FILE_NAME), own_agent)?, None, false)?;
@@ -111,72 +111,6 @@ fn passed(verification: Verification, what: &str) -> Result<Verification> {
         )
         .hint("`relo verify` shows every difference")),
     }
-}
-
-/// Copies the projects and their answers, and returns the projects that come with a repository.
-fn data(workspace: &Workspace, names: &[String], folder: &Path, artifact: &mut Artifact) -> Result<Vec<String>> {
-    let (root, mut with_repository) = (folder.join(DATA), Vec::new());
-    for name in names {
-        copy::all(&workspace.root.join(name), &root.join(name))?;
-        let (project, copied) =
-            (Project::open(workspace, name, open::replaying(workspace))?, Files::new(root.join(name)));
-        if project.is_benchmark()
-            && !subjects::has_context_files(&project)
-            && subjects::imported_trees(&project)?.is_empty()
-        {
-            continue;
-        }
-        let Some(path) = workspace.config.subject_repo(name).filter(|path| path.exists()) else {
-            artifact
-                .warnings
-                .push(format!("{name} has no subject repository here, so a live run of the artifact will need one"));
-            continue;
-        };
-        subjects::settle_revisions(&project, &copied)?;
-        if subjects::cut(&project, &copied, &path, &folder.join(layout::SUBJECT_REPOS).join(name))? {
-            with_repository.push(name.clone());
-        }
-        if subjects::needs_history(&project) {
-            artifact.warnings.push(format!(
-                "{name} has a `code` context, so its repository's history is included, with its authors"
-            ));
-        }
-    }
-    // Identical requests share an envelope, whose slot names just one project.
-    let mut used = std::collections::BTreeSet::new();
-    for name in names {
-        let files = Files::new(workspace.root.join(name));
-        for path in files.list("")?.iter().filter(|path| path.ends_with("metadata.json")) {
-            let ledger =
-                files.json::<Metadata>(path.trim_start_matches('/'))?.and_then(|it| it.ledger).unwrap_or_default();
-            used.extend(ledger.into_iter().filter_map(|charge| charge.envelope));
-        }
-    }
-    for entry in workspace.store().entries()?.0 {
-        let slot = entry.load()?.notes.slot;
-        if used.contains(entry.key.as_str())
-            || Scope::of_slot(&slot).is_some_and(|(project, _)| names.iter().any(|name| name == project))
-        {
-            copy::all(
-                &entry.path,
-                &root.join(entry.path.strip_prefix(&workspace.root).expect("the store lies in the data root")),
-            )?;
-            artifact.envelopes += 1;
-        }
-    }
-    // These speak of every project, so they go only with all of them.
-    let is_whole = names.len() == open::projects(workspace, &[])?.names.len();
-    for shared in
-        [layout::VALIDATION, layout::UNRECORDED_COSTS].into_iter().filter(|it| workspace.root.join(it).exists())
-    {
-        match is_whole {
-            true => copy::all(&workspace.root.join(shared), &root.join(shared))?,
-            false => artifact
-                .warnings
-                .push(format!("{} is left out, as it covers other projects too", shown(&workspace.root.join(shared)))),
-        }
-    }
-    Ok(with_repository)
 }
 
 fn pages(packed: &Workspace, names: &[String], verification: &Verification, folder: &Path) -> Result<()> {

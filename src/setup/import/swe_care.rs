@@ -1,13 +1,12 @@
 //! Brings SWE-CARE's task instances into a project as cases, and its predictions as reviews.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Import, merged};
-use crate::config::Config;
+use super::{Destination, Import, merged};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::evaluation::ByName;
@@ -16,7 +15,6 @@ use crate::model::review::Review;
 use crate::source::swe_care::Prediction;
 use crate::source::swe_care::read::{Found, Predictions};
 use crate::stage;
-use crate::workspace::files::Files;
 use crate::workspace::layout;
 
 #[derive(Default, Serialize)]
@@ -41,17 +39,10 @@ pub struct Predicted {
     pub missing_instances: usize,
 }
 
-/// `root` gives the data root of a config.
-pub fn instances_and_predictions(
-    mut found: Found,
-    config_path: &Path,
-    project: &str,
-    is_forced: bool,
-    root: impl Fn(Config) -> Result<PathBuf>,
-) -> Result<(Import, Summary)> {
-    let (_, config) = Import::new(config_path, project, &[], &[], is_forced)?;
+pub fn instances_and_predictions(mut found: Found, to: &Destination) -> Result<(Import, Summary)> {
+    let (project, (_, config)) = (to.project, Import::listing(to, &[], &[])?);
     let settings = config.projects[project].clone();
-    let files = Files::new(root(config)?.join(project));
+    let files = to.files(config)?;
     if !settings.is_benchmark() || !files.list(layout::IMPORTED_CASES)?.is_empty() {
         let what = if settings.is_benchmark() { "a golden set" } else { "a repository's history" };
         return Err(Error::input(format!("project {project} is {what}")).hint("give the instances a name of their own"));
@@ -74,18 +65,13 @@ pub fn instances_and_predictions(
         });
     }
     found.predictions.retain(|_, predictions| !predictions.all.is_empty());
-    if let Some(first) = summary
-        .unknown_instances
-        .iter()
-        .chain(&summary.without_text)
-        .next()
-        .filter(|_| found.instances.is_empty() && found.predictions.is_empty())
-    {
+    let left_out = summary.unknown_instances.iter().chain(&summary.without_text).next();
+    if let Some(first) = left_out.filter(|_| found.instances.is_empty() && found.predictions.is_empty()) {
         return Err(Error::input(format!("no prediction has a review of an instance of {project}: {first}"))
             .hint("import the instances first, or name a folder that holds both"));
     }
     let names: Vec<String> = found.predictions.keys().cloned().collect();
-    let (mut import, _) = Import::new(config_path, project, &names, judges.as_slice(), is_forced)?;
+    let (mut import, _) = Import::listing(to, &names, judges.as_slice())?;
     for (id, (instance, references)) in found.instances {
         let stored = StoredInstance { format: FORMAT, instance };
         import.file(files.path(&layout::imported_instance(&id)), &stored, Some("another version of this instance"))?;

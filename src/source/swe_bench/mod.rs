@@ -11,6 +11,7 @@ pub use candidates::candidates;
 
 pub use super::dataset::write;
 use crate::error::{Error, Result};
+use crate::model::condition::check_folder_name;
 use crate::model::task::{Task, flat_name};
 
 /// Each task's id and repository is fit to name a file.
@@ -22,9 +23,7 @@ pub fn read(path: &Path) -> Result<Vec<Task>> {
     let mut ids = HashSet::new();
     for Task { instance_id, repo, .. } in &tasks {
         for (field, value, name) in [("instance_id", instance_id, instance_id), ("repo", repo, &flat_name(repo))] {
-            if !name.starts_with(char::is_alphanumeric)
-                || name.contains(|c: char| !c.is_alphanumeric() && !"._-".contains(c))
-            {
+            if check_folder_name(field, name).is_err() {
                 return Err(Error::in_file(path, format!("`{value}` cannot be the `{field}` of a task"))
                     .hint("write them as owner__name-12 and owner/name"));
             }

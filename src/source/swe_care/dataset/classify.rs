@@ -11,9 +11,9 @@ use crate::model::pull_request::Sha;
 
 #[derive(Debug, Serialize)]
 pub struct Classification {
-    pub repo_owner: String,
-    pub repo_name: String,
-    pub pr_number: u64,
+    repo_owner: String,
+    repo_name: String,
+    pr_number: u64,
     pub url: String,
     pub commits: Vec<ScoredCommit>,
 }
@@ -22,8 +22,8 @@ pub struct Classification {
 pub struct ScoredCommit {
     pub commit_sha: Sha,
     pub labeled_review_comments: Vec<Labelled>,
-    pub total_score: f64,
-    pub rule_results: IndexMap<&'static str, Value>,
+    total_score: f64,
+    rule_results: IndexMap<&'static str, Value>,
     pub patch: String,
 }
 

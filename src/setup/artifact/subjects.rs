@@ -15,8 +15,26 @@ use crate::stage::{self, Project};
 use crate::workspace::files::Files;
 use crate::workspace::{json, layout, text};
 
+/// `copy` is the project's files in the artifact. Returns whether a repository was written to `into`.
+pub fn pack(project: &Project, copy: &Files, into: &Path, warnings: &mut Vec<String>) -> Result<bool> {
+    if project.is_benchmark() && !has_context_files(project) && imported_trees(project)?.is_empty() {
+        return Ok(false);
+    }
+    let name = project.name;
+    let Some(subject) = project.workspace.config.subject_repo(name).filter(|path| path.exists()) else {
+        warnings.push(format!("{name} has no subject repository here, so a live run of the artifact will need one"));
+        return Ok(false);
+    };
+    if needs_history(project) {
+        let warning = "has a `code` context, so its repository's history is included, with its authors";
+        warnings.push(format!("{name} {warning}"));
+    }
+    settle_revisions(project, copy)?;
+    cut(project, copy, &subject, into)
+}
+
 /// Stores in the copied PR files all that replay would read from git.
-pub fn settle_revisions(project: &Project, copy: &Files) -> Result<()> {
+fn settle_revisions(project: &Project, copy: &Files) -> Result<()> {
     if project.is_benchmark() {
         return Ok(());
     }
@@ -60,16 +78,16 @@ struct Kept {
 }
 
 /// Whether a condition ranks files by the repository's history, which then has to travel with it.
-pub fn needs_history(project: &Project) -> bool {
+fn needs_history(project: &Project) -> bool {
     project.config().conditions.iter().any(|it| matches!(it.context.source, Source::Code(_)))
 }
 
-pub fn has_context_files(project: &Project) -> bool {
+fn has_context_files(project: &Project) -> bool {
     project.config().conditions.iter().any(|it| it.context.has_files())
 }
 
 /// Cuts `subject`, or each clone in it. Returns whether there was anything to keep.
-pub fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<bool> {
+fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<bool> {
     let trees = match project.is_benchmark() {
         true => imported_trees(project)?,
         false => test_trees(project, copy, &Repository::open(subject)?)?,
@@ -99,7 +117,7 @@ pub fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Resu
     Ok(!clones.is_empty())
 }
 
-pub fn imported_trees(project: &Project) -> Result<Vec<(String, Sha)>> {
+fn imported_trees(project: &Project) -> Result<Vec<(String, Sha)>> {
     Ok(stage::imported_cases(&project.inputs)?
         .into_iter()
         .filter_map(|it| Some((it.id.as_str().replace('.', "_"), it.change?.tree?)))

@@ -1,0 +1,67 @@
+//! What an artifact takes from the data root and the subject repositories.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{Artifact, DATA, copy, subjects};
+use crate::error::{Result, shown};
+use crate::model::metadata::Metadata;
+use crate::model::role::Scope;
+use crate::pipeline::open;
+use crate::stage::{Project, Workspace};
+use crate::workspace::files::Files;
+use crate::workspace::layout;
+
+/// Copies the projects and their answers, and returns the projects that come with a repository.
+pub fn pack(workspace: &Workspace, names: &[String], folder: &Path, artifact: &mut Artifact) -> Result<Vec<String>> {
+    let (root, mut with_repository) = (folder.join(DATA), Vec::new());
+    for name in names {
+        copy::all(&workspace.root.join(name), &root.join(name))?;
+        let project = Project::open(workspace, name, open::replaying(workspace))?;
+        let into = folder.join(layout::SUBJECT_REPOS).join(name);
+        if subjects::pack(&project, &Files::new(root.join(name)), &into, &mut artifact.warnings)? {
+            with_repository.push(name.clone());
+        }
+    }
+    artifact.envelopes = envelopes(workspace, names, &root)?;
+    // These speak of every project, so they go only with all of them.
+    let is_whole = names.len() == open::projects(workspace, &[])?.names.len();
+    for shared in
+        [layout::VALIDATION, layout::UNRECORDED_COSTS].into_iter().filter(|it| workspace.root.join(it).exists())
+    {
+        match is_whole {
+            true => copy::all(&workspace.root.join(shared), &root.join(shared))?,
+            false => artifact
+                .warnings
+                .push(format!("{} is left out, as it covers other projects too", shown(&workspace.root.join(shared)))),
+        }
+    }
+    Ok(with_repository)
+}
+
+/// Copies those of these projects, and returns their number.
+fn envelopes(workspace: &Workspace, names: &[String], root: &Path) -> Result<usize> {
+    // Identical requests share an envelope, whose slot names just one project.
+    let (mut used, mut count) = (BTreeSet::new(), 0);
+    for name in names {
+        let files = Files::new(workspace.root.join(name));
+        for path in files.list("")?.iter().filter(|path| path.ends_with("metadata.json")) {
+            let ledger =
+                files.json::<Metadata>(path.trim_start_matches('/'))?.and_then(|it| it.ledger).unwrap_or_default();
+            used.extend(ledger.into_iter().filter_map(|charge| charge.envelope));
+        }
+    }
+    for entry in workspace.store().entries()?.0 {
+        let slot = entry.load()?.notes.slot;
+        if used.contains(entry.key.as_str())
+            || Scope::of_slot(&slot).is_some_and(|(project, _)| names.iter().any(|name| name == project))
+        {
+            copy::all(
+                &entry.path,
+                &root.join(entry.path.strip_prefix(&workspace.root).expect("the store lies in the data root")),
+            )?;
+            count += 1;
+        }
+    }
+    Ok(count)
+}

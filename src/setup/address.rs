@@ -19,7 +19,8 @@ pub struct Address {
 
 /// `[scheme://][user[:password]@]host[:port]/path`, or `user@host:path` as ssh writes it.
 static REMOTE: LazyLock<Regex> = LazyLock::new(|| {
-    let with_scheme = r"(?<scheme>https?|ssh|git)://(?:(?<user>[^/:]*)(?::[^/]*)?@)?(?<host>\w[\w.-]*)(?<port>:\d+)?/";
+    let with_scheme =
+        r"(?<scheme>https?|ssh|git)://(?:(?<user>[^/:-][^/:]*)?(?::[^/]*)?@)?(?<host>\w[\w.-]*)(?<port>:\d+)?/";
     let others = r"(?:\w[\w.-]*@(?<ssh_host>\w[\w.-]*):/?)|(?<bare_host>[\w-]+(?:\.[\w-]+)+)/";
     Regex::new(&format!(r"(?i)\A(?:{with_scheme}|{others})?(?<path>\w[\w.-]*(?:/[\w.-]+)+)(?:/[^?#]*)?(?:[?#].*)?\z"))
         .expect("the pattern is valid")
@@ -113,6 +114,7 @@ mod tests {
         for text in ["widgets", "/home/me/widgets", "../a/b", "a/..", "https://github.com/example", "-a/b", "a/b c"] {
             assert!(parse(text, None).is_err(), "{text}");
         }
+        assert!(parse("ssh://-oOption=x@github.com/a/b", None).is_err());
         assert!(parse("https://git.example.com/a/b", None).unwrap_err().to_string().contains("--platform"));
     }
 }

@@ -69,7 +69,7 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
     )?;
     // Last, so that an init which was cut short can be run again.
     setup.file(config.to_owned(), render(&values).expect("the template is valid").into());
-    Ok(setup)
+    setup.within(folder)
 }
 
 pub fn of_sample(folder: &Path) -> Result<Setup> {
@@ -85,7 +85,7 @@ pub fn of_sample(folder: &Path) -> Result<Setup> {
     }
     setup.lines(folder.join(".gitattributes"), super::attributes("data"))?;
     setup.lines(folder.join(".gitignore"), super::ignored("data"))?;
-    Ok(setup)
+    setup.within(folder)
 }
 
 /// `TOKEN_GIT_EXAMPLE_COM`. The usual variables hold a public forge's token, which is not for this host.
@@ -132,6 +132,16 @@ impl Setup {
         self.extended.push(shown(&path));
         self.additions.push((path, format!("{start}{}{end}", lines.join(end)).into()));
         Ok(())
+    }
+
+    /// In a clone, a link is the repository's, and could lead anywhere.
+    fn within(self, folder: &Path) -> Result<Self> {
+        let mut steps = self.additions.iter().flat_map(|(path, _)| path.ancestors().take_while(|it| *it != folder));
+        match steps.find(|it| it.is_symlink()) {
+            Some(link) => Err(Error::in_file(link, "it is a link, and init writes through none")
+                .hint("remove it, or make the workspace in another folder with -C")),
+            None => Ok(self),
+        }
     }
 
     pub fn apply(&self) -> Result<()> {

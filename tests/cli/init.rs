@@ -89,6 +89,19 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
 }
 
 #[test]
+#[cfg(unix)]
+fn it_writes_through_no_link() {
+    for (link, leads_to) in [(".gitignore", "../outside/notes"), ("prompts", "../outside")] {
+        let env = Env::empty();
+        ["outside/notes", "clone/README.md"].iter().for_each(|path| env.write(path, "Mine.\n"));
+        std::os::unix::fs::symlink(leads_to, env.path("clone").join(link)).unwrap();
+        let before = env.files(".");
+        env.run("relo -C clone init example/widgets").exits(2).says(&format!("clone/{link}: it is a link"));
+        env.assert_files(".", &before);
+    }
+}
+
+#[test]
 fn without_tuning_every_pr_is_a_case() {
     let (env, tiny) = (Env::empty(), Env::tiny());
     env.ok("relo init example/demo --no-tuning --backend relay");

@@ -1,9 +1,12 @@
 //! The review tools: where each looks for rules, and how much it reads.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde::Serialize;
+
+use crate::error::{Error, Result, shown};
+use crate::workspace::saved;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -67,9 +70,16 @@ impl Target {
         }
     }
 
-    pub fn path_in(self, repository: &Path) -> PathBuf {
+    /// A link there is the repository's and not the user's, so it may lead only to another of its files.
+    pub fn path_in(self, repository: &Path) -> Result<PathBuf> {
         let (usual, short) = (repository.join(self.usual_path()), repository.join(SHORT_CODERABBIT));
-        if self == Self::Coderabbit && !usual.exists() && short.exists() { short } else { usual }
+        let path = if self == Self::Coderabbit && !usual.exists() && short.exists() { short } else { usual };
+        let real = saved::real_path(&path)?;
+        if is_in_work_tree(&real, repository) {
+            return Ok(path);
+        }
+        let problem = format!("a link leads to {}, which is not among the folder's own files", shown(&real));
+        Err(Error::in_file(&path, problem).hint("to write there all the same, name the file and leave out `--for`"))
     }
 
     pub(super) fn limit(self) -> Option<Limit> {
@@ -99,6 +109,14 @@ impl Target {
         }
         warnings
     }
+}
+
+/// Whether `path`, of which the end may not exist yet, lies in `folder` and not in a `.git` there.
+fn is_in_work_tree(path: &Path, folder: &Path) -> bool {
+    let real = path.ancestors().find_map(|it| Some(it.canonicalize().ok()?.join(path.strip_prefix(it).ok()?)));
+    let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+    real.zip(folder.canonicalize().ok())
+        .is_some_and(|(real, folder)| real.strip_prefix(folder).is_ok_and(|inside| inside.components().all(is_plain)))
 }
 
 /// What a new file starts with. Copilot applies a scoped file only to the paths that it names.

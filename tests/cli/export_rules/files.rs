@@ -44,6 +44,25 @@ fn a_link_stays_a_link_and_brings_the_limit_of_its_file() {
 }
 
 #[test]
+fn a_repositorys_link_may_lead_only_to_its_own_files() {
+    let env = app();
+    ["outside/notes.md", "clone/.git/config"].iter().for_each(|path| env.write(path, "Mine.\n"));
+    symlink("../outside", env.path("clone/.github")).unwrap();
+    env.run("relo export rules clone --for copilot").exits(2).says("a link leads to outside/copilot-instructions.md");
+    for leads_to in
+        [".git/config", "../new/notes.md", "new/../../notes.md", ".github/new/notes.md", "../outside/notes.md"]
+    {
+        let _ = fs::remove_file(env.path("clone/CLAUDE.md"));
+        symlink(leads_to, env.path("clone/CLAUDE.md")).unwrap();
+        let before = env.files(".");
+        env.run("relo export rules clone --for review,claude").exits(2).says("clone/CLAUDE.md: a link leads to");
+        env.assert_files(".", &before);
+    }
+    env.ok("relo export rules clone/CLAUDE.md");
+    assert!(env.read("outside/notes.md").contains("Close every file."));
+}
+
+#[test]
 fn nothing_is_written_unless_all_can_be() {
     let env = app();
     let refused = |problem: &str| {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Destination, Import, Summary};
+use super::{Destination, Import, Summary, check_cases};
 use crate::error::{Error, Result};
 use crate::source::golden::Benchmark;
 use crate::stage;
@@ -27,6 +27,7 @@ pub fn golden(benchmark: Benchmark, to: &Destination) -> Result<(Import, Summary
             .hint("give the golden set a name of its own"));
     }
     let stored = stage::imported_cases(&files)?;
+    check_cases(stored.iter().map(|it| &it.id).chain(benchmark.cases.keys()))?;
     summary.other_cases =
         stored.iter().map(|it| it.id.clone()).filter(|id| !benchmark.cases.contains_key(id)).collect();
     for mut case in benchmark.cases.into_values() {

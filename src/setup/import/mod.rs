@@ -16,6 +16,7 @@ use crate::error::{Error, Result, shown};
 use crate::model::case::CaseId;
 use crate::model::condition;
 use crate::model::imported::{FORMAT, ImportedReview, ImportedReviews};
+use crate::source::records::LONGEST_CASE_ID;
 use crate::workspace::files::Files;
 use crate::workspace::saved::{self, Saved};
 use crate::workspace::{json, text};
@@ -69,8 +70,13 @@ impl Import {
         condition::check_project_name(to.project).map_err(Error::input)?;
         let (path, saved) = (&to.config, Saved::read(saved::real_path(&to.config)?)?);
         let old = if saved.text.trim().is_empty() { NEW_CONFIG } else { &saved.text };
-        let before =
-            serde_saphyr::from_str::<Value>(old).or_else(|_| Config::parse(path, old, None).map(|_| Value::Null))?;
+        let is_mapping = |it: &Value| it.is_object() || it.is_null();
+        let is_editable = |it: &Value| [it, &it["projects"], &it["projects"][to.project]].into_iter().all(is_mapping);
+        // It need not be a whole config yet. But where it cannot be added to, the config's parser names the fault.
+        let before = match serde_saphyr::from_str(old).ok().filter(is_editable) {
+            Some(before) => before,
+            None => Config::parse(path, old, None).map(|_| Value::Null)?,
+        };
         let new = edit(old, &before).map_err(|error| error.at(shown(path)))?;
         let config = Config::parse(path, &new, None)?;
         Ok((Self { config: (saved, new), files: Vec::new(), is_forced: to.is_forced }, config))
@@ -112,6 +118,26 @@ impl Import {
         self.files.iter().try_for_each(|(path, content)| text::write(path, content))?;
         staged.map_or(Ok(()), saved::Staged::publish)
     }
+}
+
+/// Each of a project's cases needs a file and a folder of its own, on any file system.
+fn check_cases<'a>(ids: impl Iterator<Item = &'a CaseId>) -> Result<()> {
+    let mut by_lower_case = BTreeMap::new();
+    for id in ids {
+        let name = id.as_str().to_lowercase();
+        let problem = match *by_lower_case.entry(name.clone()).or_insert(id) {
+            twin if twin != id => format!("it differs from `{twin}` only in letter case"),
+            // What stands before a `/` is taken for the PR, so an owner's cases would be resampled as one.
+            _ if name.contains('/') => "it holds a `/`".to_owned(),
+            _ if id.as_str().len() > LONGEST_CASE_ID => format!("it is longer than {LONGEST_CASE_ID} bytes"),
+            _ if text::is_backup(&name) || name == "metadata.json" => "its folder would be taken for a file".to_owned(),
+            _ => continue,
+        };
+        return Err(
+            Error::input(format!("`{id}` cannot name a case: {problem}")).hint("rename it, as in owner__name-12")
+        );
+    }
+    Ok(())
 }
 
 /// The reviews stored at `path` with `new` among them, and what that would replace.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Destination, Import, merged};
+use super::{Destination, Import, check_cases, merged};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::evaluation::ByName;
@@ -49,6 +49,7 @@ pub fn instances_and_predictions(mut found: Found, to: &Destination) -> Result<(
     }
     let mut known: BTreeSet<CaseId> = stage::imported_cases(&files)?.into_iter().map(|it| it.id).collect();
     let judges = (known.is_empty() && settings.judges.is_none()).then(|| json!({"name": "rule", "method": "rule"}));
+    check_cases(known.iter().chain(found.instances.keys()))?;
     known.extend(found.instances.keys().cloned());
     let mut summary = Summary {
         instances: found.instances.len(),

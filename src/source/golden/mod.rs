@@ -57,11 +57,6 @@ fn add(cases: &mut IndexMap<CaseId, ImportedCase>, record: &Record, repository: 
     let url = record.pr_url().map(str::to_owned);
     let own_repository = record.text(records::REPOSITORY)?;
     let id = records::case_id(&name).map_err(|problem| record.error(problem))?;
-    if let Some(twin) =
-        cases.keys().find(|known| **known != id && known.as_str().to_lowercase() == id.as_str().to_lowercase())
-    {
-        return Err(record.error(format!("its PR `{id}` differs from the earlier `{twin}` only in letter case")));
-    }
     if comments.is_some() && cases.contains_key(&id) {
         return Err(record.error(format!("PR {id} is listed twice")));
     }

@@ -6,7 +6,7 @@ mod sheet;
 
 use std::path::{Path, PathBuf};
 
-pub use pr::{PrAddress, case_id, pr_address};
+pub use pr::{LONGEST_CASE_ID, PrAddress, case_id, pr_address};
 pub use record::{CASE, FILE, REPOSITORY, Record, SEVERITY, TEXT, column_name};
 use serde_json::Value;
 

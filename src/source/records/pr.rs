@@ -7,6 +7,9 @@ use regex::Regex;
 use crate::model::case::CaseId;
 use crate::model::task::flat_name;
 
+/// In bytes. File systems allow 255 for a name, with its ending.
+pub const LONGEST_CASE_ID: usize = 200;
+
 /// The address of a PR on a forge, or in its API.
 #[derive(Debug, PartialEq, Eq)]
 pub struct PrAddress {
@@ -42,7 +45,7 @@ pub fn case_id(text: &str) -> Result<CaseId, String> {
     };
     let words = name.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.')).filter(|word| !word.is_empty());
     let id = words.collect::<Vec<_>>().join("-").trim_matches(['.', '_', '-']).to_owned();
-    if id.is_empty() || id.len() > 200 {
+    if id.is_empty() || id.len() > LONGEST_CASE_ID {
         return Err(format!(
             "`{}` cannot name a case: give a PR's URL, its number or a short name",
             crate::prompt::cut(text, 60).0

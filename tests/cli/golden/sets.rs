@@ -100,3 +100,25 @@ fn the_rest_of_the_config_and_the_other_projects_stay_as_they_were() {
     env.ok("relo import golden golden.csv --project ours --force");
     assert_eq!(env.json("data/ours/1_imported/cases/pr_3.json")["references"][0]["severity"], "High");
 }
+
+#[test]
+fn two_names_that_differ_only_in_letter_case_are_refused() {
+    let env = Env::empty();
+    env.write("both.csv", "case,comment\nCrash,One.\ncrash,Two.\n");
+    env.run("relo import golden both.csv --project ours").exits(2).says("differs from `Crash` only in letter case");
+    env.write("first.csv", "case,comment\nCrash,One.\n");
+    env.write("second.csv", "case,comment\ncrash,Two.\n");
+    env.ok("relo import golden first.csv --project ours");
+    env.run("relo import golden second.csv --project ours").exits(2).says("differs from `Crash` only in letter case");
+}
+
+#[test]
+fn a_config_of_another_shape_is_named_and_left_alone() {
+    let env = Env::empty();
+    env.write("golden.csv", GOLDEN);
+    for config in ["projects: [ours]\n", "projects: ours\n", "projects:\n  ours: imported\n"] {
+        env.write("reviewlore.yaml", config);
+        env.run("relo import golden golden.csv --project ours").exits(2).says("error: reviewlore.yaml:");
+        assert_eq!(env.read("reviewlore.yaml"), config);
+    }
+}

@@ -92,6 +92,25 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
 }
 
 #[test]
+fn an_id_that_cannot_have_a_folder_of_its_own_is_refused() {
+    let env = run_folder();
+    env.ok(IMPORT);
+    let (before, mut instance) = (env.files("data"), records(INSTANCES).remove(0));
+    for (id, problem) in [
+        ("Demo__Shop-1@1111111", "it differs from `demo__shop-1@1111111` only in letter case"),
+        ("demo/shop-1", "it holds a `/`"),
+        (&"é".repeat(101), "it is longer than 200 bytes"),
+        ("metadata.json", "its folder would be taken for a file"),
+        ("shop.orig", "its folder would be taken for a file"),
+    ] {
+        instance["instance_id"] = json!(id);
+        env.write(DATASET, instance.to_string());
+        env.run(IMPORT).exits(2).says(&format!("`{id}` cannot name a case: {problem}"));
+        env.assert_files("data", &before);
+    }
+}
+
+#[test]
 fn what_is_left_out_is_reported() {
     let (env, mut again) = (run_folder(), records(INSTANCES).remove(0));
     again["title"] = json!("Another title");

@@ -14,6 +14,7 @@ use super::Record;
 use crate::error::{Error, Exit, Result, shown};
 use crate::model::localization::FullName;
 use crate::net;
+use crate::workspace::limits::{self, Limit};
 use crate::workspace::text;
 
 const MOST_REDIRECTS: usize = 10;
@@ -73,12 +74,13 @@ impl Hub {
     /// A temporary file beside `path` with the download, and its hash.
     async fn fetch(&self, from: &str, path: &Path) -> Result<(NamedTempFile, String)> {
         let unwritable = |error| Error::in_file(path, format!("cannot write: {error}"));
-        let mut response = self.get(from).await?;
+        let response = self.get(from).await?;
         let (mut file, mut hash) = (text::beside(path, "").map_err(unwritable)?, Sha256::new());
-        while let Some(chunk) = response.chunk().await.map_err(|error| failed(net::cause(error)))? {
-            hash.update(&chunk);
-            file.write_all(&chunk).map_err(unwritable)?;
-        }
+        let keep = |chunk: &[u8]| {
+            hash.update(chunk);
+            file.write_all(chunk).map_err(unwritable)
+        };
+        receive(response, limits::DATASET, keep).await?;
         file.as_file().sync_all().map_err(unwritable)?;
         // A proxy's error page must never be pinned.
         if !super::parquet::is_whole(file.path()) {
@@ -86,6 +88,19 @@ impl Hub {
         }
         Ok((file, hex::encode(hash.finalize())))
     }
+}
+
+/// A body that states its size is refused unread.
+async fn receive(mut response: Response, limit: Limit, mut keep: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let check = |size| limit.check(size).map_err(|error| Error::input(format!("cannot download it: {error}")));
+    check(response.content_length().unwrap_or(0))?;
+    let mut size = 0;
+    while let Some(chunk) = response.chunk().await.map_err(|error| failed(net::cause(error)))? {
+        size += chunk.len() as u64;
+        check(size)?;
+        keep(&chunk)?;
+    }
+    Ok(())
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {
@@ -143,7 +158,12 @@ impl Split {
 
     async fn fetch_parts(&self, hub: &Hub) -> Result<Vec<(NamedTempFile, String)>> {
         let root = format!("api/datasets/{}/parquet", self.dataset);
-        let listing = hub.get(&root).await?.bytes().await.map_err(|error| failed(net::cause(error)))?;
+        let mut listing = Vec::new();
+        let keep = |chunk: &[u8]| {
+            listing.extend_from_slice(chunk);
+            Ok(())
+        };
+        receive(hub.get(&root).await?, limits::FILE, keep).await?;
         let subsets: BTreeMap<String, BTreeMap<String, Vec<String>>> =
             serde_json::from_slice(&listing).map_err(|_| failed("what came is not a list of Parquet files"))?;
         let only = subsets.first_key_value().filter(|(name, _)| subsets.len() == 1 && FullName::is_part(name));
@@ -165,7 +185,7 @@ impl Split {
         let mut records = Vec::new();
         for (part, pinned) in self.pinned()?.into_iter().enumerate() {
             let path = self.file(part);
-            let bytes = std::fs::read(&path).map_err(|error| Error::in_file(&path, error))?;
+            let bytes = limits::DATASET.read(&path).map_err(|error| Error::in_file(&path, error))?;
             if hex::encode(Sha256::digest(bytes)) != pinned {
                 return Err(Error::in_file(
                     &path,

@@ -199,11 +199,11 @@ impl Editor<'_> {
     fn block(&self, missing: &[&str], mut indent: usize, step: usize) -> (String, usize) {
         let mut lines = String::new();
         for key in missing {
-            lines += &format!("{:indent$}{key}:\n", "");
+            lines += &format!("{}{key}:\n", " ".repeat(indent));
             indent += step;
         }
         let margin = " ".repeat(indent);
-        lines += &format!("{margin}- path: \"**\"\n{margin}  instructions: |\n{margin}  {:step$}", "");
+        lines += &format!("{margin}- path: \"**\"\n{margin}  instructions: |\n{margin}  {}", " ".repeat(step));
         (lines.replace('\n', self.newline), indent + 2 + step)
     }
 

@@ -36,6 +36,29 @@ fn imported_prs_are_ordinary_collected_ones() {
 }
 
 #[test]
+fn counts_and_words_are_read_in_any_spelling() {
+    let shop = Shop::new();
+    shop.env.ok(IMPORT);
+    let before = shop.env.files("data");
+    shop.change(RAW, |pr| {
+        (pr["commits"]["totalCount"], pr["reviewThreads"]["totalCount"]) = (json!(3.0), json!("2"));
+        pr["commits"]["nodes"][0]["commit"]["changedFilesIfAvailable"] = json!(3.0);
+        let mut draft = pr["reviews"]["nodes"][0].clone();
+        draft["state"] = "pending".into();
+        pr["reviews"]["nodes"].as_array_mut().unwrap().push(draft);
+    });
+    assert_eq!(shop.env.ok(&format!("{IMPORT} --force")).stderr, "");
+    shop.env.assert_files("data", &before);
+    shop.change(RAW, |pr| {
+        (0..2).for_each(|at| {
+            let review = &mut pr["reviews"]["nodes"][at];
+            review["comments"] = json!({"totalCount": u64::MAX, "nodes": []});
+        })
+    });
+    shop.env.ok(&format!("{IMPORT} --force")).says("review comments");
+}
+
+#[test]
 fn only_force_replaces_a_stored_pr() {
     let shop = Shop::new();
     shop.env.ok(IMPORT);

@@ -136,3 +136,20 @@ fn what_is_missing_is_cloned_with_git_and_never_changed_again() {
     env.run(&prepare).exits(4);
     env.assert_files("repos", &clone);
 }
+
+#[test]
+fn a_listing_chooses_no_path_and_no_size() {
+    for (listing, problem) in [
+        (json!({"../..": {"test": ["0.parquet"]}}), "it has no default subset"),
+        (json!({"default": {"test": ["0.parquet"]}}), "it is over 4096 MiB"),
+    ] {
+        let mut env = shop();
+        let (hub, _) = serve(move |path| match path.ends_with("/parquet") {
+            true => ("200 OK".into(), listing.to_string().into()),
+            false => ("200 OK\r\ncontent-length: 5000000000".into(), Vec::new()),
+        });
+        env.set("HF_ENDPOINT", hub);
+        env.run(&format!("{BY_NAME} --prepare")).exits(2).says(problem);
+        assert!(env.files("repos/datasets").is_empty());
+    }
+}

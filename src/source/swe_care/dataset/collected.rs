@@ -11,7 +11,7 @@ use crate::source::forge::{self, GHOST, fields};
 
 /// It has no `revisions`, so the stages read them from the subject repository.
 pub fn pull_request(raw: &nodes::PullRequest, repo: &str) -> PullRequest {
-    let submitted = raw.reviews.iter().filter(|review| review.state.as_deref() != Some("PENDING"));
+    let submitted = raw.reviews.iter().filter(|review| !is_word(&review.state, "PENDING"));
     let posts: Vec<&Post> = submitted.flat_map(|review| review.comments.iter()).collect();
     let course = Course {
         url: raw.url.clone(),
@@ -61,11 +61,15 @@ pub fn lacking(raw: &nodes::PullRequest) -> Vec<String> {
         (raw.commits.lacking(), "commit"),
         (raw.reviews.lacking(), "review"),
         (raw.review_threads.lacking(), "thread"),
-        (raw.reviews.iter().map(|review| review.comments.lacking()).sum(), "review comment"),
+        (raw.reviews.iter().map(|review| review.comments.lacking()).fold(0, usize::saturating_add), "review comment"),
         (issues.lacking(), "issue"),
-        (issues.iter().map(|issue| issue.comments.lacking()).sum(), "issue comment"),
+        (issues.iter().map(|issue| issue.comments.lacking()).fold(0, usize::saturating_add), "issue comment"),
     ];
     lists.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect()
+}
+
+fn is_word(value: &Option<String>, word: &str) -> bool {
+    value.as_ref().is_some_and(|value| value.eq_ignore_ascii_case(word))
 }
 
 fn login(account: Option<&Account>) -> String {
@@ -75,7 +79,7 @@ fn login(account: Option<&Account>) -> String {
 fn commit(raw: &nodes::Commit) -> Commit {
     Commit {
         parents: raw.parents.iter().map(|parent| parent.oid.clone()).collect(),
-        changed_files: raw.changed_files_if_available,
+        changed_files: raw.changed_files_if_available.map(|count| count as usize),
         ..Commit::listed(raw.oid.clone(), raw.message.clone(), raw.committed_date.clone())
     }
 }
@@ -108,7 +112,7 @@ fn threads(listed: &List<nodes::Thread>, posts: &[&Post]) -> Vec<Thread> {
 fn thread(listed: Option<&nodes::Thread>, mut posts: Vec<&Post>) -> Option<Thread> {
     posts.sort_by_key(|post| post.created_at.instant());
     let opening = *posts.first()?;
-    let is_old = listed.is_some_and(|thread| thread.diff_side.as_deref() == Some("LEFT"));
+    let is_old = listed.is_some_and(|thread| is_word(&thread.diff_side, "LEFT"));
     let is_outdated = listed.map(|thread| thread.is_outdated);
     let comment = |post: &&Post| {
         let (id, body, at) = (post.id.clone(), post.body.clone(), post.created_at.clone());

@@ -30,7 +30,8 @@ pub struct PullRequest {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct List<T> {
-    total_count: Option<usize>,
+    #[serde(default, deserialize_with = "number_or_null")]
+    total_count: Option<u64>,
     /// GitHub gives null for what the token may not see.
     nodes: Vec<Option<T>>,
 }
@@ -42,7 +43,7 @@ impl<T> List<T> {
 
     /// How many entries the file lacks.
     pub fn lacking(&self) -> usize {
-        self.total_count.unwrap_or(self.nodes.len()).saturating_sub(self.iter().count())
+        self.total_count.map_or(self.nodes.len(), |count| count as usize).saturating_sub(self.iter().count())
     }
 }
 
@@ -78,7 +79,8 @@ pub struct Commit {
     pub message: String,
     pub authored_date: Option<Moment>,
     pub committed_date: Moment,
-    pub changed_files_if_available: Option<usize>,
+    #[serde(default, deserialize_with = "number_or_null")]
+    pub changed_files_if_available: Option<u64>,
     pub parents: List<Object>,
 }
 

@@ -114,8 +114,10 @@ fn applied(hunks: &[Hunk], base: &BTreeMap<u64, &str>, length: u64) -> Option<St
     };
     let (mut text, mut next) = (String::new(), 1);
     for hunk in hunks {
-        text += &kept(next, old_start(hunk))?;
-        next = old_start(hunk);
+        // Hunks that go back would have the same stretch written again and again.
+        let start = Some(old_start(hunk)).filter(|start| *start >= next)?;
+        text += &kept(next, start)?;
+        next = start;
         for (old, new, line) in numbered(hunk) {
             next += u64::from(old.is_some());
             text.extend(new.map(|_| format!("{line}\n")));
@@ -166,6 +168,12 @@ mod tests {
         assert_eq!(first.changes_until(&Patch::parse(&second), "f", true), None);
         assert_eq!(first.changes_until(&none, "f", false), None);
         assert_eq!(first.changes_until(&none, "f", true).map(|changed| changed.count()), Some(2));
+    }
+
+    #[test]
+    fn hunks_out_of_order_tell_nothing() {
+        let patch = "diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -9 +9 @@\n-a\n+b\n@@ -1 +1 @@\n-c\n+d\n";
+        assert_eq!(Patch::parse(patch).distance_to(&Patch::parse("")), None);
     }
 
     #[test]

@@ -61,18 +61,19 @@ pub fn records(path: &Path) -> Result<Vec<Record>> {
     if content.trim_start().starts_with('[') {
         return all("item", json::parse(path, &content)?);
     }
-    let content = text::normalized(&content);
+    json_lines(path, &text::normalized(&content)).map(|(number, value)| record("line", number, value)).collect()
+}
+
+/// Each line that is not blank, with its number.
+pub(super) fn json_lines(path: &Path, content: &str) -> impl Iterator<Item = (usize, Result<Value, String>)> {
     // A mark in the middle is left by joining files.
     let lines = content.lines().map(|line| line.trim_start_matches('\u{feff}')).zip(1..);
-    let parse = |line: &str| {
+    let parse = move |line: &str| {
         serde_json::from_str(line).or_else(|error| {
             json::parse(path, line).map_err(|_| format!("it is not one JSON object (column {})", error.column()))
         })
     };
-    lines
-        .filter(|(line, _)| !line.trim().is_empty())
-        .map(|(line, number)| record("line", number, parse(line)))
-        .collect()
+    lines.filter(|(line, _)| !line.trim().is_empty()).map(move |(line, number)| (number, parse(line)))
 }
 
 /// The dataset on huggingface.co that an argument names, unless it names a file or a folder. `path` is where it leads.

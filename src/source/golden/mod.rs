@@ -5,7 +5,7 @@ mod results;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::records::{self, CASE, FILE, Record, SEVERITY, TEXT};
@@ -42,7 +42,24 @@ pub fn read(path: &Path) -> Result<Benchmark> {
     if published.is_dir() {
         results::add(&mut benchmark, &path.join("results"))?;
     }
+    spell_alike(benchmark.cases.values_mut());
     Ok(benchmark)
+}
+
+/// `Rust` and `RUST` are one group in a breakdown, under the spelling that comes first.
+fn spell_alike<'a>(cases: impl Iterator<Item = &'a mut ImportedCase>) {
+    let mut first = BTreeMap::new();
+    let mut spelt = |facet: &str, value: &str| {
+        first.entry((facet.to_owned(), value.to_lowercase())).or_insert_with(|| value.to_owned()).clone()
+    };
+    for case in cases {
+        for (facet, values) in &mut case.labels {
+            *values = Vec::from_iter(values.iter().map(|value| spelt(facet, value)).collect::<IndexSet<_>>());
+        }
+        for category in case.references.iter_mut().filter_map(|it| it.category.as_mut()) {
+            *category = spelt("category", category);
+        }
+    }
 }
 
 /// A record is one comment, or a PR with a list of `comments`.
@@ -111,10 +128,7 @@ fn add(cases: &mut IndexMap<CaseId, ImportedCase>, record: &Record, repository: 
 fn label(case: &mut ImportedCase, facet: &str, value: &Value) {
     match value {
         Value::String(text) if !text.trim().is_empty() => {
-            let values = case.labels.entry(records::column_name(facet)).or_default();
-            if !values.iter().any(|known| known == text.trim()) {
-                values.push(text.trim().to_owned());
-            }
+            case.labels.entry(records::column_name(facet)).or_default().push(text.trim().to_owned());
         }
         Value::Array(items) => items.iter().for_each(|item| label(case, facet, item)),
         Value::Object(fields) => fields.iter().for_each(|(facet, value)| label(case, facet, value)),

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::condition::check_folder_name;
 use crate::model::imported::{FORMAT, ImportedCase, ImportedReview, SavedJudgment, SavedJudgments};
+use crate::model::instance::number_or_null;
 use crate::model::review::AiComment;
 use crate::model::verdict::{Finding, Verdict};
 use crate::source::records;
@@ -31,6 +32,7 @@ struct PrLabels {
 struct Candidate {
     text: String,
     path: Option<String>,
+    #[serde(default, deserialize_with = "number_or_null")]
     line: Option<u64>,
     severity: Option<String>,
 }

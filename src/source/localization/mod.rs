@@ -38,6 +38,8 @@ impl TryFrom<Fields> for Record {
     fn try_from(fields: Fields) -> Result<Self, Self::Error> {
         let Fields { instance_id, repo, base_commit, problem_statement, patch, gold_patch, gold_files } = fields;
         let lists_gold_files = gold_files.is_some();
+        let as_in_git = |path: &String| path.replace('\\', "/").trim_start_matches("./").to_owned();
+        let gold_files = gold_files.map(|listed| listed.iter().map(as_in_git).collect());
         let gold_files = gold_files.or_else(|| Some(changed_files(&patch.or(gold_patch)?)));
         let gold_files = gold_files.ok_or("it has neither `patch` nor `gold_files`")?.into_iter().collect();
         let query = problem_statement.trim().to_owned();

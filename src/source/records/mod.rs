@@ -10,6 +10,7 @@ pub use pr::{LONGEST_CASE_ID, PrAddress, case_id, pr_address};
 pub use record::{CASE, FILE, REPOSITORY, Record, SEVERITY, TEXT, column_name};
 use serde_json::Value;
 
+use super::dataset;
 use crate::error::{Error, Result, shown};
 use crate::workspace::{json, text};
 
@@ -61,9 +62,15 @@ pub fn json_values(path: &Path, content: &str) -> Result<Option<Vec<(usize, Valu
         match stream.next() {
             None => return Ok(Some(values)),
             Some(Ok(value)) => values.push((line, value)),
-            // Python's NaN is all that this second reading allows for, and else it names the fault.
-            Some(Err(_)) if values.is_empty() => return Ok(Some(vec![(1, json::parse(path, content)?)])),
-            Some(Err(error)) => return Err(Error::in_file(path, error)),
+            // These second readings allow for Python's NaN, and else the fault is named.
+            Some(Err(error)) => {
+                let lines = dataset::json_lines(path, content).map(|(line, value)| Some((line, value.ok()?)));
+                return match lines.collect() {
+                    None if values.is_empty() => Ok(Some(vec![(1, json::parse(path, content)?)])),
+                    None => Err(Error::in_file(path, error)),
+                    all => Ok(all),
+                };
+            }
         }
     }
 }
@@ -79,7 +86,8 @@ pub fn read(path: &Path, content: &str, required: &[&[&str]]) -> Result<Vec<Reco
     for (line, value) in values {
         match value {
             Value::Array(items) => {
-                for item in items {
+                // `gh api --paginate --slurp` gives a list of pages.
+                for item in items.into_iter().flat_map(|it| if let Value::Array(page) = it { page } else { vec![it] }) {
                     records.push(Record::of(format!("{file}: entry {}", records.len() + 1), item)?);
                 }
             }

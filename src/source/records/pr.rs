@@ -32,8 +32,12 @@ pub fn pr_address(text: &str) -> Option<PrAddress> {
     })
 }
 
+/// `12`, `#12`, `!12`, `PR 12`, or a spreadsheet's `12.0`.
 pub fn pr_number(text: &str) -> Option<u64> {
-    text.trim().trim_start_matches(['#', '!']).trim_end_matches(".0").parse().ok()
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\A(?:[pm]r\b\s*)?[#!]?([0-9]+)(?:[.,]0{1,2})?\z").expect("the pattern is valid")
+    });
+    NUMBER.captures(text.trim())?[1].parse().ok()
 }
 
 /// `owner__repo-12` for a PR's address, `pr_12` for a number, and else the text with `-` for all that cannot name a folder.
@@ -66,6 +70,10 @@ mod tests {
             ("https://git.example.com/a/b/c/-/merge_requests/3", "a__b__c-3"),
             ("#12", "pr_12"),
             ("12.0", "pr_12"),
+            ("12,00", "pr_12"),
+            ("PR #12", "pr_12"),
+            ("mr 12", "pr_12"),
+            ("PR-12", "PR-12"),
             ("../../Crash on é/x", "Crash-on-é-x"),
         ] {
             assert_eq!(case_id(text).unwrap().as_str(), id);

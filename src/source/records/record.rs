@@ -108,12 +108,13 @@ impl Record {
         // What a spreadsheet or a data frame leaves in a cell that has gone wrong.
         let is_debris = |name: &&String| {
             name.starts_with('#')
-                || name.parse::<f64>().is_ok()
+                || name.replace(|c: char| c.is_whitespace() || matches!(c, ',' | '\''), "").parse::<f64>().is_ok()
                 || name.chars().all(char::is_numeric)
                 || ["n/a", "na", "null", "none", "-"].contains(&&*name.to_lowercase())
         };
         if let Some(debris) = name.as_ref().filter(|_| number.is_none()).filter(is_debris) {
-            return Err(self.error(format!("`{debris}` does not name a PR")));
+            let error = self.error(format!("`{debris}` does not name a PR"));
+            return Err(error.hint("give its URL, or its number in plain digits"));
         }
         Ok(number.zip(repo).map(|(number, repo)| format!("{}-{number}", flat_name(repo.trim()))).or(name))
     }
@@ -124,10 +125,9 @@ impl Record {
             Regex::new(r"\A[Ll]?([0-9]+)(?:[.,]0{1,2}|\s*[-–]\s*[Ll]?[0-9]+)?\z").expect("the pattern is valid")
         });
         let read = |text: String| {
-            NUMBER
-                .captures(&text)
-                .and_then(|it| it[1].parse().ok())
-                .ok_or_else(|| self.error(format!("`{text}` is not a line number")))
+            NUMBER.captures(&text).and_then(|it| it[1].parse().ok()).ok_or_else(|| {
+                self.error(format!("`{text}` is not a line number")).hint("write plain digits, as in 1400 or 1400-1410")
+            })
         };
         self.text(LINE)?.map(read).transpose()
     }

@@ -9,8 +9,8 @@ use crate::env::Env;
 fn every_form_of_one_set_gives_the_same_cases() {
     let clean = Env::golden().files("data");
     let saved = "\u{feff}Golden comments, May;;;;\r\n\r\nPR;Title ;Language;SEVERITY;Comment;\r\n\
-        #1;Add a cache;Rust;HIGH;Leak: the file is never closed.;\r\n;;;;\r\n1.0;Add a cache;Rust; low;\"Typo: the name is misspelt. \"\r\n\
-        2;Parse dates;Go;critical;Crash: an empty date panics, always.\r\n3;Add a flag;Go;Medium;Default: the flag is on by default.\r\n\r\n";
+        #1;Add a cache;Rust;HIGH;Leak: the file is never closed.;\r\n;;;;\r\n1.0;Add a cache;RUST; low;\"Typo: the name is misspelt. \"\r\n\
+        2;Parse dates;Go;critical;Crash: an empty date panics, always.\r\nPR 3;Add a flag;go;Medium;Default: the flag is on by default.\r\n\r\n";
     let utf_16: Vec<u8> = saved.replace(';', "\t").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let comment = |severity, text| json!({"severity": severity, "comment": text});
     let prs = [
@@ -20,10 +20,12 @@ fn every_form_of_one_set_gives_the_same_cases() {
         json!({"pr": 3, "title": "Add a flag", "language": "Go", "comments": [comment("Medium", "Default: the flag is on by default.")]}),
     ];
     let lines = prs.iter().map(|pr| format!("{pr}\r\n\r\n")).collect::<String>();
+    let of_python = lines.replace("\"body\"", "\"line\": NaN, \"body\"");
     for (file, bytes) in [
         ("a.CSV", saved.into()),
         ("b.txt", utf_16),
         ("c.jsonl", lines.into()),
+        ("python.jsonl", of_python.into()),
         ("d.json", format!("{:#}", json!(prs)).into()),
     ] {
         let env = Env::empty();
@@ -47,6 +49,7 @@ fn what_is_ambiguous_is_named_by_row_and_nothing_is_imported() {
         ("language", "Comment"),
         ("Leak: the file is never closed.", "\"Leak: open"),
         ("\n3,", "\n#DIV/0!,"),
+        ("\n3,", "\n\"1,400\","),
         ("comment\n", "remark\n"),
     ] {
         let env = Env::empty();
@@ -70,6 +73,9 @@ fn what_is_ambiguous_is_named_by_row_and_nothing_is_imported() {
     error: golden.csv: row 2: a quote opens a cell, and does not close at its end
     hint: put the whole cell in double quotes, and double those inside it
     error: golden.csv: row 5: `#DIV/0!` does not name a PR
+    hint: give its URL, or its number in plain digits
+    error: golden.csv: row 5: `1,400` does not name a PR
+    hint: give its URL, or its number in plain digits
     error: golden.csv: no row is a header
     hint: it needs a column named one of case, case_id, pr, pr_url, pr_link, pr_number, pr_id, pull_request, pull_request_url, mr, merge_request, url, link; and one of comment, golden_comment, text, body, message
     ");

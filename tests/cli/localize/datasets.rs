@@ -14,7 +14,7 @@ fn every_form_gives_the_same_results() {
     let (expected, lines) = (results(), env.read("issues.jsonl"));
     let records: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let mut theirs = records.clone();
-    for (record, gold) in theirs.iter_mut().zip(["shop/tax.py", "shop/money.py"]) {
+    for (record, gold) in theirs.iter_mut().zip(["shop/tax.py", ".\\shop\\money.py"]) {
         record["gold_patch"] = record["patch"].take();
         record["gold_files"] = json!([gold]);
     }

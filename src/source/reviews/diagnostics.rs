@@ -1,17 +1,21 @@
 //! The findings of one run of a tool, as SARIF or as reviewdog's rdjson.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::model::instance::number_or_null;
 use crate::model::review::AiComment;
 use crate::source::records;
 
 /// `None` if the file is of neither kind.
 pub fn read(path: &Path, content: &str) -> Result<Option<Vec<AiComment>>> {
     let values = records::json_values(path, content)?.unwrap_or_default();
-    let is_diagnostic = |(_, it): &(usize, Value)| it["message"].is_string() && it["location"].is_object();
+    let is_diagnostic = |it: &Value| it.get("message").is_some() && it["location"].is_object();
+    let names_case = |it: &Value| records::CASE.iter().any(|name| it.get(name).is_some());
     let comments: Result<Vec<_>, String> = match &values[..] {
         [(_, log)] if log["runs"].as_array().is_some_and(Vec::is_empty) => {
             Err("it holds no run, so this is no review".to_owned())
@@ -19,10 +23,11 @@ pub fn read(path: &Path, content: &str) -> Result<Option<Vec<AiComment>>> {
         [(_, log)] if log["runs"].is_array() => {
             items(&log["runs"]).map(sarif).collect::<Result<Vec<_>, _>>().map(|runs| runs.concat())
         }
-        [(_, run)] if run["diagnostics"].is_array() => {
-            items(&run["diagnostics"]).map(|it| rdjson(it, &run["severity"])).collect()
+        [(_, run)] if run["diagnostics"].is_array() => rdjson(items(&run["diagnostics"]), &run["severity"]),
+        [(_, list)] if items(list).any(is_diagnostic) && !items(list).any(names_case) => {
+            rdjson(items(list), &Value::Null)
         }
-        [first, ..] if is_diagnostic(first) => values.iter().map(|(_, it)| rdjson(it, &Value::Null)).collect(),
+        lines if lines.iter().any(|(_, it)| is_diagnostic(it)) => rdjson(lines.iter().map(|(_, it)| it), &Value::Null),
         _ => return Ok(None),
     };
     comments.map(Some).map_err(|problem| Error::in_file(path, problem))
@@ -40,23 +45,27 @@ fn comment(text: Option<String>, file: Option<String>, line: &Value, level: Opti
         None | Some("none" | "unknown_severity") => None,
         Some(other) => return Err(format!("`{other}` is not a level")),
     };
-    let number =
-        line.as_f64().or_else(|| line.as_str()?.trim().parse().ok()).filter(|it| *it >= 0.0 && it.fract() == 0.0);
-    if number.is_none() && !line.is_null() {
-        return Err(format!("{line} is not a line number"));
-    }
+    let number = number_or_null(line).map_err(|_| format!("{line} is not a line number"))?;
     Ok(AiComment {
-        line_number: number.map(|it| it as u64).filter(|_| file.is_some()),
+        line_number: number.filter(|_| file.is_some()),
         file_path: file,
         importance: importance.map(str::to_owned),
-        comment: text.filter(|text| !text.trim().is_empty()).ok_or("a finding has no message")?,
+        comment: text.filter(|text| !text.trim().is_empty()).ok_or("it has no message")?,
         ..AiComment::default()
     })
 }
 
-fn rdjson(it: &Value, usual_severity: &Value) -> Result<AiComment, String> {
-    let (text, file) = (it["message"].as_str().map(str::to_owned), it["location"]["path"].as_str().map(str::to_owned));
-    comment(text, file, &it["location"]["range"]["start"]["line"], it["severity"].as_str().or(usual_severity.as_str()))
+fn in_finding(number: usize) -> impl Fn(String) -> String {
+    move |problem| format!("finding {number}: {problem}")
+}
+
+fn rdjson<'a>(all: impl Iterator<Item = &'a Value>, usual_severity: &Value) -> Result<Vec<AiComment>, String> {
+    let finding = |it: &Value| {
+        let [text, file] = [&it["message"], &it["location"]["path"]].map(|it| it.as_str().map(str::to_owned));
+        let severity = it["severity"].as_str().or(usual_severity.as_str());
+        comment(text, file, &it["location"]["range"]["start"]["line"], severity)
+    };
+    all.zip(1..).map(|(it, number)| finding(it).map_err(in_finding(number))).collect()
 }
 
 fn sarif(run: &Value) -> Result<Vec<AiComment>, String> {
@@ -64,26 +73,18 @@ fn sarif(run: &Value) -> Result<Vec<AiComment>, String> {
     if !run["results"].is_array() || items(&run["invocations"]).any(|it| it["executionSuccessful"] == false) {
         return Err("the tool's run failed, so this is no review".to_owned());
     }
-    let is_finding = |it: &&Value| {
+    let is = |value: &Value, word: &str| value.as_str().is_some_and(|it| it.eq_ignore_ascii_case(word));
+    let is_finding = |it: &Value| {
         let is_suppressed =
-            items(&it["suppressions"]).any(|it| it["status"].as_str().is_none_or(|status| status == "accepted"));
-        !is_suppressed
-            && it["baselineState"] != "absent"
-            && !["pass", "notApplicable"].iter().any(|kind| it["kind"] == *kind)
+            items(&it["suppressions"]).any(|it| it["status"].is_null() || is(&it["status"], "accepted"));
+        let is_passed = is(&it["kind"], "pass") || is(&it["kind"], "notApplicable");
+        !is_suppressed && !is_passed && !is(&it["baselineState"], "absent")
     };
     let finding = |it: &Value| {
-        let rules = &run["tool"]["driver"]["rules"];
-        let rule = it["ruleIndex"]
-            .as_u64()
-            .and_then(|at| rules.get(at as usize))
-            .or(items(rules).find(|rule| rule["id"] == it["ruleId"]));
-        let (rule, message) = (rule.unwrap_or(&Value::Null), &it["message"]);
+        let (rule, message) = (rule_of(it, &run["tool"]).unwrap_or(&Value::Null), &it["message"]);
         let text = message["text"].as_str().or(message["markdown"].as_str());
         let text = text.or_else(|| rule["messageStrings"][message["id"].as_str()?]["text"].as_str());
-        let arguments = items(&message["arguments"]).filter_map(Value::as_str).enumerate();
-        let text = text.map(|text| {
-            arguments.fold(text.to_owned(), |text, (at, argument)| text.replace(&format!("{{{at}}}"), argument))
-        });
+        let text = text.map(|text| filled(text, &message["arguments"]));
         let place = &it["locations"][0]["physicalLocation"];
         let uri = place["artifactLocation"]["uri"].as_str();
         let file = uri.map(|uri| {
@@ -92,5 +93,26 @@ fn sarif(run: &Value) -> Result<Vec<AiComment>, String> {
         let level = it["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str()).or(Some("warning"));
         comment(text, file, &place["region"]["startLine"], level)
     };
-    items(&run["results"]).filter(is_finding).map(finding).collect()
+    let findings = items(&run["results"]).zip(1..).filter(|(it, _)| is_finding(it));
+    findings.map(|(it, number)| finding(it).map_err(in_finding(number))).collect()
+}
+
+/// CodeQL keeps its rules in the tool's extensions.
+fn rule_of<'a>(result: &Value, tool: &'a Value) -> Option<&'a Value> {
+    let by_index = |list: &'a Value, index: &Value| list.get(usize::try_from(index.as_u64()?).ok()?);
+    let extension = by_index(&tool["extensions"], &result["rule"]["toolComponent"]["index"]);
+    let rules = &extension.unwrap_or(&tool["driver"])["rules"];
+    let id = result["ruleId"].as_str().or(result["rule"]["id"].as_str());
+    by_index(rules, &result["ruleIndex"])
+        .or_else(|| by_index(rules, &result["rule"]["index"]))
+        .or_else(|| items(rules).find(|rule| rule["id"].as_str() == id))
+}
+
+/// In one pass, since an argument is often code with braces of its own.
+fn filled(message: &str, arguments: &Value) -> String {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([0-9]+)\}").expect("the pattern is valid"));
+    let argument = |found: &Captures| {
+        found[1].parse::<usize>().ok().and_then(|at| arguments[at].as_str()).unwrap_or(&found[0]).to_owned()
+    };
+    PLACEHOLDER.replace_all(message, argument).into_owned()
 }

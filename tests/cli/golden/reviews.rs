@@ -26,6 +26,8 @@ fn every_format_gives_the_same_review() {
         ("a/pr_1.sarif", sarif.to_string()),
         ("b/1.json", json!({"diagnostics": [diagnostic]}).to_string()),
         ("c/pr_1.rdjsonl", diagnostic.to_string()),
+        ("f/pr_1.json", json!([diagnostic]).to_string()),
+        ("g.json", json!([[flat], []]).to_string()),
         ("d.jsonl", flat.to_string()),
         ("e.csv", "PR;Path;Line;Severity;Message\n1;src/a b.rs;7,0;LOW;Leak: one.".to_owned()),
     ] {
@@ -34,6 +36,23 @@ fn every_format_gives_the_same_review() {
         assert_eq!(stored(&env, &file[..1]), json!({"pr_1": {"comments": [comment]}}), "{file}");
     }
     env.ok("relo import reviews e.csv --project ours --ran-on-all").says("(0 in prose, 2 silent); not run on 0");
+}
+
+#[test]
+fn a_sarif_rule_may_lie_in_an_extension_and_an_argument_may_hold_braces() {
+    let env = Env::golden();
+    let rule = json!({"id": "R", "defaultConfiguration": {"level": "error"}});
+    let sarif = json!({"runs": [{
+        "tool": {"driver": {"rules": []}, "extensions": [{"rules": []}, {"rules": [rule]}]},
+        "results": [
+            {"rule": {"id": "R", "index": 0, "toolComponent": {"index": 1}},
+                "message": {"text": "{0} lacks {1}.", "arguments": ["format(\"{1}\")", "a value"]}},
+            {"kind": "Pass", "message": {"text": "Fine."}},
+        ],
+    }]});
+    env.import("a/pr_1.sarif", &sarif.to_string()).exits(0).says("1 comment on 1 case");
+    let comment = &stored(&env, "a")["pr_1"]["comments"][0];
+    assert_eq!([&comment["comment"], &comment["importance"]], ["format(\"{1}\") lacks a value.", "high"]);
 }
 
 #[test]
@@ -46,6 +65,7 @@ fn a_failed_run_or_an_unknown_case_imports_nothing() {
     env.import("d.json", r#"{"pr": 1, "review": null, "error": "timeout"}"#).exits(2).says("it tells of a failure");
     env.import("e/pr_1.json", r#"{"message": "Not Found", "status": "404"}"#).exits(2).says("it tells of a failure");
     env.import("f/pr_1.sarif", r#"{"runs": []}"#).exits(2).says("it holds no run");
+    env.import("g/pr_1.rdjsonl", r#"{"message": null, "location": {}}"#).exits(2).says("finding 1: it has no message");
     env.import("b.csv", "pr,comment\n1,Leak.\n9,Lost.").exits(2).says("b.csv: row 3: `9` is no case of ours");
     env.import("c.json", r#"[{"pr": 1, "remark": "Leak."}]"#).exits(2).says("c.json: entry 1: it has no `comment`");
     assert_eq!((env.files("data"), env.read("reviewlore.yaml")), before);

@@ -46,12 +46,14 @@ jobs:
         if: steps.changed.outputs.any
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-        run: |
-          relo run --backend live -y --max-cost 20
-          relo verify --update
+        run: relo run --backend live -y --max-cost 20
       - name: Compare
         if: steps.changed.outputs.any
         run: relo diff "$BASE" . --fail-if-worse --max-drop 5 > "$RUNNER_TEMP/diff.md"
+      # After the comparison, since it fails on an unmet `expect:`.
+      - name: Accept the new figures
+        if: always() && steps.changed.outputs.any
+        run: relo verify --update
       - name: Comment
         if: always() && steps.changed.outputs.any
         env:

@@ -32,8 +32,10 @@ record:
     - apt-get update -qq && apt-get install -y -qq npm
     - npm install --global @anthropic-ai/claude-code@2.1.358
     - relo run --backend live -y --max-cost 20
+    - relo diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" . --fail-if-worse --max-drop 5 > diff.md || gate=$?
+    # After the comparison, since it fails on an unmet `expect:`.
     - relo verify --update
-    - relo diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" . --fail-if-worse --max-drop 5 > diff.md
+    - exit "${gate:-0}"
   # The answers are paid for, so they are saved even if the budget ran out or a gate failed.
   artifacts:
     when: always

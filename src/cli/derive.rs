@@ -60,12 +60,15 @@ pub async fn run_in(global: &Global, workspace: &Workspace, names: &[String], go
         BackendChoice::Replay => Asking { shard: global.shard, is_eager: true, ..replaying.clone() },
     };
     if global.dry_run {
-        let (plan, _) = record::plan(workspace, names, &planning, goal).await?;
+        let (plan, estimator) = record::plan(workspace, names, &planning, goal).await?;
         global.result(&plan, || {
             let mut document = report::plan::table(&plan);
             document.list(plan.calls.iter().map(|call| &call.slot));
             document.markdown()
         })?;
+        if let Err(refusal) = record::caps(global, workspace, &plan, &estimator) {
+            global.warn(refusal);
+        }
         return Ok(Exit::Done);
     }
     if choice != BackendChoice::Replay {

@@ -108,8 +108,12 @@ fn require_comparable(contrast: &Contrast, allows_different: bool) -> Result<()>
 fn gates(args: &Args, contrast: &Contrast) -> Vec<Gate> {
     let (conclusion, difference, _) = contrast.headline();
     let drop = -100.0 * difference.unwrap_or(0.0);
-    let worse = args.fail_if_worse.then(|| ("--fail-if-worse".to_owned(), conclusion != Conclusion::Worse));
+    let worse = args.fail_if_worse.then(|| Gate {
+        name: "--fail-if-worse".to_owned(),
+        passed: conclusion != Conclusion::Worse,
+        is_statistical: true,
+    });
     // The margin absorbs rounding, and is far below one comment.
-    let most = args.max_drop.map(|most| (format!("--max-drop {most}"), drop <= most + 1e-9));
-    worse.into_iter().chain(most).map(|(name, passed)| Gate { name, passed }).collect()
+    let most = |most| Gate { name: format!("--max-drop {most}"), passed: drop <= most + 1e-9, is_statistical: false };
+    worse.into_iter().chain(args.max_drop.map(most)).collect()
 }

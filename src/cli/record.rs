@@ -10,7 +10,7 @@ use crate::backend::agents::relay::{self, Relay};
 use crate::backend::agents::{self, process};
 use crate::backend::estimate::Estimator;
 use crate::backend::live::{Agents, Live};
-use crate::backend::meter::Meter;
+use crate::backend::meter::{Caps, Meter};
 use crate::backend::{Unanswered, Why};
 use crate::config::Agent;
 use crate::error::{Error, Exit, Result, counted, shown};
@@ -30,6 +30,11 @@ pub async fn plan(workspace: &Workspace, names: &[String], asking: &Asking, goal
     Ok((plan::of(&derivation, goal, asking.shard, &estimator)?, estimator))
 }
 
+pub fn caps(global: &Global, workspace: &Workspace, plan: &Plan, estimator: &Estimator) -> Result<Caps> {
+    let limits = Limits { cost: global.max_cost, calls: global.max_calls, jobs: global.jobs, shard: global.shard };
+    caps::of(workspace, plan, estimator, &limits)
+}
+
 pub async fn run(
     global: &Global,
     workspace: &Workspace,
@@ -40,8 +45,7 @@ pub async fn run(
     let (config, store) = (&workspace.config, workspace.store());
     let (plan, estimator) = plan(workspace, names, &planning, goal).await?;
     let agents = checked_agents(global, workspace, &plan).await?;
-    let limits = Limits { cost: global.max_cost, calls: global.max_calls, jobs: global.jobs, shard: global.shard };
-    let meter = Meter::new(caps::of(workspace, &plan, &estimator, &limits)?, estimator);
+    let meter = Meter::new(caps(global, workspace, &plan, &estimator)?, estimator);
     confirm(global, workspace, &plan)?;
 
     let progress = Progress::new(plan.all_calls(), global.quiet);

@@ -19,10 +19,18 @@ pub fn with_history(yaml: &str, project: &str, repo: &str) -> Result<String> {
     extend_as(yaml, project, &[("platform", "github"), ("repo", repo)], &[])
 }
 
+/// Whether the config, its `projects` and this one among them are mappings, as far as they are there.
+pub fn can_hold(config: &Value, project: &str) -> bool {
+    [config, &config["projects"], &config["projects"][project]].iter().all(|it| it.is_object() || it.is_null())
+}
+
 /// `kind` is the first settings of a project that is new.
 fn extend_as(yaml: &str, project: &str, kind: &[(&str, &str)], lists: &[(&str, Vec<Value>)]) -> Result<String> {
     let parse = |text: &str| serde_saphyr::from_str::<Value>(text).ok();
     let mut expected = parse(yaml).filter(Value::is_object).unwrap_or(json!({}));
+    if !can_hold(&expected, project) {
+        return Err(Error::input("`projects:` and each project in it must have `key: value` lines"));
+    }
     let mut lines: Vec<String> = yaml.lines().map(str::to_owned).collect();
     let mut is_edited = true;
     if expected["projects"].get(project).is_none() {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crate::error::{Error, Result};
 use crate::model::case::{AuthorKind, Case, Change, Labels, ReferenceComment, TestableRevision};
-use crate::model::imported::{GoldenComment, ImportedCase};
+use crate::model::imported::{GoldenComment, ImportedCase, spell_alike};
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::model::taxonomy::UNKNOWN;
 use crate::prompt::{self, description};
@@ -78,7 +78,10 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
         none if none.is_empty() => Err(project
             .inputs
             .missing(layout::IMPORTED_CASES, format!("run `relo import golden PATH --project {}`", project.name))),
-        found => Ok(found.into_iter().map(case).unzip()),
+        mut found => {
+            spell_alike(found.iter_mut());
+            Ok(found.into_iter().map(case).unzip())
+        }
     }
 }
 

@@ -79,6 +79,9 @@ pub struct Gate {
     /// Its flag, as it was typed.
     pub name: String,
     pub passed: bool,
+    /// Whether it lets through a drop that could be chance.
+    #[serde(skip)]
+    pub is_statistical: bool,
 }
 
 /// The one setting that is a long text.

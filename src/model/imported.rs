@@ -65,6 +65,22 @@ impl ImportedCase {
     }
 }
 
+/// `Rust` and `RUST` are one group in a breakdown, under the spelling that comes first.
+pub fn spell_alike<'a>(cases: impl Iterator<Item = &'a mut ImportedCase>) {
+    let mut first = BTreeMap::new();
+    let mut spelt = |facet: &str, value: &str| {
+        first.entry((facet.to_owned(), value.trim().to_lowercase())).or_insert_with(|| value.trim().to_owned()).clone()
+    };
+    for case in cases {
+        for (facet, values) in &mut case.labels {
+            *values = Vec::from_iter(values.iter().map(|value| spelt(facet, value)).collect::<indexmap::IndexSet<_>>());
+        }
+        for category in case.references.iter_mut().filter_map(|it| it.category.as_mut()) {
+            *category = spelt("category", category);
+        }
+    }
+}
+
 impl From<Instance> for ImportedCase {
     fn from(it: Instance) -> Self {
         let effort = it.metadata.estimated_review_effort.map(|effort| effort.to_string());

@@ -16,7 +16,9 @@ pub fn section(document: &mut Document, contrast: &Contrast) {
     let comparison = &contrast.comparison;
     let [first, second] = [&comparison.baseline, &comparison.condition].map(|name| code(name));
     let (conclusion, _, detectable) = contrast.headline();
-    document.heading(format_args!("{second} against {first}: {conclusion}"));
+    // Each benchmark has a section of its own.
+    let place = contrast.precision.as_ref().map_or(String::new(), |_| format!(" on {}", contrast.projects.join(", ")));
+    document.heading(format_args!("{second} against {first}{place}: {conclusion}"));
     contrast.precision.iter().for_each(|precision| super::leaderboard::pair(document, precision));
     let [before, after] = contrast.comments_per_case.map(|mean| decimal(mean, 1));
     document.paragraph(format!(
@@ -28,9 +30,10 @@ pub fn section(document: &mut Document, contrast: &Contrast) {
         contrast.lost.len(),
     ));
     document.list(contrast.gates.iter().map(|gate| match gate.passed {
-        true => {
+        true if gate.is_statistical => {
             format!("Gate `{}` passed. This sample {}.", gate.name, conclusions::reach(detectable, "drop"))
         }
+        true => format!("Gate `{}` passed.", gate.name),
         false => format!("Gate `{}` **failed**.", gate.name),
     }));
     let left_out = [

@@ -36,6 +36,7 @@ fn two_conditions_are_compared_comment_by_comment() {
       - caught by: `A line is flawed.`
     [exit 0]
     ");
+    env.ok("relo diff tuned_2 generic --max-drop 50").says("Gate `--max-drop 50` passed.\n");
     env.run("relo diff tuned_2 generic --max-drop 49.9")
         .exits(1)
         .says("### Lost")

@@ -23,7 +23,8 @@ fn with_claude(env: Env) -> Env {
 
 /// Where a row's commands are typed, and what stands for its placeholder.
 fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>) {
-    match purpose {
+    let without_links = regex::Regex::new(r"\[|\]\(.*?\)").unwrap().replace_all(purpose, "");
+    match &*without_links {
         "check a paper's numbers" => {
             let env = Env::recorded();
             env.ok("relo export artifact ARTIFACT -y");
@@ -44,20 +45,20 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
             env.set("TOKEN_127_0_0_1", TOKEN);
             (env, Some(("owner/repo", format!("{address} --platform github"))))
         }
-        "ask whether the reviewer got better" => {
+        "fail CI if the reviewer got worse" => {
             let env = Env::recorded();
             env.commit_all();
             env.write(".git/refs/remotes/origin/main", env.read(".git/refs/heads/main"));
             (env, None)
         }
         "rank review tools on a golden set" => {
-            let env = Env::copy_of(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/report"), &["golden"]);
-            // That judge has a judgment that failed.
-            env.remove("golden/results/strict");
-            (env, Some(("DIR", "golden".to_owned())))
+            let env = with_claude(Env::empty());
+            env.write("SET", "pr,comment\n1,The file is never closed.\n");
+            env.write("tool.csv", "pr,comment\n1,It leaks.\n");
+            (env, Some(("FILE", "tool.csv".to_owned())))
         }
         "score SWE-CARE predictions, with no key" => (crate::swe_care::run_folder(), Some(("DIR", "run".to_owned()))),
-        "assert recall in CI" => {
+        "assert recall in CI or a pre-commit hook" => {
             let env = Env::recorded();
             env.configure("expect: {demo: {generic: 1/2}}");
             (env, None)

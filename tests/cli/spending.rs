@@ -137,6 +137,7 @@ fn a_cost_cap_on_an_unpriced_agent_is_refused() {
     hint: add `prices: {mine: {per_call: 0.05}}` to the config, or use --max-calls
     [exit 2]
     ");
+    env.ok("relo run --backend live --max-cost 1 --dry-run").says("warning: a cap on cost cannot be kept");
     env.configure("prices: {mine: {input: 1, output: 1}}");
     env.run("relo run --backend live -y --max-cost 1").exits(2).says("has no price");
     assert_eq!(env.calls(), 0);

@@ -70,10 +70,8 @@ impl Import {
         condition::check_project_name(to.project).map_err(Error::input)?;
         let (path, saved) = (&to.config, Saved::read(saved::real_path(&to.config)?)?);
         let old = if saved.text.trim().is_empty() { NEW_CONFIG } else { &saved.text };
-        let is_mapping = |it: &Value| it.is_object() || it.is_null();
-        let is_editable = |it: &Value| [it, &it["projects"], &it["projects"][to.project]].into_iter().all(is_mapping);
         // It need not be a whole config yet. But where it cannot be added to, the config's parser names the fault.
-        let before = match serde_saphyr::from_str(old).ok().filter(is_editable) {
+        let before = match serde_saphyr::from_str(old).ok().filter(|it| edit::can_hold(it, to.project)) {
             Some(before) => before,
             None => Config::parse(path, old, None).map(|_| Value::Null)?,
         };

@@ -5,13 +5,15 @@ mod results;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::records::{self, CASE, FILE, Record, SEVERITY, TEXT};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
-use crate::model::imported::{FORMAT, GoldenComment, ImportedCase, ImportedChange, ImportedReviews, SavedJudgments};
+use crate::model::imported::{
+    FORMAT, GoldenComment, ImportedCase, ImportedChange, ImportedReviews, SavedJudgments, spell_alike,
+};
 
 const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "csv", "tsv"];
 const TITLE: &[&str] = &["pr_title", "title"];
@@ -44,22 +46,6 @@ pub fn read(path: &Path) -> Result<Benchmark> {
     }
     spell_alike(benchmark.cases.values_mut());
     Ok(benchmark)
-}
-
-/// `Rust` and `RUST` are one group in a breakdown, under the spelling that comes first.
-fn spell_alike<'a>(cases: impl Iterator<Item = &'a mut ImportedCase>) {
-    let mut first = BTreeMap::new();
-    let mut spelt = |facet: &str, value: &str| {
-        first.entry((facet.to_owned(), value.to_lowercase())).or_insert_with(|| value.to_owned()).clone()
-    };
-    for case in cases {
-        for (facet, values) in &mut case.labels {
-            *values = Vec::from_iter(values.iter().map(|value| spelt(facet, value)).collect::<IndexSet<_>>());
-        }
-        for category in case.references.iter_mut().filter_map(|it| it.category.as_mut()) {
-            *category = spelt("category", category);
-        }
-    }
 }
 
 /// A record is one comment, or a PR with a list of `comments`.

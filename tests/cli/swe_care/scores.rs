@@ -167,3 +167,15 @@ fn a_score_of_references_that_have_since_moved_is_an_error() {
     env.ok(&format!("{IMPORT} --force"));
     env.run("relo results").exits(2).says("stale: it judged against other reference comments");
 }
+
+#[test]
+fn a_label_is_one_group_however_it_is_spelt() {
+    let (clean, env) = (super::judged(), super::run_folder());
+    let mut instances = super::records(super::INSTANCES);
+    instances[1]["language"] = " PYTHON".into();
+    env.write("run/code_review_task_instances.jsonl", super::lines(&instances));
+    env.ok(super::IMPORT);
+    env.ok("relo run care");
+    let [clean, typed] = [clean, env].map(|it| it.ok("relo results --by language").stdout);
+    assert_eq!(typed, clean);
+}

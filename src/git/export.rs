@@ -1,7 +1,7 @@
 //! Writes one tree out as plain files: no history, no links, nothing outside the folder.
 
 use std::fs;
-use std::path::{Component, Path};
+use std::path::Path;
 
 use git2::{ObjectType, Oid};
 
@@ -10,15 +10,19 @@ use crate::error::{Error, Result};
 
 impl Repository {
     /// A symbolic link becomes a file that holds its target, and a submodule an empty folder.
-    /// Files and folders named in `left_out` are skipped at every depth.
+    /// `.git`, and the files and folders named in `left_out`, are skipped at every depth.
     pub fn export(&self, tree: &str, into: &Path, left_out: &[&str]) -> Result<()> {
         let unreadable = |error| self.failed(format!("tree {tree}"), &error);
-        let mut waiting = vec![(Oid::from_str(tree).map_err(unreadable)?, into.to_owned())];
+        // Below a canonical path, Windows takes a name as it is: `aux.c` is no device there.
+        let top = fs::create_dir_all(into).and_then(|()| into.canonicalize());
+        let top = top.map_err(|error| Error::in_file(into, error))?;
+        let left_out: Vec<String> = left_out.iter().chain(&[".git"]).map(|name| folded(name)).collect();
+        let mut waiting = vec![(Oid::from_str(tree).map_err(unreadable)?, top)];
         while let Some((id, folder)) = waiting.pop() {
             fs::create_dir_all(&folder).map_err(|error| Error::in_file(&folder, error))?;
             for entry in &self.inner.find_tree(id).map_err(unreadable)? {
                 let name = String::from_utf8_lossy(entry.name_bytes());
-                if !is_plain_name(&name) || left_out.iter().any(|it| it.eq_ignore_ascii_case(&name)) {
+                if !is_plain_name(&name) || left_out.contains(&folded(&name)) {
                     continue;
                 }
                 let path = folder.join(&*name);
@@ -39,9 +43,18 @@ impl Repository {
     }
 }
 
+/// libgit2 reads a tree whose entries hold anything, such as `..` or `.git/`.
 fn is_plain_name(name: &str) -> bool {
-    let mut parts = Path::new(name).components();
-    matches!((parts.next(), parts.next()), (Some(Component::Normal(_)), None)) && !name.eq_ignore_ascii_case(".git")
+    Path::new(name).file_name().is_some_and(|last| last == name)
+}
+
+/// The same for all names that Windows or macOS may take for one: they ignore letter case, a stream after a colon,
+/// dots and spaces at the end, and marks of zero width.
+fn folded(name: &str) -> String {
+    let is_ignored =
+        |c| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    let file = name.split_once(':').map_or(name, |(file, _)| file);
+    file.replace(is_ignored, "").trim_end_matches(['.', ' ']).to_uppercase()
 }
 
 #[cfg(test)]
@@ -60,11 +73,34 @@ mod tests {
         assert_eq!(fs::read_to_string(out.join("link")).unwrap(), "../secret");
     }
 
+    /// What is written of a tree that has a folder of each of these names.
+    fn exported(names: &[&str]) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        let repository = git2::Repository::init_bare(folder.path().join("repo")).unwrap();
+        let mut inner = repository.treebuilder(None).unwrap();
+        inner.insert("config", repository.blob(b"").unwrap(), 0o100_644).unwrap();
+        let inner = inner.write().unwrap();
+        // A tree builder would refuse these names.
+        let entry = |name: &&str| [format!("40000 {name}\0").as_bytes(), inner.as_bytes()].concat();
+        let tree = Vec::from_iter(names.iter().flat_map(entry));
+        let tree = repository.odb().unwrap().write(ObjectType::Tree, &tree).unwrap().to_string();
+        let out = folder.path().join("out");
+        Repository::open(repository.path()).unwrap().export(&tree, &out, &[".agents"]).unwrap();
+        let names_in = |folder: &Path| crate::workspace::text::names_where(folder, |_| true).unwrap();
+        assert_eq!(names_in(folder.path()), ["out", "repo"]);
+        names_in(&out)
+    }
+
     #[test]
     fn names_that_lead_elsewhere_are_skipped() {
-        for name in ["..", ".", "a/b", "/etc", ".git", ".GIT", ""] {
-            assert!(!is_plain_name(name), "{name}");
-        }
-        assert!(is_plain_name(".github"));
+        assert_eq!(exported(&["..", ".", "a/b", "../b", "c/", "kept"]), ["kept"]);
+        assert!(!is_plain_name("/etc") && !is_plain_name(""));
+    }
+
+    #[test]
+    fn no_spelling_brings_in_what_is_left_out() {
+        let git = [".git", ".GIT", ".git/", ".git/.", ".git. ", ".git::$INDEX_ALLOCATION", ".g\u{200c}it", ".github"];
+        assert_eq!(exported(&git), [".github"]);
+        assert_eq!(exported(&[".Agents", ".agents/", ".agent\u{17f}", "agents"]), ["agents"]);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use git2::{DiffFindOptions, DiffOptions, Patch};
+use git2::{DiffOptions, Patch};
 
 use super::{Repository, sha};
 use crate::error::Result;
@@ -48,12 +48,8 @@ impl Repository {
     pub fn measure(&self, commit: &mut Commit) -> Result<()> {
         let Ok(found) = self.commit(&commit.sha) else { return Ok(()) };
         let Ok(parent) = found.parent(0) else { return Ok(()) };
-        let stats = || {
-            let mut diff = self.inner.diff_tree_to_tree(Some(&parent.tree()?), Some(&found.tree()?), None)?;
-            diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(1000)))?;
-            diff.stats()
-        };
-        let stats = stats().map_err(|error| self.failed(format!("the diff of {}", commit.sha), &error))?;
+        let stats = self.diff_with_renames(&parent, &found, None).and_then(|diff| diff.stats());
+        let stats = stats.map_err(|error| self.failed(format!("the diff of {}", commit.sha), &error))?;
         commit.parents = found.parent_ids().map(sha).collect();
         commit.changed_files = Some(stats.files_changed());
         commit.changed_lines = Some(stats.insertions() + stats.deletions());

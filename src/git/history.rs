@@ -3,9 +3,11 @@
 mod keep;
 mod lines;
 
-use git2::{DiffFindOptions, DiffFormat, DiffOptions};
+use std::path::Path;
 
-use super::{Repository, sha};
+use git2::DiffFormat;
+
+use super::{Repository, patch_options, sha};
 use crate::error::{Error, Result};
 use crate::model::pull_request::{PullRequest, Sha};
 
@@ -66,14 +68,12 @@ impl Repository {
     pub fn diff(&self, base: &Sha, head: &Sha) -> Result<String> {
         let (old, new) = (self.commit(base)?, self.commit(head)?);
         let patch = || {
-            // Each option that the user's git config could otherwise set is fixed here.
-            let mut options = DiffOptions::new();
-            options.context_lines(3).interhunk_lines(0).id_abbrev(7).old_prefix("a/").new_prefix("b/");
-            let mut diff = self.inner.diff_tree_to_tree(Some(&old.tree()?), Some(&new.tree()?), Some(&mut options))?;
-            diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(1000)))?;
+            let diff = self.diff_with_renames(&old, &new, Some(&mut patch_options(7)))?;
             let mut patch = Vec::new();
             diff.print(DiffFormat::Patch, |delta, _, line| {
-                let extension = delta.new_file().path().and_then(|path| path.extension());
+                // On Windows, `path()` panics at a name that is not UTF-8.
+                let path = String::from_utf8_lossy(delta.new_file().path_bytes().unwrap_or_default());
+                let extension = Path::new(&*path).extension();
                 if !extension.is_some_and(|extension| LEFT_OUT.iter().any(|known| extension == *known)) {
                     if matches!(line.origin(), '+' | '-' | ' ') {
                         patch.push(line.origin() as u8);

@@ -10,7 +10,7 @@ mod tasks;
 
 use std::path::{Path, PathBuf};
 
-use git2::{Oid, RepositoryOpenFlags};
+use git2::{Blob, Diff, DiffFindOptions, DiffOptions, ErrorClass, ErrorCode, Oid, RepositoryOpenFlags, TreeEntry};
 
 pub use self::changes::ChangedLines;
 use crate::error::{Error, Result};
@@ -27,15 +27,13 @@ impl Repository {
         let opened = git2::Repository::open_ext(path, RepositoryOpenFlags::NO_SEARCH, [] as [&Path; 0]);
         // In a container the owner is often another user. Git refuses that for the sake of hooks, and libgit2 runs none.
         let opened = opened.or_else(|error| match error.code() {
-            git2::ErrorCode::Owner => {
-                git2::Repository::open_bare(path.join(".git")).or_else(|_| git2::Repository::open_bare(path))
-            }
+            ErrorCode::Owner if path.join(".git").is_dir() => git2::Repository::open_bare(path.join(".git")),
+            ErrorCode::Owner => git2::Repository::open_bare(path),
             _ => Err(error),
         });
         let inner = opened.map_err(|error| {
             let cause = if path.exists() { error.message() } else { "no such folder" };
-            Error::in_file(path, format!("cannot open the subject repository: {cause}"))
-                .hint("clone it there, or correct the project's `subject_repo`")
+            unusable(path, &format!("cannot open the subject repository: {cause}"), &error)
         })?;
         Ok(Self { inner, path: path.to_owned() })
     }
@@ -49,6 +47,50 @@ impl Repository {
         let found = Oid::from_str(sha.as_str()).and_then(|id| self.inner.find_commit(id));
         found.map_err(|error| self.failed(format!("commit {sha}"), &error))
     }
+
+    /// `None` also for what can be no path in a tree.
+    fn entry(&self, commit: &Sha, path: &str) -> Result<Option<TreeEntry<'static>>> {
+        let tree = self.commit(commit)?.tree().map_err(|error| self.failed(format!("{path} at {commit}"), &error))?;
+        Ok(tree.get_path(Path::new(path)).ok())
+    }
+
+    /// Of a file or a link.
+    fn blob(&self, commit: &Sha, path: &str) -> Result<Option<Blob<'_>>> {
+        let file = self.entry(commit, path)?.filter(|entry| entry.kind() == Some(git2::ObjectType::Blob));
+        let blob = file.map(|file| self.inner.find_blob(file.id())).transpose();
+        blob.map_err(|error| self.failed(format!("{path} at {commit}"), &error))
+    }
+
+    fn diff_with_renames(
+        &self,
+        old: &git2::Commit,
+        new: &git2::Commit,
+        options: Option<&mut DiffOptions>,
+    ) -> Result<Diff<'_>, git2::Error> {
+        with_renames(self.inner.diff_tree_to_tree(Some(&old.tree()?), Some(&new.tree()?), options)?)
+    }
+}
+
+/// libgit2 opens no repository unless it can look for the user's git config, and only `unsafe` code can turn that off.
+fn unusable(path: &Path, problem: &str, error: &git2::Error) -> Error {
+    if error.class() != ErrorClass::Config {
+        return Error::in_file(path, problem).hint("clone it there, or correct the project's `subject_repo`");
+    }
+    // Not a hint, since a list of failed instances shows none.
+    let cause = "that git config is damaged, or in a folder that you may not enter";
+    Error::in_file(path, format!("{problem}: {cause} (if it is below HOME, set HOME to an empty folder)"))
+}
+
+fn with_renames(mut diff: Diff) -> Result<Diff, git2::Error> {
+    diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(1000)))?;
+    Ok(diff)
+}
+
+/// Fixes each option of a patch that the user's git config could otherwise set.
+fn patch_options(id_length: u16) -> DiffOptions {
+    let mut options = DiffOptions::new();
+    options.context_lines(3).interhunk_lines(0).id_abbrev(id_length).old_prefix("a/").new_prefix("b/");
+    options
 }
 
 fn sha(id: Oid) -> Sha {

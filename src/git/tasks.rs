@@ -4,11 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use git2::build::CheckoutBuilder;
-use git2::{
-    Delta, DescribeFormatOptions, DescribeOptions, Diff, DiffFindOptions, DiffOptions, Patch, RepositoryInitOptions,
-};
+use git2::{Delta, DescribeFormatOptions, DescribeOptions, Diff, Patch, RepositoryInitOptions};
 
-use super::Repository;
+use super::{Repository, patch_options, with_renames};
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 
@@ -31,8 +29,7 @@ impl Repository {
         if paths.is_empty() {
             return Ok(String::new());
         }
-        let mut diff = self.diff_of(trees, paths, false)?;
-        diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(1000)))?;
+        let diff = with_renames(self.diff_of(trees, paths, false)?)?;
         let mut files = Vec::new();
         for (at, delta) in diff.deltas().enumerate() {
             let file = FilePatch::of(&diff, at)?;
@@ -56,9 +53,8 @@ impl Repository {
     }
 
     fn diff_of(&self, trees: &[git2::Tree; 2], paths: &[&[u8]], as_binary: bool) -> Result<Diff<'_>, git2::Error> {
-        let mut options = DiffOptions::new();
         // Git applies a binary patch only if it has the full ids.
-        options.context_lines(3).interhunk_lines(0).id_abbrev(40).old_prefix("a/").new_prefix("b/");
+        let mut options = patch_options(40);
         options.show_binary(true).force_binary(as_binary).disable_pathspec_match(true);
         for path in paths {
             options.pathspec(*path);
@@ -67,17 +63,12 @@ impl Repository {
     }
 
     pub fn has_path(&self, commit: &Sha, path: &str) -> bool {
-        self.entry_at(commit, path).is_some()
+        self.entry(commit, path).is_ok_and(|entry| entry.is_some())
     }
 
     /// `None` if that is no file.
     pub fn text_at(&self, commit: &Sha, path: &str) -> Option<String> {
-        let blob = self.inner.find_blob(self.entry_at(commit, path)?).ok()?;
-        Some(String::from_utf8_lossy(blob.content()).into_owned())
-    }
-
-    fn entry_at(&self, commit: &Sha, path: &str) -> Option<git2::Oid> {
-        Some(self.commit(commit).ok()?.tree().ok()?.get_path(Path::new(path)).ok()?.id())
+        Some(String::from_utf8_lossy(self.blob(commit, path).ok()??.content()).into_owned())
     }
 
     /// The nearest tag before `commit` that has a dotted number in its name.

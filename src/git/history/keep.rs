@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::git::Repository;
+use crate::git::{Repository, unusable};
 use crate::model::pull_request::Sha;
 
 impl Repository {
@@ -14,7 +14,7 @@ impl Repository {
     pub fn open_or_create(path: &Path) -> Result<Self> {
         if !path.exists() || path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
             git2::Repository::init_bare(path)
-                .map_err(|error| Error::in_file(path, format!("cannot make a repository: {}", error.message())))?;
+                .map_err(|error| unusable(path, &format!("cannot make a repository: {}", error.message()), &error))?;
         }
         let repository = Self::open(path)?;
         if repository.inner.is_shallow() {
@@ -26,6 +26,10 @@ impl Repository {
 
     pub fn git_folder(&self) -> &Path {
         self.inner.path()
+    }
+
+    pub fn is_ref_name(name: &str) -> bool {
+        git2::Reference::is_valid_name(name)
     }
 
     /// The ref that keeps `git gc` from pruning a commit.

@@ -1,8 +1,6 @@
 //! Follows one line of a file from one commit to another.
 
-use std::path::Path;
-
-use git2::{Blob, DiffFindOptions, DiffOptions, Patch};
+use git2::{Blob, DiffOptions, Patch};
 
 use crate::error::Result;
 use crate::git::Repository;
@@ -15,13 +13,6 @@ pub struct Followed {
 }
 
 impl Repository {
-    fn blob(&self, commit: &Sha, path: &str) -> Result<Option<Blob<'_>>> {
-        let unreadable = |error| self.failed(format!("{path} at {commit}"), &error);
-        let entry = self.commit(commit)?.tree().map_err(unreadable)?.get_path(Path::new(path)).ok();
-        let file = entry.filter(|entry| entry.kind() == Some(git2::ObjectType::Blob));
-        file.map(|file| self.inner.find_blob(file.id()).map_err(unreadable)).transpose()
-    }
-
     /// Empty if there is no such file.
     pub fn lines(&self, commit: &Sha, path: &str) -> Result<Vec<String>> {
         let lines = |blob: Blob| String::from_utf8_lossy(blob.content()).lines().map(str::to_owned).collect();
@@ -34,13 +25,10 @@ impl Repository {
             return Ok(path.to_owned());
         }
         let (old, new) = (self.commit(from)?, self.commit(to)?);
-        let renamed = || {
-            let mut diff = self.inner.diff_tree_to_tree(Some(&old.tree()?), Some(&new.tree()?), None)?;
-            diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(1000)))?;
-            let delta = diff.deltas().find(|delta| delta.old_file().path() == Some(Path::new(path)));
-            Ok(delta.and_then(|delta| Some(delta.new_file().path()?.to_str()?.to_owned())))
-        };
-        Ok(renamed().map_err(|error| self.failed(format!("the diff of {to}"), &error))?.unwrap_or(path.to_owned()))
+        let diff = self.diff_with_renames(&old, &new, None);
+        let diff = diff.map_err(|error| self.failed(format!("the diff of {to}"), &error))?;
+        let delta = diff.deltas().find(|delta| delta.old_file().path_bytes() == Some(path.as_bytes()));
+        Ok(delta.and_then(|delta| str::from_utf8(delta.new_file().path_bytes()?).ok()).unwrap_or(path).to_owned())
     }
 
     pub fn follow(&self, from: &Sha, to: &Sha, path: &str, line: u64) -> Result<Followed> {

@@ -1,5 +1,6 @@
 //! The clone of the subject repository. libgit2 is built without transports, so the `git` program fetches.
 
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -58,11 +59,11 @@ impl<'a> Subject<'a> {
         let (own, is_missing) = (Repository::OWN_REFS, |commit: &Sha| !self.repository.has_commit(commit));
         let branch = format!("refs/heads/{}", pr.base_ref);
         for (from, to) in [(head_ref, format!("{own}/pull/{}", pr.number)), (&branch, format!("{own}/target"))] {
-            if wanted.iter().any(|commit| is_missing(commit)) && git2::Reference::is_valid_name(from) {
+            if wanted.iter().any(|commit| is_missing(commit)) && Repository::is_ref_name(from) {
                 self.run(from, &to).await?;
             }
         }
-        for commit in wanted.iter().collect::<std::collections::BTreeSet<_>>() {
+        for commit in wanted.iter().collect::<BTreeSet<_>>() {
             if is_missing(commit) {
                 self.run(commit.as_str(), &Repository::keeper_of(commit)).await?;
             }

@@ -64,6 +64,10 @@ impl Unanswered {
         Error::new(Exit::Incomplete, cause).hint(remedy).into()
     }
 
+    pub(crate) fn out_of_credit(cause: String) -> Self {
+        Self::stop(cause, "add credit, then run the command again")
+    }
+
     /// By the HTTP status that an API answered. `log_in` is the remedy for a refused login.
     pub(crate) fn of_status(status: u16, cause: String, log_in: &str) -> Self {
         match status {

@@ -100,6 +100,8 @@ fn a_token_file_is_the_only_credential() {
         r#"echo "$CLAUDE_CODE_OAUTH_TOKEN/$ANTHROPIC_API_KEY" >"$here/login""#,
     );
     env.run("relo filter --backend claude-code -y").exits(2).says("token: the token file is missing or empty");
+    env.write("token", "dummy-\ntoken\n");
+    env.run("relo filter --backend claude-code -y").exits(2).says("put the token alone in it, on one line");
     env.write("token", " dummy-token\n");
     env.ok("relo filter --backend claude-code -y --jobs 1");
     assert_eq!(env.read("login"), "dummy-token/\n");

@@ -11,6 +11,8 @@ mod case_studies;
 mod claude_code;
 mod completions;
 mod conditions;
+#[cfg(unix)]
+mod confinement;
 mod conformance;
 mod diff;
 mod env;

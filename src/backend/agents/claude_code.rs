@@ -46,6 +46,10 @@ impl ClaudeCode {
         };
         match text::read(path)?.as_deref().map(str::trim) {
             None | Some("") => Err(Error::in_file(path, "the token file is missing or empty")),
+            Some(token) if !token.chars().all(|c| c.is_ascii_graphic()) => {
+                Err(Error::in_file(path, "the token file holds spaces, line breaks or characters that no token has")
+                    .hint("put the token alone in it, on one line"))
+            }
             Some(token) => Ok(vec![(OAUTH_TOKEN.to_owned(), token.to_owned())]),
         }
     }
@@ -81,7 +85,12 @@ impl ClaudeCode {
             .envs(SWITCHES)
             .envs(scratch::variables(SETTINGS))
             .envs(self.base_url.iter().map(|url| ("ANTHROPIC_BASE_URL", url)));
-        command.args(CONFINED.split_whitespace()).args(["--model", &request.model, "--effort", &request.effort]);
+        command.args(CONFINED.split_whitespace()).args([
+            "--model",
+            scratch.model()?.unwrap_or_default(),
+            "--effort",
+            &request.effort,
+        ]);
         command.args(["--tools", &tools.join(","), "--max-budget-usd", &call.budget_usd.to_string()]);
         command.arg("--system-prompt-file").arg(scratch.file("system-prompt.md", &request.system_prompt)?);
 
@@ -127,9 +136,7 @@ fn without_answer(result: &ClaudeResult) -> Unanswered {
     match (result.api_error.as_deref(), result.api_error_status) {
         (Some("no_credential"), _) => Unanswered::stop(cause, LOG_IN),
         (Some("usage_limit_reached"), _) => Why::Limited { cause, until: result.resets_at }.into(),
-        (_, Some(400)) if cause.contains("Credit balance") => {
-            Unanswered::stop(cause, "add credit, then run the command again")
-        }
+        (_, Some(400)) if cause.contains("Credit balance") => Unanswered::out_of_credit(cause),
         (_, Some(status)) => Unanswered::of_status(status, cause, LOG_IN),
         _ if result.terminal_reason.as_deref() == Some("budget_exhausted") => {
             Why::Abandoned(format!("{cause}; raise this role's budget, or the run's cap")).into()

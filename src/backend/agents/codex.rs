@@ -78,8 +78,8 @@ impl Codex {
                 format!(r#"model_providers.relo={{name="relo",base_url={url},env_key="{KEY}",wire_api="responses"}}"#);
             command.args(["-c", r#"model_provider="relo""#, "-c", &provider]);
         }
-        if !request.model.is_empty() {
-            command.args(["-m", &request.model]);
+        if let Some(model) = scratch.model()? {
+            command.args(["-m", model]);
         }
         command.arg("-");
 

@@ -61,8 +61,8 @@ impl Gemini {
             .envs(scratch::variables(["GOOGLE_GEMINI_BASE_URL"]))
             .envs(self.base_url.iter().map(|url| ("GOOGLE_GEMINI_BASE_URL", url)));
         command.args(CONFINED.split(' '));
-        if !request.model.is_empty() {
-            command.args(["-m", &request.model]);
+        if let Some(model) = scratch.model()? {
+            command.args(["-m", model]);
         }
 
         let mut ran = scratch.run(command, &request.user_prompt, &key).await?;

@@ -113,7 +113,7 @@ impl Http {
                 || body.contains("insufficient_quota")
                 || body.to_lowercase().contains("credit balance") =>
             {
-                Unanswered::stop(cause, "add credit, then run the command again")
+                Unanswered::out_of_credit(cause)
             }
             _ if status.is_success() => Unanswered::lost(cause),
             _ if status.is_redirection() => Unanswered::stop(cause, "set `base_url` to where the API really is"),

@@ -10,6 +10,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::time::timeout;
 
+use crate::error::{Error, Exit};
 use crate::workspace::limits;
 
 /// How long a program has to end by itself once it is asked to.
@@ -66,23 +67,29 @@ pub async fn interrupted() -> io::Result<()> {
         use tokio::signal::unix::{SignalKind, signal};
         let mut terminated = signal(SignalKind::terminate())?;
         // Without a terminal, as under `nohup`, a hang-up stays as it was set.
-        let mut hung_up = signal(if io::IsTerminal::is_terminal(&io::stderr()) {
-            SignalKind::hangup()
-        } else {
-            SignalKind::terminate()
-        })?;
+        let has_terminal = io::IsTerminal::is_terminal(&io::stderr());
+        let mut hung_up = signal(if has_terminal { SignalKind::hangup() } else { SignalKind::terminate() })?;
         tokio::select! {
-                   outcome = tokio::signal::ctrl_c() => outcome,
-                   _ = terminated.recv() => Ok(()),
-        _ = hung_up.recv() => Ok(()),
-               }
+            outcome = tokio::signal::ctrl_c() => outcome,
+            _ = terminated.recv() => Ok(()),
+            _ = hung_up.recv() => Ok(()),
+        }
     }
     #[cfg(not(unix))]
     tokio::signal::ctrl_c().await
 }
 
+/// An interrupt drops `work`, which ends the programs that it started.
+pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    tokio::select! {
+        biased;
+        Ok(()) = interrupted() => Err(Error::new(Exit::Interrupted, "interrupted")),
+        outcome = work => outcome,
+    }
+}
+
 /// A process group that is killed when this is dropped.
-struct Group(Option<u32>);
+struct Group(#[cfg_attr(not(unix), allow(dead_code, reason = "there is no group to signal"))] Option<u32>);
 
 impl Group {
     #[cfg(unix)]

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::scratch::without_path;
 use crate::backend::{Answering, Backend, CHECKOUT, Call, Unanswered, Why};
 use crate::config::Config;
 use crate::envelope::store::Store;
@@ -46,7 +47,7 @@ impl Relay {
     fn picked_up(&self, key: &Key, tree: &str) -> Result<Option<String>> {
         let answer = text::read(&self.file(key, ANSWER))?.filter(|answer| !answer.trim().is_empty());
         Ok(answer.map(|answer| match self.checkout(tree) {
-            Some(checkout) => answer.replace(&*checkout.to_string_lossy(), CHECKOUT),
+            Some(checkout) => without_path(answer, &checkout, CHECKOUT),
             None => answer,
         }))
     }

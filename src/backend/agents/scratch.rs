@@ -15,7 +15,17 @@ use crate::workspace::text;
 
 /// What a program needs to start, and to reach its API.
 const PASSED_ON: &str = "HOME PATH TMPDIR USER LANG HTTPS_PROXY https_proxy HTTP_PROXY http_proxy NO_PROXY no_proxy \
-    SSL_CERT_FILE NODE_EXTRA_CA_CERTS SYSTEMROOT USERPROFILE APPDATA TEMP";
+    SSL_CERT_FILE NODE_EXTRA_CA_CERTS SYSTEMROOT USERPROFILE APPDATA LOCALAPPDATA TEMP TMP COMSPEC PATHEXT";
+
+/// Keep a program that starts in the checkout from running what the pull request put there. Git would take a checkout
+/// that is laid out as a bare repository for one, and obey its `config`. On Windows, npm's launcher would look for
+/// `node` in the working directory first.
+const DISTRUSTING: [(&str, &str); 4] = [
+    ("GIT_CONFIG_COUNT", "1"),
+    ("GIT_CONFIG_KEY_0", "safe.bareRepository"),
+    ("GIT_CONFIG_VALUE_0", "explicit"),
+    ("NoDefaultCurrentDirectoryInExePath", "1"),
+];
 
 /// Anything shorter is a dummy, and replacing it would mangle ordinary words.
 const SHORTEST_SECRET: usize = 12;
@@ -36,6 +46,15 @@ pub fn without_secrets(text: String, secrets: &Secrets) -> String {
         .filter(|login| login.contains(':'));
     let secrets = secrets.iter().map(|(_, secret)| secret.trim()).filter(|secret| secret.len() >= SHORTEST_SECRET);
     secrets.chain(logins).fold(text, |text, secret| text.replace(secret, "<credential>"))
+}
+
+/// Replaces `path` and where it really leads, also as JSON writes them.
+pub fn without_path(mut text: String, path: &Path, placeholder: &str) -> String {
+    for path in path.canonicalize().ok().as_deref().into_iter().chain([path]).map(Path::to_string_lossy) {
+        let in_json = serde_json::Value::from(&*path).to_string();
+        text = text.replace(in_json.trim_matches('"'), placeholder).replace(&*path, placeholder);
+    }
+    text
 }
 
 pub fn find_program(name: &str, package: &str) -> Result<PathBuf> {
@@ -96,10 +115,22 @@ impl<'a> Scratch<'a> {
         text::write(&path, content).map(|()| path)
     }
 
+    /// The call's model as an argument of a program. `None` leaves the choice to the program.
+    pub fn model(&self) -> Result<Option<&str>> {
+        match self.call.request.model.as_str() {
+            "" => Ok(None),
+            model if model.starts_with('-') => {
+                Err(Error::input(format!("the model `{model}` would be taken for an option"))
+                    .hint("correct its name in the config"))
+            }
+            model => Ok(Some(model)),
+        }
+    }
+
     /// A command that starts in the checkout, which is empty if the call has no tree.
     pub fn command(&self, program: &Path) -> Result<Command> {
         let mut command = bare_command(program);
-        command.current_dir(self.subfolder("checkout")?);
+        command.current_dir(self.subfolder("checkout")?).envs(DISTRUSTING);
         Ok(command)
     }
 
@@ -126,15 +157,8 @@ impl<'a> Scratch<'a> {
     }
 
     fn without_paths(&self, output: &[u8]) -> String {
-        let mut text = String::from_utf8_lossy(output).into_owned();
-        for (path, placeholder) in [(self.checkout(), CHECKOUT), (self.folder.clone(), "<scratch>")] {
-            for path in [path.canonicalize().ok(), Some(path)].into_iter().flatten() {
-                let in_json = serde_json::Value::from(path.to_string_lossy()).to_string();
-                text =
-                    text.replace(in_json.trim_matches('"'), placeholder).replace(&*path.to_string_lossy(), placeholder);
-            }
-        }
-        text
+        let text = without_path(String::from_utf8_lossy(output).into_owned(), &self.checkout(), CHECKOUT);
+        without_path(text, &self.folder, "<scratch>")
     }
 }
 

@@ -1,9 +1,9 @@
 //! The one parser over a response, shared by live and replay: its text, its cost and its tokens.
 
-pub mod api;
-pub mod claude_code;
-pub mod codex;
-pub mod gemini;
+pub(super) mod api;
+pub(super) mod claude_code;
+pub(super) mod codex;
+pub(super) mod gemini;
 
 pub use claude_code::ClaudeResult;
 use serde_json::Value;
@@ -21,10 +21,10 @@ pub struct Reply {
 }
 
 /// What an agent's output says, if it is one that is recorded.
-pub struct Said {
+pub(super) struct Said {
     pub text: Result<String, Reason>,
-    pub cost_usd: Option<f64>,
-    pub tokens: Option<Tokens>,
+    cost_usd: Option<f64>,
+    tokens: Option<Tokens>,
 }
 
 impl Said {

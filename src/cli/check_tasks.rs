@@ -74,11 +74,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     if args.wrapper.is_none() {
         global.warn("without --wrapper, the repositories' code can read and change all that you can");
     }
-    let checked = tokio::select! {
-        biased;
-        Ok(()) = process::interrupted() => Err(Error::new(Exit::Interrupted, "interrupted")),
-        checked = check_all(global, &checker, &candidates, &out) => checked,
-    }?;
+    let checked = process::unless_interrupted(check_all(global, &checker, &candidates, &out)).await?;
     let count = |outcome| checked.iter().filter(|it| it.finding.outcome == outcome).count();
     let (valid, errors) = (count(Outcome::Valid), count(Outcome::Error));
     global.result(&json!({"valid": valid, "errors": errors, "results": checked}), || {

@@ -9,11 +9,14 @@ use crate::model::funnel::Funnel;
 use crate::model::time::Moment;
 use crate::pipeline::open;
 use crate::report::{self, document::Document};
-use crate::source::forge::{self, Changes, Order};
+use crate::source::forge::{self, Changes, Order, Tell};
 use crate::source::swe_care::{self, clones::Clones};
-use crate::stage::{self, Project};
+use crate::stage::{self, Project, Workspace};
 use crate::tune::funnel;
 use crate::workspace::files::Files;
+
+const RESUME: &str = "every finished PR is saved; run the command again to go on. \
+    A PR that always fails can go in the project's `skip_prs`";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,9 +38,16 @@ struct Collected {
     funnel: Option<Funnel>,
 }
 
+/// By project, for each kind of project.
+#[derive(Default, serde::Serialize)]
+struct Outcomes {
+    projects: ByName<Collected>,
+    benchmarks: ByName<Changes>,
+    instances: ByName<Clones>,
+}
+
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
-    let workspace = global.workspace()?;
-    let (mut summaries, mut benchmarks, mut instances) = (ByName::new(), ByName::new(), ByName::new());
+    let (workspace, mut outcomes) = (global.workspace()?, Outcomes::default());
     for name in workspace.config.chosen_projects(&args.names)? {
         let order = Order {
             config: &workspace.config,
@@ -50,71 +60,65 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
             is_dry_run: global.dry_run,
         };
         let tell = |line: String| global.note(format_args!("{name}: {line}"));
-        if workspace.config.projects[name].is_benchmark() {
-            let cases = stage::imported_cases(&Files::new(workspace.root.join(name)))?;
-            if cases.iter().any(|it| it.task().is_some()) {
-                instances.insert(
-                    name.clone(),
-                    swe_care::clones::fetch(&order, &cases, &tell).map_err(|error| error.at(name))?,
-                );
-            } else {
-                let changes = forge::fetch_changes(&order, cases, &tell).await.map_err(|error| error.at(name))?;
-                benchmarks.insert(name.clone(), changes);
-            }
+        if !workspace.config.projects[name].is_benchmark() {
+            outcomes.projects.insert(name.clone(), history(global, &workspace, &order, &tell).await?);
             continue;
         }
-        let summary = tokio::select! {
-            biased;
-            Ok(()) = process::interrupted() => Err(Error::new(Exit::Interrupted, "interrupted")),
-            summary = forge::collect(&order, &tell) => summary,
-        };
-        let resumable = |error: Error| {
-            match error.hint.is_none() && error.exit != Exit::BadInput {
-            true => error.hint("every finished PR is saved; run the command again to go on. A PR that always fails can go in the project's `skip_prs`"),
-            false => error,
+        let cases = stage::imported_cases(&Files::new(workspace.root.join(name)))?;
+        if cases.iter().any(|it| it.task().is_some()) {
+            let clones = swe_care::clones::fetch(&order, &cases, &tell);
+            outcomes.instances.insert(name.clone(), clones.map_err(|error| error.at(name))?);
+        } else {
+            let changes = process::unless_interrupted(forge::fetch_changes(&order, cases, &tell)).await;
+            outcomes.benchmarks.insert(name.clone(), changes.map_err(|error| error.at(name))?);
         }
-        };
-        let summary = summary.map_err(|error| resumable(error).at(name))?;
-        let project = Project::open(&workspace, name, open::replaying(&workspace))?;
-        // The PRs are safely stored by now, so what keeps them from being split is only worth a warning.
-        let funnel = (summary.stored.prs > 0 && !global.dry_run).then(|| funnel::of(&project));
-        let funnel = funnel.and_then(|funnel| funnel.inspect_err(|error| global.warn(error)).ok());
-        summaries.insert(name.clone(), Collected { summary, funnel });
     }
-    global.result(
-        &serde_json::json!({ "projects": summaries, "benchmarks": benchmarks, "instances": instances }),
-        || {
-            let mut document = Document::default();
-            for (name, Collected { summary, funnel }) in &summaries {
-                report::collection::project(&mut document, name, summary, global.dry_run);
-                funnel.iter().for_each(|funnel| report::funnel::section(&mut document, name, funnel));
-            }
-            for (name, Changes { fetched, already_here, without_url, failed }) in &benchmarks {
-                let verb = if global.dry_run { "to fetch" } else { "fetched" };
-                let (without_url, count) = (without_url.len(), failed.len());
-                document.paragraph(format!(
-                    "{name}: {} {verb}, {already_here} already here, {without_url} without a URL, {count} failed.",
-                    counted(*fetched, "PR")
-                ));
-                document.list(failed.iter().map(|(case, cause)| format!("{case}: {cause}")));
-            }
-            for (name, Clones { cloned, already_here, failed }) in &instances {
-                let verb = if global.dry_run { "to clone" } else { "cloned" };
-                document.paragraph(format!(
-                    "Repositories of {name}: {cloned} {verb}, {already_here} already here, {} failed.",
-                    failed.len()
-                ));
-                document.list(failed.iter().map(|(repo, cause)| format!("{repo}: {cause}")));
-            }
-            if summaries.values().filter_map(|it| it.funnel.as_ref()).any(|funnel| funnel.reference_comments > 0) {
-                let next =
-                    global.command(if global.trial { "run --backend live --trial" } else { "run --backend live" });
-                document.paragraph(format!("Next: {next}, which shows the cost and asks first"));
-            }
-            document.markdown()
-        },
-    )?;
-    let is_whole =
-        benchmarks.values().all(|it| it.failed.is_empty()) && instances.values().all(|it| it.failed.is_empty());
+    global.result(&outcomes, || text(global, &outcomes))?;
+    let is_whole = outcomes.benchmarks.values().all(|it| it.failed.is_empty())
+        && outcomes.instances.values().all(|it| it.failed.is_empty());
     Ok(if is_whole { Exit::Done } else { Exit::Incomplete })
+}
+
+async fn history(global: &Global, workspace: &Workspace, order: &Order<'_>, tell: Tell<'_>) -> Result<Collected> {
+    let resumable = |error: Error| match error.hint.is_none() && error.exit != Exit::BadInput {
+        true => error.hint(RESUME),
+        false => error,
+    };
+    let summary = process::unless_interrupted(forge::collect(order, tell)).await;
+    let summary = summary.map_err(|error| resumable(error).at(order.name))?;
+    let project = Project::open(workspace, order.name, open::replaying(workspace))?;
+    // The PRs are safely stored by now, so what keeps them from being split is only worth a warning.
+    let funnel = (summary.stored.prs > 0 && !global.dry_run).then(|| funnel::of(&project));
+    Ok(Collected { summary, funnel: funnel.and_then(|funnel| funnel.inspect_err(|error| global.warn(error)).ok()) })
+}
+
+fn text(global: &Global, outcomes: &Outcomes) -> String {
+    let Outcomes { projects, benchmarks, instances } = outcomes;
+    let mut document = Document::default();
+    for (name, Collected { summary, funnel }) in projects {
+        report::collection::project(&mut document, name, summary, global.dry_run);
+        funnel.iter().for_each(|funnel| report::funnel::section(&mut document, name, funnel));
+    }
+    for (name, Changes { fetched, already_here, without_url, failed }) in benchmarks {
+        let verb = if global.dry_run { "to fetch" } else { "fetched" };
+        let (without_url, count) = (without_url.len(), failed.len());
+        document.paragraph(format!(
+            "{name}: {} {verb}, {already_here} already here, {without_url} without a URL, {count} failed.",
+            counted(*fetched, "PR")
+        ));
+        document.list(failed.iter().map(|(case, cause)| format!("{case}: {cause}")));
+    }
+    for (name, Clones { cloned, already_here, failed }) in instances {
+        let verb = if global.dry_run { "to clone" } else { "cloned" };
+        document.paragraph(format!(
+            "Repositories of {name}: {cloned} {verb}, {already_here} already here, {} failed.",
+            failed.len()
+        ));
+        document.list(failed.iter().map(|(repo, cause)| format!("{repo}: {cause}")));
+    }
+    if projects.values().filter_map(|it| it.funnel.as_ref()).any(|funnel| funnel.reference_comments > 0) {
+        let next = global.command(if global.trial { "run --backend live --trial" } else { "run --backend live" });
+        document.paragraph(format!("Next: {next}, which shows the cost and asks first"));
+    }
+    document.markdown()
 }

@@ -49,4 +49,4 @@ macro_rules! spelt {
         }
     };
 }
-pub(super) use spelt;
+pub(crate) use spelt;

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use tokio::process::Command;
 
 use crate::backend::agents::process;
 use crate::error::{Error, Result};
+use crate::workspace::limits;
 
 /// In a wrapper, the folder that the commands work in.
 const FOLDER: &str = "{dir}";
@@ -64,8 +65,8 @@ impl Shell {
         arguments: &[String],
         log: &mut Log,
     ) -> Result<Option<Ran>> {
-        // `set -e` alone would miss a failure in the first half of `a && b`.
-        let steps = commands.iter().map(|command| format!("{{\n{command}\n}} || exit\n"));
+        // `set -e` alone would miss a failure in the first half of `a && b`. With `:`, a step may be blank or a comment.
+        let steps = commands.iter().map(|command| format!("{{ :\n{command}\n}} || exit\n"));
         let script = PROLOGUE.to_owned() + &steps.collect::<String>();
         commands.iter().try_for_each(|command| log.say(&format!("$ {command}")))?;
         let mut command = Command::new("/bin/sh");
@@ -76,9 +77,9 @@ impl Shell {
         let start = log.file.seek(io::SeekFrom::End(0)).map_err(|error| log.failed(&error))?;
         let ended = process::run(command, "", self.timeout).await;
         let ended = ended.map_err(|error| Error::input(format!("cannot run /bin/sh: {error}")))?;
-        let output = log.since(start).map_err(|error| log.failed(&error))?;
+        let output = log.since(start).map_err(|error| log.failed(&error));
         log.say(&ended.as_ref().map_or("[timeout]".to_owned(), |ended| format!("[{}]", ended.status)))?;
-        Ok(ended.map(|ended| Ran { is_success: ended.status.success(), output }))
+        ended.map(|ended| Ok(Ran { is_success: ended.status.success(), output: output? })).transpose()
     }
 }
 
@@ -107,10 +108,10 @@ impl Log {
     }
 
     fn since(&mut self, start: u64) -> io::Result<String> {
-        let mut bytes = Vec::new();
+        let size = self.file.metadata()?.len().saturating_sub(start);
+        limits::FILE.check(size)?;
         self.file.seek(io::SeekFrom::Start(start))?;
-        self.file.read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(String::from_utf8_lossy(&limits::FILE.read_from(&self.file, Some(size))?).into_owned())
     }
 
     fn failed(&self, error: &io::Error) -> Error {

@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 
 use crate::error::{Error, Result, shown};
 use crate::model::task::Task;
+use crate::model::words::spelt;
 use crate::workspace::text;
 
 const FORM: &str = "specs go by repository, and then by version";
@@ -36,14 +37,15 @@ pub struct Spec {
     _execute_test_as_nonroot: IgnoredAny,
 }
 
-#[derive(Default, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
+#[derive(Default, PartialEq)]
 enum TestArgs {
     #[default]
     Files,
     Modules,
     None,
 }
+
+spelt!(TestArgs, "files" => Files, "modules" => Modules, "none" => None);
 
 impl Specs {
     /// JSON is YAML too.
@@ -111,7 +113,7 @@ impl Spec {
 
     /// The last takes [`Self::test_arguments`] from the shell's own arguments, so they are never read as shell text.
     pub fn test_commands(&self) -> Vec<String> {
-        let command = self.test_cmd.as_deref().unwrap_or("pytest -rA").trim_end();
+        let command = self.test_cmd.as_deref().map(str::trim_end).filter(|it| !it.is_empty()).unwrap_or("pytest -rA");
         let arguments = if self.test_args == TestArgs::None { "" } else { r#" "$@""# };
         self.eval_commands.iter().cloned().chain([format!("{command}{arguments}")]).collect()
     }
@@ -147,6 +149,12 @@ mod tests {
         assert_eq!(spec.python_command().unwrap(), r#"python3.10 -m venv "$RELO_TASK/venv""#);
         assert_eq!(spec.install_commands(), ["python -m pip install a b", "python -m pip install 'c>=1'", "make"]);
         assert_eq!(spec.test_commands(), [r#"pytest -rA "$@""#]);
+    }
+
+    #[test]
+    fn a_blank_command_is_the_default_and_a_word_has_any_case() {
+        assert_eq!(spec("{test_cmd: ' ', test_args: None}").test_commands(), ["pytest -rA"]);
+        assert_eq!(spec("test_args: Modules").test_arguments(&["tests/a/b.py".to_owned()]), ["a.b"]);
     }
 
     #[test]

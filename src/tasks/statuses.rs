@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::workspace::text;
+use crate::workspace::limits;
 
 /// A test that is reported twice, as after an error in its teardown, has the later of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,8 +56,9 @@ impl Statuses {
             if kind.is_dir() {
                 waiting.extend(fs::read_dir(&path).map_err(unreadable)?.flatten().map(|entry| entry.path()));
             } else if kind.is_file() && (named.contains(&path) || path.extension().is_some_and(|it| it == "xml")) {
-                let bytes = fs::read(&path).map_err(unreadable)?;
-                let xml = text::decode(bytes.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+                let bytes = limits::FILE.read(&path).map_err(unreadable)?;
+                // A report quotes whatever the tests printed, so bytes that are no text must not void it.
+                let (xml, ..) = encoding_rs::UTF_8.decode(&bytes);
                 if xml.contains("<testsuite") {
                     fs::remove_file(&path).map_err(unreadable)?;
                     statuses.add_junit(&xml).map_err(|error| failed(format!("it is not XML: {error}")))?;

@@ -130,3 +130,11 @@ fn bad_files_are_named_with_their_fault() {
         demo.env.run(&format!("{CHECK} --allow-exec")).exits(2).says(fault);
     }
 }
+
+#[test]
+fn a_blank_command_or_a_comment_is_no_failure() {
+    let demo = Demo::new();
+    demo.spec("pre_install: ['# none'], install: '', test_cmd: ./run");
+    demo.tasks(&[demo.task(1, TESTS)]);
+    demo.env.ok(&format!("{CHECK} --allow-exec")).says("Wrote 1 valid instance");
+}

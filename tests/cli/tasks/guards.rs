@@ -84,3 +84,32 @@ fn no_patch_or_report_reaches_outside_the_checkout() {
     assert_eq!(outcomes, json!(["test_patch_fails", "test_patch_fails", "test_patch_fails", "error"]));
     assert_eq!(Vec::from_iter(demo.env.files("outside").into_keys()), ["outside/report.xml"]);
 }
+
+#[test]
+fn a_tree_that_leads_elsewhere_is_not_checked_out() {
+    let mut demo = Demo::new();
+    let commit = "git -c user.name=author-1 -c user.email=author-1@example.invalid commit-tree -m change";
+    let tasks = ["..", ".git", ".GIT"].into_iter().zip(1..).map(|(name, number)| {
+        let tree = format!("printf '040000 tree %s\\t{name}\\n' $(git rev-parse HEAD:) | git mktree");
+        demo.base = demo.sh(&format!("{commit} $({tree})")).trim().to_owned();
+        demo.task(number, TESTS)
+    });
+    let tasks = Vec::from_iter(tasks);
+    demo.tasks(&tasks);
+    let run = demo.env.run(&format!("{CHECK} --allow-exec -q")).exits(4);
+    assert_eq!(run.stdout.matches("cannot check out").count(), 3, "{run}");
+}
+
+#[test]
+fn a_log_or_a_report_that_is_too_large_is_an_error_on_that_instance() {
+    let demo = Demo::new();
+    demo.spec("test_cmd: ./run, junit_xml: report.xml");
+    let grow = |path: &str| format!("dd if=/dev/null of='{path}' bs=1048576 seek=300");
+    let log = demo.env.path("tasks-logs/example__demo-2.log");
+    demo.tasks(&[demo.task(1, &grow("report.xml")), demo.task(2, &grow(log.to_str().unwrap()))]);
+    demo.env
+        .run(&format!("{CHECK} --allow-exec"))
+        .exits(4)
+        .says("report.xml: it is over 256 MiB")
+        .says("example__demo-2.log: it is over 256 MiB");
+}

@@ -26,6 +26,14 @@ fn the_environment_comes_before_the_env_file_and_that_before_the_forges_program(
         let asked = format!("{arguments} {}", mock.url.trim_start_matches("http://"));
         env.shell_script(program, &format!("[ \"$*\" = '{asked}' ] && echo \"${{GITLAB_TOKEN:-from-program}}\""));
         assert_eq!(sent(&env), "Bearer from-program");
+        env.write(".env/pyvenv.cfg", "");
+        assert_eq!(sent(&env), "Bearer from-program");
+        env.remove(".env");
+        env.write(".env", "FORGE_TOKEN='never-closed\n");
+        let refused = env.run("relo collect").exits(2).says(".env: line 1 names FORGE_TOKEN, but is no assignment");
+        assert!(!refused.stderr.contains("never-closed"));
+        env.write(".env", "# Ours\rFORGE_TOKEN=from-old-mac \r");
+        assert_eq!(sent(&env), "Bearer from-old-mac");
         env.write(".env", "\u{feff}it's no assignment\r\nexport FORGE_TOKEN=\"from-file\" # ours\r\n");
         assert_eq!(sent(&env), "Bearer from-file");
         env.set("FORGE_TOKEN", "from-variable\n");

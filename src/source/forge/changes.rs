@@ -40,7 +40,10 @@ pub async fn fetch_changes(order: &Order<'_>, cases: Vec<ImportedCase>, tell: Te
             changes.without_url.push(case.id);
             continue;
         };
-        let site = Site::new(if address.is_gitlab { "gitlab" } else { "github" }, Some(&address.root))?;
+        let Ok(site) = Site::new(if address.is_gitlab { "gitlab" } else { "github" }, Some(&address.root)) else {
+            changes.failed.insert(case.id, format!("{} is not the address of a forge", address.root));
+            continue;
+        };
         // A golden set can be a stranger's, and must not choose where a token goes.
         let is_named =
             project.url.as_ref().is_some_and(|url| url.trim_end_matches('/').eq_ignore_ascii_case(&address.root));
@@ -95,8 +98,7 @@ impl super::Fetched {
         let (pr, repository) = (&self.pr, &subject.repository);
         let lost = || Error::input("the git remote no longer has its last head and its base");
         let head = pr.final_head_sha.as_ref().ok_or_else(lost)?;
-        let told = self.bases.iter().filter(|(of, _)| of == head).map(|(_, base)| base);
-        let bases: Vec<_> = told.chain(&self.target).collect();
+        let bases: Vec<_> = self.told_bases(head).chain(&self.target).collect();
         subject.fetch(pr, &self.head_ref, &[&[head], &bases[..]].concat()).await?;
         let base =
             bases.iter().filter_map(|it| repository.merge_base(it, head)).find(|base| base != head).ok_or_else(lost)?;

@@ -41,6 +41,10 @@ impl Fetched {
             .filter(|(_, anchor)| anchor.is_some())
             .map(|(thread, _)| thread)
     }
+
+    pub fn told_bases<'a>(&'a self, head: &'a Sha) -> impl Iterator<Item = &'a Sha> {
+        self.bases.iter().filter(move |(of, _)| of == head).map(|(_, base)| base)
+    }
 }
 
 /// What a forge tells of a PR's way to its issues.
@@ -52,6 +56,16 @@ pub struct Links {
     pub course: Course,
     /// The issues that the forge itself says it closes, by repository and number.
     pub issues: Vec<(String, u64)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct WantedIssue<'a> {
+    pub repo: &'a str,
+    pub number: u64,
+    /// Whether it is in another repository than the PR.
+    pub is_foreign: bool,
+    /// Its texts are wanted as they stood then.
+    pub at: Timestamp,
 }
 
 /// Texts that were replaced, each with the time until which it stood.

@@ -13,6 +13,7 @@ mod settle;
 mod shelf;
 mod site;
 mod subject;
+mod survey;
 mod token;
 
 use std::path::Path;
@@ -24,31 +25,22 @@ pub use shelf::brought_in;
 pub use site::Site;
 
 use self::api::Api;
-use self::fetched::Fetched;
+use self::fetched::{Fetched, Links, WantedIssue};
 use self::github::GitHub;
 use self::gitlab::GitLab;
 use self::listing::Page;
 use self::site::Platform;
 use self::token::Token;
 use crate::config::Collection;
-use crate::error::{Error, Result};
-use crate::model::collection::Surveyed;
-use crate::model::pull_request::Thread;
+use crate::error::Result;
+use crate::model::pull_request::Issue;
 
 /// Takes a line of progress.
 pub type Tell<'a> = &'a dyn Fn(String);
 
-/// How many of a repository's latest merged PRs a survey reads.
-const SAMPLE: usize = 30;
-
 pub enum Forge<'a> {
     GitHub(GitHub<'a>),
     GitLab(GitLab<'a>),
-}
-
-pub struct Starred {
-    pub repo: String,
-    stars: u64,
 }
 
 impl<'a> Forge<'a> {
@@ -103,37 +95,19 @@ impl<'a> Forge<'a> {
         fetched.map_err(|error| error.at(format_args!("PR {number}")))
     }
 
-    pub async fn most_starred(&self, language: &str, limit: usize) -> Result<Vec<Starred>> {
-        let mut found = match self {
-            Self::GitHub(github) => github.most_starred(language, limit).await?,
-            Self::GitLab(gitlab) => gitlab.most_starred(language, limit).await?,
-        };
-        found.truncate(limit);
-        if found.is_empty() {
-            return Err(Error::input(format!("no repository in `{language}` was found"))
-                .hint("spell the language as the forge does"));
+    async fn links(&self, repo: &str, number: u64) -> Result<Links> {
+        match self {
+            Self::GitHub(github) => github.links(repo, number).await,
+            Self::GitLab(gitlab) => gitlab.links(repo, number).await,
         }
-        Ok(found)
     }
 
-    pub async fn survey(&self, Starred { repo, stars }: &Starred) -> Result<Surveyed> {
-        let (mut sample, mut after) = (Vec::new(), None);
-        loop {
-            let page = self.merged(repo, after.as_deref()).await?;
-            sample.extend(page.prs);
-            after = page.next;
-            if after.is_none() || sample.len() >= SAMPLE {
-                break;
-            }
-        }
-        sample.truncate(SAMPLE);
-        let (mut reviewed_prs, mut human_threads) = (0, 0);
-        for listed in sample.iter().filter(|listed| listed.threads_at_most > 0) {
-            let fetched = self.fetch(repo, listed.number).await?;
-            let openings = fetched.inline_threads().filter_map(Thread::opening);
-            let count = openings.filter(|it| !it.is_by_bot(&[]) && !it.is_by(&fetched.pr.author)).count();
-            (reviewed_prs, human_threads) = (reviewed_prs + usize::from(count > 0), human_threads + count);
-        }
-        Ok(Surveyed { repo: repo.clone(), stars: *stars, sampled_prs: sample.len(), reviewed_prs, human_threads })
+    /// `None` for what is no issue, is not there, is confidential, or is in another repository that is not public.
+    async fn issue(&self, wanted: WantedIssue<'_>) -> Result<Option<Issue>> {
+        let issue = match self {
+            Self::GitHub(github) => github.issue(wanted).await,
+            Self::GitLab(gitlab) => gitlab.issue(wanted).await,
+        };
+        issue.map_err(|error| error.at(format_args!("issue {}#{}", wanted.repo, wanted.number)))
     }
 }

@@ -1,6 +1,7 @@
 //! Settles what needs git history: each commented revision's base, tree and diff, and each comment's line.
 
 use indexmap::IndexMap;
+use jiff::Timestamp;
 
 use super::anchor::{Anchor, Place};
 use super::fetched::Fetched;
@@ -76,11 +77,11 @@ impl Fetched {
         // A stacked PR was reviewed against its parent's branch. Against today's target, its diff would hold the parent too.
         let threads = self.pr.review_threads.iter().zip(&self.anchors);
         let on_head = threads.filter(|(_, anchor)| anchor.as_ref().is_some_and(|it| it.head.as_ref() == Some(head)));
-        let reviewed = on_head.filter_map(|(thread, _)| Some(thread.opening()?.created_at.as_ref()?.instant())).min();
+        let reviewed = first_review(on_head.map(|(thread, _)| thread));
         if reviewed.is_some() && reviewed < self.retargeted_at {
             return None;
         }
-        let told = self.bases.iter().filter(|(of, _)| of == head).map(|(_, base)| base);
+        let told = self.told_bases(head);
         let (merge, last) = (self.pr.merge_commit_sha.as_ref(), self.pr.final_head_sha.as_ref());
         // After a fast-forward, what lies before the merge is the PR itself.
         let is_clear_of_pr = |before: &Sha| {
@@ -93,7 +94,7 @@ impl Fetched {
     }
 
     fn revision(&self, repository: &Repository, head: &Sha, base: &Sha, threads: &[&Thread]) -> Result<Revision> {
-        let reviewed = threads.iter().filter_map(|thread| Some(thread.opening()?.created_at.as_ref()?.instant())).min();
+        let reviewed = first_review(threads.iter().copied());
         let description = reviewed.and_then(|time| self.descriptions.at(time));
         Ok(Revision {
             head_sha: head.clone(),
@@ -104,6 +105,10 @@ impl Fetched {
             description: description.filter(|text| text != self.pr.body.as_deref().unwrap_or_default()),
         })
     }
+}
+
+fn first_review<'a>(threads: impl Iterator<Item = &'a Thread>) -> Option<Timestamp> {
+    threads.filter_map(|thread| Some(thread.opening()?.created_at.as_ref()?.instant())).min()
 }
 
 fn put(comment: &mut Comment, anchor: &Anchor, place: &Place) {

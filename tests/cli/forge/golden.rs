@@ -31,3 +31,17 @@ fn it_fetches_the_prs_of_a_golden_set_from_the_forge_that_the_config_names() {
         assert_eq!(env.read(&format!("relay/checkouts/{}/f2.txt", change["tree"].as_str().unwrap())), "fixed 2\n");
     }
 }
+
+#[test]
+fn a_case_with_a_mistyped_address_fails_alone() {
+    let env = crate::env::Env::empty();
+    env.write(
+        "golden.csv",
+        "url,comment\nhttps://example.invalid:port/a/b/pull/1,A line is flawed.\nby name,Another.\n",
+    );
+    env.ok("relo import golden golden.csv --project ours");
+    env.run("relo collect --dry-run")
+        .exits(4)
+        .says("1 without a URL, 1 failed")
+        .says("a__b-1: https://example.invalid:port is not the address of a forge");
+}

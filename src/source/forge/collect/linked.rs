@@ -8,14 +8,12 @@ use regex::{Captures, Regex};
 use crate::error::Result;
 use crate::model::pull_request::{Closing, PullRequest};
 use crate::model::time::Moment;
+use crate::source::forge::fetched::WantedIssue;
 use crate::source::forge::{Forge, Site};
 
 /// The repository's own issues come first, each kind by number.
 pub async fn closing(forge: &Forge<'_>, pr: &PullRequest) -> Result<Closing> {
-    let links = match forge {
-        Forge::GitHub(github) => github.links(&pr.project, pr.number).await?,
-        Forge::GitLab(gitlab) => gitlab.links(&pr.project, pr.number).await?,
-    };
+    let links = forge.links(&pr.project, pr.number).await?;
     let first_commit_at = links.authored.into_iter().min_by_key(Moment::instant);
     let mut closing =
         Closing { created_at: links.created_at, first_commit_at, base_sha: None, issues: Vec::new(), course: None };
@@ -24,12 +22,9 @@ pub async fn closing(forge: &Forge<'_>, pr: &PullRequest) -> Result<Closing> {
     let is_foreign = |repo: &str| !repo.eq_ignore_ascii_case(&pr.project);
     let named: BTreeSet<_> = named.map(|(repo, number)| (is_foreign(&repo), repo.to_lowercase(), number)).collect();
     for (is_foreign, repo, number) in named {
-        let (repo, began) = (if is_foreign { &repo } else { &pr.project }, closing.fix_began());
-        let issue = match forge {
-            Forge::GitHub(github) => github.issue(repo, number, is_foreign, began).await,
-            Forge::GitLab(gitlab) => gitlab.issue(repo, number, is_foreign, began).await,
-        };
-        let Some(issue) = issue.map_err(|error| error.at(format_args!("issue {repo}#{number}")))? else { continue };
+        let repo = if is_foreign { &repo } else { &pr.project };
+        let wanted = WantedIssue { repo, number, is_foreign, at: closing.fix_began() };
+        let Some(issue) = forge.issue(wanted).await? else { continue };
         // A repository that was renamed answers to both names.
         if !closing.issues.iter().any(|known| known.repo == issue.repo && known.number == number) {
             closing.issues.push(issue);

@@ -121,4 +121,15 @@ impl GitHub<'_> {
         }
         Ok(all)
     }
+
+    /// As [`Self::whole`], for a list that GitHub may give as null.
+    pub(super) async fn whole_if_any<T: DeserializeOwned>(
+        &self,
+        first: Option<Connection<T>>,
+        operation: &str,
+        id: &str,
+    ) -> Result<Vec<T>> {
+        let Some(first) = first else { return Ok(Vec::new()) };
+        self.whole(first, operation, id).await
+    }
 }

@@ -1,17 +1,16 @@
 //! The issues that a PR closes on GitHub.
 
-use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::graphql::Connection;
 use super::nodes::{Account, Edit, Rename};
-use super::{GitHub, descriptions, titles, variables};
+use super::{GitHub, descriptions, login, titles, variables};
 use crate::error::Result;
 use crate::model::course::{self, Course};
 use crate::model::pull_request::{Issue, IssueComment, Sha};
 use crate::model::time::Moment;
-use crate::source::forge::fetched::{GHOST, Links};
+use crate::source::forge::fetched::{Links, WantedIssue};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -108,10 +107,7 @@ impl GitHub<'_> {
         let OnePullRequest { primary_language, pull_request: pr } =
             self.query("Links", variables(repo, json!({"number": number}))).await?;
         let commits = self.whole(pr.commits, "MoreCommits", &pr.id).await?;
-        let issues = match pr.closing_issues_references {
-            Some(first) => self.whole(first, "MoreClosedIssues", &pr.id).await?,
-            None => Vec::new(),
-        };
+        let issues = self.whole_if_any(pr.closing_issues_references, "MoreClosedIssues", &pr.id).await?;
         let listed = |Pushed { commit }| course::Commit::listed(commit.oid, commit.message, commit.committed_date);
         Ok(Links {
             created_at: pr.created_at,
@@ -127,25 +123,15 @@ impl GitHub<'_> {
         })
     }
 
-    /// As it stood `at` that time. `None` for a PR, for what is not there, and in another repository that is not public.
-    pub(in crate::source::forge) async fn issue(
-        &self,
-        repo: &str,
-        number: u64,
-        is_foreign: bool,
-        at: Timestamp,
-    ) -> Result<Option<Issue>> {
+    pub(in crate::source::forge) async fn issue(&self, wanted: WantedIssue<'_>) -> Result<Option<Issue>> {
+        let WantedIssue { repo, number, is_foreign, at } = wanted;
         let absent: &[&str] = if is_foreign { &["NOT_FOUND", "FORBIDDEN"] } else { &["NOT_FOUND"] };
         let found: Option<OneIssue> =
             self.query_or_null("Issue", variables(repo, json!({"number": number})), absent).await?;
         let Some(found) = found.filter(|found| !is_foreign || found.visibility == "PUBLIC") else { return Ok(None) };
         let Numbered::Issue(issue) = found.issue_or_pull_request else { return Ok(None) };
         let renames = self.whole(issue.timeline_items, "MoreIssueRenames", &issue.id).await?;
-        let edits = match issue.user_content_edits {
-            Some(first) => self.whole(first, "MoreIssueEdits", &issue.id).await?,
-            None => Vec::new(),
-        };
-        let login = |author: Option<Account>| author.map_or(GHOST.to_owned(), |author| author.login);
+        let edits = self.whole_if_any(issue.user_content_edits, "MoreIssueEdits", &issue.id).await?;
         let comment = |it: Comment| IssueComment {
             author: login(it.author),
             body: it.body,

@@ -10,11 +10,11 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use self::graphql::{Connection, PAGE_SIZE, Paged};
-use super::Starred;
 use super::anchor::{Anchor, Spot};
 use super::api::Api;
 use super::fetched::{self, Earlier, Fetched, GHOST, fields};
 use super::listing::{Listed, Page};
+use super::survey::Starred;
 use crate::error::Result;
 use crate::model::course::Position;
 use crate::model::pull_request::{Comment, PullRequest, Thread};
@@ -83,10 +83,7 @@ impl<'a> GitHub<'a> {
             }
         }
         let renames = self.whole(pr.timeline_items, "MoreRenames", &pr.id).await?;
-        let edits = match pr.user_content_edits {
-            Some(first) => self.whole(first, "MoreEdits", &pr.id).await?,
-            None => Vec::new(),
-        };
+        let edits = self.whole_if_any(pr.user_content_edits, "MoreEdits", &pr.id).await?;
         let parents: Vec<&str> =
             pr.merge_commit.iter().flat_map(|it| &it.parents.nodes).map(|it| it.oid.as_str()).collect();
         let other =
@@ -98,7 +95,7 @@ impl<'a> GitHub<'a> {
                 number,
                 title: pr.title,
                 body: Some(pr.body),
-                author: pr.author.map_or(GHOST.to_owned(), |author| author.login),
+                author: login(pr.author),
                 merged_at: pr.merged_at,
                 base_ref: pr.base_ref_name,
                 merge_commit_sha: pr.merge_commit.map(|merge| merge.oid),
@@ -150,6 +147,10 @@ impl<'a> GitHub<'a> {
         };
         Ok(Some((thread, anchor)))
     }
+}
+
+fn login(author: Option<nodes::Account>) -> String {
+    author.map_or(GHOST.to_owned(), |author| author.login)
 }
 
 fn comment(node: nodes::Comment) -> Comment {

@@ -1,18 +1,17 @@
 //! The issues that a merge request closes on GitLab.
 
-use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::notes::{Account, Note};
+use super::notes::{Account, Note, titles};
 use super::{FULL_PAGES, GitLab, Project};
 use crate::error::Result;
 use crate::model::course::{self, Course};
 use crate::model::pull_request::{Issue, IssueComment, Sha};
 use crate::model::time::Moment;
 use crate::source::forge::api::Reply;
-use crate::source::forge::fetched::{Earlier, GHOST, Links};
+use crate::source::forge::fetched::{GHOST, Links, WantedIssue};
 
 #[derive(Deserialize)]
 struct Opened {
@@ -47,9 +46,8 @@ struct Told {
 
 impl GitLab<'_> {
     pub(in crate::source::forge) async fn links(&self, repo: &str, number: u64) -> Result<Links> {
-        let iid = number.to_string();
-        let below = |list| self.url(&["projects", repo, "merge_requests", &iid, list], &[FULL_PAGES]);
-        let (opened, _): (Opened, _) = self.get(&self.url(&["projects", repo, "merge_requests", &iid], &[])).await?;
+        let below = |list| self.merge_request(repo, number, Some(list));
+        let (opened, _): (Opened, _) = self.get(&self.merge_request(repo, number, None)).await?;
         let commits: Vec<Commit> = self.list(below("commits"), usize::MAX).await?;
         let mut issues = Vec::new();
         for reference in self.list::<Reference>(below("closes_issues"), usize::MAX).await? {
@@ -68,15 +66,9 @@ impl GitLab<'_> {
         Ok(Links { created_at: opened.created_at, authored, course, issues })
     }
 
-    /// With the title that it had `at` that time. `None` for what is not there, is confidential, or is in another
-    /// project that is not public.
-    pub(in crate::source::forge) async fn issue(
-        &self,
-        repo: &str,
-        number: u64,
-        is_foreign: bool,
-        at: Timestamp,
-    ) -> Result<Option<Issue>> {
+    /// GitLab keeps earlier titles, but no earlier description.
+    pub(in crate::source::forge) async fn issue(&self, wanted: WantedIssue<'_>) -> Result<Option<Issue>> {
+        let WantedIssue { repo, number, is_foreign, at } = wanted;
         let repo = if is_foreign { self.public_project(repo).await? } else { Some(repo.to_owned()) };
         let (Some(repo), iid) = (repo, number.to_string()) else { return Ok(None) };
         let absent: &[u16] = if is_foreign { &[403, 404] } else { &[404] };
@@ -85,8 +77,7 @@ impl GitLab<'_> {
         let query = [("order_by", "created_at"), ("sort", "asc"), FULL_PAGES];
         let mut notes: Vec<Note> =
             self.list(self.url(&["projects", &repo, "issues", &iid, "notes"], &query), usize::MAX).await?;
-        let titles =
-            Earlier(notes.iter().filter_map(|it| Some((it.created_at.instant(), it.previous_title()?))).collect());
+        let titles = titles(&notes);
         let is_edit = |note: &&Note| note.is_system() && note.body.starts_with("changed the description");
         let is_body_newer = notes.iter().filter(is_edit).any(|note| note.created_at.instant() > at);
         notes.retain(|note| !note.is_system() && note.internal.or(note.confidential) != Some(true));

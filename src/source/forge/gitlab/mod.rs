@@ -10,11 +10,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use self::notes::{Account, Discussion, MergeRequest, Note, Version};
-use super::Starred;
+use self::notes::{Account, Discussion, MergeRequest, Note, Version, titles};
 use super::api::{Api, Attempts, Reply, Trouble, incomplete};
 use super::fetched::{self, Earlier, Fetched, GHOST, fields};
 use super::listing::{Listed, Page};
+use super::survey::Starred;
 use crate::error::Result;
 use crate::model::pull_request::{PullRequest, Thread};
 use crate::model::time::Moment;
@@ -47,6 +47,15 @@ impl<'a> GitLab<'a> {
             url.query_pairs_mut().extend_pairs(query);
         }
         url
+    }
+
+    /// Its address, or that of a list below it.
+    fn merge_request(&self, repo: &str, number: u64, list: Option<&str>) -> Url {
+        let iid = number.to_string();
+        match list {
+            Some(list) => self.url(&["projects", repo, "merge_requests", &iid, list], &[FULL_PAGES]),
+            None => self.url(&["projects", repo, "merge_requests", &iid], &[]),
+        }
     }
 
     async fn get_with<T>(&self, url: &Url, read: impl Fn(&Reply) -> Result<T, Trouble>) -> Result<T> {
@@ -112,16 +121,14 @@ impl<'a> GitLab<'a> {
     }
 
     pub(super) async fn fetch(&self, repo: &str, number: u64) -> Result<Fetched> {
-        let iid = number.to_string();
-        let path = ["projects", repo, "merge_requests", &iid];
-        let below = |list: &str| self.url(&[&path[..], &[list]].concat(), &[FULL_PAGES]);
-        let (mr, _): (MergeRequest, _) = self.get(&self.url(&path, &[])).await?;
+        let below = |list| self.merge_request(repo, number, Some(list));
+        let (mr, _): (MergeRequest, _) = self.get(&self.merge_request(repo, number, None)).await?;
         let mut discussions: Vec<Discussion> = self.list(below("discussions"), usize::MAX).await?;
         // Pages go by offset, so one that is added meanwhile repeats another.
         let mut ids = HashSet::new();
         discussions.retain(|discussion| ids.insert(discussion.id.clone()));
         let notes = || discussions.iter().flat_map(|discussion| &discussion.notes);
-        let titles = Earlier(notes().filter_map(|it| Some((it.created_at.instant(), it.previous_title()?))).collect());
+        let titles = titles(notes());
         let is_inline = notes().any(|note| note.position.is_some());
         let versions: Vec<Version> =
             if is_inline { self.list(below("versions"), usize::MAX).await? } else { Vec::new() };

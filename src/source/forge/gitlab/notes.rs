@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::model::pull_request::Sha;
 use crate::model::time::Moment;
 use crate::source::forge::anchor::{Anchor, Spot};
+use crate::source::forge::fetched::Earlier;
 
 #[derive(Deserialize)]
 pub struct MergeRequest {
@@ -57,7 +58,7 @@ pub struct Note {
     pub author: Option<Account>,
     pub created_at: Moment,
     pub updated_at: Option<Moment>,
-    pub system: Option<bool>,
+    system: Option<bool>,
     /// Only the project's members see it. Older releases call that `confidential`.
     pub internal: Option<bool>,
     pub confidential: Option<bool>,
@@ -105,11 +106,12 @@ impl Note {
         };
         Some(Anchor { head: Some(head.clone()), path, spot })
     }
+}
 
-    /// The title before the change that this note reports.
-    pub fn previous_title(&self) -> Option<String> {
-        previous_title(&self.body).filter(|_| self.is_system())
-    }
+/// The titles that were replaced, as the system's notes report them.
+pub fn titles<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Earlier {
+    let reports = notes.into_iter().filter(|note| note.is_system());
+    Earlier(reports.filter_map(|note| Some((note.created_at.instant(), previous_title(&note.body)?))).collect())
 }
 
 /// Older releases write the note in Markdown, and newer ones in HTML. Both mark the words that changed.

@@ -3,13 +3,12 @@
 use foldhash::HashMap;
 
 use super::Options;
-use super::paths::{Language, has_test_word};
+use super::paths::Language;
 use super::terms::{Bag, Term};
 use super::workers::Workers;
 use crate::error::Result;
 use crate::git::objects::{File, ObjectId};
 use crate::model::localization::RankedFile;
-use crate::model::pull_request::Sha;
 
 pub struct Bm25 {
     pub k1: f64,
@@ -59,14 +58,10 @@ impl Cache {
     pub fn score(
         &mut self,
         workers: &mut Workers,
-        commit: &Sha,
+        files: Vec<File>,
         query: &str,
         options: &Options,
     ) -> Result<Vec<RankedFile>> {
-        let mut files = workers.repository().files(commit)?;
-        files.retain(|file| {
-            Language::of(&file.path).is_some() && (options.includes_tests || !has_test_word(&file.path))
-        });
         let document = |file: &File| (file.blob, Language::of(&file.path).filter(|_| options.reads_skeletons));
         let paths: HashMap<Document, &str> = files.iter().map(|file| (document(file), &*file.path)).collect();
         let documents =

@@ -21,6 +21,7 @@ use std::time::Instant;
 use regex::Regex;
 
 pub use self::okapi::okapi_order;
+use self::paths::Language;
 pub use self::paths::is_test;
 pub use self::skeleton::skeleton;
 pub use self::syntax::outline;
@@ -71,9 +72,20 @@ impl Index {
             return Err(Error::input(format!("the clone has no commit {commit}")).hint("fetch it"));
         }
         self.workers.deadline = options.deadline;
+        let sources = |is_test: fn(&str) -> bool| {
+            let is_ranked = |path: &str| Language::of(path).is_some() && (options.includes_tests || !is_test(path));
+            let all = self.workers.repository().files(commit);
+            all.map(|all| Vec::from_iter(all.into_iter().filter(|file| is_ranked(&file.path))))
+        };
         let mut files = match ranker {
-            Ranker::Bm25 => self.bm25.score(&mut self.workers, commit, query, options)?,
-            Ranker::Code => self.code.score(&mut self.workers, commit, query, options)?,
+            Ranker::Bm25 => {
+                let sources = sources(paths::has_test_word)?;
+                self.bm25.score(&mut self.workers, sources, query, options)?
+            }
+            Ranker::Code => {
+                let sources = sources(is_test)?;
+                self.code.score(&mut self.workers, commit, &sources, query, options)?
+            }
         };
         self.workers.check_deadline()?;
         files.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.file.cmp(&b.file)));
@@ -85,7 +97,7 @@ impl Index {
     pub fn all_files(&self, commit: &Sha) -> Result<Vec<String>> {
         let is_readme = |path: &str| !path.contains('/') && path.to_lowercase().starts_with("readme");
         let mut all: Vec<String> = self.workers.repository().files(commit)?.into_iter().map(|it| it.path).collect();
-        all.retain(|path| (is_readme(path) || paths::Language::of(path).is_some()) && !paths::has_test_word(path));
+        all.retain(|path| (is_readme(path) || Language::of(path).is_some()) && !paths::has_test_word(path));
         all.sort_by_key(|path| !is_readme(path));
         Ok(all)
     }

@@ -88,7 +88,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// By blocks and not by Unicode's tables, which change with the compiler.
-pub fn is_in_word(c: char) -> bool {
+fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '\u{c0}'..='\u{1fff}' | '\u{3040}'..='\u{d7ff}')
 }
 

@@ -18,7 +18,7 @@ use super::syntax::{self, Symbols};
 use super::terms::Bag;
 use super::workers::{Worker, Workers};
 use crate::error::Result;
-use crate::git::objects::ObjectId;
+use crate::git::objects::{File, ObjectId};
 use crate::model::localization::RankedFile;
 use crate::model::pull_request::Sha;
 
@@ -36,7 +36,6 @@ struct Source {
 #[derive(Default)]
 pub struct Cache {
     sources: HashMap<(ObjectId, Language), Source>,
-
     commits: HashMap<ObjectId, history::Commit>,
 }
 
@@ -45,13 +44,10 @@ impl Cache {
         &mut self,
         workers: &mut Workers,
         commit: &Sha,
+        files: &[File],
         query: &str,
         options: &Options,
     ) -> Result<Vec<RankedFile>> {
-        let mut files = workers.repository().files(commit)?;
-        files.retain(|file| {
-            Language::of(&file.path).is_some() && (options.includes_tests || !paths::is_test(&file.path))
-        });
         let keys: Vec<_> = files.iter().filter_map(|file| Some((file.blob, Language::of(&file.path)?))).collect();
         let sources = workers.cached(&mut self.sources, &keys, analyse)?;
         let keys = workers.repository().ancestors(commit, history::DEPTH)?;

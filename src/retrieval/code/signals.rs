@@ -5,9 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Source;
 use super::modules::Modules;
 use super::query::Query;
-
 use crate::retrieval::bm25::{Bm25, idf};
-
 use crate::retrieval::terms::{Bag, Tokenizer};
 
 /// The textbook's settings.

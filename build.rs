@@ -9,7 +9,7 @@ const SAMPLE: [&str; 5] = ["reviewlore.yaml", "EXPECTED-OUTPUT.md", "prompts", "
 
 fn main() -> io::Result<()> {
     // Only `collect` and its like need git, so their tests are left out where there is none.
-    println!("cargo::rustc-check-cfg=cfg(has_git)");
+    println!("cargo::rustc-check-cfg=cfg(has_git, fuzzing)");
     if Command::new("git").arg("--version").output().is_ok() {
         println!("cargo::rustc-cfg=has_git");
     }

@@ -44,6 +44,10 @@ mod model;
 
 mod error;
 
+#[cfg(fuzzing)]
+#[path = "../.ci/fuzz/parsers.rs"]
+pub mod fuzz;
+
 pub use backend::{Answering, Backend, Call, Checking, Unanswered};
 pub use cli::{run, run_with_agent};
 pub use envelope::{Envelope, Key, Request, Response};

@@ -24,6 +24,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
+use crate::backend::reply;
 use crate::config::{Config, edit};
 use crate::metrics::defect_match::{Reference, Remark, Rule, Target};
 use crate::model::diff::Diff;
@@ -132,8 +133,7 @@ fn records(text: &str) {
 
 /// No agent's output gives a blank answer.
 fn replies(text: &str) {
-    use crate::backend::reply::{self, api, claude_code, codex, gemini};
-    for form in [claude_code::FORM, codex::FORM, gemini::FORM, api::ANTHROPIC, api::OPENAI] {
+    for form in ["anthropic", "claude-code", "codex", "gemini", "openai"] {
         let response = Response { form: form.to_owned(), ..Response::text(text, None) };
         let reply = reply::read(&Envelope::new("", Request::default(), response), &Default::default()).unwrap();
         assert!(!reply.text.is_ok_and(|it| it.trim().is_empty()));
@@ -148,9 +148,13 @@ fn rule_files(text: &str) {
     if let Some(once) = filled(file) {
         assert_eq!(filled(&once), Some(once));
     }
-    if let Ok(entry) = coderabbit::Entry::find(file, "\n") {
-        let edited = entry.filled(&item);
-        let _ = entry.check(&edited, &item);
+    if let Ok(entry) = coderabbit::Entry::find(file, "\n")
+        && let Some(instructions) = filled(&entry.instructions)
+    {
+        let edited = entry.filled(&instructions);
+        if entry.check(&edited, &instructions).is_ok() {
+            assert_eq!(coderabbit::Entry::find(&edited, "\n").unwrap().instructions.trim(), instructions.trim());
+        }
     }
 }
 

@@ -60,11 +60,7 @@ pub async fn run(
         ..planning
     };
     // Dropping the derivation ends the agents' programs. Every finished answer is saved.
-    let derivation = tokio::select! {
-        biased;
-        Ok(()) = process::interrupted() => Err(Error::new(Exit::Interrupted, "interrupted")),
-        derivation = pipeline::derive(workspace, names, &asking, goal) => derivation,
-    };
+    let derivation = process::unless_interrupted(pipeline::derive(workspace, names, &asking, goal)).await;
     progress.finish();
     let recording = Recording {
         keys: live.recorded().await,

@@ -167,6 +167,13 @@ mod tests {
     }
 
     #[test]
+    fn what_is_no_mapping_is_refused() {
+        for yaml in ["projects: p\n", "projects: [p]\n", "projects:\n  p: x\n"] {
+            assert!(with_tool(yaml).unwrap_err().message.contains("`key: value` lines"), "{yaml}");
+        }
+    }
+
+    #[test]
     fn a_layout_that_it_cannot_keep_is_refused_with_what_to_type() {
         for yaml in ["projects: {q: {repo: a/b}}\n", "projects:\n  p: &same\n    repo: a/b\n  q: *same\n"] {
             assert!(with_tool(yaml).unwrap_err().to_string().contains("imported: [\"2048\"]}"), "{yaml}");

@@ -33,7 +33,10 @@ impl Retrieval<'_> {
             return Err(Error::input(format!("there is no clone of {repo} at {}", shown(&path)))
                 .hint("--prepare clones what is missing"));
         }
-        Index::open(&path, self.threads).map_err(|error| error.hint("remove it, and --prepare clones it again"))
+        Index::open(&path, self.threads).map_err(|error| match error.hint {
+            Some(_) => error.hint("remove it, and --prepare clones it again"),
+            None => error,
+        })
     }
 
     /// In the order of `instances`. One repository is held in memory at a time.

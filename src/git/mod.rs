@@ -16,6 +16,10 @@ pub use self::changes::ChangedLines;
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 
+/// Git sets these for a hook. They would lead a `git` that this program starts into the hook's own repository.
+pub const ELSEWHERE: [&str; 6] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_INDEX_FILE"];
+
 pub struct Repository {
     inner: git2::Repository,
     path: PathBuf,

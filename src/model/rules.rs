@@ -60,10 +60,13 @@ impl RuleSet {
 
     /// Reads that list back, for a snapshot that came without its JSON.
     pub fn from_markdown(list: &str) -> Result<Self, String> {
-        let (mut rules, mut dimension) = (Vec::<Rule>::new(), None);
-        for (line, at) in list.lines().map(str::trim).zip(1..).filter(|(line, _)| !matches!(*line, "" | "(none)")) {
+        let (mut rules, mut dimension, mut margin) = (Vec::<Rule>::new(), None, None);
+        for (line, at) in list.lines().zip(1..).filter(|(line, _)| !matches!(line.trim(), "" | "(none)")) {
+            let (indent, line) = (line.len() - line.trim_start().len(), line.trim());
             let item = ["- ", "* ", "+ "].iter().find_map(|bullet| line.strip_prefix(bullet));
             let heading = item.or(line.strip_prefix('#')).map(|it| it.trim_matches(['*', '_', '#', ' ']));
+            // What is indented further is a rule, even if it only names a dimension.
+            let heading = heading.filter(|_| indent <= *margin.get_or_insert(indent));
             match (heading.and_then(taxonomy::dimension), item.zip(dimension), rules.last_mut()) {
                 (Some(heading), ..) => dimension = Some(heading),
                 (None, Some((text, dimension)), _) => {
@@ -211,6 +214,12 @@ mod tests {
         let read = |list| RuleSet::from_markdown(list).unwrap().markdown();
         let clean = "- **Code Defect**\n  - Close files.\n  - Check.\n- **Code Style**\n  - Wrap.";
         assert_eq!(read("* __code defect__\n  * Close files.\n  + Check.\n\n## Code Style\n\n- Wrap."), clean);
+    }
+
+    #[test]
+    fn a_rule_that_only_names_a_dimension_is_not_lost() {
+        let list = "- **Code Defect**\n  - Code Style\n  - Close files.";
+        assert_eq!(RuleSet::from_markdown(list).unwrap().markdown(), list);
     }
 
     #[test]

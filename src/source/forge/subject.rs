@@ -12,7 +12,7 @@ use tokio::process::Command;
 use super::api::incomplete;
 use super::token::Token;
 use crate::error::{Error, Result};
-use crate::git::Repository;
+use crate::git::{ELSEWHERE, Repository};
 use crate::model::pull_request::{PullRequest, Sha};
 
 /// How git says that the server answered, and does not have it.
@@ -28,9 +28,6 @@ const REFUSED: [&str; 8] = [
     "returned error: 403",
     "host key verification failed",
 ];
-/// Set inside git's hooks. They would lead the fetch into another repository.
-const ELSEWHERE: [&str; 5] =
-    ["GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_INDEX_FILE"];
 
 pub struct Subject<'a> {
     pub repository: Repository,

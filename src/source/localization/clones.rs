@@ -5,12 +5,9 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
-use crate::git::Repository;
+use crate::git::{ELSEWHERE, Repository};
 use crate::model::localization::FullName;
 use crate::model::pull_request::Sha;
-
-/// A hook that runs this program has them set for its own repository.
-const ELSEWHERE: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE"];
 
 /// The repositories that `cache` lacks, each with the commits that are needed of it.
 pub fn missing<'a>(

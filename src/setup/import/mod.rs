@@ -95,12 +95,10 @@ impl Import {
 
     fn file(&mut self, path: PathBuf, content: &impl Serialize, replaces: Option<&str>) -> Result<()> {
         let new = json::value(content);
-        match text::read(&path)?.map(|old| json::parse::<Value>(&path, &old)).transpose()? {
-            Some(old) if old == new => return Ok(()),
-            Some(_)
-                if !self.is_forced
-                    && let Some(what) = replaces =>
-            {
+        let old = text::read(&path)?.map(|old| json::parse::<Value>(&path, &old)).transpose()?;
+        match (old, replaces.filter(|_| !self.is_forced)) {
+            (Some(old), _) if old == new => {}
+            (Some(_), Some(what)) => {
                 return Err(Error::in_file(&path, format!("it holds {what}, so nothing was imported"))
                     .hint("pass --force to replace what differs"));
             }

@@ -46,9 +46,20 @@ jobs:
           name: ${{ matrix.target }}
           path: relo-*.tar.gz
 
+  oldest-rust:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: |
+          oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+          rustup toolchain install "$oldest" --profile minimal
+          cargo "+$oldest" check --locked --all-targets
+
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, oldest-rust]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -93,24 +93,21 @@ fn calls(folder: &Path) -> String {
     format!("replay and score {what}: {ours:.3} s; {}", beside(ours, theirs, "RELO_PEER_REPLAY"))
 }
 
-/// Each golden comment of a golden benchmark with each candidate that its first judge saw.
+/// Each golden comment of a golden benchmark with each candidate that is listed for its first judge.
 fn pairs(folder: &Path) -> String {
     let Ok(benchmark) = std::env::var("RELO_GOLDEN_BENCHMARK") else {
         return "ROUGE-L and chrF++: RELO_GOLDEN_BENCHMARK names no benchmark".to_owned();
     };
-    let benchmark = fs::canonicalize(benchmark).expect("the benchmark is there");
-    timed(folder, &["import", "golden", &benchmark.to_string_lossy(), "--project", "golden"]);
-    let mut judges = files(&folder.join("data/golden/1_imported/judgments"));
-    judges.sort();
-    let (judged, mut lines) = (read(&judges[0]), Vec::new());
-    let values = |it: &Value| it.as_object().into_iter().flat_map(|it| it.values().cloned()).collect::<Vec<_>>();
-    for judgment in values(&judged["judgments"]).iter().flat_map(values) {
-        let each = |list: &str| judgment[list].as_array().into_iter().flatten();
-        for (verdict, comment) in each("verdicts").flat_map(|it| each("comments").map(move |comment| (it, comment))) {
-            lines.push(format!(
-                "{}\n",
-                serde_json::json!({"reference": verdict["human_summary"], "candidate": comment["comment"]})
-            ));
+    let mut judges = files(&Path::new(&benchmark).join("results"));
+    judges.retain(|path| path.ends_with("candidates.json"));
+    let (candidates, mut lines) = (read(judges.iter().min().expect("it has a judge")), Vec::new());
+    let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
+    for pr in files(&Path::new(&benchmark).join("golden_comments")).iter().flat_map(|path| items(&read(path))) {
+        let by_tool = candidates[pr["url"].as_str().expect("a PR has a URL")].as_object();
+        for candidate in by_tool.into_iter().flat_map(|it| it.values()).flat_map(items) {
+            let pair =
+                |golden: &Value| serde_json::json!({"reference": golden["comment"], "candidate": candidate["text"]});
+            lines.extend(items(&pr["comments"]).iter().map(|golden| format!("{}\n", pair(golden))));
         }
     }
     // Each reference is prepared once for the pairs that follow one another.

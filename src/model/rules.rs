@@ -60,6 +60,9 @@ impl RuleSet {
 
     /// Reads that list back, for a snapshot that came without its JSON.
     pub fn from_markdown(list: &str) -> Result<Self, String> {
+        if list.trim().is_empty() {
+            return Err("it is empty; a list without rules reads `(none)`".to_owned());
+        }
         let (mut rules, mut dimension, mut margin) = (Vec::<Rule>::new(), None, None);
         for (line, at) in list.lines().zip(1..).filter(|(line, _)| !matches!(line.trim(), "" | "(none)")) {
             let (indent, line) = (line.len() - line.trim_start().len(), line.trim());
@@ -223,7 +226,8 @@ mod tests {
     }
 
     #[test]
-    fn an_object_without_dimensions_is_not_an_empty_rule_set() {
+    fn neither_an_empty_file_nor_an_object_without_dimensions_is_an_empty_rule_set() {
+        assert!(RuleSet::from_markdown(" \n").is_err());
         assert!(serde_json::from_str::<RuleSet>(r#"{"rules": ["Close files."]}"#).is_err());
     }
 }

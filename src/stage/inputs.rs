@@ -85,8 +85,8 @@ impl Project<'_> {
         }
         let path = layout::snapshot(condition, "md");
         if let Some(list) = self.files.text(&path)? {
-            let rules =
-                RuleSet::from_markdown(&list).map_err(|problem| Error::in_file(&self.files.path(&path), problem))?;
+            let rules = RuleSet::from_markdown(&text::normalized(&list))
+                .map_err(|problem| Error::in_file(&self.files.path(&path), problem))?;
             return Ok(Snapshot::Learned(rules));
         }
         let metadata = self.files.json::<Metadata>(&Unit::consolidation(condition).metadata)?;

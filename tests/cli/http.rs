@@ -106,3 +106,14 @@ fn a_providers_key_is_not_sent_to_another_server() {
     env.ok(FILTER);
     assert!(!received.lock().unwrap()[0].0.contains(KEY));
 }
+
+#[test]
+fn verify_opens_no_socket_whatever_the_config_says() {
+    let (env, received) = serving("openai", vec![chat()]);
+    env.edit("reviewlore.yaml", "backend: {", "backend: {name: api, ");
+    env.edit("reviewlore.yaml", "agent: relay", "agent: api");
+    env.run("relo verify").exits(3);
+    assert!(received.lock().unwrap().is_empty());
+    env.ok("relo filter -y");
+    assert!(!received.lock().unwrap().is_empty());
+}

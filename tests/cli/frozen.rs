@@ -13,9 +13,11 @@ fn frozen() -> Env {
 fn format_1_verifies_without_a_write() {
     let env = frozen();
     let before = env.files(".");
-    let verified = env.ok("relo verify").says("Verified: every result follows from");
+    let verified = env.ok("relo verify").says("Verified: every result follows from").says("is on take 2");
     assert!(!verified.stdout.contains("Not checked"), "{verified}");
     env.ok("relo envelopes gc").says("0 envelopes to delete");
+    let rated = env.ok("relo validate compare --json").json();
+    assert_eq!([&rated["n_labeled"], &rated["n_outdated"], &rated["pooled"]["agreements"]], [3, 0, 2]);
     env.assert_files(".", &before);
 }
 
@@ -25,7 +27,8 @@ fn whatever_is_newer_asks_for_an_upgrade() {
     let first = |below: &str| env.files(below).into_keys().next().unwrap();
     let imports = ["instances", "reviews"].map(|kind| first(&format!("data/care/1_imported/{kind}")));
     let others = [first("data/envelopes"), first("data/golden/1_imported/cases"), "data/demo/split.json".to_owned()];
-    for path in imports.iter().chain(&others) {
+    let more = ["data/golden/takes.json".to_owned(), first("data/saved/1_imported/judgments")];
+    for path in imports.iter().chain(&others).chain(&more) {
         let intact = env.read(path);
         env.write(path, r#"{"format": 2, "slot": [], "response_sha256": {}}"#);
         env.run("relo verify").exits(2).says("format 2 is newer than this release").says("upgrade relo");

@@ -1,4 +1,4 @@
-# All text here is model-written, and every answer is scripted.
+# All text here is model-written, and every answer and every label is scripted.
 recipe: 1
 agent: scripted
 agents:
@@ -24,3 +24,13 @@ projects:
     subject_repo: subject-repos/golden
     imported:
       - tool
+  saved:
+    platform: imported
+    subject_repo: subject-repos/saved
+    imported:
+      - keen
+      - shaky
+      - shy
+    judges:
+      - {name: lenient, method: imported}
+      - {name: strict, method: imported}

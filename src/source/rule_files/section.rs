@@ -47,7 +47,9 @@ impl Slot {
             let at = next.map_or(text.len(), |(at, _)| *at);
             (before, after) = (text[..at].to_owned(), text[at..].to_owned());
             let ends = plain[..at].chars().rev().take_while(|c| c.is_whitespace()).filter(|c| *c == '\n').count();
-            before += &newline.repeat(if at == 0 { 0 } else { 2_usize.saturating_sub(ends) });
+            // After a last line of spaces, the mark would be indented, and perhaps be taken for code.
+            let fewest = usize::from(!plain[..at].ends_with('\n'));
+            before += &newline.repeat(if at == 0 { 0 } else { 2_usize.saturating_sub(ends).max(fewest) });
             after.insert_str(0, &newline.repeat(if after.is_empty() { 1 } else { 2 }));
             at
         };

@@ -32,6 +32,13 @@ fn settled(target: Target, old: &str) -> String {
 }
 
 #[test]
+fn a_last_line_of_spaces_does_not_indent_the_mark() {
+    for old in ["Mine.\n\n ", "Mine.\n\n    ", "\n\n\t"] {
+        assert!(settled(Target::Agents, old).starts_with(&format!("{old}\n{BEGIN}\n")), "{old:?}");
+    }
+}
+
+#[test]
 fn the_section_goes_at_the_end_or_under_the_users_own_heading() {
     let quoted = format!("```\n{BEGIN}\n```\n~~~~\n{END}\n~~~\n~~~~\nSee `{BEGIN}`.");
     assert!(settled(Target::Agents, &quoted).starts_with(&format!("{quoted}\n\n{BEGIN}\n")));

@@ -1,21 +1,21 @@
 //! `relo init`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::global::Global;
 use crate::config::{self, BackendChoice, Config};
 use crate::error::{Error, Exit, Result, counted, shown};
-use crate::git::Repository;
+use crate::git::{self, Repository};
 use crate::setup::address;
 use crate::setup::init::{self, Choices, Setup};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// owner/repo, or the repository's URL [default: the remote of the clone that this is run in]
+    /// owner/repo, the repository's URL, or the path of a mirror of Gerrit [default: the remote of the clone that this is run in]
     #[arg(value_name = "REPOSITORY")]
     repository: Option<String>,
     /// Which forge it is on, where the address does not say [default: github for owner/repo]
-    #[arg(long, value_parser = ["github", "gitlab"], ignore_case = true)]
+    #[arg(long, value_parser = ["github", "gitlab", "gerrit"], ignore_case = true)]
     platform: Option<String>,
     /// What to call the project [default: the repository's name]
     #[arg(long, value_name = "NAME")]
@@ -58,7 +58,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
 
 fn for_repository(global: &Global, args: &Args) -> Result<Setup> {
     let platform = args.platform.as_deref();
-    let address = match &args.repository {
+    let mut address = match &args.repository {
         Some(text) => address::parse(text, platform)?,
         None => {
             let remote =
@@ -69,10 +69,28 @@ fn for_repository(global: &Global, args: &Args) -> Result<Setup> {
             address::parse(&remote, platform).map_err(|error| error.at("this clone's remote"))?
         }
     };
+    if let Some(path) = address.clone_url.as_mut().filter(|remote| !git::is_address(remote)) {
+        *path = path_for_config(global, path)?;
+    }
     let agent = match global.named_backend(&Config::assumed(Vec::new(), Vec::new()))? {
         Some(BackendChoice::Live(Some(agent))) => agent,
         _ => config::CLAUDE_CODE.to_owned(),
     };
     let choices = Choices { address, name: args.project.as_deref(), agent: &agent, tunes: !args.no_tuning };
     init::for_repository(&global.config_path(), &choices)
+}
+
+/// A path on the command line starts from the working directory, and one in the config from the config's folder.
+fn path_for_config(global: &Global, given: &str) -> Result<String> {
+    let path = global.path(given);
+    // With -C, the working directory may not exist yet, and then nothing can be found from it.
+    if global.path(".").exists() && !path.exists() {
+        return Err(Error::in_file(&path, "no such folder")
+            .hint("give the path of a `git clone --mirror`, or the address that you clone from"));
+    }
+    if global.config_path().parent().unwrap_or(Path::new("")) == global.path("") {
+        return Ok(given.to_owned());
+    }
+    let absolute = std::path::absolute(&path).map_err(|error| Error::in_file(&path, error))?;
+    Ok(absolute.display().to_string())
 }

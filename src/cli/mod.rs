@@ -113,7 +113,7 @@ enum Command {
     /// Check the judge: rate a sample of its verdicts blind, and measure the agreement
     #[command(subcommand, after_help = "Example:\n  relo validate setup --target 20")]
     Validate(validate::Command),
-    /// Fetch merged PRs with their review threads from GitHub or GitLab
+    /// Fetch merged PRs with their review threads from GitHub, GitLab or Gerrit
     #[command(after_help = "Example:\n  relo collect widgets --merged-before 2026-06-30")]
     Collect(collect::Args),
     /// List a language's most-starred repositories, with how much human inline review each has

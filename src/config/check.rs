@@ -6,6 +6,8 @@ use crate::model::condition::{self, Condition};
 use crate::model::judge::{Calls, Method};
 use crate::model::role::Role;
 
+const PLATFORMS: [&str; 4] = ["github", "gitlab", "gerrit", "imported"];
+
 pub fn recipe(yaml: &str) -> Result<()> {
     #[derive(serde::Deserialize)]
     struct Stated {
@@ -28,9 +30,10 @@ pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
     for (name, project) in &settings.projects {
         condition::check_project_name(name).map_err(|problem| Error::input(problem).at("projects"))?;
         let at = |error: Error| error.at(format!("projects.{name}"));
-        if !matches!(project.platform.to_lowercase().as_str(), "github" | "gitlab" | "imported") {
-            return Err(Error::unknown("platform", &project.platform, ["github", "gitlab", "imported"])
-                .at(format!("projects.{name}.platform")));
+        if !PLATFORMS.contains(&project.platform.to_lowercase().as_str()) {
+            return Err(
+                Error::unknown("platform", &project.platform, PLATFORMS).at(format!("projects.{name}.platform"))
+            );
         }
         if project.repo.is_empty() && !project.is_benchmark() {
             return Err(at(Error::input("it needs a `repo`, as owner/name")));

@@ -109,6 +109,12 @@ impl Config {
             *conditions = conditions.iter().flat_map(Condition::expanded).collect();
         }
         agents::spell_as_defined(&mut settings);
+        // On Gerrit, `repo` only names the repository in the PR files.
+        for (name, project) in &mut settings.projects {
+            if project.is_on_gerrit() && project.repo.is_empty() {
+                project.repo.clone_from(name);
+            }
+        }
         let config = Self {
             path: path.to_owned(),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),

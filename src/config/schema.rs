@@ -254,7 +254,7 @@ pub struct Project {
     _language: Option<String>,
     /// Where a self-hosted forge is, such as `https://git.example.com`.
     pub url: Option<String>,
-    /// What git fetches from, if not the repository's address on the forge.
+    /// What git fetches from, as an address or a path. Only Gerrit has no default for it.
     pub clone_url: Option<String>,
     /// The variable that holds the forge's token.
     pub token_env: Option<String>,
@@ -276,6 +276,10 @@ impl Project {
     /// Whether its cases were imported, and not cut from a repository's history.
     pub fn is_benchmark(&self) -> bool {
         self.platform.eq_ignore_ascii_case("imported")
+    }
+
+    pub fn is_on_gerrit(&self) -> bool {
+        self.platform.eq_ignore_ascii_case("gerrit")
     }
 }
 

@@ -6,6 +6,7 @@ mod enclosing;
 mod export;
 mod history;
 pub mod objects;
+mod refs;
 mod tasks;
 
 use std::path::{Path, PathBuf};
@@ -13,12 +14,18 @@ use std::path::{Path, PathBuf};
 use git2::{Blob, Diff, DiffFindOptions, DiffOptions, ErrorClass, ErrorCode, Oid, RepositoryOpenFlags, TreeEntry};
 
 pub use self::changes::ChangedLines;
+pub use self::refs::LogEntry;
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 
 /// Git sets these for a hook. They would lead a `git` that this program starts into the hook's own repository.
 pub const ELSEWHERE: [&str; 6] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_INDEX_FILE"];
+
+/// Whether a remote is an address and not a path. By git's own rule, an address has a colon before any slash.
+pub fn is_address(remote: &str) -> bool {
+    !Path::new(remote).is_absolute() && remote.split('/').next().is_some_and(|start| start.contains(':'))
+}
 
 pub struct Repository {
     inner: git2::Repository,

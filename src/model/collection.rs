@@ -20,6 +20,12 @@ pub struct Summary {
     pub fetched: usize,
     /// All that the project holds now, from any run.
     pub stored: Holdings,
+    /// Gerrit only: the comments of the stored PRs that are on no file, and so are not stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comments_on_no_file: Option<usize>,
+    /// Gerrit only: the older PRs that a higher `target_mrs` would take.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beyond_target: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]

@@ -124,11 +124,14 @@ pub struct Revision {
     pub merge_base_sha: Sha,
     pub tree: Sha,
     pub diff: String,
-    /// The title and description at the time, where they were edited later.
+    /// The title and description at the time. Without them, the PR's own stand in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// It is not the last head, but merging only rebased it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_merged: bool,
 }
 
 /// The issues that a PR closes, and what else it takes to make a task of it.

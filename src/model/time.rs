@@ -78,6 +78,12 @@ impl TryFrom<String> for Moment {
     }
 }
 
+impl From<Timestamp> for Moment {
+    fn from(instant: Timestamp) -> Self {
+        Self { text: instant.to_string(), start: instant, end: instant }
+    }
+}
+
 impl From<Moment> for String {
     fn from(moment: Moment) -> Self {
         moment.text

@@ -25,6 +25,14 @@ pub fn project(document: &mut Document, name: &str, summary: &Summary, is_dry_ru
         counted(stored.revisions, "revision"),
         counted(stored.lost_revisions, "revision"),
     ));
+    if let Some(count @ 1..) = summary.comments_on_no_file {
+        let comments = counted(count, "comment");
+        document.paragraph(format!("Not stored: {comments} on a commit message, or on a change as a whole."));
+    }
+    if let Some(count @ 1..) = summary.beyond_target {
+        let older = counted(count, "older reviewed PR");
+        document.paragraph(format!("A higher `collection.target_mrs` would add up to {older}."));
+    }
 }
 
 pub fn survey(repositories: &[Surveyed]) -> String {

@@ -1,5 +1,7 @@
 //! Where a repository is, from `owner/repo`, a web address or a git remote.
 
+mod gerrit;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -13,7 +15,7 @@ pub struct Address {
     pub repo: String,
     /// The root of a self-hosted forge.
     pub url: Option<String>,
-    /// Set for an ssh address, since the user's git credentials may work only there.
+    /// Set on Gerrit, and for an ssh address, since the user's git credentials may work only there.
     pub clone_url: Option<String>,
 }
 
@@ -27,10 +29,13 @@ static REMOTE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn parse(text: &str, platform: Option<&str>) -> Result<Address> {
+    if platform.map_or_else(|| gerrit::is_recognized(text.trim()), |name| name.eq_ignore_ascii_case("gerrit")) {
+        return gerrit::parse(text.trim());
+    }
     // The text is not repeated, since it may hold a password.
     let unreadable = || {
         Error::input("that is not a repository's address")
-            .hint("give `owner/repo`, or a URL such as https://gitlab.com/group/repo")
+            .hint("give `owner/repo`, or a URL such as https://gitlab.com/group/repo; a path needs --platform gerrit")
     };
     let found = REMOTE.captures(text.trim()).ok_or_else(unreadable)?;
     let part = |name| found.name(name).map_or("", |part| part.as_str());
@@ -50,7 +55,7 @@ pub fn parse(text: &str, platform: Option<&str>) -> Result<Address> {
     );
     let platform = ["github", "gitlab"].into_iter().find(|platform| named.contains(platform)).ok_or_else(|| {
         Error::input(format!("the name {host} does not say which forge it is"))
-            .hint("add --platform github or --platform gitlab")
+            .hint("add --platform github, --platform gitlab or --platform gerrit")
     })?;
     // What follows the repository in the address of one of its pages is left off.
     let parts =

@@ -46,10 +46,12 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
     // In a clone, `data` may be the repository's own.
     let data = if folder.join("data").exists() { "reviewlore-data" } else { "data" };
     let clone = format!("{}/{name}", layout::SUBJECT_REPOS);
+    // A folder's name says little, so the repository then goes by the project's.
+    let is_named_by_host = address.clone_url.as_deref().is_none_or(crate::git::is_address);
     let values = serde_json::json!({
         "name": scalar(name),
         "platform": address.platform,
-        "repo": address.repo,
+        "repo": is_named_by_host.then(|| scalar(&address.repo)),
         "url": address.url,
         "token_env": address.url.as_deref().map(token_variable),
         "clone_url": address.clone_url.as_deref().map(scalar),

@@ -121,5 +121,13 @@ impl<'a> History<'a> {
 
 fn revision(repository: &Repository, head: &Sha, base: &Sha, diff: String) -> Result<Revision> {
     let tree = repository.tree_of(head)?;
-    Ok(Revision { head_sha: head.clone(), merge_base_sha: base.clone(), tree, diff, title: None, description: None })
+    Ok(Revision {
+        head_sha: head.clone(),
+        merge_base_sha: base.clone(),
+        tree,
+        diff,
+        title: None,
+        description: None,
+        is_merged: false,
+    })
 }

@@ -126,6 +126,7 @@ fn revisions(
         match found.iter().find(|revision| revision.head_sha == *head) {
             _ if final_head.as_ref() == Some(head) => left_out.final_revision += 1,
             None => left_out.lost += 1,
+            Some(revision) if revision.is_merged => left_out.final_revision += 1,
             Some(revision) if revision.diff.trim().is_empty() => left_out.empty_diff += 1,
             Some(_) if first_comment.is_some() && first_comment < last_tuning_comment => left_out.predates_tuning += 1,
             Some(revision) => testable.push(TestableRevision {

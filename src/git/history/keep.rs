@@ -32,6 +32,11 @@ impl Repository {
         git2::Reference::is_valid_name(name)
     }
 
+    /// Where the copy of a remote's ref is kept.
+    pub fn own_ref(name: &str) -> String {
+        format!("{}/{}", Self::OWN_REFS, name.trim_start_matches("refs/"))
+    }
+
     /// The ref that keeps `git gc` from pruning a commit.
     pub fn keeper_of(commit: &Sha) -> String {
         format!("{}/commits/{commit}", Self::OWN_REFS)

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::git::Repository;
-use crate::model::pull_request::Sha;
+use crate::model::pull_request::{Comment, Sha};
 
 pub struct Anchor {
     /// The revision that the thread was opened on. `None` if the forge has lost it.
@@ -21,7 +21,7 @@ pub enum Spot {
         start: Option<u64>,
         is_old: bool,
     },
-    /// GitLab: a line of some commit, which may be later than the thread.
+    /// A line of some commit. On GitLab, that commit may be later than the thread.
     Line {
         commit: Sha,
         path: String,
@@ -91,6 +91,18 @@ impl Anchor {
 }
 
 impl Place {
+    /// Puts a comment here, in the revision `head`.
+    pub fn put(&self, comment: &mut Comment, head: Option<&Sha>) {
+        comment.commit_sha = head.cloned();
+        comment.file_path = Some(self.path.clone());
+        comment.line_number = self.line;
+        comment.other.insert("start_line".to_owned(), self.start_line.into());
+        if self.is_removed {
+            comment.other.insert("side".to_owned(), "old".into());
+            comment.other.insert("old_line_number".to_owned(), self.old_line.into());
+        }
+    }
+
     /// Places a line that was given on the old side of some diff.
     fn remove(&mut self, repository: &Repository, told: (&Sha, &str, u64), head: &Sha, base: &Sha) -> Result<()> {
         let (commit, path, line) = told;

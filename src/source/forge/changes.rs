@@ -85,7 +85,7 @@ async fn change(order: &Order<'_>, forge: &Forge<'_>, address: &PrAddress) -> Re
     let clone =
         order.config.subject_repo(order.name).ok_or_else(|| Error::input("the project has no `subject_repo`"))?;
     let fetched = forge.fetch(&address.repo, address.number).await?;
-    let subject = Subject::open(&clone, &site.clone_url(&address.repo), &order.config.folder, token)?;
+    let subject = Subject::open(&clone, &site.clone_url(&address.repo), &order.config.folder, token.clone())?;
     let change = fetched.last_revision(&subject).await?;
     if token.is_in(&json::pretty(&change)) {
         return Err(Error::input("the PR holds the token, so it is not stored"));
@@ -94,7 +94,7 @@ async fn change(order: &Order<'_>, forge: &Forge<'_>, address: &PrAddress) -> Re
 }
 
 impl super::Fetched {
-    async fn last_revision(&self, subject: &Subject<'_>) -> Result<ImportedChange> {
+    async fn last_revision(&self, subject: &Subject) -> Result<ImportedChange> {
         let (pr, repository) = (&self.pr, &subject.repository);
         let lost = || Error::input("the git remote no longer has its last head and its base");
         let head = pr.final_head_sha.as_ref().ok_or_else(lost)?;

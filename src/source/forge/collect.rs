@@ -1,18 +1,17 @@
 //! Stage 1: the most recently merged PRs that drew review or close an issue, each fetched once.
 
-mod linked;
-
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use jiff::Timestamp;
 
 use super::listing::{Listed, Listing};
+use super::origin::Origin;
 use super::shelf::Shelf;
-use super::subject::Subject;
-use super::{Forge, Site, Tell, pseudonyms};
-use crate::config::{Config, ProjectSettings};
-use crate::error::{Error, Result, counted};
+use super::{Tell, pseudonyms};
+use crate::config::Config;
+use crate::error::{Result, counted};
 use crate::model::collection::{Params, Summary};
 use crate::model::pull_request::PullRequest;
 use crate::model::time::Moment;
@@ -36,44 +35,30 @@ pub struct Order<'a> {
 
 pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
     let config = order.config;
-    let project: &ProjectSettings = &config.projects[order.name];
-    let (site, repo) = (Site::new(&project.platform, project.url.as_deref())?, project.repo.as_str());
-    site.check_repo(repo)?;
-    let clone = config.subject_repo(order.name).ok_or_else(|| {
-        Error::input("the project has no `subject_repo`")
-            .hint(format!("set it to your clone, or to a folder for a new one such as subject-repos/{}", order.name))
-    })?;
+    let project = &config.projects[order.name];
     let params = Params {
         target_mrs: if order.is_trial { TRIAL_TARGET } else { config.collection.target_mrs },
         min_review_threads: config.collection.min_review_threads,
         trial: order.is_trial,
         merged_before: order.merged_before.cloned(),
         pseudonymize: order.pseudonymize || config.collection.pseudonymize,
-        linked_issues: config.collection.linked_issues,
+        // Gerrit has no issues.
+        linked_issues: config.collection.linked_issues && !project.is_on_gerrit(),
     };
-    let mut shelf = Shelf::open(order.root.join(order.name).join(layout::COLLECTED), repo, params)?;
-    let record = &mut shelf.record;
-    (record.step, record.project) = ("collect".to_owned(), order.name.to_owned());
-    (record.platform, record.repo) = (site.platform.name().to_owned(), repo.to_owned());
-
-    let remote = project.clone_url.clone().unwrap_or_else(|| site.clone_url(repo));
-    let forge = Forge::connect(site, project.token_env.as_deref(), &config.folder, &config.collection, tell).await?;
-    record.visibility = if forge.is_public(repo).await? { "public" } else { "private" }.to_owned();
-    let open = || Subject::open(&clone, &remote, &config.folder, &forge.api().token);
-    let subject = (!order.is_dry_run).then(open).transpose()?;
+    let mut shelf = Shelf::open(order.root.join(order.name).join(layout::COLLECTED), &project.repo, params)?;
+    let origin = Origin::open(order, tell).await?;
+    shelf.describe(order.name, project, origin.is_public());
 
     let cutoff = order.merged_before.map_or(Timestamp::MAX, Moment::end);
     let in_time = shelf.prs.iter().filter(|(_, pr)| pr.merged_at.as_ref().is_none_or(|it| it.instant() <= cutoff));
     let chosen = in_time.map(|(number, _)| *number).collect();
-    Run { order, forge: &forge, repo, subject, shelf, cutoff, chosen, summary: Summary::default() }.all().await
+    Run { order, origin: &origin, tell, shelf, cutoff, chosen, summary: Summary::default() }.all().await
 }
 
 struct Run<'a> {
     order: &'a Order<'a>,
-    forge: &'a Forge<'a>,
-    repo: &'a str,
-    /// A dry run has none.
-    subject: Option<Subject<'a>>,
+    origin: &'a Origin<'a>,
+    tell: Tell<'a>,
     shelf: Shelf,
     cutoff: Timestamp,
     /// The PRs that count towards the target.
@@ -83,7 +68,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     async fn all(mut self) -> Result<Summary> {
-        let (target, is_real) = (self.shelf.record.params.target_mrs, self.subject.is_some());
+        let (target, is_real) = (self.shelf.record.params.target_mrs, !self.order.is_dry_run);
         let complete_until = self.shelf.record.outputs.complete_until.as_ref().filter(|_| !self.order.is_trial);
         let new_since = complete_until.map_or(Timestamp::MAX, Moment::instant);
         if self.order.is_forced {
@@ -91,10 +76,11 @@ impl Run<'_> {
         }
         if is_real {
             self.shelf.begin()?;
+            self.fetch_ahead(new_since).await?;
         }
         // Stored PRs that the listing does not reach still count, and `--force` still fetches them.
         let mut unlisted = self.chosen.clone();
-        let (mut listing, mut oldest) = (Listing::new(self.forge, self.repo), new_since);
+        let (mut listing, mut oldest) = (Listing::new(self.origin), new_since);
         while let Some(listed) = listing.next((self.chosen.len() >= target).then_some(new_since)).await? {
             oldest = oldest.min(listed.merged_at.unwrap_or(oldest));
             unlisted.remove(&listed.number);
@@ -118,7 +104,32 @@ impl Run<'_> {
         if is_real {
             self.shelf.finish(self.cutoff)?;
         }
+        if let Origin::Gerrit { gerrit, .. } = self.origin {
+            let left_out = self.shelf.prs.keys().map(|number| gerrit.comments_on_no_file(*number));
+            self.summary.comments_on_no_file = Some(left_out.sum());
+            self.summary.beyond_target = Some(listing.rest().iter().filter(|listed| self.would_take(listed)).count());
+        }
         Ok(Summary { stored: self.shelf.prs.values().map(|pr| pr.holdings).sum(), ..self.summary })
+    }
+
+    /// On Gerrit, gets the commits of the PRs that this run is about to take.
+    async fn fetch_ahead(&self, new_since: Timestamp) -> Result<()> {
+        let Origin::Gerrit { gerrit, .. } = self.origin else { return Ok(()) };
+        let mut candidates = gerrit.merged().prs;
+        candidates.retain(|listed| self.would_take(listed));
+        candidates.sort_by_key(|listed| Reverse((listed.merged_at, listed.number)));
+        let new = candidates.partition_point(|listed| listed.merged_at >= Some(new_since));
+        let short_of_target = self.shelf.record.params.target_mrs.saturating_sub(self.chosen.len());
+        let taken = candidates.iter().take(new.max(short_of_target)).map(|listed| listed.number);
+        let taken_again = self.chosen.iter().copied().filter(|_| self.order.is_forced);
+        gerrit.fetch_patch_sets(taken.chain(taken_again)).await
+    }
+
+    fn would_take(&self, listed: &Listed) -> bool {
+        listed.threads_at_most >= self.shelf.record.params.min_review_threads
+            && listed.merged_at <= Some(self.cutoff)
+            && !self.is_skipped(listed.number)
+            && !self.shelf.prs.contains_key(&listed.number)
     }
 
     async fn consider(&mut self, listed: &Listed) -> Result<()> {
@@ -156,18 +167,12 @@ impl Run<'_> {
     }
 
     async fn take(&mut self, number: u64, minimum: usize) -> Result<()> {
-        if let Some(subject) = &self.subject {
-            let mut fetched = self.forge.fetch(self.repo, number).await?;
-            if self.shelf.record.params.linked_issues {
-                let closing = linked::closing(self.forge, &fetched.pr).await;
-                fetched.pr.closing = Some(closing.map_err(|error| error.at(format_args!("PR {number}")))?);
-            }
-            let closes_issue = fetched.pr.closing.as_ref().is_some_and(|closing| !closing.issues.is_empty());
-            if fetched.inline_threads().count() < minimum && !closes_issue {
+        if !self.order.is_dry_run {
+            let with_issues = self.shelf.record.params.linked_issues;
+            let Some(pr) = self.origin.fetch(number, minimum, with_issues).await? else {
                 self.summary.too_few_threads += 1;
                 return self.shelf.pass_over(number);
-            }
-            let pr = fetched.settle(subject).await?;
+            };
             self.store(pr)?;
         }
         self.chosen.insert(number);
@@ -179,10 +184,10 @@ impl Run<'_> {
         if self.shelf.record.params.pseudonymize {
             pseudonyms::apply(&mut pr, &self.order.config.filter.bot_usernames);
         }
-        let held = self.shelf.put(&pr, &self.forge.api().token)?;
+        let held = self.shelf.put(&pr, &self.origin.token())?;
         let done = self.chosen.len() + usize::from(!self.chosen.contains(&pr.number));
         let lost = if held.lost_revisions > 0 { format!(", {} lost", held.lost_revisions) } else { String::new() };
-        (self.forge.api().tell)(format!(
+        (self.tell)(format!(
             "[{done}/{}] PR {}: {}, {}{lost}",
             self.shelf.record.params.target_mrs.max(done),
             pr.number,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use super::Forge;
+use super::origin::Origin;
 use crate::error::Result;
 
 pub struct Listed {
@@ -20,8 +20,7 @@ pub struct Page {
 }
 
 pub struct Listing<'a> {
-    forge: &'a Forge<'a>,
-    repo: &'a str,
+    origin: &'a Origin<'a>,
     seen: HashSet<u64>,
     /// Listed and not yet given, with the last merged at the end.
     waiting: Vec<Listed>,
@@ -33,9 +32,9 @@ pub struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(forge: &'a Forge<'a>, repo: &'a str) -> Self {
+    pub fn new(origin: &'a Origin<'a>) -> Self {
         let (began, horizon) = (Timestamp::MIN, Some(Timestamp::MAX));
-        Self { forge, repo, seen: HashSet::new(), waiting: Vec::new(), next: None, began, horizon }
+        Self { origin, seen: HashSet::new(), waiting: Vec::new(), next: None, began, horizon }
     }
 
     /// The last merged of those not yet given, unless it was merged before `since`. Undated ones come at the end.
@@ -45,7 +44,7 @@ impl<'a> Listing<'a> {
             if self.horizon <= newest || self.horizon < since {
                 return Ok(if newest < since { None } else { self.waiting.pop() });
             }
-            let page = self.forge.merged(self.repo, self.next.as_deref()).await?;
+            let page = self.origin.merged(self.next.as_deref()).await?;
             let updates = page.prs.iter().map(|pr| pr.updated_at);
             if self.next.is_none() {
                 self.began = updates.clone().max().unwrap_or(self.began);
@@ -57,11 +56,16 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// The PRs that the pages so far have listed, and that were not given.
+    pub fn rest(&self) -> &[Listed] {
+        &self.waiting
+    }
+
     /// PRs merged from `since` on that the listing missed: an update moved them to a page that it had passed.
     pub async fn missed(&mut self, since: Timestamp) -> Result<Vec<Listed>> {
         let (mut missed, mut after) = (Vec::new(), None);
         loop {
-            let page = self.forge.merged(self.repo, after.as_deref()).await?;
+            let page = self.origin.merged(after.as_deref()).await?;
             let is_last = page.next.is_none() || page.prs.iter().any(|pr| pr.updated_at <= self.began);
             let is_due = |pr: &Listed| pr.merged_at.is_some_and(|merged| (since..=self.began).contains(&merged));
             missed.extend(page.prs.into_iter().filter(|pr| is_due(pr) && self.seen.insert(pr.number)));

@@ -1,13 +1,16 @@
-//! GitHub and GitLab: merged PRs with their review threads, each comment on the revision that it was written on.
+//! GitHub, GitLab and Gerrit: merged PRs with their review threads, each comment on the revision that it was written on.
 
 mod anchor;
 mod api;
 mod changes;
 mod collect;
 mod fetched;
+mod gerrit;
 mod github;
 mod gitlab;
+mod linked;
 mod listing;
+mod origin;
 mod pseudonyms;
 mod settle;
 mod shelf;

@@ -3,16 +3,16 @@
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
-use super::anchor::{Anchor, Place};
+use super::anchor::Anchor;
 use super::fetched::Fetched;
 use super::subject::Subject;
 use crate::error::{Error, Result};
 use crate::git::Repository;
-use crate::model::pull_request::{Comment, PullRequest, Revision, Sha, Thread};
+use crate::model::pull_request::{PullRequest, Revision, Sha, Thread};
 
 impl Fetched {
     /// The PR as it is stored. A revision that the server no longer has is not among its `revisions`.
-    pub async fn settle(mut self, subject: &Subject<'_>) -> Result<PullRequest> {
+    pub async fn settle(mut self, subject: &Subject) -> Result<PullRequest> {
         self.fetch_commits(subject).await.map_err(|error| error.at(format_args!("PR {}", self.pr.number)))?;
         let repository = &subject.repository;
         let heads = self.anchors.iter().flatten().filter_map(|anchor| anchor.head.as_ref());
@@ -25,7 +25,7 @@ impl Fetched {
             let base = anchor.head.as_ref().and_then(|head| bases.get(head)?.as_ref());
             let place = anchor.place(repository, base)?;
             for comment in &mut thread.comments {
-                put(comment, anchor, &place);
+                place.put(comment, anchor.head.as_ref());
                 if !self.bases.is_empty() {
                     comment.other.insert("base_sha".to_owned(), base.map(Sha::as_str).into());
                 }
@@ -56,7 +56,7 @@ impl Fetched {
         Ok(self.pr)
     }
 
-    async fn fetch_commits(&self, subject: &Subject<'_>) -> Result<()> {
+    async fn fetch_commits(&self, subject: &Subject) -> Result<()> {
         let pr = &self.pr;
         let ends: Vec<&Sha> = pr.final_head_sha.iter().chain(&pr.merge_commit_sha).collect();
         let mut wanted: Vec<&Sha> = self.anchors.iter().flatten().flat_map(Anchor::commits).collect();
@@ -103,21 +103,11 @@ impl Fetched {
             diff: repository.diff(base, head)?,
             title: reviewed.and_then(|time| self.titles.at(time)).filter(|title| *title != self.pr.title),
             description: description.filter(|text| text != self.pr.body.as_deref().unwrap_or_default()),
+            is_merged: false,
         })
     }
 }
 
 fn first_review<'a>(threads: impl Iterator<Item = &'a Thread>) -> Option<Timestamp> {
     threads.filter_map(|thread| Some(thread.opening()?.created_at.as_ref()?.instant())).min()
-}
-
-fn put(comment: &mut Comment, anchor: &Anchor, place: &Place) {
-    comment.commit_sha.clone_from(&anchor.head);
-    comment.file_path = Some(place.path.clone());
-    comment.line_number = place.line;
-    comment.other.insert("start_line".to_owned(), place.start_line.into());
-    if place.is_removed {
-        comment.other.insert("side".to_owned(), "old".into());
-        comment.other.insert("old_line_number".to_owned(), place.old_line.into());
-    }
 }

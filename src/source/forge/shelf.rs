@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::pseudonyms;
 use super::token::Token;
-use crate::config::Config;
+use crate::config::{Config, ProjectSettings};
 use crate::error::{Error, Result};
 use crate::model::collection::{Holdings, Params, Record};
 use crate::model::pull_request::{PullRequest, Thread, pr_name};
@@ -68,6 +68,15 @@ impl Shelf {
         shelf.record.outputs.complete_until =
             newest.map(|newest| noted.filter(|it| it.instant() < newest.instant()).unwrap_or(newest));
         Ok(shelf)
+    }
+
+    /// Notes in the record what is being collected.
+    pub fn describe(&mut self, name: &str, project: &ProjectSettings, is_public: bool) {
+        self.record.step = "collect".to_owned();
+        self.record.project = name.to_owned();
+        self.record.platform = project.platform.to_lowercase();
+        self.record.repo = project.repo.clone();
+        self.record.visibility = if is_public { "public" } else { "private" }.to_owned();
     }
 
     fn newest(&self) -> Option<Moment> {

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 use std::sync::LazyLock;
 
 use regex::Regex;
+use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 use super::api::incomplete;
 use super::token::Token;
 use crate::error::{Error, Result};
-use crate::git::{ELSEWHERE, Repository};
+use crate::git::{ELSEWHERE, Repository, is_address};
 use crate::model::pull_request::{PullRequest, Sha};
 
 /// How git says that the server answered, and does not have it.
@@ -29,25 +30,23 @@ const REFUSED: [&str; 8] = [
     "host key verification failed",
 ];
 
-pub struct Subject<'a> {
+pub struct Subject {
     pub repository: Repository,
     git: PathBuf,
     remote: PathBuf,
-    token: &'a Token,
+    token: Token,
 }
 
-impl<'a> Subject<'a> {
+impl Subject {
     /// A `remote` that is a relative path starts from `folder`.
-    pub fn open(path: &Path, remote: &str, folder: &Path, token: &'a Token) -> Result<Self> {
+    pub fn open(path: &Path, remote: &str, folder: &Path, token: Token) -> Result<Self> {
         if remote.is_empty() || remote.starts_with('-') {
             return Err(Error::input("`clone_url` is not an address").hint("give an https or ssh address, or a path"));
         }
         let git = which::which("git").map_err(|_| {
             Error::input("the `git` program is not on PATH").hint("install it: collection fetches with it")
         })?;
-        // Git's own rule: an address has a colon before any slash.
-        let is_address = remote.split('/').next().is_some_and(|start| start.contains(':'));
-        let remote = if is_address { remote.into() } else { folder.join(remote) };
+        let remote = if is_address(remote) { remote.into() } else { folder.join(remote) };
         Ok(Self { repository: Repository::open_or_create(path)?, git, remote, token })
     }
 
@@ -57,15 +56,43 @@ impl<'a> Subject<'a> {
         let branch = format!("refs/heads/{}", pr.base_ref);
         for (from, to) in [(head_ref, format!("{own}/pull/{}", pr.number)), (&branch, format!("{own}/target"))] {
             if wanted.iter().any(|commit| is_missing(commit)) && Repository::is_ref_name(from) {
-                self.run(from, &to).await?;
+                self.fetch_if_there(from, &to).await?;
             }
         }
         for commit in wanted.iter().collect::<BTreeSet<_>>() {
             if is_missing(commit) {
-                self.run(commit.as_str(), &Repository::keeper_of(commit)).await?;
+                self.fetch_if_there(commit.as_str(), &Repository::keeper_of(commit)).await?;
             }
         }
         Ok(())
+    }
+
+    /// Each pair is what to fetch, and the ref to keep it under. That ref is moved below [`Repository::OWN_REFS`].
+    pub async fn fetch_refs(&self, pairs: &[(&str, &str)]) -> Result<()> {
+        let refspecs: String =
+            pairs.iter().map(|(from, to)| format!("+{from}:{}\n", Repository::own_ref(to))).collect();
+        // A command line cannot hold thousands of them.
+        let mut git = self.fetch_command();
+        git.args(["--stdin", "--"]).arg(&self.remote);
+        let mut child = git.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
+        let mut input = child.stdin.take().expect("the input is piped");
+        // If git ends before it has read them all, its own message says why.
+        let write = async move { input.write_all(refspecs.as_bytes()).await };
+        let (_, output) = tokio::join!(write, child.wait_with_output());
+        self.check(&output.map_err(cannot_run)?, "fetch the reviews")
+    }
+
+    /// The refs of the remote that match a pattern, each with the object that it names.
+    pub async fn remote_refs(&self, pattern: &str) -> Result<Vec<(String, Sha)>> {
+        let mut git = self.command();
+        git.args(["ls-remote", "--refs", "--"]).arg(&self.remote).arg(pattern);
+        let output = git.output().await.map_err(cannot_run)?;
+        self.check(&output, &format!("list {pattern}"))?;
+        let parse = |line: &str| {
+            let (id, name) = line.split_once('\t')?;
+            Some((name.to_owned(), Sha::try_from(id.to_owned()).ok()?))
+        };
+        Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(parse).collect())
     }
 
     fn command(&self) -> Command {
@@ -92,23 +119,45 @@ impl<'a> Subject<'a> {
         git
     }
 
-    /// It is no error if the server does not have `from`.
-    async fn run(&self, from: &str, to: &str) -> Result<()> {
+    fn fetch_command(&self) -> Command {
         let mut git = self.command();
         git.args(["fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"]);
-        git.args(["--refmap=", "--"]).arg(&self.remote).arg(format!("+{from}:{to}"));
-        let output = git.output().await.map_err(|error| incomplete(format!("cannot run git: {error}")))?;
-        let said = self.token.hidden(&without_logins(String::from_utf8_lossy(&output.stderr).trim()));
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.to_lowercase().contains(phrase));
-        if output.status.success() || says(&ABSENT) {
+        git.arg("--refmap=").stdout(Stdio::null());
+        git
+    }
+
+    /// It is no error if the server does not have `from`.
+    async fn fetch_if_there(&self, from: &str, to: &str) -> Result<()> {
+        let mut git = self.fetch_command();
+        git.arg("--").arg(&self.remote).arg(format!("+{from}:{to}"));
+        let output = git.output().await.map_err(cannot_run)?;
+        if says_any(&output, &ABSENT) {
             return Ok(());
         }
-        let problem = format!("git cannot fetch {from}: {}", said.lines().take(6).collect::<Vec<_>>().join("\n  "));
-        Err(match says(&REFUSED) {
-            true => Error::input(problem).hint("git uses your own credentials; set them up, or set `clone_url`"),
-            false => incomplete(problem),
-        })
+        self.check(&output, &format!("fetch {from}"))
     }
+
+    /// `action` goes on from "git cannot".
+    fn check(&self, output: &Output, action: &str) -> Result<()> {
+        if output.status.success() {
+            return Ok(());
+        }
+        let said = self.token.hidden(&without_logins(String::from_utf8_lossy(&output.stderr).trim()));
+        let problem = format!("git cannot {action}: {}", said.lines().take(6).collect::<Vec<_>>().join("\n  "));
+        if says_any(output, &REFUSED) {
+            return Err(Error::input(problem).hint("git uses your own credentials; set them up, or set `clone_url`"));
+        }
+        Err(incomplete(problem))
+    }
+}
+
+fn says_any(output: &Output, phrases: &[&str]) -> bool {
+    let said = String::from_utf8_lossy(&output.stderr).to_lowercase();
+    phrases.iter().any(|phrase| said.contains(phrase))
+}
+
+fn cannot_run(error: std::io::Error) -> Error {
+    incomplete(format!("cannot run git: {error}"))
 }
 
 fn without_logins(text: &str) -> String {

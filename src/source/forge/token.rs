@@ -18,6 +18,7 @@ const SHORTEST: usize = 8;
 /// `gh` and `glab` would answer with these, whichever host they are asked about.
 const OF_OTHER_HOSTS: [&str; 5] = ["GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN"];
 
+#[derive(Clone)]
 pub struct Token {
     secret: Option<String>,
     /// Where it was found, or else how to supply one.
@@ -25,6 +26,11 @@ pub struct Token {
 }
 
 impl Token {
+    /// For a host that is reached through git alone.
+    pub fn none() -> Self {
+        Self { secret: None, advice: String::new() }
+    }
+
     pub async fn find(site: &Site, token_env: Option<&str>, folder: &Path) -> Result<Self> {
         let names = variables(site, token_env);
         let (program, arguments) = match site.platform {

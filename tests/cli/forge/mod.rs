@@ -1,9 +1,10 @@
-//! `collect` and `survey`, against mocks of both forges and a real git remote. These tests need `git`.
+//! `collect` and `survey`, against mocks of the forges and real git remotes. These tests need `git`.
 #![cfg(all(unix, has_git))]
 
 mod conformance;
 mod dataset;
 mod faults;
+mod gerrit;
 mod git;
 mod golden;
 mod issues;

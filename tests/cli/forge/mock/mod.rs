@@ -134,10 +134,7 @@ impl Mock {
 
     /// An empty folder, with `git` on the PATH and the token in `FORGE_TOKEN`.
     pub fn bare_env(&self) -> Env {
-        let mut env = Env::empty();
-        std::fs::create_dir(env.path("bin")).unwrap();
-        std::os::unix::fs::symlink(which::which("git").expect("these tests need git"), env.path("bin/git")).unwrap();
-        env.set("GIT_CONFIG_NOSYSTEM", "1");
+        let mut env = Env::with_git();
         env.set("FORGE_TOKEN", TOKEN);
         env
     }
@@ -164,6 +161,15 @@ projects:
 }
 
 impl Env {
+    /// An empty folder, with `git` on the PATH.
+    pub fn with_git() -> Self {
+        let mut env = Self::empty();
+        std::fs::create_dir(env.path("bin")).unwrap();
+        std::os::unix::fs::symlink(which::which("git").expect("these tests need git"), env.path("bin/git")).unwrap();
+        env.set("GIT_CONFIG_NOSYSTEM", "1");
+        env
+    }
+
     /// Sets a key under `collection:` in a mock's workspace.
     pub fn collection(&self, setting: &str) {
         self.edit("reviewlore.yaml", "collection: {", &format!("collection: {{{setting}, "));

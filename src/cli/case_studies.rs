@@ -114,6 +114,9 @@ fn each<T: Serialize>(
     global.result(&serde_json::json!({ "projects": studies }), || {
         let mut document = Document::default();
         studies.values().for_each(|study| render(&mut document, study));
+        for project in studied.clone() {
+            document.list(report::notes::exclusions(project.name, project.exclusions().reasons()));
+        }
         document.markdown()
     })?;
     studied.zip(studies.values()).try_for_each(|(project, study)| save(global, project, file, study))?;

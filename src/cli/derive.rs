@@ -16,6 +16,8 @@ use crate::report;
 use crate::report::results::Reading;
 use crate::stage::{Asking, Workspace};
 
+const EXCLUDE: &str = "a PR that always fails can go in the project's `exclude`";
+
 /// What a run added to the store.
 pub struct Recording {
     pub keys: BTreeSet<Key>,
@@ -153,11 +155,14 @@ fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
             format!("allow more, and {}", recording.resume()),
         )
     } else if !outcome.unanswered.is_empty() {
-        (format!("{} got no answer", counted(outcome.unanswered.len(), "call")), recording.resume())
+        (
+            format!("{} got no answer", counted(outcome.unanswered.len(), "call")),
+            format!("{}; {EXCLUDE}", recording.resume()),
+        )
     } else if !outcome.failures.is_empty() {
         let hint =
             "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
-        (format!("{} without a valid result", counted(outcome.failures.len(), "item")), hint.to_owned())
+        (format!("{} without a valid result", counted(outcome.failures.len(), "item")), format!("{hint}; {EXCLUDE}"))
     } else {
         return;
     };

@@ -27,6 +27,11 @@ pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
     if settings.projects.is_empty() {
         return Err(Error::input("projects: name at least one project"));
     }
+    if let (Some(tuning), Some(test)) = (&settings.split.tuning_until, &settings.split.test_until)
+        && test.end() <= tuning.end()
+    {
+        return Err(Error::input("split: `test_until` must be later than `tuning_until`, or nothing is left to test"));
+    }
     for (name, project) in &settings.projects {
         condition::check_project_name(name).map_err(|problem| Error::input(problem).at("projects"))?;
         let at = |error: Error| error.at(format!("projects.{name}"));
@@ -37,6 +42,11 @@ pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
         }
         if project.repo.is_empty() && !project.is_benchmark() {
             return Err(at(Error::input("it needs a `repo`, as owner/name")));
+        }
+        let is_no_number = |key: &&String| key.parse::<u64>().is_err();
+        if let Some(key) = project.exclude.reasons().keys().find(is_no_number).filter(|_| !project.is_benchmark()) {
+            let error = Error::input(format!("exclude: `{key}` is not the number of a PR"));
+            return Err(at(error.hint("write it as {123: \"the reason\"}")));
         }
         let has_own_lists = project.conditions.is_some() || project.judges.is_some() || !project.imported.is_empty();
         lists(&settings.of_project(name), project, own_agent)

@@ -5,8 +5,10 @@ mod check;
 mod collection;
 mod conditions;
 pub mod edit;
+mod exclude;
 mod expect;
 mod schema;
+mod split;
 mod yaml;
 
 use std::ops::{Deref, DerefMut};
@@ -16,8 +18,10 @@ use std::time::Duration;
 use agents::AgentSettings;
 pub use agents::{Agent, CommandSettings, HttpSettings, Price, Prices};
 pub use collection::Collection;
+pub use exclude::Exclusions;
 pub use expect::Expectation;
 pub use schema::{FilterSettings, Project as ProjectSettings, PromptFile, Settings};
+pub use split::{Cases, Split};
 
 use crate::error::{Error, Result};
 use crate::model::condition::Condition;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::agents::{AgentSettings, Prices};
-use super::{Collection, Expectation};
+use super::{Collection, Exclusions, Expectation, Split};
 use crate::model::condition::{self, Condition};
 use crate::model::judge::Judge;
 use crate::model::time::Moment;
@@ -72,7 +72,7 @@ impl Default for Settings {
             filter: FilterSettings::default(),
             label: ModelAndBudget::default(),
             collection: Collection::default(),
-            split: Split { tuning_ratio: Ratio::default() },
+            split: Split::default(),
             conditions: vec![Condition::generic()],
             judges: vec![Judge::default()],
             projects: IndexMap::new(),
@@ -237,13 +237,6 @@ impl Default for FilterSettings {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Split {
-    #[serde(default)]
-    pub tuning_ratio: Ratio,
-}
-
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Project {
@@ -263,6 +256,10 @@ pub struct Project {
     /// PRs that `collect` is not to fetch.
     #[serde(default)]
     pub skip_prs: Vec<u64>,
+    /// PRs that no stage uses, each with the reason that the reports give.
+    #[serde(default)]
+    #[schemars(with = "Option<IndexMap<String, String>>")]
+    pub exclude: Exclusions,
     /// These two are in place of the config's own lists.
     #[schemars(with = "Option<Vec<condition::Written>>")]
     pub conditions: Option<Vec<Condition>>,
@@ -293,27 +290,6 @@ impl TryFrom<f64> for Budget {
 
     fn try_from(usd: f64) -> Result<Self, String> {
         (usd > 0.0 && usd.is_finite()).then_some(Self(usd)).ok_or(format!("a budget must be above 0, not {usd}"))
-    }
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(try_from = "f64")]
-pub struct Ratio(pub f64);
-
-impl Default for Ratio {
-    fn default() -> Self {
-        Self(0.8)
-    }
-}
-
-impl TryFrom<f64> for Ratio {
-    type Error = String;
-
-    fn try_from(ratio: f64) -> Result<Self, String> {
-        (0.0..=1.0)
-            .contains(&ratio)
-            .then_some(Self(ratio))
-            .ok_or(format!("a ratio lies from 0 to 1, and {ratio} does not"))
     }
 }
 

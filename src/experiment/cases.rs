@@ -78,7 +78,8 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
         none if none.is_empty() => Err(project
             .inputs
             .missing(layout::IMPORTED_CASES, format!("run `relo import golden PATH --project {}`", project.name))),
-        mut found => {
+        found => {
+            let mut found = project.without_excluded(found)?;
             spell_alike(found.iter_mut());
             Ok(found.into_iter().map(case).unzip())
         }

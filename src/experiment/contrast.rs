@@ -22,6 +22,8 @@ pub struct Side {
     cases: ByName<ObservedCase>,
     /// By project: the reviewer's, and the judge's.
     settings: ByName<[Settings; 2]>,
+    /// By project, its `exclude`.
+    excluded: ByName<ByName<String>>,
 }
 
 impl Side {
@@ -33,6 +35,7 @@ impl Side {
             scoring,
             cases: ByName::new(),
             settings: ByName::new(),
+            excluded: ByName::new(),
         };
         for project in projects {
             let trials = &project.own(chosen);
@@ -47,6 +50,7 @@ impl Side {
                     .filter(|it| !it.is_not_run[0])
                     .map(|it| (format!("{}/{}", it.project, it.case.id), it)),
             );
+            side.excluded.insert(project.name.to_owned(), project.exclusions().reasons().clone());
             let mut reviewer = settings::of_reviewer(project, &trials[0])?;
             reviewer.insert("trials", trials.len().to_string());
             side.settings.insert(project.name.to_owned(), [reviewer, settings::of_judge(project, &trials[0])?]);
@@ -113,6 +117,7 @@ pub fn of(first: &Side, second: &Side) -> Contrast {
         only_in_first: only_in(first, second),
         only_in_second: only_in(second, first),
         failed_cases: failed.into_iter().map(|(name, ..)| name.clone()).collect(),
+        excluded: excluded(first, second),
         comments_per_case,
         reviewer_changes: changes(first, second, 0),
         judge_changes: changes(first, second, 1),
@@ -121,6 +126,16 @@ pub fn of(first: &Side, second: &Side) -> Contrast {
         lost,
         gates: Vec::new(),
     }
+}
+
+fn excluded(first: &Side, second: &Side) -> ByName<ByName<String>> {
+    let mut by_project: ByName<ByName<String>> = ByName::new();
+    for (project, reasons) in first.excluded.iter().chain(&second.excluded) {
+        if !reasons.is_empty() {
+            by_project.entry(project.clone()).or_default().extend(reasons.clone());
+        }
+    }
+    by_project
 }
 
 fn is_same(a: &ReferenceComment, b: &ReferenceComment) -> bool {

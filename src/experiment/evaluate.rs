@@ -40,7 +40,8 @@ pub fn derive(project: &Project, cases: &Cases) -> Result<Evaluation> {
     for unit in conditions.iter().flat_map(|condition| [Unit::reviews(condition), Unit::judgments(condition)]) {
         is_any_ours |= project.files.origin(&unit)? == Origin::Ours;
     }
-    if !is_any_ours && !conditions.iter().any(|it| it.is_imported) && project.keeps(&unit)? {
+    let is_same_experiment = !conditions.iter().any(|it| it.is_imported) && project.exclusions().is_empty();
+    if !is_any_ours && is_same_experiment && project.keeps(&unit)? {
         project.log().failures.extend(metrics.failures.iter().cloned());
         if published::compare(project, cases, &evaluation)?.difference.is_some() {
             project.warn(format!(
@@ -114,6 +115,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         tokens: tokens.collect(),
         failures,
         adopted,
+        excluded: project.exclusions().reasons().clone(),
     };
     let (cases, conditions) = (observed.remove(0), conditions.to_vec());
     Ok(Evaluation { project: project.name.to_owned(), metrics, conditions, cases, by_later_judges: observed, marks })

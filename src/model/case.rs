@@ -66,6 +66,12 @@ impl CaseId {
         self.0.split(['/', '@']).next().unwrap_or_default()
     }
 
+    /// Whether `name` is this id, the part that its PR's cases share, or that PR's number.
+    pub fn is_named_by(&self, name: &str) -> bool {
+        let number = self.pr().rsplit(['-', '_']).next().filter(|last| last.parse::<u64>().is_ok());
+        name == self.0 || name == self.pr() || Some(name) == number
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

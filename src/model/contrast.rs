@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::estimate::Conclusion;
-use super::evaluation::Comparison;
+use super::evaluation::{ByName, Comparison};
 use super::leaderboard::{Gap, Scoring, Tally};
 
 #[derive(Debug, Serialize)]
@@ -19,6 +19,9 @@ pub struct Contrast {
     pub only_in_first: Vec<String>,
     pub only_in_second: Vec<String>,
     pub failed_cases: Vec<String>,
+    /// By project and then by PR, the reasons in either side's `exclude`.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub excluded: ByName<ByName<String>>,
     /// On each side.
     pub comments_per_case: [Option<f64>; 2],
     pub reviewer_changes: Vec<SettingChange>,

@@ -41,6 +41,9 @@ pub struct Metrics {
     pub failures: Vec<Failure>,
     /// The stages that came from elsewhere.
     pub adopted: Vec<String>,
+    /// The project's `exclude`: by PR, why no stage uses it.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub excluded: ByName<String>,
 }
 
 /// What follows from the verdicts alone, for one project or for several pooled.

@@ -2,12 +2,19 @@
 
 use serde::Serialize;
 
+use super::evaluation::ByName;
 use super::pull_request::FilterStats;
 
 /// As far as it is known without a model, whose filter can only lower the later counts.
 #[derive(Debug, Serialize)]
 pub struct Funnel {
+    /// Without the next two.
     pub prs: usize,
+    /// By PR, the reasons in the project's `exclude`.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub excluded: ByName<String>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub merged_after_test_until: usize,
     pub threads: FilterStats,
     pub tuning_prs: usize,
     pub test_prs: usize,
@@ -29,4 +36,11 @@ pub struct LeftOut {
     pub lost: usize,
     pub empty_diff: usize,
     pub predates_tuning: usize,
+    /// With `split.cases: first`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub later_revision: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }

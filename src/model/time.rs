@@ -78,6 +78,12 @@ impl TryFrom<String> for Moment {
     }
 }
 
+impl std::fmt::Display for Moment {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
 impl From<Timestamp> for Moment {
     fn from(instant: Timestamp) -> Self {
         Self { text: instant.to_string(), start: instant, end: instant }

@@ -6,6 +6,7 @@ use super::{Goal, open};
 use crate::envelope::Envelope;
 use crate::envelope::store::Entry;
 use crate::error::Result;
+use crate::model::case::CaseId;
 use crate::model::condition::Condition;
 use crate::model::role::{Role, Scope};
 use crate::stage::Workspace;
@@ -51,6 +52,7 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
         Scope::of_slot(&envelope.notes.slot).is_some_and(|(project, scope)| {
             scope.role < Role::Rate
                 && names.iter().any(|name| name == project)
+                && !is_of_excluded_pr(workspace, project, &scope, &envelope.notes.slot)
                 && !retaken.iter().any(|(name, retaken)| *name == project && feeds(project, retaken, &scope))
         })
     };
@@ -60,4 +62,11 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
         .map(|(envelope, entry)| (entry.clone(), envelope.clone()))
         .collect();
     Ok(Garbage { spared: unused.len() - unneeded.len(), unneeded })
+}
+
+/// Its answers are needed again if the PR is ever taken back in.
+fn is_of_excluded_pr(workspace: &Workspace, project: &str, scope: &Scope, slot: &str) -> bool {
+    let item = slot.strip_prefix(&format!("{}/", scope.slot(project, ""))).unwrap_or_default();
+    let case = CaseId::try_from(item.split('/').next().unwrap_or_default().to_owned());
+    scope.role != Role::Consolidate && case.is_ok_and(|case| workspace.config.projects[project].exclude.has_case(&case))
 }

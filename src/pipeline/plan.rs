@@ -95,7 +95,10 @@ impl Sizes {
         let (prs, tuning_prs, cases) =
             funnel::of(project).map_or((0, 0, 0), |it| (it.prs, it.tuning_prs, it.testable_revisions));
         let tuning_prs = project.split_list(layout::TUNING_LIST).map_or(tuning_prs, |list| list.len());
-        let imported = project.is_benchmark().then(|| stage::imported_cases(&project.inputs).unwrap_or_default().len());
+        let imported = project.is_benchmark().then(|| {
+            let cases = stage::imported_cases(&project.inputs).unwrap_or_default();
+            cases.iter().filter(|case| !project.exclusions().has_case(&case.id)).count()
+        });
         let cases = imported.unwrap_or_else(|| project.testable_revisions().map_or(cases, |cases| cases.len()));
         if project.is_trial() { Self { prs, tuning_prs: 2, cases: 1 } } else { Self { prs, tuning_prs, cases } }
     }

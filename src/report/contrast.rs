@@ -44,6 +44,10 @@ pub fn section(document: &mut Document, contrast: &Contrast) {
     ];
     let left_out = left_out.iter().filter(|(cases, _)| !cases.is_empty());
     document.list(left_out.map(|(cases, why)| format!("Left out, {why}: {}", cases.join(", "))));
+    for (project, reasons) in &contrast.excluded {
+        let quoted = reasons.iter().map(|(pr, reason)| (pr.clone(), code(reason))).collect();
+        document.list(super::notes::exclusions(project, &quoted));
+    }
     changes(document, "What changed in the reviewer", &contrast.reviewer_changes);
     changes(document, "What changed in the judge, which can move recall by itself", &contrast.judge_changes);
     for (heading, moved) in

@@ -21,9 +21,10 @@ pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
         (left_out.predates_tuning, "reviewed before tuning ends"),
         (left_out.lost, "lost"),
         (left_out.empty_diff, "empty diff"),
+        (left_out.later_revision, "not the first of their PR"),
     ];
     let rows = [
-        row("PRs", funnel.prs, &[]),
+        row("PRs", funnel.prs, &[(funnel.merged_after_test_until, "merged after `split.test_until`")]),
         row("Threads", threads.total_threads, &[]),
         row("Kept threads", threads.stage1_kept, &removed),
         row("Tuning PRs", funnel.tuning_prs, &[(funnel.unused_prs, "collected after the split was pinned")]),
@@ -32,8 +33,9 @@ pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
         row("Reference comments", funnel.reference_comments, &[(funnel.threads_without_revision, "on no revision")]),
     ];
     document.section(&format!("What {project} has to test on"), &["Step", "Left out", "Count"], 2, rows);
+    document.list(super::notes::exclusions(project, &funnel.excluded));
     document.paragraph(match funnel.reference_comments {
-        0 => "Nothing can be tested yet: collect more PRs, or lower `split.tuning_ratio`.",
+        0 => "Nothing can be tested yet: collect more PRs, or lower `split.tuning_ratio` or `split.tuning_until`.",
         _ => "A model then drops the threads that ask for no change, so the cases can be fewer.",
     });
 }

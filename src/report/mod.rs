@@ -13,7 +13,7 @@ mod leaderboard;
 mod lines;
 pub mod localization;
 mod markup;
-mod notes;
+pub mod notes;
 pub mod paper;
 pub mod plan;
 mod plot;

@@ -4,6 +4,7 @@ use super::document::Document;
 use crate::error::counted;
 use crate::model::case::AuthorKind;
 use crate::model::estimate::ROUGH_BELOW;
+use crate::model::evaluation::ByName;
 use crate::model::results::Results;
 
 pub fn of(results: &Results) -> Vec<String> {
@@ -17,6 +18,7 @@ pub fn of(results: &Results) -> Vec<String> {
         if !metrics.adopted.is_empty() {
             notes.push(format!("{project}: adopted from elsewhere: {}", metrics.adopted.join(", ")));
         }
+        notes.extend(exclusions(project, &metrics.excluded));
         if !metrics.is_benchmark
             && let Some(unchecked @ 1..) =
                 metrics.scores.reachable_recall.values().map(|reachable| reachable.n_unchecked).max()
@@ -41,6 +43,15 @@ pub fn of(results: &Results) -> Vec<String> {
         notes.extend(super::rules::same_sources(&metrics.rules).map(|note| format!("{project}: {note}")));
     }
     notes
+}
+
+/// A line for each PR in a project's `exclude`.
+pub fn exclusions(project: &str, reasons: &ByName<String>) -> Vec<String> {
+    let line = |(key, reason): (&String, &String)| {
+        let kind = if key.parse::<u64>().is_ok() { "PR " } else { "" };
+        format!("{project}: {kind}{key} is excluded: {reason}")
+    };
+    reasons.iter().map(line).collect()
 }
 
 pub fn sections(document: &mut Document, results: &Results) {

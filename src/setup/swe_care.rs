@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::error::{Result, counted};
 use crate::experiment::evaluate::{self, Evaluation};
 use crate::experiment::{self, Cases, context, judge, review};
+use crate::model::case::CaseId;
 use crate::model::condition::{Condition, plain_name};
 use crate::model::context::{Context, USUAL_LIMIT};
 use crate::model::metadata::Reason;
@@ -32,7 +33,12 @@ impl File {
 /// `contexts` are those to write prompts for, if not the conditions' own. A file without records is left out.
 /// Also says whether nothing is lacking but what has not been run.
 pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<(Vec<File>, bool)> {
-    let (instances, cases) = (stage::imported_instances(&project.inputs)?, experiment::cases(project)?);
+    let cases = experiment::cases(project)?;
+    let mut instances = stage::imported_instances(&project.inputs)?;
+    instances.retain(|instance| {
+        let id = instance["instance_id"].as_str().and_then(|id| CaseId::try_from(id.to_owned()).ok());
+        id.is_none_or(|id| !project.exclusions().has_case(&id))
+    });
     let conditions = &project.config().conditions;
     let mut files = vec![File::lines(format!("{}.jsonl", names::DATASET), &instances)];
     let mut is_whole = true;

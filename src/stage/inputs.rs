@@ -21,20 +21,28 @@ pub enum Snapshot {
 }
 
 impl Project<'_> {
-    /// The PRs of an earlier stage, by number. `hint` says how to make them.
+    /// The PRs of an earlier stage that are not excluded, by number. `hint` says how to make them.
     pub fn pull_requests(&self, folder: &str, hint: &str) -> Result<Vec<PullRequest>> {
         let files = if folder == layout::COLLECTED { &self.inputs } else { &self.files };
-        let is_of_a_pr = |path: &String| path.ends_with(".json") && *path != layout::metadata(folder);
-        let read = cores::try_map(&Vec::from_iter(files.list(folder)?.into_iter().filter(is_of_a_pr)), |path| {
+        let mut paths = files.list(folder)?;
+        paths.retain(|path| path.ends_with(".json") && *path != layout::metadata(folder));
+        if paths.is_empty() {
+            return Err(Error::in_file(&files.path(folder), "it holds no pr_<number>.json").hint(hint));
+        }
+        for number in self.exclusions().numbers() {
+            paths.remove(&layout::pull_request(folder, number));
+        }
+        let read = cores::try_map(&Vec::from_iter(paths), |path| {
             files.json::<PullRequest>(path)?.map(|pr| check_name(&files.path(path), &pr).map(|()| pr)).transpose()
         })?;
         let mut prs: Vec<PullRequest> = read.into_iter().flatten().collect();
         if prs.is_empty() {
-            return Err(Error::in_file(&files.path(folder), "it holds no pr_<number>.json").hint(hint));
+            return Err(Error::input(format!("{}: every PR is excluded", self.name)));
         }
         prs.sort_by_key(|pr| pr.number);
         if folder == layout::COLLECTED {
             prs.iter().for_each(|pr| self.revisions.note(pr));
+            self.warn_of_uncollected_exclusions();
         }
         Ok(prs)
     }
@@ -47,18 +55,22 @@ impl Project<'_> {
         Ok(pr)
     }
 
-    /// The PR numbers in `tuning.txt` or `test.txt`.
+    /// The PR numbers in `tuning.txt` or `test.txt`. An adopted list can hold excluded ones, which are left out.
     pub fn split_list(&self, path: &str) -> Result<Vec<u64>> {
         let list = self.files.text(path)?.ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
         let list = text::normalized(&list);
         let lines = list.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
         let bad = |line, at| Error::in_file(&self.files.path(path), format!("line {at}: `{line}` is not a PR number"));
-        lines.map(|(line, at)| line.parse().map_err(|_| bad(line, at))).collect()
+        let numbers = lines.map(|(line, at)| line.parse().map_err(|_| bad(line, at))).collect::<Result<Vec<u64>>>()?;
+        Ok(numbers.into_iter().filter(|number| !self.exclusions().has_pr(*number)).collect())
     }
 
     pub fn testable_revisions(&self) -> Result<Vec<TestableRevision>> {
         let path = layout::TESTABLE_REVISIONS;
-        self.files.json(path)?.ok_or_else(|| self.files.missing(path, self.run_first("split")))
+        let mut revisions: Vec<TestableRevision> =
+            self.files.json(path)?.ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
+        revisions.retain(|revision| !self.exclusions().has_pr(revision.pr_number));
+        Ok(revisions)
     }
 
     /// The diff that some condition's reviewer was given.
@@ -97,9 +109,10 @@ impl Project<'_> {
         })
     }
 
-    /// Refuses rules that were learned from a PR which the split now holds out.
+    /// Refuses rules that were learned from a PR which is now held out or excluded.
     pub fn check_held_out(&self, condition: &Condition) -> Result<()> {
         let Some(condition) = &condition.snapshot() else { return Ok(()) };
+        self.check_not_learned_from_excluded(condition)?;
         let Snapshot::Learned(rules) = self.snapshot(condition)? else { return Ok(()) };
         if self.is_benchmark() {
             return Ok(());

@@ -2,6 +2,7 @@
 
 mod answerer;
 mod ask;
+mod excluded;
 pub mod history;
 mod imports;
 mod inputs;

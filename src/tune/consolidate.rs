@@ -147,6 +147,7 @@ fn sources(project: &Project, volume: Volume) -> Result<Option<Vec<Extraction>>>
             Error::in_file(&folder, format!("it holds {} of its {expected} extractions", sources.len())).hint(hint)
         );
     }
+    sources.retain(|extraction| !project.exclusions().has_pr(extraction.pr_number));
     let tuning = split::tuning_numbers(project)?;
     if let Some(stray) = sources.iter().find(|extraction| !tuning.contains(&extraction.pr_number)) {
         let problem = format!("it holds an extraction of PR {}, which is not a tuning PR", stray.pr_number);

@@ -32,7 +32,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     if !project.is_trial() && !project.files.path(layout::PIN).exists() {
         super::partition::require_whole_collection(project)?;
     }
-    let mut prs = screened(project)?;
+    let mut prs = screened(project, collected(project)?)?;
     let answers = project.each(&prs, async |pr| classify(project, pr).await).await?;
 
     let (mut output, mut tally) = (Output::default(), Tally::default());
@@ -56,9 +56,13 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-/// The collected PRs, without the threads that plainly ask for nothing.
-pub(super) fn screened(project: &Project) -> Result<Vec<PullRequest>> {
-    let mut prs = project.pull_requests(layout::COLLECTED, &project.run_first("collect"))?;
+pub(super) fn collected(project: &Project) -> Result<Vec<PullRequest>> {
+    project.pull_requests(layout::COLLECTED, &project.run_first("collect"))
+}
+
+/// The PRs that the study covers, without the threads that plainly ask for nothing.
+pub(super) fn screened(project: &Project, collected: Vec<PullRequest>) -> Result<Vec<PullRequest>> {
+    let mut prs = super::partition::within_study(project, collected)?;
     if project.is_trial() {
         prs.sort_by_key(PullRequest::merge_order);
         prs.drain(..prs.len().saturating_sub(TRIAL_PRS));

@@ -7,13 +7,19 @@ use crate::model::funnel::Funnel;
 use crate::stage::Project;
 
 pub fn of(project: &Project) -> Result<Funnel> {
-    let prs = filter::screened(project)?;
+    let collected = filter::collected(project)?;
+    let end = project.config().split.test_until.as_ref();
+    let merged_after_test_until =
+        collected.iter().filter(|pr| end.is_some_and(|end| !partition::is_merged_by(pr, end))).count();
+    let prs = filter::screened(project, collected)?;
     let (count, threads) = (prs.len(), filter::summed(&prs, None));
     let mut partition = partition::of(project, prs, false)?;
     let held_out = split::held_out(project, &mut partition)?;
     let test_threads = partition.test.iter().flat_map(|pr| &pr.review_threads);
     Ok(Funnel {
         prs: count,
+        excluded: project.exclusions().reasons().clone(),
+        merged_after_test_until,
         threads,
         tuning_prs: partition.tuning.len(),
         test_prs: partition.test.len(),
@@ -28,5 +34,6 @@ pub fn of(project: &Project) -> Result<Funnel> {
 
 /// The cases, if a model were to keep every thread that the filter's first pass keeps.
 pub fn expected_cases(project: &Project) -> Result<Vec<TestableRevision>> {
-    Ok(split::held_out(project, &mut partition::of(project, filter::screened(project)?, false)?)?.testable)
+    let prs = filter::screened(project, filter::collected(project)?)?;
+    Ok(split::held_out(project, &mut partition::of(project, prs, false)?)?.testable)
 }

@@ -6,20 +6,26 @@
 use jiff::Timestamp;
 
 use super::partition::{self, Partition};
+use crate::config::Cases;
 use crate::error::{Error, Result, counted};
 use crate::model::case::TestableRevision;
 use crate::model::funnel::LeftOut;
 use crate::model::metadata::Metadata;
-use crate::model::pull_request::{Comment, PullRequest};
+use crate::model::pull_request::{Comment, PullRequest, Thread};
 use crate::model::time::Moment;
 use crate::stage::Project;
 use crate::stage::history::History;
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
+use crate::workspace::pin::Boundary;
 
 pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
     let unit = Unit::split();
+    let settings = &project.config().split;
     if project.keeps(&unit)? {
+        if settings.tuning_until.is_some() || settings.test_until.is_some() || settings.cases != Cases::All {
+            project.warn("the split is adopted, so the dates and `cases` under `split:` do not change it");
+        }
         return match moves_pin {
             true => Err(Error::in_file(
                 &project.files.path(layout::SPLIT),
@@ -32,8 +38,8 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
     let prs = project.pull_requests(layout::LABELED, &project.run_first("label"))?;
     let mut partition = partition::of(project, prs, moves_pin)?;
     let held_out = held_out(project, &mut partition)?;
-    let HeldOut { cutoff, testable, left_out } = &held_out;
-    let Partition { tuning, test, unused, ratio, new_pin } = &partition;
+    let HeldOut { testable, left_out } = &held_out;
+    let Partition { tuning, test, unused, boundary, cutoff, new_pin } = &partition;
     for (count, why) in [
         (left_out.lost, "no longer in the repository"),
         (left_out.predates_tuning, "reviewed before tuning's last comment"),
@@ -52,8 +58,18 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
     output.text(layout::TUNING_LIST, list(tuning));
     output.text(layout::TEST_LIST, list(test));
     output.json(layout::TESTABLE_REVISIONS, testable);
-    let metadata = Metadata::new("split", project.name, Vec::new())
-        .param("tuning_ratio", ratio)
+    let mut metadata = Metadata::new("split", project.name, Vec::new());
+    metadata = match boundary {
+        Boundary::TuningRatio(ratio) => metadata.param("tuning_ratio", ratio),
+        Boundary::TuningUntil(date) => metadata.param("tuning_until", date.end().to_string()),
+    };
+    if let Some(date) = &settings.test_until {
+        metadata = metadata.param("test_until", date.end().to_string());
+    }
+    if settings.cases != Cases::All {
+        metadata = metadata.param("cases", settings.cases);
+    }
+    let metadata = metadata
         .param("trial", project.is_trial())
         .output("tuning_count", tuning.len())
         .output("test_count", test.len())
@@ -67,7 +83,6 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
 }
 
 pub(super) struct HeldOut {
-    cutoff: Option<Timestamp>,
     pub testable: Vec<TestableRevision>,
     pub left_out: LeftOut,
 }
@@ -79,29 +94,32 @@ impl HeldOut {
 }
 
 pub(super) fn held_out(project: &Project, partition: &mut Partition) -> Result<HeldOut> {
-    let cutoff = cut_at_last_merge(&mut partition.tuning);
+    cut_at(&mut partition.tuning, partition.cutoff);
     let threads = partition.tuning.iter().flat_map(|pr| &pr.review_threads);
     let last_tuning_comment = threads.flat_map(|thread| &thread.comments).filter_map(written).max();
     let (history, mut left_out, mut testable) = (History::of(project), LeftOut::default(), Vec::new());
     for pr in &partition.test {
         testable.extend(revisions(project, pr, &history, last_tuning_comment, &mut left_out)?);
     }
-    Ok(HeldOut { cutoff, testable, left_out })
+    Ok(HeldOut { testable, left_out })
 }
 
 fn written(comment: &Comment) -> Option<Timestamp> {
     comment.created_at.as_ref().map(Moment::instant)
 }
 
-/// Removes what was written after the last of `prs` was merged, and returns that time.
-fn cut_at_last_merge(prs: &mut [PullRequest]) -> Option<Timestamp> {
-    let cutoff = prs.iter().filter_map(|pr| pr.merged_at.as_ref()).map(Moment::end).max()?;
+fn first_comment(threads: &[&Thread]) -> Option<Timestamp> {
+    threads.iter().filter_map(|thread| written(thread.opening()?)).min()
+}
+
+/// Removes what was written after `cutoff`.
+fn cut_at(prs: &mut [PullRequest], cutoff: Option<Timestamp>) {
+    let Some(cutoff) = cutoff else { return };
     let is_in_time = |comment: &Comment| written(comment).is_none_or(|at| at <= cutoff);
     for pr in prs {
         pr.review_threads.retain(|thread| thread.opening().is_some_and(is_in_time));
         pr.review_threads.iter_mut().for_each(|thread| thread.comments.retain(is_in_time));
     }
-    Some(cutoff)
 }
 
 fn revisions(
@@ -120,15 +138,18 @@ fn revisions(
         project
             .warn(format!("PR {} has no `final_head_sha`, so its merged revision may be among the cases", pr.number));
     }
+    let earliest = threads_by_head.iter().min_by_key(|(_, threads)| first_comment(threads)).map(|(head, _)| *head);
+    let takes_all = project.config().split.cases == Cases::All;
     let mut testable = Vec::new();
     for (head, threads) in threads_by_head {
-        let first_comment = threads.iter().filter_map(|thread| written(thread.opening()?)).min();
+        let first_comment = first_comment(&threads);
         match found.iter().find(|revision| revision.head_sha == *head) {
             _ if final_head.as_ref() == Some(head) => left_out.final_revision += 1,
             None => left_out.lost += 1,
             Some(revision) if revision.is_merged => left_out.final_revision += 1,
             Some(revision) if revision.diff.trim().is_empty() => left_out.empty_diff += 1,
             Some(_) if first_comment.is_some() && first_comment < last_tuning_comment => left_out.predates_tuning += 1,
+            Some(_) if !takes_all && earliest != Some(head) => left_out.later_revision += 1,
             Some(revision) => testable.push(TestableRevision {
                 pr_number: pr.number,
                 head_sha: head.clone(),
@@ -162,7 +183,8 @@ pub(super) fn tuning_prs(project: &Project) -> Result<Vec<PullRequest>> {
     prs.dedup_by_key(|pr| pr.number);
     let threads = |prs: &[PullRequest]| prs.iter().map(|pr| pr.review_threads.len()).sum::<usize>();
     let before = threads(&prs);
-    cut_at_last_merge(&mut prs);
+    let cutoff = partition::last_merge(&prs).max(cutoff_with_excluded(project)?);
+    cut_at(&mut prs, cutoff);
     if before > threads(&prs) {
         project.warn(format!(
             "tuning leaves out {} opened after its last PR was merged",
@@ -170,4 +192,13 @@ pub(super) fn tuning_prs(project: &Project) -> Result<Vec<PullRequest>> {
         ));
     }
     Ok(prs)
+}
+
+/// The last tuning PR may be excluded. Tuning still ends at its merge, which the split has noted.
+fn cutoff_with_excluded(project: &Project) -> Result<Option<Timestamp>> {
+    if project.exclusions().is_empty() {
+        return Ok(None);
+    }
+    let metadata = project.files.json::<Metadata>(&Unit::split().metadata)?.unwrap_or_default();
+    Ok(metadata.outputs.get("cutoff").and_then(|cutoff| cutoff.as_str()?.parse().ok()))
 }

@@ -13,16 +13,36 @@ const FORMAT: u32 = 1;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pin {
     format: u32,
-    pub tuning_ratio: f64,
+    #[serde(flatten)]
+    pub boundary: Boundary,
     /// When the last tuning PR was merged.
     pub cutoff: Option<Moment>,
-    /// Oldest first.
+    /// Oldest first, with those that are excluded.
     pub tuning_prs: Vec<u64>,
 }
 
+/// Where tuning ends, as the config says it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Boundary {
+    TuningRatio(f64),
+    TuningUntil(Moment),
+}
+
+/// Two spellings of one date are the same boundary.
+impl PartialEq for Boundary {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::TuningRatio(one), Self::TuningRatio(other)) => one == other,
+            (Self::TuningUntil(one), Self::TuningUntil(other)) => one.end() == other.end(),
+            _ => false,
+        }
+    }
+}
+
 impl Pin {
-    pub fn new(tuning_ratio: f64, cutoff: Option<Moment>, tuning_prs: Vec<u64>) -> Self {
-        Self { format: FORMAT, tuning_ratio, cutoff, tuning_prs }
+    pub fn new(boundary: Boundary, cutoff: Option<Moment>, tuning_prs: Vec<u64>) -> Self {
+        Self { format: FORMAT, boundary, cutoff, tuning_prs }
     }
 
     pub fn load(path: &Path) -> Result<Option<Self>> {

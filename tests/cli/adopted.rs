@@ -144,3 +144,13 @@ fn a_rules_file_from_elsewhere_is_a_condition() {
     env.record("relo run --backend live").exits(0).says("| house     |     2 | 2/2");
     env.ok("relo verify").says("adopted, so not derived again: consolidate/house");
 }
+
+#[test]
+fn an_excluded_pr_leaves_the_figures_of_adopted_stages_too() {
+    let env = foreign();
+    env.exclude("6: why, 4: it was tuned on");
+    let run = env.ok("relo run --json").says("the rules of tuned_2 were learned from PR 4, which is excluded");
+    assert_eq!(run.json()["results"]["projects"]["demo"]["n_cases"], 1);
+    assert!(env.path("data/demo/superseded/9_evaluation/metrics.json").exists());
+    env.ok("relo verify").says("demo: PR 6 is excluded: why");
+}

@@ -78,7 +78,7 @@ fn committed_failures_verify_and_more_attempts_mend_them() {
     warning: review demo/generic/pr_6/rev_66a2d4b3: envelope 3f0e5f69 is unusable: its JSON is invalid or cut off
     17 answers used, 1 of them new; 11 files changed
     incomplete: 1 item without a valid result
-    hint: for unusable answers, raise `attempts` in the config and run live, which asks again for those alone
+    hint: for unusable answers, raise `attempts` in the config and run live, which asks again for those alone; a PR that always fails can go in the project's `exclude`
     [exit 4]
     ");
     env.ok("relo verify").says("- review demo/generic/pr_6/");

@@ -17,6 +17,7 @@ mod conformance;
 mod diff;
 mod env;
 mod envelopes;
+mod exclude;
 mod export_rules;
 mod failures;
 mod forge;
@@ -45,6 +46,7 @@ mod score;
 mod script;
 #[cfg(unix)]
 mod spending;
+mod split;
 mod stages;
 mod swe_care;
 mod tasks;

@@ -4,6 +4,7 @@ mod board;
 mod breakdowns;
 mod categories;
 mod differences;
+mod excluded;
 pub(super) mod exhibit;
 mod formats;
 mod judges;
@@ -43,7 +44,7 @@ pub(super) fn exhibits(report: &Report) -> impl Iterator<Item = Exhibit> {
 
 /// Each file's name and content.
 pub fn files(report: &Report) -> impl Iterator<Item = (String, String)> {
-    exhibits(report).flat_map(|it| {
+    exhibits(report).chain(excluded::exhibit(report)).flat_map(|it| {
         let tables = [("md", formats::markdown(&it)), ("csv", formats::csv(&it)), ("tex", formats::latex(&it))];
         let plot = it.plot.as_ref().map(|plot| ("svg", plot.svg(&it.heading, Medium::Paper)));
         tables.into_iter().chain(plot).map(move |(extension, content)| (format!("{}.{extension}", it.name), content))

@@ -175,3 +175,13 @@ fn a_gate_does_not_pass_on_fewer_cases_or_other_golden_comments() {
     env.run("relo diff main:loud .").exits(2).says("have different reference comments");
     env.run("relo diff main:loud . --allow-different --max-drop 0").exits(2).says("the F-scores cannot be compared");
 }
+
+#[test]
+fn an_excluded_case_is_neither_judged_nor_counted() {
+    let env = Env::golden();
+    env.import("tool.csv", "pr,comment\n1,Leak: it stays open.\n2,Noise: nothing.\n").exits(0);
+    env.edit("reviewlore.yaml", "platform: imported", "exclude: {2: its label is wrong}\n    platform: imported");
+    env.judge_all().exits(0).says("ours: PR 2 is excluded: its label is wrong");
+    assert_eq!(env.board("judge", ""), ["tool 1/0/1"]);
+    assert_eq!(env.envelopes().len(), 1);
+}

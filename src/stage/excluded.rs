@@ -1,0 +1,68 @@
+//! What a project's `exclude` takes out, and the checks that it has really been taken out.
+
+use std::collections::BTreeSet;
+
+use super::{Project, Snapshot};
+use crate::config::Exclusions;
+use crate::error::{Error, Result};
+use crate::model::condition::Condition;
+use crate::model::imported::ImportedCase;
+use crate::model::pull_request::PullRequest;
+use crate::workspace::layout::{self, Unit};
+
+impl Project<'_> {
+    pub fn exclusions(&self) -> &Exclusions {
+        &self.config().projects[self.name].exclude
+    }
+
+    /// The collected PRs that are excluded. They keep their places when the split is first made.
+    pub fn excluded_prs(&self) -> Result<Vec<PullRequest>> {
+        let mut prs = Vec::new();
+        for number in self.exclusions().numbers() {
+            prs.extend(self.inputs.json(&layout::pull_request(layout::COLLECTED, number))?);
+        }
+        Ok(prs)
+    }
+
+    /// A mistyped number would leave the PR in, while every report says that one is out.
+    pub(super) fn warn_of_uncollected_exclusions(&self) {
+        for number in self.exclusions().numbers() {
+            if !self.inputs.path(&layout::pull_request(layout::COLLECTED, number)).exists() {
+                self.warn(format!("`exclude` names PR {number}, which is not among the collected PRs"));
+            }
+        }
+    }
+
+    /// The imported cases that are not excluded.
+    pub fn without_excluded(&self, mut cases: Vec<ImportedCase>) -> Result<Vec<ImportedCase>> {
+        for key in self.exclusions().reasons().keys() {
+            let named = cases.iter().filter(|case| case.id.is_named_by(key));
+            let prs: Vec<&str> = named.map(|case| case.id.pr()).collect::<BTreeSet<_>>().into_iter().collect();
+            if prs.is_empty() {
+                self.warn(format!("`exclude` names {key}, which is not among the imported cases"));
+            } else if prs.len() > 1 {
+                let problem = format!("{}: `exclude` names {key}, which is the number of several PRs", self.name);
+                return Err(Error::input(problem).hint(format!("name one of: {}", prs.join(", "))));
+            }
+        }
+        cases.retain(|case| !self.exclusions().has_case(&case.id));
+        Ok(cases)
+    }
+
+    /// Refuses rules that were learned before a PR was excluded. Adopted ones cannot be learned again, so they only
+    /// draw a warning.
+    pub fn check_not_learned_from_excluded(&self, snapshot: &Condition) -> Result<()> {
+        if self.exclusions().is_empty() || self.is_benchmark() {
+            return Ok(());
+        }
+        let Snapshot::Learned(rules) = self.snapshot(snapshot)? else { return Ok(()) };
+        let mut sources = rules.rules().iter().flat_map(|rule| &rule.source_prs);
+        let Some(number) = sources.find(|number| self.exclusions().has_pr(**number)) else { return Ok(()) };
+        let problem = format!("the rules of {} were learned from PR {number}, which is excluded", snapshot.name());
+        if self.is_adopted(&Unit::consolidation(snapshot))? {
+            self.warn(problem);
+            return Ok(());
+        }
+        Err(Error::input(problem).at(self.name).hint(format!("learn them again with `relo run {}`", self.name)))
+    }
+}

@@ -10,10 +10,14 @@ mod coderabbit;
 mod diagnostics;
 #[path = "../../src/source/rule_files/inert.rs"]
 mod inert;
+#[path = "../../src/source/forge/gerrit/message.rs"]
+mod message;
 #[path = "../../src/source/rule_files/outline.rs"]
 mod outline;
 #[path = "../../src/source/swe_care/dataset/patches.rs"]
 mod patches;
+#[path = "../../src/setup/artifact/quotes.rs"]
+mod quotes;
 #[path = "../../src/source/rule_files/section.rs"]
 mod section;
 #[path = "../../src/tasks/statuses.rs"]
@@ -38,12 +42,13 @@ use crate::{Envelope, Request, Response};
 
 type Check = fn(&str);
 
-const PARSERS: [(&str, Check); 13] = [
+const PARSERS: [(&str, Check); 14] = [
     ("answer", answer),
     ("config", config),
     ("defects", defects),
     ("diff", diff),
     ("patches", patches),
+    ("quotes", quotes),
     ("records", records),
     ("replies", replies),
     ("rule-files", rule_files),
@@ -117,6 +122,16 @@ fn patches(text: &str) {
     }
 }
 
+/// A quotation is a part of its text, and no shorter than asked for.
+fn quotes(text: &str) {
+    let (quoting, source) = halves(text);
+    let mut finder = quotes::Finder::new([quoting].into_iter(), 20);
+    finder.search("source", source);
+    for quote in finder.quotes() {
+        assert!((20..=quoting[quote.span].chars().count()).contains(&quote.characters));
+    }
+}
+
 /// JSON reads as JSON, whatever is done for `NaN`.
 fn records(text: &str) {
     for name in ["f.json", "f.csv", "f.tsv"].map(Path::new) {
@@ -187,6 +202,8 @@ fn texts(text: &str) {
     let score = Target::new("", &[reference], Rule::Strict).score(&[Remark { path: None, line: None, text: other }]);
     assert!(score.matches.iter().all(|it| (0.0..=1.0).contains(&it.description_similarity)));
     let _ = crate::prompt::description::by_author(Some(text));
+    let description = message::Message::parse(&format!("Title\n{text}\nReviewed-by: MARK")).description;
+    assert!(text.contains("MARK") || !description.contains("MARK"));
 }
 
 /// Dates, addresses and names. A case's name stays inside its folder.
@@ -200,5 +217,6 @@ fn values(text: &str) {
         assert!(Path::new(case.as_str()).components().all(|it| matches!(it, std::path::Component::Normal(_))));
     }
     let _ = (crate::setup::address::parse(text, None), Shard::parse(text, |_| None));
+    let _ = crate::setup::address::parse(text, Some("gerrit"));
     let _ = crate::source::swe_care::names::model_and_setting(text);
 }

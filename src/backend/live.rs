@@ -98,7 +98,7 @@ impl Live {
     async fn stored_or_recorded(&self, call: &Call) -> Result<Envelope, Unanswered> {
         let turn = Arc::clone(self.state().turns.entry(call.key.clone()).or_default());
         let _turn = turn.lock().await;
-        if let Some(envelope) = self.store.get(&call.key)? {
+        if let Some(envelope) = self.store.answer_to(&call.key, &call.request)? {
             return Ok(envelope);
         }
         let role = Role::named(&call.request.role);

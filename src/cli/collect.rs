@@ -1,6 +1,7 @@
 //! `relo collect`
 
 use super::global::Global;
+use super::output;
 use crate::backend::agents::process;
 use crate::error::{Error, Exit, Result, counted};
 use crate::model::collection::Summary;
@@ -9,7 +10,8 @@ use crate::model::funnel::Funnel;
 use crate::model::time::Moment;
 use crate::pipeline::open;
 use crate::report::{self, document::Document};
-use crate::source::forge::{self, Changes, Order, Tell};
+use crate::source::forge::{self, Changes, Order, Restored, Tell};
+use crate::source::input_list::InputList;
 use crate::source::swe_care::{self, clones::Clones};
 use crate::stage::{self, Project, Workspace};
 use crate::tune::funnel;
@@ -44,6 +46,9 @@ struct Outcomes {
     projects: ByName<Collected>,
     benchmarks: ByName<Changes>,
     instances: ByName<Clones>,
+    /// The projects of a study that came without its inputs.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    studies: ByName<Restored>,
 }
 
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
@@ -60,11 +65,23 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
             is_dry_run: global.dry_run,
         };
         let tell = |line: String| global.note(format_args!("{name}: {line}"));
+        let files = Files::new(workspace.root.join(name));
+        if let Some(list) = InputList::load(&files)? {
+            let is_all_here = !list.prs.is_empty() && list.paths().all(|path| files.path(&path).exists());
+            if global.force || !is_all_here {
+                ask_about_strangers_config(global, &order)?;
+            }
+            if !workspace.config.projects[name].is_benchmark() {
+                let restored = process::unless_interrupted(forge::restore(&order, &list, &tell)).await;
+                outcomes.studies.insert(name.clone(), restored.map_err(|error| error.at(name))?);
+                continue;
+            }
+        }
         if !workspace.config.projects[name].is_benchmark() {
             outcomes.projects.insert(name.clone(), history(global, &workspace, &order, &tell).await?);
             continue;
         }
-        let cases = stage::imported_cases(&Files::new(workspace.root.join(name)))?;
+        let cases = stage::imported_cases(&files)?;
         if cases.iter().any(|it| it.task().is_some()) {
             let clones = swe_care::clones::fetch(&order, &cases, &tell);
             outcomes.instances.insert(name.clone(), clones.map_err(|error| error.at(name))?);
@@ -74,9 +91,26 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         }
     }
     global.result(&outcomes, || text(global, &outcomes))?;
+    let mismatches = outcomes.studies.values().map(|restored| restored.mismatches.len()).sum();
+    if mismatches > 0 {
+        let problem = format!("the source no longer has {} as the study had it", counted(mismatches, "PR"));
+        return Err(Error::new(Exit::CheckFailed, problem).hint("`relo verify` says whether the results still follow"));
+    }
     let is_whole = outcomes.benchmarks.values().all(|it| it.failed.is_empty())
         && outcomes.instances.values().all(|it| it.failed.is_empty());
     Ok(if is_whole { Exit::Done } else { Exit::Incomplete })
+}
+
+fn ask_about_strangers_config(global: &Global, order: &Order) -> Result<()> {
+    let cautions = forge::cautions(order);
+    if cautions.is_empty() || global.yes || global.dry_run {
+        return Ok(());
+    }
+    output::say(format_args!("This study's config has `collect` {}.", cautions.join(", and ")));
+    if output::agrees("following it", "pass -y if you trust it")? {
+        return Ok(());
+    }
+    Err(Error::new(Exit::Incomplete, "nothing was fetched"))
 }
 
 async fn history(global: &Global, workspace: &Workspace, order: &Order<'_>, tell: Tell<'_>) -> Result<Collected> {
@@ -93,7 +127,7 @@ async fn history(global: &Global, workspace: &Workspace, order: &Order<'_>, tell
 }
 
 fn text(global: &Global, outcomes: &Outcomes) -> String {
-    let Outcomes { projects, benchmarks, instances } = outcomes;
+    let Outcomes { projects, benchmarks, instances, studies } = outcomes;
     let mut document = Document::default();
     for (name, Collected { summary, funnel }) in projects {
         report::collection::project(&mut document, name, summary, global.dry_run);
@@ -115,6 +149,21 @@ fn text(global: &Global, outcomes: &Outcomes) -> String {
             failed.len()
         ));
         document.list(failed.iter().map(|(repo, cause)| format!("{repo}: {cause}")));
+    }
+    for (name, restored) in studies {
+        let verb = if global.dry_run { "to fetch" } else { "fetched" };
+        document.paragraph(format!(
+            "{name}: the study lists {}: {} {verb}, {} already here.",
+            counted(restored.listed, "PR"),
+            restored.fetched,
+            restored.already_here
+        ));
+        let commented = restored.commented_since.iter();
+        document.list(commented.map(|number| format!("PR {number} has newer comments, which are left out")));
+        document.list(&restored.mismatches);
+    }
+    if !studies.is_empty() && !global.dry_run && studies.values().all(|restored| restored.mismatches.is_empty()) {
+        document.paragraph(format!("Each has the hashes that the study lists. Next: {}", global.command("verify")));
     }
     if projects.values().filter_map(|it| it.funnel.as_ref()).any(|funnel| funnel.reference_comments > 0) {
         let next = global.command(if global.trial { "run --backend live --trial" } else { "run --backend live" });

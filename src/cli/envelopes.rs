@@ -57,6 +57,11 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
         let error = Error::new(Exit::NotRecorded, format!("there is no envelope store at {}", shown(store.folder())));
         return Err(error.hint("restore that folder, or record answers with `relo run --backend live`"));
     }
+    if store.carried_path().exists() && !store.folder().exists() && !matches!(command, Command::Merge { .. }) {
+        let error =
+            Error::in_file(&store.carried_path(), "these answers have no requests yet, so they are no envelopes");
+        return Err(error.hint("run `relo collect`, and then `relo run`"));
+    }
     match command {
         Command::List { projects, role } => {
             workspace.config.chosen_projects(&projects.names)?;

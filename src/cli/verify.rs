@@ -68,6 +68,14 @@ fn text(verification: &Verification) -> String {
 
 fn failure(verification: &Verification) -> Error {
     let differences = verification.findings.differences.len();
+    if verification.has_changed_inputs {
+        let problem = format!("the inputs are not those of the study: {}", counted(differences, "difference"));
+        return Error::new(Exit::CheckFailed, problem).hint(if verification.holds_despite_inputs {
+            "no request and no figure has changed with them: the study's digest and results still follow"
+        } else {
+            "`relo collect` fetches what is missing; only the study's author has an input as it was then"
+        });
+    }
     let differ =
         (differences > 0).then(|| format!("the stored results do not hold: {}", counted(differences, "difference")));
     let unmet = verification.unmet_expectations.iter().map(|unmet| format!("expectation not met: {unmet}"));

@@ -1,5 +1,6 @@
 //! A model call with its raw answer, and the store that keeps such envelopes. See docs/envelopes.md.
 
+pub(crate) mod answers;
 pub(crate) mod claim;
 mod key;
 pub(crate) mod merge;

@@ -3,17 +3,30 @@
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::answers::{self, Answer};
 use super::{Envelope, FORMAT, Key, Notes, Request, hash_json, hash_text};
+use crate::cores;
 use crate::error::{Error, Exit, Result, shown};
 use crate::workspace::{json, layout, limits, text};
 
 #[derive(Clone, Debug)]
 pub struct Store {
     folder: PathBuf,
+    carried: Arc<Carried>,
+}
+
+/// The answers that a study carries beside its store, without their requests.
+#[derive(Debug, Default)]
+struct Carried {
+    /// Read when the first of them is wanted.
+    answers: OnceLock<Result<BTreeMap<Key, Answer>>>,
+    /// Those whose request has been derived, and which are not yet saved as envelopes.
+    made_whole: Mutex<BTreeMap<Key, Envelope>>,
 }
 
 /// A file in the store.
@@ -27,7 +40,7 @@ pub struct Entry {
 
 impl Store {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder }
+        Self { folder, carried: Arc::default() }
     }
 
     pub fn folder(&self) -> &Path {
@@ -35,7 +48,25 @@ impl Store {
     }
 
     pub fn exists(&self) -> bool {
-        self.folder.is_dir()
+        self.folder.is_dir() || self.carried_path().is_file()
+    }
+
+    pub fn carried_path(&self) -> PathBuf {
+        self.folder.with_file_name(layout::ANSWERS)
+    }
+
+    pub fn carried(&self) -> Result<&BTreeMap<Key, Answer>> {
+        self.carried.answers.get_or_init(|| answers::read(&self.carried_path())).as_ref().map_err(Error::clone)
+    }
+
+    fn made_whole(&self) -> MutexGuard<'_, BTreeMap<Key, Envelope>> {
+        self.carried.made_whole.lock().expect("no holder of the lock panics")
+    }
+
+    /// Saves the carried answers that have met their requests, so that every command can show them in full.
+    pub fn save_carried(&self) -> Result<()> {
+        let envelopes: Vec<Envelope> = std::mem::take(&mut *self.made_whole()).into_values().collect();
+        cores::try_map(&envelopes, |envelope| self.publish(envelope.clone()).map(drop)).map(drop)
     }
 
     fn path(&self, key: &Key, rival: Option<&str>) -> PathBuf {
@@ -48,8 +79,15 @@ impl Store {
     }
 
     /// As [`Self::get`], with the request that `key` was just computed from, which need not be hashed again.
+    /// With the request in hand, a carried answer serves too.
     pub fn answer_to(&self, key: &Key, request: &Request) -> Result<Option<Envelope>> {
-        load(&self.path(key, None), key, Some(request))
+        if let Some(envelope) = load(&self.path(key, None), key, Some(request))? {
+            return Ok(Some(envelope));
+        }
+        let Some(answer) = self.carried()?.get(key) else { return Ok(None) };
+        let envelope = answer.clone().with_request(request.clone());
+        self.made_whole().insert(key.clone(), envelope.clone());
+        Ok(Some(envelope))
     }
 
     /// Saves an envelope and returns the one that stands, which is the first that anyone saved.

@@ -10,8 +10,10 @@ mod refs;
 mod tasks;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use git2::{Blob, Diff, DiffFindOptions, DiffOptions, ErrorClass, ErrorCode, Oid, RepositoryOpenFlags, TreeEntry};
+use regex::Regex;
 
 pub use self::changes::ChangedLines;
 pub use self::refs::LogEntry;
@@ -25,6 +27,12 @@ pub const ELSEWHERE: [&str; 6] =
 /// Whether a remote is an address and not a path. By git's own rule, an address has a colon before any slash.
 pub fn is_address(remote: &str) -> bool {
     !Path::new(remote).is_absolute() && remote.split('/').next().is_some_and(|start| start.contains(':'))
+}
+
+/// `text` without the `user:password@` of any address in it.
+pub fn without_logins(text: &str) -> String {
+    static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^/\s]*@").expect("the pattern is valid"));
+    LOGIN.replace_all(text, "://").into_owned()
 }
 
 pub struct Repository {

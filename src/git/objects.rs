@@ -33,6 +33,13 @@ impl Repository {
         files.map_err(|error| self.failed(format!("the files of commit {commit}"), &error))
     }
 
+    /// As [`Self::files`].
+    pub fn files_in_tree(&self, tree: &Sha) -> Result<Vec<File>> {
+        let found = Oid::from_str(tree.as_str()).and_then(|id| self.inner.find_tree(id));
+        let files = found.and_then(|tree| self.files_not_in(None, tree));
+        files.map_err(|error| self.failed(format!("the files of tree {tree}"), &error))
+    }
+
     /// Bytes that are not valid text become U+FFFD.
     pub fn blob_text(&self, id: ObjectId) -> Result<String> {
         let blob = self.inner.find_blob(id.0).map_err(|error| self.failed(format!("blob {}", id.0), &error))?;

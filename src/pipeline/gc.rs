@@ -64,8 +64,8 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
     Ok(Garbage { spared: unused.len() - unneeded.len(), unneeded })
 }
 
-/// Its answers are needed again if the PR is ever taken back in.
-fn is_of_excluded_pr(workspace: &Workspace, project: &str, scope: &Scope, slot: &str) -> bool {
+/// Whether a call was about a PR that is now excluded. Its answer is needed again if the PR is taken back in.
+pub fn is_of_excluded_pr(workspace: &Workspace, project: &str, scope: &Scope, slot: &str) -> bool {
     let item = slot.strip_prefix(&format!("{}/", scope.slot(project, ""))).unwrap_or_default();
     let case = CaseId::try_from(item.split('/').next().unwrap_or_default().to_owned());
     scope.role != Role::Consolidate && case.is_ok_and(|case| workspace.config.projects[project].exclude.has_case(&case))

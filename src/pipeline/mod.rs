@@ -5,6 +5,7 @@ pub mod diff;
 mod expectations;
 pub mod gc;
 mod goal;
+pub mod listed_inputs;
 pub mod miss;
 pub mod open;
 pub mod plan;
@@ -68,6 +69,9 @@ pub async fn derive<'a>(
     asking: &Asking,
     goal: &Goal,
 ) -> Result<Derivation<'a>> {
+    for name in names {
+        listed_inputs::require_collected(workspace, name)?;
+    }
     let projects =
         names.iter().map(|name| Project::open(workspace, name, asking.clone())).collect::<Result<Vec<_>>>()?;
     for project in &projects {
@@ -157,6 +161,10 @@ impl Derivation<'_> {
     pub fn differences(&self) -> Result<Vec<String>> {
         let mut differences = Vec::new();
         for files in self.projects.iter().map(|project| &project.files) {
+            // A study that came without its inputs has no stage on disk until it is run.
+            if listed_inputs::is_never_run(files) {
+                continue;
+            }
             for change in files.changes()? {
                 differences.extend(files.difference(&change)?);
             }
@@ -176,6 +184,7 @@ impl Derivation<'_> {
         if changes.iter().any(|changes| !changes.is_empty()) {
             text::sweep(&self.workspace.root);
         }
+        self.workspace.store.save_carried()?;
         for project in &self.projects {
             project.log().pin.iter().try_for_each(|pin| pin.store(&project.files.path(layout::PIN)))?;
         }

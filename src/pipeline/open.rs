@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::backend::replay::Replay;
 use crate::config::Config;
+use crate::envelope::store::Store;
 use crate::error::{Error, Result, shown};
 use crate::model::condition::{self, Condition};
 use crate::prompt::Prompts;
@@ -23,6 +24,7 @@ pub fn workspace(config: Config, root: Option<PathBuf>, is_trial: bool) -> Resul
     Ok(Workspace {
         prompts: Prompts::new(&config)?,
         config,
+        store: Store::new(root.join(layout::ENVELOPES)),
         root,
         is_trial,
         main_root,

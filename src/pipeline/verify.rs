@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Derivation, Goal, expectations, open};
+use super::{Derivation, Goal, expectations, listed_inputs, open};
 use crate::envelope::Key;
 use crate::envelope::store::digest;
 use crate::error::{Result, shown};
@@ -35,12 +35,36 @@ pub struct Verification {
     /// Whether `--update` would settle some of the differences.
     #[serde(skip)]
     pub can_update: bool,
+    /// Whether the differences are those of a study's inputs from its list of them.
+    #[serde(skip)]
+    pub has_changed_inputs: bool,
+    /// Whether those inputs still give every request and every figure of the study.
+    #[serde(skip)]
+    pub holds_despite_inputs: bool,
     #[serde(skip)]
     pub warnings: Vec<String>,
 }
 
 /// With `updates`, derived files and the checked block are rewritten and not compared.
 pub async fn verify(workspace: &Workspace, named: &[String], updates: bool) -> Result<Verification> {
+    let mut changed_inputs = Vec::new();
+    for name in &open::projects(workspace, named)?.names {
+        changed_inputs.extend(listed_inputs::differences(workspace, name)?);
+    }
+    if changed_inputs.is_empty() {
+        return replay_and_compare(workspace, named, updates).await;
+    }
+    // The changed inputs are the cause of whatever else fails, so they are all that is shown.
+    let replayed = replay_and_compare(workspace, named, false).await;
+    let mut verification = replayed.ok().filter(|verification| verification.passed).unwrap_or_default();
+    verification.holds_despite_inputs = verification.passed;
+    verification.has_changed_inputs = true;
+    verification.passed = false;
+    verification.findings.differences = changed_inputs;
+    Ok(verification)
+}
+
+async fn replay_and_compare(workspace: &Workspace, named: &[String], updates: bool) -> Result<Verification> {
     let (selection, asking) = (open::projects(workspace, named)?, open::replaying(workspace));
     let mut verification = Verification::default();
     let findings = &mut verification.findings;
@@ -59,6 +83,12 @@ pub async fn verify(workspace: &Workspace, named: &[String], updates: bool) -> R
     for entry in workspace.store().entries()?.0.iter().filter(|entry| entry.is_rival || !used.contains_key(&entry.key))
     {
         entry.load()?;
+    }
+    for (key, carried) in workspace.store.carried()? {
+        if used.get(key).is_some_and(|hash| *hash != carried.response_sha256) {
+            let file = shown(&workspace.store.carried_path());
+            findings.differences.push(format!("{file}: it has another answer than envelope {}\n", key.short()));
+        }
     }
     for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {
         if project.log().adopted.contains(&Unit::evaluation().name) {

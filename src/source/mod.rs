@@ -3,6 +3,7 @@
 pub mod dataset;
 pub mod forge;
 pub mod golden;
+pub mod input_list;
 pub mod localization;
 pub mod records;
 pub mod reviews;

@@ -26,6 +26,10 @@ impl Project<'_> {
 
     /// A mistyped number would leave the PR in, while every report says that one is out.
     pub(super) fn warn_of_uncollected_exclusions(&self) {
+        // A study that lists its inputs leaves the excluded ones off the list.
+        if self.inputs.path(layout::INPUT_LIST).exists() {
+            return;
+        }
         for number in self.exclusions().numbers() {
             if !self.inputs.path(&layout::pull_request(layout::COLLECTED, number)).exists() {
                 self.warn(format!("`exclude` names PR {number}, which is not among the collected PRs"));
@@ -38,7 +42,7 @@ impl Project<'_> {
         for key in self.exclusions().reasons().keys() {
             let named = cases.iter().filter(|case| case.id.is_named_by(key));
             let prs: Vec<&str> = named.map(|case| case.id.pr()).collect::<BTreeSet<_>>().into_iter().collect();
-            if prs.is_empty() {
+            if prs.is_empty() && !self.inputs.path(layout::INPUT_LIST).exists() {
                 self.warn(format!("`exclude` names {key}, which is not among the imported cases"));
             } else if prs.len() > 1 {
                 let problem = format!("{}: `exclude` names {key}, which is the number of several PRs", self.name);

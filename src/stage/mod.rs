@@ -42,6 +42,7 @@ pub struct Workspace {
     pub prompts: Prompts,
     /// The data root.
     pub root: PathBuf,
+    pub store: Store,
     /// `--trial`: a few calls of each kind, to try a set-up cheaply.
     pub is_trial: bool,
     /// The data root that a trial borrows collected PRs from when it has none.
@@ -55,7 +56,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn store(&self) -> Store {
-        Store::new(self.root.join(layout::ENVELOPES))
+        self.store.clone()
     }
 
     /// A project's own config, as far as this command concerns it.

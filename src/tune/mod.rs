@@ -7,7 +7,7 @@ pub mod filter;
 mod fold;
 pub mod funnel;
 pub mod label;
-mod partition;
+pub mod partition;
 mod screen;
 pub mod split;
 

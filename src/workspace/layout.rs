@@ -11,6 +11,7 @@ pub const SUBJECT_REPOS: &str = "subject-repos";
 
 /// Beside the projects, in the data root.
 pub const ENVELOPES: &str = "envelopes";
+pub const ANSWERS: &str = "answers.jsonl";
 pub const UNRECORDED_COSTS: &str = "unrecorded-costs.txt";
 
 pub const VALIDATION: &str = "judge_validation";
@@ -18,6 +19,8 @@ pub const VALIDATION: &str = "judge_validation";
 pub const RATINGS: &str = "ratings";
 pub const TAKES: &str = "takes.json";
 pub const PIN: &str = "split.json";
+/// In a study that came without its inputs, the list of them.
+pub const INPUT_LIST: &str = "inputs.json";
 /// Where adopted files go when ours replace them.
 pub const SUPERSEDED: &str = "superseded";
 pub const COLLECTED: &str = "1_collected";

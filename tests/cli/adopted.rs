@@ -154,3 +154,8 @@ fn an_excluded_pr_leaves_the_figures_of_adopted_stages_too() {
     assert!(env.path("data/demo/superseded/9_evaluation/metrics.json").exists());
     env.ok("relo verify").says("demo: PR 6 is excluded: why");
 }
+
+#[test]
+fn adopted_stages_cannot_travel_as_answers() {
+    foreign().run("relo export artifact out --answers-only").exits(2).says("filter is adopted, so no recorded answer");
+}

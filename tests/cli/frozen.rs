@@ -21,6 +21,28 @@ fn format_1_verifies_without_a_write() {
     env.assert_files(".", &before);
 }
 
+/// The same workspace as a study without its inputs, to which they are brought back.
+fn frozen_study() -> Env {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/format-1-answers-only");
+    let study = Env::copy_of(&folder, &["reviewlore.yaml", "EXPECTED-OUTPUT.md", "data"]);
+    for (path, bytes) in frozen().files(".") {
+        if ["/1_collected/", "/1_imported/", "/subject-repos/"].iter().any(|folder| path.contains(folder)) {
+            study.write(&path, bytes);
+        }
+    }
+    study
+}
+
+#[test]
+fn format_1_of_a_study_without_inputs_verifies() {
+    let study = frozen_study();
+    assert_eq!(study.ok("relo verify --json").json()["digest"], frozen().ok("relo verify --json").json()["digest"]);
+    for path in ["data/answers.jsonl", "data/demo/inputs.json"] {
+        study.write(path, r#"{"format": 2, "key": []}"#);
+        study.run("relo verify").exits(2).says(&format!("{path}: format 2 is newer than this release"));
+    }
+}
+
 #[test]
 fn whatever_is_newer_asks_for_an_upgrade() {
     let env = frozen();

@@ -3,6 +3,7 @@
 mod adopted;
 #[cfg(unix)]
 mod agents;
+mod answers_only;
 mod artifact;
 mod bad_input;
 mod care_dataset;

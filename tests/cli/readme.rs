@@ -31,6 +31,16 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
             env.remove("data");
             (env, None)
         }
+        "check a study that came without its inputs" => {
+            let env = forge.env();
+            env.configure("agent: relay");
+            env.ok("relo collect");
+            env.record("relo run --backend live").exits(0);
+            env.ok("relo export artifact STUDY --answers-only");
+            env.remove("data");
+            // Its config names the mock's address, so `collect` asks before it sends the token there.
+            (env, Some(("collect", "collect -y".to_owned())))
+        }
         "see why a comment counted as caught" => {
             let env = Env::recorded();
             let listed = env.ok("relo envelopes list --role judge").stdout;
@@ -70,7 +80,7 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
 #[test]
 fn each_row_s_commands_succeed() {
     let (rows, forge) = (rows(), Mock::plain(Platform::GitHub, 1..=5));
-    assert_eq!(rows.len(), 9, "{rows:?}");
+    assert_eq!(rows.len(), 10, "{rows:?}");
     for (purpose, commands) in rows {
         let (env, placeholder) = setting(purpose, &forge);
         for line in commands {

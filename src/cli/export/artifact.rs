@@ -5,8 +5,14 @@ use std::path::PathBuf;
 use crate::cli::global::Global;
 use crate::cli::output;
 use crate::error::{Error, Exit, Result, counted, shown};
+use crate::model::rules::one_line;
 use crate::pipeline::open;
-use crate::setup::artifact;
+use crate::prompt;
+use crate::setup::artifact::{self, Contents, Draft, Passage, SHORTEST_PASSAGE};
+use crate::stage::Workspace;
+
+/// Of each passage, so many characters are shown.
+const SHOWN: usize = 60;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +22,9 @@ pub struct Args {
     /// Only this project; can be repeated [default: all that have data]
     #[arg(long = "project", value_name = "NAME")]
     projects: Vec<String>,
+    /// Leave out every request, PR text, diff and tree, for a reader to fetch with `relo collect`
+    #[arg(long)]
+    answers_only: bool,
 }
 
 pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
@@ -25,29 +34,73 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let (workspace, target) = (global.workspace()?, global.path(&args.folder));
     let names = open::projects(&workspace, &args.projects)?.names;
     artifact::check_target(&workspace, &target)?;
-    let private = artifact::private_projects(&workspace, &names)?;
-    if !private.is_empty() && !global.yes && !global.dry_run {
-        output::say(format_args!(
-            "Not known to be public: {}. The artifact will hold its source code, its review comments and their authors' names.",
-            private.join(", ")
-        ));
-        if !output::agrees("packing a private repository", "pass -y if it may be shared")? {
-            return Err(Error::new(Exit::Incomplete, "nothing was written"));
+    let contents = if args.answers_only { Contents::AnswersOnly } else { Contents::Whole };
+    let asks = !global.yes && !global.dry_run;
+    if contents == Contents::Whole && asks {
+        ask_about_private_projects(&workspace, &names)?;
+    }
+    let kept_at = (!global.dry_run).then_some(&*target);
+    let draft = Draft::build(&workspace, &names, kept_at, contents).await?;
+    let artifact = &draft.artifact;
+    artifact.warnings.iter().for_each(|warning| global.warn(warning));
+    if let Some(passages) = artifact.passages.as_ref().filter(|passages| !passages.is_empty()) {
+        if asks {
+            output::say(listing(passages));
+            agree("passing them on", "pass -y if they may be shared; --dry-run --json gives each in full")?;
+        } else {
+            global.note(listing(passages));
         }
     }
-    let artifact = artifact::write(&workspace, &names, &target, !global.dry_run).await?;
-    artifact.warnings.iter().for_each(|warning| global.warn(warning));
-    global.result(&artifact, || {
+    if let Some(target) = kept_at {
+        draft.keep(target)?;
+    }
+    global.result(artifact, || {
+        let verify = global.command_in(&args.folder, "verify");
+        let (outcome, check) = match &artifact.passages {
+            None => ("It verifies.".to_owned(), verify),
+            Some(passages) => {
+                let quoted = counted(passages.len(), "passage");
+                let outcome = format!(
+                    "With its inputs it verifies. It quotes {quoted} of {SHORTEST_PASSAGE} characters or more from them."
+                );
+                (outcome, format!("{}, then {verify}", global.command_in(&args.folder, "collect")))
+            }
+        };
         format!(
-            "{} {}: {}, {}, {:.1} MB. It verifies.\nRun digest: {}\nA reader checks it with: {}\n",
+            "{} {}: {}, {}, {:.1} MB. {outcome}\nRun digest: {}\nA reader checks it with: {check}\n",
             super::wrote(global),
             shown(&target),
             counted(artifact.files, "file"),
             counted(artifact.envelopes, "recorded answer"),
             artifact.bytes as f64 / 1e6,
             artifact.digest.as_deref().unwrap_or("none"),
-            global.command_in(&args.folder, "verify"),
         )
     })?;
     Ok(Exit::Done)
+}
+
+fn ask_about_private_projects(workspace: &Workspace, names: &[String]) -> Result<()> {
+    let private = artifact::private_projects(workspace, names)?;
+    if private.is_empty() {
+        return Ok(());
+    }
+    output::say(format_args!(
+        "Not known to be public: {}. The artifact will hold its source code, its review comments and their authors' names.",
+        private.join(", ")
+    ));
+    agree("packing a private repository", "pass -y if it may be shared")
+}
+
+fn agree(what: &str, hint: &str) -> Result<()> {
+    if output::agrees(what, hint)? { Ok(()) } else { Err(Error::new(Exit::Incomplete, "nothing was written")) }
+}
+
+fn listing(passages: &[Passage]) -> String {
+    let mut text = format!("The artifact would pass on {} of its inputs:", counted(passages.len(), "passage"));
+    for Passage { found_in, source, characters, text: passage } in passages {
+        let line = one_line(passage);
+        let (start, _) = prompt::cut(&line, SHOWN);
+        text += &format!("\n- {found_in}: {characters} characters of {source}\n    {start}…");
+    }
+    text
 }

@@ -1,4 +1,4 @@
-//! The artifact's config, and the files that it names: every path leads inside, and none to this machine.
+//! The artifact's config, and the files that it names, whose paths all lead inside it.
 
 use std::path::{Component, Path};
 
@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{DATA, copy};
 use crate::config::FILE_NAME;
 use crate::error::{Error, Result};
+use crate::git;
 use crate::model::condition::Rules;
 use crate::prompt;
 use crate::stage::Workspace;
@@ -26,17 +27,26 @@ const TAKEN: [&str; 9] = [
     "check.py",
 ];
 
+/// Where a reader of the artifact gets the projects' repositories.
+pub enum Repositories<'a> {
+    /// Those of these projects are in the artifact, and the others have none.
+    Packed(&'a [String]),
+    /// `collect` fetches them.
+    AtSource,
+}
+
 /// Returns warnings.
 pub fn write(
     workspace: &Workspace,
     names: &[String],
-    with_repository: &[String],
+    repositories: &Repositories,
     folder: &Path,
 ) -> Result<Vec<String>> {
     let config = &workspace.config;
     let original = text::read(&config.path)?.unwrap_or_default();
     let before: Value = serde_saphyr::from_str(&original).map_err(|error| Error::in_file(&config.path, error))?;
     let mut yaml = before.clone();
+    let mut warnings = Vec::new();
 
     set(&mut yaml, "/output_dir", DATA);
     set(&mut yaml, "/backend/name", "replay");
@@ -49,10 +59,26 @@ pub fn write(
             continue;
         }
         let project = format!("/projects/{name}");
-        remove(&mut yaml, &project, "clone_url");
-        match with_repository.contains(name) {
-            true => set(&mut yaml, &format!("{project}/subject_repo"), &format!("{}/{name}", layout::SUBJECT_REPOS)),
-            false => remove(&mut yaml, &project, "subject_repo"),
+        let clone = format!("{}/{name}", layout::SUBJECT_REPOS);
+        match repositories {
+            Repositories::Packed(projects) if projects.contains(name) => {
+                remove(&mut yaml, &project, "clone_url");
+                set(&mut yaml, &format!("{project}/subject_repo"), &clone);
+            }
+            Repositories::Packed(_) => {
+                remove(&mut yaml, &project, "clone_url");
+                remove(&mut yaml, &project, "subject_repo");
+            }
+            Repositories::AtSource => {
+                yaml["projects"][name]["subject_repo"] = json!(clone);
+                if let Some(remote) = &config.projects[name].clone_url {
+                    let remote = remote_for_reader(remote, &config.folder)?;
+                    if !git::is_address(&remote) {
+                        warnings.push(format!("{name}: its `clone_url` is {remote}, which a reader must replace"));
+                    }
+                    set(&mut yaml, &format!("{project}/clone_url"), &remote);
+                }
+            }
         }
     }
     for (name, file, prompt) in workspace.prompts.texts() {
@@ -60,7 +86,6 @@ pub fn write(
         text::write(&folder.join("prompts").join(file), &format!("{prompt}\n"))?;
     }
     named_files(workspace, &mut yaml, folder)?;
-    let mut warnings = Vec::new();
     for (name, agent) in yaml.get_mut("agents").and_then(Value::as_object_mut).into_iter().flatten() {
         // An address can hold a login, and enters no request.
         if let Some(url) =
@@ -79,6 +104,17 @@ pub fn write(
         false => serde_saphyr::to_string(&yaml).map_err(|error| Error::in_file(&config.path, error))?,
     };
     text::write(&folder.join(FILE_NAME), &written).map(|()| warnings)
+}
+
+/// An address loses its login. A path is made absolute, so that it holds wherever on this machine the artifact goes.
+fn remote_for_reader(remote: &str, config_folder: &Path) -> Result<String> {
+    if !git::is_address(remote) {
+        let path = config_folder.join(remote);
+        let absolute = path.canonicalize().or_else(|_| std::path::absolute(&path));
+        return Ok(absolute.map_err(|error| Error::in_file(&path, error))?.display().to_string());
+    }
+    // On GitHub and GitLab, everyone logs in over ssh as `git`.
+    Ok(if remote.starts_with("ssh://git@") { remote.to_owned() } else { git::without_logins(remote) })
 }
 
 /// Copies the conditions' prompts and rules files, and the `command` agents' inputs.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Artifact, DATA, copy, subjects};
+use crate::envelope::store::Entry;
 use crate::error::{Result, shown};
 use crate::model::metadata::Metadata;
 use crate::model::role::Scope;
@@ -23,7 +24,11 @@ pub fn pack(workspace: &Workspace, names: &[String], folder: &Path, artifact: &m
             with_repository.push(name.clone());
         }
     }
-    artifact.envelopes = envelopes(workspace, names, &root)?;
+    for entry in envelopes(workspace, names)? {
+        let path = entry.path.strip_prefix(&workspace.root).expect("the store lies in the data root");
+        copy::all(&entry.path, &root.join(path))?;
+        artifact.envelopes += 1;
+    }
     // These speak of every project, so they go only with all of them.
     let is_whole = names.len() == open::projects(workspace, &[])?.names.len();
     for shared in
@@ -39,10 +44,10 @@ pub fn pack(workspace: &Workspace, names: &[String], folder: &Path, artifact: &m
     Ok(with_repository)
 }
 
-/// Copies those of these projects, and returns their number.
-fn envelopes(workspace: &Workspace, names: &[String], root: &Path) -> Result<usize> {
+/// The envelopes of these projects, with those of earlier takes.
+pub fn envelopes(workspace: &Workspace, names: &[String]) -> Result<Vec<Entry>> {
     // Identical requests share an envelope, whose slot names just one project.
-    let (mut used, mut count) = (BTreeSet::new(), 0);
+    let mut used = BTreeSet::new();
     for name in names {
         let files = Files::new(workspace.root.join(name));
         for path in files.list("")?.iter().filter(|path| path.ends_with("metadata.json")) {
@@ -51,17 +56,14 @@ fn envelopes(workspace: &Workspace, names: &[String], root: &Path) -> Result<usi
             used.extend(ledger.into_iter().filter_map(|charge| charge.envelope));
         }
     }
+    let mut entries = Vec::new();
     for entry in workspace.store().entries()?.0 {
         let slot = entry.load()?.notes.slot;
         if used.contains(entry.key.as_str())
             || Scope::of_slot(&slot).is_some_and(|(project, _)| names.iter().any(|name| name == project))
         {
-            copy::all(
-                &entry.path,
-                &root.join(entry.path.strip_prefix(&workspace.root).expect("the store lies in the data root")),
-            )?;
-            count += 1;
+            entries.push(entry);
         }
     }
-    Ok(count)
+    Ok(entries)
 }

@@ -1,26 +1,41 @@
 //! The package for a paper: a workspace that stands on its own, and has been verified where it stands.
 
+mod answers_only;
 mod config;
 mod copy;
 mod data;
+mod passages;
+mod quotes;
 mod subjects;
 
 use std::path::Path;
 
 use serde::Serialize;
+use tempfile::TempDir;
 
+use self::config::Repositories;
+pub use self::passages::{Passage, SHORTEST_PASSAGE};
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Exit, Result};
 use crate::experiment;
 use crate::model::metadata::Metadata;
-use crate::pipeline::open;
 use crate::pipeline::verify::{self, Verification};
+use crate::pipeline::{listed_inputs, open};
 use crate::report;
 use crate::stage::Workspace;
 use crate::workspace::files::Files;
 use crate::workspace::{layout, text};
 
 const DATA: &str = "data";
+/// The artifact's name within its temporary folder.
+const FOLDER: &str = "artifact";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    Whole,
+    /// No request, PR text, diff or tree.
+    AnswersOnly,
+}
 
 #[derive(Debug, Default, Serialize)]
 pub struct Artifact {
@@ -30,6 +45,9 @@ pub struct Artifact {
     pub bytes: u64,
     pub digest: Option<String>,
     pub warnings: Vec<String>,
+    /// With answers only: what it passes on of its inputs all the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passages: Option<Vec<Passage>>,
 }
 
 /// The projects whose repository is not known to be public.
@@ -63,42 +81,81 @@ pub fn check_target(workspace: &Workspace, target: &Path) -> Result<()> {
     Ok(())
 }
 
-/// It is built beside `target` and moved there once it has verified, so a folder that exists is whole.
-pub async fn write(workspace: &Workspace, names: &[String], target: &Path, is_kept: bool) -> Result<Artifact> {
-    let source = passed(verify::verify(workspace, names, false).await?, "this workspace")?;
-    let unwritable = |error| Error::in_file(target, error);
-    let parent = if is_kept {
-        Path::new(".").join(target).parent().unwrap_or(Path::new(".")).to_owned()
-    } else {
-        std::env::temp_dir()
-    };
-    std::fs::create_dir_all(&parent).map_err(unwritable)?;
-    let scratch = tempfile::Builder::new().prefix(".relo-artifact-").tempdir_in(parent).map_err(unwritable)?;
-    let folder = &scratch.path().join("artifact");
+/// An artifact that has verified, in a temporary folder. Unless it is kept, it is deleted.
+pub struct Draft {
+    pub artifact: Artifact,
+    scratch: TempDir,
+}
 
-    let mut artifact = Artifact { projects: names.to_vec(), ..Artifact::default() };
-    let with_repository = data::pack(workspace, names, folder, &mut artifact)?;
-    artifact.warnings.extend(config::write(workspace, names, &with_repository, folder)?);
-    let own_agent = workspace.config.own_agent_name.as_deref();
-    let mut packed = open::workspace(Config::load(&folder.join(FILE_NAME), own_agent)?, None, false)?;
-    // This writes the checked block, and carries what was added to the PR files into the later stages.
-    verify::verify(&packed, &[], true).await?;
-    let verification = passed(verify::verify(&packed, &[], false).await?, "the artifact")?;
-    if verification.digest != source.digest {
-        return Err(Error::new(Exit::CheckFailed, "the artifact does not replay the same answers as this workspace"));
+impl Draft {
+    /// It is built beside `target`, so that one rename keeps it and a folder that exists is whole.
+    /// A dry run has no `target`.
+    pub async fn build(
+        workspace: &Workspace,
+        names: &[String],
+        target: Option<&Path>,
+        contents: Contents,
+    ) -> Result<Self> {
+        let source = passed(verify::verify(workspace, names, false).await?, "this workspace")?;
+        if names.iter().any(|name| listed_inputs::is_never_run(&Files::new(workspace.root.join(name)))) {
+            return Err(Error::input("this study has not been run here").hint("run `relo run` first"));
+        }
+        let beside_target = target.and_then(|target| Some(Path::new(".").join(target).parent()?.to_owned()));
+        let parent = beside_target.unwrap_or_else(std::env::temp_dir);
+        let unwritable = |error| Error::in_file(&parent, error);
+        std::fs::create_dir_all(&parent).map_err(unwritable)?;
+        let scratch = tempfile::Builder::new().prefix(".relo-artifact-").tempdir_in(&parent).map_err(unwritable)?;
+        let folder = &scratch.path().join(FOLDER);
+
+        let mut artifact = Artifact { projects: names.to_vec(), ..Artifact::default() };
+        let verification = match contents {
+            Contents::Whole => pack_whole(workspace, names, folder, &mut artifact).await?,
+            Contents::AnswersOnly => answers_only::pack(workspace, names, folder, &mut artifact).await?,
+        };
+        if verification.digest != source.digest {
+            return Err(Error::new(
+                Exit::CheckFailed,
+                "the artifact does not replay the same answers as this workspace",
+            ));
+        }
+        (artifact.files, artifact.bytes) = copy::size(folder)?;
+        artifact.digest = verification.digest;
+        Ok(Self { artifact, scratch })
     }
-    // Only now, or the breakdowns would enter the files that were verified.
-    packed.scoring.by = experiment::report::BREAKDOWNS.map(str::to_owned).into();
-    pages(&packed, names, &verification, folder)?;
 
-    (artifact.files, artifact.bytes) = copy::size(folder)?;
-    artifact.digest = verification.digest;
-    if is_kept {
+    pub fn keep(&self, target: &Path) -> Result<()> {
         // An empty folder cannot be renamed over on every system.
         let _ = std::fs::remove_dir(target);
-        std::fs::rename(folder, target).map_err(unwritable)?;
+        std::fs::rename(self.scratch.path().join(FOLDER), target).map_err(|error| Error::in_file(target, error))
     }
-    Ok(artifact)
+}
+
+async fn pack_whole(
+    workspace: &Workspace,
+    names: &[String],
+    folder: &Path,
+    artifact: &mut Artifact,
+) -> Result<Verification> {
+    let with_repository = data::pack(workspace, names, folder, artifact)?;
+    artifact.warnings.extend(config::write(workspace, names, &Repositories::Packed(&with_repository), folder)?);
+    let mut packed = open_packed(workspace, folder)?;
+    let verification = settle_and_verify(&packed).await?;
+    // Only now, or the breakdowns would enter the files that were verified.
+    packed.scoring.by = experiment::report::BREAKDOWNS.map(str::to_owned).into();
+    text::write(&folder.join("report.html"), &experiment::report::html(&packed, names, &open::replaying(&packed))?)?;
+    text::write(&folder.join("check.py"), include_str!("check.py"))?;
+    pages(include_str!("README.md"), names, &verification, Vec::new(), folder)?;
+    Ok(verification)
+}
+
+fn open_packed(source: &Workspace, folder: &Path) -> Result<Workspace> {
+    open::workspace(Config::load(&folder.join(FILE_NAME), source.config.own_agent_name.as_deref())?, None, false)
+}
+
+async fn settle_and_verify(packed: &Workspace) -> Result<Verification> {
+    // This writes the checked block, and carries what was added to the PR files into the later stages.
+    verify::verify(packed, &[], true).await?;
+    passed(verify::verify(packed, &[], false).await?, "the artifact")
 }
 
 fn passed(verification: Verification, what: &str) -> Result<Verification> {
@@ -113,22 +170,25 @@ fn passed(verification: Verification, what: &str) -> Result<Verification> {
     }
 }
 
-fn pages(packed: &Workspace, names: &[String], verification: &Verification, folder: &Path) -> Result<()> {
+/// `readme` has the places `{projects}`, `{digest}` and `{results}`. `ignored` are further lines of `.gitignore`.
+fn pages(
+    readme: &str,
+    names: &[String],
+    verification: &Verification,
+    ignored: Vec<String>,
+    folder: &Path,
+) -> Result<()> {
     let results = verification.results.as_ref().expect("a verification that passed has results");
-    let readme = format!(
-        include_str!("README.md"),
-        projects = names.join(", "),
-        digest = verification.digest.as_deref().unwrap_or("none, as no answer is recorded here"),
-        results = report::results::brief(results).markdown(),
-    );
+    let readme = readme
+        .replace("{projects}", &names.join(", "))
+        .replace("{digest}", verification.digest.as_deref().unwrap_or("none, as no answer is recorded here"))
+        .replace("{results}", &report::results::brief(results).markdown());
     let lines = |lines: Vec<String>| lines.join("\n") + "\n";
     [
         ("README.md", readme),
         ("RESULTS.md", report::results::full(results, report::results::Reading::Corrected).markdown()),
-        ("report.html", experiment::report::html(packed, names, &open::replaying(packed))?),
-        ("check.py", include_str!("check.py").to_owned()),
         (".gitattributes", lines(super::attributes(DATA))),
-        (".gitignore", lines(super::ignored(DATA))),
+        (".gitignore", lines([super::ignored(DATA), ignored].concat())),
     ]
     .iter()
     .try_for_each(|(name, content)| text::write(&folder.join(name), content))

@@ -12,6 +12,7 @@ mod linked;
 mod listing;
 mod origin;
 mod pseudonyms;
+mod restore;
 mod settle;
 mod shelf;
 mod site;
@@ -24,6 +25,7 @@ use std::path::Path;
 pub use changes::{Changes, fetch_changes};
 pub use collect::{Order, collect};
 pub use fetched::{GHOST, comment, fields};
+pub use restore::{Restored, cautions, restore};
 pub use shelf::brought_in;
 pub use site::Site;
 

@@ -4,16 +4,14 @@ use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 use super::api::incomplete;
 use super::token::Token;
 use crate::error::{Error, Result};
-use crate::git::{ELSEWHERE, Repository, is_address};
+use crate::git::{ELSEWHERE, Repository, is_address, without_logins};
 use crate::model::pull_request::{PullRequest, Sha};
 
 /// How git says that the server answered, and does not have it.
@@ -158,9 +156,4 @@ fn says_any(output: &Output, phrases: &[&str]) -> bool {
 
 fn cannot_run(error: std::io::Error) -> Error {
     incomplete(format!("cannot run git: {error}"))
-}
-
-fn without_logins(text: &str) -> String {
-    static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^/\s]*@").expect("the pattern is valid"));
-    LOGIN.replace_all(text, "://").into_owned()
 }

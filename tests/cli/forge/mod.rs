@@ -12,6 +12,7 @@ pub mod mock;
 mod network;
 mod places;
 mod privacy;
+mod restore;
 mod runs;
 mod survey;
 mod tokens;

@@ -185,3 +185,20 @@ fn an_excluded_case_is_neither_judged_nor_counted() {
     assert_eq!(env.board("judge", ""), ["tool 1/0/1"]);
     assert_eq!(env.envelopes().len(), 1);
 }
+
+#[test]
+fn a_study_without_its_golden_set_verifies_once_that_is_imported_again() {
+    let env = Env::golden();
+    env.import("tool.csv", "pr,comment\n1,Leak: it stays open.\n2,Noise: nothing.\n").exits(0);
+    env.judge_all().exits(0);
+    let digest = env.ok("relo export artifact out --answers-only --json").json()["digest"].clone();
+    let study = crate::artifact::moved(&env, "out");
+    assert!(study.files("data/ours/1_imported/cases").is_empty());
+    study.run("relo verify").exits(2).says("import its cases with `relo import`");
+    study.write("golden.csv", super::GOLDEN.replace("misspelt", "wrong"));
+    study.ok("relo import golden golden.csv --project ours");
+    study.run("relo verify").exits(1).says("1.json has changed since the study");
+    study.write("golden.csv", super::GOLDEN);
+    study.ok("relo import golden golden.csv --project ours --force");
+    assert_eq!(study.ok("relo verify --json").json()["digest"], digest);
+}

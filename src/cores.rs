@@ -8,6 +8,10 @@ use rayon::prelude::*;
 /// As much as a main thread has on most systems.
 const STACK: usize = 8 << 20;
 
+pub fn count() -> usize {
+    rayon::current_num_threads()
+}
+
 /// In the order of `items`.
 pub fn map<'a, T: Sync, U: Send>(items: &'a [T], work: impl Fn(&'a T) -> U + Sync) -> Vec<U> {
     items.par_iter().map(&work).collect()
@@ -38,7 +42,7 @@ pub fn on_threads<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) 
         let start = |_| {
             std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, take).expect("a thread can be started")
         };
-        let threads: Vec<_> = (0..items.len().min(rayon::current_num_threads() + 1)).map(start).collect();
+        let threads: Vec<_> = (0..items.len().min(count() + 1)).map(start).collect();
         threads.into_iter().flat_map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
     });
     done.sort_by_key(|(at, _)| *at);

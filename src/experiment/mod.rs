@@ -30,6 +30,7 @@ mod sample;
 mod saved_context;
 pub mod scorecard;
 mod scores;
+mod selection;
 mod settings;
 pub mod status;
 pub mod validation;

@@ -36,6 +36,7 @@ pub fn gather(workspace: &Workspace, names: &[String], conditions: &[Condition],
     for project in &projects {
         let (all, conditions) = (super::cases(project)?, &project.own(conditions));
         let evaluation = evaluate::measure(project, &all, conditions)?;
+        notes.extend(super::selection::notes(project, &all.all)?);
         notes.extend(retaken(project, conditions));
         given.extend(rules(project, conditions)?);
         reported.extend(cases(project, &all, &evaluation)?);

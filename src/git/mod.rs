@@ -17,6 +17,7 @@ use regex::Regex;
 
 pub use self::changes::ChangedLines;
 pub use self::refs::LogEntry;
+use crate::cores;
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 
@@ -55,6 +56,16 @@ impl Repository {
             unusable(path, &format!("cannot open the subject repository: {cause}"), &error)
         })?;
         Ok(Self { inner, path: path.to_owned() })
+    }
+
+    /// Does `work` for each item, on every core. A handle serves one thread, so each core opens its own.
+    pub fn map_on_cores<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&Self, &T) -> U + Sync) -> Result<Vec<U>> {
+        let path = &self.path;
+        let shares: Vec<&[T]> = items.chunks(items.len().div_ceil(cores::count()).max(1)).collect();
+        let done = cores::try_map(&shares, |share| {
+            Self::open(path).map(|repository| share.iter().map(|item| work(&repository, item)).collect::<Vec<_>>())
+        })?;
+        Ok(done.into_iter().flatten().collect())
     }
 
     fn failed(&self, what: impl std::fmt::Display, error: &git2::Error) -> Error {

@@ -1,6 +1,6 @@
 //! From collected PRs to cases: how many are left at each step, and why the rest fell out.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::evaluation::ByName;
 use super::pull_request::FilterStats;
@@ -29,7 +29,8 @@ pub struct Funnel {
 }
 
 /// Why commented revisions of test PRs are not cases.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct LeftOut {
     /// What was said of the merged revision was not acted on, or was moved there by the forge.
     pub final_revision: usize,

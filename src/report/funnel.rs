@@ -1,10 +1,10 @@
 //! The funnel from collected PRs to cases.
 
 use super::document::Document;
-use crate::model::funnel::Funnel;
+use crate::model::funnel::{Funnel, LeftOut};
 
 pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
-    let (threads, left_out) = (&funnel.threads, &funnel.revisions_left_out);
+    let threads = &funnel.threads;
     let row = |step: &str, count: usize, reasons: &[(usize, &str)]| {
         let reasons = reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{why}: {count}"));
         vec![step.to_owned(), reasons.collect::<Vec<_>>().join(", "), count.to_string()]
@@ -16,13 +16,7 @@ pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
         (threads.stage1_filtered_non_substantive, "pleasantries"),
         (threads.stage1_filtered_empty, "empty"),
     ];
-    let untestable = [
-        (left_out.final_revision, "the merged revision"),
-        (left_out.predates_tuning, "reviewed before tuning ends"),
-        (left_out.lost, "lost"),
-        (left_out.empty_diff, "empty diff"),
-        (left_out.later_revision, "not the first of their PR"),
-    ];
+    let untestable = revisions_left_out(&funnel.revisions_left_out);
     let rows = [
         row("PRs", funnel.prs, &[(funnel.merged_after_test_until, "merged after `split.test_until`")]),
         row("Threads", threads.total_threads, &[]),
@@ -38,4 +32,15 @@ pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
         0 => "Nothing can be tested yet: collect more PRs, or lower `split.tuning_ratio` or `split.tuning_until`.",
         _ => "A model then drops the threads that ask for no change, so the cases can be fewer.",
     });
+}
+
+/// Each count with its reason in words.
+pub fn revisions_left_out(left_out: &LeftOut) -> [(usize, &'static str); 5] {
+    [
+        (left_out.final_revision, "the merged revision"),
+        (left_out.predates_tuning, "reviewed before tuning ends"),
+        (left_out.lost, "lost"),
+        (left_out.empty_diff, "empty diff"),
+        (left_out.later_revision, "not the first of their PR"),
+    ]
 }

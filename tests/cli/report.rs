@@ -205,3 +205,27 @@ fn a_tool_that_was_not_run_on_a_case_of_a_history_did_not_fail() {
     let line = |start: &str| table.lines().find(|line| line.starts_with(start)).unwrap();
     assert!(line("project").ends_with("cases,failed_cases,not_run") && line("demo,tool").ends_with(",1,0,1"));
 }
+
+#[test]
+fn it_says_which_part_of_the_history_counts_and_whose_comments_they_are() {
+    let env = Env::tiny();
+    env.edit_json(&crate::tiny::collected(6), |pr| {
+        let thread = pr["review_threads"][0].clone();
+        let mut on_merged = thread.clone();
+        on_merged["comments"][0]["commit_sha"] = pr["final_head_sha"].clone();
+        let mut by_another = thread.clone();
+        by_another["comments"][0]["author"] = "reviewer-2".into();
+        pr["review_threads"] = [vec![thread; 5], vec![by_another; 4], vec![on_merged]].concat().into();
+    });
+    env.record("relo run --backend live").exits(0);
+    env.ok("relo report");
+    let main_writer = "one person wrote 6 of the 10 reference comments";
+    for note in
+        ["from 2 PRs, merged after the 4 for tuning, which end on 2026-04-20", "(the merged revision: 1)", main_writer]
+    {
+        assert!(env.read("report.html").contains(note), "{note}");
+    }
+    env.write("data/demo/1_collected/metadata.json", r#"{"params": {"pseudonymize": true}}"#);
+    env.ok("relo report");
+    assert!(!env.read("report.html").contains(main_writer));
+}

@@ -16,6 +16,8 @@ impl Repository {
             git2::Repository::init_bare(path)
                 .map_err(|error| unusable(path, &format!("cannot make a repository: {}", error.message()), &error))?;
         }
+        // Git checks each object as it arrives. Hashing it again at every read would take a third of a collection's time.
+        git2::opts::strict_hash_verification(false);
         let repository = Self::open(path)?;
         if repository.inner.is_shallow() {
             return Err(Error::in_file(path, "the clone is shallow, so it cannot tell where a revision branched off")

@@ -121,8 +121,8 @@ impl Run<'_> {
         let new = candidates.partition_point(|listed| listed.merged_at >= Some(new_since));
         let short_of_target = self.shelf.record.params.target_mrs.saturating_sub(self.chosen.len());
         let taken = candidates.iter().take(new.max(short_of_target)).map(|listed| listed.number);
-        let taken_again = self.chosen.iter().copied().filter(|_| self.order.is_forced);
-        gerrit.fetch_patch_sets(taken.chain(taken_again)).await
+        let taken_again = self.chosen.iter().rev().copied().filter(|_| self.order.is_forced);
+        gerrit.prepare(taken.chain(taken_again).collect()).await
     }
 
     fn would_take(&self, listed: &Listed) -> bool {

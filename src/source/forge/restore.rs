@@ -55,7 +55,7 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
         shelf.describe(order.name, &order.config.projects[order.name], origin.is_public());
         shelf.begin()?;
         if let Origin::Gerrit { gerrit, .. } = &origin {
-            gerrit.fetch_patch_sets(wanted.iter().map(|listed| listed.number)).await?;
+            gerrit.prepare(wanted.iter().map(|listed| listed.number).collect()).await?;
         }
         for (listed, place) in wanted.iter().zip(1..) {
             let mut pr = match origin.fetch(listed.number, 0, false).await {

@@ -8,6 +8,7 @@ mod events;
 mod message;
 mod notes;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 use self::events::MergedChange;
@@ -18,12 +19,24 @@ use crate::error::{Error, Result};
 use crate::git::Repository;
 use crate::model::pull_request::{PullRequest, Sha};
 
+/// So many PRs are made at once, and held in memory until they are stored.
+const MADE_TOGETHER: usize = 64;
+
 pub struct Gerrit {
     subject: Subject,
     /// The repository's name, for the PR files.
     repo: String,
     /// By number.
     changes: BTreeMap<u64, Change>,
+    ahead: RefCell<Ahead>,
+}
+
+/// Making diffs takes most of the time, so the PRs that will be asked for next are made together, on every core.
+#[derive(Default)]
+struct Ahead {
+    /// In the order in which they will be asked for. Their patch sets are here.
+    expected: Vec<u64>,
+    made: BTreeMap<u64, Result<PullRequest>>,
 }
 
 struct Change {
@@ -56,17 +69,24 @@ impl Gerrit {
         subject.fetch_refs(&[(metas, metas)]).await?;
         // The list comes second, so that it has every patch set that the fetched events name.
         let mut offered = offered_changes(subject.remote_refs("refs/changes/*").await?)?;
-        let mut changes = BTreeMap::new();
+        let mut candidates = Vec::new();
         for (name, meta) in subject.repository.refs_matching(&Repository::own_ref(metas))? {
             let Some((number, _)) = parse_ref(&name) else { continue };
             // A change that was deleted or made private since an earlier run is still in the clone.
-            let Some(offer) = offered.remove(&number).filter(|offer| offer.has_meta) else { continue };
-            let change = read_change(&subject.repository, &meta, &offer);
+            if let Some(offer) = offered.remove(&number).filter(|offer| offer.has_meta) {
+                candidates.push((number, meta, offer));
+            }
+        }
+        let read = subject.repository.map_on_cores(&candidates, |repository, (number, meta, offer)| {
+            (*number, read_change(repository, meta, offer))
+        })?;
+        let mut changes = BTreeMap::new();
+        for (number, change) in read {
             if let Some(change) = change.map_err(|error| error.at(format_args!("PR {number}")))? {
                 changes.insert(number, change);
             }
         }
-        Ok(Self { subject, repo: repo.to_owned(), changes })
+        Ok(Self { subject, repo: repo.to_owned(), changes, ahead: RefCell::default() })
     }
 
     /// All merged changes, on one page.
@@ -80,9 +100,15 @@ impl Gerrit {
         Page { prs: self.changes.iter().map(listed).collect(), next: None }
     }
 
-    /// Fetches the patch sets of these changes in one go, which is much faster than one by one.
-    pub async fn fetch_patch_sets(&self, numbers: impl IntoIterator<Item = u64>) -> Result<()> {
-        let changes = numbers.into_iter().filter_map(|number| self.changes.get(&number));
+    /// Announces the changes that will be fetched, in their order. Their patch sets are fetched now, in one go.
+    pub async fn prepare(&self, numbers: Vec<u64>) -> Result<()> {
+        self.fetch_patch_sets(&numbers).await?;
+        self.ahead.borrow_mut().expected = numbers;
+        Ok(())
+    }
+
+    async fn fetch_patch_sets(&self, numbers: &[u64]) -> Result<()> {
+        let changes = numbers.iter().filter_map(|number| self.changes.get(number));
         let wanted = changes.flat_map(|change| &change.refs_to_read);
         let missing = wanted.filter(|(_, commit)| !self.subject.repository.has_commit(commit));
         // By id, since git would look each name up among all of the host's refs.
@@ -94,13 +120,20 @@ impl Gerrit {
     }
 
     pub async fn fetch(&self, number: u64) -> Result<PullRequest> {
-        let change = self.changes.get(&number).ok_or_else(|| {
-            Error::input("the git remote has no such merged change")
-                .hint("check that `clone_url` is this repository, and up to date")
-        })?;
-        let discussion = change.discussion.as_ref().map_err(Error::clone)?;
-        self.fetch_patch_sets([number]).await?;
-        change::pull_request(&self.subject.repository, &change.merged, discussion, &self.repo, number)
+        self.fetch_patch_sets(&[number]).await?;
+        let mut ahead = self.ahead.borrow_mut();
+        if !ahead.made.contains_key(&number) {
+            let following = ahead.expected.iter().copied().skip_while(|expected| *expected != number).skip(1);
+            let numbers: Vec<u64> = [number].into_iter().chain(following).take(MADE_TOGETHER).collect();
+            let (changes, repo) = (&self.changes, &self.repo);
+            let made = self.subject.repository.map_on_cores(&numbers, |repository, number| {
+                let change = changes.get(number).ok_or_else(no_such_change)?;
+                let discussion = change.discussion.as_ref().map_err(Error::clone)?;
+                change::pull_request(repository, &change.merged, discussion, repo, *number)
+            })?;
+            ahead.made = numbers.into_iter().zip(made).collect();
+        }
+        ahead.made.remove(&number).expect("it has just been made")
     }
 
     /// The comments of a change that are on its message, or on the change as a whole.
@@ -108,6 +141,11 @@ impl Gerrit {
         let discussion = self.changes.get(&number).and_then(|change| change.discussion.as_ref().ok());
         discussion.map_or(0, |discussion| discussion.comments_on_no_file)
     }
+}
+
+fn no_such_change() -> Error {
+    Error::input("the git remote has no such merged change")
+        .hint("check that `clone_url` is this repository, and up to date")
 }
 
 /// The number of a change, and the last part of its ref: `meta`, or the number of a patch set.

@@ -15,13 +15,20 @@ mod tasks;
 
 mod tune;
 
-mod experiment;
+mod describe;
+mod localize;
+
+mod score;
+
+mod judge;
+
+mod review;
 
 mod stage;
 
 mod source;
 
-mod report;
+mod view;
 
 mod retrieval;
 

@@ -35,8 +35,8 @@ use crate::model::diff::Diff;
 use crate::model::rules::RuleSet;
 use crate::model::time::Moment;
 use crate::prompt::answer;
-use crate::report::checked;
 use crate::source::records;
+use crate::view::checked;
 use crate::workspace::json;
 use crate::{Envelope, Request, Response};
 

@@ -5,11 +5,12 @@ use serde::Serialize;
 use super::global::{Global, Projects};
 use crate::config::Config;
 use crate::error::{Error, Exit, Result, shown};
-use crate::experiment::case_studies::{self, Judgments};
+use crate::judge::case_studies;
+use crate::judge::case_studies::Judgments;
 use crate::model::condition::Condition;
 use crate::model::evaluation::ByName;
-use crate::report::{self, document::Document};
 use crate::stage::Project;
+use crate::view::{self, document::Document};
 use crate::workspace::layout;
 
 #[derive(clap::Subcommand)]
@@ -46,7 +47,7 @@ pub fn run(global: &Global, command: Command) -> Result<Exit> {
                 condition.push(usual.name().to_owned());
             }
             let (conditions, file) = (config.chosen_conditions(&condition)?, case_studies::RECALL_VS_SIMILARITY);
-            let (study, render) = (case_studies::recall_vs_similarity, report::case_studies::recall_vs_similarity);
+            let (study, render) = (case_studies::recall_vs_similarity, view::case_studies::recall_vs_similarity);
             each(global, &global.projects(&workspace, &projects.names)?, &conditions, file, study, render)
         }
         Command::LostComments { projects, cond_a, cond_b } => {
@@ -57,7 +58,7 @@ pub fn run(global: &Global, command: Command) -> Result<Exit> {
                 pair,
                 case_studies::LOST_COMMENTS,
                 |judgments| case_studies::lost_comments(judgments, a, b),
-                |document, study| report::case_studies::lost_comments(document, study, a.name(), b.name()),
+                |document, study| view::case_studies::lost_comments(document, study, a.name(), b.name()),
             )
         }
     }
@@ -115,7 +116,7 @@ fn each<T: Serialize>(
         let mut document = Document::default();
         studies.values().for_each(|study| render(&mut document, study));
         for project in studied.clone() {
-            document.list(report::notes::exclusions(project.name, project.exclusions().reasons()));
+            document.list(view::notes::exclusions(project.name, project.exclusions().reasons()));
         }
         document.markdown()
     })?;

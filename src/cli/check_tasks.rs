@@ -10,9 +10,9 @@ use super::global::Global;
 use crate::backend::agents::process;
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::task::{Checked, Outcome, Task};
-use crate::report;
 use crate::source::swe_bench;
 use crate::tasks::{self, Checker, Shell, Specs};
+use crate::view;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,7 +66,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     };
     if global.dry_run || !args.allow_exec {
         let plan = checker.plan(&candidates);
-        global.result(&json!({"plan": plan}), || report::tasks::plan(&plan, args.wrapper.as_deref()))?;
+        global.result(&json!({"plan": plan}), || view::tasks::plan(&plan, args.wrapper.as_deref()))?;
         let refusal = Error::input("checking tasks runs a stranger's code, and nothing was run")
             .hint("pass --allow-exec, with a --wrapper unless you trust these repositories");
         return if global.dry_run { Ok(Exit::Done) } else { Err(refusal) };
@@ -79,7 +79,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let (valid, errors) = (count(Outcome::Valid), count(Outcome::Error));
     global.result(&json!({"valid": valid, "errors": errors, "results": checked}), || {
         let (valid, logs) = (counted(valid, "valid instance"), shown(&checker.log_dir));
-        report::tasks::checked(&checked, format!("Wrote {valid} to {}. Logs: {logs}", shown(&out)))
+        view::tasks::checked(&checked, format!("Wrote {valid} to {}. Logs: {logs}", shown(&out)))
     })?;
     Ok(if errors > 0 { Exit::Incomplete } else { Exit::Done })
 }
@@ -91,7 +91,7 @@ async fn check_all(global: &Global, checker: &Checker, candidates: &[Task], out:
     let mut checks = checks.buffered(global.jobs.map_or(1, usize::from));
     let (mut all, mut valid) = (Vec::new(), Vec::new());
     while let Some(checked) = checks.next().await {
-        global.note(format_args!("[{}/{}] {}", all.len() + 1, candidates.len(), report::tasks::line(&checked)));
+        global.note(format_args!("[{}/{}] {}", all.len() + 1, candidates.len(), view::tasks::line(&checked)));
         if checked.finding.outcome == Outcome::Valid {
             valid.push(tasks::instance(&candidates[all.len()], &checked.finding));
             swe_bench::write(out, &valid)?;

@@ -9,12 +9,12 @@ use crate::model::evaluation::ByName;
 use crate::model::funnel::Funnel;
 use crate::model::time::Moment;
 use crate::pipeline::open;
-use crate::report::{self, document::Document};
 use crate::source::forge::{self, Changes, Order, Restored, Tell};
 use crate::source::input_list::InputList;
 use crate::source::swe_care::{self, clones::Clones};
 use crate::stage::{self, Project, Workspace};
 use crate::tune::funnel;
+use crate::view::{self, document::Document};
 use crate::workspace::files::Files;
 
 const RESUME: &str = "every finished PR is saved; run the command again to go on. \
@@ -130,8 +130,8 @@ fn text(global: &Global, outcomes: &Outcomes) -> String {
     let Outcomes { projects, benchmarks, instances, studies } = outcomes;
     let mut document = Document::default();
     for (name, Collected { summary, funnel }) in projects {
-        report::collection::project(&mut document, name, summary, global.dry_run);
-        funnel.iter().for_each(|funnel| report::funnel::section(&mut document, name, funnel));
+        view::collection::project(&mut document, name, summary, global.dry_run);
+        funnel.iter().for_each(|funnel| view::funnel::section(&mut document, name, funnel));
     }
     for (name, Changes { fetched, already_here, without_url, failed }) in benchmarks {
         let verb = if global.dry_run { "to fetch" } else { "fetched" };

@@ -12,9 +12,9 @@ use crate::envelope::Key;
 use crate::envelope::store::digest;
 use crate::error::{Error, Exit, Result, counted};
 use crate::pipeline::{self, Derivation, Goal, Outcome, open};
-use crate::report;
-use crate::report::results::Reading;
 use crate::stage::{Asking, Workspace};
+use crate::view;
+use crate::view::results::Reading;
 
 const EXCLUDE: &str = "a PR that always fails can go in the project's `exclude`";
 
@@ -64,7 +64,7 @@ pub async fn run_in(global: &Global, workspace: &Workspace, names: &[String], go
     if global.dry_run {
         let (plan, estimator) = record::plan(workspace, names, &planning, goal).await?;
         global.result(&plan, || {
-            let mut document = report::plan::table(&plan);
+            let mut document = view::plan::table(&plan);
             document.list(plan.calls.iter().map(|call| &call.slot));
             document.markdown()
         })?;
@@ -116,11 +116,9 @@ pub fn finish(global: &Global, derivation: &Derivation, goal: &Goal, recording: 
         "results": results,
     });
     let text = || match &results {
-        Some(results) if matches!(goal, Goal::Evaluate) => {
-            report::results::full(results, Reading::Corrected).markdown()
-        }
+        Some(results) if matches!(goal, Goal::Evaluate) => view::results::full(results, Reading::Corrected).markdown(),
         Some(results) => {
-            report::results::brief(results).markdown()
+            view::results::brief(results).markdown()
                 + &digest.map_or(String::new(), |digest| format!("\nRun digest: {digest}\n"))
         }
         None => {

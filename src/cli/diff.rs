@@ -6,8 +6,8 @@ use crate::error::{Error, Exit, Result, counted};
 use crate::model::contrast::{Contrast, Gate};
 use crate::model::estimate::Conclusion;
 use crate::pipeline::diff::{self, Here, Source};
-use crate::report::contrast::setting;
-use crate::report::{self, document::Document};
+use crate::view::contrast::setting;
+use crate::view::{self, document::Document};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -71,7 +71,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let contrasts: Vec<Contrast> = contrasts.into_iter().map(|(_, contrast)| contrast).collect();
     global.result(&serde_json::json!({ "comparisons": contrasts }), || {
         let mut document = Document::default();
-        contrasts.iter().for_each(|contrast| report::contrast::section(&mut document, contrast));
+        contrasts.iter().for_each(|contrast| view::contrast::section(&mut document, contrast));
         document.markdown()
     })?;
     if let Some(gate) = contrasts.iter().flat_map(|it| &it.gates).find(|gate| !gate.passed) {

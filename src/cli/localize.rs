@@ -10,15 +10,17 @@ use indicatif::ProgressBar;
 use super::derive;
 use super::global::Global;
 use crate::error::{Error, Exit, Result, shown};
-use crate::experiment::localize::{self, Retrieval};
-use crate::experiment::rerank::{self, Reranking};
+use crate::localize;
+use crate::localize::Retrieval;
+use crate::localize::rerank;
+use crate::localize::rerank::Reranking;
 use crate::model::localization::{Instance, Ranker, Results, Settings};
 use crate::pipeline::Goal;
-use crate::report::localization as report;
 use crate::retrieval::Options;
 use crate::source::dataset;
 use crate::source::dataset::hub::{Hub, Split};
 use crate::source::localization::{Record, clones, select};
+use crate::view::localization as report;
 use crate::workspace::{json, text};
 
 #[derive(clap::Args)]

@@ -17,8 +17,8 @@ use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::plan::Plan;
 use crate::pipeline::caps::Limits;
 use crate::pipeline::{self, Goal, caps, plan};
-use crate::report;
 use crate::stage::{Asking, Workspace};
+use crate::view;
 
 /// What the store cannot answer, and what such calls have cost.
 pub async fn plan(workspace: &Workspace, names: &[String], asking: &Asking, goal: &Goal) -> Result<(Plan, Estimator)> {
@@ -119,7 +119,7 @@ fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
     if plan.stages.iter().all(|stage| matches!(workspace.config.agent_named(&stage.agent), Ok(Agent::Relay))) {
         return Ok(());
     }
-    let table = report::plan::table(plan).markdown();
+    let table = view::plan::table(plan).markdown();
     if global.yes {
         global.note(table);
         return Ok(());

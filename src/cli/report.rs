@@ -7,10 +7,9 @@ use serde::Serialize;
 use super::global::{Global, Projects};
 use super::scoring::ScoringArgs;
 use crate::error::{Exit, Result, counted, shown};
-use crate::experiment;
 use crate::model::scorecard::Average;
 use crate::pipeline::open;
-use crate::report::{html, paper};
+use crate::view::{html, paper};
 use crate::workspace::text;
 
 #[derive(clap::Args)]
@@ -43,10 +42,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut workspace = global.workspace_for_reading()?;
     args.scoring.apply(&mut workspace)?;
     workspace.scoring.average = Average::chosen(args.as_published);
-    workspace.scoring.by = experiment::report::BREAKDOWNS.map(str::to_owned).into();
+    workspace.scoring.by = crate::pipeline::report::BREAKDOWNS.map(str::to_owned).into();
     let names = global.project_names(&workspace, &args.named.names)?;
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
-    let report = experiment::report::gather(&workspace, &names, &conditions, &open::replaying(&workspace))?;
+    let report = crate::pipeline::report::gather(&workspace, &names, &conditions, &open::replaying(&workspace))?;
 
     // A trial's page must not take the place of the experiment's.
     let usual = global.config_path().with_file_name(if global.trial { "report-trial.html" } else { "report.html" });

@@ -3,10 +3,10 @@
 use super::global::{Global, Projects};
 use super::scoring::ScoringArgs;
 use crate::error::{Error, Exit, Result};
-use crate::experiment::{self, evaluate, results};
 use crate::model::condition::{self, Condition};
 use crate::model::scorecard::Average;
-use crate::report::{self, results::Reading};
+use crate::score::{evaluate, results};
+use crate::view::{self, results::Reading};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +40,8 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
     let mut evaluations = Vec::new();
     for project in projects.iter().filter(|it| args.conditions.is_empty() || !it.own(&conditions).is_empty()) {
-        let mut evaluation = evaluate::measure(project, &experiment::cases(project)?, &project.own(&conditions))?;
+        let mut evaluation =
+            evaluate::measure(project, &crate::review::cases::cases(project)?, &project.own(&conditions))?;
         if !args.volumes.is_empty() {
             evaluation.metrics.rules = evaluate::rule_counts(project, &args.volumes)?;
         }
@@ -55,9 +56,9 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
         ));
     }
     let mut results = results::of(&evaluations.iter().collect::<Vec<_>>());
-    results.judge_check = experiment::validation::agreement(&projects)?;
+    results.judge_check = crate::judge::validation::agreement(&projects)?;
     let reading = if args.as_published { Reading::AsPublished } else { Reading::Corrected };
-    global.result(&results, || report::results::full(&results, reading).markdown())?;
+    global.result(&results, || view::results::full(&results, reading).markdown())?;
     let is_complete = results.projects.values().all(|metrics| metrics.failures.is_empty());
     Ok(if is_complete { Exit::Done } else { Exit::Incomplete })
 }

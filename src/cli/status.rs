@@ -2,11 +2,11 @@
 
 use super::global::{Global, Projects};
 use crate::error::{Exit, Result};
-use crate::experiment::status;
 use crate::model::evaluation::ByName;
 use crate::pipeline::open;
-use crate::report::{self, document::Document};
+use crate::pipeline::status;
 use crate::stage::Project;
+use crate::view::{self, document::Document};
 
 pub fn run(global: &Global, projects: &Projects) -> Result<Exit> {
     let workspace = global.workspace_for_reading()?;
@@ -16,7 +16,7 @@ pub fn run(global: &Global, projects: &Projects) -> Result<Exit> {
     }
     global.result(&serde_json::json!({ "projects": statuses }), || {
         let mut document = Document::default();
-        statuses.iter().for_each(|(name, status)| report::status::project(&mut document, name, status));
+        statuses.iter().for_each(|(name, status)| view::status::project(&mut document, name, status));
         document.markdown()
     })?;
     Ok(Exit::Done)

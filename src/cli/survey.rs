@@ -3,8 +3,8 @@
 use super::global::Global;
 use crate::config::Collection;
 use crate::error::{Exit, Result};
-use crate::report;
 use crate::source::forge::{Forge, Site};
+use crate::view;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +42,6 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
             }
         }
     }
-    global
-        .result(&serde_json::json!({ "repositories": repositories }), || report::collection::survey(&repositories))?;
+    global.result(&serde_json::json!({ "repositories": repositories }), || view::collection::survey(&repositories))?;
     Ok(exit)
 }

@@ -4,8 +4,8 @@ use super::global::{Global, Projects};
 use crate::config::BackendChoice;
 use crate::error::{Error, Exit, Result, counted};
 use crate::pipeline::verify::{self, Verification};
-use crate::report;
-use crate::report::document::Document;
+use crate::view;
+use crate::view::document::Document;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,7 +63,7 @@ fn text(verification: &Verification) -> String {
             },
         );
     }
-    format!("{}\n{}", report::results::brief(results).markdown(), document.markdown())
+    format!("{}\n{}", view::results::brief(results).markdown(), document.markdown())
 }
 
 fn failure(verification: &Verification) -> Error {

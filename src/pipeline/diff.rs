@@ -5,10 +5,11 @@ use std::path::Path;
 use super::{Goal, open};
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Result, shown};
-use crate::experiment::contrast::{self, Side};
 use crate::git::Repository;
 use crate::model::condition::Condition;
 use crate::model::contrast::Contrast;
+use crate::score::contrast;
+use crate::score::contrast::Side;
 use crate::stage::Workspace;
 
 /// Where a command was started.

@@ -1,9 +1,9 @@
 //! Holds the results against `expect:`.
 
 use crate::config::{Config, Expectation};
-use crate::experiment::evaluate::Evaluation;
 use crate::model::metadata::Failure;
 use crate::model::role::{Role, Scope};
+use crate::score::evaluate::Evaluation;
 
 /// A sentence for each expectation that is not met, in the named projects or else in all.
 pub fn unmet(config: &Config, evaluations: &[Evaluation], named: &[String]) -> Vec<String> {

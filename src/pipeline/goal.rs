@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::describe::Describing;
 use crate::error::{Error, Result, shown};
-use crate::experiment::describe::Describing;
-use crate::experiment::rerank::Reranking;
-use crate::experiment::reviewer;
+use crate::localize::rerank::Reranking;
 use crate::model::condition::{Condition, GENERIC};
 use crate::model::role::Role;
+use crate::review::reviewer;
 use crate::stage::{Project, Snapshot};
 use crate::tune::categorize;
 use crate::workspace::files::Origin;

@@ -4,8 +4,8 @@ use crate::envelope::{Envelope, Request};
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::role::{Role, Scope};
 use crate::prompt;
-use crate::report::changed_lines;
 use crate::stage::{Miss, Workspace};
+use crate::view::changed_lines;
 use crate::workspace::json;
 
 const MOST_LINES_SHOWN: usize = 24;

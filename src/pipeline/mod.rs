@@ -1,5 +1,6 @@
 //! The order of the stages, and the write or compare at the end.
 
+pub mod audit;
 pub mod caps;
 pub mod diff;
 mod expectations;
@@ -9,7 +10,10 @@ pub mod listed_inputs;
 pub mod miss;
 pub mod open;
 pub mod plan;
+pub mod report;
+mod selection;
 mod stages;
+pub mod status;
 mod tidy;
 pub mod verify;
 
@@ -21,10 +25,10 @@ use serde::Serialize;
 use crate::cores;
 use crate::envelope::Key;
 use crate::error::{Error, Result};
-use crate::experiment::evaluate::Evaluation;
-use crate::experiment::results;
 use crate::model::metadata::Failure;
 use crate::model::results::Results;
+use crate::score::evaluate::Evaluation;
+use crate::score::results;
 use crate::stage::{Asking, Halt, Miss, Project, Workspace};
 use crate::workspace::{layout, text};
 

@@ -3,13 +3,13 @@
 use super::{Derivation, Goal};
 use crate::backend::estimate::{Basis, Estimator};
 use crate::error::Result;
-use crate::experiment::comparisons;
 use crate::metrics::power;
 use crate::model::condition::{Condition, Volume};
 use crate::model::judge::Calls;
 use crate::model::plan::{Plan, PlannedCall, PlannedStage, Power};
 use crate::model::role::{Role, Scope};
 use crate::model::shard::Shard;
+use crate::score::comparisons;
 use crate::stage::{self, Miss, Project};
 use crate::tune::funnel;
 use crate::workspace::layout::{self, Unit};

@@ -7,14 +7,17 @@ use futures_util::future::Either;
 use super::Goal;
 use super::tidy::{is_ours, remove_if_ours, remove_unconfigured, summarize};
 use crate::error::Result;
-use crate::experiment::evaluate::{self, Evaluation};
-use crate::experiment::{self, Cases, itemize, judge, review};
 use crate::model::condition::{self, Condition};
 use crate::model::judge::Method;
+use crate::review::cases::Cases;
+use crate::review::itemize;
+use crate::score::evaluate;
+use crate::score::evaluate::Evaluation;
 use crate::stage::{self, Halt, Project, Snapshot};
 use crate::tune::{categorize, consolidate, extract, filter, label, split};
 use crate::workspace::files::Origin;
 use crate::workspace::layout::Unit;
+use crate::{judge, review};
 
 pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluation>, Halt> {
     match goal {
@@ -27,13 +30,13 @@ pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluat
         Goal::Split { moves_pin } => split::derive(project, *moves_pin)?,
         Goal::Rerank(reranking) => reranking.derive(project).await?,
         Goal::Describe(describing) => describing.derive(project).await?,
-        Goal::Rate => experiment::validation::rate_by_model(project).await?,
+        Goal::Rate => crate::judge::validation::rate_by_model(project).await?,
         Goal::Optimize { extracts, snapshots } => optimize(project, *extracts, snapshots).await?,
         Goal::Categorize(snapshots) => each(snapshots, |it| categorize::derive(project, it)).await?,
         Goal::Experiment { conditions, reviews, judges } => {
             experiment(project, &project.own(conditions), *reviews, *judges).await?
         }
-        Goal::Evaluate => return Ok(Some(evaluate::derive(project, &experiment::cases(project)?)?)),
+        Goal::Evaluate => return Ok(Some(evaluate::derive(project, &crate::review::cases::cases(project)?)?)),
     }
     Ok(None)
 }
@@ -46,7 +49,7 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
         label::derive(project).await?;
         split::derive(project, false)?;
     }
-    let cases = experiment::cases(project)?;
+    let cases = crate::review::cases::cases(project)?;
     if project.config().conditions.is_empty() {
         project.warn("it has no condition to score: import reviews, or give it `conditions:` in the config");
     }
@@ -128,7 +131,7 @@ async fn optimize(project: &Project<'_>, extracts: bool, snapshots: &[Condition]
 }
 
 async fn experiment(project: &Project<'_>, conditions: &[Condition], reviews: bool, judges: bool) -> Result<(), Halt> {
-    let (cases, mut ready) = (&experiment::cases(project)?, Vec::new());
+    let (cases, mut ready) = (&crate::review::cases::cases(project)?, Vec::new());
     for condition in conditions {
         // A condition that was asked for alone gets the stage's own error instead.
         if conditions.len() == 1 || !is_skipped(project, condition, reviews)? {

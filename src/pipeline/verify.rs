@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::audit;
+use super::audit::Findings;
 use super::{Derivation, Goal, expectations, listed_inputs, open};
 use crate::envelope::Key;
 use crate::envelope::store::digest;
 use crate::error::{Result, shown};
-use crate::experiment;
-use crate::experiment::audit::{self, Findings};
 use crate::model::results::{POOLED, Results};
-use crate::report::checked;
 use crate::stage::{Project, Workspace};
+use crate::view::checked;
 use crate::workspace::changes::unified_diff;
 use crate::workspace::layout::{EXPECTED_OUTPUT, Unit};
 use crate::workspace::text;
@@ -92,7 +92,7 @@ async fn replay_and_compare(workspace: &Workspace, named: &[String], updates: bo
     }
     for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {
         if project.log().adopted.contains(&Unit::evaluation().name) {
-            audit::metrics(project, &experiment::cases(project)?, evaluation, findings)?;
+            audit::metrics(project, &crate::review::cases::cases(project)?, evaluation, findings)?;
         }
     }
 

@@ -2,10 +2,10 @@
 
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::experiment::{self, evaluate};
 use crate::model::condition::{Condition, Rules, Volume};
 use crate::model::evaluation::Comparison;
 use crate::model::rules::RuleSet;
+use crate::score::evaluate;
 use crate::stage::{Project, Snapshot};
 
 /// Never the one that scored best: choosing by the test cases would make its score too good.
@@ -43,6 +43,6 @@ pub fn measured_effect(project: &Project, snapshot: &Condition) -> Option<Compar
     let pair = with.filter_map(|with| Some([all.iter().find(|it| is_same_without_rules(with, it))?, with])).next()?;
     let trials =
         pair.map(|condition| all.iter().filter(|it| it.set_up() == condition.set_up()).cloned().collect::<Vec<_>>());
-    let evaluation = evaluate::measure(project, &experiment::cases(project).ok()?, &trials.concat()).ok()?;
+    let evaluation = evaluate::measure(project, &crate::review::cases::cases(project).ok()?, &trials.concat()).ok()?;
     evaluation.metrics.scores.comparisons.into_values().next().filter(|it| it.evidence.n_comments > 0)
 }

@@ -4,18 +4,21 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::error::{Result, counted};
-use crate::experiment::evaluate::{self, Evaluation};
-use crate::experiment::{self, Cases, context, judge, review};
 use crate::model::case::CaseId;
 use crate::model::condition::{Condition, plain_name};
 use crate::model::context::{Context, USUAL_LIMIT};
 use crate::model::metadata::Reason;
 use crate::model::scorecard::Scorecard;
 use crate::prompt;
+use crate::review::cases::Cases;
+use crate::review::context;
+use crate::score::evaluate;
+use crate::score::evaluate::Evaluation;
 use crate::source::dataset;
 use crate::source::swe_care::{Prediction, names, write};
 use crate::stage::{self, Project};
 use crate::workspace::json;
+use crate::{judge, review};
 
 pub struct File {
     /// Within the folder, with `/`.
@@ -33,7 +36,7 @@ impl File {
 /// `contexts` are those to write prompts for, if not the conditions' own. A file without records is left out.
 /// Also says whether nothing is lacking but what has not been run.
 pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<(Vec<File>, bool)> {
-    let cases = experiment::cases(project)?;
+    let cases = crate::review::cases::cases(project)?;
     let mut instances = stage::imported_instances(&project.inputs)?;
     instances.retain(|instance| {
         let id = instance["instance_id"].as_str().and_then(|id| CaseId::try_from(id.to_owned()).ok());
@@ -61,7 +64,7 @@ pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<(Vec<Fil
         let count = counted(evaluation.metrics.failures.len(), "item");
         project.warn(format!("the files lack {count}, such as {first}"));
     }
-    for (condition, [model, setting]) in conditions.iter().zip(experiment::scorecard::labels(project, conditions)?) {
+    for (condition, [model, setting]) in conditions.iter().zip(crate::score::scorecard::labels(project, conditions)?) {
         let (model, stem) = (plain_name(&model), names::text_stem(&setting));
         let path = format!("predictions/{model}/{stem}__{model}.jsonl");
         files.push(File::lines(path, &predictions(project, &cases, condition)?));

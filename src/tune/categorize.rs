@@ -11,8 +11,8 @@ use crate::model::role::{Role, Scope};
 use crate::model::rules::{Categorization, CategorySummary, Rule, tally};
 use crate::model::taxonomy::{self, DIMENSIONS};
 use crate::prompt::answer;
-use crate::report;
 use crate::stage::{Answered, Halt, Project, Question, Snapshot, Tally};
+use crate::view;
 use crate::workspace::files::{Origin, Output};
 use crate::workspace::layout::{self, Unit};
 
@@ -64,7 +64,7 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
         output.json(layout::categorized(&label, ".json"), &content);
         output.text(
             layout::categorized(&label, ".md"),
-            report::rules::categorized(project.name, &label, &summary, &categorizations).markdown(),
+            view::rules::categorized(project.name, &label, &summary, &categorizations).markdown(),
         );
         metadata = metadata.output("n_rules", summary.n_rules).output("summary", summary);
     }

@@ -8,14 +8,14 @@ use serde_json::json;
 use super::dataset;
 use crate::cli::derive;
 use crate::cli::global::Global;
+use crate::describe::Describing;
 use crate::error::{Error, Exit, Result, counted, shown};
-use crate::experiment::describe::Describing;
 use crate::model::instance::Instance;
 use crate::pipeline::Goal;
 use crate::source::swe_care::dataset::Choices;
 use crate::source::swe_care::names;
 use crate::stage::Project;
-use crate::{report, source};
+use crate::{source, view};
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct Flags {
@@ -69,7 +69,7 @@ pub async fn run(
         let instances = counted(dataset.instances.len(), "instance");
         let classifications = counted(classifications.len(), "classification");
         let end = format!("{verb} {instances} and {classifications} to {}.", shown(folder));
-        report::tasks::dataset_funnel(&dataset.funnel, end)
+        view::tasks::dataset_funnel(&dataset.funnel, end)
     })?;
     Ok(if dataset.funnel.is_complete() && unlabelled == 0 { Exit::Done } else { Exit::Incomplete })
 }

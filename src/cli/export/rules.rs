@@ -10,11 +10,11 @@ use crate::error::{Error, Exit, Result, counted};
 use crate::model::condition::Condition;
 use crate::model::evaluation::Comparison;
 use crate::pipeline::open;
-use crate::report::conclusions;
-use crate::report::document::Document;
 use crate::setup::rules::{learned, measured_effect, most_learned};
 use crate::source::rule_files::{self, Draft, Export, Reason, Target};
 use crate::stage::Project;
+use crate::view::conclusions;
+use crate::view::document::Document;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,9 +6,9 @@ use crate::cli::global::Global;
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::git::Repository;
 use crate::pipeline::open;
-use crate::report;
 use crate::source::swe_bench;
 use crate::stage::Project;
+use crate::view;
 use crate::workspace::layout;
 
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             0 => "No PR makes a task, so nothing was written.".to_owned(),
             count => format!("{verb} {} to {}. Next: relo check-tasks", counted(count, "candidate"), shown(&file)),
         };
-        report::tasks::funnel(&found.funnel, end)
+        view::tasks::funnel(&found.funnel, end)
     })?;
     Ok(if found.funnel.commits_missing > 0 { Exit::Incomplete } else { Exit::Done })
 }

@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::cli::global::Global;
 use crate::cli::output;
 use crate::error::{Error, Result};
-use crate::experiment::case_studies;
-use crate::report::document::Document;
+use crate::judge::case_studies;
+use crate::view::document::Document;
 use crate::workspace::json;
 
 #[derive(clap::Args)]

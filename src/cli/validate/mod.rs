@@ -10,13 +10,14 @@ use super::derive;
 use super::global::{Global, Projects};
 use crate::config::BackendChoice;
 use crate::error::{Exit, Result, counted};
-use crate::experiment::case_studies;
-use crate::experiment::validation::{self, Validation, setup};
+use crate::judge::case_studies;
+use crate::judge::validation;
+use crate::judge::validation::{Validation, setup};
 use crate::model::evaluation::ByName;
 use crate::model::validation::Audit;
 use crate::pipeline::{Goal, open};
-use crate::report;
 use crate::stage::{Asking, Project, Workspace};
+use crate::view;
 use crate::workspace::json;
 
 #[derive(clap::Subcommand)]
@@ -68,7 +69,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
         Command::Setup { target, seed } => {
             let options = setup::Options { target: target.map(|it| it as usize), seed, writes: !global.dry_run };
             let drawn = setup::run(&workspace, &projects, &options);
-            drawn.and_then(|drawn| global.result(&drawn, || report::validation::setup(&drawn).markdown()))
+            drawn.and_then(|drawn| global.result(&drawn, || view::validation::setup(&drawn).markdown()))
         }
         Command::Rate { .. } => status(global, &workspace, &projects, !global.dry_run),
         Command::Status => status(global, &workspace, &projects, false),
@@ -92,13 +93,13 @@ fn status(global: &Global, workspace: &Workspace, projects: &[Project], rates_fi
         rate::run(&validation)?;
     }
     let status = validation.status()?;
-    global.result(&status, || report::validation::status(&status).markdown())
+    global.result(&status, || view::validation::status(&status).markdown())
 }
 
 fn compare(global: &Global, workspace: &Workspace, projects: &[Project], destination: &Destination) -> Result<()> {
     let (manifest, pools) = (validation::required_manifest(workspace)?, validation::pools(projects)?);
     let comparison = Validation::open(&manifest, &pools)?.compare(None)?;
-    let document = report::validation::comparison(&comparison);
+    let document = view::validation::comparison(&comparison);
     if !global.dry_run {
         let files =
             [(validation::AGREEMENT, json::derived(&comparison)), (validation::AGREEMENT_REPORT, document.markdown())];
@@ -123,7 +124,7 @@ fn audit(
         projects: studies,
         agreement: compared.transpose()?,
     };
-    destination.deliver(global, &audit, &report::validation::audit(&audit))?;
+    destination.deliver(global, &audit, &view::validation::audit(&audit))?;
     let mut studies = projects.iter().zip(audit.projects.values());
     studies.try_for_each(|(project, study)| save(global, project, case_studies::SAME_LINE_AUDIT, study))
 }

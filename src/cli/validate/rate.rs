@@ -3,10 +3,10 @@
 use super::keys::{self, Action, Keys};
 use crate::cli::output::say;
 use crate::error::{Result, shown};
-use crate::experiment::validation::{Folder, Validation};
+use crate::judge::validation::{Folder, Validation};
 use crate::model::diff::Diff;
 use crate::model::validation::Label;
-use crate::report::validation::question;
+use crate::view::validation::question;
 
 struct Item<'a> {
     folder: &'a Folder<'a>,

@@ -17,12 +17,11 @@ use self::config::Repositories;
 pub use self::passages::{Passage, SHORTEST_PASSAGE};
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Exit, Result};
-use crate::experiment;
 use crate::model::metadata::Metadata;
 use crate::pipeline::verify::{self, Verification};
 use crate::pipeline::{listed_inputs, open};
-use crate::report;
 use crate::stage::Workspace;
+use crate::view;
 use crate::workspace::files::Files;
 use crate::workspace::{layout, text};
 
@@ -141,8 +140,11 @@ async fn pack_whole(
     let mut packed = open_packed(workspace, folder)?;
     let verification = settle_and_verify(&packed).await?;
     // Only now, or the breakdowns would enter the files that were verified.
-    packed.scoring.by = experiment::report::BREAKDOWNS.map(str::to_owned).into();
-    text::write(&folder.join("report.html"), &experiment::report::html(&packed, names, &open::replaying(&packed))?)?;
+    packed.scoring.by = crate::pipeline::report::BREAKDOWNS.map(str::to_owned).into();
+    text::write(
+        &folder.join("report.html"),
+        &crate::pipeline::report::html(&packed, names, &open::replaying(&packed))?,
+    )?;
     text::write(&folder.join("check.py"), include_str!("check.py"))?;
     pages(include_str!("README.md"), names, &verification, Vec::new(), folder)?;
     Ok(verification)
@@ -182,11 +184,11 @@ fn pages(
     let readme = readme
         .replace("{projects}", &names.join(", "))
         .replace("{digest}", verification.digest.as_deref().unwrap_or("none, as no answer is recorded here"))
-        .replace("{results}", &report::results::brief(results).markdown());
+        .replace("{results}", &view::results::brief(results).markdown());
     let lines = |lines: Vec<String>| lines.join("\n") + "\n";
     [
         ("README.md", readme),
-        ("RESULTS.md", report::results::full(results, report::results::Reading::Corrected).markdown()),
+        ("RESULTS.md", view::results::full(results, view::results::Reading::Corrected).markdown()),
         (".gitattributes", lines(super::attributes(DATA))),
         (".gitignore", lines([super::ignored(DATA), ignored].concat())),
     ]

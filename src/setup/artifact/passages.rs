@@ -11,10 +11,10 @@ use super::quotes::Finder;
 use crate::envelope::Key;
 use crate::envelope::answers::Answer;
 use crate::error::{Error, Result};
-use crate::experiment::{self, context};
 use crate::git::Repository;
 use crate::git::objects::{File, ObjectId};
 use crate::model::pull_request::Sha;
+use crate::review::context;
 use crate::stage::Project;
 use crate::workspace::files::Files;
 use crate::workspace::{layout, limits};
@@ -120,7 +120,7 @@ fn search_repositories(project: &Project, unread_trees: &mut BTreeSet<Sha>, find
         }
     }
     if project.config().conditions.iter().any(|condition| condition.context.has_files()) {
-        for (_, change) in experiment::cases(project)?.with_changes()? {
+        for (_, change) in crate::review::cases::cases(project)?.with_changes()? {
             let Some(base) = &change.base else { continue };
             let repository =
                 Repository::open(&context::clone_of(project, change.task.as_ref().map(|task| &task.repo))?)?;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::experiment::{self, context};
 use crate::git::Repository;
 use crate::model::context::Source;
 use crate::model::pull_request::{PullRequest, Sha};
+use crate::review::context;
 use crate::stage::history::History;
 use crate::stage::{self, Project};
 use crate::workspace::files::Files;
@@ -97,7 +97,7 @@ fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<b
         clones.entry(subject.to_owned()).or_default().trees = trees;
     }
     if has_context_files(project) {
-        for (_, change) in experiment::cases(project)?.with_changes()? {
+        for (_, change) in crate::review::cases::cases(project)?.with_changes()? {
             let clone = context::clone_of(project, change.task.as_ref().map(|it| &it.repo))?;
             clones.entry(clone).or_default().bases.extend(change.base.clone());
         }

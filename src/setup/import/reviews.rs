@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::{Destination, Import, Summary, merged};
 use crate::error::{Error, Result};
-use crate::experiment;
 use crate::model::case::{Case, CaseId};
 use crate::model::condition;
 use crate::model::imported::ImportedReview;
@@ -22,7 +21,7 @@ pub struct Choices {
 }
 
 pub fn reviews(found: Vec<Found>, project: &Project, to: &Destination, choices: &Choices) -> Result<(Import, Summary)> {
-    let (name, cases) = (&choices.condition, experiment::cases(project)?.all);
+    let (name, cases) = (&choices.condition, crate::review::cases::cases(project)?.all);
     condition::check_folder_name("condition", name)
         .map_err(|problem| Error::input(problem).hint("name it with --condition"))?;
     let mut summary = Summary { conditions: vec![name.clone()], ..Summary::default() };

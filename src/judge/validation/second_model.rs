@@ -1,0 +1,95 @@
+//! A second model as the rater. It is asked the judge's question, and its labels are kept in `ratings/`.
+
+use super::labels::Labels;
+use super::{Folder, Validation, pools, required_manifest};
+use crate::error::{Error, Result};
+use crate::judge;
+use crate::judge::case_studies::Judged;
+use crate::model::metadata::Metadata;
+use crate::model::role::{Role, Scope};
+use crate::model::validation::Label;
+use crate::model::verdict::{self, Judgment};
+use crate::stage::{self, Halt, Project, Tally};
+use crate::workspace::files::Output;
+use crate::workspace::layout::{self, Unit};
+
+/// The parameter that names the agent and model.
+const RATER: &str = "model_labelled_by";
+
+pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
+    let (unit, scope) = (Unit::ratings(), &Scope::of(Role::Rate));
+    let manifest = required_manifest(project.workspace)?;
+    if project.keeps(&unit)? {
+        return Ok(());
+    }
+    let pools = pools(std::slice::from_ref(project))?;
+    let folders = Validation::open(&manifest, &pools)?.folders;
+    let answers = stage::all(folders.iter().map(|folder| async move {
+        let Judged { condition, case, review, .. } = folder.judged;
+        judge::judge(project, scope, &format!("{}/{}", condition.name(), case.id), case, folder.change()?, review).await
+    }))
+    .await?;
+
+    let (mut output, mut tally) = (Output::default(), Tally::default());
+    for (Folder { judged, .. }, answered) in folders.iter().zip(answers) {
+        if let Ok((verdicts, provenance)) = tally.count(answered) {
+            let [review_sha256, references_sha256] = hashes(judged);
+            output.json(
+                path(judged),
+                &Judgment { verdicts, review_sha256, references_sha256, provenance, ..Judgment::default() },
+            );
+        }
+    }
+    let metadata = project.metadata("rate", scope, tally)?.param(RATER, rater(project)?);
+    project.finish(unit, output, &metadata);
+    Ok(())
+}
+
+fn path(judged: &Judged) -> String {
+    layout::of_case(layout::RATINGS, &judged.condition, &judged.case.id, layout::VERDICTS)
+}
+
+fn hashes(judged: &Judged) -> [Option<String>; 2] {
+    [judge::review_hash(&judged.review), judge::references_hash(&judged.case)].map(Some)
+}
+
+fn named(agent: &str, model: &str) -> String {
+    if model.is_empty() { agent.to_owned() } else { format!("{agent} with {model}") }
+}
+
+fn rater(project: &Project) -> Result<String> {
+    project.blank_request(&Scope::of(Role::Rate)).map(|request| named(&request.agent, &request.model))
+}
+
+/// The rater's agent and model, if they also judge some condition.
+pub fn shared_with_judge(project: &Project) -> Result<Option<String>> {
+    let (config, rater) = (project.config(), rater(project)?);
+    // An agent on the command line replaces the rater, and not the judge whose verdicts are stored.
+    let mut judges = config.conditions.iter().map(|condition| {
+        let scope = judge::scope_of(condition);
+        let recorded = project.takes.get(&scope.to_string()).agent;
+        let agent = config.own_agent(&scope).or(recorded.as_deref()).unwrap_or(&config.agent);
+        named(agent, &config.model(&scope, agent).unwrap_or_default())
+    });
+    Ok(judges.find(|judge| *judge == rater))
+}
+
+impl Folder<'_> {
+    /// Labels that are left from another review of the case count as none.
+    pub(super) fn model_labels(&self) -> Result<Labels> {
+        let (files, path) = (&self.pool.project.files, path(self.judged));
+        let is_current = |it: &Judgment| [&it.review_sha256, &it.references_sha256] == hashes(self.judged).each_ref();
+        let Some(Judgment { verdicts, .. }) = files.json(&path)?.filter(is_current) else { return Ok(Labels::new()) };
+        verdict::check(&verdicts, &self.judged.case.references, &self.judged.review).map_err(|problem| {
+            Error::in_file(&files.path(&path), problem).hint("derive it again with `relo validate rate --model-rater`")
+        })?;
+        let label = |matched: Option<usize>| matched.map_or(Label::NoMatch, |_| Label::Match(matched));
+        Ok(verdicts.iter().map(|it| (it.human_comment_index, label(it.matched_ai_comment_index))).collect())
+    }
+
+    /// Who gave the model's labels.
+    pub(super) fn model_rater(&self) -> Result<Option<String>> {
+        let metadata = self.pool.project.files.json::<Metadata>(&Unit::ratings().metadata)?;
+        Ok(metadata.and_then(|it| Some(it.params.get(RATER)?.as_str()?.to_owned())))
+    }
+}

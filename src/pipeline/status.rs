@@ -1,0 +1,111 @@
+//! How far a project has come, from its files alone.
+
+use crate::backend::reply::ClaudeResult;
+use crate::envelope::hash_json;
+use crate::error::{Result, counted};
+use crate::model::evaluation::StepSpend;
+use crate::model::metadata::Metadata;
+use crate::model::role::{Role, Scope};
+use crate::model::status::{StageStatus, State, Status};
+use crate::review::{context, reviewer};
+use crate::score::costs;
+use crate::stage::Project;
+use crate::workspace::files::{Files, Origin};
+use crate::workspace::layout::{self, Unit};
+
+pub fn of(project: &Project) -> Result<Status> {
+    let conditions = &project.config().conditions;
+    let (source, folder, start, noun) = match project.is_benchmark() {
+        true if project.inputs.path(layout::IMPORTED_INSTANCES).is_dir() => {
+            ("import", layout::IMPORTED_INSTANCES, "", "case")
+        }
+        true => ("import", layout::IMPORTED_CASES, "", "case"),
+        false => ("collect", layout::COLLECTED, "pr_", "PR"),
+    };
+    let collected = files_like(&project.inputs, folder, start)?;
+    let mut stages = vec![StageStatus {
+        stage: source.to_owned(),
+        state: if collected == 0 { State::Pending } else { State::Input },
+        holds: if collected == 0 { String::new() } else { counted(collected, noun) },
+        failures: 0,
+        stale: None,
+        take: 1,
+        agent: None,
+    }];
+    for unit in project.units(conditions).iter().chain([&Unit::evaluation()]) {
+        stages.push(stage(project, unit)?);
+    }
+    let spend = StepSpend::joined(costs::by_step(project, conditions, ClaudeResult::tokens)?.values());
+    Ok(Status { stages, known_cost_usd: spend.known_cost(), cost_usd: spend.cost() })
+}
+
+fn stage(project: &Project, unit: &Unit) -> Result<StageStatus> {
+    let state = match project.files.origin(unit)? {
+        Origin::Absent => State::Pending,
+        Origin::Ours => State::Derived,
+        Origin::Foreign => State::Adopted,
+    };
+    let metadata = project.files.json::<Metadata>(&unit.metadata)?.unwrap_or_default();
+    let take = project.takes.get(&unit.name);
+    Ok(StageStatus {
+        stage: unit.name.clone(),
+        state,
+        holds: if state == State::Pending { String::new() } else { holds(project, unit, &metadata)? },
+        failures: metadata.failures.len(),
+        stale: unit.scope.as_ref().and_then(|scope| staleness(project, scope, &metadata)),
+        take: take.number().get(),
+        agent: take.agent,
+    })
+}
+
+fn files_like(files: &Files, folder: &str, start: &str) -> Result<usize> {
+    let is_like =
+        |path: &&String| path.ends_with(".json") && path.rsplit('/').next().is_some_and(|name| name.starts_with(start));
+    Ok(files.list(folder)?.iter().filter(is_like).count())
+}
+
+fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> {
+    let files = |start, noun| Ok(counted(files_like(&project.files, &unit.paths[0], start)?, noun));
+    let stated = |outputs: &[(&str, &str)]| {
+        let counts = outputs.iter().filter_map(|(output, noun)| Some(counted(metadata.count(output)? as usize, noun)));
+        Ok(counts.collect::<Vec<_>>().join(", "))
+    };
+    match unit.role() {
+        Some(Role::Filter | Role::Label | Role::Extract) => files("pr_", "PR"),
+        Some(Role::Consolidate) => stated(&[("consolidated_rules", "rule")]),
+        Some(Role::Categorize) => stated(&[("n_rules", "rule")]),
+        Some(Role::Itemize) => files(layout::ISSUES_FILE, "review"),
+        Some(Role::Review) => files(layout::REVIEW, "revision"),
+        Some(Role::Rerank | Role::Describe) => Ok(String::new()),
+        Some(Role::Judge) if files_like(&project.files, &unit.paths[0], layout::RUBRIC)? > 0 => {
+            files(layout::RUBRIC, "revision")
+        }
+        Some(Role::Judge | Role::Rate) => files(layout::VERDICTS, "revision"),
+        None => stated(&[
+            ("tuning_count", "tuning PR"),
+            ("test_count", "test PR"),
+            ("testable_revisions", "revision"),
+            ("total_comments", "reference comment"),
+        ]),
+    }
+}
+
+fn staleness(project: &Project, scope: &Scope, metadata: &Metadata) -> Option<String> {
+    let (prompts, names) = (&project.workspace.prompts, project.prompt_names(scope));
+    let name = names[0];
+    let (then, now) = (*metadata.prompt_versions.get(name)?, prompts.version(names));
+    if then != now {
+        return Some(format!("made with version {then} of {name}, now {now}"));
+    }
+    if let Some(condition) = project.config().reviewer(scope) {
+        let then = metadata.params.get(context::PARAM).and_then(|it| it.as_str()).unwrap_or("none");
+        if then != condition.context.to_string() {
+            return Some(format!("made with the context {then}, now {}", condition.context));
+        }
+    }
+    let wording = match project.config().reviewer(scope) {
+        Some(condition) => reviewer::wording_hash(project, condition).ok()?,
+        None => hash_json(&prompts.wording(names).ok()?),
+    };
+    (*metadata.prompt_sha256.get(name)? != wording).then(|| format!("the wording of {name} has changed"))
+}

@@ -1,0 +1,192 @@
+//! Builds the cases: from the split and the labelled PRs, or from what was imported.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use crate::error::{Error, Result};
+use crate::model::case::{AuthorKind, Case, Change, Labels, ReferenceComment, TestableRevision};
+use crate::model::imported::{GoldenComment, ImportedCase, spell_alike};
+use crate::model::pull_request::{PullRequest, Sha};
+use crate::model::taxonomy::UNKNOWN;
+use crate::prompt::{self, description};
+use crate::stage::history::History;
+use crate::stage::{self, Project};
+use crate::workspace::layout;
+
+const DESCRIPTION_LIMIT: usize = 3_000;
+
+/// A project's cases. Their changes are loaded only for a stage that asks a model.
+pub struct Cases<'a> {
+    project: &'a Project<'a>,
+    pub all: Vec<Case>,
+    /// One for each case.
+    changes: OnceLock<Result<Vec<Option<Change>>>>,
+    pub context_files: crate::review::context::Cache,
+}
+
+pub fn cases<'a>(project: &'a Project<'a>) -> Result<Cases<'a>> {
+    let (mut all, changes) = match project.is_benchmark() {
+        true => imported(project).map(|(all, changes)| (all, OnceLock::from(Ok(changes))))?,
+        false => (held_out(project)?, OnceLock::new()),
+    };
+    if project.is_trial() {
+        all.truncate(1);
+    }
+    if all.is_empty() {
+        project.warn("no held-out revision has a reference comment, so there is nothing to review");
+    }
+    Ok(Cases { project, all, changes, context_files: Default::default() })
+}
+
+fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
+    let reference = |it: GoldenComment| ReferenceComment {
+        body: it.body,
+        author: String::new(),
+        author_kind: AuthorKind::Human,
+        file_path: it.file_path,
+        line_number: it.line_number,
+        is_resolved: None,
+        category: it.category.unwrap_or_else(|| UNKNOWN.to_owned()),
+        dimension: UNKNOWN.to_owned(),
+        severity: it.severity,
+        position: it.position,
+    };
+    let case = |it: ImportedCase| {
+        let change = it.change.map(|change| Change {
+            title: it.title.clone(),
+            description: shown(change.description.as_deref()),
+            diff: change.diff,
+            tree: change.tree,
+            base: change.merge_base_sha,
+            task: change.task,
+        });
+        let (references, has_change) = (it.references.into_iter().map(reference).collect(), change.is_some());
+        (
+            Case {
+                id: it.id,
+                revision: None,
+                title: it.title,
+                description: None,
+                labels: it.labels,
+                has_change,
+                references,
+            },
+            change,
+        )
+    };
+    match stage::imported_cases(&project.inputs)? {
+        none if none.is_empty() => Err(project
+            .inputs
+            .missing(layout::IMPORTED_CASES, format!("run `relo import golden PATH --project {}`", project.name))),
+        found => {
+            let mut found = project.without_excluded(found)?;
+            spell_alike(found.iter_mut());
+            Ok(found.into_iter().map(case).unzip())
+        }
+    }
+}
+
+fn shown(description: Option<&str>) -> String {
+    prompt::cut(&description::by_author(description), DESCRIPTION_LIMIT).0.to_owned()
+}
+
+fn held_out(project: &Project) -> Result<Vec<Case>> {
+    let mut all: Vec<Case> = Vec::new();
+    for revisions in project.testable_revisions()?.chunk_by(|a, b| a.pr_number == b.pr_number) {
+        let pr = project.labeled(revisions[0].pr_number)?;
+        for revision in revisions {
+            let (id, references) = (revision.id(), references(project, &pr, &revision.head_sha));
+            if all.iter().any(|case| case.id == id) {
+                return Err(Error::in_file(
+                    &project.files.path(layout::TESTABLE_REVISIONS),
+                    format!("it lists {id} twice"),
+                ));
+            }
+            if !references.is_empty() {
+                all.push(Case {
+                    id,
+                    revision: Some(revision.clone()),
+                    labels: Labels::new(),
+                    has_change: true,
+                    title: pr.title.clone(),
+                    description: pr.body.clone(),
+                    references,
+                });
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn references(project: &Project, pr: &PullRequest, head: &Sha) -> Vec<ReferenceComment> {
+    let label = |label: &Option<String>| label.clone().unwrap_or_else(|| UNKNOWN.to_owned());
+    let threads = pr.review_threads.iter().filter(|thread| thread.head() == Some(head));
+    threads
+        .filter_map(|thread| Some((thread.is_resolved, thread.opening()?)))
+        .map(|(is_resolved, comment)| ReferenceComment {
+            body: comment.body.clone(),
+            author: comment.author.clone(),
+            author_kind: if comment.is_by_bot(&project.config().filter.bot_usernames) {
+                AuthorKind::Bot
+            } else {
+                AuthorKind::Human
+            },
+            file_path: comment.file_path.clone(),
+            line_number: comment.line_number,
+            is_resolved,
+            category: label(&comment.category),
+            dimension: label(&comment.dimension),
+            severity: None,
+            position: None,
+        })
+        .collect()
+}
+
+impl Cases<'_> {
+    /// The diff of the case at this place, as far as it is known without the repository: an instance's own, or the one
+    /// that a reviewer was given.
+    pub fn known_diff(&self, at: usize) -> Result<Option<Cow<'_, str>>> {
+        let loaded = self.changes.get().and_then(|changes| changes.as_ref().ok()?[at].as_ref());
+        match loaded.filter(|change| change.task.is_some()) {
+            Some(change) => Ok(Some(Cow::Borrowed(&change.diff))),
+            None => Ok(self.project.saved_diff(&self.all[at].id)?.map(Cow::Owned)),
+        }
+    }
+
+    /// Each case that has a change, with it.
+    pub fn with_changes(&self) -> Result<impl Iterator<Item = (&Case, &Change)>> {
+        Ok(self.with_any_changes()?.filter_map(|(case, change)| Some((case, change?))))
+    }
+
+    pub fn with_any_changes(&self) -> Result<impl Iterator<Item = (&Case, Option<&Change>)>> {
+        let load = || {
+            let history = History::of(self.project);
+            self.all
+                .iter()
+                .map(|case| case.revision.as_ref().map(|it| self.change(&history, case, it)).transpose())
+                .collect()
+        };
+        Ok(self
+            .all
+            .iter()
+            .zip(self.changes.get_or_init(load).as_ref().map_err(Error::clone)?.iter().map(Option::as_ref)))
+    }
+
+    fn change(&self, history: &History, case: &Case, chosen: &TestableRevision) -> Result<Change> {
+        let revision = history.testable(chosen, || self.project.saved_diff(&case.id))?;
+        if revision.diff.trim().is_empty() {
+            return Err(Error::input(format!(
+                "{}: {} has an empty diff, so there is nothing to review",
+                self.project.name, case.id
+            )));
+        }
+        Ok(Change {
+            title: revision.title.unwrap_or_else(|| case.title.clone()),
+            description: shown(revision.description.as_deref().or(case.description.as_deref())),
+            diff: revision.diff,
+            tree: Some(revision.tree),
+            base: Some(revision.merge_base_sha),
+            task: None,
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! The context builder: what stands before the diff in a reviewer's prompt. It decides requests, so it is part of
+//! recipe 1.
+
+mod files;
+
+use serde_json::{Value, json};
+
+use self::files::File;
+pub use self::files::{Cache, clone_of};
+use super::cases::Cases;
+use crate::error::Result;
+use crate::model::case::Change;
+use crate::model::context::{Context, ShownFile};
+use crate::stage::Project;
+
+/// The parameter by which reviews name their context, if it has files.
+pub const PARAM: &str = "context";
+/// The name under which a review stage lists the cases whose files did not all fit.
+pub const CUT_CASES: &str = "cut_cases";
+
+pub struct Preface {
+    /// Empty if there is neither an issue nor a file.
+    pub text: String,
+    pub files: Vec<ShownFile>,
+}
+
+impl Preface {
+    pub fn is_cut(&self) -> bool {
+        self.files.iter().any(|file| file.lines_left_out > 0)
+    }
+}
+
+/// One for each case that has a change. `limit` is in characters.
+pub fn prefaces(project: &Project, cases: &Cases, context: Context, limit: usize) -> Result<Vec<Preface>> {
+    let changes: Vec<_> = cases.with_changes()?.collect();
+    let files = cases.context_files.get(project, &changes, context)?;
+    let preface = |((_, change), files): (&(_, &Change), &Vec<File>)| {
+        let issue = issue(change);
+        let shown = fitted(files, limit.saturating_sub(issue.chars().count() + change.diff.chars().count()));
+        let value = |(file, shown): (&File, &ShownFile)| {
+            let lines = file.text.lines().take(shown.lines).zip(1..);
+            // A skeleton's lines are not the file's, so numbers would mislead.
+            let line = |(line, number): (&str, usize)| match context.is_skeleton {
+                true => line.to_owned(),
+                false => format!("{number:>4} {line}"),
+            };
+            let text = lines.map(line).collect::<Vec<_>>().join("\n");
+            json!({"path": file.path, "text": text, "lines_left_out": shown.lines_left_out})
+        };
+        let kept: Vec<Value> =
+            files.iter().zip(&shown).filter(|(_, it)| it.lines > 0 || it.lines_left_out == 0).map(value).collect();
+        let text = match issue.is_empty() && kept.is_empty() {
+            true => String::new(),
+            false => project
+                .workspace
+                .prompts
+                .context(&json!({"issue": issue, "files": kept, "is_skeleton": context.is_skeleton}))?,
+        };
+        Ok(Preface { text, files: shown })
+    };
+    changes.iter().zip(files.iter()).map(preface).collect()
+}
+
+/// Only a task instance has one.
+pub fn issue(change: &Change) -> &str {
+    change.task.as_ref().map_or("", |task| task.statement.trim())
+}
+
+/// Whole lines, in order, until one does not fit in `room` characters.
+fn fitted(files: &[File], room: usize) -> Vec<ShownFile> {
+    let mut room = Some(room);
+    let fit = |file: &File| {
+        let fits = |line: &&str| {
+            room = room.and_then(|room| room.checked_sub(line.chars().count() + 1));
+            room.is_some()
+        };
+        let lines = file.text.lines().take_while(fits).count();
+        ShownFile { path: file.path.clone(), lines, lines_left_out: file.text.lines().count() - lines }
+    };
+    files.iter().map(fit).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_are_cut_from_the_end_at_a_line() {
+        let files =
+            ["één\ntwo\n", "three\nfour", "5\n"].map(|text| File { path: String::new(), text: text.to_owned() });
+        let shown = |room| fitted(&files, room).iter().map(|it| (it.lines, it.lines_left_out)).collect::<Vec<_>>();
+        assert_eq!(shown(21), [(2, 0), (2, 0), (1, 0)]);
+        assert_eq!(shown(20), [(2, 0), (2, 0), (0, 1)]);
+        // The last file would fit, but a lower rank never takes the place of a higher one.
+        assert_eq!(shown(17), [(2, 0), (1, 1), (0, 1)]);
+        assert_eq!(shown(0), [(0, 2), (0, 2), (0, 1)]);
+    }
+}

@@ -1,0 +1,102 @@
+//! Divides each review in prose into single issues, so that it can be judged like any other.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::cases::Cases;
+use crate::envelope::hash_text;
+use crate::error::{Error, Result};
+use crate::model::case::Case;
+use crate::model::condition::{self, Condition};
+use crate::model::review::{AiComment, Review};
+use crate::model::role::{Role, Scope};
+use crate::model::spend::Provenance;
+use crate::prompt::answer;
+use crate::review;
+use crate::stage::{self, Halt, Project, Question, Tally};
+use crate::workspace::files::Output;
+use crate::workspace::layout::{self, Unit};
+
+/// `6_issues/<condition>/<case>/issues.json`
+#[derive(Default, Serialize, Deserialize)]
+struct Issues {
+    comments: Vec<AiComment>,
+    /// Those that the review marks as optional. They are not judged.
+    optional: Vec<AiComment>,
+    text_sha256: String,
+    #[serde(flatten)]
+    provenance: Provenance,
+}
+
+pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
+    let (unit, scope) = (Unit::issues(condition), Scope::within(Role::Itemize, condition.name()));
+    if condition.output != condition::Output::Markdown || project.keeps(&unit)? {
+        return Ok(());
+    }
+    let mut texts = Vec::new();
+    for case in &cases.all {
+        texts.extend(review::as_written(project, condition, case)?.and_then(|review| Some((case, review.text?))));
+    }
+    let mut asked = Vec::new();
+    for (case, text) in &texts {
+        asked.push(project.ask(Question::new(&scope, case.id.as_str(), json!({"review": text})), read));
+    }
+    let (mut output, mut tally) = (Output::default(), Tally::default());
+    for ((case, text), answered) in texts.iter().zip(stage::all(asked).await?) {
+        if let Ok((issues, provenance)) = tally.count(answered) {
+            output.json(path(condition, case), &Issues { text_sha256: hash_text(text), provenance, ..issues });
+        }
+    }
+    let processed = texts.len() - tally.failures.len();
+    project.finish(unit, output, &project.metadata("itemize", &scope, tally)?.output("revisions_processed", processed));
+    Ok(())
+}
+
+fn path(condition: &Condition, case: &Case) -> String {
+    layout::of_case(layout::ISSUES, condition, &case.id, layout::ISSUES_FILE)
+}
+
+/// `review` with its issues after any comments that it had. `None` if its text has not been divided.
+pub fn stored(project: &Project, condition: &Condition, case: &Case, review: Review) -> Result<Option<Review>> {
+    let Some(issues) = project.files.json::<Issues>(&path(condition, case))? else { return Ok(None) };
+    if review.text.as_deref().map(hash_text) != Some(issues.text_sha256) {
+        let error = Error::in_file(
+            &project.files.path(&path(condition, case)),
+            "stale: these are the issues of another review",
+        );
+        return Err(error.hint(project.run_first("review")));
+    }
+    let comments: Vec<AiComment> = review.comments().map(|(_, it)| it.clone()).chain(issues.comments).collect();
+    Ok(Some(Review { provenance: review.provenance, ..Review::of(&comments) }))
+}
+
+fn read(reply: &str) -> Result<Issues, String> {
+    #[derive(Deserialize)]
+    struct Answer {
+        issues: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        comment: String,
+        file_path: Option<String>,
+        #[serde(default)]
+        line_number: Value,
+        severity: Option<String>,
+        optional: bool,
+    }
+    let mut issues = Issues::default();
+    for (index, entry) in answer::parse::<Answer>(reply, &["issues"])?.issues.into_iter().enumerate() {
+        let line = review::line(&entry.line_number).filter(|_| !entry.comment.trim().is_empty());
+        let line = line.ok_or(format!("issue {index} is blank, or has no usable line number"))?;
+        let file_path = entry.file_path.as_deref().map(review::relative).filter(|path| !path.is_empty());
+        let comment = AiComment {
+            line_number: line.filter(|_| file_path.is_some()),
+            file_path,
+            importance: entry.severity.map(|it| it.trim().to_lowercase()),
+            comment: entry.comment,
+            ..AiComment::default()
+        };
+        if entry.optional { &mut issues.optional } else { &mut issues.comments }.push(comment);
+    }
+    Ok(issues)
+}

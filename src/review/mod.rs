@@ -1,0 +1,175 @@
+//! Stage 6: one condition reviews each case.
+
+pub mod cases;
+pub mod context;
+pub mod itemize;
+mod reply;
+pub mod reviewer;
+pub mod saved_context;
+
+use serde_json::{Value, json};
+
+use self::cases::Cases;
+use self::context::Preface;
+use self::reply::{LISTS, read_defects};
+pub use self::reply::{line, read, relative};
+use crate::error::{Error, Result};
+use crate::model::case::{Case, Change};
+use crate::model::condition::{self, Condition};
+use crate::model::diff::Diff;
+use crate::model::metadata::Reason;
+use crate::model::review::Review;
+use crate::model::role::{Role, Scope};
+use crate::model::taxonomy::DIMENSIONS;
+use crate::stage::{Answered, Halt, Project, Question, Tally};
+use crate::workspace::files::Output;
+use crate::workspace::layout::{self, Unit};
+use crate::workspace::text;
+
+/// The parameter by which reviews name their model, or else their agent.
+pub const ANSWERED_BY: &str = "answered_by";
+
+/// `then` is given each review as soon as there is one.
+pub async fn derive(
+    project: &Project<'_>,
+    cases: &Cases<'_>,
+    condition: &Condition,
+    then: impl AsyncFn(&Case, &Change, &Review) + Sync,
+) -> Result<(), Halt> {
+    let (unit, scope) = (Unit::reviews(condition), Scope::within(Role::Review, condition.name()));
+    if condition.is_imported || project.keeps(&unit)? {
+        return Ok(());
+    }
+    project.check_held_out(condition)?;
+    let reviewable = cases.with_changes()?.count();
+    if reviewable == 0 && !cases.all.is_empty() {
+        let problem = format!("{}: no case has a diff for {} to review", project.name, condition.name());
+        return Err(Error::input(problem).hint(format!("fetch them with `relo collect {}`", project.name)).into());
+    }
+    let briefing = reviewer::briefing(project, condition)?;
+    let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);
+    let (scope, prefaces) = (&scope, context::prefaces(project, cases, condition.context, condition.context_limit())?);
+    let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
+    let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
+        let answered = review(project, scope, system_prompt, case, change, &preface.text).await?;
+        if let Some(review) = answered.valid() {
+            then(case, change, review).await;
+        }
+        Ok(answered)
+    };
+    let (mut output, mut tally, mut reviewed) = (Output::default(), Tally::default(), Vec::new());
+    let path = |case: &Case, file| layout::of_case(layout::REVIEWS, condition, &case.id, file);
+    for (&((case, change), preface), answered) in asked.iter().zip(project.each(&asked, ask).await?) {
+        if let Ok((review, provenance)) = tally.count(answered) {
+            output.text(path(case, layout::SYSTEM_PROMPT), format!("{}\n", system_prompt.unwrap_or_default()));
+            reviewed.push((case, change, preface, Review { provenance, ..review }));
+        }
+    }
+    output.json_of_each(&reviewed, |(case, .., review)| (path(case, layout::REVIEW), review));
+    output.json_of_each(&reviewed, |(case, change, preface, _)| {
+        (path(case, layout::CONTEXT), given(condition, case, change, preface))
+    });
+    let failed = tally.failures.len();
+    let mut metadata = project
+        .metadata("review", scope, tally)?
+        .param("conditions", [condition.name()])
+        .param(ANSWERED_BY, project.answerer(scope))
+        .param(reviewer::RULES_HASH, briefing.and_then(|briefing| briefing.rules_hash))
+        .output("revisions_processed", reviewable - failed)
+        .output("revisions_failed", failed);
+    if condition.context.has_files() {
+        let cut = asked.iter().filter(|(_, preface)| preface.is_cut());
+        metadata = metadata
+            .param(context::PARAM, condition.context.to_string())
+            .param("context_limit", condition.context_limit())
+            .output(context::CUT_CASES, cut.map(|((case, _), _)| &case.id).collect::<Vec<_>>());
+    }
+    let wording = reviewer::wording_hash(project, condition)?;
+    metadata.prompt_sha256.values_mut().for_each(|hash| hash.clone_from(&wording));
+    project.finish(unit, output, &metadata);
+    Ok(())
+}
+
+/// Of the case, only its name is used here. All that the reviewer learns is in `change` and `preface`.
+async fn review(
+    project: &Project<'_>,
+    scope: &Scope,
+    system_prompt: Option<&str>,
+    case: &Case,
+    change: &Change,
+    preface: &str,
+) -> Result<Answered<Review>, Halt> {
+    if system_prompt.is_none() {
+        return Ok(Answered::without_call(scope.slot(project.name, case.id.as_str()), Err(Reason::InputFailed)));
+    }
+    let tree = change.tree.as_ref().filter(|_| project.has_tools(scope));
+    let read = |reply: &str| match project.config().reviewer(scope).map(|it| it.output).unwrap_or_default() {
+        condition::Output::Json => read(reply),
+        condition::Output::Markdown => Ok(Review { text: Some(text::normalized(reply)), ..Review::default() }),
+        condition::Output::Defects => read_defects(reply),
+    };
+    let question = Question::new(scope, case.id.as_str(), values(change, tree.is_some()));
+    project.ask(Question { system_prompt, preface, tree, ..question }, read).await
+}
+
+/// For a reviewer's user template.
+pub fn values(change: &Change, has_checkout: bool) -> Value {
+    json!({
+        "title": change.title,
+        "description": change.description,
+        "diff": change.diff.trim_end_matches('\n'),
+        "numbered_diff": Diff::parse(&change.diff).numbered(),
+        "has_checkout": has_checkout,
+        "has_issue": !context::issue(change).is_empty(),
+        "taxonomy": DIMENSIONS,
+    })
+}
+
+/// A `context.json`. An instance's diff is not repeated for each condition, since it is an input.
+fn given(condition: &Condition, case: &Case, change: &Change, preface: &Preface) -> Value {
+    let revision = case.revision.as_ref();
+    let mut given = json!({
+        "pr_number": revision.map(|it| it.pr_number),
+        "head_sha": revision.map(|it| &it.head_sha),
+        "merge_base_sha": revision.map(|it| &it.merge_base_sha),
+        "tree": change.tree,
+        "title": change.title,
+        "description": change.description,
+        "diff": if change.task.is_some() { "" } else { &change.diff },
+        "human_comments": case.references,
+    });
+    if condition.context.has_files() {
+        given["files"] = json!(preface.files);
+    }
+    given
+}
+
+/// A condition's comments on a case. Of a review in prose, they are the issues that it was divided into.
+pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Review>> {
+    match as_written(project, condition, case)? {
+        Some(review) if review.text.is_some() => itemize::stored(project, condition, case, review),
+        other => Ok(other),
+    }
+}
+
+pub fn as_written(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Review>> {
+    if condition.is_imported {
+        return Ok(project.imported_review(condition, case).map(|it| Review {
+            text: it.text.clone(),
+            full_text: it.full_text.clone(),
+            ..Review::of(&it.comments)
+        }));
+    }
+    let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
+    let review = project.files.json::<Review>(&path)?;
+    if review.as_ref().is_some_and(|review| review.comments().next().is_none()) {
+        let file: Value = project.files.json(&path)?.unwrap_or_default();
+        if !LISTS.iter().any(|list| file.get(list).is_some()) {
+            return Err(Error::in_file(
+                &project.files.path(&path),
+                "it has no `inline_comments`, so it is not a review",
+            ));
+        }
+    }
+    Ok(review)
+}

@@ -1,0 +1,90 @@
+//! Compares a `metrics.json` from elsewhere with what the files at hand give, by the original
+//! artifact's definitions.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::costs;
+use super::evaluate;
+use super::evaluate::Evaluation;
+use crate::backend::reply::ClaudeResult;
+use crate::error::{Error, Result, shown};
+use crate::model::condition::Condition;
+use crate::model::evaluation::{Metrics, StepSpend};
+use crate::review::cases::Cases;
+use crate::stage::Project;
+use crate::workspace::changes::unified_diff;
+use crate::workspace::{json, layout};
+
+#[derive(Default)]
+pub struct Comparison {
+    pub difference: Option<String>,
+    /// Fields that the files at hand do not determine.
+    pub unchecked: Vec<String>,
+}
+
+pub fn compare(project: &Project, cases: &Cases, ours: &Evaluation) -> Result<Comparison> {
+    let path = project.files.path(layout::METRICS);
+    let Some(mut stored) = project.files.json::<Value>(layout::METRICS)? else {
+        return Ok(Comparison {
+            difference: Some(format!("missing file: {}\n", shown(&path))),
+            ..Comparison::default()
+        });
+    };
+    let conditions = Vec::<Condition>::deserialize(&stored["conditions"])
+        .map_err(|error| Error::in_file(&path, format!("conditions: {error}")))?;
+    let mut fresh = if conditions == project.config().conditions {
+        as_published(&ours.metrics)
+    } else {
+        as_published(&evaluate::measure(project, cases, &conditions)?.metrics)
+    };
+
+    let mut unchecked = Vec::new();
+    let mut steps = costs::by_step(project, &conditions, ClaudeResult::main_model_tokens)?;
+    let mut total = 0.0;
+    for (step, stated) in stored["costs"].as_object().into_iter().flatten().filter(|(step, _)| *step != "grand_total") {
+        if fresh["costs"][step].is_null() {
+            unchecked.push(format!("costs.{step}"));
+            fresh["costs"][step] = stated.clone();
+        }
+        total += fresh["costs"][step].as_f64().unwrap_or_default();
+    }
+    fresh["costs"]["grand_total"] = json!(total);
+    steps.retain(|step, _| matches!(step.as_str(), "review" | "judge"));
+    steps.insert("grand_total".to_owned(), StepSpend::joined(steps.values()));
+    for (step, spend) in steps.iter().filter(|(step, _)| stored["tokens"].get(step).is_some()) {
+        fresh["tokens"][step] = json::value(&spend.tokens());
+        if spend.tokens().total_tokens.is_none() {
+            unchecked.push(format!("tokens.{step}"));
+            fresh["tokens"][step] = stored["tokens"][step].clone();
+        }
+    }
+    // These hold a sentence and no figure.
+    let tests =
+        stored.get_mut("mcnemar").and_then(Value::as_object_mut).into_iter().flat_map(|tests| tests.values_mut());
+    tests.filter_map(Value::as_object_mut).for_each(|test| drop(test.shift_remove("note")));
+    stored.as_object_mut().map(|fields| fields.shift_remove("threshold_calibration"));
+
+    let fresh = json::as_far_as(&stored, &fresh);
+    Ok(Comparison { difference: unified_diff(&shown(&path), &json::pretty(&stored), &json::pretty(&fresh)), unchecked })
+}
+
+/// There, reachable recall excludes nothing, and the odds ratio is lost over gained.
+fn as_published(metrics: &Metrics) -> Value {
+    let mut value = json::value(metrics);
+    for (condition, counts) in &metrics.scores.counts {
+        value["reachable_recall"][condition] = json!({
+            "reachable_recall": metrics.scores.judge_recall[condition],
+            "n_reachable": counts.total,
+            "unreachable_excluded": 0,
+            "matches_reachable": counts.matches,
+        });
+    }
+    for (comparison, test) in &metrics.scores.mcnemar {
+        let ratio = crate::metrics::odds_ratio(test.discordant_c, test.discordant_b);
+        let is_tied = test.discordant_b + test.discordant_c == 0;
+        value["mcnemar"][comparison]["odds_ratio"] = json!(ratio);
+        value["paired_overlap"][comparison]["odds_ratio"] = json!(if is_tied { Some(1.0) } else { ratio });
+    }
+    value
+}

@@ -1,0 +1,194 @@
+//! The shapes that plots are made of. Their looks are attributes, which every SVG reader knows; the page's style
+//! sheet overrides the colours by class.
+
+use super::figure::{Figure, ROUGH_SIGN};
+use crate::model::estimate::ROUGH_BELOW;
+use crate::view::markup::escaped;
+
+pub const FONT_SIZE: f64 = 13.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Medium {
+    Page,
+    Phone,
+    /// A file of its own, as wide as the text of a printed page.
+    Paper,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Dot,
+    /// What the dots are compared with.
+    Ring,
+    /// A summary of other marks.
+    Diamond,
+}
+
+#[derive(Clone, Copy)]
+pub enum Ink {
+    Text,
+    Muted,
+    Grid,
+    Accent,
+}
+
+#[derive(Clone, Copy)]
+pub enum Anchor {
+    Start,
+    Middle,
+    End,
+}
+
+impl Ink {
+    /// `property` is `fill` or `stroke`.
+    fn on(self, property: &str) -> String {
+        let (name, colour) = match self {
+            Self::Text => ("text", "#1c1c1a"),
+            Self::Muted => ("muted", "#5f5f5a"),
+            Self::Grid => ("grid", "#e2e2dd"),
+            Self::Accent => ("accent", "#17569b"),
+        };
+        format!(r#"class="{property}-{name}" {property}="{colour}""#)
+    }
+}
+
+impl Mark {
+    pub(super) fn ink(self) -> Ink {
+        if self == Self::Ring { Ink::Muted } else { Ink::Accent }
+    }
+}
+
+pub struct Svg {
+    pub medium: Medium,
+    pub width: f64,
+    body: String,
+    has_rough: bool,
+}
+
+impl Svg {
+    pub fn new(medium: Medium) -> Self {
+        let width = match medium {
+            Medium::Page => 760.0,
+            Medium::Phone => 343.0,
+            Medium::Paper => 660.0,
+        };
+        Self { medium, width, body: String::new(), has_rough: false }
+    }
+
+    fn stroke(&mut self, from: (f64, f64), to: (f64, f64), ink: Ink, more: &str) {
+        let (ink, (x1, y1), (x2, y2)) = (ink.on("stroke"), from, to);
+        self.body += &format!("<line x1=\"{x1:.1}\" y1=\"{y1:.1}\" x2=\"{x2:.1}\" y2=\"{y2:.1}\" {ink}{more}/>\n");
+    }
+
+    pub fn line(&mut self, from: (f64, f64), to: (f64, f64), ink: Ink) {
+        self.stroke(from, to, ink, "");
+    }
+
+    pub fn curve(&mut self, points: &[(f64, f64)], ink: Ink) {
+        let points: Vec<String> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+        self.body += &format!("<polyline points=\"{}\" fill=\"none\" {}/>\n", points.join(" "), ink.on("stroke"));
+    }
+
+    /// An error bar, dashed if its interval is rough. A faint one leaves labels over it readable.
+    pub fn bar(&mut self, from: (f64, f64), to: (f64, f64), ink: Ink, figure: &Figure, is_faint: bool) {
+        let weight = if is_faint { r#" stroke-opacity="0.5""# } else { r#" stroke-width="1.4""# };
+        self.has_rough |= figure.is_rough;
+        let dashes = if figure.is_rough { r#" stroke-dasharray="5 2.5""# } else { "" };
+        self.stroke(from, to, ink, &format!("{weight}{dashes}"));
+        let (dx, dy) = if from.1 == to.1 { (0.0, 3.0) } else { (3.0, 0.0) };
+        for (x, y) in [from, to] {
+            self.stroke((x - dx, y - dy), (x + dx, y + dy), ink, weight);
+        }
+    }
+
+    pub fn mark(&mut self, (x, y): (f64, f64), mark: Mark) {
+        let (fill, stroke) = (mark.ink().on("fill"), mark.ink().on("stroke"));
+        let circle = format!(r#"<circle cx="{x:.1}" cy="{y:.1}""#);
+        self.body += &match mark {
+            Mark::Dot => format!("{circle} r=\"4\" {fill}/>\n"),
+            Mark::Ring => format!("{circle} r=\"3.6\" fill=\"#fff\" stroke-width=\"1.5\" {stroke}/>\n"),
+            Mark::Diamond => format!("<path d=\"M{x:.1} {y:.1}m-6.5 0l6.5-6 6.5 6-6.5 6z\" {fill}/>\n"),
+        };
+    }
+
+    /// `y` is the middle of the line.
+    fn write(&mut self, (x, y): (f64, f64), text: &str, ink: Ink, more: &str) {
+        let (y, ink, text) = (y + FONT_SIZE * 0.35, ink.on("fill"), escaped(text));
+        self.body += &format!("<text x=\"{x:.1}\" y=\"{y:.1}\" {ink}{more}>{text}</text>\n");
+    }
+
+    pub fn text(&mut self, at: (f64, f64), text: &str, anchor: Anchor, ink: Ink) {
+        let anchor = match anchor {
+            Anchor::Start => "",
+            Anchor::Middle => r#" text-anchor="middle""#,
+            Anchor::End => r#" text-anchor="end""#,
+        };
+        self.write(at, text, ink, anchor);
+    }
+
+    pub fn heading(&mut self, at: (f64, f64), text: &str) {
+        self.write(at, text, Ink::Text, r#" font-weight="bold""#);
+    }
+
+    /// Text that reads upwards, centred on `at`.
+    pub fn upright(&mut self, at: (f64, f64), text: &str) {
+        let turned = format!(r#" text-anchor="middle" transform="rotate(-90 {:.1} {:.1})""#, at.0, at.1);
+        self.write(at, text, Ink::Text, &turned);
+    }
+
+    /// On the page, what `draw` adds leads to the comments behind the figure.
+    pub fn linked(&mut self, label: &str, figure: &Figure, draw: impl FnOnce(&mut Self)) {
+        let Some(link) = figure.link.as_ref().filter(|_| self.medium != Medium::Paper) else { return draw(self) };
+        let title = escaped(&format!("{label}: {} {}", figure.value(), figure.interval()));
+        self.body += &format!("<a href=\"{}\"><title>{title}</title>\n", escaped(link));
+        draw(self);
+        self.body += "</a>\n";
+    }
+
+    pub fn finish(mut self, title: &str, mut height: f64) -> String {
+        // On the page, the caption says so.
+        if self.has_rough && self.medium == Medium::Paper {
+            let note = format!(
+                "95% intervals. Dashed ones ({ROUGH_SIGN}) are rough: they rest on fewer than {ROUGH_BELOW} PRs."
+            );
+            self.text((0.0, height + 10.0), &note, Anchor::Start, Ink::Muted);
+            height += 20.0;
+        }
+        let (width, title, body) = (self.width, escaped(title), self.body);
+        let (own, first) = match self.medium {
+            // The labels come out at 9 points.
+            Medium::Paper => (
+                format!(
+                    r#"xmlns="http://www.w3.org/2000/svg" width="{:.1}pt" height="{:.1}pt""#,
+                    width * 9.0 / FONT_SIZE,
+                    height * 9.0 / FONT_SIZE
+                ),
+                format!("<title>{title}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"),
+            ),
+            Medium::Page => (format!(r#"class="wide" role="group" aria-label="{title}""#), String::new()),
+            Medium::Phone => (format!(r#"class="narrow" role="group" aria-label="{title}""#), String::new()),
+        };
+        let font = format!(r#"font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="{FONT_SIZE}""#);
+        format!("<svg {own} viewBox=\"0 0 {width} {height}\" {font}>\n{first}{body}</svg>\n")
+    }
+}
+
+/// About how wide Helvetica sets a text, erring on the wide side.
+pub fn width_of(text: &str) -> f64 {
+    let ems = text.chars().map(|c| match c {
+        'i' | 'j' | 'l' | 'f' | 't' | 'I' | ' ' | '.' | ',' | ':' | '/' | '[' | ']' => 0.29,
+        'r' | '-' | '(' | ')' => 0.35,
+        'm' | 'w' | 'M' | 'W' | '@' | '%' | '…' | '\u{2e80}'.. => 1.0,
+        _ if c.is_uppercase() => 0.74,
+        _ => 0.58,
+    });
+    ems.sum::<f64>() * FONT_SIZE
+}
+
+/// The text, cut in the middle if it is wider than `room`: names often differ only at their ends.
+pub fn fitted(text: &str, room: f64) -> String {
+    let all: Vec<char> = text.chars().collect();
+    let cut = |kept: usize| all[..kept].iter().chain(&['…']).chain(&all[all.len() - kept..]).collect::<String>();
+    let shorter = (0..(all.len() / 2).min(100)).rev().map(cut);
+    [text.to_owned()].into_iter().chain(shorter).find(|it| width_of(it) <= room).unwrap_or_default()
+}

@@ -5,7 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-const SAMPLE: [&str; 5] = ["reviewlore.yaml", "EXPECTED-OUTPUT.md", "prompts", "data", "subject-repos"];
+const SAMPLE: [&str; 5] = [
+    "reviewlore.yaml",
+    "EXPECTED-OUTPUT.md",
+    "prompts",
+    "data",
+    "subject-repos",
+];
 
 fn main() -> io::Result<()> {
     // Only `collect` and its like need git, so their tests are left out where there is none.
@@ -24,12 +30,18 @@ fn main() -> io::Result<()> {
 
 fn list(path: &str, entries: &mut String) -> io::Result<()> {
     if Path::new(path).is_file() {
-        let line =
-            writeln!(entries, r#"({path:?}, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?}))),"#);
+        let line = writeln!(
+            entries,
+            r#"({path:?}, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?}))),"#
+        );
         return line.map_err(io::Error::other);
     }
-    let names = fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let names =
+        fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     let mut names = names.collect::<io::Result<Vec<_>>>()?;
     names.sort();
-    names.iter().filter(|name| !name.starts_with('.')).try_for_each(|name| list(&format!("{path}/{name}"), entries))
+    names
+        .iter()
+        .filter(|name| !name.starts_with('.'))
+        .try_for_each(|name| list(&format!("{path}/{name}"), entries))
 }

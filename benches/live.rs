@@ -16,7 +16,8 @@ const RUNS: usize = 5;
 
 fn main() {
     if std::env::args().any(|arg| arg == "agent") {
-        std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).expect("the request can be read");
+        std::io::copy(&mut std::io::stdin(), &mut std::io::sink())
+            .expect("the request can be read");
         std::thread::sleep(LATENCY);
         return println!(
             "{}",
@@ -27,7 +28,10 @@ fn main() {
     times.sort_by(f64::total_cmp);
     let (ideal, median) = ((LATENCY * CALLS / JOBS).as_secs_f64(), times[RUNS / 2]);
     println!("{CALLS} calls, {JOBS} at once: ideal {ideal:.2} s, runs {times:.2?}");
-    println!("the median is {:.1}% over the ideal", (median / ideal - 1.0) * 100.0);
+    println!(
+        "the median is {:.1}% over the ideal",
+        (median / ideal - 1.0) * 100.0
+    );
 }
 
 /// The whole process: planning, the calls, syncing each envelope, and writing the stage.
@@ -35,16 +39,25 @@ fn timed_run() -> Duration {
     let folder = tempfile::tempdir().expect("a temporary folder can be made");
     write_workspace(folder.path()).expect("the workspace can be written");
     let mut relo = Command::new(env!("CARGO_BIN_EXE_relo"));
-    relo.args(["filter", "--backend", "live", "-y", "-q", "--jobs", &JOBS.to_string()])
-        .current_dir(&folder)
-        .stdout(Stdio::null());
+    relo.args([
+        "filter",
+        "--backend",
+        "live",
+        "-y",
+        "-q",
+        "--jobs",
+        &JOBS.to_string(),
+    ])
+    .current_dir(&folder)
+    .stdout(Stdio::null());
     let started = Instant::now();
     assert!(relo.status().expect("relo starts").success());
     started.elapsed()
 }
 
 fn write_workspace(folder: &Path) -> std::io::Result<()> {
-    let agent = json!({"type": "command", "argv": [std::env::current_exe()?, "agent"], "inputs": []});
+    let agent =
+        json!({"type": "command", "argv": [std::env::current_exe()?, "agent"], "inputs": []});
     let config = json!({"agent": "scripted", "agents": {"scripted": agent}, "projects": {"p": {"platform": "github", "repo": "example/p"}}});
     fs::write(folder.join("reviewlore.yaml"), config.to_string())?;
     let collected = folder.join("data/p/1_collected");

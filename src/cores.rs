@@ -36,14 +36,22 @@ pub fn on_threads<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) 
     let next = AtomicUsize::new(0);
     let take = || {
         let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        places.map_while(|at| Some((at, work(items.get(at)?)))).collect::<Vec<_>>()
+        places
+            .map_while(|at| Some((at, work(items.get(at)?))))
+            .collect::<Vec<_>>()
     };
     let mut done: Vec<(usize, U)> = std::thread::scope(|scope| {
         let start = |_| {
-            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, take).expect("a thread can be started")
+            std::thread::Builder::new()
+                .stack_size(STACK)
+                .spawn_scoped(scope, take)
+                .expect("a thread can be started")
         };
         let threads: Vec<_> = (0..items.len().min(count() + 1)).map(start).collect();
-        threads.into_iter().flat_map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            .collect()
     });
     done.sort_by_key(|(at, _)| *at);
     done.into_iter().map(|(_, outcome)| outcome).collect()

@@ -56,35 +56,60 @@ impl Describing {
     pub fn of(instances: &[Instance]) -> Self {
         let mut questions = Vec::new();
         for (at, instance) in instances.iter().enumerate() {
-            let effort = instance.metadata.estimated_review_effort.is_none().then_some(Field::Effort);
+            let effort = instance
+                .metadata
+                .estimated_review_effort
+                .is_none()
+                .then_some(Field::Effort);
             for field in [Field::Domain, Field::Difficulty].into_iter().chain(effort) {
                 let item = format!("{}/{}", instance.instance_id, field.name());
                 questions.push((at, field, item, field.values(instance)));
             }
         }
-        Self { questions, labels: Mutex::default() }
+        Self {
+            questions,
+            labels: Mutex::default(),
+        }
     }
 
     pub async fn derive(&self, project: &Project<'_>) -> Result<(), Halt> {
         let scope = &Scope::of(Role::Describe);
         let answers = stage::all(self.questions.iter().map(|(_, field, item, values)| {
-            project.ask(Question::new(scope, item, values), move |reply| field.read(reply))
+            project.ask(Question::new(scope, item, values), move |reply| {
+                field.read(reply)
+            })
         }));
         let mut tally = Tally::default();
-        let labels = answers.await?.into_iter().map(|answered| Some(tally.count(answered).ok()?.0)).collect();
+        let labels = answers
+            .await?
+            .into_iter()
+            .map(|answered| Some(tally.count(answered).ok()?.0))
+            .collect();
         *self.labels.lock().expect("no holder of the lock panics") = Some(labels);
-        project.finish(Unit::descriptions(), Output::default(), &project.metadata("describe", scope, tally)?);
+        project.finish(
+            Unit::descriptions(),
+            Output::default(),
+            &project.metadata("describe", scope, tally)?,
+        );
         Ok(())
     }
 
     /// How many fields stay null because their calls failed. `None` if answers are still missing.
     pub fn apply(&self, instances: &mut [Instance]) -> Option<usize> {
-        let (labels, mut failed) = (self.labels.lock().expect("no holder of the lock panics").take()?, 0);
+        let (labels, mut failed) = (
+            self.labels
+                .lock()
+                .expect("no holder of the lock panics")
+                .take()?,
+            0,
+        );
         for ((at, ..), label) in self.questions.iter().zip(labels) {
             let metadata = &mut instances[*at].metadata;
             match label {
                 Some(Label::Domain(domain)) => metadata.problem_domain = Some(domain.to_owned()),
-                Some(Label::Difficulty(difficulty)) => metadata.difficulty = Some(difficulty.to_owned()),
+                Some(Label::Difficulty(difficulty)) => {
+                    metadata.difficulty = Some(difficulty.to_owned())
+                }
                 Some(Label::Effort(effort)) => metadata.estimated_review_effort = Some(effort),
                 None => failed += 1,
             }
@@ -103,7 +128,11 @@ impl Field {
     }
 
     fn values(self, instance: &Instance) -> Value {
-        let short = |text: &str| prompt::cut(&text::normalized(text), TEXT_LIMIT).0.to_owned();
+        let short = |text: &str| {
+            prompt::cut(&text::normalized(text), TEXT_LIMIT)
+                .0
+                .to_owned()
+        };
         if self == Self::Domain {
             return json!({"field": self.name(), "statement": short(&instance.problem_statement), "domains": DOMAINS});
         }
@@ -124,13 +153,26 @@ impl Field {
         let answer: Value = answer::parse(reply, &[self.name()])?;
         let value = &answer[self.name()];
         let label = match self {
-            Self::Domain => DOMAINS.into_iter().find(|domain| value == domain).map(Label::Domain),
-            Self::Difficulty => {
-                DIFFICULTIES.into_iter().zip(1..).find(|(_, level)| value == level).map(|it| Label::Difficulty(it.0))
-            }
-            Self::Effort => value.as_u64().filter(|effort| (1..=MOST_EFFORT).contains(effort)).map(Label::Effort),
+            Self::Domain => DOMAINS
+                .into_iter()
+                .find(|domain| value == domain)
+                .map(Label::Domain),
+            Self::Difficulty => DIFFICULTIES
+                .into_iter()
+                .zip(1..)
+                .find(|(_, level)| value == level)
+                .map(|it| Label::Difficulty(it.0)),
+            Self::Effort => value
+                .as_u64()
+                .filter(|effort| (1..=MOST_EFFORT).contains(effort))
+                .map(Label::Effort),
         };
-        label.ok_or_else(|| format!("{value} is none of the values offered for `{}`", self.name()))
+        label.ok_or_else(|| {
+            format!(
+                "{value} is none of the values offered for `{}`",
+                self.name()
+            )
+        })
     }
 }
 
@@ -140,12 +182,26 @@ mod tests {
 
     #[test]
     fn only_an_offered_value_is_an_answer() {
-        let read = |field: Field, value: Value| field.read(&json!({field.name(): value}).to_string()).ok();
-        assert_eq!(read(Field::Domain, json!("Bug Fixes")), Some(Label::Domain("Bug Fixes")));
-        assert_eq!(read(Field::Difficulty, json!(3)), Some(Label::Difficulty("high")));
+        let read =
+            |field: Field, value: Value| field.read(&json!({field.name(): value}).to_string()).ok();
+        assert_eq!(
+            read(Field::Domain, json!("Bug Fixes")),
+            Some(Label::Domain("Bug Fixes"))
+        );
+        assert_eq!(
+            read(Field::Difficulty, json!(3)),
+            Some(Label::Difficulty("high"))
+        );
         assert_eq!(read(Field::Effort, json!(5)), Some(Label::Effort(5)));
         for field in [Field::Domain, Field::Difficulty, Field::Effort] {
-            for value in [json!("Bug"), json!(0), json!(6), json!(2.5), json!(null), json!([1])] {
+            for value in [
+                json!("Bug"),
+                json!(0),
+                json!(6),
+                json!(2.5),
+                json!(null),
+                json!([1]),
+            ] {
                 assert_eq!(read(field, value), None);
             }
         }

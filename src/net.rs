@@ -12,10 +12,17 @@ use crate::error::{Error, Result};
 /// It follows no redirect, since that could carry a credential to another host.
 pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
     // It fails only if a provider is installed already.
-    #[allow(deprecated, reason = "it lacks post-quantum key exchange, but is light to build and needs no cmake")]
+    #[allow(
+        deprecated,
+        reason = "it lacks post-quantum key exchange, but is light to build and needs no cmake"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let builder = Client::builder().redirect(reqwest::redirect::Policy::none()).user_agent("reviewlore");
-    adjust(builder).build().map_err(|error| Error::input(format!("cannot set up HTTP: {}", cause(error))))
+    let builder = Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .user_agent("reviewlore");
+    adjust(builder)
+        .build()
+        .map_err(|error| Error::input(format!("cannot set up HTTP: {}", cause(error))))
 }
 
 /// `None` if a header cannot hold the text.
@@ -28,20 +35,30 @@ pub fn secret_header(text: &str) -> Option<HeaderValue> {
 /// The innermost cause, without the URL, which may hold a password.
 pub fn cause(error: reqwest::Error) -> String {
     let error = error.without_url();
-    std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source())
-        .last()
-        .map(ToString::to_string)
-        .unwrap_or_default()
+    std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+        error.source()
+    })
+    .last()
+    .map(ToString::to_string)
+    .unwrap_or_default()
 }
 
 pub fn http_date(text: &str) -> Option<Timestamp> {
-    jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()
+    jiff::fmt::rfc2822::DateTimeParser::new()
+        .parse_timestamp(text)
+        .ok()
 }
 
 /// Seconds, or an HTTP date.
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    let until = || Some(http_date(text)?.duration_since(Timestamp::now()).as_secs_f64());
+    let until = || {
+        Some(
+            http_date(text)?
+                .duration_since(Timestamp::now())
+                .as_secs_f64(),
+        )
+    };
     Duration::try_from_secs_f64(text.parse().ok().or_else(until)?).ok()
 }
 
@@ -51,8 +68,16 @@ mod tests {
 
     #[test]
     fn retry_after_is_seconds_or_a_date() {
-        let pause = |text| retry_after(&HeaderMap::from_iter([(RETRY_AFTER, HeaderValue::from_static(text))]));
-        assert_eq!((pause("7"), pause("-1"), pause("soon")), (Some(Duration::from_secs(7)), None, None));
+        let pause = |text| {
+            retry_after(&HeaderMap::from_iter([(
+                RETRY_AFTER,
+                HeaderValue::from_static(text),
+            )]))
+        };
+        assert_eq!(
+            (pause("7"), pause("-1"), pause("soon")),
+            (Some(Duration::from_secs(7)), None, None)
+        );
         assert!(pause("Fri, 01 Jan 2500 00:00:00 GMT").unwrap() > Duration::from_secs(86_400));
     }
 }

@@ -2,7 +2,11 @@
 //!
 //! The parsers are private, so this is a module of the library, under `cfg(fuzzing)`.
 
-#![allow(dead_code, clippy::duplicate_mod, reason = "a file that its own module hides is included again, for a part")]
+#![allow(
+    dead_code,
+    clippy::duplicate_mod,
+    reason = "a file that its own module hides is included again, for a part"
+)]
 
 #[path = "../../src/source/rule_files/coderabbit.rs"]
 mod coderabbit;
@@ -64,7 +68,9 @@ pub fn run(text: &str) {
     static CHOSEN: LazyLock<Check> = LazyLock::new(|| {
         let name = std::env::var("PARSER").unwrap_or_default();
         let found = PARSERS.iter().find(|it| it.0 == name);
-        found.unwrap_or_else(|| panic!("set PARSER to one of {:?}", PARSERS.map(|it| it.0))).1
+        found
+            .unwrap_or_else(|| panic!("set PARSER to one of {:?}", PARSERS.map(|it| it.0)))
+            .1
     });
     CHOSEN(text);
 }
@@ -78,7 +84,10 @@ fn halves(text: &str) -> (&str, &str) {
 fn answer(text: &str) {
     if let Ok(found) = answer::parse::<Value>(text, &["a"]) {
         assert!(found.get("a").is_some());
-        assert_eq!(answer::parse::<Value>(&found.to_string(), &["a"]), Ok(found));
+        assert_eq!(
+            answer::parse::<Value>(&found.to_string(), &["a"]),
+            Ok(found)
+        );
     }
 }
 
@@ -95,8 +104,14 @@ fn config(text: &str) {
 /// Defects are written so that as many are read back, on the same lines.
 fn defects(text: &str) {
     use crate::model::defects::{Defect, parse, write};
-    let (found, lines) = (parse(text), |found: &[Defect]| found.iter().map(|it| it.line).collect::<Vec<_>>());
-    assert!(found.iter().all(|it| !it.path.is_empty() && !it.text.is_empty()));
+    let (found, lines) = (parse(text), |found: &[Defect]| {
+        found.iter().map(|it| it.line).collect::<Vec<_>>()
+    });
+    assert!(
+        found
+            .iter()
+            .all(|it| !it.path.is_empty() && !it.text.is_empty())
+    );
     assert_eq!(lines(&parse(&write(&found))), lines(&found));
 }
 
@@ -106,7 +121,12 @@ fn diff(text: &str) {
     assert!(diff.numbered().len() >= text.lines().map(str::len).sum());
     for hunk in diff.hunks() {
         assert!(diff.files().contains(hunk.path));
-        assert!(hunk.lines.iter().filter_map(|line| line.0).all(|number| diff.excerpt(hunk.path, number).is_some()));
+        assert!(
+            hunk.lines
+                .iter()
+                .filter_map(|line| line.0)
+                .all(|number| diff.excerpt(hunk.path, number).is_some())
+        );
     }
 }
 
@@ -114,11 +134,30 @@ fn diff(text: &str) {
 fn patches(text: &str) {
     let (one, other) = halves(text);
     let (earlier, later) = (patches::Patch::parse(one), patches::Patch::parse(other));
-    let _ = (earlier.distance_to(&later), earlier.changed_lines("x"), earlier.changes_until(&later, "x", false));
-    let reference = Reference { path: Some("x"), line: None, original_line: Some(2), diff_hunk: Some(other), text: "" };
+    let _ = (
+        earlier.distance_to(&later),
+        earlier.changed_lines("x"),
+        earlier.changes_until(&later, "x", false),
+    );
+    let reference = Reference {
+        path: Some("x"),
+        line: None,
+        original_line: Some(2),
+        diff_hunk: Some(other),
+        text: "",
+    };
     for rule in [Rule::Published, Rule::Strict] {
-        let score = Target::new(one, &[reference], rule).score(&[Remark { path: Some("x"), line: Some(1), text: "" }]);
-        assert!(score.matches.iter().all(|it| (0.0..=1.0).contains(&it.location_similarity)));
+        let score = Target::new(one, &[reference], rule).score(&[Remark {
+            path: Some("x"),
+            line: Some(1),
+            text: "",
+        }]);
+        assert!(
+            score
+                .matches
+                .iter()
+                .all(|it| (0.0..=1.0).contains(&it.location_similarity))
+        );
     }
 }
 
@@ -135,8 +174,16 @@ fn quotes(text: &str) {
 /// JSON reads as JSON, whatever is done for `NaN`.
 fn records(text: &str) {
     for name in ["f.json", "f.csv", "f.tsv"].map(Path::new) {
-        for record in records::read(name, text, &[&["comment"]]).into_iter().flatten() {
-            let _ = (record.case(), record.line(), record.text(&["comment"]), record.list("comments"));
+        for record in records::read(name, text, &[&["comment"]])
+            .into_iter()
+            .flatten()
+        {
+            let _ = (
+                record.case(),
+                record.line(),
+                record.text(&["comment"]),
+                record.list("comments"),
+            );
         }
     }
     let _ = diagnostics::read(Path::new("f"), text);
@@ -149,8 +196,15 @@ fn records(text: &str) {
 /// No agent's output gives a blank answer.
 fn replies(text: &str) {
     for form in ["anthropic", "claude-code", "codex", "gemini", "openai"] {
-        let response = Response { form: form.to_owned(), ..Response::text(text, None) };
-        let reply = reply::read(&Envelope::new("", Request::default(), response), &Default::default()).unwrap();
+        let response = Response {
+            form: form.to_owned(),
+            ..Response::text(text, None)
+        };
+        let reply = reply::read(
+            &Envelope::new("", Request::default(), response),
+            &Default::default(),
+        )
+        .unwrap();
         assert!(!reply.text.is_ok_and(|it| it.trim().is_empty()));
     }
 }
@@ -159,7 +213,13 @@ fn replies(text: &str) {
 fn rule_files(text: &str) {
     let (file, rule) = halves(text);
     let item = inert::inert(rule);
-    let filled = |file: &str| Some(section::Slot::find(file, "\n").ok()?.filled("o", [("Code Defect", &*item)]));
+    let filled = |file: &str| {
+        Some(
+            section::Slot::find(file, "\n")
+                .ok()?
+                .filled("o", [("Code Defect", &*item)]),
+        )
+    };
     if let Some(once) = filled(file) {
         assert_eq!(filled(&once), Some(once));
     }
@@ -168,7 +228,13 @@ fn rule_files(text: &str) {
     {
         let edited = entry.filled(&instructions);
         if entry.check(&edited, &instructions).is_ok() {
-            assert_eq!(coderabbit::Entry::find(&edited, "\n").unwrap().instructions.trim(), instructions.trim());
+            assert_eq!(
+                coderabbit::Entry::find(&edited, "\n")
+                    .unwrap()
+                    .instructions
+                    .trim(),
+                instructions.trim()
+            );
         }
     }
 }
@@ -179,7 +245,10 @@ fn rules(text: &str) {
         assert_eq!(RuleSet::from_markdown(&rules.markdown()), Ok(rules));
     }
     let lines = ["a 1".to_owned()];
-    assert_eq!(checked::stored(&checked::page_with(Some(text), &lines)).as_deref(), Some(&lines[..]));
+    assert_eq!(
+        checked::stored(&checked::page_with(Some(text), &lines)).as_deref(),
+        Some(&lines[..])
+    );
 }
 
 /// The first line is the file's name.
@@ -190,33 +259,69 @@ fn skeletons(text: &str) {
 }
 
 fn test_logs(text: &str) {
-    assert!(statuses::Statuses::of_pytest(text).0.keys().all(|id| !id.contains('\n')));
+    assert!(
+        statuses::Statuses::of_pytest(text)
+            .0
+            .keys()
+            .all(|id| !id.contains('\n'))
+    );
 }
 
 /// Every text metric lies from 0 to 1.
 fn texts(text: &str) {
     use crate::metrics::{chrf, dice, rouge_l};
     let (one, other) = halves(text);
-    assert!([chrf, dice, rouge_l].iter().all(|metric| (0.0..=1.0).contains(&metric(one, other))));
-    let reference = Reference { path: None, line: None, original_line: None, diff_hunk: None, text: one };
-    let score = Target::new("", &[reference], Rule::Strict).score(&[Remark { path: None, line: None, text: other }]);
-    assert!(score.matches.iter().all(|it| (0.0..=1.0).contains(&it.description_similarity)));
+    assert!(
+        [chrf, dice, rouge_l]
+            .iter()
+            .all(|metric| (0.0..=1.0).contains(&metric(one, other)))
+    );
+    let reference = Reference {
+        path: None,
+        line: None,
+        original_line: None,
+        diff_hunk: None,
+        text: one,
+    };
+    let score = Target::new("", &[reference], Rule::Strict).score(&[Remark {
+        path: None,
+        line: None,
+        text: other,
+    }]);
+    assert!(
+        score
+            .matches
+            .iter()
+            .all(|it| (0.0..=1.0).contains(&it.description_similarity))
+    );
     let _ = crate::prompt::description::by_author(Some(text));
-    let description = message::Message::parse(&format!("Title\n{text}\nReviewed-by: MARK")).description;
+    let description =
+        message::Message::parse(&format!("Title\n{text}\nReviewed-by: MARK")).description;
     assert!(text.contains("MARK") || !description.contains("MARK"));
 }
 
 /// Dates, addresses and names. A case's name stays inside its folder.
 fn values(text: &str) {
     use crate::model::{context::Context, shard::Shard};
-    assert!(!text.parse::<Moment>().is_ok_and(|it| it.end() < it.instant()));
+    assert!(
+        !text
+            .parse::<Moment>()
+            .is_ok_and(|it| it.end() < it.instant())
+    );
     if let Ok(context) = text.parse::<Context>() {
         assert_eq!(context.to_string().parse(), Ok(context));
     }
     if let Ok(case) = records::case_id(text) {
-        assert!(Path::new(case.as_str()).components().all(|it| matches!(it, std::path::Component::Normal(_))));
+        assert!(
+            Path::new(case.as_str())
+                .components()
+                .all(|it| matches!(it, std::path::Component::Normal(_)))
+        );
     }
-    let _ = (crate::setup::address::parse(text, None), Shard::parse(text, |_| None));
+    let _ = (
+        crate::setup::address::parse(text, None),
+        Shard::parse(text, |_| None),
+    );
     let _ = crate::setup::address::parse(text, Some("gerrit"));
     let _ = crate::source::swe_care::names::model_and_setting(text);
 }

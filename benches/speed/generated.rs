@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use rand_mt::Mt;
 
 const SYLLABLES: [&str; 24] = [
-    "re", "con", "ta", "in", "val", "ue", "pro", "cess", "er", "ing", "de", "fault", "ca", "che", "list", "ma", "pe",
-    "ty", "the", "is", "ed", "tion", "a", "buf",
+    "re", "con", "ta", "in", "val", "ue", "pro", "cess", "er", "ing", "de", "fault", "ca", "che",
+    "list", "ma", "pe", "ty", "the", "is", "ed", "tion", "a", "buf",
 ];
 const VOCABULARY: usize = 4_000;
 
@@ -20,10 +20,15 @@ pub struct Writer {
 
 impl Writer {
     pub fn seeded(seed: u32) -> Self {
-        let mut writer = Self { random: Mt::new(seed), words: Arc::default() };
+        let mut writer = Self {
+            random: Mt::new(seed),
+            words: Arc::default(),
+        };
         let word = |rank| {
             let syllables = if rank < 40 { 1 } else { 2 + writer.below(2) };
-            (0..syllables).map(|_| SYLLABLES[writer.below(SYLLABLES.len())]).collect()
+            (0..syllables)
+                .map(|_| SYLLABLES[writer.below(SYLLABLES.len())])
+                .collect()
         };
         let words = Arc::new((0..VOCABULARY).map(word).collect());
         Self { words, ..writer }
@@ -31,7 +36,10 @@ impl Writer {
 
     /// With the same words.
     pub fn reseeded(&self, seed: u32) -> Self {
-        Self { random: Mt::new(seed), words: Arc::clone(&self.words) }
+        Self {
+            random: Mt::new(seed),
+            words: Arc::clone(&self.words),
+        }
     }
 
     /// Prose of exactly so many bytes.
@@ -45,7 +53,8 @@ impl Writer {
 
     /// As in real text, a word is about as frequent as its rank is low.
     fn word(&mut self) -> String {
-        let rank = (VOCABULARY as f64).powf(self.below(1 << 20) as f64 / f64::from(1 << 20)) as usize;
+        let rank =
+            (VOCABULARY as f64).powf(self.below(1 << 20) as f64 / f64::from(1 << 20)) as usize;
         self.words[rank - 1].clone()
     }
 
@@ -65,8 +74,13 @@ impl Writer {
         for hunk in 0..hunks {
             diff += &format!("@@ -{},10 +{},18 @@\n", 1 + 32 * hunk, 1 + 40 * hunk);
             for sign in "    --++++++++++    ".chars() {
-                diff +=
-                    &format!("{sign}    {} = self.{}({}, {})\n", self.word(), self.word(), self.word(), self.word());
+                diff += &format!(
+                    "{sign}    {} = self.{}({}, {})\n",
+                    self.word(),
+                    self.word(),
+                    self.word(),
+                    self.word()
+                );
             }
         }
         diff
@@ -76,9 +90,15 @@ impl Writer {
 /// Of one whole `relo` process, which must succeed.
 pub fn timed(folder: &Path, arguments: &[&str]) -> Duration {
     let mut relo = Command::new(env!("CARGO_BIN_EXE_relo"));
-    relo.args(arguments).arg("-q").current_dir(folder).stdout(Stdio::null());
+    relo.args(arguments)
+        .arg("-q")
+        .current_dir(folder)
+        .stdout(Stdio::null());
     let started = Instant::now();
-    assert!(relo.status().expect("relo starts").success(), "relo {arguments:?} failed");
+    assert!(
+        relo.status().expect("relo starts").success(),
+        "relo {arguments:?} failed"
+    );
     started.elapsed()
 }
 

@@ -10,7 +10,12 @@ use serde_json::{Value, json};
 
 use crate::generated::Writer;
 
-const DIMENSIONS: [&str; 4] = ["Code Defect", "Maintainability and Readability", "Performance Issue", "Code Style"];
+const DIMENSIONS: [&str; 4] = [
+    "Code Defect",
+    "Maintainability and Readability",
+    "Performance Issue",
+    "Code Style",
+];
 /// Of about 200 bytes each, so that a full rule set has 40 KB.
 const RULES: usize = 200;
 
@@ -22,10 +27,27 @@ struct Scripted {
 
 /// Runs the workspace live against it.
 pub fn record(folder: &Path, least: usize) {
-    let line = ["relo", "run", "--backend", "live", "-y", "-q", "--jobs", "8", "-C"].map(Into::into);
+    let line = [
+        "relo",
+        "run",
+        "--backend",
+        "live",
+        "-y",
+        "-q",
+        "--jobs",
+        "8",
+        "-C",
+    ]
+    .map(Into::into);
     let arguments = line.into_iter().chain([folder.as_os_str().to_owned()]);
-    let agent = Arc::new(Scripted { writer: Writer::seeded(2), least });
-    assert!(reviewlore::run_with_agent(arguments, "scripted", agent) == ExitCode::SUCCESS, "the recording failed");
+    let agent = Arc::new(Scripted {
+        writer: Writer::seeded(2),
+        least,
+    });
+    assert!(
+        reviewlore::run_with_agent(arguments, "scripted", agent) == ExitCode::SUCCESS,
+        "the recording failed"
+    );
 }
 
 impl Backend for Scripted {
@@ -36,22 +58,36 @@ impl Backend for Scripted {
         let answer = answer(&mut writer, request).to_string();
         let reasoning = writer.text(self.least.saturating_sub(answer.len() + 40));
         let text = format!("{reasoning}\n===FINAL_OUTPUT_BEGIN===\n```json\n{answer}\n```\n");
-        Box::pin(async move { Ok(Envelope::new(call.slot(), request.clone(), Response::text(text, None))) })
+        Box::pin(async move {
+            Ok(Envelope::new(
+                call.slot(),
+                request.clone(),
+                Response::text(text, None),
+            ))
+        })
     }
 }
 
 fn answer(writer: &mut Writer, request: &Request) -> Value {
-    let each = |tag: &str| 0..request.user_prompt.matches(&format!("<{tag} index=")).count();
+    let each = |tag: &str| {
+        0..request
+            .user_prompt
+            .matches(&format!("<{tag} index="))
+            .count()
+    };
     match &*request.role {
         "filter" => {
-            let entry = |index| json!({"index": index, "actionable": true, "reasoning": writer.prose(15)});
+            let entry =
+                |index| json!({"index": index, "actionable": true, "reasoning": writer.prose(15)});
             json!({"classifications": each("comment").map(entry).collect::<Value>()})
         }
         "label" => {
             let entry = |index| json!({"index": index, "category": "Logic Error", "confidence": "high", "reasoning": writer.prose(15)});
             json!({"labels": each("comment").map(entry).collect::<Value>()})
         }
-        "extract" => json!({"candidates": (0..2 + writer.below(3)).map(|_| writer.text(200)).collect::<Value>()}),
+        "extract" => {
+            json!({"candidates": (0..2 + writer.below(3)).map(|_| writer.text(200)).collect::<Value>()})
+        }
         "consolidate" => consolidated(writer, &request.user_prompt),
         "categorize" => {
             let entry = |index| {
@@ -81,14 +117,24 @@ fn answer(writer: &mut Writer, request: &Request) -> Value {
 /// Each candidate becomes a rule, until there are enough.
 fn consolidated(writer: &mut Writer, prompt: &str) -> Value {
     let ids = |letter: char| {
-        let first_words = prompt.lines().filter_map(|line| line.split([':', ' ']).next());
-        first_words.filter(move |id| id.strip_prefix(letter).is_some_and(|number| number.parse::<u32>().is_ok()))
+        let first_words = prompt
+            .lines()
+            .filter_map(|line| line.split([':', ' ']).next());
+        first_words.filter(move |id| {
+            id.strip_prefix(letter)
+                .is_some_and(|number| number.parse::<u32>().is_ok())
+        })
     };
     let (room, mut answer) = (RULES.saturating_sub(ids('R').count()), json!({}));
     for (place, dimension) in DIMENSIONS.iter().enumerate() {
         let own = ids('C').take(room).skip(place).step_by(DIMENSIONS.len());
-        answer[dimension] = own.map(|id| json!({"text": writer.text(195), "from": [id]})).collect();
+        answer[dimension] = own
+            .map(|id| json!({"text": writer.text(195), "from": [id]}))
+            .collect();
     }
-    answer["dropped"] = ids('C').skip(room).map(|id| json!({"id": id, "reason": "Covered."})).collect();
+    answer["dropped"] = ids('C')
+        .skip(room)
+        .map(|id| json!({"id": id, "reason": "Covered."}))
+        .collect();
     answer
 }

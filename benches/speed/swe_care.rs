@@ -22,12 +22,17 @@ pub fn measure(folder: &Path) -> String {
         }
         timed(folder, &["run", "care"])
     };
-    let [run, results, report] =
-        [&first_run as &dyn Fn() -> Duration, &|| timed(folder, &["results", "care"]), &|| {
-            timed(folder, &["report", "care"])
-        }]
-        .map(median);
-    let what = format!("{INSTANCES} instances by {} settings, {} MB", MODELS.len() * SETTINGS.len(), bytes / 1_000_000);
+    let [run, results, report] = [
+        &first_run as &dyn Fn() -> Duration,
+        &|| timed(folder, &["results", "care"]),
+        &|| timed(folder, &["report", "care"]),
+    ]
+    .map(median);
+    let what = format!(
+        "{INSTANCES} instances by {} settings, {} MB",
+        MODELS.len() * SETTINGS.len(),
+        bytes / 1_000_000
+    );
     format!(
         "SWE-CARE, {what}: import {import:.2?}; run, from no verdicts, {run:.2?}; results {results:.2?}; report {report:.2?}"
     )
@@ -35,20 +40,40 @@ pub fn measure(folder: &Path) -> String {
 
 fn write_run(folder: &Path) -> std::io::Result<usize> {
     let mut writer = Writer::seeded(1);
-    let instances: Vec<Value> = (0..INSTANCES).map(|number| instance(&mut writer, number)).collect();
-    let lines = |records: &[Value]| records.iter().map(|record| format!("{record}\n")).collect::<String>();
+    let instances: Vec<Value> = (0..INSTANCES)
+        .map(|number| instance(&mut writer, number))
+        .collect();
+    let lines = |records: &[Value]| {
+        records
+            .iter()
+            .map(|record| format!("{record}\n"))
+            .collect::<String>()
+    };
     let mut files = vec![("code_review_task_instances".to_owned(), lines(&instances))];
-    for (model, setting) in MODELS.iter().flat_map(|model| SETTINGS.map(|setting| (model, setting))) {
-        let predictions: Vec<Value> = instances.iter().map(|instance| prediction(&mut writer, instance)).collect();
+    for (model, setting) in MODELS
+        .iter()
+        .flat_map(|model| SETTINGS.map(|setting| (model, setting)))
+    {
+        let predictions: Vec<Value> = instances
+            .iter()
+            .map(|instance| prediction(&mut writer, instance))
+            .collect();
         files.push((format!("set__{setting}__{model}"), lines(&predictions)));
     }
     fs::create_dir_all(folder)?;
-    files.iter().map(|(name, text)| fs::write(folder.join(format!("{name}.jsonl")), text).map(|()| text.len())).sum()
+    files
+        .iter()
+        .map(|(name, text)| {
+            fs::write(folder.join(format!("{name}.jsonl")), text).map(|()| text.len())
+        })
+        .sum()
 }
 
 /// A patch of about 12 KB in 1 to 7 files, and 1 to 4 reference comments of about 50 words.
 fn instance(writer: &mut Writer, number: usize) -> Value {
-    let paths: Vec<String> = (0..1 + writer.below(7)).map(|file| format!("pkg/module_{file}.py")).collect();
+    let paths: Vec<String> = (0..1 + writer.below(7))
+        .map(|file| format!("pkg/module_{file}.py"))
+        .collect();
     let patch: String = paths.iter().map(|path| writer.diff(path, 4)).collect();
     let references: Vec<Value> = (0..1 + writer.below(4))
         .map(|_| {
@@ -57,7 +82,10 @@ fn instance(writer: &mut Writer, number: usize) -> Value {
                 "diff_hunk": format!("@@ -{line},6 +{line},9 @@\n{}", writer.prose(40)), "line": line, "original_line": line})
         })
         .collect();
-    let (repo, head) = (format!("repo{}", number % REPOSITORIES), format!("{:040x}", number + 1));
+    let (repo, head) = (
+        format!("repo{}", number % REPOSITORIES),
+        format!("{:040x}", number + 1),
+    );
     json!({
         "instance_id": format!("example__{repo}-{number}@{}", &head[..7]), "repo": format!("example/{repo}"),
         "language": "Python", "pull_number": number, "title": writer.prose(8), "body": writer.prose(80),
@@ -74,12 +102,15 @@ fn prediction(writer: &mut Writer, instance: &Value) -> Value {
     let defects: String = (0..writer.below(7))
         .map(|at| {
             let reference = &instance["reference_review_comments"][at];
-            let (path, line, start) = match reference["text"].as_str().filter(|_| writer.below(4) == 0) {
-                Some(text) => {
-                    (reference["path"].as_str().unwrap_or_default(), reference["line"].to_string(), &text[8..40])
-                }
-                None => ("pkg/module_0.py", (1 + writer.below(150)).to_string(), ""),
-            };
+            let (path, line, start) =
+                match reference["text"].as_str().filter(|_| writer.below(4) == 0) {
+                    Some(text) => (
+                        reference["path"].as_str().unwrap_or_default(),
+                        reference["line"].to_string(),
+                        &text[8..40],
+                    ),
+                    None => ("pkg/module_0.py", (1 + writer.below(150)).to_string(), ""),
+                };
             let words = 15 + writer.below(40);
             format!(
                 "<defect>\nfile_path: {path}\nline: {line}\nsuggestion: {start} {}\n</defect>\n",
@@ -87,6 +118,9 @@ fn prediction(writer: &mut Writer, instance: &Value) -> Value {
             )
         })
         .collect();
-    let text = format!("<review>\n## Function\n{}\n\n## Defects\n{defects}</review>", writer.prose(300));
+    let text = format!(
+        "<review>\n## Function\n{}\n\n## Defects\n{defects}</review>",
+        writer.prose(300)
+    );
     json!({"instance_id": instance["instance_id"], "review_text": text, "review_trajectory": null})
 }

@@ -25,19 +25,24 @@ pub fn histories(folder: &Path, times: usize) {
         let name = format!("generated_{project}");
         projects[&name] = json!({"platform": "github", "repo": format!("example/{name}")});
         let collected = folder.join("data").join(&name).join("1_collected");
-        write(&collected.join("metadata.json"), &json!({"synthetic": true}));
+        write(
+            &collected.join("metadata.json"),
+            &json!({"synthetic": true}),
+        );
         for number in 1..=PRS {
             let is_held_out = number > PRS * 4 / 5;
-            let is_commented =
-                if is_held_out { PRS - number < REVISIONS[project % PAPER_PROJECTS] } else { number % 16 != 0 };
+            let is_commented = if is_held_out {
+                PRS - number < REVISIONS[project % PAPER_PROJECTS]
+            } else {
+                number % 16 != 0
+            };
             write(
                 &collected.join(format!("pr_{number}.json")),
                 &pull_request(&mut writer, &name, number, is_commented),
             );
         }
     }
-    let config =
-        json!({"agent": "scripted", "conditions": ["generic", "tuned_100", "tuned_200"], "projects": projects});
+    let config = json!({"agent": "scripted", "conditions": ["generic", "tuned_100", "tuned_200"], "projects": projects});
     write(&folder.join("reviewlore.yaml"), &config);
 }
 
@@ -45,7 +50,9 @@ pub fn histories(folder: &Path, times: usize) {
 fn pull_request(writer: &mut Writer, project: &str, number: usize, is_commented: bool) -> Value {
     let [head, base, tree, last] = [1, 2, 3, 4].map(|kind| format!("{number:08x}{kind:032x}"));
     let day = jiff::civil::date(2025, 1, 1) + jiff::Span::new().days(number as i64);
-    let diff: String = (0..1 + writer.below(7)).map(|file| writer.diff(&format!("pkg/module_{file}.py"), 4)).collect();
+    let diff: String = (0..1 + writer.below(7))
+        .map(|file| writer.diff(&format!("pkg/module_{file}.py"), 4))
+        .collect();
     let threads = (0..1 + writer.below(7)).map(|_| {
         let (line, words) = (1 + writer.below(18), 10 + writer.below(50));
         let post = |author: &str, body: String| {
@@ -73,8 +80,17 @@ pub fn golden_set(folder: &Path, calls: usize) {
             .collect();
         json!({"case": format!("case_{number}"), "title": writer.prose(8), "diff": writer.diff("pkg/module_0.py", 8), "comments": comments})
     };
-    write(&folder.join("golden.json"), &(0..calls / 2).map(case).collect());
-    timed(folder, &["import", "golden", "golden.json", "--project", "generated"]);
+    write(
+        &folder.join("golden.json"),
+        &(0..calls / 2).map(case).collect(),
+    );
+    timed(
+        folder,
+        &["import", "golden", "golden.json", "--project", "generated"],
+    );
     let project = json!({"platform": "imported", "conditions": ["generic"], "judges": [{"method": "same_concern"}]});
-    write(&folder.join("reviewlore.yaml"), &json!({"agent": "scripted", "projects": {"generated": project}}));
+    write(
+        &folder.join("reviewlore.yaml"),
+        &json!({"agent": "scripted", "projects": {"generated": project}}),
+    );
 }

@@ -28,10 +28,16 @@ pub struct Estimator {
 
 impl Estimator {
     pub fn of(store: &Store, prices: &Prices) -> Result<Self> {
-        let mut estimator = Self { prices: prices.clone(), earlier: BTreeMap::new() };
+        let mut estimator = Self {
+            prices: prices.clone(),
+            earlier: BTreeMap::new(),
+        };
         for entry in store.entries()?.0 {
             let envelope = entry.load()?;
-            reply::read(&envelope, prices)?.charge.cost_usd.inspect(|cost| estimator.learn(envelope.request(), *cost));
+            reply::read(&envelope, prices)?
+                .charge
+                .cost_usd
+                .inspect(|cost| estimator.learn(envelope.request(), *cost));
         }
         Ok(estimator)
     }
@@ -51,7 +57,10 @@ impl Estimator {
         if let Some((sum, count)) = self.earlier.get(&kind(request)) {
             return Some((sum / *count as f64, Basis::EarlierCalls));
         }
-        let price = self.prices.get(&request.agent, &request.model).or_else(|| list_price(&request.model))?;
+        let price = self
+            .prices
+            .get(&request.agent, &request.model)
+            .or_else(|| list_price(&request.model))?;
         Some((price.of(Some(guessed_tokens(request)))?, Basis::PromptSize))
     }
 }
@@ -62,9 +71,14 @@ fn kind(request: &Request) -> [String; 3] {
 
 /// Rough, and used for estimates only.
 fn list_price(model: &str) -> Option<Price> {
-    let (_, input) =
-        [("haiku", 1.0), ("sonnet", 3.0), ("opus", 5.0)].into_iter().find(|(family, _)| model.contains(family))?;
-    Some(Price { input: Some(input), output: Some(input * 5.0), ..Price::default() })
+    let (_, input) = [("haiku", 1.0), ("sonnet", 3.0), ("opus", 5.0)]
+        .into_iter()
+        .find(|(family, _)| model.contains(family))?;
+    Some(Price {
+        input: Some(input),
+        output: Some(input * 5.0),
+        ..Price::default()
+    })
 }
 
 /// An agent with tools reads much more than its prompt, and thinks for longer.

@@ -65,9 +65,14 @@ impl Live {
         report: impl Fn(Event) + Send + Sync + 'static,
     ) -> Self {
         let shared = jobs.map(|jobs| Arc::new(Seats::new(jobs)));
-        let seats = |workers: u16| shared.clone().unwrap_or_else(|| Arc::new(Seats::new(workers)));
+        let seats = |workers: u16| {
+            shared
+                .clone()
+                .unwrap_or_else(|| Arc::new(Seats::new(workers)))
+        };
         let first_pause = Duration::from_secs(config.backend.retry_delay.into());
-        let is_self_limiting = |name: &&String| matches!(config.agent_named(name), Ok(Agent::ClaudeCode { .. }));
+        let is_self_limiting =
+            |name: &&String| matches!(config.agent_named(name), Ok(Agent::ClaudeCode { .. }));
         Self {
             self_limiting: agents.keys().filter(is_self_limiting).cloned().collect(),
             store,
@@ -76,7 +81,9 @@ impl Live {
             prices: config.prices.clone(),
             tuning_seats: seats(config.concurrency.extraction_workers.get()),
             review_seats: seats(config.concurrency.review_workers.get()),
-            pauses: (0..config.backend.retries).map(|retry| first_pause * (1 << retry.min(6))).collect(),
+            pauses: (0..config.backend.retries)
+                .map(|retry| first_pause * (1 << retry.min(6)))
+                .collect(),
             longest_wait: Duration::from_secs(config.backend.max_wait.into()),
             stopped: watch::Sender::new(None),
             saving: Arc::default(),
@@ -102,33 +109,55 @@ impl Live {
             return Ok(envelope);
         }
         let role = Role::named(&call.request.role);
-        let seats = if role >= Some(Role::Review) { &self.review_seats } else { &self.tuning_seats };
+        let seats = if role >= Some(Role::Review) {
+            &self.review_seats
+        } else {
+            &self.tuning_seats
+        };
         // A judge finishes a case, and whole conditions wait for a consolidation.
-        let seat = seats.take(matches!(role, Some(Role::Judge | Role::Consolidate))).await;
+        let seat = seats
+            .take(matches!(role, Some(Role::Judge | Role::Consolidate)))
+            .await;
         let _claim = claim::take(&self.store, &call.key).await;
         if let Some(envelope) = self.store.get(&call.key)? {
             return Ok(envelope);
         }
-        let envelope = self.ask_until_answered(call).await.inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
+        let envelope = self
+            .ask_until_answered(call)
+            .await
+            .inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
         // The relay and an embedding program's agent read their answers themselves.
-        limits::ANSWER.check(envelope.response().output.len() as u64).map_err(|error| Unanswered::oversized(&error))?;
+        limits::ANSWER
+            .check(envelope.response().output.len() as u64)
+            .map_err(|error| Unanswered::oversized(&error))?;
         // The next call need not wait for the disk, unless this is a review, whose judge should be next.
         let seat = (role == Some(Role::Review)).then_some(seat);
-        let (store, saving) = (self.store.clone(), Arc::clone(&self.saving).read_owned().await);
+        let (store, saving) = (
+            self.store.clone(),
+            Arc::clone(&self.saving).read_owned().await,
+        );
         let publishing = tokio::task::spawn_blocking(move || {
             let _saving = saving;
             store.publish_or_rescue(envelope)
         });
-        let envelope = publishing.await.map_err(|error| Unanswered::fatal(error.to_string()))?;
-        let envelope = envelope.map_err(Unanswered::from).inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
+        let envelope = publishing
+            .await
+            .map_err(|error| Unanswered::fatal(error.to_string()))?;
+        let envelope = envelope
+            .map_err(Unanswered::from)
+            .inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
         drop(seat);
         self.state().recorded.insert(call.key.clone());
-        (self.report)(Event::Recorded { slot: &call.slot, spent_usd: self.meter.spent().known_cost_usd });
+        (self.report)(Event::Recorded {
+            slot: &call.slot,
+            spent_usd: self.meter.spent().known_cost_usd,
+        });
         Ok(envelope)
     }
 
     async fn ask_until_answered(&self, call: &Call) -> Result<Envelope, Unanswered> {
-        let (mut pauses, mut waited, agent) = (self.pauses.iter(), Duration::ZERO, &call.request.agent);
+        let (mut pauses, mut waited, agent) =
+            (self.pauses.iter(), Duration::ZERO, &call.request.agent);
         loop {
             self.rest(agent).await?;
             let unanswered = match self.send(call).await {
@@ -138,8 +167,13 @@ impl Live {
             // What a server says of its limits holds for all calls to it. A mere failure holds for this one.
             let (pause, is_shared) = match &unanswered.why {
                 Why::Limited { until, .. } => {
-                    let left = until.and_then(|until| Duration::try_from(until.duration_since(Timestamp::now())).ok());
-                    (left.map_or(LIMIT_POLL, |left| left + Duration::from_secs(1)), true)
+                    let left = until.and_then(|until| {
+                        Duration::try_from(until.duration_since(Timestamp::now())).ok()
+                    });
+                    (
+                        left.map_or(LIMIT_POLL, |left| left + Duration::from_secs(1)),
+                        true,
+                    )
                 }
                 Why::Transient { pause, .. } => match pauses.next() {
                     Some(backoff) => (pause.unwrap_or_default().max(*backoff), pause.is_some()),
@@ -149,13 +183,25 @@ impl Live {
             };
             waited = waited.saturating_add(pause);
             if is_shared && waited > self.longest_wait {
-                let cause = format!("{unanswered}; waiting {waited:.0?} is more than `backend.max_wait` allows");
-                return Err(Unanswered::stop(cause, "run the command again later; finished calls are kept"));
+                let cause = format!(
+                    "{unanswered}; waiting {waited:.0?} is more than `backend.max_wait` allows"
+                );
+                return Err(Unanswered::stop(
+                    cause,
+                    "run the command again later; finished calls are kept",
+                ));
             }
-            (self.report)(Event::Note(format!("{}: {unanswered}; trying again in {} s", call.slot, pause.as_secs())));
+            (self.report)(Event::Note(format!(
+                "{}: {unanswered}; trying again in {} s",
+                call.slot,
+                pause.as_secs()
+            )));
             if is_shared {
                 let mut state = self.state();
-                let until = state.resting_until.entry(agent.clone()).or_insert_with(Instant::now);
+                let until = state
+                    .resting_until
+                    .entry(agent.clone())
+                    .or_insert_with(Instant::now);
                 *until = (*until).max(Instant::now() + pause);
             } else {
                 self.sleep_until(Instant::now() + pause).await?;
@@ -170,20 +216,35 @@ impl Live {
             .get(name)
             .ok_or_else(|| Error::unknown("agent", name, self.agents.keys().map(String::as_str)))?;
         let budget = self.self_limiting.contains(name).then_some(call.budget_usd);
-        let ticket = self.meter.admit(&call.request, budget).await.ok_or(Why::Capped)?;
-        let allowed = Call { budget_usd: ticket.allowance.unwrap_or(call.budget_usd), ..call.clone() };
+        let ticket = self
+            .meter
+            .admit(&call.request, budget)
+            .await
+            .ok_or(Why::Capped)?;
+        let allowed = Call {
+            budget_usd: ticket.allowance.unwrap_or(call.budget_usd),
+            ..call.clone()
+        };
         let stopped = self.stopped.borrow().clone();
         let outcome = match stopped {
             Some(error) => Err(error.into()),
             None => agent.answer(&allowed).await,
         };
         let (billing, cost) = match &outcome {
-            Ok(envelope) => {
-                (Billing::Answered, reply::read(envelope, &self.prices).ok().and_then(|reply| reply.charge.cost_usd))
-            }
-            Err(unanswered) => {
-                (if unanswered.may_be_billed { Billing::Lost } else { Billing::Refused }, unanswered.cost_usd)
-            }
+            Ok(envelope) => (
+                Billing::Answered,
+                reply::read(envelope, &self.prices)
+                    .ok()
+                    .and_then(|reply| reply.charge.cost_usd),
+            ),
+            Err(unanswered) => (
+                if unanswered.may_be_billed {
+                    Billing::Lost
+                } else {
+                    Billing::Refused
+                },
+                unanswered.cost_usd,
+            ),
         };
         let unrecorded = self.meter.settle(ticket, &call.request, billing, cost);
         // An answer in hand is still saved.
@@ -192,9 +253,10 @@ impl Live {
             .note_unrecorded_cost(unrecorded, &call.slot)
             .inspect_err(|error| self.stop_if_fatal(&error.clone().into()));
         match outcome {
-            Ok(envelope) if *envelope.key() != call.key => {
-                Err(Unanswered::fatal(format!("{}: the agent answered another request", call.slot)))
-            }
+            Ok(envelope) if *envelope.key() != call.key => Err(Unanswered::fatal(format!(
+                "{}: the agent answered another request",
+                call.slot
+            ))),
             outcome => outcome,
         }
     }
@@ -202,10 +264,21 @@ impl Live {
     /// Waits until the agent's limits allow a call.
     async fn rest(&self, agent: &str) -> Result<(), Unanswered> {
         loop {
-            let until = self.state().resting_until.get(agent).copied().filter(|until| *until > Instant::now());
+            let until = self
+                .state()
+                .resting_until
+                .get(agent)
+                .copied()
+                .filter(|until| *until > Instant::now());
             match until {
                 Some(until) => self.sleep_until(until).await?,
-                None => return self.stopped.borrow().clone().map_or(Ok(()), |error| Err(error.into())),
+                None => {
+                    return self
+                        .stopped
+                        .borrow()
+                        .clone()
+                        .map_or(Ok(()), |error| Err(error.into()));
+                }
             }
         }
     }
@@ -214,20 +287,26 @@ impl Live {
     async fn sleep_until(&self, until: Instant) -> Result<(), Unanswered> {
         let mut stopped = self.stopped.subscribe();
         let woken = tokio::time::timeout_at(until, stopped.wait_for(Option::is_some)).await;
-        woken.ok().and_then(|stop| stop.ok()?.clone()).map_or(Ok(()), |error| Err(error.into()))
+        woken
+            .ok()
+            .and_then(|stop| stop.ok()?.clone())
+            .map_or(Ok(()), |error| Err(error.into()))
     }
 
     fn stop_if_fatal(&self, unanswered: &Unanswered) {
         if let Why::Fatal(error) = &unanswered.why {
-            self.stopped.send_modify(|first| *first = first.take().or_else(|| Some(error.clone())));
+            self.stopped
+                .send_modify(|first| *first = first.take().or_else(|| Some(error.clone())));
         }
     }
 }
 
 impl Backend for Live {
     fn answer<'a>(&'a self, call: &'a Call) -> Answering<'a> {
-        Box::pin(
-            async move { self.stored_or_recorded(call).await.inspect_err(|unanswered| self.stop_if_fatal(unanswered)) },
-        )
+        Box::pin(async move {
+            self.stored_or_recorded(call)
+                .await
+                .inspect_err(|unanswered| self.stop_if_fatal(unanswered))
+        })
     }
 }

@@ -61,8 +61,17 @@ pub struct Ticket {
 
 impl Meter {
     pub fn new(caps: Caps, estimator: Estimator) -> Self {
-        let state = State { estimator, spent: Spent::default(), committed: 0.0, in_flight: 0 };
-        Self { caps, state: Mutex::new(state), settled: Notify::new() }
+        let state = State {
+            estimator,
+            spent: Spent::default(),
+            committed: 0.0,
+            in_flight: 0,
+        };
+        Self {
+            caps,
+            state: Mutex::new(state),
+            settled: Notify::new(),
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -88,8 +97,15 @@ impl Meter {
     /// `None` if it is too early to say.
     fn decide(&self, request: &Request, budget: Option<f64>) -> Option<Option<Ticket>> {
         let mut state = self.state();
-        let (estimate, basis) = state.estimator.cost(request).unwrap_or((0.0, Basis::PromptSize));
-        let cap = self.caps.cost.as_ref().map_or(f64::INFINITY, |(cap, _)| *cap);
+        let (estimate, basis) = state
+            .estimator
+            .cost(request)
+            .unwrap_or((0.0, Basis::PromptSize));
+        let cap = self
+            .caps
+            .cost
+            .as_ref()
+            .map_or(f64::INFINITY, |(cap, _)| *cap);
         let left = cap - state.committed;
         // An agent that meets its budget throws its work away, so the budget is well above the estimate.
         let share = if basis == Basis::PromptSize {
@@ -103,8 +119,14 @@ impl Meter {
         let stop = match (self.caps.calls, &self.caps.cost) {
             (Some(most), _) if state.spent.calls >= most => Some(format!("--max-calls {most}")),
             // A guess is too weak to spend on many times over, so the first call of a kind goes alone.
-            (_, Some(_)) if state.in_flight > 0 && (!fits(wanted) || basis == Basis::PromptSize) => return None,
-            (_, Some((_, name))) if !fits(estimate.min(budget.unwrap_or(estimate))) => Some(name.clone()),
+            (_, Some(_))
+                if state.in_flight > 0 && (!fits(wanted) || basis == Basis::PromptSize) =>
+            {
+                return None;
+            }
+            (_, Some((_, name))) if !fits(estimate.min(budget.unwrap_or(estimate))) => {
+                Some(name.clone())
+            }
             _ => None,
         };
         state.spent.stopped_by = state.spent.stopped_by.take().or(stop);
@@ -115,14 +137,28 @@ impl Meter {
         state.spent.calls += 1;
         state.in_flight += 1;
         state.committed += reserved;
-        Some(Some(Ticket { estimate, reserved, allowance: budget.map(|_| reserved) }))
+        Some(Some(Ticket {
+            estimate,
+            reserved,
+            allowance: budget.map(|_| reserved),
+        }))
     }
 
     /// Returns what the call is taken to have cost beyond what its envelope, if any, will say.
-    pub fn settle(&self, ticket: Ticket, request: &Request, billing: Billing, cost: Option<f64>) -> f64 {
+    pub fn settle(
+        &self,
+        ticket: Ticket,
+        request: &Request,
+        billing: Billing,
+        cost: Option<f64>,
+    ) -> f64 {
         let mut state = self.state();
         // Under a cap, a cost that nobody states is not taken for nothing.
-        let assumed = if billing == Billing::Refused || self.caps.cost.is_none() { 0.0 } else { ticket.estimate };
+        let assumed = if billing == Billing::Refused || self.caps.cost.is_none() {
+            0.0
+        } else {
+            ticket.estimate
+        };
         state.in_flight -= 1;
         state.committed += cost.unwrap_or(assumed) - ticket.reserved;
         state.spent.known_cost_usd += cost.unwrap_or(0.0);

@@ -73,7 +73,10 @@ impl Call {
             return Ok(());
         }
         let repository = self.repository.as_deref().ok_or_else(|| {
-            Error::input(format!("{} needs a checkout, but its project has no `subject_repo`", self.slot))
+            Error::input(format!(
+                "{} needs a checkout, but its project has no `subject_repo`",
+                self.slot
+            ))
         })?;
         Ok(Repository::open(repository)?.export(&self.request.tree, folder, left_out)?)
     }

@@ -7,6 +7,10 @@ pub struct Replay(pub Store);
 
 impl Backend for Replay {
     fn answer<'a>(&'a self, call: &'a Call) -> Answering<'a> {
-        Box::pin(async move { self.0.answer_to(&call.key, &call.request)?.ok_or(Why::NotRecorded.into()) })
+        Box::pin(async move {
+            self.0
+                .answer_to(&call.key, &call.request)?
+                .ok_or(Why::NotRecorded.into())
+        })
     }
 }

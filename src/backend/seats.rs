@@ -10,11 +10,21 @@ pub struct Seats {
 
 impl Seats {
     pub fn new(count: u16) -> Self {
-        Self { free: Semaphore::new(count.into()), turnstile: Mutex::new(()) }
+        Self {
+            free: Semaphore::new(count.into()),
+            turnstile: Mutex::new(()),
+        }
     }
 
     pub async fn take(&self, is_urgent: bool) -> SemaphorePermit<'_> {
-        let _in_line = if is_urgent { None } else { Some(self.turnstile.lock().await) };
-        self.free.acquire().await.expect("the semaphore is never closed")
+        let _in_line = if is_urgent {
+            None
+        } else {
+            Some(self.turnstile.lock().await)
+        };
+        self.free
+            .acquire()
+            .await
+            .expect("the semaphore is never closed")
     }
 }

@@ -43,7 +43,11 @@ pub(crate) enum Why {
 impl Unanswered {
     /// A failure that may pass, such as a rate limit. The call is sent again after a pause.
     pub fn transient(cause: impl Into<String>) -> Self {
-        Why::Transient { cause: cause.into(), pause: None }.into()
+        Why::Transient {
+            cause: cause.into(),
+            pause: None,
+        }
+        .into()
     }
 
     /// A failure that every call would share, such as a refused login. The run stops.
@@ -53,11 +57,17 @@ impl Unanswered {
 
     /// As [`Self::transient`], for a call that was under way.
     pub(crate) fn lost(cause: String) -> Self {
-        Self { may_be_billed: true, ..Self::transient(cause) }
+        Self {
+            may_be_billed: true,
+            ..Self::transient(cause)
+        }
     }
 
     pub(crate) fn oversized(error: &std::io::Error) -> Self {
-        Self { may_be_billed: true, ..Why::Abandoned(format!("the answer is not kept: {error}")).into() }
+        Self {
+            may_be_billed: true,
+            ..Why::Abandoned(format!("the answer is not kept: {error}")).into()
+        }
     }
 
     pub(crate) fn stop(cause: String, remedy: &str) -> Self {
@@ -72,7 +82,10 @@ impl Unanswered {
     pub(crate) fn of_status(status: u16, cause: String, log_in: &str) -> Self {
         match status {
             401 | 403 => Self::stop(cause, log_in),
-            404 => Self::stop(cause, "check the model's name, and any base_url, in the config"),
+            404 => Self::stop(
+                cause,
+                "check the model's name, and any base_url, in the config",
+            ),
             400 | 413 | 422 => Why::Abandoned(cause).into(),
             _ => Self::transient(cause),
         }
@@ -82,7 +95,11 @@ impl Unanswered {
 #[doc(hidden)]
 impl From<Why> for Unanswered {
     fn from(why: Why) -> Self {
-        Self { why, cost_usd: None, may_be_billed: false }
+        Self {
+            why,
+            cost_usd: None,
+            may_be_billed: false,
+        }
     }
 }
 
@@ -99,7 +116,9 @@ impl fmt::Display for Unanswered {
             Why::NotRecorded => f.write_str("no answer is recorded"),
             Why::Awaited => f.write_str("its answer is awaited"),
             Why::Capped => f.write_str("it would pass a cap"),
-            Why::Transient { cause, .. } | Why::Limited { cause, .. } | Why::Abandoned(cause) => f.write_str(cause),
+            Why::Transient { cause, .. } | Why::Limited { cause, .. } | Why::Abandoned(cause) => {
+                f.write_str(cause)
+            }
             Why::Fatal(error) => error.fmt(f),
         }
     }

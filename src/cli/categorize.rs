@@ -24,5 +24,11 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         None if configured.is_empty() || configured.contains(&usual) => vec![usual],
         None => configured,
     };
-    derive::run(global, &workspace, &args.projects, &Goal::Categorize(snapshots)).await
+    derive::run(
+        global,
+        &workspace,
+        &args.projects,
+        &Goal::Categorize(snapshots),
+    )
+    .await
 }

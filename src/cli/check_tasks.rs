@@ -50,48 +50,92 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let candidates = swe_bench::read(&file)?;
     let chosen = |named: &Option<PathBuf>, ending: &str| match named {
         Some(named) => global.path(named),
-        None => file.with_file_name(format!("{}{ending}", file.file_stem().unwrap_or_default().display())),
+        None => file.with_file_name(format!(
+            "{}{ending}",
+            file.file_stem().unwrap_or_default().display()
+        )),
     };
     let out = chosen(&global.out, "-valid.jsonl");
-    let is_out = |input: &PathBuf| out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|it| it == out));
+    let is_out = |input: &PathBuf| {
+        out.canonicalize()
+            .is_ok_and(|out| input.canonicalize().is_ok_and(|it| it == out))
+    };
     if out.is_dir() || is_out(&file) || is_out(&specs) {
-        return Err(Error::in_file(&out, "it is a folder or an input").hint("give -o a file for the valid instances"));
+        return Err(Error::in_file(&out, "it is a folder or an input")
+            .hint("give -o a file for the valid instances"));
     }
     let checker = Checker {
         specs: Specs::read(&specs)?,
-        shell: Shell::new(args.wrapper.as_deref(), &args.pass_env, Duration::from_secs(args.timeout.into()))?,
+        shell: Shell::new(
+            args.wrapper.as_deref(),
+            &args.pass_env,
+            Duration::from_secs(args.timeout.into()),
+        )?,
         repo_cache: global.path(&args.repo_cache),
         log_dir: chosen(&args.log_dir, "-logs"),
         repeats: args.repeats,
     };
     if global.dry_run || !args.allow_exec {
         let plan = checker.plan(&candidates);
-        global.result(&json!({"plan": plan}), || view::tasks::plan(&plan, args.wrapper.as_deref()))?;
+        global.result(&json!({"plan": plan}), || {
+            view::tasks::plan(&plan, args.wrapper.as_deref())
+        })?;
         let refusal = Error::input("checking tasks runs a stranger's code, and nothing was run")
             .hint("pass --allow-exec, with a --wrapper unless you trust these repositories");
-        return if global.dry_run { Ok(Exit::Done) } else { Err(refusal) };
+        return if global.dry_run {
+            Ok(Exit::Done)
+        } else {
+            Err(refusal)
+        };
     }
     if args.wrapper.is_none() {
-        global.warn("without --wrapper, the repositories' code can read and change all that you can");
+        global
+            .warn("without --wrapper, the repositories' code can read and change all that you can");
     }
-    let checked = process::unless_interrupted(check_all(global, &checker, &candidates, &out)).await?;
-    let count = |outcome| checked.iter().filter(|it| it.finding.outcome == outcome).count();
+    let checked =
+        process::unless_interrupted(check_all(global, &checker, &candidates, &out)).await?;
+    let count = |outcome| {
+        checked
+            .iter()
+            .filter(|it| it.finding.outcome == outcome)
+            .count()
+    };
     let (valid, errors) = (count(Outcome::Valid), count(Outcome::Error));
-    global.result(&json!({"valid": valid, "errors": errors, "results": checked}), || {
-        let (valid, logs) = (counted(valid, "valid instance"), shown(&checker.log_dir));
-        view::tasks::checked(&checked, format!("Wrote {valid} to {}. Logs: {logs}", shown(&out)))
-    })?;
-    Ok(if errors > 0 { Exit::Incomplete } else { Exit::Done })
+    global.result(
+        &json!({"valid": valid, "errors": errors, "results": checked}),
+        || {
+            let (valid, logs) = (counted(valid, "valid instance"), shown(&checker.log_dir));
+            view::tasks::checked(
+                &checked,
+                format!("Wrote {valid} to {}. Logs: {logs}", shown(&out)),
+            )
+        },
+    )?;
+    Ok(if errors > 0 {
+        Exit::Incomplete
+    } else {
+        Exit::Done
+    })
 }
 
 /// Writes `out` after each valid candidate, so that a run which is cut short keeps what it found.
-async fn check_all(global: &Global, checker: &Checker, candidates: &[Task], out: &Path) -> Result<Vec<Checked>> {
+async fn check_all(
+    global: &Global,
+    checker: &Checker,
+    candidates: &[Task],
+    out: &Path,
+) -> Result<Vec<Checked>> {
     let (git, warn) = (checker.prepare().await?, |line: String| global.warn(line));
     let checks = stream::iter(candidates).map(|task| checker.check(task, &git, &warn));
     let mut checks = checks.buffered(global.jobs.map_or(1, usize::from));
     let (mut all, mut valid) = (Vec::new(), Vec::new());
     while let Some(checked) = checks.next().await {
-        global.note(format_args!("[{}/{}] {}", all.len() + 1, candidates.len(), view::tasks::line(&checked)));
+        global.note(format_args!(
+            "[{}/{}] {}",
+            all.len() + 1,
+            candidates.len(),
+            view::tasks::line(&checked)
+        ));
         if checked.finding.outcome == Outcome::Valid {
             valid.push(tasks::instance(&candidates[all.len()], &checked.finding));
             swe_bench::write(out, &valid)?;

@@ -32,7 +32,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         Target::Fish => Shell::Fish,
         Target::Powershell => Shell::PowerShell,
         Target::Zsh => Shell::Zsh,
-        Target::JsonSchema => return output::print_json(&json::pretty(&config::json_schema())).map(|()| Exit::Done),
+        Target::JsonSchema => {
+            return output::print_json(&json::pretty(&config::json_schema())).map(|()| Exit::Done);
+        }
     };
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "relo", &mut script);

@@ -30,25 +30,55 @@ pub struct Recording {
 
 impl Recording {
     pub fn resume(&self) -> String {
-        format!("run the command again{} to go on", if self.has_raised_take { ", without --force," } else { "" })
+        format!(
+            "run the command again{} to go on",
+            if self.has_raised_take {
+                ", without --force,"
+            } else {
+                ""
+            }
+        )
     }
 
     pub fn spent_now(&self) -> String {
-        let Spent { known_cost_usd, unpriced_answers, .. } = self.spent;
+        let Spent {
+            known_cost_usd,
+            unpriced_answers,
+            ..
+        } = self.spent;
         let unpriced = if unpriced_answers > 0 {
             format!(", {unpriced_answers} of them at an unknown cost")
         } else {
             String::new()
         };
-        format!("spent now: ${known_cost_usd:.2} for {}{unpriced}", counted(self.keys.len(), "new answer"))
+        format!(
+            "spent now: ${known_cost_usd:.2} for {}{unpriced}",
+            counted(self.keys.len(), "new answer")
+        )
     }
 }
 
-pub async fn run(global: &Global, workspace: &Workspace, projects: &Projects, goal: &Goal) -> Result<Exit> {
-    run_in(global, workspace, &global.project_names(workspace, &projects.names)?, goal).await
+pub async fn run(
+    global: &Global,
+    workspace: &Workspace,
+    projects: &Projects,
+    goal: &Goal,
+) -> Result<Exit> {
+    run_in(
+        global,
+        workspace,
+        &global.project_names(workspace, &projects.names)?,
+        goal,
+    )
+    .await
 }
 
-pub async fn run_in(global: &Global, workspace: &Workspace, names: &[String], goal: &Goal) -> Result<Exit> {
+pub async fn run_in(
+    global: &Global,
+    workspace: &Workspace,
+    names: &[String],
+    goal: &Goal,
+) -> Result<Exit> {
     let replaying = open::replaying(workspace);
     let choice = global.backend_choice(&workspace.config)?;
     let planning = match &choice {
@@ -59,7 +89,11 @@ pub async fn run_in(global: &Global, workspace: &Workspace, names: &[String], go
             is_eager: true,
             ..replaying.clone()
         },
-        BackendChoice::Replay => Asking { shard: global.shard, is_eager: true, ..replaying.clone() },
+        BackendChoice::Replay => Asking {
+            shard: global.shard,
+            is_eager: true,
+            ..replaying.clone()
+        },
     };
     if global.dry_run {
         let (plan, estimator) = record::plan(workspace, names, &planning, goal).await?;
@@ -77,33 +111,61 @@ pub async fn run_in(global: &Global, workspace: &Workspace, names: &[String], go
         return record::run(global, workspace, names, planning, goal).await;
     }
     if global.shard.is_some() {
-        return Err(Error::input("--shard divides live calls, and replay makes none").hint("add --backend live"));
+        return Err(
+            Error::input("--shard divides live calls, and replay makes none")
+                .hint("add --backend live"),
+        );
     }
     if global.force {
         global.note("--force changes nothing under replay, which derives everything again and keeps what is adopted");
     }
-    let asking = Asking { is_lenient: !workspace.config.backend.replay.strict, ..replaying };
+    let asking = Asking {
+        is_lenient: !workspace.config.backend.replay.strict,
+        ..replaying
+    };
     let derivation = pipeline::derive(workspace, names, &asking, goal).await?;
     derivation.require_answers()?;
     finish(
         global,
         &derivation,
         goal,
-        &Recording { keys: BTreeSet::new(), spent: Spent::default(), writes: true, has_raised_take: false },
+        &Recording {
+            keys: BTreeSet::new(),
+            spent: Spent::default(),
+            writes: true,
+            has_raised_take: false,
+        },
     )
 }
 
-pub fn finish(global: &Global, derivation: &Derivation, goal: &Goal, recording: &Recording) -> Result<Exit> {
-    let files_changed = if recording.writes { derivation.write()? } else { 0 };
-    derivation.warnings().iter().for_each(|warning| global.warn(warning));
+pub fn finish(
+    global: &Global,
+    derivation: &Derivation,
+    goal: &Goal,
+    recording: &Recording,
+) -> Result<Exit> {
+    let files_changed = if recording.writes {
+        derivation.write()?
+    } else {
+        0
+    };
+    derivation
+        .warnings()
+        .iter()
+        .for_each(|warning| global.warn(warning));
     let (used, mut outcome) = (derivation.used(), derivation.outcome());
     let results = derivation.results().filter(|_| recording.writes);
     if !recording.writes {
         // A shard answers for its own calls. What they add up to is for the run that writes the results.
-        outcome = Outcome { derived: Vec::new(), failures: Vec::new(), ..outcome };
+        outcome = Outcome {
+            derived: Vec::new(),
+            failures: Vec::new(),
+            ..outcome
+        };
     }
     let saved = derivation.known_cost_without(&recording.keys);
-    let digest = (matches!(goal, Goal::Everything) && results.is_some() && !used.is_empty()).then(|| digest(&used));
+    let digest = (matches!(goal, Goal::Everything) && results.is_some() && !used.is_empty())
+        .then(|| digest(&used));
     let summary = json!({
         "complete": outcome.is_complete(),
         "stages": outcome,
@@ -116,51 +178,96 @@ pub fn finish(global: &Global, derivation: &Derivation, goal: &Goal, recording: 
         "results": results,
     });
     let text = || match &results {
-        Some(results) if matches!(goal, Goal::Evaluate) => view::results::full(results, Reading::Corrected).markdown(),
+        Some(results) if matches!(goal, Goal::Evaluate) => {
+            view::results::full(results, Reading::Corrected).markdown()
+        }
         Some(results) => {
             view::results::brief(results).markdown()
                 + &digest.map_or(String::new(), |digest| format!("\nRun digest: {digest}\n"))
         }
         None => {
-            let derived = outcome.derived.iter().map(|unit| format!("{unit}: derived\n"));
-            derived.chain(outcome.adopted.iter().map(|unit| format!("{unit}: adopted, and kept as it is\n"))).collect()
+            let derived = outcome
+                .derived
+                .iter()
+                .map(|unit| format!("{unit}: derived\n"));
+            derived
+                .chain(
+                    outcome
+                        .adopted
+                        .iter()
+                        .map(|unit| format!("{unit}: adopted, and kept as it is\n")),
+                )
+                .collect()
         }
     };
     // `localize` and `export` have results of their own to print.
     if !matches!(goal, Goal::Rerank(_) | Goal::Describe(_)) {
         global.result(&summary, text)?;
     }
-    let (answers, files) = (counted(used.len(), "answer"), counted(files_changed, "file"));
-    global.note(format_args!("{answers} used, {} of them new; {files} changed", recording.keys.len()));
+    let (answers, files) = (
+        counted(used.len(), "answer"),
+        counted(files_changed, "file"),
+    );
+    global.note(format_args!(
+        "{answers} used, {} of them new; {files} changed",
+        recording.keys.len()
+    ));
     if recording.spent.known_cost_usd > 0.0 || saved > 0.0 {
-        global.note(format_args!("{}; replay saved ${saved:.2}", recording.spent_now()));
+        global.note(format_args!(
+            "{}; replay saved ${saved:.2}",
+            recording.spent_now()
+        ));
     }
     if outcome.deferred > 0 {
-        global.note(format_args!("left to other shards: {}", counted(outcome.deferred, "call")));
+        global.note(format_args!(
+            "left to other shards: {}",
+            counted(outcome.deferred, "call")
+        ));
     }
     if results.is_none() {
-        outcome.failures.iter().for_each(|failure| output::say(format_args!("failed: {failure}")));
+        outcome
+            .failures
+            .iter()
+            .for_each(|failure| output::say(format_args!("failed: {failure}")));
     }
     say_what_is_missing(&outcome, recording);
-    Ok(if outcome.is_complete() { Exit::Done } else { Exit::Incomplete })
+    Ok(if outcome.is_complete() {
+        Exit::Done
+    } else {
+        Exit::Incomplete
+    })
 }
 
 fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
-    outcome.unanswered.iter().for_each(|(slot, cause)| output::say(format_args!("no answer: {slot}: {cause}")));
+    outcome
+        .unanswered
+        .iter()
+        .for_each(|(slot, cause)| output::say(format_args!("no answer: {slot}: {cause}")));
     let (what, hint) = if let Some(cap) = &recording.spent.stopped_by {
         (
-            format!("stopped by {cap}, with at least {} left", counted(outcome.capped, "call")),
+            format!(
+                "stopped by {cap}, with at least {} left",
+                counted(outcome.capped, "call")
+            ),
             format!("allow more, and {}", recording.resume()),
         )
     } else if !outcome.unanswered.is_empty() {
         (
-            format!("{} got no answer", counted(outcome.unanswered.len(), "call")),
+            format!(
+                "{} got no answer",
+                counted(outcome.unanswered.len(), "call")
+            ),
             format!("{}; {EXCLUDE}", recording.resume()),
         )
     } else if !outcome.failures.is_empty() {
-        let hint =
-            "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
-        (format!("{} without a valid result", counted(outcome.failures.len(), "item")), format!("{hint}; {EXCLUDE}"))
+        let hint = "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
+        (
+            format!(
+                "{} without a valid result",
+                counted(outcome.failures.len(), "item")
+            ),
+            format!("{hint}; {EXCLUDE}"),
+        )
     } else {
         return;
     };

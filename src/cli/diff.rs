@@ -37,18 +37,35 @@ pub struct Args {
 }
 
 fn points(text: &str) -> Result<f64, &'static str> {
-    let points = text.trim_end_matches('%').parse().ok().filter(|points| (0.0..=100.0).contains(points));
+    let points = text
+        .trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|points| (0.0..=100.0).contains(points));
     points.ok_or("expected percentage points from 0 to 100, as in 2.5")
 }
 
 pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let open = || global.workspace_for_reading();
-    let here = Here { folder: &global.path(""), config: &global.config_path(), open: &open };
-    let (mut first, mut second) = (Source::named(&args.first, &here)?, Source::named(&args.second, &here)?);
-    [&mut first, &mut second].into_iter().try_for_each(|it| args.scoring.apply(&mut it.workspace))?;
+    let here = Here {
+        folder: &global.path(""),
+        config: &global.config_path(),
+        open: &open,
+    };
+    let (mut first, mut second) = (
+        Source::named(&args.first, &here)?,
+        Source::named(&args.second, &here)?,
+    );
+    [&mut first, &mut second]
+        .into_iter()
+        .try_for_each(|it| args.scoring.apply(&mut it.workspace))?;
     let mut contrasts = diff::contrasts(&first, &second, &args.conditions, &args.projects)?;
     let is_gated = args.fail_if_worse || args.max_drop.is_some();
-    let dropped = if args.conditions.is_empty() { diff::dropped(&first, &second, &args.projects)? } else { Vec::new() };
+    let dropped = if args.conditions.is_empty() {
+        diff::dropped(&first, &second, &args.projects)?
+    } else {
+        Vec::new()
+    };
     if !dropped.is_empty() {
         let problem = format!("{} no longer has {}", args.second, dropped.join(", "));
         if is_gated {
@@ -60,47 +77,78 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     for (_, contrast) in &mut contrasts {
         require_comparable(contrast, args.allow_different)?;
         if is_gated && contrast.headline().1.is_none() {
-            return Err(Error::input("the F-scores cannot be compared, so no gate can pass")
-                .hint("that takes PRs whose golden comments are the same on both sides"));
+            return Err(
+                Error::input("the F-scores cannot be compared, so no gate can pass")
+                    .hint("that takes PRs whose golden comments are the same on both sides"),
+            );
         }
         contrast.gates = gates(args, contrast);
     }
     if is_gated {
         second.require_current(&contrasts).await?;
     }
-    let contrasts: Vec<Contrast> = contrasts.into_iter().map(|(_, contrast)| contrast).collect();
+    let contrasts: Vec<Contrast> = contrasts
+        .into_iter()
+        .map(|(_, contrast)| contrast)
+        .collect();
     global.result(&serde_json::json!({ "comparisons": contrasts }), || {
         let mut document = Document::default();
-        contrasts.iter().for_each(|contrast| view::contrast::section(&mut document, contrast));
+        contrasts
+            .iter()
+            .for_each(|contrast| view::contrast::section(&mut document, contrast));
         document.markdown()
     })?;
-    if let Some(gate) = contrasts.iter().flat_map(|it| &it.gates).find(|gate| !gate.passed) {
-        return Err(Error::new(Exit::CheckFailed, format!("the gate {} is not met", gate.name)));
+    if let Some(gate) = contrasts
+        .iter()
+        .flat_map(|it| &it.gates)
+        .find(|gate| !gate.passed)
+    {
+        return Err(Error::new(
+            Exit::CheckFailed,
+            format!("the gate {} is not met", gate.name),
+        ));
     }
     // What the second side was spared could hold the very losses that a gate is to find.
-    match contrasts.iter().map(|it| it.failed_cases.len() + if is_gated { it.only_in_first.len() } else { 0 }).sum() {
+    match contrasts
+        .iter()
+        .map(|it| it.failed_cases.len() + if is_gated { it.only_in_first.len() } else { 0 })
+        .sum()
+    {
         0 => Ok(Exit::Done),
         failed => Err(Error::new(
             Exit::Incomplete,
-            format!("{} could not be compared, for want of a review or verdict", counted(failed, "case")),
+            format!(
+                "{} could not be compared, for want of a review or verdict",
+                counted(failed, "case")
+            ),
         )),
     }
 }
 
 fn require_comparable(contrast: &Contrast, allows_different: bool) -> Result<()> {
-    let sides = format!("{} and {}", contrast.comparison.baseline, contrast.comparison.condition);
+    let sides = format!(
+        "{} and {}",
+        contrast.comparison.baseline, contrast.comparison.condition
+    );
     let judge = contrast.judge_changes.first().map(|it| {
-        format!("had different judges: the {} is {} and {}", it.setting, setting(&it.first), setting(&it.second))
+        format!(
+            "had different judges: the {} is {} and {}",
+            it.setting,
+            setting(&it.first),
+            setting(&it.second)
+        )
     });
-    let references =
-        contrast.changed_references.first().map(|case| format!("have different reference comments, as in {case}"));
+    let references = contrast
+        .changed_references
+        .first()
+        .map(|case| format!("have different reference comments, as in {case}"));
     match judge.or(references) {
         Some(problem) if !allows_different => Err(Error::input(format!("{sides} {problem}"))
             .hint("that can move recall by itself: judge both alike, or pass --allow-different")),
-        _ if contrast.comparison.evidence.n_comments == 0 => {
-            Err(Error::input(format!("{sides} share no judged reference comment"))
-                .hint("`relo status` shows what has been run"))
-        }
+        _ if contrast.comparison.evidence.n_comments == 0 => Err(Error::input(format!(
+            "{sides} share no judged reference comment"
+        ))
+        .hint("`relo status` shows what has been run")),
         _ => Ok(()),
     }
 }
@@ -114,6 +162,10 @@ fn gates(args: &Args, contrast: &Contrast) -> Vec<Gate> {
         is_statistical: true,
     });
     // The margin absorbs rounding, and is far below one comment.
-    let most = |most| Gate { name: format!("--max-drop {most}"), passed: drop <= most + 1e-9, is_statistical: false };
+    let most = |most| Gate {
+        name: format!("--max-drop {most}"),
+        passed: drop <= most + 1e-9,
+        is_statistical: false,
+    };
     worse.into_iter().chain(args.max_drop.map(most)).collect()
 }

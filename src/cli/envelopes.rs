@@ -49,17 +49,30 @@ pub enum Command {
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     // Only a config can say what is needed, so `gc` never assumes one.
-    let workspace =
-        if matches!(command, Command::Gc) { global.workspace()? } else { global.workspace_for_reading()? };
+    let workspace = if matches!(command, Command::Gc) {
+        global.workspace()?
+    } else {
+        global.workspace_for_reading()?
+    };
     let store = workspace.store();
     let prices = &workspace.config.prices;
     if !store.exists() && !matches!(command, Command::Merge { .. }) {
-        let error = Error::new(Exit::NotRecorded, format!("there is no envelope store at {}", shown(store.folder())));
-        return Err(error.hint("restore that folder, or record answers with `relo run --backend live`"));
+        let error = Error::new(
+            Exit::NotRecorded,
+            format!("there is no envelope store at {}", shown(store.folder())),
+        );
+        return Err(
+            error.hint("restore that folder, or record answers with `relo run --backend live`")
+        );
     }
-    if store.carried_path().exists() && !store.folder().exists() && !matches!(command, Command::Merge { .. }) {
-        let error =
-            Error::in_file(&store.carried_path(), "these answers have no requests yet, so they are no envelopes");
+    if store.carried_path().exists()
+        && !store.folder().exists()
+        && !matches!(command, Command::Merge { .. })
+    {
+        let error = Error::in_file(
+            &store.carried_path(),
+            "these answers have no requests yet, so they are no envelopes",
+        );
         return Err(error.hint("run `relo collect`, and then `relo run`"));
     }
     match command {
@@ -96,23 +109,47 @@ fn summary(entry: &Entry, envelope: &Envelope, prices: &Prices) -> Value {
 
 fn line(entry: &Entry, envelope: &Envelope) -> String {
     let request = envelope.request();
-    let counters = [("take", request.take), ("attempt", request.attempt)].into_iter().filter(|(_, number)| *number > 1);
-    let notes: String = counters.map(|(name, number)| format!(", {name} {number}")).collect();
-    let (answerer, rival) =
-        (format!("{} {}", request.agent, request.model), if entry.is_rival { ", rival" } else { "" });
-    format!("{}  {}  ({}{notes}{rival})\n", &entry.key.as_str()[..12], envelope.notes.slot, answerer.trim())
+    let counters = [("take", request.take), ("attempt", request.attempt)]
+        .into_iter()
+        .filter(|(_, number)| *number > 1);
+    let notes: String = counters
+        .map(|(name, number)| format!(", {name} {number}"))
+        .collect();
+    let (answerer, rival) = (
+        format!("{} {}", request.agent, request.model),
+        if entry.is_rival { ", rival" } else { "" },
+    );
+    format!(
+        "{}  {}  ({}{notes}{rival})\n",
+        &entry.key.as_str()[..12],
+        envelope.notes.slot,
+        answerer.trim()
+    )
 }
 
-fn list(global: &Global, store: &Store, prices: &Prices, projects: &[String], role: Option<&str>) -> Result<Exit> {
+fn list(
+    global: &Global,
+    store: &Store,
+    prices: &Prices,
+    projects: &[String],
+    role: Option<&str>,
+) -> Result<Exit> {
     let mut rows = Vec::new();
     for entry in store.entries()?.0 {
         let envelope = entry.load()?;
         let (request, slot) = (envelope.request(), &envelope.notes.slot);
-        let is_in_project =
-            Scope::of_slot(slot).is_some_and(|(project, _)| projects.iter().any(|name| name == project));
-        if (projects.is_empty() || is_in_project) && role.is_none_or(|role| role.eq_ignore_ascii_case(&request.role)) {
+        let is_in_project = Scope::of_slot(slot)
+            .is_some_and(|(project, _)| projects.iter().any(|name| name == project));
+        if (projects.is_empty() || is_in_project)
+            && role.is_none_or(|role| role.eq_ignore_ascii_case(&request.role))
+        {
             rows.push((
-                (Role::named(&request.role), slot.clone(), request.take, request.attempt),
+                (
+                    Role::named(&request.role),
+                    slot.clone(),
+                    request.take,
+                    request.attempt,
+                ),
                 line(&entry, &envelope),
                 summary(&entry, &envelope, prices),
             ));
@@ -120,7 +157,9 @@ fn list(global: &Global, store: &Store, prices: &Prices, projects: &[String], ro
     }
     rows.sort_by(|a, b| a.0.cmp(&b.0));
     let summaries: Vec<&Value> = rows.iter().map(|row| &row.2).collect();
-    global.result(&json!({ "envelopes": summaries }), || rows.iter().map(|row| &*row.1).collect())?;
+    global.result(&json!({ "envelopes": summaries }), || {
+        rows.iter().map(|row| &*row.1).collect()
+    })?;
     Ok(Exit::Done)
 }
 
@@ -139,33 +178,83 @@ fn show(global: &Global, store: &Store, start: &str) -> Result<Exit> {
         return output::print_json(&json::pretty(&envelope)).map(|()| Exit::Done);
     }
     let request = envelope.request();
-    let answer = reply::read(&envelope, &Prices::default())?.text.unwrap_or_else(|reason| format!("({reason})"));
-    let tree = if request.tree.is_empty() { String::new() } else { format!("tree {}\n", request.tree) };
-    let head =
-        format!("{}{}, recorded {}\n{tree}", line(entry, &envelope), shown(&entry.path), envelope.notes.recorded_at);
-    let parts = [("system prompt", &request.system_prompt), ("user prompt", &request.user_prompt), ("answer", &answer)];
-    output::print(&(head + &parts.map(|(name, text)| format!("\n--- {name} ---\n{}\n", text.trim_end())).concat()))?;
+    let answer = reply::read(&envelope, &Prices::default())?
+        .text
+        .unwrap_or_else(|reason| format!("({reason})"));
+    let tree = if request.tree.is_empty() {
+        String::new()
+    } else {
+        format!("tree {}\n", request.tree)
+    };
+    let head = format!(
+        "{}{}, recorded {}\n{tree}",
+        line(entry, &envelope),
+        shown(&entry.path),
+        envelope.notes.recorded_at
+    );
+    let parts = [
+        ("system prompt", &request.system_prompt),
+        ("user prompt", &request.user_prompt),
+        ("answer", &answer),
+    ];
+    output::print(
+        &(head
+            + &parts
+                .map(|(name, text)| format!("\n--- {name} ---\n{}\n", text.trim_end()))
+                .concat()),
+    )?;
     Ok(Exit::Done)
 }
 
 fn check(global: &Global, store: &Store) -> Result<Exit> {
     let (entries, strays) = store.entries()?;
-    let damaged = entries.iter().filter_map(|entry| entry.load().err()).map(|error| error.message);
-    let damaged: Vec<String> =
-        damaged.chain(strays.iter().map(|path| format!("{} is not named by a key", shown(path)))).collect();
-    let rivals: Vec<String> = entries.iter().filter(|entry| entry.is_rival).map(|entry| shown(&entry.path)).collect();
-    rivals
+    let damaged = entries
         .iter()
-        .for_each(|rival| global.warn(format_args!("{rival} is a second answer to its request; the first stands")));
-    global.result(&json!({"envelopes": entries.len(), "damaged": damaged, "rivals": rivals}), || {
-        format!("{} checked, {} damaged\n", counted(entries.len(), "envelope"), damaged.len())
-    })?;
-    if damaged.is_empty() { Ok(Exit::Done) } else { Err(Error::new(Exit::CheckFailed, damaged.join("\nerror: "))) }
+        .filter_map(|entry| entry.load().err())
+        .map(|error| error.message);
+    let damaged: Vec<String> = damaged
+        .chain(
+            strays
+                .iter()
+                .map(|path| format!("{} is not named by a key", shown(path))),
+        )
+        .collect();
+    let rivals: Vec<String> = entries
+        .iter()
+        .filter(|entry| entry.is_rival)
+        .map(|entry| shown(&entry.path))
+        .collect();
+    rivals.iter().for_each(|rival| {
+        global.warn(format_args!(
+            "{rival} is a second answer to its request; the first stands"
+        ))
+    });
+    global.result(
+        &json!({"envelopes": entries.len(), "damaged": damaged, "rivals": rivals}),
+        || {
+            format!(
+                "{} checked, {} damaged\n",
+                counted(entries.len(), "envelope"),
+                damaged.len()
+            )
+        },
+    )?;
+    if damaged.is_empty() {
+        Ok(Exit::Done)
+    } else {
+        Err(Error::new(Exit::CheckFailed, damaged.join("\nerror: ")))
+    }
 }
 
 fn merge(global: &Global, store: &Store, folders: &[PathBuf]) -> Result<Exit> {
-    let merged =
-        merge::into(store, &folders.iter().map(|folder| global.path(folder)).collect::<Vec<_>>(), global.dry_run)?;
+    let merged = merge::into(
+        store,
+        &folders
+            .iter()
+            .map(|folder| global.path(folder))
+            .collect::<Vec<_>>(),
+        global.dry_run,
+    )?;
     global.result(&merged, || {
         let rivals: String = merged
             .rivals
@@ -173,7 +262,11 @@ fn merge(global: &Global, store: &Store, folders: &[PathBuf]) -> Result<Exit> {
             .map(|rival| format!("two answers for {rival}: the first stands, and both are kept\n"))
             .collect();
         let added = if global.dry_run { "to add" } else { "added" };
-        format!("{rivals}{} {added}, {} already here\n", counted(merged.added, "envelope"), merged.already_here)
+        format!(
+            "{rivals}{} {added}, {} already here\n",
+            counted(merged.added, "envelope"),
+            merged.already_here
+        )
     })?;
     Ok(Exit::Done)
 }
@@ -185,21 +278,30 @@ fn collect(global: &Global, store: &Store, prices: &Prices, garbage: gc::Garbage
         store.note_unrecorded_cost(cost(envelope, prices).unwrap_or(0.0), &envelope.notes.slot)?;
         entry.delete()?;
     }
-    let summaries: Vec<Value> = unneeded.iter().map(|(entry, envelope)| summary(entry, envelope, prices)).collect();
-    global.result(&json!({"unneeded": summaries, "deleted": deletes, "spared": garbage.spared}), || {
-        let list: String = unneeded.iter().map(|(entry, envelope)| line(entry, envelope)).collect();
-        let verb = if deletes {
-            "deleted"
-        } else if unneeded.is_empty() {
-            "to delete"
-        } else {
-            "to delete with -y"
-        };
-        format!(
-            "{list}{} {verb}; {} of other takes or projects spared\n",
-            counted(unneeded.len(), "envelope"),
-            garbage.spared
-        )
-    })?;
+    let summaries: Vec<Value> = unneeded
+        .iter()
+        .map(|(entry, envelope)| summary(entry, envelope, prices))
+        .collect();
+    global.result(
+        &json!({"unneeded": summaries, "deleted": deletes, "spared": garbage.spared}),
+        || {
+            let list: String = unneeded
+                .iter()
+                .map(|(entry, envelope)| line(entry, envelope))
+                .collect();
+            let verb = if deletes {
+                "deleted"
+            } else if unneeded.is_empty() {
+                "to delete"
+            } else {
+                "to delete with -y"
+            };
+            format!(
+                "{list}{} {verb}; {} of other takes or projects spared\n",
+                counted(unneeded.len(), "envelope"),
+                garbage.spared
+            )
+        },
+    )?;
     Ok(Exit::Done)
 }

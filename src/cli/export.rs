@@ -28,7 +28,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  relo export swe-care out --project care")]
     SweCare(swe_care::Args),
     /// Write the collected PRs' comments as SWE-CARE's samples for a reward model
-    #[command(after_help = "Example:\n  relo export reward-samples out --project widgets --file-source reviewed_file")]
+    #[command(
+        after_help = "Example:\n  relo export reward-samples out --project widgets --file-source reviewed_file"
+    )]
     RewardSamples(reward_samples::Args),
 }
 
@@ -43,10 +45,17 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
 }
 
 fn wrote(global: &Global) -> &'static str {
-    if global.dry_run { "Would write" } else { "Wrote" }
+    if global.dry_run {
+        "Would write"
+    } else {
+        "Wrote"
+    }
 }
 
 /// The hint for PRs that were collected without their issues and commits.
 fn collect_again(global: &Global, name: &str) -> String {
-    format!("set `collection.linked_issues: true`, and run `{}`", global.command(&format!("collect {name} --force")))
+    format!(
+        "set `collection.linked_issues: true`, and run `{}`",
+        global.command(&format!("collect {name} --force"))
+    )
 }

@@ -21,7 +21,13 @@ pub struct Global {
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
     /// The data root. For localize and check-tasks, the results file [env: RELO_OUT] [default: the config's output_dir]
-    #[arg(short, long, global = true, visible_alias = "data-dir", value_name = "DIR")]
+    #[arg(
+        short,
+        long,
+        global = true,
+        visible_alias = "data-dir",
+        value_name = "DIR"
+    )]
     pub out: Option<PathBuf>,
     /// replay, live, or an agent such as claude-code, codex, gemini or relay [env: REVIEWLORE_BACKEND]
     #[arg(long, global = true, value_name = "NAME")]
@@ -78,8 +84,14 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 
 fn quoted(path: &Path) -> String {
     let text = path.display().to_string();
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let is_plain = text
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    if is_plain {
+        text
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }
 
 fn shard(text: &str) -> Result<Shard, String> {
@@ -98,11 +110,16 @@ impl Global {
     }
 
     fn named_config(&self) -> Option<PathBuf> {
-        self.config.clone().or_else(|| variable("REVIEWLORE_CONFIG").map(Into::into))
+        self.config
+            .clone()
+            .or_else(|| variable("REVIEWLORE_CONFIG").map(Into::into))
     }
 
     fn root(&self) -> Option<PathBuf> {
-        self.out.clone().or_else(|| variable("RELO_OUT").map(Into::into)).map(|root| self.path(root))
+        self.out
+            .clone()
+            .or_else(|| variable("RELO_OUT").map(Into::into))
+            .map(|root| self.path(root))
     }
 
     fn own_agent_name(&self) -> Option<&str> {
@@ -111,18 +128,32 @@ impl Global {
 
     /// The backend that the command line or the environment names.
     pub fn named_backend(&self, config: &Config) -> Result<Option<BackendChoice>> {
-        let name =
-            self.backend.clone().or_else(|| Some(variable("REVIEWLORE_BACKEND")?.to_string_lossy().into_owned()));
-        name.map(|name| BackendChoice::named(&name, &config.agent_names(self.own_agent_name()))).transpose()
+        let name = self.backend.clone().or_else(|| {
+            Some(
+                variable("REVIEWLORE_BACKEND")?
+                    .to_string_lossy()
+                    .into_owned(),
+            )
+        });
+        name.map(|name| BackendChoice::named(&name, &config.agent_names(self.own_agent_name())))
+            .transpose()
     }
 
     pub fn backend_choice(&self, config: &Config) -> Result<BackendChoice> {
-        let configured = || BackendChoice::named(&config.backend.name, &config.agent_names(self.own_agent_name()));
+        let configured = || {
+            BackendChoice::named(
+                &config.backend.name,
+                &config.agent_names(self.own_agent_name()),
+            )
+        };
         self.named_backend(config)?.map_or_else(configured, Ok)
     }
 
     pub fn config_path(&self) -> PathBuf {
-        self.path(self.named_config().unwrap_or_else(|| config::FILE_NAME.into()))
+        self.path(
+            self.named_config()
+                .unwrap_or_else(|| config::FILE_NAME.into()),
+        )
     }
 
     pub fn load_config(&self) -> Result<Config> {
@@ -131,8 +162,14 @@ impl Global {
 
     /// What to type to run a command in this workspace.
     pub fn command(&self, command: &str) -> String {
-        let options = [("-C", &self.directory), ("--config", &self.config), ("-o", &self.out)];
-        let options = options.iter().filter_map(|(flag, path)| Some(format!("{flag} {} ", quoted(path.as_ref()?))));
+        let options = [
+            ("-C", &self.directory),
+            ("--config", &self.config),
+            ("-o", &self.out),
+        ];
+        let options = options
+            .iter()
+            .filter_map(|(flag, path)| Some(format!("{flag} {} ", quoted(path.as_ref()?))));
         format!("relo {}{command}", options.collect::<String>())
     }
 
@@ -148,7 +185,9 @@ impl Global {
     /// For commands that only read, a data root is enough.
     pub fn workspace_for_reading(&self) -> Result<Workspace> {
         match self.root() {
-            Some(root) if self.named_config().is_none() && !self.path(config::FILE_NAME).exists() => {
+            Some(root)
+                if self.named_config().is_none() && !self.path(config::FILE_NAME).exists() =>
+            {
                 self.workspace_with(open::assumed_config(&root)?)
             }
             _ => self.workspace(),
@@ -168,25 +207,44 @@ impl Global {
             config.folder = self.path("");
             config
         };
-        open::workspace(config, variable("RELO_OUT").map(|root| self.path(root)), false)
+        open::workspace(
+            config,
+            variable("RELO_OUT").map(|root| self.path(root)),
+            false,
+        )
     }
 
     /// The named projects, or all that have data. It names those that it passes over.
     pub fn project_names(&self, workspace: &Workspace, named: &[String]) -> Result<Vec<String>> {
         let selection = open::projects(workspace, named)?;
-        selection.without_data.iter().for_each(|name| self.note(format_args!("{name}: skipped, as it has no data")));
+        selection
+            .without_data
+            .iter()
+            .for_each(|name| self.note(format_args!("{name}: skipped, as it has no data")));
         Ok(selection.names)
     }
 
     /// The same projects, opened for reading.
-    pub fn projects<'a>(&self, workspace: &'a Workspace, named: &[String]) -> Result<Vec<Project<'a>>> {
+    pub fn projects<'a>(
+        &self,
+        workspace: &'a Workspace,
+        named: &[String],
+    ) -> Result<Vec<Project<'a>>> {
         let chosen = self.project_names(workspace, named)?;
-        let names = workspace.config.projects.keys().filter(|name| chosen.contains(name));
-        names.map(|name| Project::open(workspace, name, open::replaying(workspace))).collect()
+        let names = workspace
+            .config
+            .projects
+            .keys()
+            .filter(|name| chosen.contains(name));
+        names
+            .map(|name| Project::open(workspace, name, open::replaying(workspace)))
+            .collect()
     }
 
     pub fn warn_of(&self, projects: &[Project]) {
-        let warnings = projects.iter().flat_map(|project| std::mem::take(&mut project.log().warnings));
+        let warnings = projects
+            .iter()
+            .flat_map(|project| std::mem::take(&mut project.log().warnings));
         warnings.for_each(|warning| self.warn(warning));
     }
 }

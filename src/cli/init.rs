@@ -30,25 +30,39 @@ pub struct Args {
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let (setup, next) = match &args.sample {
-        Some(folder) => (init::of_sample(&global.path(folder))?, global.command_in(folder, "verify")),
+        Some(folder) => (
+            init::of_sample(&global.path(folder))?,
+            global.command_in(folder, "verify"),
+        ),
         None => (for_repository(global, args)?, global.command("collect")),
     };
     if !global.dry_run {
         setup.apply()?;
     }
     global.result(&serde_json::json!({"files": setup, "next": next}), || {
-        let (create, extend) =
-            if global.dry_run { ("Would create", "would add lines to") } else { ("Created", "added lines to") };
-        let config =
-            shown(&args.sample.as_ref().map_or(global.config_path(), |it| global.path(it).join(config::FILE_NAME)));
-        let mut text = format!("{create} {} for the workspace of {config}", counted(setup.created.len(), "file"));
+        let (create, extend) = if global.dry_run {
+            ("Would create", "would add lines to")
+        } else {
+            ("Created", "added lines to")
+        };
+        let config = shown(&args.sample.as_ref().map_or(global.config_path(), |it| {
+            global.path(it).join(config::FILE_NAME)
+        }));
+        let mut text = format!(
+            "{create} {} for the workspace of {config}",
+            counted(setup.created.len(), "file")
+        );
         if !setup.extended.is_empty() {
             text += &format!(", and {extend} {}", setup.extended.join(" and "));
         }
         if !setup.kept.is_empty() {
             text += &format!(
                 ". Left as it was: {}",
-                if setup.kept.len() > 4 { counted(setup.kept.len(), "file") } else { setup.kept.join(", ") }
+                if setup.kept.len() > 4 {
+                    counted(setup.kept.len(), "file")
+                } else {
+                    setup.kept.join(", ")
+                }
             );
         }
         format!("{text}.\nNext: {next}\n")
@@ -61,22 +75,32 @@ fn for_repository(global: &Global, args: &Args) -> Result<Setup> {
     let mut address = match &args.repository {
         Some(text) => address::parse(text, platform)?,
         None => {
-            let remote =
-                Repository::around(&global.path("")).and_then(|clone| clone.remote_url()).ok_or_else(|| {
+            let remote = Repository::around(&global.path(""))
+                .and_then(|clone| clone.remote_url())
+                .ok_or_else(|| {
                     Error::input("this is not a clone with a remote `origin` or `upstream`")
                         .hint("name the repository: `relo init owner/repo`")
                 })?;
             address::parse(&remote, platform).map_err(|error| error.at("this clone's remote"))?
         }
     };
-    if let Some(path) = address.clone_url.as_mut().filter(|remote| !git::is_address(remote)) {
+    if let Some(path) = address
+        .clone_url
+        .as_mut()
+        .filter(|remote| !git::is_address(remote))
+    {
         *path = path_for_config(global, path)?;
     }
     let agent = match global.named_backend(&Config::assumed(Vec::new(), Vec::new()))? {
         Some(BackendChoice::Live(Some(agent))) => agent,
         _ => config::CLAUDE_CODE.to_owned(),
     };
-    let choices = Choices { address, name: args.project.as_deref(), agent: &agent, tunes: !args.no_tuning };
+    let choices = Choices {
+        address,
+        name: args.project.as_deref(),
+        agent: &agent,
+        tunes: !args.no_tuning,
+    };
     init::for_repository(&global.config_path(), &choices)
 }
 

@@ -41,7 +41,11 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_enum, default_value_t)]
     ranker: Ranker,
     /// Have a model reorder the top 20 files. Its answers are recorded, and replay
-    #[arg(long, visible_alias = "use-semantic", overrides_with = "no_use_semantic")]
+    #[arg(
+        long,
+        visible_alias = "use-semantic",
+        overrides_with = "no_use_semantic"
+    )]
     rerank: bool,
     #[arg(long, hide = true)]
     no_use_semantic: bool,
@@ -71,14 +75,22 @@ fn positive() -> RangedU64ValueParser<usize> {
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0);
-    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected seconds above 0")
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected seconds above 0")
 }
 
 pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let (repo_cache, out) = (global.path(&args.repo_cache), results_file(global, args)?);
-    let workspace = args.rerank.then(|| global.workspace_without_projects()).transpose()?;
-    let Some(records) = records(global, args, &repo_cache).await? else { return Ok(Exit::Done) };
-    let dataset = select(records, args.include_tests, args.limit).map_err(|error| error.at(shown(&args.dataset)))?;
+    let workspace = args
+        .rerank
+        .then(|| global.workspace_without_projects())
+        .transpose()?;
+    let Some(records) = records(global, args, &repo_cache).await? else {
+        return Ok(Exit::Done);
+    };
+    let dataset = select(records, args.include_tests, args.limit)
+        .map_err(|error| error.at(shown(&args.dataset)))?;
     if args.prepare && !clone_missing(global, &dataset.instances, &repo_cache) {
         return Ok(Exit::Done);
     }
@@ -88,7 +100,11 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         repo_cache: &repo_cache,
         ranker: args.ranker,
         options: Options {
-            top_k: if args.rerank { args.top_k.max(rerank::FILES) } else { args.top_k },
+            top_k: if args.rerank {
+                args.top_k.max(rerank::FILES)
+            } else {
+                args.top_k
+            },
             max_hops: args.max_hops,
             includes_tests: args.include_tests,
             ..Options::default()
@@ -96,31 +112,58 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         timeout: args.timeout,
         threads: global.jobs.map(usize::from),
     };
-    let bar = if global.quiet { ProgressBar::hidden() } else { ProgressBar::new(dataset.instances.len() as u64) };
+    let bar = if global.quiet {
+        ProgressBar::hidden()
+    } else {
+        ProgressBar::new(dataset.instances.len() as u64)
+    };
     let mut rankings = retrieval.rank(dataset.instances, || bar.inc(1));
     bar.finish_and_clear();
     if let Some(workspace) = &workspace {
         let reranking = Arc::new(Reranking::of(&retrieval, &rankings)?);
-        let exit =
-            derive::run_in(global, workspace, &[rerank::PROJECT.to_owned()], &Goal::Rerank(reranking.clone())).await?;
+        let exit = derive::run_in(
+            global,
+            workspace,
+            &[rerank::PROJECT.to_owned()],
+            &Goal::Rerank(reranking.clone()),
+        )
+        .await?;
         if global.dry_run || global.shard.is_some() || !reranking.apply(&mut rankings) {
             return Ok(exit);
         }
-        rankings.iter_mut().flat_map(|it| &mut it.files).for_each(|files| files.truncate(args.top_k));
+        rankings
+            .iter_mut()
+            .flat_map(|it| &mut it.files)
+            .for_each(|files| files.truncate(args.top_k));
     }
     let results = localize::score(rankings, settings(args), dataset.skipped, started.elapsed());
 
     global.result(&results, || report::text(&results))?;
     write(global, args, out, &results)?;
-    Ok(if results.summary.errors > 0 { Exit::Incomplete } else { Exit::Done })
+    Ok(if results.summary.errors > 0 {
+        Exit::Incomplete
+    } else {
+        Exit::Done
+    })
 }
 
 fn results_file(global: &Global, args: &Args) -> Result<Option<PathBuf>> {
-    let Some(out) = global.out.as_ref().map(|out| global.path(out)) else { return Ok(None) };
-    let is_dataset = out.canonicalize().is_ok_and(|out| global.path(&args.dataset).canonicalize().ok() == Some(out));
+    let Some(out) = global.out.as_ref().map(|out| global.path(out)) else {
+        return Ok(None);
+    };
+    let is_dataset = out
+        .canonicalize()
+        .is_ok_and(|out| global.path(&args.dataset).canonicalize().ok() == Some(out));
     if out.is_dir() || is_dataset {
-        return Err(Error::in_file(&out, if is_dataset { "it is the dataset" } else { "it is a folder" })
-            .hint("for localize, --out names the results file, such as results.json"));
+        return Err(Error::in_file(
+            &out,
+            if is_dataset {
+                "it is the dataset"
+            } else {
+                "it is a folder"
+            },
+        )
+        .hint("for localize, --out names the results file, such as results.json"));
     }
     Ok(Some(out))
 }
@@ -128,28 +171,56 @@ fn results_file(global: &Global, args: &Args) -> Result<Option<PathBuf>> {
 /// `None` if a dry run stops short of a download.
 async fn records(global: &Global, args: &Args, repo_cache: &Path) -> Result<Option<Vec<Record>>> {
     let path = global.path(&args.dataset);
-    let Some(name) = dataset::hub_name(&args.dataset, &path) else { return dataset::read(&path).map(Some) };
+    let Some(name) = dataset::hub_name(&args.dataset, &path) else {
+        return dataset::read(&path).map(Some);
+    };
     let split = Split::new(name.clone(), &args.split, &repo_cache.join("datasets"))?;
     if !split.is_downloaded()? {
         if !args.prepare {
-            return Err(Error::input(format!("{name} is neither a file nor a downloaded dataset"))
-                .hint(format!("--prepare downloads its `{}` split from huggingface.co", args.split)));
+            return Err(
+                Error::input(format!("{name} is neither a file nor a downloaded dataset")).hint(
+                    format!(
+                        "--prepare downloads its `{}` split from huggingface.co",
+                        args.split
+                    ),
+                ),
+            );
         }
         if global.dry_run {
-            global.note(format_args!("would download {name}, and clone the repositories that it names"));
+            global.note(format_args!(
+                "would download {name}, and clone the repositories that it names"
+            ));
             return Ok(None);
         }
         split.download(&Hub::from_environment()?).await?;
-        global.note(format_args!("downloaded {name}, pinned in {}", shown(&split.pin_path())));
+        global.note(format_args!(
+            "downloaded {name}, pinned in {}",
+            shown(&split.pin_path())
+        ));
     }
-    split.records()?.iter().map(dataset::Record::typed).collect::<Result<_>>().map(Some)
+    split
+        .records()?
+        .iter()
+        .map(dataset::Record::typed)
+        .collect::<Result<_>>()
+        .map(Some)
 }
 
 /// False if a dry run stops short of a clone. One that fails becomes an error on its instances.
 fn clone_missing(global: &Global, instances: &[Instance], repo_cache: &Path) -> bool {
-    let missing = clones::missing(instances.iter().map(|it| (&it.repo, &it.base_commit)), repo_cache);
+    let missing = clones::missing(
+        instances.iter().map(|it| (&it.repo, &it.base_commit)),
+        repo_cache,
+    );
     for (repo, commits) in &missing {
-        global.note(format_args!("{} {repo}", if global.dry_run { "would clone" } else { "cloning" }));
+        global.note(format_args!(
+            "{} {repo}",
+            if global.dry_run {
+                "would clone"
+            } else {
+                "cloning"
+            }
+        ));
         if !global.dry_run
             && let Err(error) = clones::clone(repo, commits, repo_cache)
         {
@@ -174,22 +245,48 @@ fn settings(args: &Args) -> Settings {
 
 fn write(global: &Global, args: &Args, out: Option<PathBuf>, results: &Results) -> Result<()> {
     // Reports are named after the run, so that two runs can share a folder.
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = |path: &Path| {
+        path.file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
     let name = out.as_deref().map_or_else(
-        || format!("{}_{}{}", stem(&args.dataset), args.ranker, if args.rerank { "_reranked" } else { "" }),
+        || {
+            format!(
+                "{}_{}{}",
+                stem(&args.dataset),
+                args.ranker,
+                if args.rerank { "_reranked" } else { "" }
+            )
+        },
         stem,
     );
     let name = name.strip_suffix("_results").unwrap_or(&name);
     let mut files = Vec::from_iter(out.map(|out| (out, json::derived(results))));
     if let Some(folder) = &args.report_dir {
-        files.push((global.path(folder).join(format!("{name}_report.md")), report::markdown(results)));
-        files.push((global.path(folder).join(format!("{name}_report.html")), report::html(results)));
+        files.push((
+            global.path(folder).join(format!("{name}_report.md")),
+            report::markdown(results),
+        ));
+        files.push((
+            global.path(folder).join(format!("{name}_report.html")),
+            report::html(results),
+        ));
     }
     for (path, content) in files {
         if !global.dry_run {
             text::write(&path, &content)?;
         }
-        global.note(format_args!("{} {}", if global.dry_run { "would write" } else { "wrote" }, shown(&path)));
+        global.note(format_args!(
+            "{} {}",
+            if global.dry_run {
+                "would write"
+            } else {
+                "wrote"
+            },
+            shown(&path)
+        ));
     }
     Ok(())
 }

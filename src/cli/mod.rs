@@ -43,7 +43,12 @@ use crate::pipeline::Goal;
 /// Makes claims about AI code review checkable: learns a project's review rules, has a model review
 /// held-out changes, judges and scores the reviews, and replays it all offline.
 #[derive(Parser)]
-#[command(name = "relo", version, max_term_width = 100, after_help = "Example:\n  relo verify")]
+#[command(
+    name = "relo",
+    version,
+    max_term_width = 100,
+    after_help = "Example:\n  relo verify"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -99,16 +104,24 @@ enum Command {
     #[command(after_help = "Example:\n  relo evaluate shelfmark")]
     Evaluate(Projects),
     /// Bring in a golden set, or any tool's reviews
-    #[command(subcommand, after_help = "Example:\n  relo import golden golden.csv --project ours")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  relo import golden golden.csv --project ours"
+    )]
     Import(import::Command),
     /// Write rules, or a package for a paper
     #[command(subcommand, after_help = "Example:\n  relo export rules REVIEW.md")]
     Export(export::Command),
     /// Compare two conditions, result folders or git revisions, comment by comment
-    #[command(after_help = "Examples:\n  relo diff generic tuned_all\n  relo diff origin/main . --fail-if-worse")]
+    #[command(
+        after_help = "Examples:\n  relo diff generic tuned_all\n  relo diff origin/main . --fail-if-worse"
+    )]
     Diff(diff::Args),
     /// List the comments behind the scores: lost ones, and those where judge and text similarity disagree
-    #[command(subcommand, after_help = "Example:\n  relo case-studies lost-comments shelfmark --cond-b tuned_all")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  relo case-studies lost-comments shelfmark --cond-b tuned_all"
+    )]
     CaseStudies(case_studies::Command),
     /// Check the judge: rate a sample of its verdicts blind, and measure the agreement
     #[command(subcommand, after_help = "Example:\n  relo validate setup --target 20")]
@@ -123,7 +136,10 @@ enum Command {
     #[command(after_help = "Example:\n  relo report --paper figures")]
     Report(report::Args),
     /// Look into the store of recorded answers
-    #[command(subcommand, after_help = "Example:\n  relo envelopes list --role judge")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  relo envelopes list --role judge"
+    )]
     Envelopes(envelopes::Command),
     /// Measure file retrieval: given an issue, rank the files that its fix changed
     #[command(after_help = "Example:\n  relo localize --dataset lite.jsonl --repo-cache repos")]
@@ -155,12 +171,18 @@ pub fn run_with_agent(
     name: &str,
     agent: Arc<dyn Backend>,
 ) -> ExitCode {
-    main(args.into_iter().map(Into::into).collect(), Some((name.to_lowercase(), agent)))
+    main(
+        args.into_iter().map(Into::into).collect(),
+        Some((name.to_lowercase(), agent)),
+    )
 }
 
 fn main(args: Vec<OsString>, own_agent: Option<(String, Arc<dyn Backend>)>) -> ExitCode {
     let exit = match Cli::try_parse_from(args) {
-        Ok(Cli { command, mut global }) => {
+        Ok(Cli {
+            command,
+            mut global,
+        }) => {
             global.own_agent = own_agent;
             block_on(dispatch(command, &global)).unwrap_or_else(|error| {
                 output::error(&error);
@@ -170,14 +192,20 @@ fn main(args: Vec<OsString>, own_agent: Option<(String, Arc<dyn Backend>)>) -> E
         Err(usage) => {
             // If the reader has gone, there is nobody left to tell.
             let _ = usage.print();
-            if usage.use_stderr() { Exit::BadInput } else { Exit::Done }
+            if usage.use_stderr() {
+                Exit::BadInput
+            } else {
+                Exit::Done
+            }
         }
     };
     ExitCode::from(exit as u8)
 }
 
 async fn dispatch(command: Command, global: &Global) -> Result<Exit> {
-    let derive = async |projects: Projects, goal| derive::run(global, &global.workspace()?, &projects, &goal).await;
+    let derive = async |projects: Projects, goal| {
+        derive::run(global, &global.workspace()?, &projects, &goal).await
+    };
     match command {
         Command::Init(args) => init::run(global, &args),
         Command::Run(projects) => derive(projects, Goal::Everything).await,
@@ -186,7 +214,9 @@ async fn dispatch(command: Command, global: &Global) -> Result<Exit> {
         Command::Status(projects) => status::run(global, &projects),
         Command::Filter(projects) => derive(projects, Goal::Filter).await,
         Command::Label(projects) => derive(projects, Goal::Label).await,
-        Command::Split { projects, resplit } => derive(projects, Goal::Split { moves_pin: resplit }).await,
+        Command::Split { projects, resplit } => {
+            derive(projects, Goal::Split { moves_pin: resplit }).await
+        }
         Command::Optimize(args) => optimize::run(global, args).await,
         Command::Categorize(args) => categorize::run(global, args).await,
         Command::Review(args) => review::review(global, args).await,
@@ -209,6 +239,10 @@ async fn dispatch(command: Command, global: &Global) -> Result<Exit> {
 }
 
 fn block_on(work: impl Future<Output = Result<Exit>>) -> Result<Exit> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(|error| Error::input(format!("cannot start: {error}")))?.block_on(work)
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
+    runtime
+        .map_err(|error| Error::input(format!("cannot start: {error}")))?
+        .block_on(work)
 }

@@ -36,7 +36,10 @@ enum Range {
 }
 
 fn range(text: &str) -> Result<Range, &'static str> {
-    let count = text.strip_prefix("most_recent_").and_then(|count| count.parse().ok()).filter(|count| *count > 0);
+    let count = text
+        .strip_prefix("most_recent_")
+        .and_then(|count| count.parse().ok())
+        .filter(|count| *count > 0);
     match (text, count) {
         ("all", _) => Ok(Range::One(Volume::All)),
         ("both", _) => Ok(Range::Both),
@@ -52,7 +55,10 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     }
     config.optimizer.merged_before = args.merged_before.or(config.optimizer.merged_before.take());
     config.optimizer.merged_after = args.merged_after.or(config.optimizer.merged_after.take());
-    let (all, recent) = (consolidate::full_pass(&config.snapshots()), Condition::usual_snapshot());
+    let (all, recent) = (
+        consolidate::full_pass(&config.snapshots()),
+        Condition::usual_snapshot(),
+    );
     let configured = config.learned_snapshots();
     let snapshots = match args.mr_range {
         _ if args.extract_only => Vec::new(),
@@ -62,9 +68,24 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         Some(Range::One(Volume::All)) => vec![all],
         Some(Range::One(volume)) => vec![Condition::tuned(volume)],
     };
-    for snapshot in snapshots.iter().filter(|snapshot| !configured.contains(snapshot) && !global.trial) {
-        global.warn(format_args!("add {} to `conditions:`, or the next `run` removes its snapshot", snapshot.name()));
+    for snapshot in snapshots
+        .iter()
+        .filter(|snapshot| !configured.contains(snapshot) && !global.trial)
+    {
+        global.warn(format_args!(
+            "add {} to `conditions:`, or the next `run` removes its snapshot",
+            snapshot.name()
+        ));
     }
-    let goal = Goal::Optimize { extracts: !args.consolidate_only, snapshots };
-    derive::run(global, &global.workspace_with(config)?, &args.projects, &goal).await
+    let goal = Goal::Optimize {
+        extracts: !args.consolidate_only,
+        snapshots,
+    };
+    derive::run(
+        global,
+        &global.workspace_with(config)?,
+        &args.projects,
+        &goal,
+    )
+    .await
 }

@@ -13,7 +13,10 @@ use crate::error::{Error, Result};
 use crate::workspace::json;
 
 fn harmless(text: &str) -> String {
-    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+    text.replace("\r\n", "\n").replace(
+        |c: char| c.is_control() && !matches!(c, '\n' | '\t'),
+        "\u{fffd}",
+    )
 }
 
 pub fn print(text: &str) -> Result<()> {
@@ -23,14 +26,20 @@ pub fn print(text: &str) -> Result<()> {
 /// JSON must escape only the control characters below a space, but a terminal also acts on those from DEL up.
 /// They can stand only in a string, so the value stays the same.
 pub fn print_json(json: &str) -> Result<()> {
-    static HIGH_CONTROL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\x7f-\x9f]").expect("the pattern is valid"));
-    let escaped = |found: &Captures| String::from_iter(found[0].chars().map(|c| format!("\\u{:04x}", u32::from(c))));
+    static HIGH_CONTROL: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[\x7f-\x9f]").expect("the pattern is valid"));
+    let escaped = |found: &Captures| {
+        String::from_iter(found[0].chars().map(|c| format!("\\u{:04x}", u32::from(c))))
+    };
     write(&HIGH_CONTROL.replace_all(json, escaped))
 }
 
 fn write(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::input(format!("cannot write the output: {error}")))
         }
@@ -46,11 +55,15 @@ pub fn say(line: impl Display) {
 /// Asks on the terminal whether to go on with `what`.
 pub fn agrees(what: &str, hint: &str) -> Result<bool> {
     if !io::stdin().is_terminal() {
-        return Err(Error::input(format!("{what} needs your leave, and there is no terminal to ask on")).hint(hint));
+        return Err(Error::input(format!(
+            "{what} needs your leave, and there is no terminal to ask on"
+        ))
+        .hint(hint));
     }
     say("Go on? [y/N]");
     let mut reply = String::new();
-    Ok(io::stdin().read_line(&mut reply).is_ok() && matches!(reply.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok(io::stdin().read_line(&mut reply).is_ok()
+        && matches!(reply.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 pub fn error(error: &Error) {
@@ -60,7 +73,11 @@ pub fn error(error: &Error) {
 impl Global {
     /// Prints `value` with `--json`, and else what `text` renders.
     pub fn result(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        if self.json { print_json(&json::pretty(&json::rounded(value))) } else { print(&text()) }
+        if self.json {
+            print_json(&json::pretty(&json::rounded(value)))
+        } else {
+            print(&text())
+        }
     }
 
     pub fn note(&self, line: impl Display) {

@@ -21,17 +21,35 @@ use crate::stage::{Asking, Workspace};
 use crate::view;
 
 /// What the store cannot answer, and what such calls have cost.
-pub async fn plan(workspace: &Workspace, names: &[String], asking: &Asking, goal: &Goal) -> Result<(Plan, Estimator)> {
+pub async fn plan(
+    workspace: &Workspace,
+    names: &[String],
+    asking: &Asking,
+    goal: &Goal,
+) -> Result<(Plan, Estimator)> {
     let derivation = pipeline::derive(workspace, names, asking, goal).await?;
     let estimator = match derivation.misses().is_empty() {
         true => Estimator::default(),
         false => Estimator::of(&workspace.store(), &workspace.config.prices)?,
     };
-    Ok((plan::of(&derivation, goal, asking.shard, &estimator)?, estimator))
+    Ok((
+        plan::of(&derivation, goal, asking.shard, &estimator)?,
+        estimator,
+    ))
 }
 
-pub fn caps(global: &Global, workspace: &Workspace, plan: &Plan, estimator: &Estimator) -> Result<Caps> {
-    let limits = Limits { cost: global.max_cost, calls: global.max_calls, jobs: global.jobs, shard: global.shard };
+pub fn caps(
+    global: &Global,
+    workspace: &Workspace,
+    plan: &Plan,
+    estimator: &Estimator,
+) -> Result<Caps> {
+    let limits = Limits {
+        cost: global.max_cost,
+        calls: global.max_calls,
+        jobs: global.jobs,
+        shard: global.shard,
+    };
     caps::of(workspace, plan, estimator, &limits)
 }
 
@@ -50,8 +68,14 @@ pub async fn run(
 
     let progress = Progress::new(plan.all_calls(), global.quiet);
     let shown_progress = progress.clone();
-    let live =
-        Arc::new(Live::new(store.clone(), agents, meter, config, global.jobs, move |event| shown_progress.show(event)));
+    let live = Arc::new(Live::new(
+        store.clone(),
+        agents,
+        meter,
+        config,
+        global.jobs,
+        move |event| shown_progress.show(event),
+    ));
     // A shard writes only envelopes.
     let asking = Asking {
         backend: live.clone(),
@@ -60,17 +84,26 @@ pub async fn run(
         ..planning
     };
     // Dropping the derivation ends the agents' programs. Every finished answer is saved.
-    let derivation = process::unless_interrupted(pipeline::derive(workspace, names, &asking, goal)).await;
+    let derivation =
+        process::unless_interrupted(pipeline::derive(workspace, names, &asking, goal)).await;
     progress.finish();
     let recording = Recording {
         keys: live.recorded().await,
         spent: live.meter.spent(),
         writes: planning.shard.is_none(),
-        has_raised_take: global.force && asking.chosen.as_ref().is_some_and(|chosen| chosen.is_stored()),
+        has_raised_take: global.force
+            && asking
+                .chosen
+                .as_ref()
+                .is_some_and(|chosen| chosen.is_stored()),
     };
     let derivation = derivation.map_err(|error| {
         global.note(recording.spent_now());
-        if error.exit == Exit::Interrupted { error.hint(recording.resume()) } else { error }
+        if error.exit == Exit::Interrupted {
+            error.hint(recording.resume())
+        } else {
+            error
+        }
     })?;
 
     let relay = Relay::of(config);
@@ -85,9 +118,19 @@ pub async fn run(
     let exit = derive::finish(global, &derivation, goal, &recording)?;
     let awaited = derivation.outcome().awaited;
     if !awaited.is_empty() {
-        let (requests, folder, resume) = (counted(awaited.len(), "request"), shown(relay.folder()), recording.resume());
-        output::say(format_args!("waiting for answers to {requests} in {folder}"));
-        output::say(format_args!("hint: answer each <key>{} in <key>{}; then {resume}", relay::REQUEST, relay::ANSWER));
+        let (requests, folder, resume) = (
+            counted(awaited.len(), "request"),
+            shown(relay.folder()),
+            recording.resume(),
+        );
+        output::say(format_args!(
+            "waiting for answers to {requests} in {folder}"
+        ));
+        output::say(format_args!(
+            "hint: answer each <key>{} in <key>{}; then {resume}",
+            relay::REQUEST,
+            relay::ANSWER
+        ));
     }
     Ok(exit)
 }
@@ -98,16 +141,30 @@ async fn checked_agents(global: &Global, workspace: &Workspace, plan: &Plan) -> 
     if config.backend.claude_code.dangerously_skip_permissions {
         global.warn("dangerously_skip_permissions is ignored: the agent always runs confined");
     }
-    let token_file =
-        variable("REVIEWLORE_OAUTH_TOKEN_FILE").map(|path| global.path(path)).or_else(|| config.token_file());
-    let configured = config
-        .agent_names(None)
-        .into_iter()
-        .map(|name| Ok((name.to_owned(), agents::named(name, config, token_file.clone())?)));
-    let agents: Agents = configured.chain(global.own_agent.clone().map(Ok)).collect::<Result<_>>()?;
-    for (_, agent) in agents.iter().filter(|(name, _)| plan.stages.iter().any(|stage| stage.agent == **name)) {
+    let token_file = variable("REVIEWLORE_OAUTH_TOKEN_FILE")
+        .map(|path| global.path(path))
+        .or_else(|| config.token_file());
+    let configured = config.agent_names(None).into_iter().map(|name| {
+        Ok((
+            name.to_owned(),
+            agents::named(name, config, token_file.clone())?,
+        ))
+    });
+    let agents: Agents = configured
+        .chain(global.own_agent.clone().map(Ok))
+        .collect::<Result<_>>()?;
+    for (_, agent) in agents
+        .iter()
+        .filter(|(name, _)| plan.stages.iter().any(|stage| stage.agent == **name))
+    {
         agent.check().await.map_err(|unanswered| match unanswered {
-            Unanswered { why: Why::Fatal(error), .. } => Error { exit: Exit::BadInput, ..error },
+            Unanswered {
+                why: Why::Fatal(error),
+                ..
+            } => Error {
+                exit: Exit::BadInput,
+                ..error
+            },
             other => Error::input(other.to_string()),
         })?;
     }
@@ -116,7 +173,11 @@ async fn checked_agents(global: &Global, workspace: &Workspace, plan: &Plan) -> 
 
 /// Shows the plan and asks. The relay calls nobody, so it needs no leave.
 fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
-    if plan.stages.iter().all(|stage| matches!(workspace.config.agent_named(&stage.agent), Ok(Agent::Relay))) {
+    if plan
+        .stages
+        .iter()
+        .all(|stage| matches!(workspace.config.agent_named(&stage.agent), Ok(Agent::Relay)))
+    {
         return Ok(());
     }
     let table = view::plan::table(plan).markdown();
@@ -125,6 +186,13 @@ fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
         return Ok(());
     }
     output::say(table);
-    let agrees = output::agrees("a live run", "pass -y, with --max-cost or --max-calls to bound it")?;
-    if agrees { Ok(()) } else { Err(Error::new(Exit::Incomplete, "no call was made")) }
+    let agrees = output::agrees(
+        "a live run",
+        "pass -y, with --max-cost or --max-calls to bound it",
+    )?;
+    if agrees {
+        Ok(())
+    } else {
+        Err(Error::new(Exit::Incomplete, "no call was made"))
+    }
 }

@@ -42,33 +42,73 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut workspace = global.workspace_for_reading()?;
     args.scoring.apply(&mut workspace)?;
     workspace.scoring.average = Average::chosen(args.as_published);
-    workspace.scoring.by = crate::pipeline::report::BREAKDOWNS.map(str::to_owned).into();
+    workspace.scoring.by = crate::pipeline::report::BREAKDOWNS
+        .map(str::to_owned)
+        .into();
     let names = global.project_names(&workspace, &args.named.names)?;
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
-    let report = crate::pipeline::report::gather(&workspace, &names, &conditions, &open::replaying(&workspace))?;
+    let report = crate::pipeline::report::gather(
+        &workspace,
+        &names,
+        &conditions,
+        &open::replaying(&workspace),
+    )?;
 
     // A trial's page must not take the place of the experiment's.
-    let usual = global.config_path().with_file_name(if global.trial { "report-trial.html" } else { "report.html" });
+    let usual = global.config_path().with_file_name(if global.trial {
+        "report-trial.html"
+    } else {
+        "report.html"
+    });
     let page = args.html.as_ref().map_or(usual, |path| global.path(path));
     let folder = args.paper.as_ref().map(|folder| global.path(folder));
-    let files = folder.iter().flat_map(|folder| paper::files(&report).map(|(name, text)| (folder.join(name), text)));
+    let files = folder
+        .iter()
+        .flat_map(|folder| paper::files(&report).map(|(name, text)| (folder.join(name), text)));
     let files: Vec<_> = files.collect();
     if !global.dry_run {
         text::write(&page, &html::page(&report))?;
-        files.iter().try_for_each(|(path, content)| text::write(path, content))?;
+        files
+            .iter()
+            .try_for_each(|(path, content)| text::write(path, content))?;
     }
 
-    let written = Written { html: shown(&page), paper: files.iter().map(|(path, _)| shown(path)).collect() };
+    let written = Written {
+        html: shown(&page),
+        paper: files.iter().map(|(path, _)| shown(path)).collect(),
+    };
     global.result(&written, || {
-        let verb = if global.dry_run { "Would write" } else { "Wrote" };
-        let paper = folder.map(|folder| format!(", and {} in {}", counted(files.len(), "file"), shown(&folder)));
-        format!("{}\n{verb} {}{}.\n", html::answer(&report.results), written.html, paper.unwrap_or_default())
+        let verb = if global.dry_run {
+            "Would write"
+        } else {
+            "Wrote"
+        };
+        let paper = folder.map(|folder| {
+            format!(
+                ", and {} in {}",
+                counted(files.len(), "file"),
+                shown(&folder)
+            )
+        });
+        format!(
+            "{}\n{verb} {}{}.\n",
+            html::answer(&report.results),
+            written.html,
+            paper.unwrap_or_default()
+        )
     })?;
     match report.failures().count() {
         0 => Ok(Exit::Done),
         failed => {
-            let which = if report.results.scorecards().next().is_some() { "" } else { ", which no figure includes" };
-            global.warn(format_args!("the report lists {}{which}", counted(failed, "failure")));
+            let which = if report.results.scorecards().next().is_some() {
+                ""
+            } else {
+                ", which no figure includes"
+            };
+            global.warn(format_args!(
+                "the report lists {}{which}",
+                counted(failed, "failure")
+            ));
             Ok(Exit::Incomplete)
         }
     }

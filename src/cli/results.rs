@@ -39,26 +39,51 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
     let projects = global.projects(&workspace, &[args.named.names, args.projects].concat())?;
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
     let mut evaluations = Vec::new();
-    for project in projects.iter().filter(|it| args.conditions.is_empty() || !it.own(&conditions).is_empty()) {
-        let mut evaluation =
-            evaluate::measure(project, &crate::review::cases::cases(project)?, &project.own(&conditions))?;
+    for project in projects
+        .iter()
+        .filter(|it| args.conditions.is_empty() || !it.own(&conditions).is_empty())
+    {
+        let mut evaluation = evaluate::measure(
+            project,
+            &crate::review::cases::cases(project)?,
+            &project.own(&conditions),
+        )?;
         if !args.volumes.is_empty() {
             evaluation.metrics.rules = evaluate::rule_counts(project, &args.volumes)?;
         }
         evaluations.push(evaluation);
     }
-    let is_counted = |volume: &&Condition| evaluations.iter().any(|it| it.metrics.rules.contains_key(volume.name()));
+    let is_counted = |volume: &&Condition| {
+        evaluations
+            .iter()
+            .any(|it| it.metrics.rules.contains_key(volume.name()))
+    };
     if let Some(absent) = args.volumes.iter().find(|volume| !is_counted(volume)) {
         return Err(Error::unknown(
             "snapshot",
             absent.name(),
-            condition::snapshots(&conditions).iter().map(Condition::name),
+            condition::snapshots(&conditions)
+                .iter()
+                .map(Condition::name),
         ));
     }
     let mut results = results::of(&evaluations.iter().collect::<Vec<_>>());
     results.judge_check = crate::judge::validation::agreement(&projects)?;
-    let reading = if args.as_published { Reading::AsPublished } else { Reading::Corrected };
-    global.result(&results, || view::results::full(&results, reading).markdown())?;
-    let is_complete = results.projects.values().all(|metrics| metrics.failures.is_empty());
-    Ok(if is_complete { Exit::Done } else { Exit::Incomplete })
+    let reading = if args.as_published {
+        Reading::AsPublished
+    } else {
+        Reading::Corrected
+    };
+    global.result(&results, || {
+        view::results::full(&results, reading).markdown()
+    })?;
+    let is_complete = results
+        .projects
+        .values()
+        .all(|metrics| metrics.failures.is_empty());
+    Ok(if is_complete {
+        Exit::Done
+    } else {
+        Exit::Incomplete
+    })
 }

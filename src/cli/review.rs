@@ -41,5 +41,15 @@ async fn run(global: &Global, args: JudgeArgs, reviews: bool, judges: bool) -> R
     let mut workspace = global.workspace()?;
     open::choose_judge(&mut workspace, args.judge.as_deref())?;
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
-    derive::run(global, &workspace, &args.projects, &Goal::Experiment { conditions, reviews, judges }).await
+    derive::run(
+        global,
+        &workspace,
+        &args.projects,
+        &Goal::Experiment {
+            conditions,
+            reviews,
+            judges,
+        },
+    )
+    .await
 }

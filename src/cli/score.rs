@@ -25,23 +25,40 @@ struct Pair {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let path = if args.pairs == Path::new("-") { args.pairs.clone() } else { global.path(&args.pairs) };
+    let path = if args.pairs == Path::new("-") {
+        args.pairs.clone()
+    } else {
+        global.path(&args.pairs)
+    };
     let content = read(&path)?;
-    let lines = content.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    let pairs = lines
-        .map(|(line, number)| pair(line).map_err(|problem| Error::in_file(&path, format!("line {number}: {problem}"))));
+    let lines = content
+        .lines()
+        .zip(1..)
+        .filter(|(line, _)| !line.trim().is_empty());
+    let pairs = lines.map(|(line, number)| {
+        pair(line).map_err(|problem| Error::in_file(&path, format!("line {number}: {problem}")))
+    });
     let mut pairs = pairs.collect::<Result<Vec<_>>>()?;
 
     let started = Instant::now();
     for group in pairs.chunk_by_mut(|a, b| a.reference == b.reference) {
         let reference = Reference::new(&group[0].reference);
         for pair in group {
-            pair.fields.insert("rouge_l".to_owned(), reference.rouge_l(&pair.candidate).into());
-            pair.fields.insert("chrf".to_owned(), reference.chrf(&pair.candidate).into());
+            pair.fields.insert(
+                "rouge_l".to_owned(),
+                reference.rouge_l(&pair.candidate).into(),
+            );
+            pair.fields
+                .insert("chrf".to_owned(), reference.chrf(&pair.candidate).into());
         }
     }
     let timing = json!({"pairs": pairs.len(), "seconds": started.elapsed().as_secs_f64()});
-    output::print_json(&pairs.into_iter().map(|pair| format!("{}\n", Value::Object(pair.fields))).collect::<String>())?;
+    output::print_json(
+        &pairs
+            .into_iter()
+            .map(|pair| format!("{}\n", Value::Object(pair.fields)))
+            .collect::<String>(),
+    )?;
     global.note(timing);
     Ok(Exit::Done)
 }
@@ -50,14 +67,25 @@ fn read(path: &Path) -> Result<String> {
     if path != Path::new("-") {
         return text::read(path)?.ok_or_else(|| Error::in_file(path, "no such file"));
     }
-    let bytes = limits::FILE.read_from(std::io::stdin(), None).map_err(|error| Error::in_file(path, error))?;
+    let bytes = limits::FILE
+        .read_from(std::io::stdin(), None)
+        .map_err(|error| Error::in_file(path, error))?;
     text::decode(bytes).map_err(|problem| Error::in_file(path, problem))
 }
 
 fn pair(line: &str) -> Result<Pair, String> {
-    let fields: Map<String, Value> =
-        serde_json::from_str(line).map_err(|error| format!("it is not one JSON object (column {})", error.column()))?;
-    let text =
-        |name| fields.get(name).and_then(Value::as_str).map(str::to_owned).ok_or(format!("it has no string `{name}`"));
-    Ok(Pair { reference: text("reference")?, candidate: text("candidate")?, fields })
+    let fields: Map<String, Value> = serde_json::from_str(line)
+        .map_err(|error| format!("it is not one JSON object (column {})", error.column()))?;
+    let text = |name| {
+        fields
+            .get(name)
+            .and_then(Value::as_str)
+            .map(str::to_owned)
+            .ok_or(format!("it has no string `{name}`"))
+    };
+    Ok(Pair {
+        reference: text("reference")?,
+        candidate: text("candidate")?,
+        fields,
+    })
 }

@@ -19,7 +19,10 @@ pub struct ScoringArgs {
 }
 
 fn beta(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|beta| (0.0..=1e6).contains(beta)).ok_or("expected a number from 0 up, as in 0.5 or 2")
+    text.parse()
+        .ok()
+        .filter(|beta| (0.0..=1e6).contains(beta))
+        .ok_or("expected a number from 0 up, as in 0.5 or 2")
 }
 
 impl ScoringArgs {

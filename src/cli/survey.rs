@@ -28,9 +28,17 @@ pub struct Args {
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let site = Site::new(&args.platform, args.url.as_deref())?;
     let tell = |line: String| global.note(line);
-    let forge =
-        Forge::connect(site, args.token_env.as_deref(), &global.path(""), &Collection::without_delay(), &tell).await?;
-    let found = forge.most_starred(&args.language, args.limit.into()).await?;
+    let forge = Forge::connect(
+        site,
+        args.token_env.as_deref(),
+        &global.path(""),
+        &Collection::without_delay(),
+        &tell,
+    )
+    .await?;
+    let found = forge
+        .most_starred(&args.language, args.limit.into())
+        .await?;
     let (mut repositories, mut exit) = (Vec::new(), Exit::Done);
     for (starred, at) in found.iter().zip(1..) {
         global.note(format_args!("[{at}/{}] {}", found.len(), starred.repo));
@@ -42,6 +50,8 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
             }
         }
     }
-    global.result(&serde_json::json!({ "repositories": repositories }), || view::collection::survey(&repositories))?;
+    global.result(&serde_json::json!({ "repositories": repositories }), || {
+        view::collection::survey(&repositories)
+    })?;
     Ok(exit)
 }

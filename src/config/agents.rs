@@ -60,12 +60,28 @@ const BUILT_IN: [&str; 4] = [CLAUDE_CODE, "codex", "gemini", RELAY];
 
 /// Each type of HTTP agent, with its URL and the variable that holds its key.
 const PRESETS: [(&str, &str, &str); 8] = [
-    ("anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+    (
+        "anthropic",
+        "https://api.anthropic.com",
+        "ANTHROPIC_API_KEY",
+    ),
     ("openai", "https://api.openai.com/v1", "OPENAI_API_KEY"),
-    ("deepseek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY"),
-    ("qwen", "https://dashscope.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"),
+    (
+        "deepseek",
+        "https://api.deepseek.com/v1",
+        "DEEPSEEK_API_KEY",
+    ),
+    (
+        "qwen",
+        "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        "DASHSCOPE_API_KEY",
+    ),
     ("moonshot", "https://api.moonshot.cn/v1", "MOONSHOT_API_KEY"),
-    ("gemini-api", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
+    (
+        "gemini-api",
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "GEMINI_API_KEY",
+    ),
     ("llama.cpp", "http://127.0.0.1:8080/v1", ""),
     ("ollama", "http://127.0.0.1:11434/v1", ""),
 ];
@@ -77,16 +93,43 @@ pub fn ready_made() -> impl Iterator<Item = &'static str> {
 
 /// An agent can be named in any letter case. Its name enters requests, so it gets one spelling.
 pub fn spell_as_defined(settings: &mut Settings) {
-    let Settings { agents, agent, roles, conditions, judges, projects, .. } = settings;
+    let Settings {
+        agents,
+        agent,
+        roles,
+        conditions,
+        judges,
+        projects,
+        ..
+    } = settings;
     let mut names: Vec<&mut String> = roles.values_mut().chain([agent]).collect();
-    let own_lists = projects.values_mut().map(|it| (it.conditions.as_mut(), it.judges.as_mut()));
+    let own_lists = projects
+        .values_mut()
+        .map(|it| (it.conditions.as_mut(), it.judges.as_mut()));
     for (conditions, judges) in own_lists.chain([(Some(conditions), Some(judges))]) {
-        names.extend(conditions.into_iter().flatten().filter_map(|it| it.agent.as_mut()));
-        names.extend(judges.into_iter().flatten().filter_map(|it| it.agent.as_mut()));
+        names.extend(
+            conditions
+                .into_iter()
+                .flatten()
+                .filter_map(|it| it.agent.as_mut()),
+        );
+        names.extend(
+            judges
+                .into_iter()
+                .flatten()
+                .filter_map(|it| it.agent.as_mut()),
+        );
     }
-    for name in names.into_iter().filter(|name| !agents.contains_key(&**name)) {
+    for name in names
+        .into_iter()
+        .filter(|name| !agents.contains_key(&**name))
+    {
         let lower = name.trim().to_lowercase();
-        *name = agents.keys().find(|defined| defined.to_lowercase() == lower).cloned().unwrap_or(lower);
+        *name = agents
+            .keys()
+            .find(|defined| defined.to_lowercase() == lower)
+            .cloned()
+            .unwrap_or(lower);
     }
 }
 
@@ -97,22 +140,47 @@ impl AgentSettings {
 
     pub fn agent(&self, name: &str) -> Result<Agent> {
         let (kind, base_url) = (self.kind(name), self.base_url.clone());
-        if base_url.as_ref().is_some_and(|url| !url.starts_with("http://") && !url.starts_with("https://")) {
+        if base_url
+            .as_ref()
+            .is_some_and(|url| !url.starts_with("http://") && !url.starts_with("https://"))
+        {
             return Err(Error::input("base_url must start with http:// or https://"));
         }
-        if kind == "anthropic" && self.parameters.get("stream").is_some_and(|stream| *stream != false) {
+        if kind == "anthropic"
+            && self
+                .parameters
+                .get("stream")
+                .is_some_and(|stream| *stream != false)
+        {
             return Err(Error::input("an agent of type anthropic cannot `stream`"));
         }
-        let (agent, keys): (_, &[&str]) = match (&*kind, PRESETS.iter().find(|(preset, ..)| *preset == kind)) {
-            (CLAUDE_CODE, _) => (Agent::ClaudeCode { base_url }, &["base_url", "tools"]),
-            ("codex", _) => (Agent::Codex { base_url }, &["base_url", "tools"]),
-            ("gemini", _) => (Agent::Gemini { base_url }, &["base_url", "tools"]),
-            (RELAY, _) => (Agent::Relay, &["parameters", "tools"]),
-            ("command", _) => (Agent::Command(self.command()?), &["argv", "inputs", "env", "parameters", "tools"]),
-            (_, Some(preset)) => (Agent::Http(self.http(preset)), &["base_url", "api_key_env", "parameters"]),
-            _ if self.kind.is_none() => return Err(Error::input("it needs a `type`, such as `command` or `openai`")),
-            _ => return Err(Error::unknown("type", &kind, ready_made().chain(["command"]))),
-        };
+        let (agent, keys): (_, &[&str]) =
+            match (&*kind, PRESETS.iter().find(|(preset, ..)| *preset == kind)) {
+                (CLAUDE_CODE, _) => (Agent::ClaudeCode { base_url }, &["base_url", "tools"]),
+                ("codex", _) => (Agent::Codex { base_url }, &["base_url", "tools"]),
+                ("gemini", _) => (Agent::Gemini { base_url }, &["base_url", "tools"]),
+                (RELAY, _) => (Agent::Relay, &["parameters", "tools"]),
+                ("command", _) => (
+                    Agent::Command(self.command()?),
+                    &["argv", "inputs", "env", "parameters", "tools"],
+                ),
+                (_, Some(preset)) => (
+                    Agent::Http(self.http(preset)),
+                    &["base_url", "api_key_env", "parameters"],
+                ),
+                _ if self.kind.is_none() => {
+                    return Err(Error::input(
+                        "it needs a `type`, such as `command` or `openai`",
+                    ));
+                }
+                _ => {
+                    return Err(Error::unknown(
+                        "type",
+                        &kind,
+                        ready_made().chain(["command"]),
+                    ));
+                }
+            };
         let set = [
             ("base_url", self.base_url.is_some()),
             ("api_key_env", self.api_key_env.is_some()),
@@ -122,33 +190,54 @@ impl AgentSettings {
             ("env", !self.env.is_empty()),
             ("tools", self.tools.is_some()),
         ];
-        match set.iter().find(|(key, is_set)| *is_set && !keys.contains(key)) {
-            Some((key, _)) => Err(Error::input(format!("`{key}` means nothing to an agent of type {kind}"))),
+        match set
+            .iter()
+            .find(|(key, is_set)| *is_set && !keys.contains(key))
+        {
+            Some((key, _)) => Err(Error::input(format!(
+                "`{key}` means nothing to an agent of type {kind}"
+            ))),
             None => Ok(agent),
         }
     }
 
     fn command(&self) -> Result<CommandSettings> {
         if self.argv.is_empty() {
-            return Err(Error::input("a command needs `argv`, such as [python3, reviewer.py]"));
+            return Err(Error::input(
+                "a command needs `argv`, such as [python3, reviewer.py]",
+            ));
         }
         let inputs = self.inputs.clone().ok_or_else(|| {
-            Error::input("a command needs `inputs`")
-                .hint("list the files that decide its answers, so that editing one changes the keys")
+            Error::input("a command needs `inputs`").hint(
+                "list the files that decide its answers, so that editing one changes the keys",
+            )
         })?;
-        Ok(CommandSettings { argv: self.argv.clone(), inputs, env: self.env.clone() })
+        Ok(CommandSettings {
+            argv: self.argv.clone(),
+            inputs,
+            env: self.env.clone(),
+        })
     }
 
     /// A provider's key goes only to that provider, unless `api_key_env` says otherwise.
     fn http(&self, (kind, url, key): &(&str, &str, &str)) -> HttpSettings {
         let is_preset = self.base_url.is_none();
-        let base_url_env =
-            [("anthropic", "ANTHROPIC_BASE_URL"), ("openai", "OPENAI_BASE_URL")].into_iter().find(|(it, _)| it == kind);
+        let base_url_env = [
+            ("anthropic", "ANTHROPIC_BASE_URL"),
+            ("openai", "OPENAI_BASE_URL"),
+        ]
+        .into_iter()
+        .find(|(it, _)| it == kind);
         HttpSettings {
             is_anthropic: *kind == "anthropic",
             base_url: self.base_url.clone().unwrap_or_else(|| (*url).to_owned()),
-            base_url_env: base_url_env.filter(|_| is_preset).map(|(_, variable)| variable),
-            api_key_env: self.api_key_env.clone().or_else(|| (is_preset && !key.is_empty()).then(|| (*key).to_owned())),
+            base_url_env: base_url_env
+                .filter(|_| is_preset)
+                .map(|(_, variable)| variable),
+            api_key_env: self
+                .api_key_env
+                .clone()
+                .or_else(|| (is_preset && !key.is_empty()).then(|| (*key).to_owned())),
         }
     }
 
@@ -166,7 +255,11 @@ impl AgentSettings {
         let default = default.map(|(name, value)| (name.to_owned(), value.to_owned()));
         default
             .into_iter()
-            .chain(self.parameters.iter().map(|(name, value)| (name.clone(), value.to_string())))
+            .chain(
+                self.parameters
+                    .iter()
+                    .map(|(name, value)| (name.clone(), value.to_string())),
+            )
             .collect()
     }
 }
@@ -184,18 +277,36 @@ pub struct Price {
 
 impl Price {
     pub fn check(&self) -> Result<()> {
-        let all = [self.input, self.output, self.cache_read, self.cache_write, self.per_call];
-        if all.into_iter().flatten().any(|usd| !(usd >= 0.0 && usd.is_finite())) {
+        let all = [
+            self.input,
+            self.output,
+            self.cache_read,
+            self.cache_write,
+            self.per_call,
+        ];
+        if all
+            .into_iter()
+            .flatten()
+            .any(|usd| !(usd >= 0.0 && usd.is_finite()))
+        {
             return Err(Error::input("a price cannot be negative"));
         }
         let is_whole = self.input.is_some() && self.output.is_some()
             || self.per_call.is_some() && all[..4].iter().all(Option::is_none);
-        if is_whole { Ok(()) } else { Err(Error::input("a price has both `input` and `output`, or just `per_call`")) }
+        if is_whole {
+            Ok(())
+        } else {
+            Err(Error::input(
+                "a price has both `input` and `output`, or just `per_call`",
+            ))
+        }
     }
 
     /// `None` if the price is by tokens and they are unknown.
     pub fn of(&self, tokens: Option<Tokens>) -> Option<f64> {
-        let Some((input, output)) = self.input.zip(self.output) else { return self.per_call };
+        let Some((input, output)) = self.input.zip(self.output) else {
+            return self.per_call;
+        };
         let tokens = tokens?;
         let parts = [
             (tokens.input_uncached, input),
@@ -203,7 +314,13 @@ impl Price {
             (tokens.cache_creation, self.cache_write.unwrap_or(input)),
             (tokens.output_tokens, output),
         ];
-        Some(parts.iter().map(|(count, usd)| *count as f64 * usd / 1e6).sum::<f64>() + self.per_call.unwrap_or(0.0))
+        Some(
+            parts
+                .iter()
+                .map(|(count, usd)| *count as f64 * usd / 1e6)
+                .sum::<f64>()
+                + self.per_call.unwrap_or(0.0),
+        )
     }
 }
 

@@ -37,7 +37,10 @@ impl Default for Collection {
 impl Collection {
     /// For a few hundred requests, which are within every forge's limits.
     pub fn without_delay() -> Self {
-        Self { rate_limit_delay: Seconds(Duration::ZERO), ..Self::default() }
+        Self {
+            rate_limit_delay: Seconds(Duration::ZERO),
+            ..Self::default()
+        }
     }
 }
 

@@ -17,25 +17,51 @@ impl Config {
             return own;
         };
         own.conditions = self.conditions_of(project);
-        own.judges = project.judges.clone().unwrap_or_else(|| self.judges.clone());
-        let usual = if project.is_benchmark() { Method::SameIssue } else { Method::SameConcern };
-        own.judges.iter_mut().for_each(|judge| judge.method = judge.method.or(Some(usual)));
+        own.judges = project
+            .judges
+            .clone()
+            .unwrap_or_else(|| self.judges.clone());
+        let usual = if project.is_benchmark() {
+            Method::SameIssue
+        } else {
+            Method::SameConcern
+        };
+        own.judges
+            .iter_mut()
+            .for_each(|judge| judge.method = judge.method.or(Some(usual)));
         // The first judge is the one whose verdicts count.
-        own.judges.sort_by_key(|judge| !judge.method().gives_verdicts());
+        own.judges
+            .sort_by_key(|judge| !judge.method().gives_verdicts());
         own.is_of_one_project = true;
         own.put_first_judge_in_charge();
         own
     }
 
     fn conditions_of(&self, project: &ProjectSettings) -> Vec<Condition> {
-        let inherited = if project.is_benchmark() { &[][..] } else { &self.conditions };
-        let imported = project.imported.iter().map(|name| Condition::imported(name));
-        project.conditions.as_deref().unwrap_or(inherited).iter().cloned().chain(imported).collect()
+        let inherited = if project.is_benchmark() {
+            &[][..]
+        } else {
+            &self.conditions
+        };
+        let imported = project
+            .imported
+            .iter()
+            .map(|name| Condition::imported(name));
+        project
+            .conditions
+            .as_deref()
+            .unwrap_or(inherited)
+            .iter()
+            .cloned()
+            .chain(imported)
+            .collect()
     }
 
     pub fn put_first_judge_in_charge(&mut self) {
         if let Some(judge) = self.judges.first().cloned() {
-            self.conditions.iter_mut().for_each(|condition| condition.judge = judge.clone());
+            self.conditions
+                .iter_mut()
+                .for_each(|condition| condition.judge = judge.clone());
         }
     }
 
@@ -44,21 +70,34 @@ impl Config {
         if self.is_of_one_project {
             return self.conditions.clone();
         }
-        let all = self.projects.values().flat_map(|project| self.conditions_of(project));
-        all.map(|it| (it.name().to_owned(), it)).collect::<indexmap::IndexMap<_, _>>().into_values().collect()
+        let all = self
+            .projects
+            .values()
+            .flat_map(|project| self.conditions_of(project));
+        all.map(|it| (it.name().to_owned(), it))
+            .collect::<indexmap::IndexMap<_, _>>()
+            .into_values()
+            .collect()
     }
 
     /// The named conditions with their trials, or all if none is named, in the config's order.
     pub fn chosen_conditions(&self, names: &[String]) -> Result<Vec<Condition>> {
         let all = self.all_conditions();
         let named = chosen("condition", all.iter(), |condition| condition.name(), names)?;
-        let is_chosen = |it: &&Condition| named.iter().any(|named| named == it || named.name() == it.set_up());
+        let is_chosen = |it: &&Condition| {
+            named
+                .iter()
+                .any(|named| named == it || named.name() == it.set_up())
+        };
         Ok(all.iter().filter(is_chosen).cloned().collect())
     }
 
     /// Each of `conditions` under each judge.
     pub fn under_every_judge(&self, conditions: &[Condition]) -> Vec<Condition> {
-        conditions.iter().flat_map(|condition| self.judges.iter().map(|judge| condition.judged_by(judge))).collect()
+        conditions
+            .iter()
+            .flat_map(|condition| self.judges.iter().map(|judge| condition.judged_by(judge)))
+            .collect()
     }
 
     pub fn snapshots(&self) -> Vec<Condition> {
@@ -67,12 +106,17 @@ impl Config {
 
     /// Those of them that are learned from the tuning PRs.
     pub fn learned_snapshots(&self) -> Vec<Condition> {
-        self.snapshots().into_iter().filter(|snapshot| snapshot.volume().is_some()).collect()
+        self.snapshots()
+            .into_iter()
+            .filter(|snapshot| snapshot.volume().is_some())
+            .collect()
     }
 
     /// The condition whose reviewer makes the scope's calls.
     pub fn reviewer(&self, scope: &Scope) -> Option<&Condition> {
-        self.conditions.iter().find(|it| scope.role == Role::Review && scope.condition.as_deref() == Some(it.name()))
+        self.conditions
+            .iter()
+            .find(|it| scope.role == Role::Review && scope.condition.as_deref() == Some(it.name()))
     }
 
     /// The judge that makes the scope's calls, or that a rater stands in for.
@@ -89,8 +133,13 @@ impl Config {
 
     /// The agent and the model that the scope's condition or judge has for itself.
     pub(super) fn own_choices(&self, scope: &Scope) -> Option<(&Option<String>, &Option<String>)> {
-        let of_judge = self.judge(scope).filter(|_| scope.role == Role::Judge).map(|it| (&it.agent, &it.model));
-        self.reviewer(scope).map(|it| (&it.agent, &it.model)).or(of_judge)
+        let of_judge = self
+            .judge(scope)
+            .filter(|_| scope.role == Role::Judge)
+            .map(|it| (&it.agent, &it.model));
+        self.reviewer(scope)
+            .map(|it| (&it.agent, &it.model))
+            .or(of_judge)
     }
 
     /// The agent that the scope's condition, judge or role has for itself.

@@ -17,11 +17,21 @@ impl TryFrom<Option<IndexMap<String, Option<String>>>> for Exclusions {
         let mut reasons = IndexMap::new();
         for (key, reason) in written.unwrap_or_default() {
             // People copy a number from a forge's page, or from the name of a file.
-            let number = key.trim().trim_start_matches(['#', '!']).trim_start_matches("pr_").parse::<u64>();
+            let number = key
+                .trim()
+                .trim_start_matches(['#', '!'])
+                .trim_start_matches("pr_")
+                .parse::<u64>();
             let key = number.map_or(key, |number| number.to_string());
-            let reason = reason.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+            let reason = reason
+                .unwrap_or_default()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
             if reason.is_empty() {
-                return Err(format!("`exclude` gives no reason for {key}, and every report shows one"));
+                return Err(format!(
+                    "`exclude` gives no reason for {key}, and every report shows one"
+                ));
             }
             if reasons.insert(key.clone(), reason).is_some() {
                 return Err(format!("`exclude` lists {key} twice"));

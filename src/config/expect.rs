@@ -30,8 +30,13 @@ impl<'de> Deserialize<'de> for Expectation {
                 f.write_str("a recall such as `7/22` or `30%`, or `recall`, `catches` and `max_comments_per_case`")
             }
             fn visit_str<E: de::Error>(self, text: &str) -> Result<Expectation, E> {
-                let recall = Written::Text(text.to_owned()).try_into().map_err(E::custom)?;
-                Ok(Expectation { recall: Some(recall), ..Expectation::default() })
+                let recall = Written::Text(text.to_owned())
+                    .try_into()
+                    .map_err(E::custom)?;
+                Ok(Expectation {
+                    recall: Some(recall),
+                    ..Expectation::default()
+                })
             }
             fn visit_f64<E: de::Error>(self, number: f64) -> Result<Expectation, E> {
                 self.visit_str(&number.to_string())
@@ -41,9 +46,14 @@ impl<'de> Deserialize<'de> for Expectation {
             }
             fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Expectation, A::Error> {
                 let found = Expectation::deserialize(de::value::MapAccessDeserializer::new(map))?;
-                let is_empty =
-                    found.recall.is_none() && found.catches.is_empty() && found.max_comments_per_case.is_none();
-                if is_empty { Err(de::Error::invalid_length(0, &self)) } else { Ok(found) }
+                let is_empty = found.recall.is_none()
+                    && found.catches.is_empty()
+                    && found.max_comments_per_case.is_none();
+                if is_empty {
+                    Err(de::Error::invalid_length(0, &self))
+                } else {
+                    Ok(found)
+                }
             }
         }
         deserializer.deserialize_any(Either)
@@ -64,7 +74,10 @@ enum Bound {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a recall: exact as `7/22`, or a minimum as `0.3`, `30%` or `\">= 7/22\"`")]
+#[serde(
+    untagged,
+    expecting = "expected a recall: exact as `7/22`, or a minimum as `0.3`, `30%` or `\">= 7/22\"`"
+)]
 pub(super) enum Written {
     Number(f64),
     Text(String),
@@ -77,9 +90,14 @@ impl RecallBound {
 
     pub fn is_met_by(&self, matches: usize, total: usize) -> bool {
         match self.bound {
-            Bound::Exactly { matches: m, total: t } => (m, t) == (matches, total),
+            Bound::Exactly {
+                matches: m,
+                total: t,
+            } => (m, t) == (matches, total),
             // The margin absorbs the rounding of a percentage, and is far below one comment.
-            Bound::AtLeast(minimum) => total > 0 && matches as f64 / total as f64 >= minimum - 1e-12,
+            Bound::AtLeast(minimum) => {
+                total > 0 && matches as f64 / total as f64 >= minimum - 1e-12
+            }
         }
     }
 }
@@ -98,7 +116,10 @@ impl TryFrom<Written> for RecallBound {
                 "`{text}` is not a recall: write it exact as `7/22`, or as a minimum: `0.3`, `30%` or `\">= 7/22\"`"
             )
         })?;
-        Ok(Self { text: figure.to_owned(), bound })
+        Ok(Self {
+            text: figure.to_owned(),
+            bound,
+        })
     }
 }
 
@@ -114,7 +135,9 @@ fn bound(figure: &str, is_minimum: bool) -> Option<Bound> {
     } else {
         figure.parse().ok()?
     };
-    (0.0..=1.0).contains(&share).then_some(Bound::AtLeast(share))
+    (0.0..=1.0)
+        .contains(&share)
+        .then_some(Bound::AtLeast(share))
 }
 
 impl fmt::Display for RecallBound {
@@ -149,7 +172,10 @@ mod tests {
     #[test]
     fn what_cannot_be_a_recall_is_refused() {
         for yaml in ["30", "23/22", "'>= 1/0'", "most", "-0.1", "[1]"] {
-            assert!(serde_saphyr::from_str::<RecallBound>(yaml).is_err(), "{yaml}");
+            assert!(
+                serde_saphyr::from_str::<RecallBound>(yaml).is_err(),
+                "{yaml}"
+            );
         }
     }
 }

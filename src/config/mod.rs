@@ -64,7 +64,9 @@ impl DerefMut for Config {
 
 /// For editors, most of which know draft 7 best.
 pub fn json_schema() -> schemars::Schema {
-    let mut schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>();
+    let mut schema = schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<Settings>();
     schema.insert("title".to_owned(), FILE_NAME.into());
     schema.insert("required".to_owned(), ["projects"].into());
     schema
@@ -85,9 +87,11 @@ impl BackendChoice {
             "live" => Ok(Self::Live(None)),
             lower => match agents.iter().find(|agent| agent.to_lowercase() == lower) {
                 Some(agent) => Ok(Self::Live(Some((*agent).to_owned()))),
-                None => {
-                    Err(Error::unknown("backend", name, ["replay", "live"].into_iter().chain(agents.iter().copied())))
-                }
+                None => Err(Error::unknown(
+                    "backend",
+                    name,
+                    ["replay", "live"].into_iter().chain(agents.iter().copied()),
+                )),
             },
         }
     }
@@ -108,7 +112,10 @@ impl Config {
         // A newer recipe may come with keys that this release does not know.
         check::recipe(content).map_err(|error| error.at(&place))?;
         let mut settings = yaml::parse(&place, content)?;
-        let own_lists = settings.projects.values_mut().filter_map(|project| project.conditions.as_mut());
+        let own_lists = settings
+            .projects
+            .values_mut()
+            .filter_map(|project| project.conditions.as_mut());
         for conditions in own_lists.chain([&mut settings.conditions]) {
             *conditions = conditions.iter().flat_map(Condition::expanded).collect();
         }
@@ -126,18 +133,27 @@ impl Config {
             is_of_one_project: false,
             settings,
         };
-        check::check(&config, own_agent).map_err(|error| error.at(place)).map(|()| config)
+        check::check(&config, own_agent)
+            .map_err(|error| error.at(place))
+            .map(|()| config)
     }
 
     /// For reading results that come without a config.
     pub fn assumed(projects: Vec<String>, conditions: Vec<Condition>) -> Self {
-        let projects = projects.into_iter().map(|name| (name, schema::Project::default())).collect();
+        let projects = projects
+            .into_iter()
+            .map(|name| (name, schema::Project::default()))
+            .collect();
         Self {
             path: FILE_NAME.into(),
             folder: PathBuf::new(),
             own_agent_name: None,
             is_of_one_project: false,
-            settings: Settings { projects, conditions, ..Settings::default() },
+            settings: Settings {
+                projects,
+                conditions,
+                ..Settings::default()
+            },
         }
     }
 
@@ -147,8 +163,15 @@ impl Config {
     }
 
     pub fn token_file(&self) -> Option<PathBuf> {
-        let path = self.backend.claude_code.oauth_token_file.as_deref().filter(|path| !path.is_empty())?;
-        let in_home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        let path = self
+            .backend
+            .claude_code
+            .oauth_token_file
+            .as_deref()
+            .filter(|path| !path.is_empty())?;
+        let in_home = path
+            .strip_prefix("~/")
+            .and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         Some(in_home.unwrap_or_else(|| self.folder.join(path)))
     }
 
@@ -158,9 +181,15 @@ impl Config {
     }
 
     pub fn agent_names<'a>(&'a self, own_agent: Option<&'a str>) -> Vec<&'a str> {
-        let ready_made =
-            agents::ready_made().filter(|name| !self.agents.contains_key(*name)).map(|name| -> &'a str { name });
-        self.agents.keys().map(String::as_str).chain(ready_made).chain(own_agent).collect()
+        let ready_made = agents::ready_made()
+            .filter(|name| !self.agents.contains_key(*name))
+            .map(|name| -> &'a str { name });
+        self.agents
+            .keys()
+            .map(String::as_str)
+            .chain(ready_made)
+            .chain(own_agent)
+            .collect()
     }
 
     pub fn agent_settings(&self, name: &str) -> AgentSettings {
@@ -185,9 +214,13 @@ impl Config {
             Role::Judge => (&self.models.judge, "claude-opus-4-6[1m]"),
             Role::Rate => (&self.models.rater, "claude-sonnet-4-6[1m]"),
         };
-        let own = self.own_choices(scope).and_then(|(_, model)| model.clone()).or(self.agent_settings(agent).model);
+        let own = self
+            .own_choices(scope)
+            .and_then(|(_, model)| model.clone())
+            .or(self.agent_settings(agent).model);
         let is_claude_code = matches!(self.agent_named(agent), Ok(Agent::ClaudeCode { .. }));
-        own.or(chosen.clone()).or_else(|| is_claude_code.then(|| default.to_owned()))
+        own.or(chosen.clone())
+            .or_else(|| is_claude_code.then(|| default.to_owned()))
     }
 
     /// The most that one call may cost, in US dollars.
@@ -214,7 +247,11 @@ impl Config {
             Role::Consolidate | Role::Categorize => 900,
             Role::Review | Role::Judge | Role::Rate => 3600,
         };
-        Duration::from_secs(self.backend.timeout.map_or(default, |seconds| seconds.get().into()))
+        Duration::from_secs(
+            self.backend
+                .timeout
+                .map_or(default, |seconds| seconds.get().into()),
+        )
     }
 }
 
@@ -224,8 +261,13 @@ fn chosen<'a, T>(
     name_of: fn(&T) -> &str,
     names: &[String],
 ) -> Result<Vec<&'a T>> {
-    match names.iter().find(|name| !all.clone().any(|known| name_of(known) == *name)) {
+    match names
+        .iter()
+        .find(|name| !all.clone().any(|known| name_of(known) == *name))
+    {
         Some(unknown) => Err(Error::unknown(kind, unknown, all.map(name_of))),
-        None => Ok(all.filter(|known| names.is_empty() || names.iter().any(|name| name == name_of(known))).collect()),
+        None => Ok(all
+            .filter(|known| names.is_empty() || names.iter().any(|name| name == name_of(known)))
+            .collect()),
     }
 }

@@ -106,7 +106,9 @@ impl Default for Backend {
             max_wait: 86_400,
             timeout: None,
             claude_code: ClaudeCode::default(),
-            relay: Relay { dir: "relay".into() },
+            relay: Relay {
+                dir: "relay".into(),
+            },
             replay: Replay { strict: true },
         }
     }
@@ -212,7 +214,11 @@ pub struct Concurrency {
 impl Default for Concurrency {
     fn default() -> Self {
         let two = const { NonZeroU16::new(2).unwrap() };
-        Self { extraction_workers: two, review_workers: two, _worker_stagger_delay: IgnoredAny }
+        Self {
+            extraction_workers: two,
+            review_workers: two,
+            _worker_stagger_delay: IgnoredAny,
+        }
     }
 }
 
@@ -289,7 +295,9 @@ impl TryFrom<f64> for Budget {
     type Error = String;
 
     fn try_from(usd: f64) -> Result<Self, String> {
-        (usd > 0.0 && usd.is_finite()).then_some(Self(usd)).ok_or(format!("a budget must be above 0, not {usd}"))
+        (usd > 0.0 && usd.is_finite())
+            .then_some(Self(usd))
+            .ok_or(format!("a budget must be above 0, not {usd}"))
     }
 }
 
@@ -302,10 +310,17 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(pattern: String) -> Result<Self, String> {
-        let built = RegexBuilder::new(&pattern).case_insensitive(true).dot_matches_new_line(true).build();
+        let built = RegexBuilder::new(&pattern)
+            .case_insensitive(true)
+            .dot_matches_new_line(true)
+            .build();
         built.map(Self).map_err(|error| {
             let error = error.to_string();
-            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            let cause = error
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
             format!("`{pattern}` is not a regular expression: {cause}")
         })
     }

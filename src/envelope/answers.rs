@@ -25,14 +25,40 @@ pub struct Answer {
 
 impl Answer {
     pub fn without_request(envelope: Envelope) -> Self {
-        let Envelope { format, key, notes, response, response_sha256, request: _ } = envelope;
-        Self { format, key: key.0, notes, response, response_sha256 }
+        let Envelope {
+            format,
+            key,
+            notes,
+            response,
+            response_sha256,
+            request: _,
+        } = envelope;
+        Self {
+            format,
+            key: key.0,
+            notes,
+            response,
+            response_sha256,
+        }
     }
 
     /// `request` must be the one that hashes to this answer's key.
     pub fn with_request(self, request: Request) -> Envelope {
-        let Self { format, key, notes, response, response_sha256 } = self;
-        Envelope { format, key: Key(key), notes, request, response, response_sha256 }
+        let Self {
+            format,
+            key,
+            notes,
+            response,
+            response_sha256,
+        } = self;
+        Envelope {
+            format,
+            key: Key(key),
+            notes,
+            request,
+            response,
+            response_sha256,
+        }
     }
 }
 
@@ -45,16 +71,26 @@ pub fn read(path: &Path) -> Result<BTreeMap<Key, Answer>> {
             continue;
         }
         let damaged = |problem: &str| {
-            Error::new(Exit::CheckFailed, format!("damaged answer in {}, line {number}: {problem}", shown(path)))
-                .hint("restore the file from where the study came")
+            Error::new(
+                Exit::CheckFailed,
+                format!(
+                    "damaged answer in {}, line {number}: {problem}",
+                    shown(path)
+                ),
+            )
+            .hint("restore the file from where the study came")
         };
         json::check_format(path, json::format_of(line), FORMAT)?;
-        let answer: Answer = serde_json::from_str(line).map_err(|error| damaged(&error.to_string()))?;
+        let answer: Answer =
+            serde_json::from_str(line).map_err(|error| damaged(&error.to_string()))?;
         let key = Key::parse(&answer.key).ok_or_else(|| damaged("its key is not 64 hex digits"))?;
         if hash_json(&answer.response) != answer.response_sha256 {
             return Err(damaged("its response does not hash to its response_sha256"));
         }
-        if answers.get(&key).is_some_and(|earlier| earlier.response != answer.response) {
+        if answers
+            .get(&key)
+            .is_some_and(|earlier| earlier.response != answer.response)
+        {
             return Err(damaged("an earlier line has another answer for its key"));
         }
         answers.insert(key, answer);

@@ -19,12 +19,21 @@ pub struct Claim {
 pub async fn take(store: &Store, key: &Key) -> Option<Claim> {
     // The data root, since the store may not exist yet.
     let store = store.folder().parent()?.join(".").canonicalize().ok()?;
-    let path =
-        std::env::temp_dir().join(format!("relo-{}.lock", &hash_text(&format!("{}{key}", store.display()))[..32]));
-    let file = File::create_new(&path).or_else(|_| File::open(&path)).ok()?;
+    let path = std::env::temp_dir().join(format!(
+        "relo-{}.lock",
+        &hash_text(&format!("{}{key}", store.display()))[..32]
+    ));
+    let file = File::create_new(&path)
+        .or_else(|_| File::open(&path))
+        .ok()?;
     loop {
         match file.try_lock() {
-            Ok(()) => return Some(Claim { path, _locked: file }),
+            Ok(()) => {
+                return Some(Claim {
+                    path,
+                    _locked: file,
+                });
+            }
             Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(25)).await,
             Err(TryLockError::Error(_)) => return None,
         }

@@ -16,7 +16,10 @@ impl Key {
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let is_key = text.len() == 64 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        let is_key = text.len() == 64
+            && text
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
         is_key.then(|| Self(text.to_owned()))
     }
 
@@ -33,7 +36,10 @@ impl fmt::Display for Key {
 
 /// SHA-256 of a value as RFC 8785 canonical JSON.
 pub fn hash_json(value: &impl Serialize) -> String {
-    hash_text(&serde_json_canonicalizer::to_string(value).expect("our types have string keys and finite numbers"))
+    hash_text(
+        &serde_json_canonicalizer::to_string(value)
+            .expect("our types have string keys and finite numbers"),
+    )
 }
 
 pub fn hash_text(text: &str) -> String {

@@ -22,20 +22,29 @@ pub struct Merged {
 pub fn into(store: &Store, folders: &[PathBuf], is_dry_run: bool) -> Result<Merged> {
     let mut answers: BTreeMap<Key, BTreeSet<String>> = BTreeMap::new();
     for entry in store.entries()?.0 {
-        answers.entry(entry.key.clone()).or_default().insert(entry.load()?.response_sha256);
+        answers
+            .entry(entry.key.clone())
+            .or_default()
+            .insert(entry.load()?.response_sha256);
     }
     let (mut merged, mut new) = (Merged::default(), Vec::new());
     for folder in folders {
-        let other = [folder.join(layout::ENVELOPES), folder.clone()].map(Store::new).into_iter().find(Store::exists);
-        let mut entries = other.ok_or_else(|| Error::in_file(folder, "no such folder"))?.entries()?.0;
+        let other = [folder.join(layout::ENVELOPES), folder.clone()]
+            .map(Store::new)
+            .into_iter()
+            .find(Store::exists);
+        let mut entries = other
+            .ok_or_else(|| Error::in_file(folder, "no such folder"))?
+            .entries()?
+            .0;
         // A shard that had nothing to record leaves a data root without a store.
-        let is_of_a_data_root =
-            |name: &String| name == layout::ENVELOPES || folder.join(name).join(layout::COLLECTED).is_dir();
+        let is_of_a_data_root = |name: &String| {
+            name == layout::ENVELOPES || folder.join(name).join(layout::COLLECTED).is_dir()
+        };
         let names = text::names_in(folder)?;
         if entries.is_empty() && !names.is_empty() && !names.iter().any(is_of_a_data_root) {
-            return Err(
-                Error::in_file(folder, "it holds no envelopes").hint("name a store, or the data root that holds it")
-            );
+            return Err(Error::in_file(folder, "it holds no envelopes")
+                .hint("name a store, or the data root that holds it"));
         }
         entries.sort_by_key(|entry| entry.is_rival);
         for entry in entries {
@@ -44,7 +53,9 @@ pub fn into(store: &Store, folders: &[PathBuf], is_dry_run: bool) -> Result<Merg
                 merged.already_here += 1;
                 continue;
             }
-            merged.rivals.extend((known.len() > 1).then(|| format!("{} {}", entry.key.short(), envelope.notes.slot)));
+            merged.rivals.extend(
+                (known.len() > 1).then(|| format!("{} {}", entry.key.short(), envelope.notes.slot)),
+            );
             new.push(entry);
         }
     }

@@ -34,7 +34,11 @@ impl Response {
     /// An answer in plain text, with no claim about its cost.
     pub fn text(answer: impl Into<String>, took: Option<Duration>) -> Self {
         let duration_ms = took.map(|took| took.as_millis().try_into().unwrap_or(u64::MAX));
-        Self { form: Self::TEXT.to_owned(), output: answer.into(), duration_ms }
+        Self {
+            form: Self::TEXT.to_owned(),
+            output: answer.into(),
+            duration_ms,
+        }
     }
 }
 
@@ -68,7 +72,11 @@ impl Envelope {
         Self {
             format: FORMAT,
             key: request.key(),
-            notes: Notes { slot: slot.to_owned(), recorded_at, agent_version: None },
+            notes: Notes {
+                slot: slot.to_owned(),
+                recorded_at,
+                agent_version: None,
+            },
             response_sha256: hash_json(&response),
             request,
             response,

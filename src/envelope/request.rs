@@ -123,12 +123,27 @@ mod tests {
     /// The literals come from Python's hashlib, by the recipe in docs/envelopes.md.
     #[test]
     fn keys_are_pinned() {
-        let small =
-            Request { role: "filter".into(), agent: "relay".into(), user_prompt: "u".into(), ..Request::default() };
-        assert_eq!(json!(small), json!({"role": "filter", "agent": "relay", "user_prompt": "u"}));
-        assert_eq!(small.key().as_str(), "bf69b6728e77a2e83d95c76f701be3b44a7eb7752ba10bde1f8ddd5287e39434");
+        let small = Request {
+            role: "filter".into(),
+            agent: "relay".into(),
+            user_prompt: "u".into(),
+            ..Request::default()
+        };
         assert_eq!(
-            Request { inputs_sha256: String::new(), ..full() }.key().as_str(),
+            json!(small),
+            json!({"role": "filter", "agent": "relay", "user_prompt": "u"})
+        );
+        assert_eq!(
+            small.key().as_str(),
+            "bf69b6728e77a2e83d95c76f701be3b44a7eb7752ba10bde1f8ddd5287e39434"
+        );
+        assert_eq!(
+            Request {
+                inputs_sha256: String::new(),
+                ..full()
+            }
+            .key()
+            .as_str(),
             "cf46bd919ff65b8207337218ef873fc6ef9d355a40ff35d46cbde13cc59c2232"
         );
     }

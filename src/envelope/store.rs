@@ -40,7 +40,10 @@ pub struct Entry {
 
 impl Store {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, carried: Arc::default() }
+        Self {
+            folder,
+            carried: Arc::default(),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -56,21 +59,35 @@ impl Store {
     }
 
     pub fn carried(&self) -> Result<&BTreeMap<Key, Answer>> {
-        self.carried.answers.get_or_init(|| answers::read(&self.carried_path())).as_ref().map_err(Error::clone)
+        self.carried
+            .answers
+            .get_or_init(|| answers::read(&self.carried_path()))
+            .as_ref()
+            .map_err(Error::clone)
     }
 
     fn made_whole(&self) -> MutexGuard<'_, BTreeMap<Key, Envelope>> {
-        self.carried.made_whole.lock().expect("no holder of the lock panics")
+        self.carried
+            .made_whole
+            .lock()
+            .expect("no holder of the lock panics")
     }
 
     /// Saves the carried answers that have met their requests, so that every command can show them in full.
     pub fn save_carried(&self) -> Result<()> {
-        let envelopes: Vec<Envelope> = std::mem::take(&mut *self.made_whole()).into_values().collect();
-        cores::try_map(&envelopes, |envelope| self.publish(envelope.clone()).map(drop)).map(drop)
+        let envelopes: Vec<Envelope> = std::mem::take(&mut *self.made_whole())
+            .into_values()
+            .collect();
+        cores::try_map(&envelopes, |envelope| {
+            self.publish(envelope.clone()).map(drop)
+        })
+        .map(drop)
     }
 
     fn path(&self, key: &Key, rival: Option<&str>) -> PathBuf {
-        let name = rival.map_or(format!("{key}.json"), |response| format!("{key}.{response}.json"));
+        let name = rival.map_or(format!("{key}.json"), |response| {
+            format!("{key}.{response}.json")
+        });
         self.folder.join(&key.as_str()[..2]).join(name)
     }
 
@@ -84,7 +101,9 @@ impl Store {
         if let Some(envelope) = load(&self.path(key, None), key, Some(request))? {
             return Ok(Some(envelope));
         }
-        let Some(answer) = self.carried()?.get(key) else { return Ok(None) };
+        let Some(answer) = self.carried()?.get(key) else {
+            return Ok(None);
+        };
         let envelope = answer.clone().with_request(request.clone());
         self.made_whole().insert(key.clone(), envelope.clone());
         Ok(Some(envelope))
@@ -97,13 +116,17 @@ impl Store {
 
     /// Publishes another store's file as it is, with any fields that this release does not know.
     pub fn copy_in(&self, entry: &Entry) -> Result<()> {
-        self.publish_as(&text::read(&entry.path)?.unwrap_or_default(), entry.load()?).map(drop)
+        self.publish_as(&text::read(&entry.path)?.unwrap_or_default(), entry.load()?)
+            .map(drop)
     }
 
     fn publish_as(&self, content: &str, envelope: Envelope) -> Result<Envelope> {
         let create = |path: &Path| {
             create_synced(path, content).map_err(|error| {
-                Error::new(Exit::Incomplete, format!("{}: cannot save an answer: {error}", shown(path)))
+                Error::new(
+                    Exit::Incomplete,
+                    format!("{}: cannot save an answer: {error}", shown(path)),
+                )
             })
         };
         if create(&self.path(envelope.key(), None))? {
@@ -115,13 +138,20 @@ impl Store {
         if !matches!(&first, Ok(Some(first)) if first.response_sha256 == envelope.response_sha256) {
             create(&rival)?;
         }
-        first?.ok_or_else(|| Error::in_file(&self.path(envelope.key(), None), "it vanished while it was in use"))
+        first?.ok_or_else(|| {
+            Error::in_file(
+                &self.path(envelope.key(), None),
+                "it vanished while it was in use",
+            )
+        })
     }
 
     /// As [`Self::publish`], for an answer that was paid for: if the store cannot take it, the temporary folder does.
     pub fn publish_or_rescue(&self, envelope: Envelope) -> Result<Envelope> {
         self.publish(envelope.clone()).map_err(|error| {
-            let rescue = Self::new(std::env::temp_dir().join(format!("relo-rescued-{}", std::process::id())));
+            let rescue = Self::new(
+                std::env::temp_dir().join(format!("relo-rescued-{}", std::process::id())),
+            );
             match (error.exit == Exit::Incomplete).then(|| rescue.publish(envelope)) {
                 Some(Ok(_)) => error.hint(format!(
                     "the answer is kept elsewhere: mend this, then run `relo envelopes merge {}`",
@@ -138,19 +168,37 @@ impl Store {
     }
 
     pub fn note_unrecorded_cost(&self, usd: f64, slot: &str) -> Result<()> {
-        let (path, line) = (self.costs_file(), format!("{usd} {}\n", slot.replace(char::is_control, " ")));
+        let (path, line) = (
+            self.costs_file(),
+            format!("{usd} {}\n", slot.replace(char::is_control, " ")),
+        );
         let append = || {
             path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-            std::fs::File::options().create(true).append(true).open(&path)?.write_all(line.as_bytes())
+            std::fs::File::options()
+                .create(true)
+                .append(true)
+                .open(&path)?
+                .write_all(line.as_bytes())
         };
-        if usd > 0.0 { append().map_err(|error| Error::in_file(&path, error)) } else { Ok(()) }
+        if usd > 0.0 {
+            append().map_err(|error| Error::in_file(&path, error))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn unrecorded_cost(&self) -> Result<f64> {
         let (path, mut sum) = (self.costs_file(), 0.0);
         for (line, number) in text::read(&path)?.unwrap_or_default().lines().zip(1..) {
-            let usd = line.split_whitespace().next().map_or(Ok(0.0), str::parse::<f64>).ok().filter(|usd| *usd >= 0.0);
-            sum += usd.ok_or_else(|| Error::in_file(&path, format!("line {number} does not start with a cost")))?;
+            let usd = line
+                .split_whitespace()
+                .next()
+                .map_or(Ok(0.0), str::parse::<f64>)
+                .ok()
+                .filter(|usd| *usd >= 0.0);
+            sum += usd.ok_or_else(|| {
+                Error::in_file(&path, format!("line {number} does not start with a cost"))
+            })?;
         }
         Ok(sum)
     }
@@ -166,9 +214,15 @@ impl Store {
             for name in text::names_in(&folder)? {
                 let path = folder.join(&name);
                 let stem = name.strip_suffix(".json").unwrap_or_default();
-                let (key, rival) = stem.split_once('.').map_or((stem, None), |(key, rival)| (key, Some(rival)));
+                let (key, rival) = stem
+                    .split_once('.')
+                    .map_or((stem, None), |(key, rival)| (key, Some(rival)));
                 match Key::parse(key).filter(|key| self.path(key, rival) == path) {
-                    Some(key) => entries.push(Entry { key, path, is_rival: rival.is_some() }),
+                    Some(key) => entries.push(Entry {
+                        key,
+                        path,
+                        is_rival: rival.is_some(),
+                    }),
                     None => strays.push(path),
                 }
             }
@@ -195,7 +249,9 @@ fn create_synced(path: &Path, content: &str) -> io::Result<bool> {
     match file.persist_noclobber(path) {
         Ok(_) => {
             // Not every system can sync a folder. Where it cannot, the file's own sync must do.
-            let _ = path.parent().map(|folder| std::fs::File::open(folder).and_then(|folder| folder.sync_all()));
+            let _ = path
+                .parent()
+                .map(|folder| std::fs::File::open(folder).and_then(|folder| folder.sync_all()));
             Ok(true)
         }
         Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => Ok(false),
@@ -204,8 +260,11 @@ fn create_synced(path: &Path, content: &str) -> io::Result<bool> {
 }
 
 fn damaged(path: &Path, problem: impl std::fmt::Display) -> Error {
-    Error::new(Exit::CheckFailed, format!("damaged envelope {}: {problem}", shown(path)))
-        .hint("restore it from version control, or delete it and record that call again")
+    Error::new(
+        Exit::CheckFailed,
+        format!("damaged envelope {}: {problem}", shown(path)),
+    )
+    .hint("restore it from version control, or delete it and record that call again")
 }
 
 fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envelope>> {
@@ -228,14 +287,25 @@ fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envel
     };
     let stored = serde_json::from_str::<Stored>(&content);
     // A newer format need not fit these fields.
-    json::check_format(path, stored.as_ref().map_or_else(|_| json::format_of(&content), |it| it.format), FORMAT)?;
+    json::check_format(
+        path,
+        stored
+            .as_ref()
+            .map_or_else(|_| json::format_of(&content), |it| it.format),
+        FORMAT,
+    )?;
     let stored = stored.map_err(|error| damaged(path, error))?;
     // The hashes cover the fields as they are stored, including any that this release does not know.
-    if hashed.is_none_or(|it| json::value(it) != stored.request) && hash_json(&stored.request) != key.as_str() {
+    if hashed.is_none_or(|it| json::value(it) != stored.request)
+        && hash_json(&stored.request) != key.as_str()
+    {
         return Err(damaged(path, "its request does not hash to its key"));
     }
     if hash_json(&stored.response) != stored.response_sha256 {
-        return Err(damaged(path, "its response does not hash to its response_sha256"));
+        return Err(damaged(
+            path,
+            "its response does not hash to its response_sha256",
+        ));
     }
     Ok(Some(Envelope {
         format: stored.format,
@@ -249,7 +319,12 @@ fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envel
 
 /// The run digest: SHA-256 over one line `<key> <response hash>` for each answer used, sorted.
 pub fn digest(used: &BTreeMap<Key, String>) -> String {
-    hash_text(&used.iter().map(|(key, response)| format!("{key} {response}\n")).collect::<String>())
+    hash_text(
+        &used
+            .iter()
+            .map(|(key, response)| format!("{key} {response}\n"))
+            .collect::<String>(),
+    )
 }
 
 #[cfg(test)]
@@ -262,15 +337,25 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::new(folder.path().join("envelopes"));
         for answer in ["first", "second", "first", "second"] {
-            let standing =
-                store.publish(Envelope::new("slot", Request::default(), Response::text(answer, None))).unwrap();
+            let standing = store
+                .publish(Envelope::new(
+                    "slot",
+                    Request::default(),
+                    Response::text(answer, None),
+                ))
+                .unwrap();
             assert_eq!(standing.response().output, "first");
         }
         let (entries, strays) = store.entries().unwrap();
-        let mut kept: Vec<_> =
-            entries.iter().map(|entry| (entry.is_rival, entry.load().unwrap().response.output)).collect();
+        let mut kept: Vec<_> = entries
+            .iter()
+            .map(|entry| (entry.is_rival, entry.load().unwrap().response.output))
+            .collect();
         kept.sort();
-        assert_eq!(kept, [(false, "first".to_owned()), (true, "second".to_owned())]);
+        assert_eq!(
+            kept,
+            [(false, "first".to_owned()), (true, "second".to_owned())]
+        );
         assert!(strays.is_empty());
     }
 }

@@ -21,7 +21,13 @@ impl ChangedLines {
         let find = || {
             let mut options = DiffOptions::new();
             options.indent_heuristic(true).force_text(true);
-            let patch = Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(&mut options))?;
+            let patch = Patch::from_buffers(
+                old.as_bytes(),
+                None,
+                new.as_bytes(),
+                None,
+                Some(&mut options),
+            )?;
             let mut changed = Self::default();
             for hunk in 0..patch.num_hunks() {
                 for at in 0..patch.num_lines_in_hunk(hunk)? {
@@ -46,10 +52,17 @@ impl ChangedLines {
 impl Repository {
     /// Fills in a commit's parents and size, unless it or its first parent is not here.
     pub fn measure(&self, commit: &mut Commit) -> Result<()> {
-        let Ok(found) = self.commit(&commit.sha) else { return Ok(()) };
-        let Ok(parent) = found.parent(0) else { return Ok(()) };
-        let stats = self.diff_with_renames(&parent, &found, None).and_then(|diff| diff.stats());
-        let stats = stats.map_err(|error| self.failed(format!("the diff of {}", commit.sha), &error))?;
+        let Ok(found) = self.commit(&commit.sha) else {
+            return Ok(());
+        };
+        let Ok(parent) = found.parent(0) else {
+            return Ok(());
+        };
+        let stats = self
+            .diff_with_renames(&parent, &found, None)
+            .and_then(|diff| diff.stats());
+        let stats =
+            stats.map_err(|error| self.failed(format!("the diff of {}", commit.sha), &error))?;
         commit.parents = found.parent_ids().map(sha).collect();
         commit.changed_files = Some(stats.files_changed());
         commit.changed_lines = Some(stats.insertions() + stats.deletions());

@@ -8,28 +8,44 @@ use crate::error::{Error, Result};
 impl Repository {
     pub fn around(folder: &Path) -> Option<Self> {
         let inner = git2::Repository::discover(Path::new(".").join(folder)).ok()?;
-        Some(Self { path: inner.workdir()?.to_owned(), inner })
+        Some(Self {
+            path: inner.workdir()?.to_owned(),
+            inner,
+        })
     }
 
     /// Where its PRs are: in a fork that is `upstream`.
     pub fn remote_url(&self) -> Option<String> {
         // Read from the config, since a remote would apply `insteadOf` and hide the forge's name.
         let config = self.inner.config().ok()?;
-        ["upstream", "origin"].iter().find_map(|name| config.get_string(&format!("remote.{name}.url")).ok())
+        ["upstream", "origin"]
+            .iter()
+            .find_map(|name| config.get_string(&format!("remote.{name}.url")).ok())
     }
 
     /// The id of the tree that `folder` had at a revision. `None` if there is no such revision.
     pub fn tree_at(&self, revision: &str, folder: &Path) -> Result<Option<String>> {
-        let Ok(tree) = self.inner.revparse_single(revision).and_then(|object| object.peel_to_tree()) else {
+        let Ok(tree) = self
+            .inner
+            .revparse_single(revision)
+            .and_then(|object| object.peel_to_tree())
+        else {
             return Ok(None);
         };
-        let real = |path: &Path| Path::new(".").join(path).canonicalize().map_err(|error| Error::in_file(path, error));
+        let real = |path: &Path| {
+            Path::new(".")
+                .join(path)
+                .canonicalize()
+                .map_err(|error| Error::in_file(path, error))
+        };
         let (folder, root) = (real(folder)?, real(&self.path)?);
         let id = match folder.strip_prefix(root).unwrap_or(&folder) {
             inside if inside.as_os_str().is_empty() => tree.id(),
             inside => tree
                 .get_path(inside)
-                .map_err(|_| Error::in_file(&folder, format!("revision {revision} has no such folder")))?
+                .map_err(|_| {
+                    Error::in_file(&folder, format!("revision {revision} has no such folder"))
+                })?
                 .id(),
         };
         Ok(Some(id.to_string()))

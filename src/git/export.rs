@@ -16,7 +16,11 @@ impl Repository {
         // Below a canonical path, Windows takes a name as it is: `aux.c` is no device there.
         let top = fs::create_dir_all(into).and_then(|()| into.canonicalize());
         let top = top.map_err(|error| Error::in_file(into, error))?;
-        let left_out: Vec<String> = left_out.iter().chain(&[".git"]).map(|name| folded(name)).collect();
+        let left_out: Vec<String> = left_out
+            .iter()
+            .chain(&[".git"])
+            .map(|name| folded(name))
+            .collect();
         let mut waiting = vec![(Oid::from_str(tree).map_err(unreadable)?, top)];
         while let Some((id, folder)) = waiting.pop() {
             fs::create_dir_all(&folder).map_err(|error| Error::in_file(&folder, error))?;
@@ -31,9 +35,13 @@ impl Repository {
                         waiting.push((entry.id(), path));
                         continue;
                     }
-                    Some(ObjectType::Blob) => {
-                        fs::write(&path, self.inner.find_blob(entry.id()).map_err(unreadable)?.content())
-                    }
+                    Some(ObjectType::Blob) => fs::write(
+                        &path,
+                        self.inner
+                            .find_blob(entry.id())
+                            .map_err(unreadable)?
+                            .content(),
+                    ),
                     _ => fs::create_dir_all(&path),
                 };
                 written.map_err(|error| Error::in_file(&path, error))?;
@@ -51,10 +59,11 @@ fn is_plain_name(name: &str) -> bool {
 /// The same for all names that Windows or macOS may take for one: they ignore letter case, a stream after a colon,
 /// dots and spaces at the end, and marks of zero width.
 fn folded(name: &str) -> String {
-    let is_ignored =
-        |c| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    let is_ignored = |c| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
     let file = name.split_once(':').map_or(name, |(file, _)| file);
-    file.replace(is_ignored, "").trim_end_matches(['.', ' ']).to_uppercase()
+    file.replace(is_ignored, "")
+        .trim_end_matches(['.', ' '])
+        .to_uppercase()
 }
 
 #[cfg(test)]
@@ -66,9 +75,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let repository = git2::Repository::init_bare(folder.path().join("repo")).unwrap();
         let mut tree = repository.treebuilder(None).unwrap();
-        tree.insert("link", repository.blob(b"../secret").unwrap(), 0o120_000).unwrap();
+        tree.insert("link", repository.blob(b"../secret").unwrap(), 0o120_000)
+            .unwrap();
         let out = folder.path().join("out");
-        Repository::open(repository.path()).unwrap().export(&tree.write().unwrap().to_string(), &out, &[]).unwrap();
+        Repository::open(repository.path())
+            .unwrap()
+            .export(&tree.write().unwrap().to_string(), &out, &[])
+            .unwrap();
         assert!(fs::symlink_metadata(out.join("link")).unwrap().is_file());
         assert_eq!(fs::read_to_string(out.join("link")).unwrap(), "../secret");
     }
@@ -78,29 +91,55 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let repository = git2::Repository::init_bare(folder.path().join("repo")).unwrap();
         let mut inner = repository.treebuilder(None).unwrap();
-        inner.insert("config", repository.blob(b"").unwrap(), 0o100_644).unwrap();
+        inner
+            .insert("config", repository.blob(b"").unwrap(), 0o100_644)
+            .unwrap();
         let inner = inner.write().unwrap();
         // A tree builder would refuse these names.
         let entry = |name: &&str| [format!("40000 {name}\0").as_bytes(), inner.as_bytes()].concat();
         let tree = Vec::from_iter(names.iter().flat_map(entry));
-        let tree = repository.odb().unwrap().write(ObjectType::Tree, &tree).unwrap().to_string();
+        let tree = repository
+            .odb()
+            .unwrap()
+            .write(ObjectType::Tree, &tree)
+            .unwrap()
+            .to_string();
         let out = folder.path().join("out");
-        Repository::open(repository.path()).unwrap().export(&tree, &out, &[".agents"]).unwrap();
-        let names_in = |folder: &Path| crate::workspace::text::names_where(folder, |_| true).unwrap();
+        Repository::open(repository.path())
+            .unwrap()
+            .export(&tree, &out, &[".agents"])
+            .unwrap();
+        let names_in =
+            |folder: &Path| crate::workspace::text::names_where(folder, |_| true).unwrap();
         assert_eq!(names_in(folder.path()), ["out", "repo"]);
         names_in(&out)
     }
 
     #[test]
     fn names_that_lead_elsewhere_are_skipped() {
-        assert_eq!(exported(&["..", ".", "a/b", "../b", "c/", "kept"]), ["kept"]);
+        assert_eq!(
+            exported(&["..", ".", "a/b", "../b", "c/", "kept"]),
+            ["kept"]
+        );
         assert!(!is_plain_name("/etc") && !is_plain_name(""));
     }
 
     #[test]
     fn no_spelling_brings_in_what_is_left_out() {
-        let git = [".git", ".GIT", ".git/", ".git/.", ".git. ", ".git::$INDEX_ALLOCATION", ".g\u{200c}it", ".github"];
+        let git = [
+            ".git",
+            ".GIT",
+            ".git/",
+            ".git/.",
+            ".git. ",
+            ".git::$INDEX_ALLOCATION",
+            ".g\u{200c}it",
+            ".github",
+        ];
         assert_eq!(exported(&git), [".github"]);
-        assert_eq!(exported(&[".Agents", ".agents/", ".agent\u{17f}", "agents"]), ["agents"]);
+        assert_eq!(
+            exported(&[".Agents", ".agents/", ".agent\u{17f}", "agents"]),
+            ["agents"]
+        );
     }
 }

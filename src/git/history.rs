@@ -25,27 +25,44 @@ impl Repository {
 
     /// The head that a two-parent merge brought in.
     pub fn merged_head(&self, pr: &PullRequest) -> Result<Option<Sha>> {
-        let Some(merge) = &pr.merge_commit_sha else { return Ok(None) };
+        let Some(merge) = &pr.merge_commit_sha else {
+            return Ok(None);
+        };
         Ok(self.commit(merge)?.parent_id(1).ok().map(sha))
     }
 
     /// Where `head` left the branch that the PR was merged into.
     pub fn base_of(&self, pr: &PullRequest, head: &Sha) -> Result<Sha> {
         let head_id = self.commit(head)?.id();
-        let merge = pr.merge_commit_sha.as_ref().and_then(|merge| self.commit(merge).ok());
+        let merge = pr
+            .merge_commit_sha
+            .as_ref()
+            .and_then(|merge| self.commit(merge).ok());
         // The merge's parents come first: unlike the branch, they never move.
         let parents = merge.iter().flat_map(|merge| merge.parent_ids().take(4));
         // An imported PR names no merge, and its base in place of that.
-        let told = pr.other.get("target_sha").and_then(|it| git2::Oid::from_str(it.as_str()?).ok());
+        let told = pr
+            .other
+            .get("target_sha")
+            .and_then(|it| git2::Oid::from_str(it.as_str()?).ok());
         let branch = ["refs/heads", "refs/remotes/origin"]
             .into_iter()
-            .filter_map(|refs| self.inner.refname_to_id(&format!("{refs}/{}", pr.base_ref)).ok());
-        let mut bases =
-            parents.chain(told).chain(branch).filter_map(|target| self.inner.merge_base(target, head_id).ok());
+            .filter_map(|refs| {
+                self.inner
+                    .refname_to_id(&format!("{refs}/{}", pr.base_ref))
+                    .ok()
+            });
+        let mut bases = parents
+            .chain(told)
+            .chain(branch)
+            .filter_map(|target| self.inner.merge_base(target, head_id).ok());
         bases.find(|base| *base != head_id).map(sha).ok_or_else(|| {
             Error::in_file(
                 &self.path,
-                format!("commit {head} of PR {} has no merge base with `{}`", pr.number, pr.base_ref),
+                format!(
+                    "commit {head} of PR {} has no merge base with `{}`",
+                    pr.number, pr.base_ref
+                ),
             )
             .hint("if the clone is shallow, fetch its full history")
         })
@@ -61,7 +78,10 @@ impl Repository {
 
     /// `None` if the two share no history, or one of them is not here.
     pub fn merge_base(&self, one: &Sha, other: &Sha) -> Option<Sha> {
-        self.inner.merge_base(self.commit(one).ok()?.id(), self.commit(other).ok()?.id()).ok().map(sha)
+        self.inner
+            .merge_base(self.commit(one).ok()?.id(), self.commit(other).ok()?.id())
+            .ok()
+            .map(sha)
     }
 
     /// The change from `base` to `head`. It needs only the two commits, so it works in a shallow clone.
@@ -72,9 +92,12 @@ impl Repository {
             let mut patch = Vec::new();
             diff.print(DiffFormat::Patch, |delta, _, line| {
                 // On Windows, `path()` panics at a name that is not UTF-8.
-                let path = String::from_utf8_lossy(delta.new_file().path_bytes().unwrap_or_default());
+                let path =
+                    String::from_utf8_lossy(delta.new_file().path_bytes().unwrap_or_default());
                 let extension = Path::new(&*path).extension();
-                if !extension.is_some_and(|extension| LEFT_OUT.iter().any(|known| extension == *known)) {
+                if !extension
+                    .is_some_and(|extension| LEFT_OUT.iter().any(|known| extension == *known))
+                {
                     if matches!(line.origin(), '+' | '-' | ' ') {
                         patch.push(line.origin() as u8);
                     }

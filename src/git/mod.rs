@@ -12,7 +12,10 @@ mod tasks;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use git2::{Blob, Diff, DiffFindOptions, DiffOptions, ErrorClass, ErrorCode, Oid, RepositoryOpenFlags, TreeEntry};
+use git2::{
+    Blob, Diff, DiffFindOptions, DiffOptions, ErrorClass, ErrorCode, Oid, RepositoryOpenFlags,
+    TreeEntry,
+};
 use regex::Regex;
 
 pub use self::changes::ChangedLines;
@@ -22,17 +25,28 @@ use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 
 /// Git sets these for a hook. They would lead a `git` that this program starts into the hook's own repository.
-pub const ELSEWHERE: [&str; 6] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_INDEX_FILE"];
+pub const ELSEWHERE: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_NAMESPACE",
+    "GIT_INDEX_FILE",
+];
 
 /// Whether a remote is an address and not a path. By git's own rule, an address has a colon before any slash.
 pub fn is_address(remote: &str) -> bool {
-    !Path::new(remote).is_absolute() && remote.split('/').next().is_some_and(|start| start.contains(':'))
+    !Path::new(remote).is_absolute()
+        && remote
+            .split('/')
+            .next()
+            .is_some_and(|start| start.contains(':'))
 }
 
 /// `text` without the `user:password@` of any address in it.
 pub fn without_logins(text: &str) -> String {
-    static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^/\s]*@").expect("the pattern is valid"));
+    static LOGIN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"://[^/\s]*@").expect("the pattern is valid"));
     LOGIN.replace_all(text, "://").into_owned()
 }
 
@@ -44,33 +58,61 @@ pub struct Repository {
 impl Repository {
     pub fn open(path: &Path) -> Result<Self> {
         // Without NO_SEARCH, an empty folder would open the repository around the workspace.
-        let opened = git2::Repository::open_ext(path, RepositoryOpenFlags::NO_SEARCH, [] as [&Path; 0]);
+        let opened =
+            git2::Repository::open_ext(path, RepositoryOpenFlags::NO_SEARCH, [] as [&Path; 0]);
         // In a container the owner is often another user. Git refuses that for the sake of hooks, and libgit2 runs none.
         let opened = opened.or_else(|error| match error.code() {
-            ErrorCode::Owner if path.join(".git").is_dir() => git2::Repository::open_bare(path.join(".git")),
+            ErrorCode::Owner if path.join(".git").is_dir() => {
+                git2::Repository::open_bare(path.join(".git"))
+            }
             ErrorCode::Owner => git2::Repository::open_bare(path),
             _ => Err(error),
         });
         let inner = opened.map_err(|error| {
-            let cause = if path.exists() { error.message() } else { "no such folder" };
-            unusable(path, &format!("cannot open the subject repository: {cause}"), &error)
+            let cause = if path.exists() {
+                error.message()
+            } else {
+                "no such folder"
+            };
+            unusable(
+                path,
+                &format!("cannot open the subject repository: {cause}"),
+                &error,
+            )
         })?;
-        Ok(Self { inner, path: path.to_owned() })
+        Ok(Self {
+            inner,
+            path: path.to_owned(),
+        })
     }
 
     /// Does `work` for each item, on every core. A handle serves one thread, so each core opens its own.
-    pub fn map_on_cores<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&Self, &T) -> U + Sync) -> Result<Vec<U>> {
+    pub fn map_on_cores<T: Sync, U: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&Self, &T) -> U + Sync,
+    ) -> Result<Vec<U>> {
         let path = &self.path;
-        let shares: Vec<&[T]> = items.chunks(items.len().div_ceil(cores::count()).max(1)).collect();
+        let shares: Vec<&[T]> = items
+            .chunks(items.len().div_ceil(cores::count()).max(1))
+            .collect();
         let done = cores::try_map(&shares, |share| {
-            Self::open(path).map(|repository| share.iter().map(|item| work(&repository, item)).collect::<Vec<_>>())
+            Self::open(path).map(|repository| {
+                share
+                    .iter()
+                    .map(|item| work(&repository, item))
+                    .collect::<Vec<_>>()
+            })
         })?;
         Ok(done.into_iter().flatten().collect())
     }
 
     fn failed(&self, what: impl std::fmt::Display, error: &git2::Error) -> Error {
-        Error::in_file(&self.path, format!("cannot read {what}: {}", error.message()))
-            .hint("fetch the repository's full history, with its pull request refs")
+        Error::in_file(
+            &self.path,
+            format!("cannot read {what}: {}", error.message()),
+        )
+        .hint("fetch the repository's full history, with its pull request refs")
     }
 
     fn commit(&self, sha: &Sha) -> Result<git2::Commit<'_>> {
@@ -80,13 +122,18 @@ impl Repository {
 
     /// `None` also for what can be no path in a tree.
     fn entry(&self, commit: &Sha, path: &str) -> Result<Option<TreeEntry<'static>>> {
-        let tree = self.commit(commit)?.tree().map_err(|error| self.failed(format!("{path} at {commit}"), &error))?;
+        let tree = self
+            .commit(commit)?
+            .tree()
+            .map_err(|error| self.failed(format!("{path} at {commit}"), &error))?;
         Ok(tree.get_path(Path::new(path)).ok())
     }
 
     /// Of a file or a link.
     fn blob(&self, commit: &Sha, path: &str) -> Result<Option<Blob<'_>>> {
-        let file = self.entry(commit, path)?.filter(|entry| entry.kind() == Some(git2::ObjectType::Blob));
+        let file = self
+            .entry(commit, path)?
+            .filter(|entry| entry.kind() == Some(git2::ObjectType::Blob));
         let blob = file.map(|file| self.inner.find_blob(file.id())).transpose();
         blob.map_err(|error| self.failed(format!("{path} at {commit}"), &error))
     }
@@ -97,29 +144,44 @@ impl Repository {
         new: &git2::Commit,
         options: Option<&mut DiffOptions>,
     ) -> Result<Diff<'_>, git2::Error> {
-        with_renames(self.inner.diff_tree_to_tree(Some(&old.tree()?), Some(&new.tree()?), options)?)
+        with_renames(self.inner.diff_tree_to_tree(
+            Some(&old.tree()?),
+            Some(&new.tree()?),
+            options,
+        )?)
     }
 }
 
 /// libgit2 opens no repository unless it can look for the user's git config, and only `unsafe` code can turn that off.
 fn unusable(path: &Path, problem: &str, error: &git2::Error) -> Error {
     if error.class() != ErrorClass::Config {
-        return Error::in_file(path, problem).hint("clone it there, or correct the project's `subject_repo`");
+        return Error::in_file(path, problem)
+            .hint("clone it there, or correct the project's `subject_repo`");
     }
     // Not a hint, since a list of failed instances shows none.
     let cause = "that git config is damaged, or in a folder that you may not enter";
-    Error::in_file(path, format!("{problem}: {cause} (if it is below HOME, set HOME to an empty folder)"))
+    Error::in_file(
+        path,
+        format!("{problem}: {cause} (if it is below HOME, set HOME to an empty folder)"),
+    )
 }
 
 fn with_renames(mut diff: Diff) -> Result<Diff, git2::Error> {
-    diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(1000)))?;
+    diff.find_similar(Some(
+        DiffFindOptions::new().renames(true).rename_limit(1000),
+    ))?;
     Ok(diff)
 }
 
 /// Fixes each option of a patch that the user's git config could otherwise set.
 fn patch_options(id_length: u16) -> DiffOptions {
     let mut options = DiffOptions::new();
-    options.context_lines(3).interhunk_lines(0).id_abbrev(id_length).old_prefix("a/").new_prefix("b/");
+    options
+        .context_lines(3)
+        .interhunk_lines(0)
+        .id_abbrev(id_length)
+        .old_prefix("a/")
+        .new_prefix("b/");
     options
 }
 

@@ -29,7 +29,10 @@ const REGULAR: [i32; 2] = [0o100_644, 0o100_755];
 impl Repository {
     /// In the order of their paths. Links, submodules and paths that are not UTF-8 are left out.
     pub fn files(&self, commit: &Sha) -> Result<Vec<File>> {
-        let files = self.commit(commit)?.tree().and_then(|tree| self.files_not_in(None, tree));
+        let files = self
+            .commit(commit)?
+            .tree()
+            .and_then(|tree| self.files_not_in(None, tree));
         files.map_err(|error| self.failed(format!("the files of commit {commit}"), &error))
     }
 
@@ -42,14 +45,23 @@ impl Repository {
 
     /// Bytes that are not valid text become U+FFFD.
     pub fn blob_text(&self, id: ObjectId) -> Result<String> {
-        let blob = self.inner.find_blob(id.0).map_err(|error| self.failed(format!("blob {}", id.0), &error))?;
+        let blob = self
+            .inner
+            .find_blob(id.0)
+            .map_err(|error| self.failed(format!("blob {}", id.0), &error))?;
         Ok(encoding_rs::UTF_8.decode(blob.content()).0.into_owned())
     }
 
     /// `None` if the commit has no regular file there.
     pub fn file_text(&self, commit: &Sha, path: &str) -> Result<Option<String>> {
-        match self.commit(commit)?.tree().and_then(|tree| tree.get_path(Path::new(path))) {
-            Ok(entry) if REGULAR.contains(&entry.filemode()) => self.blob_text(ObjectId(entry.id())).map(Some),
+        match self
+            .commit(commit)?
+            .tree()
+            .and_then(|tree| tree.get_path(Path::new(path)))
+        {
+            Ok(entry) if REGULAR.contains(&entry.filemode()) => {
+                self.blob_text(ObjectId(entry.id())).map(Some)
+            }
             Err(error) if error.code() != ErrorCode::NotFound => Err(self.failed(path, &error)),
             _ => Ok(None),
         }
@@ -60,7 +72,11 @@ impl Repository {
     pub fn ancestors(&self, commit: &Sha, most: usize) -> Result<Vec<ObjectId>> {
         // Not a revwalk, whose order among commits of the same second is libgit2's to change.
         let start = self.commit(commit)?;
-        let (mut waiting, mut seen, mut found) = (BinaryHeap::from([(0, start.id())]), HashSet::new(), Vec::new());
+        let (mut waiting, mut seen, mut found) = (
+            BinaryHeap::from([(0, start.id())]),
+            HashSet::new(),
+            Vec::new(),
+        );
         while let Some((_, id)) = waiting.pop().filter(|_| found.len() < most) {
             let unreadable = |error| self.failed(format!("the history of commit {commit}"), &error);
             let current = self.inner.find_commit(id).map_err(unreadable)?;
@@ -86,27 +102,48 @@ impl Repository {
             let commit = self.inner.find_commit(id.0)?;
             let files = self.files_not_in(Some(commit.parent(0)?.tree()?), commit.tree()?)?;
             let message = String::from_utf8_lossy(commit.message_bytes()).into_owned();
-            Ok(Change { message, paths: files.into_iter().map(|file| file.path).collect() })
+            Ok(Change {
+                message,
+                paths: files.into_iter().map(|file| file.path).collect(),
+            })
         };
         read().map_err(|error| self.failed(format!("commit {}", id.0), &error))
     }
 
     /// Unlike libgit2's diff, this never opens a folder that both trees share.
-    fn files_not_in<'a>(&'a self, old: Option<Tree<'a>>, new: Tree<'a>) -> Result<Vec<File>, git2::Error> {
+    fn files_not_in<'a>(
+        &'a self,
+        old: Option<Tree<'a>>,
+        new: Tree<'a>,
+    ) -> Result<Vec<File>, git2::Error> {
         let (mut folders, mut files) = (vec![(String::new(), old, new)], Vec::new());
         while let Some((folder, old, new)) = folders.pop() {
             for entry in &new {
                 let Ok(name) = entry.name() else { continue };
-                let before = old.as_ref().and_then(|old| old.get_name_bytes(name.as_bytes()));
-                if before.as_ref().is_some_and(|before| before.id() == entry.id()) {
+                let before = old
+                    .as_ref()
+                    .and_then(|old| old.get_name_bytes(name.as_bytes()));
+                if before
+                    .as_ref()
+                    .is_some_and(|before| before.id() == entry.id())
+                {
                     continue;
                 }
                 if entry.filemode() == TREE {
                     let before = before.filter(|before| before.filemode() == TREE);
-                    let before = before.map(|before| self.inner.find_tree(before.id())).transpose()?;
-                    folders.push((format!("{folder}{name}/"), before, self.inner.find_tree(entry.id())?));
+                    let before = before
+                        .map(|before| self.inner.find_tree(before.id()))
+                        .transpose()?;
+                    folders.push((
+                        format!("{folder}{name}/"),
+                        before,
+                        self.inner.find_tree(entry.id())?,
+                    ));
                 } else if REGULAR.contains(&entry.filemode()) {
-                    files.push(File { path: format!("{folder}{name}"), blob: ObjectId(entry.id()) });
+                    files.push(File {
+                        path: format!("{folder}{name}"),
+                        blob: ObjectId(entry.id()),
+                    });
                 }
             }
         }

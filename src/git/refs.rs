@@ -32,7 +32,9 @@ impl Repository {
         let mut commit = self.commit(tip)?;
         let mut entries = vec![log_entry(&commit)];
         while commit.parent_count() > 0 {
-            commit = commit.parent(0).map_err(|error| self.failed(format!("the history of commit {tip}"), &error))?;
+            commit = commit
+                .parent(0)
+                .map_err(|error| self.failed(format!("the history of commit {tip}"), &error))?;
             entries.push(log_entry(&commit));
         }
         entries.reverse();

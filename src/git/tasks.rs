@@ -12,13 +12,23 @@ use crate::model::pull_request::Sha;
 
 impl Repository {
     /// The change from `base` to `head` as two patches: of the paths that `is_chosen` takes, and of the others.
-    pub fn split_patch(&self, base: &Sha, head: &Sha, is_chosen: impl Fn(&str) -> bool) -> Result<(String, String)> {
+    pub fn split_patch(
+        &self,
+        base: &Sha,
+        head: &Sha,
+        is_chosen: impl Fn(&str) -> bool,
+    ) -> Result<(String, String)> {
         let (old, new) = (self.commit(base)?, self.commit(head)?);
         let split = || {
             let trees = [old.tree()?, new.tree()?];
-            let all = self.inner.diff_tree_to_tree(Some(&trees[0]), Some(&trees[1]), None)?;
-            let paths = all.deltas().filter_map(|delta| delta.new_file().path_bytes());
-            let (chosen, others): (Vec<_>, Vec<_>) = paths.partition(|path| is_chosen(&String::from_utf8_lossy(path)));
+            let all = self
+                .inner
+                .diff_tree_to_tree(Some(&trees[0]), Some(&trees[1]), None)?;
+            let paths = all
+                .deltas()
+                .filter_map(|delta| delta.new_file().path_bytes());
+            let (chosen, others): (Vec<_>, Vec<_>) =
+                paths.partition(|path| is_chosen(&String::from_utf8_lossy(path)));
             Ok((self.patch(&trees, &chosen)?, self.patch(&trees, &others)?))
         };
         split().map_err(|error| self.failed(format!("the diff of {head}"), &error))
@@ -36,10 +46,14 @@ impl Repository {
             // JSON cannot hold text in another encoding, and git refuses what libgit2 prints for a rename of a
             // binary file or to a new mode. Those are written again, as binary and with no rename.
             let (old, new) = (delta.old_file(), delta.new_file());
-            let is_misprinted = delta.status() == Delta::Renamed && (file.is_binary || old.mode() != new.mode());
+            let is_misprinted =
+                delta.status() == Delta::Renamed && (file.is_binary || old.mode() != new.mode());
             if is_misprinted || str::from_utf8(&file.text).is_err() {
-                let plain =
-                    self.diff_of(trees, &Vec::from_iter(old.path_bytes().into_iter().chain(new.path_bytes())), true)?;
+                let plain = self.diff_of(
+                    trees,
+                    &Vec::from_iter(old.path_bytes().into_iter().chain(new.path_bytes())),
+                    true,
+                )?;
                 for at in 0..plain.deltas().len() {
                     files.push(FilePatch::of(&plain, at)?);
                 }
@@ -49,17 +63,29 @@ impl Repository {
         }
         // Where a link takes a file's place, git needs the deletion first.
         files.sort_by_key(|file| !file.is_deletion);
-        Ok(files.iter().map(|file| String::from_utf8_lossy(&file.text)).collect())
+        Ok(files
+            .iter()
+            .map(|file| String::from_utf8_lossy(&file.text))
+            .collect())
     }
 
-    fn diff_of(&self, trees: &[git2::Tree; 2], paths: &[&[u8]], as_binary: bool) -> Result<Diff<'_>, git2::Error> {
+    fn diff_of(
+        &self,
+        trees: &[git2::Tree; 2],
+        paths: &[&[u8]],
+        as_binary: bool,
+    ) -> Result<Diff<'_>, git2::Error> {
         // Git applies a binary patch only if it has the full ids.
         let mut options = patch_options(40);
-        options.show_binary(true).force_binary(as_binary).disable_pathspec_match(true);
+        options
+            .show_binary(true)
+            .force_binary(as_binary)
+            .disable_pathspec_match(true);
         for path in paths {
             options.pathspec(*path);
         }
-        self.inner.diff_tree_to_tree(Some(&trees[0]), Some(&trees[1]), Some(&mut options))
+        self.inner
+            .diff_tree_to_tree(Some(&trees[0]), Some(&trees[1]), Some(&mut options))
     }
 
     pub fn has_path(&self, commit: &Sha, path: &str) -> bool {
@@ -74,16 +100,27 @@ impl Repository {
     /// The nearest tag before `commit` that has a dotted number in its name.
     pub fn release_before(&self, commit: &Sha) -> Option<String> {
         let commit = self.commit(commit).ok()?;
-        let found =
-            commit.as_object().describe(DescribeOptions::new().describe_tags().pattern("*[0-9].[0-9]*")).ok()?;
-        found.format(Some(DescribeFormatOptions::new().abbreviated_size(0))).ok()
+        let found = commit
+            .as_object()
+            .describe(
+                DescribeOptions::new()
+                    .describe_tags()
+                    .pattern("*[0-9].[0-9]*"),
+            )
+            .ok()?;
+        found
+            .format(Some(DescribeFormatOptions::new().abbreviated_size(0)))
+            .ok()
     }
 
     /// Makes a repository that holds this one commit, with its links and executable bits. Nothing in it leads back here.
     pub fn check_out(&self, commit: &Sha, into: &Path) -> Result<()> {
         let id = self.commit(commit)?.id();
         let check_out = || -> Result<(), Box<dyn std::error::Error>> {
-            git2::Repository::init_opts(into, RepositoryInitOptions::new().external_template(false))?;
+            git2::Repository::init_opts(
+                into,
+                RepositoryInitOptions::new().external_template(false),
+            )?;
             let git = into.join(".git");
             let mut pack = self.inner.packbuilder()?;
             pack.insert_commit(id)?;
@@ -92,11 +129,16 @@ impl Repository {
             fs::write(git.join("HEAD"), format!("{id}\n"))?;
             // Patches are made from the stored bytes, so no setting may convert them.
             fs::create_dir_all(git.join("info"))?;
-            fs::write(git.join("info/attributes"), "* -text -filter -ident -working-tree-encoding\n")?;
+            fs::write(
+                git.join("info/attributes"),
+                "* -text -filter -ident -working-tree-encoding\n",
+            )?;
             Ok(git2::Repository::open(into)?
                 .checkout_head(Some(CheckoutBuilder::new().force().disable_filters(true)))?)
         };
-        check_out().map_err(|error| Error::in_file(&self.path, format!("cannot check out {commit}: {error}")))
+        check_out().map_err(|error| {
+            Error::in_file(&self.path, format!("cannot check out {commit}: {error}"))
+        })
     }
 }
 
@@ -109,8 +151,17 @@ struct FilePatch {
 
 impl FilePatch {
     fn of(diff: &Diff, at: usize) -> Result<Self, git2::Error> {
-        let Some(mut patch) = Patch::from_diff(diff, at)? else { return Ok(Self::default()) };
-        let (is_binary, is_deletion) = (patch.delta().flags().is_binary(), patch.delta().status() == Delta::Deleted);
-        Ok(Self { text: patch.to_buf()?.to_vec(), is_binary, is_deletion })
+        let Some(mut patch) = Patch::from_diff(diff, at)? else {
+            return Ok(Self::default());
+        };
+        let (is_binary, is_deletion) = (
+            patch.delta().flags().is_binary(),
+            patch.delta().status() == Delta::Deleted,
+        );
+        Ok(Self {
+            text: patch.to_buf()?.to_vec(),
+            is_binary,
+            is_deletion,
+        })
     }
 }

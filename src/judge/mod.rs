@@ -33,8 +33,16 @@ use crate::workspace::layout::{self, Unit};
 /// A case with the review that is to be judged.
 pub type Reviewed<'a> = (&'a Case, Option<&'a Change>, Review);
 
-pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
-    let (unit, scope, method) = (Unit::judgments(condition), scope_of(condition), condition.judge.method());
+pub async fn derive(
+    project: &Project<'_>,
+    cases: &Cases<'_>,
+    condition: &Condition,
+) -> Result<(), Halt> {
+    let (unit, scope, method) = (
+        Unit::judgments(condition),
+        scope_of(condition),
+        condition.judge.method(),
+    );
     if condition.judge.is_imported() || project.keeps(&unit)? {
         return Ok(());
     }
@@ -42,10 +50,20 @@ pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condit
     let (output, metadata) = if method.is_by_rule() {
         let mut output = Output::default();
         output.json_of_each(&reviewed, |(case, change, review)| {
-            file(condition, case, review, rule::judge(method, case, *change, review))
+            file(
+                condition,
+                case,
+                review,
+                rule::judge(method, case, *change, review),
+            )
         });
         let metadata = Metadata::new("judge", project.name, Vec::new()).param("method", method);
-        (output, metadata.param("trial", project.is_trial()).charged(Vec::new()))
+        (
+            output,
+            metadata
+                .param("trial", project.is_trial())
+                .charged(Vec::new()),
+        )
     } else {
         let (output, tally) = match method {
             Method::Rubric => rubric::rate(project, condition, &reviewed).await?,
@@ -63,12 +81,25 @@ pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condit
 }
 
 /// A review that failed is left out, and one that is just absent is an error.
-fn reviewed<'a>(project: &Project, cases: &'a Cases, condition: &Condition) -> Result<Vec<Reviewed<'a>>> {
+fn reviewed<'a>(
+    project: &Project,
+    cases: &'a Cases,
+    condition: &Condition,
+) -> Result<Vec<Reviewed<'a>>> {
     let mut failed = Vec::new();
     for unit in [Unit::reviews(condition), Unit::issues(condition)] {
-        failed.extend(project.files.json::<Metadata>(&unit.metadata)?.unwrap_or_default().failures);
+        failed.extend(
+            project
+                .files
+                .json::<Metadata>(&unit.metadata)?
+                .unwrap_or_default()
+                .failures,
+        );
     }
-    let run: Vec<_> = cases.with_any_changes()?.filter(|(case, _)| !project.is_not_run(condition, case)).collect();
+    let run: Vec<_> = cases
+        .with_any_changes()?
+        .filter(|(case, _)| !project.is_not_run(condition, case))
+        .collect();
     let found = cores::try_map(&run, |&(case, change)| {
         let slots = [Role::Review, Role::Itemize]
             .map(|role| Scope::within(role, condition.name()).slot(project.name, case.id.as_str()));
@@ -91,24 +122,48 @@ async fn by_model(
     reviewed: &[Reviewed<'_>],
 ) -> Result<(Output, Tally), Halt> {
     let (scope, mut tally) = (scope_of(condition), Tally::default());
-    let ask =
-        async |(case, change, review): &Reviewed| judge(project, &scope, case.id.as_str(), case, *change, review).await;
+    let ask = async |(case, change, review): &Reviewed| {
+        judge(project, &scope, case.id.as_str(), case, *change, review).await
+    };
     let answers = reviewed.iter().zip(project.each(reviewed, ask).await?);
-    let judged: Vec<_> =
-        answers.filter_map(|(reviewed, answered)| Some((reviewed, tally.count(answered).ok()?))).collect();
+    let judged: Vec<_> = answers
+        .filter_map(|(reviewed, answered)| Some((reviewed, tally.count(answered).ok()?)))
+        .collect();
     let mut output = Output::default();
     output.json_of_each(&judged, |((case, _, review), (verdicts, provenance))| {
         let (verdicts, provenance) = (verdicts.clone(), provenance.clone());
-        file(condition, case, review, Judgment { verdicts, provenance, ..Judgment::default() })
+        file(
+            condition,
+            case,
+            review,
+            Judgment {
+                verdicts,
+                provenance,
+                ..Judgment::default()
+            },
+        )
     });
     Ok((output, tally))
 }
 
 /// The path and the content of a case's verdicts.
-fn file(condition: &Condition, case: &Case, review: &Review, judgment: Judgment) -> (String, Judgment) {
-    let (review_sha256, references_sha256) = (Some(review_hash(review)), Some(references_hash(case)));
+fn file(
+    condition: &Condition,
+    case: &Case,
+    review: &Review,
+    judgment: Judgment,
+) -> (String, Judgment) {
+    let (review_sha256, references_sha256) =
+        (Some(review_hash(review)), Some(references_hash(case)));
     let path = layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS);
-    (path, Judgment { review_sha256, references_sha256, ..judgment })
+    (
+        path,
+        Judgment {
+            review_sha256,
+            references_sha256,
+            ..judgment
+        },
+    )
 }
 
 /// Has one case judged ahead of the stage, which then finds the answer in the store.
@@ -119,7 +174,16 @@ pub async fn ahead(
     change: &Change,
     review: &Review,
 ) -> Result<(), Halt> {
-    judge(project, &scope_of(condition), case.id.as_str(), case, Some(change), review).await.map(drop)
+    judge(
+        project,
+        &scope_of(condition),
+        case.id.as_str(),
+        case,
+        Some(change),
+        review,
+    )
+    .await
+    .map(drop)
 }
 
 pub fn scope_of(condition: &Condition) -> Scope {
@@ -128,15 +192,27 @@ pub fn scope_of(condition: &Condition) -> Scope {
 
 /// These two hashes are stored, so they name their fields and do not grow with the types.
 pub fn review_hash(review: &Review) -> String {
-    let comments =
-        review.comments().map(|(index, comment)| (index, &comment.file_path, comment.line_number, &comment.comment));
+    let comments = review.comments().map(|(index, comment)| {
+        (
+            index,
+            &comment.file_path,
+            comment.line_number,
+            &comment.comment,
+        )
+    });
     hash_json(&comments.collect::<Vec<_>>())
 }
 
 pub fn references_hash(case: &Case) -> String {
     let hashed = |it: &ReferenceComment| match &it.position {
         None => json!([it.file_path, it.line_number, it.body]),
-        Some(position) => json!([it.file_path, it.line_number, it.body, position.line, position.diff_hunk]),
+        Some(position) => json!([
+            it.file_path,
+            it.line_number,
+            it.body,
+            position.line,
+            position.diff_hunk
+        ]),
     };
     hash_json(&case.references.iter().map(hashed).collect::<Vec<_>>())
 }
@@ -156,25 +232,42 @@ pub async fn judge(
             .iter()
             .enumerate()
             .map(|(index, reference)| missed(index, reference, "The review has no comments."));
-        return Ok(Answered::without_call(scope.slot(project.name, item), Ok(verdicts.collect())));
+        return Ok(Answered::without_call(
+            scope.slot(project.name, item),
+            Ok(verdicts.collect()),
+        ));
     }
-    if project.config().judge(scope).is_some_and(|it| it.method() != Method::SameConcern) {
+    if project
+        .config()
+        .judge(scope)
+        .is_some_and(|it| it.method() != Method::SameConcern)
+    {
         return same_issue::judge(project, scope, item, &case.references, review).await;
     }
     let diff = Diff::parse(change.map_or("", |it| &it.diff));
     let shown = |index: usize, file: Option<&str>, line, body: &str| {
-        let code = file.zip(line).and_then(|(file, line)| diff.excerpt(file, line));
+        let code = file
+            .zip(line)
+            .and_then(|(file, line)| diff.excerpt(file, line));
         json!({"index": index, "place": place(file, line), "code": code, "body": body.trim()})
     };
     let references = case.references.iter().enumerate();
-    let references: Vec<Value> =
-        references.map(|(index, it)| shown(index, it.file_path.as_deref(), it.line_number, &it.body)).collect();
+    let references: Vec<Value> = references
+        .map(|(index, it)| shown(index, it.file_path.as_deref(), it.line_number, &it.body))
+        .collect();
     let ai_comments: Vec<Value> = review
         .comments()
         .map(|(index, it)| shown(index, it.file_path.as_deref(), it.line_number, &it.comment))
         .collect();
-    let tree = change.and_then(|it| it.tree.as_ref()).filter(|_| project.has_tools(scope));
+    let tree = change
+        .and_then(|it| it.tree.as_ref())
+        .filter(|_| project.has_tools(scope));
     let values = json!({"title": change.map_or(&case.title, |it| &it.title), "references": references, "ai_comments": ai_comments, "has_checkout": tree.is_some()});
-    let question = Question { tree, ..Question::new(scope, item, values) };
-    project.ask(question, |reply| read(reply, &case.references, review)).await
+    let question = Question {
+        tree,
+        ..Question::new(scope, item, values)
+    };
+    project
+        .ask(question, |reply| read(reply, &case.references, review))
+        .await
 }

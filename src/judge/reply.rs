@@ -20,7 +20,11 @@ pub fn missed(index: usize, reference: &ReferenceComment, reasoning: &str) -> Ve
     }
 }
 
-pub fn read(reply: &str, references: &[ReferenceComment], review: &Review) -> Result<Vec<Verdict>, String> {
+pub fn read(
+    reply: &str,
+    references: &[ReferenceComment],
+    review: &Review,
+) -> Result<Vec<Verdict>, String> {
     #[derive(Deserialize)]
     struct Answer {
         verdicts: Vec<Entry>,
@@ -37,24 +41,41 @@ pub fn read(reply: &str, references: &[ReferenceComment], review: &Review) -> Re
     let answer: Answer = answer::parse(reply, &["verdicts"])?;
     let checked = |(entry, reference): (Entry, &ReferenceComment)| {
         if entry.reasoning.trim().is_empty() {
-            return Err(format!("verdict {} gives no reasoning", entry.human_comment_index));
+            return Err(format!(
+                "verdict {} gives no reasoning",
+                entry.human_comment_index
+            ));
         }
         let is_match = answer::one_of(&entry.verdict, &["match", "no_match"])? == "match";
-        let mut all: Vec<usize> =
-            entry.matched_ai_comment_indices.into_iter().flatten().chain(entry.matched_ai_comment_index).collect();
+        let mut all: Vec<usize> = entry
+            .matched_ai_comment_indices
+            .into_iter()
+            .flatten()
+            .chain(entry.matched_ai_comment_index)
+            .collect();
         all.sort_unstable();
         all.dedup();
         Ok(Verdict {
             human_summary: entry.human_summary,
-            verdict: if is_match { Finding::Match } else { Finding::NoMatch },
+            verdict: if is_match {
+                Finding::Match
+            } else {
+                Finding::NoMatch
+            },
             matched_ai_comment_index: entry.matched_ai_comment_index,
             matched_ai_comment_indices: all,
             reasoning: entry.reasoning,
             ..missed(entry.human_comment_index, reference, "")
         })
     };
-    let entries = answer::one_for_each(answer.verdicts, references.len(), |entry| entry.human_comment_index)?;
-    let verdicts = entries.into_iter().zip(references).map(checked).collect::<Result<Vec<_>, _>>()?;
+    let entries = answer::one_for_each(answer.verdicts, references.len(), |entry| {
+        entry.human_comment_index
+    })?;
+    let verdicts = entries
+        .into_iter()
+        .zip(references)
+        .map(checked)
+        .collect::<Result<Vec<_>, _>>()?;
     verdict::check(&verdicts, references, review)?;
     Ok(verdicts)
 }
@@ -80,17 +101,32 @@ mod tests {
             dimension: String::new(),
             severity: None,
         };
-        let review = review::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#).unwrap();
+        let review =
+            review::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#).unwrap();
         let mut verdict = json!({"human_comment_index": 0, "human_file": "wrong.rs", "human_summary": "s", "reasoning": "r",
             "verdict": "match", "matched_ai_comment_index": 1});
-        verdict.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-        read(&json!({"verdicts": [verdict]}).to_string(), &[reference], &review)
+        verdict
+            .as_object_mut()
+            .unwrap()
+            .extend(changes.as_object().unwrap().clone());
+        read(
+            &json!({"verdicts": [verdict]}).to_string(),
+            &[reference],
+            &review,
+        )
     }
 
     #[test]
     fn all_matches_are_kept_beside_the_strongest_and_the_place_is_ours() {
-        let verdict = &judged(json!({"matched_ai_comment_indices": [0], "verdict": "Match"})).unwrap()[0];
-        assert_eq!((verdict.matched_ai_comment_index, &*verdict.matched_ai_comment_indices), (Some(1), &[0, 1][..]));
+        let verdict =
+            &judged(json!({"matched_ai_comment_indices": [0], "verdict": "Match"})).unwrap()[0];
+        assert_eq!(
+            (
+                verdict.matched_ai_comment_index,
+                &*verdict.matched_ai_comment_indices
+            ),
+            (Some(1), &[0, 1][..])
+        );
         assert_eq!(verdict.human_file.as_deref(), Some("a.rs"));
     }
 

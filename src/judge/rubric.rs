@@ -27,13 +27,19 @@ pub async fn rate(
     let scope = &judge::scope_of(condition);
     let ask = async |(case, change, review): &Reviewed| {
         let change = change.ok_or_else(|| {
-            Error::input(format!("{}: {} has no diff for a rubric judge to read", project.name, case.id))
-                .hint(format!("fetch it with `relo collect {}`", project.name))
+            Error::input(format!(
+                "{}: {} has no diff for a rubric judge to read",
+                project.name, case.id
+            ))
+            .hint(format!("fetch it with `relo collect {}`", project.name))
         })?;
         let (text, task) = (review.as_text(), change.task.as_ref());
         // It omits every field, and no model is needed to say so.
         if text.trim().is_empty() {
-            return Ok(Answered::without_call(scope.slot(project.name, case.id.as_str()), Rubric::of(|_, _| Ok(0.0))));
+            return Ok(Answered::without_call(
+                scope.slot(project.name, case.id.as_str()),
+                Rubric::of(|_, _| Ok(0.0)),
+            ));
         }
         let values = json!({
             "title": change.title,
@@ -44,13 +50,22 @@ pub async fn rate(
             "diff": change.diff.trim_end_matches('\n'),
             "review": text.trim(),
         });
-        project.ask(Question::new(scope, case.id.as_str(), values), read).await
+        project
+            .ask(Question::new(scope, case.id.as_str(), values), read)
+            .await
     };
     let (mut output, mut tally) = (Output::default(), Tally::default());
     for ((case, _, review), answered) in reviewed.iter().zip(project.each(reviewed, ask).await?) {
         if let Ok((rubric, provenance)) = tally.count(answered) {
             let review_sha256 = hash_text(&review.as_text());
-            output.json(path(condition, case), &Rubric { review_sha256, provenance, ..rubric });
+            output.json(
+                path(condition, case),
+                &Rubric {
+                    review_sha256,
+                    provenance,
+                    ..rubric
+                },
+            );
         }
     }
     Ok((output, tally))
@@ -72,13 +87,22 @@ fn read(reply: &str) -> Result<Rubric, String> {
 /// The ratings of the review at hand. Those of another are an error, and never a score.
 pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Rubric>> {
     let path = path(condition, case);
-    let Some(rubric) = project.files.json::<Rubric>(&path)? else { return Ok(None) };
-    let fault = |problem| Error::in_file(&project.files.path(&path), problem).hint(project.run_first("judge"));
+    let Some(rubric) = project.files.json::<Rubric>(&path)? else {
+        return Ok(None);
+    };
+    let fault = |problem| {
+        Error::in_file(&project.files.path(&path), problem).hint(project.run_first("judge"))
+    };
     let review = review::as_written(project, condition, case)?;
     if review.is_none_or(|review| hash_text(&review.as_text()) != rubric.review_sha256) {
         return Err(fault("stale: it rated another review"));
     }
-    if !rubric.field_scores.values().chain([&rubric.score]).all(|score| SCALE.contains(score)) {
+    if !rubric
+        .field_scores
+        .values()
+        .chain([&rubric.score])
+        .all(|score| SCALE.contains(score))
+    {
         return Err(fault("it has a score that is not from 0 to 1"));
     }
     Ok(Some(rubric))
@@ -90,8 +114,7 @@ mod tests {
 
     fn answer(change: impl FnOnce(&mut Value)) -> Result<Rubric, String> {
         let field = |rating: f64| json!({"correctness": rating, "relevance": rating, "clarity": rating, "consistency": rating, "language": rating});
-        let mut answer =
-            json!({"function": field(1.0), "quality": field(0.5), "style": field(0.0), "documentation": field(0.0)});
+        let mut answer = json!({"function": field(1.0), "quality": field(0.5), "style": field(0.0), "documentation": field(0.0)});
         change(&mut answer);
         read(&format!("Some thought.\n```json\n{answer}\n```"))
     }
@@ -103,8 +126,14 @@ mod tests {
             it["score"] = json!(1.0);
         })
         .unwrap();
-        assert!((rubric.field_scores["style"] - 0.63).abs() < 1e-12, "{rubric:?}");
-        assert!((rubric.score - (1.0 + 0.5 + 0.63) / 4.0).abs() < 1e-12, "{rubric:?}");
+        assert!(
+            (rubric.field_scores["style"] - 0.63).abs() < 1e-12,
+            "{rubric:?}"
+        );
+        assert!(
+            (rubric.score - (1.0 + 0.5 + 0.63) / 4.0).abs() < 1e-12,
+            "{rubric:?}"
+        );
     }
 
     #[test]
@@ -114,10 +143,25 @@ mod tests {
             problem(|it| drop(it.as_object_mut().unwrap().remove("style"))),
             "it does not rate style.correctness"
         );
-        assert_eq!(problem(|it| it["quality"]["language"] = Value::Null), "it does not rate quality.language");
-        assert_eq!(problem(|it| it["function"] = json!(0.9)), "it does not rate function.correctness");
-        assert_eq!(problem(|it| it["style"]["clarity"] = json!(8)), "style.clarity is not a number from 0 to 1");
-        assert_eq!(problem(|it| it["style"]["clarity"] = json!(-0.1)), "style.clarity is not a number from 0 to 1");
-        assert_eq!(problem(|it| it["style"]["clarity"] = json!("high")), "style.clarity is not a number from 0 to 1");
+        assert_eq!(
+            problem(|it| it["quality"]["language"] = Value::Null),
+            "it does not rate quality.language"
+        );
+        assert_eq!(
+            problem(|it| it["function"] = json!(0.9)),
+            "it does not rate function.correctness"
+        );
+        assert_eq!(
+            problem(|it| it["style"]["clarity"] = json!(8)),
+            "style.clarity is not a number from 0 to 1"
+        );
+        assert_eq!(
+            problem(|it| it["style"]["clarity"] = json!(-0.1)),
+            "style.clarity is not a number from 0 to 1"
+        );
+        assert_eq!(
+            problem(|it| it["style"]["clarity"] = json!("high")),
+            "style.clarity is not a number from 0 to 1"
+        );
     }
 }

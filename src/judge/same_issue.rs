@@ -24,44 +24,85 @@ pub async fn judge(
     let mut texts: Vec<&str> = review.comments().map(|(_, it)| it.comment.trim()).collect();
     texts.sort_unstable();
     texts.dedup();
-    let is_by_pair = project.config().judge(scope).is_some_and(|it| it.calls == Calls::Pair);
+    let is_by_pair = project
+        .config()
+        .judge(scope)
+        .is_some_and(|it| it.calls == Calls::Pair);
     let calls: Vec<(&[usize], &[&str])> = match is_by_pair {
-        true => golden.chunks(1).flat_map(|golden| texts.chunks(1).map(move |text| (golden, text))).collect(),
+        true => golden
+            .chunks(1)
+            .flat_map(|golden| texts.chunks(1).map(move |text| (golden, text)))
+            .collect(),
         false => vec![(&golden, &texts)],
     };
     let ask = async |(number, (golden, texts)): (usize, &(&[usize], &[&str]))| {
-        let shown: Vec<ReferenceComment> = golden.iter().map(|at| references[*at].clone()).collect();
-        let candidates: Vec<AiComment> =
-            texts.iter().map(|text| AiComment { comment: (*text).to_owned(), ..AiComment::default() }).collect();
+        let shown: Vec<ReferenceComment> =
+            golden.iter().map(|at| references[*at].clone()).collect();
+        let candidates: Vec<AiComment> = texts
+            .iter()
+            .map(|text| AiComment {
+                comment: (*text).to_owned(),
+                ..AiComment::default()
+            })
+            .collect();
         let values = json!({"references": numbered(shown.iter().map(|it| it.body.trim())), "ai_comments": numbered(texts.iter().copied())});
-        let slot_item = if is_by_pair { format!("{item}/pair_{}", number + 1) } else { item.to_owned() };
-        let question = Question { share: item, ..Question::new(scope, &slot_item, values) };
-        project.ask(question, |reply| judge::read(reply, &shown, &Review::of(&candidates))).await
+        let slot_item = if is_by_pair {
+            format!("{item}/pair_{}", number + 1)
+        } else {
+            item.to_owned()
+        };
+        let question = Question {
+            share: item,
+            ..Question::new(scope, &slot_item, values)
+        };
+        project
+            .ask(question, |reply| {
+                judge::read(reply, &shown, &Review::of(&candidates))
+            })
+            .await
     };
     let answers = stage::all(calls.iter().enumerate().map(ask)).await?;
-    Ok(Answered::joined(scope.slot(project.name, item), answers).map(|answers| {
-        let mut verdicts: Vec<Verdict> =
-            references.iter().enumerate().map(|(at, it)| judge::missed(at, it, "")).collect();
-        for ((golden, texts), found) in calls.iter().zip(answers) {
-            golden.iter().zip(found).for_each(|(at, found)| merge(&mut verdicts[*at], found, texts, review));
-        }
-        verdicts
-    }))
+    Ok(
+        Answered::joined(scope.slot(project.name, item), answers).map(|answers| {
+            let mut verdicts: Vec<Verdict> = references
+                .iter()
+                .enumerate()
+                .map(|(at, it)| judge::missed(at, it, ""))
+                .collect();
+            for ((golden, texts), found) in calls.iter().zip(answers) {
+                golden
+                    .iter()
+                    .zip(found)
+                    .for_each(|(at, found)| merge(&mut verdicts[*at], found, texts, review));
+            }
+            verdicts
+        }),
+    )
 }
 
 fn numbered<'a>(bodies: impl Iterator<Item = &'a str>) -> Vec<Value> {
-    bodies.enumerate().map(|(index, body)| json!({"index": index, "body": body})).collect()
+    bodies
+        .enumerate()
+        .map(|(index, body)| json!({"index": index, "body": body}))
+        .collect()
 }
 
 /// Adds what one call found, in the review's own numbering. The reasoning kept is that of the first match, if there is one.
 fn merge(verdict: &mut Verdict, found: Verdict, texts: &[&str], review: &Review) {
     let own_numbers = |shown: usize| {
-        review.comments().filter(move |(_, it)| it.comment.trim() == texts[shown]).map(|(index, _)| index)
+        review
+            .comments()
+            .filter(move |(_, it)| it.comment.trim() == texts[shown])
+            .map(|(index, _)| index)
     };
-    verdict.matched_ai_comment_indices.extend(found.matched().into_iter().flat_map(own_numbers));
+    verdict
+        .matched_ai_comment_indices
+        .extend(found.matched().into_iter().flat_map(own_numbers));
     verdict.matched_ai_comment_indices.sort_unstable();
     if verdict.reasoning.is_empty() || found.is_match() && !verdict.is_match() {
-        verdict.matched_ai_comment_index = found.matched_ai_comment_index.and_then(|shown| own_numbers(shown).next());
+        verdict.matched_ai_comment_index = found
+            .matched_ai_comment_index
+            .and_then(|shown| own_numbers(shown).next());
         (verdict.verdict, verdict.human_summary, verdict.reasoning) =
             (found.verdict, found.human_summary, found.reasoning);
     }

@@ -22,7 +22,9 @@ pub fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
         && project.files.origin(&Unit::consolidation(&snapshot))? == Origin::Ours
         && project.files.origin(&Unit::reviews(condition))? == Origin::Foreign
     {
-        let folder = project.files.path(&layout::of_condition(layout::REVIEWS, condition));
+        let folder = project
+            .files
+            .path(&layout::of_condition(layout::REVIEWS, condition));
         return Err(Error::in_file(
             &folder,
             "stale: these adopted reviews were made with rules that have since been replaced",
@@ -31,10 +33,21 @@ pub fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
     }
     let path = Unit::reviews(condition).metadata;
     let metadata = project.files.json::<Metadata>(&path)?.unwrap_or_default();
-    let Some(used) = metadata.params.get(reviewer::RULES_HASH).and_then(|hash| hash.as_str()) else { return Ok(()) };
+    let Some(used) = metadata
+        .params
+        .get(reviewer::RULES_HASH)
+        .and_then(|hash| hash.as_str())
+    else {
+        return Ok(());
+    };
     if reviewer::rules(project, condition)?.is_some_and(|rules| hash_text(&rules) != used) {
-        let problem = format!("stale: these reviews were made with other rules than {} has now", condition.name());
-        return Err(Error::in_file(&project.files.path(&path), problem).hint(project.run_first("review")));
+        let problem = format!(
+            "stale: these reviews were made with other rules than {} has now",
+            condition.name()
+        );
+        return Err(
+            Error::in_file(&project.files.path(&path), problem).hint(project.run_first("review"))
+        );
     }
     Ok(())
 }
@@ -58,9 +71,15 @@ pub fn stored(
         return Ok(None);
     }
     let mut fail = |scopes: &[Scope], reason| {
-        let slots: Vec<String> = scopes.iter().map(|scope| scope.slot(project.name, case.id.as_str())).collect();
+        let slots: Vec<String> = scopes
+            .iter()
+            .map(|scope| scope.slot(project.name, case.id.as_str()))
+            .collect();
         if !listed.iter().any(|failure| slots.contains(&failure.slot)) {
-            unlisted.push(Failure { slot: slots[0].clone(), reason });
+            unlisted.push(Failure {
+                slot: slots[0].clone(),
+                reason,
+            });
         }
         Ok(None)
     };
@@ -69,32 +88,46 @@ pub fn stored(
             Some(Some(saved)) => imported(project, condition, case, saved).map(Some),
             saved => fail(
                 &[judge::scope_of(condition)],
-                if saved.is_some() { Reason::FailedElsewhere } else { Reason::NotRun },
+                if saved.is_some() {
+                    Reason::FailedElsewhere
+                } else {
+                    Reason::NotRun
+                },
             ),
         };
     }
     let path = layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS);
     let review = review::stored(project, condition, case)?;
     let Some(judgment) = project.files.json::<Judgment>(&path)? else {
-        let reviewing = [Role::Review, Role::Itemize].map(|role| Scope::within(role, condition.name()));
+        let reviewing =
+            [Role::Review, Role::Itemize].map(|role| Scope::within(role, condition.name()));
         return match review {
             Some(_) => fail(&[judge::scope_of(condition)], Reason::NotRun),
-            None => fail(&reviewing[usize::from(condition.is_imported)..], Reason::NotRun),
+            None => fail(
+                &reviewing[usize::from(condition.is_imported)..],
+                Reason::NotRun,
+            ),
         };
     };
     let in_file = |problem: String| Error::in_file(&project.files.path(&path), problem);
-    let review = review
-        .ok_or_else(|| in_file("the review that it judged is missing".to_owned()).hint(project.run_first("review")))?;
+    let review = review.ok_or_else(|| {
+        in_file("the review that it judged is missing".to_owned()).hint(project.run_first("review"))
+    })?;
     let review_path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
     let stale = |what: &str| in_file(format!("stale: it judged {what}"));
     match &judgment.review_sha256 {
         None if project.files.is_ours(&review_path)? => {
-            return Err(stale("a review that has since been replaced").hint(ask_again(project, "judge", condition)));
+            return Err(stale("a review that has since been replaced")
+                .hint(ask_again(project, "judge", condition)));
         }
         Some(judged) if *judged != judge::review_hash(&review) => {
             return Err(stale("another review").hint(project.run_first("judge")));
         }
-        _ if judgment.references_sha256.as_ref().is_some_and(|judged| *judged != judge::references_hash(case)) => {
+        _ if judgment
+            .references_sha256
+            .as_ref()
+            .is_some_and(|judged| *judged != judge::references_hash(case)) =>
+        {
             return Err(stale("against other reference comments").hint(project.run_first("judge")));
         }
         _ => {}
@@ -110,18 +143,36 @@ fn imported(
     saved: &SavedJudgment,
 ) -> Result<(Review, Judgment)> {
     let review = Review::of(&saved.comments);
-    let is_of_these = saved.verdicts.iter().map(|it| &it.human_summary).eq(case.references.iter().map(|it| &it.body));
-    let checked = match is_of_these && saved.also_matched.iter().all(|index| review.has_comment(*index)) {
+    let is_of_these = saved
+        .verdicts
+        .iter()
+        .map(|it| &it.human_summary)
+        .eq(case.references.iter().map(|it| &it.body));
+    let checked = match is_of_these
+        && saved
+            .also_matched
+            .iter()
+            .all(|index| review.has_comment(*index))
+    {
         true => verdict::check(&saved.verdicts, &case.references, &review),
         false => Err("stale: it judged other comments".to_owned()),
     };
-    let path = project.inputs.path(&layout::imported_judgments(&condition.judge.name));
+    let path = project
+        .inputs
+        .path(&layout::imported_judgments(&condition.judge.name));
     checked.map_err(|problem| {
-        Error::in_file(&path, format!("{} on {}: {problem}", condition.name(), case.id))
-            .hint("import the benchmark again, with --force")
+        Error::in_file(
+            &path,
+            format!("{} on {}: {problem}", condition.name(), case.id),
+        )
+        .hint("import the benchmark again, with --force")
     })?;
     Ok((
         review,
-        Judgment { verdicts: saved.verdicts.clone(), also_matched: saved.also_matched.clone(), ..Judgment::default() },
+        Judgment {
+            verdicts: saved.verdicts.clone(),
+            also_matched: saved.also_matched.clone(),
+            ..Judgment::default()
+        },
     ))
 }

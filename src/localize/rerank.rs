@@ -39,7 +39,9 @@ impl Reranking {
     pub fn of(retrieval: &Retrieval, rankings: &[Ranking]) -> Result<Self> {
         let (mut questions, mut open) = (Vec::new(), None::<(_, Index)>);
         for (at, Ranking { instance, files }) in rankings.iter().enumerate() {
-            let Some(files) = files.as_ref().ok().filter(|files| files.len() > 1) else { continue };
+            let Some(files) = files.as_ref().ok().filter(|files| files.len() > 1) else {
+                continue;
+            };
             let index = match open.take().filter(|(repo, _)| *repo == &instance.repo) {
                 Some((_, index)) => index,
                 None => retrieval.open(&instance.repo)?,
@@ -54,30 +56,55 @@ impl Reranking {
             questions.push((at, instance.instance_id.clone(), values));
             open = Some((&instance.repo, index));
         }
-        Ok(Self { questions, orders: Mutex::default() })
+        Ok(Self {
+            questions,
+            orders: Mutex::default(),
+        })
     }
 
     pub async fn derive(&self, project: &Project<'_>) -> Result<(), Halt> {
         let scope = &Scope::of(Role::Rerank);
         let answers = stage::all(self.questions.iter().map(|(_, id, values)| {
             let count = values["files"].as_array().map_or(0, Vec::len);
-            project.ask(Question::new(scope, id, values), move |reply| read(reply, count))
+            project.ask(Question::new(scope, id, values), move |reply| {
+                read(reply, count)
+            })
         }));
         let mut tally = Tally::default();
-        let orders = answers.await?.into_iter().map(|answered| Ok(tally.count(answered)?.0)).collect();
+        let orders = answers
+            .await?
+            .into_iter()
+            .map(|answered| Ok(tally.count(answered)?.0))
+            .collect();
         *self.orders.lock().expect("no holder of the lock panics") = Some(orders);
-        project.finish(Unit::reranking(), Output::default(), &project.metadata("rerank", scope, tally)?);
+        project.finish(
+            Unit::reranking(),
+            Output::default(),
+            &project.metadata("rerank", scope, tally)?,
+        );
         Ok(())
     }
 
     /// `false` if answers are still missing. An instance whose call has failed gets an error, and not its old order.
     pub fn apply(&self, rankings: &mut [Ranking]) -> bool {
-        let Some(orders) = self.orders.lock().expect("no holder of the lock panics").take() else { return false };
+        let Some(orders) = self
+            .orders
+            .lock()
+            .expect("no holder of the lock panics")
+            .take()
+        else {
+            return false;
+        };
         for ((at, ..), order) in self.questions.iter().zip(orders) {
             match (order, &mut rankings[*at].files) {
                 (Ok(order), Ok(files)) => {
                     let rest = (0..files.len()).filter(|at| !order.contains(at));
-                    *files = order.iter().copied().chain(rest).map(|at| files[at].clone()).collect();
+                    *files = order
+                        .iter()
+                        .copied()
+                        .chain(rest)
+                        .map(|at| files[at].clone())
+                        .collect();
                 }
                 (Err(reason), files) => *files = Err(format!("reranking failed: {reason}")),
                 (Ok(_), Err(_)) => {}
@@ -93,7 +120,11 @@ fn read(reply: &str, count: usize) -> Result<Vec<usize>, String> {
         ranking: Vec<usize>,
     }
     let Answer { ranking } = answer::parse(reply, &["ranking"])?;
-    match ranking.iter().enumerate().find(|(at, index)| **index >= count || ranking[..*at].contains(index)) {
+    match ranking
+        .iter()
+        .enumerate()
+        .find(|(at, index)| **index >= count || ranking[..*at].contains(index))
+    {
         Some((_, index)) => Err(format!("file {index} is unknown, or is listed twice")),
         None if ranking.is_empty() => Err("it ranks no file".to_owned()),
         None => Ok(ranking),

@@ -22,14 +22,21 @@ impl Vocabulary {
         let mut tokens = Vec::with_capacity(text.len() / 4);
         treebank::each_token(text, |token| {
             let next = self.0.len() as Token;
-            tokens.push(self.0.get(token).copied().unwrap_or_else(|| *self.0.entry(token.into()).or_insert(next)));
+            tokens.push(
+                self.0
+                    .get(token)
+                    .copied()
+                    .unwrap_or_else(|| *self.0.entry(token.into()).or_insert(next)),
+            );
         });
         Bleu::new(&tokens)
     }
 
     pub(super) fn candidate(&self, text: &str) -> Vec<Token> {
         let mut tokens = Vec::with_capacity(text.len() / 4);
-        treebank::each_token(text, |token| tokens.push(self.0.get(token).copied().unwrap_or(UNKNOWN)));
+        treebank::each_token(text, |token| {
+            tokens.push(self.0.get(token).copied().unwrap_or(UNKNOWN))
+        });
         tokens
     }
 }
@@ -63,7 +70,11 @@ impl Bleu {
             }
         }
         counts.truncate(ngrams.node_count());
-        Self { ngrams, counts, length: tokens.len() }
+        Self {
+            ngrams,
+            counts,
+            length: tokens.len(),
+        }
     }
 
     pub(super) fn overlap(&self, candidate: &[Token]) -> Overlap {
@@ -72,7 +83,9 @@ impl Bleu {
         for start in 0..candidate.len() {
             let mut node = ROOT;
             for (&token, matches) in candidate[start..].iter().zip(&mut matches) {
-                let Some(child) = self.ngrams.child(node, token) else { break };
+                let Some(child) = self.ngrams.child(node, token) else {
+                    break;
+                };
                 node = child;
                 if unmatched[node as usize] > 0 {
                     unmatched[node as usize] -= 1;
@@ -80,7 +93,10 @@ impl Bleu {
                 }
             }
         }
-        Overlap { bleu: bleu(matches, candidate.len(), self.length), shared_tokens: matches[0] }
+        Overlap {
+            bleu: bleu(matches, candidate.len(), self.length),
+            shared_tokens: matches[0],
+        }
     }
 }
 
@@ -101,7 +117,11 @@ fn bleu(matches: [usize; ORDERS], candidate: usize, reference: usize) -> f64 {
         };
         sum += libm::log(matched / candidate.saturating_sub(order).max(1) as f64) / ORDERS as f64;
     }
-    let brevity = if candidate > reference { 1.0 } else { libm::exp(1.0 - reference as f64 / candidate as f64) };
+    let brevity = if candidate > reference {
+        1.0
+    } else {
+        libm::exp(1.0 - reference as f64 / candidate as f64)
+    };
     brevity * libm::exp(sum)
 }
 
@@ -114,7 +134,9 @@ mod tests {
 
     fn overlap(reference: &str, candidate: &str) -> Overlap {
         let mut vocabulary = Vocabulary::default();
-        vocabulary.reference(reference).overlap(&vocabulary.candidate(candidate))
+        vocabulary
+            .reference(reference)
+            .overlap(&vocabulary.candidate(candidate))
     }
 
     #[test]
@@ -129,8 +151,18 @@ mod tests {
             ("a b c", "a", 1, (-2_f64).exp()),
             ("a b c d", "a b c d", 4, 1.0),
             ("a b c d", "a b c d e", 4, mean([0.8, 0.75, 2.0 / 3.0, 0.5])),
-            ("a b c", "a b", 2, (-0.5_f64).exp() * mean([1.0, 1.0, ln_2 / 10.0, ln_2 / 20.0])),
-            ("a b a", "a a a a", 2, mean([0.5, ln_4 / 10.0 / 3.0, ln_4 / 20.0 / 2.0, ln_4 / 40.0])),
+            (
+                "a b c",
+                "a b",
+                2,
+                (-0.5_f64).exp() * mean([1.0, 1.0, ln_2 / 10.0, ln_2 / 20.0]),
+            ),
+            (
+                "a b a",
+                "a a a a",
+                2,
+                mean([0.5, ln_4 / 10.0 / 3.0, ln_4 / 20.0 / 2.0, ln_4 / 40.0]),
+            ),
         ] {
             let overlap = overlap(reference, candidate);
             assert_eq!(overlap.shared_tokens, shared, "{reference:?} {candidate:?}");

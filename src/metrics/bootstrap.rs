@@ -11,22 +11,36 @@ pub(crate) fn totals<const N: usize>(prs: &[[f64; N]]) -> [f64; N] {
 }
 
 /// The percentile interval. The order of `prs` makes no difference, and a single PR gives no interval.
-pub(crate) fn estimate<const N: usize>(prs: &[[f64; N]], figure: impl Fn(&[f64; N]) -> Option<f64>) -> Estimate {
+pub(crate) fn estimate<const N: usize>(
+    prs: &[[f64; N]],
+    figure: impl Fn(&[f64; N]) -> Option<f64>,
+) -> Estimate {
     let mut prs = prs.to_vec();
     prs.sort_by(|a, b| {
-        a.iter().zip(b).map(|(a, b)| a.total_cmp(b)).find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
+        a.iter()
+            .zip(b)
+            .map(|(a, b)| a.total_cmp(b))
+            .find(|order| order.is_ne())
+            .unwrap_or(std::cmp::Ordering::Equal)
     });
     let value = figure(&totals(&prs));
     if value.is_none() || prs.len() < 2 {
-        return Estimate { value, interval: None };
+        return Estimate {
+            value,
+            interval: None,
+        };
     }
     let sums = resampled_totals(&prs);
-    let mut figures: Vec<f64> =
-        (0..RESAMPLES).filter_map(|one| figure(&std::array::from_fn(|at| sums[at][one]))).collect();
+    let mut figures: Vec<f64> = (0..RESAMPLES)
+        .filter_map(|one| figure(&std::array::from_fn(|at| sums[at][one])))
+        .collect();
     // Where the figure is undefined in a whole tail, as a cost per catch is without catches, it has no bound.
     let (tail, count) = (RESAMPLES / 40, figures.len());
     let mut ranked = |rank| *figures.select_nth_unstable_by(rank, f64::total_cmp).1;
-    Estimate { value, interval: (count > RESAMPLES - tail).then(|| (ranked(tail - 1), ranked(count - tail))) }
+    Estimate {
+        value,
+        interval: (count > RESAMPLES - tail).then(|| (ranked(tail - 1), ranked(count - tail))),
+    }
 }
 
 pub(crate) fn quotient(part: f64, whole: f64) -> Option<f64> {
@@ -49,7 +63,10 @@ impl Estimate {
     /// With its interval widened to hold `other`.
     pub(crate) fn at_least(self, other: Option<(f64, f64)>) -> Self {
         let both = self.interval.into_iter().chain(other);
-        Self { interval: both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))), ..self }
+        Self {
+            interval: both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
+            ..self
+        }
     }
 }
 
@@ -64,13 +81,27 @@ mod tests {
     fn comments_that_go_together_widen_the_interval() {
         let apart: Vec<[f64; 2]> = (0..100).map(|at| [f64::from(at % 2), 1.0]).collect();
         let together: Vec<[f64; 2]> = (0..10).map(|at| [f64::from(at % 2 * 10), 10.0]).collect();
-        assert_eq!(rate(&apart), Estimate { value: Some(0.5), interval: Some((0.4, 0.61)) });
-        assert_eq!(rate(&together), Estimate { value: Some(0.5), interval: Some((0.2, 0.8)) });
+        assert_eq!(
+            rate(&apart),
+            Estimate {
+                value: Some(0.5),
+                interval: Some((0.4, 0.61))
+            }
+        );
+        assert_eq!(
+            rate(&together),
+            Estimate {
+                value: Some(0.5),
+                interval: Some((0.2, 0.8))
+            }
+        );
     }
 
     #[test]
     fn the_order_of_the_prs_makes_no_difference() {
-        let mut prs: Vec<[f64; 2]> = (1..20).map(|at| [f64::from(at % 7) / 7.0, f64::from(at)]).collect();
+        let mut prs: Vec<[f64; 2]> = (1..20)
+            .map(|at| [f64::from(at % 7) / 7.0, f64::from(at)])
+            .collect();
         let forwards = mean(&prs);
         prs.reverse();
         assert_eq!(mean(&prs), forwards);
@@ -81,7 +112,13 @@ mod tests {
         assert_eq!(rate(&[[0.0, 2.0], [0.0, 3.0]]).interval, wilson_95(0, 5));
         assert_eq!(rate(&[[3.0, 4.0]]).interval, wilson_95(3, 4));
         assert_eq!(rate(&[[0.0, 0.0]]), Estimate::default());
-        assert_eq!(mean(&[[1.0, 0.0], [1.0, 2.0]]), Estimate { value: Some(1.0), interval: None });
+        assert_eq!(
+            mean(&[[1.0, 0.0], [1.0, 2.0]]),
+            Estimate {
+                value: Some(1.0),
+                interval: None
+            }
+        );
     }
 
     proptest! {

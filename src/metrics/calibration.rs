@@ -13,7 +13,10 @@ const FOLDS: usize = 5;
 pub(crate) fn calibrate(prs: &[Vec<Scored>]) -> Option<Calibration> {
     let prs: Vec<&Vec<Scored>> = prs.iter().filter(|pr| !pr.is_empty()).collect();
     let without = |fold: Option<usize>| {
-        let kept = prs.iter().enumerate().filter(|(at, _)| Some(at % FOLDS) != fold);
+        let kept = prs
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| Some(at % FOLDS) != fold);
         let mut all: Vec<Scored> = kept.flat_map(|(_, pr)| pr.iter().copied()).collect();
         all.sort_by(|a, b| a.0.total_cmp(&b.0));
         all
@@ -21,9 +24,14 @@ pub(crate) fn calibrate(prs: &[Vec<Scored>]) -> Option<Calibration> {
     let all = without(None);
     let (threshold, kappa_here) = best(&all)?;
     // A PR's verdicts are never in the fold that chooses its threshold.
-    let thresholds: Option<Vec<f64>> = (0..FOLDS).map(|fold| Some(best(&without(Some(fold)))?.0)).collect();
-    let held_out =
-        thresholds.iter().flat_map(|by_fold| prs.iter().enumerate().map(|(at, pr)| table(pr, by_fold[at % FOLDS])));
+    let thresholds: Option<Vec<f64>> = (0..FOLDS)
+        .map(|fold| Some(best(&without(Some(fold)))?.0))
+        .collect();
+    let held_out = thresholds.iter().flat_map(|by_fold| {
+        prs.iter()
+            .enumerate()
+            .map(|(at, pr)| table(pr, by_fold[at % FOLDS]))
+    });
     Some(Calibration {
         threshold,
         kappa: kappa_here,
@@ -35,7 +43,12 @@ pub(crate) fn calibrate(prs: &[Vec<Scored>]) -> Option<Calibration> {
 
 /// Both say match, only the threshold, only the judge, neither.
 fn table(verdicts: &[Scored], threshold: f64) -> [f64; 4] {
-    let count = |cell| verdicts.iter().filter(|(score, is_match)| (*score >= threshold, *is_match) == cell).count();
+    let count = |cell| {
+        verdicts
+            .iter()
+            .filter(|(score, is_match)| (*score >= threshold, *is_match) == cell)
+            .count()
+    };
     [(true, true), (true, false), (false, true), (false, false)].map(|cell| count(cell) as f64)
 }
 
@@ -71,9 +84,19 @@ mod tests {
 
     #[test]
     fn a_worked_example() {
-        let verdicts = [(0.1, false), (0.2, false), (0.3, true), (0.3, false), (0.5, true), (0.7, true)];
+        let verdicts = [
+            (0.1, false),
+            (0.2, false),
+            (0.3, true),
+            (0.3, false),
+            (0.5, true),
+            (0.7, true),
+        ];
         let found = calibrate(&verdicts.map(|verdict| vec![verdict])).unwrap();
-        assert_eq!((found.threshold, found.kappa, found.auc), (0.25, 2.0 / 3.0, 8.5 / 9.0));
+        assert_eq!(
+            (found.threshold, found.kappa, found.auc),
+            (0.25, 2.0 / 3.0, 8.5 / 9.0)
+        );
     }
 
     #[test]
@@ -81,17 +104,30 @@ mod tests {
         let mut random = Random::seeded(5);
         let (mut fitted, mut held_out) = (0.0, 0.0);
         for _ in 0..40 {
-            let prs: Vec<_> = (0..30).map(|_| vec![(random.below(1000) as f64, random.below(2) == 0)]).collect();
+            let prs: Vec<_> = (0..30)
+                .map(|_| vec![(random.below(1000) as f64, random.below(2) == 0)])
+                .collect();
             let found = calibrate(&prs).unwrap();
-            (fitted, held_out) =
-                (fitted + found.kappa / 40.0, held_out + found.cross_validated_kappa.value.unwrap() / 40.0);
+            (fitted, held_out) = (
+                fitted + found.kappa / 40.0,
+                held_out + found.cross_validated_kappa.value.unwrap() / 40.0,
+            );
         }
-        assert!(fitted > 0.15 && held_out.abs() < 0.08, "{fitted} {held_out}");
+        assert!(
+            fitted > 0.15 && held_out.abs() < 0.08,
+            "{fitted} {held_out}"
+        );
     }
 
     #[test]
     fn it_needs_both_verdicts_and_more_than_one_pr_to_validate() {
         assert!(calibrate(&[vec![(0.1, true), (0.2, true)]]).is_none());
-        assert_eq!(calibrate(&[vec![(0.1, false), (0.2, true)]]).unwrap().cross_validated_kappa.value, None);
+        assert_eq!(
+            calibrate(&[vec![(0.1, false), (0.2, true)]])
+                .unwrap()
+                .cross_validated_kappa
+                .value,
+            None
+        );
     }
 }

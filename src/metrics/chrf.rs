@@ -19,15 +19,26 @@ impl Chrf {
     pub(super) fn new(references: &[&str]) -> Self {
         let chars: Vec<_> = references.iter().map(|text| chars(text)).collect();
         let mut vocabulary = Trie::with_capacity(chars.iter().map(Vec::len).sum());
-        let words: Vec<_> =
-            references.iter().map(|text| words(text, |word| vocabulary.add_word(word.chars()))).collect();
-        Self { vocabulary, chars: Ngrams::new(&chars), words: Ngrams::new(&words) }
+        let words: Vec<_> = references
+            .iter()
+            .map(|text| words(text, |word| vocabulary.add_word(word.chars())))
+            .collect();
+        Self {
+            vocabulary,
+            chars: Ngrams::new(&chars),
+            words: Ngrams::new(&words),
+        }
     }
 
     pub(super) fn scores(&self, candidate: &str) -> [f64; LANES] {
         // No word is empty, so `ROOT` can stand for every word that the references lack.
-        let words = words(candidate, |word| self.vocabulary.word(word.chars()).unwrap_or(ROOT));
-        let (by_char, by_word) = (self.chars.overlaps(&chars(candidate)), self.words.overlaps(&words));
+        let words = words(candidate, |word| {
+            self.vocabulary.word(word.chars()).unwrap_or(ROOT)
+        });
+        let (by_char, by_word) = (
+            self.chars.overlaps(&chars(candidate)),
+            self.words.overlaps(&words),
+        );
         std::array::from_fn(|lane| f_score(by_char[lane].into_iter().chain(by_word[lane])))
     }
 }
@@ -100,7 +111,11 @@ mod tests {
             ("a b", "a\u{200b}b", 0.30303030303030304),
             ("größe (🦀)", "(größer) 🦀", 0.3715832983938814),
         ] {
-            assert_eq!(chrf(reference, candidate), expected, "{reference:?} {candidate:?}");
+            assert_eq!(
+                chrf(reference, candidate),
+                expected,
+                "{reference:?} {candidate:?}"
+            );
         }
     }
 

@@ -12,14 +12,19 @@ pub(super) struct Dice {
 impl Dice {
     pub(super) fn new(references: &[&str]) -> Self {
         let chars: Vec<_> = references.iter().map(|text| chars(text)).collect();
-        Self { bigrams: Ngrams::new(&chars), chars }
+        Self {
+            bigrams: Ngrams::new(&chars),
+            chars,
+        }
     }
 
     pub(super) fn scores(&self, candidate: &str) -> [f64; LANES] {
         let candidate = chars(candidate);
         let overlaps = self.bigrams.overlaps(&candidate);
         std::array::from_fn(|lane| match overlaps[lane] {
-            [_, it] if it.shared > 0 => (2 * it.shared) as f64 / (it.reference + it.candidate) as f64,
+            [_, it] if it.shared > 0 => {
+                (2 * it.shared) as f64 / (it.reference + it.candidate) as f64
+            }
             _ => f64::from(!candidate.is_empty() && self.chars.get(lane) == Some(&candidate)),
         })
     }
@@ -46,7 +51,11 @@ mod tests {
             ("É", "é", 1.0),
             ("日本語", "日本人", 0.5),
         ] {
-            assert_eq!(dice(reference, candidate), expected, "{reference:?} {candidate:?}");
+            assert_eq!(
+                dice(reference, candidate),
+                expected,
+                "{reference:?} {candidate:?}"
+            );
         }
     }
 

@@ -11,11 +11,21 @@ pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
     let nets: Vec<i64> = prs.iter().map(|pr| pr.iter().sum()).collect();
     let comments: usize = prs.iter().map(|pr| pr.len()).sum();
     let (n, scale) = (comments as f64, scale as f64);
-    let sums: Vec<[f64; 2]> = nets.iter().zip(&prs).map(|(net, pr)| [*net as f64, pr.len() as f64 * scale]).collect();
+    let sums: Vec<[f64; 2]> = nets
+        .iter()
+        .zip(&prs)
+        .map(|(net, pr)| [*net as f64, pr.len() as f64 * scale])
+        .collect();
 
-    let squares = |changes: &[i64]| changes.iter().map(|change| change * change).sum::<i64>() as f64 / (scale * scale);
-    let (net, apart) = (nets.iter().sum::<i64>() as f64 / scale, prs.iter().map(|pr| squares(pr)).sum::<f64>());
-    let difference = bootstrap::mean(&sums).at_least((comments > 0).then(|| agresti_min(net, apart, n)));
+    let squares = |changes: &[i64]| {
+        changes.iter().map(|change| change * change).sum::<i64>() as f64 / (scale * scale)
+    };
+    let (net, apart) = (
+        nets.iter().sum::<i64>() as f64 / scale,
+        prs.iter().map(|pr| squares(pr)).sum::<f64>(),
+    );
+    let difference =
+        bootstrap::mean(&sums).at_least((comments > 0).then(|| agresti_min(net, apart, n)));
     let (seen, p_value) = (difference.value.unwrap_or(0.0), sign_flip::p_value(&nets));
     let conclusion = Conclusion::of(seen, p_value);
 
@@ -37,14 +47,18 @@ pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
             &prs.iter().map(|pr| pr.len()).collect::<Vec<_>>(),
         ),
         // A sample that has not settled it is never said to be large enough.
-        to_settle: is_open.then(|| power::needed(variance.max(squares(&nets) / n), seen, n / prs.len() as f64)),
+        to_settle: is_open
+            .then(|| power::needed(variance.max(squares(&nets) / n), seen, n / prs.len() as f64)),
     }
 }
 
 /// Agresti and Min's interval for independent pairs. Unlike resampling, it keeps its doubt where few comments differ.
 fn agresti_min(net: f64, changed: f64, n: f64) -> (f64, f64) {
     let margin = Z * (changed + 1.0 - net * net / (n + 2.0)).sqrt();
-    (((net - margin) / (n + 2.0)).max(-1.0), ((net + margin) / (n + 2.0)).min(1.0))
+    (
+        ((net - margin) / (n + 2.0)).max(-1.0),
+        ((net + margin) / (n + 2.0)).min(1.0),
+    )
 }
 
 #[cfg(test)]
@@ -53,13 +67,24 @@ mod tests {
     use crate::metrics::random::Random;
 
     fn independent(lost: usize, gained: usize, total: usize) -> Evidence {
-        evidence(&[vec![vec![-1]; lost], vec![vec![1]; gained], vec![vec![0]; total - lost - gained]].concat(), 1)
+        evidence(
+            &[
+                vec![vec![-1]; lost],
+                vec![vec![1]; gained],
+                vec![vec![0]; total - lost - gained],
+            ]
+            .concat(),
+            1,
+        )
     }
 
     #[test]
     fn the_original_study_needs_about_1100_comments() {
         let evidence = independent(18, 27, 242);
-        assert_eq!((evidence.conclusion, evidence.is_rough), (Conclusion::CannotTell, false));
+        assert_eq!(
+            (evidence.conclusion, evidence.is_rough),
+            (Conclusion::CannotTell, false)
+        );
         assert_eq!(evidence.to_settle.unwrap().comments, 1_100);
         assert_eq!(evidence.smallest_detectable, Some(23.0 / 242.0));
     }
@@ -67,7 +92,10 @@ mod tests {
     #[test]
     fn it_takes_six_prs_to_tell_however_many_comments_they_hold() {
         let five = evidence(&vec![vec![1; 20]; 5], 1);
-        assert_eq!((five.conclusion, five.smallest_detectable), (Conclusion::CannotTell, None));
+        assert_eq!(
+            (five.conclusion, five.smallest_detectable),
+            (Conclusion::CannotTell, None)
+        );
         assert!(five.to_settle.unwrap().comments > 100);
         assert_eq!(independent(0, 6, 29).conclusion, Conclusion::Better);
         assert_eq!(independent(6, 0, 29).conclusion, Conclusion::Worse);
@@ -79,14 +107,31 @@ mod tests {
         let (same, nothing) = (independent(0, 0, 40), evidence(&[], 1));
         let (low, high) = same.difference.interval.unwrap();
         assert!(low < -0.04 && high > 0.04, "{same:?}");
-        assert_eq!((same.smallest_detectable, same.to_settle.unwrap().difference), (Some(9.0 / 40.0), 0.05));
-        assert_eq!((nothing.difference.value, nothing.smallest_detectable, nothing.to_settle), (None, None, None));
+        assert_eq!(
+            (same.smallest_detectable, same.to_settle.unwrap().difference),
+            (Some(9.0 / 40.0), 0.05)
+        );
+        assert_eq!(
+            (
+                nothing.difference.value,
+                nothing.smallest_detectable,
+                nothing.to_settle
+            ),
+            (None, None, None)
+        );
     }
 
     #[test]
     fn the_scale_is_only_a_unit() {
-        let prs = |unit: i64| (0..40).map(|at| vec![(at % 3 - 1) * unit, at % 2 * unit]).collect::<Vec<_>>();
-        assert_eq!(format!("{:?}", evidence(&prs(1), 1)), format!("{:?}", evidence(&prs(4), 4)));
+        let prs = |unit: i64| {
+            (0..40)
+                .map(|at| vec![(at % 3 - 1) * unit, at % 2 * unit])
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            format!("{:?}", evidence(&prs(1), 1)),
+            format!("{:?}", evidence(&prs(4), 4))
+        );
     }
 
     /// PRs of 1 to 8 comments, most of them small. Each PR leans one way, which all its comments feel.
@@ -114,7 +159,10 @@ mod tests {
     fn at_60_prs_the_interval_covers_the_truth() {
         let mut random = Random::seeded(60);
         let covered = share(|| {
-            let (low, high) = evidence(&simulated(&mut random, 60, 5), 1).difference.interval.unwrap();
+            let (low, high) = evidence(&simulated(&mut random, 60, 5), 1)
+                .difference
+                .interval
+                .unwrap();
             (low..=high).contains(&0.05)
         });
         println!("coverage {covered}");
@@ -125,7 +173,9 @@ mod tests {
     fn alike_conditions_are_seldom_called_better_or_worse() {
         for prs in [10, 20, 60] {
             let mut random = Random::seeded(prs as u64);
-            let wrong = share(|| evidence(&simulated(&mut random, prs, 0), 1).conclusion != Conclusion::CannotTell);
+            let wrong = share(|| {
+                evidence(&simulated(&mut random, prs, 0), 1).conclusion != Conclusion::CannotTell
+            });
             println!("false conclusions at {prs} PRs: {wrong}");
             assert!(wrong <= 0.06, "{wrong} at {prs} PRs");
         }
@@ -135,12 +185,21 @@ mod tests {
     fn the_smallest_detectable_difference_is_detected_about_four_times_in_five() {
         for (prs, seen) in [(20, 0), (60, 0), (60, 10)] {
             let mut random = Random::seeded(3);
-            let claims = (0..50).map(|_| evidence(&simulated(&mut random, prs, seen), 1).smallest_detectable.unwrap());
+            let claims = (0..50).map(|_| {
+                evidence(&simulated(&mut random, prs, seen), 1)
+                    .smallest_detectable
+                    .unwrap()
+            });
             let effect = (claims.sum::<f64>() * 2.0).round() as usize;
-            let nets = |prs: Vec<Vec<i64>>| prs.iter().map(|pr| pr.iter().sum()).collect::<Vec<i64>>();
-            let power = share(|| sign_flip::p_value(&nets(simulated(&mut random, prs, effect))) < 0.05);
+            let nets =
+                |prs: Vec<Vec<i64>>| prs.iter().map(|pr| pr.iter().sum()).collect::<Vec<i64>>();
+            let power =
+                share(|| sign_flip::p_value(&nets(simulated(&mut random, prs, effect))) < 0.05);
             println!("power {power} at {effect} points and {prs} PRs");
-            assert!((0.72..=0.95).contains(&power), "{power} at {effect} points and {prs} PRs");
+            assert!(
+                (0.72..=0.95).contains(&power),
+                "{power} at {effect} points and {prs} PRs"
+            );
         }
     }
 }

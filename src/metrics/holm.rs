@@ -5,7 +5,10 @@
 /// Of `m` p-values the smallest is multiplied by `m`, the next by `m - 1` and so on. No result is
 /// above 1 or below that of a smaller p-value. Inputs are clamped to 0 to 1, and NaN counts as 1.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
-    let mut adjusted: Vec<f64> = p_values.iter().map(|&p| if p.is_nan() { 1.0 } else { p.clamp(0.0, 1.0) }).collect();
+    let mut adjusted: Vec<f64> = p_values
+        .iter()
+        .map(|&p| if p.is_nan() { 1.0 } else { p.clamp(0.0, 1.0) })
+        .collect();
     let mut ascending: Vec<&mut f64> = adjusted.iter_mut().collect();
     ascending.sort_by(|a, b| a.total_cmp(b));
     let mut highest = 0.0;

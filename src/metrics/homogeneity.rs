@@ -15,15 +15,24 @@ const TIE_TOLERANCE: f64 = 1e-7;
 ///
 /// `None` with fewer than two non-empty strata, or when there are too many tables to enumerate.
 pub(crate) fn homogeneity_exact(strata: &[(u64, u64)]) -> Option<f64> {
-    let strata: Vec<_> = strata.iter().copied().filter(|&stratum| stratum != (0, 0)).collect();
+    let strata: Vec<_> = strata
+        .iter()
+        .copied()
+        .filter(|&stratum| stratum != (0, 0))
+        .collect();
     if strata.len() < 2 {
         return None;
     }
-    let margins = strata.iter().try_fold(Margins { lost: 0, pairs: 0 }, Margins::add)?;
+    let margins = strata
+        .iter()
+        .try_fold(Margins { lost: 0, pairs: 0 }, Margins::add)?;
 
     // Tables grow a stratum at a time. Each is kept only if it can be completed, so their number
     // never falls and passing the limit early is final.
-    let mut tables = vec![Table { unplaced: margins.lost, weight: 1.0 }];
+    let mut tables = vec![Table {
+        unplaced: margins.lost,
+        weight: 1.0,
+    }];
     let (mut later_pairs, mut observed, mut steps) = (margins.pairs, 1.0, 0);
     for (lost, gained) in strata {
         let size = lost + gained;
@@ -37,14 +46,19 @@ pub(crate) fn homogeneity_exact(strata: &[(u64, u64)]) -> Option<f64> {
                 if grown.len() == MAX_TABLES || steps > MAX_STEPS {
                     return None;
                 }
-                grown.push(Table { unplaced: table.unplaced - lost, weight: table.weight * weights.of(lost) });
+                grown.push(Table {
+                    unplaced: table.unplaced - lost,
+                    weight: table.weight * weights.of(lost),
+                });
             }
         }
         tables = grown;
     }
 
     let weights = tables.iter().map(|table| table.weight);
-    let as_extreme = weights.clone().filter(|&weight| weight <= observed * (1.0 + TIE_TOLERANCE));
+    let as_extreme = weights
+        .clone()
+        .filter(|&weight| weight <= observed * (1.0 + TIE_TOLERANCE));
     Some(as_extreme.sum::<f64>() / weights.sum::<f64>())
 }
 
@@ -58,7 +72,10 @@ struct Margins {
 impl Margins {
     fn add(self, &(lost, gained): &(u64, u64)) -> Option<Self> {
         let pairs = self.pairs.checked_add(lost)?.checked_add(gained)?;
-        Some(Self { lost: self.lost + lost, pairs })
+        Some(Self {
+            lost: self.lost + lost,
+            pairs,
+        })
     }
 }
 
@@ -114,7 +131,11 @@ impl Weights {
 
 /// A subnormal weight is too coarse to keep shrinking, so it becomes 0.
 fn flush(weight: f64) -> f64 {
-    if weight < f64::MIN_POSITIVE { 0.0 } else { weight }
+    if weight < f64::MIN_POSITIVE {
+        0.0
+    } else {
+        weight
+    }
 }
 
 #[cfg(test)]

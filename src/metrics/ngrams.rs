@@ -35,7 +35,8 @@ pub(super) struct Ngrams<const ORDER: usize> {
 
 impl<const ORDER: usize> Ngrams<ORDER> {
     pub(super) fn new(sequences: &[Vec<u32>]) -> Self {
-        let lengths: [usize; LANES] = std::array::from_fn(|lane| sequences.get(lane).map_or(0, Vec::len));
+        let lengths: [usize; LANES] =
+            std::array::from_fn(|lane| sequences.get(lane).map_or(0, Vec::len));
         let most = ORDER * lengths.iter().sum::<usize>();
         let (mut trie, mut counts) = (Trie::with_capacity(most), vec![[0; LANES]; most + 1]);
         for (lane, symbols) in sequences.iter().enumerate() {
@@ -48,13 +49,18 @@ impl<const ORDER: usize> Ngrams<ORDER> {
                 }
             }
         }
-        Self { trie, counts, lengths }
+        Self {
+            trie,
+            counts,
+            lengths,
+        }
     }
 
     /// For each sequence, its overlap with `candidate` at each order. An occurrence is matched at most once.
     pub(super) fn overlaps(&self, candidate: &[u32]) -> [[Overlap; ORDER]; LANES] {
         let mut seen = vec![0_u32; self.trie.node_count()];
-        let mut known: Vec<(usize, Node)> = (0..candidate.len()).map(|start| (start, ROOT)).collect();
+        let mut known: Vec<(usize, Node)> =
+            (0..candidate.len()).map(|start| (start, ROOT)).collect();
         let shared: [[u32; LANES]; ORDER] = std::array::from_fn(|offset| {
             known.pop_if(|(start, _)| *start + offset == candidate.len());
             let (mut shared, mut kept) = ([0; LANES], 0);

@@ -10,10 +10,14 @@ pub(super) fn two_sided_p(z: f64) -> f64 {
     let x = square.sqrt();
     let density = FRAC_2_SQRT_PI * exp_of_minus(square);
     if x < 1.5 {
-        let series = (1..=40).rev().fold(1.0, |rest, k| 1.0 + rest * square / (f64::from(k) + 0.5));
+        let series = (1..=40)
+            .rev()
+            .fold(1.0, |rest, k| 1.0 + rest * square / (f64::from(k) + 0.5));
         1.0 - density * x * series
     } else {
-        let fraction = (1..=120).rev().fold(x, |rest, k| x + f64::from(k) / 2.0 / rest);
+        let fraction = (1..=120)
+            .rev()
+            .fold(x, |rest, k| x + f64::from(k) / 2.0 / rest);
         density / (2.0 * fraction)
     }
 }
@@ -24,7 +28,9 @@ fn exp_of_minus(x: f64) -> f64 {
     if x >= UNDERFLOW {
         return 0.0;
     }
-    let taylor = (1..=20).rev().fold(1.0, |rest, k| 1.0 + rest * x.fract() / f64::from(k));
+    let taylor = (1..=20)
+        .rev()
+        .fold(1.0, |rest, k| 1.0 + rest * x.fract() / f64::from(k));
     (0..x as u32).fold(1.0 / taylor, |power, _| power / E)
 }
 

@@ -45,7 +45,11 @@ fn tail_by_summing(heads: u64, tosses: u64) -> f64 {
     let (mut tail, mut total) = (0.0, 0.0);
     for k in (0..=tosses / 2).rev() {
         // Every outcome but an even split has a mirror image in the upper half.
-        total += if 2 * k == tosses { weight } else { 2.0 * weight };
+        total += if 2 * k == tosses {
+            weight
+        } else {
+            2.0 * weight
+        };
         if k <= heads {
             tail += weight;
         }
@@ -84,7 +88,13 @@ mod tests {
 
     #[test]
     fn small_mcnemar_tests_are_exact() {
-        for (lost, gained, expected) in [(0, 0, 1.0), (3, 4, 1.0), (0, 2, 0.5), (6, 1, 0.125), (2, 8, 0.109375)] {
+        for (lost, gained, expected) in [
+            (0, 0, 1.0),
+            (3, 4, 1.0),
+            (0, 2, 0.5),
+            (6, 1, 0.125),
+            (2, 8, 0.109375),
+        ] {
             assert_eq!(mcnemar_exact(lost, gained), expected);
         }
     }

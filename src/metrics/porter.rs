@@ -37,7 +37,10 @@ pub fn porter_stem(word: &str) -> String {
 
 /// Stems a lower-case word in place. It never gets longer.
 pub(super) fn stem(word: &mut Vec<char>) {
-    if let Some(&rule) = IRREGULAR.iter().find(|(form, _)| form.len() == word.len() && ends_with(word, form)) {
+    if let Some(&rule) = IRREGULAR
+        .iter()
+        .find(|(form, _)| form.len() == word.len() && ends_with(word, form))
+    {
         return replace(word, rule);
     }
     step_1a(word);
@@ -98,7 +101,13 @@ fn step_2(word: &mut Vec<char>) {
         [.., 'a', 'l'] => &[("ational", "ate"), ("tional", "tion")],
         [.., 'c', 'i'] => &[("enci", "ence"), ("anci", "ance")],
         [.., 'r'] => &[("izer", "ize"), ("ator", "ate")],
-        [.., 'l', 'i'] => &[("bli", "ble"), ("entli", "ent"), ("eli", "e"), ("ousli", "ous"), ("fulli", "ful")],
+        [.., 'l', 'i'] => &[
+            ("bli", "ble"),
+            ("entli", "ent"),
+            ("eli", "e"),
+            ("ousli", "ous"),
+            ("fulli", "ful"),
+        ],
         [.., 'o', 'n'] => &[("ization", "ize"), ("ation", "ate")],
         [.., 's', 'm'] => &[("alism", "al")],
         [.., 's', 's'] => &[("iveness", "ive"), ("fulness", "ful"), ("ousness", "ous")],
@@ -174,7 +183,12 @@ fn replace(word: &mut Vec<char>, (suffix, replacement): Rule) {
 /// The suffix must be ASCII.
 #[inline]
 fn ends_with(word: &[char], suffix: &str) -> bool {
-    word.len() >= suffix.len() && word.iter().rev().zip(suffix.bytes().rev()).all(|(&a, b)| a == char::from(b))
+    word.len() >= suffix.len()
+        && word
+            .iter()
+            .rev()
+            .zip(suffix.bytes().rev())
+            .all(|(&a, b)| a == char::from(b))
 }
 
 /// Whether each letter is a consonant. A `y` is one unless it follows a consonant.
@@ -213,7 +227,9 @@ fn ends_in_short_syllable(word: &[char]) -> bool {
     match word {
         [_, _] => consonants(word).eq([false, true]),
         [] | [_] | [.., 'w' | 'x' | 'y'] => false,
-        _ => consonants(word).skip(word.len() - 3).eq([true, false, true]),
+        _ => consonants(word)
+            .skip(word.len() - 3)
+            .eq([true, false, true]),
     }
 }
 
@@ -229,16 +245,37 @@ mod tests {
         for (words, expected) in [
             ("", ""),
             ("As IS Tests", "as is test"),
-            ("skies dying news innings proceed", "sky die news inning proceed"),
+            (
+                "skies dying news innings proceed",
+                "sky die news inning proceed",
+            ),
             ("classes pies queries pass bugs", "class pie queri pass bug"),
-            ("tied copied agreed need shed string", "tie copi agre need shed string"),
-            ("updated enabled sized mapping calling", "updat enabl size map call"),
+            (
+                "tied copied agreed need shed string",
+                "tie copi agre need shed string",
+            ),
+            (
+                "updated enabled sized mapping calling",
+                "updat enabl size map call",
+            ),
             ("coding owed fixed seeing", "code owe fix see"),
             ("copy key by dry yyyy", "copi key by dri yyyi"),
-            ("conditionally dependency serializer", "condit depend serial"),
-            ("carefully geology visibility operator", "care geolog visibl oper"),
-            ("duplicate logical useful strictness", "duplic logic use strict"),
-            ("statement element expression opinion", "statement element express opinion"),
+            (
+                "conditionally dependency serializer",
+                "condit depend serial",
+            ),
+            (
+                "carefully geology visibility operator",
+                "care geolog visibl oper",
+            ),
+            (
+                "duplicate logical useful strictness",
+                "duplic logic use strict",
+            ),
+            (
+                "statement element expression opinion",
+                "statement element express opinion",
+            ),
             ("rate cease uninstall roll", "rate ceas uninstal roll"),
             ("cafés größed İs", "café größed i̇s"),
         ] {

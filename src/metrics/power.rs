@@ -32,12 +32,14 @@ pub(crate) fn smallest_detectable(variance: f64, seen: f64, sizes: &[usize]) -> 
     let is_detected = |difference: &f64| {
         // A larger difference is made of more changed comments, which bring noise of their own.
         let more = (difference - seen.abs()).max(0.0);
-        let noise =
-            ((variance - seen * seen).max(0.0) + more * (1.0 - more)) * n + difference * difference * unevenness;
+        let noise = ((variance - seen * seen).max(0.0) + more * (1.0 - more)) * n
+            + difference * difference * unevenness;
         // One comment more corrects for the steps of an exact test.
         difference * n >= (bar + Z_POWER) * noise.sqrt() + 1.0
     };
-    (FEWEST_CHANGES as usize..=n as usize).map(|net| net as f64 / n).find(is_detected)
+    (FEWEST_CHANGES as usize..=n as usize)
+        .map(|net| net as f64 / n)
+        .find(is_detected)
 }
 
 /// The same for any figure, from the width of its interval.
@@ -47,11 +49,26 @@ pub(crate) fn detectable_from((low, high): (f64, f64), prs: usize) -> Option<f64
 
 /// Connor's formula for paired proportions, with the continuity correction, to two significant digits.
 pub(crate) fn needed(variance: f64, seen: f64, comments_a_pr: f64) -> Needed {
-    let difference = if seen == 0.0 { WORTH_KNOWING } else { seen.abs() };
-    let variance = if seen == 0.0 { variance + difference } else { variance };
-    let spread = Z * variance.sqrt() + Z_POWER * (variance - difference * difference).max(0.0).sqrt();
+    let difference = if seen == 0.0 {
+        WORTH_KNOWING
+    } else {
+        seen.abs()
+    };
+    let variance = if seen == 0.0 {
+        variance + difference
+    } else {
+        variance
+    };
+    let spread =
+        Z * variance.sqrt() + Z_POWER * (variance - difference * difference).max(0.0).sqrt();
     let comments = spread * spread / (difference * difference) + 2.0 / difference;
-    let comments = comments.max(FEWEST_CHANGES / difference).max(FEWEST_CHANGES * comments_a_pr).ceil() as u64;
+    let comments = comments
+        .max(FEWEST_CHANGES / difference)
+        .max(FEWEST_CHANGES * comments_a_pr)
+        .ceil() as u64;
     let unit = 10_u64.pow(comments.max(10).ilog10() - 1);
-    Needed { comments: (comments + unit / 2) / unit * unit, difference }
+    Needed {
+        comments: (comments + unit / 2) / unit * unit,
+        difference,
+    }
 }

@@ -25,6 +25,9 @@ mod tests {
     #[test]
     fn it_gives_the_published_sequence() {
         let mut random = super::Random::seeded(0);
-        assert_eq!([random.next(), random.next()], [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]);
+        assert_eq!(
+            [random.next(), random.next()],
+            [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]
+        );
     }
 }

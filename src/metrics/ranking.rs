@@ -19,7 +19,11 @@ pub(crate) fn at_k<T: PartialEq>(ranked: &[T], gold: &[T], k: usize) -> AtK {
     if found == 0.0 {
         return AtK::default();
     }
-    AtK { hit: 1.0, recall: found / gold.len() as f64, average_precision: precisions / gold.len().min(k) as f64 }
+    AtK {
+        hit: 1.0,
+        recall: found / gold.len() as f64,
+        average_precision: precisions / gold.len().min(k) as f64,
+    }
 }
 
 #[cfg(test)]
@@ -37,8 +41,16 @@ mod tests {
             ("a", "", 1, [0.0, 0.0, 0.0]),
             ("", "a", 1, [0.0, 0.0, 0.0]),
         ] {
-            let AtK { hit, recall, average_precision } = at_k(ranked.as_bytes(), gold.as_bytes(), k);
-            assert_eq!([hit, recall, average_precision], expected, "{ranked} {gold} {k}");
+            let AtK {
+                hit,
+                recall,
+                average_precision,
+            } = at_k(ranked.as_bytes(), gold.as_bytes(), k);
+            assert_eq!(
+                [hit, recall, average_precision],
+                expected,
+                "{ranked} {gold} {k}"
+            );
         }
     }
 }

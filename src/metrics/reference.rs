@@ -36,11 +36,19 @@ pub fn dice(reference: &str, candidate: &str) -> f64 {
 pub(crate) fn best_scores(references: &[&str], groups: &[Vec<&str>]) -> Vec<Vec<[f64; 3]>> {
     let mut best = vec![vec![[0.0_f64; 3]; groups.len()]; references.len()];
     for (references, best) in references.chunks(LANES).zip(best.chunks_mut(LANES)) {
-        let (rouge_l, chrf, dice) = (RougeL::new(references), Chrf::new(references), Dice::new(references));
+        let (rouge_l, chrf, dice) = (
+            RougeL::new(references),
+            Chrf::new(references),
+            Dice::new(references),
+        );
         for (group, candidates) in groups.iter().enumerate() {
-            for scores in candidates.iter().map(|it| [rouge_l.scores(it), chrf.scores(it), dice.scores(it)]) {
+            for scores in candidates
+                .iter()
+                .map(|it| [rouge_l.scores(it), chrf.scores(it), dice.scores(it)])
+            {
                 for (lane, best) in best.iter_mut().enumerate() {
-                    best[group] = std::array::from_fn(|metric| best[group][metric].max(scores[metric][lane]));
+                    best[group] =
+                        std::array::from_fn(|metric| best[group][metric].max(scores[metric][lane]));
                 }
             }
         }
@@ -58,17 +66,25 @@ pub(crate) struct Reference {
 
 impl Reference {
     pub(crate) fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), rouge_l: OnceLock::new(), chrf: OnceLock::new() }
+        Self {
+            text: text.to_owned(),
+            rouge_l: OnceLock::new(),
+            chrf: OnceLock::new(),
+        }
     }
 
     /// See [`rouge_l`].
     pub(crate) fn rouge_l(&self, candidate: &str) -> f64 {
-        self.rouge_l.get_or_init(|| RougeL::new(&[&self.text])).scores(candidate)[0]
+        self.rouge_l
+            .get_or_init(|| RougeL::new(&[&self.text]))
+            .scores(candidate)[0]
     }
 
     /// See [`chrf`].
     pub(crate) fn chrf(&self, candidate: &str) -> f64 {
-        self.chrf.get_or_init(|| Chrf::new(&[&self.text])).scores(candidate)[0]
+        self.chrf
+            .get_or_init(|| Chrf::new(&[&self.text]))
+            .scores(candidate)[0]
     }
 }
 

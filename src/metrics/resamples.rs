@@ -21,7 +21,10 @@ fn draws(prs: usize) -> Draws {
         return Arc::clone(draws);
     }
     let (mut random, mut counts) = (Random::seeded(1), vec![[0_u8; RESAMPLES]; prs]);
-    #[expect(clippy::needless_range_loop, reason = "it indexes the row that is drawn")]
+    #[expect(
+        clippy::needless_range_loop,
+        reason = "it indexes the row that is drawn"
+    )]
     for resample in 0..RESAMPLES {
         for _ in 0..prs {
             let count = &mut counts[random.below(prs)][resample];
@@ -48,7 +51,11 @@ pub(super) fn resampled_totals<const N: usize>(prs: &[[f64; N]]) -> Vec<[f64; RE
                 at += 1;
             }
         }
-        for (totals, sum) in totals.iter_mut().zip(equal[0]).filter(|(_, sum)| *sum != 0.0) {
+        for (totals, sum) in totals
+            .iter_mut()
+            .zip(equal[0])
+            .filter(|(_, sum)| *sum != 0.0)
+        {
             let mut at = 0;
             while at < RESAMPLES {
                 totals[at] += held[at] as f64 * sum;
@@ -65,7 +72,15 @@ mod tests {
 
     #[test]
     fn the_totals_are_those_of_drawing_the_prs_one_by_one() {
-        let prs = [[0.0, 1.0], [0.0, 1.0], [0.5, 2.0], [3.0, 0.0], [3.0, 0.0], [3.0, 0.0], [-1.0, 4.0]];
+        let prs = [
+            [0.0, 1.0],
+            [0.0, 1.0],
+            [0.5, 2.0],
+            [3.0, 0.0],
+            [3.0, 0.0],
+            [3.0, 0.0],
+            [-1.0, 4.0],
+        ];
         let (totals, mut random) = (resampled_totals(&prs), Random::seeded(1));
         for (first, second) in totals[0].iter().zip(&totals[1]) {
             let drawn = prs.map(|_| prs[random.below(prs.len())]);

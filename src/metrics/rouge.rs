@@ -18,14 +18,25 @@ impl RougeL {
     pub(super) fn new(references: &[&str]) -> Self {
         // Neither lower-casing nor stemming yields more ASCII letters than the text has bytes.
         let mut vocabulary = Trie::with_capacity(references.iter().map(|text| text.len()).sum());
-        let tokens = references.iter().map(|text| tokens(text, |token| vocabulary.add_word(token.iter().copied())));
-        Self { tokens: tokens.collect(), vocabulary }
+        let tokens = references
+            .iter()
+            .map(|text| tokens(text, |token| vocabulary.add_word(token.iter().copied())));
+        Self {
+            tokens: tokens.collect(),
+            vocabulary,
+        }
     }
 
     pub(super) fn scores(&self, candidate: &str) -> [f64; LANES] {
         // No token is empty, so `ROOT` can stand for every token that the references lack.
-        let candidate = tokens(candidate, |token| self.vocabulary.word(token.iter().copied()).unwrap_or(ROOT));
-        std::array::from_fn(|lane| self.tokens.get(lane).map_or(0.0, |reference| self.score(reference, &candidate)))
+        let candidate = tokens(candidate, |token| {
+            self.vocabulary.word(token.iter().copied()).unwrap_or(ROOT)
+        });
+        std::array::from_fn(|lane| {
+            self.tokens
+                .get(lane)
+                .map_or(0.0, |reference| self.score(reference, &candidate))
+        })
     }
 
     fn score(&self, reference: &[Node], candidate: &[Node]) -> f64 {
@@ -45,7 +56,11 @@ fn tokens(text: &str, mut number: impl FnMut(&[char]) -> Node) -> Vec<Node> {
     let mut token = Vec::with_capacity(32);
     // Lower-casing comes first because it turns U+0130 and the Kelvin sign into ASCII.
     let text = text.to_lowercase();
-    for run in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).filter(|run| !run.is_empty()) {
+    for run in text
+        .as_bytes()
+        .split(|byte| !byte.is_ascii_alphanumeric())
+        .filter(|run| !run.is_empty())
+    {
         token.clear();
         token.extend(run.iter().copied().map(char::from));
         if token.len() > SHORT_TOKEN {
@@ -105,7 +120,11 @@ mod tests {
             ("\u{212a} İx", "k i x", 1.0),
             ("naïve v2", "na ve v2", 1.0),
         ] {
-            assert_eq!(rouge_l(reference, candidate), expected, "{reference:?} {candidate:?}");
+            assert_eq!(
+                rouge_l(reference, candidate),
+                expected,
+                "{reference:?} {candidate:?}"
+            );
         }
     }
 
@@ -114,7 +133,11 @@ mod tests {
         for token in candidate {
             let above = row.clone();
             for (i, other) in reference.iter().enumerate() {
-                row[i + 1] = if token == other { above[i] + 1 } else { row[i].max(above[i + 1]) };
+                row[i + 1] = if token == other {
+                    above[i] + 1
+                } else {
+                    row[i].max(above[i + 1])
+                };
             }
         }
         row[reference.len()]

@@ -2,16 +2,24 @@
 
 /// The exact two-sided p-value for each PR's net gain.
 pub(super) fn p_value(nets: &[i64]) -> f64 {
-    let mut sizes: Vec<usize> = nets.iter().map(|net| net.unsigned_abs() as usize).filter(|size| *size > 0).collect();
+    let mut sizes: Vec<usize> = nets
+        .iter()
+        .map(|net| net.unsigned_abs() as usize)
+        .filter(|size| *size > 0)
+        .collect();
     sizes.sort_unstable();
     // A total is as far from 0 as ours if the PRs of one sign add up to `lesser` at most.
-    let (all, net) = (sizes.iter().sum::<usize>(), nets.iter().sum::<i64>().unsigned_abs() as usize);
+    let (all, net) = (
+        sizes.iter().sum::<usize>(),
+        nets.iter().sum::<i64>().unsigned_abs() as usize,
+    );
     let lesser = (all - net) / 2;
     let mut chances = vec![0.0; lesser + 1];
     chances[0] = 1.0;
     for size in sizes {
         for sum in (0..=lesser).rev() {
-            chances[sum] = (chances[sum] + sum.checked_sub(size).map_or(0.0, |rest| chances[rest])) / 2.0;
+            chances[sum] =
+                (chances[sum] + sum.checked_sub(size).map_or(0.0, |rest| chances[rest])) / 2.0;
         }
     }
     (2.0 * chances.iter().sum::<f64>()).min(1.0)
@@ -26,7 +34,10 @@ mod tests {
 
     #[test]
     fn with_one_comment_a_pr_it_is_mcnemars_test() {
-        assert_close(p_value(&[vec![-1; 18], vec![1; 27], vec![0; 197]].concat()), mcnemar_exact(18, 27));
+        assert_close(
+            p_value(&[vec![-1; 18], vec![1; 27], vec![0; 197]].concat()),
+            mcnemar_exact(18, 27),
+        );
         assert_eq!(p_value(&[]), 1.0);
     }
 

@@ -6,16 +6,18 @@
 
 /// The words that the English Punkt model of NLTK Data takes for abbreviations, in order.
 const ABBREVIATIONS: &[&str] = &[
-    "a.a", "a.c", "a.d", "a.g", "a.h", "a.m", "a.m.e", "a.s", "a.t", "adm", "ala", "ariz", "aug", "ave", "b.f", "b.v",
-    "bros", "c", "c.i.t", "c.o.m.b", "c.v", "calif", "chg", "cie", "co", "col", "colo", "conn", "corp", "cos", "ct",
-    "d", "d.c", "d.h", "d.w", "dec", "dr", "e", "e.f", "e.h", "e.l", "e.m", "f", "f.g", "f.j", "feb", "fla", "fri",
-    "ft", "g", "g.d", "g.f", "g.k", "ga", "gen", "h", "h.c", "h.f", "h.m", "i.m.s", "ill", "inc", "j.b", "j.c", "j.j",
-    "j.k", "j.p", "j.r", "jan", "jr", "k", "kan", "ky", "l", "l.a", "l.f", "l.p", "lt", "ltd", "m", "m.b.a", "m.d.c",
-    "m.j", "maj", "messrs", "mg", "mich", "minn", "mr", "mrs", "ms", "n", "n.c", "n.d", "n.h", "n.j", "n.m", "n.v",
-    "n.y", "nev", "nov", "oct", "ok", "okla", "ore", "p", "p.a.m", "p.m", "pa", "ph.d", "prof", "r", "r.a", "r.h",
-    "r.i", "r.j", "r.k", "r.t", "rep", "reps", "s", "s.a", "s.a.y", "s.c", "s.g", "s.p.a", "s.s", "sen", "sep", "sept",
-    "sr", "st", "sw", "t", "t.j", "tenn", "tues", "u.k", "u.n", "u.s", "u.s.a", "u.s.s.r", "v", "va", "vs", "vt", "w",
-    "w.c", "w.r", "w.va", "w.w", "wash", "wed", "wis", "yr",
+    "a.a", "a.c", "a.d", "a.g", "a.h", "a.m", "a.m.e", "a.s", "a.t", "adm", "ala", "ariz", "aug",
+    "ave", "b.f", "b.v", "bros", "c", "c.i.t", "c.o.m.b", "c.v", "calif", "chg", "cie", "co",
+    "col", "colo", "conn", "corp", "cos", "ct", "d", "d.c", "d.h", "d.w", "dec", "dr", "e", "e.f",
+    "e.h", "e.l", "e.m", "f", "f.g", "f.j", "feb", "fla", "fri", "ft", "g", "g.d", "g.f", "g.k",
+    "ga", "gen", "h", "h.c", "h.f", "h.m", "i.m.s", "ill", "inc", "j.b", "j.c", "j.j", "j.k",
+    "j.p", "j.r", "jan", "jr", "k", "kan", "ky", "l", "l.a", "l.f", "l.p", "lt", "ltd", "m",
+    "m.b.a", "m.d.c", "m.j", "maj", "messrs", "mg", "mich", "minn", "mr", "mrs", "ms", "n", "n.c",
+    "n.d", "n.h", "n.j", "n.m", "n.v", "n.y", "nev", "nov", "oct", "ok", "okla", "ore", "p",
+    "p.a.m", "p.m", "pa", "ph.d", "prof", "r", "r.a", "r.h", "r.i", "r.j", "r.k", "r.t", "rep",
+    "reps", "s", "s.a", "s.a.y", "s.c", "s.g", "s.p.a", "s.s", "sen", "sep", "sept", "sr", "st",
+    "sw", "t", "t.j", "tenn", "tues", "u.k", "u.n", "u.s", "u.s.a", "u.s.s.r", "v", "va", "vs",
+    "vt", "w", "w.c", "w.r", "w.va", "w.w", "wash", "wed", "wis", "yr",
 ];
 
 /// Each is two tokens, and the first is three letters long.
@@ -30,7 +32,11 @@ pub(super) fn each_token(text: &str, mut emit: impl FnMut(&str)) {
     // The word being read is `text[start..at]`.
     let (mut start, mut at) = (0, 0);
     while let Some(letter) = text[at..].chars().next() {
-        let cut = if letter.is_ascii_alphanumeric() { None } else { cut(&text, at, letter) };
+        let cut = if letter.is_ascii_alphanumeric() {
+            None
+        } else {
+            cut(&text, at, letter)
+        };
         let Some(Cut { length, token }) = cut else {
             at += letter.len_utf8();
             continue;
@@ -61,12 +67,21 @@ struct Cut<'a> {
 fn cut(text: &str, at: usize, letter: char) -> Option<Cut<'_>> {
     let (before, rest) = text.split_at(at);
     let after = &rest[letter.len_utf8()..];
-    let itself = |length| Some(Cut { length, token: Some(&rest[..length]) });
-    let quote = |length| Some(Cut { length, token: Some(if opens_quote(before) { "``" } else { "''" }) });
+    let itself = |length| {
+        Some(Cut {
+            length,
+            token: Some(&rest[..length]),
+        })
+    };
+    let quote = |length| {
+        Some(Cut {
+            length,
+            token: Some(if opens_quote(before) { "``" } else { "''" }),
+        })
+    };
     match letter {
-        ';' | '@' | '#' | '$' | '%' | '&' | '?' | '!' | '*' | '(' | ')' | '[' | ']' | '{' | '}' | '<' | '>' => {
-            itself(1)
-        }
+        ';' | '@' | '#' | '$' | '%' | '&' | '?' | '!' | '*' | '(' | ')' | '[' | ']' | '{' | '}'
+        | '<' | '>' => itself(1),
         '“' | '”' | '‘' | '’' | '„' | '«' | '»' => itself(letter.len_utf8()),
         '`' | '-' if after.starts_with(letter) => itself(2),
         '`' => itself(1),
@@ -75,7 +90,10 @@ fn cut(text: &str, at: usize, letter: char) -> Option<Cut<'_>> {
         '\'' if after.starts_with('\'') => quote(2),
         '.' if after.starts_with('.') => itself(rest.len() - rest.trim_start_matches('.').len()),
         '.' if ends_sentence(before, after) => itself(1),
-        _ => letter.is_whitespace().then(|| Cut { length: letter.len_utf8(), token: None }),
+        _ => letter.is_whitespace().then(|| Cut {
+            length: letter.len_utf8(),
+            token: None,
+        }),
     }
 }
 
@@ -92,13 +110,21 @@ fn ends_sentence(before: &str, after: &str) -> bool {
         return false;
     }
     // Of several places between two spaces, only the last is considered.
-    let run = after.char_indices().take_while(|(_, letter)| !letter.is_whitespace());
+    let run = after
+        .char_indices()
+        .take_while(|(_, letter)| !letter.is_whitespace());
     let mut later_marks = run.filter(|(_, letter)| matches!(letter, '.' | '?' | '!'));
     if later_marks.any(|(at, _)| after[at + 1..].starts_with(ends_word)) {
         return false;
     }
-    let word = before.rsplit(ends_word).next().unwrap_or_default().trim_start_matches(['`', '#', '&', ',']);
-    let goes_on = after.trim_start().starts_with(|next: char| next.is_alphabetic() || ";:,.!?".contains(next));
+    let word = before
+        .rsplit(ends_word)
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches(['`', '#', '&', ',']);
+    let goes_on = after
+        .trim_start()
+        .starts_with(|next: char| next.is_alphabetic() || ";:,.!?".contains(next));
     !(is_abbreviation(word) || (goes_on && (is_number(word) || is_lone_letter(word))))
 }
 
@@ -116,7 +142,9 @@ fn is_number(word: &str) -> bool {
     let word = word.strip_prefix('-').unwrap_or(word);
     let word = word.strip_prefix(['.', ',']).unwrap_or(word);
     word.starts_with(|first: char| first.is_ascii_digit())
-        && word.bytes().all(|byte| byte.is_ascii_digit() || b",.-".contains(&byte))
+        && word
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b",.-".contains(&byte))
 }
 
 fn is_lone_letter(word: &str) -> bool {
@@ -131,7 +159,8 @@ fn is_word_letter(letter: char) -> bool {
 fn emit_word(word: &str, emit: &mut impl FnMut(&str)) {
     let mut start = 0;
     for (at, _) in word.bytes().enumerate().filter(|&(_, byte)| byte == b'\'') {
-        let beyond = word[at + 1..].strip_prefix(|next| is_word_letter(next) && !"mtsdn".contains(next));
+        let beyond =
+            word[at + 1..].strip_prefix(|next| is_word_letter(next) && !"mtsdn".contains(next));
         if beyond.is_some_and(|beyond| !beyond.starts_with(is_word_letter)) {
             emit_with_clitics(&word[start..=at], emit);
             start = at + 1;
@@ -144,11 +173,17 @@ fn emit_with_clitics(word: &str, emit: &mut impl FnMut(&str)) {
     let (word, short) = split_ending(word, &["'s", "'m", "'d", "'"]);
     let (word, long) = split_ending(word, &["'ll", "'re", "'ve", "n't"]);
     let (head, tail) = word.split_at(if FUSED.contains(&word) { 3 } else { 0 });
-    [head, tail, long, short].into_iter().filter(|token| !token.is_empty()).for_each(emit);
+    [head, tail, long, short]
+        .into_iter()
+        .filter(|token| !token.is_empty())
+        .for_each(emit);
 }
 
 fn split_ending<'a>(word: &'a str, endings: &[&str]) -> (&'a str, &'a str) {
-    let stem = endings.iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
+    let stem = endings
+        .iter()
+        .find_map(|ending| word.strip_suffix(ending))
+        .unwrap_or(word);
     word.split_at(stem.len())
 }
 
@@ -163,21 +198,51 @@ mod tests {
     fn tokens_are_those_of_nltk() {
         for (text, expected) in [
             (" \n", ""),
-            ("F(x)[0]{a}<b>;@#$%&?!*", "f ( x ) [ 0 ] { a } < b > ; @ # $ % & ? ! *"),
+            (
+                "F(x)[0]{a}<b>;@#$%&?!*",
+                "f ( x ) [ 0 ] { a } < b > ; @ # $ % & ? ! *",
+            ),
             ("a--b---c a-b a/b x=y+1", "a -- b -- -c a-b a/b x=y+1"),
             ("wait... so..on", "wait ... so .. on"),
-            ("1,000 at 10:30, a,b key: v:", "1,000 at 10:30 , a , b key : v :"),
+            (
+                "1,000 at 10:30, a,b key: v:",
+                "1,000 at 10:30 , a , b key : v :",
+            ),
             ("A::B::c a:: b", "a : :b : :c a : : b"),
-            ("**Bold.** [Link.](x) and (etc.). So", "* * bold . * * [ link . ] ( x ) and ( etc. ) . so"),
+            (
+                "**Bold.** [Link.](x) and (etc.). So",
+                "* * bold . * * [ link . ] ( x ) and ( etc. ) . so",
+            ),
             ("`a` ```b", "` a ` `` ` b"),
-            ("\"a\" f(\"b\") x=\"c\" ''d''", "`` a '' f ( `` b '' ) x= '' c '' `` d ''"),
+            (
+                "\"a\" f(\"b\") x=\"c\" ''d''",
+                "`` a '' f ( `` b '' ) x= '' c '' `` d ''",
+            ),
             ("“É” «b» it’s 税率", "“ é ” « b » it ’ s 税率"),
-            ("Use self.items. (Or not.) Done.", "use self.items . ( or not . ) done ."),
-            ("int vs. float, e.g. here etc. vs.", "int vs. float , e.g . here etc . vs ."),
-            ("Step 1. then plan b. or 2. `x`", "step 1. then plan b. or 2 . ` x `"),
-            ("It's I'm we'd he'll you're I've don't", "it 's i 'm we 'd he 'll you 're i 've do n't"),
-            ("the users' 'x' and 'name' o'clock", "the users ' ' x ' and 'name ' o'clock"),
-            ("Cannot gimme gonna gotta lemme wanna", "can not gim me gon na got ta lem me wan na"),
+            (
+                "Use self.items. (Or not.) Done.",
+                "use self.items . ( or not . ) done .",
+            ),
+            (
+                "int vs. float, e.g. here etc. vs.",
+                "int vs. float , e.g . here etc . vs .",
+            ),
+            (
+                "Step 1. then plan b. or 2. `x`",
+                "step 1. then plan b. or 2 . ` x `",
+            ),
+            (
+                "It's I'm we'd he'll you're I've don't",
+                "it 's i 'm we 'd he 'll you 're i 've do n't",
+            ),
+            (
+                "the users' 'x' and 'name' o'clock",
+                "the users ' ' x ' and 'name ' o'clock",
+            ),
+            (
+                "Cannot gimme gonna gotta lemme wanna",
+                "can not gim me gon na got ta lem me wan na",
+            ),
         ] {
             assert_eq!(tokens(text).join(" "), expected, "{text:?}");
         }

@@ -23,7 +23,11 @@ impl Trie {
     pub(super) fn with_capacity(capacity: usize) -> Self {
         // A sparse table makes collisions, and the mispredicted branches they cost, rare.
         let slots = vec![ROOT; (4 * capacity).next_power_of_two()];
-        Self { edges: vec![0; capacity + 1], node_count: 1, slots }
+        Self {
+            edges: vec![0; capacity + 1],
+            node_count: 1,
+            slots,
+        }
     }
 
     /// One more than the highest node.
@@ -55,12 +59,14 @@ impl Trie {
 
     /// The node for `word`, added if it is new.
     pub(super) fn add_word(&mut self, word: impl IntoIterator<Item = char>) -> Node {
-        word.into_iter().fold(ROOT, |node, letter| self.add_child(node, letter.into()))
+        word.into_iter()
+            .fold(ROOT, |node, letter| self.add_child(node, letter.into()))
     }
 
     /// The node for `word`, if it is an added word or the start of one.
     pub(super) fn word(&self, word: impl IntoIterator<Item = char>) -> Option<Node> {
-        word.into_iter().try_fold(ROOT, |node, letter| self.child(node, letter.into()))
+        word.into_iter()
+            .try_fold(ROOT, |node, letter| self.child(node, letter.into()))
     }
 
     /// The slot that holds `edge`, or else the free one where it belongs, with its node.
@@ -68,7 +74,9 @@ impl Trie {
     fn slot(&self, edge: u64) -> (usize, Node) {
         // Fibonacci hashing: the top bits of a product with 2^64 over the golden ratio.
         let size = self.slots.len();
-        let mut slot = edge.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(size.trailing_zeros()) as usize;
+        let mut slot = edge
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            .rotate_left(size.trailing_zeros()) as usize;
         loop {
             slot &= size - 1;
             let node = self.slots[slot];

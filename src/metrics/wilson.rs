@@ -18,8 +18,16 @@ pub(super) fn wilson(hits: f64, n: f64) -> (f64, f64) {
     let margin = Z * (hits * misses / n + Z * Z / 4.0).sqrt();
     let bound = |numerator: f64| (numerator / (n + Z * Z)).clamp(0.0, 1.0);
     // Rounding must not move an end that is exactly 0 or 1.
-    let low = if hits == 0.0 { 0.0 } else { bound(centre - margin) };
-    let high = if misses == 0.0 { 1.0 } else { bound(centre + margin) };
+    let low = if hits == 0.0 {
+        0.0
+    } else {
+        bound(centre - margin)
+    };
+    let high = if misses == 0.0 {
+        1.0
+    } else {
+        bound(centre + margin)
+    };
     (low, high)
 }
 

@@ -24,7 +24,11 @@ pub struct TestableRevision {
 
 impl TestableRevision {
     pub fn id(&self) -> CaseId {
-        CaseId(format!("pr_{}/rev_{}", self.pr_number, self.head_sha.short()))
+        CaseId(format!(
+            "pr_{}/rev_{}",
+            self.pr_number,
+            self.head_sha.short()
+        ))
     }
 }
 
@@ -38,7 +42,8 @@ impl TryFrom<String> for CaseId {
     type Error = String;
 
     fn try_from(id: String) -> Result<Self, String> {
-        id.split(['/', '@']).try_for_each(|part| check_folder_name("case", part))?;
+        id.split(['/', '@'])
+            .try_for_each(|part| check_folder_name("case", part))?;
         Ok(Self(id))
     }
 }
@@ -68,7 +73,11 @@ impl CaseId {
 
     /// Whether `name` is this id, the part that its PR's cases share, or that PR's number.
     pub fn is_named_by(&self, name: &str) -> bool {
-        let number = self.pr().rsplit(['-', '_']).next().filter(|last| last.parse::<u64>().is_ok());
+        let number = self
+            .pr()
+            .rsplit(['-', '_'])
+            .next()
+            .filter(|last| last.parse::<u64>().is_ok());
         name == self.0 || name == self.pr() || Some(name) == number
     }
 

@@ -9,7 +9,10 @@ use super::evaluation::ByName;
 use super::review::AiComment;
 use super::verdict::Finding;
 
-pub const THRESHOLDS: Thresholds = Thresholds { low_rouge: 0.15, high_rouge: 0.30 };
+pub const THRESHOLDS: Thresholds = Thresholds {
+    low_rouge: 0.15,
+    high_rouge: 0.30,
+};
 
 /// Names one reference comment.
 #[derive(Clone, Debug, Serialize)]
@@ -27,7 +30,10 @@ impl CommentKey {
         Self {
             case: case.id.clone(),
             pr_number: case.revision.as_ref().map(|it| it.pr_number),
-            head_sha: case.revision.as_ref().map(|it| it.head_sha.short().to_owned()),
+            head_sha: case
+                .revision
+                .as_ref()
+                .map(|it| it.head_sha.short().to_owned()),
             human_comment_index: index,
             human_file: case.references[index].file_path.clone(),
             human_line: case.references[index].line_number,
@@ -98,7 +104,11 @@ pub struct Quoted {
 
 impl From<&AiComment> for Quoted {
     fn from(comment: &AiComment) -> Self {
-        Self { ai_text: comment.comment.clone(), ai_file: comment.file_path.clone(), ai_line: comment.line_number }
+        Self {
+            ai_text: comment.comment.clone(),
+            ai_file: comment.file_path.clone(),
+            ai_line: comment.line_number,
+        }
     }
 }
 

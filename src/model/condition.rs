@@ -87,15 +87,25 @@ pub fn snapshots(conditions: &[Condition]) -> Vec<Condition> {
 
 /// The set-up and the trial that a condition's name stands for.
 pub fn set_up_and_trial(name: &str) -> (&str, u32) {
-    let numbered = name.split_once('@').and_then(|(set_up, trial)| Some((set_up, trial.parse().ok()?)));
+    let numbered = name
+        .split_once('@')
+        .and_then(|(set_up, trial)| Some((set_up, trial.parse().ok()?)));
     numbered.unwrap_or((name, 1))
 }
 
 impl Condition {
     fn named(name: &str) -> Self {
         let (set_up, _) = set_up_and_trial(name);
-        let rules = if set_up == GENERIC { Rules::None } else { Rules::Snapshot(set_up.to_owned()) };
-        Self { name: name.to_owned(), rules, ..Self::default() }
+        let rules = if set_up == GENERIC {
+            Rules::None
+        } else {
+            Rules::Snapshot(set_up.to_owned())
+        };
+        Self {
+            name: name.to_owned(),
+            rules,
+            ..Self::default()
+        }
     }
 
     pub fn generic() -> Self {
@@ -112,16 +122,28 @@ impl Condition {
     /// The condition that a folder of reviews or verdicts belongs to.
     pub fn of_folder(name: &str) -> Option<Self> {
         let (name, judge) = name.split_once('+').unwrap_or((name, judge::USUAL));
-        let judge = Judge { name: judge.to_owned(), ..Judge::default() };
-        check_folder_name("condition", set_up_and_trial(name).0).is_ok().then(|| Self::named(name).judged_by(&judge))
+        let judge = Judge {
+            name: judge.to_owned(),
+            ..Judge::default()
+        };
+        check_folder_name("condition", set_up_and_trial(name).0)
+            .is_ok()
+            .then(|| Self::named(name).judged_by(&judge))
     }
 
     pub fn imported(name: &str) -> Self {
-        Self { name: name.to_owned(), is_imported: true, ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            is_imported: true,
+            ..Self::default()
+        }
     }
 
     pub fn judged_by(&self, judge: &Judge) -> Self {
-        Self { judge: judge.clone(), ..self.clone() }
+        Self {
+            judge: judge.clone(),
+            ..self.clone()
+        }
     }
 
     /// What its verdicts are stored under: `generic`, or `generic+second` for a judge with a name of its own.
@@ -190,8 +212,13 @@ impl std::str::FromStr for Condition {
 
 /// A project's folder lies in the data root, beside two that are not projects.
 pub fn check_project_name(name: &str) -> Result<(), String> {
-    if ["envelopes", "judge_validation"].iter().any(|taken| name.eq_ignore_ascii_case(taken)) {
-        return Err(format!("`{name}` names another folder of the data root; choose another"));
+    if ["envelopes", "judge_validation"]
+        .iter()
+        .any(|taken| name.eq_ignore_ascii_case(taken))
+    {
+        return Err(format!(
+            "`{name}` names another folder of the data root; choose another"
+        ));
     }
     check_folder_name("project", name)
 }
@@ -199,16 +226,25 @@ pub fn check_project_name(name: &str) -> Result<(), String> {
 /// Projects and conditions name folders, so a name must stay one plain path component.
 pub fn check_folder_name(kind: &str, name: &str) -> Result<(), String> {
     let is_plain = name.starts_with(char::is_alphanumeric)
-        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.'));
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.'));
     if is_plain {
         Ok(())
     } else {
-        Err(format!("`{name}` cannot name a {kind}: start with a letter or digit, and add only `_`, `-` and `.`"))
+        Err(format!(
+            "`{name}` cannot name a {kind}: start with a letter or digit, and add only `_`, `-` and `.`"
+        ))
     }
 }
 
 /// `text` with `_` for all that cannot name a folder.
 pub fn plain_name(text: &str) -> String {
-    let plain = text.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '.'), "_");
-    plain.trim_start_matches(|c: char| !c.is_alphanumeric()).to_owned()
+    let plain = text.replace(
+        |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '.'),
+        "_",
+    );
+    plain
+        .trim_start_matches(|c: char| !c.is_alphanumeric())
+        .to_owned()
 }

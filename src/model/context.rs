@@ -47,9 +47,17 @@ impl FromStr for Context {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let spelt = text.trim().to_lowercase().replace(['-', ' '], "_").replace("__", "_");
-        let (rest, is_skeleton) = spelt.strip_suffix("_skeleton").map_or((&*spelt, false), |rest| (rest, true));
-        let counted = rest.split_once("_k").and_then(|(name, k)| Some((name, k.parse().ok().filter(|k| *k > 0)?)));
+        let spelt = text
+            .trim()
+            .to_lowercase()
+            .replace(['-', ' '], "_")
+            .replace("__", "_");
+        let (rest, is_skeleton) = spelt
+            .strip_suffix("_skeleton")
+            .map_or((&*spelt, false), |rest| (rest, true));
+        let counted = rest
+            .split_once("_k")
+            .and_then(|(name, k)| Some((name, k.parse().ok().filter(|k| *k > 0)?)));
         let source = match (rest, counted) {
             ("none", _) if !is_skeleton => Source::None,
             ("oracle", _) => Source::Oracle,
@@ -64,7 +72,10 @@ impl FromStr for Context {
                 ));
             }
         };
-        Ok(Self { source, is_skeleton })
+        Ok(Self {
+            source,
+            is_skeleton,
+        })
     }
 }
 
@@ -106,7 +117,15 @@ mod tests {
         ] {
             assert_eq!(typed.parse::<Context>().unwrap().to_string(), name);
         }
-        for typed in ["", "bm25", "bm25_k0", "all_k-1", "oracle_k5", "none_skeleton", "skeleton"] {
+        for typed in [
+            "",
+            "bm25",
+            "bm25_k0",
+            "all_k-1",
+            "oracle_k5",
+            "none_skeleton",
+            "skeleton",
+        ] {
             assert!(typed.parse::<Context>().is_err(), "{typed}");
         }
     }

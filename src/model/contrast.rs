@@ -46,8 +46,16 @@ impl Contrast {
     /// Of the F-score of a benchmark, and else of recall: the conclusion, the difference, and the smallest detectable one.
     pub fn headline(&self) -> (Conclusion, Option<f64>, Option<f64>) {
         match (&self.precision, &self.comparison.evidence) {
-            (Some(Precision { gap, .. }), _) => (gap.conclusion, gap.difference.value, gap.smallest_detectable),
-            (None, recall) => (recall.conclusion, recall.difference.value, recall.smallest_detectable),
+            (Some(Precision { gap, .. }), _) => (
+                gap.conclusion,
+                gap.difference.value,
+                gap.smallest_detectable,
+            ),
+            (None, recall) => (
+                recall.conclusion,
+                recall.difference.value,
+                recall.smallest_detectable,
+            ),
         }
     }
 }

@@ -68,7 +68,16 @@ impl Commit {
     /// As far as a forge's list of commits tells it.
     pub fn listed(sha: Sha, message: String, committed_at: Moment) -> Self {
         let (parents, line_fates) = (Vec::new(), Vec::new());
-        Self { sha, message, committed_at, parents, changed_files: None, changed_lines: None, patch: None, line_fates }
+        Self {
+            sha,
+            message,
+            committed_at,
+            parents,
+            changed_files: None,
+            changed_lines: None,
+            patch: None,
+            line_fates,
+        }
     }
 }
 
@@ -81,7 +90,11 @@ impl Course {
     pub fn roots_of<'a>(&'a self, sha: &'a Sha) -> Vec<&'a Sha> {
         let (mut reached, mut next) = (vec![sha], 0);
         while let Some(sha) = reached.get(next) {
-            for parent in self.commit(sha).into_iter().flat_map(|commit| &commit.parents) {
+            for parent in self
+                .commit(sha)
+                .into_iter()
+                .flat_map(|commit| &commit.parents)
+            {
                 if !reached.contains(&parent) {
                     reached.push(parent);
                 }

@@ -16,7 +16,10 @@ pub struct Defect {
 /// The blocks that have a path and a suggestion, wherever they stand.
 pub fn parse(review_text: &str) -> Vec<Defect> {
     let (mut defects, mut rest) = (Vec::new(), review_text);
-    while let Some((block, after)) = rest.split_once(OPEN).and_then(|(_, opened)| opened.split_once(CLOSE)) {
+    while let Some((block, after)) = rest
+        .split_once(OPEN)
+        .and_then(|(_, opened)| opened.split_once(CLOSE))
+    {
         defects.extend(read_block(block));
         rest = after;
     }
@@ -25,7 +28,12 @@ pub fn parse(review_text: &str) -> Vec<Defect> {
 
 fn read_block(block: &str) -> Option<Defect> {
     Some(Defect {
-        path: values(block, PATH).next()?.lines().next()?.trim_end().to_owned(),
+        path: values(block, PATH)
+            .next()?
+            .lines()
+            .next()?
+            .trim_end()
+            .to_owned(),
         line: values(block, LINE).find_map(leading_number),
         text: values(block, SUGGESTION).next()?.trim_end().to_owned(),
     })
@@ -33,7 +41,10 @@ fn read_block(block: &str) -> Option<Defect> {
 
 /// For each place where `key` stands, the rest of the block without leading whitespace, unless that is empty.
 fn values<'a>(block: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    block.match_indices(key).map(|(at, _)| block[at + key.len()..].trim_start()).filter(|value| !value.is_empty())
+    block
+        .match_indices(key)
+        .map(|(at, _)| block[at + key.len()..].trim_start())
+        .filter(|value| !value.is_empty())
 }
 
 /// A number too large to hold becomes the largest: it is still a line, and far from any other.
@@ -47,8 +58,15 @@ fn leading_number(value: &str) -> Option<u64> {
 /// The format has no escapes. Where a defect would be misread, a space breaks up the key or the closing tag that it
 /// quotes, and a blank path becomes `unknown`. A defect with no text cannot be written, and is left out.
 pub fn write(defects: &[Defect]) -> String {
-    let blocks: String = defects.iter().filter(|defect| !defect.text.trim().is_empty()).map(readable_block).collect();
-    format!("<review>\n## Defects\n{}</review>", if blocks.is_empty() { "None\n" } else { &blocks })
+    let blocks: String = defects
+        .iter()
+        .filter(|defect| !defect.text.trim().is_empty())
+        .map(readable_block)
+        .collect();
+    format!(
+        "<review>\n## Defects\n{}</review>",
+        if blocks.is_empty() { "None\n" } else { &blocks }
+    )
 }
 
 fn readable_block(defect: &Defect) -> String {
@@ -57,14 +75,23 @@ fn readable_block(defect: &Defect) -> String {
         return plain;
     }
     let inert = |text: &str| {
-        text.trim().replace(CLOSE, "</defect >").replace(LINE, "line :").replace(SUGGESTION, "suggestion :")
+        text.trim()
+            .replace(CLOSE, "</defect >")
+            .replace(LINE, "line :")
+            .replace(SUGGESTION, "suggestion :")
     };
     let path = inert(&defect.path).replace('\n', " ");
-    block(if path.is_empty() { "unknown" } else { &path }, defect.line, &inert(&defect.text))
+    block(
+        if path.is_empty() { "unknown" } else { &path },
+        defect.line,
+        &inert(&defect.text),
+    )
 }
 
 fn block(path: &str, line: Option<u64>, text: &str) -> String {
-    let line = line.map(|line| format!("{LINE} {line}\n")).unwrap_or_default();
+    let line = line
+        .map(|line| format!("{LINE} {line}\n"))
+        .unwrap_or_default();
     format!("{OPEN}\n{PATH} {path}\n{line}{SUGGESTION} {text}\n{CLOSE}\n")
 }
 
@@ -77,25 +104,55 @@ mod tests {
     use super::*;
 
     fn defect(path: &str, line: Option<u64>, text: &str) -> Defect {
-        Defect { path: path.into(), line, text: text.into() }
+        Defect {
+            path: path.into(),
+            line,
+            text: text.into(),
+        }
     }
 
     #[test]
     fn a_block_is_read_by_the_first_usable_keys() {
         for (block, expected) in [
-            ("file_path: a.py\nline: 3\nsuggestion: x\ny ", Some(("a.py", Some(3), "x\ny"))),
-            ("file_path: a.py \r\nline: 10-11\r\nsuggestion:\r\n x\r\n", Some(("a.py", Some(10), "x"))),
-            ("file_path:\n `é.py`\nline: L3\nsuggestion: x", Some(("`é.py`", None, "x"))),
-            ("file_path: a\nline: none\nsuggestion: inline: 7", Some(("a", Some(7), "inline: 7"))),
-            ("suggestion: x\nfile_path: a\nfile_path: b", Some(("a", None, "x\nfile_path: a\nfile_path: b"))),
-            ("file_path: a\nline: 99999999999999999999999\nsuggestion: x", Some(("a", Some(u64::MAX), "x"))),
-            ("file_path: a\n<defect>file_path: b\nsuggestion: x", Some(("a", None, "x"))),
+            (
+                "file_path: a.py\nline: 3\nsuggestion: x\ny ",
+                Some(("a.py", Some(3), "x\ny")),
+            ),
+            (
+                "file_path: a.py \r\nline: 10-11\r\nsuggestion:\r\n x\r\n",
+                Some(("a.py", Some(10), "x")),
+            ),
+            (
+                "file_path:\n `é.py`\nline: L3\nsuggestion: x",
+                Some(("`é.py`", None, "x")),
+            ),
+            (
+                "file_path: a\nline: none\nsuggestion: inline: 7",
+                Some(("a", Some(7), "inline: 7")),
+            ),
+            (
+                "suggestion: x\nfile_path: a\nfile_path: b",
+                Some(("a", None, "x\nfile_path: a\nfile_path: b")),
+            ),
+            (
+                "file_path: a\nline: 99999999999999999999999\nsuggestion: x",
+                Some(("a", Some(u64::MAX), "x")),
+            ),
+            (
+                "file_path: a\n<defect>file_path: b\nsuggestion: x",
+                Some(("a", None, "x")),
+            ),
             ("line: 3\nsuggestion: x", None),
             ("file_path: a\nsuggestion: \n", None),
             ("File_Path: a\nsuggestion: x", None),
         ] {
-            let expected = Vec::from_iter(expected.map(|(path, line, text)| defect(path, line, text)));
-            assert_eq!(parse(&format!("</defect> <defect>{block}</defect>")), expected, "{block:?}");
+            let expected =
+                Vec::from_iter(expected.map(|(path, line, text)| defect(path, line, text)));
+            assert_eq!(
+                parse(&format!("</defect> <defect>{block}</defect>")),
+                expected,
+                "{block:?}"
+            );
         }
         assert_eq!(parse("<defect>file_path: a\nsuggestion: never closed"), []);
     }
@@ -112,12 +169,19 @@ mod tests {
 
     #[test]
     fn what_would_be_misread_is_made_inert() {
-        let written = write(&[defect("a.py", None, "See line: 4"), defect("", Some(1), "Drop </defect> here")]);
-        let expected = [defect("a.py", None, "See line : 4"), defect("unknown", Some(1), "Drop </defect > here")];
+        let written = write(&[
+            defect("a.py", None, "See line: 4"),
+            defect("", Some(1), "Drop </defect> here"),
+        ]);
+        let expected = [
+            defect("a.py", None, "See line : 4"),
+            defect("unknown", Some(1), "Drop </defect > here"),
+        ];
         assert_eq!(parse(&written), expected);
     }
 
-    const SCRAPS: &str = "(<defect>|</defect>|file_path:|line:|suggestion:|[0-9]{1,25}|[ \r\n]|\\PC){0,40}";
+    const SCRAPS: &str =
+        "(<defect>|</defect>|file_path:|line:|suggestion:|[0-9]{1,25}|[ \r\n]|\\PC){0,40}";
 
     proptest! {
         #![proptest_config(Config { failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..Config::default() })]

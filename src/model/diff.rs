@@ -30,13 +30,20 @@ const EXCERPT_MARGIN: usize = 4;
 
 impl<'a> Diff<'a> {
     pub fn parse(diff: &'a str) -> Self {
-        let mut parsed = Self { lines: Vec::with_capacity(diff.len() / 32), files: Vec::new() };
+        let mut parsed = Self {
+            lines: Vec::with_capacity(diff.len() / 32),
+            files: Vec::new(),
+        };
         // A removed line may itself start with `-- `, so only the counts tell where a hunk ends.
         let (mut old_left, mut new_left, mut next) = (0_u64, 0_u64, 0_u64);
         for text in diff.lines() {
-            let is_in_hunk =
-                (old_left > 0 || new_left > 0) && (text.is_empty() || text.starts_with([' ', '+', '-', '\\']));
-            let mut line = Line { text, file: None, number: None };
+            let is_in_hunk = (old_left > 0 || new_left > 0)
+                && (text.is_empty() || text.starts_with([' ', '+', '-', '\\']));
+            let mut line = Line {
+                text,
+                file: None,
+                number: None,
+            };
             if is_in_hunk {
                 line.file = parsed.files.len().checked_sub(1);
                 if !text.starts_with(['+', '\\']) {
@@ -86,9 +93,21 @@ impl<'a> Diff<'a> {
     /// The numbered lines around one line of a new file, if the diff shows it.
     pub fn excerpt(&self, path: &str, number: u64) -> Option<String> {
         let is_in_path = |line: &Line| line.file.is_some_and(|file| self.files[file] == path);
-        let at = self.lines.iter().position(|line| line.number == Some(number) && is_in_path(line))?;
-        let before = self.lines[..at].iter().rev().take(EXCERPT_MARGIN).take_while(|line| is_in_path(line)).count();
-        let after = self.lines[at + 1..].iter().take(EXCERPT_MARGIN).take_while(|line| is_in_path(line)).count();
+        let at = self
+            .lines
+            .iter()
+            .position(|line| line.number == Some(number) && is_in_path(line))?;
+        let before = self.lines[..at]
+            .iter()
+            .rev()
+            .take(EXCERPT_MARGIN)
+            .take_while(|line| is_in_path(line))
+            .count();
+        let after = self.lines[at + 1..]
+            .iter()
+            .take(EXCERPT_MARGIN)
+            .take_while(|line| is_in_path(line))
+            .count();
         Some(numbered(&self.lines[at - before..=at + after]))
     }
 }
@@ -124,8 +143,16 @@ fn hunk_header(text: &str) -> Option<(u64, u64, u64)> {
 }
 
 fn named_file(header: &str) -> Option<String> {
-    let without_side = |path: String| path.strip_prefix("a/").or(path.strip_prefix("b/")).unwrap_or(&path).to_owned();
-    if let Some(path) = ["rename from ", "rename to ", "copy to "].iter().find_map(|start| header.strip_prefix(start)) {
+    let without_side = |path: String| {
+        path.strip_prefix("a/")
+            .or(path.strip_prefix("b/"))
+            .unwrap_or(&path)
+            .to_owned()
+    };
+    if let Some(path) = ["rename from ", "rename to ", "copy to "]
+        .iter()
+        .find_map(|start| header.strip_prefix(start))
+    {
         return Some(unquoted(path));
     }
     if let Some(both) = header.strip_prefix("diff --git ") {
@@ -134,13 +161,20 @@ fn named_file(header: &str) -> Option<String> {
         let (old, new) = (without_side(unquoted(old)), without_side(unquoted(new)));
         return (old == new).then_some(new);
     }
-    let path = header.strip_prefix("--- ").or(header.strip_prefix("+++ "))?.split('\t').next()?;
+    let path = header
+        .strip_prefix("--- ")
+        .or(header.strip_prefix("+++ "))?
+        .split('\t')
+        .next()?;
     (path != "/dev/null").then(|| without_side(unquoted(path)))
 }
 
 /// Undoes git's quoting of unusual paths: `"caf\303\251"` is `café`.
 fn unquoted(path: &str) -> String {
-    let Some(inner) = path.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+    let Some(inner) = path
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    else {
         return path.to_owned();
     };
     let (mut bytes, mut rest) = (Vec::new(), inner.bytes());
@@ -149,7 +183,10 @@ fn unquoted(path: &str) -> String {
             None => byte,
             Some(b't') => b'\t',
             Some(b'n') => b'\n',
-            Some(first @ b'0'..=b'3') => rest.by_ref().take(2).fold(first - b'0', |sum, digit| sum << 3 | digit & 7),
+            Some(first @ b'0'..=b'3') => rest
+                .by_ref()
+                .take(2)
+                .fold(first - b'0', |sum, digit| sum << 3 | digit & 7),
             Some(other) => other,
         });
     }
@@ -191,10 +228,22 @@ diff --git a/gone b/gone
 
     #[test]
     fn hunks_know_their_file_and_their_new_line_numbers() {
-        let lines =
-            vec![(Some(9), " select 1;"), (None, "--- a/comment"), (Some(10), "+++ b/comment"), (Some(11), " end;")];
-        let changed = Hunk { path: "q.sql", header: "@@ -7,3 +9,3 @@ begin", lines };
-        let deleted = Hunk { path: "gone", header: "@@ -1 +0,0 @@", lines: vec![(None, "-bye")] };
+        let lines = vec![
+            (Some(9), " select 1;"),
+            (None, "--- a/comment"),
+            (Some(10), "+++ b/comment"),
+            (Some(11), " end;"),
+        ];
+        let changed = Hunk {
+            path: "q.sql",
+            header: "@@ -7,3 +9,3 @@ begin",
+            lines,
+        };
+        let deleted = Hunk {
+            path: "gone",
+            header: "@@ -1 +0,0 @@",
+            lines: vec![(None, "-bye")],
+        };
         assert_eq!(Diff::parse(DIFF).hunks(), [changed, deleted]);
     }
 

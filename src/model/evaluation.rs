@@ -248,7 +248,10 @@ impl StepSpend {
     pub fn joined<'a>(steps: impl IntoIterator<Item = &'a Self>) -> Self {
         steps.into_iter().fold(Self::default(), |mut all, step| {
             all.charges.extend(step.charges.iter().cloned());
-            Self { is_lumped: all.is_lumped || step.is_lumped, ..all }
+            Self {
+                is_lumped: all.is_lumped || step.is_lumped,
+                ..all
+            }
         })
     }
 
@@ -257,7 +260,10 @@ impl StepSpend {
     }
 
     pub fn known_cost(&self) -> f64 {
-        self.charges.iter().filter_map(|charge| charge.cost_usd).fold(0.0, |sum, cost| sum + cost)
+        self.charges
+            .iter()
+            .filter_map(|charge| charge.cost_usd)
+            .fold(0.0, |sum, cost| sum + cost)
     }
 
     pub fn tokens(&self) -> TokenCount {

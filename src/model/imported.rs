@@ -69,13 +69,25 @@ impl ImportedCase {
 pub fn spell_alike<'a>(cases: impl Iterator<Item = &'a mut ImportedCase>) {
     let mut first = BTreeMap::new();
     let mut spelt = |facet: &str, value: &str| {
-        first.entry((facet.to_owned(), value.trim().to_lowercase())).or_insert_with(|| value.trim().to_owned()).clone()
+        first
+            .entry((facet.to_owned(), value.trim().to_lowercase()))
+            .or_insert_with(|| value.trim().to_owned())
+            .clone()
     };
     for case in cases {
         for (facet, values) in &mut case.labels {
-            *values = Vec::from_iter(values.iter().map(|value| spelt(facet, value)).collect::<indexmap::IndexSet<_>>());
+            *values = Vec::from_iter(
+                values
+                    .iter()
+                    .map(|value| spelt(facet, value))
+                    .collect::<indexmap::IndexSet<_>>(),
+            );
         }
-        for category in case.references.iter_mut().filter_map(|it| it.category.as_mut()) {
+        for category in case
+            .references
+            .iter_mut()
+            .filter_map(|it| it.category.as_mut())
+        {
             *category = spelt("category", category);
         }
     }
@@ -83,21 +95,40 @@ pub fn spell_alike<'a>(cases: impl Iterator<Item = &'a mut ImportedCase>) {
 
 impl From<Instance> for ImportedCase {
     fn from(it: Instance) -> Self {
-        let effort = it.metadata.estimated_review_effort.map(|effort| effort.to_string());
-        let described = DESCRIBED_BY.into_iter().zip([it.metadata.problem_domain, it.metadata.difficulty, effort]);
-        let labels = described.chain([("repository", Some(it.repo.to_string())), ("language", it.language)]);
+        let effort = it
+            .metadata
+            .estimated_review_effort
+            .map(|effort| effort.to_string());
+        let described = DESCRIBED_BY.into_iter().zip([
+            it.metadata.problem_domain,
+            it.metadata.difficulty,
+            effort,
+        ]);
+        let labels = described.chain([
+            ("repository", Some(it.repo.to_string())),
+            ("language", it.language),
+        ]);
         let labels = labels.filter_map(|(facet, value)| {
-            Some((facet.to_owned(), vec![value.filter(|value| !value.trim().is_empty())?]))
+            Some((
+                facet.to_owned(),
+                vec![value.filter(|value| !value.trim().is_empty())?],
+            ))
         });
         let reference = |it: ThreadComment| GoldenComment {
             line_number: it.anchor(),
-            position: Some(Position { line: it.line, diff_hunk: it.diff_hunk }),
+            position: Some(Position {
+                line: it.line,
+                diff_hunk: it.diff_hunk,
+            }),
             body: it.text,
             file_path: Some(it.path),
             severity: None,
             category: None,
         };
-        let (commit, merged) = (it.commit_to_review, Diff::parse(it.merged_patch.as_deref().unwrap_or_default()));
+        let (commit, merged) = (
+            it.commit_to_review,
+            Diff::parse(it.merged_patch.as_deref().unwrap_or_default()),
+        );
         let task = Task {
             repo: it.repo,
             statement: it.problem_statement,
@@ -119,7 +150,11 @@ impl From<Instance> for ImportedCase {
             url: None,
             title: it.title,
             labels: labels.collect(),
-            references: it.reference_review_comments.into_iter().map(reference).collect(),
+            references: it
+                .reference_review_comments
+                .into_iter()
+                .map(reference)
+                .collect(),
             change: Some(change),
         }
     }
@@ -139,7 +174,12 @@ pub struct ImportedReviews {
 
 impl Default for ImportedReviews {
     fn default() -> Self {
-        Self { format: FORMAT, model: None, setting: None, reviews: BTreeMap::new() }
+        Self {
+            format: FORMAT,
+            model: None,
+            setting: None,
+            reviews: BTreeMap::new(),
+        }
     }
 }
 

@@ -80,7 +80,10 @@ pub struct Description {
 
 impl ThreadComment {
     pub fn anchor(&self) -> Option<u64> {
-        self.original_line.or(self.line).or(self.start_line).or(self.original_start_line)
+        self.original_line
+            .or(self.line)
+            .or(self.start_line)
+            .or(self.original_start_line)
     }
 }
 
@@ -90,11 +93,16 @@ pub fn number_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Opti
     let found = match &value {
         Value::Null => return Ok(None),
         Value::String(text) => text.trim().parse().ok(),
-        number => number
-            .as_u64()
-            .or_else(|| number.as_f64().filter(|it| it.fract() == 0.0 && (0.0..1e15).contains(it)).map(|it| it as u64)),
+        number => number.as_u64().or_else(|| {
+            number
+                .as_f64()
+                .filter(|it| it.fract() == 0.0 && (0.0..1e15).contains(it))
+                .map(|it| it as u64)
+        }),
     };
-    found.map(Some).ok_or_else(|| de::Error::custom(format!("{value} is not a whole number")))
+    found
+        .map(Some)
+        .ok_or_else(|| de::Error::custom(format!("{value} is not a whole number")))
 }
 
 pub fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {

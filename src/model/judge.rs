@@ -58,7 +58,13 @@ spelt!(Calls, "review" => Review, "pair" => Pair);
 
 impl Default for Judge {
     fn default() -> Self {
-        Self { name: USUAL.to_owned(), method: None, calls: Calls::Review, agent: None, model: None }
+        Self {
+            name: USUAL.to_owned(),
+            method: None,
+            calls: Calls::Review,
+            agent: None,
+            model: None,
+        }
     }
 }
 

@@ -33,7 +33,12 @@ spelt!(SeverityRule, "all" => All, "low_neutral" => LowNeutral);
 
 impl Default for Scoring {
     fn default() -> Self {
-        Self { severity: SeverityRule::All, beta: 1.0, by: Vec::new(), average: Average::Mean }
+        Self {
+            severity: SeverityRule::All,
+            beta: 1.0,
+            by: Vec::new(),
+            average: Average::Mean,
+        }
     }
 }
 

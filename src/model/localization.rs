@@ -51,7 +51,9 @@ impl FullName {
     pub fn is_part(text: &str) -> bool {
         !text.starts_with('-')
             && text.contains(|c| c != '.')
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+            && text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
     }
 }
 
@@ -60,7 +62,9 @@ impl TryFrom<String> for FullName {
 
     fn try_from(text: String) -> Result<Self, String> {
         match text.trim().split_once('/') {
-            Some((owner, name)) if Self::is_part(owner) && Self::is_part(name) => Ok(Self(format!("{owner}/{name}"))),
+            Some((owner, name)) if Self::is_part(owner) && Self::is_part(name) => {
+                Ok(Self(format!("{owner}/{name}")))
+            }
             _ => Err(format!("`{text}` is not of the form owner/name")),
         }
     }

@@ -85,7 +85,11 @@ pub struct Metadata {
 
 impl Metadata {
     pub fn new(step: &str, project: &str, failures: Vec<Failure>) -> Self {
-        let status = if failures.is_empty() { "complete" } else { "incomplete" };
+        let status = if failures.is_empty() {
+            "complete"
+        } else {
+            "incomplete"
+        };
         Self {
             step: step.to_owned(),
             project: project.to_owned(),
@@ -96,12 +100,14 @@ impl Metadata {
     }
 
     pub fn param(mut self, name: &str, value: impl Serialize) -> Self {
-        self.params.insert(name.to_owned(), serde_json::json!(value));
+        self.params
+            .insert(name.to_owned(), serde_json::json!(value));
         self
     }
 
     pub fn output(mut self, name: &str, value: impl Serialize) -> Self {
-        self.outputs.insert(name.to_owned(), serde_json::json!(value));
+        self.outputs
+            .insert(name.to_owned(), serde_json::json!(value));
         self
     }
 
@@ -111,7 +117,9 @@ impl Metadata {
     }
 
     pub fn charged(mut self, ledger: Vec<Charge>) -> Self {
-        self.cost = Some(Cost::Total { total_usd: spend::total_cost(&ledger) });
+        self.cost = Some(Cost::Total {
+            total_usd: spend::total_cost(&ledger),
+        });
         self.duration_seconds = spend::total_duration(&ledger);
         self.ledger = Some(ledger);
         self

@@ -49,6 +49,9 @@ pub struct PlannedCall {
 
 impl Plan {
     pub fn all_calls(&self) -> usize {
-        self.stages.iter().map(|stage| stage.calls + stage.later_calls).sum()
+        self.stages
+            .iter()
+            .map(|stage| stage.calls + stage.later_calls)
+            .sum()
     }
 }

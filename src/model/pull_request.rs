@@ -96,7 +96,10 @@ impl PullRequest {
     /// Marks the PR as failed, and sets its threads aside so that no later stage takes them for data.
     pub fn fail(&mut self, reason: Reason, removal_reason: &str) {
         let threads = self.review_threads.drain(..);
-        let removed = threads.map(|thread| RemovedThread { thread, removal_reason: removal_reason.to_owned() });
+        let removed = threads.map(|thread| RemovedThread {
+            thread,
+            removal_reason: removal_reason.to_owned(),
+        });
         self.removed_threads.get_or_insert_default().extend(removed);
         self.failure = Some(reason);
     }
@@ -152,7 +155,9 @@ impl Closing {
     /// What was written from then on may give the fix away.
     pub fn fix_began(&self) -> Timestamp {
         let opened = self.created_at.instant();
-        self.first_commit_at.as_ref().map_or(opened, |first| first.instant().min(opened))
+        self.first_commit_at
+            .as_ref()
+            .map_or(opened, |first| first.instant().min(opened))
     }
 }
 
@@ -252,12 +257,15 @@ impl Comment {
         };
         is_bot_account
             || self.author.ends_with("[bot]")
-            || listed.iter().any(|name| is_named(name.trim_end_matches("[bot]")))
+            || listed
+                .iter()
+                .any(|name| is_named(name.trim_end_matches("[bot]")))
     }
 
     /// Deleted accounts share one name, so it proves nothing about who wrote what.
     pub fn is_by(&self, login: &str) -> bool {
-        self.author.eq_ignore_ascii_case(login) && !matches!(login.to_lowercase().as_str(), "ghost" | "unknown")
+        self.author.eq_ignore_ascii_case(login)
+            && !matches!(login.to_lowercase().as_str(), "ghost" | "unknown")
     }
 }
 

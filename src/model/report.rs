@@ -49,7 +49,10 @@ pub enum Unjudged {
 
 impl Report {
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.results.projects.values().flat_map(|metrics| &metrics.failures)
+        self.results
+            .projects
+            .values()
+            .flat_map(|metrics| &metrics.failures)
     }
 
     /// Of a project, or of the pool.
@@ -67,23 +70,34 @@ impl Report {
             let names = &self.results.projects[&it.project].scores.conditions;
             let catches = move |name: &str, at: usize| {
                 let trials = names.iter().zip(&it.judged[0]);
-                let mut trials = trials.filter(|(own, _)| set_up_and_trial(own).0 == set_up_and_trial(name).0);
+                let mut trials =
+                    trials.filter(|(own, _)| set_up_and_trial(own).0 == set_up_and_trial(name).0);
                 trials.try_fold((0, 0), |(caught, all), (_, judged)| {
-                    Some((caught + usize::from(judged.as_ref().ok()?.1.verdicts[at].is_match()), all + 1))
+                    Some((
+                        caught + usize::from(judged.as_ref().ok()?.1.verdicts[at].is_match()),
+                        all + 1,
+                    ))
                 })
             };
             (0..it.case.references.len()).filter_map(move |at| {
-                let ((old, old_trials), (new, new_trials)) = (catches(baseline, at)?, catches(condition, at)?);
+                let ((old, old_trials), (new, new_trials)) =
+                    (catches(baseline, at)?, catches(condition, at)?);
                 Some((new * old_trials).cmp(&(old * new_trials)))
             })
         });
         let shifts: Vec<Ordering> = shifts.collect();
-        [Ordering::Greater, Ordering::Less].map(|wanted| shifts.iter().filter(|shift| **shift == wanted).count())
+        [Ordering::Greater, Ordering::Less]
+            .map(|wanted| shifts.iter().filter(|shift| **shift == wanted).count())
     }
 
     /// How many PRs of the pool have a reference comment of this category.
     pub fn prs_with(&self, category: &str) -> usize {
-        let cases = self.cases_of(POOLED).filter(|it| it.case.references.iter().any(|it| it.category == category));
-        cases.map(|it| (&it.project, it.case.id.pr())).collect::<HashSet<_>>().len()
+        let cases = self
+            .cases_of(POOLED)
+            .filter(|it| it.case.references.iter().any(|it| it.category == category));
+        cases
+            .map(|it| (&it.project, it.case.id.pr()))
+            .collect::<HashSet<_>>()
+            .len()
     }
 }

@@ -41,19 +41,26 @@ impl Results {
 
     /// The scores of each of those, and then the pooled ones if there are several.
     pub fn scores(&self) -> impl Iterator<Item = (&str, &Scores)> {
-        let projects = self.histories().map(|(name, metrics)| (name, &metrics.scores));
+        let projects = self
+            .histories()
+            .map(|(name, metrics)| (name, &metrics.scores));
         projects.chain((self.histories().count() > 1).then_some((POOLED, &self.pooled)))
     }
 
     /// Each with its project.
     pub fn scorecards(&self) -> impl Iterator<Item = (&str, &Scorecard)> {
-        self.projects.iter().filter_map(|(project, metrics)| Some((&**project, metrics.scorecard.as_ref()?)))
+        self.projects
+            .iter()
+            .filter_map(|(project, metrics)| Some((&**project, metrics.scorecard.as_ref()?)))
     }
 
     /// Each with its project and its judge.
     pub fn leaderboards(&self) -> impl Iterator<Item = (&str, &str, &Leaderboard)> {
         self.projects.iter().flat_map(|(project, metrics)| {
-            metrics.leaderboards.iter().map(move |(judge, it)| (&**project, &**judge, it))
+            metrics
+                .leaderboards
+                .iter()
+                .map(move |(judge, it)| (&**project, &**judge, it))
         })
     }
 }

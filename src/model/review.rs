@@ -41,9 +41,16 @@ pub struct Review {
 impl Review {
     /// Numbers the comments in the order given, whether or not they have a place.
     pub fn of(comments: &[AiComment]) -> Self {
-        let numbered = comments.iter().enumerate().map(|(at, it)| AiComment { index: Some(at), ..it.clone() });
+        let numbered = comments.iter().enumerate().map(|(at, it)| AiComment {
+            index: Some(at),
+            ..it.clone()
+        });
         let (inline_comments, general_comments) = numbered.partition(|it| it.file_path.is_some());
-        Self { inline_comments, general_comments, ..Self::default() }
+        Self {
+            inline_comments,
+            general_comments,
+            ..Self::default()
+        }
     }
 
     /// An answer in the defects format.
@@ -55,7 +62,10 @@ impl Review {
             ..AiComment::default()
         };
         let comments: Vec<AiComment> = defects::parse(text).into_iter().map(comment).collect();
-        Self { full_text: Some(text.to_owned()), ..Self::of(&comments) }
+        Self {
+            full_text: Some(text.to_owned()),
+            ..Self::of(&comments)
+        }
     }
 
     /// All that it says, as one text: as it was written, or else its comments in the defects format.
@@ -72,7 +82,8 @@ impl Review {
     /// Every comment, with the number that verdicts know it by.
     pub fn comments(&self) -> impl Iterator<Item = (usize, &AiComment)> {
         let all = self.inline_comments.iter().chain(&self.general_comments);
-        all.enumerate().map(|(position, comment)| (comment.index.unwrap_or(position), comment))
+        all.enumerate()
+            .map(|(position, comment)| (comment.index.unwrap_or(position), comment))
     }
 
     pub fn has_comment(&self, index: usize) -> bool {

@@ -72,18 +72,29 @@ pub struct Scope {
 
 impl Scope {
     pub fn of(role: Role) -> Self {
-        Self { role, condition: None }
+        Self {
+            role,
+            condition: None,
+        }
     }
 
     pub fn within(role: Role, condition: &str) -> Self {
-        Self { role, condition: Some(condition.to_owned()) }
+        Self {
+            role,
+            condition: Some(condition.to_owned()),
+        }
     }
 
     /// Reads `filter` or `review/generic`.
     pub fn named(name: &str) -> Option<Self> {
-        let (role, condition) = name.split_once('/').map_or((name, None), |(role, rest)| (role, Some(rest)));
+        let (role, condition) = name
+            .split_once('/')
+            .map_or((name, None), |(role, rest)| (role, Some(rest)));
         let role = Role::named(role)?;
-        (role.is_per_condition() == condition.is_some()).then(|| Self { role, condition: condition.map(str::to_owned) })
+        (role.is_per_condition() == condition.is_some()).then(|| Self {
+            role,
+            condition: condition.map(str::to_owned),
+        })
     }
 
     /// The name of one call, such as `judge ase/generic/pr_3791/rev_840d9ffe`.
@@ -99,7 +110,11 @@ impl Scope {
         let role = Role::named(role)?;
         let mut parts = path.split('/');
         let project = parts.next()?;
-        let scope = if role.is_per_condition() { Self::within(role, parts.next()?) } else { Self::of(role) };
+        let scope = if role.is_per_condition() {
+            Self::within(role, parts.next()?)
+        } else {
+            Self::of(role)
+        };
         Some((project, scope))
     }
 
@@ -107,10 +122,14 @@ impl Scope {
     pub fn feeds(&self, other: &Scope) -> bool {
         let is_dead_end = self.role == Role::Categorize && other.role != Role::Categorize;
         // Every judge of a condition is fed by its reviews.
-        let judged =
-            other.condition.as_deref().and_then(|name| name.split('+').next()).filter(|_| self.role < Role::Judge);
-        let is_same =
-            self.condition.is_none() || self.condition == other.condition || self.condition.as_deref() == judged;
+        let judged = other
+            .condition
+            .as_deref()
+            .and_then(|name| name.split('+').next())
+            .filter(|_| self.role < Role::Judge);
+        let is_same = self.condition.is_none()
+            || self.condition == other.condition
+            || self.condition.as_deref() == judged;
         self.role <= other.role && !is_dead_end && is_same
     }
 }
@@ -118,6 +137,8 @@ impl Scope {
 impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.role.name())?;
-        self.condition.iter().try_for_each(|condition| write!(f, "/{condition}"))
+        self.condition
+            .iter()
+            .try_for_each(|condition| write!(f, "/{condition}"))
     }
 }

@@ -7,8 +7,13 @@ use super::spend::Provenance;
 
 pub const FIELDS: [&str; 4] = ["function", "quality", "style", "documentation"];
 /// With their weights.
-pub const DIMENSIONS: [(&str, f64); 5] =
-    [("correctness", 0.3), ("relevance", 0.25), ("clarity", 0.2), ("consistency", 0.15), ("language", 0.1)];
+pub const DIMENSIONS: [(&str, f64); 5] = [
+    ("correctness", 0.3),
+    ("relevance", 0.25),
+    ("clarity", 0.2),
+    ("consistency", 0.15),
+    ("language", 0.1),
+];
 
 /// A `rubric.json`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -50,9 +50,12 @@ mod tests {
 
     #[test]
     fn a_stored_match_tells_whether_it_is_a_true_positive() {
-        for (reference, combined, more, expected) in
-            [(2, 0.6, "", Some(2)), (2, 0.5, "", None), (-1, 0.6, "", None), (2, 0.6, r#","disqualified":true"#, None)]
-        {
+        for (reference, combined, more, expected) in [
+            (2, 0.6, "", Some(2)),
+            (2, 0.5, "", None),
+            (-1, 0.6, "", None),
+            (2, 0.6, r#","disqualified":true"#, None),
+        ] {
             let stored = format!(
                 r#"{{"predicted_idx":0,"reference_idx":{reference},"location_similarity":1.0,"description_similarity":0.2,"combined_score":{combined}{more}}}"#
             );

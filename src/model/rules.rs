@@ -29,14 +29,24 @@ impl RuleSet {
     pub fn new(rules: impl IntoIterator<Item = Rule>) -> Self {
         let mut kept: indexmap::IndexMap<(&str, String), BTreeSet<u64>> = indexmap::IndexMap::new();
         for rule in rules {
-            kept.entry((rule.dimension, one_line(&rule.text))).or_default().extend(rule.source_prs);
+            kept.entry((rule.dimension, one_line(&rule.text)))
+                .or_default()
+                .extend(rule.source_prs);
         }
         let mut rules: Vec<Rule> = kept
             .into_iter()
             .filter(|((_, text), _)| !text.is_empty())
-            .map(|((dimension, text), source_prs)| Rule { dimension, text, source_prs })
+            .map(|((dimension, text), source_prs)| Rule {
+                dimension,
+                text,
+                source_prs,
+            })
             .collect();
-        rules.sort_by_key(|rule| DIMENSIONS.iter().position(|dimension| dimension.name == rule.dimension));
+        rules.sort_by_key(|rule| {
+            DIMENSIONS
+                .iter()
+                .position(|dimension| dimension.name == rule.dimension)
+        });
         Self { rules }
     }
 
@@ -45,7 +55,9 @@ impl RuleSet {
     }
 
     pub fn within(&self, dimension: &str) -> impl Iterator<Item = &Rule> {
-        self.rules.iter().filter(move |rule| rule.dimension == dimension)
+        self.rules
+            .iter()
+            .filter(move |rule| rule.dimension == dimension)
     }
 
     /// The list that a reviewer is given.
@@ -55,7 +67,11 @@ impl RuleSet {
             lines.push(format!("- **{}**", group[0].dimension));
             lines.extend(group.iter().map(|rule| format!("  - {}", rule.text)));
         }
-        if lines.is_empty() { "(none)".to_owned() } else { lines.join("\n") }
+        if lines.is_empty() {
+            "(none)".to_owned()
+        } else {
+            lines.join("\n")
+        }
     }
 
     /// Reads that list back, for a snapshot that came without its JSON.
@@ -64,17 +80,31 @@ impl RuleSet {
             return Err("it is empty; a list without rules reads `(none)`".to_owned());
         }
         let (mut rules, mut dimension, mut margin) = (Vec::<Rule>::new(), None, None);
-        for (line, at) in list.lines().zip(1..).filter(|(line, _)| !matches!(line.trim(), "" | "(none)")) {
+        for (line, at) in list
+            .lines()
+            .zip(1..)
+            .filter(|(line, _)| !matches!(line.trim(), "" | "(none)"))
+        {
             let (indent, line) = (line.len() - line.trim_start().len(), line.trim());
-            let item = ["- ", "* ", "+ "].iter().find_map(|bullet| line.strip_prefix(bullet));
-            let heading = item.or(line.strip_prefix('#')).map(|it| it.trim_matches(['*', '_', '#', ' ']));
+            let item = ["- ", "* ", "+ "]
+                .iter()
+                .find_map(|bullet| line.strip_prefix(bullet));
+            let heading = item
+                .or(line.strip_prefix('#'))
+                .map(|it| it.trim_matches(['*', '_', '#', ' ']));
             // What is indented further is a rule, even if it only names a dimension.
             let heading = heading.filter(|_| indent <= *margin.get_or_insert(indent));
-            match (heading.and_then(taxonomy::dimension), item.zip(dimension), rules.last_mut()) {
+            match (
+                heading.and_then(taxonomy::dimension),
+                item.zip(dimension),
+                rules.last_mut(),
+            ) {
                 (Some(heading), ..) => dimension = Some(heading),
-                (None, Some((text, dimension)), _) => {
-                    rules.push(Rule { dimension, text: text.to_owned(), source_prs: BTreeSet::new() })
-                }
+                (None, Some((text, dimension)), _) => rules.push(Rule {
+                    dimension,
+                    text: text.to_owned(),
+                    source_prs: BTreeSet::new(),
+                }),
                 (None, None, Some(wrapped)) => wrapped.text = format!("{} {line}", wrapped.text),
                 (None, None, None) => {
                     return Err(format!(
@@ -113,11 +143,14 @@ impl RuleEntry {
     }
 
     /// The entries under each key of `object` that names a dimension.
-    pub fn by_dimension(object: &Map<String, Value>) -> Result<Vec<(&'static str, RuleEntry)>, String> {
+    pub fn by_dimension(
+        object: &Map<String, Value>,
+    ) -> Result<Vec<(&'static str, RuleEntry)>, String> {
         let mut entries = Vec::new();
         for (key, value) in object {
             if let Some(dimension) = taxonomy::dimension(key) {
-                let listed = Vec::<RuleEntry>::deserialize(value).map_err(|error| format!("{key}: {error}"))?;
+                let listed = Vec::<RuleEntry>::deserialize(value)
+                    .map_err(|error| format!("{key}: {error}"))?;
                 entries.extend(listed.into_iter().map(|entry| (dimension, entry)));
             }
         }
@@ -130,12 +163,29 @@ impl TryFrom<Map<String, Value>> for RuleSet {
 
     fn try_from(object: Map<String, Value>) -> Result<Self, String> {
         if !object.keys().any(|key| taxonomy::dimension(key).is_some()) {
-            return Err(format!("a rule set lists its rules by dimension, such as `{}`", DIMENSIONS[0].name));
+            return Err(format!(
+                "a rule set lists its rules by dimension, such as `{}`",
+                DIMENSIONS[0].name
+            ));
         }
-        Ok(Self::new(RuleEntry::by_dimension(&object)?.into_iter().map(|(dimension, entry)| match entry {
-            RuleEntry::Text(text) => Rule { dimension, text, source_prs: BTreeSet::new() },
-            RuleEntry::Object { text, source_prs, .. } => Rule { dimension, text, source_prs },
-        })))
+        Ok(Self::new(
+            RuleEntry::by_dimension(&object)?
+                .into_iter()
+                .map(|(dimension, entry)| match entry {
+                    RuleEntry::Text(text) => Rule {
+                        dimension,
+                        text,
+                        source_prs: BTreeSet::new(),
+                    },
+                    RuleEntry::Object {
+                        text, source_prs, ..
+                    } => Rule {
+                        dimension,
+                        text,
+                        source_prs,
+                    },
+                }),
+        ))
     }
 }
 
@@ -143,7 +193,10 @@ impl Serialize for RuleSet {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(Some(DIMENSIONS.len()))?;
         for dimension in &DIMENSIONS {
-            map.serialize_entry(dimension.name, &self.within(dimension.name).collect::<Vec<_>>())?;
+            map.serialize_entry(
+                dimension.name,
+                &self.within(dimension.name).collect::<Vec<_>>(),
+            )?;
         }
         map.end()
     }
@@ -186,7 +239,10 @@ pub fn tally<'a>(names: impl IntoIterator<Item = &'a str>) -> Counts {
 
 /// The ten most frequent, by falling count and then by name.
 pub fn top_ten(tally: &Counts) -> Vec<(&str, usize)> {
-    let mut ranked: Vec<_> = tally.iter().map(|(name, count)| (name.as_str(), *count)).collect();
+    let mut ranked: Vec<_> = tally
+        .iter()
+        .map(|(name, count)| (name.as_str(), *count))
+        .collect();
     ranked.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     ranked.truncate(10);
     ranked
@@ -203,11 +259,19 @@ mod tests {
                 "Code Defect": [{"text": "Close files.", "source_prs": [3]}], "note": 1}"#,
         )
         .unwrap();
-        assert_eq!(rules.markdown(), "- **Code Defect**\n  - Close files.\n- **Code Style**\n  - Wrap at 80.");
-        assert_eq!(serde_json::from_value::<RuleSet>(serde_json::json!(rules)).unwrap(), rules);
+        assert_eq!(
+            rules.markdown(),
+            "- **Code Defect**\n  - Close files.\n- **Code Style**\n  - Wrap at 80."
+        );
+        assert_eq!(
+            serde_json::from_value::<RuleSet>(serde_json::json!(rules)).unwrap(),
+            rules
+        );
         assert_eq!(RuleSet::default().markdown(), "(none)");
         assert_eq!(
-            RuleSet::from_markdown(&rules.markdown().replace("Wrap ", "Wrap\n")).unwrap().markdown(),
+            RuleSet::from_markdown(&rules.markdown().replace("Wrap ", "Wrap\n"))
+                .unwrap()
+                .markdown(),
             rules.markdown()
         );
     }
@@ -216,7 +280,10 @@ mod tests {
     fn a_list_may_have_any_bullets_or_headings() {
         let read = |list| RuleSet::from_markdown(list).unwrap().markdown();
         let clean = "- **Code Defect**\n  - Close files.\n  - Check.\n- **Code Style**\n  - Wrap.";
-        assert_eq!(read("* __code defect__\n  * Close files.\n  + Check.\n\n## Code Style\n\n- Wrap."), clean);
+        assert_eq!(
+            read("* __code defect__\n  * Close files.\n  + Check.\n\n## Code Style\n\n- Wrap."),
+            clean
+        );
     }
 
     #[test]

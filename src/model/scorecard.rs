@@ -22,12 +22,23 @@ pub enum Average {
 
 impl Average {
     pub fn chosen(is_as_published: bool) -> Self {
-        if is_as_published { Self::AsPublished } else { Self::Mean }
+        if is_as_published {
+            Self::AsPublished
+        } else {
+            Self::Mean
+        }
     }
 
     /// `None` is an evaluator that the project does not have.
     pub fn of(self, rule: Option<f64>, rubric: Option<f64>) -> f64 {
-        let (sum, count) = (rule.unwrap_or(0.0), if rule.is_some() && rubric.is_some() { 2.0 } else { 1.0 });
+        let (sum, count) = (
+            rule.unwrap_or(0.0),
+            if rule.is_some() && rubric.is_some() {
+                2.0
+            } else {
+                1.0
+            },
+        );
         match self {
             Self::Mean => (sum + rubric.unwrap_or(0.0)) / count,
             Self::AsPublished => (sum + rubric.unwrap_or(0.0) / 2.0) / 2.0,
@@ -100,7 +111,11 @@ const OF_RULE: [&str; 4] = [SCORE, "f1", "location", "description"];
 
 /// The names of the figures that a judge of this method gives.
 pub fn parts(method: Method) -> Vec<&'static str> {
-    if method.is_by_rule() { OF_RULE.into() } else { [SCORE].into_iter().chain(super::rubric::FIELDS).collect() }
+    if method.is_by_rule() {
+        OF_RULE.into()
+    } else {
+        [SCORE].into_iter().chain(super::rubric::FIELDS).collect()
+    }
 }
 
 impl Mark {
@@ -108,8 +123,16 @@ impl Mark {
     pub fn figure(&self, part: &str) -> Option<f64> {
         match self {
             Self::Rule(it) => {
-                let figures = [it.score, it.f1, it.average_location_similarity, it.average_description_similarity];
-                OF_RULE.iter().position(|name| *name == part).map(|at| figures[at])
+                let figures = [
+                    it.score,
+                    it.f1,
+                    it.average_location_similarity,
+                    it.average_description_similarity,
+                ];
+                OF_RULE
+                    .iter()
+                    .position(|name| *name == part)
+                    .map(|at| figures[at])
             }
             Self::Rubric(it) if part == SCORE => Some(it.score),
             Self::Rubric(it) => it.field_scores.get(part).copied(),
@@ -129,19 +152,25 @@ impl Marks {
 impl Scorecard {
     /// The places among the evaluators of the rule judge and the rubric judge.
     pub fn averaged(&self) -> [Option<usize>; 2] {
-        [&self.rule_judge, &self.rubric_judge].map(|name| self.evaluators.get_index_of(name.as_ref()?))
+        [&self.rule_judge, &self.rubric_judge]
+            .map(|name| self.evaluators.get_index_of(name.as_ref()?))
     }
 
     /// `None` if one of its two judgments failed.
     pub fn score(&self, marks: &Marks, average: Average) -> Option<f64> {
-        let [rule, rubric] = self.averaged().map(|at| at.map(|at| marks.figure(at, SCORE)));
-        (rule != Some(None) && rubric != Some(None)).then(|| average.of(rule.flatten(), rubric.flatten()))
+        let [rule, rubric] = self
+            .averaged()
+            .map(|at| at.map(|at| marks.figure(at, SCORE)));
+        (rule != Some(None) && rubric != Some(None))
+            .then(|| average.of(rule.flatten(), rubric.flatten()))
     }
 
     /// Each model once, by its best score, with its rows by falling score.
     pub fn by_model(&self) -> ByName<Vec<&Row>> {
         let mut models = ByName::<Vec<&Row>>::new();
-        self.rows.iter().for_each(|row| models.entry(row.model.clone()).or_default().push(row));
+        self.rows
+            .iter()
+            .for_each(|row| models.entry(row.model.clone()).or_default().push(row));
         models
     }
 }

@@ -14,7 +14,9 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn input(&self) -> u64 {
-        self.input_uncached.saturating_add(self.cache_creation).saturating_add(self.cache_read)
+        self.input_uncached
+            .saturating_add(self.cache_creation)
+            .saturating_add(self.cache_read)
     }
 }
 
@@ -41,7 +43,9 @@ pub struct Charge {
 
 /// The sum, if every part is known.
 pub fn total(parts: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
-    parts.into_iter().try_fold(0.0, |sum, part| Some(sum + part?))
+    parts
+        .into_iter()
+        .try_fold(0.0, |sum, part| Some(sum + part?))
 }
 
 pub fn total_cost(ledger: &[Charge]) -> Option<f64> {

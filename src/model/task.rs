@@ -87,7 +87,13 @@ pub struct Finding {
 impl Finding {
     pub fn not_valid(outcome: Outcome, reason: impl Into<String>) -> Self {
         let reason = Some(reason.into());
-        Self { outcome, reason, fail_to_pass: Vec::new(), pass_to_pass: Vec::new(), flaky: Vec::new() }
+        Self {
+            outcome,
+            reason,
+            fail_to_pass: Vec::new(),
+            pass_to_pass: Vec::new(),
+            flaky: Vec::new(),
+        }
     }
 }
 

@@ -78,13 +78,21 @@ pub const UNKNOWN: &str = "unknown";
 
 /// The taxonomy's spelling of a dimension.
 pub fn dimension(name: &str) -> Option<&'static str> {
-    DIMENSIONS.iter().map(|dimension| dimension.name).find(|known| known.eq_ignore_ascii_case(name.trim()))
+    DIMENSIONS
+        .iter()
+        .map(|dimension| dimension.name)
+        .find(|known| known.eq_ignore_ascii_case(name.trim()))
 }
 
 /// The taxonomy's spelling of a category, after its dimension.
 pub fn category(name: &str) -> Option<(&'static str, &'static str)> {
     DIMENSIONS
         .iter()
-        .flat_map(|dimension| dimension.categories.iter().map(|category| (dimension.name, *category)))
+        .flat_map(|dimension| {
+            dimension
+                .categories
+                .iter()
+                .map(|category| (dimension.name, *category))
+        })
         .find(|(_, known)| known.eq_ignore_ascii_case(name.trim()))
 }

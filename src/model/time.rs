@@ -37,36 +37,65 @@ impl std::str::FromStr for Moment {
     /// Without a zone, the time is in UTC.
     fn from_str(text: &str) -> Result<Self, String> {
         match iso_8601(text.trim()).or_else(|| otherwise_spelt(text.trim())) {
-            Some((start, end)) => Ok(Self { text: text.to_owned(), start, end }),
-            None => Err(format!("`{text}` is not an ISO 8601 date such as 2026-03-31 or 2026-03-31T12:00:00Z")),
+            Some((start, end)) => Ok(Self {
+                text: text.to_owned(),
+                start,
+                end,
+            }),
+            None => Err(format!(
+                "`{text}` is not an ISO 8601 date such as 2026-03-31 or 2026-03-31T12:00:00Z"
+            )),
         }
     }
 }
 
 fn iso_8601(text: &str) -> Option<(Timestamp, Timestamp)> {
     let utc = |civil: DateTime| TimeZone::UTC.to_timestamp(civil).ok();
-    text.parse::<Timestamp>().ok().map(|at| (at, at)).or_else(|| {
-        let civil: DateTime = text.parse().ok()?;
-        let end = if text.contains(['T', 't', ' ']) { civil } else { civil.date().to_datetime(Time::MAX) };
-        Some((utc(civil)?, utc(end)?))
-    })
+    text.parse::<Timestamp>()
+        .ok()
+        .map(|at| (at, at))
+        .or_else(|| {
+            let civil: DateTime = text.parse().ok()?;
+            let end = if text.contains(['T', 't', ' ']) {
+                civil
+            } else {
+                civil.date().to_datetime(Time::MAX)
+            };
+            Some((utc(civil)?, utc(end)?))
+        })
 }
 
 /// Only spellings in which the day cannot be taken for the month, and with the year in full.
 fn otherwise_spelt(text: &str) -> Option<(Timestamp, Timestamp)> {
-    const DATES: [&str; 9] =
-        ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y", "%d.%m.%Y"];
+    const DATES: [&str; 9] = [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%Y.%m.%d",
+        "%d %B %Y",
+        "%d %b %Y",
+        "%d-%b-%Y",
+        "%B %d, %Y",
+        "%b %d, %Y",
+        "%d.%m.%Y",
+    ];
     if let Ok(at) = rfc2822::DateTimeParser::new().parse_timestamp(text) {
         return Some((at, at));
     }
     DATES.iter().find_map(|format| {
         let (date, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
-        let (date, rest) = (date.to_date().ok().filter(|it| it.year() >= 1000)?, text.get(length..)?);
+        let (date, rest) = (
+            date.to_date().ok().filter(|it| it.year() >= 1000)?,
+            text.get(length..)?,
+        );
         if rest.is_empty() {
             return iso_8601(&date.to_string());
         }
-        let time = rest.strip_prefix([' ', 'T', ','])?.trim_end_matches("UTC").trim_end_matches("GMT");
-        time.contains(':').then(|| iso_8601(&format!("{date}T{}", time.replace(' ', ""))))?
+        let time = rest
+            .strip_prefix([' ', 'T', ','])?
+            .trim_end_matches("UTC")
+            .trim_end_matches("GMT");
+        time.contains(':')
+            .then(|| iso_8601(&format!("{date}T{}", time.replace(' ', ""))))?
     })
 }
 
@@ -86,7 +115,11 @@ impl std::fmt::Display for Moment {
 
 impl From<Timestamp> for Moment {
     fn from(instant: Timestamp) -> Self {
-        Self { text: instant.to_string(), start: instant, end: instant }
+        Self {
+            text: instant.to_string(),
+            start: instant,
+            end: instant,
+        }
     }
 }
 
@@ -116,16 +149,32 @@ mod tests {
             "Tue, 31 Mar 2026 12:00:00 GMT",
             "March 31, 2026, 12:00",
         ] {
-            assert_eq!(moment(text).instant(), moment("2026-03-31T12:00:00Z").instant(), "{text}");
+            assert_eq!(
+                moment(text).instant(),
+                moment("2026-03-31T12:00:00Z").instant(),
+                "{text}"
+            );
             assert_eq!(moment(text).end(), moment(text).instant(), "{text}");
         }
     }
 
     #[test]
     fn a_bare_date_covers_its_whole_day() {
-        for day in ["2026-03-31", "2026/03/31", "31 March 2026", "31-MAR-2026", "Mar 31, 2026", "31.3.2026"].map(moment)
+        for day in [
+            "2026-03-31",
+            "2026/03/31",
+            "31 March 2026",
+            "31-MAR-2026",
+            "Mar 31, 2026",
+            "31.3.2026",
+        ]
+        .map(moment)
         {
-            assert_eq!(day.instant(), moment("2026-03-31T00:00:00Z").instant(), "{day:?}");
+            assert_eq!(
+                day.instant(),
+                moment("2026-03-31T00:00:00Z").instant(),
+                "{day:?}"
+            );
             assert!(day.end() >= moment("2026-03-31T23:59:59.9Z").instant());
             assert!(day.end() < moment("2026-04-01").instant());
         }
@@ -133,8 +182,19 @@ mod tests {
 
     #[test]
     fn an_ambiguous_date_is_refused() {
-        for text in ["01/02/2026", "01/02/03", "01-02-03", "1.2.26", "1 Feb 26", "2026/03/31 12:00 CST", "2026/02/30"] {
-            assert!(text.parse::<Moment>().unwrap_err().contains("ISO 8601"), "{text}");
+        for text in [
+            "01/02/2026",
+            "01/02/03",
+            "01-02-03",
+            "1.2.26",
+            "1 Feb 26",
+            "2026/03/31 12:00 CST",
+            "2026/02/30",
+        ] {
+            assert!(
+                text.parse::<Moment>().unwrap_err().contains("ISO 8601"),
+                "{text}"
+            );
         }
     }
 }

@@ -39,7 +39,11 @@ impl Verdict {
     }
 
     pub fn matched(&self) -> BTreeSet<usize> {
-        self.matched_ai_comment_index.iter().chain(&self.matched_ai_comment_indices).copied().collect()
+        self.matched_ai_comment_index
+            .iter()
+            .chain(&self.matched_ai_comment_indices)
+            .copied()
+            .collect()
     }
 }
 
@@ -63,30 +67,57 @@ pub struct Judgment {
 impl Judgment {
     /// The AI comments that matched some reference comment.
     pub fn matched(&self) -> BTreeSet<usize> {
-        self.verdicts.iter().flat_map(Verdict::matched).chain(self.also_matched.iter().copied()).collect()
+        self.verdicts
+            .iter()
+            .flat_map(Verdict::matched)
+            .chain(self.also_matched.iter().copied())
+            .collect()
     }
 }
 
 /// Checks that `verdicts` could be a judgment of `review` against `references`.
-pub fn check(verdicts: &[Verdict], references: &[ReferenceComment], review: &Review) -> Result<(), String> {
-    if !verdicts.iter().map(|verdict| verdict.human_comment_index).eq(0..references.len()) {
+pub fn check(
+    verdicts: &[Verdict],
+    references: &[ReferenceComment],
+    review: &Review,
+) -> Result<(), String> {
+    if !verdicts
+        .iter()
+        .map(|verdict| verdict.human_comment_index)
+        .eq(0..references.len())
+    {
         let references = references.len();
-        return Err(format!("it does not have one verdict for each of the {references} reference comments, in order"));
+        return Err(format!(
+            "it does not have one verdict for each of the {references} reference comments, in order"
+        ));
     }
     for (verdict, reference) in verdicts.iter().zip(references) {
         let index = verdict.human_comment_index;
-        if (&verdict.human_file, verdict.human_line) != (&reference.file_path, reference.line_number) {
-            return Err(format!("verdict {index} is not at the place of its reference comment"));
+        if (&verdict.human_file, verdict.human_line)
+            != (&reference.file_path, reference.line_number)
+        {
+            return Err(format!(
+                "verdict {index} is not at the place of its reference comment"
+            ));
         }
-        let mut named = verdict.matched_ai_comment_index.iter().chain(&verdict.matched_ai_comment_indices);
+        let mut named = verdict
+            .matched_ai_comment_index
+            .iter()
+            .chain(&verdict.matched_ai_comment_indices);
         if verdict.is_match() && verdict.matched_ai_comment_index.is_none() {
-            return Err(format!("verdict {index} is `match` but names no AI comment"));
+            return Err(format!(
+                "verdict {index} is `match` but names no AI comment"
+            ));
         }
         if !verdict.is_match() && named.clone().next().is_some() {
-            return Err(format!("verdict {index} is `no_match` but names an AI comment"));
+            return Err(format!(
+                "verdict {index} is `no_match` but names an AI comment"
+            ));
         }
         if let Some(absent) = named.find(|named| !review.has_comment(**named)) {
-            return Err(format!("verdict {index} names AI comment {absent}, which the review does not have"));
+            return Err(format!(
+                "verdict {index} names AI comment {absent}, which the review does not have"
+            ));
         }
     }
     Ok(())

@@ -45,8 +45,16 @@ struct Audit<'a> {
 pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
     let conditions = &project.config().conditions;
     let (name, mut taken_as_given) = (project.name, Vec::new());
-    let mut audit = Audit { project, findings, reviews: Coverage::default(), judgments: Coverage::default() };
-    for unit in project.units(conditions).iter().filter(|unit| !matches!(unit.role(), Some(Role::Review | Role::Judge)))
+    let mut audit = Audit {
+        project,
+        findings,
+        reviews: Coverage::default(),
+        judgments: Coverage::default(),
+    };
+    for unit in project
+        .units(conditions)
+        .iter()
+        .filter(|unit| !matches!(unit.role(), Some(Role::Review | Role::Judge)))
     {
         if project.is_adopted(unit)? {
             taken_as_given.push(unit.name.clone());
@@ -56,8 +64,10 @@ pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
         audit.split()?;
     }
     for condition in conditions {
-        let adopted =
-            (project.is_adopted(&Unit::reviews(condition))?, project.is_adopted(&Unit::judgments(condition))?);
+        let adopted = (
+            project.is_adopted(&Unit::reviews(condition))?,
+            project.is_adopted(&Unit::judgments(condition))?,
+        );
         if adopted.0 {
             crate::review::cases::cases(project)?
                 .all
@@ -65,7 +75,9 @@ pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
                 .try_for_each(|case| audit.case(condition, case, adopted.1))?;
         }
     }
-    let Audit { reviews, judgments, .. } = audit;
+    let Audit {
+        reviews, judgments, ..
+    } = audit;
     if judgments.files > 0 {
         findings.checked.push(format!(
             "{name}: {} against the reviews and reference comments",
@@ -74,7 +86,10 @@ pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
     }
     for (coverage, noun) in [(reviews, "review"), (judgments, "verdict file")] {
         if coverage.with_raw > 0 {
-            findings.checked.push(format!("{name}: {} against the raw answer", counted(coverage.with_raw, noun)));
+            findings.checked.push(format!(
+                "{name}: {} against the raw answer",
+                counted(coverage.with_raw, noun)
+            ));
         }
         if coverage.files > coverage.with_raw {
             findings.not_checked.push(format!(
@@ -84,99 +99,163 @@ pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
         }
     }
     if !taken_as_given.is_empty() {
-        findings.not_checked.push(format!("{name}: adopted, so not derived again: {}", taken_as_given.join(", ")));
+        findings.not_checked.push(format!(
+            "{name}: adopted, so not derived again: {}",
+            taken_as_given.join(", ")
+        ));
     }
     Ok(())
 }
 
 /// Holds an adopted `metrics.json` against the verdicts.
-pub fn metrics(project: &Project, cases: &Cases, evaluation: &Evaluation, findings: &mut Findings) -> Result<()> {
+pub fn metrics(
+    project: &Project,
+    cases: &Cases,
+    evaluation: &Evaluation,
+    findings: &mut Findings,
+) -> Result<()> {
     let comparison = published::compare(project, cases, evaluation)?;
     findings.differences.extend(comparison.difference);
-    findings
-        .checked
-        .push(format!("{}: the adopted metrics.json, computed again by the original's definitions", project.name));
+    findings.checked.push(format!(
+        "{}: the adopted metrics.json, computed again by the original's definitions",
+        project.name
+    ));
     if !comparison.unchecked.is_empty() {
         let fields = comparison.unchecked.join(", ");
-        findings
-            .not_checked
-            .push(format!("{}: in metrics.json, what these files do not determine: {fields}", project.name));
+        findings.not_checked.push(format!(
+            "{}: in metrics.json, what these files do not determine: {fields}",
+            project.name
+        ));
     }
     Ok(())
 }
 
 impl Audit<'_> {
     fn differs(&mut self, path: &str, problem: impl std::fmt::Display) {
-        self.findings.differences.push(format!("{}: {problem}\n", shown(&self.project.files.path(path))));
+        self.findings.differences.push(format!(
+            "{}: {problem}\n",
+            shown(&self.project.files.path(path))
+        ));
     }
 
     fn split(&mut self) -> Result<()> {
         let project = self.project;
-        let (tuning, test) = (project.split_list(layout::TUNING_LIST)?, project.split_list(layout::TEST_LIST)?);
+        let (tuning, test) = (
+            project.split_list(layout::TUNING_LIST)?,
+            project.split_list(layout::TEST_LIST)?,
+        );
         let extractions = project.files.list(layout::EXTRACTION)?;
         for number in &test {
             if tuning.contains(number) {
-                self.differs(layout::TUNING_LIST, format!("PR {number} is also a test PR"));
+                self.differs(
+                    layout::TUNING_LIST,
+                    format!("PR {number} is also a test PR"),
+                );
             }
             let extraction = layout::pull_request(layout::EXTRACTION, *number);
             if extractions.contains(&extraction) {
                 self.differs(&extraction, "rules were extracted from a test PR");
             }
         }
-        for revision in project.testable_revisions()?.iter().filter(|revision| !test.contains(&revision.pr_number)) {
-            self.differs(layout::TESTABLE_REVISIONS, format!("PR {} is not a test PR", revision.pr_number));
+        for revision in project
+            .testable_revisions()?
+            .iter()
+            .filter(|revision| !test.contains(&revision.pr_number))
+        {
+            self.differs(
+                layout::TESTABLE_REVISIONS,
+                format!("PR {} is not a test PR", revision.pr_number),
+            );
         }
-        self.findings.checked.push(format!("{}: no test PR is among the tuning PRs or the extractions", project.name));
+        self.findings.checked.push(format!(
+            "{}: no test PR is among the tuning PRs or the extractions",
+            project.name
+        ));
         Ok(())
     }
 
-    fn case(&mut self, condition: &Condition, case: &Case, has_adopted_verdicts: bool) -> Result<()> {
+    fn case(
+        &mut self,
+        condition: &Condition,
+        case: &Case,
+        has_adopted_verdicts: bool,
+    ) -> Result<()> {
         let path = |stage, file| layout::of_case(stage, condition, &case.id, file);
         self.context(&path(layout::REVIEWS, layout::CONTEXT), case)?;
         let verdicts = path(layout::JUDGMENTS, layout::VERDICTS);
-        let judgment = self.project.files.json::<Judgment>(&verdicts)?.filter(|_| has_adopted_verdicts);
+        let judgment = self
+            .project
+            .files
+            .json::<Judgment>(&verdicts)?
+            .filter(|_| has_adopted_verdicts);
         let Some(review) = review::stored(self.project, condition, case)? else {
             judgment.inspect(|_| self.differs(&verdicts, "the review that it judged is missing"));
             return Ok(());
         };
         // Both sides go through our parser, which sets aside the numbering that was added later.
-        let comments =
-            |text: &str| review::read(text).map(|it| json::pretty(&(it.inline_comments, it.general_comments)));
+        let comments = |text: &str| {
+            review::read(text).map(|it| json::pretty(&(it.inline_comments, it.general_comments)))
+        };
         self.reviews.files += 1;
-        self.reviews.with_raw +=
-            self.against_raw(&path(layout::REVIEWS, layout::REVIEW), &path(layout::REVIEWS, layout::RAW), comments)?;
+        self.reviews.with_raw += self.against_raw(
+            &path(layout::REVIEWS, layout::REVIEW),
+            &path(layout::REVIEWS, layout::RAW),
+            comments,
+        )?;
         if let Some(judgment) = judgment {
             if let Err(problem) = verdict::check(&judgment.verdicts, &case.references, &review) {
                 self.differs(&verdicts, problem);
             }
-            let read =
-                |text: &str| judge::read(text, &case.references, &review).map(|verdicts| json::pretty(&verdicts));
+            let read = |text: &str| {
+                judge::read(text, &case.references, &review).map(|verdicts| json::pretty(&verdicts))
+            };
             self.judgments.files += 1;
-            self.judgments.with_raw += self.against_raw(&verdicts, &path(layout::JUDGMENTS, layout::RAW), read)?;
+            self.judgments.with_raw +=
+                self.against_raw(&verdicts, &path(layout::JUDGMENTS, layout::RAW), read)?;
         }
         Ok(())
     }
 
     fn context(&mut self, path: &str, case: &Case) -> Result<()> {
-        if self.project.files.json::<SavedContext>(path)?.is_some_and(|context| !context.has_references_of(case)) {
+        if self
+            .project
+            .files
+            .json::<SavedContext>(path)?
+            .is_some_and(|context| !context.has_references_of(case))
+        {
             self.differs(path, "its human comments are not those of the labelled PR");
         }
         Ok(())
     }
 
     /// Returns how many files it could check: 1 or 0.
-    fn against_raw(&mut self, parsed: &str, raw: &str, read: impl Fn(&str) -> Result<String, String>) -> Result<usize> {
+    fn against_raw(
+        &mut self,
+        parsed: &str,
+        raw: &str,
+        read: impl Fn(&str) -> Result<String, String>,
+    ) -> Result<usize> {
         let files = &self.project.files;
-        let Some(call) = files.json::<RawCall>(raw)? else { return Ok(0) };
-        let reply = ClaudeResult::find(&call.raw_output).map_or(Ok(call.raw_output.clone()), |result| result.text());
-        let Some(answered) = reply.ok().and_then(|reply| read(&reply).ok()) else { return Ok(0) };
+        let Some(call) = files.json::<RawCall>(raw)? else {
+            return Ok(0);
+        };
+        let reply = ClaudeResult::find(&call.raw_output)
+            .map_or(Ok(call.raw_output.clone()), |result| result.text());
+        let Some(answered) = reply.ok().and_then(|reply| read(&reply).ok()) else {
+            return Ok(0);
+        };
         match read(&files.text(parsed)?.unwrap_or_default()) {
-            Ok(stored) => {
-                self.findings.differences.extend(unified_diff(&shown(&files.path(parsed)), &stored, &answered))
-            }
+            Ok(stored) => self.findings.differences.extend(unified_diff(
+                &shown(&files.path(parsed)),
+                &stored,
+                &answered,
+            )),
             Err(_) => self.differs(parsed, "it is not what its raw answer says"),
         }
-        if files.json::<RawCall>(parsed)?.is_some_and(|stated| stated.cost_usd != call.cost_usd) {
+        if files
+            .json::<RawCall>(parsed)?
+            .is_some_and(|stated| stated.cost_usd != call.cost_usd)
+        {
             self.differs(parsed, "its cost is not that of its raw answer");
         }
         Ok(1)

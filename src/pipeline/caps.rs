@@ -17,35 +17,70 @@ pub struct Limits {
 }
 
 /// Refuses a cap on cost that it could not keep.
-pub fn of(workspace: &Workspace, plan: &Plan, estimator: &Estimator, limits: &Limits) -> Result<Caps> {
+pub fn of(
+    workspace: &Workspace,
+    plan: &Plan,
+    estimator: &Estimator,
+    limits: &Limits,
+) -> Result<Caps> {
     let config = &workspace.config;
-    let mut caps: Vec<(f64, String)> = limits.cost.map(|usd| (usd, format!("--max-cost {usd}"))).into_iter().collect();
+    let mut caps: Vec<(f64, String)> = limits
+        .cost
+        .map(|usd| (usd, format!("--max-cost {usd}")))
+        .into_iter()
+        .collect();
     if let Some(budget) = config.total_budget {
         let spent = estimator.spent() + workspace.store().unrecorded_cost()?;
         // Shards spend side by side, so each gets its part of what is left.
         let shards = limits.shard.map_or(1, |shard| shard.count);
         caps.push((
             (budget.0 - spent) / shards as f64,
-            format!("total_budget {}, of which ${spent:.2} was spent before this run", budget.0),
+            format!(
+                "total_budget {}, of which ${spent:.2} was spent before this run",
+                budget.0
+            ),
         ));
     }
     let cost = caps.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
     for stage in plan.stages.iter().filter(|_| cost.is_some()) {
-        let (agent, price) = (config.agent_named(&stage.agent).ok(), config.prices.get(&stage.agent, &stage.model));
-        let counts_tokens = matches!(agent, Some(Agent::Codex { .. } | Agent::Gemini { .. } | Agent::Http(_)));
+        let (agent, price) = (
+            config.agent_named(&stage.agent).ok(),
+            config.prices.get(&stage.agent, &stage.model),
+        );
+        let counts_tokens = matches!(
+            agent,
+            Some(Agent::Codex { .. } | Agent::Gemini { .. } | Agent::Http(_))
+        );
         if !matches!(agent, Some(Agent::ClaudeCode { .. }))
             && !price.is_some_and(|price| counts_tokens || price.of(None).is_some())
         {
-            let name = if stage.model.is_empty() || !counts_tokens { &stage.agent } else { &stage.model };
-            let example = if counts_tokens { "{input: 1.25, output: 10}" } else { "{per_call: 0.05}" };
+            let name = if stage.model.is_empty() || !counts_tokens {
+                &stage.agent
+            } else {
+                &stage.model
+            };
+            let example = if counts_tokens {
+                "{input: 1.25, output: 10}"
+            } else {
+                "{per_call: 0.05}"
+            };
             return Err(Error::input(format!(
                 "a cap on cost cannot be kept, since agent {} has no price",
                 stage.agent
             ))
-            .hint(format!("add `prices: {{{name}: {example}}}` to the config, or use --max-calls")));
+            .hint(format!(
+                "add `prices: {{{name}: {example}}}` to the config, or use --max-calls"
+            )));
         }
     }
-    let workers =
-        [config.concurrency.extraction_workers, config.concurrency.review_workers].map(|it| u32::from(it.get()));
-    Ok(Caps { cost, calls: limits.calls, jobs: limits.jobs.map_or(workers.iter().sum(), u32::from) })
+    let workers = [
+        config.concurrency.extraction_workers,
+        config.concurrency.review_workers,
+    ]
+    .map(|it| u32::from(it.get()));
+    Ok(Caps {
+        cost,
+        calls: limits.calls,
+        jobs: limits.jobs.map_or(workers.iter().sum(), u32::from),
+    })
 }

@@ -20,31 +20,66 @@ pub struct Garbage {
 /// Refuses unless every project replays completely, since only then is it known what they use.
 pub async fn find(workspace: &Workspace) -> Result<Garbage> {
     let names = open::projects(workspace, &[])?.names;
-    let derivation = super::derive(workspace, &names, &open::replaying(workspace), &Goal::Everything).await?;
+    let derivation = super::derive(
+        workspace,
+        &names,
+        &open::replaying(workspace),
+        &Goal::Everything,
+    )
+    .await?;
     derivation
         .require_answers()
         .map_err(|error| error.at("nothing is deleted until every project replays completely"))?;
     let used = derivation.used();
     let mut unused = Vec::new();
-    for entry in workspace.store().entries()?.0.into_iter().filter(|entry| !used.contains_key(&entry.key)) {
+    for entry in workspace
+        .store()
+        .entries()?
+        .0
+        .into_iter()
+        .filter(|entry| !used.contains_key(&entry.key))
+    {
         unused.push((entry.load()?, entry));
     }
-    let config_of = |name: &str| derivation.projects.iter().find(|it| it.name == name).map(|it| it.config());
+    let config_of = |name: &str| {
+        derivation
+            .projects
+            .iter()
+            .find(|it| it.name == name)
+            .map(|it| it.config())
+    };
     // Scopes that have had more than one take: as takes.json says now, or as it once said.
     let is_other_take = |it: &&Envelope| {
-        let own = Scope::of_slot(&it.notes.slot).and_then(|(name, scope)| config_of(name)?.own_agent(&scope));
+        let own = Scope::of_slot(&it.notes.slot)
+            .and_then(|(name, scope)| config_of(name)?.own_agent(&scope));
         it.request().take > 1 || it.request().agent != own.unwrap_or(&workspace.config.agent)
     };
-    let other_takes = unused.iter().map(|(envelope, _)| envelope).filter(is_other_take);
-    let mut retaken: BTreeSet<(&str, Scope)> = other_takes.filter_map(|it| Scope::of_slot(&it.notes.slot)).collect();
+    let other_takes = unused
+        .iter()
+        .map(|(envelope, _)| envelope)
+        .filter(is_other_take);
+    let mut retaken: BTreeSet<(&str, Scope)> = other_takes
+        .filter_map(|it| Scope::of_slot(&it.notes.slot))
+        .collect();
     for project in &derivation.projects {
-        retaken.extend(project.takes.iter().filter_map(|(unit, _)| Some((project.name, Scope::named(unit)?))));
+        retaken.extend(
+            project
+                .takes
+                .iter()
+                .filter_map(|(unit, _)| Some((project.name, Scope::named(unit)?))),
+        );
     }
     let feeds = |project: &str, earlier: &Scope, later: &Scope| {
         let name = later.condition.as_deref().and_then(Condition::of_folder);
-        let condition =
-            config_of(project).and_then(|config| config.conditions.iter().find(|it| Some(*it) == name.as_ref()));
-        let rules = condition.and_then(Condition::snapshot).map(|it| Scope::within(Role::Consolidate, it.name()));
+        let condition = config_of(project).and_then(|config| {
+            config
+                .conditions
+                .iter()
+                .find(|it| Some(*it) == name.as_ref())
+        });
+        let rules = condition
+            .and_then(Condition::snapshot)
+            .map(|it| Scope::within(Role::Consolidate, it.name()));
         earlier.feeds(later) || rules.as_ref() == Some(earlier)
     };
     // What `run` does not derive is spared too.
@@ -53,7 +88,9 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
             scope.role < Role::Rate
                 && names.iter().any(|name| name == project)
                 && !is_of_excluded_pr(workspace, project, &scope, &envelope.notes.slot)
-                && !retaken.iter().any(|(name, retaken)| *name == project && feeds(project, retaken, &scope))
+                && !retaken
+                    .iter()
+                    .any(|(name, retaken)| *name == project && feeds(project, retaken, &scope))
         })
     };
     let unneeded: Vec<_> = unused
@@ -61,12 +98,18 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
         .filter(|(envelope, _)| is_unneeded(envelope))
         .map(|(envelope, entry)| (entry.clone(), envelope.clone()))
         .collect();
-    Ok(Garbage { spared: unused.len() - unneeded.len(), unneeded })
+    Ok(Garbage {
+        spared: unused.len() - unneeded.len(),
+        unneeded,
+    })
 }
 
 /// Whether a call was about a PR that is now excluded. Its answer is needed again if the PR is taken back in.
 pub fn is_of_excluded_pr(workspace: &Workspace, project: &str, scope: &Scope, slot: &str) -> bool {
-    let item = slot.strip_prefix(&format!("{}/", scope.slot(project, ""))).unwrap_or_default();
+    let item = slot
+        .strip_prefix(&format!("{}/", scope.slot(project, "")))
+        .unwrap_or_default();
     let case = CaseId::try_from(item.split('/').next().unwrap_or_default().to_owned());
-    scope.role != Role::Consolidate && case.is_ok_and(|case| workspace.config.projects[project].exclude.has_case(&case))
+    scope.role != Role::Consolidate
+        && case.is_ok_and(|case| workspace.config.projects[project].exclude.has_case(&case))
 }

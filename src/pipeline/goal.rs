@@ -42,7 +42,14 @@ pub enum Goal {
 
 impl Goal {
     pub(super) fn is_tuning(&self) -> bool {
-        matches!(self, Goal::Filter | Goal::Label | Goal::Split { .. } | Goal::Optimize { .. } | Goal::Categorize(_))
+        matches!(
+            self,
+            Goal::Filter
+                | Goal::Label
+                | Goal::Split { .. }
+                | Goal::Optimize { .. }
+                | Goal::Categorize(_)
+        )
     }
 
     /// The units that `--force` and an agent's name apply to.
@@ -54,31 +61,59 @@ impl Goal {
                 let mut snapshots = project.config().learned_snapshots();
                 let is_categorized = |it: &&Condition| {
                     it.volume().is_none()
-                        && matches!(project.files.origin(&Unit::categorization(it.name())), Ok(Origin::Ours))
+                        && matches!(
+                            project.files.origin(&Unit::categorization(it.name())),
+                            Ok(Origin::Ours)
+                        )
                 };
-                let supplied = project.config().snapshots().iter().filter(is_categorized).cloned().collect();
+                let supplied = project
+                    .config()
+                    .snapshots()
+                    .iter()
+                    .filter(is_categorized)
+                    .cloned()
+                    .collect();
                 snapshots.extend(project.is_trial().then(Condition::usual_snapshot));
                 let steps = [
                     Goal::Filter,
                     Goal::Label,
                     Goal::Split { moves_pin: false },
-                    Goal::Optimize { extracts: !snapshots.is_empty(), snapshots: snapshots.clone() },
+                    Goal::Optimize {
+                        extracts: !snapshots.is_empty(),
+                        snapshots: snapshots.clone(),
+                    },
                     Goal::Categorize([snapshots, supplied].concat()),
-                    Goal::Experiment { conditions, reviews: true, judges: true },
+                    Goal::Experiment {
+                        conditions,
+                        reviews: true,
+                        judges: true,
+                    },
                 ];
                 steps.iter().flat_map(|step| step.units(project)).collect()
             }
             Goal::Filter => vec![Unit::filter()],
             Goal::Label => vec![Unit::label()],
-            Goal::Optimize { extracts, snapshots } => {
-                extracts.then(Unit::extraction).into_iter().chain(snapshots.iter().map(Unit::consolidation)).collect()
-            }
-            Goal::Categorize(snapshots) => {
-                snapshots.iter().map(|it| Unit::categorization(&categorize::label(project, it))).collect()
-            }
-            Goal::Experiment { conditions, reviews, judges } => {
-                let units =
-                    Unit::of_conditions(&project.config().under_every_judge(&project.own(conditions))).into_iter();
+            Goal::Optimize {
+                extracts,
+                snapshots,
+            } => extracts
+                .then(Unit::extraction)
+                .into_iter()
+                .chain(snapshots.iter().map(Unit::consolidation))
+                .collect(),
+            Goal::Categorize(snapshots) => snapshots
+                .iter()
+                .map(|it| Unit::categorization(&categorize::label(project, it)))
+                .collect(),
+            Goal::Experiment {
+                conditions,
+                reviews,
+                judges,
+            } => {
+                let units = Unit::of_conditions(
+                    &project.config().under_every_judge(&project.own(conditions)),
+                )
+                .into_iter();
                 let is_asked = |unit: &Unit| match unit.role() {
                     Some(Role::Review | Role::Itemize) => *reviews,
                     role => *judges && role == Some(Role::Judge),
@@ -98,7 +133,9 @@ impl Goal {
     pub(super) fn check_conditions(&self, project: &Project) -> Result<()> {
         let config = project.config();
         let conditions = match self {
-            Goal::Filter | Goal::Label | Goal::Split { .. } | Goal::Optimize { .. } => return Ok(()),
+            Goal::Filter | Goal::Label | Goal::Split { .. } | Goal::Optimize { .. } => {
+                return Ok(());
+            }
             Goal::Rate | Goal::Rerank(_) | Goal::Describe(_) => return Ok(()),
             Goal::Categorize(_) if project.is_benchmark() => return Ok(()),
             Goal::Categorize(conditions) => conditions,
@@ -114,10 +151,29 @@ impl Goal {
                 && project.files.origin(&reviews)? == Origin::Absent
                 && matches!(project.snapshot(&snapshot)?, Snapshot::Absent)
             {
-                let digits: String = condition.name().chars().filter(char::is_ascii_digit).collect();
-                let tuned = format!("tuned_{}", digits.parse::<usize>().ok().filter(|count| *count > 0).unwrap_or(100));
-                let error = Error::unknown("condition", condition.name(), [GENERIC, &tuned, "tuned_all"]);
-                return Err(if config.conditions.contains(condition) { error.at(shown(&config.path)) } else { error });
+                let digits: String = condition
+                    .name()
+                    .chars()
+                    .filter(char::is_ascii_digit)
+                    .collect();
+                let tuned = format!(
+                    "tuned_{}",
+                    digits
+                        .parse::<usize>()
+                        .ok()
+                        .filter(|count| *count > 0)
+                        .unwrap_or(100)
+                );
+                let error = Error::unknown(
+                    "condition",
+                    condition.name(),
+                    [GENERIC, &tuned, "tuned_all"],
+                );
+                return Err(if config.conditions.contains(condition) {
+                    error.at(shown(&config.path))
+                } else {
+                    error
+                });
             }
         }
         Ok(())

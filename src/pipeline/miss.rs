@@ -11,9 +11,13 @@ use crate::workspace::json;
 const MOST_LINES_SHOWN: usize = 24;
 
 pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
-    let Some(first) = misses.first() else { return Ok(()) };
+    let Some(first) = misses.first() else {
+        return Ok(());
+    };
     let store = workspace.store();
-    let project = Scope::of_slot(&first.slot).map(|(project, _)| project).unwrap_or_default();
+    let project = Scope::of_slot(&first.slot)
+        .map(|(project, _)| project)
+        .unwrap_or_default();
     let record = match Role::named(&first.request.role) >= Some(Role::Rate) {
         true => "the same command and `--backend live`".to_owned(),
         false => format!("`relo run {project} --backend live`"),
@@ -24,7 +28,9 @@ pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
             "there is no envelope store at {}, so nothing can be replayed",
             shown(store.folder())
         ))
-        .hint(format!("restore that folder, or record answers with {record}")));
+        .hint(format!(
+            "restore that folder, or record answers with {record}"
+        )));
     }
     let mut earlier = Vec::new();
     for entry in store.entries()?.0.iter().filter(|entry| !entry.is_rival) {
@@ -32,30 +38,66 @@ pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
             envelope.notes.slot == first.slot && envelope.request().attempt == first.request.attempt
         }));
     }
-    let is_same_take =
-        |it: &Envelope| (&it.request().agent, it.request().take) == (&first.request.agent, first.request.take);
-    let which = if misses.len() == 1 { ":" } else { "; the first is" };
-    let headline = format!("no recorded answer for {}{which} {}", counted(misses.len(), "call"), first.slot);
-    Err(match earlier.iter().max_by_key(|it| (is_same_take(it), &it.notes.recorded_at)) {
-        Some(last) => error(format!("{headline}{}", changes(workspace, last, &first.request)))
-            .hint(format!("undo the edit, or record new answers with {record}")),
-        None => error(format!(
-            "{headline}\n  the store has no envelope {}, and no earlier one for that call",
-            first.key.short()
-        ))
-        .hint(format!("restore the envelope if it was deleted, or record it with {record}")),
-    })
+    let is_same_take = |it: &Envelope| {
+        (&it.request().agent, it.request().take) == (&first.request.agent, first.request.take)
+    };
+    let which = if misses.len() == 1 {
+        ":"
+    } else {
+        "; the first is"
+    };
+    let headline = format!(
+        "no recorded answer for {}{which} {}",
+        counted(misses.len(), "call"),
+        first.slot
+    );
+    Err(
+        match earlier
+            .iter()
+            .max_by_key(|it| (is_same_take(it), &it.notes.recorded_at))
+        {
+            Some(last) => error(format!(
+                "{headline}{}",
+                changes(workspace, last, &first.request)
+            ))
+            .hint(format!(
+                "undo the edit, or record new answers with {record}"
+            )),
+            None => error(format!(
+                "{headline}\n  the store has no envelope {}, and no earlier one for that call",
+                first.key.short()
+            ))
+            .hint(format!(
+                "restore the envelope if it was deleted, or record it with {record}"
+            )),
+        },
+    )
 }
 
 fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
     let (old, mut lines) = (last.request(), Vec::new());
-    let differs = |what: String| format!("its request differs from envelope {} in {what}", last.key().short());
-    let names =
-        Scope::of_slot(&last.notes.slot).map(|(project, scope)| prompt::names(&workspace.config_of(project), &scope));
-    let [system, user] = names.map(|names| names.map(|name| workspace.prompts.origin(name))).unwrap_or_default();
+    let differs = |what: String| {
+        format!(
+            "its request differs from envelope {} in {what}",
+            last.key().short()
+        )
+    };
+    let names = Scope::of_slot(&last.notes.slot)
+        .map(|(project, scope)| prompt::names(&workspace.config_of(project), &scope));
+    let [system, user] = names
+        .map(|names| names.map(|name| workspace.prompts.origin(name)))
+        .unwrap_or_default();
     for (what, old, new) in [
-        (format!("the system prompt ({system}):"), &old.system_prompt, &new.system_prompt),
-        (format!("the user prompt ({user}, or the data in it):"), &old.user_prompt, &new.user_prompt),
+        (
+            format!("the system prompt ({system}):"),
+            &old.system_prompt,
+            &new.system_prompt,
+        ),
+        (
+            format!("the user prompt ({user}, or the data in it):"),
+            &old.user_prompt,
+            &new.user_prompt,
+        ),
     ] {
         if old != new {
             lines.push(differs(what));
@@ -63,11 +105,20 @@ fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
         }
     }
     let (old, new) = (json::value(old), json::value(new));
-    let fields: std::collections::BTreeSet<&String> =
-        [&old, &new].into_iter().filter_map(|it| it.as_object()).flat_map(|it| it.keys()).collect();
-    for field in fields.into_iter().filter(|field| !field.ends_with("_prompt") && old[field] != new[field]) {
-        let [was, is] =
-            [&old, &new].map(|request| request.get(field).map_or("not set".to_owned(), ToString::to_string));
+    let fields: std::collections::BTreeSet<&String> = [&old, &new]
+        .into_iter()
+        .filter_map(|it| it.as_object())
+        .flat_map(|it| it.keys())
+        .collect();
+    for field in fields
+        .into_iter()
+        .filter(|field| !field.ends_with("_prompt") && old[field] != new[field])
+    {
+        let [was, is] = [&old, &new].map(|request| {
+            request
+                .get(field)
+                .map_or("not set".to_owned(), ToString::to_string)
+        });
         lines.push(differs(format!("`{field}`: it was {was} and is {is}")));
     }
     lines.iter().map(|line| format!("\n  {line}")).collect()

@@ -76,15 +76,22 @@ pub async fn derive<'a>(
     for name in names {
         listed_inputs::require_collected(workspace, name)?;
     }
-    let projects =
-        names.iter().map(|name| Project::open(workspace, name, asking.clone())).collect::<Result<Vec<_>>>()?;
+    let projects = names
+        .iter()
+        .map(|name| Project::open(workspace, name, asking.clone()))
+        .collect::<Result<Vec<_>>>()?;
     for project in &projects {
         goal.check_conditions(project)?;
         project.choose_takes(&goal.units(project))?;
     }
     let mut evaluations = Vec::new();
     let outcomes = match asking.is_eager {
-        true => futures_util::future::join_all(projects.iter().map(|project| stages::derive(project, goal))).await,
+        true => {
+            futures_util::future::join_all(
+                projects.iter().map(|project| stages::derive(project, goal)),
+            )
+            .await
+        }
         false => cores::on_threads(&projects, |project| replay(project, goal)),
     };
     for outcome in outcomes {
@@ -94,7 +101,11 @@ pub async fn derive<'a>(
             Err(Halt::Error(error)) => return Err(error),
         }
     }
-    Ok(Derivation { workspace, projects, evaluations })
+    Ok(Derivation {
+        workspace,
+        projects,
+        evaluations,
+    })
 }
 
 /// Only what differs from the disk stays in memory, so a workspace of many projects needs little more than one does.
@@ -111,7 +122,10 @@ impl Derivation<'_> {
     /// The calls that the store cannot answer. Identical requests are one call.
     pub fn misses(&self) -> Vec<Miss> {
         let mut seen = BTreeSet::new();
-        let all = self.projects.iter().flat_map(|project| project.log().misses.clone());
+        let all = self
+            .projects
+            .iter()
+            .flat_map(|project| project.log().misses.clone());
         all.filter(|miss| seen.insert(miss.key.clone())).collect()
     }
 
@@ -121,18 +135,25 @@ impl Derivation<'_> {
     }
 
     pub fn is_waiting(&self) -> bool {
-        self.projects.iter().any(|project| project.log().is_waiting())
+        self.projects
+            .iter()
+            .any(|project| project.log().is_waiting())
     }
 
     /// The answers that were used, each with its response hash.
     pub fn used(&self) -> BTreeMap<Key, String> {
-        self.projects.iter().flat_map(|project| project.log().used.clone()).collect()
+        self.projects
+            .iter()
+            .flat_map(|project| project.log().used.clone())
+            .collect()
     }
 
     pub fn outcome(&self) -> Outcome {
         let mut outcome = Outcome::default();
         for project in &self.projects {
-            let (log, named) = (project.log(), |unit: &String| format!("{} {unit}", project.name));
+            let (log, named) = (project.log(), |unit: &String| {
+                format!("{} {unit}", project.name)
+            });
             outcome.derived.extend(log.derived.iter().map(named));
             outcome.adopted.extend(log.adopted.iter().map(named));
             outcome.skipped.extend(log.skipped.iter().map(named));
@@ -147,12 +168,22 @@ impl Derivation<'_> {
 
     /// What the answers that were used cost, as far as is known, apart from `new` ones.
     pub fn known_cost_without(&self, new: &BTreeSet<Key>) -> f64 {
-        let costs: BTreeMap<Key, f64> = self.projects.iter().flat_map(|project| project.log().costs.clone()).collect();
-        costs.iter().filter(|(key, _)| !new.contains(key)).fold(0.0, |sum, (_, cost)| sum + cost)
+        let costs: BTreeMap<Key, f64> = self
+            .projects
+            .iter()
+            .flat_map(|project| project.log().costs.clone())
+            .collect();
+        costs
+            .iter()
+            .filter(|(key, _)| !new.contains(key))
+            .fold(0.0, |sum, (_, cost)| sum + cost)
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        self.projects.iter().flat_map(|project| project.log().warnings.clone()).collect()
+        self.projects
+            .iter()
+            .flat_map(|project| project.log().warnings.clone())
+            .collect()
     }
 
     /// `None` unless every project was evaluated.
@@ -178,20 +209,35 @@ impl Derivation<'_> {
 
     /// How many files [`Self::write`] would change.
     pub fn changed_files(&self) -> Result<usize> {
-        self.projects.iter().map(|project| Ok(project.files.changes()?.len())).sum()
+        self.projects
+            .iter()
+            .map(|project| Ok(project.files.changes()?.len()))
+            .sum()
     }
 
     /// Writes the units that are complete, and returns how many files changed.
     pub fn write(&self) -> Result<usize> {
-        let changes = self.projects.iter().map(|project| project.files.changes()).collect::<Result<Vec<_>>>()?;
+        let changes = self
+            .projects
+            .iter()
+            .map(|project| project.files.changes())
+            .collect::<Result<Vec<_>>>()?;
         // A run that was killed while it wrote has left something to change.
         if changes.iter().any(|changes| !changes.is_empty()) {
             text::sweep(&self.workspace.root);
         }
         self.workspace.store.save_carried()?;
         for project in &self.projects {
-            project.log().pin.iter().try_for_each(|pin| pin.store(&project.files.path(layout::PIN)))?;
+            project
+                .log()
+                .pin
+                .iter()
+                .try_for_each(|pin| pin.store(&project.files.path(layout::PIN)))?;
         }
-        self.projects.iter().zip(changes).map(|(project, changes)| project.files.apply(changes)).sum()
+        self.projects
+            .iter()
+            .zip(changes)
+            .map(|(project, changes)| project.files.apply(changes))
+            .sum()
     }
 }

@@ -15,7 +15,11 @@ use crate::workspace::{layout, text};
 
 /// `root` is the data root that the user named, which even a trial leaves as it is.
 pub fn workspace(config: Config, root: Option<PathBuf>, is_trial: bool) -> Result<Workspace> {
-    let main_root: PathBuf = config.folder.join(&config.output_dir).components().collect();
+    let main_root: PathBuf = config
+        .folder
+        .join(&config.output_dir)
+        .components()
+        .collect();
     let root = root.unwrap_or_else(|| {
         let mut root = main_root.clone().into_os_string();
         root.push(if is_trial { "-trial" } else { "" });
@@ -36,11 +40,18 @@ pub fn workspace(config: Config, root: Option<PathBuf>, is_trial: bool) -> Resul
 
 /// Leaves only the judge of this name, if one is named.
 pub fn choose_judge(workspace: &mut Workspace, name: Option<&str>) -> Result<()> {
-    let judges =
-        workspace.config.projects.keys().flat_map(|project| workspace.config.of_project(project).judges.clone());
+    let judges = workspace
+        .config
+        .projects
+        .keys()
+        .flat_map(|project| workspace.config.of_project(project).judges.clone());
     let known: indexmap::IndexSet<String> = judges.map(|judge| judge.name).collect();
     if let Some(unknown) = name.filter(|name| !known.contains(*name)) {
-        return Err(Error::unknown("judge", unknown, known.iter().map(String::as_str)));
+        return Err(Error::unknown(
+            "judge",
+            unknown,
+            known.iter().map(String::as_str),
+        ));
     }
     workspace.judge = name.map(str::to_owned);
     Ok(())
@@ -50,13 +61,23 @@ pub fn choose_judge(workspace: &mut Workspace, name: Option<&str>) -> Result<()>
 pub fn assumed_config(root: &Path) -> Result<Config> {
     let mut projects = text::names_in(root)?;
     projects.retain(|name| {
-        condition::check_folder_name("project", name).is_ok() && root.join(name).join(layout::SPLIT).is_dir()
+        condition::check_folder_name("project", name).is_ok()
+            && root.join(name).join(layout::SPLIT).is_dir()
     });
     let mut conditions = Vec::new();
     for project in &projects {
         let files = Files::new(root.join(project));
-        let reviewed = |it: &Condition| files.path(&layout::of_condition(layout::REVIEWS, it)).is_dir();
-        conditions.extend(files.conditions()?.into_iter().filter(|it| reviewed(it) && it.verdicts_name() == it.name()));
+        let reviewed = |it: &Condition| {
+            files
+                .path(&layout::of_condition(layout::REVIEWS, it))
+                .is_dir()
+        };
+        conditions.extend(
+            files
+                .conditions()?
+                .into_iter()
+                .filter(|it| reviewed(it) && it.verdicts_name() == it.name()),
+        );
     }
     conditions.sort_by(|a, b| a.name().cmp(b.name()));
     conditions.dedup();
@@ -72,37 +93,56 @@ pub struct Selection {
 /// The named projects, or else all that have data.
 pub fn projects(workspace: &Workspace, named: &[String]) -> Result<Selection> {
     let has_data = |name: &String| {
-        workspace.root.join(name).is_dir() || workspace.is_trial && workspace.main_root.join(name).is_dir()
+        workspace.root.join(name).is_dir()
+            || workspace.is_trial && workspace.main_root.join(name).is_dir()
     };
-    let has_judge = |name: &String| workspace.judge.is_none() || !workspace.config_of(name).judges.is_empty();
-    let chosen = workspace.config.chosen_projects(named)?.into_iter().cloned();
-    if let Some((project, judge)) = named.iter().find(|name| !has_judge(name)).zip(workspace.judge.as_ref()) {
-        return Err(Error::input(format!("project {project} has no judge `{judge}`")));
+    let has_judge =
+        |name: &String| workspace.judge.is_none() || !workspace.config_of(name).judges.is_empty();
+    let chosen = workspace
+        .config
+        .chosen_projects(named)?
+        .into_iter()
+        .cloned();
+    if let Some((project, judge)) = named
+        .iter()
+        .find(|name| !has_judge(name))
+        .zip(workspace.judge.as_ref())
+    {
+        return Err(Error::input(format!(
+            "project {project} has no judge `{judge}`"
+        )));
     }
     let chosen = chosen.filter(has_judge);
     let (names, without_data): (Vec<_>, Vec<_>) = chosen.partition(has_data);
     if names.is_empty() || !named.is_empty() && !without_data.is_empty() {
         let name = without_data.first().map_or("<project>", String::as_str);
         let folder = shown(&workspace.root.join(name).join(layout::COLLECTED));
-        return Err(Error::input(format!("there is no data for project {name}"))
-            .hint(format!("run `relo collect {name}`, or put its PR files in {folder}")));
+        return Err(
+            Error::input(format!("there is no data for project {name}")).hint(format!(
+                "run `relo collect {name}`, or put its PR files in {folder}"
+            )),
+        );
     }
-    Ok(Selection { names, without_data })
+    Ok(Selection {
+        names,
+        without_data,
+    })
 }
 
 /// The named project, or else the only one that has data. `what` is to come from it.
 pub fn one_project(workspace: &Workspace, named: Option<&String>, what: &str) -> Result<String> {
     match &projects(workspace, named.cloned().as_slice())?.names[..] {
         [name] => Ok(name.clone()),
-        names => {
-            Err(Error::input(format!("{what} come from one project"))
-                .hint(format!("pass --project: {}", names.join(", "))))
-        }
+        names => Err(Error::input(format!("{what} come from one project"))
+            .hint(format!("pass --project: {}", names.join(", ")))),
     }
 }
 
 pub fn for_reading<'a>(workspace: &'a Workspace, names: &'a [String]) -> Result<Vec<Project<'a>>> {
-    names.iter().map(|name| Project::open(workspace, name, replaying(workspace))).collect()
+    names
+        .iter()
+        .map(|name| Project::open(workspace, name, replaying(workspace)))
+        .collect()
 }
 
 /// Strict replay of what was last recorded.

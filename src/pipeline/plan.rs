@@ -14,15 +14,28 @@ use crate::stage::{self, Miss, Project};
 use crate::tune::funnel;
 use crate::workspace::layout::{self, Unit};
 
-pub fn of(derivation: &Derivation, goal: &Goal, shard: Option<Shard>, estimator: &Estimator) -> Result<Plan> {
+pub fn of(
+    derivation: &Derivation,
+    goal: &Goal,
+    shard: Option<Shard>,
+    estimator: &Estimator,
+) -> Result<Plan> {
     let (misses, mut stages) = (derivation.misses(), Vec::new());
-    for project in derivation.projects.iter().filter(|project| !project.log().misses.is_empty()) {
+    for project in derivation
+        .projects
+        .iter()
+        .filter(|project| !project.log().misses.is_empty())
+    {
         let sizes = Sizes::of(project);
         for unit in goal.units(project) {
-            let is_done = project.log().derived.contains(&unit.name) || project.is_adopted(&unit)?;
-            let Some(scope) = unit.scope.as_ref().filter(|_| !is_done) else { continue };
-            let is_own =
-                |miss: &&Miss| Scope::of_slot(&miss.slot).is_some_and(|of| of == (project.name, scope.clone()));
+            let is_done =
+                project.log().derived.contains(&unit.name) || project.is_adopted(&unit)?;
+            let Some(scope) = unit.scope.as_ref().filter(|_| !is_done) else {
+                continue;
+            };
+            let is_own = |miss: &&Miss| {
+                Scope::of_slot(&miss.slot).is_some_and(|of| of == (project.name, scope.clone()))
+            };
             let own: Vec<&Miss> = misses.iter().filter(is_own).collect();
             let later = later_calls(project, &unit, scope, &sizes);
             let later = match shard {
@@ -30,16 +43,25 @@ pub fn of(derivation: &Derivation, goal: &Goal, shard: Option<Shard>, estimator:
                 shard => later.div_ceil(shard.map_or(1, |shard| shard.count as usize)),
             };
             let blank = project.blank_request(scope)?;
-            let requests = own.iter().map(|miss| &miss.request).chain(std::iter::repeat_n(&blank, later));
-            stages.extend((!own.is_empty() || later > 0).then(|| PlannedStage {
-                project: project.name.to_owned(),
-                stage: unit.name.clone(),
-                agent: blank.agent.clone(),
-                model: blank.model.clone(),
-                calls: own.len(),
-                later_calls: later,
-                estimated_cost_usd: requests.map(|request| Some(estimator.cost(request)?.0)).sum(),
-                is_from_earlier_calls: estimator.cost(&blank).is_some_and(|(_, basis)| basis == Basis::EarlierCalls),
+            let requests = own
+                .iter()
+                .map(|miss| &miss.request)
+                .chain(std::iter::repeat_n(&blank, later));
+            stages.extend((!own.is_empty() || later > 0).then(|| {
+                PlannedStage {
+                    project: project.name.to_owned(),
+                    stage: unit.name.clone(),
+                    agent: blank.agent.clone(),
+                    model: blank.model.clone(),
+                    calls: own.len(),
+                    later_calls: later,
+                    estimated_cost_usd: requests
+                        .map(|request| Some(estimator.cost(request)?.0))
+                        .sum(),
+                    is_from_earlier_calls: estimator
+                        .cost(&blank)
+                        .is_some_and(|(_, basis)| basis == Basis::EarlierCalls),
+                }
             }));
         }
     }
@@ -54,8 +76,18 @@ pub fn of(derivation: &Derivation, goal: &Goal, shard: Option<Shard>, estimator:
             .iter()
             .filter_map(|stage| stage.estimated_cost_usd)
             .fold(0.0, |sum, cost| sum + cost),
-        calls: misses.into_iter().map(|miss| PlannedCall { slot: miss.slot, key: miss.key.to_string() }).collect(),
-        files_changed: if shard.is_some() { 0 } else { derivation.changed_files()? },
+        calls: misses
+            .into_iter()
+            .map(|miss| PlannedCall {
+                slot: miss.slot,
+                key: miss.key.to_string(),
+            })
+            .collect(),
+        files_changed: if shard.is_some() {
+            0
+        } else {
+            derivation.changed_files()?
+        },
         power: expected_power(derivation, goal),
         stages,
     })
@@ -63,14 +95,20 @@ pub fn of(derivation: &Derivation, goal: &Goal, shard: Option<Shard>, estimator:
 
 fn expected_power(derivation: &Derivation, goal: &Goal) -> Option<Power> {
     let mut sizes = Vec::new();
-    let compares =
-        |project: &&Project| !project.is_benchmark() && comparisons::set_ups(&project.config().conditions).len() > 1;
+    let compares = |project: &&Project| {
+        !project.is_benchmark() && comparisons::set_ups(&project.config().conditions).len() > 1
+    };
     for project in derivation.projects.iter().filter(compares) {
         // A split on disk may be older than the collected PRs, so it counts only if this run stands on it.
         let is_split = !matches!(goal, Goal::Everything)
             || project.log().derived.contains(&Unit::split().name)
             || project.is_adopted(&Unit::split()).ok()?;
-        let revisions = if is_split { project.testable_revisions() } else { funnel::expected_cases(project) }.ok()?;
+        let revisions = if is_split {
+            project.testable_revisions()
+        } else {
+            funnel::expected_cases(project)
+        }
+        .ok()?;
         let prs = revisions.chunk_by(|a, b| a.pr_number == b.pr_number);
         sizes.extend(prs.map(|pr| pr.iter().map(|it| it.thread_count).sum::<usize>()));
     }
@@ -92,24 +130,53 @@ struct Sizes {
 
 impl Sizes {
     fn of(project: &Project) -> Self {
-        let (prs, tuning_prs, cases) =
-            funnel::of(project).map_or((0, 0, 0), |it| (it.prs, it.tuning_prs, it.testable_revisions));
-        let tuning_prs = project.split_list(layout::TUNING_LIST).map_or(tuning_prs, |list| list.len());
+        let (prs, tuning_prs, cases) = funnel::of(project).map_or((0, 0, 0), |it| {
+            (it.prs, it.tuning_prs, it.testable_revisions)
+        });
+        let tuning_prs = project
+            .split_list(layout::TUNING_LIST)
+            .map_or(tuning_prs, |list| list.len());
         let imported = project.is_benchmark().then(|| {
             let cases = stage::imported_cases(&project.inputs).unwrap_or_default();
-            cases.iter().filter(|case| !project.exclusions().has_case(&case.id)).count()
+            cases
+                .iter()
+                .filter(|case| !project.exclusions().has_case(&case.id))
+                .count()
         });
-        let cases = imported.unwrap_or_else(|| project.testable_revisions().map_or(cases, |cases| cases.len()));
-        if project.is_trial() { Self { prs, tuning_prs: 2, cases: 1 } } else { Self { prs, tuning_prs, cases } }
+        let cases = imported.unwrap_or_else(|| {
+            project
+                .testable_revisions()
+                .map_or(cases, |cases| cases.len())
+        });
+        if project.is_trial() {
+            Self {
+                prs,
+                tuning_prs: 2,
+                cases: 1,
+            }
+        } else {
+            Self {
+                prs,
+                tuning_prs,
+                cases,
+            }
+        }
     }
 }
 
 /// The calls of a unit whose requests cannot be built yet.
 fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> usize {
-    let asked = project.log().asked.get(&unit.name).map_or(0, |slots| slots.len());
+    let asked = project
+        .log()
+        .asked
+        .get(&unit.name)
+        .map_or(0, |slots| slots.len());
     let expected = match scope.role {
         Role::Consolidate => {
-            let volume = scope.condition.as_ref().and_then(|name| name.parse::<Condition>().ok()?.volume());
+            let volume = scope
+                .condition
+                .as_ref()
+                .and_then(|name| name.parse::<Condition>().ok()?.volume());
             let prs = if let Some(Volume::MostRecent(count)) = volume {
                 count.min(sizes.tuning_prs)
             } else {
@@ -117,12 +184,31 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
             };
             prs.div_ceil(project.config().optimizer.batch_size.get())
         }
-        Role::Judge if project.config().judge(scope).is_some_and(|it| it.method().is_by_rule()) => 0,
+        Role::Judge
+            if project
+                .config()
+                .judge(scope)
+                .is_some_and(|it| it.method().is_by_rule()) =>
+        {
+            0
+        }
         // A review that is still to come has about five comments, and a case about three golden ones.
-        Role::Judge if asked == 0 && project.config().judge(scope).is_some_and(|it| it.calls == Calls::Pair) => {
+        Role::Judge
+            if asked == 0
+                && project
+                    .config()
+                    .judge(scope)
+                    .is_some_and(|it| it.calls == Calls::Pair) =>
+        {
             15 * sizes.cases
         }
-        Role::Judge if project.config().reviewer(&review_of(scope)).is_some_and(|it| !it.is_imported) || asked == 0 => {
+        Role::Judge
+            if project
+                .config()
+                .reviewer(&review_of(scope))
+                .is_some_and(|it| !it.is_imported)
+                || asked == 0 =>
+        {
             sizes.cases
         }
         Role::Judge => asked,
@@ -138,6 +224,10 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
 }
 
 fn review_of(judging: &Scope) -> Scope {
-    let condition = judging.condition.as_deref().and_then(Condition::of_folder).unwrap_or_default();
+    let condition = judging
+        .condition
+        .as_deref()
+        .and_then(Condition::of_folder)
+        .unwrap_or_default();
     Scope::within(Role::Review, condition.name())
 }

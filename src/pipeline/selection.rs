@@ -34,7 +34,11 @@ pub fn notes(project: &Project, cases: &[Case]) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let notes = [split_note(project)?, main_writer_note(project, cases)?];
-    Ok(notes.into_iter().flatten().map(|note| format!("{}: {note}", project.name)).collect())
+    Ok(notes
+        .into_iter()
+        .flatten()
+        .map(|note| format!("{}: {note}", project.name))
+        .collect())
 }
 
 /// An adopted split does not say what it left out.
@@ -43,16 +47,28 @@ fn split_note(project: &Project) -> Result<Option<String>> {
     if !project.files.is_ours(&path)? {
         return Ok(None);
     }
-    let Some(SplitMetadata { outputs: split }) = project.files.json(&path)? else { return Ok(None) };
+    let Some(SplitMetadata { outputs: split }) = project.files.json(&path)? else {
+        return Ok(None);
+    };
     let mut note = format!("the cases come from {}", counted(split.test_count, "PR"));
     if let Some(cutoff) = &split.cutoff {
-        note += &format!(", merged after the {} for tuning, which end on {}", split.tuning_count, cutoff.date());
+        note += &format!(
+            ", merged after the {} for tuning, which end on {}",
+            split.tuning_count,
+            cutoff.date()
+        );
     }
     let mut left_out = revisions_left_out(&split.revisions_left_out).to_vec();
     left_out.retain(|(count, _)| *count > 0);
     if !left_out.is_empty() {
-        let reasons: Vec<String> = left_out.iter().map(|(count, why)| format!("{why}: {count}")).collect();
-        note += &format!(". Some of their commented revisions are not cases ({})", reasons.join(", "));
+        let reasons: Vec<String> = left_out
+            .iter()
+            .map(|(count, why)| format!("{why}: {count}"))
+            .collect();
+        note += &format!(
+            ". Some of their commented revisions are not cases ({})",
+            reasons.join(", ")
+        );
     }
     Ok(Some(note))
 }
@@ -60,7 +76,10 @@ fn split_note(project: &Project) -> Result<Option<String>> {
 /// In many projects one or two people do most of the reviewing.
 fn main_writer_note(project: &Project, cases: &[Case]) -> Result<Option<String>> {
     // A pseudonym holds within one PR, so comments cannot be counted by it.
-    let record: Record = project.inputs.json(&layout::metadata(layout::COLLECTED))?.unwrap_or_default();
+    let record: Record = project
+        .inputs
+        .json(&layout::metadata(layout::COLLECTED))?
+        .unwrap_or_default();
     if record.params.pseudonymize {
         return Ok(None);
     }

@@ -31,12 +31,24 @@ pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluat
         Goal::Rerank(reranking) => reranking.derive(project).await?,
         Goal::Describe(describing) => describing.derive(project).await?,
         Goal::Rate => crate::judge::validation::rate_by_model(project).await?,
-        Goal::Optimize { extracts, snapshots } => optimize(project, *extracts, snapshots).await?,
-        Goal::Categorize(snapshots) => each(snapshots, |it| categorize::derive(project, it)).await?,
-        Goal::Experiment { conditions, reviews, judges } => {
-            experiment(project, &project.own(conditions), *reviews, *judges).await?
+        Goal::Optimize {
+            extracts,
+            snapshots,
+        } => optimize(project, *extracts, snapshots).await?,
+        Goal::Categorize(snapshots) => {
+            each(snapshots, |it| categorize::derive(project, it)).await?
         }
-        Goal::Evaluate => return Ok(Some(evaluate::derive(project, &crate::review::cases::cases(project)?)?)),
+        Goal::Experiment {
+            conditions,
+            reviews,
+            judges,
+        } => experiment(project, &project.own(conditions), *reviews, *judges).await?,
+        Goal::Evaluate => {
+            return Ok(Some(evaluate::derive(
+                project,
+                &crate::review::cases::cases(project)?,
+            )?));
+        }
     }
     Ok(None)
 }
@@ -51,14 +63,19 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
     }
     let cases = crate::review::cases::cases(project)?;
     if project.config().conditions.is_empty() {
-        project.warn("it has no condition to score: import reviews, or give it `conditions:` in the config");
+        project.warn(
+            "it has no condition to score: import reviews, or give it `conditions:` in the config",
+        );
     }
     let (snapshots, untuned) = (project.config().snapshots(), reviewing_with(project, None));
     // A condition that needs no learned rules does not wait for them.
-    both(each(&untuned, |it| review_and_judge(project, &cases, it)), async {
-        extract_if_needed(project, &snapshots).await?;
-        each(&snapshots, |it| learn_and_review(project, &cases, it)).await
-    })
+    both(
+        each(&untuned, |it| review_and_judge(project, &cases, it)),
+        async {
+            extract_if_needed(project, &snapshots).await?;
+            each(&snapshots, |it| learn_and_review(project, &cases, it)).await
+        },
+    )
     .await?;
     remove_unconfigured(project)?;
     summarize(project)?;
@@ -66,7 +83,13 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
 }
 
 fn reviewing_with(project: &Project, snapshot: Option<&Condition>) -> Vec<Condition> {
-    project.config().conditions.iter().filter(|it| it.snapshot().as_ref() == snapshot).cloned().collect()
+    project
+        .config()
+        .conditions
+        .iter()
+        .filter(|it| it.snapshot().as_ref() == snapshot)
+        .cloned()
+        .collect()
 }
 
 async fn extract_if_needed(project: &Project<'_>, snapshots: &[Condition]) -> Result<(), Halt> {
@@ -84,7 +107,11 @@ async fn extract_if_needed(project: &Project<'_>, snapshots: &[Condition]) -> Re
     Ok(remove_if_ours(project, Unit::extraction())?)
 }
 
-async fn learn_and_review(project: &Project<'_>, cases: &Cases<'_>, snapshot: &Condition) -> Result<(), Halt> {
+async fn learn_and_review(
+    project: &Project<'_>,
+    cases: &Cases<'_>,
+    snapshot: &Condition,
+) -> Result<(), Halt> {
     let is_learned_here = is_learned_here(project, snapshot)?;
     if is_learned_here {
         consolidate::derive(project, snapshot).await?;
@@ -99,15 +126,27 @@ async fn learn_and_review(project: &Project<'_>, cases: &Cases<'_>, snapshot: &C
     }
 }
 
-async fn review_and_judge(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
+async fn review_and_judge(
+    project: &Project<'_>,
+    cases: &Cases<'_>,
+    condition: &Condition,
+) -> Result<(), Halt> {
     let is_ready_to_judge = condition.output != condition::Output::Markdown
-        && matches!(condition.judge.method(), Method::SameConcern | Method::SameIssue);
-    let is_eager = project.is_eager() && is_ready_to_judge && !project.is_adopted(&Unit::judgments(condition))?;
+        && matches!(
+            condition.judge.method(),
+            Method::SameConcern | Method::SameIssue
+        );
+    let is_eager = project.is_eager()
+        && is_ready_to_judge
+        && !project.is_adopted(&Unit::judgments(condition))?;
     let early = Mutex::new(Vec::new());
     let judge_now = async |case: &_, change: &_, review: &_| {
         if is_eager {
             let outcome = judge::ahead(project, condition, case, change, review).await;
-            early.lock().expect("no holder of the lock panics").push(outcome);
+            early
+                .lock()
+                .expect("no holder of the lock panics")
+                .push(outcome);
         }
     };
     let reviewed = review::derive(project, cases, condition, judge_now).await;
@@ -118,19 +157,37 @@ async fn review_and_judge(project: &Project<'_>, cases: &Cases<'_>, condition: &
     judge_by_all(project, cases, condition).await
 }
 
-async fn judge_by_all(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
-    each(&project.config().under_every_judge(std::slice::from_ref(condition)), |it| judge::derive(project, cases, it))
-        .await
+async fn judge_by_all(
+    project: &Project<'_>,
+    cases: &Cases<'_>,
+    condition: &Condition,
+) -> Result<(), Halt> {
+    each(
+        &project
+            .config()
+            .under_every_judge(std::slice::from_ref(condition)),
+        |it| judge::derive(project, cases, it),
+    )
+    .await
 }
 
-async fn optimize(project: &Project<'_>, extracts: bool, snapshots: &[Condition]) -> Result<(), Halt> {
+async fn optimize(
+    project: &Project<'_>,
+    extracts: bool,
+    snapshots: &[Condition],
+) -> Result<(), Halt> {
     if extracts {
         extract::derive(project).await?;
     }
     each(snapshots, |snapshot| consolidate::derive(project, snapshot)).await
 }
 
-async fn experiment(project: &Project<'_>, conditions: &[Condition], reviews: bool, judges: bool) -> Result<(), Halt> {
+async fn experiment(
+    project: &Project<'_>,
+    conditions: &[Condition],
+    reviews: bool,
+    judges: bool,
+) -> Result<(), Halt> {
     let (cases, mut ready) = (&crate::review::cases::cases(project)?, Vec::new());
     for condition in conditions {
         // A condition that was asked for alone gets the stage's own error instead.
@@ -155,19 +212,31 @@ async fn experiment(project: &Project<'_>, conditions: &[Condition], reviews: bo
 /// Passes over a condition whose input is not there yet, and says so.
 fn is_skipped(project: &Project, condition: &Condition, reviews: bool) -> Result<bool> {
     let unit = Unit::reviews(condition);
-    let snapshot = condition.snapshot().map(|snapshot| project.snapshot(&snapshot)).transpose()?;
+    let snapshot = condition
+        .snapshot()
+        .map(|snapshot| project.snapshot(&snapshot))
+        .transpose()?;
     let lacks_rules = matches!(snapshot, Some(Snapshot::Absent));
     let (lacking, command) = match reviews {
         true if lacks_rules && !project.is_adopted(&unit)? => ("snapshot", "optimize"),
-        false if !condition.is_imported && project.files.origin(&unit)? == Origin::Absent => ("reviews", "review"),
+        false if !condition.is_imported && project.files.origin(&unit)? == Origin::Absent => {
+            ("reviews", "review")
+        }
         _ => return Ok(false),
     };
-    project.warn(format!("{} is skipped, as it has no {lacking}: {}", condition.name(), project.run_first(command)));
+    project.warn(format!(
+        "{} is skipped, as it has no {lacking}: {}",
+        condition.name(),
+        project.run_first(command)
+    ));
     project.log().skipped.insert(unit.name);
     Ok(true)
 }
 
-async fn each<'a, F>(conditions: &'a [Condition], work: impl Fn(&'a Condition) -> F) -> Result<(), Halt>
+async fn each<'a, F>(
+    conditions: &'a [Condition],
+    work: impl Fn(&'a Condition) -> F,
+) -> Result<(), Halt>
 where
     F: Future<Output = Result<(), Halt>>,
 {
@@ -178,7 +247,9 @@ async fn both(
     a: impl Future<Output = Result<(), Halt>>,
     b: impl Future<Output = Result<(), Halt>>,
 ) -> Result<(), Halt> {
-    stage::all([Either::Left(a), Either::Right(b)]).await.map(drop)
+    stage::all([Either::Left(a), Either::Right(b)])
+        .await
+        .map(drop)
 }
 
 fn is_learned_here(project: &Project, snapshot: &Condition) -> Result<bool> {

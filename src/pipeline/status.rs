@@ -25,18 +25,35 @@ pub fn of(project: &Project) -> Result<Status> {
     let collected = files_like(&project.inputs, folder, start)?;
     let mut stages = vec![StageStatus {
         stage: source.to_owned(),
-        state: if collected == 0 { State::Pending } else { State::Input },
-        holds: if collected == 0 { String::new() } else { counted(collected, noun) },
+        state: if collected == 0 {
+            State::Pending
+        } else {
+            State::Input
+        },
+        holds: if collected == 0 {
+            String::new()
+        } else {
+            counted(collected, noun)
+        },
         failures: 0,
         stale: None,
         take: 1,
         agent: None,
     }];
-    for unit in project.units(conditions).iter().chain([&Unit::evaluation()]) {
+    for unit in project
+        .units(conditions)
+        .iter()
+        .chain([&Unit::evaluation()])
+    {
         stages.push(stage(project, unit)?);
     }
-    let spend = StepSpend::joined(costs::by_step(project, conditions, ClaudeResult::tokens)?.values());
-    Ok(Status { stages, known_cost_usd: spend.known_cost(), cost_usd: spend.cost() })
+    let spend =
+        StepSpend::joined(costs::by_step(project, conditions, ClaudeResult::tokens)?.values());
+    Ok(Status {
+        stages,
+        known_cost_usd: spend.known_cost(),
+        cost_usd: spend.cost(),
+    })
 }
 
 fn stage(project: &Project, unit: &Unit) -> Result<StageStatus> {
@@ -45,29 +62,51 @@ fn stage(project: &Project, unit: &Unit) -> Result<StageStatus> {
         Origin::Ours => State::Derived,
         Origin::Foreign => State::Adopted,
     };
-    let metadata = project.files.json::<Metadata>(&unit.metadata)?.unwrap_or_default();
+    let metadata = project
+        .files
+        .json::<Metadata>(&unit.metadata)?
+        .unwrap_or_default();
     let take = project.takes.get(&unit.name);
     Ok(StageStatus {
         stage: unit.name.clone(),
         state,
-        holds: if state == State::Pending { String::new() } else { holds(project, unit, &metadata)? },
+        holds: if state == State::Pending {
+            String::new()
+        } else {
+            holds(project, unit, &metadata)?
+        },
         failures: metadata.failures.len(),
-        stale: unit.scope.as_ref().and_then(|scope| staleness(project, scope, &metadata)),
+        stale: unit
+            .scope
+            .as_ref()
+            .and_then(|scope| staleness(project, scope, &metadata)),
         take: take.number().get(),
         agent: take.agent,
     })
 }
 
 fn files_like(files: &Files, folder: &str, start: &str) -> Result<usize> {
-    let is_like =
-        |path: &&String| path.ends_with(".json") && path.rsplit('/').next().is_some_and(|name| name.starts_with(start));
+    let is_like = |path: &&String| {
+        path.ends_with(".json")
+            && path
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| name.starts_with(start))
+    };
     Ok(files.list(folder)?.iter().filter(is_like).count())
 }
 
 fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> {
-    let files = |start, noun| Ok(counted(files_like(&project.files, &unit.paths[0], start)?, noun));
+    let files = |start, noun| {
+        Ok(counted(
+            files_like(&project.files, &unit.paths[0], start)?,
+            noun,
+        ))
+    };
     let stated = |outputs: &[(&str, &str)]| {
-        let counts = outputs.iter().filter_map(|(output, noun)| Some(counted(metadata.count(output)? as usize, noun)));
+        let counts = outputs
+            .iter()
+            .filter_map(|(output, noun)| Some(counted(metadata.count(output)? as usize, noun)));
         Ok(counts.collect::<Vec<_>>().join(", "))
     };
     match unit.role() {
@@ -98,14 +137,22 @@ fn staleness(project: &Project, scope: &Scope, metadata: &Metadata) -> Option<St
         return Some(format!("made with version {then} of {name}, now {now}"));
     }
     if let Some(condition) = project.config().reviewer(scope) {
-        let then = metadata.params.get(context::PARAM).and_then(|it| it.as_str()).unwrap_or("none");
+        let then = metadata
+            .params
+            .get(context::PARAM)
+            .and_then(|it| it.as_str())
+            .unwrap_or("none");
         if then != condition.context.to_string() {
-            return Some(format!("made with the context {then}, now {}", condition.context));
+            return Some(format!(
+                "made with the context {then}, now {}",
+                condition.context
+            ));
         }
     }
     let wording = match project.config().reviewer(scope) {
         Some(condition) => reviewer::wording_hash(project, condition).ok()?,
         None => hash_json(&prompts.wording(names).ok()?),
     };
-    (*metadata.prompt_sha256.get(name)? != wording).then(|| format!("the wording of {name} has changed"))
+    (*metadata.prompt_sha256.get(name)? != wording)
+        .then(|| format!("the wording of {name} has changed"))
 }

@@ -21,14 +21,28 @@ pub fn remove_if_ours(project: &Project, unit: Unit) -> Result<()> {
 
 /// Removes what was derived for conditions that the config no longer has. Their envelopes stay.
 pub fn remove_unconfigured(project: &Project) -> Result<()> {
-    let (wanted, snapshots) = (project.units(&project.config().conditions), project.config().snapshots());
+    let (wanted, snapshots) = (
+        project.units(&project.config().conditions),
+        project.config().snapshots(),
+    );
     let mut stored = indexmap::IndexMap::new();
-    for it in project.files.conditions()?.iter().filter(|_| !project.is_trial()) {
-        let units = Unit::of_snapshot(it).into_iter().chain([Unit::reviews(it), Unit::issues(it), Unit::judgments(it)]);
+    for it in project
+        .files
+        .conditions()?
+        .iter()
+        .filter(|_| !project.is_trial())
+    {
+        let units = Unit::of_snapshot(it).into_iter().chain([
+            Unit::reviews(it),
+            Unit::issues(it),
+            Unit::judgments(it),
+        ]);
         stored.extend(units.map(|unit| (unit.name.clone(), unit)));
     }
     stored.retain(|name, _| wanted.iter().all(|unit| unit.name != *name));
-    stored.into_values().try_for_each(|unit| remove_if_ours(project, unit))?;
+    stored
+        .into_values()
+        .try_for_each(|unit| remove_if_ours(project, unit))?;
     if !snapshots.contains(&consolidate::full_pass(&snapshots)) {
         remove_if_ours(project, Unit::folder("full_pass", layout::FULL_PASS))?;
     }
@@ -38,29 +52,55 @@ pub fn remove_unconfigured(project: &Project) -> Result<()> {
 /// The metadata above the conditions of the review and judge stages: the sum of theirs.
 pub fn summarize(project: &Project) -> Result<()> {
     for (step, stage) in [("review", layout::REVIEWS), ("judge", layout::JUDGMENTS)] {
-        let is_made_here =
-            |it: &&Condition| if stage == layout::REVIEWS { !it.is_imported } else { !it.judge.is_imported() };
-        let (conditions, mut parts) = (project.config().conditions.iter().filter(is_made_here), Vec::new());
+        let is_made_here = |it: &&Condition| {
+            if stage == layout::REVIEWS {
+                !it.is_imported
+            } else {
+                !it.judge.is_imported()
+            }
+        };
+        let (conditions, mut parts) = (
+            project.config().conditions.iter().filter(is_made_here),
+            Vec::new(),
+        );
         for condition in conditions.clone() {
-            let metadata =
-                project.files.json::<Metadata>(&layout::metadata(&layout::of_condition(stage, condition)))?;
+            let metadata = project
+                .files
+                .json::<Metadata>(&layout::metadata(&layout::of_condition(stage, condition)))?;
             parts.extend(
-                metadata.filter(|metadata| metadata.ledger.is_some()).map(|metadata| (condition.name(), metadata)),
+                metadata
+                    .filter(|metadata| metadata.ledger.is_some())
+                    .map(|metadata| (condition.name(), metadata)),
             );
         }
         let unit = Unit::summary(step, stage);
-        let Some((_, first)) =
-            parts.first().filter(|_| parts.len() == conditions.count() && project.workspace.judge.is_none())
+        let Some((_, first)) = parts
+            .first()
+            .filter(|_| parts.len() == conditions.count() && project.workspace.judge.is_none())
         else {
             continue;
         };
-        let sum = |output| parts.iter().filter_map(|(_, part)| part.count(output)).sum::<u64>();
-        let mut summary =
-            Metadata::new(step, project.name, parts.iter().flat_map(|(_, part)| part.failures.clone()).collect())
-                .param("conditions", parts.iter().map(|(name, _)| name).collect::<Vec<_>>())
-                .param("trial", project.is_trial())
-                .output("revisions_processed", sum("revisions_processed"))
-                .output("revisions_failed", sum("revisions_failed"));
+        let sum = |output| {
+            parts
+                .iter()
+                .filter_map(|(_, part)| part.count(output))
+                .sum::<u64>()
+        };
+        let mut summary = Metadata::new(
+            step,
+            project.name,
+            parts
+                .iter()
+                .flat_map(|(_, part)| part.failures.clone())
+                .collect(),
+        )
+        .param(
+            "conditions",
+            parts.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+        )
+        .param("trial", project.is_trial())
+        .output("revisions_processed", sum("revisions_processed"))
+        .output("revisions_failed", sum("revisions_failed"));
         summary.prompt_versions = first.prompt_versions.clone();
         let mut output = Output::default();
         output.json(&unit.metadata, &summary);

@@ -46,7 +46,11 @@ pub struct Verification {
 }
 
 /// With `updates`, derived files and the checked block are rewritten and not compared.
-pub async fn verify(workspace: &Workspace, named: &[String], updates: bool) -> Result<Verification> {
+pub async fn verify(
+    workspace: &Workspace,
+    named: &[String],
+    updates: bool,
+) -> Result<Verification> {
     let mut changed_inputs = Vec::new();
     for name in &open::projects(workspace, named)?.names {
         changed_inputs.extend(listed_inputs::differences(workspace, name)?);
@@ -56,7 +60,10 @@ pub async fn verify(workspace: &Workspace, named: &[String], updates: bool) -> R
     }
     // The changed inputs are the cause of whatever else fails, so they are all that is shown.
     let replayed = replay_and_compare(workspace, named, false).await;
-    let mut verification = replayed.ok().filter(|verification| verification.passed).unwrap_or_default();
+    let mut verification = replayed
+        .ok()
+        .filter(|verification| verification.passed)
+        .unwrap_or_default();
     verification.holds_despite_inputs = verification.passed;
     verification.has_changed_inputs = true;
     verification.passed = false;
@@ -64,11 +71,23 @@ pub async fn verify(workspace: &Workspace, named: &[String], updates: bool) -> R
     Ok(verification)
 }
 
-async fn replay_and_compare(workspace: &Workspace, named: &[String], updates: bool) -> Result<Verification> {
-    let (selection, asking) = (open::projects(workspace, named)?, open::replaying(workspace));
+async fn replay_and_compare(
+    workspace: &Workspace,
+    named: &[String],
+    updates: bool,
+) -> Result<Verification> {
+    let (selection, asking) = (
+        open::projects(workspace, named)?,
+        open::replaying(workspace),
+    );
     let mut verification = Verification::default();
     let findings = &mut verification.findings;
-    findings.not_checked.extend(selection.without_data.iter().map(|name| format!("{name}: it has no data here")));
+    findings.not_checked.extend(
+        selection
+            .without_data
+            .iter()
+            .map(|name| format!("{name}: it has no data here")),
+    );
     for name in &selection.names {
         audit::inputs(&Project::open(workspace, name, asking.clone())?, findings)?;
     }
@@ -78,21 +97,41 @@ async fn replay_and_compare(workspace: &Workspace, named: &[String], updates: bo
 
     let derivation = super::derive(workspace, &selection.names, &asking, &Goal::Everything).await?;
     derivation.require_answers()?;
-    let (used, results) =
-        (derivation.used(), derivation.results().expect("with every answer, every project is evaluated"));
-    for entry in workspace.store().entries()?.0.iter().filter(|entry| entry.is_rival || !used.contains_key(&entry.key))
+    let (used, results) = (
+        derivation.used(),
+        derivation
+            .results()
+            .expect("with every answer, every project is evaluated"),
+    );
+    for entry in workspace
+        .store()
+        .entries()?
+        .0
+        .iter()
+        .filter(|entry| entry.is_rival || !used.contains_key(&entry.key))
     {
         entry.load()?;
     }
     for (key, carried) in workspace.store.carried()? {
-        if used.get(key).is_some_and(|hash| *hash != carried.response_sha256) {
+        if used
+            .get(key)
+            .is_some_and(|hash| *hash != carried.response_sha256)
+        {
             let file = shown(&workspace.store.carried_path());
-            findings.differences.push(format!("{file}: it has another answer than envelope {}\n", key.short()));
+            findings.differences.push(format!(
+                "{file}: it has another answer than envelope {}\n",
+                key.short()
+            ));
         }
     }
     for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {
         if project.log().adopted.contains(&Unit::evaluation().name) {
-            audit::metrics(project, &crate::review::cases::cases(project)?, evaluation, findings)?;
+            audit::metrics(
+                project,
+                &crate::review::cases::cases(project)?,
+                evaluation,
+                findings,
+            )?;
         }
     }
 
@@ -108,16 +147,19 @@ async fn replay_and_compare(workspace: &Workspace, named: &[String], updates: bo
             results: &results,
             is_whole: named.is_empty() || named.len() == workspace.config.projects.len(),
         };
-        verification.files_updated += usize::from(block.compare_or_update(updates && is_sound, findings)?);
+        verification.files_updated +=
+            usize::from(block.compare_or_update(updates && is_sound, findings)?);
         if verification.files_updated > 0 && !block.is_whole {
-            verification
-                .warnings
-                .push(format!("the {POOLED} lines change only with `relo verify --update` of all projects"));
+            verification.warnings.push(format!(
+                "the {POOLED} lines change only with `relo verify --update` of all projects"
+            ));
         }
-        verification.unmet_expectations = expectations::unmet(&workspace.config, &derivation.evaluations, named);
+        verification.unmet_expectations =
+            expectations::unmet(&workspace.config, &derivation.evaluations, named);
     }
     Ok(Verification {
-        passed: verification.findings.differences.is_empty() && verification.unmet_expectations.is_empty(),
+        passed: verification.findings.differences.is_empty()
+            && verification.unmet_expectations.is_empty(),
         can_update: is_sound && !verification.findings.differences.is_empty(),
         digest: (!used.is_empty()).then(|| digest(&used)),
         envelopes_used: used.len(),
@@ -130,8 +172,15 @@ async fn replay_and_compare(workspace: &Workspace, named: &[String], updates: bo
 
 fn takes(project: &Project) -> Vec<String> {
     let described = project.takes.iter().map(|(unit, take)| {
-        let agent = take.agent.as_ref().map_or(String::new(), |agent| format!(", answered by {agent}"));
-        format!("{}: {unit} is on take {}{agent}", project.name, take.number())
+        let agent = take
+            .agent
+            .as_ref()
+            .map_or(String::new(), |agent| format!(", answered by {agent}"));
+        format!(
+            "{}: {unit} is on take {}{agent}",
+            project.name,
+            take.number()
+        )
     });
     described.collect()
 }
@@ -145,41 +194,71 @@ struct Block<'a> {
 
 impl Block<'_> {
     fn lines(&self) -> Vec<String> {
-        let digest = |used: BTreeMap<Key, String>| if used.is_empty() { "none".to_owned() } else { digest(&used) };
+        let digest = |used: BTreeMap<Key, String>| {
+            if used.is_empty() {
+                "none".to_owned()
+            } else {
+                digest(&used)
+            }
+        };
         let mut lines = Vec::new();
-        for (project, (name, metrics)) in self.derivation.projects.iter().zip(&self.results.projects) {
-            lines.extend(checked::of_project(name, metrics, &digest(project.log().used.clone())));
+        for (project, (name, metrics)) in
+            self.derivation.projects.iter().zip(&self.results.projects)
+        {
+            lines.extend(checked::of_project(
+                name,
+                metrics,
+                &digest(project.log().used.clone()),
+            ));
         }
         if self.is_whole && self.results.projects.len() > 1 {
-            lines.extend(checked::of_pool(self.results, &digest(self.derivation.used())));
+            lines.extend(checked::of_pool(
+                self.results,
+                &digest(self.derivation.used()),
+            ));
         }
         lines
     }
 
     /// Returns whether it rewrote the file.
     fn compare_or_update(&self, updates: bool, findings: &mut Findings) -> Result<bool> {
-        let path = self.derivation.workspace.config.folder.join(EXPECTED_OUTPUT);
+        let path = self
+            .derivation
+            .workspace
+            .config
+            .folder
+            .join(EXPECTED_OUTPUT);
         let page = text::read(&path)?.map(|page| text::normalized(&page));
         let stored = page.as_deref().and_then(checked::stored);
         let mut lines = self.lines();
         if !self.is_whole {
-            let others =
-                stored.iter().flatten().filter(|line| !self.results.projects.contains_key(checked::owner(line)));
+            let others = stored
+                .iter()
+                .flatten()
+                .filter(|line| !self.results.projects.contains_key(checked::owner(line)));
             lines.extend(others.cloned());
             let projects = &self.derivation.workspace.config.projects;
-            lines.sort_by_key(|line| projects.get_index_of(checked::owner(line)).unwrap_or(usize::MAX));
+            lines.sort_by_key(|line| {
+                projects
+                    .get_index_of(checked::owner(line))
+                    .unwrap_or(usize::MAX)
+            });
         }
         match stored {
             Some(stored) if stored == lines => {}
-            _ if updates => return text::write(&path, &checked::page_with(page.as_deref(), &lines)).map(|()| true),
+            _ if updates => {
+                return text::write(&path, &checked::page_with(page.as_deref(), &lines))
+                    .map(|()| true);
+            }
             Some(stored) => findings.differences.extend(unified_diff(
                 &shown(&path),
                 &(stored.join("\n") + "\n"),
                 &(lines.join("\n") + "\n"),
             )),
-            None => findings
-                .not_checked
-                .push(format!("{}: there is no checked block; `relo verify --update` writes one", shown(&path))),
+            None => findings.not_checked.push(format!(
+                "{}: there is no checked block; `relo verify --update` writes one",
+                shown(&path)
+            )),
         }
         Ok(false)
     }

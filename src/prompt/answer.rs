@@ -9,7 +9,8 @@ const MARKER: &str = "===FINAL_OUTPUT_BEGIN===";
 
 /// Reads the one object in `reply` that has any of `fields`.
 pub fn parse<T: DeserializeOwned>(reply: &str, fields: &[&str]) -> Result<T, String> {
-    serde_path_to_error::deserialize(Value::Object(object(reply, fields)?)).map_err(|error| error.to_string())
+    serde_path_to_error::deserialize(Value::Object(object(reply, fields)?))
+        .map_err(|error| error.to_string())
 }
 
 fn object(reply: &str, fields: &[&str]) -> Result<Map<String, Value>, String> {
@@ -17,7 +18,8 @@ fn object(reply: &str, fields: &[&str]) -> Result<Map<String, Value>, String> {
     // `prose` is all that is not a complete object.
     let (mut found, mut span, mut prose, mut at) = (None, 0..0, String::new(), 0);
     while let Some(start) = text[at..].find('{').map(|offset| at + offset) {
-        let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Map<String, Value>>();
+        let mut values =
+            serde_json::Deserializer::from_str(&text[start..]).into_iter::<Map<String, Value>>();
         let Some(Ok(object)) = values.next() else {
             prose.push_str(&text[at..=start]);
             at = start + 1;
@@ -37,9 +39,14 @@ fn object(reply: &str, fields: &[&str]) -> Result<Map<String, Value>, String> {
         return Err("its JSON is invalid or cut off".to_owned());
     }
     let found = found.ok_or_else(|| format!("it holds no JSON object with `{}`", fields[0]))?;
-    let (line_before, after) = (text[..span.start].rsplit('\n').next().unwrap_or_default(), &text[span.end..]);
+    let (line_before, after) = (
+        text[..span.start].rsplit('\n').next().unwrap_or_default(),
+        &text[span.end..],
+    );
     let has_words = |text: &str| text.replace("```json", "").contains(char::is_alphanumeric);
-    if has_words(line_before) && has_words(after) || has_words(after.lines().next().unwrap_or_default()) {
+    if has_words(line_before) && has_words(after)
+        || has_words(after.lines().next().unwrap_or_default())
+    {
         return Err("its only JSON is quoted in passing".to_owned());
     }
     Ok(found)
@@ -59,21 +66,31 @@ fn after_marker(reply: &str) -> &str {
 fn names_a_field(prose: &str, fields: &[&str]) -> bool {
     fields.iter().any(|field| {
         let quoted = format!("\"{field}\"");
-        prose.match_indices(&quoted).any(|(at, _)| prose[at + quoted.len()..].trim_start().starts_with(':'))
+        prose
+            .match_indices(&quoted)
+            .any(|(at, _)| prose[at + quoted.len()..].trim_start().starts_with(':'))
     })
 }
 
 fn ends_in_an_object(text: &str) -> bool {
-    text.rfind('{').is_some_and(|at| serde_json::from_str::<Value>(&text[at..]).is_err_and(|error| error.is_eof()))
+    text.rfind('{').is_some_and(|at| {
+        serde_json::from_str::<Value>(&text[at..]).is_err_and(|error| error.is_eof())
+    })
 }
 
 /// Puts the entries of an answer in order, if there is exactly one for each of `count` items.
-pub fn one_for_each<T>(mut entries: Vec<T>, count: usize, index: impl Fn(&T) -> usize) -> Result<Vec<T>, String> {
+pub fn one_for_each<T>(
+    mut entries: Vec<T>,
+    count: usize,
+    index: impl Fn(&T) -> usize,
+) -> Result<Vec<T>, String> {
     entries.sort_by_key(&index);
     if entries.iter().map(index).eq(0..count) {
         Ok(entries)
     } else {
-        Err(format!("it does not have exactly one entry for each of the {count} items"))
+        Err(format!(
+            "it does not have exactly one entry for each of the {count} items"
+        ))
     }
 }
 
@@ -114,11 +131,18 @@ mod tests {
 
     #[test]
     fn no_prefix_of_an_answer_is_taken_for_one() {
-        let answer =
-            r#"{"verdicts": [{"verdict": "match", "reasoning": "as in {\"verdicts\": []}"}, {"verdict": "match"}]}"#;
-        for before in ["", "A draft: {\"verdicts\": []}\n", "A draft: {\"verdicts\": []}\n===FINAL_OUTPUT_BEGIN===\n"] {
+        let answer = r#"{"verdicts": [{"verdict": "match", "reasoning": "as in {\"verdicts\": []}"}, {"verdict": "match"}]}"#;
+        for before in [
+            "",
+            "A draft: {\"verdicts\": []}\n",
+            "A draft: {\"verdicts\": []}\n===FINAL_OUTPUT_BEGIN===\n",
+        ] {
             for end in 1..answer.len() {
-                assert!(read(&format!("{before}{}", &answer[..end])).is_err(), "{before}{}", &answer[..end]);
+                assert!(
+                    read(&format!("{before}{}", &answer[..end])).is_err(),
+                    "{before}{}",
+                    &answer[..end]
+                );
             }
         }
     }
@@ -129,13 +153,22 @@ mod tests {
             ("No findings.", "it holds no JSON object with `verdicts`"),
             ("{}", "it holds no JSON object with `verdicts`"),
             (r#"{"verdicts": [1,]}"#, "its JSON is invalid or cut off"),
-            (r#"{"verdicts": ["say "x""]} {"verdicts": []}"#, "its JSON is invalid or cut off"),
+            (
+                r#"{"verdicts": ["say "x""]} {"verdicts": []}"#,
+                "its JSON is invalid or cut off",
+            ),
             (
                 r#"With nothing, I say {"verdicts": []}. Now, line 12 has a bug where the"#,
                 "its only JSON is quoted in passing",
             ),
-            ("With nothing, I say {\"verdicts\": []}\nNow, line 12", "its only JSON is quoted in passing"),
-            (r#"{"verdicts": [1]} for example {"verdicts": [2]}"#, "it holds two different answers"),
+            (
+                "With nothing, I say {\"verdicts\": []}\nNow, line 12",
+                "its only JSON is quoted in passing",
+            ),
+            (
+                r#"{"verdicts": [1]} for example {"verdicts": [2]}"#,
+                "it holds two different answers",
+            ),
         ] {
             assert_eq!(read(reply).unwrap_err(), problem);
         }

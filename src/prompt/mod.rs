@@ -78,12 +78,18 @@ pub const CONTEXT: &str = "reviewer_context";
 /// Those that a scope's calls are made with, in a project's own config.
 pub fn names(config: &Config, scope: &Scope) -> Names {
     let output = config.reviewer(scope).map(|it| it.output);
-    let method = config.judge(scope).map_or(Method::SameConcern, |it| it.method());
+    let method = config
+        .judge(scope)
+        .map_or(Method::SameConcern, |it| it.method());
     match scope.role {
-        Role::Review if output == Some(Output::Markdown) => ["reviewer_generic", "reviewer_user_markdown"],
+        Role::Review if output == Some(Output::Markdown) => {
+            ["reviewer_generic", "reviewer_user_markdown"]
+        }
         Role::Review if output == Some(Output::Defects) => DEFECTS,
         Role::Judge if method == Method::Rubric => ["judge_rubric", "judge_rubric_user"],
-        Role::Judge | Role::Rate if method != Method::SameConcern => ["judge_same_issue", "judge_same_issue_user"],
+        Role::Judge | Role::Rate if method != Method::SameConcern => {
+            ["judge_same_issue", "judge_same_issue_user"]
+        }
         Role::Rerank => ["rerank", "rerank_user"],
         Role::Describe => ["describe", "describe_user"],
         Role::Itemize => ["itemize", "itemize_user"],
@@ -111,18 +117,39 @@ struct Prompt {
 impl Prompts {
     pub fn new(config: &Config) -> Result<Self> {
         let known = BUILT_IN.map(|(name, ..)| name);
-        if let Some(name) = config.prompts.keys().find(|name| !known.contains(&name.as_str())) {
-            let mut error = Error::unknown("prompt", name, known).at(format!("{}: prompts", shown(&config.path)));
-            if let Some((meant, ..)) = BUILT_IN.iter().find(|(_, file, _)| file.strip_suffix(".md") == Some(name)) {
+        if let Some(name) = config
+            .prompts
+            .keys()
+            .find(|name| !known.contains(&name.as_str()))
+        {
+            let mut error = Error::unknown("prompt", name, known)
+                .at(format!("{}: prompts", shown(&config.path)));
+            if let Some((meant, ..)) = BUILT_IN
+                .iter()
+                .find(|(_, file, _)| file.strip_suffix(".md") == Some(name))
+            {
                 error = error.hint(format!("that file's prompt is called `{meant}`"));
             }
             return Err(error);
         }
         let prompts = BUILT_IN.map(|(name, file, built_in)| {
             let configured = config.prompts.get(name).cloned().unwrap_or_default();
-            let path =
-                config.folder.join(configured.path.clone().unwrap_or_else(|| ["prompts", file].iter().collect()));
-            (name, Prompt { path, configured, built_in, text: OnceLock::new(), compiled: OnceLock::new() })
+            let path = config.folder.join(
+                configured
+                    .path
+                    .clone()
+                    .unwrap_or_else(|| ["prompts", file].iter().collect()),
+            );
+            (
+                name,
+                Prompt {
+                    path,
+                    configured,
+                    built_in,
+                    text: OnceLock::new(),
+                    compiled: OnceLock::new(),
+                },
+            )
         });
         Ok(Self(prompts.into()))
     }
@@ -139,7 +166,11 @@ impl Prompts {
     /// Empty where there is nothing to show, and else it ends in a blank line.
     pub fn context(&self, values: &impl Serialize) -> Result<String> {
         let text = self.0[CONTEXT].render(values)?;
-        Ok(if text.trim().is_empty() { String::new() } else { format!("{}\n\n", text.trim()) })
+        Ok(if text.trim().is_empty() {
+            String::new()
+        } else {
+            format!("{}\n\n", text.trim())
+        })
     }
 
     pub fn text(&self, name: &str) -> Result<&str> {
@@ -159,7 +190,9 @@ impl Prompts {
 
     /// Each prompt's name and usual file, with its text. One whose file is missing is left out.
     pub fn texts(&self) -> impl Iterator<Item = (&'static str, &'static str, &str)> {
-        BUILT_IN.iter().filter_map(|(name, file, _)| Some((*name, *file, self.0[name].text().ok()?)))
+        BUILT_IN
+            .iter()
+            .filter_map(|(name, file, _)| Some((*name, *file, self.0[name].text().ok()?)))
     }
 
     pub fn version(&self, names: Names) -> u32 {
@@ -168,14 +201,24 @@ impl Prompts {
 
     /// All the wording that a role's first attempt is built from.
     pub fn wording(&self, names: Names) -> Result<Vec<&str>> {
-        let extra = names[0].starts_with("reviewer_").then_some("reviewer_rules");
-        names.into_iter().chain(extra).map(|name| self.0[name].text()).collect()
+        let extra = names[0]
+            .starts_with("reviewer_")
+            .then_some("reviewer_rules");
+        names
+            .into_iter()
+            .chain(extra)
+            .map(|name| self.0[name].text())
+            .collect()
     }
 
     /// Where a prompt comes from, for messages.
     pub fn origin(&self, name: &str) -> String {
         let path = &self.0[name].path;
-        if path.exists() { shown(path) } else { format!("built in, as there is no {}", shown(path)) }
+        if path.exists() {
+            shown(path)
+        } else {
+            format!("built in, as there is no {}", shown(path))
+        }
     }
 }
 
@@ -185,45 +228,73 @@ impl Prompt {
             Some(text) if text.is_empty() => Err(Error::in_file(&self.path, "the prompt is empty")),
             Some(text) => Ok(text),
             None if self.configured.path.is_none() => Ok(text::normalized(self.built_in)),
-            None => Err(Error::in_file(&self.path, "no such prompt file")
-                .hint("create it, or remove its `path` under `prompts:` to use the built-in prompt")),
+            None => Err(Error::in_file(&self.path, "no such prompt file").hint(
+                "create it, or remove its `path` under `prompts:` to use the built-in prompt",
+            )),
         };
         self.text.get_or_init(load).as_deref().map_err(Error::clone)
     }
 
     fn render(&self, values: &impl Serialize) -> Result<String> {
         let failed = |error: minijinja::Error| {
-            let problem =
-                error.detail().map_or(error.kind().to_string(), |detail| format!("{}: {detail}", error.kind()));
-            Error::in_file(&self.path, format!("line {}: {problem}", error.line().unwrap_or(1)))
-                .hint("docs/prompts.md lists the values that each template can use")
+            let problem = error.detail().map_or(error.kind().to_string(), |detail| {
+                format!("{}: {detail}", error.kind())
+            });
+            Error::in_file(
+                &self.path,
+                format!("line {}: {problem}", error.line().unwrap_or(1)),
+            )
+            .hint("docs/prompts.md lists the values that each template can use")
         };
         let compile = || {
             let mut environment = Environment::new();
-            environment
-                .set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build().map_err(failed)?);
+            environment.set_syntax(
+                SyntaxConfig::builder()
+                    .trim_blocks(true)
+                    .lstrip_blocks(true)
+                    .build()
+                    .map_err(failed)?,
+            );
             environment.set_undefined_behavior(UndefinedBehavior::Strict);
             environment.set_fuel(Some(10_000_000));
-            environment.add_template_owned("prompt", self.text()?.to_owned()).map_err(failed)?;
+            environment
+                .add_template_owned("prompt", self.text()?.to_owned())
+                .map_err(failed)?;
             Ok(environment)
         };
-        let environment = self.compiled.get_or_init(compile).as_ref().map_err(Error::clone)?;
+        let environment = self
+            .compiled
+            .get_or_init(compile)
+            .as_ref()
+            .map_err(Error::clone)?;
         let template = environment.get_template("prompt").map_err(failed)?;
-        template.render(Value::from(minijinja::value::Serde(values))).map_err(failed)
+        template
+            .render(Value::from(minijinja::value::Serde(values)))
+            .map_err(failed)
     }
 }
 
 fn with_rules_section(prompt: &str, section: &str) -> String {
     let lines: Vec<&str> = prompt.lines().collect();
-    let start = lines.iter().position(|line| line.trim_end() == RULES_HEADING).unwrap_or(lines.len());
-    let end = (start + 1..lines.len()).find(|at| lines[*at].starts_with("## ")).unwrap_or(lines.len());
+    let start = lines
+        .iter()
+        .position(|line| line.trim_end() == RULES_HEADING)
+        .unwrap_or(lines.len());
+    let end = (start + 1..lines.len())
+        .find(|at| lines[*at].starts_with("## "))
+        .unwrap_or(lines.len());
     let (before, after) = (lines[..start].join("\n"), lines[end..].join("\n"));
-    [before.trim_end(), RULES_HEADING, section, &after].join("\n\n").trim().to_owned()
+    [before.trim_end(), RULES_HEADING, section, &after]
+        .join("\n\n")
+        .trim()
+        .to_owned()
 }
 
 /// The first `limit` characters, and whether any were left out.
 pub fn cut(text: &str, limit: usize) -> (&str, bool) {
-    text.char_indices().nth(limit).map_or((text, false), |(end, _)| (&text[..end], true))
+    text.char_indices()
+        .nth(limit)
+        .map_or((text, false), |(end, _)| (&text[..end], true))
 }
 
 #[cfg(test)]

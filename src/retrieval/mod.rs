@@ -45,7 +45,13 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { top_k: 10, max_hops: 2, includes_tests: false, reads_skeletons: false, deadline: None }
+        Self {
+            top_k: 10,
+            max_hops: 2,
+            includes_tests: false,
+            reads_skeletons: false,
+            deadline: None,
+        }
     }
 }
 
@@ -59,45 +65,74 @@ pub struct Index {
 impl Index {
     /// `threads` defaults to the number of cores.
     pub fn open(repository: &Path, threads: Option<usize>) -> Result<Self> {
-        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        Ok(Self { workers: Workers::open(repository, threads)?, bm25: Default::default(), code: Default::default() })
+        let threads =
+            threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Ok(Self {
+            workers: Workers::open(repository, threads)?,
+            bm25: Default::default(),
+            code: Default::default(),
+        })
     }
 
     /// The best files first, and equals in the order of their paths. The query's first line is its title.
-    pub fn rank(&mut self, commit: &Sha, query: &str, ranker: Ranker, options: &Options) -> Result<Vec<RankedFile>> {
+    pub fn rank(
+        &mut self,
+        commit: &Sha,
+        query: &str,
+        ranker: Ranker,
+        options: &Options,
+    ) -> Result<Vec<RankedFile>> {
         // In a pasted log, a colour code would join the word after it.
-        static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("the pattern is valid"));
+        static COLOUR: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("the pattern is valid"));
         let query = &text::normalized(&COLOUR.replace_all(query, ""));
         if !self.workers.repository().has_commit(commit) {
             return Err(Error::input(format!("the clone has no commit {commit}")).hint("fetch it"));
         }
         self.workers.deadline = options.deadline;
         let sources = |is_test: fn(&str) -> bool| {
-            let is_ranked = |path: &str| Language::of(path).is_some() && (options.includes_tests || !is_test(path));
+            let is_ranked = |path: &str| {
+                Language::of(path).is_some() && (options.includes_tests || !is_test(path))
+            };
             let all = self.workers.repository().files(commit);
             all.map(|all| Vec::from_iter(all.into_iter().filter(|file| is_ranked(&file.path))))
         };
         let mut files = match ranker {
             Ranker::Bm25 => {
                 let sources = sources(paths::has_test_word)?;
-                self.bm25.score(&mut self.workers, sources, query, options)?
+                self.bm25
+                    .score(&mut self.workers, sources, query, options)?
             }
             Ranker::Code => {
                 let sources = sources(is_test)?;
-                self.code.score(&mut self.workers, commit, &sources, query, options)?
+                self.code
+                    .score(&mut self.workers, commit, &sources, query, options)?
             }
         };
         self.workers.check_deadline()?;
-        files.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.file.cmp(&b.file)));
+        files.sort_by(|a, b| {
+            b.score
+                .total_cmp(&a.score)
+                .then_with(|| a.file.cmp(&b.file))
+        });
         files.truncate(options.top_k);
         Ok(files)
     }
 
     /// The READMEs at the root and then the source files, each in the order of their paths, without tests.
     pub fn all_files(&self, commit: &Sha) -> Result<Vec<String>> {
-        let is_readme = |path: &str| !path.contains('/') && path.to_lowercase().starts_with("readme");
-        let mut all: Vec<String> = self.workers.repository().files(commit)?.into_iter().map(|it| it.path).collect();
-        all.retain(|path| (is_readme(path) || Language::of(path).is_some()) && !paths::has_test_word(path));
+        let is_readme =
+            |path: &str| !path.contains('/') && path.to_lowercase().starts_with("readme");
+        let mut all: Vec<String> = self
+            .workers
+            .repository()
+            .files(commit)?
+            .into_iter()
+            .map(|it| it.path)
+            .collect();
+        all.retain(|path| {
+            (is_readme(path) || Language::of(path).is_some()) && !paths::has_test_word(path)
+        });
         all.sort_by_key(|path| !is_readme(path));
         Ok(all)
     }

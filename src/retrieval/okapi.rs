@@ -17,24 +17,41 @@ pub fn okapi_order(texts: &[&str], query: &str) -> Vec<usize> {
 /// Lower-cased, with punctuation deleted.
 fn counts(text: &str) -> BTreeMap<String, f64> {
     let mut counts = BTreeMap::new();
-    for word in text.to_lowercase().replace(|c: char| c.is_ascii_punctuation(), "").split_whitespace() {
+    for word in text
+        .to_lowercase()
+        .replace(|c: char| c.is_ascii_punctuation(), "")
+        .split_whitespace()
+    {
         *counts.entry(word.to_owned()).or_default() += 1.0;
     }
     counts
 }
 
 fn scores(texts: &[&str], query: &str) -> Vec<f64> {
-    let (documents, size): (Vec<_>, _) = (texts.iter().map(|text| counts(text)).collect(), texts.len() as f64);
+    let (documents, size): (Vec<_>, _) = (
+        texts.iter().map(|text| counts(text)).collect(),
+        texts.len() as f64,
+    );
     let mut holders: BTreeMap<&str, f64> = BTreeMap::new();
-    documents.iter().flat_map(BTreeMap::keys).for_each(|word| *holders.entry(word).or_default() += 1.0);
+    documents
+        .iter()
+        .flat_map(BTreeMap::keys)
+        .for_each(|word| *holders.entry(word).or_default() += 1.0);
     let idf = |holders: &f64| libm::log(size - holders + 0.5) - libm::log(holders + 0.5);
     let floor = EPSILON * holders.values().map(idf).sum::<f64>() / holders.len() as f64;
-    let (mean, query) = (documents.iter().flat_map(BTreeMap::values).sum::<f64>() / size, counts(query));
+    let (mean, query) = (
+        documents.iter().flat_map(BTreeMap::values).sum::<f64>() / size,
+        counts(query),
+    );
     let score = |document: &BTreeMap<String, f64>| {
         let damping = K1 * (1.0 - B + B * document.values().sum::<f64>() / mean);
-        let shared = query.iter().filter_map(|(word, repeats)| Some((word, repeats, document.get(word)?)));
+        let shared = query
+            .iter()
+            .filter_map(|(word, repeats)| Some((word, repeats, document.get(word)?)));
         shared.fold(0.0, |sum, (word, repeats, count)| {
-            let weight = Some(idf(&holders[&**word])).filter(|idf| *idf >= 0.0).unwrap_or(floor);
+            let weight = Some(idf(&holders[&**word]))
+                .filter(|idf| *idf >= 0.0)
+                .unwrap_or(floor);
             sum + repeats * weight * count * (K1 + 1.0) / (count + damping)
         })
     };
@@ -47,7 +64,13 @@ mod tests {
 
     #[test]
     fn scores_are_those_of_rank_bm25() {
-        let texts = ["def add_tax(net): return net", "Return the CART, the cart", "return", "import os", ""];
+        let texts = [
+            "def add_tax(net): return net",
+            "Return the CART, the cart",
+            "return",
+            "import os",
+            "",
+        ];
         let query = "cart cart return +net unknown";
         for (ours, theirs) in scores(&texts, query).into_iter().zip([
             1.021860745707574,

@@ -41,17 +41,24 @@ pub fn stem(path: &str) -> &str {
 
 /// SWE-CARE's test for tests.
 pub fn has_test_word(path: &str) -> bool {
-    path.to_ascii_lowercase().split([' ', '_', '/', '.']).any(|word| matches!(word, "test" | "tests" | "testing"))
+    path.to_ascii_lowercase()
+        .split([' ', '_', '/', '.'])
+        .any(|word| matches!(word, "test" | "tests" | "testing"))
 }
 
 pub fn is_test(path: &str) -> bool {
-    let is_in_tests = split(path).0.to_ascii_lowercase().split('/').enumerate().any(|(depth, folder)| match folder {
-        "tests" | "__tests__" | "testdata" => true,
-        // Inside a Python package it is a part of the product, as `django/test` is.
-        "test" => depth == 0 || Language::of(path) != Some(Language::Python),
-        "testing" | "spec" => depth == 0,
-        _ => false,
-    });
+    let is_in_tests = split(path)
+        .0
+        .to_ascii_lowercase()
+        .split('/')
+        .enumerate()
+        .any(|(depth, folder)| match folder {
+            "tests" | "__tests__" | "testdata" => true,
+            // Inside a Python package it is a part of the product, as `django/test` is.
+            "test" => depth == 0 || Language::of(path) != Some(Language::Python),
+            "testing" | "spec" => depth == 0,
+            _ => false,
+        });
     is_in_tests || stem(path) == "tests" || is_named_as_test(path)
 }
 
@@ -68,7 +75,11 @@ fn is_named_as_test(path: &str) -> bool {
 pub fn is_peripheral(path: &str) -> bool {
     const FOLDERS: &str = "bench benches benchmark benchmarks demo demos dist doc docs example examples node_modules \
                            samples scripts third_party vendor";
-    path.ends_with(".min.js") || split(path).0.split('/').any(|folder| FOLDERS.split(' ').any(|known| known == folder))
+    path.ends_with(".min.js")
+        || split(path)
+            .0
+            .split('/')
+            .any(|folder| FOLDERS.split(' ').any(|known| known == folder))
 }
 
 #[cfg(test)]

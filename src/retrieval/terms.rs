@@ -11,8 +11,9 @@ pub type Term = u32;
 
 /// Lucene's.
 const STOP_WORDS: [&str; 33] = [
-    "a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "if", "in", "into", "is", "it", "no", "not", "of",
-    "on", "or", "such", "that", "the", "their", "then", "there", "these", "they", "this", "to", "was", "will", "with",
+    "a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "if", "in", "into", "is", "it",
+    "no", "not", "of", "on", "or", "such", "that", "the", "their", "then", "there", "these",
+    "they", "this", "to", "was", "will", "with",
 ];
 
 /// Lucene's limit too. Anything longer is data.
@@ -43,7 +44,10 @@ impl Tokenizer {
 
     /// `parseHttpDate` counts as itself, `parse`, `http` and `date`.
     pub fn of_parts() -> Self {
-        Self { splits_identifiers: true, ..Self::default() }
+        Self {
+            splits_identifiers: true,
+            ..Self::default()
+        }
     }
 
     pub fn bag(&mut self, text: &str) -> Bag {
@@ -64,9 +68,14 @@ impl Tokenizer {
                 *count += 1;
             }
         }
-        let counts: Box<[_]> =
-            used.into_iter().map(|term| (term, std::mem::take(&mut self.counts[term as usize]))).collect();
-        Bag { length: counts.iter().map(|(_, count)| count).sum(), counts }
+        let counts: Box<[_]> = used
+            .into_iter()
+            .map(|term| (term, std::mem::take(&mut self.counts[term as usize])))
+            .collect();
+        Bag {
+            length: counts.iter().map(|(_, count)| count).sum(),
+            counts,
+        }
     }
 
     fn number(&mut self, word: &str) -> Box<[Term]> {
@@ -84,7 +93,8 @@ impl Tokenizer {
 
 /// Runs of two or more letters, digits and underscores.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_in_word(c)).filter(|word| (2..=LONGEST_WORD).contains(&word.len()))
+    text.split(|c| !is_in_word(c))
+        .filter(|word| (2..=LONGEST_WORD).contains(&word.len()))
 }
 
 /// By blocks and not by Unicode's tables, which change with the compiler.
@@ -93,14 +103,25 @@ fn is_in_word(c: char) -> bool {
 }
 
 fn stems(word: &str, splits_identifiers: bool) -> Vec<String> {
-    let mut pieces = if splits_identifiers { parts(word) } else { Vec::new() };
+    let mut pieces = if splits_identifiers {
+        parts(word)
+    } else {
+        Vec::new()
+    };
     if pieces != [word] {
         pieces.push(word);
     }
     let is_term = |piece: &&str| {
-        piece.chars().nth(1).is_some() && !STOP_WORDS.iter().any(|stop| stop.eq_ignore_ascii_case(piece))
+        piece.chars().nth(1).is_some()
+            && !STOP_WORDS
+                .iter()
+                .any(|stop| stop.eq_ignore_ascii_case(piece))
     };
-    pieces.into_iter().filter(is_term).map(porter_stem).collect()
+    pieces
+        .into_iter()
+        .filter(is_term)
+        .map(porter_stem)
+        .collect()
 }
 
 /// Splits at underscores, before a capital that starts a word, and around digits.
@@ -111,7 +132,8 @@ pub fn parts(word: &str) -> Vec<&str> {
         for at in 1..bytes.len() {
             let (before, here) = (bytes[at - 1], bytes[at]);
             let starts_word = here.is_ascii_uppercase()
-                && (before.is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
+                && (before.is_ascii_lowercase()
+                    || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
             if starts_word || before.is_ascii_digit() != here.is_ascii_digit() {
                 parts.push(&piece[start..at]);
                 start = at;
@@ -128,10 +150,18 @@ mod tests {
 
     #[test]
     fn identifiers_count_whole_and_in_parts() {
-        let terms = |text, splits| words(text).flat_map(|word| stems(word, splits)).collect::<Vec<_>>().join(" ");
+        let terms = |text, splits| {
+            words(text)
+                .flat_map(|word| stems(word, splits))
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         let text = "The HTTPServer’s is_closed(x) é2é __init__ utf8";
         assert_eq!(terms(text, false), "httpserver is_clos é2é __init__ utf8");
-        assert_eq!(terms(text, true), "http server httpserver close is_clos é2é init __init__ utf utf8");
+        assert_eq!(
+            terms(text, true),
+            "http server httpserver close is_clos é2é init __init__ utf utf8"
+        );
     }
 
     #[test]

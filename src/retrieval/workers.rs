@@ -30,8 +30,19 @@ pub struct Workers {
 impl Workers {
     pub fn open(path: &Path, threads: usize) -> Result<Self> {
         let (words, parts) = (Tokenizer::of_words(), Tokenizer::of_parts());
-        let worker = |_| Ok(Worker { repository: Repository::open(path)?, words: words.clone(), parts: parts.clone() });
-        Ok(Self { all: (0..threads.clamp(1, MOST_THREADS)).map(worker).collect::<Result<_>>()?, deadline: None })
+        let worker = |_| {
+            Ok(Worker {
+                repository: Repository::open(path)?,
+                words: words.clone(),
+                parts: parts.clone(),
+            })
+        };
+        Ok(Self {
+            all: (0..threads.clamp(1, MOST_THREADS))
+                .map(worker)
+                .collect::<Result<_>>()?,
+            deadline: None,
+        })
     }
 
     pub fn repository(&self) -> &Repository {
@@ -43,7 +54,11 @@ impl Workers {
     }
 
     pub fn check_deadline(&self) -> Result<()> {
-        if is_past(self.deadline) { Err(Error::new(Exit::Incomplete, "ranking timed out")) } else { Ok(()) }
+        if is_past(self.deadline) {
+            Err(Error::new(Exit::Incomplete, "ranking timed out"))
+        } else {
+            Ok(())
+        }
     }
 
     /// The value of each key, from `cache` or else from `analyse`.
@@ -54,18 +69,30 @@ impl Workers {
         analyse: impl Fn(&mut Worker, K) -> Result<V> + Sync,
     ) -> Result<Vec<&'a V>> {
         let mut seen = HashSet::default();
-        let missing: Vec<K> =
-            keys.iter().copied().filter(|key| !cache.contains_key(key) && seen.insert(*key)).collect();
+        let missing: Vec<K> = keys
+            .iter()
+            .copied()
+            .filter(|key| !cache.contains_key(key) && seen.insert(*key))
+            .collect();
         let (next, deadline) = (AtomicUsize::new(0), self.deadline);
         let work = |worker: &mut Worker| {
             let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let places = places.take_while(|at| *at < missing.len() && !is_past(deadline));
-            places.map(|at| (at, analyse(worker, missing[at]))).collect::<Vec<_>>()
+            places
+                .map(|at| (at, analyse(worker, missing[at])))
+                .collect::<Vec<_>>()
         };
         let mut done: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                self.all.iter_mut().take(missing.len()).map(|worker| scope.spawn(|| work(worker))).collect();
-            threads.into_iter().flat_map(|thread| thread.join().expect("analysis does not panic")).collect()
+            let threads: Vec<_> = self
+                .all
+                .iter_mut()
+                .take(missing.len())
+                .map(|worker| scope.spawn(|| work(worker)))
+                .collect();
+            threads
+                .into_iter()
+                .flat_map(|thread| thread.join().expect("analysis does not panic"))
+                .collect()
         });
         // So that the same failure is reported every time.
         done.sort_by_key(|(at, _)| *at);

@@ -35,7 +35,12 @@ pub fn cases<'a>(project: &'a Project<'a>) -> Result<Cases<'a>> {
     if all.is_empty() {
         project.warn("no held-out revision has a reference comment, so there is nothing to review");
     }
-    Ok(Cases { project, all, changes, context_files: Default::default() })
+    Ok(Cases {
+        project,
+        all,
+        changes,
+        context_files: Default::default(),
+    })
 }
 
 fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
@@ -60,7 +65,10 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
             base: change.merge_base_sha,
             task: change.task,
         });
-        let (references, has_change) = (it.references.into_iter().map(reference).collect(), change.is_some());
+        let (references, has_change) = (
+            it.references.into_iter().map(reference).collect(),
+            change.is_some(),
+        );
         (
             Case {
                 id: it.id,
@@ -75,9 +83,10 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
         )
     };
     match stage::imported_cases(&project.inputs)? {
-        none if none.is_empty() => Err(project
-            .inputs
-            .missing(layout::IMPORTED_CASES, format!("run `relo import golden PATH --project {}`", project.name))),
+        none if none.is_empty() => Err(project.inputs.missing(
+            layout::IMPORTED_CASES,
+            format!("run `relo import golden PATH --project {}`", project.name),
+        )),
         found => {
             let mut found = project.without_excluded(found)?;
             spell_alike(found.iter_mut());
@@ -87,12 +96,17 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
 }
 
 fn shown(description: Option<&str>) -> String {
-    prompt::cut(&description::by_author(description), DESCRIPTION_LIMIT).0.to_owned()
+    prompt::cut(&description::by_author(description), DESCRIPTION_LIMIT)
+        .0
+        .to_owned()
 }
 
 fn held_out(project: &Project) -> Result<Vec<Case>> {
     let mut all: Vec<Case> = Vec::new();
-    for revisions in project.testable_revisions()?.chunk_by(|a, b| a.pr_number == b.pr_number) {
+    for revisions in project
+        .testable_revisions()?
+        .chunk_by(|a, b| a.pr_number == b.pr_number)
+    {
         let pr = project.labeled(revisions[0].pr_number)?;
         for revision in revisions {
             let (id, references) = (revision.id(), references(project, &pr, &revision.head_sha));
@@ -120,7 +134,10 @@ fn held_out(project: &Project) -> Result<Vec<Case>> {
 
 fn references(project: &Project, pr: &PullRequest, head: &Sha) -> Vec<ReferenceComment> {
     let label = |label: &Option<String>| label.clone().unwrap_or_else(|| UNKNOWN.to_owned());
-    let threads = pr.review_threads.iter().filter(|thread| thread.head() == Some(head));
+    let threads = pr
+        .review_threads
+        .iter()
+        .filter(|thread| thread.head() == Some(head));
     threads
         .filter_map(|thread| Some((thread.is_resolved, thread.opening()?)))
         .map(|(is_resolved, comment)| ReferenceComment {
@@ -146,7 +163,10 @@ impl Cases<'_> {
     /// The diff of the case at this place, as far as it is known without the repository: an instance's own, or the one
     /// that a reviewer was given.
     pub fn known_diff(&self, at: usize) -> Result<Option<Cow<'_, str>>> {
-        let loaded = self.changes.get().and_then(|changes| changes.as_ref().ok()?[at].as_ref());
+        let loaded = self
+            .changes
+            .get()
+            .and_then(|changes| changes.as_ref().ok()?[at].as_ref());
         match loaded.filter(|change| change.task.is_some()) {
             Some(change) => Ok(Some(Cow::Borrowed(&change.diff))),
             None => Ok(self.project.saved_diff(&self.all[at].id)?.map(Cow::Owned)),
@@ -155,7 +175,9 @@ impl Cases<'_> {
 
     /// Each case that has a change, with it.
     pub fn with_changes(&self) -> Result<impl Iterator<Item = (&Case, &Change)>> {
-        Ok(self.with_any_changes()?.filter_map(|(case, change)| Some((case, change?))))
+        Ok(self
+            .with_any_changes()?
+            .filter_map(|(case, change)| Some((case, change?))))
     }
 
     pub fn with_any_changes(&self) -> Result<impl Iterator<Item = (&Case, Option<&Change>)>> {
@@ -163,13 +185,22 @@ impl Cases<'_> {
             let history = History::of(self.project);
             self.all
                 .iter()
-                .map(|case| case.revision.as_ref().map(|it| self.change(&history, case, it)).transpose())
+                .map(|case| {
+                    case.revision
+                        .as_ref()
+                        .map(|it| self.change(&history, case, it))
+                        .transpose()
+                })
                 .collect()
         };
-        Ok(self
-            .all
-            .iter()
-            .zip(self.changes.get_or_init(load).as_ref().map_err(Error::clone)?.iter().map(Option::as_ref)))
+        Ok(self.all.iter().zip(
+            self.changes
+                .get_or_init(load)
+                .as_ref()
+                .map_err(Error::clone)?
+                .iter()
+                .map(Option::as_ref),
+        ))
     }
 
     fn change(&self, history: &History, case: &Case, chosen: &TestableRevision) -> Result<Change> {
@@ -182,7 +213,12 @@ impl Cases<'_> {
         }
         Ok(Change {
             title: revision.title.unwrap_or_else(|| case.title.clone()),
-            description: shown(revision.description.as_deref().or(case.description.as_deref())),
+            description: shown(
+                revision
+                    .description
+                    .as_deref()
+                    .or(case.description.as_deref()),
+            ),
             diff: revision.diff,
             tree: Some(revision.tree),
             base: Some(revision.merge_base_sha),

@@ -28,27 +28,53 @@ struct Issues {
     provenance: Provenance,
 }
 
-pub async fn derive(project: &Project<'_>, cases: &Cases<'_>, condition: &Condition) -> Result<(), Halt> {
-    let (unit, scope) = (Unit::issues(condition), Scope::within(Role::Itemize, condition.name()));
+pub async fn derive(
+    project: &Project<'_>,
+    cases: &Cases<'_>,
+    condition: &Condition,
+) -> Result<(), Halt> {
+    let (unit, scope) = (
+        Unit::issues(condition),
+        Scope::within(Role::Itemize, condition.name()),
+    );
     if condition.output != condition::Output::Markdown || project.keeps(&unit)? {
         return Ok(());
     }
     let mut texts = Vec::new();
     for case in &cases.all {
-        texts.extend(review::as_written(project, condition, case)?.and_then(|review| Some((case, review.text?))));
+        texts.extend(
+            review::as_written(project, condition, case)?
+                .and_then(|review| Some((case, review.text?))),
+        );
     }
     let mut asked = Vec::new();
     for (case, text) in &texts {
-        asked.push(project.ask(Question::new(&scope, case.id.as_str(), json!({"review": text})), read));
+        asked.push(project.ask(
+            Question::new(&scope, case.id.as_str(), json!({"review": text})),
+            read,
+        ));
     }
     let (mut output, mut tally) = (Output::default(), Tally::default());
     for ((case, text), answered) in texts.iter().zip(stage::all(asked).await?) {
         if let Ok((issues, provenance)) = tally.count(answered) {
-            output.json(path(condition, case), &Issues { text_sha256: hash_text(text), provenance, ..issues });
+            output.json(
+                path(condition, case),
+                &Issues {
+                    text_sha256: hash_text(text),
+                    provenance,
+                    ..issues
+                },
+            );
         }
     }
     let processed = texts.len() - tally.failures.len();
-    project.finish(unit, output, &project.metadata("itemize", &scope, tally)?.output("revisions_processed", processed));
+    project.finish(
+        unit,
+        output,
+        &project
+            .metadata("itemize", &scope, tally)?
+            .output("revisions_processed", processed),
+    );
     Ok(())
 }
 
@@ -57,8 +83,15 @@ fn path(condition: &Condition, case: &Case) -> String {
 }
 
 /// `review` with its issues after any comments that it had. `None` if its text has not been divided.
-pub fn stored(project: &Project, condition: &Condition, case: &Case, review: Review) -> Result<Option<Review>> {
-    let Some(issues) = project.files.json::<Issues>(&path(condition, case))? else { return Ok(None) };
+pub fn stored(
+    project: &Project,
+    condition: &Condition,
+    case: &Case,
+    review: Review,
+) -> Result<Option<Review>> {
+    let Some(issues) = project.files.json::<Issues>(&path(condition, case))? else {
+        return Ok(None);
+    };
     if review.text.as_deref().map(hash_text) != Some(issues.text_sha256) {
         let error = Error::in_file(
             &project.files.path(&path(condition, case)),
@@ -66,8 +99,15 @@ pub fn stored(project: &Project, condition: &Condition, case: &Case, review: Rev
         );
         return Err(error.hint(project.run_first("review")));
     }
-    let comments: Vec<AiComment> = review.comments().map(|(_, it)| it.clone()).chain(issues.comments).collect();
-    Ok(Some(Review { provenance: review.provenance, ..Review::of(&comments) }))
+    let comments: Vec<AiComment> = review
+        .comments()
+        .map(|(_, it)| it.clone())
+        .chain(issues.comments)
+        .collect();
+    Ok(Some(Review {
+        provenance: review.provenance,
+        ..Review::of(&comments)
+    }))
 }
 
 fn read(reply: &str) -> Result<Issues, String> {
@@ -85,10 +125,20 @@ fn read(reply: &str) -> Result<Issues, String> {
         optional: bool,
     }
     let mut issues = Issues::default();
-    for (index, entry) in answer::parse::<Answer>(reply, &["issues"])?.issues.into_iter().enumerate() {
+    for (index, entry) in answer::parse::<Answer>(reply, &["issues"])?
+        .issues
+        .into_iter()
+        .enumerate()
+    {
         let line = review::line(&entry.line_number).filter(|_| !entry.comment.trim().is_empty());
-        let line = line.ok_or(format!("issue {index} is blank, or has no usable line number"))?;
-        let file_path = entry.file_path.as_deref().map(review::relative).filter(|path| !path.is_empty());
+        let line = line.ok_or(format!(
+            "issue {index} is blank, or has no usable line number"
+        ))?;
+        let file_path = entry
+            .file_path
+            .as_deref()
+            .map(review::relative)
+            .filter(|path| !path.is_empty());
         let comment = AiComment {
             line_number: line.filter(|_| file_path.is_some()),
             file_path,
@@ -96,7 +146,12 @@ fn read(reply: &str) -> Result<Issues, String> {
             comment: entry.comment,
             ..AiComment::default()
         };
-        if entry.optional { &mut issues.optional } else { &mut issues.comments }.push(comment);
+        if entry.optional {
+            &mut issues.optional
+        } else {
+            &mut issues.comments
+        }
+        .push(comment);
     }
     Ok(issues)
 }

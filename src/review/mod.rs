@@ -36,19 +36,31 @@ pub async fn derive(
     condition: &Condition,
     then: impl AsyncFn(&Case, &Change, &Review) + Sync,
 ) -> Result<(), Halt> {
-    let (unit, scope) = (Unit::reviews(condition), Scope::within(Role::Review, condition.name()));
+    let (unit, scope) = (
+        Unit::reviews(condition),
+        Scope::within(Role::Review, condition.name()),
+    );
     if condition.is_imported || project.keeps(&unit)? {
         return Ok(());
     }
     project.check_held_out(condition)?;
     let reviewable = cases.with_changes()?.count();
     if reviewable == 0 && !cases.all.is_empty() {
-        let problem = format!("{}: no case has a diff for {} to review", project.name, condition.name());
-        return Err(Error::input(problem).hint(format!("fetch them with `relo collect {}`", project.name)).into());
+        let problem = format!(
+            "{}: no case has a diff for {} to review",
+            project.name,
+            condition.name()
+        );
+        return Err(Error::input(problem)
+            .hint(format!("fetch them with `relo collect {}`", project.name))
+            .into());
     }
     let briefing = reviewer::briefing(project, condition)?;
     let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);
-    let (scope, prefaces) = (&scope, context::prefaces(project, cases, condition.context, condition.context_limit())?);
+    let (scope, prefaces) = (
+        &scope,
+        context::prefaces(project, cases, condition.context, condition.context_limit())?,
+    );
     let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
     let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
         let answered = review(project, scope, system_prompt, case, change, &preface.text).await?;
@@ -59,22 +71,42 @@ pub async fn derive(
     };
     let (mut output, mut tally, mut reviewed) = (Output::default(), Tally::default(), Vec::new());
     let path = |case: &Case, file| layout::of_case(layout::REVIEWS, condition, &case.id, file);
-    for (&((case, change), preface), answered) in asked.iter().zip(project.each(&asked, ask).await?) {
+    for (&((case, change), preface), answered) in asked.iter().zip(project.each(&asked, ask).await?)
+    {
         if let Ok((review, provenance)) = tally.count(answered) {
-            output.text(path(case, layout::SYSTEM_PROMPT), format!("{}\n", system_prompt.unwrap_or_default()));
-            reviewed.push((case, change, preface, Review { provenance, ..review }));
+            output.text(
+                path(case, layout::SYSTEM_PROMPT),
+                format!("{}\n", system_prompt.unwrap_or_default()),
+            );
+            reviewed.push((
+                case,
+                change,
+                preface,
+                Review {
+                    provenance,
+                    ..review
+                },
+            ));
         }
     }
-    output.json_of_each(&reviewed, |(case, .., review)| (path(case, layout::REVIEW), review));
+    output.json_of_each(&reviewed, |(case, .., review)| {
+        (path(case, layout::REVIEW), review)
+    });
     output.json_of_each(&reviewed, |(case, change, preface, _)| {
-        (path(case, layout::CONTEXT), given(condition, case, change, preface))
+        (
+            path(case, layout::CONTEXT),
+            given(condition, case, change, preface),
+        )
     });
     let failed = tally.failures.len();
     let mut metadata = project
         .metadata("review", scope, tally)?
         .param("conditions", [condition.name()])
         .param(ANSWERED_BY, project.answerer(scope))
-        .param(reviewer::RULES_HASH, briefing.and_then(|briefing| briefing.rules_hash))
+        .param(
+            reviewer::RULES_HASH,
+            briefing.and_then(|briefing| briefing.rules_hash),
+        )
         .output("revisions_processed", reviewable - failed)
         .output("revisions_failed", failed);
     if condition.context.has_files() {
@@ -82,10 +114,16 @@ pub async fn derive(
         metadata = metadata
             .param(context::PARAM, condition.context.to_string())
             .param("context_limit", condition.context_limit())
-            .output(context::CUT_CASES, cut.map(|((case, _), _)| &case.id).collect::<Vec<_>>());
+            .output(
+                context::CUT_CASES,
+                cut.map(|((case, _), _)| &case.id).collect::<Vec<_>>(),
+            );
     }
     let wording = reviewer::wording_hash(project, condition)?;
-    metadata.prompt_sha256.values_mut().for_each(|hash| hash.clone_from(&wording));
+    metadata
+        .prompt_sha256
+        .values_mut()
+        .for_each(|hash| hash.clone_from(&wording));
     project.finish(unit, output, &metadata);
     Ok(())
 }
@@ -100,16 +138,37 @@ async fn review(
     preface: &str,
 ) -> Result<Answered<Review>, Halt> {
     if system_prompt.is_none() {
-        return Ok(Answered::without_call(scope.slot(project.name, case.id.as_str()), Err(Reason::InputFailed)));
+        return Ok(Answered::without_call(
+            scope.slot(project.name, case.id.as_str()),
+            Err(Reason::InputFailed),
+        ));
     }
     let tree = change.tree.as_ref().filter(|_| project.has_tools(scope));
-    let read = |reply: &str| match project.config().reviewer(scope).map(|it| it.output).unwrap_or_default() {
+    let read = |reply: &str| match project
+        .config()
+        .reviewer(scope)
+        .map(|it| it.output)
+        .unwrap_or_default()
+    {
         condition::Output::Json => read(reply),
-        condition::Output::Markdown => Ok(Review { text: Some(text::normalized(reply)), ..Review::default() }),
+        condition::Output::Markdown => Ok(Review {
+            text: Some(text::normalized(reply)),
+            ..Review::default()
+        }),
         condition::Output::Defects => read_defects(reply),
     };
     let question = Question::new(scope, case.id.as_str(), values(change, tree.is_some()));
-    project.ask(Question { system_prompt, preface, tree, ..question }, read).await
+    project
+        .ask(
+            Question {
+                system_prompt,
+                preface,
+                tree,
+                ..question
+            },
+            read,
+        )
+        .await
 }
 
 /// For a reviewer's user template.
@@ -162,7 +221,10 @@ pub fn as_written(project: &Project, condition: &Condition, case: &Case) -> Resu
     }
     let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
     let review = project.files.json::<Review>(&path)?;
-    if review.as_ref().is_some_and(|review| review.comments().next().is_none()) {
+    if review
+        .as_ref()
+        .is_some_and(|review| review.comments().next().is_none())
+    {
         let file: Value = project.files.json(&path)?.unwrap_or_default();
         if !LISTS.iter().any(|list| file.get(list).is_some()) {
             return Err(Error::in_file(

@@ -14,7 +14,9 @@ pub const LISTS: [&str; 2] = ["inline_comments", "general_comments"];
 /// Without its closing tag it may have been cut off, and a defect lost with the rest.
 pub fn read_defects(reply: &str) -> Result<Review, String> {
     match reply.split_once("<review>") {
-        Some((_, rest)) if rest.contains("</review>") => Ok(Review::of_defects(&text::normalized(reply))),
+        Some((_, rest)) if rest.contains("</review>") => {
+            Ok(Review::of_defects(&text::normalized(reply)))
+        }
         _ => Err("it holds no whole `<review>`".to_owned()),
     }
 }
@@ -39,36 +41,60 @@ pub fn read(reply: &str) -> Result<Review, String> {
     }
     let answer: Answer = answer::parse(reply, &LISTS)?;
     let has_both = answer.inline_comments.is_some() && answer.general_comments.is_some();
-    let (inline, general) = (answer.inline_comments.unwrap_or_default(), answer.general_comments.unwrap_or_default());
+    let (inline, general) = (
+        answer.inline_comments.unwrap_or_default(),
+        answer.general_comments.unwrap_or_default(),
+    );
     // A list may be left out only where it is plain that no comment is lost with it.
-    let has_another_list = answer.other.values().any(|value| value.as_array().is_some_and(|list| !list.is_empty()));
+    let has_another_list = answer
+        .other
+        .values()
+        .any(|value| value.as_array().is_some_and(|list| !list.is_empty()));
     if !has_both && (has_another_list || inline.is_empty() && general.is_empty()) {
         return Err("it lacks one of its two lists".to_owned());
     }
     let inline_count = inline.len();
     let checked = |(index, entry): (usize, Entry)| {
         let is_inline = index < inline_count;
-        let file_path = entry.file_path.as_deref().map(relative).filter(|path| is_inline && !path.is_empty());
+        let file_path = entry
+            .file_path
+            .as_deref()
+            .map(relative)
+            .filter(|path| is_inline && !path.is_empty());
         if entry.comment.trim().is_empty() || is_inline && file_path.is_none() {
-            return Err(format!("comment {index} is blank, or is inline and names no file"));
+            return Err(format!(
+                "comment {index} is blank, or is inline and names no file"
+            ));
         }
         Ok(AiComment {
             index: Some(index),
             line_number: if is_inline {
-                line(&entry.line_number).ok_or(format!("comment {index} has no usable line number"))?
+                line(&entry.line_number)
+                    .ok_or(format!("comment {index} has no usable line number"))?
             } else {
                 None
             },
             file_path,
-            dimension: entry.dimension.map(|name| taxonomy::dimension(&name).map_or(name, str::to_owned)),
-            importance: entry.importance.map(|importance| importance.trim().to_lowercase()),
+            dimension: entry
+                .dimension
+                .map(|name| taxonomy::dimension(&name).map_or(name, str::to_owned)),
+            importance: entry
+                .importance
+                .map(|importance| importance.trim().to_lowercase()),
             comment: entry.comment,
         })
     };
     let entries = inline.into_iter().chain(general);
-    let mut inline_comments = entries.enumerate().map(checked).collect::<Result<Vec<_>, _>>()?;
+    let mut inline_comments = entries
+        .enumerate()
+        .map(checked)
+        .collect::<Result<Vec<_>, _>>()?;
     let general_comments = inline_comments.split_off(inline_count);
-    Ok(Review { inline_comments, general_comments, ..Review::default() })
+    Ok(Review {
+        inline_comments,
+        general_comments,
+        ..Review::default()
+    })
 }
 
 pub fn relative(path: &str) -> String {
@@ -113,7 +139,12 @@ mod tests {
     #[test]
     fn a_missing_list_is_never_read_as_silence() {
         assert!(read(r#"{"general_comments": []}"#).is_err());
-        assert!(read(r#"{"inlineComments": [{"comment": "a"}], "general_comments": [{"comment": "b"}]}"#).is_err());
+        assert!(
+            read(
+                r#"{"inlineComments": [{"comment": "a"}], "general_comments": [{"comment": "b"}]}"#
+            )
+            .is_err()
+        );
     }
 
     #[test]
@@ -124,7 +155,10 @@ mod tests {
             json!({"line_number": 1, "comment": "x"}),
             json!({"file_path": "a", "line_number": -1, "comment": "x"}),
         ] {
-            assert!(read(&json!({"inline_comments": [comment]}).to_string()).is_err(), "{comment}");
+            assert!(
+                read(&json!({"inline_comments": [comment]}).to_string()).is_err(),
+                "{comment}"
+            );
         }
     }
 }

@@ -27,10 +27,17 @@ pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Brief
             _ => Err(project.no_snapshot(&snapshot)),
         };
     }
-    let base = own_prompt(project, condition)?
-        .map_or_else(|| prompts.system(names(project, condition)).map(str::to_owned), Ok)?;
-    let system_prompt = rules.as_ref().map_or(Ok(base.clone()), |rules| prompts.with_rules(&base, rules))?;
-    Ok(Some(Briefing { system_prompt, rules_hash: rules.as_deref().map(hash_text) }))
+    let base = own_prompt(project, condition)?.map_or_else(
+        || prompts.system(names(project, condition)).map(str::to_owned),
+        Ok,
+    )?;
+    let system_prompt = rules
+        .as_ref()
+        .map_or(Ok(base.clone()), |rules| prompts.with_rules(&base, rules))?;
+    Ok(Some(Briefing {
+        system_prompt,
+        rules_hash: rules.as_deref().map(hash_text),
+    }))
 }
 
 /// The text of its rules, if it has any and they are there.
@@ -38,10 +45,16 @@ pub fn rules(project: &Project, condition: &Condition) -> Result<Option<String>>
     if let Rules::File(path) = &condition.rules {
         return file(project, condition, "rules", path).map(Some);
     }
-    Ok(match condition.snapshot().map(|snapshot| project.snapshot(&snapshot)).transpose()? {
-        Some(Snapshot::Learned(rules)) => Some(rules.markdown()),
-        _ => None,
-    })
+    Ok(
+        match condition
+            .snapshot()
+            .map(|snapshot| project.snapshot(&snapshot))
+            .transpose()?
+        {
+            Some(Snapshot::Learned(rules)) => Some(rules.markdown()),
+            _ => None,
+        },
+    )
 }
 
 /// Fails if a file that the condition names cannot be used.
@@ -54,8 +67,13 @@ pub fn check_files(project: &Project, condition: &Condition) -> Result<()> {
 
 /// The hash of all the wording that its reviews are built from, apart from the rules.
 pub fn wording_hash(project: &Project, condition: &Condition) -> Result<String> {
-    let (own, mut wording) =
-        (own_prompt(project, condition)?, project.workspace.prompts.wording(names(project, condition))?);
+    let (own, mut wording) = (
+        own_prompt(project, condition)?,
+        project
+            .workspace
+            .prompts
+            .wording(names(project, condition))?,
+    );
     wording[0] = own.as_deref().unwrap_or(wording[0]);
     if condition.context.has_files() || condition.output == Output::Defects {
         wording.push(project.workspace.prompts.text(prompt::CONTEXT)?);
@@ -68,7 +86,11 @@ fn names(project: &Project, condition: &Condition) -> prompt::Names {
 }
 
 fn own_prompt(project: &Project, condition: &Condition) -> Result<Option<String>> {
-    condition.prompt.as_ref().map(|path| file(project, condition, "prompt", path)).transpose()
+    condition
+        .prompt
+        .as_ref()
+        .map(|path| file(project, condition, "prompt", path))
+        .transpose()
 }
 
 fn file(project: &Project, condition: &Condition, key: &str, path: &Path) -> Result<String> {
@@ -78,7 +100,14 @@ fn file(project: &Project, condition: &Condition, key: &str, path: &Path) -> Res
         Some(_) => "it is empty",
         None => "no such file",
     };
-    let others = if key == "rules" { "; other values are `none`, `tuned_all` and `tuned_N`" } else { "" };
-    let hint = format!("condition {} names it as its `{key}`, relative to the config{others}", condition.set_up());
+    let others = if key == "rules" {
+        "; other values are `none`, `tuned_all` and `tuned_N`"
+    } else {
+        ""
+    };
+    let hint = format!(
+        "condition {} names it as its `{key}`, relative to the config{others}",
+        condition.set_up()
+    );
     Err(Error::in_file(&path, problem).hint(hint))
 }

@@ -17,6 +17,9 @@ struct Comment {
 
 impl SavedContext {
     pub fn has_references_of(&self, case: &Case) -> bool {
-        self.human_comments.iter().map(|it| &it.body).eq(case.references.iter().map(|it| &it.body))
+        self.human_comments
+            .iter()
+            .map(|it| &it.body)
+            .eq(case.references.iter().map(|it| &it.body))
     }
 }

@@ -32,17 +32,31 @@ pub fn by_step(
     for unit in project.units(conditions) {
         let Some(role) = unit.role() else { continue };
         let spend = match project.files.json::<Metadata>(&unit.metadata)? {
-            Some(Metadata { ledger: Some(mut charges), .. }) => {
+            Some(Metadata {
+                ledger: Some(mut charges),
+                ..
+            }) => {
                 charges.retain(|charge| seen.insert(charge.envelope.clone()));
-                StepSpend { charges, is_lumped: false }
+                StepSpend {
+                    charges,
+                    is_lumped: false,
+                }
             }
-            _ if matches!(role, Role::Review | Role::Judge) => adopted_calls(project, &unit, tokens)?,
+            _ if matches!(role, Role::Review | Role::Judge) => {
+                adopted_calls(project, &unit, tokens)?
+            }
             Some(metadata) => StepSpend {
-                charges: vec![Charge { cost_usd: metadata.cost_usd(), ..Charge::default() }],
+                charges: vec![Charge {
+                    cost_usd: metadata.cost_usd(),
+                    ..Charge::default()
+                }],
                 is_lumped: true,
             },
             None if project.files.list(&unit.paths[0])?.is_empty() => continue,
-            None => StepSpend { charges: vec![Charge::default()], is_lumped: true },
+            None => StepSpend {
+                charges: vec![Charge::default()],
+                is_lumped: true,
+            },
         };
         let step = steps.entry(step_name(role).to_owned()).or_default();
         *step = StepSpend::joined([&*step, &spend]);
@@ -58,19 +72,36 @@ fn step_name(role: Role) -> &'static str {
     }
 }
 
-fn adopted_calls(project: &Project, unit: &Unit, tokens: fn(&ClaudeResult) -> Option<Tokens>) -> Result<StepSpend> {
+fn adopted_calls(
+    project: &Project,
+    unit: &Unit,
+    tokens: fn(&ClaudeResult) -> Option<Tokens>,
+) -> Result<StepSpend> {
     let files = project.files.list(&unit.paths[0])?;
     let mut charges = Vec::new();
     for path in &files {
-        let Some((folder, name)) = path.rsplit_once('/') else { continue };
-        let stands_in =
-            [layout::REVIEW, layout::VERDICTS].contains(&name) && !files.contains(&format!("{folder}/{}", layout::RAW));
-        if let Some(call) =
-            (name == layout::RAW || stands_in).then(|| project.files.json::<RawCall>(path)).transpose()?.flatten()
+        let Some((folder, name)) = path.rsplit_once('/') else {
+            continue;
+        };
+        let stands_in = [layout::REVIEW, layout::VERDICTS].contains(&name)
+            && !files.contains(&format!("{folder}/{}", layout::RAW));
+        if let Some(call) = (name == layout::RAW || stands_in)
+            .then(|| project.files.json::<RawCall>(path))
+            .transpose()?
+            .flatten()
         {
-            let tokens = ClaudeResult::find(&call.raw_output).as_ref().and_then(tokens);
-            charges.push(Charge { cost_usd: call.cost_usd, tokens, ..Charge::default() });
+            let tokens = ClaudeResult::find(&call.raw_output)
+                .as_ref()
+                .and_then(tokens);
+            charges.push(Charge {
+                cost_usd: call.cost_usd,
+                tokens,
+                ..Charge::default()
+            });
         }
     }
-    Ok(StepSpend { charges, is_lumped: false })
+    Ok(StepSpend {
+        charges,
+        is_lumped: false,
+    })
 }

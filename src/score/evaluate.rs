@@ -40,13 +40,23 @@ pub fn derive(project: &Project, cases: &Cases) -> Result<Evaluation> {
     let (unit, metrics) = (Unit::evaluation(), &evaluation.metrics);
     // Metrics from elsewhere describe reviews from elsewhere, and go when any of those do.
     let mut is_any_ours = false;
-    for unit in conditions.iter().flat_map(|condition| [Unit::reviews(condition), Unit::judgments(condition)]) {
+    for unit in conditions
+        .iter()
+        .flat_map(|condition| [Unit::reviews(condition), Unit::judgments(condition)])
+    {
         is_any_ours |= project.files.origin(&unit)? == Origin::Ours;
     }
-    let is_same_experiment = !conditions.iter().any(|it| it.is_imported) && project.exclusions().is_empty();
+    let is_same_experiment =
+        !conditions.iter().any(|it| it.is_imported) && project.exclusions().is_empty();
     if !is_any_ours && is_same_experiment && project.keeps(&unit)? {
-        project.log().failures.extend(metrics.failures.iter().cloned());
-        if published::compare(project, cases, &evaluation)?.difference.is_some() {
+        project
+            .log()
+            .failures
+            .extend(metrics.failures.iter().cloned());
+        if published::compare(project, cases, &evaluation)?
+            .difference
+            .is_some()
+        {
             project.warn(format!(
                 "the adopted {} does not follow from the verdicts; `relo verify` shows how",
                 layout::METRICS
@@ -57,12 +67,20 @@ pub fn derive(project: &Project, cases: &Cases) -> Result<Evaluation> {
     let mut output = Output::default();
     output.json(layout::METRICS, metrics);
     let results = results::of(&[&evaluation]);
-    output.text(layout::COMPARISON, view::results::full(&results, view::results::Reading::Corrected).markdown());
+    output.text(
+        layout::COMPARISON,
+        view::results::full(&results, view::results::Reading::Corrected).markdown(),
+    );
     let references = evaluation.cases.iter().flat_map(|case| &case.references);
     let metadata = Metadata::new("evaluate", project.name, metrics.failures.clone())
         .param("trial", project.is_trial())
         .output("total_comments", metrics.scores.n_reference_comments)
-        .output("complete_sets", references.filter(|it| it.outcomes.iter().all(Option::is_some)).count());
+        .output(
+            "complete_sets",
+            references
+                .filter(|it| it.outcomes.iter().all(Option::is_some))
+                .count(),
+        );
     project.finish(unit, output, &metadata);
     Ok(evaluation)
 }
@@ -71,28 +89,61 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
     let (mut failures, mut adopted) = (Vec::new(), Vec::new());
     for unit in project.units(conditions) {
         match project.files.origin(&unit)? {
-            Origin::Ours => {
-                failures.extend(project.files.json::<Metadata>(&unit.metadata)?.unwrap_or_default().failures)
-            }
+            Origin::Ours => failures.extend(
+                project
+                    .files
+                    .json::<Metadata>(&unit.metadata)?
+                    .unwrap_or_default()
+                    .failures,
+            ),
             Origin::Foreign => adopted.push(unit.name),
             Origin::Absent => {}
         }
     }
-    let mut observed = vec![observations::observe(project, cases, conditions, &mut failures)?];
-    for judge in project.config().judges.iter().skip(1).filter(|it| it.method().gives_verdicts()) {
+    let mut observed = vec![observations::observe(
+        project,
+        cases,
+        conditions,
+        &mut failures,
+    )?];
+    for judge in project
+        .config()
+        .judges
+        .iter()
+        .skip(1)
+        .filter(|it| it.method().gives_verdicts())
+    {
         let conditions: Vec<Condition> = conditions.iter().map(|it| it.judged_by(judge)).collect();
-        observed.push(observations::observe(project, cases, &conditions, &mut failures)?);
+        observed.push(observations::observe(
+            project,
+            cases,
+            &conditions,
+            &mut failures,
+        )?);
     }
     let (leaderboards, judge_agreement) = leaderboard::all(project, conditions, &observed)?;
     let marks = marks::of(project, conditions, &observed, &mut failures)?;
-    let tools = conditions.iter().filter(|it| it.is_imported).map(|it| format!("review/{}", it.name()));
-    adopted
-        .extend(tools.chain(
-            project.config().judges.iter().filter(|it| it.is_imported()).map(|it| format!("judge {}", it.name)),
-        ));
+    let tools = conditions
+        .iter()
+        .filter(|it| it.is_imported)
+        .map(|it| format!("review/{}", it.name()));
+    adopted.extend(
+        tools.chain(
+            project
+                .config()
+                .judges
+                .iter()
+                .filter(|it| it.is_imported())
+                .map(|it| format!("judge {}", it.name)),
+        ),
+    );
     let steps = costs::by_step(project, conditions, ClaudeResult::tokens)?;
     let all = StepSpend::joined(steps.values());
-    let experiment = StepSpend::joined(["review", "judge"].iter().filter_map(|step| steps.get(*step)));
+    let experiment = StepSpend::joined(
+        ["review", "judge"]
+            .iter()
+            .filter_map(|step| steps.get(*step)),
+    );
     let free = ["collect", "split", "evaluate"].map(|step| (step.to_owned(), Some(0.0)));
     let costs = steps
         .iter()
@@ -121,15 +172,31 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         excluded: project.exclusions().reasons().clone(),
     };
     let (cases, conditions) = (observed.remove(0), conditions.to_vec());
-    Ok(Evaluation { project: project.name.to_owned(), metrics, conditions, cases, by_later_judges: observed, marks })
+    Ok(Evaluation {
+        project: project.name.to_owned(),
+        metrics,
+        conditions,
+        cases,
+        by_later_judges: observed,
+        marks,
+    })
 }
 
 fn cut_cases(project: &Project, conditions: &[Condition]) -> Result<ByName<Vec<CaseId>>> {
     let mut all = ByName::new();
     for condition in conditions.iter().filter(|it| !it.is_imported) {
-        let metadata = project.files.json::<Metadata>(&Unit::reviews(condition).metadata)?.unwrap_or_default();
-        let cut = metadata.outputs.get(context::CUT_CASES).and_then(|it| Vec::<CaseId>::deserialize(it).ok());
-        all.extend(cut.filter(|cut| !cut.is_empty()).map(|cut| (condition.name().to_owned(), cut)));
+        let metadata = project
+            .files
+            .json::<Metadata>(&Unit::reviews(condition).metadata)?
+            .unwrap_or_default();
+        let cut = metadata
+            .outputs
+            .get(context::CUT_CASES)
+            .and_then(|it| Vec::<CaseId>::deserialize(it).ok());
+        all.extend(
+            cut.filter(|cut| !cut.is_empty())
+                .map(|cut| (condition.name().to_owned(), cut)),
+        );
     }
     Ok(all)
 }
@@ -141,21 +208,35 @@ pub fn rule_counts(project: &Project, conditions: &[Condition]) -> Result<ByName
     }
     let mut counts = ByName::new();
     for condition in &condition::snapshots(conditions) {
-        let metadata = project.files.json::<Metadata>(&Unit::consolidation(condition).metadata)?.unwrap_or_default();
-        let (n_rules, by_dimension) = match (project.snapshot(condition)?, metadata.count("consolidated_rules")) {
+        let metadata = project
+            .files
+            .json::<Metadata>(&Unit::consolidation(condition).metadata)?
+            .unwrap_or_default();
+        let (n_rules, by_dimension) = match (
+            project.snapshot(condition)?,
+            metadata.count("consolidated_rules"),
+        ) {
             (Snapshot::Learned(rules), _) => {
-                let by_dimension = DIMENSIONS
-                    .iter()
-                    .map(|dimension| (dimension.name.to_owned(), rules.within(dimension.name).count()));
+                let by_dimension = DIMENSIONS.iter().map(|dimension| {
+                    (
+                        dimension.name.to_owned(),
+                        rules.within(dimension.name).count(),
+                    )
+                });
                 (rules.rules().len() as u64, Some(by_dimension.collect()))
             }
             (_, Some(stated)) => (stated, None),
             (_, None) => continue,
         };
-        let categorized = project.files.json::<Categorized>(&layout::categorized(condition.name(), ".json"))?;
+        let categorized = project
+            .files
+            .json::<Categorized>(&layout::categorized(condition.name(), ".json"))?;
         let count = RuleCount {
             n_rules,
-            source_mr_count: metadata.params.get("source_mr_count").and_then(|count| count.as_u64()),
+            source_mr_count: metadata
+                .params
+                .get("source_mr_count")
+                .and_then(|count| count.as_u64()),
             by_dimension,
             categories: categorized.and_then(|categorized| categorized.summary),
         };

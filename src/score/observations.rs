@@ -38,7 +38,10 @@ impl ObservedCase {
             references: self
                 .references
                 .iter()
-                .map(|it| Observed { outcomes: pick(&it.outcomes, conditions), ..it.clone() })
+                .map(|it| Observed {
+                    outcomes: pick(&it.outcomes, conditions),
+                    ..it.clone()
+                })
                 .collect(),
         }
     }
@@ -51,7 +54,10 @@ impl Observed {
 
     /// How many of these conditions caught it. `None` unless all were judged.
     pub fn catches(&self, conditions: &[usize]) -> Option<usize> {
-        conditions.iter().map(|at| self.is_caught(*at).map(usize::from)).sum()
+        conditions
+            .iter()
+            .map(|at| self.is_caught(*at).map(usize::from))
+            .sum()
     }
 }
 
@@ -80,18 +86,37 @@ pub fn observe(
     conditions: &[Condition],
     failures: &mut Vec<Failure>,
 ) -> Result<Vec<ObservedCase>> {
-    conditions.iter().try_for_each(|condition| verdicts::check_rules(project, condition))?;
+    conditions
+        .iter()
+        .try_for_each(|condition| verdicts::check_rules(project, condition))?;
     let first = project.config().judges.first();
-    let is_first_judge = conditions.iter().all(|it| first.is_none_or(|first| first.name == it.judge.name));
+    let is_first_judge = conditions
+        .iter()
+        .all(|it| first.is_none_or(|first| first.name == it.judge.name));
     let observed = cores::each(cases.all.len(), |at| {
         let (case, mut unlisted) = (&cases.all[at], Vec::new());
-        let judged =
-            conditions.iter().map(|condition| verdicts::stored(project, condition, case, failures, &mut unlisted));
+        let judged = conditions
+            .iter()
+            .map(|condition| verdicts::stored(project, condition, case, failures, &mut unlisted));
         let judged = judged.collect::<Result<Vec<_>>>()?;
-        let references = references(case, cases.known_diff(at)?.as_deref(), &judged, is_first_judge);
-        let is_not_run = conditions.iter().map(|it| project.is_not_run(it, case) || !project.is_judged(it)).collect();
+        let references = references(
+            case,
+            cases.known_diff(at)?.as_deref(),
+            &judged,
+            is_first_judge,
+        );
+        let is_not_run = conditions
+            .iter()
+            .map(|it| project.is_not_run(it, case) || !project.is_judged(it))
+            .collect();
         Ok((
-            ObservedCase { project: project.name.to_owned(), case: case.clone(), judged, is_not_run, references },
+            ObservedCase {
+                project: project.name.to_owned(),
+                case: case.clone(),
+                judged,
+                is_not_run,
+                references,
+            },
             unlisted,
         ))
     });
@@ -110,8 +135,18 @@ fn references(
     let touched = diff.as_ref().map(Diff::files);
     // An instance's references are whole threads with their speakers' tags, and have a measure of their own.
     let is_scored = |it: &&ReferenceComment| is_first_judge && it.position.is_none();
-    let scored: Vec<&str> = case.references.iter().filter(is_scored).map(|it| &*it.body).collect();
-    let comments = judged.iter().map(|it| it.iter().flat_map(|it| it.0.comments()).map(|it| &*it.1.comment).collect());
+    let scored: Vec<&str> = case
+        .references
+        .iter()
+        .filter(is_scored)
+        .map(|it| &*it.body)
+        .collect();
+    let comments = judged.iter().map(|it| {
+        it.iter()
+            .flat_map(|it| it.0.comments())
+            .map(|it| &*it.1.comment)
+            .collect()
+    });
     let mut similarities = metrics::best_scores(&scored, &comments.collect::<Vec<_>>()).into_iter();
     let observed = |(index, reference): (usize, &ReferenceComment)| {
         let similarities = is_scored(&reference).then(|| similarities.next()).flatten();
@@ -121,7 +156,9 @@ fn references(
             Some(Outcome {
                 is_caught: judgment.verdicts[index].is_match(),
                 has_comment_on_its_line: place.1.is_some()
-                    && review.comments().any(|(_, comment)| (&comment.file_path, comment.line_number) == place),
+                    && review
+                        .comments()
+                        .any(|(_, comment)| (&comment.file_path, comment.line_number) == place),
                 similarities: similarities.as_ref().map(|by_condition| by_condition[at]),
             })
         };

@@ -42,7 +42,12 @@ pub fn compare(project: &Project, cases: &Cases, ours: &Evaluation) -> Result<Co
     let mut unchecked = Vec::new();
     let mut steps = costs::by_step(project, &conditions, ClaudeResult::main_model_tokens)?;
     let mut total = 0.0;
-    for (step, stated) in stored["costs"].as_object().into_iter().flatten().filter(|(step, _)| *step != "grand_total") {
+    for (step, stated) in stored["costs"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(step, _)| *step != "grand_total")
+    {
         if fresh["costs"][step].is_null() {
             unchecked.push(format!("costs.{step}"));
             fresh["costs"][step] = stated.clone();
@@ -52,7 +57,10 @@ pub fn compare(project: &Project, cases: &Cases, ours: &Evaluation) -> Result<Co
     fresh["costs"]["grand_total"] = json!(total);
     steps.retain(|step, _| matches!(step.as_str(), "review" | "judge"));
     steps.insert("grand_total".to_owned(), StepSpend::joined(steps.values()));
-    for (step, spend) in steps.iter().filter(|(step, _)| stored["tokens"].get(step).is_some()) {
+    for (step, spend) in steps
+        .iter()
+        .filter(|(step, _)| stored["tokens"].get(step).is_some())
+    {
         fresh["tokens"][step] = json::value(&spend.tokens());
         if spend.tokens().total_tokens.is_none() {
             unchecked.push(format!("tokens.{step}"));
@@ -60,13 +68,23 @@ pub fn compare(project: &Project, cases: &Cases, ours: &Evaluation) -> Result<Co
         }
     }
     // These hold a sentence and no figure.
-    let tests =
-        stored.get_mut("mcnemar").and_then(Value::as_object_mut).into_iter().flat_map(|tests| tests.values_mut());
-    tests.filter_map(Value::as_object_mut).for_each(|test| drop(test.shift_remove("note")));
-    stored.as_object_mut().map(|fields| fields.shift_remove("threshold_calibration"));
+    let tests = stored
+        .get_mut("mcnemar")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(|tests| tests.values_mut());
+    tests
+        .filter_map(Value::as_object_mut)
+        .for_each(|test| drop(test.shift_remove("note")));
+    stored
+        .as_object_mut()
+        .map(|fields| fields.shift_remove("threshold_calibration"));
 
     let fresh = json::as_far_as(&stored, &fresh);
-    Ok(Comparison { difference: unified_diff(&shown(&path), &json::pretty(&stored), &json::pretty(&fresh)), unchecked })
+    Ok(Comparison {
+        difference: unified_diff(&shown(&path), &json::pretty(&stored), &json::pretty(&fresh)),
+        unchecked,
+    })
 }
 
 /// There, reachable recall excludes nothing, and the odds ratio is lost over gained.
@@ -84,7 +102,8 @@ fn as_published(metrics: &Metrics) -> Value {
         let ratio = crate::metrics::odds_ratio(test.discordant_c, test.discordant_b);
         let is_tied = test.discordant_b + test.discordant_c == 0;
         value["mcnemar"][comparison]["odds_ratio"] = json!(ratio);
-        value["paired_overlap"][comparison]["odds_ratio"] = json!(if is_tied { Some(1.0) } else { ratio });
+        value["paired_overlap"][comparison]["odds_ratio"] =
+            json!(if is_tied { Some(1.0) } else { ratio });
     }
     value
 }

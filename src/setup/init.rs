@@ -35,19 +35,33 @@ pub struct Setup {
 
 pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
     if config.exists() {
-        return Err(Error::in_file(config, "it exists, and init overwrites nothing")
-            .hint("add the project under its `projects:`, or use another folder"));
+        return Err(
+            Error::in_file(config, "it exists, and init overwrites nothing")
+                .hint("add the project under its `projects:`, or use another folder"),
+        );
     }
     let (folder, address) = (config.parent().unwrap_or(Path::new("")), &choices.address);
-    let own_name = address.repo.rsplit('/').next().unwrap_or_default().trim_start_matches(['.', '_', '-']);
+    let own_name = address
+        .repo
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches(['.', '_', '-']);
     let name = choices.name.unwrap_or(own_name);
     condition::check_project_name(name)
         .map_err(|problem| Error::input(problem).hint("choose a name with --project"))?;
     // In a clone, `data` may be the repository's own.
-    let data = if folder.join("data").exists() { "reviewlore-data" } else { "data" };
+    let data = if folder.join("data").exists() {
+        "reviewlore-data"
+    } else {
+        "data"
+    };
     let clone = format!("{}/{name}", layout::SUBJECT_REPOS);
     // A folder's name says little, so the repository then goes by the project's.
-    let is_named_by_host = address.clone_url.as_deref().is_none_or(crate::git::is_address);
+    let is_named_by_host = address
+        .clone_url
+        .as_deref()
+        .is_none_or(crate::git::is_address);
     let values = serde_json::json!({
         "name": scalar(name),
         "platform": address.platform,
@@ -67,10 +81,17 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
     setup.lines(folder.join(".gitattributes"), super::attributes(data))?;
     setup.lines(
         folder.join(".gitignore"),
-        [super::ignored(data), vec![format!("/{clone}/"), "/report*.html".to_owned()]].concat(),
+        [
+            super::ignored(data),
+            vec![format!("/{clone}/"), "/report*.html".to_owned()],
+        ]
+        .concat(),
     )?;
     // Last, so that an init which was cut short can be run again.
-    setup.file(config.to_owned(), render(&values).expect("the template is valid").into());
+    setup.file(
+        config.to_owned(),
+        render(&values).expect("the template is valid").into(),
+    );
     setup.within(folder)
 }
 
@@ -78,10 +99,13 @@ pub fn of_sample(folder: &Path) -> Result<Setup> {
     let mut setup = Setup::default();
     for (path, bytes) in SAMPLE {
         let path = folder.join(path);
-        if path.exists() && fs::read(&path).map_err(|error| Error::in_file(&path, error))? != *bytes {
-            return Err(
-                Error::in_file(&path, "it is not the sample's, and init overwrites nothing").hint("name a new folder")
-            );
+        if path.exists() && fs::read(&path).map_err(|error| Error::in_file(&path, error))? != *bytes
+        {
+            return Err(Error::in_file(
+                &path,
+                "it is not the sample's, and init overwrites nothing",
+            )
+            .hint("name a new folder"));
         }
         setup.file(path, bytes.to_vec());
     }
@@ -93,7 +117,11 @@ pub fn of_sample(folder: &Path) -> Result<Setup> {
 /// `TOKEN_GIT_EXAMPLE_COM`. The usual variables hold a public forge's token, which is not for this host.
 fn token_variable(url: &str) -> String {
     let host = url.split(['/', ':']).nth(3).unwrap_or_default();
-    format!("TOKEN_{}", host.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
+    format!(
+        "TOKEN_{}",
+        host.to_uppercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+    )
 }
 
 fn scalar(text: &str) -> String {
@@ -103,7 +131,10 @@ fn scalar(text: &str) -> String {
 fn render(values: &serde_json::Value) -> Result<String, minijinja::Error> {
     let mut environment = minijinja::Environment::new();
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
-    Ok(environment.render_str(include_str!("reviewlore.yaml.jinja"), minijinja::value::Serde(values))? + "\n")
+    Ok(environment.render_str(
+        include_str!("reviewlore.yaml.jinja"),
+        minijinja::value::Serde(values),
+    )? + "\n")
 }
 
 impl Setup {
@@ -127,21 +158,34 @@ impl Setup {
             return Ok(());
         }
         if fs::read(&path).is_ok_and(|bytes| bytes.contains(&0)) {
-            return Err(Error::in_file(&path, "it is UTF-16, which git does not read").hint("save it as UTF-8"));
+            return Err(
+                Error::in_file(&path, "it is UTF-16, which git does not read")
+                    .hint("save it as UTF-8"),
+            );
         }
         let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
-        let start = if old.is_empty() || old.ends_with('\n') { "" } else { end };
+        let start = if old.is_empty() || old.ends_with('\n') {
+            ""
+        } else {
+            end
+        };
         self.extended.push(shown(&path));
-        self.additions.push((path, format!("{start}{}{end}", lines.join(end)).into()));
+        self.additions
+            .push((path, format!("{start}{}{end}", lines.join(end)).into()));
         Ok(())
     }
 
     /// In a clone, a link is the repository's, and could lead anywhere.
     fn within(self, folder: &Path) -> Result<Self> {
-        let mut steps = self.additions.iter().flat_map(|(path, _)| path.ancestors().take_while(|it| *it != folder));
+        let mut steps = self
+            .additions
+            .iter()
+            .flat_map(|(path, _)| path.ancestors().take_while(|it| *it != folder));
         match steps.find(|it| it.is_symlink()) {
-            Some(link) => Err(Error::in_file(link, "it is a link, and init writes through none")
-                .hint("remove it, or make the workspace in another folder with -C")),
+            Some(link) => Err(
+                Error::in_file(link, "it is a link, and init writes through none")
+                    .hint("remove it, or make the workspace in another folder with -C"),
+            ),
             None => Ok(self),
         }
     }
@@ -150,7 +194,11 @@ impl Setup {
         for (path, bytes) in &self.additions {
             let append = || {
                 path.parent().map_or(Ok(()), fs::create_dir_all)?;
-                fs::File::options().create(true).append(true).open(path)?.write_all(bytes)
+                fs::File::options()
+                    .create(true)
+                    .append(true)
+                    .open(path)?
+                    .write_all(bytes)
             };
             append().map_err(|error| Error::in_file(path, format!("cannot write: {error}")))?;
         }

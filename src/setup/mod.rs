@@ -20,5 +20,9 @@ fn attributes(data: &str) -> Vec<String> {
 
 /// The lines of `.gitignore`.
 fn ignored(data: &str) -> Vec<String> {
-    vec![".env".to_owned(), "/relay/".to_owned(), format!("/{data}-trial/")]
+    vec![
+        ".env".to_owned(),
+        "/relay/".to_owned(),
+        format!("/{data}-trial/"),
+    ]
 }

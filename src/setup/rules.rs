@@ -22,8 +22,15 @@ pub fn most_learned(config: &Config) -> Result<Condition> {
 
 pub fn learned(project: &Project, condition: &Condition) -> Result<RuleSet> {
     let unusable = |problem: &str| {
-        Error::input(format!("snapshot `{}` of {} {problem}", condition.name(), project.name))
-            .hint(format!("learn it again with `relo optimize {}`, or name another with `--snapshot`", project.name))
+        Error::input(format!(
+            "snapshot `{}` of {} {problem}",
+            condition.name(),
+            project.name
+        ))
+        .hint(format!(
+            "learn it again with `relo optimize {}`, or name another with `--snapshot`",
+            project.name
+        ))
     };
     match project.snapshot(condition)? {
         Snapshot::Learned(rules) if rules.rules().is_empty() => Err(unusable("has no rules")),
@@ -36,13 +43,33 @@ pub fn learned(project: &Project, condition: &Condition) -> Result<RuleSet> {
 /// Against the same reviewer without rules. The rules can be exported whether or not there are usable results.
 pub fn measured_effect(project: &Project, snapshot: &Condition) -> Option<Comparison> {
     let all = &project.config().conditions;
-    let with = all.iter().filter(|it| it.snapshot().as_ref() == Some(snapshot));
+    let with = all
+        .iter()
+        .filter(|it| it.snapshot().as_ref() == Some(snapshot));
     let is_same_without_rules = |with: &Condition, it: &Condition| {
-        it.rules == Rules::None && (&it.agent, &it.model, &it.prompt) == (&with.agent, &with.model, &with.prompt)
+        it.rules == Rules::None
+            && (&it.agent, &it.model, &it.prompt) == (&with.agent, &with.model, &with.prompt)
     };
-    let pair = with.filter_map(|with| Some([all.iter().find(|it| is_same_without_rules(with, it))?, with])).next()?;
-    let trials =
-        pair.map(|condition| all.iter().filter(|it| it.set_up() == condition.set_up()).cloned().collect::<Vec<_>>());
-    let evaluation = evaluate::measure(project, &crate::review::cases::cases(project).ok()?, &trials.concat()).ok()?;
-    evaluation.metrics.scores.comparisons.into_values().next().filter(|it| it.evidence.n_comments > 0)
+    let pair = with
+        .filter_map(|with| Some([all.iter().find(|it| is_same_without_rules(with, it))?, with]))
+        .next()?;
+    let trials = pair.map(|condition| {
+        all.iter()
+            .filter(|it| it.set_up() == condition.set_up())
+            .cloned()
+            .collect::<Vec<_>>()
+    });
+    let evaluation = evaluate::measure(
+        project,
+        &crate::review::cases::cases(project).ok()?,
+        &trials.concat(),
+    )
+    .ok()?;
+    evaluation
+        .metrics
+        .scores
+        .comparisons
+        .into_values()
+        .next()
+        .filter(|it| it.evidence.n_comments > 0)
 }

@@ -29,7 +29,11 @@ pub struct File {
 
 impl File {
     fn lines(path: String, records: &[impl Serialize]) -> Self {
-        Self { path, records: records.len(), text: dataset::lines(records) }
+        Self {
+            path,
+            records: records.len(),
+            text: dataset::lines(records),
+        }
     }
 }
 
@@ -39,7 +43,9 @@ pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<(Vec<Fil
     let cases = crate::review::cases::cases(project)?;
     let mut instances = stage::imported_instances(&project.inputs)?;
     instances.retain(|instance| {
-        let id = instance["instance_id"].as_str().and_then(|id| CaseId::try_from(id.to_owned()).ok());
+        let id = instance["instance_id"]
+            .as_str()
+            .and_then(|id| CaseId::try_from(id.to_owned()).ok());
         id.is_none_or(|id| !project.exclusions().has_case(&id))
     });
     let conditions = &project.config().conditions;
@@ -48,7 +54,10 @@ pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<(Vec<Fil
     let own = conditions.iter().filter(|it| !it.is_imported);
     let own_contexts: indexmap::IndexSet<Context> = own.clone().map(|it| it.context).collect();
     for context in contexts.map_or(own_contexts, |chosen| chosen.iter().copied().collect()) {
-        let limit = own.clone().find(|it| it.context == context).map_or(USUAL_LIMIT, Condition::context_limit);
+        let limit = own
+            .clone()
+            .find(|it| it.context == context)
+            .map_or(USUAL_LIMIT, Condition::context_limit);
         match texts(project, &cases, &instances, context, limit) {
             Ok(file) => files.push(file),
             Err(error) if contexts.is_some() => return Err(error),
@@ -64,50 +73,101 @@ pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<(Vec<Fil
         let count = counted(evaluation.metrics.failures.len(), "item");
         project.warn(format!("the files lack {count}, such as {first}"));
     }
-    for (condition, [model, setting]) in conditions.iter().zip(crate::score::scorecard::labels(project, conditions)?) {
+    for (condition, [model, setting]) in conditions
+        .iter()
+        .zip(crate::score::scorecard::labels(project, conditions)?)
+    {
         let (model, stem) = (plain_name(&model), names::text_stem(&setting));
         let path = format!("predictions/{model}/{stem}__{model}.jsonl");
         files.push(File::lines(path, &predictions(project, &cases, condition)?));
         if let Some(card) = &evaluation.metrics.scorecard {
             let judge = plain_name(&judge_name(project, card, condition));
-            let path = format!("{}/{judge}/{model}/{stem}__{model}_report.jsonl", write::EVALUATION);
+            let path = format!(
+                "{}/{judge}/{model}/{stem}__{model}_report.jsonl",
+                write::EVALUATION
+            );
             files.push(File::lines(path, &results(&evaluation, card, condition)));
         }
     }
-    let has_results = files.iter().any(|file| file.records > 0 && file.path.starts_with(write::EVALUATION));
-    files.extend(evaluation.metrics.scorecard.iter().filter(|_| has_results).map(|card| File {
-        path: "evaluation_report.json".to_owned(),
-        records: card.rows.len(),
-        text: json::pretty(&json::rounded(&write::report(card))),
-    }));
+    let has_results = files
+        .iter()
+        .any(|file| file.records > 0 && file.path.starts_with(write::EVALUATION));
+    files.extend(
+        evaluation
+            .metrics
+            .scorecard
+            .iter()
+            .filter(|_| has_results)
+            .map(|card| File {
+                path: "evaluation_report.json".to_owned(),
+                records: card.rows.len(),
+                text: json::pretty(&json::rounded(&write::report(card))),
+            }),
+    );
     files.retain(|file| file.records > 0);
-    Ok((files, is_whole && evaluation.metrics.failures.iter().all(|it| it.reason == Reason::NotRun)))
+    Ok((
+        files,
+        is_whole
+            && evaluation
+                .metrics
+                .failures
+                .iter()
+                .all(|it| it.reason == Reason::NotRun),
+    ))
 }
 
 /// The prompt of a reviewer who answers in the defects format. Its first line is the system prompt.
-fn texts(project: &Project, cases: &Cases, instances: &[Value], context: Context, limit: usize) -> Result<File> {
-    let (prompts, prefaces) = (&project.workspace.prompts, context::prefaces(project, cases, context, limit)?);
+fn texts(
+    project: &Project,
+    cases: &Cases,
+    instances: &[Value],
+    context: Context,
+    limit: usize,
+) -> Result<File> {
+    let (prompts, prefaces) = (
+        &project.workspace.prompts,
+        context::prefaces(project, cases, context, limit)?,
+    );
     let cut = prefaces.iter().filter(|it| it.is_cut()).count();
     if cut > 0 {
-        project.warn(format!("the files of {context} were cut to fit in {cut} of the texts"));
+        project.warn(format!(
+            "the files of {context} were cut to fit in {cut} of the texts"
+        ));
     }
     let mut texts = Vec::new();
-    for ((instance, (_, change)), preface) in instances.iter().zip(cases.with_changes()?).zip(prefaces) {
+    for ((instance, (_, change)), preface) in
+        instances.iter().zip(cases.with_changes()?).zip(prefaces)
+    {
         let user = prompts.user(prompt::DEFECTS, &review::values(change, false))?;
         let mut instance = instance.clone();
-        instance["text"] = format!("{}\n{}{user}", prompts.system(prompt::DEFECTS)?, preface.text).into();
+        instance["text"] = format!(
+            "{}\n{}{user}",
+            prompts.system(prompt::DEFECTS)?,
+            preface.text
+        )
+        .into();
         texts.push(instance);
     }
-    Ok(File::lines(format!("code_review_text/{}.jsonl", names::text_stem(&context.to_string())), &texts))
+    Ok(File::lines(
+        format!(
+            "code_review_text/{}.jsonl",
+            names::text_stem(&context.to_string())
+        ),
+        &texts,
+    ))
 }
 
 fn predictions(project: &Project, cases: &Cases, condition: &Condition) -> Result<Vec<Prediction>> {
     let mut predictions = Vec::new();
     for case in &cases.all {
-        predictions.extend(review::stored(project, condition, case)?.map(|review| Prediction {
-            instance_id: case.id.to_string(),
-            review_text: Some(review.as_text()),
-            review_trajectory: project.imported_review(condition, case).and_then(|it| it.trajectory.clone()),
+        predictions.extend(review::stored(project, condition, case)?.map(|review| {
+            Prediction {
+                instance_id: case.id.to_string(),
+                review_text: Some(review.as_text()),
+                review_trajectory: project
+                    .imported_review(condition, case)
+                    .and_then(|it| it.trajectory.clone()),
+            }
         }));
     }
     Ok(predictions)
@@ -115,14 +175,26 @@ fn predictions(project: &Project, cases: &Cases, condition: &Condition) -> Resul
 
 /// The rubric judge's model, or without one, the rule judge's name.
 fn judge_name(project: &Project, card: &Scorecard, condition: &Condition) -> String {
-    match project.config().judges.iter().find(|it| Some(&it.name) == card.rubric_judge.as_ref()) {
+    match project
+        .config()
+        .judges
+        .iter()
+        .find(|it| Some(&it.name) == card.rubric_judge.as_ref())
+    {
         Some(rubric) => project.answerer(&judge::scope_of(&condition.judged_by(rubric))),
         None => card.rule_judge.clone().unwrap_or_default(),
     }
 }
 
 fn results(evaluation: &Evaluation, card: &Scorecard, condition: &Condition) -> Vec<Value> {
-    let own = evaluation.conditions.iter().zip(&evaluation.marks).filter(|(it, _)| *it == condition);
+    let own = evaluation
+        .conditions
+        .iter()
+        .zip(&evaluation.marks)
+        .filter(|(it, _)| *it == condition);
     let marks = own.flat_map(|(_, marks)| evaluation.cases.iter().zip(marks));
-    marks.filter_map(|(it, marks)| write::result(card, &it.case.id, marks)).map(|it| json::rounded(&it)).collect()
+    marks
+        .filter_map(|(it, marks)| write::result(card, &it.case.id, marks))
+        .map(|it| json::rounded(&it))
+        .collect()
 }

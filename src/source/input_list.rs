@@ -55,13 +55,23 @@ impl fmt::Display for Mismatch {
 impl ListedPr {
     pub fn new(pr: &PullRequest) -> Self {
         let comments = pr.review_threads.iter().flat_map(|thread| &thread.comments);
-        let last_comment_at = comments.filter_map(|comment| comment.created_at.clone()).max_by_key(Moment::instant);
-        let text = json!([pr.project, pr.title, pr.body, pr.author, seconds(pr.merged_at.as_ref())]);
+        let last_comment_at = comments
+            .filter_map(|comment| comment.created_at.clone())
+            .max_by_key(Moment::instant);
+        let text = json!([
+            pr.project,
+            pr.title,
+            pr.body,
+            pr.author,
+            seconds(pr.merged_at.as_ref())
+        ]);
         let threads: Vec<Value> = pr.review_threads.iter().map(thread_fields).collect();
-        let revisions = pr
-            .revisions
-            .as_ref()
-            .map(|revisions| json!([pr.final_head_sha, revisions.iter().map(revision_fields).collect::<Vec<_>>()]));
+        let revisions = pr.revisions.as_ref().map(|revisions| {
+            json!([
+                pr.final_head_sha,
+                revisions.iter().map(revision_fields).collect::<Vec<_>>()
+            ])
+        });
         Self {
             number: pr.number,
             last_comment_at,
@@ -95,14 +105,36 @@ fn seconds(moment: Option<&Moment>) -> Option<i64> {
 fn thread_fields(thread: &Thread) -> Value {
     let comment_fields = |comment: &Comment| {
         let place = json!([comment.commit_sha, comment.file_path, comment.line_number]);
-        json!([comment.author, comment.is_by_bot(&[]), comment.body, place, seconds(comment.created_at.as_ref())])
+        json!([
+            comment.author,
+            comment.is_by_bot(&[]),
+            comment.body,
+            place,
+            seconds(comment.created_at.as_ref())
+        ])
     };
     thread.comments.iter().map(comment_fields).collect()
 }
 
 fn revision_fields(revision: &Revision) -> Value {
-    let Revision { head_sha, merge_base_sha, tree, diff, title, description, is_merged } = revision;
-    json!([head_sha, merge_base_sha, tree, diff, title, description, is_merged])
+    let Revision {
+        head_sha,
+        merge_base_sha,
+        tree,
+        diff,
+        title,
+        description,
+        is_merged,
+    } = revision;
+    json!([
+        head_sha,
+        merge_base_sha,
+        tree,
+        diff,
+        title,
+        description,
+        is_merged
+    ])
 }
 
 /// The hash of an imported file's value, so that it does not matter how the file was saved. `None` if it is not there.
@@ -112,13 +144,20 @@ pub fn file_hash(files: &Files, path: &str) -> Result<Option<String>> {
 
 impl InputList {
     pub fn new(pseudonymized: bool, prs: Vec<ListedPr>, files: BTreeMap<String, String>) -> Self {
-        Self { format: FORMAT, pseudonymized, prs, files }
+        Self {
+            format: FORMAT,
+            pseudonymized,
+            prs,
+            files,
+        }
     }
 
     /// `None` in a project that has no such list, as is usual.
     pub fn load(files: &Files) -> Result<Option<Self>> {
         let path = files.path(layout::INPUT_LIST);
-        text::read(&path)?.map(|content| json::parse_versioned(&path, &content, FORMAT)).transpose()
+        text::read(&path)?
+            .map(|content| json::parse_versioned(&path, &content, FORMAT))
+            .transpose()
     }
 
     pub fn store(&self, files: &Files) -> Result<()> {
@@ -127,7 +166,10 @@ impl InputList {
 
     /// Where each listed input belongs.
     pub fn paths(&self) -> impl Iterator<Item = String> {
-        let prs = self.prs.iter().map(|pr| layout::pull_request(layout::COLLECTED, pr.number));
+        let prs = self
+            .prs
+            .iter()
+            .map(|pr| layout::pull_request(layout::COLLECTED, pr.number));
         prs.chain(self.files.keys().cloned())
     }
 
@@ -135,13 +177,19 @@ impl InputList {
     pub fn mismatches(&self, files: &Files) -> Result<Vec<Mismatch>> {
         let mut mismatches = Vec::new();
         for listed in &self.prs {
-            let stored = files.json::<PullRequest>(&layout::pull_request(layout::COLLECTED, listed.number))?;
+            let stored = files
+                .json::<PullRequest>(&layout::pull_request(layout::COLLECTED, listed.number))?;
             let problem = match stored.map(|pr| listed.changed_parts(&pr)) {
                 None => "has not been collected".to_owned(),
                 Some(parts) if parts.is_empty() => continue,
-                Some(parts) => format!("has changed since the study, in {}", parts.join(" and in ")),
+                Some(parts) => {
+                    format!("has changed since the study, in {}", parts.join(" and in "))
+                }
             };
-            mismatches.push(Mismatch { input: format!("PR {}", listed.number), problem });
+            mismatches.push(Mismatch {
+                input: format!("PR {}", listed.number),
+                problem,
+            });
         }
         for (path, listed_hash) in &self.files {
             let problem = match file_hash(files, path)? {
@@ -149,7 +197,10 @@ impl InputList {
                 Some(hash) if hash == *listed_hash => continue,
                 Some(_) => "has changed since the study",
             };
-            mismatches.push(Mismatch { input: path.clone(), problem: problem.to_owned() });
+            mismatches.push(Mismatch {
+                input: path.clone(),
+                problem: problem.to_owned(),
+            });
         }
         Ok(mismatches)
     }

@@ -13,13 +13,25 @@ use crate::workspace::{limits, text};
 
 const READ_ONLY_TOOLS: [&str; 3] = ["read", "grep", "glob"];
 
-const NOT_INPUTS: [&str; 5] = [".git", ".DS_Store", "__pycache__", ".mypy_cache", ".ruff_cache"];
+const NOT_INPUTS: [&str; 5] = [
+    ".git",
+    ".DS_Store",
+    "__pycache__",
+    ".mypy_cache",
+    ".ruff_cache",
+];
 
 impl Project<'_> {
     /// The condition's agent, or the role's, or the one chosen on the command line, or the config's.
     fn agent(&self, scope: &Scope) -> String {
-        let chosen = || self.take(&scope.to_string()).agent.unwrap_or_else(|| self.config().agent.clone());
-        self.config().own_agent(scope).map_or_else(chosen, str::to_owned)
+        let chosen = || {
+            self.take(&scope.to_string())
+                .agent
+                .unwrap_or_else(|| self.config().agent.clone())
+        };
+        self.config()
+            .own_agent(scope)
+            .map_or_else(chosen, str::to_owned)
     }
 
     /// The model that answers, or the agent if it names none.
@@ -31,8 +43,12 @@ impl Project<'_> {
     /// Whether the scope's calls come with a checkout.
     pub fn has_tools(&self, scope: &Scope) -> bool {
         let agent = self.agent(scope);
-        let reads_code =
-            self.config().judge(scope).map_or(scope.role == Role::Review, |it| it.method() == Method::SameConcern);
+        let reads_code = self
+            .config()
+            .judge(scope)
+            .map_or(scope.role == Role::Review, |it| {
+                it.method() == Method::SameConcern
+            });
         reads_code && !self.is_trial() && self.config().agent_settings(&agent).has_tools(&agent)
     }
 
@@ -55,7 +71,11 @@ impl Project<'_> {
                 Some(Agent::Command(command)) => self.inputs_hash(&agent, &command.inputs)?,
                 _ => String::new(),
             },
-            tools: if self.has_tools(scope) { READ_ONLY_TOOLS.map(str::to_owned).into() } else { Vec::new() },
+            tools: if self.has_tools(scope) {
+                READ_ONLY_TOOLS.map(str::to_owned).into()
+            } else {
+                Vec::new()
+            },
             trial: config.reviewer(scope).map_or(1, Condition::trial),
             take: self.take(&scope.to_string()).number().get(),
             agent,
@@ -65,18 +85,26 @@ impl Project<'_> {
 
     /// Hashed once, so that every request of a run names the same inputs.
     fn inputs_hash(&self, agent: &str, inputs: &[PathBuf]) -> Result<String> {
-        let mut known = self.workspace.inputs_hashes.lock().expect("no holder of the lock panics");
+        let mut known = self
+            .workspace
+            .inputs_hashes
+            .lock()
+            .expect("no holder of the lock panics");
         if !known.contains_key(agent) {
             let root = self.workspace.root.canonicalize().unwrap_or_default();
-            let hashes =
-                inputs.iter().map(|input| self.config().folder.join(input)).map(|input| match input.canonicalize() {
-                    Ok(input) if root.starts_with(&input) => {
-                        Err(Error::in_file(&input, "it holds the data root, so every run would change it"))
-                    }
+            let hashes = inputs
+                .iter()
+                .map(|input| self.config().folder.join(input))
+                .map(|input| match input.canonicalize() {
+                    Ok(input) if root.starts_with(&input) => Err(Error::in_file(
+                        &input,
+                        "it holds the data root, so every run would change it",
+                    )),
                     _ => content_hash(&input, 0),
                 });
-            let hashes =
-                hashes.collect::<Result<Vec<_>>>().map_err(|error| error.at(format!("agents.{agent}.inputs")))?;
+            let hashes = hashes
+                .collect::<Result<Vec<_>>>()
+                .map_err(|error| error.at(format!("agents.{agent}.inputs")))?;
             known.insert(agent.to_owned(), hash_json(&hashes));
         }
         Ok(known[agent].clone())
@@ -92,9 +120,15 @@ pub fn is_input(name: &str) -> bool {
 fn content_hash(path: &Path, depth: usize) -> Result<String> {
     if path.is_dir() && depth < 32 {
         let names = text::names_where(path, is_input)?;
-        let entries = names.into_iter().map(|name| Ok((content_hash(&path.join(&name), depth + 1)?, name)));
+        let entries = names
+            .into_iter()
+            .map(|name| Ok((content_hash(&path.join(&name), depth + 1)?, name)));
         return Ok(hash_json(&entries.collect::<Result<Vec<_>>>()?));
     }
-    let bytes = limits::DATASET.read(path).map_err(|error| Error::in_file(path, error))?;
-    Ok(hash_bytes(&text::decode(bytes.clone()).map_or(bytes, |text| text::normalized(&text).into_bytes())))
+    let bytes = limits::DATASET
+        .read(path)
+        .map_err(|error| Error::in_file(path, error))?;
+    Ok(hash_bytes(
+        &text::decode(bytes.clone()).map_or(bytes, |text| text::normalized(&text).into_bytes()),
+    ))
 }

@@ -19,7 +19,10 @@ impl Project<'_> {
     pub fn excluded_prs(&self) -> Result<Vec<PullRequest>> {
         let mut prs = Vec::new();
         for number in self.exclusions().numbers() {
-            prs.extend(self.inputs.json(&layout::pull_request(layout::COLLECTED, number))?);
+            prs.extend(
+                self.inputs
+                    .json(&layout::pull_request(layout::COLLECTED, number))?,
+            );
         }
         Ok(prs)
     }
@@ -31,8 +34,14 @@ impl Project<'_> {
             return;
         }
         for number in self.exclusions().numbers() {
-            if !self.inputs.path(&layout::pull_request(layout::COLLECTED, number)).exists() {
-                self.warn(format!("`exclude` names PR {number}, which is not among the collected PRs"));
+            if !self
+                .inputs
+                .path(&layout::pull_request(layout::COLLECTED, number))
+                .exists()
+            {
+                self.warn(format!(
+                    "`exclude` names PR {number}, which is not among the collected PRs"
+                ));
             }
         }
     }
@@ -41,11 +50,20 @@ impl Project<'_> {
     pub fn without_excluded(&self, mut cases: Vec<ImportedCase>) -> Result<Vec<ImportedCase>> {
         for key in self.exclusions().reasons().keys() {
             let named = cases.iter().filter(|case| case.id.is_named_by(key));
-            let prs: Vec<&str> = named.map(|case| case.id.pr()).collect::<BTreeSet<_>>().into_iter().collect();
+            let prs: Vec<&str> = named
+                .map(|case| case.id.pr())
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect();
             if prs.is_empty() && !self.inputs.path(layout::INPUT_LIST).exists() {
-                self.warn(format!("`exclude` names {key}, which is not among the imported cases"));
+                self.warn(format!(
+                    "`exclude` names {key}, which is not among the imported cases"
+                ));
             } else if prs.len() > 1 {
-                let problem = format!("{}: `exclude` names {key}, which is the number of several PRs", self.name);
+                let problem = format!(
+                    "{}: `exclude` names {key}, which is the number of several PRs",
+                    self.name
+                );
                 return Err(Error::input(problem).hint(format!("name one of: {}", prs.join(", "))));
             }
         }
@@ -59,14 +77,23 @@ impl Project<'_> {
         if self.exclusions().is_empty() || self.is_benchmark() {
             return Ok(());
         }
-        let Snapshot::Learned(rules) = self.snapshot(snapshot)? else { return Ok(()) };
+        let Snapshot::Learned(rules) = self.snapshot(snapshot)? else {
+            return Ok(());
+        };
         let mut sources = rules.rules().iter().flat_map(|rule| &rule.source_prs);
-        let Some(number) = sources.find(|number| self.exclusions().has_pr(**number)) else { return Ok(()) };
-        let problem = format!("the rules of {} were learned from PR {number}, which is excluded", snapshot.name());
+        let Some(number) = sources.find(|number| self.exclusions().has_pr(**number)) else {
+            return Ok(());
+        };
+        let problem = format!(
+            "the rules of {} were learned from PR {number}, which is excluded",
+            snapshot.name()
+        );
         if self.is_adopted(&Unit::consolidation(snapshot))? {
             self.warn(problem);
             return Ok(());
         }
-        Err(Error::input(problem).at(self.name).hint(format!("learn them again with `relo run {}`", self.name)))
+        Err(Error::input(problem)
+            .at(self.name)
+            .hint(format!("learn them again with `relo run {}`", self.name)))
     }
 }

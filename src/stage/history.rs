@@ -40,20 +40,34 @@ pub struct History<'a> {
 
 impl<'a> History<'a> {
     pub fn of(project: &'a Project<'a>) -> Self {
-        Self { project, repository: OnceCell::new() }
+        Self {
+            project,
+            repository: OnceCell::new(),
+        }
     }
 
     fn repository(&self, number: u64) -> Result<&Repository> {
         let open = || {
-            let path = self.project.config().subject_repo(self.project.name).ok_or_else(|| {
-                Error::input("the project has no `subject_repo`").hint("set it to a clone of the project's repository")
-            })?;
+            let path = self
+                .project
+                .config()
+                .subject_repo(self.project.name)
+                .ok_or_else(|| {
+                    Error::input("the project has no `subject_repo`")
+                        .hint("set it to a clone of the project's repository")
+                })?;
             Repository::open(&path)
         };
         let why = || {
-            format!("{}: the file of PR {number} holds no `revisions`, so they must come from git", self.project.name)
+            format!(
+                "{}: the file of PR {number} holds no `revisions`, so they must come from git",
+                self.project.name
+            )
         };
-        self.repository.get_or_init(open).as_ref().map_err(|error| error.clone().at(why()))
+        self.repository
+            .get_or_init(open)
+            .as_ref()
+            .map_err(|error| error.clone().at(why()))
     }
 
     /// The revisions in the PR's collected file, if it has them.
@@ -65,7 +79,10 @@ impl<'a> History<'a> {
         if let Some(known) = self.project.revisions.known().get(&number) {
             return Ok(known.clone());
         }
-        let collected = self.project.inputs.json::<Collected>(&layout::pull_request(layout::COLLECTED, number))?;
+        let collected = self
+            .project
+            .inputs
+            .json::<Collected>(&layout::pull_request(layout::COLLECTED, number))?;
         Ok(collected.and_then(|collected| collected.revisions))
     }
 
@@ -74,7 +91,12 @@ impl<'a> History<'a> {
         let heads = pr.threads_by_head().into_keys();
         if let Some(stored) = self.stored(pr.number)? {
             return Ok(heads
-                .filter_map(|head| stored.iter().find(|revision| revision.head_sha == *head).cloned())
+                .filter_map(|head| {
+                    stored
+                        .iter()
+                        .find(|revision| revision.head_sha == *head)
+                        .cloned()
+                })
                 .collect());
         }
         let mut revisions = Vec::new();
@@ -82,7 +104,12 @@ impl<'a> History<'a> {
             let repository = self.repository(pr.number)?;
             if repository.has_commit(head) {
                 let base = repository.base_of(pr, head)?;
-                revisions.push(revision(repository, head, &base, repository.diff(&base, head)?)?);
+                revisions.push(revision(
+                    repository,
+                    head,
+                    &base,
+                    repository.diff(&base, head)?,
+                )?);
             } else {
                 // A force push loses single commits. A clone that lacks the merge too is the wrong one.
                 repository.merged_head(pr)?;
@@ -93,10 +120,14 @@ impl<'a> History<'a> {
 
     /// The PR's last head, if it can be known.
     pub fn final_head(&self, pr: &PullRequest) -> Result<Option<Sha>> {
-        let second_parent =
-            pr.other.get("merge_commit_parent_shas").and_then(|parents| Sha::deserialize(parents.get(1)?).ok());
+        let second_parent = pr
+            .other
+            .get("merge_commit_parent_shas")
+            .and_then(|parents| Sha::deserialize(parents.get(1)?).ok());
         match pr.final_head_sha.clone().or(second_parent) {
-            None if self.stored(pr.number)?.is_none() => self.repository(pr.number)?.merged_head(pr),
+            None if self.stored(pr.number)?.is_none() => {
+                self.repository(pr.number)?.merged_head(pr)
+            }
             known => Ok(known),
         }
     }
@@ -108,13 +139,18 @@ impl<'a> History<'a> {
         saved_diff: impl FnOnce() -> Result<Option<String>>,
     ) -> Result<Revision> {
         let (head, base) = (&chosen.head_sha, &chosen.merge_base_sha);
-        if let Some(stored) =
-            self.stored(chosen.pr_number)?.into_iter().flatten().find(|stored| stored.head_sha == *head)
+        if let Some(stored) = self
+            .stored(chosen.pr_number)?
+            .into_iter()
+            .flatten()
+            .find(|stored| stored.head_sha == *head)
         {
             return Ok(stored);
         }
         let repository = self.repository(chosen.pr_number)?;
-        let diff = repository.diff(base, head).or_else(|error| saved_diff()?.ok_or(error))?;
+        let diff = repository
+            .diff(base, head)
+            .or_else(|error| saved_diff()?.ok_or(error))?;
         revision(repository, head, base, diff)
     }
 }

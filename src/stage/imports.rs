@@ -12,7 +12,8 @@ use crate::error::{Error, Result};
 use crate::model::case::{Case, CaseId};
 use crate::model::condition::{Condition, Output};
 use crate::model::imported::{
-    FORMAT, ImportedCase, ImportedReview, ImportedReviews, SavedJudgment, SavedJudgments, StoredInstance,
+    FORMAT, ImportedCase, ImportedReview, ImportedReviews, SavedJudgment, SavedJudgments,
+    StoredInstance,
 };
 use crate::model::instance::Instance;
 use crate::workspace::files::Files;
@@ -28,9 +29,14 @@ impl Imports {
     /// Also tells the config which of its conditions came in prose.
     pub fn load(files: &Files, config: &mut Config) -> Result<Self> {
         let mut imports = Self::default();
-        let imported: Vec<_> = config.conditions.iter_mut().filter(|it| it.is_imported).collect();
-        let all =
-            cores::try_map(&imported, |it| required::<ImportedReviews>(files, &layout::imported_reviews(it.name())))?;
+        let imported: Vec<_> = config
+            .conditions
+            .iter_mut()
+            .filter(|it| it.is_imported)
+            .collect();
+        let all = cores::try_map(&imported, |it| {
+            required::<ImportedReviews>(files, &layout::imported_reviews(it.name()))
+        })?;
         for (condition, found) in imported.into_iter().zip(all) {
             if found.reviews.values().any(|review| review.text.is_some()) {
                 condition.output = Output::Markdown;
@@ -38,35 +44,52 @@ impl Imports {
             imports.reviews.insert(condition.name().to_owned(), found);
         }
         for judge in config.judges.iter().filter(|it| it.is_imported()) {
-            imports.judgments.insert(judge.name.clone(), required(files, &layout::imported_judgments(&judge.name))?);
+            imports.judgments.insert(
+                judge.name.clone(),
+                required(files, &layout::imported_judgments(&judge.name))?,
+            );
         }
         Ok(imports)
     }
 }
 
 fn required<T: DeserializeOwned>(files: &Files, path: &str) -> Result<T> {
-    let content =
-        files.text(path)?.ok_or_else(|| files.missing(path, "import it again, or take its name out of the config"))?;
+    let content = files.text(path)?.ok_or_else(|| {
+        files.missing(path, "import it again, or take its name out of the config")
+    })?;
     json::parse_versioned(&files.path(path), &content, FORMAT)
 }
 
 /// By id: a golden set's cases, or task instances. Empty if none is imported.
 pub fn imported_cases(files: &Files) -> Result<Vec<ImportedCase>> {
-    let named = |path: &str, case: ImportedCase, own: fn(&CaseId) -> String| match own(&case.id) == path {
-        true => Ok(case),
-        false => Err(Error::in_file(&files.path(path), format!("it holds case {}", case.id))
-            .hint("each case has one file, named by its id")),
-    };
-    let mut cases = each(files, layout::IMPORTED_CASES, |path, case| named(path, case, layout::imported_case))?;
-    cases.extend(each(files, layout::IMPORTED_INSTANCES, |path, it: StoredInstance<Instance>| {
-        named(path, it.instance.into(), layout::imported_instance)
-    })?);
+    let named =
+        |path: &str, case: ImportedCase, own: fn(&CaseId) -> String| match own(&case.id) == path {
+            true => Ok(case),
+            false => Err(
+                Error::in_file(&files.path(path), format!("it holds case {}", case.id))
+                    .hint("each case has one file, named by its id"),
+            ),
+        };
+    let mut cases = each(files, layout::IMPORTED_CASES, |path, case| {
+        named(path, case, layout::imported_case)
+    })?;
+    cases.extend(each(
+        files,
+        layout::IMPORTED_INSTANCES,
+        |path, it: StoredInstance<Instance>| {
+            named(path, it.instance.into(), layout::imported_instance)
+        },
+    )?);
     Ok(cases)
 }
 
 /// By id, as they came.
 pub fn imported_instances(files: &Files) -> Result<Vec<Value>> {
-    each(files, layout::IMPORTED_INSTANCES, |_, it: StoredInstance<Value>| Ok(it.instance))
+    each(
+        files,
+        layout::IMPORTED_INSTANCES,
+        |_, it: StoredInstance<Value>| Ok(it.instance),
+    )
 }
 
 fn each<T: DeserializeOwned, U: Send>(
@@ -74,27 +97,44 @@ fn each<T: DeserializeOwned, U: Send>(
     folder: &str,
     keep: impl Fn(&str, T) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
-    let paths: Vec<String> = files.list(folder)?.into_iter().filter(|path| path.ends_with(".json")).collect();
+    let paths: Vec<String> = files
+        .list(folder)?
+        .into_iter()
+        .filter(|path| path.ends_with(".json"))
+        .collect();
     cores::try_map(&paths, |path| keep(path, required(files, path)?))
 }
 
 impl Project<'_> {
     pub fn is_benchmark(&self) -> bool {
-        self.config().projects.values().any(|project| project.is_benchmark())
+        self.config()
+            .projects
+            .values()
+            .any(|project| project.is_benchmark())
     }
 
     /// The model and the setting that an imported condition's file names.
     pub fn imported_source(&self, condition: &Condition) -> [Option<String>; 2] {
         let found = self.imports.reviews.get(condition.name());
-        found.map(|it| [it.model.clone(), it.setting.clone()]).unwrap_or_default()
+        found
+            .map(|it| [it.model.clone(), it.setting.clone()])
+            .unwrap_or_default()
     }
 
     pub fn imported_review(&self, condition: &Condition, case: &Case) -> Option<&ImportedReview> {
-        self.imports.reviews.get(condition.name())?.reviews.get(&case.id)
+        self.imports
+            .reviews
+            .get(condition.name())?
+            .reviews
+            .get(&case.id)
     }
 
     /// The inner `None` is a judgment that failed.
-    pub fn saved_judgment(&self, condition: &Condition, case: &Case) -> Option<Option<&SavedJudgment>> {
+    pub fn saved_judgment(
+        &self,
+        condition: &Condition,
+        case: &Case,
+    ) -> Option<Option<&SavedJudgment>> {
         self.imports
             .judgments
             .get(&condition.judge.name)?
@@ -107,13 +147,17 @@ impl Project<'_> {
     /// Whether its judge can have verdicts on it. An imported judge knows only the tools that came with it.
     pub fn is_judged(&self, condition: &Condition) -> bool {
         let saved = self.imports.judgments.get(&condition.judge.name);
-        condition.judge.method().gives_verdicts() && saved.is_none_or(|it| it.judgments.contains_key(condition.name()))
+        condition.judge.method().gives_verdicts()
+            && saved.is_none_or(|it| it.judgments.contains_key(condition.name()))
     }
 
     /// Whether the condition was not meant to review the case, which is neither a miss nor a failure.
     pub fn is_not_run(&self, condition: &Condition, case: &Case) -> bool {
         match condition.is_imported {
-            true => self.imported_review(condition, case).is_none() && self.saved_judgment(condition, case).is_none(),
+            true => {
+                self.imported_review(condition, case).is_none()
+                    && self.saved_judgment(condition, case).is_none()
+            }
             false => !case.has_change,
         }
     }

@@ -23,17 +23,26 @@ pub enum Snapshot {
 impl Project<'_> {
     /// The PRs of an earlier stage that are not excluded, by number. `hint` says how to make them.
     pub fn pull_requests(&self, folder: &str, hint: &str) -> Result<Vec<PullRequest>> {
-        let files = if folder == layout::COLLECTED { &self.inputs } else { &self.files };
+        let files = if folder == layout::COLLECTED {
+            &self.inputs
+        } else {
+            &self.files
+        };
         let mut paths = files.list(folder)?;
         paths.retain(|path| path.ends_with(".json") && *path != layout::metadata(folder));
         if paths.is_empty() {
-            return Err(Error::in_file(&files.path(folder), "it holds no pr_<number>.json").hint(hint));
+            return Err(
+                Error::in_file(&files.path(folder), "it holds no pr_<number>.json").hint(hint),
+            );
         }
         for number in self.exclusions().numbers() {
             paths.remove(&layout::pull_request(folder, number));
         }
         let read = cores::try_map(&Vec::from_iter(paths), |path| {
-            files.json::<PullRequest>(path)?.map(|pr| check_name(&files.path(path), &pr).map(|()| pr)).transpose()
+            files
+                .json::<PullRequest>(path)?
+                .map(|pr| check_name(&files.path(path), &pr).map(|()| pr))
+                .transpose()
         })?;
         let mut prs: Vec<PullRequest> = read.into_iter().flatten().collect();
         if prs.is_empty() {
@@ -49,26 +58,53 @@ impl Project<'_> {
 
     pub fn labeled(&self, number: u64) -> Result<PullRequest> {
         let path = layout::pull_request(layout::LABELED, number);
-        let hint = || format!("the split names this PR; restore the file, or run `relo run {}`", self.name);
-        let pr = self.files.json(&path)?.ok_or_else(|| self.files.missing(&path, hint()))?;
+        let hint = || {
+            format!(
+                "the split names this PR; restore the file, or run `relo run {}`",
+                self.name
+            )
+        };
+        let pr = self
+            .files
+            .json(&path)?
+            .ok_or_else(|| self.files.missing(&path, hint()))?;
         check_name(&self.files.path(&path), &pr)?;
         Ok(pr)
     }
 
     /// The PR numbers in `tuning.txt` or `test.txt`. An adopted list can hold excluded ones, which are left out.
     pub fn split_list(&self, path: &str) -> Result<Vec<u64>> {
-        let list = self.files.text(path)?.ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
+        let list = self
+            .files
+            .text(path)?
+            .ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
         let list = text::normalized(&list);
-        let lines = list.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
-        let bad = |line, at| Error::in_file(&self.files.path(path), format!("line {at}: `{line}` is not a PR number"));
-        let numbers = lines.map(|(line, at)| line.parse().map_err(|_| bad(line, at))).collect::<Result<Vec<u64>>>()?;
-        Ok(numbers.into_iter().filter(|number| !self.exclusions().has_pr(*number)).collect())
+        let lines = list
+            .lines()
+            .map(str::trim)
+            .zip(1..)
+            .filter(|(line, _)| !line.is_empty());
+        let bad = |line, at| {
+            Error::in_file(
+                &self.files.path(path),
+                format!("line {at}: `{line}` is not a PR number"),
+            )
+        };
+        let numbers = lines
+            .map(|(line, at)| line.parse().map_err(|_| bad(line, at)))
+            .collect::<Result<Vec<u64>>>()?;
+        Ok(numbers
+            .into_iter()
+            .filter(|number| !self.exclusions().has_pr(*number))
+            .collect())
     }
 
     pub fn testable_revisions(&self) -> Result<Vec<TestableRevision>> {
         let path = layout::TESTABLE_REVISIONS;
-        let mut revisions: Vec<TestableRevision> =
-            self.files.json(path)?.ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
+        let mut revisions: Vec<TestableRevision> = self
+            .files
+            .json(path)?
+            .ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
         revisions.retain(|revision| !self.exclusions().has_pr(revision.pr_number));
         Ok(revisions)
     }
@@ -81,8 +117,12 @@ impl Project<'_> {
             diff: String,
         }
         for condition in &self.config().conditions {
-            let context =
-                self.files.json::<Context>(&layout::of_case(layout::REVIEWS, condition, case, layout::CONTEXT))?;
+            let context = self.files.json::<Context>(&layout::of_case(
+                layout::REVIEWS,
+                condition,
+                case,
+                layout::CONTEXT,
+            ))?;
             if let Some(context) = context.filter(|context| !context.diff.trim().is_empty()) {
                 return Ok(Some(context.diff));
             }
@@ -101,39 +141,69 @@ impl Project<'_> {
                 .map_err(|problem| Error::in_file(&self.files.path(&path), problem))?;
             return Ok(Snapshot::Learned(rules));
         }
-        let metadata = self.files.json::<Metadata>(&Unit::consolidation(condition).metadata)?;
-        Ok(if metadata.is_some_and(|metadata| !metadata.failures.is_empty()) {
-            Snapshot::Failed
-        } else {
-            Snapshot::Absent
-        })
+        let metadata = self
+            .files
+            .json::<Metadata>(&Unit::consolidation(condition).metadata)?;
+        Ok(
+            if metadata.is_some_and(|metadata| !metadata.failures.is_empty()) {
+                Snapshot::Failed
+            } else {
+                Snapshot::Absent
+            },
+        )
     }
 
     /// Refuses rules that were learned from a PR which is now held out or excluded.
     pub fn check_held_out(&self, condition: &Condition) -> Result<()> {
-        let Some(condition) = &condition.snapshot() else { return Ok(()) };
+        let Some(condition) = &condition.snapshot() else {
+            return Ok(());
+        };
         self.check_not_learned_from_excluded(condition)?;
-        let Snapshot::Learned(rules) = self.snapshot(condition)? else { return Ok(()) };
+        let Snapshot::Learned(rules) = self.snapshot(condition)? else {
+            return Ok(());
+        };
         if self.is_benchmark() {
             return Ok(());
         }
-        let extractions =
-            if condition.volume().is_some() { self.files.list(layout::EXTRACTION)? } else { Default::default() };
+        let extractions = if condition.volume().is_some() {
+            self.files.list(layout::EXTRACTION)?
+        } else {
+            Default::default()
+        };
         let is_learned_from = |number: &u64| {
-            rules.rules().iter().any(|rule| rule.source_prs.contains(number))
+            rules
+                .rules()
+                .iter()
+                .any(|rule| rule.source_prs.contains(number))
                 || extractions.contains(&layout::pull_request(layout::EXTRACTION, *number))
         };
-        let Some(number) = self.testable_revisions()?.iter().map(|it| it.pr_number).find(is_learned_from) else {
+        let Some(number) = self
+            .testable_revisions()?
+            .iter()
+            .map(|it| it.pr_number)
+            .find(is_learned_from)
+        else {
             return Ok(());
         };
-        let problem = format!("tuning for {} has seen PR {number}, which is a test PR", condition.name());
-        Err(Error::in_file(&self.files.path(layout::OPTIMIZATION), problem)
-            .hint(format!("learn the rules again with `relo optimize {}`, or restore the split", self.name)))
+        let problem = format!(
+            "tuning for {} has seen PR {number}, which is a test PR",
+            condition.name()
+        );
+        Err(
+            Error::in_file(&self.files.path(layout::OPTIMIZATION), problem).hint(format!(
+                "learn the rules again with `relo optimize {}`, or restore the split",
+                self.name
+            )),
+        )
     }
 
     pub fn no_snapshot(&self, condition: &Condition) -> Error {
         let path = self.files.path(&layout::snapshot(condition, "json"));
-        Error::in_file(&path, format!("there is no snapshot `{}`", condition.name())).hint(self.run_first("optimize"))
+        Error::in_file(
+            &path,
+            format!("there is no snapshot `{}`", condition.name()),
+        )
+        .hint(self.run_first("optimize"))
     }
 
     /// A hint to run the command that makes a missing input.
@@ -146,6 +216,9 @@ fn check_name(path: &Path, pr: &PullRequest) -> Result<()> {
     if path.file_stem().is_some_and(|stem| *stem == *pr.name()) {
         return Ok(());
     }
-    let hint = format!("each PR has one file, named by its number: rename this to {}.json, or move it away", pr.name());
+    let hint = format!(
+        "each PR has one file, named by its number: rename this to {}.json, or move it away",
+        pr.name()
+    );
     Err(Error::in_file(path, format!("it holds PR {}", pr.number)).hint(hint))
 }

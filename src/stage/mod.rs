@@ -62,11 +62,15 @@ impl Workspace {
     /// A project's own config, as far as this command concerns it.
     pub fn config_of(&self, project: &str) -> Config {
         let mut config = self.config.of_project(project);
-        config.judges.retain(|judge| self.judge.as_ref().is_none_or(|name| *name == judge.name));
+        config
+            .judges
+            .retain(|judge| self.judge.as_ref().is_none_or(|name| *name == judge.name));
         // A benchmark's own conditions learn nothing first, so each can be tried as it is.
         let is_benchmark = config.projects.values().any(|it| it.is_benchmark());
         if self.is_trial && is_benchmark && config.conditions.iter().any(|it| !it.is_imported) {
-            config.conditions.retain(|it| !it.is_imported && it.trial() == 1);
+            config
+                .conditions
+                .retain(|it| !it.is_imported && it.trial() == 1);
         } else if self.is_trial {
             config.conditions = vec![Condition::generic()];
             config.judges.truncate(1);
@@ -127,7 +131,9 @@ impl From<Error> for Halt {
 }
 
 /// Runs `work` side by side to its end, so that no answer in flight is dropped. An error outranks waiting.
-pub async fn all<T>(work: impl IntoIterator<Item = impl Future<Output = Result<T, Halt>>>) -> Result<Vec<T>, Halt> {
+pub async fn all<T>(
+    work: impl IntoIterator<Item = impl Future<Output = Result<T, Halt>>>,
+) -> Result<Vec<T>, Halt> {
     let mut outcomes = futures_util::future::join_all(work).await;
     outcomes.sort_by_key(|outcome| !matches!(outcome, Err(Halt::Error(_))));
     outcomes.into_iter().collect()
@@ -144,12 +150,30 @@ impl<'a> Project<'a> {
     pub fn for_importing(workspace: &'a Workspace, name: &'a str, asking: Asking) -> Result<Self> {
         let files = Files::new(workspace.root.join(name));
         let has_own_inputs = !workspace.is_trial || files.path(layout::COLLECTED).is_dir();
-        let inputs = Files::new(if has_own_inputs { &workspace.root } else { &workspace.main_root }.join(name));
+        let inputs = Files::new(
+            if has_own_inputs {
+                &workspace.root
+            } else {
+                &workspace.main_root
+            }
+            .join(name),
+        );
         let takes = Takes::load(files.path(layout::TAKES))?;
 
         let (config, imports) = (workspace.config_of(name), imports::Imports::default());
         let (revisions, log) = Default::default();
-        Ok(Self { name, workspace, files, inputs, takes, revisions, config, imports, asking, log })
+        Ok(Self {
+            name,
+            workspace,
+            files,
+            inputs,
+            takes,
+            revisions,
+            config,
+            imports,
+            asking,
+            log,
+        })
     }
 
     pub fn config(&self) -> &Config {
@@ -158,13 +182,24 @@ impl<'a> Project<'a> {
 
     /// Its own conditions of these names.
     pub fn own(&self, conditions: &[Condition]) -> Vec<Condition> {
-        self.config.conditions.iter().filter(|it| conditions.contains(it)).cloned().collect()
+        self.config
+            .conditions
+            .iter()
+            .filter(|it| conditions.contains(it))
+            .cloned()
+            .collect()
     }
 
     /// Every unit before the evaluation that these conditions rest on, under every judge.
     pub fn units(&self, conditions: &[Condition]) -> Vec<Unit> {
-        let history = Unit::of_history().into_iter().filter(|_| !self.is_benchmark());
-        history.chain(Unit::of_conditions(&self.config.under_every_judge(conditions))).collect()
+        let history = Unit::of_history()
+            .into_iter()
+            .filter(|_| !self.is_benchmark());
+        history
+            .chain(Unit::of_conditions(
+                &self.config.under_every_judge(conditions),
+            ))
+            .collect()
     }
 
     pub fn prompt_names(&self, scope: &Scope) -> prompt::Names {
@@ -202,7 +237,9 @@ impl<'a> Project<'a> {
     }
 
     pub fn warn(&self, warning: impl std::fmt::Display) {
-        self.log().warnings.insert(format!("{}: {warning}", self.name));
+        self.log()
+            .warnings
+            .insert(format!("{}: {warning}", self.name));
     }
 
     /// The take and agent that this run uses for a unit, by its name.
@@ -212,7 +249,8 @@ impl<'a> Project<'a> {
             take.take = Some(take.number().saturating_add(1));
         }
         if let Some(agent) = &self.asking.agent {
-            let is_replaced = Scope::named(unit).is_some_and(|scope| self.config().own_agent(&scope).is_none());
+            let is_replaced =
+                Scope::named(unit).is_some_and(|scope| self.config().own_agent(&scope).is_none());
             take.agent = (is_replaced && *agent != self.config().agent).then(|| agent.clone());
         }
         take
@@ -220,7 +258,9 @@ impl<'a> Project<'a> {
 
     /// Announces the units that this run will ask for.
     pub fn choose_takes(&self, units: &[Unit]) -> Result<()> {
-        let Some(chosen) = &self.asking.chosen else { return Ok(()) };
+        let Some(chosen) = &self.asking.chosen else {
+            return Ok(());
+        };
         let mut choices = Vec::new();
         for unit in units {
             // A unit without calls has a take only to remember that it is no longer to be adopted.
@@ -251,10 +291,15 @@ impl<'a> Project<'a> {
     /// The metadata of a unit that made calls.
     pub fn metadata(&self, step: &str, scope: &Scope, tally: Tally) -> Result<Metadata> {
         let (prompts, names) = (&self.workspace.prompts, self.prompt_names(scope));
-        let mut metadata =
-            Metadata::new(step, self.name, tally.failures).param("trial", self.is_trial()).charged(tally.ledger);
-        metadata.prompt_versions.insert(names[0].to_owned(), prompts.version(names));
-        metadata.prompt_sha256.insert(names[0].to_owned(), hash_json(&prompts.wording(names)?));
+        let mut metadata = Metadata::new(step, self.name, tally.failures)
+            .param("trial", self.is_trial())
+            .charged(tally.ledger);
+        metadata
+            .prompt_versions
+            .insert(names[0].to_owned(), prompts.version(names));
+        metadata
+            .prompt_sha256
+            .insert(names[0].to_owned(), hash_json(&prompts.wording(names)?));
         Ok(metadata)
     }
 
@@ -271,7 +316,9 @@ impl<'a> Project<'a> {
     pub fn finish(&self, unit: Unit, mut output: Output, metadata: &Metadata) {
         output.json(&unit.metadata, metadata);
         self.log().derived.insert(unit.name.clone());
-        self.log().failures.extend(metadata.failures.iter().cloned());
+        self.log()
+            .failures
+            .extend(metadata.failures.iter().cloned());
         self.files.replace(unit, output);
     }
 }

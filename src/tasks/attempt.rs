@@ -48,8 +48,15 @@ impl Attempt<'_> {
         self.apply(&task.patch, &[], patch_fails).await?;
         let after = self.install_and_test("after", &arguments).await?;
         if after.iter().all(|run| run.0.is_empty()) {
-            let source = if self.spec.junit_xml.is_some() { "at `junit_xml`" } else { "in the form of `pytest -rA`" };
-            return Err(Stop(Outcome::Error, format!("the tests left no result {source}; see the log")));
+            let source = if self.spec.junit_xml.is_some() {
+                "at `junit_xml`"
+            } else {
+                "in the form of `pytest -rA`"
+            };
+            return Err(Stop(
+                Outcome::Error,
+                format!("the tests left no result {source}; see the log"),
+            ));
         }
         Ok(compare(&before, &after))
     }
@@ -61,23 +68,50 @@ impl Attempt<'_> {
     /// The base with the test patch. It gives the arguments for the tests.
     async fn check_out(&mut self, side: &str) -> Result<Vec<String>, Stop> {
         let task = self.task;
-        self.log.say(&format!("== {side} the patch: check out {}", task.base_commit))?;
+        self.log.say(&format!(
+            "== {side} the patch: check out {}",
+            task.base_commit
+        ))?;
         Shell::furnish(&self.folder)?;
-        self.repository.check_out(&task.base_commit, &self.checkout())?;
+        self.repository
+            .check_out(&task.base_commit, &self.checkout())?;
         if self.spec.requirements().is_some() {
-            let commit = task.environment_setup_commit.as_ref().unwrap_or(&task.base_commit);
-            self.repository.check_out(commit, &self.folder.join("environment"))?;
+            let commit = task
+                .environment_setup_commit
+                .as_ref()
+                .unwrap_or(&task.base_commit);
+            self.repository
+                .check_out(commit, &self.folder.join("environment"))?;
         }
-        let listed = self.apply(&task.test_patch, &["--apply", "--numstat", "-z"], Outcome::TestPatchFails).await?;
-        let paths = listed.split('\0').filter_map(|entry| entry.splitn(3, '\t').nth(2));
-        let is_file = |path: &&str| fs::symlink_metadata(self.checkout().join(path)).is_ok_and(|it| it.is_file());
-        Ok(self.spec.test_arguments(&paths.filter(is_file).map(str::to_owned).collect::<Vec<_>>()))
+        let listed = self
+            .apply(
+                &task.test_patch,
+                &["--apply", "--numstat", "-z"],
+                Outcome::TestPatchFails,
+            )
+            .await?;
+        let paths = listed
+            .split('\0')
+            .filter_map(|entry| entry.splitn(3, '\t').nth(2));
+        let is_file = |path: &&str| {
+            fs::symlink_metadata(self.checkout().join(path)).is_ok_and(|it| it.is_file())
+        };
+        Ok(self
+            .spec
+            .test_arguments(&paths.filter(is_file).map(str::to_owned).collect::<Vec<_>>()))
     }
 
     /// Git refuses a path that is outside the checkout, in `.git`, or beyond a link.
-    async fn apply(&mut self, patch: &str, options: &[&str], failure: Outcome) -> Result<String, Stop> {
+    async fn apply(
+        &mut self,
+        patch: &str,
+        options: &[&str],
+        failure: Outcome,
+    ) -> Result<String, Stop> {
         let mut git = Command::new(self.git);
-        git.args(["apply", "--whitespace=nowarn"]).args(options).current_dir(self.checkout());
+        git.args(["apply", "--whitespace=nowarn"])
+            .args(options)
+            .current_dir(self.checkout());
         git.env_clear().env("GIT_CONFIG_NOSYSTEM", "1");
         let end = if patch.ends_with('\n') { "" } else { "\n" };
         let ended = process::run(git, &format!("{patch}{end}"), self.checker.shell.timeout).await;
@@ -88,13 +122,35 @@ impl Attempt<'_> {
         }
         let said = String::from_utf8_lossy(&ended.stderr);
         self.log.say(&said)?;
-        Err(Stop(failure, said.lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()))
+        Err(Stop(
+            failure,
+            said.lines()
+                .last()
+                .unwrap_or_default()
+                .trim_start_matches("error: ")
+                .to_owned(),
+        ))
     }
 
-    async fn install_and_test(&mut self, side: &str, arguments: &[String]) -> Result<Vec<Statuses>, Stop> {
+    async fn install_and_test(
+        &mut self,
+        side: &str,
+        arguments: &[String],
+    ) -> Result<Vec<Statuses>, Stop> {
         // An interpreter that is missing says nothing about the candidate.
-        let python = (Vec::from_iter(self.spec.python_command()), "make a Python environment", Outcome::Error);
-        for (commands, step, failure) in [python, (self.spec.install_commands(), "install", Outcome::InstallFails)] {
+        let python = (
+            Vec::from_iter(self.spec.python_command()),
+            "make a Python environment",
+            Outcome::Error,
+        );
+        for (commands, step, failure) in [
+            python,
+            (
+                self.spec.install_commands(),
+                "install",
+                Outcome::InstallFails,
+            ),
+        ] {
             if commands.is_empty() {
                 continue;
             }
@@ -105,21 +161,44 @@ impl Attempt<'_> {
             }
         }
         let (spec, checkout) = (self.spec, self.checkout());
-        let reports = || spec.junit_xml.as_ref().map(|path| Statuses::take_junit(&checkout, path));
+        let reports = || {
+            spec.junit_xml
+                .as_ref()
+                .map(|path| Statuses::take_junit(&checkout, path))
+        };
         // Reports that are there already come from no run of these tests.
         reports().transpose()?;
         let mut runs = Vec::new();
         for run in 1..=self.checker.repeats {
-            let ran = self.step(&format!("{side} the patch: test run {run}"), &spec.test_commands(), arguments).await?;
+            let ran = self
+                .step(
+                    &format!("{side} the patch: test run {run}"),
+                    &spec.test_commands(),
+                    arguments,
+                )
+                .await?;
             runs.push(reports().unwrap_or_else(|| Ok(Statuses::of_pytest(&ran.output)))?);
         }
         Ok(runs)
     }
 
-    async fn step(&mut self, step: &str, commands: &[String], arguments: &[String]) -> Result<Ran, Stop> {
+    async fn step(
+        &mut self,
+        step: &str,
+        commands: &[String],
+        arguments: &[String],
+    ) -> Result<Ran, Stop> {
         let shell = &self.checker.shell;
-        self.log.say(format!("== {step} {}", arguments.join(" ")).trim_end())?;
-        let ran = shell.run(&self.folder, commands, arguments, &mut self.log).await?;
-        ran.ok_or_else(|| Stop(Outcome::Timeout, format!("{step}: over {} s", shell.timeout.as_secs())))
+        self.log
+            .say(format!("== {step} {}", arguments.join(" ")).trim_end())?;
+        let ran = shell
+            .run(&self.folder, commands, arguments, &mut self.log)
+            .await?;
+        ran.ok_or_else(|| {
+            Stop(
+                Outcome::Timeout,
+                format!("{step}: over {} s", shell.timeout.as_secs()),
+            )
+        })
     }
 }

@@ -10,24 +10,48 @@ use crate::model::task::{Finding, Outcome};
 pub fn compare(before: &[Statuses], after: &[Statuses]) -> Finding {
     let flaky: BTreeSet<&String> = unsteady(before).chain(unsteady(after)).collect();
     if let Some(first) = flaky.first() {
-        let reason = format!("{} changed between runs, first {first}", counted(flaky.len(), "test"));
-        return Finding { flaky: flaky.into_iter().cloned().collect(), ..Finding::not_valid(Outcome::Flaky, reason) };
+        let reason = format!(
+            "{} changed between runs, first {first}",
+            counted(flaky.len(), "test")
+        );
+        return Finding {
+            flaky: flaky.into_iter().cloned().collect(),
+            ..Finding::not_valid(Outcome::Flaky, reason)
+        };
     }
     let passing_after = |was: &[Option<Status>]| -> Vec<String> {
-        let passing = after[0].0.iter().filter(|(_, status)| **status == Status::Passed).map(|(id, _)| id);
-        passing.filter(|id| was.contains(&before[0].0.get(*id).copied())).cloned().collect()
+        let passing = after[0]
+            .0
+            .iter()
+            .filter(|(_, status)| **status == Status::Passed)
+            .map(|(id, _)| id);
+        passing
+            .filter(|id| was.contains(&before[0].0.get(*id).copied()))
+            .cloned()
+            .collect()
     };
     // A test is absent where its file could not be loaded.
     let fail_to_pass = passing_after(&[Some(Status::Failed), None]);
     if fail_to_pass.is_empty() {
-        return Finding::not_valid(Outcome::NoFailingTest, "no test fails before the patch and passes after it");
+        return Finding::not_valid(
+            Outcome::NoFailingTest,
+            "no test fails before the patch and passes after it",
+        );
     }
     let pass_to_pass = passing_after(&[Some(Status::Passed)]);
-    Finding { outcome: Outcome::Valid, reason: None, fail_to_pass, pass_to_pass, flaky: Vec::new() }
+    Finding {
+        outcome: Outcome::Valid,
+        reason: None,
+        fail_to_pass,
+        pass_to_pass,
+        flaky: Vec::new(),
+    }
 }
 
 fn unsteady(runs: &[Statuses]) -> impl Iterator<Item = &String> {
-    runs.iter().flat_map(|run| run.0.keys()).filter(|id| runs.iter().any(|run| run.0.get(*id) != runs[0].0.get(*id)))
+    runs.iter()
+        .flat_map(|run| run.0.keys())
+        .filter(|id| runs.iter().any(|run| run.0.get(*id) != runs[0].0.get(*id)))
 }
 
 #[cfg(test)]
@@ -36,9 +60,12 @@ mod tests {
 
     #[test]
     fn only_tests_that_pass_afterwards_are_listed() {
-        let before = Statuses::of_pytest("FAILED a\nERROR b\nPASSED d\nSKIPPED e\nXFAIL f\nPASSED g\nFAILED h");
-        let after =
-            Statuses::of_pytest("PASSED a\nPASSED b\nPASSED c\nPASSED d\nPASSED e\nPASSED f\nFAILED g\nFAILED h");
+        let before = Statuses::of_pytest(
+            "FAILED a\nERROR b\nPASSED d\nSKIPPED e\nXFAIL f\nPASSED g\nFAILED h",
+        );
+        let after = Statuses::of_pytest(
+            "PASSED a\nPASSED b\nPASSED c\nPASSED d\nPASSED e\nPASSED f\nFAILED g\nFAILED h",
+        );
         let finding = compare(&[before], &[after]);
         assert_eq!(finding.fail_to_pass, ["a", "b", "c"]);
         assert_eq!(finding.pass_to_pass, ["d"]);
@@ -47,7 +74,13 @@ mod tests {
     #[test]
     fn a_test_that_one_run_lacks_is_flaky() {
         let runs = |outputs: [&str; 2]| outputs.map(Statuses::of_pytest);
-        let finding = compare(&runs(["FAILED a", "FAILED a"]), &runs(["PASSED a", "PASSED a\nPASSED b"]));
-        assert_eq!((finding.outcome, finding.flaky), (Outcome::Flaky, vec!["b".to_owned()]));
+        let finding = compare(
+            &runs(["FAILED a", "FAILED a"]),
+            &runs(["PASSED a", "PASSED a\nPASSED b"]),
+        );
+        assert_eq!(
+            (finding.outcome, finding.flaky),
+            (Outcome::Flaky, vec!["b".to_owned()])
+        );
     }
 }

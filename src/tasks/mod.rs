@@ -36,14 +36,20 @@ impl Checker {
             let planned = plan.entry((&task.repo, &task.version)).or_insert_with(|| {
                 let spec = self.specs.of(task);
                 let commands = spec.iter().flat_map(|spec| {
-                    spec.python_command().into_iter().chain(spec.install_commands()).chain(spec.test_commands())
+                    spec.python_command()
+                        .into_iter()
+                        .chain(spec.install_commands())
+                        .chain(spec.test_commands())
                 });
                 Planned {
                     repo: task.repo.clone(),
                     version: task.version.clone(),
                     candidates: 0,
                     commands: commands.collect(),
-                    error: spec.and(self.clone_of(task)).err().map(|error| error.message),
+                    error: spec
+                        .and(self.clone_of(task))
+                        .err()
+                        .map(|error| error.message),
                 }
             });
             planned.candidates += 1;
@@ -53,18 +59,31 @@ impl Checker {
 
     /// Finds git and tries the wrapper, whose faults would otherwise be taken for those of every candidate.
     pub async fn prepare(&self) -> Result<PathBuf> {
-        let git = which::which("git")
-            .map_err(|_| Error::input("the `git` program is not on PATH").hint("install it: it applies the patches"))?;
+        let git = which::which("git").map_err(|_| {
+            Error::input("the `git` program is not on PATH")
+                .hint("install it: it applies the patches")
+        })?;
         let (_scratch, folder) = scratch()?;
         Shell::furnish(&folder)?;
         let mut log = Log::create(&folder.with_file_name("log"))?;
-        let problem = match self.shell.run(&folder, &["echo ready".to_owned()], &[], &mut log).await? {
-            Some(ran) if ran.is_success && ran.output.lines().any(|line| line.trim() == "ready") => return Ok(git),
+        let problem = match self
+            .shell
+            .run(&folder, &["echo ready".to_owned()], &[], &mut log)
+            .await?
+        {
+            Some(ran)
+                if ran.is_success && ran.output.lines().any(|line| line.trim() == "ready") =>
+            {
+                return Ok(git);
+            }
             Some(ran) => ran.complaint(),
             None => "it did not end in time".to_owned(),
         };
-        Err(Error::input(format!("the wrapper cannot run a shell: {problem}"))
-            .hint("it must run the command that follows it, with {dir} writable at the same path"))
+        Err(
+            Error::input(format!("the wrapper cannot run a shell: {problem}")).hint(
+                "it must run the command that follows it, with {dir} writable at the same path",
+            ),
+        )
     }
 
     /// `git` is what [`Self::prepare`] gave.
@@ -73,25 +92,49 @@ impl Checker {
         let finding = async {
             let (spec, repository) = (self.specs.of(task)?, self.clone_of(task)?);
             if !repository.has_commit(&task.base_commit) {
-                return Err(Stop(Outcome::Error, format!("the clone of {} lacks {}", task.repo, task.base_commit)));
+                return Err(Stop(
+                    Outcome::Error,
+                    format!("the clone of {} lacks {}", task.repo, task.base_commit),
+                ));
             }
             let (scratch, folder) = scratch()?;
-            let mut attempt = Attempt { checker: self, git, task, spec, repository, folder, log: Log::create(&path)? };
+            let mut attempt = Attempt {
+                checker: self,
+                git,
+                task,
+                spec,
+                repository,
+                folder,
+                log: Log::create(&path)?,
+            };
             log = Some(shown(&path));
             let finding = attempt.run().await;
             if let Err(error) = scratch.close() {
-                warn(format!("cannot remove the checkout of {}: {error}", task.instance_id));
+                warn(format!(
+                    "cannot remove the checkout of {}: {error}",
+                    task.instance_id
+                ));
             }
             finding
         };
-        let finding = finding.await.unwrap_or_else(|Stop(outcome, reason)| Finding::not_valid(outcome, reason));
-        Checked { instance_id: task.instance_id.clone(), finding, log }
+        let finding = finding
+            .await
+            .unwrap_or_else(|Stop(outcome, reason)| Finding::not_valid(outcome, reason));
+        Checked {
+            instance_id: task.instance_id.clone(),
+            finding,
+            log,
+        }
     }
 
     fn clone_of(&self, task: &Task) -> Result<Repository> {
         let path = self.repo_cache.join(flat_name(&task.repo));
         if !path.exists() {
-            return Err(Error::input(format!("there is no clone of {} at {}", task.repo, shown(&path))));
+            return Err(Error::input(format!(
+                "there is no clone of {} at {}",
+                task.repo,
+                shown(&path)
+            )));
         }
         Repository::open(&path)
     }
@@ -100,15 +143,24 @@ impl Checker {
 /// A temporary folder, and the real path of one inside it for the commands.
 fn scratch() -> Result<(TempDir, PathBuf)> {
     let made = tempfile::Builder::new().prefix("relo-task-").tempdir();
-    let made = made.and_then(|scratch| scratch.path().canonicalize().map(|real| (scratch, real.join("task"))));
+    let made = made.and_then(|scratch| {
+        scratch
+            .path()
+            .canonicalize()
+            .map(|real| (scratch, real.join("task")))
+    });
     made.map_err(|error| Error::input(format!("cannot make a temporary folder: {error}")))
 }
 
 /// The task with its two lists, which are JSON inside a string as in the published datasets.
 pub fn instance(task: &Task, finding: &Finding) -> Task {
     let mut task = task.clone();
-    for (field, tests) in [("FAIL_TO_PASS", &finding.fail_to_pass), ("PASS_TO_PASS", &finding.pass_to_pass)] {
-        task.other.insert(field.to_owned(), json::value(tests).to_string().into());
+    for (field, tests) in [
+        ("FAIL_TO_PASS", &finding.fail_to_pass),
+        ("PASS_TO_PASS", &finding.pass_to_pass),
+    ] {
+        task.other
+            .insert(field.to_owned(), json::value(tests).to_string().into());
     }
     task
 }

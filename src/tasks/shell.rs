@@ -41,19 +41,34 @@ pub struct Log {
 impl Shell {
     /// `passed` names the variables that the commands get besides PATH.
     pub fn new(wrapper: Option<&str>, passed: &[String], timeout: Duration) -> Result<Self> {
-        let words = wrapper.map_or(Some(Vec::new()), |it| shlex::split(it).filter(|words| !words.is_empty()));
-        let wrapper = words.ok_or(Error::input("--wrapper is not a command").hint("close its quotes"))?;
+        let words = wrapper.map_or(Some(Vec::new()), |it| {
+            shlex::split(it).filter(|words| !words.is_empty())
+        });
+        let wrapper =
+            words.ok_or(Error::input("--wrapper is not a command").hint("close its quotes"))?;
         let variable = |name: &str| match std::env::var_os(name) {
             Some(value) => Ok((name.to_owned(), value)),
-            None => Err(Error::input(format!("the variable {name} is not set")).hint("--pass-env takes a name alone")),
+            None => Err(Error::input(format!("the variable {name} is not set"))
+                .hint("--pass-env takes a name alone")),
         };
-        let variables = passed.iter().map(String::as_str).chain(["PATH"]).map(variable).collect::<Result<_>>()?;
-        Ok(Self { wrapper, variables, timeout })
+        let variables = passed
+            .iter()
+            .map(String::as_str)
+            .chain(["PATH"])
+            .map(variable)
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            wrapper,
+            variables,
+            timeout,
+        })
     }
 
     /// Makes the folders that the commands expect in `folder`.
     pub fn furnish(folder: &Path) -> Result<()> {
-        let made = ["home", "tmp", "repo"].iter().try_for_each(|name| fs::create_dir_all(folder.join(name)));
+        let made = ["home", "tmp", "repo"]
+            .iter()
+            .try_for_each(|name| fs::create_dir_all(folder.join(name)));
         made.map_err(|error| Error::in_file(folder, error))
     }
 
@@ -66,29 +81,69 @@ impl Shell {
         log: &mut Log,
     ) -> Result<Option<Ran>> {
         // `set -e` alone would miss a failure in the first half of `a && b`. With `:`, a step may be blank or a comment.
-        let steps = commands.iter().map(|command| format!("{{ :\n{command}\n}} || exit\n"));
+        let steps = commands
+            .iter()
+            .map(|command| format!("{{ :\n{command}\n}} || exit\n"));
         let script = PROLOGUE.to_owned() + &steps.collect::<String>();
-        commands.iter().try_for_each(|command| log.say(&format!("$ {command}")))?;
+        commands
+            .iter()
+            .try_for_each(|command| log.say(&format!("$ {command}")))?;
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", r#"exec "$@" >>"$0" 2>&1"#]).arg(&log.path);
-        command.args(self.wrapper.iter().map(|word| word.replace(FOLDER, &folder.to_string_lossy())));
-        command.args(["/bin/sh", "-c", &script, "sh"]).arg(folder).args(arguments).current_dir(folder);
-        command.env_clear().env("HOME", folder.join("home")).env("LANG", "C.UTF-8").envs(self.variables.clone());
-        let start = log.file.seek(io::SeekFrom::End(0)).map_err(|error| log.failed(&error))?;
+        command
+            .args(["-c", r#"exec "$@" >>"$0" 2>&1"#])
+            .arg(&log.path);
+        command.args(
+            self.wrapper
+                .iter()
+                .map(|word| word.replace(FOLDER, &folder.to_string_lossy())),
+        );
+        command
+            .args(["/bin/sh", "-c", &script, "sh"])
+            .arg(folder)
+            .args(arguments)
+            .current_dir(folder);
+        command
+            .env_clear()
+            .env("HOME", folder.join("home"))
+            .env("LANG", "C.UTF-8")
+            .envs(self.variables.clone());
+        let start = log
+            .file
+            .seek(io::SeekFrom::End(0))
+            .map_err(|error| log.failed(&error))?;
         let ended = process::run(command, "", self.timeout).await;
         let ended = ended.map_err(|error| Error::input(format!("cannot run /bin/sh: {error}")))?;
         let output = log.since(start).map_err(|error| log.failed(&error));
-        log.say(&ended.as_ref().map_or("[timeout]".to_owned(), |ended| format!("[{}]", ended.status)))?;
-        ended.map(|ended| Ok(Ran { is_success: ended.status.success(), output: output? })).transpose()
+        log.say(&ended.as_ref().map_or("[timeout]".to_owned(), |ended| {
+            format!("[{}]", ended.status)
+        }))?;
+        ended
+            .map(|ended| {
+                Ok(Ran {
+                    is_success: ended.status.success(),
+                    output: output?,
+                })
+            })
+            .transpose()
     }
 }
 
 impl Ran {
     /// The last line that speaks of an error, or else the last.
     pub fn complaint(&self) -> String {
-        let lines = || self.output.lines().map(str::trim).filter(|line| !line.is_empty());
-        let last = lines().rfind(|line| line.to_lowercase().contains("error")).or(lines().next_back());
-        last.unwrap_or("it printed nothing").chars().take(200).collect()
+        let lines = || {
+            self.output
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+        };
+        let last = lines()
+            .rfind(|line| line.to_lowercase().contains("error"))
+            .or(lines().next_back());
+        last.unwrap_or("it printed nothing")
+            .chars()
+            .take(200)
+            .collect()
     }
 }
 
@@ -98,7 +153,10 @@ impl Log {
             let path = std::path::absolute(path)?;
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::write(&path, "")?;
-            Ok(Self { file: File::options().read(true).append(true).open(&path)?, path })
+            Ok(Self {
+                file: File::options().read(true).append(true).open(&path)?,
+                path,
+            })
         };
         create().map_err(|error: io::Error| Error::in_file(path, format!("cannot write: {error}")))
     }

@@ -13,7 +13,9 @@ use crate::workspace::text;
 
 const FORM: &str = "specs go by repository, and then by version";
 /// Files that a test reads, and no runner takes as an argument.
-const DATA: [&str; 11] = ["json", "png", "csv", "txt", "md", "jpg", "jpeg", "pkl", "yml", "yaml", "toml"];
+const DATA: [&str; 11] = [
+    "json", "png", "csv", "txt", "md", "jpg", "jpeg", "pkl", "yml", "yaml", "toml",
+];
 
 /// By repository, then by version.
 pub struct Specs(IndexMap<String, IndexMap<String, Spec>>);
@@ -51,32 +53,56 @@ impl Specs {
     /// JSON is YAML too.
     pub fn read(path: &Path) -> Result<Self> {
         let yaml = text::read(path)?.ok_or_else(|| Error::in_file(path, "no such file"))?;
-        let specs = serde_saphyr::from_str(&yaml).map(Self).map_err(|error| match error.without_snippet() {
-            serde_saphyr::Error::SerdeUnknownField { field, expected, .. } => {
-                Error::unknown("key", field, expected.iter().copied()).at(shown(path))
+        let specs = serde_saphyr::from_str(&yaml).map(Self).map_err(|error| {
+            match error.without_snippet() {
+                serde_saphyr::Error::SerdeUnknownField {
+                    field, expected, ..
+                } => Error::unknown("key", field, expected.iter().copied()).at(shown(path)),
+                error => Error::in_file(path, error).hint(FORM),
             }
-            error => Error::in_file(path, error).hint(FORM),
         })?;
         if specs.0.values().all(IndexMap::is_empty) {
             return Err(Error::in_file(path, "it holds no spec").hint(FORM));
         }
-        let is_inside =
-            |path: &Path| path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
-        let mut reports = specs.0.values().flat_map(IndexMap::values).filter_map(|spec| spec.junit_xml.as_ref());
+        let is_inside = |path: &Path| {
+            path.components()
+                .all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
+        };
+        let mut reports = specs
+            .0
+            .values()
+            .flat_map(IndexMap::values)
+            .filter_map(|spec| spec.junit_xml.as_ref());
         if let Some(outside) = reports.find(|report| !is_inside(report)) {
-            return Err(Error::in_file(path, format!("`junit_xml: {}` is outside the checkout", outside.display()))
-                .hint("give a path from the repository's top"));
+            return Err(Error::in_file(
+                path,
+                format!("`junit_xml: {}` is outside the checkout", outside.display()),
+            )
+            .hint("give a path from the repository's top"));
         }
         Ok(specs)
     }
 
     pub fn of(&self, task: &Task) -> Result<&Spec> {
-        let version = task.version.as_ref().ok_or(Error::input("it has no `version`"))?;
-        let mut named = self.0.iter().filter(|(repo, _)| repo.eq_ignore_ascii_case(&task.repo));
+        let version = task
+            .version
+            .as_ref()
+            .ok_or(Error::input("it has no `version`"))?;
+        let mut named = self
+            .0
+            .iter()
+            .filter(|(repo, _)| repo.eq_ignore_ascii_case(&task.repo));
         let spec = named.find_map(|(_, versions)| versions.get(version));
-        let spec = spec.ok_or_else(|| Error::input(format!("there is no spec for {} {version}", task.repo)))?;
-        if spec.packages.as_ref().is_some_and(|packages| packages.ends_with(".yml") || packages.ends_with(".yaml")) {
-            return Err(Error::input("its spec's `packages` is a conda file; list `pip_packages` in its place"));
+        let spec = spec
+            .ok_or_else(|| Error::input(format!("there is no spec for {} {version}", task.repo)))?;
+        if spec
+            .packages
+            .as_ref()
+            .is_some_and(|packages| packages.ends_with(".yml") || packages.ends_with(".yaml"))
+        {
+            return Err(Error::input(
+                "its spec's `packages` is a conda file; list `pip_packages` in its place",
+            ));
         }
         Ok(spec)
     }
@@ -95,7 +121,9 @@ impl Spec {
 
     /// The file that is read from the environment's commit.
     pub fn requirements(&self) -> Option<&str> {
-        self.packages.as_deref().filter(|packages| packages.ends_with(".txt"))
+        self.packages
+            .as_deref()
+            .filter(|packages| packages.ends_with(".txt"))
     }
 
     pub fn install_commands(&self) -> Vec<String> {
@@ -104,32 +132,67 @@ impl Spec {
             (!names.is_empty()).then(|| format!("python -m pip install {}", names.join(" ")))
         };
         let packages = match self.requirements() {
-            Some(file) => Some(format!(r#"python -m pip install -r "$RELO_TASK/environment/"{}"#, quoted(file))),
-            None => pip(self.packages.iter().flat_map(|packages| packages.split_whitespace()).collect()),
+            Some(file) => Some(format!(
+                r#"python -m pip install -r "$RELO_TASK/environment/"{}"#,
+                quoted(file)
+            )),
+            None => pip(self
+                .packages
+                .iter()
+                .flat_map(|packages| packages.split_whitespace())
+                .collect()),
         };
         let pinned = pip(self.pip_packages.iter().map(String::as_str).collect());
-        packages.into_iter().chain(pinned).chain(self.pre_install.clone()).chain(self.install.clone()).collect()
+        packages
+            .into_iter()
+            .chain(pinned)
+            .chain(self.pre_install.clone())
+            .chain(self.install.clone())
+            .collect()
     }
 
     /// The last takes [`Self::test_arguments`] from the shell's own arguments, so they are never read as shell text.
     pub fn test_commands(&self) -> Vec<String> {
-        let command = self.test_cmd.as_deref().map(str::trim_end).filter(|it| !it.is_empty()).unwrap_or("pytest -rA");
-        let arguments = if self.test_args == TestArgs::None { "" } else { r#" "$@""# };
-        self.eval_commands.iter().cloned().chain([format!("{command}{arguments}")]).collect()
+        let command = self
+            .test_cmd
+            .as_deref()
+            .map(str::trim_end)
+            .filter(|it| !it.is_empty())
+            .unwrap_or("pytest -rA");
+        let arguments = if self.test_args == TestArgs::None {
+            ""
+        } else {
+            r#" "$@""#
+        };
+        self.eval_commands
+            .iter()
+            .cloned()
+            .chain([format!("{command}{arguments}")])
+            .collect()
     }
 
     /// `files` are those of the test patch. None of the arguments looks like an option.
     pub fn test_arguments(&self, files: &[String]) -> Vec<String> {
-        let is_test = |file: &&String| match (file.rsplit_once('.').map_or("", |(_, end)| end), &self.python) {
+        let is_test = |file: &&String| match (
+            file.rsplit_once('.').map_or("", |(_, end)| end),
+            &self.python,
+        ) {
             (extension, Some(_)) => extension == "py",
             (extension, None) => !DATA.contains(&extension),
         };
         let argument = |file: &String| {
             let argument = match self.test_args {
-                TestArgs::Modules => file.trim_start_matches("tests/").trim_end_matches(".py").replace('/', "."),
+                TestArgs::Modules => file
+                    .trim_start_matches("tests/")
+                    .trim_end_matches(".py")
+                    .replace('/', "."),
                 _ => file.clone(),
             };
-            if argument.starts_with(['-', '+', '@']) { format!("./{argument}") } else { argument }
+            if argument.starts_with(['-', '+', '@']) {
+                format!("./{argument}")
+            } else {
+                argument
+            }
         };
         files.iter().filter(is_test).map(argument).collect()
     }
@@ -145,23 +208,56 @@ mod tests {
 
     #[test]
     fn a_published_spec_becomes_commands() {
-        let spec = spec("{python: 3.10, packages: a b, pip_packages: ['c>=1'], install: make, no_use_env: true}");
-        assert_eq!(spec.python_command().unwrap(), r#"python3.10 -m venv "$RELO_TASK/venv""#);
-        assert_eq!(spec.install_commands(), ["python -m pip install a b", "python -m pip install 'c>=1'", "make"]);
+        let spec = spec(
+            "{python: 3.10, packages: a b, pip_packages: ['c>=1'], install: make, no_use_env: true}",
+        );
+        assert_eq!(
+            spec.python_command().unwrap(),
+            r#"python3.10 -m venv "$RELO_TASK/venv""#
+        );
+        assert_eq!(
+            spec.install_commands(),
+            [
+                "python -m pip install a b",
+                "python -m pip install 'c>=1'",
+                "make"
+            ]
+        );
         assert_eq!(spec.test_commands(), [r#"pytest -rA "$@""#]);
     }
 
     #[test]
     fn a_blank_command_is_the_default_and_a_word_has_any_case() {
-        assert_eq!(spec("{test_cmd: ' ', test_args: None}").test_commands(), ["pytest -rA"]);
-        assert_eq!(spec("test_args: Modules").test_arguments(&["tests/a/b.py".to_owned()]), ["a.b"]);
+        assert_eq!(
+            spec("{test_cmd: ' ', test_args: None}").test_commands(),
+            ["pytest -rA"]
+        );
+        assert_eq!(
+            spec("test_args: Modules").test_arguments(&["tests/a/b.py".to_owned()]),
+            ["a.b"]
+        );
     }
 
     #[test]
     fn only_tests_are_arguments_and_none_is_an_option() {
-        let files = ["tests/a/b.py", "tests/page.html", "tests/c.json", "-p_test.py"].map(str::to_owned);
-        assert_eq!(spec("python: 3").test_arguments(&files), ["tests/a/b.py", "./-p_test.py"]);
-        assert_eq!(spec("{python: 3, test_args: modules}").test_arguments(&files), ["a.b", "./-p_test"]);
-        assert_eq!(spec("install: make").test_arguments(&files), ["tests/a/b.py", "tests/page.html", "./-p_test.py"]);
+        let files = [
+            "tests/a/b.py",
+            "tests/page.html",
+            "tests/c.json",
+            "-p_test.py",
+        ]
+        .map(str::to_owned);
+        assert_eq!(
+            spec("python: 3").test_arguments(&files),
+            ["tests/a/b.py", "./-p_test.py"]
+        );
+        assert_eq!(
+            spec("{python: 3, test_args: modules}").test_arguments(&files),
+            ["a.b", "./-p_test"]
+        );
+        assert_eq!(
+            spec("install: make").test_arguments(&files),
+            ["tests/a/b.py", "tests/page.html", "./-p_test.py"]
+        );
     }
 }

@@ -30,13 +30,20 @@ impl Statuses {
     pub fn of_pytest(output: &str) -> Self {
         let (output, mut statuses) = (console::strip_ansi_codes(output), Self::default());
         // What the tests themselves print comes before it, and can look the same.
-        let summary = output.rsplit_once("= short test summary info =").map_or(&*output, |(_, summary)| summary);
-        for (word, rest) in summary.lines().filter_map(|line| line.trim_end().split_once(' ')) {
+        let summary = output
+            .rsplit_once("= short test summary info =")
+            .map_or(&*output, |(_, summary)| summary);
+        for (word, rest) in summary
+            .lines()
+            .filter_map(|line| line.trim_end().split_once(' '))
+        {
             match word {
                 _ if rest.starts_with([' ', '[']) => {}
                 "PASSED" => statuses.add(rest, Status::Passed),
                 "FAILED" | "ERROR" => statuses.add(without_message(rest), Status::Failed),
-                "SKIPPED" | "XFAIL" | "XPASS" => statuses.add(without_message(rest), Status::Skipped),
+                "SKIPPED" | "XFAIL" | "XPASS" => {
+                    statuses.add(without_message(rest), Status::Skipped)
+                }
                 _ => {}
             }
         }
@@ -47,21 +54,38 @@ impl Statuses {
     pub fn take_junit(checkout: &Path, path: &Path) -> Result<Self> {
         let (mut statuses, mut waiting) = (Self::default(), Vec::new());
         // The tests may have made any part of the path a link.
-        waiting.extend(checkout.join(path).canonicalize().ok().filter(|real| real.starts_with(checkout)));
+        waiting.extend(
+            checkout
+                .join(path)
+                .canonicalize()
+                .ok()
+                .filter(|real| real.starts_with(checkout)),
+        );
         let named = waiting.clone();
         while let Some(path) = waiting.pop() {
-            let failed = |problem: String| Error::in_file(path.strip_prefix(checkout).unwrap_or(&path), problem);
+            let failed = |problem: String| {
+                Error::in_file(path.strip_prefix(checkout).unwrap_or(&path), problem)
+            };
             let unreadable = |error: std::io::Error| failed(error.to_string());
             let kind = fs::symlink_metadata(&path).map_err(unreadable)?;
             if kind.is_dir() {
-                waiting.extend(fs::read_dir(&path).map_err(unreadable)?.flatten().map(|entry| entry.path()));
-            } else if kind.is_file() && (named.contains(&path) || path.extension().is_some_and(|it| it == "xml")) {
+                waiting.extend(
+                    fs::read_dir(&path)
+                        .map_err(unreadable)?
+                        .flatten()
+                        .map(|entry| entry.path()),
+                );
+            } else if kind.is_file()
+                && (named.contains(&path) || path.extension().is_some_and(|it| it == "xml"))
+            {
                 let bytes = limits::FILE.read(&path).map_err(unreadable)?;
                 // A report quotes whatever the tests printed, so bytes that are no text must not void it.
                 let (xml, ..) = encoding_rs::UTF_8.decode(&bytes);
                 if xml.contains("<testsuite") {
                     fs::remove_file(&path).map_err(unreadable)?;
-                    statuses.add_junit(&xml).map_err(|error| failed(format!("it is not XML: {error}")))?;
+                    statuses
+                        .add_junit(&xml)
+                        .map_err(|error| failed(format!("it is not XML: {error}")))?;
                 }
             }
         }
@@ -69,15 +93,26 @@ impl Statuses {
     }
 
     fn add_junit(&mut self, xml: &str) -> Result<(), roxmltree::Error> {
-        for case in roxmltree::Document::parse(xml)?.descendants().filter(|node| node.has_tag_name("testcase")) {
+        for case in roxmltree::Document::parse(xml)?
+            .descendants()
+            .filter(|node| node.has_tag_name("testcase"))
+        {
             let has = |name: &str| case.children().any(|child| child.has_tag_name(name));
             let status = match (has("failure") || has("error"), has("skipped")) {
                 (true, _) => Status::Failed,
                 (false, true) => Status::Skipped,
                 (false, false) => Status::Passed,
             };
-            let names = ["classname", "name"].into_iter().filter_map(|name| case.attribute(name));
-            self.add(&names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join("::"), status);
+            let names = ["classname", "name"]
+                .into_iter()
+                .filter_map(|name| case.attribute(name));
+            self.add(
+                &names
+                    .filter(|name| !name.is_empty())
+                    .collect::<Vec<_>>()
+                    .join("::"),
+                status,
+            );
         }
         Ok(())
     }
@@ -97,7 +132,11 @@ mod tests {
     use super::*;
 
     fn listed(statuses: &Statuses) -> Vec<(&str, Status)> {
-        statuses.0.iter().map(|(id, status)| (id.as_str(), *status)).collect()
+        statuses
+            .0
+            .iter()
+            .map(|(id, status)| (id.as_str(), *status))
+            .collect()
     }
 
     #[test]
@@ -122,12 +161,27 @@ mod tests {
         let (checkout, all) = (&folder.path().canonicalize().unwrap(), Path::new("."));
         let cases = r#"<testcase classname="A" name="a &amp; b"/><testcase name="c"><error/></testcase>
             <testsuite><testcase classname="" name="d"><skipped/></testcase></testsuite>"#;
-        fs::write(checkout.join("TEST-a.xml"), format!("\u{feff}<testsuites>{cases}</testsuites>")).unwrap();
+        fs::write(
+            checkout.join("TEST-a.xml"),
+            format!("\u{feff}<testsuites>{cases}</testsuites>"),
+        )
+        .unwrap();
         fs::write(checkout.join("pom.xml"), "<project/>").unwrap();
         let statuses = Statuses::take_junit(checkout, all).unwrap();
-        assert_eq!(listed(&statuses), [("A::a & b", Passed), ("c", Failed), ("d", Skipped)]);
-        assert!(Statuses::take_junit(checkout, all).unwrap().0.is_empty() && checkout.join("pom.xml").exists());
+        assert_eq!(
+            listed(&statuses),
+            [("A::a & b", Passed), ("c", Failed), ("d", Skipped)]
+        );
+        assert!(
+            Statuses::take_junit(checkout, all).unwrap().0.is_empty()
+                && checkout.join("pom.xml").exists()
+        );
         fs::write(checkout.join("cut.xml"), "<testsuite><testcase").unwrap();
-        assert!(Statuses::take_junit(checkout, all).unwrap_err().message.starts_with("cut.xml: it is not XML"));
+        assert!(
+            Statuses::take_junit(checkout, all)
+                .unwrap_err()
+                .message
+                .starts_with("cut.xml: it is not XML")
+        );
     }
 }

@@ -20,34 +20,54 @@ const TRIAL_RULES: usize = 5;
 
 /// The name that a snapshot's categorisation is stored under.
 pub fn label(project: &Project, condition: &Condition) -> String {
-    format!("{}{}", condition.name(), if project.is_trial() { "_trial" } else { "" })
+    format!(
+        "{}{}",
+        condition.name(),
+        if project.is_trial() { "_trial" } else { "" }
+    )
 }
 
 pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), Halt> {
     let label = label(project, condition);
-    let (unit, scope) = (Unit::categorization(&label), Scope::within(Role::Categorize, &label));
+    let (unit, scope) = (
+        Unit::categorization(&label),
+        Scope::within(Role::Categorize, &label),
+    );
     if project.keeps(&unit)? {
         return Ok(());
     }
     let slot = scope.slot(project.name, "");
     let answered = match project.snapshot(condition)? {
-        Snapshot::Absent if project.files.origin(&Unit::consolidation(condition))? == Origin::Foreign => {
-            project.warn(format!("{} is adopted, and this copy has no snapshot of it to categorize", condition.name()));
+        Snapshot::Absent
+            if project.files.origin(&Unit::consolidation(condition))? == Origin::Foreign =>
+        {
+            project.warn(format!(
+                "{} is adopted, and this copy has no snapshot of it to categorize",
+                condition.name()
+            ));
             return Ok(());
         }
         Snapshot::Absent => return Err(project.no_snapshot(condition).into()),
         Snapshot::Failed => Answered::without_call(slot, Err(Reason::InputFailed)),
-        Snapshot::Learned(rules) if rules.rules().is_empty() => Answered::without_call(slot, Ok(Vec::new())),
+        Snapshot::Learned(rules) if rules.rules().is_empty() => {
+            Answered::without_call(slot, Ok(Vec::new()))
+        }
         Snapshot::Learned(rules) => {
-            let count = if project.is_trial() { rules.rules().len().min(TRIAL_RULES) } else { rules.rules().len() };
+            let count = if project.is_trial() {
+                rules.rules().len().min(TRIAL_RULES)
+            } else {
+                rules.rules().len()
+            };
             categorize(project, &scope, &rules.rules()[..count]).await?
         }
     };
 
     let (mut output, mut calls) = (Output::default(), Tally::default());
     let outcome = calls.count(answered);
-    let mut metadata =
-        project.metadata("categorize", &scope, calls)?.param("snapshot", &label).field("snapshot", &label);
+    let mut metadata = project
+        .metadata("categorize", &scope, calls)?
+        .param("snapshot", &label)
+        .field("snapshot", &label);
     if let Ok((categorizations, provenance)) = outcome {
         let summary = summary(&categorizations);
         let content = json!({
@@ -66,7 +86,9 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
             layout::categorized(&label, ".md"),
             view::rules::categorized(project.name, &label, &summary, &categorizations).markdown(),
         );
-        metadata = metadata.output("n_rules", summary.n_rules).output("summary", summary);
+        metadata = metadata
+            .output("n_rules", summary.n_rules)
+            .output("summary", summary);
     }
     project.finish(unit, output, &metadata);
     Ok(())
@@ -80,10 +102,14 @@ async fn categorize(
     let shown: Vec<Value> = rules
         .iter()
         .enumerate()
-        .map(|(index, rule)| json!({"index": index, "dimension": rule.dimension, "text": rule.text}))
+        .map(
+            |(index, rule)| json!({"index": index, "dimension": rule.dimension, "text": rule.text}),
+        )
         .collect();
     let values = json!({"project": project.name, "taxonomy": DIMENSIONS, "rules": shown});
-    project.ask(Question::new(scope, "", values), |reply| read(reply, rules)).await
+    project
+        .ask(Question::new(scope, "", values), |reply| read(reply, rules))
+        .await
 }
 
 fn read(reply: &str, rules: &[Rule]) -> Result<Vec<Categorization>, String> {
@@ -111,9 +137,17 @@ fn read(reply: &str, rules: &[Rule]) -> Result<Vec<Categorization>, String> {
                 .count(),
             rule: rule.text.clone(),
             source_prs: rule.source_prs.clone(),
-            category: taxonomy::category(&entry.category).ok_or(format!("`{}` is not a category", entry.category))?.1,
-            generalizability: answer::one_of(&entry.generalizability, &["project_specific", "generalizable"])?,
-            lintability: answer::one_of(&entry.lintability, &["lintable", "partially_lintable", "requires_llm"])?,
+            category: taxonomy::category(&entry.category)
+                .ok_or(format!("`{}` is not a category", entry.category))?
+                .1,
+            generalizability: answer::one_of(
+                &entry.generalizability,
+                &["project_specific", "generalizable"],
+            )?,
+            lintability: answer::one_of(
+                &entry.lintability,
+                &["lintable", "partially_lintable", "requires_llm"],
+            )?,
             reasoning: entry.reasoning,
         })
     };
@@ -127,7 +161,11 @@ fn read(reply: &str, rules: &[Rule]) -> Result<Vec<Categorization>, String> {
 fn summary(all: &[Categorization]) -> CategorySummary {
     let by_dimension = |axis: fn(&Categorization) -> &'static str| {
         let groups = all.chunk_by(|a, b| a.dimension == b.dimension);
-        json!(groups.map(|group| (group[0].dimension, tally(group.iter().map(axis)))).collect::<BTreeMap<_, _>>())
+        json!(
+            groups
+                .map(|group| (group[0].dimension, tally(group.iter().map(axis))))
+                .collect::<BTreeMap<_, _>>()
+        )
     };
     CategorySummary {
         n_rules: all.len(),

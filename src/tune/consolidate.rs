@@ -46,13 +46,20 @@ struct Batch<'a> {
 pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), Halt> {
     let mut unit = Unit::consolidation(condition);
     let is_adopted = project.keeps(&unit)?;
-    let Some(volume) = condition.volume().filter(|_| !is_adopted) else { return Ok(()) };
+    let Some(volume) = condition.volume().filter(|_| !is_adopted) else {
+        return Ok(());
+    };
     // Snapshots along the way are kept of one pass: the one over all PRs.
     let is_full_pass = full_pass(&project.config().snapshots()) == *condition;
-    unit.paths.extend(is_full_pass.then(|| layout::FULL_PASS.to_owned()));
+    unit.paths
+        .extend(is_full_pass.then(|| layout::FULL_PASS.to_owned()));
 
-    let (scope, optimizer) = (Scope::within(Role::Consolidate, condition.name()), &project.config().optimizer);
-    let (mut output, mut tally, mut rules) = (Output::default(), Tally::default(), RuleSet::default());
+    let (scope, optimizer) = (
+        Scope::within(Role::Consolidate, condition.name()),
+        &project.config().optimizer,
+    );
+    let (mut output, mut tally, mut rules) =
+        (Output::default(), Tally::default(), RuleSet::default());
     let sources = sources(project, volume)?.unwrap_or_else(|| {
         tally.fail(scope.slot(project.name, ""), Reason::InputFailed);
         Vec::new()
@@ -62,11 +69,16 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
     for batch in &batches {
         let number = batches_done + 1;
         let answered = consolidate(project, &scope, &rules, batch, (number, batches.len())).await?;
-        let Ok((folded, provenance)) = tally.count(answered) else { break };
+        let Ok((folded, provenance)) = tally.count(answered) else {
+            break;
+        };
         let record = Batch {
             batch_number: number,
             mr_count: batch.len(),
-            candidate_count: batch.iter().map(|extraction| extraction.candidates.len()).sum(),
+            candidate_count: batch
+                .iter()
+                .map(|extraction| extraction.candidates.len())
+                .sum(),
             batch_date_range: dates(batch),
             source_prs: numbers(batch),
             sources_inferred: folded.sources_inferred,
@@ -74,9 +86,15 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
             rules_after: &folded.rules,
             provenance,
         };
-        output.json(format!("{}/batch_{number:02}.json", layout::consolidation(condition)), &record);
-        let passes_an_interval =
-            (prs_done + batch.len()) / optimizer.snapshot_interval > prs_done / optimizer.snapshot_interval;
+        output.json(
+            format!(
+                "{}/batch_{number:02}.json",
+                layout::consolidation(condition)
+            ),
+            &record,
+        );
+        let passes_an_interval = (prs_done + batch.len()) / optimizer.snapshot_interval
+            > prs_done / optimizer.snapshot_interval;
         (rules, batches_done, prs_done) = (folded.rules, number, prs_done + batch.len());
         if is_full_pass && (passes_an_interval || number == batches.len()) {
             snapshot(
@@ -94,19 +112,28 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
     };
     let mut metadata = project
         .metadata("consolidation", &scope, tally)?
-        .field("consolidation_run", layout::consolidation(condition).rsplit('/').next())
+        .field(
+            "consolidation_run",
+            layout::consolidation(condition).rsplit('/').next(),
+        )
         .param("mr_range", range)
         .param("batch_size", optimizer.batch_size)
         .param("source_mr_count", sources.len())
         .param("source_prs", numbers(&sources))
         .output("batches_processed", batches_done);
     if is_complete {
-        snapshot(&mut output, |extension| layout::snapshot(condition, extension), &rules);
+        snapshot(
+            &mut output,
+            |extension| layout::snapshot(condition, extension),
+            &rules,
+        );
         metadata = metadata
             .output("consolidated_rules", rules.rules().len())
             .output("prompt_file", layout::snapshot(condition, "md"))
             .output("rules_json", layout::snapshot(condition, "json"));
-        if matches!(volume, Volume::MostRecent(count) if count > sources.len()) && !project.is_trial() {
+        if matches!(volume, Volume::MostRecent(count) if count > sources.len())
+            && !project.is_trial()
+        {
             project.warn(format!(
                 "{} is learned from {}: no more gave a candidate rule",
                 condition.name(),
@@ -121,7 +148,11 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
 /// The condition that `--mr-range all` means. The original artifact calls it `tuned_200`.
 pub fn full_pass(snapshots: &[Condition]) -> Condition {
     let all = Condition::tuned(Volume::All);
-    if snapshots.contains(&all) { all } else { Condition::tuned(Volume::MostRecent(200)) }
+    if snapshots.contains(&all) {
+        all
+    } else {
+        Condition::tuned(Volume::MostRecent(200))
+    }
 }
 
 fn snapshot(output: &mut Output, path: impl Fn(&str) -> String, rules: &RuleSet) {
@@ -133,38 +164,66 @@ fn snapshot(output: &mut Output, path: impl Fn(&str) -> String, rules: &RuleSet)
 fn sources(project: &Project, volume: Volume) -> Result<Option<Vec<Extraction>>> {
     let (files, path) = (&project.files, layout::metadata(layout::EXTRACTION));
     let hint = format!("run `relo optimize {} --extract-only` first", project.name);
-    let metadata: Metadata = files.json(&path)?.ok_or_else(|| files.missing(&path, &hint))?;
+    let metadata: Metadata = files
+        .json(&path)?
+        .ok_or_else(|| files.missing(&path, &hint))?;
     let mut sources = Vec::new();
-    for file in files.list(layout::EXTRACTION)?.iter().filter(|file| **file != path && file.ends_with(".json")) {
+    for file in files
+        .list(layout::EXTRACTION)?
+        .iter()
+        .filter(|file| **file != path && file.ends_with(".json"))
+    {
         sources.extend(files.json::<Extraction>(file)?);
     }
     if !metadata.failures.is_empty() || sources.iter().any(|extraction| extraction.parse_error) {
         return Ok(None);
     }
     let folder = files.path(layout::EXTRACTION);
-    if let Some(expected) = metadata.count("total_mrs").filter(|expected| *expected > sources.len() as u64) {
-        return Err(
-            Error::in_file(&folder, format!("it holds {} of its {expected} extractions", sources.len())).hint(hint)
-        );
+    if let Some(expected) = metadata
+        .count("total_mrs")
+        .filter(|expected| *expected > sources.len() as u64)
+    {
+        return Err(Error::in_file(
+            &folder,
+            format!("it holds {} of its {expected} extractions", sources.len()),
+        )
+        .hint(hint));
     }
     sources.retain(|extraction| !project.exclusions().has_pr(extraction.pr_number));
     let tuning = split::tuning_numbers(project)?;
-    if let Some(stray) = sources.iter().find(|extraction| !tuning.contains(&extraction.pr_number)) {
-        let problem = format!("it holds an extraction of PR {}, which is not a tuning PR", stray.pr_number);
+    if let Some(stray) = sources
+        .iter()
+        .find(|extraction| !tuning.contains(&extraction.pr_number))
+    {
+        let problem = format!(
+            "it holds an extraction of PR {}, which is not a tuning PR",
+            stray.pr_number
+        );
         return Err(Error::in_file(&folder, problem).hint(hint));
     }
     let mut seen = BTreeSet::new();
-    if let Some(copy) = sources.iter().find(|extraction| !seen.insert(extraction.pr_number)) {
+    if let Some(copy) = sources
+        .iter()
+        .find(|extraction| !seen.insert(extraction.pr_number))
+    {
         let problem = format!("it holds two extractions of PR {}", copy.pr_number);
-        return Err(Error::in_file(&folder, problem).hint(format!("keep only {}.json", pr_name(copy.pr_number))));
+        return Err(Error::in_file(&folder, problem)
+            .hint(format!("keep only {}.json", pr_name(copy.pr_number))));
     }
     sources.retain(|extraction| !extraction.candidates.is_empty());
-    sources.sort_by_key(|extraction| (extraction.source_mr_date.as_ref().map(Moment::instant), extraction.pr_number));
+    sources.sort_by_key(|extraction| {
+        (
+            extraction.source_mr_date.as_ref().map(Moment::instant),
+            extraction.pr_number,
+        )
+    });
     if let Volume::MostRecent(count) = volume {
         let older = sources.drain(..sources.len().saturating_sub(count)).len();
         if older > 0 && Condition::tuned(volume) == full_pass(&project.config().snapshots()) {
             let older = counted(older, "older PR");
-            project.warn(format!("tuned_{count} leaves out {older}; the condition `tuned_all` learns from all"));
+            project.warn(format!(
+                "tuned_{count} leaves out {older}; the condition `tuned_all` learns from all"
+            ));
         }
     }
     Ok(Some(sources))
@@ -179,7 +238,11 @@ async fn consolidate(
 ) -> Result<Answered<fold::Folded>, Halt> {
     let candidates: Vec<(u64, &str)> = batch
         .iter()
-        .flat_map(|from| from.candidates.iter().map(|candidate| (from.pr_number, candidate.text())))
+        .flat_map(|from| {
+            from.candidates
+                .iter()
+                .map(|candidate| (from.pr_number, candidate.text()))
+        })
         .collect();
     let inputs = fold::inputs(rules, &candidates);
     let shown = |inputs: &[fold::Input]| -> Vec<Value> {
@@ -196,14 +259,25 @@ async fn consolidate(
         "rules": shown(current),
         "candidates": shown(new),
     });
-    project.ask(Question::new(scope, &format!("batch_{number:02}"), values), |reply| fold::read(reply, &inputs)).await
+    project
+        .ask(
+            Question::new(scope, &format!("batch_{number:02}"), values),
+            |reply| fold::read(reply, &inputs),
+        )
+        .await
 }
 
 fn numbers(extractions: &[Extraction]) -> Vec<u64> {
-    extractions.iter().map(|extraction| extraction.pr_number).collect()
+    extractions
+        .iter()
+        .map(|extraction| extraction.pr_number)
+        .collect()
 }
 
 fn dates(batch: &[Extraction]) -> Option<String> {
-    let dates = batch.iter().filter_map(|extraction| extraction.source_mr_date.as_ref()).map(Moment::date);
+    let dates = batch
+        .iter()
+        .filter_map(|extraction| extraction.source_mr_date.as_ref())
+        .map(Moment::date);
     Some(format!("{} to {}", dates.clone().min()?, dates.max()?))
 }

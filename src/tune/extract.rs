@@ -40,16 +40,29 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         return Ok(());
     }
     let optimizer = &project.config().optimizer;
-    let (after, before) = (optimizer.merged_after.as_ref(), optimizer.merged_before.as_ref());
+    let (after, before) = (
+        optimizer.merged_after.as_ref(),
+        optimizer.merged_before.as_ref(),
+    );
     let mut prs = split::tuning_prs(project)?;
-    prs.retain(|pr| (pr.failure.is_some() || !pr.review_threads.is_empty()) && is_merged_within(pr, after, before));
+    prs.retain(|pr| {
+        (pr.failure.is_some() || !pr.review_threads.is_empty())
+            && is_merged_within(pr, after, before)
+    });
     if project.is_trial() {
         prs.truncate(TRIAL_PRS);
     }
     let history = History::of(project);
-    let values = prs.iter().map(|pr| values(project, &history, pr)).collect::<Result<Vec<_>>>()?;
+    let values = prs
+        .iter()
+        .map(|pr| values(project, &history, pr))
+        .collect::<Result<Vec<_>>>()?;
     let asked: Vec<_> = prs.iter().zip(&values).collect();
-    let answers = project.each(&asked, async |(pr, values)| extract(project, pr, values).await).await?;
+    let answers = project
+        .each(&asked, async |(pr, values)| {
+            extract(project, pr, values).await
+        })
+        .await?;
 
     let (mut output, mut tally) = (Output::default(), Tally::default());
     for (pr, answered) in prs.iter().zip(answers) {
@@ -61,13 +74,22 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
                 analysis: [],
                 provenance,
             };
-            output.json(layout::pull_request(layout::EXTRACTION, pr.number), &extraction);
+            output.json(
+                layout::pull_request(layout::EXTRACTION, pr.number),
+                &extraction,
+            );
         }
     }
     let metadata = project
         .metadata("extraction", &Scope::of(Role::Extract), tally)?
-        .param("merged_after", after.map(|after| after.instant().to_string()))
-        .param("merged_before", before.map(|before| before.end().to_string()))
+        .param(
+            "merged_after",
+            after.map(|after| after.instant().to_string()),
+        )
+        .param(
+            "merged_before",
+            before.map(|before| before.end().to_string()),
+        )
         .output("total_mrs", prs.len());
     project.finish(unit, output, &metadata);
     Ok(())
@@ -85,10 +107,18 @@ fn values(project: &Project, history: &History, pr: &PullRequest) -> Result<Valu
     let revisions = history.commented(pr)?;
     let threads_on = |head| -> Vec<Value> {
         let found_head = |thread: &Thread| {
-            revisions.iter().map(|revision| &revision.head_sha).find(|head| thread.head() == Some(head))
+            revisions
+                .iter()
+                .map(|revision| &revision.head_sha)
+                .find(|head| thread.head() == Some(head))
         };
-        let threads = pr.review_threads.iter().filter(|thread| found_head(thread) == head);
-        threads.map(|thread| thread_values(thread, pr, &project.config().filter.bot_usernames)).collect()
+        let threads = pr
+            .review_threads
+            .iter()
+            .filter(|thread| found_head(thread) == head);
+        threads
+            .map(|thread| thread_values(thread, pr, &project.config().filter.bot_usernames))
+            .collect()
     };
     let shown: Vec<Value> = revisions
         .iter()
@@ -98,7 +128,9 @@ fn values(project: &Project, history: &History, pr: &PullRequest) -> Result<Valu
         })
         .collect();
     let first = revisions.first();
-    let description = first.and_then(|revision| revision.description.as_deref()).or(pr.body.as_deref());
+    let description = first
+        .and_then(|revision| revision.description.as_deref())
+        .or(pr.body.as_deref());
     Ok(json!({
         "project": pr.project,
         "title": first.and_then(|revision| revision.title.as_ref()).unwrap_or(&pr.title),
@@ -109,29 +141,53 @@ fn values(project: &Project, history: &History, pr: &PullRequest) -> Result<Valu
 }
 
 fn thread_values(thread: &Thread, pr: &PullRequest, bots: &[String]) -> Value {
-    let posts = thread.comments.iter().enumerate().filter(|(at, post)| *at == 0 || !post.is_by_bot(bots));
+    let posts = thread
+        .comments
+        .iter()
+        .enumerate()
+        .filter(|(at, post)| *at == 0 || !post.is_by_bot(bots));
     let posts: Vec<Value> = posts
         .map(|(_, post)| {
-            let part = if post.is_by(&pr.author) { "author" } else { "reviewer" };
+            let part = if post.is_by(&pr.author) {
+                "author"
+            } else {
+                "reviewer"
+            };
             json!({"by": format!("{} ({part})", post.author), "body": post.body.trim()})
         })
         .collect();
-    let place = thread.opening().map(|opening| place(opening.file_path.as_deref(), opening.line_number));
+    let place = thread
+        .opening()
+        .map(|opening| place(opening.file_path.as_deref(), opening.line_number));
     json!({"place": place, "posts": posts})
 }
 
-async fn extract(project: &Project<'_>, pr: &PullRequest, values: &Value) -> Result<Answered<Vec<String>>, Halt> {
+async fn extract(
+    project: &Project<'_>,
+    pr: &PullRequest,
+    values: &Value,
+) -> Result<Answered<Vec<String>>, Halt> {
     #[derive(Deserialize)]
     struct Answer {
         candidates: Vec<RuleEntry>,
     }
     let (scope, item) = (Scope::of(Role::Extract), pr.name());
     if pr.failure.is_some() {
-        return Ok(Answered::without_call(scope.slot(project.name, &item), Err(Reason::InputFailed)));
+        return Ok(Answered::without_call(
+            scope.slot(project.name, &item),
+            Err(Reason::InputFailed),
+        ));
     }
     let read = |reply: &str| {
         let answer: Answer = answer::parse(reply, &["candidates"])?;
-        Ok(answer.candidates.iter().map(|entry| one_line(entry.text())).filter(|text| !text.is_empty()).collect())
+        Ok(answer
+            .candidates
+            .iter()
+            .map(|entry| one_line(entry.text()))
+            .filter(|text| !text.is_empty())
+            .collect())
     };
-    project.ask(Question::new(&scope, &item, values), read).await
+    project
+        .ask(Question::new(&scope, &item, values), read)
+        .await
 }

@@ -33,7 +33,9 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         super::partition::require_whole_collection(project)?;
     }
     let mut prs = screened(project, collected(project)?)?;
-    let answers = project.each(&prs, async |pr| classify(project, pr).await).await?;
+    let answers = project
+        .each(&prs, async |pr| classify(project, pr).await)
+        .await?;
 
     let (mut output, mut tally) = (Output::default(), Tally::default());
     for (pr, answered) in prs.iter_mut().zip(answers) {
@@ -41,12 +43,15 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
             Ok((classifications, provenance)) => {
                 keep_actionable(pr, classifications);
                 pr.filter_stats.get_or_insert_default().stage3_cost_usd = provenance.cost_usd;
-                pr.other.insert("filter_envelope".to_owned(), json!(provenance.envelope));
+                pr.other
+                    .insert("filter_envelope".to_owned(), json!(provenance.envelope));
             }
             Err(reason) => pr.fail(reason, "filter_failed"),
         }
     }
-    output.json_of_each(&prs, |pr| (layout::pull_request(layout::FILTERED, pr.number), pr));
+    output.json_of_each(&prs, |pr| {
+        (layout::pull_request(layout::FILTERED, pr.number), pr)
+    });
     let stats = summed(&prs, spend::total_cost(&tally.ledger));
     let metadata = project
         .metadata("filter", &Scope::of(Role::Filter), tally)?
@@ -67,20 +72,30 @@ pub(super) fn screened(project: &Project, collected: Vec<PullRequest>) -> Result
         prs.sort_by_key(PullRequest::merge_order);
         prs.drain(..prs.len().saturating_sub(TRIAL_PRS));
     }
-    prs.iter_mut().for_each(|pr| screen(pr, &project.config().filter));
+    prs.iter_mut()
+        .for_each(|pr| screen(pr, &project.config().filter));
     Ok(prs)
 }
 
 fn screen(pr: &mut PullRequest, settings: &FilterSettings) {
-    let mut stats = FilterStats { total_threads: pr.review_threads.len(), ..FilterStats::default() };
+    let mut stats = FilterStats {
+        total_threads: pr.review_threads.len(),
+        ..FilterStats::default()
+    };
     let mut removed = Vec::new();
     for mut thread in std::mem::take(&mut pr.review_threads) {
         let (reason, count) = match screen::removal(&thread, &pr.author, settings) {
             Some(Removal::Empty) => ("stage1_empty", &mut stats.stage1_filtered_empty),
             Some(Removal::Bot) => ("stage1_bot", &mut stats.stage1_filtered_bot),
-            Some(Removal::SelfComment) => ("stage1_self_comment", &mut stats.stage1_filtered_self_comment),
+            Some(Removal::SelfComment) => (
+                "stage1_self_comment",
+                &mut stats.stage1_filtered_self_comment,
+            ),
             Some(Removal::TooShort) => ("stage1_too_short", &mut stats.stage1_filtered_too_short),
-            Some(Removal::NonSubstantive) => ("stage1_non_substantive", &mut stats.stage1_filtered_non_substantive),
+            Some(Removal::NonSubstantive) => (
+                "stage1_non_substantive",
+                &mut stats.stage1_filtered_non_substantive,
+            ),
             None => {
                 screen::tag(&mut thread);
                 pr.review_threads.push(thread);
@@ -88,45 +103,75 @@ fn screen(pr: &mut PullRequest, settings: &FilterSettings) {
             }
         };
         *count += 1;
-        removed.push(RemovedThread { thread, removal_reason: reason.to_owned() });
+        removed.push(RemovedThread {
+            thread,
+            removal_reason: reason.to_owned(),
+        });
     }
     stats.stage1_kept = pr.review_threads.len();
     (pr.revisions, pr.removed_threads, pr.filter_stats) = (None, Some(removed), Some(stats));
 }
 
-async fn classify(project: &Project<'_>, pr: &PullRequest) -> Result<Answered<Vec<Classification>>, Halt> {
+async fn classify(
+    project: &Project<'_>,
+    pr: &PullRequest,
+) -> Result<Answered<Vec<Classification>>, Halt> {
     #[derive(Deserialize)]
     struct Answer {
         classifications: Vec<Classification>,
     }
     let (scope, item) = (Scope::of(Role::Filter), pr.name());
     if pr.review_threads.is_empty() {
-        return Ok(Answered::without_call(scope.slot(project.name, &item), Ok(Vec::new())));
+        return Ok(Answered::without_call(
+            scope.slot(project.name, &item),
+            Ok(Vec::new()),
+        ));
     }
-    let question = Question::new(&scope, &item, json!({"title": pr.title, "comments": super::openings(pr)}));
+    let question = Question::new(
+        &scope,
+        &item,
+        json!({"title": pr.title, "comments": super::openings(pr)}),
+    );
     let read = |reply: &str| {
         let answer: Answer = answer::parse(reply, &["classifications"])?;
-        answer::one_for_each(answer.classifications, pr.review_threads.len(), |entry| entry.index)
+        answer::one_for_each(answer.classifications, pr.review_threads.len(), |entry| {
+            entry.index
+        })
     };
     project.ask(question, read).await
 }
 
 fn keep_actionable(pr: &mut PullRequest, classifications: Vec<Classification>) {
-    for (mut thread, classification) in std::mem::take(&mut pr.review_threads).into_iter().zip(classifications) {
+    for (mut thread, classification) in std::mem::take(&mut pr.review_threads)
+        .into_iter()
+        .zip(classifications)
+    {
         thread.actionable = Some(classification.actionable);
         thread.actionability_reasoning = Some(classification.reasoning);
         if classification.actionable {
             pr.review_threads.push(thread);
         } else {
-            pr.filter_stats.get_or_insert_default().stage3_filtered_non_actionable += 1;
+            pr.filter_stats
+                .get_or_insert_default()
+                .stage3_filtered_non_actionable += 1;
             let removal_reason = "stage3_non_actionable".to_owned();
-            pr.removed_threads.get_or_insert_default().push(RemovedThread { thread, removal_reason });
+            pr.removed_threads
+                .get_or_insert_default()
+                .push(RemovedThread {
+                    thread,
+                    removal_reason,
+                });
         }
     }
 }
 
 pub(super) fn summed(prs: &[PullRequest], cost: Option<f64>) -> FilterStats {
-    let sum = |count: fn(&FilterStats) -> usize| prs.iter().filter_map(|pr| pr.filter_stats.as_ref()).map(count).sum();
+    let sum = |count: fn(&FilterStats) -> usize| {
+        prs.iter()
+            .filter_map(|pr| pr.filter_stats.as_ref())
+            .map(count)
+            .sum()
+    };
     FilterStats {
         total_threads: sum(|stats| stats.total_threads),
         stage1_kept: sum(|stats| stats.stage1_kept),

@@ -25,12 +25,15 @@ pub fn inputs<'a>(rules: &'a RuleSet, candidates: &[(u64, &'a str)]) -> Vec<Inpu
         source_prs: rule.source_prs.clone(),
         dimension: Some(rule.dimension),
     });
-    let candidates = candidates.iter().zip(1..).map(|((pr, text), number)| Input {
-        id: format!("C{number}"),
-        text,
-        source_prs: [*pr].into(),
-        dimension: None,
-    });
+    let candidates = candidates
+        .iter()
+        .zip(1..)
+        .map(|((pr, text), number)| Input {
+            id: format!("C{number}"),
+            text,
+            source_prs: [*pr].into(),
+            dimension: None,
+        });
     rules.chain(candidates).collect()
 }
 
@@ -44,29 +47,57 @@ pub struct Folded {
 /// An answer either lists changes, each citing what it was made from, or is the whole new rule set
 /// in plain strings, as the original artifact's prompt asks.
 pub fn read(reply: &str, inputs: &[Input]) -> Result<Folded, String> {
-    let fields: Vec<&str> = DIMENSIONS.iter().map(|dimension| dimension.name).chain(["dropped"]).collect();
+    let fields: Vec<&str> = DIMENSIONS
+        .iter()
+        .map(|dimension| dimension.name)
+        .chain(["dropped"])
+        .collect();
     let answer: Map<String, Value> = answer::parse(reply, &fields)?;
     let is_misspelt = |key: &&String| {
-        taxonomy::dimension(key).is_none() && DIMENSIONS.iter().any(|dimension| likeness(key, dimension.name) >= 0.5)
+        taxonomy::dimension(key).is_none()
+            && DIMENSIONS
+                .iter()
+                .any(|dimension| likeness(key, dimension.name) >= 0.5)
     };
     if let Some(key) = answer.keys().find(is_misspelt) {
         return Err(format!("`{key}` is not a dimension"));
     }
     let entries = RuleEntry::by_dimension(&answer)?;
-    let sources_inferred = !entries.is_empty() && entries.iter().all(|(_, entry)| cited(entry).is_none());
-    let rules = if sources_inferred { whole_set(&entries, inputs) } else { changed(&entries, &answer, inputs)? };
-    let before = inputs.iter().filter(|input| input.dimension.is_some()).count();
+    let sources_inferred =
+        !entries.is_empty() && entries.iter().all(|(_, entry)| cited(entry).is_none());
+    let rules = if sources_inferred {
+        whole_set(&entries, inputs)
+    } else {
+        changed(&entries, &answer, inputs)?
+    };
+    let before = inputs
+        .iter()
+        .filter(|input| input.dimension.is_some())
+        .count();
     // A few rules can fairly be merged into fewer. Losing half of many is a truncated answer.
     if rules.rules().len() * 2 < before && (before >= 6 || rules.rules().is_empty()) {
-        return Err(format!("it shrinks {before} rules to {}", rules.rules().len()));
+        return Err(format!(
+            "it shrinks {before} rules to {}",
+            rules.rules().len()
+        ));
     }
     // Plain strings that leave most rules out are additions, and taking them for the whole would lose the rest.
-    let is_kept =
-        |old: &&Input| rules.rules().iter().any(|new| new.text == old.text || likeness(&new.text, old.text) >= 0.7);
-    if sources_inferred && before >= 4 && inputs[..before].iter().filter(is_kept).count() * 2 < before {
+    let is_kept = |old: &&Input| {
+        rules
+            .rules()
+            .iter()
+            .any(|new| new.text == old.text || likeness(&new.text, old.text) >= 0.7)
+    };
+    if sources_inferred
+        && before >= 4
+        && inputs[..before].iter().filter(is_kept).count() * 2 < before
+    {
         return Err("it cites no ids, and leaves out most of the current rules".to_owned());
     }
-    Ok(Folded { rules, sources_inferred })
+    Ok(Folded {
+        rules,
+        sources_inferred,
+    })
 }
 
 fn likeness(a: &str, b: &str) -> f64 {
@@ -102,42 +133,99 @@ fn changed(
     for (dimension, entry) in entries {
         let from = cited(entry).filter(|from| !from.is_empty() && !entry.text().trim().is_empty());
         let from = from.ok_or("a rule is blank, or does not say what it was made from")?;
-        let source_prs =
-            from.iter().map(&mut sources).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().copied().collect();
-        made.push(Rule { dimension, text: entry.text().to_owned(), source_prs });
+        let source_prs = from
+            .iter()
+            .map(&mut sources)
+            .collect::<Result<Vec<_>, _>>()?
+            .into_iter()
+            .flatten()
+            .copied()
+            .collect();
+        made.push(Rule {
+            dimension,
+            text: entry.text().to_owned(),
+            source_prs,
+        });
     }
-    let dropped = Option::<Vec<Dropped>>::deserialize(answer.get("dropped").unwrap_or(&Value::Null));
-    for dropped in dropped.map_err(|error| format!("dropped: {error}"))?.unwrap_or_default() {
+    let dropped =
+        Option::<Vec<Dropped>>::deserialize(answer.get("dropped").unwrap_or(&Value::Null));
+    for dropped in dropped
+        .map_err(|error| format!("dropped: {error}"))?
+        .unwrap_or_default()
+    {
         sources(&dropped.id)?;
     }
-    let kept = inputs.iter().filter(|input| !used.contains(&input.id)).map(|input| {
-        let dimension = input.dimension.ok_or(format!("it does not say what became of candidate {}", input.id))?;
-        Ok(Rule { dimension, text: input.text.to_owned(), source_prs: input.source_prs.clone() })
-    });
-    Ok(RuleSet::new(kept.chain(made.into_iter().map(Ok)).collect::<Result<Vec<_>, String>>()?))
+    let kept = inputs
+        .iter()
+        .filter(|input| !used.contains(&input.id))
+        .map(|input| {
+            let dimension = input.dimension.ok_or(format!(
+                "it does not say what became of candidate {}",
+                input.id
+            ))?;
+            Ok(Rule {
+                dimension,
+                text: input.text.to_owned(),
+                source_prs: input.source_prs.clone(),
+            })
+        });
+    Ok(RuleSet::new(
+        kept.chain(made.into_iter().map(Ok))
+            .collect::<Result<Vec<_>, String>>()?,
+    ))
 }
 
 /// Each input goes to the rule that is most like it, if that is like it at all, and each rule has at
 /// least the input that is most like it.
 fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet {
-    let texts: Vec<String> = entries.iter().map(|(_, entry)| one_line(entry.text())).collect();
+    let texts: Vec<String> = entries
+        .iter()
+        .map(|(_, entry)| one_line(entry.text()))
+        .collect();
 
-    let nearest = |scores: Vec<f64>| scores.into_iter().enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1));
+    let nearest = |scores: Vec<f64>| {
+        scores
+            .into_iter()
+            .enumerate()
+            .rev()
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+    };
     let mut sources = vec![BTreeSet::new(); texts.len()];
     for input in inputs {
-        let same = texts.iter().position(|text| text == input.text).map(|at| (at, 1.0));
-        if let Some((at, 0.5..)) =
-            same.or_else(|| nearest(texts.iter().map(|text| likeness(text, input.text)).collect()))
-        {
+        let same = texts
+            .iter()
+            .position(|text| text == input.text)
+            .map(|at| (at, 1.0));
+        if let Some((at, 0.5..)) = same.or_else(|| {
+            nearest(
+                texts
+                    .iter()
+                    .map(|text| likeness(text, input.text))
+                    .collect(),
+            )
+        }) {
             sources[at].extend(&input.source_prs);
         }
     }
-    for (text, sources) in texts.iter().zip(&mut sources).filter(|(_, sources)| sources.is_empty()) {
-        let input = nearest(inputs.iter().map(|input| likeness(text, input.text)).collect());
+    for (text, sources) in texts
+        .iter()
+        .zip(&mut sources)
+        .filter(|(_, sources)| sources.is_empty())
+    {
+        let input = nearest(
+            inputs
+                .iter()
+                .map(|input| likeness(text, input.text))
+                .collect(),
+        );
         sources.extend(input.iter().flat_map(|(at, _)| &inputs[*at].source_prs));
     }
     let rules = entries.iter().zip(texts).zip(sources);
-    RuleSet::new(rules.map(|(((dimension, _), text), source_prs)| Rule { dimension, text, source_prs }))
+    RuleSet::new(rules.map(|(((dimension, _), text), source_prs)| Rule {
+        dimension,
+        text,
+        source_prs,
+    }))
 }
 
 #[cfg(test)]
@@ -152,8 +240,13 @@ mod tests {
             "Code Style": [{"text": "Name units in identifiers.", "source_prs": [3]}],
         }))
         .unwrap();
-        let folded =
-            read(&answer.to_string(), &inputs(&rules, &[(7, "Close every socket."), (8, "Add a changelog entry.")]))?;
+        let folded = read(
+            &answer.to_string(),
+            &inputs(
+                &rules,
+                &[(7, "Close every socket."), (8, "Add a changelog entry.")],
+            ),
+        )?;
         Ok(folded
             .rules
             .rules()
@@ -168,11 +261,13 @@ mod tests {
 
     #[test]
     fn a_merged_rule_has_all_its_sources_and_an_unnamed_one_stays() {
-        let answer =
-            json!({"Code Defect": [{"text": "Release resources.", "from": ["R1", "c1"]}], "dropped": [{"id": "C2"}]});
+        let answer = json!({"Code Defect": [{"text": "Release resources.", "from": ["R1", "c1"]}], "dropped": [{"id": "C2"}]});
         assert_eq!(
             fold(answer).unwrap(),
-            [rule("Release resources.", &[1, 2, 7]), rule("Name units in identifiers.", &[3])]
+            [
+                rule("Release resources.", &[1, 2, 7]),
+                rule("Name units in identifiers.", &[3])
+            ]
         );
     }
 
@@ -189,22 +284,39 @@ mod tests {
 
     #[test]
     fn plain_additions_are_not_taken_for_the_whole_set() {
-        let current = ["Close files.", "Name units.", "Avoid globals.", "Test bounds."];
+        let current = [
+            "Close files.",
+            "Name units.",
+            "Avoid globals.",
+            "Test bounds.",
+        ];
         let rules: RuleSet = serde_json::from_value(json!({ "Code Defect": current })).unwrap();
         let inputs = inputs(&rules, &[(7, "Pin versions.")]);
         let additions = json!({"Code Defect": ["Pin versions.", "Sort imports."]}).to_string();
-        assert_eq!(read(&additions, &inputs).unwrap_err(), "it cites no ids, and leaves out most of the current rules");
+        assert_eq!(
+            read(&additions, &inputs).unwrap_err(),
+            "it cites no ids, and leaves out most of the current rules"
+        );
         let whole = json!({"Code Defect": current, "Code Style": ["Pin versions."]}).to_string();
         assert_eq!(read(&whole, &inputs).unwrap().rules.rules().len(), 5);
-        assert_eq!(read(&whole.replace("Style", "Styles"), &inputs).unwrap_err(), "`Code Styles` is not a dimension");
+        assert_eq!(
+            read(&whole.replace("Style", "Styles"), &inputs).unwrap_err(),
+            "`Code Styles` is not a dimension"
+        );
     }
 
     #[test]
     fn an_answer_that_loses_something_is_refused() {
         let dropped = ["R1", "R2", "C1", "C2"].map(|id| json!({ "id": id }));
         for (answer, problem) in [
-            (json!({"Code Defect": []}), "it does not say what became of candidate C1"),
-            (json!({"Code Defect": [{"text": "x", "from": ["C1", "C2", "C3"]}]}), "it cites the unknown id `C3`"),
+            (
+                json!({"Code Defect": []}),
+                "it does not say what became of candidate C1",
+            ),
+            (
+                json!({"Code Defect": [{"text": "x", "from": ["C1", "C2", "C3"]}]}),
+                "it cites the unknown id `C3`",
+            ),
             (
                 json!({"Code Defect": [{"text": "x", "from": ["C1", "C2"]}, "y"]}),
                 "a rule is blank, or does not say what it was made from",

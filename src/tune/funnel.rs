@@ -9,8 +9,10 @@ use crate::stage::Project;
 pub fn of(project: &Project) -> Result<Funnel> {
     let collected = filter::collected(project)?;
     let end = project.config().split.test_until.as_ref();
-    let merged_after_test_until =
-        collected.iter().filter(|pr| end.is_some_and(|end| !partition::is_merged_by(pr, end))).count();
+    let merged_after_test_until = collected
+        .iter()
+        .filter(|pr| end.is_some_and(|end| !partition::is_merged_by(pr, end)))
+        .count();
     let prs = filter::screened(project, collected)?;
     let (count, threads) = (prs.len(), filter::summed(&prs, None));
     let mut partition = partition::of(project, prs, false)?;
@@ -24,11 +26,17 @@ pub fn of(project: &Project) -> Result<Funnel> {
         tuning_prs: partition.tuning.len(),
         test_prs: partition.test.len(),
         unused_prs: partition.unused,
-        threads_without_revision: test_threads.filter(|thread| thread.head().is_none()).count(),
+        threads_without_revision: test_threads
+            .filter(|thread| thread.head().is_none())
+            .count(),
         testable_prs: held_out.testable_prs(),
         revisions_left_out: held_out.left_out,
         testable_revisions: held_out.testable.len(),
-        reference_comments: held_out.testable.iter().map(|revision| revision.thread_count).sum(),
+        reference_comments: held_out
+            .testable
+            .iter()
+            .map(|revision| revision.thread_count)
+            .sum(),
     })
 }
 

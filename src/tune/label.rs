@@ -25,27 +25,38 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         return Ok(());
     }
     let mut prs = project.pull_requests(layout::FILTERED, &project.run_first("filter"))?;
-    prs.iter_mut().for_each(|pr| pr.review_threads.retain(|thread| thread.opening().is_some()));
-    let answers = project.each(&prs, async |pr| label(project, pr).await).await?;
+    prs.iter_mut().for_each(|pr| {
+        pr.review_threads
+            .retain(|thread| thread.opening().is_some())
+    });
+    let answers = project
+        .each(&prs, async |pr| label(project, pr).await)
+        .await?;
 
     let (mut output, mut calls, mut categories) = (Output::default(), Tally::default(), Vec::new());
     for (pr, answered) in prs.iter_mut().zip(answers) {
         match calls.count(answered) {
             Ok((labels, provenance)) => {
                 categories.extend(labels.iter().map(|label| label.category));
-                let openings = pr.review_threads.iter_mut().filter_map(|thread| thread.comments.first_mut());
+                let openings = pr
+                    .review_threads
+                    .iter_mut()
+                    .filter_map(|thread| thread.comments.first_mut());
                 for (comment, label) in openings.zip(labels) {
                     comment.dimension = Some(label.dimension.to_owned());
                     comment.category = Some(label.category.to_owned());
                     comment.label_confidence = Some(label.confidence.to_owned());
                     comment.label_reasoning = Some(label.reasoning);
                 }
-                pr.other.insert("label_envelope".to_owned(), json!(provenance.envelope));
+                pr.other
+                    .insert("label_envelope".to_owned(), json!(provenance.envelope));
             }
             Err(reason) => pr.fail(reason, "label_failed"),
         }
     }
-    output.json_of_each(&prs, |pr| (layout::pull_request(layout::LABELED, pr.number), pr));
+    output.json_of_each(&prs, |pr| {
+        (layout::pull_request(layout::LABELED, pr.number), pr)
+    });
     let metadata = project
         .metadata("label", &Scope::of(Role::Label), calls)?
         .output("total_mrs", prs.len())
@@ -58,11 +69,17 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
 async fn label(project: &Project<'_>, pr: &PullRequest) -> Result<Answered<Vec<Label>>, Halt> {
     let (scope, item) = (Scope::of(Role::Label), pr.name());
     if pr.review_threads.is_empty() {
-        return Ok(Answered::without_call(scope.slot(project.name, &item), Ok(Vec::new())));
+        return Ok(Answered::without_call(
+            scope.slot(project.name, &item),
+            Ok(Vec::new()),
+        ));
     }
-    let values =
-        json!({"project": pr.project, "title": pr.title, "taxonomy": DIMENSIONS, "comments": super::openings(pr)});
-    project.ask(Question::new(&scope, &item, values), |reply| read(reply, pr.review_threads.len())).await
+    let values = json!({"project": pr.project, "title": pr.title, "taxonomy": DIMENSIONS, "comments": super::openings(pr)});
+    project
+        .ask(Question::new(&scope, &item, values), |reply| {
+            read(reply, pr.review_threads.len())
+        })
+        .await
 }
 
 fn read(reply: &str, count: usize) -> Result<Vec<Label>, String> {
@@ -81,10 +98,18 @@ fn read(reply: &str, count: usize) -> Result<Vec<Label>, String> {
     let answer: Answer = answer::parse(reply, &["labels"])?;
     let checked = |entry: Entry| {
         // A category has just one dimension, so the one in the answer is not needed.
-        let (dimension, category) =
-            taxonomy::category(&entry.category).ok_or(format!("`{}` is not a category", entry.category))?;
+        let (dimension, category) = taxonomy::category(&entry.category)
+            .ok_or(format!("`{}` is not a category", entry.category))?;
         let confidence = answer::one_of(&entry.confidence, &["high", "medium", "low"])?;
-        Ok(Label { dimension, category, confidence, reasoning: entry.reasoning })
+        Ok(Label {
+            dimension,
+            category,
+            confidence,
+            reasoning: entry.reasoning,
+        })
     };
-    answer::one_for_each(answer.labels, count, |entry| entry.index)?.into_iter().map(checked).collect()
+    answer::one_for_each(answer.labels, count, |entry| entry.index)?
+        .into_iter()
+        .map(checked)
+        .collect()
 }

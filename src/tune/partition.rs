@@ -27,7 +27,11 @@ pub struct Partition {
 
 pub fn of(project: &Project, prs: Vec<PullRequest>, moves_pin: bool) -> Result<Partition> {
     let boundary = boundary(project);
-    let stored = if moves_pin || project.is_trial() { None } else { Pin::load(&project.files.path(layout::PIN))? };
+    let stored = if moves_pin || project.is_trial() {
+        None
+    } else {
+        Pin::load(&project.files.path(layout::PIN))?
+    };
     let mut prs = within_study(project, prs)?;
     prs.sort_by_key(PullRequest::merge_order);
     match stored {
@@ -43,25 +47,40 @@ pub fn within_study(project: &Project, mut prs: Vec<PullRequest>) -> Result<Vec<
         return Ok(prs);
     }
     if let Some(undated) = prs.iter().find(|pr| pr.merged_at.is_none()) {
-        let problem = format!("{}: PR {} has no `merged_at`, so no date can place it", project.name, undated.number);
-        return Err(Error::input(problem).hint("add the date to its file, or put the PR in the project's `exclude`"));
+        let problem = format!(
+            "{}: PR {} has no `merged_at`, so no date can place it",
+            project.name, undated.number
+        );
+        return Err(Error::input(problem)
+            .hint("add the date to its file, or put the PR in the project's `exclude`"));
     }
     if let Some(end) = &split.test_until {
         prs.retain(|pr| is_merged_by(pr, end));
         if prs.is_empty() {
-            return Err(Error::input(format!("{}: no PR was merged by `split.test_until`, {end}", project.name))
-                .hint(format!("collect earlier ones with `relo collect {} --merged-before {end}`", project.name)));
+            return Err(Error::input(format!(
+                "{}: no PR was merged by `split.test_until`, {end}",
+                project.name
+            ))
+            .hint(format!(
+                "collect earlier ones with `relo collect {} --merged-before {end}`",
+                project.name
+            )));
         }
     }
     Ok(prs)
 }
 
 pub fn is_merged_by(pr: &PullRequest, date: &Moment) -> bool {
-    pr.merged_at.as_ref().is_some_and(|merged| merged.instant() <= date.end())
+    pr.merged_at
+        .as_ref()
+        .is_some_and(|merged| merged.instant() <= date.end())
 }
 
 pub fn last_merge(prs: &[PullRequest]) -> Option<Timestamp> {
-    prs.iter().filter_map(|pr| pr.merged_at.as_ref()).map(Moment::end).max()
+    prs.iter()
+        .filter_map(|pr| pr.merged_at.as_ref())
+        .map(Moment::end)
+        .max()
 }
 
 fn boundary(project: &Project) -> Boundary {
@@ -69,47 +88,83 @@ fn boundary(project: &Project) -> Boundary {
     if project.is_trial() {
         return Boundary::TuningRatio(TRIAL_RATIO);
     }
-    let Some(date) = &split.tuning_until else { return Boundary::TuningRatio(split.ratio()) };
+    let Some(date) = &split.tuning_until else {
+        return Boundary::TuningRatio(split.ratio());
+    };
     if split.tuning_ratio.is_some() {
         project.warn("`split.tuning_until` decides, so `split.tuning_ratio` has no effect");
     }
     Boundary::TuningUntil(date.clone())
 }
 
-fn by_boundary(project: &Project, mut prs: Vec<PullRequest>, boundary: Boundary) -> Result<Partition> {
+fn by_boundary(
+    project: &Project,
+    mut prs: Vec<PullRequest>,
+    boundary: Boundary,
+) -> Result<Partition> {
     // Excluded PRs keep their places, so that the split is the same with and without them.
     if !project.is_trial() {
         let end = project.config().split.test_until.as_ref();
-        prs.extend(project.excluded_prs()?.into_iter().filter(|pr| end.is_none_or(|end| is_merged_by(pr, end))));
+        prs.extend(
+            project
+                .excluded_prs()?
+                .into_iter()
+                .filter(|pr| end.is_none_or(|end| is_merged_by(pr, end))),
+        );
         prs.sort_by_key(PullRequest::merge_order);
     }
     let tuning_count = match &boundary {
         // The margin keeps 100 x 0.29 from coming out just under 29.
         Boundary::TuningRatio(ratio) => (prs.len() as f64 * ratio + 1e-9) as usize,
-        Boundary::TuningUntil(date) => prs.partition_point(|pr| pr.merged_at.is_none() || is_merged_by(pr, date)),
+        Boundary::TuningUntil(date) => {
+            prs.partition_point(|pr| pr.merged_at.is_none() || is_merged_by(pr, date))
+        }
     };
     let mut test = prs.split_off(tuning_count);
     let mut tuning = prs;
     let last_merged_at = tuning.last().and_then(|pr| pr.merged_at.clone());
-    let pin = Pin::new(boundary.clone(), last_merged_at, tuning.iter().map(|pr| pr.number).collect());
+    let pin = Pin::new(
+        boundary.clone(),
+        last_merged_at,
+        tuning.iter().map(|pr| pr.number).collect(),
+    );
     let cutoff = last_merge(&tuning);
     for list in [&mut tuning, &mut test] {
         list.retain(|pr| !project.exclusions().has_pr(pr.number));
     }
-    Ok(Partition { tuning, test, unused: 0, boundary, cutoff, new_pin: (!project.is_trial()).then_some(pin) })
+    Ok(Partition {
+        tuning,
+        test,
+        unused: 0,
+        boundary,
+        cutoff,
+        new_pin: (!project.is_trial()).then_some(pin),
+    })
 }
 
-fn by_pin(project: &Project, prs: Vec<PullRequest>, boundary: Boundary, pin: &Pin) -> Result<Partition> {
+fn by_pin(
+    project: &Project,
+    prs: Vec<PullRequest>,
+    boundary: Boundary,
+    pin: &Pin,
+) -> Result<Partition> {
     let path = project.files.path(layout::PIN);
-    let resplit =
-        format!("split again with `relo split {} --resplit`, which needs new rules and reviews", project.name);
+    let resplit = format!(
+        "split again with `relo split {} --resplit`, which needs new rules and reviews",
+        project.name
+    );
     if pin.boundary != boundary {
         let (problem, setting) = boundary_change(&pin.boundary, &boundary);
-        return Err(Error::in_file(&path, problem).hint(format!("restore the {setting}, or {resplit}")));
+        return Err(
+            Error::in_file(&path, problem).hint(format!("restore the {setting}, or {resplit}"))
+        );
     }
-    let (tuning, mut test): (Vec<_>, Vec<_>) = prs.into_iter().partition(|pr| pin.tuning_prs.contains(&pr.number));
+    let (tuning, mut test): (Vec<_>, Vec<_>) = prs
+        .into_iter()
+        .partition(|pr| pin.tuning_prs.contains(&pr.number));
     let is_excluded = |number: &u64| project.exclusions().has_pr(*number);
-    let is_absent = |number: &&u64| !is_excluded(number) && !tuning.iter().any(|pr| pr.number == **number);
+    let is_absent =
+        |number: &&u64| !is_excluded(number) && !tuning.iter().any(|pr| pr.number == **number);
     if let Some(absent) = pin.tuning_prs.iter().find(is_absent) {
         let problem = format!("tuning PR {absent} is no longer among the collected PRs");
         return Err(Error::in_file(&path, problem).hint(format!("restore its file, or {resplit}")));
@@ -122,7 +177,8 @@ fn by_pin(project: &Project, prs: Vec<PullRequest>, boundary: Boundary, pin: &Pi
         cutoff = cutoff.max(pin.cutoff.as_ref().map(Moment::end));
     }
     let is_too_early = |pr: &PullRequest| {
-        Some(pr.merge_order()) < last || matches!(&boundary, Boundary::TuningUntil(date) if is_merged_by(pr, date))
+        Some(pr.merge_order()) < last
+            || matches!(&boundary, Boundary::TuningUntil(date) if is_merged_by(pr, date))
     };
     let unused = test.drain(..test.partition_point(is_too_early)).len();
     if unused > 0 {
@@ -131,7 +187,14 @@ fn by_pin(project: &Project, prs: Vec<PullRequest>, boundary: Boundary, pin: &Pi
             counted(unused, "PR")
         ));
     }
-    Ok(Partition { tuning, test, unused, boundary, cutoff, new_pin: None })
+    Ok(Partition {
+        tuning,
+        test,
+        unused,
+        boundary,
+        cutoff,
+        new_pin: None,
+    })
 }
 
 /// What differs, and what to call the pinned setting.
@@ -145,16 +208,27 @@ fn boundary_change(pinned: &Boundary, configured: &Boundary) -> (String, &'stati
         (_, Boundary::TuningRatio(_)) => "none".to_owned(),
         (_, Boundary::TuningUntil(date)) => format!("a tuning_until of {date}"),
     };
-    (format!("the split is pinned at {was}, and the config has {is}"), setting)
+    (
+        format!("the split is pinned at {was}, and the config has {is}"),
+        setting,
+    )
 }
 
 /// A pin is for good, so it is not taken from a collection that was cut short. Nor is anything paid for on the way to one.
 pub fn require_whole_collection(project: &Project) -> Result<()> {
     let path = layout::metadata(layout::COLLECTED);
-    if project.inputs.json::<Metadata>(&path)?.is_some_and(|metadata| metadata.status == "incomplete") {
-        let problem =
-            format!("{}: the collection is incomplete, so it cannot be split yet", shown(&project.inputs.path(&path)));
-        return Err(Error::input(problem).hint(format!("finish it with `relo collect {}`", project.name)));
+    if project
+        .inputs
+        .json::<Metadata>(&path)?
+        .is_some_and(|metadata| metadata.status == "incomplete")
+    {
+        let problem = format!(
+            "{}: the collection is incomplete, so it cannot be split yet",
+            shown(&project.inputs.path(&path))
+        );
+        return Err(
+            Error::input(problem).hint(format!("finish it with `relo collect {}`", project.name))
+        );
     }
     Ok(())
 }

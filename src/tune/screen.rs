@@ -20,8 +20,10 @@ pub enum Removal {
 static PLEASANTRIES: LazyLock<Regex> = LazyLock::new(|| {
     let phrases = "looks good(?: to me| now)?|ship it|lgtm|approved|n?ack|done|fixed|addressed|will do|good catch\
         |(?:great|nice)(?: work)?|thanks|thank you";
-    Regex::new(&format!(r"(?i)\A(?:\b(?:{phrases})\b|:[a-z0-9_+-]+:|\+1\b|@[\w-]+|[^\w?`])*\z|\A[^\w?`]*\z"))
-        .expect("the pattern is valid")
+    Regex::new(&format!(
+        r"(?i)\A(?:\b(?:{phrases})\b|:[a-z0-9_+-]+:|\+1\b|@[\w-]+|[^\w?`])*\z|\A[^\w?`]*\z"
+    ))
+    .expect("the pattern is valid")
 });
 
 static ACKNOWLEDGMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -30,11 +32,15 @@ static ACKNOWLEDGMENT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Scripts that put no spaces between words.
-static UNSPACED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}").expect("the pattern is valid"));
+static UNSPACED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}").expect("the pattern is valid")
+});
 
 pub fn removal(thread: &Thread, pr_author: &str, settings: &FilterSettings) -> Option<Removal> {
-    let Some(comment) = thread.opening().filter(|comment| !comment.body.trim().is_empty()) else {
+    let Some(comment) = thread
+        .opening()
+        .filter(|comment| !comment.body.trim().is_empty())
+    else {
         return Some(Removal::Empty);
     };
     // The variation selector that follows some emoji counts as a letter in a regular expression.
@@ -52,14 +58,25 @@ pub fn removal(thread: &Thread, pr_author: &str, settings: &FilterSettings) -> O
 
 /// Code or a suggested edit can say enough in any length.
 fn is_too_short(text: &str, minimum: usize) -> bool {
-    !text.contains('`') && text.split_whitespace().count().max(UNSPACED.find_iter(text).count()) < minimum
+    !text.contains('`')
+        && text
+            .split_whitespace()
+            .count()
+            .max(UNSPACED.find_iter(text).count())
+            < minimum
 }
 
 /// A rule must account for the whole text, so that "LGTM, but…" stays.
 fn is_non_substantive(text: &str, settings: &FilterSettings) -> bool {
-    let excluded =
-        settings.exclude_patterns.iter().filter_map(|pattern| pattern.0.find(text)).filter(|found| found.start() == 0);
-    excluded.map(|found| &text[found.end()..]).chain([text]).any(|rest| PLEASANTRIES.is_match(rest))
+    let excluded = settings
+        .exclude_patterns
+        .iter()
+        .filter_map(|pattern| pattern.0.find(text))
+        .filter(|found| found.start() == 0);
+    excluded
+        .map(|found| &text[found.end()..])
+        .chain([text])
+        .any(|rest| PLEASANTRIES.is_match(rest))
 }
 
 /// Notes how the thread ended. No stage acts on these.
@@ -70,9 +87,19 @@ pub fn tag(thread: &mut Thread) {
         (Some(false), _) => "unresolved",
         (None, _) => "unknown",
     };
-    let acknowledges = |text: &str| ACKNOWLEDGMENT.captures_iter(text).any(|found| found.get(1).is_none());
+    let acknowledges = |text: &str| {
+        ACKNOWLEDGMENT
+            .captures_iter(text)
+            .any(|found| found.get(1).is_none())
+    };
     thread.resolution_signal = Some(signal.to_owned());
-    thread.has_acknowledgment = Some(thread.comments.iter().skip(1).any(|reply| acknowledges(&reply.body)));
+    thread.has_acknowledgment = Some(
+        thread
+            .comments
+            .iter()
+            .skip(1)
+            .any(|reply| acknowledges(&reply.body)),
+    );
 }
 
 #[cfg(test)]
@@ -86,7 +113,10 @@ mod tests {
     }
 
     fn settings() -> FilterSettings {
-        serde_saphyr::from_str("{bot_usernames: [Renovate], exclude_patterns: ['^LGTM', '^/run .*']}").unwrap()
+        serde_saphyr::from_str(
+            "{bot_usernames: [Renovate], exclude_patterns: ['^LGTM', '^/run .*']}",
+        )
+        .unwrap()
     }
 
     #[test]
@@ -106,7 +136,11 @@ mod tests {
             ("ここは空の場合に落ちます", None),
         ] {
             let thread = thread(json!([{"author": "reviewer-1", "body": body}]));
-            assert_eq!(removal(&thread, "author-1", &settings()), expected, "{body}");
+            assert_eq!(
+                removal(&thread, "author-1", &settings()),
+                expected,
+                "{body}"
+            );
         }
     }
 
@@ -121,17 +155,27 @@ mod tests {
             ("Author-1", None, "author-1", Some(Removal::SelfComment)),
             ("ghost", None, "ghost", None),
         ] {
-            let thread = thread(json!([{"author": author, "author_type": kind, "body": "This can overflow."}]));
-            assert_eq!(removal(&thread, pr_author, &settings()), expected, "{author}");
+            let thread = thread(
+                json!([{"author": author, "author_type": kind, "body": "This can overflow."}]),
+            );
+            assert_eq!(
+                removal(&thread, pr_author, &settings()),
+                expected,
+                "{author}"
+            );
         }
     }
 
     #[test]
     fn an_acknowledgment_is_a_whole_word_and_not_denied() {
-        for (reply, expected) in
-            [("Fixed in the next push", true), ("Still unresolved", false), ("Not done yet", false)]
-        {
-            let mut thread = thread(json!([{"author": "a", "body": "Is this fixed?"}, {"author": "b", "body": reply}]));
+        for (reply, expected) in [
+            ("Fixed in the next push", true),
+            ("Still unresolved", false),
+            ("Not done yet", false),
+        ] {
+            let mut thread = thread(
+                json!([{"author": "a", "body": "Is this fixed?"}, {"author": "b", "body": reply}]),
+            );
             tag(&mut thread);
             assert_eq!(thread.has_acknowledgment, Some(expected), "{reply}");
         }

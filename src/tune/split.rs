@@ -23,15 +23,23 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
     let unit = Unit::split();
     let settings = &project.config().split;
     if project.keeps(&unit)? {
-        if settings.tuning_until.is_some() || settings.test_until.is_some() || settings.cases != Cases::All {
-            project.warn("the split is adopted, so the dates and `cases` under `split:` do not change it");
+        if settings.tuning_until.is_some()
+            || settings.test_until.is_some()
+            || settings.cases != Cases::All
+        {
+            project.warn(
+                "the split is adopted, so the dates and `cases` under `split:` do not change it",
+            );
         }
         return match moves_pin {
             true => Err(Error::in_file(
                 &project.files.path(layout::SPLIT),
                 "this split is adopted, so it has no pin to move",
             )
-            .hint(format!("replace it with `relo split {} --backend live --force`", project.name))),
+            .hint(format!(
+                "replace it with `relo split {} --backend live --force`",
+                project.name
+            ))),
             false => Ok(()),
         };
     }
@@ -39,13 +47,26 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
     let mut partition = partition::of(project, prs, moves_pin)?;
     let held_out = held_out(project, &mut partition)?;
     let HeldOut { testable, left_out } = &held_out;
-    let Partition { tuning, test, unused, boundary, cutoff, new_pin } = &partition;
+    let Partition {
+        tuning,
+        test,
+        unused,
+        boundary,
+        cutoff,
+        new_pin,
+    } = &partition;
     for (count, why) in [
         (left_out.lost, "no longer in the repository"),
-        (left_out.predates_tuning, "reviewed before tuning's last comment"),
+        (
+            left_out.predates_tuning,
+            "reviewed before tuning's last comment",
+        ),
     ] {
         if count > 0 {
-            project.warn(format!("split leaves out {}, {why}", counted(count, "revision")));
+            project.warn(format!(
+                "split leaves out {}, {why}",
+                counted(count, "revision")
+            ));
         }
     }
     if let Some(pin) = new_pin {
@@ -54,7 +75,11 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
     }
 
     let mut output = Output::default();
-    let list = |prs: &[PullRequest]| prs.iter().map(|pr| format!("{}\n", pr.number)).collect::<String>();
+    let list = |prs: &[PullRequest]| {
+        prs.iter()
+            .map(|pr| format!("{}\n", pr.number))
+            .collect::<String>()
+    };
     output.text(layout::TUNING_LIST, list(tuning));
     output.text(layout::TEST_LIST, list(test));
     output.json(layout::TESTABLE_REVISIONS, testable);
@@ -89,17 +114,29 @@ pub(super) struct HeldOut {
 
 impl HeldOut {
     pub fn testable_prs(&self) -> usize {
-        self.testable.chunk_by(|a, b| a.pr_number == b.pr_number).count()
+        self.testable
+            .chunk_by(|a, b| a.pr_number == b.pr_number)
+            .count()
     }
 }
 
 pub(super) fn held_out(project: &Project, partition: &mut Partition) -> Result<HeldOut> {
     cut_at(&mut partition.tuning, partition.cutoff);
     let threads = partition.tuning.iter().flat_map(|pr| &pr.review_threads);
-    let last_tuning_comment = threads.flat_map(|thread| &thread.comments).filter_map(written).max();
-    let (history, mut left_out, mut testable) = (History::of(project), LeftOut::default(), Vec::new());
+    let last_tuning_comment = threads
+        .flat_map(|thread| &thread.comments)
+        .filter_map(written)
+        .max();
+    let (history, mut left_out, mut testable) =
+        (History::of(project), LeftOut::default(), Vec::new());
     for pr in &partition.test {
-        testable.extend(revisions(project, pr, &history, last_tuning_comment, &mut left_out)?);
+        testable.extend(revisions(
+            project,
+            pr,
+            &history,
+            last_tuning_comment,
+            &mut left_out,
+        )?);
     }
     Ok(HeldOut { testable, left_out })
 }
@@ -109,7 +146,10 @@ fn written(comment: &Comment) -> Option<Timestamp> {
 }
 
 fn first_comment(threads: &[&Thread]) -> Option<Timestamp> {
-    threads.iter().filter_map(|thread| written(thread.opening()?)).min()
+    threads
+        .iter()
+        .filter_map(|thread| written(thread.opening()?))
+        .min()
 }
 
 /// Removes what was written after `cutoff`.
@@ -117,8 +157,11 @@ fn cut_at(prs: &mut [PullRequest], cutoff: Option<Timestamp>) {
     let Some(cutoff) = cutoff else { return };
     let is_in_time = |comment: &Comment| written(comment).is_none_or(|at| at <= cutoff);
     for pr in prs {
-        pr.review_threads.retain(|thread| thread.opening().is_some_and(is_in_time));
-        pr.review_threads.iter_mut().for_each(|thread| thread.comments.retain(is_in_time));
+        pr.review_threads
+            .retain(|thread| thread.opening().is_some_and(is_in_time));
+        pr.review_threads
+            .iter_mut()
+            .for_each(|thread| thread.comments.retain(is_in_time));
     }
 }
 
@@ -135,10 +178,15 @@ fn revisions(
     }
     let (found, final_head) = (history.commented(pr)?, history.final_head(pr)?);
     if final_head.is_none() {
-        project
-            .warn(format!("PR {} has no `final_head_sha`, so its merged revision may be among the cases", pr.number));
+        project.warn(format!(
+            "PR {} has no `final_head_sha`, so its merged revision may be among the cases",
+            pr.number
+        ));
     }
-    let earliest = threads_by_head.iter().min_by_key(|(_, threads)| first_comment(threads)).map(|(head, _)| *head);
+    let earliest = threads_by_head
+        .iter()
+        .min_by_key(|(_, threads)| first_comment(threads))
+        .map(|(head, _)| *head);
     let takes_all = project.config().split.cases == Cases::All;
     let mut testable = Vec::new();
     for (head, threads) in threads_by_head {
@@ -148,7 +196,9 @@ fn revisions(
             None => left_out.lost += 1,
             Some(revision) if revision.is_merged => left_out.final_revision += 1,
             Some(revision) if revision.diff.trim().is_empty() => left_out.empty_diff += 1,
-            Some(_) if first_comment.is_some() && first_comment < last_tuning_comment => left_out.predates_tuning += 1,
+            Some(_) if first_comment.is_some() && first_comment < last_tuning_comment => {
+                left_out.predates_tuning += 1
+            }
             Some(_) if !takes_all && earliest != Some(head) => left_out.later_revision += 1,
             Some(revision) => testable.push(TestableRevision {
                 pr_number: pr.number,
@@ -164,21 +214,31 @@ fn revisions(
 
 /// The numbers of the tuning PRs, checked to hold no test PR.
 pub(super) fn tuning_numbers(project: &Project) -> Result<Vec<u64>> {
-    let (tuning, test) = (project.split_list(layout::TUNING_LIST)?, project.split_list(layout::TEST_LIST)?);
-    let mut held_out =
-        test.into_iter().chain(project.testable_revisions()?.into_iter().map(|revision| revision.pr_number));
+    let (tuning, test) = (
+        project.split_list(layout::TUNING_LIST)?,
+        project.split_list(layout::TEST_LIST)?,
+    );
+    let mut held_out = test.into_iter().chain(
+        project
+            .testable_revisions()?
+            .into_iter()
+            .map(|revision| revision.pr_number),
+    );
     match held_out.find(|number| tuning.contains(number)) {
-        Some(number) => {
-            Err(Error::in_file(&project.files.path(layout::TUNING_LIST), format!("PR {number} is also a test PR")))
-        }
+        Some(number) => Err(Error::in_file(
+            &project.files.path(layout::TUNING_LIST),
+            format!("PR {number} is also a test PR"),
+        )),
         None => Ok(tuning),
     }
 }
 
 /// All that tuning may see, oldest first.
 pub(super) fn tuning_prs(project: &Project) -> Result<Vec<PullRequest>> {
-    let mut prs =
-        tuning_numbers(project)?.into_iter().map(|number| project.labeled(number)).collect::<Result<Vec<_>>>()?;
+    let mut prs = tuning_numbers(project)?
+        .into_iter()
+        .map(|number| project.labeled(number))
+        .collect::<Result<Vec<_>>>()?;
     prs.sort_by_key(PullRequest::merge_order);
     prs.dedup_by_key(|pr| pr.number);
     let threads = |prs: &[PullRequest]| prs.iter().map(|pr| pr.review_threads.len()).sum::<usize>();
@@ -199,6 +259,12 @@ fn cutoff_with_excluded(project: &Project) -> Result<Option<Timestamp>> {
     if project.exclusions().is_empty() {
         return Ok(None);
     }
-    let metadata = project.files.json::<Metadata>(&Unit::split().metadata)?.unwrap_or_default();
-    Ok(metadata.outputs.get("cutoff").and_then(|cutoff| cutoff.as_str()?.parse().ok()))
+    let metadata = project
+        .files
+        .json::<Metadata>(&Unit::split().metadata)?
+        .unwrap_or_default();
+    Ok(metadata
+        .outputs
+        .get("cutoff")
+        .and_then(|cutoff| cutoff.as_str()?.parse().ok()))
 }

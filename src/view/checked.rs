@@ -18,20 +18,42 @@ pub fn of_project(name: &str, metrics: &Metrics, digest: &str) -> Vec<String> {
     if !metrics.is_benchmark {
         lines.extend(recalls(name, &metrics.scores));
     }
-    for (judge, row) in
-        metrics.leaderboards.iter().flat_map(|(judge, board)| board.rows.iter().map(move |row| (judge, row)))
+    for (judge, row) in metrics
+        .leaderboards
+        .iter()
+        .flat_map(|(judge, board)| board.rows.iter().map(move |row| (judge, row)))
     {
-        let Row { condition, tally: Tally { tp, fp, missed, .. }, not_run_cases, failed_cases, .. } = row;
-        let (fp, not_run, failed) = (fp.unwrap_or_default(), not_run_cases.len(), failed_cases.len());
+        let Row {
+            condition,
+            tally: Tally { tp, fp, missed, .. },
+            not_run_cases,
+            failed_cases,
+            ..
+        } = row;
+        let (fp, not_run, failed) = (
+            fp.unwrap_or_default(),
+            not_run_cases.len(),
+            failed_cases.len(),
+        );
         lines.push(format!(
             "{name} {condition} judge {judge} tp {tp} fp {fp} fn {missed} not_run {not_run} failed_cases {failed}"
         ));
     }
     for row in metrics.scorecard.iter().flat_map(|card| &card.rows) {
-        let by_judge: String =
-            row.evaluators.iter().map(|(judge, it)| format!(" by {judge} {}", fixed(it[SCORE].value))).collect();
-        let (score, missing, failed) = (fixed(row.score.value), row.missing_cases.len(), row.failed_cases.len());
-        lines.push(format!("{name} {} score {score}{by_judge} missing {missing} failed_cases {failed}", row.condition));
+        let by_judge: String = row
+            .evaluators
+            .iter()
+            .map(|(judge, it)| format!(" by {judge} {}", fixed(it[SCORE].value)))
+            .collect();
+        let (score, missing, failed) = (
+            fixed(row.score.value),
+            row.missing_cases.len(),
+            row.failed_cases.len(),
+        );
+        lines.push(format!(
+            "{name} {} score {score}{by_judge} missing {missing} failed_cases {failed}",
+            row.condition
+        ));
     }
     lines.push(format!("{name} digest {digest}"));
     lines
@@ -41,7 +63,11 @@ pub fn of_project(name: &str, metrics: &Metrics, digest: &str) -> Vec<String> {
 pub fn of_pool(results: &Results, digest: &str) -> Vec<String> {
     let mut lines = Vec::new();
     if results.histories().count() > 1 {
-        lines.push(sizes(POOLED, &results.pooled, results.histories().map(|(_, it)| it.failures.len()).sum()));
+        lines.push(sizes(
+            POOLED,
+            &results.pooled,
+            results.histories().map(|(_, it)| it.failures.len()).sum(),
+        ));
         lines.extend(recalls(POOLED, &results.pooled));
     }
     lines.push(format!("{POOLED} digest {digest}"));
@@ -49,7 +75,10 @@ pub fn of_pool(results: &Results, digest: &str) -> Vec<String> {
 }
 
 fn sizes(name: &str, scores: &Scores, failures: usize) -> String {
-    format!("{name} cases {} reference_comments {} failures {failures}", scores.n_cases, scores.n_reference_comments)
+    format!(
+        "{name} cases {} reference_comments {} failures {failures}",
+        scores.n_cases, scores.n_reference_comments
+    )
 }
 
 fn fixed(value: Option<f64>) -> String {
@@ -67,7 +96,10 @@ fn recalls(name: &str, scores: &Scores) -> Vec<String> {
         ));
     }
     for (comparison, test) in &scores.mcnemar {
-        let (p, holm) = (fixed(Some(test.p_value)), fixed(Some(test.adjusted_p_value)));
+        let (p, holm) = (
+            fixed(Some(test.p_value)),
+            fixed(Some(test.adjusted_p_value)),
+        );
         lines.push(format!(
             "{name} {comparison} lost {} gained {} p {p} holm {holm}",
             test.discordant_b, test.discordant_c
@@ -84,7 +116,12 @@ pub fn owner(line: &str) -> &str {
 /// A block that lost its last mark runs to the end, so that it is still compared.
 fn block(page: &str) -> Option<Range<usize>> {
     let start = page.find(BEGIN)?;
-    Some(start..page[start..].find(END).map_or(page.len(), |end| start + end + END.len()))
+    Some(
+        start
+            ..page[start..]
+                .find(END)
+                .map_or(page.len(), |end| start + end + END.len()),
+    )
 }
 
 /// The lines that a page holds, if it has a block.
@@ -92,7 +129,9 @@ pub fn stored(page: &str) -> Option<Vec<String>> {
     let lines = page[block(page)?].lines().map(str::trim);
     Some(
         lines
-            .filter(|line| !line.is_empty() && !line.starts_with("```") && ![BEGIN, END].contains(line))
+            .filter(|line| {
+                !line.is_empty() && !line.starts_with("```") && ![BEGIN, END].contains(line)
+            })
             .map(str::to_owned)
             .collect(),
     )

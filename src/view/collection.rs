@@ -11,11 +11,19 @@ pub fn project(document: &mut Document, name: &str, summary: &Summary, is_dry_ru
         ("without a merge date", summary.undated),
         ("with too few review threads", summary.too_few_threads),
     ];
-    let taken =
-        [("already here", summary.already_here), (if is_dry_run { "to fetch" } else { "fetched" }, summary.fetched)];
-    let rows =
-        [("looked at", summary.looked_at)].into_iter().chain(fell_out.into_iter().filter(|(_, count)| *count > 0));
-    let rows = rows.chain(taken).map(|(what, count)| vec![what.to_owned(), count.to_string()]);
+    let taken = [
+        ("already here", summary.already_here),
+        (
+            if is_dry_run { "to fetch" } else { "fetched" },
+            summary.fetched,
+        ),
+    ];
+    let rows = [("looked at", summary.looked_at)]
+        .into_iter()
+        .chain(fell_out.into_iter().filter(|(_, count)| *count > 0));
+    let rows = rows
+        .chain(taken)
+        .map(|(what, count)| vec![what.to_owned(), count.to_string()]);
     document.section(name, &["Merged PRs", "Count"], 1, rows);
     let stored = summary.stored;
     document.paragraph(format!(
@@ -27,25 +35,41 @@ pub fn project(document: &mut Document, name: &str, summary: &Summary, is_dry_ru
     ));
     if let Some(count @ 1..) = summary.comments_on_no_file {
         let comments = counted(count, "comment");
-        document.paragraph(format!("Not stored: {comments} on a commit message, or on a change as a whole."));
+        document.paragraph(format!(
+            "Not stored: {comments} on a commit message, or on a change as a whole."
+        ));
     }
     if let Some(count @ 1..) = summary.beyond_target {
         let older = counted(count, "older reviewed PR");
-        document.paragraph(format!("A higher `collection.target_mrs` would add up to {older}."));
+        document.paragraph(format!(
+            "A higher `collection.target_mrs` would add up to {older}."
+        ));
     }
 }
 
 pub fn survey(repositories: &[Surveyed]) -> String {
     let row = |it: &Surveyed| {
-        let counts = [it.sampled_prs, it.reviewed_prs, it.human_threads].map(|count| count.to_string());
-        [it.repo.clone(), it.stars.to_string()].into_iter().chain(counts).collect()
+        let counts =
+            [it.sampled_prs, it.reviewed_prs, it.human_threads].map(|count| count.to_string());
+        [it.repo.clone(), it.stars.to_string()]
+            .into_iter()
+            .chain(counts)
+            .collect()
     };
     let mut document = Document::default();
     document.table(
-        &["Repository", "Stars", "Sampled PRs", "Reviewed PRs", "Human threads"],
+        &[
+            "Repository",
+            "Stars",
+            "Sampled PRs",
+            "Reviewed PRs",
+            "Human threads",
+        ],
         1,
         repositories.iter().map(row),
     );
-    document.paragraph("A PR counts as reviewed if a person other than its author opened an inline thread.");
+    document.paragraph(
+        "A PR counts as reviewed if a person other than its author opened an inline thread.",
+    );
     document.markdown()
 }

@@ -12,7 +12,9 @@ pub const TEXT_METRICS: [&str; 3] = ["ROUGE-L", "chrF++", "Dice"];
 
 /// `7/22 31.8%`
 pub fn share(part: usize, whole: usize) -> String {
-    rate(part, whole).map_or(UNDEFINED.to_owned(), |rate| format!("{part}/{whole} {:>5.1}%", rate * 100.0))
+    rate(part, whole).map_or(UNDEFINED.to_owned(), |rate| {
+        format!("{part}/{whole} {:>5.1}%", rate * 100.0)
+    })
 }
 
 pub fn decimal(value: Option<f64>, places: usize) -> String {
@@ -21,7 +23,9 @@ pub fn decimal(value: Option<f64>, places: usize) -> String {
 
 /// A difference of rates, in percentage points.
 pub fn points(difference: Option<f64>) -> String {
-    difference.map_or(UNDEFINED.to_owned(), |difference| format!("{:+.1}", difference * 100.0))
+    difference.map_or(UNDEFINED.to_owned(), |difference| {
+        format!("{:+.1}", difference * 100.0)
+    })
 }
 
 pub fn percent(rate: Option<f64>) -> String {
@@ -30,28 +34,39 @@ pub fn percent(rate: Option<f64>) -> String {
 
 /// The interval of a rate: `16 to 53`.
 pub fn percent_range(interval: Option<(f64, f64)>) -> String {
-    interval.map_or(UNDEFINED.to_owned(), |(low, high)| format!("{:.0} to {:.0}", low * 100.0, high * 100.0))
+    interval.map_or(UNDEFINED.to_owned(), |(low, high)| {
+        format!("{:.0} to {:.0}", low * 100.0, high * 100.0)
+    })
 }
 
 /// The interval of a difference: `-2.1 to +9.4`.
 pub fn points_range(interval: Option<(f64, f64)>) -> String {
-    interval.map_or(UNDEFINED.to_owned(), |(low, high)| format!("{} to {}", points(Some(low)), points(Some(high))))
+    interval.map_or(UNDEFINED.to_owned(), |(low, high)| {
+        format!("{} to {}", points(Some(low)), points(Some(high)))
+    })
 }
 
 /// `7/22 31.8% (16 to 53)`
 pub fn share_within(part: usize, whole: usize, interval: Option<(f64, f64)>) -> String {
-    share(part, whole) + &interval.map_or(String::new(), |_| format!(" ({})", percent_range(interval)))
+    share(part, whole)
+        + &interval.map_or(String::new(), |_| format!(" ({})", percent_range(interval)))
 }
 
 /// `4.2 (3.5 to 5.0)`
 pub fn estimate(estimate: Estimate, places: usize) -> String {
-    let interval = estimate.interval.map(|(low, high)| format!(" ({low:.places$} to {high:.places$})"));
+    let interval = estimate
+        .interval
+        .map(|(low, high)| format!(" ({low:.places$} to {high:.places$})"));
     decimal(estimate.value, places) + &interval.unwrap_or_default()
 }
 
 /// `1,100`
 pub fn thousands(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", thousands(count / 1000), count % 1000)
+    }
 }
 
 /// Up to five places, so that the exact p-values of small samples show whole.
@@ -59,7 +74,10 @@ pub fn p_value(p: f64) -> String {
     if p < 0.0001 {
         format!("{p:.1e}")
     } else {
-        format!("{p:.5}").trim_end_matches('0').trim_end_matches('.').to_owned()
+        format!("{p:.5}")
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+            .to_owned()
     }
 }
 

@@ -6,8 +6,15 @@ use crate::model::funnel::{Funnel, LeftOut};
 pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
     let threads = &funnel.threads;
     let row = |step: &str, count: usize, reasons: &[(usize, &str)]| {
-        let reasons = reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{why}: {count}"));
-        vec![step.to_owned(), reasons.collect::<Vec<_>>().join(", "), count.to_string()]
+        let reasons = reasons
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, why)| format!("{why}: {count}"));
+        vec![
+            step.to_owned(),
+            reasons.collect::<Vec<_>>().join(", "),
+            count.to_string(),
+        ]
     };
     let removed = [
         (threads.stage1_filtered_bot, "by bots"),
@@ -18,15 +25,35 @@ pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
     ];
     let untestable = revisions_left_out(&funnel.revisions_left_out);
     let rows = [
-        row("PRs", funnel.prs, &[(funnel.merged_after_test_until, "merged after `split.test_until`")]),
+        row(
+            "PRs",
+            funnel.prs,
+            &[(
+                funnel.merged_after_test_until,
+                "merged after `split.test_until`",
+            )],
+        ),
         row("Threads", threads.total_threads, &[]),
         row("Kept threads", threads.stage1_kept, &removed),
-        row("Tuning PRs", funnel.tuning_prs, &[(funnel.unused_prs, "collected after the split was pinned")]),
+        row(
+            "Tuning PRs",
+            funnel.tuning_prs,
+            &[(funnel.unused_prs, "collected after the split was pinned")],
+        ),
         row("Test PRs", funnel.test_prs, &[]),
         row("Testable revisions", funnel.testable_revisions, &untestable),
-        row("Reference comments", funnel.reference_comments, &[(funnel.threads_without_revision, "on no revision")]),
+        row(
+            "Reference comments",
+            funnel.reference_comments,
+            &[(funnel.threads_without_revision, "on no revision")],
+        ),
     ];
-    document.section(&format!("What {project} has to test on"), &["Step", "Left out", "Count"], 2, rows);
+    document.section(
+        &format!("What {project} has to test on"),
+        &["Step", "Left out", "Count"],
+        2,
+        rows,
+    );
     document.list(super::notes::exclusions(project, &funnel.excluded));
     document.paragraph(match funnel.reference_comments {
         0 => "Nothing can be tested yet: collect more PRs, or lower `split.tuning_ratio` or `split.tuning_until`.",

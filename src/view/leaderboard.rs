@@ -2,7 +2,9 @@
 
 use super::conclusions;
 use super::document::Document;
-use super::figures::{UNDEFINED, decimal, estimate, p_value, percent, percent_range, points, points_range};
+use super::figures::{
+    UNDEFINED, decimal, estimate, p_value, percent, percent_range, points, points_range,
+};
 use super::paper::Card;
 use crate::error::counted;
 use crate::model::contrast::Precision;
@@ -14,11 +16,18 @@ pub fn sections(document: &mut Document, results: &Results, is_brief: bool) {
     for (project, metrics) in &results.projects {
         if let Some(scores) = &metrics.scorecard {
             let card = Card { project, scores };
-            let all = [card.ranking()].into_iter().chain(card.details().filter(|_| !is_brief));
-            all.filter(|it| !it.rows.is_empty()).for_each(|it| it.write(document));
+            let all = [card.ranking()]
+                .into_iter()
+                .chain(card.details().filter(|_| !is_brief));
+            all.filter(|it| !it.rows.is_empty())
+                .for_each(|it| it.write(document));
         }
         // A rule judge's scores stand above.
-        for (judge, board) in metrics.leaderboards.iter().filter(|(_, it)| !(is_brief && it.method.is_by_rule())) {
+        for (judge, board) in metrics
+            .leaderboards
+            .iter()
+            .filter(|(_, it)| !(is_brief && it.method.is_by_rule()))
+        {
             document.heading(title(project, judge, board));
             ranking(document, board);
             document.paragraph(sentence(board));
@@ -36,8 +45,16 @@ pub fn sections(document: &mut Document, results: &Results, is_brief: bool) {
 }
 
 pub fn title(project: &str, judge: &str, board: &Leaderboard) -> String {
-    let rule = if board.scoring.severity == SeverityRule::LowNeutral { ", low-neutral" } else { "" };
-    let by = if judge == crate::model::judge::USUAL { String::new() } else { format!(", judged by {judge}") };
+    let rule = if board.scoring.severity == SeverityRule::LowNeutral {
+        ", low-neutral"
+    } else {
+        ""
+    };
+    let by = if judge == crate::model::judge::USUAL {
+        String::new()
+    } else {
+        format!(", judged by {judge}")
+    };
     format!("Leaderboard of {project}{by}{rule}")
 }
 
@@ -48,31 +65,46 @@ pub fn f_name(scoring: &Scoring) -> String {
 
 /// `53.8 (47 to 61)`
 fn rate(estimate: Estimate) -> String {
-    let interval = estimate.interval.map(|_| format!(" ({})", percent_range(estimate.interval)));
+    let interval = estimate
+        .interval
+        .map(|_| format!(" ({})", percent_range(estimate.interval)));
     decimal(estimate.value.map(|rate| rate * 100.0), 1) + &interval.unwrap_or_default()
 }
 
 fn cells(tally: &Tally) -> Vec<String> {
-    let counts =
-        [Some(tally.tp), tally.fp, Some(tally.missed)].map(|it| it.map_or(UNDEFINED.to_owned(), |it| it.to_string()));
-    [counts, [tally.precision, tally.recall, tally.f_score].map(rate)].concat()
+    let counts = [Some(tally.tp), tally.fp, Some(tally.missed)]
+        .map(|it| it.map_or(UNDEFINED.to_owned(), |it| it.to_string()));
+    [
+        counts,
+        [tally.precision, tally.recall, tally.f_score].map(rate),
+    ]
+    .concat()
 }
 
 pub fn possible_ranks(range: Option<(usize, usize)>) -> String {
-    range.map_or(
-        UNDEFINED.to_owned(),
-        |(best, worst)| {
-            if best == worst { best.to_string() } else { format!("{best} to {worst}") }
-        },
-    )
+    range.map_or(UNDEFINED.to_owned(), |(best, worst)| {
+        if best == worst {
+            best.to_string()
+        } else {
+            format!("{best} to {worst}")
+        }
+    })
 }
 
 fn ranking(document: &mut Document, board: &Leaderboard) {
     let rows = board.rows.iter().map(|row| {
-        let rank = row.rank.map_or(UNDEFINED.to_owned(), |rank| rank.to_string());
-        let others = [&row.silent_cases, &row.not_run_cases, &row.failed_cases].map(|cases| cases.len().to_string());
-        [vec![rank, row.condition.clone()], cells(&row.tally), vec![possible_ranks(row.rank_range)], others.into()]
-            .concat()
+        let rank = row
+            .rank
+            .map_or(UNDEFINED.to_owned(), |rank| rank.to_string());
+        let others = [&row.silent_cases, &row.not_run_cases, &row.failed_cases]
+            .map(|cases| cases.len().to_string());
+        [
+            vec![rank, row.condition.clone()],
+            cells(&row.tally),
+            vec![possible_ranks(row.rank_range)],
+            others.into(),
+        ]
+        .concat()
     });
     let f_score = f_name(&board.scoring);
     let header = [
@@ -94,10 +126,20 @@ fn ranking(document: &mut Document, board: &Leaderboard) {
 
 /// Which ranks are really apart.
 fn sentence(board: &Leaderboard) -> String {
-    let rough = if board.n_prs < ROUGH_BELOW { "rough " } else { "" };
-    let basis =
-        format!("Rates are in percent, with {rough}95% intervals from resampling the {}.", counted(board.n_prs, "PR"));
-    if board.gaps.is_empty() { basis } else { format!("{basis} {}", which_are_apart(board)) }
+    let rough = if board.n_prs < ROUGH_BELOW {
+        "rough "
+    } else {
+        ""
+    };
+    let basis = format!(
+        "Rates are in percent, with {rough}95% intervals from resampling the {}.",
+        counted(board.n_prs, "PR")
+    );
+    if board.gaps.is_empty() {
+        basis
+    } else {
+        format!("{basis} {}", which_are_apart(board))
+    }
 }
 
 /// Empty where there is no gap to speak of.
@@ -119,9 +161,16 @@ pub fn which_are_apart(board: &Leaderboard) -> String {
             f_name(&board.scoring)
         )
     };
-    let (named, has) =
-        (apart.iter().map(name).collect::<Vec<_>>().join("; "), if apart.len() == 1 { "has" } else { "have" });
-    let corrected = match board.gaps.iter().filter(|gap| gap.adjusted_p_value < 0.05).count() {
+    let (named, has) = (
+        apart.iter().map(name).collect::<Vec<_>>().join("; "),
+        if apart.len() == 1 { "has" } else { "have" },
+    );
+    let corrected = match board
+        .gaps
+        .iter()
+        .filter(|gap| gap.adjusted_p_value < 0.05)
+        .count()
+    {
         0 => "none".to_owned(),
         count => count.to_string(),
     };
@@ -134,14 +183,26 @@ pub fn which_are_apart(board: &Leaderboard) -> String {
 /// What the rows leave out.
 pub fn exceptions(board: &Leaderboard, is_brief: bool) -> Vec<String> {
     let mut notes = Vec::new();
-    if board.rows.iter().any(|row| row.silent_cases.len() + row.not_run_cases.len() + row.failed_cases.len() > 0) {
+    if board
+        .rows
+        .iter()
+        .any(|row| row.silent_cases.len() + row.not_run_cases.len() + row.failed_cases.len() > 0)
+    {
         notes.push("Where a tool was silent, the golden comments are missed. A PR that it was not run on, or whose review or judgment failed, is in none of its figures.".to_owned());
     }
-    for row in board.rows.iter().filter(|row| !row.not_run_cases.is_empty() && !is_brief) {
+    for row in board
+        .rows
+        .iter()
+        .filter(|row| !row.not_run_cases.is_empty() && !is_brief)
+    {
         notes.push(format!(
             "{} was not run on {}",
             row.condition,
-            row.not_run_cases.iter().map(|it| it.as_str()).collect::<Vec<_>>().join(", ")
+            row.not_run_cases
+                .iter()
+                .map(|it| it.as_str())
+                .collect::<Vec<_>>()
+                .join(", ")
         ));
     }
     if !board.not_judged.is_empty() {
@@ -169,7 +230,15 @@ fn gaps(document: &mut Document, board: &Leaderboard) {
     });
     if !board.gaps.is_empty() {
         document.table(
-            &["Above", "Below", "Apart", &format!("{} points", f_name(&board.scoring)), "95% interval", "p", "Holm p"],
+            &[
+                "Above",
+                "Below",
+                "Apart",
+                &format!("{} points", f_name(&board.scoring)),
+                "95% interval",
+                "p",
+                "Holm p",
+            ],
             3,
             rows,
         );
@@ -178,19 +247,44 @@ fn gaps(document: &mut Document, board: &Leaderboard) {
 
 fn breakdowns(document: &mut Document, board: &Leaderboard) {
     for (facet, values) in &board.breakdowns {
-        let is_recall = values.values().flatten().any(|(_, tally)| tally.fp.is_none());
+        let is_recall = values
+            .values()
+            .flatten()
+            .any(|(_, tally)| tally.fp.is_none());
         let cell = |tally: &Tally| {
             if is_recall {
-                format!("{}/{} {}", tally.tp, tally.tp + tally.missed, rate(tally.recall))
+                format!(
+                    "{}/{} {}",
+                    tally.tp,
+                    tally.tp + tally.missed,
+                    rate(tally.recall)
+                )
             } else {
                 rate(tally.f_score)
             }
         };
         let rows = board.rows.iter().map(|row| {
-            [row.condition.clone()].into_iter().chain(values.values().map(|by| cell(&by[&row.condition]))).collect()
+            [row.condition.clone()]
+                .into_iter()
+                .chain(values.values().map(|by| cell(&by[&row.condition])))
+                .collect()
         });
-        let first = format!("{} by {facet}", if is_recall { "Recall".to_owned() } else { f_name(&board.scoring) });
-        document.table(&[&*first].into_iter().chain(values.keys().map(String::as_str)).collect::<Vec<_>>(), 1, rows);
+        let first = format!(
+            "{} by {facet}",
+            if is_recall {
+                "Recall".to_owned()
+            } else {
+                f_name(&board.scoring)
+            }
+        );
+        document.table(
+            &[&*first]
+                .into_iter()
+                .chain(values.keys().map(String::as_str))
+                .collect::<Vec<_>>(),
+            1,
+            rows,
+        );
     }
 }
 
@@ -199,9 +293,16 @@ pub fn agreement(it: &JudgeAgreement) -> String {
     if it.n_verdicts == 0 {
         return format!("{first} and {second} have no verdict in common.");
     }
-    let moves: Vec<String> = it.moves.iter().map(|(name, [from, to])| format!("{name} {from} to {to}")).collect();
-    let moves =
-        if moves.is_empty() { "No rank moves".to_owned() } else { format!("Ranks that move: {}", moves.join(", ")) };
+    let moves: Vec<String> = it
+        .moves
+        .iter()
+        .map(|(name, [from, to])| format!("{name} {from} to {to}"))
+        .collect();
+    let moves = if moves.is_empty() {
+        "No rank moves".to_owned()
+    } else {
+        format!("Ranks that move: {}", moves.join(", "))
+    };
     format!(
         "{first} and {second} agree on {} of {} ({}), with kappa {}. {moves}; Kendall's tau is {}.",
         percent(it.agreement.value),
@@ -213,10 +314,24 @@ pub fn agreement(it: &JudgeAgreement) -> String {
 }
 
 /// The two sides of a `diff`.
-pub fn pair(document: &mut Document, Precision { scoring, tallies, gap }: &Precision) {
+pub fn pair(
+    document: &mut Document,
+    Precision {
+        scoring,
+        tallies,
+        gap,
+    }: &Precision,
+) {
     let (f_score, names) = (f_name(scoring), [&gap.other, &gap.condition]);
-    let rows = names.into_iter().zip(tallies).map(|(name, tally)| [vec![name.clone()], cells(tally)].concat());
-    document.table(&["", "TP", "FP", "FN", "Precision", "Recall", &f_score], 1, rows);
+    let rows = names
+        .into_iter()
+        .zip(tallies)
+        .map(|(name, tally)| [vec![name.clone()], cells(tally)].concat());
+    document.table(
+        &["", "TP", "FP", "FN", "Precision", "Recall", &f_score],
+        1,
+        rows,
+    );
     document.paragraph(format!(
         "Over {}, {f_score} changes by {} points (95% interval {}; p {}). This sample {}.",
         counted(gap.n_prs, "PR"),

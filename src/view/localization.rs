@@ -8,7 +8,12 @@ use crate::model::localization::{Outcome, Results};
 
 const METRICS: [&str; 4] = ["K", "Hit@K", "Recall@K", "MAP@K"];
 const ERRORS: [&str; 2] = ["Instance", "Error"];
-const INSTANCES: [&str; 4] = ["Instance", "Gold files", "First prediction", "Rank of the first gold file"];
+const INSTANCES: [&str; 4] = [
+    "Instance",
+    "Gold files",
+    "First prediction",
+    "Rank of the first gold file",
+];
 const WORST: usize = 20;
 const ON_PAGE: usize = 200;
 
@@ -19,18 +24,30 @@ pub fn text(results: &Results) -> String {
 pub fn markdown(results: &Results) -> String {
     let mut worst: Vec<&Outcome> = scored(results).collect();
     let recall = |outcome: &Outcome| {
-        let last = results.scored.cutoffs.last().map(|at| outcome.metrics[&format!("recall@{}", at.k)]);
+        let last = results
+            .scored
+            .cutoffs
+            .last()
+            .map(|at| outcome.metrics[&format!("recall@{}", at.k)]);
         last.unwrap_or_default()
     };
     worst.sort_by(|a, b| recall(a).total_cmp(&recall(b)).then(rank(b).cmp(&rank(a))));
     let mut document = overview(results);
-    document.section("Worst instances", &INSTANCES, 3, worst.into_iter().take(WORST).map(instance_row).map(as_code));
+    document.section(
+        "Worst instances",
+        &INSTANCES,
+        3,
+        worst.into_iter().take(WORST).map(instance_row).map(as_code),
+    );
     document.markdown()
 }
 
 pub fn html(results: &Results) -> String {
-    let shown =
-        if results.scored.instances > ON_PAGE { format!("The first {ON_PAGE} instances") } else { "Instances".into() };
+    let shown = if results.scored.instances > ON_PAGE {
+        format!("The first {ON_PAGE} instances")
+    } else {
+        "Instances".into()
+    };
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>File localisation</title>\n\
@@ -40,7 +57,11 @@ pub fn html(results: &Results) -> String {
         escaped(&summary(results)),
         section("Metrics", &METRICS, metric_rows(results)),
         section("Errors", &ERRORS, error_rows(results)),
-        section(&shown, &INSTANCES, scored(results).take(ON_PAGE).map(instance_row)),
+        section(
+            &shown,
+            &INSTANCES,
+            scored(results).take(ON_PAGE).map(instance_row)
+        ),
     )
 }
 
@@ -56,38 +77,75 @@ fn overview(results: &Results) -> Document {
     document
 }
 
-fn summary(Results { config, summary, scored, .. }: &Results) -> String {
+fn summary(
+    Results {
+        config,
+        summary,
+        scored,
+        ..
+    }: &Results,
+) -> String {
     let mut text = format!(
         "Ranker {} on {} of {}, with 95% intervals.",
-        format_args!("{}{}", config.ranker, if config.use_semantic { ", reranked by a model," } else { "" }),
+        format_args!(
+            "{}{}",
+            config.ranker,
+            if config.use_semantic {
+                ", reranked by a model,"
+            } else {
+                ""
+            }
+        ),
         counted(scored.instances, "instance"),
         config.dataset
     );
     if summary.errors > 0 {
-        text += &format!(" Left out: {} with an error (the JSON's summary scores those 0).", summary.errors);
+        text += &format!(
+            " Left out: {} with an error (the JSON's summary scores those 0).",
+            summary.errors
+        );
     }
     if summary.skipped_no_gold_files > 0 {
-        text += &format!(" Skipped: {} with no gold file.", summary.skipped_no_gold_files);
+        text += &format!(
+            " Skipped: {} with no gold file.",
+            summary.skipped_no_gold_files
+        );
     }
     text
 }
 
 fn scored(results: &Results) -> impl Iterator<Item = &Outcome> {
-    results.results.iter().filter(|outcome| outcome.error.is_none())
+    results
+        .results
+        .iter()
+        .filter(|outcome| outcome.error.is_none())
 }
 
 fn metric_rows(results: &Results) -> impl Iterator<Item = Vec<String>> {
     let cutoffs = results.scored.cutoffs.iter();
-    cutoffs.map(|at| vec![at.k.to_string(), estimate(at.hit, 3), estimate(at.recall, 3), estimate(at.map, 3)])
+    cutoffs.map(|at| {
+        vec![
+            at.k.to_string(),
+            estimate(at.hit, 3),
+            estimate(at.recall, 3),
+            estimate(at.map, 3),
+        ]
+    })
 }
 
 fn error_rows(results: &Results) -> impl Iterator<Item = Vec<String>> {
-    results.results.iter().filter_map(|one| Some(vec![one.instance.instance_id.clone(), one.error.clone()?]))
+    results
+        .results
+        .iter()
+        .filter_map(|one| Some(vec![one.instance.instance_id.clone(), one.error.clone()?]))
 }
 
 /// `usize::MAX` if no gold file is ranked.
 fn rank(outcome: &Outcome) -> usize {
-    let found = outcome.predicted_files.iter().position(|file| outcome.instance.gold_files.contains(file));
+    let found = outcome
+        .predicted_files
+        .iter()
+        .position(|file| outcome.instance.gold_files.contains(file));
     found.map_or(usize::MAX, |at| at + 1)
 }
 
@@ -95,23 +153,44 @@ fn instance_row(outcome: &Outcome) -> Vec<String> {
     vec![
         outcome.instance.instance_id.clone(),
         outcome.instance.gold_files.join(", "),
-        outcome.predicted_files.first().map_or(UNDEFINED, String::as_str).to_owned(),
-        Some(rank(outcome)).filter(|rank| *rank != usize::MAX).map_or(UNDEFINED.to_owned(), |rank| rank.to_string()),
+        outcome
+            .predicted_files
+            .first()
+            .map_or(UNDEFINED, String::as_str)
+            .to_owned(),
+        Some(rank(outcome))
+            .filter(|rank| *rank != usize::MAX)
+            .map_or(UNDEFINED.to_owned(), |rank| rank.to_string()),
     ]
 }
 
 /// Markdown would take the underscores of `__init__.py` for emphasis.
 fn as_code(row: Vec<String>) -> Vec<String> {
     row.into_iter()
-        .map(|cell| if cell.contains(['_', '*', '<', '[']) { format!("`{}`", cell.replace('`', "'")) } else { cell })
+        .map(|cell| {
+            if cell.contains(['_', '*', '<', '[']) {
+                format!("`{}`", cell.replace('`', "'"))
+            } else {
+                cell
+            }
+        })
         .collect()
 }
 
 fn section(heading: &str, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let cells = |row: Vec<String>| row.iter().map(|cell| format!("<td>{}</td>", escaped(cell))).collect::<String>();
-    let rows: String = rows.map(|row| format!("<tr>{}</tr>\n", cells(row))).collect();
+    let cells = |row: Vec<String>| {
+        row.iter()
+            .map(|cell| format!("<td>{}</td>", escaped(cell)))
+            .collect::<String>()
+    };
+    let rows: String = rows
+        .map(|row| format!("<tr>{}</tr>\n", cells(row)))
+        .collect();
     if rows.is_empty() {
         return rows;
     }
-    format!("<h2>{heading}</h2>\n<table>\n<tr><th>{}</th></tr>\n{rows}</table>\n", header.join("</th><th>"))
+    format!(
+        "<h2>{heading}</h2>\n<table>\n<tr><th>{}</th></tr>\n{rows}</table>\n",
+        header.join("</th><th>")
+    )
 }

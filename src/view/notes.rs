@@ -9,19 +9,34 @@ use crate::model::results::Results;
 
 pub fn of(results: &Results) -> Vec<String> {
     let mut notes = Vec::new();
-    if results.scores().any(|(_, scores)| scores.n_prs < ROUGH_BELOW) {
-        notes.push(format!("intervals resample whole PRs, and are rough where there are fewer than {ROUGH_BELOW}"));
+    if results
+        .scores()
+        .any(|(_, scores)| scores.n_prs < ROUGH_BELOW)
+    {
+        notes.push(format!(
+            "intervals resample whole PRs, and are rough where there are fewer than {ROUGH_BELOW}"
+        ));
     }
-    let raters = results.judge_check.iter().flat_map(|check| check.rater.iter().chain(&check.model_labelled));
+    let raters = results
+        .judge_check
+        .iter()
+        .flat_map(|check| check.rater.iter().chain(&check.model_labelled));
     notes.extend(raters.map(super::validation::summary));
     for (project, metrics) in &results.projects {
         if !metrics.adopted.is_empty() {
-            notes.push(format!("{project}: adopted from elsewhere: {}", metrics.adopted.join(", ")));
+            notes.push(format!(
+                "{project}: adopted from elsewhere: {}",
+                metrics.adopted.join(", ")
+            ));
         }
         notes.extend(exclusions(project, &metrics.excluded));
         if !metrics.is_benchmark
-            && let Some(unchecked @ 1..) =
-                metrics.scores.reachable_recall.values().map(|reachable| reachable.n_unchecked).max()
+            && let Some(unchecked @ 1..) = metrics
+                .scores
+                .reachable_recall
+                .values()
+                .map(|reachable| reachable.n_unchecked)
+                .max()
         {
             notes.push(format!(
                 "{project}: {unchecked} of the comments count as reachable only because their diff is not at hand"
@@ -33,14 +48,20 @@ pub fn of(results: &Results) -> Vec<String> {
                 "{project}: the files of {condition} were cut to fit in {count}, from {first} on; each case's context.json says how"
             ));
         }
-        let by_bots = metrics.scores.recall_by_author_kind.values().filter_map(|by| by.get(&AuthorKind::Bot));
+        let by_bots = metrics
+            .scores
+            .recall_by_author_kind
+            .values()
+            .filter_map(|by| by.get(&AuthorKind::Bot));
         if let Some(bots) = by_bots.map(|recall| recall.total).max() {
             notes.push(format!(
                 "{project}: warning: bots wrote {}, so recall partly measures agreement with another tool",
                 counted(bots, "reference comment")
             ));
         }
-        notes.extend(super::rules::same_sources(&metrics.rules).map(|note| format!("{project}: {note}")));
+        notes.extend(
+            super::rules::same_sources(&metrics.rules).map(|note| format!("{project}: {note}")),
+        );
     }
     notes
 }
@@ -48,7 +69,11 @@ pub fn of(results: &Results) -> Vec<String> {
 /// A line for each PR in a project's `exclude`.
 pub fn exclusions(project: &str, reasons: &ByName<String>) -> Vec<String> {
     let line = |(key, reason): (&String, &String)| {
-        let kind = if key.parse::<u64>().is_ok() { "PR " } else { "" };
+        let kind = if key.parse::<u64>().is_ok() {
+            "PR "
+        } else {
+            ""
+        };
         format!("{project}: {kind}{key} is excluded: {reason}")
     };
     reasons.iter().map(line).collect()
@@ -60,10 +85,18 @@ pub fn sections(document: &mut Document, results: &Results) {
         document.heading("Notes");
         document.list(notes);
     }
-    let failures: Vec<_> = results.projects.values().flat_map(|metrics| &metrics.failures).collect();
+    let failures: Vec<_> = results
+        .projects
+        .values()
+        .flat_map(|metrics| &metrics.failures)
+        .collect();
     if !failures.is_empty() {
         let has_scorecard = results.scorecards().next().is_some();
-        document.heading(if has_scorecard { "Failed" } else { "Failed, and in no score above" });
+        document.heading(if has_scorecard {
+            "Failed"
+        } else {
+            "Failed, and in no score above"
+        });
         document.list(failures);
         if has_scorecard {
             document

@@ -19,8 +19,15 @@ pub fn project(document: &mut Document, name: &str, status: &Status) {
             stage.agent.as_ref().map(|agent| format!("by {agent}")),
             stage.stale.as_ref().map(|why| format!("STALE: {why}")),
         ];
-        vec![stage.stage.clone(), notes.into_iter().flatten().collect::<Vec<_>>().join(", "), stage.holds.clone()]
+        vec![
+            stage.stage.clone(),
+            notes.into_iter().flatten().collect::<Vec<_>>().join(", "),
+            stage.holds.clone(),
+        ]
     });
     document.section(name, &["Stage", "State", "Holds"], 3, rows);
-    document.paragraph(format!("Cost: {}", cost(status.cost_usd, status.known_cost_usd)));
+    document.paragraph(format!(
+        "Cost: {}",
+        cost(status.cost_usd, status.known_cost_usd)
+    ));
 }

@@ -8,19 +8,30 @@ use crate::model::task::{Checked, Finding, Funnel, Outcome, Planned};
 /// `end` is the sentence after the table.
 pub fn funnel(funnel: &Funnel, end: String) -> String {
     let fell_out = [
-        ("collected without their issues", funnel.issues_not_collected),
+        (
+            "collected without their issues",
+            funnel.issues_not_collected,
+        ),
         ("close no issue", funnel.no_issue),
         ("with a commit missing", funnel.commits_missing),
         ("change nothing but tests", funnel.no_patch),
         ("change no test", funnel.no_test_patch),
     ];
-    narrowing(funnel.prs, &fell_out, ("candidates", funnel.candidates), end)
+    narrowing(
+        funnel.prs,
+        &fell_out,
+        ("candidates", funnel.candidates),
+        end,
+    )
 }
 
 /// The same for SWE-CARE's instances.
 pub fn dataset_funnel(funnel: &dataset::Funnel, end: String) -> String {
     let fell_out = [
-        ("collected without their commits", funnel.commits_not_collected),
+        (
+            "collected without their commits",
+            funnel.commits_not_collected,
+        ),
         ("with a patch missing", funnel.patches_missing),
         ("close no issue", funnel.no_issue),
         ("best commit changes nothing", funnel.no_change),
@@ -29,26 +40,53 @@ pub fn dataset_funnel(funnel: &dataset::Funnel, end: String) -> String {
     narrowing(funnel.prs, &fell_out, ("instances", funnel.instances), end)
 }
 
-fn narrowing(collected: usize, fell_out: &[(&str, usize)], left: (&str, usize), end: String) -> String {
+fn narrowing(
+    collected: usize,
+    fell_out: &[(&str, usize)],
+    left: (&str, usize),
+    end: String,
+) -> String {
     let fell_out = fell_out.iter().copied().filter(|(_, count)| *count > 0);
-    let rows = [("collected", collected)].into_iter().chain(fell_out).chain([left]);
+    let rows = [("collected", collected)]
+        .into_iter()
+        .chain(fell_out)
+        .chain([left]);
     let mut document = Document::default();
-    document.table(&["PRs", "Count"], 1, rows.map(|(what, count)| vec![what.to_owned(), count.to_string()]));
+    document.table(
+        &["PRs", "Count"],
+        1,
+        rows.map(|(what, count)| vec![what.to_owned(), count.to_string()]),
+    );
     document.paragraph(end);
     document.markdown()
 }
 
 pub fn plan(plan: &[Planned], wrapper: Option<&str>) -> String {
     let mut document = Document::default();
-    for Planned { repo, version, candidates, commands, error } in plan {
+    for Planned {
+        repo,
+        version,
+        candidates,
+        commands,
+        error,
+    } in plan
+    {
         let version = version.as_deref().unwrap_or("without a version");
-        document.heading(format_args!("{repo} {version}: {}", counted(*candidates, "candidate")));
+        document.heading(format_args!(
+            "{repo} {version}: {}",
+            counted(*candidates, "candidate")
+        ));
         document.list(commands.iter().map(|command| format!("`{command}`")));
-        error.iter().for_each(|error| document.paragraph(format!("Cannot be checked: {error}")));
+        error
+            .iter()
+            .for_each(|error| document.paragraph(format!("Cannot be checked: {error}")));
     }
     document.paragraph(match wrapper {
-        Some(wrapper) => format!("These commands run the repository's own code, inside `{wrapper}`."),
-        None => "These commands run the repository's own code, with your rights and no sandbox.".to_owned(),
+        Some(wrapper) => {
+            format!("These commands run the repository's own code, inside `{wrapper}`.")
+        }
+        None => "These commands run the repository's own code, with your rights and no sandbox."
+            .to_owned(),
     });
     document.markdown()
 }
@@ -66,10 +104,30 @@ fn name(outcome: Outcome) -> &'static str {
     }
 }
 
-pub fn line(Checked { instance_id, finding, .. }: &Checked) -> String {
-    let Finding { outcome, reason, fail_to_pass, pass_to_pass, .. } = finding;
-    let counts = format!("{} FAIL_TO_PASS, {} PASS_TO_PASS", fail_to_pass.len(), pass_to_pass.len());
-    format!("{instance_id}: {} ({})", name(*outcome), reason.as_ref().unwrap_or(&counts))
+pub fn line(
+    Checked {
+        instance_id,
+        finding,
+        ..
+    }: &Checked,
+) -> String {
+    let Finding {
+        outcome,
+        reason,
+        fail_to_pass,
+        pass_to_pass,
+        ..
+    } = finding;
+    let counts = format!(
+        "{} FAIL_TO_PASS, {} PASS_TO_PASS",
+        fail_to_pass.len(),
+        pass_to_pass.len()
+    );
+    format!(
+        "{instance_id}: {} ({})",
+        name(*outcome),
+        reason.as_ref().unwrap_or(&counts)
+    )
 }
 
 /// `end` is the sentence after the table.
@@ -77,10 +135,18 @@ pub fn checked(all: &[Checked], end: String) -> String {
     let mut document = Document::default();
     document.list(all.iter().map(line));
     let row = |outcome: Outcome| {
-        let count = all.iter().filter(|checked| checked.finding.outcome == outcome).count();
-        (count > 0 || outcome == Outcome::Valid).then(|| vec![name(outcome).to_owned(), count.to_string()])
+        let count = all
+            .iter()
+            .filter(|checked| checked.finding.outcome == outcome)
+            .count();
+        (count > 0 || outcome == Outcome::Valid)
+            .then(|| vec![name(outcome).to_owned(), count.to_string()])
     };
-    document.table(&["Outcome", "Candidates"], 1, Outcome::ALL.into_iter().filter_map(row));
+    document.table(
+        &["Outcome", "Candidates"],
+        1,
+        Outcome::ALL.into_iter().filter_map(row),
+    );
     document.paragraph(end);
     document.markdown()
 }

@@ -57,7 +57,10 @@ pub struct Files {
 
 impl Files {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, replaced: RwLock::default() }
+        Self {
+            folder,
+            replaced: RwLock::default(),
+        }
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -65,7 +68,10 @@ impl Files {
     }
 
     pub fn replace(&self, unit: Unit, output: Output) {
-        self.replaced.write().expect("no holder of the lock panics").push((unit, output));
+        self.replaced
+            .write()
+            .expect("no holder of the lock panics")
+            .push((unit, output));
     }
 
     pub(super) fn replaced(&self) -> RwLockReadGuard<'_, Vec<(Unit, Output)>> {
@@ -74,7 +80,10 @@ impl Files {
 
     /// Of the units in the order of [`Self::replaced`], drops those that `keeps` does not.
     pub(super) fn retain(&self, mut keeps: impl Iterator<Item = bool>) {
-        self.replaced.write().expect("no holder of the lock panics").retain(|_| keeps.next().unwrap_or(true));
+        self.replaced
+            .write()
+            .expect("no holder of the lock panics")
+            .retain(|_| keeps.next().unwrap_or(true));
     }
 
     pub fn text(&self, path: &str) -> Result<Option<String>> {
@@ -85,7 +94,9 @@ impl Files {
     }
 
     pub fn json<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
-        self.text(path)?.map(|text| json::parse(&self.path(path), &text)).transpose()
+        self.text(path)?
+            .map(|text| json::parse(&self.path(path), &text))
+            .transpose()
     }
 
     /// The error for a file that an earlier command should have made.
@@ -98,7 +109,13 @@ impl Files {
         let mut found = self.stored(path)?;
         for (unit, output) in self.replaced().iter() {
             found.retain(|file| !unit.holds(file));
-            found.extend(output.0.keys().filter(|file| layout::is_within(file, path)).cloned());
+            found.extend(
+                output
+                    .0
+                    .keys()
+                    .filter(|file| layout::is_within(file, path))
+                    .cloned(),
+            );
         }
         Ok(found)
     }
@@ -108,7 +125,9 @@ impl Files {
         if self.path(path).is_file() {
             return Ok([path.to_owned()].into());
         }
-        let below = cores::try_map(&text::entries_in(&self.path(path))?, |it| self.stored_below(path, it))?;
+        let below = cores::try_map(&text::entries_in(&self.path(path))?, |it| {
+            self.stored_below(path, it)
+        })?;
         Ok(below.into_iter().flatten().collect())
     }
 
@@ -144,8 +163,16 @@ impl Files {
     }
 
     pub fn is_ours(&self, path: &str) -> Result<bool> {
-        let content = if path.ends_with(".json") { self.text(path)? } else { None };
-        Ok(content.map(|content| is_marked(&self.path(path), &content)).transpose()?.flatten() == Some(true))
+        let content = if path.ends_with(".json") {
+            self.text(path)?
+        } else {
+            None
+        };
+        Ok(content
+            .map(|content| is_marked(&self.path(path), &content))
+            .transpose()?
+            .flatten()
+            == Some(true))
     }
 
     /// The conditions that have rules, reviews or verdicts here, configured or not, by name.
@@ -156,9 +183,15 @@ impl Files {
             names.extend(folders.filter(|name| self.path(stage).join(name).is_dir()));
         }
         for name in text::names_in(&self.path(layout::OPTIMIZATION))? {
-            names.extend(name.strip_prefix("consolidation_").map(|volume| format!("tuned_{volume}")));
+            names.extend(
+                name.strip_prefix("consolidation_")
+                    .map(|volume| format!("tuned_{volume}")),
+            );
         }
-        Ok(names.into_iter().filter_map(|name| Condition::of_folder(&name)).collect())
+        Ok(names
+            .into_iter()
+            .filter_map(|name| Condition::of_folder(&name))
+            .collect())
     }
 }
 
@@ -167,5 +200,7 @@ pub(super) fn is_marked(path: &std::path::Path, content: &str) -> Result<Option<
     if !content.trim_start().starts_with('{') {
         return json::parse::<IgnoredAny>(path, content).map(|_| None);
     }
-    Ok(Some(json::parse::<BTreeMap<String, IgnoredAny>>(path, content)?.contains_key(json::DERIVED_BY)))
+    Ok(Some(
+        json::parse::<BTreeMap<String, IgnoredAny>>(path, content)?.contains_key(json::DERIVED_BY),
+    ))
 }

@@ -19,7 +19,11 @@ pub fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
         let mut reader = serde_json::Deserializer::from_str(&text);
         let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
             let is_in_field = error.inner().is_data() && error.path().iter().next().is_some();
-            if is_in_field { Error::in_file(path, error) } else { Error::in_file(path, error.inner()) }
+            if is_in_field {
+                Error::in_file(path, error)
+            } else {
+                Error::in_file(path, error.inner())
+            }
         })?;
         reader.end().map_err(|error| Error::in_file(path, error))?;
         Ok(value)
@@ -44,16 +48,25 @@ pub fn format_of(text: &str) -> u32 {
 
 pub fn check_format(path: &Path, format: u32, newest: u32) -> Result<()> {
     match format > newest {
-        true => Err(Error::in_file(path, format!("format {format} is newer than this release")).hint("upgrade relo")),
+        true => Err(
+            Error::in_file(path, format!("format {format} is newer than this release"))
+                .hint("upgrade relo"),
+        ),
         false => Ok(()),
     }
 }
 
 /// Python writes `Infinity` and `NaN`, which JSON lacks. They become null.
 fn without_non_finite(text: &str) -> String {
-    static STRING_OR_NON_FINITE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"("(?:[^"\\]|\\.)*")|-?Infinity|NaN"#).expect("the pattern is valid"));
-    let replace = |found: &Captures| found.get(1).map_or("null", |string| string.as_str()).to_owned();
+    static STRING_OR_NON_FINITE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"("(?:[^"\\]|\\.)*")|-?Infinity|NaN"#).expect("the pattern is valid")
+    });
+    let replace = |found: &Captures| {
+        found
+            .get(1)
+            .map_or("null", |string| string.as_str())
+            .to_owned()
+    };
     STRING_OR_NON_FINITE.replace_all(text, replace).into_owned()
 }
 
@@ -71,7 +84,9 @@ pub fn rounded(content: &impl Serialize) -> Value {
         match value {
             Value::Number(number) if number.is_f64() => {
                 let digits = format!("{:.11e}", number.as_f64().unwrap_or_default());
-                *value = digits.parse::<f64>().map_or(Value::Null, |float| Value::from(float + 0.0));
+                *value = digits
+                    .parse::<f64>()
+                    .map_or(Value::Null, |float| Value::from(float + 0.0));
             }
             Value::Array(items) => items.iter_mut().for_each(round),
             Value::Object(fields) => fields.values_mut().for_each(round),
@@ -121,18 +136,36 @@ const ESSENTIAL: [&str; 20] = [
 pub fn as_far_as(stored: &Value, fresh: &Value) -> Value {
     match (stored, fresh) {
         (Value::Object(stored), Value::Object(fresh)) => {
-            let shared = stored.iter().filter_map(|(name, old)| Some((name.clone(), as_far_as(old, fresh.get(name)?))));
-            let lost =
-                fresh.iter().filter(|(name, _)| !stored.contains_key(*name) && ESSENTIAL.contains(&name.as_str()));
-            Value::Object(shared.chain(lost.map(|(name, new)| (name.clone(), new.clone()))).collect::<Map<_, _>>())
+            let shared = stored
+                .iter()
+                .filter_map(|(name, old)| Some((name.clone(), as_far_as(old, fresh.get(name)?))));
+            let lost = fresh.iter().filter(|(name, _)| {
+                !stored.contains_key(*name) && ESSENTIAL.contains(&name.as_str())
+            });
+            Value::Object(
+                shared
+                    .chain(lost.map(|(name, new)| (name.clone(), new.clone())))
+                    .collect::<Map<_, _>>(),
+            )
         }
         (Value::Array(stored), Value::Array(fresh)) => {
-            let each = |(at, new): (usize, &Value)| stored.get(at).map_or(new.clone(), |old| as_far_as(old, new));
+            let each = |(at, new): (usize, &Value)| {
+                stored
+                    .get(at)
+                    .map_or(new.clone(), |old| as_far_as(old, new))
+            };
             fresh.iter().enumerate().map(each).collect()
         }
         (Value::Number(old), Value::Number(new)) if old.is_f64() || new.is_f64() => {
-            let (old, new) = (old.as_f64().unwrap_or(f64::NAN), new.as_f64().unwrap_or(f64::NAN));
-            if (old - new).abs() <= 1e-9 * old.abs().max(new.abs()) { stored.clone() } else { fresh.clone() }
+            let (old, new) = (
+                old.as_f64().unwrap_or(f64::NAN),
+                new.as_f64().unwrap_or(f64::NAN),
+            );
+            if (old - new).abs() <= 1e-9 * old.abs().max(new.abs()) {
+                stored.clone()
+            } else {
+                fresh.clone()
+            }
         }
         _ => fresh.clone(),
     }
@@ -146,26 +179,43 @@ mod tests {
 
     #[test]
     fn bare_infinity_is_null_but_a_string_keeps_it() {
-        let read: Value =
-            parse(Path::new("f"), r#"{"a": Infinity, "b": "\" Infinity", "c": [-Infinity, NaN]}"#).unwrap();
-        assert_eq!(read, json!({"a": null, "b": "\" Infinity", "c": [null, null]}));
+        let read: Value = parse(
+            Path::new("f"),
+            r#"{"a": Infinity, "b": "\" Infinity", "c": [-Infinity, NaN]}"#,
+        )
+        .unwrap();
+        assert_eq!(
+            read,
+            json!({"a": null, "b": "\" Infinity", "c": [null, null]})
+        );
     }
 
     #[test]
     fn a_stored_value_holds_only_if_every_stored_field_does() {
         let stored = json!({"n": 3, "mean": 0.1, "list": [{"a": 1}]});
         let holds = |fresh| as_far_as(&stored, &fresh) == stored;
-        assert!(holds(json!({"list": [{"a": 1, "new": 2}], "mean": 0.100_000_000_000_01, "n": 3, "new": 1})));
+        assert!(holds(
+            json!({"list": [{"a": 1, "new": 2}], "mean": 0.100_000_000_000_01, "n": 3, "new": 1})
+        ));
         assert!(!holds(json!({"n": 4, "mean": 0.1, "list": [{"a": 1}]})));
-        assert!(!holds(json!({"n": 3, "mean": 0.100_001, "list": [{"a": 1}]})));
-        assert!(!holds(json!({"n": 3, "mean": 0.1, "list": [{"a": 1}, {"a": 1}]})));
+        assert!(!holds(
+            json!({"n": 3, "mean": 0.100_001, "list": [{"a": 1}]})
+        ));
+        assert!(!holds(
+            json!({"n": 3, "mean": 0.1, "list": [{"a": 1}, {"a": 1}]})
+        ));
         assert!(!holds(json!({"n": 3, "mean": 0.1, "list": []})));
         assert!(!holds(json!({"n": 3, "list": [{"a": 1}]})));
-        assert!(!holds(json!({"n": 3, "mean": 0.1, "list": [{"a": 1, "verdict": "match"}]})));
+        assert!(!holds(
+            json!({"n": 3, "mean": 0.1, "list": [{"a": 1, "verdict": "match"}]})
+        ));
     }
 
     #[test]
     fn floats_keep_twelve_digits_at_any_size() {
-        assert_eq!(rounded(&[0.1 + 0.2, 1.234_567_890_123_4e-200, -0.0]).to_string(), "[0.3,1.23456789012e-200,0.0]");
+        assert_eq!(
+            rounded(&[0.1 + 0.2, 1.234_567_890_123_4e-200, -0.0]).to_string(),
+            "[0.3,1.23456789012e-200,0.0]"
+        );
     }
 }

@@ -62,7 +62,10 @@ pub fn pull_request(folder: &str, number: u64) -> String {
 }
 
 pub fn consolidation(condition: &Condition) -> String {
-    format!("{OPTIMIZATION}/consolidation_{}", condition.name().trim_start_matches("tuned_"))
+    format!(
+        "{OPTIMIZATION}/consolidation_{}",
+        condition.name().trim_start_matches("tuned_")
+    )
 }
 
 pub fn snapshot(condition: &Condition, extension: &str) -> String {
@@ -134,7 +137,10 @@ impl Unit {
     }
 
     fn asking(scope: Scope, folder: &str) -> Self {
-        Self { scope: Some(scope.clone()), ..Self::folder(&scope.to_string(), folder) }
+        Self {
+            scope: Some(scope.clone()),
+            ..Self::folder(&scope.to_string(), folder)
+        }
     }
 
     pub fn filter() -> Self {
@@ -154,34 +160,55 @@ impl Unit {
     }
 
     pub fn consolidation(condition: &Condition) -> Self {
-        let mut unit = Self::asking(Scope::within(Role::Consolidate, condition.name()), &consolidation(condition));
-        unit.paths.extend(["json", "md"].map(|extension| snapshot(condition, extension)));
-        Self { is_supplied: condition.volume().is_none(), ..unit }
+        let mut unit = Self::asking(
+            Scope::within(Role::Consolidate, condition.name()),
+            &consolidation(condition),
+        );
+        unit.paths
+            .extend(["json", "md"].map(|extension| snapshot(condition, extension)));
+        Self {
+            is_supplied: condition.volume().is_none(),
+            ..unit
+        }
     }
 
     pub fn categorization(snapshot: &str) -> Self {
         Self {
             metadata: categorized(snapshot, "_metadata.json"),
-            paths: [".json", ".md", "_metadata.json", "_raw.json"].map(|ending| categorized(snapshot, ending)).into(),
+            paths: [".json", ".md", "_metadata.json", "_raw.json"]
+                .map(|ending| categorized(snapshot, ending))
+                .into(),
             ..Self::asking(Scope::within(Role::Categorize, snapshot), SNAPSHOTS)
         }
     }
 
     pub fn reviews(condition: &Condition) -> Self {
-        Self::asking(Scope::within(Role::Review, condition.name()), &of_condition(REVIEWS, condition))
+        Self::asking(
+            Scope::within(Role::Review, condition.name()),
+            &of_condition(REVIEWS, condition),
+        )
     }
 
     pub fn issues(condition: &Condition) -> Self {
-        Self::asking(Scope::within(Role::Itemize, condition.name()), &of_condition(ISSUES, condition))
+        Self::asking(
+            Scope::within(Role::Itemize, condition.name()),
+            &of_condition(ISSUES, condition),
+        )
     }
 
     pub fn judgments(condition: &Condition) -> Self {
-        Self::asking(Scope::within(Role::Judge, &condition.verdicts_name()), &of_condition(JUDGMENTS, condition))
+        Self::asking(
+            Scope::within(Role::Judge, &condition.verdicts_name()),
+            &of_condition(JUDGMENTS, condition),
+        )
     }
 
     /// The `metadata.json` above the conditions of [`REVIEWS`] or [`JUDGMENTS`].
     pub fn summary(name: &str, stage: &str) -> Self {
-        Self { paths: vec![metadata(stage)], ..Self::folder(name, stage) }
+        Self {
+            paths: vec![metadata(stage)],
+            ..Self::folder(name, stage)
+        }
     }
 
     pub fn reranking() -> Self {
@@ -201,7 +228,10 @@ impl Unit {
     }
 
     pub fn of_snapshot(snapshot: &Condition) -> [Self; 2] {
-        [Self::consolidation(snapshot), Self::categorization(snapshot.name())]
+        [
+            Self::consolidation(snapshot),
+            Self::categorization(snapshot.name()),
+        ]
     }
 
     /// What is imported is an input, and no unit.
@@ -217,12 +247,20 @@ impl Unit {
 
     /// The stages that make cases of a repository's history.
     pub fn of_history() -> [Self; 4] {
-        [Self::filter(), Self::label(), Self::split(), Self::extraction()]
+        [
+            Self::filter(),
+            Self::label(),
+            Self::split(),
+            Self::extraction(),
+        ]
     }
 
     /// The units of these conditions and their snapshots, each once, in the order of the pipeline.
     pub fn of_conditions(conditions: &[Condition]) -> Vec<Self> {
-        let mut units: Vec<Self> = condition::snapshots(conditions).iter().flat_map(Self::of_snapshot).collect();
+        let mut units: Vec<Self> = condition::snapshots(conditions)
+            .iter()
+            .flat_map(Self::of_snapshot)
+            .collect();
         units.extend(conditions.iter().flat_map(Self::of_condition));
         units.sort_by_key(Self::role);
         units.dedup_by(|a, b| a.name == b.name);
@@ -239,5 +277,6 @@ impl Unit {
 }
 
 pub fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

@@ -11,10 +11,19 @@ pub struct Limit {
     of: &'static str,
 }
 
-pub const FILE: Limit = Limit { mebibytes: 256, of: "a file" };
-pub const DATASET: Limit = Limit { mebibytes: 4_096, of: "a dataset's file" };
+pub const FILE: Limit = Limit {
+    mebibytes: 256,
+    of: "a file",
+};
+pub const DATASET: Limit = Limit {
+    mebibytes: 4_096,
+    of: "a dataset's file",
+};
 /// Of all that an agent prints or sends for one call.
-pub const ANSWER: Limit = Limit { mebibytes: 32, of: "an answer" };
+pub const ANSWER: Limit = Limit {
+    mebibytes: 32,
+    of: "an answer",
+};
 
 impl Limit {
     pub fn bytes(self) -> u64 {
@@ -22,14 +31,25 @@ impl Limit {
     }
 
     pub fn check(self, size: u64) -> io::Result<()> {
-        let problem = || format!("it is over {} MiB, which is the limit for {}", self.mebibytes, self.of);
-        if size > self.bytes() { Err(io::Error::new(ErrorKind::FileTooLarge, problem())) } else { Ok(()) }
+        let problem = || {
+            format!(
+                "it is over {} MiB, which is the limit for {}",
+                self.mebibytes, self.of
+            )
+        };
+        if size > self.bytes() {
+            Err(io::Error::new(ErrorKind::FileTooLarge, problem()))
+        } else {
+            Ok(())
+        }
     }
 
     /// A file that states its size is refused unread. A pipe or a device is read up to the limit.
     pub fn read(self, path: &Path) -> io::Result<Vec<u8>> {
         let file = File::open(path)?;
-        let size = Some(file.metadata()?).filter(|it| it.is_file()).map(|it| it.len());
+        let size = Some(file.metadata()?)
+            .filter(|it| it.is_file())
+            .map(|it| it.len());
         self.check(size.unwrap_or(0))?;
         self.read_from(file, size)
     }

@@ -42,11 +42,18 @@ impl PartialEq for Boundary {
 
 impl Pin {
     pub fn new(boundary: Boundary, cutoff: Option<Moment>, tuning_prs: Vec<u64>) -> Self {
-        Self { format: FORMAT, boundary, cutoff, tuning_prs }
+        Self {
+            format: FORMAT,
+            boundary,
+            cutoff,
+            tuning_prs,
+        }
     }
 
     pub fn load(path: &Path) -> Result<Option<Self>> {
-        text::read(path)?.map(|content| json::parse_versioned(path, &content, FORMAT)).transpose()
+        text::read(path)?
+            .map(|content| json::parse_versioned(path, &content, FORMAT))
+            .transpose()
     }
 
     pub fn store(&self, path: &Path) -> Result<()> {

@@ -30,7 +30,9 @@ pub fn real_path(path: &Path) -> Result<PathBuf> {
     for _ in 0..MOST_LINKS {
         let Ok(link) = fs::read_link(&next) else {
             let folder = next.parent().and_then(|folder| folder.canonicalize().ok());
-            return Ok(folder.zip(next.file_name()).map_or(next.clone(), |(folder, name)| folder.join(name)));
+            return Ok(folder
+                .zip(next.file_name())
+                .map_or(next.clone(), |(folder, name)| folder.join(name)));
         };
         next.pop();
         next.push(link);
@@ -45,18 +47,28 @@ impl Saved {
             read => read.map_err(|error| Error::in_file(&path, error))?,
         };
         let encoding = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
-        let text = text::decode(bytes).map_err(|problem| Error::in_file(&path, problem).hint("save it as UTF-8"))?;
-        Ok(Self { path, text, encoding })
+        let text = text::decode(bytes)
+            .map_err(|problem| Error::in_file(&path, problem).hint("save it as UTF-8"))?;
+        Ok(Self {
+            path,
+            text,
+            encoding,
+        })
     }
 
     /// How its first line ends.
     pub fn newline(&self) -> &'static str {
         let rest = self.text.trim_start_matches(|c| !matches!(c, '\r' | '\n'));
-        ["\r\n", "\r"].into_iter().find(|end| rest.starts_with(end)).unwrap_or("\n")
+        ["\r\n", "\r"]
+            .into_iter()
+            .find(|end| rest.starts_with(end))
+            .unwrap_or("\n")
     }
 
     pub fn encoded(&self, text: &str) -> Vec<u8> {
-        let Some(encoding) = self.encoding else { return text.into() };
+        let Some(encoding) = self.encoding else {
+            return text.into();
+        };
         let marked = format!("\u{feff}{text}");
         if encoding == UTF_16LE {
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
@@ -69,12 +81,16 @@ impl Saved {
 
     /// Puts the new content beside the file.
     pub fn stage(&self, text: &str) -> Result<Staged<'_>> {
-        let permissions = fs::metadata(&self.path).ok().map(|metadata| metadata.permissions());
+        let permissions = fs::metadata(&self.path)
+            .ok()
+            .map(|metadata| metadata.permissions());
         if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
             return Err(Error::in_file(&self.path, "it is read-only").hint("make it writable"));
         }
         let staged = text::beside(&self.path, "").and_then(|mut file| {
-            permissions.map(|permissions| file.as_file().set_permissions(permissions)).transpose()?;
+            permissions
+                .map(|permissions| file.as_file().set_permissions(permissions))
+                .transpose()?;
             file.write_all(&self.encoded(text))?;
             file.as_file().sync_all()?;
             Ok(Staged(file, &self.path))
@@ -85,7 +101,10 @@ impl Saved {
 
 impl Staged<'_> {
     pub fn publish(self) -> Result<()> {
-        self.0.persist(self.1).map(drop).map_err(|failure| cannot_write(self.1, &failure.error))
+        self.0
+            .persist(self.1)
+            .map(drop)
+            .map_err(|failure| cannot_write(self.1, &failure.error))
     }
 }
 

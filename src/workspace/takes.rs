@@ -47,8 +47,10 @@ impl Takes {
         let mut by_unit = BTreeMap::new();
         if let Some(content) = text::read(&path)? {
             let stored: Stored = json::parse_versioned(&path, &content, FORMAT)?;
-            if let Some(name) =
-                stored.takes.keys().find(|name| Scope::named(name).is_none() && **name != Unit::split().name)
+            if let Some(name) = stored
+                .takes
+                .keys()
+                .find(|name| Scope::named(name).is_none() && **name != Unit::split().name)
             {
                 return Err(Error::in_file(
                     &path,
@@ -77,10 +79,17 @@ impl Takes {
         now.by_unit.extend(chosen.iter().cloned());
         now.by_unit.retain(|_, take| *take != Take::default());
         if now.by_unit.is_empty() {
-            return std::fs::remove_file(&self.path).map_err(|error| Error::in_file(&self.path, error));
+            return std::fs::remove_file(&self.path)
+                .map_err(|error| Error::in_file(&self.path, error));
         }
 
-        text::write(&self.path, &json::pretty(&Stored { format: FORMAT, takes: now.by_unit }))
+        text::write(
+            &self.path,
+            &json::pretty(&Stored {
+                format: FORMAT,
+                takes: now.by_unit,
+            }),
+        )
     }
 }
 
@@ -93,15 +102,23 @@ type Choices = Vec<(String, Take)>;
 
 impl Chosen {
     pub fn add(&self, takes: Takes, choices: Choices) {
-        self.0.lock().expect("no holder of the lock panics").push((takes, choices));
+        self.0
+            .lock()
+            .expect("no holder of the lock panics")
+            .push((takes, choices));
     }
 
     pub fn is_stored(&self) -> bool {
-        self.0.lock().expect("no holder of the lock panics").is_empty()
+        self.0
+            .lock()
+            .expect("no holder of the lock panics")
+            .is_empty()
     }
 
     pub fn store(&self) -> Result<()> {
         let mut unstored = self.0.lock().expect("no holder of the lock panics");
-        unstored.drain(..).try_for_each(|(takes, choices)| takes.record(&choices))
+        unstored
+            .drain(..)
+            .try_for_each(|(takes, choices)| takes.record(&choices))
     }
 }

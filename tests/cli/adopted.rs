@@ -8,19 +8,36 @@ use crate::env::Env;
 fn foreign() -> Env {
     let env = Env::recorded();
     env.remove("data/envelopes");
-    for path in env.files("data/demo").keys().filter(|path| path.ends_with(".json")) {
+    for path in env
+        .files("data/demo")
+        .keys()
+        .filter(|path| path.ends_with(".json"))
+    {
         env.edit_json(path, |file| {
             if let Some(fields) = file.as_object_mut() {
                 fields.retain(|name, _| {
-                    !matches!(&**name, "derived_by" | "ledger" | "envelope" | "review_sha256" | "references_sha256")
+                    !matches!(
+                        &**name,
+                        "derived_by"
+                            | "ledger"
+                            | "envelope"
+                            | "review_sha256"
+                            | "references_sha256"
+                    )
                 });
-                fields.get_mut("cost_usd").into_iter().for_each(|cost| *cost = json!(0.25));
+                fields
+                    .get_mut("cost_usd")
+                    .into_iter()
+                    .for_each(|cost| *cost = json!(0.25));
             }
         });
     }
     let review = env.case_file("6_reviews", "generic", 5, "review.json");
     let printed = json!({"type": "result", "result": env.read(&review)}).to_string();
-    env.write(&review.replace("review.json", "raw.json"), json!({"raw_output": printed, "cost_usd": 0.25}).to_string());
+    env.write(
+        &review.replace("review.json", "raw.json"),
+        json!({"raw_output": printed, "cost_usd": 0.25}).to_string(),
+    );
     env.write(
         "data/demo/9_evaluation/metrics.json",
         r#"{"conditions": ["generic", "tuned_2"], "judge_recall": {"generic": 0.5, "tuned_2": 1.0},
@@ -68,10 +85,7 @@ fn verify_finds_what_contradicts_the_other_files() {
         (
             "7_judgments",
             "verdicts.json",
-            |it| {
-                it["verdicts"][0] =
-                    json!({"human_comment_index": 0, "human_file": "f5.txt", "human_line": 1, "verdict": "no_match"})
-            },
+            |it| it["verdicts"][0] = json!({"human_comment_index": 0, "human_file": "f5.txt", "human_line": 1, "verdict": "no_match"}),
             "+    \"generic\": 0.0,",
         ),
         (
@@ -108,54 +122,81 @@ fn live_force_replaces_one_condition_and_sets_the_old_files_aside() {
     let env = foreign();
     let review = env.case_file("6_reviews", "generic", 5, "raw.json");
     let (old, tuned) = (env.read(&review), env.files("data/demo/6_reviews/tuned_2"));
-    env.record("relo review --condition generic --review-only --backend live --force").exits(0);
+    env.record("relo review --condition generic --review-only --backend live --force")
+        .exits(0);
     assert_eq!(env.read(&review.replace("demo/", "demo/superseded/")), old);
-    env.run("relo evaluate").exits(2).says("stale: it judged a review that has since been replaced");
+    env.run("relo evaluate")
+        .exits(2)
+        .says("stale: it judged a review that has since been replaced");
 
-    env.record("relo judge --condition generic --backend live --force").exits(0);
+    env.record("relo judge --condition generic --backend live --force")
+        .exits(0);
     env.ok("relo evaluate");
     env.ok("relo verify")
         .says("review/generic is on take 2")
         .says("follows from the adopted files and 4 recorded answers");
     env.assert_files("data/demo/6_reviews/tuned_2", &tuned);
-    assert!(env.path("data/demo/superseded/9_evaluation/metrics.json").exists());
+    assert!(
+        env.path("data/demo/superseded/9_evaluation/metrics.json")
+            .exists()
+    );
 }
 
 #[test]
 fn adopted_reviews_are_not_credited_to_new_rules() {
     let env = foreign();
     env.record("relo optimize --backend live --force").exits(0);
-    env.run("relo evaluate").exits(2).says("these adopted reviews were made with rules that have since been replaced");
+    env.run("relo evaluate")
+        .exits(2)
+        .says("these adopted reviews were made with rules that have since been replaced");
 }
 
 #[test]
 fn a_forced_run_replaces_every_stage_although_it_is_resumed_without_force() {
     let env = foreign();
-    let run = env.record("relo run --backend live --force --json").exits(0).json();
+    let run = env
+        .record("relo run --backend live --force --json")
+        .exits(0)
+        .json();
     assert_eq!(run["results"]["projects"]["demo"]["adopted"], json!([]));
-    env.ok("relo verify").says("Verified: every result follows from 30 recorded answers.");
+    env.ok("relo verify")
+        .says("Verified: every result follows from 30 recorded answers.");
 }
 
 #[test]
 fn a_rules_file_from_elsewhere_is_a_condition() {
     let env = Env::tiny();
     env.edit("reviewlore.yaml", "tuned_2, tuned_all", "house");
-    env.write("data/demo/5_optimization/snapshots/house.md", "- **Code Style**\r\n  - Mend all.\r\n");
-    env.record("relo run --backend live").exits(0).says("| house     |     2 | 2/2");
-    env.ok("relo verify").says("adopted, so not derived again: consolidate/house");
+    env.write(
+        "data/demo/5_optimization/snapshots/house.md",
+        "- **Code Style**\r\n  - Mend all.\r\n",
+    );
+    env.record("relo run --backend live")
+        .exits(0)
+        .says("| house     |     2 | 2/2");
+    env.ok("relo verify")
+        .says("adopted, so not derived again: consolidate/house");
 }
 
 #[test]
 fn an_excluded_pr_leaves_the_figures_of_adopted_stages_too() {
     let env = foreign();
     env.exclude("6: why, 4: it was tuned on");
-    let run = env.ok("relo run --json").says("the rules of tuned_2 were learned from PR 4, which is excluded");
+    let run = env
+        .ok("relo run --json")
+        .says("the rules of tuned_2 were learned from PR 4, which is excluded");
     assert_eq!(run.json()["results"]["projects"]["demo"]["n_cases"], 1);
-    assert!(env.path("data/demo/superseded/9_evaluation/metrics.json").exists());
+    assert!(
+        env.path("data/demo/superseded/9_evaluation/metrics.json")
+            .exists()
+    );
     env.ok("relo verify").says("demo: PR 6 is excluded: why");
 }
 
 #[test]
 fn adopted_stages_cannot_travel_as_answers() {
-    foreign().run("relo export artifact out --answers-only").exits(2).says("filter is adopted, so no recorded answer");
+    foreign()
+        .run("relo export artifact out --answers-only")
+        .exits(2)
+        .says("filter is adopted, so no recorded answer");
 }

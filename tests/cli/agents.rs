@@ -12,15 +12,42 @@ fn a_condition_or_a_role_can_have_an_agent_of_its_own() {
         r#"printf '%s\n' "$input" >>"$here/inputs"
         ls -A >>"$here/cwd"; ls "$(printf '%s' "$input" | sed -n 's/.*"checkout":"\(.*\)"}$/\1/p')" >>"$here/seen" 2>&1"#,
     );
-    env.edit("reviewlore.yaml", "agent: mine", "agent: relay\nroles: {label: mine}");
-    env.edit("reviewlore.yaml", "tuned_2, tuned_all", "{name: ours, agent: mine, model: large}");
-    env.record("relo run --backend live -y").exits(0).says("| ours      |     2 |");
-    let inputs: Vec<Value> = env.read("inputs").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    env.edit(
+        "reviewlore.yaml",
+        "agent: mine",
+        "agent: relay\nroles: {label: mine}",
+    );
+    env.edit(
+        "reviewlore.yaml",
+        "tuned_2, tuned_all",
+        "{name: ours, agent: mine, model: large}",
+    );
+    env.record("relo run --backend live -y")
+        .exits(0)
+        .says("| ours      |     2 |");
+    let inputs: Vec<Value> = env
+        .read("inputs")
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     let asked: Vec<_> = inputs
         .iter()
-        .map(|it| json!([it["request"]["role"], it["request"]["model"], it["checkout"].is_string()]))
+        .map(|it| {
+            json!([
+                it["request"]["role"],
+                it["request"]["model"],
+                it["checkout"].is_string()
+            ])
+        })
         .collect();
-    assert_eq!(asked, [vec![json!(["label", null, false]); 6], vec![json!(["review", "large", true]); 2]].concat());
+    assert_eq!(
+        asked,
+        [
+            vec![json!(["label", null, false]); 6],
+            vec![json!(["review", "large", true]); 2]
+        ]
+        .concat()
+    );
     assert!(env.read("seen").contains("f6.txt") && env.read("cwd") == "checkout\ncheckout\n");
     env.remove("bin");
     env.ok("relo verify");
@@ -35,10 +62,14 @@ fn editing_a_commands_inputs_changes_its_keys_and_line_ends_do_not() {
     env.write("version", "2");
     env.run("relo filter").exits(3).says("in `inputs_sha256`");
     env.edit("reviewlore.yaml", "[version]", "[.]");
-    env.run("relo filter").exits(2).says("it holds the data root");
+    env.run("relo filter")
+        .exits(2)
+        .says("it holds the data root");
     env.edit("reviewlore.yaml", "[.]", "[version]");
     env.remove("version");
-    env.run("relo filter").exits(2).says("agents.mine.inputs: version: No such file");
+    env.run("relo filter")
+        .exits(2)
+        .says("agents.mine.inputs: version: No such file");
 }
 
 #[test]
@@ -49,8 +80,16 @@ fn an_agent_without_tools_gets_a_request_without_tools() {
     env.ok("relo run --backend live -y");
     for envelope in env.envelopes().values() {
         let request = &envelope["request"];
-        assert!(request.get("tools").is_none() && request.get("tree").is_none(), "{request}");
-        assert!(!request["user_prompt"].as_str().unwrap().contains("working directory"));
+        assert!(
+            request.get("tools").is_none() && request.get("tree").is_none(),
+            "{request}"
+        );
+        assert!(
+            !request["user_prompt"]
+                .as_str()
+                .unwrap()
+                .contains("working directory")
+        );
     }
 }
 
@@ -58,10 +97,14 @@ fn an_agent_without_tools_gets_a_request_without_tools() {
 fn a_command_that_fails_is_not_recorded_and_one_that_says_nothing_is_not_scored() {
     let env = Env::with_command("echo 'Error: no licence' >&2; exit 9");
     env.configure("backend: {retries: 0}");
-    env.run("relo filter --backend live -y").exits(4).says("`mine` ended with exit status: 9: Error: no licence");
+    env.run("relo filter --backend live -y")
+        .exits(4)
+        .says("`mine` ended with exit status: 9: Error: no licence");
     assert!(env.envelopes().is_empty());
     env.install("mine", "", 0, "");
-    env.run("relo filter --backend live -y").exits(4).says("failed: filter demo/pr_1: the answer was empty");
+    env.run("relo filter --backend live -y")
+        .exits(4)
+        .says("failed: filter demo/pr_1: the answer was empty");
 }
 
 #[test]
@@ -69,11 +112,16 @@ fn a_missing_program_or_login_is_found_before_any_call() {
     let env = Env::with_command("");
     let config = env.read("reviewlore.yaml");
     let complaint = |judge: &str| {
-        env.write("reviewlore.yaml", format!("{config}roles: {{judge: {judge}}}"));
+        env.write(
+            "reviewlore.yaml",
+            format!("{config}roles: {{judge: {judge}}}"),
+        );
         env.run("relo run --backend live -y").exits(2).stderr
     };
     let mut said = ["codex", "gemini", "deepseek"].map(complaint).concat();
-    ["claude", "codex", "gemini"].into_iter().for_each(|name| env.install(name, "", 0, ""));
+    ["claude", "codex", "gemini"]
+        .into_iter()
+        .for_each(|name| env.install(name, "", 0, ""));
     env.write("login-status", r#"{"loggedIn": false}"#);
     said += &["claude-code", "codex", "gemini"].map(complaint).concat();
     assert_snapshot!(said, @"
@@ -98,11 +146,12 @@ fn an_answer_counts_although_its_program_leaves_a_child_behind_and_a_proxys_logi
     let mut env = Env::with_command(r#"sleep 600 & echo "$HTTPS_PROXY""#);
     env.set("HTTPS_PROXY", "http://me:secret@proxy.invalid");
     env.ok("relo filter --backend live -y");
-    assert!(
-        env.envelopes()
-            .values()
-            .all(|it| it["response"]["output"].as_str().unwrap().starts_with("http://<credential>@proxy"))
-    );
+    assert!(env.envelopes().values().all(|it| {
+        it["response"]["output"]
+            .as_str()
+            .unwrap()
+            .starts_with("http://<credential>@proxy")
+    }));
 }
 
 #[test]
@@ -112,7 +161,9 @@ fn an_agent_that_never_answers_leaves_the_workspace_replaying_as_it_did() {
     env.ok("relo run --backend live -y");
     env.install("claude", "", 1, "");
     env.run("relo run --backend claude-code -y").exits(4);
-    env.run("relo label --backend claude-code -y --force").exits(4).says("hint: run the command again to go on");
+    env.run("relo label --backend claude-code -y --force")
+        .exits(4)
+        .says("hint: run the command again to go on");
     env.ok("relo verify");
 }
 
@@ -165,15 +216,22 @@ fn codex_and_gemini_are_read_and_priced() {
     ];
     let gemini = json!({"response": universal_answer(),
         "stats": {"models": {"m": {"tokens": {"prompt": 1000, "cached": 200, "candidates": 40, "thoughts": 10}}}}});
-    for (agent, stdout) in [("codex", codex.map(|event| format!("{event}\n")).concat()), ("gemini", gemini.to_string())]
-    {
+    for (agent, stdout) in [
+        ("codex", codex.map(|event| format!("{event}\n")).concat()),
+        ("gemini", gemini.to_string()),
+    ] {
         let mut env = Env::tiny();
         env.set(&format!("{}_API_KEY", agent.to_uppercase()), "dummy");
         env.install(agent, &stdout, 0, "");
-        env.configure(&format!("prices: {{{agent}: {{input: 100, cache_read: 10, output: 1000}}}}"));
+        env.configure(&format!(
+            "prices: {{{agent}: {{input: 100, cache_read: 10, output: 1000}}}}"
+        ));
         env.ok(&format!("relo run --backend {agent} -y"));
         // 800 x 100 + 200 x 10 + 50 x 1000, for a million.
-        assert_eq!(env.json("data/demo/5_optimization/extraction/pr_1.json")["cost_usd"], json!(0.132));
+        assert_eq!(
+            env.json("data/demo/5_optimization/extraction/pr_1.json")["cost_usd"],
+            json!(0.132)
+        );
         env.ok("relo verify");
     }
 }

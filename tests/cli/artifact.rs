@@ -5,7 +5,9 @@ use crate::env::Env;
 /// A copy in another folder, with nothing around it.
 pub fn moved(env: &Env, folder: &str) -> Env {
     let copy = Env::empty();
-    env.files(folder).into_iter().for_each(|(path, bytes)| copy.write(&path[folder.len() + 1..], bytes));
+    env.files(folder)
+        .into_iter()
+        .for_each(|(path, bytes)| copy.write(&path[folder.len() + 1..], bytes));
     copy
 }
 
@@ -19,20 +21,34 @@ fn it_asks_before_packing_what_is_not_public_and_overwrites_nothing() {
     hint: pass -y if it may be shared
     [exit 2]
     ");
-    env.write("data/demo/1_collected/metadata.json", r#"{"visibility": "public"}"#);
-    env.ok("relo export artifact out --dry-run").says("Would write out");
+    env.write(
+        "data/demo/1_collected/metadata.json",
+        r#"{"visibility": "public"}"#,
+    );
+    env.ok("relo export artifact out --dry-run")
+        .says("Would write out");
     assert!(!env.path("out").exists());
-    env.run("relo export artifact data/demo/out").exits(2).says("it lies in the data root");
+    env.run("relo export artifact data/demo/out")
+        .exits(2)
+        .says("it lies in the data root");
     env.ok("relo export artifact out").says("It verifies.");
-    env.run("relo export artifact out").exits(2).says("it is not empty");
+    env.run("relo export artifact out")
+        .exits(2)
+        .says("it is not empty");
 }
 
 #[test]
 fn a_workspace_that_does_not_verify_is_not_packed() {
     let env = Env::recorded();
-    env.edit(&env.case_file("7_judgments", "generic", 6, "verdicts.json"), "\"r\"", "\"edited\"");
+    env.edit(
+        &env.case_file("7_judgments", "generic", 6, "verdicts.json"),
+        "\"r\"",
+        "\"edited\"",
+    );
     let before = env.files(".");
-    env.run("relo export artifact out -y").exits(1).says("this workspace does not verify, so nothing was written");
+    env.run("relo export artifact out -y")
+        .exits(1)
+        .says("this workspace does not verify, so nothing was written");
     env.assert_files(".", &before);
 }
 
@@ -41,7 +57,8 @@ fn it_replays_every_take_and_runs_live_again_without_the_history() {
     let env = Env::tiny();
     env.forget_revisions();
     env.record("relo run --backend live").exits(0);
-    env.record("relo review --condition generic --backend live --force").exits(0);
+    env.record("relo review --condition generic --backend live --force")
+        .exits(0);
     let digest = env.ok("relo run --json").json()["digest"].clone();
     env.write(".env", "GITHUB_TOKEN=secret");
     env.ok("relo export artifact out -y");
@@ -49,10 +66,18 @@ fn it_replays_every_take_and_runs_live_again_without_the_history() {
     let artifact = moved(&env, "out");
     assert_eq!(artifact.ok("relo verify --json").json()["digest"], digest);
     assert_eq!(artifact.envelopes(), env.envelopes());
-    assert!(artifact.read("README.md").contains(digest.as_str().unwrap()) && !artifact.path(".env").exists());
+    assert!(
+        artifact
+            .read("README.md")
+            .contains(digest.as_str().unwrap())
+            && !artifact.path(".env").exists()
+    );
 
     // Two parentless commits, their two trees, and the eight versions of files in them.
-    let (repository, mut objects) = (git2::Repository::open(artifact.path("subject-repos/demo")).unwrap(), 0);
+    let (repository, mut objects) = (
+        git2::Repository::open(artifact.path("subject-repos/demo")).unwrap(),
+        0,
+    );
     repository
         .odb()
         .unwrap()
@@ -64,8 +89,14 @@ fn it_replays_every_take_and_runs_live_again_without_the_history() {
     assert_eq!(objects, 12);
     let mut checkouts = 0;
     let rerun = artifact.record_with("relo run --backend live --force", |asked| {
-        if let Some(checkout) = asked.file["checkout"].as_str().filter(|_| asked.is("review", 6)) {
-            assert_eq!(std::fs::read_to_string(format!("{checkout}/f6.txt")).unwrap(), "flawed 6\n");
+        if let Some(checkout) = asked.file["checkout"]
+            .as_str()
+            .filter(|_| asked.is("review", 6))
+        {
+            assert_eq!(
+                std::fs::read_to_string(format!("{checkout}/f6.txt")).unwrap(),
+                "flawed 6\n"
+            );
             checkouts += 1;
         }
         None
@@ -79,8 +110,13 @@ fn files_from_outside_are_brought_in_and_no_path_leads_back() {
     outside.write("AGENTS.md", "Mend it.");
     outside.write("judge.md", "You judge.");
     env.write("README.md", "Our own prompt.");
-    let [rules, judge] = ["AGENTS.md", "judge.md"].map(|name| outside.path(name).display().to_string());
-    env.edit("reviewlore.yaml", "tuned_2, tuned_all", &format!("{{name: ours, rules: '{rules}', prompt: README.md}}"));
+    let [rules, judge] =
+        ["AGENTS.md", "judge.md"].map(|name| outside.path(name).display().to_string());
+    env.edit(
+        "reviewlore.yaml",
+        "tuned_2, tuned_all",
+        &format!("{{name: ours, rules: '{rules}', prompt: README.md}}"),
+    );
     env.configure(&format!("output_dir: results\nprompts: {{judge: {{path: '{judge}'}}}}\nbackend: {{name: live, claude_code: {{oauth_token_file: /secret}}}}"));
     std::fs::rename(env.path("data"), env.path("results")).unwrap();
     env.record("relo run").exits(0);
@@ -122,33 +158,55 @@ fn one_project_takes_only_its_own_answers() {
     env.ok("relo init --sample .");
     env.ok("relo export artifact out --project tidegauge");
     let artifact = moved(&env, "out");
-    let all = String::from_utf8_lossy(&artifact.files("data").into_values().flatten().collect::<Vec<_>>()).into_owned();
+    let all = String::from_utf8_lossy(
+        &artifact
+            .files("data")
+            .into_values()
+            .flatten()
+            .collect::<Vec<_>>(),
+    )
+    .into_owned();
     assert!(!all.contains("shelfmark") && !artifact.read("reviewlore.yaml").contains("shelfmark"));
     let digest = artifact.ok("relo verify --json").json()["digest"].clone();
-    assert!(env.read("EXPECTED-OUTPUT.md").contains(&format!("tidegauge digest {}", digest.as_str().unwrap())));
+    assert!(
+        env.read("EXPECTED-OUTPUT.md")
+            .contains(&format!("tidegauge digest {}", digest.as_str().unwrap()))
+    );
 }
 
 #[test]
 fn an_agents_files_come_along_without_its_secrets() {
     let (env, outside) = (Env::tiny(), Env::empty());
-    ["tool/review.py", "tool/.env.local"].iter().for_each(|path| outside.write(path, "x"));
+    ["tool/review.py", "tool/.env.local"]
+        .iter()
+        .for_each(|path| outside.write(path, "x"));
     env.write("prompts/reviewer_system.md", "The condition's own.");
     env.write("first.md", "The usual one.");
     let tool = outside.path("tool").display().to_string();
-    env.edit("reviewlore.yaml", "tuned_2, tuned_all", "{name: own, prompt: prompts/reviewer_system.md}");
+    env.edit(
+        "reviewlore.yaml",
+        "tuned_2, tuned_all",
+        "{name: own, prompt: prompts/reviewer_system.md}",
+    );
     env.configure(&format!(
         "prompts: {{reviewer_generic: {{path: first.md}}}}\nagents:\n  api: {{type: openai, base_url: 'https://me:hush@example.invalid/v1'}}\n  \
          mine: {{type: command, argv: [/opt/python, '{tool}/review.py'], inputs: ['{tool}']}}"
     ));
     env.record("relo run --backend live").exits(0);
-    env.ok("relo export artifact out -y").says("agent mine still names /opt/python");
+    env.ok("relo export artifact out -y")
+        .says("agent mine still names /opt/python");
     let config = env.read("out/reviewlore.yaml");
     assert!(
-        config.contains("inputs/2/tool/review.py") && !config.contains("hush") && !config.contains(&tool),
+        config.contains("inputs/2/tool/review.py")
+            && !config.contains("hush")
+            && !config.contains(&tool),
         "{config}"
     );
     assert_eq!(
         env.files("out/inputs").into_keys().collect::<Vec<_>>(),
-        ["out/inputs/1/reviewer_system.md", "out/inputs/2/tool/review.py"]
+        [
+            "out/inputs/1/reviewer_system.md",
+            "out/inputs/2/tool/review.py"
+        ]
     );
 }

@@ -42,7 +42,10 @@ fn bad_config() {
         ("gitlab", "gitlap"),
         ("repo: example/demo, ", ""),
         ("agent: relay", "prompts: {reviewer_system: {version: 1}}"),
-        ("agent: relay", "prompts: {filter_actionability: {path: gone.md}}"),
+        (
+            "agent: relay",
+            "prompts: {filter_actionability: {path: gone.md}}",
+        ),
         ("agent: relay", "filter: {exclude_patterns: ['(']}"),
         ("agent: relay", "expect: {demo: {tuned_3: 1/2}}"),
         ("agent: relay", "expect: {demo: {generic: 50}}"),
@@ -154,13 +157,18 @@ fn unknown_names() {
     hint: did you mean `tuned_2`?
     ");
     env.run("relo verfy").exits(2).says("verify");
-    env.run("relo optimize --merged-before 01/02/2026").exits(2).says("is not an ISO 8601 date");
+    env.run("relo optimize --merged-before 01/02/2026")
+        .exits(2)
+        .says("is not an ISO 8601 date");
 }
 
 #[test]
 fn a_broken_template_is_named_with_its_line() {
     let env = Env::tiny();
-    env.write("prompts/filter_actionability_user.md", "Sort these.\n{{ coments }}");
+    env.write(
+        "prompts/filter_actionability_user.md",
+        "Sort these.\n{{ coments }}",
+    );
     assert_snapshot!(env.run("relo filter --backend live"), @"
     [stderr]
     error: prompts/filter_actionability_user.md: line 2: undefined value: `coments` is undefined
@@ -172,7 +180,10 @@ fn a_broken_template_is_named_with_its_line() {
 #[test]
 fn a_copy_of_an_extraction_is_not_learned_from_twice() {
     let (env, folder) = (Env::recorded(), "data/demo/5_optimization/extraction");
-    env.write(&format!("{folder}/pr_4 - Copy.json"), env.read(&format!("{folder}/pr_4.json")));
+    env.write(
+        &format!("{folder}/pr_4 - Copy.json"),
+        env.read(&format!("{folder}/pr_4.json")),
+    );
     assert_snapshot!(env.run("relo optimize --consolidate-only"), @"
     [stderr]
     error: data/demo/5_optimization/extraction: it holds two extractions of PR 4

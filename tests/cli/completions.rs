@@ -7,7 +7,10 @@ use crate::env::Env;
 #[test]
 fn each_shell_is_told_the_commands_and_their_flags() {
     for shell in ["bash", "elvish", "fish", "PowerShell", "zsh"] {
-        Env::empty().ok(&format!("relo completions {shell}")).says("check-tasks").says("as-published");
+        Env::empty()
+            .ok(&format!("relo completions {shell}"))
+            .says("check-tasks")
+            .says("as-published");
     }
 }
 
@@ -16,14 +19,31 @@ fn the_schema_has_the_config_s_keys_and_no_others() {
     let schema = Env::empty().ok("relo completions json-schema").json();
     let keys = |of: &Value| {
         assert_eq!(of["additionalProperties"], false);
-        of["properties"].as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(", ")
+        of["properties"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let env = Env::empty();
-    for (yaml, of) in [("zzz: 1", &schema), ("conditions: [{zzz: 1}]", &schema["definitions"]["Condition"])] {
+    for (yaml, of) in [
+        ("zzz: 1", &schema),
+        (
+            "conditions: [{zzz: 1}]",
+            &schema["definitions"]["Condition"],
+        ),
+    ] {
         env.write("reviewlore.yaml", yaml);
-        env.run("relo status").exits(2).says(&format!("choose from: {}\n", keys(of)));
+        env.run("relo status")
+            .exits(2)
+            .says(&format!("choose from: {}\n", keys(of)));
     }
-    assert_eq!(schema["definitions"]["Output"]["enum"], json!(["json", "markdown", "defects"]));
+    assert_eq!(
+        schema["definitions"]["Output"]["enum"],
+        json!(["json", "markdown", "defects"])
+    );
 }
 
 #[test]

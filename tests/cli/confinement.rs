@@ -12,8 +12,12 @@ fn a_model_is_never_an_option() {
         let mut env = Env::tiny();
         env.set(key, "dummy");
         env.install(program, "", 0, "");
-        env.configure(&format!("agents: {{ours: {{type: {agent}, model: --yolo}}}}"));
-        env.run("relo filter --backend ours -y").exits(2).says("the model `--yolo` would be taken for an option");
+        env.configure(&format!(
+            "agents: {{ours: {{type: {agent}, model: --yolo}}}}"
+        ));
+        env.run("relo filter --backend ours -y")
+            .exits(2)
+            .says("the model `--yolo` would be taken for an option");
         assert_eq!(env.calls(), 0);
     }
 }
@@ -25,10 +29,16 @@ fn git_takes_no_checkout_for_a_bare_repository() {
     env.set("ANTHROPIC_API_KEY", "dummy");
     env.configure("backend: {retries: 0}");
     let git = which::which("git").unwrap();
-    let look = format!(r#"{git:?} init -q --bare .; {git:?} rev-parse --git-dir >"$here/said" 2>&1"#);
+    let look =
+        format!(r#"{git:?} init -q --bare .; {git:?} rev-parse --git-dir >"$here/said" 2>&1"#);
     env.install("claude", "", 1, &look);
-    env.run("relo filter --backend claude-code -y --max-calls 1").exits(4);
-    assert!(env.read("said").contains("cannot use bare repository"), "{}", env.read("said"));
+    env.run("relo filter --backend claude-code -y --max-calls 1")
+        .exits(4);
+    assert!(
+        env.read("said").contains("cannot use bare repository"),
+        "{}",
+        env.read("said")
+    );
 }
 
 #[test]
@@ -38,7 +48,10 @@ fn a_git_config_that_is_out_of_reach_is_named_with_the_remedy() {
     // Root may enter any folder, but no one a link that leads to itself.
     std::os::unix::fs::symlink("home", env.path("home")).unwrap();
     env.set("HOME", env.path("home").to_str().unwrap());
-    env.run("relo run").exits(2).says("home/.gitconfig").says("set HOME to an empty folder");
+    env.run("relo run")
+        .exits(2)
+        .says("home/.gitconfig")
+        .says("set HOME to an empty folder");
     env.remove("home");
     env.ok("relo run");
 }
@@ -50,12 +63,24 @@ fn the_relay_records_no_path_of_its_checkout() {
     env.configure(r"backend: {relay: {dir: 'a\b'}}");
     let review = "relo review --condition generic --review-only --backend live -y";
     env.run(&format!("{review} --force")).exits(4);
-    for request in env.files(r"a\b").into_keys().filter(|path| path.ends_with(".request.json")) {
+    for request in env
+        .files(r"a\b")
+        .into_keys()
+        .filter(|path| path.ends_with(".request.json"))
+    {
         let comment = serde_json::json!({"comment": env.json(&request)["checkout"]});
         let answer = format!(r#"{{"inline_comments": [], "general_comments": [{comment}]}}"#);
         env.write(&request.replace(".request.json", ".answer.txt"), answer);
     }
     env.ok(review);
-    let outputs = env.envelopes().into_values().map(|envelope| envelope["response"]["output"].to_string());
-    assert_eq!(outputs.filter(|output| output.contains(r#"\"<checkout>\""#)).count(), 2);
+    let outputs = env
+        .envelopes()
+        .into_values()
+        .map(|envelope| envelope["response"]["output"].to_string());
+    assert_eq!(
+        outputs
+            .filter(|output| output.contains(r#"\"<checkout>\""#))
+            .count(),
+        2
+    );
 }

@@ -11,8 +11,11 @@ use serde_json::{Value, json};
 use crate::env::Env;
 
 pub fn data(path: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("REVIEWLORE_CONFORMANCE_DATA").expect("REVIEWLORE_CONFORMANCE_DATA names the data"))
-        .join(path)
+    PathBuf::from(
+        std::env::var_os("REVIEWLORE_CONFORMANCE_DATA")
+            .expect("REVIEWLORE_CONFORMANCE_DATA names the data"),
+    )
+    .join(path)
 }
 
 fn read(path: &str) -> String {
@@ -27,26 +30,40 @@ fn ase() -> Env {
 #[track_caller]
 fn assert_close(ours: f64, theirs: &Value, what: impl std::fmt::Display) {
     let theirs = theirs.as_f64().unwrap();
-    let tolerance = if theirs == 0.0 { 1e-9 } else { 1e-9 * theirs.abs().min(1.0) };
-    assert!((ours - theirs).abs() <= tolerance, "{ours} is not {theirs}: {what}");
+    let tolerance = if theirs == 0.0 {
+        1e-9
+    } else {
+        1e-9 * theirs.abs().min(1.0)
+    };
+    assert!(
+        (ours - theirs).abs() <= tolerance,
+        "{ours} is not {theirs}: {what}"
+    );
 }
 
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn text_similarity_and_stems() {
     let env = Env::copy_of(&data("vectors"), &["text-similarity.jsonl"]);
-    let lines = |text: &str| text.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Value>>();
+    let lines = |text: &str| {
+        text.lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect::<Vec<Value>>()
+    };
     let expected = lines(&env.read("text-similarity.jsonl"));
-    let pairs = expected
-        .iter()
-        .map(|pair| format!("{}\n", json!({"reference": pair["reference"], "candidate": pair["candidate"]})));
+    let pairs = expected.iter().map(|pair| {
+        format!(
+            "{}\n",
+            json!({"reference": pair["reference"], "candidate": pair["candidate"]})
+        )
+    });
     env.write("pairs.jsonl", pairs.collect::<String>());
     let scored = lines(&env.ok("relo score pairs.jsonl").stdout);
     assert!(scored.len() == expected.len() && scored.len() > 600);
     for (ours, theirs) in scored.iter().zip(&expected) {
-        ["rouge_l", "chrf"]
-            .into_iter()
-            .for_each(|metric| assert_close(ours[metric].as_f64().unwrap(), &theirs[metric], theirs));
+        ["rouge_l", "chrf"].into_iter().for_each(|metric| {
+            assert_close(ours[metric].as_f64().unwrap(), &theirs[metric], theirs)
+        });
     }
     let stems = read("vectors/porter-stems.tsv");
     assert!(stems.lines().count() > 4000);
@@ -58,19 +75,28 @@ fn text_similarity_and_stems() {
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn statistics() {
-    let vectors: serde_json::Map<String, Value> = serde_json::from_str(&read("vectors/statistics.json")).unwrap();
+    let vectors: serde_json::Map<String, Value> =
+        serde_json::from_str(&read("vectors/statistics.json")).unwrap();
     assert_eq!(vectors.len(), 5);
-    for (kind, case) in
-        vectors.iter().flat_map(|(kind, cases)| cases.as_array().unwrap().iter().map(move |case| (kind, case)))
-    {
+    for (kind, case) in vectors.iter().flat_map(|(kind, cases)| {
+        cases
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(move |case| (kind, case))
+    }) {
         let count = |name: &str| case[name].as_u64().unwrap();
         let close = |ours: f64, name: &str| assert_close(ours, &case[name], case);
         match kind.as_str() {
             "mcnemar_exact" => close(metrics::mcnemar_exact(count("b"), count("c")), "p"),
             "holm" => {
-                let adjusted = metrics::holm(&serde_json::from_value::<Vec<f64>>(case["p"].clone()).unwrap());
+                let adjusted =
+                    metrics::holm(&serde_json::from_value::<Vec<f64>>(case["p"].clone()).unwrap());
                 assert_eq!(adjusted.len(), case["adjusted"].as_array().unwrap().len());
-                adjusted.iter().enumerate().for_each(|(at, ours)| assert_close(*ours, &case["adjusted"][at], case));
+                adjusted
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, ours)| assert_close(*ours, &case["adjusted"][at], case));
             }
             "wilson_95" => {
                 let (low, high) = metrics::wilson_95(count("matches"), count("total")).unwrap();
@@ -78,16 +104,25 @@ fn statistics() {
                 close(high, "high");
             }
             "cohen_kappa" => close(
-                metrics::cohen_kappa(count("both"), count("first_only"), count("second_only"), count("neither"))
-                    .unwrap(),
+                metrics::cohen_kappa(
+                    count("both"),
+                    count("first_only"),
+                    count("second_only"),
+                    count("neither"),
+                )
+                .unwrap(),
                 "kappa",
             ),
             "paired_cmh" => {
-                let strata: Vec<(u64, u64)> = serde_json::from_value(case["strata_lost_gained"].clone()).unwrap();
+                let strata: Vec<(u64, u64)> =
+                    serde_json::from_value(case["strata_lost_gained"].clone()).unwrap();
                 close(metrics::paired_cmh(&strata), "p");
                 close(
-                    metrics::odds_ratio(strata.iter().map(|it| it.0).sum(), strata.iter().map(|it| it.1).sum())
-                        .unwrap(),
+                    metrics::odds_ratio(
+                        strata.iter().map(|it| it.0).sum(),
+                        strata.iter().map(|it| it.1).sum(),
+                    )
+                    .unwrap(),
                     "odds_ratio",
                 );
             }
@@ -112,24 +147,43 @@ fn ase_gives_its_published_figures() {
     env.ok("relox evaluate ase");
     let ours = env.json("data/ase/9_evaluation/metrics.json");
     let close = |pointer: String| {
-        assert_close(ours.pointer(&pointer).unwrap().as_f64().unwrap(), published.pointer(&pointer).unwrap(), &pointer)
+        assert_close(
+            ours.pointer(&pointer).unwrap().as_f64().unwrap(),
+            published.pointer(&pointer).unwrap(),
+            &pointer,
+        )
     };
     for condition in ["generic", "tuned_100", "tuned_200"] {
         close(format!("/judge_recall/{condition}"));
-        ["avg_rouge_l", "avg_chrf"].into_iter().for_each(|mean| close(format!("/non_llm_metrics/{condition}/{mean}")));
+        ["avg_rouge_l", "avg_chrf"]
+            .into_iter()
+            .for_each(|mean| close(format!("/non_llm_metrics/{condition}/{mean}")));
         // The intervals are our addition.
         let mut categories = ours["per_category_recall"][condition].clone();
         for category in categories.as_object_mut().unwrap().values_mut() {
-            category.as_object_mut().unwrap().remove("interval").unwrap();
+            category
+                .as_object_mut()
+                .unwrap()
+                .remove("interval")
+                .unwrap();
         }
         assert_eq!(categories, published["per_category_recall"][condition]);
     }
     for comparison in ["generic_vs_tuned_100", "generic_vs_tuned_200"] {
-        ["p_value", "adjusted_p_value", "discordant_b", "discordant_c"]
-            .into_iter()
-            .for_each(|field| close(format!("/mcnemar/{comparison}/{field}")));
+        [
+            "p_value",
+            "adjusted_p_value",
+            "discordant_b",
+            "discordant_c",
+        ]
+        .into_iter()
+        .for_each(|field| close(format!("/mcnemar/{comparison}/{field}")));
     }
-    published["costs"].as_object().unwrap().keys().for_each(|step| close(format!("/costs/{step}")));
+    published["costs"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .for_each(|step| close(format!("/costs/{step}")));
 }
 
 #[test]
@@ -141,9 +195,18 @@ fn the_originals_recipe_runs_as_typed_and_keeps_its_files() {
         ("relo filter ase", "adopted"),
         ("relo label ase", "adopted"),
         ("relox split ase", "adopted"),
-        ("relo optimize ase --mr-range most_recent_100 -y", "consolidate/tuned_100: adopted"),
-        ("relo optimize ase --mr-range all -y", "consolidate/tuned_200: adopted"),
-        ("relo categorize ase --snapshot tuned_100", "has no snapshot"),
+        (
+            "relo optimize ase --mr-range most_recent_100 -y",
+            "consolidate/tuned_100: adopted",
+        ),
+        (
+            "relo optimize ase --mr-range all -y",
+            "consolidate/tuned_200: adopted",
+        ),
+        (
+            "relo categorize ase --snapshot tuned_100",
+            "has no snapshot",
+        ),
         ("relox review ase", "adopted"),
         ("relox evaluate ase", "11/22"),
         ("relo verify", "4 reviews against the raw answer"),
@@ -157,7 +220,11 @@ fn the_originals_recipe_runs_as_typed_and_keeps_its_files() {
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn ase_fails_to_verify_once_any_verdict_is_flipped() {
     let (env, mut flipped) = (ase(), 0);
-    for (path, intact) in env.files("data/ase/7_judgments").iter().filter(|(path, _)| path.ends_with("verdicts.json")) {
+    for (path, intact) in env
+        .files("data/ase/7_judgments")
+        .iter()
+        .filter(|(path, _)| path.ends_with("verdicts.json"))
+    {
         for at in 0..env.json(path)["verdicts"].as_array().unwrap().len() {
             env.edit_json(path, |file| {
                 let verdict = &mut file["verdicts"][at];
@@ -190,11 +257,18 @@ fn each_captured_case_is_classed_as_answer_retry_wait_or_stop() {
             sigterm sigint slash-prompt structured-invalid empty-stdin root-bypass schema-draft-2020",
         ),
         ("wait", "usage-limit usage-limit-stream"),
-        ("stop", "auth-401 not-logged-in credit-low unknown-model bad-flag untrusted"),
+        (
+            "stop",
+            "auth-401 not-logged-in credit-low unknown-model bad-flag untrusted",
+        ),
         ("skip", "budget-exceeded budget-final input-too-large"),
     ];
     let mut checked = 0;
-    for (program, agent) in [("claude", "claude-code"), ("codex", "codex"), ("gemini", "gemini")] {
+    for (program, agent) in [
+        ("claude", "claude-code"),
+        ("codex", "codex"),
+        ("gemini", "gemini"),
+    ] {
         let names = fs::read_dir(data(&format!("agent-clis/{program}")))
             .unwrap()
             .map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -211,11 +285,9 @@ fn each_captured_case_is_classed_as_answer_retry_wait_or_stop() {
                 r#"cat "$here/stderr" >&2"#,
             );
             // None of them is a valid answer to the filter.
-            let run = env.run(&format!("relo filter --backend {agent} -y --jobs 1")).exits(if case == "bad-flag" {
-                2
-            } else {
-                4
-            });
+            let run = env
+                .run(&format!("relo filter --backend {agent} -y --jobs 1"))
+                .exits(if case == "bad-flag" { 2 } else { 4 });
             let class = match (env.calls(), env.envelopes().len()) {
                 (6, 6) => "answer",
                 (12, 0) => "retry",
@@ -224,8 +296,14 @@ fn each_captured_case_is_classed_as_answer_retry_wait_or_stop() {
                 (6, 0) => "skip",
                 other => panic!("{program} {case}: {other:?}"),
             };
-            let expected = classes.iter().find(|(_, cases)| cases.split_whitespace().any(|it| it == case));
-            assert_eq!(Some(class), expected.map(|(class, _)| *class), "{program} {case}");
+            let expected = classes
+                .iter()
+                .find(|(_, cases)| cases.split_whitespace().any(|it| it == case));
+            assert_eq!(
+                Some(class),
+                expected.map(|(class, _)| *class),
+                "{program} {case}"
+            );
             checked += 1;
         }
     }
@@ -237,10 +315,16 @@ fn each_captured_case_is_classed_as_answer_retry_wait_or_stop() {
 fn on_ase_one_cannot_tell() {
     let env = ase();
     let comparisons = env.ok("relo results --json").json()["pooled"]["comparisons"].clone();
-    let conclusions =
-        ["tuned_100", "tuned_200"].map(|it| comparisons[format!("generic_vs_{it}")]["conclusion"].clone());
+    let conclusions = ["tuned_100", "tuned_200"]
+        .map(|it| comparisons[format!("generic_vs_{it}")]["conclusion"].clone());
     assert_eq!(conclusions, ["cannot_tell", "cannot_tell"]);
     let found = env.ok("relo diff generic tuned_100 --json").json()["comparisons"][0].clone();
-    assert_eq!(["gained", "lost"].map(|list| found[list].as_array().unwrap().len()), [4, 2]);
-    assert_eq!(found["difference"], comparisons["generic_vs_tuned_100"]["difference"]);
+    assert_eq!(
+        ["gained", "lost"].map(|list| found[list].as_array().unwrap().len()),
+        [4, 2]
+    );
+    assert_eq!(
+        found["difference"],
+        comparisons["generic_vs_tuned_100"]["difference"]
+    );
 }

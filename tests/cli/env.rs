@@ -20,7 +20,13 @@ pub struct Transcript {
 
 impl Env {
     pub fn empty() -> Self {
-        Self { folder: tempfile::Builder::new().prefix("pr_1 work é").tempdir().unwrap(), variables: Vec::new() }
+        Self {
+            folder: tempfile::Builder::new()
+                .prefix("pr_1 work é")
+                .tempdir()
+                .unwrap(),
+            variables: Vec::new(),
+        }
     }
 
     /// A writable copy of some of the things in `source`.
@@ -51,8 +57,14 @@ impl Env {
             other => panic!("{other:?} is not one of our programs"),
         };
         let mut command = Command::new(program);
-        command.args(words).current_dir(self.folder.path()).env_clear().env("PATH", self.path("bin"));
-        command.envs(self.variables.iter().cloned()).stdin(Stdio::null());
+        command
+            .args(words)
+            .current_dir(self.folder.path())
+            .env_clear()
+            .env("PATH", self.path("bin"));
+        command
+            .envs(self.variables.iter().cloned())
+            .stdin(Stdio::null());
         command
     }
 
@@ -94,24 +106,38 @@ impl Env {
 
     /// Adds lines to the config.
     pub fn configure(&self, yaml: &str) {
-        self.write("reviewlore.yaml", format!("{}{yaml}\n", self.read("reviewlore.yaml")));
+        self.write(
+            "reviewlore.yaml",
+            format!("{}{yaml}\n", self.read("reviewlore.yaml")),
+        );
     }
 
     pub fn remove(&self, path: &str) {
         let path = self.path(path);
-        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+        if path.is_dir() {
+            fs::remove_dir_all(path)
+        } else {
+            fs::remove_file(path)
+        }
+        .unwrap();
     }
 
     /// Commits the whole folder to a repository in it, on the branch `main`.
     pub fn commit_all(&self) {
-        let repository =
-            git2::Repository::init_opts(self.path(""), git2::RepositoryInitOptions::new().initial_head("main"))
-                .unwrap();
+        let repository = git2::Repository::init_opts(
+            self.path(""),
+            git2::RepositoryInitOptions::new().initial_head("main"),
+        )
+        .unwrap();
         let mut index = repository.index().unwrap();
-        index.add_all(["*"], git2::IndexAddOption::DEFAULT, None).unwrap();
+        index
+            .add_all(["*"], git2::IndexAddOption::DEFAULT, None)
+            .unwrap();
         let tree = repository.find_tree(index.write_tree().unwrap()).unwrap();
         let author = git2::Signature::now("author-1", "author-1@example.invalid").unwrap();
-        repository.commit(Some("HEAD"), &author, &author, "Results", &tree, &[]).unwrap();
+        repository
+            .commit(Some("HEAD"), &author, &author, "Results", &tree, &[])
+            .unwrap();
     }
 
     /// Deletes stages 2 to 9.
@@ -131,7 +157,11 @@ impl Env {
     /// The one file below a folder whose path ends so.
     #[track_caller]
     pub fn find(&self, below: &str, ending: &str) -> String {
-        let found: Vec<String> = self.files(below).into_keys().filter(|path| path.ends_with(ending)).collect();
+        let found: Vec<String> = self
+            .files(below)
+            .into_keys()
+            .filter(|path| path.ends_with(ending))
+            .collect();
         assert_eq!(found.len(), 1, "{found:?}");
         found[0].clone()
     }
@@ -147,8 +177,11 @@ impl Env {
     #[track_caller]
     pub fn assert_files(&self, below: &str, expected: &Files) {
         let found = self.files(below);
-        let differing: Vec<&String> =
-            found.keys().chain(expected.keys()).filter(|path| found.get(*path) != expected.get(*path)).collect();
+        let differing: Vec<&String> = found
+            .keys()
+            .chain(expected.keys())
+            .filter(|path| found.get(*path) != expected.get(*path))
+            .collect();
         assert!(differing.is_empty(), "these files differ: {differing:?}");
     }
 }
@@ -158,9 +191,17 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 fn files_below(root: &Path, path: &str) -> Files {
     match fs::read_dir(root.join(path)) {
         Ok(entries) => entries
-            .flat_map(|entry| files_below(root, &format!("{path}/{}", entry.unwrap().file_name().to_string_lossy())))
+            .flat_map(|entry| {
+                files_below(
+                    root,
+                    &format!("{path}/{}", entry.unwrap().file_name().to_string_lossy()),
+                )
+            })
             .collect(),
-        Err(_) => fs::read(root.join(path)).map(|bytes| (path.to_owned(), bytes)).into_iter().collect(),
+        Err(_) => fs::read(root.join(path))
+            .map(|bytes| (path.to_owned(), bytes))
+            .into_iter()
+            .collect(),
     }
 }
 
@@ -168,8 +209,15 @@ impl Transcript {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        let code = output.status.code().unwrap_or_else(|| panic!("{command:?} was ended: {output:?}"));
-        Self { code, stdout: text(output.stdout), stderr: text(output.stderr) }
+        let code = output
+            .status
+            .code()
+            .unwrap_or_else(|| panic!("{command:?} was ended: {output:?}"));
+        Self {
+            code,
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -181,7 +229,10 @@ impl Transcript {
     /// On either stream.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in:\n{self}");
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in:\n{self}"
+        );
         self
     }
 

@@ -18,10 +18,18 @@ fn list_show_and_check() {
     env.ok(&format!("relo envelopes show {start}"))
         .says("--- user prompt ---\nPull request: Add file 5")
         .says("--- answer ---\nThinking.");
-    let file =
-        env.json(&env.find("data/envelopes", &format!("{}.json", listed["envelopes"][0]["key"].as_str().unwrap())));
-    assert_eq!(env.ok(&format!("relo envelopes show {start} --json")).json(), file);
-    env.run("relo envelopes show xyz").exits(2).says("0 envelopes with a key that starts with `xyz`");
+    let file = env.json(&env.find(
+        "data/envelopes",
+        &format!("{}.json", listed["envelopes"][0]["key"].as_str().unwrap()),
+    ));
+    assert_eq!(
+        env.ok(&format!("relo envelopes show {start} --json"))
+            .json(),
+        file
+    );
+    env.run("relo envelopes show xyz")
+        .exits(2)
+        .says("0 envelopes with a key that starts with `xyz`");
     assert_snapshot!(env.run("relo envelopes check"), @"
     30 envelopes checked, 0 damaged
     [exit 0]
@@ -33,7 +41,9 @@ fn gc_lists_first_and_refuses_while_replay_is_incomplete() {
     let env = Env::recorded();
     env.write("prompts/categorize_rules.md", "Sort the rules.");
     let old = env.files("data/envelopes");
-    env.run("relo envelopes gc -y").exits(3).says("nothing is deleted until every project replays completely");
+    env.run("relo envelopes gc -y")
+        .exits(3)
+        .says("nothing is deleted until every project replays completely");
     env.assert_files("data/envelopes", &old);
 
     env.record("relo run --backend live").exits(0);
@@ -54,21 +64,34 @@ fn gc_lists_first_and_refuses_while_replay_is_incomplete() {
 fn gc_spares_what_followed_from_an_earlier_take_and_roles_that_run_does_not_derive() {
     let env = Env::recorded();
     let other = r#"{"general_comments": [{"comment": "Something else."}]}"#;
-    env.record_with("relo review --condition generic --review-only --backend live --force", |_| Some(other.to_owned()))
-        .exits(0);
+    env.record_with(
+        "relo review --condition generic --review-only --backend live --force",
+        |_| Some(other.to_owned()),
+    )
+    .exits(0);
     env.record("relo run --backend live").exits(0);
     let mut request = reviewlore::Request::default();
     (request.role, request.agent) = ("rerank".to_owned(), "relay".to_owned());
-    let envelope = reviewlore::Envelope::new("rerank demo/x", request, reviewlore::Response::text("a", None));
-    let path = format!("data/envelopes/{}/{}.json", &envelope.key().as_str()[..2], envelope.key());
+    let envelope = reviewlore::Envelope::new(
+        "rerank demo/x",
+        request,
+        reviewlore::Response::text("a", None),
+    );
+    let path = format!(
+        "data/envelopes/{}/{}.json",
+        &envelope.key().as_str()[..2],
+        envelope.key()
+    );
     env.write(&path, serde_json::to_string(&envelope).unwrap());
     let store = env.files("data/envelopes");
-    env.ok("relo envelopes gc -y").says("0 envelopes deleted; 4 ");
+    env.ok("relo envelopes gc -y")
+        .says("0 envelopes deleted; 4 ");
     env.assert_files("data/envelopes", &store);
 
     env.remove("data/demo/takes.json");
     env.ok("relo run");
-    env.ok("relo envelopes gc -y").says("0 envelopes deleted; 5 ");
+    env.ok("relo envelopes gc -y")
+        .says("0 envelopes deleted; 5 ");
 
     env.edit(&path, "\"a\"", "\"b\"");
     env.run("relo verify").exits(1).says(&path);

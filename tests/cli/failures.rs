@@ -22,9 +22,23 @@ fn a_bad_answer_is_recorded_and_asked_again_with_a_fixed_note() {
         (asked.attempt == 1).then(|| cut_off(asked))
     })
     .exits(0);
-    assert_eq!(prompts[1], format!("{}\n\n{}", prompts[0], include_str!("../../prompts/retry.md").trim_end()));
-    assert_eq!(env.json("data/demo/3_labeled/metadata.json")["ledger"].as_array().unwrap().len(), 12);
-    let recall = |env: &Env| env.json("data/demo/9_evaluation/metrics.json")["judge_recall"].clone();
+    assert_eq!(
+        prompts[1],
+        format!(
+            "{}\n\n{}",
+            prompts[0],
+            include_str!("../../prompts/retry.md").trim_end()
+        )
+    );
+    assert_eq!(
+        env.json("data/demo/3_labeled/metadata.json")["ledger"]
+            .as_array()
+            .unwrap()
+            .len(),
+        12
+    );
+    let recall =
+        |env: &Env| env.json("data/demo/9_evaluation/metrics.json")["judge_recall"].clone();
     assert_eq!(recall(&env), recall(&Env::recorded()));
     env.ok("relo verify");
 }
@@ -41,11 +55,20 @@ fn a_cut_off_or_malformed_review_or_verdict_is_never_scored() {
         for bad in bad_answers {
             let env = Env::tiny();
             let run = env
-                .record_with("relo run --backend live --json", |asked| asked.is(role, 6).then(|| bad(asked)))
+                .record_with("relo run --backend live --json", |asked| {
+                    asked.is(role, 6).then(|| bad(asked))
+                })
                 .exits(4);
             let metrics = &run.json()["results"]["projects"]["demo"];
             let counts = &metrics["counts"]["generic"];
-            assert_eq!([&counts["matches"], &counts["total"], &counts["failed_cases"]], [1, 1, 1]);
+            assert_eq!(
+                [
+                    &counts["matches"],
+                    &counts["total"],
+                    &counts["failed_cases"]
+                ],
+                [1, 1, 1]
+            );
             assert_eq!(metrics["failures"].as_array().unwrap().len(), 3);
             assert!(env.files("data/demo/7_judgments/generic/pr_6").is_empty());
         }
@@ -56,7 +79,9 @@ fn a_cut_off_or_malformed_review_or_verdict_is_never_scored() {
 fn committed_failures_verify_and_more_attempts_mend_them() {
     let env = Env::tiny();
     env.edit("reviewlore.yaml", ", tuned_2, tuned_all", "");
-    let run = env.record_with("relo run --backend live", |asked| asked.is("review", 6).then(|| cut_off(asked)));
+    let run = env.record_with("relo run --backend live", |asked| {
+        asked.is("review", 6).then(|| cut_off(asked))
+    });
     assert_snapshot!(run, @"
     ## Recall
 
@@ -85,12 +110,18 @@ fn committed_failures_verify_and_more_attempts_mend_them() {
     env.run("relo results").exits(4);
 
     env.configure("expect: {demo: {generic: 0.9}}");
-    env.run("relo verify").exits(1).says("recall must be at least 0.9, but 1 of its cases failed");
+    env.run("relo verify")
+        .exits(1)
+        .says("recall must be at least 0.9, but 1 of its cases failed");
 
     let before = env.envelopes().len();
     env.configure("attempts: 4");
     env.record("relo run --backend live").exits(0);
-    assert_eq!(env.envelopes().len(), before + 2, "one review and its verdict");
+    assert_eq!(
+        env.envelopes().len(),
+        before + 2,
+        "one review and its verdict"
+    );
 }
 
 #[test]
@@ -102,8 +133,14 @@ fn rules_are_never_learned_from_a_part_of_the_tuning_prs() {
             asked.is(role, 1).then(|| cut_off(asked))
         });
         let metrics = &run.exits(4).json()["results"]["projects"]["demo"];
-        assert_eq!(metrics["failures"][0], json!({"slot": format!("{role} demo/pr_1"), "reason": "malformed"}));
-        assert_eq!(metrics["judge_recall"], json!({"generic": 0.5, "tuned_2": null, "tuned_all": null}));
+        assert_eq!(
+            metrics["failures"][0],
+            json!({"slot": format!("{role} demo/pr_1"), "reason": "malformed"})
+        );
+        assert_eq!(
+            metrics["judge_recall"],
+            json!({"generic": 0.5, "tuned_2": null, "tuned_all": null})
+        );
         env.ok("relo verify");
     }
 }
@@ -117,7 +154,10 @@ fn a_failed_batch_leaves_no_snapshot() {
     })
     .exits(4)
     .says("is unusable: it does not say what became of candidate C1");
-    assert!(!env.path("data/demo/5_optimization/snapshots/tuned_all.json").exists());
+    assert!(
+        !env.path("data/demo/5_optimization/snapshots/tuned_all.json")
+            .exists()
+    );
     assert_eq!(
         env.json("data/demo/9_evaluation/metrics.json")["judge_recall"],
         json!({"generic": 0.5, "tuned_2": 1.0, "tuned_all": null})
@@ -128,23 +168,37 @@ fn a_failed_batch_leaves_no_snapshot() {
 fn a_held_out_pr_that_could_not_be_labelled_is_listed() {
     let env = Env::tiny();
     env.record_with("relo run --backend live", |asked| {
-        asked.is("label", 5).then(|| asked.usual_answer().replace("Logic", "Magic"))
+        asked
+            .is("label", 5)
+            .then(|| asked.usual_answer().replace("Logic", "Magic"))
     })
     .exits(4)
     .says("- label demo/pr_5: the answer was malformed or cut off");
-    assert_eq!(env.json("data/demo/3_labeled/pr_5.json")["review_threads"], json!([]));
+    assert_eq!(
+        env.json("data/demo/3_labeled/pr_5.json")["review_threads"],
+        json!([])
+    );
     env.configure("expect: {demo: {tuned_2: 0.9}}");
-    env.run("relo verify").exits(1).says("recall must be at least 0.9, but 1 of the project's PRs failed");
+    env.run("relo verify")
+        .exits(1)
+        .says("recall must be at least 0.9, but 1 of the project's PRs failed");
 }
 
 #[test]
 fn lenient_replay_counts_a_miss_as_a_failure_and_records_nothing() {
     let env = Env::recorded();
-    let envelope = env.json(&env.case_file("6_reviews", "generic", 5, "review.json"))["envelope"].clone();
-    env.remove(&env.find("data/envelopes", &format!("{}.json", envelope.as_str().unwrap())));
+    let envelope =
+        env.json(&env.case_file("6_reviews", "generic", 5, "review.json"))["envelope"].clone();
+    env.remove(&env.find(
+        "data/envelopes",
+        &format!("{}.json", envelope.as_str().unwrap()),
+    ));
     let store = env.files("data/envelopes");
     env.configure("backend: {replay: {strict: false}}");
-    env.run("relo run").exits(4).says("no answer is recorded").says("1 (1 failed)");
+    env.run("relo run")
+        .exits(4)
+        .says("no answer is recorded")
+        .says("1 (1 failed)");
     env.assert_files("data/envelopes", &store);
     env.run("relo verify").exits(3);
 }

@@ -6,18 +6,36 @@ use crate::env::Env;
 
 fn frozen() -> Env {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/format-1");
-    Env::copy_of(&folder, &["reviewlore.yaml", "EXPECTED-OUTPUT.md", "data", "subject-repos"])
+    Env::copy_of(
+        &folder,
+        &[
+            "reviewlore.yaml",
+            "EXPECTED-OUTPUT.md",
+            "data",
+            "subject-repos",
+        ],
+    )
 }
 
 #[test]
 fn format_1_verifies_without_a_write() {
     let env = frozen();
     let before = env.files(".");
-    let verified = env.ok("relo verify").says("Verified: every result follows from").says("is on take 2");
+    let verified = env
+        .ok("relo verify")
+        .says("Verified: every result follows from")
+        .says("is on take 2");
     assert!(!verified.stdout.contains("Not checked"), "{verified}");
     env.ok("relo envelopes gc").says("0 envelopes to delete");
     let rated = env.ok("relo validate compare --json").json();
-    assert_eq!([&rated["n_labeled"], &rated["n_outdated"], &rated["pooled"]["agreements"]], [3, 0, 2]);
+    assert_eq!(
+        [
+            &rated["n_labeled"],
+            &rated["n_outdated"],
+            &rated["pooled"]["agreements"]
+        ],
+        [3, 0, 2]
+    );
     env.assert_files(".", &before);
 }
 
@@ -26,7 +44,10 @@ fn frozen_study() -> Env {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/format-1-answers-only");
     let study = Env::copy_of(&folder, &["reviewlore.yaml", "EXPECTED-OUTPUT.md", "data"]);
     for (path, bytes) in frozen().files(".") {
-        if ["/1_collected/", "/1_imported/", "/subject-repos/"].iter().any(|folder| path.contains(folder)) {
+        if ["/1_collected/", "/1_imported/", "/subject-repos/"]
+            .iter()
+            .any(|folder| path.contains(folder))
+        {
             study.write(&path, bytes);
         }
     }
@@ -36,10 +57,16 @@ fn frozen_study() -> Env {
 #[test]
 fn format_1_of_a_study_without_inputs_verifies() {
     let study = frozen_study();
-    assert_eq!(study.ok("relo verify --json").json()["digest"], frozen().ok("relo verify --json").json()["digest"]);
+    assert_eq!(
+        study.ok("relo verify --json").json()["digest"],
+        frozen().ok("relo verify --json").json()["digest"]
+    );
     for path in ["data/answers.jsonl", "data/demo/inputs.json"] {
         study.write(path, r#"{"format": 2, "key": []}"#);
-        study.run("relo verify").exits(2).says(&format!("{path}: format 2 is newer than this release"));
+        study
+            .run("relo verify")
+            .exits(2)
+            .says(&format!("{path}: format 2 is newer than this release"));
     }
 }
 
@@ -47,15 +74,29 @@ fn format_1_of_a_study_without_inputs_verifies() {
 fn whatever_is_newer_asks_for_an_upgrade() {
     let env = frozen();
     let first = |below: &str| env.files(below).into_keys().next().unwrap();
-    let imports = ["instances", "reviews"].map(|kind| first(&format!("data/care/1_imported/{kind}")));
-    let others = [first("data/envelopes"), first("data/golden/1_imported/cases"), "data/demo/split.json".to_owned()];
-    let more = ["data/golden/takes.json".to_owned(), first("data/saved/1_imported/judgments")];
+    let imports =
+        ["instances", "reviews"].map(|kind| first(&format!("data/care/1_imported/{kind}")));
+    let others = [
+        first("data/envelopes"),
+        first("data/golden/1_imported/cases"),
+        "data/demo/split.json".to_owned(),
+    ];
+    let more = [
+        "data/golden/takes.json".to_owned(),
+        first("data/saved/1_imported/judgments"),
+    ];
     for path in imports.iter().chain(&others).chain(&more) {
         let intact = env.read(path);
         env.write(path, r#"{"format": 2, "slot": [], "response_sha256": {}}"#);
-        env.run("relo verify").exits(2).says("format 2 is newer than this release").says("upgrade relo");
+        env.run("relo verify")
+            .exits(2)
+            .says("format 2 is newer than this release")
+            .says("upgrade relo");
         env.write(path, intact);
     }
     env.write("reviewlore.yaml", "added_later: true\nrecipe: 2\n");
-    env.run("relo verify").exits(2).says("recipe 2 is newer than this release").says("upgrade relo");
+    env.run("relo verify")
+        .exits(2)
+        .says("recipe 2 is newer than this release")
+        .says("upgrade relo");
 }

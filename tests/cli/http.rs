@@ -16,7 +16,10 @@ type Received = Arc<Mutex<Vec<(String, Value)>>>;
 
 /// The tiny project with agent `api` of this type. The mock gives `replies` in turn, and the last from then on.
 fn serving(kind: &str, replies: Vec<(&'static str, Value)>) -> (Env, Received) {
-    let (listener, received) = (TcpListener::bind("127.0.0.1:0").unwrap(), Received::default());
+    let (listener, received) = (
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+        Received::default(),
+    );
     let mut env = Env::tiny();
     env.set("OUR_KEY", KEY);
     env.configure(&format!(
@@ -33,12 +36,22 @@ fn serving(kind: &str, replies: Vec<(&'static str, Value)>) -> (Env, Received) {
                 .map(|line| line.unwrap().to_lowercase())
                 .take_while(|line| !line.is_empty())
                 .collect();
-            let mut body =
-                vec![0; head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap()];
+            let mut body = vec![
+                0;
+                head.iter()
+                    .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+                    .unwrap()
+            ];
             stream.read_exact(&mut body).unwrap();
-            log.lock().unwrap().push((head.join("\n"), serde_json::from_slice(&body).unwrap()));
+            log.lock()
+                .unwrap()
+                .push((head.join("\n"), serde_json::from_slice(&body).unwrap()));
             let (status, body) = &replies[at.min(replies.len() - 1)];
-            write!(stream.get_mut(), "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{body}").unwrap();
+            write!(
+                stream.get_mut(),
+                "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{body}"
+            )
+            .unwrap();
         }
     });
     (env, received)
@@ -61,19 +74,37 @@ fn both_apis_get_the_request_and_the_key_is_recorded_nowhere() {
         json!({"content": [{"type": "text", "text": ANSWER}], "usage": {"input_tokens": 10, "output_tokens": 2}}),
     );
     for (kind, reply, path, header) in [
-        ("openai", chat(), "/v1/chat/completions", "authorization: bearer"),
+        (
+            "openai",
+            chat(),
+            "/v1/chat/completions",
+            "authorization: bearer",
+        ),
         ("anthropic", message, "/v1/messages", "x-api-key:"),
     ] {
         let (env, received) = serving(kind, vec![reply]);
         env.ok(FILTER);
         let (head, body) = received.lock().unwrap()[0].clone();
-        assert!(head.starts_with(&format!("post {path} ")) && head.contains(&format!("{header} {KEY}")), "{head}");
-        assert_eq!((&body["model"], &body["temperature"]), (&json!("m"), &json!(0.6)));
+        assert!(
+            head.starts_with(&format!("post {path} ")) && head.contains(&format!("{header} {KEY}")),
+            "{head}"
+        );
+        assert_eq!(
+            (&body["model"], &body["temperature"]),
+            (&json!("m"), &json!(0.6))
+        );
         assert_eq!(body["max_tokens"].is_u64(), kind == "anthropic");
-        assert!(body.to_string().contains("You sort code review comments") && body.to_string().contains("Add file 1"));
-        let stored = String::from_utf8(env.files("data").into_values().flatten().collect()).unwrap();
+        assert!(
+            body.to_string().contains("You sort code review comments")
+                && body.to_string().contains("Add file 1")
+        );
+        let stored =
+            String::from_utf8(env.files("data").into_values().flatten().collect()).unwrap();
         assert!(!stored.contains(KEY) && !stored.contains("127.0.0.1"));
-        assert_eq!(env.json("data/demo/2_filtered/metadata.json")["ledger"][0]["tokens"]["output_tokens"], 2);
+        assert_eq!(
+            env.json("data/demo/2_filtered/metadata.json")["ledger"][0]["tokens"]["output_tokens"],
+            2
+        );
         env.ok("relo filter").says("0 files changed");
         assert_eq!(received.lock().unwrap().len(), 6);
     }
@@ -83,14 +114,44 @@ fn both_apis_get_the_request_and_the_key_is_recorded_nowhere() {
 fn each_failure_is_retried_recorded_or_final() {
     let error = |message: &str| json!({"error": {"message": message}});
     for (first, code, requests, says) in [
-        (("429 Slow\r\nretry-after: 1", error("Slow down")), 0, 7, "Slow down; trying again in 1 s"),
+        (
+            ("429 Slow\r\nretry-after: 1", error("Slow down")),
+            0,
+            7,
+            "Slow down; trying again in 1 s",
+        ),
         (("503 Busy", json!("busy")), 0, 7, "trying again in 0 s"),
         (("200 OK", json!({"choices": []})), 0, 7, "trying again"),
-        (("400 Bad", error("prompt is too long")), 4, 6, "pr_1: the prompt was too long"),
-        (("400 Bad", error("No such parameter")), 4, 6, "no answer: filter demo/pr_1"),
-        (("401 No", error(&format!("Bad key {KEY}"))), 4, 1, "Bad key <credential>\nhint: set OUR_KEY to a valid key"),
-        (("429 No", json!({"error": {"code": "insufficient_quota"}})), 4, 1, "add credit"),
-        (("307 Moved\r\nlocation: /elsewhere", json!({})), 4, 1, "set `base_url`"),
+        (
+            ("400 Bad", error("prompt is too long")),
+            4,
+            6,
+            "pr_1: the prompt was too long",
+        ),
+        (
+            ("400 Bad", error("No such parameter")),
+            4,
+            6,
+            "no answer: filter demo/pr_1",
+        ),
+        (
+            ("401 No", error(&format!("Bad key {KEY}"))),
+            4,
+            1,
+            "Bad key <credential>\nhint: set OUR_KEY to a valid key",
+        ),
+        (
+            ("429 No", json!({"error": {"code": "insufficient_quota"}})),
+            4,
+            1,
+            "add credit",
+        ),
+        (
+            ("307 Moved\r\nlocation: /elsewhere", json!({})),
+            4,
+            1,
+            "set `base_url`",
+        ),
     ] {
         let (env, received) = serving("openai", vec![first, chat()]);
         env.run(FILTER).exits(code).says(says);

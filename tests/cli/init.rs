@@ -5,7 +5,8 @@ use crate::env::Env;
 #[test]
 fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
     let env = Env::empty();
-    env.ok("relo init example/widgets --dry-run").says("Would create 33 files");
+    env.ok("relo init example/widgets --dry-run")
+        .says("Would create 33 files");
     assert!(env.files(".").is_empty());
     insta::assert_snapshot!(env.ok("relo -C work init example/widgets"), @"
     Created 33 files for the workspace of work/reviewlore.yaml.
@@ -22,9 +23,14 @@ fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
     /EXPECTED-OUTPUT.md text=auto eol=lf
     /subject-repos/** -text
     ");
-    assert_eq!(env.read("work/prompts/judge_system.md"), include_str!("../../prompts/judge_system.md"));
+    assert_eq!(
+        env.read("work/prompts/judge_system.md"),
+        include_str!("../../prompts/judge_system.md")
+    );
     env.ok("relo -C work status").says("review/tuned_all");
-    env.run("relo -C work run").exits(2).says("run `relo collect widgets`");
+    env.run("relo -C work run")
+        .exits(2)
+        .says("run `relo collect widgets`");
 
     // Each example in the comments is right as it stands.
     let config = env
@@ -33,17 +39,33 @@ fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
         .replace("  #   ", "    ")
         .replace("# total", "total");
     env.write("work/reviewlore.yaml", config);
-    env.ok("relo -C work status").says("review/our_rules").says("review/cheaper").says("review/our_prompt@2");
+    env.ok("relo -C work status")
+        .says("review/our_rules")
+        .says("review/cheaper")
+        .says("review/our_prompt@2");
 }
 
 #[test]
 fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
     let env = Env::empty();
-    env.run("relo init").exits(2).says("this is not a clone with a remote");
+    env.run("relo init")
+        .exits(2)
+        .says("this is not a clone with a remote");
     let clone = git2::Repository::init(env.path("")).unwrap();
-    clone.remote("origin", "https://github.com/fork/widgets").unwrap();
-    clone.remote("upstream", "https://me:secret@gitlab.example.com/group/sub/2048.git").unwrap();
-    for (path, content) in [(".gitignore", "target\r\n.env"), ("prompts/retry.md", "Mine."), ("data/theirs.csv", "")] {
+    clone
+        .remote("origin", "https://github.com/fork/widgets")
+        .unwrap();
+    clone
+        .remote(
+            "upstream",
+            "https://me:secret@gitlab.example.com/group/sub/2048.git",
+        )
+        .unwrap();
+    for (path, content) in [
+        (".gitignore", "target\r\n.env"),
+        ("prompts/retry.md", "Mine."),
+        ("data/theirs.csv", ""),
+    ] {
         env.write(path, content);
     }
     insta::assert_snapshot!(env.ok("relo init --no-tuning --backend codex"), @"
@@ -52,8 +74,10 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
     [exit 0]
     ");
     let config = env.read("reviewlore.yaml");
-    let settings: Vec<&str> =
-        config.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#')).collect();
+    let settings: Vec<&str> = config
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
+        .collect();
     insta::assert_snapshot!(settings.join("\n"), @r#"
     recipe: 1
     output_dir: reviewlore-data
@@ -84,19 +108,28 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
     env.ok("relo status 2048");
 
     let before = env.files(".");
-    env.run("relo init example/other").exits(2).says("reviewlore.yaml: it exists, and init overwrites nothing");
+    env.run("relo init example/other")
+        .exits(2)
+        .says("reviewlore.yaml: it exists, and init overwrites nothing");
     env.assert_files(".", &before);
 }
 
 #[test]
 #[cfg(unix)]
 fn it_writes_through_no_link() {
-    for (link, leads_to) in [(".gitignore", "../outside/notes"), ("prompts", "../outside")] {
+    for (link, leads_to) in [
+        (".gitignore", "../outside/notes"),
+        ("prompts", "../outside"),
+    ] {
         let env = Env::empty();
-        ["outside/notes", "clone/README.md"].iter().for_each(|path| env.write(path, "Mine.\n"));
+        ["outside/notes", "clone/README.md"]
+            .iter()
+            .for_each(|path| env.write(path, "Mine.\n"));
         std::os::unix::fs::symlink(leads_to, env.path("clone").join(link)).unwrap();
         let before = env.files(".");
-        env.run("relo -C clone init example/widgets").exits(2).says(&format!("clone/{link}: it is a link"));
+        env.run("relo -C clone init example/widgets")
+            .exits(2)
+            .says(&format!("clone/{link}: it is a link"));
         env.assert_files(".", &before);
     }
 }
@@ -115,10 +148,17 @@ fn without_tuning_every_pr_is_a_case() {
 #[test]
 fn the_sample_unpacks_and_verifies() {
     let env = Env::empty();
-    env.ok("relo init --sample demo").says("Next: relo -C demo verify");
-    env.ok("relo -C demo verify").says("Verified: every result follows from");
-    assert_eq!(env.read("demo/EXPECTED-OUTPUT.md"), include_str!("../../EXPECTED-OUTPUT.md"));
+    env.ok("relo init --sample demo")
+        .says("Next: relo -C demo verify");
+    env.ok("relo -C demo verify")
+        .says("Verified: every result follows from");
+    assert_eq!(
+        env.read("demo/EXPECTED-OUTPUT.md"),
+        include_str!("../../EXPECTED-OUTPUT.md")
+    );
     env.write("other/prompts/retry.md", "Mine.");
-    env.run("relo init --sample other").exits(2).says("retry.md: it is not the sample's");
+    env.run("relo init --sample other")
+        .exits(2)
+        .says("retry.md: it is not the sample's");
     assert_eq!(env.files("other").len(), 1);
 }

@@ -12,10 +12,18 @@ fn given(env: &Env) -> Vec<(String, String)> {
     let mut given = Vec::new();
     env.record_with("relo run --backend live", |asked| {
         let mut text = asked.file["request"].to_string();
-        for entry in asked.file["checkout"].as_str().into_iter().flat_map(|checkout| fs::read_dir(checkout).unwrap()) {
+        for entry in asked.file["checkout"]
+            .as_str()
+            .into_iter()
+            .flat_map(|checkout| fs::read_dir(checkout).unwrap())
+        {
             let entry = entry.unwrap();
             // This fails on a folder such as `.git`: the project has none.
-            text += &format!("\nfile {}: {}", entry.file_name().display(), fs::read_to_string(entry.path()).unwrap());
+            text += &format!(
+                "\nfile {}: {}",
+                entry.file_name().display(),
+                fs::read_to_string(entry.path()).unwrap()
+            );
         }
         given.push((asked.role.clone(), text));
         None
@@ -25,8 +33,11 @@ fn given(env: &Env) -> Vec<(String, String)> {
 }
 
 fn roles_given(given: &[(String, String)], text: &str) -> Vec<String> {
-    let roles: std::collections::BTreeSet<_> =
-        given.iter().filter(|(_, given)| given.contains(text)).map(|(role, _)| role.clone()).collect();
+    let roles: std::collections::BTreeSet<_> = given
+        .iter()
+        .filter(|(_, given)| given.contains(text))
+        .map(|(role, _)| role.clone())
+        .collect();
     roles.into_iter().collect()
 }
 
@@ -41,11 +52,20 @@ fn held_out_comments_and_later_commits_reach_neither_tuning_nor_the_reviewer() {
         assert_eq!(roles_given(&given, HELD_OUT), ["filter", "judge", "label"]);
         assert_eq!(roles_given(&given, LATER), [""; 0]);
         // The search would have found them: it finds the reviewed code and the tuning comments.
-        assert_eq!(roles_given(&given, "file f6.txt: flawed 6"), ["judge", "review"]);
-        assert_eq!(roles_given(&given, "Line 4 is flawed"), ["extract", "filter", "label"]);
+        assert_eq!(
+            roles_given(&given, "file f6.txt: flawed 6"),
+            ["judge", "review"]
+        );
+        assert_eq!(
+            roles_given(&given, "Line 4 is flawed"),
+            ["extract", "filter", "label"]
+        );
         // Extraction sees the code that drew the comment, and not its fix.
         assert_eq!(
-            (roles_given(&given, "+flawed 4"), roles_given(&given, "+fixed")),
+            (
+                roles_given(&given, "+flawed 4"),
+                roles_given(&given, "+fixed")
+            ),
             (vec!["extract".to_owned()], vec![])
         );
     }
@@ -55,7 +75,10 @@ fn held_out_comments_and_later_commits_reach_neither_tuning_nor_the_reviewer() {
 fn the_judge_is_told_no_condition_author_or_outcome() {
     let given = given(&Env::tiny());
     for secret in ["generic", "tuned", "Mend", "reviewer-1", "resolved", "Done"] {
-        assert!(!roles_given(&given, secret).contains(&"judge".to_owned()), "{secret}");
+        assert!(
+            !roles_given(&given, secret).contains(&"judge".to_owned()),
+            "{secret}"
+        );
     }
 }
 
@@ -67,7 +90,13 @@ fn the_reviewer_reads_the_text_as_it_was_at_the_revision() {
         pr["revisions"][0]["description"] = json!("First draft.");
     });
     let given = given(&env);
-    assert_eq!((roles_given(&given, "First draft."), roles_given(&given, LATER)), (vec!["review".to_owned()], vec![]));
+    assert_eq!(
+        (
+            roles_given(&given, "First draft."),
+            roles_given(&given, LATER)
+        ),
+        (vec!["review".to_owned()], vec![])
+    );
 }
 
 #[test]
@@ -83,7 +112,10 @@ fn the_split_is_also_cut_by_comment_time() {
     assert_eq!(roles_given(&given(&env), LATER), [""; 0]);
     let outputs = &env.json("data/demo/4_split/metadata.json")["outputs"];
     assert_eq!(
-        (&outputs["testable_revisions"], &outputs["revisions_left_out"]["predates_tuning"]),
+        (
+            &outputs["testable_revisions"],
+            &outputs["revisions_left_out"]["predates_tuning"]
+        ),
         (&json!(1), &json!(1))
     );
 }
@@ -94,7 +126,9 @@ fn rules_from_a_pr_that_is_now_held_out_are_refused() {
     env.edit("reviewlore.yaml", "0.7", "0.5");
     env.ok("relo split --resplit");
     for line in ["relo review --condition tuned_2", "relo evaluate"] {
-        env.run(line).exits(2).says("tuning for tuned_2 has seen PR 4, which is a test PR");
+        env.run(line)
+            .exits(2)
+            .says("tuning for tuned_2 has seen PR 4, which is a test PR");
     }
 }
 
@@ -102,5 +136,7 @@ fn rules_from_a_pr_that_is_now_held_out_are_refused() {
 fn a_test_pr_in_the_tuning_list_is_refused() {
     let env = Env::recorded();
     env.edit("data/demo/4_split/tuning.txt", "4\n", "4\n5\n");
-    env.run("relo optimize").exits(2).says("tuning.txt: PR 5 is also a test PR");
+    env.run("relo optimize")
+        .exits(2)
+        .says("tuning.txt: PR 5 is also a test PR");
 }

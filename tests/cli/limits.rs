@@ -9,10 +9,18 @@ impl Env {
         let relo = self.command(line);
         let mut shell = std::process::Command::new("/bin/sh");
         shell
-            .args(["-c", "ulimit -t 20 && ulimit -d 1572864 && exec \"$@\"", "sh"])
+            .args([
+                "-c",
+                "ulimit -t 20 && ulimit -d 1572864 && exec \"$@\"",
+                "sh",
+            ])
             .arg(relo.get_program())
             .args(relo.get_args());
-        shell.current_dir(self.path("")).env_clear().env("PATH", self.path("bin")).env("RAYON_NUM_THREADS", "2");
+        shell
+            .current_dir(self.path(""))
+            .env_clear()
+            .env("PATH", self.path("bin"))
+            .env("RAYON_NUM_THREADS", "2");
         Transcript::of(shell.stdin(std::process::Stdio::null()))
     }
 }
@@ -20,14 +28,25 @@ impl Env {
 #[test]
 fn a_file_that_is_too_large_or_endless_is_refused() {
     let env = Env::tiny();
-    let sized = |path: &str, bytes| std::fs::File::create(env.path(path)).unwrap().set_len(bytes).unwrap();
+    let sized = |path: &str, bytes| {
+        std::fs::File::create(env.path(path))
+            .unwrap()
+            .set_len(bytes)
+            .unwrap()
+    };
     sized(&collected(1), 3 << 30);
-    env.capped("relo run").exits(2).says("pr_1.json: it is over 256 MiB, which is the limit for a file");
+    env.capped("relo run")
+        .exits(2)
+        .says("pr_1.json: it is over 256 MiB, which is the limit for a file");
     sized("instances.jsonl", 5 << 30);
-    env.capped("relo import swe-care instances.jsonl --project care").exits(2).says("it is over 4096 MiB");
+    env.capped("relo import swe-care instances.jsonl --project care")
+        .exits(2)
+        .says("it is over 4096 MiB");
     env.remove("reviewlore.yaml");
     std::os::unix::fs::symlink("/dev/zero", env.path("reviewlore.yaml")).unwrap();
-    env.capped("relo verify").exits(2).says("reviewlore.yaml: it is over 256 MiB");
+    env.capped("relo verify")
+        .exits(2)
+        .says("reviewlore.yaml: it is over 256 MiB");
 }
 
 #[test]
@@ -43,17 +62,31 @@ fn an_agent_that_never_stops_printing_gives_no_answer() {
 fn deep_nesting_and_aliases_are_refused() {
     let (env, deep) = (Env::tiny(), "[".repeat(100_000));
     let config = env.read("reviewlore.yaml");
-    let aliases: String =
-        (1..12).map(|at| format!("      a{at}: &a{at} [{}]\n", format!("*a{}, ", at - 1).repeat(9))).collect();
-    let many = (0..40).map(|at| format!("m{at}")).collect::<Vec<_>>().join(", ");
+    let aliases: String = (1..12)
+        .map(|at| {
+            format!(
+                "      a{at}: &a{at} [{}]\n",
+                format!("*a{}, ", at - 1).repeat(9)
+            )
+        })
+        .collect();
+    let many = (0..40)
+        .map(|at| format!("m{at}"))
+        .collect::<Vec<_>>()
+        .join(", ");
     for (yaml, problem) in [
         (
             format!("agents:\n  relay:\n    parameters:\n      a0: &a0 [x]\n{aliases}"),
             "too many values, or aliases that expand to too many",
         ),
-        (format!("agents: {{relay: {{parameters: {{a: {deep}"), "nested too deeply"),
         (
-            format!("  other: {{platform: imported, conditions: [{{agent: [{many}], model: [{many}]}}]}}"),
+            format!("agents: {{relay: {{parameters: {{a: {deep}"),
+            "nested too deeply",
+        ),
+        (
+            format!(
+                "  other: {{platform: imported, conditions: [{{agent: [{many}], model: [{many}]}}]}}"
+            ),
             "at most 1000 conditions",
         ),
     ] {
@@ -62,7 +95,9 @@ fn deep_nesting_and_aliases_are_refused() {
     }
     env.write("reviewlore.yaml", config);
     env.edit(&collected(1), "{", &format!("{{\"deep\": {deep}"));
-    env.capped("relo run").exits(2).says("pr_1.json: recursion limit exceeded");
+    env.capped("relo run")
+        .exits(2)
+        .says("pr_1.json: recursion limit exceeded");
 }
 
 #[test]
@@ -71,7 +106,9 @@ fn a_tangled_answer_is_unusable_and_not_slow() {
         let env = Env::with_command("");
         env.configure("attempts: 1");
         env.write("stdout", piece.repeat(20_000));
-        env.capped("relo filter --backend live -y --max-calls 1").exits(4).says("is unusable");
+        env.capped("relo filter --backend live -y --max-calls 1")
+            .exits(4)
+            .says("is unusable");
     }
 }
 

@@ -13,7 +13,9 @@ fn grown() -> Env {
     let held_back = [1, 6].map(|number| (collected(number), env.read(&collected(number))));
     held_back.iter().for_each(|(path, _)| env.remove(path));
     env.record(LIVE).exits(0);
-    held_back.iter().for_each(|(path, content)| env.write(path, content));
+    held_back
+        .iter()
+        .for_each(|(path, content)| env.write(path, content));
     env
 }
 
@@ -24,11 +26,13 @@ fn collecting_more_adds_cases_and_voids_nothing() {
     assert_eq!(env.json("data/demo/split.json"), pin);
     let rules = env.files("data/demo/5_optimization");
     let run = env.record_with(LIVE, |asked| {
-        let is_new = ["filter", "label"].iter().any(|role| asked.is(role, 1)) || asked.is(&asked.role, 6);
+        let is_new =
+            ["filter", "label"].iter().any(|role| asked.is(role, 1)) || asked.is(&asked.role, 6);
         assert!(is_new, "asked again: {} {}", asked.role, asked.user);
         None
     });
-    run.exits(0).says("the pinned split leaves out 1 PR merged before its cutoff");
+    run.exits(0)
+        .says("the pinned split leaves out 1 PR merged before its cutoff");
     env.assert_files("data/demo/5_optimization", &rules);
     assert_eq!(env.read("data/demo/4_split/test.txt"), "4\n5\n6\n");
     assert_eq!(env.json("data/demo/split.json"), pin);
@@ -39,7 +43,10 @@ fn only_resplit_moves_it() {
     let env = grown();
     env.record(LIVE).exits(0);
     env.ok("relo split --resplit --dry-run");
-    assert_eq!(env.json("data/demo/split.json")["tuning_prs"], json!([2, 3]));
+    assert_eq!(
+        env.json("data/demo/split.json")["tuning_prs"],
+        json!([2, 3])
+    );
     env.edit("reviewlore.yaml", "0.7", "0.5");
     insta::assert_snapshot!(env.run("relo run"), @"
     [stderr]
@@ -48,9 +55,14 @@ fn only_resplit_moves_it() {
     [exit 2]
     ");
     env.ok("relo split --resplit");
-    assert_eq!(env.json("data/demo/split.json")["tuning_prs"], json!([1, 2, 3]));
+    assert_eq!(
+        env.json("data/demo/split.json")["tuning_prs"],
+        json!([1, 2, 3])
+    );
     env.remove(&collected(2));
-    env.run("relo run").exits(2).says("tuning PR 2 is no longer among the collected PRs");
+    env.run("relo run")
+        .exits(2)
+        .says("tuning PR 2 is no longer among the collected PRs");
 }
 
 #[test]
@@ -66,7 +78,12 @@ fn verify_needs_no_pin_and_writes_none() {
 #[test]
 fn a_collection_that_was_cut_short_is_not_pinned() {
     let env = Env::tiny();
-    env.write("data/demo/1_collected/metadata.json", r#"{"status": "incomplete"}"#);
-    env.run(LIVE).exits(2).says("finish it with `relo collect demo`");
+    env.write(
+        "data/demo/1_collected/metadata.json",
+        r#"{"status": "incomplete"}"#,
+    );
+    env.run(LIVE)
+        .exits(2)
+        .says("finish it with `relo collect demo`");
     assert!(!env.path("data/demo/split.json").exists());
 }

@@ -33,7 +33,13 @@ impl Env {
         // Written by a child, so that no other test's child inherits it open for writing and makes it unrunnable.
         let (draft, program) = (self.path("bin/draft"), self.path(&format!("bin/{name}")));
         self.write("bin/draft", lines.join("\n"));
-        assert!(std::process::Command::new("cp").args([&draft, &program]).status().unwrap().success());
+        assert!(
+            std::process::Command::new("cp")
+                .args([&draft, &program])
+                .status()
+                .unwrap()
+                .success()
+        );
         std::fs::set_permissions(program, std::fs::Permissions::from_mode(0o755)).unwrap();
     }
 

@@ -9,9 +9,18 @@ use crate::program::universal_answer;
 
 /// Each row's purpose, with its commands.
 fn rows() -> Vec<(&'static str, Vec<&'static str>)> {
-    let lines = include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("| ")?.split_once(" | "));
-    let commands = |cell: &'static str| cell.split('`').filter(|it| it.starts_with("relo ")).collect::<Vec<_>>();
-    lines.map(|(purpose, cell)| (purpose, commands(cell))).filter(|(_, commands)| !commands.is_empty()).collect()
+    let lines = include_str!("../../README.md")
+        .lines()
+        .filter_map(|line| line.strip_prefix("| ")?.split_once(" | "));
+    let commands = |cell: &'static str| {
+        cell.split('`')
+            .filter(|it| it.starts_with("relo "))
+            .collect::<Vec<_>>()
+    };
+    lines
+        .map(|(purpose, cell)| (purpose, commands(cell)))
+        .filter(|(_, commands)| !commands.is_empty())
+        .collect()
 }
 
 /// A `claude` that finds every flaw.
@@ -23,7 +32,9 @@ fn with_claude(env: Env) -> Env {
 
 /// Where a row's commands are typed, and what stands for its placeholder.
 fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>) {
-    let without_links = regex::Regex::new(r"\[|\]\(.*?\)").unwrap().replace_all(purpose, "");
+    let without_links = regex::Regex::new(r"\[|\]\(.*?\)")
+        .unwrap()
+        .replace_all(purpose, "");
     match &*without_links {
         "check a paper's numbers" => {
             let env = Env::recorded();
@@ -49,16 +60,28 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
         "run the experiment again, live" => (with_claude(Env::recorded()), None),
         "measure your own reviewer" => (Env::with_command(""), None),
         "learn and measure your project's rules" => {
-            let (mut env, address) = (with_claude(forge.bare_env()), format!("{}/{REPO}", forge.url));
-            env.write("gitconfig", format!("[url {:?}]\ninsteadOf = {address}.git\n", forge.clone_url()));
+            let (mut env, address) = (
+                with_claude(forge.bare_env()),
+                format!("{}/{REPO}", forge.url),
+            );
+            env.write(
+                "gitconfig",
+                format!("[url {:?}]\ninsteadOf = {address}.git\n", forge.clone_url()),
+            );
             env.set("GIT_CONFIG_GLOBAL", env.path("gitconfig").to_str().unwrap());
             env.set("TOKEN_127_0_0_1", TOKEN);
-            (env, Some(("owner/repo", format!("{address} --platform github"))))
+            (
+                env,
+                Some(("owner/repo", format!("{address} --platform github"))),
+            )
         }
         "fail CI if the reviewer got worse" => {
             let env = Env::recorded();
             env.commit_all();
-            env.write(".git/refs/remotes/origin/main", env.read(".git/refs/heads/main"));
+            env.write(
+                ".git/refs/remotes/origin/main",
+                env.read(".git/refs/heads/main"),
+            );
             (env, None)
         }
         "rank review tools on a golden set" => {
@@ -67,7 +90,10 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
             env.write("tool.csv", "pr,comment\n1,It leaks.\n");
             (env, Some(("FILE", "tool.csv".to_owned())))
         }
-        "score SWE-CARE predictions, with no key" => (crate::swe_care::run_folder(), Some(("DIR", "run".to_owned()))),
+        "score SWE-CARE predictions, with no key" => (
+            crate::swe_care::run_folder(),
+            Some(("DIR", "run".to_owned())),
+        ),
         "assert recall in CI or a pre-commit hook" => {
             let env = Env::recorded();
             env.configure("expect: {demo: {generic: 1/2}}");
@@ -84,11 +110,23 @@ fn each_row_s_commands_succeed() {
     for (purpose, commands) in rows {
         let (env, placeholder) = setting(purpose, &forge);
         for line in commands {
-            let line = placeholder.iter().fold(line.to_owned(), |line, (name, value)| line.replace(name, value));
+            let line = placeholder
+                .iter()
+                .fold(line.to_owned(), |line, (name, value)| {
+                    line.replace(name, value)
+                });
             // A live run asks before it spends, and here is no terminal to answer on.
-            env.ok(&if line.contains("--backend") { line + " -y" } else { line });
-            if env.path("reviewlore.yaml").exists() && !env.read("reviewlore.yaml").contains("rate_limit_delay") {
-                let config = env.read("reviewlore.yaml").replace("collection:", "collection:\n  rate_limit_delay: 0");
+            env.ok(&if line.contains("--backend") {
+                line + " -y"
+            } else {
+                line
+            });
+            if env.path("reviewlore.yaml").exists()
+                && !env.read("reviewlore.yaml").contains("rate_limit_delay")
+            {
+                let config = env
+                    .read("reviewlore.yaml")
+                    .replace("collection:", "collection:\n  rate_limit_delay: 0");
                 env.write("reviewlore.yaml", config);
             }
         }

@@ -10,8 +10,11 @@ fn a_recording_run_equals_its_replay() {
     let env = Env::tiny();
     let recording = env.record("relo run --backend live").exits(0);
     let recorded = env.files("data");
-    let roles: std::collections::BTreeSet<String> =
-        env.envelopes().values().map(|it| it["request"]["role"].to_string()).collect();
+    let roles: std::collections::BTreeSet<String> = env
+        .envelopes()
+        .values()
+        .map(|it| it["request"]["role"].to_string())
+        .collect();
     assert_eq!(roles.len(), 7, "{roles:?}");
 
     env.remove_derived("demo");
@@ -71,45 +74,86 @@ fn the_relay_hands_out_only_the_request_and_waits_for_a_whole_answer() {
     hint: answer each <key>.request.json in <key>.answer.txt; then run the command again to go on
     [exit 4]
     ");
-    let request = env.files("relay").into_keys().find(|path| path.ends_with(".request.json")).unwrap();
-    assert_eq!(env.json(&request).as_object().unwrap().keys().collect::<Vec<_>>(), ["request", "checkout"]);
+    let request = env
+        .files("relay")
+        .into_keys()
+        .find(|path| path.ends_with(".request.json"))
+        .unwrap();
+    assert_eq!(
+        env.json(&request)
+            .as_object()
+            .unwrap()
+            .keys()
+            .collect::<Vec<_>>(),
+        ["request", "checkout"]
+    );
 
-    env.write(&request.replace(".request.json", ".answer.txt"), "\u{feff} \r\n");
-    env.run("relo filter --backend relay").exits(4).says("6 requests");
+    env.write(
+        &request.replace(".request.json", ".answer.txt"),
+        "\u{feff} \r\n",
+    );
+    env.run("relo filter --backend relay")
+        .exits(4)
+        .says("6 requests");
     assert!(env.envelopes().is_empty() && env.files("data/demo/2_filtered").is_empty());
 
-    env.write(&request.replace(".request.json", ".answer.txt"), r#"{"classifications": [],}"#);
-    env.run("relo filter --backend relay").exits(4).says("is unusable: its JSON is invalid or cut off");
+    env.write(
+        &request.replace(".request.json", ".answer.txt"),
+        r#"{"classifications": [],}"#,
+    );
+    env.run("relo filter --backend relay")
+        .exits(4)
+        .says("is unusable: its JSON is invalid or cut off");
 
     env.record("relo filter --backend relay").exits(0);
-    assert_eq!(env.files("relay").into_keys().collect::<Vec<_>>(), ["relay/.gitignore"]);
+    assert_eq!(
+        env.files("relay").into_keys().collect::<Vec<_>>(),
+        ["relay/.gitignore"]
+    );
     let envelope = env.envelopes().pop_first().unwrap().1;
-    assert_eq!((envelope["request"].get("model"), &envelope["response"]["duration_ms"]), (None, &json!(null)));
-    assert_eq!(env.json("data/demo/2_filtered/metadata.json")["cost"], json!({"total_usd": null}));
+    assert_eq!(
+        (
+            envelope["request"].get("model"),
+            &envelope["response"]["duration_ms"]
+        ),
+        (None, &json!(null))
+    );
+    assert_eq!(
+        env.json("data/demo/2_filtered/metadata.json")["cost"],
+        json!({"total_usd": null})
+    );
 }
 
 #[test]
 fn force_makes_a_new_take_of_one_condition_and_loses_nothing() {
     let env = Env::recorded();
     env.ok("relo verify --update");
-    env.ok("relo run --backend live").says("no call was made, as every answer is already recorded; --force asks again");
+    env.ok("relo run --backend live")
+        .says("no call was made, as every answer is already recorded; --force asks again");
     let (before, first_take) = (env.envelopes(), env.files("data/demo"));
 
     let finds_all = json!({"general_comments": [{"comment": "A line is flawed."}]}).to_string();
-    env.record_with("relox review demo --condition generic --backend live --force", |asked| {
-        (asked.role == "review").then(|| finds_all.clone())
-    })
+    env.record_with(
+        "relox review demo --condition generic --backend live --force",
+        |asked| (asked.role == "review").then(|| finds_all.clone()),
+    )
     .exits(0);
     assert_eq!(
         env.json("data/demo/takes.json")["takes"],
         json!({"review/generic": {"take": 2}, "judge/generic": {"take": 2}})
     );
     assert_eq!(env.envelopes().len(), before.len() + 4);
-    assert!(before.iter().all(|(path, envelope)| env.json(path) == *envelope));
+    assert!(
+        before
+            .iter()
+            .all(|(path, envelope)| env.json(path) == *envelope)
+    );
 
     env.run("relo verify").exits(1);
     env.ok("relo verify --update");
-    env.ok("relo verify").says("demo: review/generic is on take 2").says("| generic   |     2 | 2/2");
+    env.ok("relo verify")
+        .says("demo: review/generic is on take 2")
+        .says("| generic   |     2 | 2/2");
     env.ok("relo envelopes gc").says("0 envelopes to delete");
 
     env.remove("data/demo/takes.json");
@@ -121,7 +165,9 @@ fn force_makes_a_new_take_of_one_condition_and_loses_nothing() {
 fn a_forced_run_that_stops_early_goes_on_with_every_stage() {
     let env = Env::recorded();
     let before = env.envelopes().len();
-    env.run("relo run --backend live --force").exits(4).says("run the command again, without --force, to go on");
+    env.run("relo run --backend live --force")
+        .exits(4)
+        .says("run the command again, without --force, to go on");
     env.record("relo run --backend live").exits(0);
     assert_eq!(env.envelopes().len(), 2 * before);
 }
@@ -130,7 +176,8 @@ fn a_forced_run_that_stops_early_goes_on_with_every_stage() {
 fn force_under_replay_changes_nothing() {
     let env = Env::recorded();
     let before = env.files(".");
-    env.ok("relo run --force").says("--force changes nothing under replay");
+    env.ok("relo run --force")
+        .says("--force changes nothing under replay");
     env.assert_files(".", &before);
 }
 
@@ -154,7 +201,8 @@ fn a_dry_run_calls_nothing_and_writes_nothing() {
     - judge demo/generic/pr_6/rev_66a2d4b3
     [exit 0]
     "#);
-    env.ok("relo run --dry-run").says("would make 0 calls. The recorded answers change 3 files.");
+    env.ok("relo run --dry-run")
+        .says("would make 0 calls. The recorded answers change 3 files.");
     env.assert_files(".", &before);
 }
 
@@ -173,7 +221,10 @@ fn a_trial_makes_a_few_calls_in_a_root_of_its_own() {
         .map(|role| asked_for.iter().filter(|it| *it == role).count());
     assert_eq!(calls, [2, 1, 1, 1, 1]);
     assert_eq!(env.read("data-trial/demo/4_split/test.txt"), "4\n5\n6\n");
-    assert!(env.path("data-trial/demo/5_optimization/snapshots/tuned_100_trial_categorized.json").exists());
+    assert!(
+        env.path("data-trial/demo/5_optimization/snapshots/tuned_100_trial_categorized.json")
+            .exists()
+    );
     env.ok("relo verify --trial");
 }
 
@@ -190,13 +241,18 @@ fn the_originals_system_prompts_are_enough_to_run_live() {
         "judge_system",
     ];
     for file in files {
-        env.write(&format!("prompts/{file}.md"), format!("You are {file}. Answer like {{{{\"a\": 1}}}} {{# or not.\n"));
+        env.write(
+            &format!("prompts/{file}.md"),
+            format!("You are {file}. Answer like {{{{\"a\": 1}}}} {{# or not.\n"),
+        );
     }
     env.configure("prompts: {judge: {path: prompts/judge_system.md, version: 3}}");
-    let whole_set = json!({"Code Defect": ["Mend line 3.", "Mend line 4."], "Code Style": []}).to_string();
+    let whole_set =
+        json!({"Code Defect": ["Mend line 3.", "Mend line 4."], "Code Style": []}).to_string();
     env.record_with("relo run --backend live", |asked| {
         assert!(
-            asked.system.starts_with("You are ") && asked.system.contains("{{\"a\": 1}} {# or not."),
+            asked.system.starts_with("You are ")
+                && asked.system.contains("{{\"a\": 1}} {# or not."),
             "{}",
             asked.system
         );
@@ -208,7 +264,10 @@ fn the_originals_system_prompts_are_enough_to_run_live() {
         rules["Code Defect"],
         json!([{"text": "Mend line 3.", "source_prs": [3]}, {"text": "Mend line 4.", "source_prs": [4]}])
     );
-    assert_eq!(env.json("data/demo/7_judgments/metadata.json")["prompt_versions"], json!({"judge": 3}));
+    assert_eq!(
+        env.json("data/demo/7_judgments/metadata.json")["prompt_versions"],
+        json!({"judge": 3})
+    );
 }
 
 #[test]

@@ -12,7 +12,8 @@ use crate::tiny::collected;
 fn it_writes_the_same_bytes_wherever_the_workspace_is() {
     let env = Env::recorded();
     let before = env.files(".");
-    env.ok("relo report --paper paper --dry-run").says("Would write report.html");
+    env.ok("relo report --paper paper --dry-run")
+        .says("Would write report.html");
     env.assert_files(".", &before);
     assert_snapshot!(env.ok("relo report --paper paper"), @"
     This sample cannot tell whether tuned_2 or tuned_all catches more of the reference comments than generic.
@@ -44,8 +45,13 @@ fn it_writes_the_same_bytes_wherever_the_workspace_is() {
     assert!(page.contains("The cost of the reviews is unknown") && !page.contains("synthetic"));
 
     let moved = Env::copy_of(&env.path("."), &["reviewlore.yaml", "data"]);
-    let written = moved.ok("relo report --html out/page.html --paper paper --json").json();
-    assert_eq!((&written["html"], &written["paper"][0]), (&json!("out/page.html"), &json!("paper/differences.md")));
+    let written = moved
+        .ok("relo report --html out/page.html --paper paper --json")
+        .json();
+    assert_eq!(
+        (&written["html"], &written["paper"][0]),
+        (&json!("out/page.html"), &json!("paper/differences.md"))
+    );
     assert!(moved.read("out/page.html") == page);
     moved.assert_files("paper", &env.files("paper"));
 }
@@ -54,23 +60,38 @@ fn it_writes_the_same_bytes_wherever_the_workspace_is() {
 fn a_data_root_is_enough_and_bad_input_is_named() {
     let env = Env::recorded();
     env.remove("reviewlore.yaml");
-    env.ok("relo report -o data --conditions generic").says("generic caught 50.0% of 2 reference comments");
+    env.ok("relo report -o data --conditions generic")
+        .says("generic caught 50.0% of 2 reference comments");
     assert!(!env.read("report.html").contains("tuned_"));
-    env.run("relo report -o data --conditions tuned_3").exits(2).says("did you mean `tuned_2`?");
-    env.run("relo report -o data --html data").exits(2).says("data: cannot write");
+    env.run("relo report -o data --conditions tuned_3")
+        .exits(2)
+        .says("did you mean `tuned_2`?");
+    env.run("relo report -o data --html data")
+        .exits(2)
+        .says("data: cannot write");
 }
 
 #[test]
 fn the_notes_name_synthetic_data_takes_and_failures() {
     let env = Env::recorded();
-    env.record_with("relo review --condition tuned_2 --backend live --force", |asked| {
-        asked.is("review", 6).then(|| "No findings.".to_owned())
-    })
+    env.record_with(
+        "relo review --condition tuned_2 --backend live --force",
+        |asked| asked.is("review", 6).then(|| "No findings.".to_owned()),
+    )
     .exits(4);
-    env.write("data/demo/1_collected/metadata.json", r#"{"synthetic": true}"#);
-    env.run("relo report --paper paper").exits(4).says("which no figure includes");
+    env.write(
+        "data/demo/1_collected/metadata.json",
+        r#"{"synthetic": true}"#,
+    );
+    env.run("relo report --paper paper")
+        .exits(4)
+        .says("which no figure includes");
     let page = env.read("report.html").replace("&#x2f;", "/");
-    for note in ["are synthetic and model-written", "review/tuned_2 is on take 2", "<li>review demo/tuned_2/pr_6"] {
+    for note in [
+        "are synthetic and model-written",
+        "review/tuned_2 is on take 2",
+        "<li>review demo/tuned_2/pr_6",
+    ] {
         assert!(page.contains(note), "no {note:?}");
     }
     assert_snapshot!(env.read("paper/recall.csv"), @"
@@ -83,14 +104,19 @@ fn the_notes_name_synthetic_data_takes_and_failures() {
 
 #[test]
 fn text_from_the_data_stays_text_in_every_format() {
-    const TEXT: &str = "=cmd|\"x\",y </script><script>alert(1)</script><!-- \\input{x} [a](b) 5%\n_$";
+    const TEXT: &str =
+        "=cmd|\"x\",y </script><script>alert(1)</script><!-- \\input{x} [a](b) 5%\n_$";
     let env = Env::tiny();
     env.edit_json(&collected(5), |pr| {
         pr["title"] = json!(format!("Add file 5 {TEXT}"));
         pr["review_threads"][0]["comments"][0]["body"] = json!(TEXT);
     });
     env.record("relo run --backend live").exits(0);
-    env.edit("reviewlore.yaml", "tuned_all]", "{name: ours, rules: rules.md}]");
+    env.edit(
+        "reviewlore.yaml",
+        "tuned_all]",
+        "{name: ours, rules: rules.md}]",
+    );
     env.write("rules.md", TEXT);
     env.edit_json("data/demo/3_labeled/pr_5.json", |pr| {
         pr["review_threads"][0]["comments"][0]["category"] = json!(TEXT)
@@ -101,10 +127,17 @@ fn text_from_the_data_stays_text_in_every_format() {
     let page = env.read("report.html");
     assert!(page.contains("&lt;script&gt;alert(1)") && page.contains("\\u003cscript>alert(1)"));
     // The index, the page's own script, and a detail for each of the two cases.
-    assert_eq!(["<script", "</script", "<!--"].map(|markup| page.matches(markup).count()), [4, 4, 0]);
+    assert_eq!(
+        ["<script", "</script", "<!--"].map(|markup| page.matches(markup).count()),
+        [4, 4, 0]
+    );
     let row = |extension: &str| {
         let table = env.read(&format!("paper/categories.{extension}"));
-        table.lines().find(|line| line.contains("cmd")).unwrap().to_owned()
+        table
+            .lines()
+            .find(|line| line.contains("cmd"))
+            .unwrap()
+            .to_owned()
     };
     assert_snapshot!(row("csv"), @r#""'=cmd|""x"",y </script><script>alert(1)</script><!-- \input{x} [a](b) 5% _$",1,1,0.206549,1,1,1,1,1,0.206549,1,1,1,1,1,0.206549,1,1,1,1"#);
     assert_snapshot!(row("tex"), @r#"=cmd$|$"x",y $<$/script$>$$<$script$>$alert(1)$<$/script$>$$<$!-- \textbackslash{}input\{x\} {[}a](b) 5\% \_\$ & 1 & 1/1, 100.0\% {\footnotesize {[}20.7, 100.0]$^\dagger$} & 1/1, 100.0\% {\footnotesize {[}20.7, 100.0]$^\dagger$} & 1/1, 100.0\% {\footnotesize {[}20.7, 100.0]$^\dagger$} \\"#);
@@ -120,7 +153,10 @@ fn import_golden(env: &Env) {
         "results/lenient/evaluations.json",
         "results/strict/evaluations.json",
     ] {
-        env.write(&format!("set/{file}"), std::fs::read(set.join(file)).unwrap());
+        env.write(
+            &format!("set/{file}"),
+            std::fs::read(set.join(file)).unwrap(),
+        );
     }
     env.ok("relo import golden set --project gold");
 }
@@ -135,7 +171,9 @@ fn a_benchmark_alone_is_reported_as_a_leaderboard() {
     let table = env.read("paper/leaderboard-gold+strict.csv");
     let counts = table.lines().map(|line| {
         let fields: Vec<&str> = line.split(',').collect();
-        [&fields[..2], &fields[4..7], &fields[19..]].concat().join(" ")
+        [&fields[..2], &fields[4..7], &fields[19..]]
+            .concat()
+            .join(" ")
     });
     assert_snapshot!(counts.collect::<Vec<_>>().join("\n"), @"
     condition rank tp fp fn silent not_run failed
@@ -143,22 +181,41 @@ fn a_benchmark_alone_is_reported_as_a_leaderboard() {
     shy 2 1 0 3 2 1 0
     shaky 3 1 3 3 1 0 1
     ");
-    assert!(env.read("paper/ranks-gold.csv").contains("shaky,1,0.909091,3,0.25,2"));
-    assert!(env.read("paper/severity-gold+strict.md").contains("Critical"));
-    assert!(env.read("paper/precision-gold+strict.svg").contains(">F1 50%<"));
+    assert!(
+        env.read("paper/ranks-gold.csv")
+            .contains("shaky,1,0.909091,3,0.25,2")
+    );
+    assert!(
+        env.read("paper/severity-gold+strict.md")
+            .contains("Critical")
+    );
+    assert!(
+        env.read("paper/precision-gold+strict.svg")
+            .contains(">F1 50%<")
+    );
     assert!(!env.path("paper/recall.md").exists() && !env.path("paper/categories.md").exists());
     let page = env.read("report.html");
     assert!(page.contains("5 reference comments in 4 cases") && !page.contains("synthetic"));
-    assert!(page.replace("&#x2f;", "/").contains("<li>judge gold/shaky+strict/"));
+    assert!(
+        page.replace("&#x2f;", "/")
+            .contains("<li>judge gold/shaky+strict/")
+    );
 
-    env.write("data/gold/1_imported/metadata.json", r#"{"synthetic": true}"#);
+    env.write(
+        "data/gold/1_imported/metadata.json",
+        r#"{"synthetic": true}"#,
+    );
     env.edit_json(&env.find("data/gold/1_imported/cases", "1.json"), |case| {
-        case["change"] = json!({"diff": "--- /dev/null\n+++ b/cart.go\n@@ -0,0 +1 @@\n+package cart\n"})
+        case["change"] =
+            json!({"diff": "--- /dev/null\n+++ b/cart.go\n@@ -0,0 +1 @@\n+package cart\n"})
     });
     env.ok("relo report --judge strict --conditions keen --severity low-neutral --beta 2")
         .says("keen has an F2 of 90.9% on gold, and there is no other condition");
     let page = env.read("report.html");
-    assert!(page.contains("golden comments are synthetic and model-written") && page.contains("+package cart"));
+    assert!(
+        page.contains("golden comments are synthetic and model-written")
+            && page.contains("+package cart")
+    );
 }
 
 #[test]
@@ -166,30 +223,56 @@ fn a_benchmark_beside_a_history_changes_none_of_its_figures() {
     let env = Env::recorded();
     env.ok("relo report --paper alone");
     import_golden(&env);
-    env.run("relo report --paper mixed").exits(4).says("than generic");
+    env.run("relo report --paper mixed")
+        .exits(4)
+        .says("than generic");
     for table in ["differences", "recall", "ensembles", "categories", "cost"] {
-        assert_eq!(env.read(&format!("alone/{table}.csv")), env.read(&format!("mixed/{table}.csv")));
+        assert_eq!(
+            env.read(&format!("alone/{table}.csv")),
+            env.read(&format!("mixed/{table}.csv"))
+        );
     }
-    env.ok("relo report --conditions keen,shy").says("keen leads gold");
-    assert!(env.read("report.html").contains("with none of the chosen conditions: demo"));
-    env.ok("relo report --conditions generic,keen").says("generic caught 50.0% of 2");
-    env.run("relo report gold --conditions generic").exits(2).says("none of the chosen conditions is in gold");
+    env.ok("relo report --conditions keen,shy")
+        .says("keen leads gold");
+    assert!(
+        env.read("report.html")
+            .contains("with none of the chosen conditions: demo")
+    );
+    env.ok("relo report --conditions generic,keen")
+        .says("generic caught 50.0% of 2");
+    env.run("relo report gold --conditions generic")
+        .exits(2)
+        .says("none of the chosen conditions is in gold");
 }
 
 #[test]
 fn histories_are_pooled_under_the_conditions_that_they_share() {
-    let env = Env::copy_of(Path::new(env!("CARGO_MANIFEST_DIR")), &["reviewlore.yaml", "prompts", "data"]);
+    let env = Env::copy_of(
+        Path::new(env!("CARGO_MANIFEST_DIR")),
+        &["reviewlore.yaml", "prompts", "data"],
+    );
     let own = |language: &str, conditions: &str| {
         let line = format!("    language: {language}\n");
-        env.edit("reviewlore.yaml", &line, &format!("{line}    conditions: [{conditions}]\n"));
+        env.edit(
+            "reviewlore.yaml",
+            &line,
+            &format!("{line}    conditions: [{conditions}]\n"),
+        );
     };
     own("typescript", "generic, tuned_all");
     own("python", "tuned_8, tuned_all");
-    env.ok("relo report shelfmark tidegauge --paper paper").says("no other shared condition");
+    env.ok("relo report shelfmark tidegauge --paper paper")
+        .says("no other shared condition");
     let table = env.read("paper/differences.md");
-    assert!(table.contains("tuned_all against generic") && table.contains("tuned_all against tuned_8"));
-    assert!(env.read("report.html").contains("tidegauge: no pooled figure includes tuned_8"));
-    env.ok("relo report shelfmark tidegauge --conditions generic,tuned_8 --paper paper").says("share no condition");
+    assert!(
+        table.contains("tuned_all against generic") && table.contains("tuned_all against tuned_8")
+    );
+    assert!(
+        env.read("report.html")
+            .contains("tidegauge: no pooled figure includes tuned_8")
+    );
+    env.ok("relo report shelfmark tidegauge --conditions generic,tuned_8 --paper paper")
+        .says("share no condition");
 }
 
 #[test]
@@ -198,12 +281,17 @@ fn a_tool_that_was_not_run_on_a_case_of_a_history_did_not_fail() {
     let review = env.case_file("6_reviews", "generic", 5, "review.json");
     let case = &review[review.find("pr_5").unwrap()..review.rfind('/').unwrap()];
     env.write("tool.json", r#"[{"comment": "This is off by one."}]"#);
-    env.ok(&format!("relo import reviews tool.json --project demo --case {case}"));
+    env.ok(&format!(
+        "relo import reviews tool.json --project demo --case {case}"
+    ));
     env.record("relo judge --backend live").exits(0);
     env.ok("relo report --paper paper");
     let table = env.read("paper/recall.csv");
     let line = |start: &str| table.lines().find(|line| line.starts_with(start)).unwrap();
-    assert!(line("project").ends_with("cases,failed_cases,not_run") && line("demo,tool").ends_with(",1,0,1"));
+    assert!(
+        line("project").ends_with("cases,failed_cases,not_run")
+            && line("demo,tool").ends_with(",1,0,1")
+    );
 }
 
 #[test]
@@ -215,17 +303,24 @@ fn it_says_which_part_of_the_history_counts_and_whose_comments_they_are() {
         on_merged["comments"][0]["commit_sha"] = pr["final_head_sha"].clone();
         let mut by_another = thread.clone();
         by_another["comments"][0]["author"] = "reviewer-2".into();
-        pr["review_threads"] = [vec![thread; 5], vec![by_another; 4], vec![on_merged]].concat().into();
+        pr["review_threads"] = [vec![thread; 5], vec![by_another; 4], vec![on_merged]]
+            .concat()
+            .into();
     });
     env.record("relo run --backend live").exits(0);
     env.ok("relo report");
     let main_writer = "one person wrote 6 of the 10 reference comments";
-    for note in
-        ["from 2 PRs, merged after the 4 for tuning, which end on 2026-04-20", "(the merged revision: 1)", main_writer]
-    {
+    for note in [
+        "from 2 PRs, merged after the 4 for tuning, which end on 2026-04-20",
+        "(the merged revision: 1)",
+        main_writer,
+    ] {
         assert!(env.read("report.html").contains(note), "{note}");
     }
-    env.write("data/demo/1_collected/metadata.json", r#"{"params": {"pseudonymize": true}}"#);
+    env.write(
+        "data/demo/1_collected/metadata.json",
+        r#"{"params": {"pseudonymize": true}}"#,
+    );
     env.ok("relo report");
     assert!(!env.read("report.html").contains(main_writer));
 }

@@ -129,8 +129,18 @@ fn results_needs_only_the_data_and_can_be_narrowed() {
     env.remove("data/envelopes");
     let results =
         env.ok("relo results --data-dir data --projects demo --conditions generic,tuned_2 --volumes all --json").json();
-    assert_eq!(results["pooled"]["conditions"], json!(["generic", "tuned_2"]));
-    assert_eq!(results["projects"]["demo"]["rules"].as_object().unwrap().keys().collect::<Vec<_>>(), ["tuned_all"]);
+    assert_eq!(
+        results["pooled"]["conditions"],
+        json!(["generic", "tuned_2"])
+    );
+    assert_eq!(
+        results["projects"]["demo"]["rules"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .collect::<Vec<_>>(),
+        ["tuned_all"]
+    );
 }
 
 #[test]

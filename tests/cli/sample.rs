@@ -11,7 +11,13 @@ const PROJECTS: [&str; 3] = ["shelfmark", "tidegauge", "golden"];
 fn sample() -> Env {
     Env::copy_of(
         Path::new(env!("CARGO_MANIFEST_DIR")),
-        &["reviewlore.yaml", "EXPECTED-OUTPUT.md", "prompts", "data", "subject-repos"],
+        &[
+            "reviewlore.yaml",
+            "EXPECTED-OUTPUT.md",
+            "prompts",
+            "data",
+            "subject-repos",
+        ],
     )
 }
 
@@ -19,25 +25,38 @@ fn sample() -> Env {
 fn it_verifies_and_the_readme_shows_what_it_prints() {
     let env = sample();
     let before = env.files(".");
-    let verified = env.ok("relo verify").says("Verified: every result follows from");
+    let verified = env
+        .ok("relo verify")
+        .says("Verified: every result follows from");
     env.assert_files(".", &before);
     assert!(!verified.stdout.contains("Not checked"), "{verified}");
     let readme = include_str!("../../README.md");
-    let quoted: Vec<&str> =
-        readme.lines().filter(|line| line.starts_with("| (pooled)") || line.starts_with("Verified:")).collect();
-    assert!(quoted.len() > 3 && quoted.iter().all(|line| verified.stdout.contains(line)), "{quoted:#?}\n{verified}");
+    let quoted: Vec<&str> = readme
+        .lines()
+        .filter(|line| line.starts_with("| (pooled)") || line.starts_with("Verified:"))
+        .collect();
+    assert!(
+        quoted.len() > 3 && quoted.iter().all(|line| verified.stdout.contains(line)),
+        "{quoted:#?}\n{verified}"
+    );
     env.ok("relo verify tidegauge");
-    env.ok("relo envelopes gc").says("0 envelopes to delete; 0 ");
+    env.ok("relo envelopes gc")
+        .says("0 envelopes to delete; 0 ");
 }
 
 #[test]
 fn it_is_derived_again_to_the_same_bytes_anywhere() {
-    for (jobs, zone, locale) in [(1, "Pacific/Kiritimati", "tr_TR.UTF-8"), (16, "America/St_Johns", "C")] {
+    for (jobs, zone, locale) in [
+        (1, "Pacific/Kiritimati", "tr_TR.UTF-8"),
+        (16, "America/St_Johns", "C"),
+    ] {
         let mut env = sample();
         env.set("TZ", zone);
         env.set("LC_ALL", locale);
         let committed = env.files("data");
-        PROJECTS.iter().for_each(|project| env.remove_derived(project));
+        PROJECTS
+            .iter()
+            .for_each(|project| env.remove_derived(project));
         env.ok(&format!("relo run --jobs {jobs}"));
         env.assert_files("data", &committed);
     }
@@ -60,9 +79,14 @@ fn its_repositories_give_the_revisions_that_its_prs_store() {
     for project in PROJECTS {
         for path in env.files(&format!("data/{project}/1_collected")).keys() {
             // Only a stored revision can say what a description was before it was edited.
-            let is_in_git = |revision: &Value| revision.get("description").is_none() && revision.get("title").is_none();
+            let is_in_git = |revision: &Value| {
+                revision.get("description").is_none() && revision.get("title").is_none()
+            };
             env.edit_json(path, |pr| {
-                if pr["revisions"].as_array().is_some_and(|revisions| revisions.iter().all(is_in_git)) {
+                if pr["revisions"]
+                    .as_array()
+                    .is_some_and(|revisions| revisions.iter().all(is_in_git))
+                {
                     pr.as_object_mut().unwrap().shift_remove("revisions");
                 }
             });
@@ -77,8 +101,13 @@ fn its_answers_claim_nothing_that_is_unknown() {
         let claims = [
             envelope["request"].get("model"),
             envelope.get("agent_version"),
-            envelope["response"]["duration_ms"].as_u64().map(|_| &envelope),
+            envelope["response"]["duration_ms"]
+                .as_u64()
+                .map(|_| &envelope),
         ];
-        assert!(envelope["request"]["agent"] == "relay" && claims.iter().all(Option::is_none), "{path}");
+        assert!(
+            envelope["request"]["agent"] == "relay" && claims.iter().all(Option::is_none),
+            "{path}"
+        );
     }
 }

@@ -7,13 +7,23 @@ fn config_prompts_rules_and_data_may_be_saved_in_any_way() {
     let env = Env::tiny();
     env.write("our rules/règles 日本.md", "- Mend «lines».\n- Тесты.\n");
     env.write("prompts/judge_system.md", "Compare.\n\nBe fair.\n");
-    env.edit("reviewlore.yaml", "tuned_2,", "{name: règles, rules: our rules/règles 日本.md},");
+    env.edit(
+        "reviewlore.yaml",
+        "tuned_2,",
+        "{name: règles, rules: our rules/règles 日本.md},",
+    );
     let digest = env.record("relo run --backend live --json").exits(0).json()["digest"].clone();
     let files = ["reviewlore.yaml", "our rules", "prompts", "data"].map(|below| env.files(below));
     let ways: [fn(String) -> Vec<u8>; 3] = [
         |text| format!("\u{feff}{text}\n\n").into(),
         |text| text.replace('\n', "\r\n").into(),
-        |text| format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| {
+            format!("\u{feff}{text}")
+                .replace('\n', "\r\n")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
     ];
     for saved in ways {
         for (path, bytes) in files.iter().flatten() {
@@ -26,13 +36,33 @@ fn config_prompts_rules_and_data_may_be_saved_in_any_way() {
 #[test]
 fn the_config_s_words_and_dates_may_be_spelt_in_any_way() {
     let env = Env::tiny();
-    env.edit("reviewlore.yaml", "tuned_2,", "{name: own, agent: relay, rules: tuned_2, output: json},");
-    env.edit("reviewlore.yaml", "batch_size: 3", "merged_before: 2026-03-31");
+    env.edit(
+        "reviewlore.yaml",
+        "tuned_2,",
+        "{name: own, agent: relay, rules: tuned_2, output: json},",
+    );
+    env.edit(
+        "reviewlore.yaml",
+        "batch_size: 3",
+        "merged_before: 2026-03-31",
+    );
     env.configure("roles: {label: relay}\njudges: [{agent: relay, method: same_concern}]\nbackend: {name: replay}");
     let digest = env.record("relo run --backend live --json").exits(0).json()["digest"].clone();
-    let words = ["relay", "tuned_2", "json", "same_concern", "replay", "gitlab"];
-    let config = words.iter().fold(env.read("reviewlore.yaml"), |it, word| it.replace(word, &word.to_uppercase()));
-    env.write("reviewlore.yaml", config.replace("2026-03-31", "31 March 2026"));
+    let words = [
+        "relay",
+        "tuned_2",
+        "json",
+        "same_concern",
+        "replay",
+        "gitlab",
+    ];
+    let config = words.iter().fold(env.read("reviewlore.yaml"), |it, word| {
+        it.replace(word, &word.to_uppercase())
+    });
+    env.write(
+        "reviewlore.yaml",
+        config.replace("2026-03-31", "31 March 2026"),
+    );
     assert_eq!(env.ok("relo run --json").json()["digest"], digest);
 }
 
@@ -50,7 +80,9 @@ fn a_read_only_workspace_verifies_whoever_owns_it() {
     env.ok("relo verify --update");
     let shell = |line: &str| {
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", line, "sh", env!("CARGO_BIN_EXE_relo")]).current_dir(env.path(""));
+        shell
+            .args(["-c", line, "sh", env!("CARGO_BIN_EXE_relo")])
+            .current_dir(env.path(""));
         assert!(shell.status().unwrap().success(), "{line}");
     };
     // Another user may have no way into the folder that the program was built in.

@@ -32,9 +32,14 @@ fn a_case_is_judged_before_the_other_reviews_are_done() {
     let env = Env::with_command("");
     env.edit("reviewlore.yaml", "0.7", "0");
     env.edit("reviewlore.yaml", ", tuned_2, tuned_all", "");
-    let run = env.ok("relo run --backend live -y --jobs 1").says("[24/24] recorded judge");
-    let roles: Vec<&str> =
-        run.stderr.lines().filter_map(|line| line.split_once("] recorded ")?.1.split(' ').next()).collect();
+    let run = env
+        .ok("relo run --backend live -y --jobs 1")
+        .says("[24/24] recorded judge");
+    let roles: Vec<&str> = run
+        .stderr
+        .lines()
+        .filter_map(|line| line.split_once("] recorded ")?.1.split(' ').next())
+        .collect();
     assert_eq!(roles[12..16], ["review", "review", "judge", "review"]);
 }
 
@@ -49,25 +54,37 @@ fn a_usage_limit_is_waited_out_unless_it_is_too_far_off() {
     let answer = json!({"type": "result", "result": universal_answer()}).to_string();
     env.configure("backend: {retries: 0}");
     env.install("claude", &answer, 0, &limit.replace("WAIT", "100000"));
-    env.run("relo filter --backend claude-code -y --jobs 1").exits(4).says("more than `backend.max_wait` allows");
+    env.run("relo filter --backend claude-code -y --jobs 1")
+        .exits(4)
+        .says("more than `backend.max_wait` allows");
     env.remove("reset");
     env.install("claude", &answer, 0, &limit.replace("WAIT", "3"));
-    env.ok("relo filter --backend claude-code -y --jobs 1").says("Limit; trying again in");
+    env.ok("relo filter --backend claude-code -y --jobs 1")
+        .says("Limit; trying again in");
     assert_eq!(env.calls(), 1 + 1 + 6, "nothing is sent during the wait");
 }
 
 #[test]
 fn shards_write_only_envelopes_and_merge_into_the_unsharded_run() {
-    let (whole, shards) = (Env::with_command(""), [1, 2, 3].map(|_| Env::with_command("")));
+    let (whole, shards) = (
+        Env::with_command(""),
+        [1, 2, 3].map(|_| Env::with_command("")),
+    );
     let round = || {
         for (shard, number) in shards.iter().zip(1..) {
-            whole.files("data/envelopes").iter().for_each(|(path, bytes)| shard.write(path, bytes));
+            whole
+                .files("data/envelopes")
+                .iter()
+                .for_each(|(path, bytes)| shard.write(path, bytes));
             let before = shard.files("data/demo");
             shard.ok(&format!("{LIVE} --shard {number}/3"));
             shard.assert_files("data/demo", &before);
         }
-        let merge =
-            whole.command("relo envelopes merge").args(shards.iter().map(|shard| shard.path("data"))).output().unwrap();
+        let merge = whole
+            .command("relo envelopes merge")
+            .args(shards.iter().map(|shard| shard.path("data")))
+            .output()
+            .unwrap();
         assert!(merge.status.success(), "{merge:?}");
     };
     (0..3).for_each(|_| round());
@@ -76,8 +93,14 @@ fn shards_write_only_envelopes_and_merge_into_the_unsharded_run() {
     whole.ok("relo run");
     assert!(outcome(&whole) == undisturbed().0);
     let calls = shards.each_ref().map(Env::calls);
-    assert!(calls.iter().filter(|calls| **calls > 0).count() > 1, "{calls:?}");
-    assert_eq!(calls.iter().sum::<usize>() + whole.calls(), whole.envelopes().len());
+    assert!(
+        calls.iter().filter(|calls| **calls > 0).count() > 1,
+        "{calls:?}"
+    );
+    assert_eq!(
+        calls.iter().sum::<usize>() + whole.calls(),
+        whole.envelopes().len()
+    );
 }
 
 #[test]
@@ -85,18 +108,27 @@ fn merge_keeps_and_reports_two_answers_and_copies_nothing_from_a_damaged_store()
     let (ours, theirs) = (Env::with_command(""), Env::with_command("echo Thinking."));
     ours.ok("relo filter --backend live -y");
     theirs.ok("relo run --backend live -y");
-    theirs.files("data/envelopes").iter().for_each(|(path, bytes)| ours.write(&format!("theirs/{path}"), bytes));
+    theirs
+        .files("data/envelopes")
+        .iter()
+        .for_each(|(path, bytes)| ours.write(&format!("theirs/{path}"), bytes));
     let last = format!("theirs/{}", theirs.envelopes().pop_last().unwrap().0);
     ours.edit(&last, "Thinking.", "Thinking!");
-    ours.run("relo envelopes merge theirs/data").exits(1).says(&last);
+    ours.run("relo envelopes merge theirs/data")
+        .exits(1)
+        .says(&last);
     assert_eq!(ours.envelopes().len(), 6);
 
     ours.edit(&last, "Thinking!", "Thinking.");
-    ours.ok("relo envelopes merge theirs/data/envelopes").says("filter demo/pr_1: the first stands, and both are kept");
+    ours.ok("relo envelopes merge theirs/data/envelopes")
+        .says("filter demo/pr_1: the first stands, and both are kept");
     assert_eq!(ours.envelopes().len(), 6 + theirs.envelopes().len());
     ours.ok("relo filter").says("0 files changed");
-    ours.ok("relo envelopes merge theirs/data").says("0 envelopes added");
-    ours.run("relo envelopes merge bin").exits(2).says("it holds no envelopes");
+    ours.ok("relo envelopes merge theirs/data")
+        .says("0 envelopes added");
+    ours.run("relo envelopes merge bin")
+        .exits(2)
+        .says("it holds no envelopes");
 }
 
 #[test]
@@ -126,11 +158,13 @@ fn killed_at_200_moments_a_run_loses_nothing_and_repeats_no_recorded_call() {
                 .spawn()
                 .unwrap_or_else(|error| panic!("{error}"));
             stored_after.push(BTreeSet::new());
-            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            seed = seed
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1_442_695_040_888_963_407);
             // Later tries get longer, so that the run ends however slow the machine has become.
-            std::thread::sleep(
-                duration.mul_f64((seed >> 40) as f64 / f64::from(1 << 24) * (0.3 + stored_after.len() as f64 / 20.0)),
-            );
+            std::thread::sleep(duration.mul_f64(
+                (seed >> 40) as f64 / f64::from(1 << 24) * (0.3 + stored_after.len() as f64 / 20.0),
+            ));
             run.kill().unwrap();
             let status = run.wait().unwrap();
             *stored_after.last_mut().unwrap() = env.files("data/envelopes").into_keys().collect();
@@ -143,11 +177,23 @@ fn killed_at_200_moments_a_run_loses_nothing_and_repeats_no_recorded_call() {
         env.ok("relo envelopes check");
         for (path, input) in env.files("asked") {
             // A call that was cut off has left no whole request.
-            let Ok(input) = serde_json::from_slice::<Value>(&input) else { continue };
-            let key = serde_json::from_value::<reviewlore::Request>(input["request"].clone()).unwrap().key();
-            let run: usize = path["asked/".len()..].split('.').next().unwrap().parse().unwrap();
+            let Ok(input) = serde_json::from_slice::<Value>(&input) else {
+                continue;
+            };
+            let key = serde_json::from_value::<reviewlore::Request>(input["request"].clone())
+                .unwrap()
+                .key();
+            let run: usize = path["asked/".len()..]
+                .split('.')
+                .next()
+                .unwrap()
+                .parse()
+                .unwrap();
             assert!(
-                run == 0 || !stored_after[run - 1].iter().any(|stored| stored.contains(key.as_str())),
+                run == 0
+                    || !stored_after[run - 1]
+                        .iter()
+                        .any(|stored| stored.contains(key.as_str())),
                 "{key} was asked again"
             );
         }

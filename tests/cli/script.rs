@@ -21,7 +21,11 @@ impl Asked {
     pub fn usual_answer(&self) -> String {
         let each = |tag: &str, entry: Value| {
             let count = self.user.matches(&format!("<{tag} index=")).count();
-            let field = if tag == "reference_comment" { "human_comment_index" } else { "index" };
+            let field = if tag == "reference_comment" {
+                "human_comment_index"
+            } else {
+                "index"
+            };
             let numbered = |index: usize| {
                 let mut entry = entry.clone();
                 entry[field] = json!(index);
@@ -30,13 +34,20 @@ impl Asked {
             (0..count).map(numbered).collect::<Vec<_>>()
         };
         let answer = match &*self.role {
-            "filter" => json!({"classifications": each("comment", json!({"actionable": true, "reasoning": "r"}))}),
-            "label" => json!({"labels": each("comment", json!({"category": "Logic Error", "confidence": "high"}))}),
+            "filter" => {
+                json!({"classifications": each("comment", json!({"actionable": true, "reasoning": "r"}))})
+            }
+            "label" => {
+                json!({"labels": each("comment", json!({"category": "Logic Error", "confidence": "high"}))})
+            }
             "extract" => {
                 json!({"candidates": [format!("Mend line {}.", (1..=6).find(|pr| self.is("extract", *pr)).unwrap_or(0))]})
             }
             "consolidate" => {
-                let lines = self.user.lines().filter(|line| line.starts_with(['R', 'C']));
+                let lines = self
+                    .user
+                    .lines()
+                    .filter(|line| line.starts_with(['R', 'C']));
                 let ids: Vec<&str> = lines
                     .filter_map(|line| line.split([':', ' ']).next())
                     .filter(|id| id[1..].parse::<u32>().is_ok())
@@ -68,13 +79,21 @@ impl Env {
     }
 
     /// Runs the command until it awaits nothing. Where `answer` gives none, the usual answer is given.
-    pub fn record_with(&self, line: &str, mut answer: impl FnMut(&Asked) -> Option<String>) -> Transcript {
+    pub fn record_with(
+        &self,
+        line: &str,
+        mut answer: impl FnMut(&Asked) -> Option<String>,
+    ) -> Transcript {
         let mut transcript = self.run(line);
         for _ in 0..40 {
             if !transcript.stderr.contains("waiting for answers") {
                 return transcript;
             }
-            for path in self.files("relay").keys().filter(|path| path.ends_with(".request.json")) {
+            for path in self
+                .files("relay")
+                .keys()
+                .filter(|path| path.ends_with(".request.json"))
+            {
                 let file = self.json(path);
                 let text = |name: &str| file["request"][name].as_str().unwrap().to_owned();
                 let attempt = file["request"]["attempt"].as_u64().unwrap_or(1);

@@ -39,7 +39,12 @@ impl Env {
             let tree = repository.find_commit(head).unwrap().tree_id();
             let diff = format!(
                 "diff --git a/{file} b/{file}\nnew file mode 100644\nindex 0000000..{:.7}\n--- /dev/null\n+++ b/{file}\n@@ -0,0 +1 @@\n+flawed {number}\n",
-                Oid::hash_object(git2::ObjectType::Blob, format!("flawed {number}\n").as_bytes()).unwrap().to_string()
+                Oid::hash_object(
+                    git2::ObjectType::Blob,
+                    format!("flawed {number}\n").as_bytes()
+                )
+                .unwrap()
+                .to_string()
             );
             let mut pr = pull_request(number, head, merge);
             pr["final_head_sha"] = json!(last.to_string());
@@ -47,7 +52,9 @@ impl Env {
             env.write(&collected(number), format!("{pr:#}\n"));
             main = merge;
         }
-        repository.reference("refs/heads/main", main, true, "").unwrap();
+        repository
+            .reference("refs/heads/main", main, true, "")
+            .unwrap();
         env
     }
 
@@ -62,7 +69,9 @@ impl Env {
     pub fn forget_revisions(&self) {
         for number in 1..=6 {
             self.edit_json(&collected(number), |pr| {
-                pr.as_object_mut().unwrap().retain(|name, _| !matches!(&**name, "revisions" | "final_head_sha"))
+                pr.as_object_mut()
+                    .unwrap()
+                    .retain(|name, _| !matches!(&**name, "revisions" | "final_head_sha"))
             });
         }
     }
@@ -74,12 +83,36 @@ impl Env {
 }
 
 fn commit(repository: &Repository, parents: &[Oid], file: &str, content: &str) -> Oid {
-    let parents: Vec<_> = parents.iter().map(|id| repository.find_commit(*id).unwrap()).collect();
-    let mut tree = repository.treebuilder(parents.first().map(|parent| parent.tree().unwrap()).as_ref()).unwrap();
-    tree.insert(file, repository.blob(content.as_bytes()).unwrap(), 0o100_644).unwrap();
+    let parents: Vec<_> = parents
+        .iter()
+        .map(|id| repository.find_commit(*id).unwrap())
+        .collect();
+    let mut tree = repository
+        .treebuilder(
+            parents
+                .first()
+                .map(|parent| parent.tree().unwrap())
+                .as_ref(),
+        )
+        .unwrap();
+    tree.insert(
+        file,
+        repository.blob(content.as_bytes()).unwrap(),
+        0o100_644,
+    )
+    .unwrap();
     let tree = repository.find_tree(tree.write().unwrap()).unwrap();
     let author = Signature::new("author-1", "author-1@example.invalid", &Time::new(0, 0)).unwrap();
-    repository.commit(None, &author, &author, content, &tree, &parents.iter().collect::<Vec<_>>()).unwrap()
+    repository
+        .commit(
+            None,
+            &author,
+            &author,
+            content,
+            &tree,
+            &parents.iter().collect::<Vec<_>>(),
+        )
+        .unwrap()
 }
 
 fn pull_request(number: u64, head: Oid, merge: Oid) -> Value {
@@ -90,7 +123,10 @@ fn pull_request(number: u64, head: Oid, merge: Oid) -> Value {
     let marker = if number > 4 { HELD_OUT } else { "" };
     let threads = [
         vec![
-            comment("reviewer-1", format!("Line {number} is flawed, please mend it. {marker}")),
+            comment(
+                "reviewer-1",
+                format!("Line {number} is flawed, please mend it. {marker}"),
+            ),
             comment("author-1", format!("Done {marker}")),
         ],
         vec![comment("reviewer-2", "LGTM".to_owned())],

@@ -35,8 +35,16 @@ fn the_checked_block_has_its_frozen_format() {
 #[test]
 fn a_changed_result_is_shown_as_a_diff_and_nothing_is_written() {
     let env = accepted();
-    env.edit(&env.case_file("7_judgments", "generic", 6, "verdicts.json"), "no_match", "match");
-    env.edit("EXPECTED-OUTPUT.md", "generic recall 1/2", "generic recall 2/2");
+    env.edit(
+        &env.case_file("7_judgments", "generic", 6, "verdicts.json"),
+        "no_match",
+        "match",
+    );
+    env.edit(
+        "EXPECTED-OUTPUT.md",
+        "generic recall 1/2",
+        "generic recall 2/2",
+    );
     env.remove("data/demo/4_split/test.txt");
     env.write("data/demo/2_filtered/pr_9.json", "{}");
     let before = env.files(".");
@@ -72,15 +80,24 @@ fn a_changed_result_is_shown_as_a_diff_and_nothing_is_written() {
 fn formatting_litter_and_fields_added_later_are_no_difference() {
     let env = accepted();
     let metrics = "data/demo/9_evaluation/metrics.json";
-    env.edit_json(metrics, |metrics| drop(metrics.as_object_mut().unwrap().remove("ensembles")));
+    env.edit_json(metrics, |metrics| {
+        drop(metrics.as_object_mut().unwrap().remove("ensembles"))
+    });
     env.write(metrics, format!("\u{feff}{}", env.json(metrics)));
-    for path in
-        ["EXPECTED-OUTPUT.md", "reviewlore.yaml", "data/demo/4_split/test.txt", &env.envelopes().pop_first().unwrap().0]
-    {
+    for path in [
+        "EXPECTED-OUTPUT.md",
+        "reviewlore.yaml",
+        "data/demo/4_split/test.txt",
+        &env.envelopes().pop_first().unwrap().0,
+    ] {
         env.write(path, env.read(path).replace('\n', "\r\n"));
     }
     env.write("data/demo/9_evaluation/comparison.md", "an older rendering");
-    for litter in ["data/envelopes/.DS_Store", "data/demo/1_collected/pr_1.json~", "data/demo/2_filtered/.DS_Store"] {
+    for litter in [
+        "data/envelopes/.DS_Store",
+        "data/demo/1_collected/pr_1.json~",
+        "data/demo/2_filtered/.DS_Store",
+    ] {
         env.write(litter, [0, 0xff]);
     }
     env.ok("relo verify");
@@ -89,7 +106,10 @@ fn formatting_litter_and_fields_added_later_are_no_difference() {
 #[test]
 fn a_file_without_its_results_is_a_difference() {
     let env = accepted();
-    env.write(&env.case_file("7_judgments", "generic", 6, "verdicts.json"), r#"{"derived_by": "reviewlore"}"#);
+    env.write(
+        &env.case_file("7_judgments", "generic", 6, "verdicts.json"),
+        r#"{"derived_by": "reviewlore"}"#,
+    );
     env.run("relo verify").exits(1).says("+  \"verdicts\": [");
 }
 
@@ -97,7 +117,9 @@ fn a_file_without_its_results_is_a_difference() {
 fn removing_the_mark_does_not_exempt_a_file() {
     let env = accepted();
     let verdicts = env.case_file("7_judgments", "generic", 6, "verdicts.json");
-    env.edit_json(&verdicts, |file| drop(file.as_object_mut().unwrap().shift_remove("derived_by")));
+    env.edit_json(&verdicts, |file| {
+        drop(file.as_object_mut().unwrap().shift_remove("derived_by"))
+    });
     env.run("relo verify").exits(1).says("+  \"derived_by\"");
     let before = env.files(".");
     env.run("relo run").exits(2).says("it has no `derived_by`");
@@ -108,11 +130,20 @@ fn removing_the_mark_does_not_exempt_a_file() {
 fn update_accepts_results_but_never_expectations() {
     let env = accepted();
     env.configure("expect: {demo: {generic: 1/2, tuned_2: '>= 1/2', tuned_all: 100%}}");
-    env.write("EXPECTED-OUTPUT.md", format!("Our words.\n\n{}\nMore of them.\n", env.read("EXPECTED-OUTPUT.md")));
+    env.write(
+        "EXPECTED-OUTPUT.md",
+        format!(
+            "Our words.\n\n{}\nMore of them.\n",
+            env.read("EXPECTED-OUTPUT.md")
+        ),
+    );
     env.ok("relo verify");
 
     let nothing = json!({"inline_comments": [], "general_comments": []}).to_string();
-    env.record_with("relo review --backend live --force", |_| Some(nothing.clone())).exits(0);
+    env.record_with("relo review --backend live --force", |_| {
+        Some(nothing.clone())
+    })
+    .exits(0);
     let config = env.read("reviewlore.yaml");
     assert_snapshot!(env.run("relo verify --update").exits(1).stderr, @"
     updated 3 files
@@ -123,7 +154,9 @@ fn update_accepts_results_but_never_expectations() {
     assert_eq!(env.read("reviewlore.yaml"), config);
     let page = env.read("EXPECTED-OUTPUT.md");
     assert!(
-        page.starts_with("Our words.") && page.ends_with("More of them.\n") && page.contains("generic recall 0/2"),
+        page.starts_with("Our words.")
+            && page.ends_with("More of them.\n")
+            && page.contains("generic recall 0/2"),
         "{page}"
     );
 }
@@ -150,10 +183,15 @@ fn an_absent_store_a_changed_request_and_a_lost_envelope_are_told_apart() {
     env.remove("prompts");
 
     env.configure("models: {reviewer: other}");
-    env.run("relo verify").exits(3).says("in `model`: it was not set and is \"other\"");
+    env.run("relo verify")
+        .exits(3)
+        .says("in `model`: it was not set and is \"other\"");
     env.edit("reviewlore.yaml", "models: {reviewer: other}", "");
 
-    let key = env.json("data/demo/2_filtered/pr_1.json")["filter_envelope"].as_str().unwrap().to_owned();
+    let key = env.json("data/demo/2_filtered/pr_1.json")["filter_envelope"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     env.remove(&format!("data/envelopes/{}/{key}.json", &key[..2]));
     assert_snapshot!(env.run("relo verify"), @"
     [stderr]
@@ -178,14 +216,33 @@ fn one_changed_character_in_an_envelope_names_its_file() {
     let path = env.envelopes().pop_first().unwrap().0;
     let intact = env.read(&path);
     for (old, new, problem) in [
-        ("\"relay\"", "\"relaY\"", "its request does not hash to its key"),
-        ("\"effort\"", "\"efforT\"", "its request does not hash to its key"),
-        ("Thinking.", "Thinking!", "its response does not hash to its response_sha256"),
+        (
+            "\"relay\"",
+            "\"relaY\"",
+            "its request does not hash to its key",
+        ),
+        (
+            "\"effort\"",
+            "\"efforT\"",
+            "its request does not hash to its key",
+        ),
+        (
+            "Thinking.",
+            "Thinking!",
+            "its response does not hash to its response_sha256",
+        ),
         ("\"response\": {", "\"response\": [", "expected"),
     ] {
         env.edit(&path, old, new);
-        for line in ["relo verify", "relo run", "relo run --backend live", "relo envelopes check"] {
-            env.run(line).exits(1).says(&format!("damaged envelope {path}: {problem}"));
+        for line in [
+            "relo verify",
+            "relo run",
+            "relo run --backend live",
+            "relo envelopes check",
+        ] {
+            env.run(line)
+                .exits(1)
+                .says(&format!("damaged envelope {path}: {problem}"));
         }
         env.write(&path, &intact);
     }
@@ -197,7 +254,10 @@ fn one_changed_character_in_an_envelope_names_its_file() {
 fn a_rewritten_answer_with_a_fitting_hash_changes_the_digest() {
     let env = accepted();
     let (path, envelope) = env.envelopes().pop_first().unwrap();
-    let output = envelope["response"]["output"].as_str().unwrap().replace("Thinking.", "Musing.");
+    let output = envelope["response"]["output"]
+        .as_str()
+        .unwrap()
+        .replace("Thinking.", "Musing.");
     let forged = reviewlore::Envelope::new(
         "",
         serde_json::from_value(envelope["request"].clone()).unwrap(),

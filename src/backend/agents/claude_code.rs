@@ -42,14 +42,19 @@ fn program() -> Result<PathBuf> {
 impl ClaudeCode {
     fn credentials(&self) -> Result<Secrets> {
         let Some(path) = &self.token_file else {
-            return Ok(scratch::variables(["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", OAUTH_TOKEN]));
+            return Ok(scratch::variables([
+                "ANTHROPIC_API_KEY",
+                "ANTHROPIC_AUTH_TOKEN",
+                OAUTH_TOKEN,
+            ]));
         };
         match text::read(path)?.as_deref().map(str::trim) {
             None | Some("") => Err(Error::in_file(path, "the token file is missing or empty")),
-            Some(token) if !token.chars().all(|c| c.is_ascii_graphic()) => {
-                Err(Error::in_file(path, "the token file holds spaces, line breaks or characters that no token has")
-                    .hint("put the token alone in it, on one line"))
-            }
+            Some(token) if !token.chars().all(|c| c.is_ascii_graphic()) => Err(Error::in_file(
+                path,
+                "the token file holds spaces, line breaks or characters that no token has",
+            )
+            .hint("put the token alone in it, on one line")),
             Some(token) => Ok(vec![(OAUTH_TOKEN.to_owned(), token.to_owned())]),
         }
     }
@@ -65,10 +70,17 @@ impl ClaudeCode {
             .envs(scratch::variables(SETTINGS))
             .args(["auth", "status"]);
         // If it cannot say, the first call will.
-        let output = process::run(command, "", Duration::from_secs(30)).await.ok().flatten();
-        match output.and_then(|output| serde_json::from_slice::<serde_json::Value>(&output.stdout).ok()) {
+        let output = process::run(command, "", Duration::from_secs(30))
+            .await
+            .ok()
+            .flatten();
+        match output
+            .and_then(|output| serde_json::from_slice::<serde_json::Value>(&output.stdout).ok())
+        {
             Some(status) if status["loggedIn"] == false => {
-                Err(Error::input("`claude` is not logged in").hint(LOG_IN).into())
+                Err(Error::input("`claude` is not logged in")
+                    .hint(LOG_IN)
+                    .into())
             }
             _ => Ok(()),
         }
@@ -78,7 +90,13 @@ impl ClaudeCode {
         let (request, scratch) = (&call.request, Scratch::new(call, &[]).await?);
         let tools = [("read", "Read"), ("grep", "Grep"), ("glob", "Glob")].into_iter();
         let tools: Vec<&str> = tools
-            .filter_map(|(ours, theirs)| request.tools.iter().any(|tool| tool == ours).then_some(theirs))
+            .filter_map(|(ours, theirs)| {
+                request
+                    .tools
+                    .iter()
+                    .any(|tool| tool == ours)
+                    .then_some(theirs)
+            })
             .collect();
         let mut command = scratch.command(&program()?)?;
         command
@@ -91,16 +109,29 @@ impl ClaudeCode {
             "--effort",
             &request.effort,
         ]);
-        command.args(["--tools", &tools.join(","), "--max-budget-usd", &call.budget_usd.to_string()]);
-        command.arg("--system-prompt-file").arg(scratch.file("system-prompt.md", &request.system_prompt)?);
+        command.args([
+            "--tools",
+            &tools.join(","),
+            "--max-budget-usd",
+            &call.budget_usd.to_string(),
+        ]);
+        command
+            .arg("--system-prompt-file")
+            .arg(scratch.file("system-prompt.md", &request.system_prompt)?);
 
-        let ran = scratch.run(command, &request.user_prompt, &self.credentials()?).await?;
+        let ran = scratch
+            .run(command, &request.user_prompt, &self.credentials()?)
+            .await?;
         let result = ClaudeResult::find(&ran.stdout).ok_or_else(|| without_result(&ran))?;
         match result.ending() {
-            None => Err(Unanswered { cost_usd: result.total_cost_usd, ..without_answer(&result) }),
-            Some(Ending::Completed) if !ran.status.success() => {
-                Err(Unanswered { cost_usd: result.total_cost_usd, ..without_result(&ran) })
-            }
+            None => Err(Unanswered {
+                cost_usd: result.total_cost_usd,
+                ..without_answer(&result)
+            }),
+            Some(Ending::Completed) if !ran.status.success() => Err(Unanswered {
+                cost_usd: result.total_cost_usd,
+                ..without_result(&ran)
+            }),
             Some(_) => {
                 let mut envelope = ran.envelope(call, FORM);
                 envelope.notes.agent_version = result.version;
@@ -123,7 +154,9 @@ impl Backend for ClaudeCode {
 fn without_result(ran: &Ran) -> Unanswered {
     let cause = ran.complaint("claude");
     if cause.contains("unknown option") {
-        Error::input(cause).hint("update Claude Code: this one cannot be run confined").into()
+        Error::input(cause)
+            .hint("update Claude Code: this one cannot be run confined")
+            .into()
     } else if cause.contains("exceeds 10MB") {
         Why::Abandoned(cause).into()
     } else {
@@ -135,12 +168,17 @@ fn without_answer(result: &ClaudeResult) -> Unanswered {
     let cause = format!("`claude` gave no answer: {}", result.complaint());
     match (result.api_error.as_deref(), result.api_error_status) {
         (Some("no_credential"), _) => Unanswered::stop(cause, LOG_IN),
-        (Some("usage_limit_reached"), _) => Why::Limited { cause, until: result.resets_at }.into(),
+        (Some("usage_limit_reached"), _) => Why::Limited {
+            cause,
+            until: result.resets_at,
+        }
+        .into(),
         (_, Some(400)) if cause.contains("Credit balance") => Unanswered::out_of_credit(cause),
         (_, Some(status)) => Unanswered::of_status(status, cause, LOG_IN),
-        _ if result.terminal_reason.as_deref() == Some("budget_exhausted") => {
-            Why::Abandoned(format!("{cause}; raise this role's budget, or the run's cap")).into()
-        }
+        _ if result.terminal_reason.as_deref() == Some("budget_exhausted") => Why::Abandoned(
+            format!("{cause}; raise this role's budget, or the run's cap"),
+        )
+        .into(),
         _ => Unanswered::transient(cause),
     }
 }

@@ -19,22 +19,31 @@ pub struct Command {
 
 impl Command {
     pub fn new(settings: CommandSettings, folder: &Path) -> Self {
-        Self { settings, folder: std::path::absolute(folder.join(".")).unwrap_or_else(|_| folder.to_owned()) }
+        Self {
+            settings,
+            folder: std::path::absolute(folder.join(".")).unwrap_or_else(|_| folder.to_owned()),
+        }
     }
 
     /// The program runs in a temporary folder, so a word that names one of its inputs is made absolute.
     fn word(&self, word: &str) -> OsString {
         let path = self.folder.join(word);
-        let is_input =
-            path.exists() && self.settings.inputs.iter().any(|input| path.starts_with(self.folder.join(input)));
+        let is_input = path.exists()
+            && self
+                .settings
+                .inputs
+                .iter()
+                .any(|input| path.starts_with(self.folder.join(input)));
         if is_input { path.into() } else { word.into() }
     }
 
     fn program(&self) -> Result<PathBuf> {
         let name = &self.settings.argv[0];
         which::which_in(self.word(name), std::env::var_os("PATH"), &self.folder).map_err(|_| {
-            Error::input(format!("the command's program `{name}` is not found, or is not executable"))
-                .hint("name a program on PATH, or give its path from the config's folder")
+            Error::input(format!(
+                "the command's program `{name}` is not found, or is not executable"
+            ))
+            .hint("name a program on PATH, or give its path from the config's folder")
         })
     }
 
@@ -43,13 +52,26 @@ impl Command {
         // In the checkout, a relative script or module would be the pull request's.
         let mut command = scratch.command_outside(&self.program()?);
         command.args(self.settings.argv[1..].iter().map(|word| self.word(word)));
-        let checkout = (!call.request.tree.is_empty()).then(|| scratch.checkout().to_string_lossy().into_owned());
-        let input = format!("{}\n", json!({"request": call.request, "checkout": checkout}));
-        let ran =
-            scratch.run(command, &input, &scratch::variables(self.settings.env.iter().map(String::as_str))).await?;
+        let checkout = (!call.request.tree.is_empty())
+            .then(|| scratch.checkout().to_string_lossy().into_owned());
+        let input = format!(
+            "{}\n",
+            json!({"request": call.request, "checkout": checkout})
+        );
+        let ran = scratch
+            .run(
+                command,
+                &input,
+                &scratch::variables(self.settings.env.iter().map(String::as_str)),
+            )
+            .await?;
         if ran.status.success() {
             // Without its duration, a deterministic program gives the same digest on any machine.
-            Ok(Envelope::new(&call.slot, call.request.clone(), Response::text(ran.stdout, None)))
+            Ok(Envelope::new(
+                &call.slot,
+                call.request.clone(),
+                Response::text(ran.stdout, None),
+            ))
         } else {
             Err(Unanswered::transient(ran.complaint(&call.request.agent)))
         }

@@ -19,7 +19,10 @@ use crate::error::Result;
 /// `token_file` holds Claude Code's login.
 pub fn named(name: &str, config: &Config, token_file: Option<PathBuf>) -> Result<Arc<dyn Backend>> {
     Ok(match config.agent_named(name)? {
-        Agent::ClaudeCode { base_url } => Arc::new(claude_code::ClaudeCode { token_file, base_url }),
+        Agent::ClaudeCode { base_url } => Arc::new(claude_code::ClaudeCode {
+            token_file,
+            base_url,
+        }),
         Agent::Codex { base_url } => Arc::new(codex::Codex { base_url }),
         Agent::Gemini { base_url } => Arc::new(gemini::Gemini { base_url }),
         Agent::Relay => Arc::new(relay::Relay::of(config)),

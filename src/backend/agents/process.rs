@@ -17,19 +17,33 @@ use crate::workspace::limits;
 const GRACE: Duration = Duration::from_secs(2);
 
 /// `None` if the deadline passed. However this ends, even by being dropped, the program's children end too.
-pub async fn run(mut command: Command, input: &str, deadline: Duration) -> io::Result<Option<Output>> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+pub async fn run(
+    mut command: Command,
+    input: &str,
+    deadline: Duration,
+) -> io::Result<Option<Output>> {
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .kill_on_drop(true);
     #[cfg(unix)]
     command.process_group(0);
     let mut child = command.spawn()?;
     let group = Group(child.id());
-    let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+    let pipes = child
+        .stdin
+        .take()
+        .zip(child.stdout.take())
+        .zip(child.stderr.take());
     let ((mut stdin, stdout), stderr) = pipes.expect("all three were piped");
     let (mut out, mut err) = (Vec::new(), Vec::new());
     let status = {
         // A program that exits without reading says why in its own output.
         let feed = async move { stdin.write_all(input.as_bytes()).await };
-        let talk = async { tokio::try_join!(feed.map(Ok), read(stdout, &mut out), read(stderr, &mut err)) };
+        let talk = async {
+            tokio::try_join!(feed.map(Ok), read(stdout, &mut out), read(stderr, &mut err))
+        };
         let mut talk = std::pin::pin!(talk.fuse());
         let ended = async {
             loop {
@@ -51,12 +65,19 @@ pub async fn run(mut command: Command, input: &str, deadline: Duration) -> io::R
         }
         status?
     };
-    Ok(Some(Output { status, stdout: out, stderr: err }))
+    Ok(Some(Output {
+        status,
+        stdout: out,
+        stderr: err,
+    }))
 }
 
 async fn read(pipe: impl AsyncRead + Unpin, into: &mut Vec<u8>) -> io::Result<()> {
     // A pipe that breaks has said all that it will.
-    let _ = pipe.take(limits::ANSWER.bytes() + 1).read_to_end(into).await;
+    let _ = pipe
+        .take(limits::ANSWER.bytes() + 1)
+        .read_to_end(into)
+        .await;
     limits::ANSWER.check(into.len() as u64)
 }
 
@@ -68,7 +89,11 @@ pub async fn interrupted() -> io::Result<()> {
         let mut terminated = signal(SignalKind::terminate())?;
         // Without a terminal, as under `nohup`, a hang-up stays as it was set.
         let has_terminal = io::IsTerminal::is_terminal(&io::stderr());
-        let mut hung_up = signal(if has_terminal { SignalKind::hangup() } else { SignalKind::terminate() })?;
+        let mut hung_up = signal(if has_terminal {
+            SignalKind::hangup()
+        } else {
+            SignalKind::terminate()
+        })?;
         tokio::select! {
             outcome = tokio::signal::ctrl_c() => outcome,
             _ = terminated.recv() => Ok(()),
@@ -80,7 +105,9 @@ pub async fn interrupted() -> io::Result<()> {
 }
 
 /// An interrupt drops `work`, which ends the programs that it started.
-pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+pub async fn unless_interrupted<T>(
+    work: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Error> {
     tokio::select! {
         biased;
         Ok(()) = interrupted() => Err(Error::new(Exit::Interrupted, "interrupted")),
@@ -89,7 +116,9 @@ pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T, Error>>)
 }
 
 /// A process group that is killed when this is dropped.
-struct Group(#[cfg_attr(not(unix), allow(dead_code, reason = "there is no group to signal"))] Option<u32>);
+struct Group(
+    #[cfg_attr(not(unix), allow(dead_code, reason = "there is no group to signal"))] Option<u32>,
+);
 
 impl Group {
     #[cfg(unix)]
@@ -97,7 +126,14 @@ impl Group {
         use nix::sys::signal::{Signal, killpg};
         if let Some(id) = self.0.and_then(|id| i32::try_from(id).ok()) {
             // It fails only if the group is already gone.
-            let _ = killpg(nix::unistd::Pid::from_raw(id), if is_final { Signal::SIGKILL } else { Signal::SIGTERM });
+            let _ = killpg(
+                nix::unistd::Pid::from_raw(id),
+                if is_final {
+                    Signal::SIGKILL
+                } else {
+                    Signal::SIGTERM
+                },
+            );
         }
     }
 

@@ -28,7 +28,9 @@ pub struct Relay {
 impl Relay {
     pub fn of(config: &Config) -> Self {
         let folder = config.folder.join(&config.backend.relay.dir);
-        Self { folder: std::path::absolute(&folder).unwrap_or(folder) }
+        Self {
+            folder: std::path::absolute(&folder).unwrap_or(folder),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -45,7 +47,8 @@ impl Relay {
 
     /// A blank file is still being written, and so is no answer.
     fn picked_up(&self, key: &Key, tree: &str) -> Result<Option<String>> {
-        let answer = text::read(&self.file(key, ANSWER))?.filter(|answer| !answer.trim().is_empty());
+        let answer =
+            text::read(&self.file(key, ANSWER))?.filter(|answer| !answer.trim().is_empty());
         Ok(answer.map(|answer| match self.checkout(tree) {
             Some(checkout) => without_path(answer, &checkout, CHECKOUT),
             None => answer,
@@ -78,17 +81,26 @@ impl Relay {
     pub fn tidy(&self, store: &Store) -> Result<()> {
         let (mut done, mut needed) = (BTreeSet::new(), BTreeSet::new());
         for name in text::names_in(&self.folder)? {
-            let Some(key) = name.strip_suffix(REQUEST).and_then(Key::parse) else { continue };
+            let Some(key) = name.strip_suffix(REQUEST).and_then(Key::parse) else {
+                continue;
+            };
             let Some(envelope) = store.get(&key)? else {
-                let open =
-                    text::read(&self.file(&key, REQUEST))?.and_then(|file| serde_json::from_str::<Value>(&file).ok());
-                needed.extend(open.and_then(|open| Some(open["request"]["tree"].as_str()?.to_owned())));
+                let open = text::read(&self.file(&key, REQUEST))?
+                    .and_then(|file| serde_json::from_str::<Value>(&file).ok());
+                needed.extend(
+                    open.and_then(|open| Some(open["request"]["tree"].as_str()?.to_owned())),
+                );
                 continue;
             };
             let tree = &envelope.request().tree;
             // An answer that differs from the recorded one is someone's work, and stays.
-            let is_saved = self.picked_up(&key, tree)?.is_none_or(|answer| answer == envelope.response().output);
-            for ending in [ANSWER, REQUEST].into_iter().filter(|ending| is_saved || *ending == REQUEST) {
+            let is_saved = self
+                .picked_up(&key, tree)?
+                .is_none_or(|answer| answer == envelope.response().output);
+            for ending in [ANSWER, REQUEST]
+                .into_iter()
+                .filter(|ending| is_saved || *ending == REQUEST)
+            {
                 // What cannot be removed is only clutter.
                 let _ = fs::remove_file(self.file(&key, ending));
             }
@@ -107,7 +119,11 @@ impl Backend for Relay {
     fn answer<'a>(&'a self, call: &'a Call) -> Answering<'a> {
         Box::pin(async move {
             match self.picked_up(&call.key, &call.request.tree)? {
-                Some(answer) => Ok(Envelope::new(&call.slot, call.request.clone(), Response::text(answer, None))),
+                Some(answer) => Ok(Envelope::new(
+                    &call.slot,
+                    call.request.clone(),
+                    Response::text(answer, None),
+                )),
                 None => self.hand_out(call).and(Err(Why::Awaited.into())),
             }
         })

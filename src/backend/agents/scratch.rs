@@ -34,40 +34,63 @@ const SHORTEST_SECRET: usize = 12;
 pub type Secrets = Vec<(String, String)>;
 
 pub fn variables<'a>(names: impl IntoIterator<Item = &'a str>) -> Secrets {
-    let set = names.into_iter().filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
+    let set = names
+        .into_iter()
+        .filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
     set.filter(|(_, value)| !value.is_empty()).collect()
 }
 
 pub fn without_secrets(text: String, secrets: &Secrets) -> String {
-    let proxies = variables(PASSED_ON.split_whitespace().filter(|name| name.to_uppercase().ends_with("_PROXY")));
+    let proxies = variables(
+        PASSED_ON
+            .split_whitespace()
+            .filter(|name| name.to_uppercase().ends_with("_PROXY")),
+    );
     let logins = proxies
         .iter()
         .filter_map(|(_, url)| Some(url.rsplit("://").next()?.rsplit_once('@')?.0))
         .filter(|login| login.contains(':'));
-    let secrets = secrets.iter().map(|(_, secret)| secret.trim()).filter(|secret| secret.len() >= SHORTEST_SECRET);
-    secrets.chain(logins).fold(text, |text, secret| text.replace(secret, "<credential>"))
+    let secrets = secrets
+        .iter()
+        .map(|(_, secret)| secret.trim())
+        .filter(|secret| secret.len() >= SHORTEST_SECRET);
+    secrets
+        .chain(logins)
+        .fold(text, |text, secret| text.replace(secret, "<credential>"))
 }
 
 /// Replaces `path` and where it really leads, also as JSON writes them.
 pub fn without_path(mut text: String, path: &Path, placeholder: &str) -> String {
-    for path in path.canonicalize().ok().as_deref().into_iter().chain([path]).map(Path::to_string_lossy) {
+    for path in path
+        .canonicalize()
+        .ok()
+        .as_deref()
+        .into_iter()
+        .chain([path])
+        .map(Path::to_string_lossy)
+    {
         let in_json = serde_json::Value::from(&*path).to_string();
-        text = text.replace(in_json.trim_matches('"'), placeholder).replace(&*path, placeholder);
+        text = text
+            .replace(in_json.trim_matches('"'), placeholder)
+            .replace(&*path, placeholder);
     }
     text
 }
 
 pub fn find_program(name: &str, package: &str) -> Result<PathBuf> {
     which::which(name).map_err(|_| {
-        Error::input(format!("the `{name}` program is not on PATH"))
-            .hint(format!("install it with `npm install -g {package}`, or choose another agent"))
+        Error::input(format!("the `{name}` program is not on PATH")).hint(format!(
+            "install it with `npm install -g {package}`, or choose another agent"
+        ))
     })
 }
 
 /// A command with nothing in its environment but what is allowed.
 pub fn bare_command(program: &Path) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().envs(variables(PASSED_ON.split_whitespace()));
+    command
+        .env_clear()
+        .envs(variables(PASSED_ON.split_whitespace()));
     command
 }
 
@@ -85,17 +108,26 @@ pub struct Ran {
 
 impl<'a> Scratch<'a> {
     /// Exports the call's checkout, without the files and folders named in `left_out`.
-    pub async fn new(call: &'a Call, left_out: &'static [&'static str]) -> Result<Self, Unanswered> {
+    pub async fn new(
+        call: &'a Call,
+        left_out: &'static [&'static str],
+    ) -> Result<Self, Unanswered> {
         let folder = tempfile::Builder::new()
             .prefix("relo-")
             .tempdir()
             .map_err(|error| Error::in_file(&std::env::temp_dir(), error))?;
-        let scratch = Self { call, folder: folder.keep() };
+        let scratch = Self {
+            call,
+            folder: folder.keep(),
+        };
         if !call.request.tree.is_empty() {
             // A large tree takes seconds, during which other calls must be fed and read.
             let (call, checkout) = (call.clone(), scratch.checkout());
-            let exporting = tokio::task::spawn_blocking(move || call.export_without(&checkout, left_out));
-            exporting.await.map_err(|error| Unanswered::fatal(error.to_string()))??;
+            let exporting =
+                tokio::task::spawn_blocking(move || call.export_without(&checkout, left_out));
+            exporting
+                .await
+                .map_err(|error| Unanswered::fatal(error.to_string()))??;
         }
         Ok(scratch)
     }
@@ -106,7 +138,9 @@ impl<'a> Scratch<'a> {
 
     pub fn subfolder(&self, name: &str) -> Result<PathBuf> {
         let path = self.folder.join(name);
-        std::fs::create_dir_all(&path).map_err(|error| Error::in_file(&path, error)).map(|()| path)
+        std::fs::create_dir_all(&path)
+            .map_err(|error| Error::in_file(&path, error))
+            .map(|()| path)
     }
 
     /// Writes a file outside the checkout.
@@ -119,10 +153,10 @@ impl<'a> Scratch<'a> {
     pub fn model(&self) -> Result<Option<&str>> {
         match self.call.request.model.as_str() {
             "" => Ok(None),
-            model if model.starts_with('-') => {
-                Err(Error::input(format!("the model `{model}` would be taken for an option"))
-                    .hint("correct its name in the config"))
-            }
+            model if model.starts_with('-') => Err(Error::input(format!(
+                "the model `{model}` would be taken for an option"
+            ))
+            .hint("correct its name in the config")),
             model => Ok(Some(model)),
         }
     }
@@ -130,7 +164,9 @@ impl<'a> Scratch<'a> {
     /// A command that starts in the checkout, which is empty if the call has no tree.
     pub fn command(&self, program: &Path) -> Result<Command> {
         let mut command = bare_command(program);
-        command.current_dir(self.subfolder("checkout")?).envs(DISTRUSTING);
+        command
+            .current_dir(self.subfolder("checkout")?)
+            .envs(DISTRUSTING);
         Ok(command)
     }
 
@@ -141,23 +177,45 @@ impl<'a> Scratch<'a> {
         command
     }
 
-    pub async fn run(&self, mut command: Command, input: &str, secrets: &Secrets) -> Result<Ran, Unanswered> {
+    pub async fn run(
+        &self,
+        mut command: Command,
+        input: &str,
+        secrets: &Secrets,
+    ) -> Result<Ran, Unanswered> {
         command.envs(secrets.iter().cloned());
-        let (program, started) = (PathBuf::from(command.as_std().get_program()), Instant::now());
+        let (program, started) = (
+            PathBuf::from(command.as_std().get_program()),
+            Instant::now(),
+        );
         let output = process::run(command, input, self.call.timeout)
             .await
             .map_err(|error| match error.kind() {
                 std::io::ErrorKind::FileTooLarge => Unanswered::oversized(&error),
                 _ => Error::in_file(&program, format!("cannot run it: {error}")).into(),
             })?
-            .ok_or_else(|| Unanswered::lost(format!("no answer within {} s", self.call.timeout.as_secs())))?;
-        let [stdout, stderr] =
-            [&output.stdout, &output.stderr].map(|bytes| without_secrets(self.without_paths(bytes), secrets));
-        Ok(Ran { status: output.status, stdout, stderr, took: started.elapsed() })
+            .ok_or_else(|| {
+                Unanswered::lost(format!(
+                    "no answer within {} s",
+                    self.call.timeout.as_secs()
+                ))
+            })?;
+        let [stdout, stderr] = [&output.stdout, &output.stderr]
+            .map(|bytes| without_secrets(self.without_paths(bytes), secrets));
+        Ok(Ran {
+            status: output.status,
+            stdout,
+            stderr,
+            took: started.elapsed(),
+        })
     }
 
     fn without_paths(&self, output: &[u8]) -> String {
-        let text = without_path(String::from_utf8_lossy(output).into_owned(), &self.checkout(), CHECKOUT);
+        let text = without_path(
+            String::from_utf8_lossy(output).into_owned(),
+            &self.checkout(),
+            CHECKOUT,
+        );
         without_path(text, &self.folder, "<scratch>")
     }
 }
@@ -184,14 +242,24 @@ impl Drop for Scratch<'_> {
 
 impl Ran {
     pub fn envelope(self, call: &Call, form: &str) -> Envelope {
-        let response = Response { form: form.to_owned(), ..Response::text(self.stdout, Some(self.took)) };
+        let response = Response {
+            form: form.to_owned(),
+            ..Response::text(self.stdout, Some(self.took))
+        };
         Envelope::new(&call.slot, call.request.clone(), response)
     }
 
     /// For a program that ended without saying why in its own format.
     pub fn complaint(&self, program: &str) -> String {
-        let lines = || self.stderr.lines().map(str::trim).filter(|line| !line.is_empty());
-        let said = lines().find(|line| line.to_lowercase().starts_with("error")).or(lines().next_back());
+        let lines = || {
+            self.stderr
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+        };
+        let said = lines()
+            .find(|line| line.to_lowercase().starts_with("error"))
+            .or(lines().next_back());
         format!(
             "`{program}` ended with {}: {}",
             self.status,

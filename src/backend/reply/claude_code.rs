@@ -82,16 +82,24 @@ impl ClaudeResult {
             Ok(event) => vec![event],
             Err(_) => super::events(output, ""),
         };
-        let version = events.iter().find_map(|event| Some(event["claude_code_version"].as_str()?.to_owned()));
-        let result = events.iter().rfind(|event| event["type"] == "result")?;
-        let resets_at = events
+        let version = events
             .iter()
-            .rev()
-            .find_map(|event| Timestamp::from_second(event["rate_limit_info"]["resetsAt"].as_i64()?).ok());
-        let mut result = Self { version, resets_at, ..Self::deserialize(result).ok()? };
+            .find_map(|event| Some(event["claude_code_version"].as_str()?.to_owned()));
+        let result = events.iter().rfind(|event| event["type"] == "result")?;
+        let resets_at = events.iter().rev().find_map(|event| {
+            Timestamp::from_second(event["rate_limit_info"]["resetsAt"].as_i64()?).ok()
+        });
+        let mut result = Self {
+            version,
+            resets_at,
+            ..Self::deserialize(result).ok()?
+        };
         // A reply that passes the output limit goes on in further messages, and `result` is only the last.
         let whole = last_reply(&events);
-        if result.result.as_deref().is_some_and(|last| !last.is_empty() && whole.trim_end().ends_with(last.trim_end()))
+        if result
+            .result
+            .as_deref()
+            .is_some_and(|last| !last.is_empty() && whole.trim_end().ends_with(last.trim_end()))
         {
             result.result = Some(whole);
         }
@@ -120,9 +128,13 @@ impl ClaudeResult {
     }
 
     pub fn complaint(&self) -> &str {
-        let said =
-            self.result.as_deref().or(self.errors.first().and_then(Value::as_str)).or(self.terminal_reason.as_deref());
-        said.and_then(|said| said.lines().next()).unwrap_or("it gave no reason")
+        let said = self
+            .result
+            .as_deref()
+            .or(self.errors.first().and_then(Value::as_str))
+            .or(self.terminal_reason.as_deref());
+        said.and_then(|said| said.lines().next())
+            .unwrap_or("it gave no reason")
     }
 
     /// Of every model that took part.
@@ -143,9 +155,17 @@ impl ClaudeResult {
 /// All that the model said after its last use of a tool.
 fn last_reply(events: &[Value]) -> String {
     let messages = events.iter().filter(|event| event["type"] == "assistant");
-    let blocks: Vec<&Value> = messages.filter_map(|event| event["message"]["content"].as_array()).flatten().collect();
-    let last = blocks.rsplit(|block| block["type"] == "tool_use").next().unwrap_or_default();
-    last.iter().filter_map(|block| block["text"].as_str()).collect()
+    let blocks: Vec<&Value> = messages
+        .filter_map(|event| event["message"]["content"].as_array())
+        .flatten()
+        .collect();
+    let last = blocks
+        .rsplit(|block| block["type"] == "tool_use")
+        .next()
+        .unwrap_or_default();
+    last.iter()
+        .filter_map(|block| block["text"].as_str())
+        .collect()
 }
 
 #[cfg(test)]
@@ -157,23 +177,40 @@ mod tests {
     use crate::envelope::{Envelope, Request, Response};
 
     fn reply(output: &str) -> Reply {
-        let response = Response { form: FORM.to_owned(), ..Response::text(output, None) };
-        reply::read(&Envelope::new("", Request::default(), response), &Default::default()).unwrap()
+        let response = Response {
+            form: FORM.to_owned(),
+            ..Response::text(output, None)
+        };
+        reply::read(
+            &Envelope::new("", Request::default(), response),
+            &Default::default(),
+        )
+        .unwrap()
     }
 
     #[test]
     fn all_three_shapes_are_read_and_every_model_is_counted() {
-        let used = |input| json!({"inputTokens": input, "outputTokens": 2, "cacheReadInputTokens": 3});
+        let used =
+            |input| json!({"inputTokens": input, "outputTokens": 2, "cacheReadInputTokens": 3});
         let result = json!({"type": "result", "result": "Hi", "total_cost_usd": 0.5,
             "usage": {"input_tokens": 10, "output_tokens": 2}, "modelUsage": {"main": used(10), "small": used(1)}});
         let init = json!({"type": "system"});
-        for output in [format!("{result:#}"), format!("[{init},{result}]"), format!("{init}\nnoise\n{result}\n")] {
+        for output in [
+            format!("{result:#}"),
+            format!("[{init},{result}]"),
+            format!("{init}\nnoise\n{result}\n"),
+        ] {
             let reply = reply(&output);
             assert_eq!(reply.text.as_deref(), Ok("Hi"));
             assert_eq!(reply.charge.cost_usd, Some(0.5));
             assert_eq!(
                 reply.charge.tokens,
-                Some(Tokens { input_uncached: 11, cache_creation: 0, cache_read: 6, output_tokens: 4 })
+                Some(Tokens {
+                    input_uncached: 11,
+                    cache_creation: 0,
+                    cache_read: 6,
+                    output_tokens: 4
+                })
             );
         }
     }
@@ -189,7 +226,10 @@ mod tests {
             said(json!({"type": "text", "text": " 1}"})),
             json!({"type": "result", "result": " 1}"}),
         ];
-        assert_eq!(reply(&json!(events).to_string()).text.as_deref(), Ok("{\"a\": 1}"));
+        assert_eq!(
+            reply(&json!(events).to_string()).text.as_deref(),
+            Ok("{\"a\": 1}")
+        );
     }
 
     #[test]

@@ -10,7 +10,9 @@ pub const FORM: &str = "gemini";
 pub fn read(output: &str) -> Option<Said> {
     let output: Value = serde_json::from_str(output).ok()?;
     if let Some(error) = output.get("error") {
-        let is_too_long = error["message"].as_str().is_some_and(|message| message.contains("token count exceeds"));
+        let is_too_long = error["message"]
+            .as_str()
+            .is_some_and(|message| message.contains("token count exceeds"));
         let reason = if error["type"] == "FatalTurnLimitedError" {
             Some(Reason::OutOfTurns)
         } else {
@@ -18,15 +20,23 @@ pub fn read(output: &str) -> Option<Said> {
         };
         return reason.map(Said::failed);
     }
-    let (text, models) = (output["response"].as_str()?, output["stats"]["models"].as_object()?);
+    let (text, models) = (
+        output["response"].as_str()?,
+        output["stats"]["models"].as_object()?,
+    );
     // It succeeds without asking any model when it finds the prompt too long itself.
     if models.is_empty() && text.is_empty() {
         return Some(Said::failed(Reason::TooLong));
     }
     let each = models.values().map(|model| &model["tokens"]).map(|counts| {
-        let output =
-            counts["candidates"].as_u64().map(|said| said.saturating_add(counts["thoughts"].as_u64().unwrap_or(0)));
+        let output = counts["candidates"]
+            .as_u64()
+            .map(|said| said.saturating_add(counts["thoughts"].as_u64().unwrap_or(0)));
         tokens(&counts["prompt"], &counts["cached"], output)
     });
-    Some(Said { text: Ok(text.to_owned()), cost_usd: None, tokens: each.sum() })
+    Some(Said {
+        text: Ok(text.to_owned()),
+        cost_usd: None,
+        tokens: each.sum(),
+    })
 }

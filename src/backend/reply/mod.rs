@@ -29,7 +29,11 @@ pub(super) struct Said {
 
 impl Said {
     fn failed(reason: Reason) -> Self {
-        Self { text: Err(reason), cost_usd: None, tokens: None }
+        Self {
+            text: Err(reason),
+            cost_usd: None,
+            tokens: None,
+        }
     }
 }
 
@@ -37,20 +41,37 @@ impl Said {
 pub fn read(envelope: &Envelope, prices: &Prices) -> Result<Reply> {
     let (request, response) = (envelope.request(), envelope.response());
     let said = match response.form.as_str() {
-        Response::TEXT => Some(Said { text: Ok(response.output.clone()), cost_usd: None, tokens: None }),
+        Response::TEXT => Some(Said {
+            text: Ok(response.output.clone()),
+            cost_usd: None,
+            tokens: None,
+        }),
         claude_code::FORM => claude_code::read(&response.output),
         codex::FORM => codex::read(&response.output),
         gemini::FORM => gemini::read(&response.output),
         api::ANTHROPIC => api::anthropic(&response.output),
         api::OPENAI => api::openai(&response.output),
         form => {
-            let problem = format!("envelope {} holds a response of the unknown form `{form}`", envelope.key().short());
+            let problem = format!(
+                "envelope {} holds a response of the unknown form `{form}`",
+                envelope.key().short()
+            );
             return Err(Error::input(problem).hint("upgrade relo"));
         }
     };
-    let Said { text, cost_usd, tokens } = said.unwrap_or(Said::failed(Reason::Malformed));
+    let Said {
+        text,
+        cost_usd,
+        tokens,
+    } = said.unwrap_or(Said::failed(Reason::Malformed));
     Ok(Reply {
-        text: text.and_then(|text| if text.trim().is_empty() { Err(Reason::Empty) } else { Ok(text) }),
+        text: text.and_then(|text| {
+            if text.trim().is_empty() {
+                Err(Reason::Empty)
+            } else {
+                Ok(text)
+            }
+        }),
         charge: Charge {
             envelope: Some(envelope.key().to_string()),
             cost_usd: cost_usd.or_else(|| prices.get(&request.agent, &request.model)?.of(tokens)),
@@ -62,7 +83,10 @@ pub fn read(envelope: &Envelope, prices: &Prices) -> Result<Reply> {
 
 /// The JSON among some lines, each of which may start with `start`.
 fn events(output: &str, start: &str) -> Vec<Value> {
-    output.lines().filter_map(|line| serde_json::from_str(line.strip_prefix(start)?).ok()).collect()
+    output
+        .lines()
+        .filter_map(|line| serde_json::from_str(line.strip_prefix(start)?).ok())
+        .collect()
 }
 
 /// For counts whose input includes what was read from the cache.

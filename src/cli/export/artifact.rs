@@ -29,12 +29,18 @@ pub struct Args {
 
 pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     if global.trial {
-        return Err(Error::input("a trial is not an experiment to publish").hint("leave out --trial"));
+        return Err(
+            Error::input("a trial is not an experiment to publish").hint("leave out --trial")
+        );
     }
     let (workspace, target) = (global.workspace()?, global.path(&args.folder));
     let names = open::projects(&workspace, &args.projects)?.names;
     artifact::check_target(&workspace, &target)?;
-    let contents = if args.answers_only { Contents::AnswersOnly } else { Contents::Whole };
+    let contents = if args.answers_only {
+        Contents::AnswersOnly
+    } else {
+        Contents::Whole
+    };
     let asks = !global.yes && !global.dry_run;
     if contents == Contents::Whole && asks {
         ask_about_private_projects(&workspace, &names)?;
@@ -42,11 +48,21 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let kept_at = (!global.dry_run).then_some(&*target);
     let draft = Draft::build(&workspace, &names, kept_at, contents).await?;
     let artifact = &draft.artifact;
-    artifact.warnings.iter().for_each(|warning| global.warn(warning));
-    if let Some(passages) = artifact.passages.as_ref().filter(|passages| !passages.is_empty()) {
+    artifact
+        .warnings
+        .iter()
+        .for_each(|warning| global.warn(warning));
+    if let Some(passages) = artifact
+        .passages
+        .as_ref()
+        .filter(|passages| !passages.is_empty())
+    {
         if asks {
             output::say(listing(passages));
-            agree("passing them on", "pass -y if they may be shared; --dry-run --json gives each in full")?;
+            agree(
+                "passing them on",
+                "pass -y if they may be shared; --dry-run --json gives each in full",
+            )?;
         } else {
             global.note(listing(passages));
         }
@@ -88,16 +104,32 @@ fn ask_about_private_projects(workspace: &Workspace, names: &[String]) -> Result
         "Not known to be public: {}. The artifact will hold its source code, its review comments and their authors' names.",
         private.join(", ")
     ));
-    agree("packing a private repository", "pass -y if it may be shared")
+    agree(
+        "packing a private repository",
+        "pass -y if it may be shared",
+    )
 }
 
 fn agree(what: &str, hint: &str) -> Result<()> {
-    if output::agrees(what, hint)? { Ok(()) } else { Err(Error::new(Exit::Incomplete, "nothing was written")) }
+    if output::agrees(what, hint)? {
+        Ok(())
+    } else {
+        Err(Error::new(Exit::Incomplete, "nothing was written"))
+    }
 }
 
 fn listing(passages: &[Passage]) -> String {
-    let mut text = format!("The artifact would pass on {} of its inputs:", counted(passages.len(), "passage"));
-    for Passage { found_in, source, characters, text: passage } in passages {
+    let mut text = format!(
+        "The artifact would pass on {} of its inputs:",
+        counted(passages.len(), "passage")
+    );
+    for Passage {
+        found_in,
+        source,
+        characters,
+        text: passage,
+    } in passages
+    {
         let line = one_line(passage);
         let (start, _) = prompt::cut(&line, SHOWN);
         text += &format!("\n- {found_in}: {characters} characters of {source}\n    {start}…");

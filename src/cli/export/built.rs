@@ -41,49 +41,76 @@ pub async fn run(
         return Err(Error::in_file(folder, "it is a file").hint("name a folder"));
     }
     let prs = dataset::pull_requests(global, project)?;
-    let choices = Choices { is_as_published, keeps_uncommented: flags.keep_uncommented };
+    let choices = Choices {
+        is_as_published,
+        keeps_uncommented: flags.keep_uncommented,
+    };
     let mut dataset = dataset::build(global, project, &prs, choices)?;
     name_language(global, &mut dataset.instances, flags.language.as_ref());
     let mut unlabelled = 0;
     if !flags.no_metadata && !dataset.instances.is_empty() {
-        let (describing, names) = (Arc::new(Describing::of(&dataset.instances)), [project.name.to_owned()]);
+        let (describing, names) = (
+            Arc::new(Describing::of(&dataset.instances)),
+            [project.name.to_owned()],
+        );
         let goal = Goal::Describe(describing.clone());
-        let exit = derive::run_in(global, project.workspace, &names, &goal).await.map_err(offering_no_metadata)?;
+        let exit = derive::run_in(global, project.workspace, &names, &goal)
+            .await
+            .map_err(offering_no_metadata)?;
         match describing.apply(&mut dataset.instances) {
             Some(failed) if !global.dry_run && global.shard.is_none() => unlabelled = failed,
             _ => return Ok(exit),
         }
     }
     if unlabelled > 0 {
-        global.warn(format_args!("null for want of a valid answer: {}", counted(unlabelled, "metadata field")));
+        global.warn(format_args!(
+            "null for want of a valid answer: {}",
+            counted(unlabelled, "metadata field")
+        ));
     }
     let classifications = dataset.classifications();
     if !global.dry_run {
         let name = format!("{}_pr_classification.jsonl", dataset.repo.folder());
         source::dataset::write(&folder.join(name), &classifications)?;
-        source::dataset::write(&folder.join(format!("{}.jsonl", names::DATASET)), &dataset.instances)?;
+        source::dataset::write(
+            &folder.join(format!("{}.jsonl", names::DATASET)),
+            &dataset.instances,
+        )?;
     }
     let summary = json!({"funnel": dataset.funnel, "classified": classifications.len(), "failed_fields": unlabelled});
     global.result(&summary, || {
         let verb = super::wrote(global);
         let instances = counted(dataset.instances.len(), "instance");
         let classifications = counted(classifications.len(), "classification");
-        let end = format!("{verb} {instances} and {classifications} to {}.", shown(folder));
+        let end = format!(
+            "{verb} {instances} and {classifications} to {}.",
+            shown(folder)
+        );
         view::tasks::dataset_funnel(&dataset.funnel, end)
     })?;
-    Ok(if dataset.funnel.is_complete() && unlabelled == 0 { Exit::Done } else { Exit::Incomplete })
+    Ok(if dataset.funnel.is_complete() && unlabelled == 0 {
+        Exit::Done
+    } else {
+        Exit::Incomplete
+    })
 }
 
 fn name_language(global: &Global, instances: &mut [Instance], language: Option<&String>) {
     if language.is_some() {
-        instances.iter_mut().for_each(|instance| instance.language = language.cloned());
+        instances
+            .iter_mut()
+            .for_each(|instance| instance.language = language.cloned());
     } else if instances.iter().any(|instance| instance.language.is_none()) {
         global.warn("`language` is null where the PRs do not tell it; --language sets it");
     }
 }
 
 fn offering_no_metadata(error: Error) -> Error {
-    match error.hint.clone().filter(|_| error.exit == Exit::NotRecorded) {
+    match error
+        .hint
+        .clone()
+        .filter(|_| error.exit == Exit::NotRecorded)
+    {
         Some(hint) => error.hint(format!("{hint}; --no-metadata asks no model")),
         None => error,
     }

@@ -34,10 +34,22 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project = Project::open(&workspace, &name, open::replaying(&workspace))?;
     let prs = dataset::pull_requests(global, &project)?;
     let clone = project.config().subject_repo(&name);
-    let mut files =
-        Files::open(args.file_source, args.max_files.get(), clone.as_deref(), global.jobs.map(usize::from))?;
+    let mut files = Files::open(
+        args.file_source,
+        args.max_files.get(),
+        clone.as_deref(),
+        global.jobs.map(usize::from),
+    )?;
     // Scores only order a PR's samples, so the sizes are not worth a warning.
-    let dataset = dataset::build(global, &project, &prs, Choices { is_as_published: true, ..Choices::default() })?;
+    let dataset = dataset::build(
+        global,
+        &project,
+        &prs,
+        Choices {
+            is_as_published: true,
+            ..Choices::default()
+        },
+    )?;
     let samples = reward_samples(&dataset, &mut files)?;
     let mut file = global.path(&args.path);
     if records::extension(&file) != "jsonl" {
@@ -47,11 +59,22 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         source::dataset::write(&file, &samples)?;
     }
     let classified = dataset.classifications().len();
-    global.result(&json!({"prs": prs.len(), "classified": classified, "samples": samples.len()}), || {
-        let verb = super::wrote(global);
-        let why = if samples.is_empty() { " No commit has both positive and negative comments." } else { "" };
-        let (samples, prs) = (counted(samples.len(), "sample"), counted(classified, "PR"));
-        format!("{verb} {samples} from {prs} to {}.{why}\n", shown(&file))
-    })?;
-    Ok(if dataset.funnel.is_complete() { Exit::Done } else { Exit::Incomplete })
+    global.result(
+        &json!({"prs": prs.len(), "classified": classified, "samples": samples.len()}),
+        || {
+            let verb = super::wrote(global);
+            let why = if samples.is_empty() {
+                " No commit has both positive and negative comments."
+            } else {
+                ""
+            };
+            let (samples, prs) = (counted(samples.len(), "sample"), counted(classified, "PR"));
+            format!("{verb} {samples} from {prs} to {}.{why}\n", shown(&file))
+        },
+    )?;
+    Ok(if dataset.funnel.is_complete() {
+        Exit::Done
+    } else {
+        Exit::Incomplete
+    })
 }

@@ -27,7 +27,12 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     snapshot: Option<Condition>,
     /// Write each of these tools' files at its usual path in the folder
-    #[arg(long = "for", value_name = "TARGET,...", value_delimiter = ',', ignore_case = true)]
+    #[arg(
+        long = "for",
+        value_name = "TARGET,...",
+        value_delimiter = ',',
+        ignore_case = true
+    )]
     targets: Vec<Target>,
     /// Leave out the rules that a linter could enforce
     #[arg(long)]
@@ -55,9 +60,14 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let workspace = global.workspace_for_reading()?;
     let name = project_name(&workspace.config, args.project.as_ref())?;
     let project = Project::open(&workspace, name, open::replaying(&workspace))?;
-    let condition = &args.snapshot.clone().map_or_else(|| most_learned(&workspace.config), Ok)?;
+    let condition = &args
+        .snapshot
+        .clone()
+        .map_or_else(|| most_learned(&workspace.config), Ok)?;
     let (snapshot, rules) = (condition.name(), learned(&project, condition)?);
-    let lintable = args.skip_lintable.then(|| rule_files::lintable(&project.files, name, snapshot, rules.rules()));
+    let lintable = args
+        .skip_lintable
+        .then(|| rule_files::lintable(&project.files, name, snapshot, rules.rules()));
     let export = Export {
         origin: format!("{name}/{snapshot}"),
         rules: rules.rules(),
@@ -66,7 +76,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         max_bytes: args.max_bytes,
     };
     if args.cite && rules.rules().iter().all(|rule| rule.source_prs.is_empty()) {
-        global.warn(format_args!("{} does not say which PRs its rules came from, so none is cited", export.origin));
+        global.warn(format_args!(
+            "{} does not say which PRs its rules came from, so none is cited",
+            export.origin
+        ));
     }
 
     let is_stdout = args.path == Path::new("-");
@@ -78,26 +91,48 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     if !is_stdout && !global.dry_run {
         rule_files::write(&drafts)?;
     }
-    drafts.iter().flat_map(|draft| &draft.warnings).for_each(|warning| global.warn(warning));
+    drafts
+        .iter()
+        .flat_map(|draft| &draft.warnings)
+        .for_each(|warning| global.warn(warning));
 
     let mut summary = Document::default();
     let effect = measured_effect(&project, condition);
-    let measured = effect.as_ref().map_or("Their effect has not been measured.".to_owned(), conclusions::sentence);
-    summary.paragraph(format!("{} has {}. {measured}", export.origin, counted(export.rules.len(), "rule")));
-    drafts.iter().for_each(|draft| describe(&mut summary, draft, global.dry_run && !is_stdout));
+    let measured = effect.as_ref().map_or(
+        "Their effect has not been measured.".to_owned(),
+        conclusions::sentence,
+    );
+    summary.paragraph(format!(
+        "{} has {}. {measured}",
+        export.origin,
+        counted(export.rules.len(), "rule")
+    ));
+    drafts
+        .iter()
+        .for_each(|draft| describe(&mut summary, draft, global.dry_run && !is_stdout));
     let content = is_stdout.then(|| &*drafts[0].text);
     if is_stdout && !global.json {
         global.note(summary.markdown().trim_end());
     }
-    let exported = Exported { project: name, snapshot, effect, files: &drafts, content };
-    global.result(&exported, || content.map_or_else(|| summary.markdown(), str::to_owned))?;
+    let exported = Exported {
+        project: name,
+        snapshot,
+        effect,
+        files: &drafts,
+        content,
+    };
+    global.result(&exported, || {
+        content.map_or_else(|| summary.markdown(), str::to_owned)
+    })?;
     Ok(Exit::Done)
 }
 
 fn project_name<'a>(config: &'a Config, named: Option<&String>) -> Result<&'a str> {
     match config.chosen_projects(named.cloned().as_slice())?[..] {
         [only] => Ok(only),
-        [] => Err(Error::input("there is no project").hint("add one under `projects:` in the config")),
+        [] => {
+            Err(Error::input("there is no project").hint("add one under `projects:` in the config"))
+        }
         ref all => {
             let names: Vec<&str> = all.iter().map(|name| name.as_str()).collect();
             Err(Error::input(format!("there are {} projects", names.len()))
@@ -110,7 +145,8 @@ fn only_target(targets: &[Target]) -> Result<Target> {
     match targets {
         [] => Ok(Target::Review),
         [only] => Ok(*only),
-        _ => Err(Error::input("stdout takes one target").hint("give `--for` one, or name a folder in place of `-`")),
+        _ => Err(Error::input("stdout takes one target")
+            .hint("give `--for` one, or name a folder in place of `-`")),
     }
 }
 
@@ -136,10 +172,20 @@ fn describe(summary: &mut Document, draft: &Draft, is_dry_run: bool) {
         (true, true) => "would write",
         (true, false) => "wrote",
     };
-    let place = if draft.path == "-" { "stdout" } else { &draft.path };
-    let left_out =
-        if draft.left_out.is_empty() { ".".to_owned() } else { format!("; {} left out:", draft.left_out.len()) };
-    summary.paragraph(format!("{place}: {verb} {}{left_out}", counted(draft.written.len(), "rule")));
+    let place = if draft.path == "-" {
+        "stdout"
+    } else {
+        &draft.path
+    };
+    let left_out = if draft.left_out.is_empty() {
+        ".".to_owned()
+    } else {
+        format!("; {} left out:", draft.left_out.len())
+    };
+    summary.paragraph(format!(
+        "{place}: {verb} {}{left_out}",
+        counted(draft.written.len(), "rule")
+    ));
     summary.list(draft.left_out.iter().map(|it| match it.reason {
         Reason::Lintable => format!("lintable: {}", it.rule.text),
         Reason::TooLarge { limit } => format!("no room within {limit}: {}", it.rule.text),

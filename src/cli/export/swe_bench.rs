@@ -27,14 +27,20 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let project = Project::open(&workspace, name, open::replaying(&workspace))?;
     let prs = project.pull_requests(layout::COLLECTED, &project.run_first("collect"))?;
     if prs.iter().all(|pr| pr.closing.is_none()) {
-        return Err(Error::input(format!("the PRs of {name} were collected without their issues"))
-            .hint(super::collect_again(global, name)));
+        return Err(Error::input(format!(
+            "the PRs of {name} were collected without their issues"
+        ))
+        .hint(super::collect_again(global, name)));
     }
     let clone = workspace.config.subject_repo(name).ok_or_else(|| {
-        Error::input(format!("{name} has no `subject_repo`")).hint("set it to the clone that `collect` filled")
+        Error::input(format!("{name} has no `subject_repo`"))
+            .hint("set it to the clone that `collect` filled")
     })?;
     let found = swe_bench::candidates(&prs, &Repository::open(&clone)?)?;
-    found.warnings.iter().for_each(|warning| global.warn(warning));
+    found
+        .warnings
+        .iter()
+        .for_each(|warning| global.warn(warning));
     if !global.dry_run && !found.tasks.is_empty() {
         swe_bench::write(&file, &found.tasks)?;
     }
@@ -42,9 +48,17 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         let verb = super::wrote(global);
         let end = match found.tasks.len() {
             0 => "No PR makes a task, so nothing was written.".to_owned(),
-            count => format!("{verb} {} to {}. Next: relo check-tasks", counted(count, "candidate"), shown(&file)),
+            count => format!(
+                "{verb} {} to {}. Next: relo check-tasks",
+                counted(count, "candidate"),
+                shown(&file)
+            ),
         };
         view::tasks::funnel(&found.funnel, end)
     })?;
-    Ok(if found.funnel.commits_missing > 0 { Exit::Incomplete } else { Exit::Done })
+    Ok(if found.funnel.commits_missing > 0 {
+        Exit::Incomplete
+    } else {
+        Exit::Done
+    })
 }

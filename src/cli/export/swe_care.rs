@@ -48,21 +48,40 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     }
     if args.building != built::Flags::default() {
         let flags = "--no-metadata, --keep-uncommented and --language";
-        return Err(Error::input(format!("{name} holds imported cases, and {flags} are for collected PRs")));
+        return Err(Error::input(format!(
+            "{name} holds imported cases, and {flags} are for collected PRs"
+        )));
     }
     if project.inputs.list(layout::IMPORTED_INSTANCES)?.is_empty() {
-        return Err(Error::input(format!("project {name} holds no task instances")));
+        return Err(Error::input(format!(
+            "project {name} holds no task instances"
+        )));
     }
     let (files, is_whole) = swe_care::files(&project, args.context.as_deref())?;
     if !global.dry_run {
-        files.iter().try_for_each(|file| text::write(&folder.join(&file.path), &file.text))?;
+        files
+            .iter()
+            .try_for_each(|file| text::write(&folder.join(&file.path), &file.text))?;
     }
-    project.log().warnings.iter().for_each(|warning| global.warn(warning));
-    let written: serde_json::Value = files.iter().map(|file| (file.path.clone(), file.records)).collect();
+    project
+        .log()
+        .warnings
+        .iter()
+        .for_each(|warning| global.warn(warning));
+    let written: serde_json::Value = files
+        .iter()
+        .map(|file| (file.path.clone(), file.records))
+        .collect();
     global.result(&json!({ "files": written }), || {
-        let lines: String =
-            files.iter().map(|it| format!("- {}: {}\n", it.path, counted(it.records, "record"))).collect();
+        let lines: String = files
+            .iter()
+            .map(|it| format!("- {}: {}\n", it.path, counted(it.records, "record")))
+            .collect();
         format!("{} in {}:\n{lines}", super::wrote(global), shown(&folder))
     })?;
-    Ok(if is_whole { Exit::Done } else { Exit::Incomplete })
+    Ok(if is_whole {
+        Exit::Done
+    } else {
+        Exit::Incomplete
+    })
 }

@@ -18,7 +18,10 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, Args { path, project }: &Args) -> Result<Exit> {
-    let (import, summary) = golden(source::golden::read(&global.path(path))?, &super::destination(global, project))?;
+    let (import, summary) = golden(
+        source::golden::read(&global.path(path))?,
+        &super::destination(global, project),
+    )?;
     let verb = super::apply(global, &import)?;
     if let Some(first) = summary.other_cases.first() {
         let count = counted(summary.other_cases.len(), "other case");
@@ -29,15 +32,22 @@ pub fn run(global: &Global, Args { path, project }: &Args) -> Result<Exit> {
     }
     global.result(&summary, || {
         let (tools, judges) = (summary.conditions.len(), summary.judges.len());
-        let counts =
-            [(summary.cases, "PR"), (summary.golden_comments, "golden comment"), (tools, "tool"), (judges, "judge")];
+        let counts = [
+            (summary.cases, "PR"),
+            (summary.golden_comments, "golden comment"),
+            (tools, "tool"),
+            (judges, "judge"),
+        ];
         let what = counts.map(|(count, noun)| counted(count, noun)).join(", ");
         let next = match (tools, judges) {
             (0, _) => format!("import reviews PATH --project {project}"),
             (_, 0) => format!("run {project} --backend live"),
             _ => format!("results {project}"),
         };
-        format!("{verb} {project}: {what}.\nNext: {}\n", global.command(&next))
+        format!(
+            "{verb} {project}: {what}.\nNext: {}\n",
+            global.command(&next)
+        )
     })?;
     Ok(Exit::Done)
 }

@@ -18,7 +18,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  relo import golden golden.csv --project ours")]
     Golden(golden::Args),
     /// Add a tool's reviews to a project, as a condition
-    #[command(after_help = "Example:\n  relo import reviews findings/ --project ours --condition linter")]
+    #[command(
+        after_help = "Example:\n  relo import reviews findings/ --project ours --condition linter"
+    )]
     Reviews(reviews::Args),
     /// Add SWE-CARE's task instances and predictions as a project, or its raw PRs as a history
     #[command(
@@ -37,18 +39,38 @@ pub async fn run(global: &Global, command: &Command) -> Result<Exit> {
 
 fn destination<'a>(global: &'a Global, project: &'a str) -> Destination<'a> {
     let root = Box::new(|config| Ok(global.workspace_with(config)?.root));
-    Destination { config: global.config_path(), project, is_forced: global.force, root }
+    Destination {
+        config: global.config_path(),
+        project,
+        is_forced: global.force,
+        root,
+    }
 }
 
 /// Writes it unless this is a dry run, and returns the words for which it did.
 fn apply(global: &Global, import: &Import) -> Result<&'static str> {
-    if global.dry_run { Ok("Would import into") } else { import.apply().map(|()| "Imported into") }
+    if global.dry_run {
+        Ok("Would import into")
+    } else {
+        import.apply().map(|()| "Imported into")
+    }
 }
 
 fn warn_left_out(global: &Global, places: &[String], noun: &str, why: &str) {
     if !places.is_empty() {
-        let named: String = places.iter().take(NAMED).map(|place| format!("\n  {place}")).collect();
-        let more = if places.len() > NAMED { "\n  --json lists them all" } else { "" };
-        global.warn(format_args!("left out {} {why}:{named}{more}", counted(places.len(), noun)));
+        let named: String = places
+            .iter()
+            .take(NAMED)
+            .map(|place| format!("\n  {place}"))
+            .collect();
+        let more = if places.len() > NAMED {
+            "\n  --json lists them all"
+        } else {
+            ""
+        };
+        global.warn(format_args!(
+            "left out {} {why}:{named}{more}",
+            counted(places.len(), noun)
+        ));
     }
 }

@@ -11,11 +11,29 @@ use crate::source::swe_care::read::Found;
 pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> Result<Exit> {
     let raw = RawPrs::read(&found.raw_prs, &found.classifications, repo)?;
     let (import, summary) = raw_prs(raw, &super::destination(global, project))?;
-    let summary = Summary { skipped_files: [found.benchmark_files, found.skipped_files].concat(), ..summary };
+    let summary = Summary {
+        skipped_files: [found.benchmark_files, found.skipped_files].concat(),
+        ..summary
+    };
     let verb = super::apply(global, &import)?;
-    warn_left_out(global, &summary.duplicates, "record", "whose PR came before");
-    warn_left_out(global, &summary.unknown_prs, "classification", "without a raw PR");
-    warn_left_out(global, &Vec::from_iter(summary.other_repos.clone()), "repo", "other than the project's");
+    warn_left_out(
+        global,
+        &summary.duplicates,
+        "record",
+        "whose PR came before",
+    );
+    warn_left_out(
+        global,
+        &summary.unknown_prs,
+        "classification",
+        "without a raw PR",
+    );
+    warn_left_out(
+        global,
+        &Vec::from_iter(summary.other_repos.clone()),
+        "repo",
+        "other than the project's",
+    );
     warn_left_out(global, &summary.skipped_files, "file", "without raw PRs");
     summary.cut_short.iter().for_each(|what| global.warn(what));
     if let Some(first) = summary.without_patches.first() {
@@ -26,9 +44,14 @@ pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> 
         ));
     }
     global.result(&summary, || {
-        let (commits, threads) = (counted(summary.commits, "commit"), counted(summary.threads, "thread"));
-        let (prs, next) =
-            (counted(summary.prs, "PR"), format!("export swe-care DIR --project {project} --backend live"));
+        let (commits, threads) = (
+            counted(summary.commits, "commit"),
+            counted(summary.threads, "thread"),
+        );
+        let (prs, next) = (
+            counted(summary.prs, "PR"),
+            format!("export swe-care DIR --project {project} --backend live"),
+        );
         format!(
             "{verb} {project}: {prs} of {}, with {commits} and {threads}.\nNext: {}\n",
             summary.repo,

@@ -42,7 +42,12 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     open::projects(&workspace, std::slice::from_ref(name))?;
     let found = source::reviews::read(&path, args.case.as_deref(), args.author.as_deref())?;
     let project = Project::for_importing(&workspace, name, open::replaying(&workspace))?;
-    let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = || {
+        path.file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
     let choices = Choices {
         condition: args.condition.clone().unwrap_or_else(stem),
         ran_on_all: args.ran_on_all,

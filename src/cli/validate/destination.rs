@@ -19,21 +19,35 @@ pub struct Destination {
 
 impl Destination {
     pub fn check(&self, global: &Global) -> Result<()> {
-        let Some(path) = self.path.as_ref().map(|path| global.path(path)) else { return Ok(()) };
+        let Some(path) = self.path.as_ref().map(|path| global.path(path)) else {
+            return Ok(());
+        };
         if !global.json {
-            return Err(Error::in_file(&path, "a path goes with --json").hint("write `--json PATH`, or leave it out"));
+            return Err(Error::in_file(&path, "a path goes with --json")
+                .hint("write `--json PATH`, or leave it out"));
         }
-        if path.file_name().is_none() || path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(Error::in_file(&path, "it is not a plain file").hint("without a path, --json prints the JSON"));
+        if path.file_name().is_none() || path.symlink_metadata().is_ok_and(|found| !found.is_file())
+        {
+            return Err(Error::in_file(&path, "it is not a plain file")
+                .hint("without a path, --json prints the JSON"));
         }
         Ok(())
     }
 
-    pub fn deliver(&self, global: &Global, value: &impl Serialize, document: &Document) -> Result<()> {
+    pub fn deliver(
+        &self,
+        global: &Global,
+        value: &impl Serialize,
+        document: &Document,
+    ) -> Result<()> {
         let Some(path) = self.path.as_ref().map(|path| global.path(path)) else {
             return global.result(value, || document.markdown());
         };
-        if let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| !global.dry_run) {
+        if let Some((folder, name)) = path
+            .parent()
+            .zip(path.file_name())
+            .filter(|_| !global.dry_run)
+        {
             case_studies::save(folder, &[(&name.to_string_lossy(), json::derived(value))])?;
         }
         output::print(&document.markdown())

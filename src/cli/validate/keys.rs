@@ -7,8 +7,7 @@ use console::{Key, Term};
 use crate::cli::output;
 use crate::error::{Error, Exit, Result};
 
-pub const HELP: &str =
-    "number: that AI comment matches | n: no match | s: skip | b: back | d: diff | c: checkout | q: quit";
+pub const HELP: &str = "number: that AI comment matches | n: no match | s: skip | b: back | d: diff | c: checkout | q: quit";
 
 pub enum Action {
     Match(usize),
@@ -24,7 +23,9 @@ pub struct Keys(Option<Term>);
 
 impl Keys {
     pub fn new() -> Self {
-        let terminal = [Term::stderr(), Term::stdout()].into_iter().find(Term::is_term);
+        let terminal = [Term::stderr(), Term::stdout()]
+            .into_iter()
+            .find(Term::is_term);
         Self(terminal.filter(|_| io::stdin().is_terminal()))
     }
 
@@ -33,13 +34,24 @@ impl Keys {
         let unreadable = |error| Error::input(format!("cannot read a key: {error}"));
         let key = match &self.0 {
             Some(terminal) => match terminal.read_key_raw().map_err(unreadable)? {
-                Key::CtrlC => return Err(Error::new(Exit::Interrupted, "interrupted; every verdict given is saved")),
+                Key::CtrlC => {
+                    return Err(Error::new(
+                        Exit::Interrupted,
+                        "interrupted; every verdict given is saved",
+                    ));
+                }
                 Key::Char('\u{4}') => 'q',
                 Key::Char(key) => key,
                 Key::Enter => '\n',
                 _ => '?',
             },
-            None => io::stdin().lock().bytes().next().transpose().map_err(unreadable)?.map_or('q', char::from),
+            None => io::stdin()
+                .lock()
+                .bytes()
+                .next()
+                .transpose()
+                .map_err(unreadable)?
+                .map_or('q', char::from),
         };
         Ok(key.to_ascii_lowercase())
     }
@@ -51,7 +63,11 @@ impl Keys {
             let key = self.next()?;
             if key.is_ascii_digit() {
                 digits.push(key);
-                if numbers.iter().map(usize::to_string).any(|it| it != digits && it.starts_with(&digits)) {
+                if numbers
+                    .iter()
+                    .map(usize::to_string)
+                    .any(|it| it != digits && it.starts_with(&digits))
+                {
                     output::say(format_args!("{digits}... another digit, or Enter"));
                     continue;
                 }

@@ -67,9 +67,15 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     let projects = global.projects(&workspace, &[])?;
     let outcome = match command {
         Command::Setup { target, seed } => {
-            let options = setup::Options { target: target.map(|it| it as usize), seed, writes: !global.dry_run };
+            let options = setup::Options {
+                target: target.map(|it| it as usize),
+                seed,
+                writes: !global.dry_run,
+            };
             let drawn = setup::run(&workspace, &projects, &options);
-            drawn.and_then(|drawn| global.result(&drawn, || view::validation::setup(&drawn).markdown()))
+            drawn.and_then(|drawn| {
+                global.result(&drawn, || view::validation::setup(&drawn).markdown())
+            })
         }
         Command::Rate { .. } => status(global, &workspace, &projects, !global.dry_run),
         Command::Status => status(global, &workspace, &projects, false),
@@ -78,16 +84,35 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     };
     global.warn_of(&projects);
     outcome?;
-    let samples = validation::manifest(&workspace)?.into_iter().flat_map(|manifest| manifest.samples);
-    let absent = samples.filter(|sample| !projects.iter().any(|project| project.name == sample.project)).count();
+    let samples = validation::manifest(&workspace)?
+        .into_iter()
+        .flat_map(|manifest| manifest.samples);
+    let absent = samples
+        .filter(|sample| {
+            !projects
+                .iter()
+                .any(|project| project.name == sample.project)
+        })
+        .count();
     if absent > 0 {
-        global.warn(format_args!("not counted: {} of projects that have no data here", counted(absent, "sample")));
+        global.warn(format_args!(
+            "not counted: {} of projects that have no data here",
+            counted(absent, "sample")
+        ));
     }
     Ok(Exit::Done)
 }
 
-fn status(global: &Global, workspace: &Workspace, projects: &[Project], rates_first: bool) -> Result<()> {
-    let (manifest, pools) = (validation::required_manifest(workspace)?, validation::pools(projects)?);
+fn status(
+    global: &Global,
+    workspace: &Workspace,
+    projects: &[Project],
+    rates_first: bool,
+) -> Result<()> {
+    let (manifest, pools) = (
+        validation::required_manifest(workspace)?,
+        validation::pools(projects)?,
+    );
     let validation = Validation::open(&manifest, &pools)?;
     if rates_first {
         rate::run(&validation)?;
@@ -96,13 +121,23 @@ fn status(global: &Global, workspace: &Workspace, projects: &[Project], rates_fi
     global.result(&status, || view::validation::status(&status).markdown())
 }
 
-fn compare(global: &Global, workspace: &Workspace, projects: &[Project], destination: &Destination) -> Result<()> {
-    let (manifest, pools) = (validation::required_manifest(workspace)?, validation::pools(projects)?);
+fn compare(
+    global: &Global,
+    workspace: &Workspace,
+    projects: &[Project],
+    destination: &Destination,
+) -> Result<()> {
+    let (manifest, pools) = (
+        validation::required_manifest(workspace)?,
+        validation::pools(projects)?,
+    );
     let comparison = Validation::open(&manifest, &pools)?.compare(None)?;
     let document = view::validation::comparison(&comparison);
     if !global.dry_run {
-        let files =
-            [(validation::AGREEMENT, json::derived(&comparison)), (validation::AGREEMENT_REPORT, document.markdown())];
+        let files = [
+            (validation::AGREEMENT, json::derived(&comparison)),
+            (validation::AGREEMENT_REPORT, document.markdown()),
+        ];
         case_studies::save(&validation::home(workspace), &files)?;
     }
     destination.deliver(global, &comparison, &document)
@@ -115,10 +150,21 @@ fn audit(
     first: Option<u32>,
     destination: &Destination,
 ) -> Result<()> {
-    let (pools, manifest) = (validation::required_pools(projects)?, validation::manifest(workspace)?);
-    let compared = manifest.map(|manifest| Validation::open(&manifest, &pools)?.compare(first.map(|it| it as usize)));
-    let studies: ByName<_> =
-        pools.iter().map(|it| (it.project.name.to_owned(), case_studies::same_line_audit(it))).collect();
+    let (pools, manifest) = (
+        validation::required_pools(projects)?,
+        validation::manifest(workspace)?,
+    );
+    let compared = manifest
+        .map(|manifest| Validation::open(&manifest, &pools)?.compare(first.map(|it| it as usize)));
+    let studies: ByName<_> = pools
+        .iter()
+        .map(|it| {
+            (
+                it.project.name.to_owned(),
+                case_studies::same_line_audit(it),
+            )
+        })
+        .collect();
     let audit = Audit {
         pooled: studies.values().map(|it| it.pooled).sum(),
         projects: studies,
@@ -126,15 +172,28 @@ fn audit(
     };
     destination.deliver(global, &audit, &view::validation::audit(&audit))?;
     let mut studies = projects.iter().zip(audit.projects.values());
-    studies.try_for_each(|(project, study)| save(global, project, case_studies::SAME_LINE_AUDIT, study))
+    studies.try_for_each(|(project, study)| {
+        save(global, project, case_studies::SAME_LINE_AUDIT, study)
+    })
 }
 
 async fn by_model(global: &Global) -> Result<Exit> {
     let workspace = global.workspace()?;
-    let agent = if let BackendChoice::Live(agent) = global.backend_choice(&workspace.config)? { agent } else { None };
+    let agent = if let BackendChoice::Live(agent) = global.backend_choice(&workspace.config)? {
+        agent
+    } else {
+        None
+    };
     // Said before anything is spent.
     for name in &open::projects(&workspace, &[])?.names {
-        let project = Project::open(&workspace, name, Asking { agent: agent.clone(), ..open::replaying(&workspace) })?;
+        let project = Project::open(
+            &workspace,
+            name,
+            Asking {
+                agent: agent.clone(),
+                ..open::replaying(&workspace)
+            },
+        )?;
         if let Some(both) = validation::shared_with_judge(&project)? {
             global.warn(format_args!(
                 "the rater and the judge are both {both}, so their agreement shows only that it repeats itself; \
@@ -143,13 +202,25 @@ async fn by_model(global: &Global) -> Result<Exit> {
             break;
         }
     }
-    let exit =
-        derive::run(global, &workspace, &Projects { names: Vec::new() }, &Goal::Rate).await.map_err(|error| {
-            let record = "record the rater's answers with `relo validate rate --model-rater --backend live`";
-            if error.exit == Exit::NotRecorded { error.hint(record) } else { error }
-        })?;
+    let exit = derive::run(
+        global,
+        &workspace,
+        &Projects { names: Vec::new() },
+        &Goal::Rate,
+    )
+    .await
+    .map_err(|error| {
+        let record =
+            "record the rater's answers with `relo validate rate --model-rater --backend live`";
+        if error.exit == Exit::NotRecorded {
+            error.hint(record)
+        } else {
+            error
+        }
+    })?;
     if exit == Exit::Done && !global.dry_run && global.shard.is_none() {
-        global.note("`relo validate compare` shows the agreement with these model-labelled verdicts");
+        global
+            .note("`relo validate compare` shows the agreement with these model-labelled verdicts");
     }
     Ok(exit)
 }

@@ -18,10 +18,18 @@ pub fn run(validation: &Validation) -> Result<()> {
     let mut items = Vec::new();
     for folder in &validation.folders {
         let labels = folder.labels()?;
-        items.extend(folder.indices().map(|index| Item { folder, index, label: labels.get(&index).copied() }));
+        items.extend(folder.indices().map(|index| Item {
+            folder,
+            index,
+            label: labels.get(&index).copied(),
+        }));
     }
     let count = items.len();
-    let unrated_from = |items: &[Item], from| (from..count).find(|at| items[*at].label.is_none()).unwrap_or(count);
+    let unrated_from = |items: &[Item], from| {
+        (from..count)
+            .find(|at| items[*at].label.is_none())
+            .unwrap_or(count)
+    };
     say("Does an AI comment raise the same concern as the reference comment?");
     let (keys, mut at, mut visited) = (Keys::new(), unrated_from(&items, 0), Vec::new());
     loop {
@@ -60,12 +68,25 @@ pub fn run(validation: &Validation) -> Result<()> {
 fn ask(keys: &Keys, item: &Item, position: usize, count: usize) -> Result<Action> {
     let (question, diff) = (item.folder.question(item.index), item.folder.diff()?);
     let diff = diff.as_deref().map(Diff::parse);
-    let numbers: Vec<usize> = question.comments.iter().map(|(number, _)| *number).collect();
-    say(question::screen(&question, position, count, diff.as_ref(), item.label));
+    let numbers: Vec<usize> = question
+        .comments
+        .iter()
+        .map(|(number, _)| *number)
+        .collect();
+    say(question::screen(
+        &question,
+        position,
+        count,
+        diff.as_ref(),
+        item.label,
+    ));
     loop {
         say(keys::HELP);
         match keys.action(&numbers)? {
-            Action::Diff => say(diff.as_ref().map_or(question::NO_DIFF.to_owned(), Diff::numbered) + "\n"),
+            Action::Diff => say(diff
+                .as_ref()
+                .map_or(question::NO_DIFF.to_owned(), Diff::numbered)
+                + "\n"),
             Action::Checkout => match item.folder.checkout() {
                 Ok(path) => say(format_args!("The checkout is in {}", shown(&path))),
                 Err(error) => say(format_args!("There is no checkout: {error}")),

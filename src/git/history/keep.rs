@@ -12,16 +12,28 @@ impl Repository {
 
     /// Makes a bare repository where there is nothing, or an empty folder.
     pub fn open_or_create(path: &Path) -> Result<Self> {
-        if !path.exists() || path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
-            git2::Repository::init_bare(path)
-                .map_err(|error| unusable(path, &format!("cannot make a repository: {}", error.message()), &error))?;
+        if !path.exists()
+            || path
+                .read_dir()
+                .is_ok_and(|mut entries| entries.next().is_none())
+        {
+            git2::Repository::init_bare(path).map_err(|error| {
+                unusable(
+                    path,
+                    &format!("cannot make a repository: {}", error.message()),
+                    &error,
+                )
+            })?;
         }
         // Git checks each object as it arrives. Hashing it again at every read would take a third of a collection's time.
         git2::opts::strict_hash_verification(false);
         let repository = Self::open(path)?;
         if repository.inner.is_shallow() {
-            return Err(Error::in_file(path, "the clone is shallow, so it cannot tell where a revision branched off")
-                .hint("run `git fetch --unshallow` in it, or set `subject_repo` to a new folder"));
+            return Err(Error::in_file(
+                path,
+                "the clone is shallow, so it cannot tell where a revision branched off",
+            )
+            .hint("run `git fetch --unshallow` in it, or set `subject_repo` to a new folder"));
         }
         Ok(repository)
     }
@@ -46,7 +58,14 @@ impl Repository {
 
     pub fn keep(&self, commit: &Sha) -> Result<()> {
         let name = Self::keeper_of(commit);
-        let kept = self.inner.reference(&name, self.commit(commit)?.id(), true, "collected");
-        kept.map(drop).map_err(|error| Error::in_file(&self.path, format!("cannot write {name}: {}", error.message())))
+        let kept = self
+            .inner
+            .reference(&name, self.commit(commit)?.id(), true, "collected");
+        kept.map(drop).map_err(|error| {
+            Error::in_file(
+                &self.path,
+                format!("cannot write {name}: {}", error.message()),
+            )
+        })
     }
 }

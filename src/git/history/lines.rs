@@ -15,7 +15,12 @@ pub struct Followed {
 impl Repository {
     /// Empty if there is no such file.
     pub fn lines(&self, commit: &Sha, path: &str) -> Result<Vec<String>> {
-        let lines = |blob: Blob| String::from_utf8_lossy(blob.content()).lines().map(str::to_owned).collect();
+        let lines = |blob: Blob| {
+            String::from_utf8_lossy(blob.content())
+                .lines()
+                .map(str::to_owned)
+                .collect()
+        };
         Ok(self.blob(commit, path)?.map(lines).unwrap_or_default())
     }
 
@@ -27,22 +32,37 @@ impl Repository {
         let (old, new) = (self.commit(from)?, self.commit(to)?);
         let diff = self.diff_with_renames(&old, &new, None);
         let diff = diff.map_err(|error| self.failed(format!("the diff of {to}"), &error))?;
-        let delta = diff.deltas().find(|delta| delta.old_file().path_bytes() == Some(path.as_bytes()));
-        Ok(delta.and_then(|delta| str::from_utf8(delta.new_file().path_bytes()?).ok()).unwrap_or(path).to_owned())
+        let delta = diff
+            .deltas()
+            .find(|delta| delta.old_file().path_bytes() == Some(path.as_bytes()));
+        Ok(delta
+            .and_then(|delta| str::from_utf8(delta.new_file().path_bytes()?).ok())
+            .unwrap_or(path)
+            .to_owned())
     }
 
     pub fn follow(&self, from: &Sha, to: &Sha, path: &str, line: u64) -> Result<Followed> {
         let new_path = self.path_in(from, to, path)?;
         let (Some(old), Some(new)) = (self.blob(from, path)?, self.blob(to, &new_path)?) else {
-            return Ok(Followed { line: None, is_kept: false });
+            return Ok(Followed {
+                line: None,
+                is_kept: false,
+            });
         };
-        follow(old.content(), new.content(), line).map_err(|error| self.failed(format!("{path} at {to}"), &error))
+        follow(old.content(), new.content(), line)
+            .map_err(|error| self.failed(format!("{path} at {to}"), &error))
     }
 }
 
 fn follow(old: &[u8], new: &[u8], line: u64) -> Result<Followed, git2::Error> {
     let mut options = DiffOptions::new();
-    let patch = Patch::from_buffers(old, None, new, None, Some(options.context_lines(0).force_text(true)))?;
+    let patch = Patch::from_buffers(
+        old,
+        None,
+        new,
+        None,
+        Some(options.context_lines(0).force_text(true)),
+    )?;
     // A side without lines is numbered by the line before it.
     let span = |start: u32, length: u32| {
         let first = u64::from(start) + u64::from(length == 0);
@@ -51,15 +71,24 @@ fn follow(old: &[u8], new: &[u8], line: u64) -> Result<Followed, git2::Error> {
     let mut moved = line;
     for at in 0..patch.num_hunks() {
         let (hunk, _) = patch.hunk(at)?;
-        let (before, after) = (span(hunk.old_start(), hunk.old_lines()), span(hunk.new_start(), hunk.new_lines()));
+        let (before, after) = (
+            span(hunk.old_start(), hunk.old_lines()),
+            span(hunk.new_start(), hunk.new_lines()),
+        );
         if before.contains(&line) {
             let length = new.split_inclusive(|byte| *byte == b'\n').count() as u64;
-            return Ok(Followed { line: (length > 0).then(|| after.start.min(length)), is_kept: false });
+            return Ok(Followed {
+                line: (length > 0).then(|| after.start.min(length)),
+                is_kept: false,
+            });
         } else if line >= before.end {
             moved = after.end.saturating_add(line - before.end);
         }
     }
-    Ok(Followed { line: Some(moved), is_kept: true })
+    Ok(Followed {
+        line: Some(moved),
+        is_kept: true,
+    })
 }
 
 #[cfg(test)]
@@ -69,7 +98,12 @@ mod tests {
     use super::*;
 
     fn followed(old: &str, new: &str, line: u64) -> (Option<u64>, bool) {
-        let file = |letters: &str| letters.chars().map(|letter| format!("{letter}\n")).collect::<String>();
+        let file = |letters: &str| {
+            letters
+                .chars()
+                .map(|letter| format!("{letter}\n"))
+                .collect::<String>()
+        };
         let followed = follow(file(old).as_bytes(), file(new).as_bytes(), line).unwrap();
         (followed.line, followed.is_kept)
     }

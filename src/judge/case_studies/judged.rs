@@ -31,17 +31,34 @@ pub struct Judgments<'a> {
 
 impl<'a> Judgments<'a> {
     pub fn load(project: &'a Project<'a>, conditions: &[Condition]) -> Result<Self> {
-        let (cases, mut all, mut failures) = (crate::review::cases::cases(project)?, Vec::new(), Vec::new());
+        let (cases, mut all, mut failures) = (
+            crate::review::cases::cases(project)?,
+            Vec::new(),
+            Vec::new(),
+        );
         for condition in conditions {
             for case in &cases.all {
-                if let Some((review, judgment)) = verdicts::stored(project, condition, case, &[], &mut failures)? {
+                if let Some((review, judgment)) =
+                    verdicts::stored(project, condition, case, &[], &mut failures)?
+                {
                     let (condition, case) = (condition.clone(), case.clone());
-                    all.push(Judged { condition, case, review, verdicts: judgment.verdicts });
+                    all.push(Judged {
+                        condition,
+                        case,
+                        review,
+                        verdicts: judgment.verdicts,
+                    });
                 }
             }
         }
         let lacking = failures.into_iter().map(|failure| failure.slot).collect();
-        Ok(Self { project, cases, conditions: conditions.to_vec(), all, lacking })
+        Ok(Self {
+            project,
+            cases,
+            conditions: conditions.to_vec(),
+            all,
+            lacking,
+        })
     }
 
     /// As [`Self::load`], for a command that has nothing to do without verdicts. It warns of those that lack.
@@ -50,17 +67,25 @@ impl<'a> Judgments<'a> {
         if judgments.all.is_empty() {
             let names: Vec<&str> = conditions.iter().map(Condition::name).collect();
             let problem = format!("there are no verdicts for {}", names.join(", "));
-            return Err(Error::in_file(&project.files.path(layout::JUDGMENTS), problem).hint(project.run_first("run")));
+            return Err(
+                Error::in_file(&project.files.path(layout::JUDGMENTS), problem)
+                    .hint(project.run_first("run")),
+            );
         }
         if !judgments.lacking.is_empty() {
-            let (count, slots) = (counted(judgments.lacking.len(), "review"), judgments.lacking.join(", "));
+            let (count, slots) = (
+                counted(judgments.lacking.len(), "review"),
+                judgments.lacking.join(", "),
+            );
             project.warn(format!("{count} left out for want of verdicts: {slots}"));
         }
         Ok(judgments)
     }
 
     pub(super) fn under(&self, condition: &Condition) -> impl Iterator<Item = &Judged> {
-        self.all.iter().filter(move |judged| judged.condition == *condition)
+        self.all
+            .iter()
+            .filter(move |judged| judged.condition == *condition)
     }
 
     pub(super) fn find(&self, condition: &Condition, case: &CaseId) -> Option<&Judged> {
@@ -68,6 +93,9 @@ impl<'a> Judgments<'a> {
     }
 
     pub(super) fn condition_names(&self) -> Vec<String> {
-        self.conditions.iter().map(|condition| condition.name().to_owned()).collect()
+        self.conditions
+            .iter()
+            .map(|condition| condition.name().to_owned())
+            .collect()
     }
 }

@@ -14,9 +14,20 @@ use crate::workspace::layout::{self, Unit};
 /// `contents` holds paths below `folder`, with their text. A JSON file among them says whose they all are.
 pub fn save(folder: &Path, contents: &[(&str, String)]) -> Result<()> {
     let (files, mut output) = (Files::new(folder.to_owned()), Output::default());
-    contents.iter().for_each(|(path, text)| output.text(*path, text));
-    let paths = contents.iter().map(|(path, _)| (*path).to_owned()).collect();
-    files.replace(Unit { paths, ..Unit::folder("", "") }, output);
+    contents
+        .iter()
+        .for_each(|(path, text)| output.text(*path, text));
+    let paths = contents
+        .iter()
+        .map(|(path, _)| (*path).to_owned())
+        .collect();
+    files.replace(
+        Unit {
+            paths,
+            ..Unit::folder("", "")
+        },
+        output,
+    );
     files.apply(files.changes()?).map(drop)
 }
 

@@ -11,7 +11,9 @@ use crate::judge::case_studies;
 use crate::judge::case_studies::{Judged, Judgments};
 use crate::model::case::Case;
 use crate::model::metadata::Metadata;
-use crate::model::validation::manifest::{Drawn, Manifest, SCHEME, SPEC_VERSION, Sample, sample_key, sample_name};
+use crate::model::validation::manifest::{
+    Drawn, Manifest, SCHEME, SPEC_VERSION, Sample, sample_key, sample_name,
+};
 use crate::model::verdict::Verdict;
 use crate::stage::{Project, Workspace};
 use crate::workspace::files::Files;
@@ -19,7 +21,11 @@ use crate::workspace::json;
 use crate::workspace::layout::{self, Unit};
 
 pub fn fields(object: Value) -> Map<String, Value> {
-    if let Value::Object(fields) = object { fields } else { Map::new() }
+    if let Value::Object(fields) = object {
+        fields
+    } else {
+        Map::new()
+    }
 }
 
 pub fn blank(master_seed: i64) -> Manifest {
@@ -35,7 +41,10 @@ pub fn blank(master_seed: i64) -> Manifest {
 }
 
 pub fn prompt_version(pool: &Judgments) -> Result<Option<u32>> {
-    let own = pool.all.first().map(|judged| Unit::judgments(&judged.condition).metadata);
+    let own = pool
+        .all
+        .first()
+        .map(|judged| Unit::judgments(&judged.condition).metadata);
     let mut version = None;
     for path in own.into_iter().chain([layout::metadata(layout::JUDGMENTS)]) {
         version = version.or(pool
@@ -48,14 +57,29 @@ pub fn prompt_version(pool: &Judgments) -> Result<Option<u32>> {
 }
 
 pub fn revision(case: &Case) -> Map<String, Value> {
-    let Some(it) = &case.revision else { return Map::new() };
-    fields(json!({"pr_number": it.pr_number, "head_sha": it.head_sha, "merge_base_sha": it.merge_base_sha}))
+    let Some(it) = &case.revision else {
+        return Map::new();
+    };
+    fields(
+        json!({"pr_number": it.pr_number, "head_sha": it.head_sha, "merge_base_sha": it.merge_base_sha}),
+    )
 }
 
 /// Its paths are relative to the data root.
 pub fn sample(sample_id: u32, project: &Project, judged: &Judged) -> Sample {
-    let Judged { condition, case, review, verdicts } = judged;
-    let path = |stage, file| format!("{}/{}", project.name, layout::of_case(stage, condition, &case.id, file));
+    let Judged {
+        condition,
+        case,
+        review,
+        verdicts,
+    } = judged;
+    let path = |stage, file| {
+        format!(
+            "{}/{}",
+            project.name,
+            layout::of_case(stage, condition, &case.id, file)
+        )
+    };
     let drawn = |verdict: &Verdict| Drawn {
         sample_key: sample_key(&review_name(project, judged), verdict.human_comment_index),
         human_comment_index: verdict.human_comment_index,
@@ -90,9 +114,13 @@ pub fn sample(sample_id: u32, project: &Project, judged: &Judged) -> Sample {
 
 pub fn save(workspace: &Workspace, manifest: &Manifest) -> Result<()> {
     let home = home(workspace);
-    let mut stored = Files::new(home.clone()).json(MANIFEST)?.unwrap_or(json!({}));
+    let mut stored = Files::new(home.clone())
+        .json(MANIFEST)?
+        .unwrap_or(json!({}));
     lay_over(&mut stored, json::value(manifest));
-    stored.as_object_mut().map(|fields| fields.shift_insert(0, json::DERIVED_BY.to_owned(), "reviewlore".into()));
+    stored
+        .as_object_mut()
+        .map(|fields| fields.shift_insert(0, json::DERIVED_BY.to_owned(), "reviewlore".into()));
     case_studies::save(&home, &[(MANIFEST, json::pretty(&stored))])
 }
 
@@ -100,11 +128,16 @@ pub fn save(workspace: &Workspace, manifest: &Manifest) -> Result<()> {
 fn lay_over(stored: &mut Value, new: Value) {
     match (stored, new) {
         (Value::Object(stored), Value::Object(new)) => {
-            new.into_iter().for_each(|(name, value)| lay_over(stored.entry(name).or_insert(Value::Null), value));
+            new.into_iter().for_each(|(name, value)| {
+                lay_over(stored.entry(name).or_insert(Value::Null), value)
+            });
         }
         (Value::Array(stored), Value::Array(new)) => {
             stored.resize(new.len(), Value::Null);
-            stored.iter_mut().zip(new).for_each(|(stored, new)| lay_over(stored, new));
+            stored
+                .iter_mut()
+                .zip(new)
+                .for_each(|(stored, new)| lay_over(stored, new));
         }
         (stored, new) => *stored = new,
     }

@@ -43,41 +43,71 @@ pub struct Folder<'a> {
 }
 
 impl<'a> Folder<'a> {
-    pub(super) fn new(sample: &'a Sample, pool: &'a Judgments<'a>, judged: &'a Judged) -> Result<Self> {
-        let path = super::home(pool.project.workspace).join(SAMPLES).join(sample.name());
+    pub(super) fn new(
+        sample: &'a Sample,
+        pool: &'a Judgments<'a>,
+        judged: &'a Judged,
+    ) -> Result<Self> {
+        let path = super::home(pool.project.workspace)
+            .join(SAMPLES)
+            .join(sample.name());
         // A sample that someone else packed must not lead a write out of the data root.
         if let Some(link) = path.ancestors().take(2).find(|folder| folder.is_symlink()) {
-            return Err(Error::in_file(link, "it is a link").hint("put the folder itself in its place"));
+            return Err(
+                Error::in_file(link, "it is a link").hint("put the folder itself in its place")
+            );
         }
-        Ok(Self { sample, pool, judged, path })
+        Ok(Self {
+            sample,
+            pool,
+            judged,
+            path,
+        })
     }
 
     pub(super) fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let path = self.path.join(name);
-        text::read(&path)?.map(|content| json::parse(&path, &content)).transpose()
+        text::read(&path)?
+            .map(|content| json::parse(&path, &content))
+            .transpose()
     }
 
     /// Whether the copies that the rater reads, if there are any, say what the project's files say now.
     pub(super) fn has_current_copies(&self) -> Result<bool> {
         // Reviews from elsewhere were given their `index` after some samples were drawn.
         let comments = |review: &Review| -> Vec<_> {
-            review.comments().map(|(_, it)| (it.file_path.clone(), it.line_number, it.comment.clone())).collect()
+            review
+                .comments()
+                .map(|(_, it)| (it.file_path.clone(), it.line_number, it.comment.clone()))
+                .collect()
         };
-        Ok(self.read(layout::REVIEW)?.is_none_or(|copy| comments(&copy) == comments(&self.judged.review))
+        Ok(self
+            .read(layout::REVIEW)?
+            .is_none_or(|copy| comments(&copy) == comments(&self.judged.review))
             && (self.read::<SavedContext>(layout::CONTEXT)?)
                 .is_none_or(|copy| copy.has_references_of(&self.judged.case)))
     }
 
     pub(super) fn change(&self) -> Result<Option<&Change>> {
-        let found = self.pool.cases.with_any_changes()?.find(|(case, _)| case.id == self.judged.case.id);
+        let found = self
+            .pool
+            .cases
+            .with_any_changes()?
+            .find(|(case, _)| case.id == self.judged.case.id);
         Ok(found.expect("a judged case is one of the project's").1)
     }
 
     /// `None` for adopted reviews that came with neither their diff nor a repository.
     pub fn diff(&self) -> Result<Option<String>> {
-        let copied =
-            self.read::<SavedContext>(layout::CONTEXT)?.and_then(|copy| copy.diff).filter(|diff| !diff.is_empty());
-        let saved = if copied.is_some() { copied } else { self.pool.project.saved_diff(&self.judged.case.id)? };
+        let copied = self
+            .read::<SavedContext>(layout::CONTEXT)?
+            .and_then(|copy| copy.diff)
+            .filter(|diff| !diff.is_empty());
+        let saved = if copied.is_some() {
+            copied
+        } else {
+            self.pool.project.saved_diff(&self.judged.case.id)?
+        };
         Ok(saved.or_else(|| Some(self.change().ok()??.diff.clone())))
     }
 
@@ -85,11 +115,20 @@ impl<'a> Folder<'a> {
     pub(super) fn fill(&self) -> Result<()> {
         let (review, prompts) = (&self.judged.review, &self.pool.project.workspace.prompts);
         // Without the review's envelope key, which leads to its condition.
-        let mut numbered =
-            review.comments().map(|(index, comment)| json::value(&AiComment { index: Some(index), ..comment.clone() }));
-        let inline: Vec<Value> = numbered.by_ref().take(review.inline_comments.len()).collect();
-        let review = json!({"inline_comments": inline, "general_comments": numbered.collect::<Vec<_>>()});
-        let workspace = json!({"folders": [{"path": "."}], "settings": {"files.exclude": {INFO: true}}});
+        let mut numbered = review.comments().map(|(index, comment)| {
+            json::value(&AiComment {
+                index: Some(index),
+                ..comment.clone()
+            })
+        });
+        let inline: Vec<Value> = numbered
+            .by_ref()
+            .take(review.inline_comments.len())
+            .collect();
+        let review =
+            json!({"inline_comments": inline, "general_comments": numbered.collect::<Vec<_>>()});
+        let workspace =
+            json!({"folders": [{"path": "."}], "settings": {"files.exclude": {INFO: true}}});
         for (name, content) in [
             (INFO, json::derived(&self.info())),
             (layout::CONTEXT, json::derived(&self.context()?)),
@@ -104,15 +143,27 @@ impl<'a> Folder<'a> {
         match prompts.system(self.pool.project.prompt_names(&Scope::of(Role::Rate))) {
             Ok(prompt) => write_if_absent(&self.path.join(PROMPT), &format!("{prompt}\n"))?,
             Err(_) if self.path.join(PROMPT).exists() => {}
-            Err(error) => self.pool.project.warn(format!("the samples have no {PROMPT}: {}", error.message)),
+            Err(error) => self
+                .pool
+                .project
+                .warn(format!("the samples have no {PROMPT}: {}", error.message)),
         }
         Ok(())
     }
 
     fn info(&self) -> Value {
-        let mut info = json::value(&Sample { verdicts: Vec::new(), ..self.sample.clone() });
-        info.as_object_mut().map(|fields| fields.shift_remove("verdicts"));
-        info["verdict_sample_keys"] = self.sample.verdicts.iter().map(|it| it.sample_key.as_str()).collect();
+        let mut info = json::value(&Sample {
+            verdicts: Vec::new(),
+            ..self.sample.clone()
+        });
+        info.as_object_mut()
+            .map(|fields| fields.shift_remove("verdicts"));
+        info["verdict_sample_keys"] = self
+            .sample
+            .verdicts
+            .iter()
+            .map(|it| it.sample_key.as_str())
+            .collect();
         info
     }
 
@@ -120,7 +171,11 @@ impl<'a> Folder<'a> {
         let (case, change) = (&self.judged.case, self.change().ok().flatten());
         let mut context = json::value(&super::entries::revision(case));
         context["title"] = json!(change.map_or(&case.title, |change| &change.title));
-        context["description"] = json!(change.map(|change| &change.description).or(case.description.as_ref()));
+        context["description"] = json!(
+            change
+                .map(|change| &change.description)
+                .or(case.description.as_ref())
+        );
         context["diff"] = json!(self.diff()?.unwrap_or_default());
         context["human_comments"] = json!(case.references);
         Ok(context)
@@ -131,18 +186,25 @@ impl<'a> Folder<'a> {
         let (project, target) = (self.pool.project, self.path.join(WORKTREE));
         if !target.exists() {
             let repository = project.config().subject_repo(project.name).ok_or_else(|| {
-                Error::input("the project has no `subject_repo`").hint("set it to a clone of the project's repository")
+                Error::input("the project has no `subject_repo`")
+                    .hint("set it to a clone of the project's repository")
             })?;
             let tree = self
                 .change()?
                 .and_then(|it| it.tree.as_ref())
                 .ok_or_else(|| Error::input("this case has no files to check out"))?;
             let repository = Repository::open(&repository)?;
-            write_if_absent(&self.path.with_file_name(".gitignore"), &format!("{WORKTREE}*/\n"))?;
+            write_if_absent(
+                &self.path.with_file_name(".gitignore"),
+                &format!("{WORKTREE}*/\n"),
+            )?;
             // Half an export must not pass for a whole one.
             let unwritable = |error| Error::in_file(&target, error);
             fs::create_dir_all(&self.path).map_err(unwritable)?;
-            let partial = tempfile::Builder::new().prefix(WORKTREE).tempdir_in(&self.path).map_err(unwritable)?;
+            let partial = tempfile::Builder::new()
+                .prefix(WORKTREE)
+                .tempdir_in(&self.path)
+                .map_err(unwritable)?;
             repository.export(tree.as_str(), &partial.path().join(WORKTREE), &[])?;
             fs::rename(partial.path().join(WORKTREE), &target).map_err(unwritable)?;
         }
@@ -162,5 +224,9 @@ impl<'a> Folder<'a> {
 }
 
 fn write_if_absent(path: &Path, content: &str) -> Result<()> {
-    if path.symlink_metadata().is_ok() { Ok(()) } else { text::write(path, content) }
+    if path.symlink_metadata().is_ok() {
+        Ok(())
+    } else {
+        text::write(path, content)
+    }
 }

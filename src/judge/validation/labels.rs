@@ -33,7 +33,10 @@ struct Entry {
 impl Folder<'_> {
     /// The reference comments to rate.
     pub fn indices(&self) -> impl Iterator<Item = usize> {
-        self.sample.verdicts.iter().map(|drawn| drawn.human_comment_index)
+        self.sample
+            .verdicts
+            .iter()
+            .map(|drawn| drawn.human_comment_index)
     }
 
     pub(super) fn blank_labels(&self) -> Value {
@@ -56,24 +59,32 @@ impl Folder<'_> {
             )
         };
         let (mut labels, mut seen) = (Labels::new(), Vec::new());
-        for entry in self.read::<Typed>(layout::VERDICTS).map_err(mend)?.into_iter().flat_map(|file| file.verdicts) {
+        for entry in self
+            .read::<Typed>(layout::VERDICTS)
+            .map_err(mend)?
+            .into_iter()
+            .flat_map(|file| file.verdicts)
+        {
             let fault = |problem: &str| {
                 Error::in_file(
                     &self.path.join(layout::VERDICTS),
                     format!("comment {}: {problem}", entry.human_comment_index),
                 )
             };
-            let is_free = |index: &usize| !seen.contains(index) && *index < self.judged.case.references.len();
+            let is_free =
+                |index: &usize| !seen.contains(index) && *index < self.judged.case.references.len();
             let Some(index) = number(&entry.human_comment_index).filter(is_free) else {
                 return Err(fault("it is listed twice, or there is no such reference comment")
                     .hint("keep one entry for each reference comment, with the `human_comment_index` that it had"));
             };
             seen.push(index);
-            let label = label(&entry, &self.judged.review).map_err(|problem| mend(fault(&problem)))?;
+            let label =
+                label(&entry, &self.judged.review).map_err(|problem| mend(fault(&problem)))?;
             if label == Some(Label::Match(None)) {
-                self.pool
-                    .project
-                    .warn(format!("{}: the match for comment {index} names no AI comment", self.sample.name()));
+                self.pool.project.warn(format!(
+                    "{}: the match for comment {index} names no AI comment",
+                    self.sample.name()
+                ));
             }
             labels.extend(label.map(|label| (index, label)));
         }
@@ -84,16 +95,20 @@ impl Folder<'_> {
     pub fn save_label(&self, index: usize, label: Label) -> Result<()> {
         self.labels()?;
         let path = self.path.join(layout::VERDICTS);
-        let mut file = self.read(layout::VERDICTS)?.unwrap_or_else(|| self.blank_labels());
+        let mut file = self
+            .read(layout::VERDICTS)?
+            .unwrap_or_else(|| self.blank_labels());
         let entries = file.get_mut("verdicts").and_then(Value::as_array_mut);
         let entries = entries.filter(|entries| entries.iter().all(Value::is_object));
-        let entries = entries.ok_or_else(|| Error::in_file(&path, "`verdicts` is not a list of objects"))?;
-        let at = entries.iter().position(|entry| number(&entry["human_comment_index"]) == Some(index)).unwrap_or_else(
-            || {
+        let entries =
+            entries.ok_or_else(|| Error::in_file(&path, "`verdicts` is not a list of objects"))?;
+        let at = entries
+            .iter()
+            .position(|entry| number(&entry["human_comment_index"]) == Some(index))
+            .unwrap_or_else(|| {
                 entries.push(self.blank_label(index));
                 entries.len() - 1
-            },
-        );
+            });
         let (verdict, matched) = match label {
             Label::Match(matched) => (Finding::Match, matched),
             Label::NoMatch => (Finding::NoMatch, None),
@@ -106,7 +121,9 @@ impl Folder<'_> {
 
 /// What was typed, whether in quotes or not. `None` for a blank.
 fn typed(value: &Value) -> Option<String> {
-    let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase());
+    let text = value
+        .as_str()
+        .map_or_else(|| value.to_string(), |text| text.trim().to_lowercase());
     (!matches!(&*text, "" | "null")).then_some(text)
 }
 
@@ -117,12 +134,21 @@ fn number(value: &Value) -> Option<usize> {
 fn label(entry: &Entry, review: &Review) -> Result<Option<Label>, String> {
     let known = number(&entry.matched_ai_comment_index).filter(|index| review.has_comment(*index));
     let named = typed(&entry.matched_ai_comment_index);
-    let matched = named.map(|text| known.ok_or(format!("the review has no AI comment {text}"))).transpose()?;
-    match (typed(&entry.verdict).map(|text| text.replace([' ', '\u{a0}', '_', '-', '.'], "")).as_deref(), matched) {
+    let matched = named
+        .map(|text| known.ok_or(format!("the review has no AI comment {text}")))
+        .transpose()?;
+    match (
+        typed(&entry.verdict)
+            .map(|text| text.replace([' ', '\u{a0}', '_', '-', '.'], ""))
+            .as_deref(),
+        matched,
+    ) {
         (None, None) => Ok(None),
         (Some("match"), _) => Ok(Some(Label::Match(matched))),
         (Some("nomatch"), None) => Ok(Some(Label::NoMatch)),
-        (None | Some("nomatch"), Some(index)) => Err(format!("it names AI comment {index}, but is not a match")),
+        (None | Some("nomatch"), Some(index)) => {
+            Err(format!("it names AI comment {index}, but is not a match"))
+        }
         (Some(_), _) => Err(format!("{} is not a verdict", entry.verdict)),
     }
 }
@@ -132,8 +158,16 @@ mod tests {
     use super::*;
 
     fn read(verdict: Value, matched_ai_comment_index: Value) -> Result<Option<Label>, String> {
-        let review = crate::review::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#);
-        label(&Entry { human_comment_index: json!(0), verdict, matched_ai_comment_index }, &review.unwrap())
+        let review =
+            crate::review::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#);
+        label(
+            &Entry {
+                human_comment_index: json!(0),
+                verdict,
+                matched_ai_comment_index,
+            },
+            &review.unwrap(),
+        )
     }
 
     #[test]
@@ -163,7 +197,10 @@ mod tests {
             (json!("no_match"), json!(0)),
             (json!(null), json!(0)),
         ] {
-            assert!(read(verdict.clone(), matched.clone()).is_err(), "{verdict} {matched}");
+            assert!(
+                read(verdict.clone(), matched.clone()).is_err(),
+                "{verdict} {matched}"
+            );
         }
     }
 }

@@ -32,35 +32,57 @@ pub fn home(workspace: &Workspace) -> PathBuf {
 /// `None` if no sample is drawn.
 pub fn manifest(workspace: &Workspace) -> Result<Option<Manifest>> {
     let path = home(workspace).join(MANIFEST);
-    let Some(content) = text::read(&path)? else { return Ok(None) };
-    let manifest = json::parse::<Manifest>(&path, &content)
-        .and_then(|it| it.check().map(|()| it).map_err(|problem| Error::in_file(&path, problem)));
-    manifest.map(Some).map_err(|error| error.hint(format!("restore the file, or {}", start_again())))
+    let Some(content) = text::read(&path)? else {
+        return Ok(None);
+    };
+    let manifest = json::parse::<Manifest>(&path, &content).and_then(|it| {
+        it.check()
+            .map(|()| it)
+            .map_err(|problem| Error::in_file(&path, problem))
+    });
+    manifest
+        .map(Some)
+        .map_err(|error| error.hint(format!("restore the file, or {}", start_again())))
 }
 
 pub fn required_manifest(workspace: &Workspace) -> Result<Manifest> {
     manifest(workspace)?.ok_or_else(|| {
-        Error::in_file(&home(workspace).join(MANIFEST), "not found").hint("draw a sample with `relo validate setup`")
+        Error::in_file(&home(workspace).join(MANIFEST), "not found")
+            .hint("draw a sample with `relo validate setup`")
     })
 }
 
 fn start_again() -> String {
-    format!("move {} away, with its labels, and draw a new sample with `relo validate setup`", layout::VALIDATION)
+    format!(
+        "move {} away, with its labels, and draw a new sample with `relo validate setup`",
+        layout::VALIDATION
+    )
 }
 
 /// The verdicts of every configured condition.
 pub fn pools<'a>(projects: &'a [Project<'a>]) -> Result<Vec<Judgments<'a>>> {
-    projects.iter().map(|project| Judgments::load(project, &project.config().conditions)).collect()
+    projects
+        .iter()
+        .map(|project| Judgments::load(project, &project.config().conditions))
+        .collect()
 }
 
 /// As [`pools`], for a command that has nothing to do without verdicts.
 pub fn required_pools<'a>(projects: &'a [Project<'a>]) -> Result<Vec<Judgments<'a>>> {
-    projects.iter().map(|project| Judgments::require(project, &project.config().conditions)).collect()
+    projects
+        .iter()
+        .map(|project| Judgments::require(project, &project.config().conditions))
+        .collect()
 }
 
 /// As a sample's keys begin.
 fn review_name(project: &Project, judged: &Judged) -> String {
-    format!("{}/{}/{}", project.name, judged.condition.name(), judged.case.id)
+    format!(
+        "{}/{}/{}",
+        project.name,
+        judged.condition.name(),
+        judged.case.id
+    )
 }
 
 /// A manifest, joined with the reviews as they are now. Samples of other projects are not part of it.
@@ -75,15 +97,26 @@ impl<'a> Validation<'a> {
     pub fn open(manifest: &'a Manifest, pools: &'a [Judgments<'a>]) -> Result<Self> {
         let (mut folders, mut outdated) = (Vec::new(), Vec::new());
         for pool in pools {
-            let reviews: BTreeMap<_, _> = pool.all.iter().map(|it| (review_name(pool.project, it), it)).collect();
+            let reviews: BTreeMap<_, _> = pool
+                .all
+                .iter()
+                .map(|it| (review_name(pool.project, it), it))
+                .collect();
             let (mut changed, mut rejudged) = (Vec::new(), Vec::new());
-            for sample in manifest.samples.iter().filter(|sample| sample.project == pool.project.name) {
-                let folder =
-                    reviews.get(sample.review()).map(|judged| Folder::new(sample, pool, judged)).transpose()?;
+            for sample in manifest
+                .samples
+                .iter()
+                .filter(|sample| sample.project == pool.project.name)
+            {
+                let folder = reviews
+                    .get(sample.review())
+                    .map(|judged| Folder::new(sample, pool, judged))
+                    .transpose()?;
                 match folder {
                     Some(folder) if is_as_drawn(&folder)? => {
                         let is_as_judged = (sample.verdicts.iter()).all(|it| {
-                            folder.judged.verdicts[it.human_comment_index].verdict == it.judge_verdict_at_sampling
+                            folder.judged.verdicts[it.human_comment_index].verdict
+                                == it.judge_verdict_at_sampling
                         });
                         rejudged.extend((!is_as_judged).then(|| sample.name()));
                         folders.push(folder);
@@ -95,8 +128,14 @@ impl<'a> Validation<'a> {
                 }
             }
             for (samples, what) in [
-                (changed, "the review has changed or gone since it was drawn, so its labels are not counted"),
-                (rejudged, "a verdict has changed since it was drawn; labels are compared with the present one"),
+                (
+                    changed,
+                    "the review has changed or gone since it was drawn, so its labels are not counted",
+                ),
+                (
+                    rejudged,
+                    "a verdict has changed since it was drawn; labels are compared with the present one",
+                ),
             ] {
                 if !samples.is_empty() {
                     pool.project.warn(format!("{}: {what}", samples.join(", ")));
@@ -104,14 +143,27 @@ impl<'a> Validation<'a> {
             }
         }
         folders.sort_by_key(|folder| folder.sample.sample_id);
-        Ok(Self { manifest, folders, outdated })
+        Ok(Self {
+            manifest,
+            folders,
+            outdated,
+        })
     }
 }
 
 fn is_as_drawn(folder: &Folder) -> Result<bool> {
     let (sample, Judged { case, review, .. }) = (folder.sample, folder.judged);
-    Ok(sample.review_sha256.as_ref().is_none_or(|hash| *hash == judge::review_hash(review))
-        && sample.references_sha256.as_ref().is_none_or(|hash| *hash == judge::references_hash(case))
-        && sample.verdicts.iter().all(|drawn| drawn.human_comment_index < case.references.len())
+    Ok(sample
+        .review_sha256
+        .as_ref()
+        .is_none_or(|hash| *hash == judge::review_hash(review))
+        && sample
+            .references_sha256
+            .as_ref()
+            .is_none_or(|hash| *hash == judge::references_hash(case))
+        && sample
+            .verdicts
+            .iter()
+            .all(|drawn| drawn.human_comment_index < case.references.len())
         && folder.has_current_copies()?)
 }

@@ -25,8 +25,21 @@ pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
     let pools = pools(std::slice::from_ref(project))?;
     let folders = Validation::open(&manifest, &pools)?.folders;
     let answers = stage::all(folders.iter().map(|folder| async move {
-        let Judged { condition, case, review, .. } = folder.judged;
-        judge::judge(project, scope, &format!("{}/{}", condition.name(), case.id), case, folder.change()?, review).await
+        let Judged {
+            condition,
+            case,
+            review,
+            ..
+        } = folder.judged;
+        judge::judge(
+            project,
+            scope,
+            &format!("{}/{}", condition.name(), case.id),
+            case,
+            folder.change()?,
+            review,
+        )
+        .await
     }))
     .await?;
 
@@ -36,29 +49,52 @@ pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
             let [review_sha256, references_sha256] = hashes(judged);
             output.json(
                 path(judged),
-                &Judgment { verdicts, review_sha256, references_sha256, provenance, ..Judgment::default() },
+                &Judgment {
+                    verdicts,
+                    review_sha256,
+                    references_sha256,
+                    provenance,
+                    ..Judgment::default()
+                },
             );
         }
     }
-    let metadata = project.metadata("rate", scope, tally)?.param(RATER, rater(project)?);
+    let metadata = project
+        .metadata("rate", scope, tally)?
+        .param(RATER, rater(project)?);
     project.finish(unit, output, &metadata);
     Ok(())
 }
 
 fn path(judged: &Judged) -> String {
-    layout::of_case(layout::RATINGS, &judged.condition, &judged.case.id, layout::VERDICTS)
+    layout::of_case(
+        layout::RATINGS,
+        &judged.condition,
+        &judged.case.id,
+        layout::VERDICTS,
+    )
 }
 
 fn hashes(judged: &Judged) -> [Option<String>; 2] {
-    [judge::review_hash(&judged.review), judge::references_hash(&judged.case)].map(Some)
+    [
+        judge::review_hash(&judged.review),
+        judge::references_hash(&judged.case),
+    ]
+    .map(Some)
 }
 
 fn named(agent: &str, model: &str) -> String {
-    if model.is_empty() { agent.to_owned() } else { format!("{agent} with {model}") }
+    if model.is_empty() {
+        agent.to_owned()
+    } else {
+        format!("{agent} with {model}")
+    }
 }
 
 fn rater(project: &Project) -> Result<String> {
-    project.blank_request(&Scope::of(Role::Rate)).map(|request| named(&request.agent, &request.model))
+    project
+        .blank_request(&Scope::of(Role::Rate))
+        .map(|request| named(&request.agent, &request.model))
 }
 
 /// The rater's agent and model, if they also judge some condition.
@@ -68,7 +104,10 @@ pub fn shared_with_judge(project: &Project) -> Result<Option<String>> {
     let mut judges = config.conditions.iter().map(|condition| {
         let scope = judge::scope_of(condition);
         let recorded = project.takes.get(&scope.to_string()).agent;
-        let agent = config.own_agent(&scope).or(recorded.as_deref()).unwrap_or(&config.agent);
+        let agent = config
+            .own_agent(&scope)
+            .or(recorded.as_deref())
+            .unwrap_or(&config.agent);
         named(agent, &config.model(&scope, agent).unwrap_or_default())
     });
     Ok(judges.find(|judge| *judge == rater))
@@ -78,18 +117,33 @@ impl Folder<'_> {
     /// Labels that are left from another review of the case count as none.
     pub(super) fn model_labels(&self) -> Result<Labels> {
         let (files, path) = (&self.pool.project.files, path(self.judged));
-        let is_current = |it: &Judgment| [&it.review_sha256, &it.references_sha256] == hashes(self.judged).each_ref();
-        let Some(Judgment { verdicts, .. }) = files.json(&path)?.filter(is_current) else { return Ok(Labels::new()) };
-        verdict::check(&verdicts, &self.judged.case.references, &self.judged.review).map_err(|problem| {
-            Error::in_file(&files.path(&path), problem).hint("derive it again with `relo validate rate --model-rater`")
-        })?;
-        let label = |matched: Option<usize>| matched.map_or(Label::NoMatch, |_| Label::Match(matched));
-        Ok(verdicts.iter().map(|it| (it.human_comment_index, label(it.matched_ai_comment_index))).collect())
+        let is_current = |it: &Judgment| {
+            [&it.review_sha256, &it.references_sha256] == hashes(self.judged).each_ref()
+        };
+        let Some(Judgment { verdicts, .. }) = files.json(&path)?.filter(is_current) else {
+            return Ok(Labels::new());
+        };
+        verdict::check(&verdicts, &self.judged.case.references, &self.judged.review).map_err(
+            |problem| {
+                Error::in_file(&files.path(&path), problem)
+                    .hint("derive it again with `relo validate rate --model-rater`")
+            },
+        )?;
+        let label =
+            |matched: Option<usize>| matched.map_or(Label::NoMatch, |_| Label::Match(matched));
+        Ok(verdicts
+            .iter()
+            .map(|it| (it.human_comment_index, label(it.matched_ai_comment_index)))
+            .collect())
     }
 
     /// Who gave the model's labels.
     pub(super) fn model_rater(&self) -> Result<Option<String>> {
-        let metadata = self.pool.project.files.json::<Metadata>(&Unit::ratings().metadata)?;
+        let metadata = self
+            .pool
+            .project
+            .files
+            .json::<Metadata>(&Unit::ratings().metadata)?;
         Ok(metadata.and_then(|it| Some(it.params.get(RATER)?.as_str()?.to_owned())))
     }
 }

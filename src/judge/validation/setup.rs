@@ -12,7 +12,9 @@ use crate::error::{Error, Result};
 use crate::judge::case_studies::{Judged, Judgments};
 use crate::metrics::agreement::draw;
 use crate::model::role::{Role, Scope};
-use crate::model::validation::manifest::{CLASSES, Manifest, class_name, sample_key, sample_name, stratum_name};
+use crate::model::validation::manifest::{
+    CLASSES, Manifest, class_name, sample_key, sample_name, stratum_name,
+};
 use crate::model::validation::{Cell, Setup};
 use crate::model::verdict::Finding;
 use crate::prompt;
@@ -29,23 +31,55 @@ pub struct Options {
     pub writes: bool,
 }
 
-pub fn run<'a>(workspace: &Workspace, projects: &'a [Project<'a>], options: &Options) -> Result<Setup> {
-    let (pools, old) = (super::required_pools(projects)?, super::manifest(workspace)?);
-    let mut manifest = old.clone().unwrap_or_else(|| blank(options.seed.unwrap_or(SEED)));
-    let usual = if workspace.is_trial { TRIAL_TARGET } else { TARGET };
-    let target = options.target.unwrap_or(old.as_ref().map_or(usual, |old| old.pooled_target));
-    let locked = |problem: String, flag: &str| {
-        Error::in_file(&home(workspace).join(MANIFEST), problem).hint(format!("leave out {flag}, or {}", start_again()))
+pub fn run<'a>(
+    workspace: &Workspace,
+    projects: &'a [Project<'a>],
+    options: &Options,
+) -> Result<Setup> {
+    let (pools, old) = (
+        super::required_pools(projects)?,
+        super::manifest(workspace)?,
+    );
+    let mut manifest = old
+        .clone()
+        .unwrap_or_else(|| blank(options.seed.unwrap_or(SEED)));
+    let usual = if workspace.is_trial {
+        TRIAL_TARGET
+    } else {
+        TARGET
     };
-    if options.seed.is_some_and(|seed| seed != manifest.master_seed) {
-        return Err(locked(format!("the seed is locked at {}", manifest.master_seed), "--seed"));
+    let target = options
+        .target
+        .unwrap_or(old.as_ref().map_or(usual, |old| old.pooled_target));
+    let locked = |problem: String, flag: &str| {
+        Error::in_file(&home(workspace).join(MANIFEST), problem)
+            .hint(format!("leave out {flag}, or {}", start_again()))
+    };
+    if options
+        .seed
+        .is_some_and(|seed| seed != manifest.master_seed)
+    {
+        return Err(locked(
+            format!("the seed is locked at {}", manifest.master_seed),
+            "--seed",
+        ));
     }
     if target < manifest.pooled_target {
-        return Err(locked(format!("the target is {}, and can only grow", manifest.pooled_target), "--target"));
+        return Err(locked(
+            format!(
+                "the target is {}, and can only grow",
+                manifest.pooled_target
+            ),
+            "--target",
+        ));
     }
 
     let before = manifest.samples.len();
-    let is_new = |pool: &Judgments| !manifest.strata.contains_key(&stratum_name(pool.project.name, Finding::Match));
+    let is_new = |pool: &Judgments| {
+        !manifest
+            .strata
+            .contains_key(&stratum_name(pool.project.name, Finding::Match))
+    };
     if target > manifest.pooled_target || pools.iter().any(is_new) {
         extend(&mut manifest, workspace, &pools, target)?;
         if options.writes {
@@ -54,45 +88,99 @@ pub fn run<'a>(workspace: &Workspace, projects: &'a [Project<'a>], options: &Opt
     }
     // After the manifest, so that running again completes a setup that was cut short.
     let validation = Validation::open(&manifest, &pools)?;
-    validation.folders.iter().filter(|_| options.writes).try_for_each(|folder| folder.fill())?;
+    validation
+        .folders
+        .iter()
+        .filter(|_| options.writes)
+        .try_for_each(|folder| folder.fill())?;
     Ok(Setup {
         master_seed: manifest.master_seed,
         pooled_target: manifest.pooled_target,
         strata: (manifest.strata.iter())
-            .map(|(name, it)| (name.clone(), Cell { pool_size: it.pool_size, drawn: it.sample_keys.len() }))
+            .map(|(name, it)| {
+                (
+                    name.clone(),
+                    Cell {
+                        pool_size: it.pool_size,
+                        drawn: it.sample_keys.len(),
+                    },
+                )
+            })
             .collect(),
         n_samples: manifest.samples.len(),
         n_new_samples: manifest.samples.len() - before,
-        n_expected: manifest.samples.iter().map(|sample| sample.verdicts.len()).sum(),
+        n_expected: manifest
+            .samples
+            .iter()
+            .map(|sample| sample.verdicts.len())
+            .sum(),
     })
 }
 
-fn extend(manifest: &mut Manifest, workspace: &Workspace, pools: &[Judgments], target: usize) -> Result<()> {
+fn extend(
+    manifest: &mut Manifest,
+    workspace: &Workspace,
+    pools: &[Judgments],
+    target: usize,
+) -> Result<()> {
     // A project that was drawn from keeps its share of the target, even if its data is not here.
     let mut cells: BTreeSet<String> = manifest.strata.keys().cloned().collect();
-    cells.extend(pools.iter().flat_map(|pool| CLASSES.map(|class| stratum_name(pool.project.name, class))));
+    cells.extend(
+        pools
+            .iter()
+            .flat_map(|pool| CLASSES.map(|class| stratum_name(pool.project.name, class))),
+    );
     let (per_cell, mut chosen) = (target.div_ceil(cells.len()), IndexMap::new());
-    for (pool, class) in pools.iter().flat_map(|pool| CLASSES.map(|class| (pool, class))) {
+    for (pool, class) in pools
+        .iter()
+        .flat_map(|pool| CLASSES.map(|class| (pool, class)))
+    {
         let (project, name) = (pool.project, stratum_name(pool.project.name, class));
         let seed = draw::stratum_seed(manifest.master_seed, project.name, class_name(class));
-        let (mut verdicts, stratum) = (shuffled(pool, class, seed), manifest.strata.entry(name.clone()).or_default());
+        let (mut verdicts, stratum) = (
+            shuffled(pool, class, seed),
+            manifest.strata.entry(name.clone()).or_default(),
+        );
         let (pool_size, own_target) = (verdicts.len(), per_cell.max(stratum.sample_keys.len()));
         verdicts.truncate(own_target);
-        let keys: Vec<_> = verdicts.iter().map(|(it, index)| sample_key(&review_name(project, it), *index)).collect();
+        let keys: Vec<_> = verdicts
+            .iter()
+            .map(|(it, index)| sample_key(&review_name(project, it), *index))
+            .collect();
         if !keys.starts_with(&stratum.sample_keys) {
-            let problem = format!("the verdicts of {name} have changed since the draw, so it cannot be continued");
-            return Err(Error::in_file(&home(workspace).join(MANIFEST), problem)
-                .hint(format!("restore the conditions and verdicts as they were, or {}", start_again())));
+            let problem = format!(
+                "the verdicts of {name} have changed since the draw, so it cannot be continued"
+            );
+            return Err(
+                Error::in_file(&home(workspace).join(MANIFEST), problem).hint(format!(
+                    "restore the conditions and verdicts as they were, or {}",
+                    start_again()
+                )),
+            );
         }
         (stratum.pool_size, stratum.sample_keys) = (pool_size, keys);
         let facts = json!({"per_cell_seed": seed, "per_cell_target": own_target, "census": own_target >= pool_size});
         stratum.other.extend(fields(facts));
-        chosen.extend(verdicts.into_iter().map(|(judged, _)| (review_name(project, judged), (project, judged))));
+        chosen.extend(
+            verdicts
+                .into_iter()
+                .map(|(judged, _)| (review_name(project, judged), (project, judged))),
+        );
     }
-    chosen.retain(|review, _| !manifest.samples.iter().any(|sample| sample.review() == review));
+    chosen.retain(|review, _| {
+        !manifest
+            .samples
+            .iter()
+            .any(|sample| sample.review() == review)
+    });
     let mut chosen: Vec<_> = chosen.into_values().collect();
     draw::shuffle(&mut chosen, draw::order_seed(manifest.master_seed));
-    let mut id = manifest.samples.iter().map(|sample| sample.sample_id).max().unwrap_or(0);
+    let mut id = manifest
+        .samples
+        .iter()
+        .map(|sample| sample.sample_id)
+        .max()
+        .unwrap_or(0);
     for (project, judged) in chosen {
         id = id.saturating_add(1);
         let folder = home(workspace).join(SAMPLES).join(sample_name(id));
@@ -106,24 +194,41 @@ fn extend(manifest: &mut Manifest, workspace: &Workspace, pools: &[Judgments], t
         manifest.samples.push(sample(id, project, judged));
     }
     manifest.pooled_target = target;
-    manifest.other.insert("derived_per_cell_target_at_latest_setup".to_owned(), per_cell.into());
+    manifest.other.insert(
+        "derived_per_cell_target_at_latest_setup".to_owned(),
+        per_cell.into(),
+    );
     manifest
         .other
         .entry("judge_prompt_version_at_setup")
-        .or_insert(workspace.prompts.version(prompt::names(&workspace.config, &Scope::of(Role::Judge))).into());
+        .or_insert(
+            workspace
+                .prompts
+                .version(prompt::names(&workspace.config, &Scope::of(Role::Judge)))
+                .into(),
+        );
     if let Value::Object(projects) = manifest.other.entry("projects").or_insert(json!({})) {
         for pool in pools {
-            projects.entry(pool.project.name).or_insert(json!({"judge_prompt_version_at_run": prompt_version(pool)?}));
+            projects
+                .entry(pool.project.name)
+                .or_insert(json!({"judge_prompt_version_at_run": prompt_version(pool)?}));
         }
     }
-    manifest.check().map_err(|problem| Error::in_file(&home(workspace).join(MANIFEST), problem).hint(start_again()))
+    manifest.check().map_err(|problem| {
+        Error::in_file(&home(workspace).join(MANIFEST), problem).hint(start_again())
+    })
 }
 
 /// A stratum's whole pool, in the order in which it is drawn.
 fn shuffled<'a>(pool: &'a Judgments, class: Finding, seed: u64) -> Vec<(&'a Judged, usize)> {
-    let all = pool.all.iter().flat_map(|judged| judged.verdicts.iter().map(move |verdict| (judged, verdict)));
-    let mut own: Vec<_> =
-        all.filter(|(_, it)| it.verdict == class).map(|(of, it)| (of, it.human_comment_index)).collect();
+    let all = pool
+        .all
+        .iter()
+        .flat_map(|judged| judged.verdicts.iter().map(move |verdict| (judged, verdict)));
+    let mut own: Vec<_> = all
+        .filter(|(_, it)| it.verdict == class)
+        .map(|(of, it)| (of, it.human_comment_index))
+        .collect();
     own.sort_by_key(|(judged, index)| (judged.condition.name(), &judged.case.id, *index));
     draw::shuffle(&mut own, seed);
     own

@@ -6,7 +6,9 @@ use sha2::{Digest, Sha256};
 /// The seed of one project's pool of one verdict.
 pub fn stratum_seed(seed: i64, project: &str, verdict: &str) -> u64 {
     let hash = Sha256::digest(format!("{seed}|{project}|{verdict}"));
-    hash.iter().take(8).fold(0, |seed, byte| seed << 8 | u64::from(*byte))
+    hash.iter()
+        .take(8)
+        .fold(0, |seed, byte| seed << 8 | u64::from(*byte))
 }
 
 /// The seed of the order in which drawn reviews are numbered. Python ignores a seed's sign.
@@ -21,7 +23,12 @@ pub fn shuffle<T>(items: &mut [T], seed: u64) {
     for last in (1..items.len()).rev() {
         let unused_bits = u32::try_from(last + 1).map_or(0, u32::leading_zeros);
         let mut draws = std::iter::repeat_with(|| (generator.next_u32() >> unused_bits) as usize);
-        items.swap(last, draws.find(|draw| *draw <= last).expect("the draws never end"));
+        items.swap(
+            last,
+            draws
+                .find(|draw| *draw <= last)
+                .expect("the draws never end"),
+        );
     }
 }
 
@@ -31,7 +38,10 @@ mod tests {
 
     #[test]
     fn seeds_and_orders_are_those_of_cpython() {
-        assert_eq!(stratum_seed(42, "storybook", "match"), 15_754_135_407_529_161_516);
+        assert_eq!(
+            stratum_seed(42, "storybook", "match"),
+            15_754_135_407_529_161_516
+        );
         for (seed, length, start) in [
             (order_seed(42), 18, [9, 14, 17, 1, 0]),
             (order_seed(-7), 33, [4, 16, 6, 17, 10]),

@@ -24,7 +24,9 @@ pub struct Share {
 pub fn inclusion(shares: impl IntoIterator<Item = Share>) -> f64 {
     let passed_over = |Share { own, drawn, pool }| {
         let undrawn = pool.saturating_sub(drawn);
-        (0..own.min(pool)).map(|seen| undrawn.saturating_sub(seen) as f64 / (pool - seen) as f64).product::<f64>()
+        (0..own.min(pool))
+            .map(|seen| undrawn.saturating_sub(seen) as f64 / (pool - seen) as f64)
+            .product::<f64>()
     };
     1.0 - shares.into_iter().map(passed_over).product::<f64>()
 }
@@ -43,25 +45,36 @@ pub struct Cluster {
 /// smaller of what the weights allow (Kish) and what the variance between reviews shows. The first
 /// keeps it open when every verdict agrees. Kappa's interval is its image at the estimated chance agreement.
 pub fn weighted(clusters: &[Cluster]) -> Option<Weighted> {
-    let clusters: Vec<&Cluster> = clusters.iter().filter(|it| !it.pairs.is_empty() && it.inclusion > 0.0).collect();
+    let clusters: Vec<&Cluster> = clusters
+        .iter()
+        .filter(|it| !it.pairs.is_empty() && it.inclusion > 0.0)
+        .collect();
     let weight = |cluster: &Cluster, is_counted: fn(&(bool, bool)) -> bool| {
         cluster.pairs.iter().filter(|pair| is_counted(pair)).count() as f64 / cluster.inclusion
     };
-    let sum = |of: &dyn Fn(&Cluster) -> f64| clusters.iter().map(|cluster| of(cluster)).sum::<f64>();
+    let sum =
+        |of: &dyn Fn(&Cluster) -> f64| clusters.iter().map(|cluster| of(cluster)).sum::<f64>();
     let total = Some(sum(&|it| weight(it, |_| true))).filter(|total| *total > 0.0)?;
     let share = |is_counted| sum(&|it| weight(it, is_counted)) / total;
     let agrees: fn(&(bool, bool)) -> bool = |(judge, rater)| judge == rater;
-    let (agreement, by_judge, by_rater) = (share(agrees), share(|pair| pair.0), share(|pair| pair.1));
+    let (agreement, by_judge, by_rater) =
+        (share(agrees), share(|pair| pair.0), share(|pair| pair.1));
 
     let mut size = total * total / sum(&|it| weight(it, |_| true) / it.inclusion);
     let residual = |it: &Cluster| (weight(it, agrees) - agreement * weight(it, |_| true)) / total;
-    let (squares, count) = (sum(&|it| residual(it) * residual(it)), clusters.len() as f64);
+    let (squares, count) = (
+        sum(&|it| residual(it) * residual(it)),
+        clusters.len() as f64,
+    );
     if squares > 0.0 && count > 1.0 {
         size = size.min(agreement * (1.0 - agreement) / (squares * count / (count - 1.0)));
     }
     let margin = (Z_SQUARED * (size * agreement * (1.0 - agreement) + Z_SQUARED / 4.0)).sqrt();
     let bound = |margin: f64| (size * agreement + Z_SQUARED / 2.0 + margin) / (size + Z_SQUARED);
-    let agreement_95 = [bound(-margin).clamp(0.0, agreement), bound(margin).clamp(agreement, 1.0)];
+    let agreement_95 = [
+        bound(-margin).clamp(0.0, agreement),
+        bound(margin).clamp(agreement, 1.0),
+    ];
 
     let disagreement_by_chance = by_judge * (1.0 - by_rater) + by_rater * (1.0 - by_judge);
     let kappa = |agreement: f64| (1.0 - (1.0 - agreement) / disagreement_by_chance).max(-1.0);
@@ -81,20 +94,36 @@ mod tests {
     use crate::metrics::{assert_close, cohen_kappa, wilson_95};
 
     fn singles(inclusion: f64, pair: (bool, bool), count: usize) -> Vec<Cluster> {
-        vec![Cluster { inclusion, pairs: vec![pair] }; count]
+        vec![
+            Cluster {
+                inclusion,
+                pairs: vec![pair]
+            };
+            count
+        ]
     }
 
     #[test]
     fn a_review_with_more_verdicts_is_likelier_drawn() {
         let share = |own, drawn, pool| Share { own, drawn, pool };
         assert_close(inclusion([share(1, 3, 12)]), 0.25);
-        assert_close(inclusion([share(2, 2, 5), share(1, 1, 4)]), 1.0 - 0.3 * 0.75);
+        assert_close(
+            inclusion([share(2, 2, 5), share(1, 1, 4)]),
+            1.0 - 0.3 * 0.75,
+        );
         assert_eq!(inclusion([share(1, 4, 4), share(0, 0, 0)]), 1.0);
     }
 
     #[test]
     fn fifty_of_fifty_leave_room_for_doubt() {
-        let found = weighted(&[singles(0.1, (true, true), 25), singles(0.1, (false, false), 25)].concat()).unwrap();
+        let found = weighted(
+            &[
+                singles(0.1, (true, true), 25),
+                singles(0.1, (false, false), 25),
+            ]
+            .concat(),
+        )
+        .unwrap();
         let low = wilson_95(50, 50).unwrap().0;
         assert_eq!((found.agreement, found.kappa), (1.0, Some(1.0)));
         assert_close(found.agreement_95[0], low);
@@ -103,7 +132,11 @@ mod tests {
 
     #[test]
     fn a_rarely_drawn_verdict_stands_for_more() {
-        let sample = [singles(1.0, (true, true), 4), singles(0.25, (false, false), 3), singles(0.25, (false, true), 1)];
+        let sample = [
+            singles(1.0, (true, true), 4),
+            singles(0.25, (false, false), 3),
+            singles(0.25, (false, true), 1),
+        ];
         let found = weighted(&sample.concat()).unwrap();
         assert_close(found.agreement, 16.0 / 20.0);
         assert_close(found.kappa.unwrap(), cohen_kappa(4, 0, 4, 12).unwrap());
@@ -111,7 +144,16 @@ mod tests {
 
     #[test]
     fn what_cannot_be_known_is_none() {
-        assert!(weighted(&[Cluster { inclusion: 0.5, pairs: Vec::new() }]).is_none());
-        assert_eq!(weighted(&singles(0.3, (false, false), 7)).unwrap().kappa, None);
+        assert!(
+            weighted(&[Cluster {
+                inclusion: 0.5,
+                pairs: Vec::new()
+            }])
+            .is_none()
+        );
+        assert_eq!(
+            weighted(&singles(0.3, (false, false), 7)).unwrap().kappa,
+            None
+        );
     }
 }

@@ -16,10 +16,17 @@ fn pool(seed: u32, errors: [f64; 2]) -> Pool {
     let mut chance = |of: f64| f64::from(generator.next_u32()) / f64::from(u32::MAX) < of;
     let review = |at: usize| {
         let size = [1, 1, 1, 2, 3, 6][at % 6];
-        let hardness = if chance(if size > 2 { 0.4 } else { 0.15 }) { 2.5 } else { 0.3 };
+        let hardness = if chance(if size > 2 { 0.4 } else { 0.15 }) {
+            2.5
+        } else {
+            0.3
+        };
         let verdict = |_| {
             let judge = chance(0.25);
-            (judge, judge != chance(hardness * errors[usize::from(judge)]))
+            (
+                judge,
+                judge != chance(hardness * errors[usize::from(judge)]),
+            )
         };
         (0..size).map(verdict).collect()
     };
@@ -29,33 +36,66 @@ fn pool(seed: u32, errors: [f64; 2]) -> Pool {
 fn sample(pool: &Pool, drawn: usize, seed: u64) -> Vec<Cluster> {
     let own = |review: usize, class| pool[review].iter().filter(|pair| pair.0 == class).count();
     let strata = [false, true].map(|class| {
-        let mut reviews: Vec<usize> = (0..pool.len()).flat_map(|at| std::iter::repeat_n(at, own(at, class))).collect();
+        let mut reviews: Vec<usize> = (0..pool.len())
+            .flat_map(|at| std::iter::repeat_n(at, own(at, class)))
+            .collect();
         draw::shuffle(&mut reviews, 2 * seed + u64::from(class));
         (class, reviews)
     });
-    let chosen: std::collections::BTreeSet<_> = strata.iter().flat_map(|(_, reviews)| &reviews[..drawn]).collect();
-    let shares = |at| strata.iter().map(move |(class, all)| Share { own: own(at, *class), drawn, pool: all.len() });
-    chosen.into_iter().map(|at| Cluster { inclusion: inclusion(shares(*at)), pairs: pool[*at].clone() }).collect()
+    let chosen: std::collections::BTreeSet<_> = strata
+        .iter()
+        .flat_map(|(_, reviews)| &reviews[..drawn])
+        .collect();
+    let shares = |at| {
+        strata.iter().map(move |(class, all)| Share {
+            own: own(at, *class),
+            drawn,
+            pool: all.len(),
+        })
+    };
+    chosen
+        .into_iter()
+        .map(|at| Cluster {
+            inclusion: inclusion(shares(*at)),
+            pairs: pool[*at].clone(),
+        })
+        .collect()
 }
 
 #[test]
 fn the_estimate_is_centred_and_the_intervals_cover() {
-    for (seed, errors, drawn) in
-        [(1, [0.05, 0.35], 27), (2, [0.2, 0.05], 27), (3, [0.03, 0.03], 27), (4, [0.1, 0.3], 9)]
-    {
+    for (seed, errors, drawn) in [
+        (1, [0.05, 0.35], 27),
+        (2, [0.2, 0.05], 27),
+        (3, [0.03, 0.03], 27),
+        (4, [0.1, 0.3], 9),
+    ] {
         let pool = pool(seed, errors);
         let cell = |pair| pool.iter().flatten().filter(|it| **it == pair).count() as u64;
         let [a, b, c, d] = [(true, true), (true, false), (false, true), (false, false)].map(cell);
-        let (agreement, kappa) = ((a + d) as f64 / (a + b + c + d) as f64, cohen_kappa(a, b, c, d).unwrap());
+        let (agreement, kappa) = (
+            (a + d) as f64 / (a + b + c + d) as f64,
+            cohen_kappa(a, b, c, d).unwrap(),
+        );
 
-        let found: Vec<_> = (0..DRAWS).map(|seed| weighted(&sample(&pool, drawn, seed)).unwrap()).collect();
-        let mean = |of: &dyn Fn(&super::Weighted) -> f64| found.iter().map(of).sum::<f64>() / DRAWS as f64;
+        let found: Vec<_> = (0..DRAWS)
+            .map(|seed| weighted(&sample(&pool, drawn, seed)).unwrap())
+            .collect();
+        let mean =
+            |of: &dyn Fn(&super::Weighted) -> f64| found.iter().map(of).sum::<f64>() / DRAWS as f64;
         let covers = |[low, high]: [f64; 2], truth| f64::from((low..=high).contains(&truth));
         let bias = mean(&|it| it.agreement) - agreement;
-        let coverage =
-            [mean(&|it| covers(it.agreement_95, agreement)), mean(&|it| covers(it.kappa_95.unwrap(), kappa))];
-        println!("{errors:?}, {drawn} a stratum: agreement {agreement:.3}, bias {bias:+.4}, coverage {coverage:?}");
+        let coverage = [
+            mean(&|it| covers(it.agreement_95, agreement)),
+            mean(&|it| covers(it.kappa_95.unwrap(), kappa)),
+        ];
+        println!(
+            "{errors:?}, {drawn} a stratum: agreement {agreement:.3}, bias {bias:+.4}, coverage {coverage:?}"
+        );
         assert!(bias.abs() < 0.01, "{errors:?}: {bias}");
-        assert!(coverage.iter().all(|rate| (0.93..0.998).contains(rate)), "{errors:?}: {coverage:?}");
+        assert!(
+            coverage.iter().all(|rate| (0.93..0.998).contains(rate)),
+            "{errors:?}: {coverage:?}"
+        );
     }
 }

@@ -28,17 +28,27 @@ struct Prediction {
 }
 
 fn score(instance: &Instance, defects: &[Defect]) -> RuleScore {
-    let references = instance.reference_review_comments.iter().map(|comment| Reference {
-        path: Some(&comment.path),
-        line: comment.line,
-        original_line: comment.original_line,
-        diff_hunk: comment.diff_hunk.as_deref(),
-        text: &comment.text,
+    let references = instance
+        .reference_review_comments
+        .iter()
+        .map(|comment| Reference {
+            path: Some(&comment.path),
+            line: comment.line,
+            original_line: comment.original_line,
+            diff_hunk: comment.diff_hunk.as_deref(),
+            text: &comment.text,
+        });
+    let remarks = defects.iter().map(|defect| Remark {
+        path: Some(&defect.path),
+        line: defect.line,
+        text: &defect.text,
     });
-    let remarks =
-        defects.iter().map(|defect| Remark { path: Some(&defect.path), line: defect.line, text: &defect.text });
-    Target::new(&instance.commit_to_review.patch_to_review, &Vec::from_iter(references), Rule::Published)
-        .score(&Vec::from_iter(remarks))
+    Target::new(
+        &instance.commit_to_review.patch_to_review,
+        &Vec::from_iter(references),
+        Rule::Published,
+    )
+    .score(&Vec::from_iter(remarks))
 }
 
 /// The same keys in the same order, and numbers within 1e-9.
@@ -47,25 +57,42 @@ fn agrees(ours: &Value, theirs: &Value) -> bool {
         (Value::Object(a), Value::Object(b)) => {
             a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| agrees(a, b))
         }
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b)),
-        _ => ours.as_f64().zip(theirs.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= 1e-9),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b))
+        }
+        _ => ours
+            .as_f64()
+            .zip(theirs.as_f64())
+            .is_some_and(|(a, b)| (a - b).abs() <= 1e-9),
     }
 }
 
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn the_published_rule_gives_the_originals_results() {
-    let data = std::env::var_os("REVIEWLORE_CONFORMANCE_DATA").expect("REVIEWLORE_CONFORMANCE_DATA names the data");
-    let vectors = std::fs::read_to_string(PathBuf::from(data).join("vectors/swe-care-rule-based.jsonl")).unwrap();
+    let data = std::env::var_os("REVIEWLORE_CONFORMANCE_DATA")
+        .expect("REVIEWLORE_CONFORMANCE_DATA names the data");
+    let vectors =
+        std::fs::read_to_string(PathBuf::from(data).join("vectors/swe-care-rule-based.jsonl"))
+            .unwrap();
     let (mut scored, mut failed) = (0, 0);
     for line in vectors.lines() {
-        let Vector { name, instance, prediction, result, defects, reference_tokens } =
-            serde_json::from_str(line).unwrap();
+        let Vector {
+            name,
+            instance,
+            prediction,
+            result,
+            defects,
+            reference_tokens,
+        } = serde_json::from_str(line).unwrap();
         let read = defects::parse(&prediction.review_text);
         let shown = |it: &Defect| json!({"path": it.path, "line": it.line, "text": it.text, "tokens": treebank::tokens(&it.text)});
         assert_eq!(Value::from_iter(read.iter().map(shown)), defects, "{name}");
         assert_eq!(defects::parse(&defects::write(&read)), read, "{name}");
-        let tokens = instance.reference_review_comments.iter().map(|comment| treebank::tokens(&comment.text));
+        let tokens = instance
+            .reference_review_comments
+            .iter()
+            .map(|comment| treebank::tokens(&comment.text));
         assert_eq!(Vec::from_iter(tokens), reference_tokens, "{name}");
 
         let ours = score(&instance, &read);

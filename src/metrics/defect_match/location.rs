@@ -25,7 +25,11 @@ pub(super) struct Location {
 impl Patch {
     pub(super) fn new(patch: &str, rule: Rule) -> Self {
         let diff = Diff::parse(patch);
-        let mut hunks: HashMap<_, _> = diff.files().into_iter().map(|path| (path.to_owned(), Vec::new())).collect();
+        let mut hunks: HashMap<_, _> = diff
+            .files()
+            .into_iter()
+            .map(|path| (path.to_owned(), Vec::new()))
+            .collect();
         for hunk in diff.hunks() {
             if let Some(of_file) = hunks.get_mut(hunk.path) {
                 of_file.extend(diff::new_lines(hunk.header));
@@ -35,24 +39,43 @@ impl Patch {
     }
 
     /// The span is the new side of `diff_hunk`, else the patch's hunk that holds the line, else ten lines around it.
-    pub(super) fn locate(&self, path: Option<&str>, line: Option<u64>, diff_hunk: Option<&str>) -> Location {
+    pub(super) fn locate(
+        &self,
+        path: Option<&str>,
+        line: Option<u64>,
+        diff_hunk: Option<&str>,
+    ) -> Location {
         let path = match self.rule {
             Rule::Published => path.map(str::to_owned),
             Rule::Strict => path.and_then(|path| self.normalized(path)),
         };
         let around = |line: u64| {
-            let holding = || self.hunks.get(path.as_ref()?)?.iter().find(|hunk| hunk.contains(&line)).cloned();
+            let holding = || {
+                self.hunks
+                    .get(path.as_ref()?)?
+                    .iter()
+                    .find(|hunk| hunk.contains(&line))
+                    .cloned()
+            };
             holding().unwrap_or(line.saturating_sub(5).max(1)..line.saturating_add(5))
         };
-        let stated = diff_hunk.and_then(|hunk| hunk.lines().find_map(diff::new_lines)).filter(|span| !span.is_empty());
+        let stated = diff_hunk
+            .and_then(|hunk| hunk.lines().find_map(diff::new_lines))
+            .filter(|span| !span.is_empty());
         let span = stated.or_else(|| line.map(around)).unwrap_or_default();
         Location { path, line, span }
     }
 
     /// `a/` and `b/` stay on a path that the patch itself has, since they are then real folders.
     fn normalized(&self, path: &str) -> Option<String> {
-        let path = path.trim_matches(|c: char| c == '`' || c.is_whitespace()).replace('\\', "/");
-        let path = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/");
+        let path = path
+            .trim_matches(|c: char| c == '`' || c.is_whitespace())
+            .replace('\\', "/");
+        let path = path
+            .split('/')
+            .filter(|part| !matches!(*part, "" | "."))
+            .collect::<Vec<_>>()
+            .join("/");
         let mut rest = path.as_str();
         while let Some(shorter) = rest.strip_prefix("a/").or(rest.strip_prefix("b/"))
             && !self.hunks.contains_key(rest)
@@ -71,14 +94,23 @@ impl Location {
     pub(super) fn similarity(&self, reference: &Self) -> f64 {
         let path = f64::from(self.is_in_file_of(reference));
         let line = match (self.line, reference.line) {
-            (Some(ours), Some(theirs)) if ours.abs_diff(theirs) <= 5 => 1.0 - ours.abs_diff(theirs) as f64 / 10.0,
+            (Some(ours), Some(theirs)) if ours.abs_diff(theirs) <= 5 => {
+                1.0 - ours.abs_diff(theirs) as f64 / 10.0
+            }
             (Some(_), Some(_)) => 0.1,
             (None, None) => 0.5,
             _ => 0.0,
         };
         let (ours, theirs) = (&self.span, &reference.span);
-        let shared = ours.end.min(theirs.end).saturating_sub(ours.start.max(theirs.start));
-        let hunk = if shared == 0 { 0.0 } else { shared as f64 / (theirs.end - theirs.start) as f64 };
+        let shared = ours
+            .end
+            .min(theirs.end)
+            .saturating_sub(ours.start.max(theirs.start));
+        let hunk = if shared == 0 {
+            0.0
+        } else {
+            shared as f64 / (theirs.end - theirs.start) as f64
+        };
         (0.7 * path + 0.15 * line + 0.15 * hunk).clamp(0.0, 1.0)
     }
 }
@@ -88,8 +120,7 @@ mod tests {
     use super::*;
     use crate::metrics::assert_close;
 
-    const PATCH: &str =
-        "--- a/x.py\n+++ b/x.py\n@@ -10,2 +10,2 @@\n a\n b\n--- a/b/y.py\n+++ b/b/y.py\n@@ -1 +1 @@\n a\n";
+    const PATCH: &str = "--- a/x.py\n+++ b/x.py\n@@ -10,2 +10,2 @@\n a\n b\n--- a/b/y.py\n+++ b/b/y.py\n@@ -1 +1 @@\n a\n";
 
     #[test]
     fn a_span_is_the_stated_hunk_or_the_patchs_or_a_window() {
@@ -105,7 +136,11 @@ mod tests {
             ("x.py", Some(u64::MAX), None, u64::MAX - 5..u64::MAX),
             ("x.py", None, None, 0..0),
         ] {
-            assert_eq!(patch.locate(Some(path), line, diff_hunk).span, expected, "{path} {line:?} {diff_hunk:?}");
+            assert_eq!(
+                patch.locate(Some(path), line, diff_hunk).span,
+                expected,
+                "{path} {line:?} {diff_hunk:?}"
+            );
         }
     }
 

@@ -65,13 +65,28 @@ impl Target {
         let prepare = |(index, reference): (usize, &Reference)| {
             let (line, text) = match rule {
                 Rule::Published => (reference.line, reference.text),
-                Rule::Strict => (reference.line.or(reference.original_line), thread::first_post(reference.text)),
+                Rule::Strict => (
+                    reference.line.or(reference.original_line),
+                    thread::first_post(reference.text),
+                ),
             };
             let location = patch.locate(reference.path, line, reference.diff_hunk);
-            Prepared { index, location, text: vocabulary.reference(text) }
+            Prepared {
+                index,
+                location,
+                text: vocabulary.reference(text),
+            }
         };
-        let references = in_tie_order(references, rule).into_iter().map(prepare).collect();
-        Self { rule, patch, vocabulary, references }
+        let references = in_tie_order(references, rule)
+            .into_iter()
+            .map(prepare)
+            .collect();
+        Self {
+            rule,
+            patch,
+            vocabulary,
+            references,
+        }
     }
 
     pub fn score(&self, remarks: &[Remark]) -> RuleScore {
@@ -79,7 +94,10 @@ impl Target {
             return without_pairs(remarks.len(), self.references.len());
         }
         let remarks = in_tie_order(remarks, self.rule);
-        let mut pairs: Vec<_> = remarks.iter().flat_map(|&(index, remark)| self.pairs(index, remark)).collect();
+        let mut pairs: Vec<_> = remarks
+            .iter()
+            .flat_map(|&(index, remark)| self.pairs(index, remark))
+            .collect();
         // The sort is stable, so of equal pairs the first wins.
         pairs.sort_by(|a, b| self.precedence(a, b));
 
@@ -99,7 +117,10 @@ impl Target {
         let location = self.patch.locate(remark.path, remark.line, None);
         let tokens = self.vocabulary.candidate(remark.text);
         let pairs = self.references.iter().map(move |reference| {
-            let (place, overlap) = (location.similarity(&reference.location), reference.text.overlap(&tokens));
+            let (place, overlap) = (
+                location.similarity(&reference.location),
+                reference.text.overlap(&tokens),
+            );
             let pair = RuleMatch {
                 predicted_idx: index,
                 reference_idx: reference.index as i64,
@@ -110,7 +131,10 @@ impl Target {
             };
             let qualifies = self.rule == Rule::Published
                 || (location.is_in_file_of(&reference.location) && overlap.shared_tokens > 1);
-            RuleMatch { disqualified: !qualifies && pair.true_positive().is_some(), ..pair }
+            RuleMatch {
+                disqualified: !qualifies && pair.true_positive().is_some(),
+                ..pair
+            }
         });
         pairs.filter(|pair| pair.combined_score > LEAST_MATCH)
     }
@@ -119,7 +143,10 @@ impl Target {
     fn precedence(&self, a: &RuleMatch, b: &RuleMatch) -> Ordering {
         let first = match self.rule {
             Rule::Published => a.predicted_idx.cmp(&b.predicted_idx),
-            Rule::Strict => b.true_positive().is_some().cmp(&a.true_positive().is_some()),
+            Rule::Strict => b
+                .true_positive()
+                .is_some()
+                .cmp(&a.true_positive().is_some()),
         };
         first.then(b.combined_score.total_cmp(&a.combined_score))
     }
@@ -171,10 +198,20 @@ fn summary(matches: Vec<RuleMatch>, num_reference: usize) -> RuleScore {
         values.sort_by(f64::total_cmp);
         values.iter().sum::<f64>() / num_predicted as f64
     };
-    let (location, description) = (mean(|pair| pair.location_similarity), mean(|pair| pair.description_similarity));
+    let (location, description) = (
+        mean(|pair| pair.location_similarity),
+        mean(|pair| pair.description_similarity),
+    );
     let found = matches.iter().filter_map(RuleMatch::true_positive).count();
-    let (precision, recall) = (found as f64 / num_predicted as f64, found as f64 / num_reference as f64);
-    let f1 = if found == 0 { 0.0 } else { 2.0 * precision * recall / (precision + recall) };
+    let (precision, recall) = (
+        found as f64 / num_predicted as f64,
+        found as f64 / num_reference as f64,
+    );
+    let f1 = if found == 0 {
+        0.0
+    } else {
+        2.0 * precision * recall / (precision + recall)
+    };
     RuleScore {
         score: (f1 + location + description) / 3.0,
         precision,

@@ -59,20 +59,28 @@ fn values<T: Clone + ToString>(axis: &Option<Axis<T>>) -> Vec<(Option<T>, Option
     match axis {
         None => vec![(None, None)],
         Some(Axis::One(value)) => vec![(Some(value.clone()), None)],
-        Some(Axis::Each(all)) => all.iter().map(|it| (Some(it.clone()), Some(plain_name(&it.to_string())))).collect(),
+        Some(Axis::Each(all)) => all
+            .iter()
+            .map(|it| (Some(it.clone()), Some(plain_name(&it.to_string()))))
+            .collect(),
     }
 }
 
 impl Mapping {
     fn rules(&self) -> Result<Rules, String> {
-        let Some(name) = &self.name else { return Ok(self.rules.as_deref().map_or(Rules::None, Rules::written)) };
+        let Some(name) = &self.name else {
+            return Ok(self.rules.as_deref().map_or(Rules::None, Rules::written));
+        };
         let named: Condition = name.parse()?;
         let is_built_in = name == GENERIC || named.volume().is_some();
-        let is_plain = self.agent.is_none() && self.model.is_none() && self.context.is_none() && self.prompt.is_none();
+        let is_plain = self.agent.is_none()
+            && self.model.is_none()
+            && self.context.is_none()
+            && self.prompt.is_none();
         match self.rules.as_deref().map(Rules::written) {
-            Some(rules) if is_built_in && rules != named.rules => {
-                Err(format!("the name `{name}` says which rules it has; choose another name"))
-            }
+            Some(rules) if is_built_in && rules != named.rules => Err(format!(
+                "the name `{name}` says which rules it has; choose another name"
+            )),
             Some(rules) => Ok(rules),
             None if is_built_in || is_plain && self.output == Output::Json => Ok(named.rules),
             None => Ok(Rules::None),
@@ -87,7 +95,11 @@ impl Mapping {
             context_limit: self.context_limit.map(NonZeroUsize::get),
             ..Condition::default()
         };
-        let sizes = [values(&self.agent).len(), values(&self.model).len(), values(&self.context).len()];
+        let sizes = [
+            values(&self.agent).len(),
+            values(&self.model).len(),
+            values(&self.context).len(),
+        ];
         if sizes.into_iter().fold(1, usize::saturating_mul) > MOST_CELLS {
             return Err(format!("a matrix has at most {MOST_CELLS} conditions"));
         }
@@ -95,19 +107,36 @@ impl Mapping {
         for (agent, of_agent) in values(&self.agent) {
             for (model, of_model) in values(&self.model) {
                 for (context, of_context) in values(&self.context) {
-                    let parts = [&self.name, &of_agent, &of_model, &of_context].into_iter().flatten();
+                    let parts = [&self.name, &of_agent, &of_model, &of_context]
+                        .into_iter()
+                        .flatten();
                     let name = parts.map(String::as_str).collect::<Vec<_>>().join("__");
                     if name.is_empty() {
                         return Err("a condition needs a `name`, or a list under `agent`, `model` or `context`".into());
                     }
                     check_folder_name("condition", &name)?;
-                    let (agent, model, context) = (agent.clone(), model.clone(), context.unwrap_or_default());
-                    cells.push(Condition { name, agent, model, context, ..shared.clone() });
+                    let (agent, model, context) =
+                        (agent.clone(), model.clone(), context.unwrap_or_default());
+                    cells.push(Condition {
+                        name,
+                        agent,
+                        model,
+                        context,
+                        ..shared.clone()
+                    });
                 }
             }
         }
-        let (first, others) = cells.split_first().ok_or("a list under `agent`, `model` or `context` is empty")?;
-        Ok(Condition { repeats: Repeats { cells: others.to_vec(), trials: self.trials }, ..first.clone() })
+        let (first, others) = cells
+            .split_first()
+            .ok_or("a list under `agent`, `model` or `context` is empty")?;
+        Ok(Condition {
+            repeats: Repeats {
+                cells: others.to_vec(),
+                trials: self.trials,
+            },
+            ..first.clone()
+        })
     }
 }
 
@@ -118,7 +147,11 @@ impl Condition {
         let trials = 1..=self.repeats.trials.map_or(1, NonZeroU8::get);
         let all = cells.flat_map(|cell| trials.clone().map(move |trial| (cell, trial)));
         let condition = |(at, (cell, trial)): (usize, (&Self, u8))| Self {
-            name: if trial == 1 { cell.name.clone() } else { format!("{}@{trial}", cell.name) },
+            name: if trial == 1 {
+                cell.name.clone()
+            } else {
+                format!("{}@{trial}", cell.name)
+            },
             repeats: Repeats::default(),
             is_repeat: at > 0,
             ..cell.clone()
@@ -146,7 +179,9 @@ impl<'de> Deserialize<'de> for Condition {
             }
 
             fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Condition, A::Error> {
-                Mapping::deserialize(MapAccessDeserializer::new(map))?.condition().map_err(de::Error::custom)
+                Mapping::deserialize(MapAccessDeserializer::new(map))?
+                    .condition()
+                    .map_err(de::Error::custom)
             }
         }
 

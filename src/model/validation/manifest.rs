@@ -89,7 +89,10 @@ impl Sample {
 
     /// `<project>/<condition>/<case>`
     pub fn review(&self) -> &str {
-        self.verdicts.first().and_then(|it| it.sample_key.rsplit_once("/idx_")).map_or("", |(review, _)| review)
+        self.verdicts
+            .first()
+            .and_then(|it| it.sample_key.rsplit_once("/idx_"))
+            .map_or("", |(review, _)| review)
     }
 }
 
@@ -97,14 +100,21 @@ impl Manifest {
     /// The weights rest on the strata and the samples telling the same story.
     pub fn check(&self) -> Result<(), String> {
         if self.scheme != SCHEME {
-            return Err(format!("its scheme is `{}`, and only `{SCHEME}` is known", self.scheme));
+            return Err(format!(
+                "its scheme is `{}`, and only `{SCHEME}` is known",
+                self.scheme
+            ));
         }
         let mut unsampled = BTreeSet::new();
         for (name, stratum) in &self.strata {
             if stratum.sample_keys.len() > stratum.pool_size {
                 return Err(format!("stratum {name} has more keys than its pool_size"));
             }
-            if let Some(key) = stratum.sample_keys.iter().find(|key| !unsampled.insert(*key)) {
+            if let Some(key) = stratum
+                .sample_keys
+                .iter()
+                .find(|key| !unsampled.insert(*key))
+            {
                 return Err(format!("it draws {key} twice"));
             }
         }
@@ -114,22 +124,40 @@ impl Manifest {
             if !ids.insert(sample.sample_id) {
                 return Err(format!("it lists {name} twice"));
             }
-            for Drawn { sample_key: key, human_comment_index, judge_verdict_at_sampling, .. } in &sample.verdicts {
+            for Drawn {
+                sample_key: key,
+                human_comment_index,
+                judge_verdict_at_sampling,
+                ..
+            } in &sample.verdicts
+            {
                 let is_own = key.starts_with(&format!("{}/{}/", sample.project, sample.condition))
                     && *key == sample_key(sample.review(), *human_comment_index);
                 if !is_own || !keys.insert(key) {
-                    return Err(format!("{name}: the key {key} is repeated, or does not fit its sample"));
+                    return Err(format!(
+                        "{name}: the key {key} is repeated, or does not fit its sample"
+                    ));
                 }
                 let stratum = stratum_name(&sample.project, *judge_verdict_at_sampling);
-                if self.strata.get(&stratum).is_none_or(|stratum| stratum.sample_keys.is_empty()) {
-                    return Err(format!("{name}: nothing was drawn from its stratum {stratum}"));
+                if self
+                    .strata
+                    .get(&stratum)
+                    .is_none_or(|stratum| stratum.sample_keys.is_empty())
+                {
+                    return Err(format!(
+                        "{name}: nothing was drawn from its stratum {stratum}"
+                    ));
                 }
                 unsampled.remove(key);
             }
             if unsampled.len() == before {
-                return Err(format!("{name}: none of its verdicts is among the keys of a stratum"));
+                return Err(format!(
+                    "{name}: none of its verdicts is among the keys of a stratum"
+                ));
             }
         }
-        unsampled.first().map_or(Ok(()), |key| Err(format!("it draws {key}, which no sample holds")))
+        unsampled.first().map_or(Ok(()), |key| {
+            Err(format!("it draws {key}, which no sample holds"))
+        })
     }
 }

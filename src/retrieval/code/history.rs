@@ -29,7 +29,10 @@ impl Commit {
         if change.paths.len() > MOST_FILES {
             return Ok(Self::default());
         }
-        Ok(Self { message: worker.parts.bag(&change.message), paths: change.paths })
+        Ok(Self {
+            message: worker.parts.bag(&change.message),
+            paths: change.paths,
+        })
     }
 }
 
@@ -40,15 +43,22 @@ pub fn signals(commits: &[&Commit], paths: &[&str], query: &Query) -> (Vec<f64>,
     let shared_out = |votes: Vec<(usize, f64)>| {
         let mut sums = vec![0.0; paths.len()];
         for (commit, vote) in votes {
-            let files: Vec<&usize> =
-                commits[commit].paths.iter().filter_map(|path| places.get(path.as_str())).collect();
-            files.iter().for_each(|at| sums[**at] += vote / files.len() as f64);
+            let files: Vec<&usize> = commits[commit]
+                .paths
+                .iter()
+                .filter_map(|path| places.get(path.as_str()))
+                .collect();
+            files
+                .iter()
+                .for_each(|at| sums[**at] += vote / files.len() as f64);
         }
         scaled(sums.into_iter().map(libm::log1p).collect())
     };
     let messages: Vec<&Bag> = commits.iter().map(|commit| &commit.message).collect();
     let likeness = scaled(TEXT.scores(&messages, &query.all));
-    let similar = best(&likeness, SIMILAR).into_iter().map(|at| (at, likeness[at] * likeness[at]));
+    let similar = best(&likeness, SIMILAR)
+        .into_iter()
+        .map(|at| (at, likeness[at] * likeness[at]));
     let recent = (0..commits.len()).map(|age| (age, RECENT / (RECENT + age as f64)));
     (shared_out(similar.collect()), shared_out(recent.collect()))
 }

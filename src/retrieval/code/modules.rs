@@ -32,7 +32,10 @@ fn beginnings(path: &str) -> impl Iterator<Item = &str> {
 
 /// How many folders two paths share from the root.
 fn nearness(a: &str, b: &str) -> usize {
-    a.split('/').zip(b.split('/')).take_while(|(a, b)| a == b).count()
+    a.split('/')
+        .zip(b.split('/'))
+        .take_while(|(a, b)| a == b)
+        .count()
 }
 
 impl<'a> Modules<'a> {
@@ -40,9 +43,14 @@ impl<'a> Modules<'a> {
         let (mut by_path, mut by_name) = (ByEnding::default(), ByEnding::default());
         for (at, path) in paths.iter().enumerate() {
             endings(path).for_each(|ending| by_path.entry(ending).or_default().push(at));
-            endings(imported_as(path)).for_each(|ending| by_name.entry(ending).or_default().push(at));
+            endings(imported_as(path))
+                .for_each(|ending| by_name.entry(ending).or_default().push(at));
         }
-        Self { paths, by_path, by_name }
+        Self {
+            paths,
+            by_path,
+            by_name,
+        }
     }
 
     /// The path may be from another machine, so the longest ending that is known decides.
@@ -51,21 +59,29 @@ impl<'a> Modules<'a> {
         let found = endings(path).find_map(|ending| {
             let files = self.by_path.get(ending)?;
             // The same name in another folder is another library's file.
-            (ending.contains('/') || ending == path || files.iter().any(|at| self.paths[*at] == ending))
-                .then_some(files)
+            (ending.contains('/')
+                || ending == path
+                || files.iter().any(|at| self.paths[*at] == ending))
+            .then_some(files)
         });
         found.map_or(&[], Vec::as_slice)
     }
 
     pub fn qualified(&self, name: &str) -> &[usize] {
         let mut modules = beginnings(name).filter(|name| name.contains('/'));
-        modules.find_map(|name| self.by_name.get(name)).map_or(&[], Vec::as_slice)
+        modules
+            .find_map(|name| self.by_name.get(name))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn imported_by(&self, importer: usize, import: &str) -> Vec<usize> {
         let path = self.paths[importer];
         let named = |name: &str| self.by_name.get(name).into_iter().flatten().copied();
-        let exactly = |name: &str| named(name).filter(|at| imported_as(self.paths[*at]) == name).collect::<Vec<_>>();
+        let exactly = |name: &str| {
+            named(name)
+                .filter(|at| imported_as(self.paths[*at]) == name)
+                .collect::<Vec<_>>()
+        };
         let is_found = |files: &Vec<usize>| !files.is_empty();
         let language = Language::of(path);
         let found = if language == Some(Language::Go) {
@@ -74,8 +90,12 @@ impl<'a> Modules<'a> {
             // The end of an import may name something inside the file.
             beginnings(&target).map(exactly).find(is_found)
         } else {
-            let nearest = |name| named(name).min_by_key(|at| std::cmp::Reverse(nearness(path, self.paths[*at])));
-            beginnings(import.trim_start_matches("crate/")).find_map(nearest).map(|at| vec![at])
+            let nearest = |name| {
+                named(name).min_by_key(|at| std::cmp::Reverse(nearness(path, self.paths[*at])))
+            };
+            beginnings(import.trim_start_matches("crate/"))
+                .find_map(nearest)
+                .map(|at| vec![at])
         };
         found.unwrap_or_default()
     }
@@ -83,13 +103,19 @@ impl<'a> Modules<'a> {
 
 /// Go imports whole folders.
 fn imported_as(path: &str) -> &str {
-    if Language::of(path) == Some(Language::Go) { paths::split(path).0 } else { name_of(path) }
+    if Language::of(path) == Some(Language::Go) {
+        paths::split(path).0
+    } else {
+        name_of(path)
+    }
 }
 
 /// Where an import leads from the root, if it is relative to the importer.
 fn relative(importer: &str, import: &str, is_rust: bool) -> Option<String> {
     let start = match import.split('/').next()? {
-        "self" if is_rust && matches!(paths::stem(importer), "lib" | "main") => paths::split(importer).0,
+        "self" if is_rust && matches!(paths::stem(importer), "lib" | "main") => {
+            paths::split(importer).0
+        }
         "self" | "super" if is_rust => name_of(importer),
         "." | ".." => paths::split(importer).0,
         _ => return None,
@@ -125,7 +151,11 @@ mod tests {
     ];
 
     fn shown(files: &[usize]) -> String {
-        files.iter().map(|at| PATHS[*at]).collect::<Vec<_>>().join(" ")
+        files
+            .iter()
+            .map(|at| PATHS[*at])
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]
@@ -143,15 +173,23 @@ mod tests {
             (10, "org/x/Tax/RATE", "java/org/x/Tax.java"),
             (11, "gem/rate", "lib/gem/rate.rb"),
         ] {
-            assert_eq!(shown(&Modules::new(&PATHS).imported_by(importer, import)), files, "{import}");
+            assert_eq!(
+                shown(&Modules::new(&PATHS).imported_by(importer, import)),
+                files,
+                "{import}"
+            );
         }
     }
 
     #[test]
     fn a_path_from_another_machine_is_found_but_not_a_namesake() {
         let modules = Modules::new(&PATHS);
-        let found = ["/venv/site-packages/shop/cart.py", "cart.py", "/venv/other/cart.py"]
-            .map(|path| shown(modules.at_path(path)));
+        let found = [
+            "/venv/site-packages/shop/cart.py",
+            "cart.py",
+            "/venv/other/cart.py",
+        ]
+        .map(|path| shown(modules.at_path(path)));
         assert_eq!(found, ["src/shop/cart.py", "src/shop/cart.py", ""]);
     }
 }

@@ -9,7 +9,9 @@ impl Phrases {
     pub fn of(text: &str) -> Self {
         let mut hashes = Vec::new();
         for line in text.lines() {
-            let words: Vec<u32> = words(line).map(|word| fnv(word.bytes().map(u32::from))).collect();
+            let words: Vec<u32> = words(line)
+                .map(|word| fnv(word.bytes().map(u32::from)))
+                .collect();
             hashes.extend(words.windows(3).map(|phrase| fnv(phrase.iter().copied())));
         }
         hashes.sort_unstable();
@@ -21,9 +23,12 @@ impl Phrases {
     pub fn found_in(&self, files: &[&Self]) -> Vec<f64> {
         let mut sums = vec![0.0; files.len()];
         for phrase in &self.0 {
-            let holders: Vec<usize> =
-                (0..files.len()).filter(|at| files[*at].0.binary_search(phrase).is_ok()).collect();
-            holders.iter().for_each(|at| sums[*at] += 1.0 / holders.len() as f64);
+            let holders: Vec<usize> = (0..files.len())
+                .filter(|at| files[*at].0.binary_search(phrase).is_ok())
+                .collect();
+            holders
+                .iter()
+                .for_each(|at| sums[*at] += 1.0 / holders.len() as f64);
         }
         sums.into_iter().map(|sum| sum / (sum + 2.0)).collect()
     }
@@ -31,5 +36,7 @@ impl Phrases {
 
 /// Written out, because a library's hash may differ between releases and platforms.
 fn fnv(values: impl Iterator<Item = u32>) -> u32 {
-    values.fold(0x811c_9dc5, |hash, value| (hash ^ value).wrapping_mul(0x0100_0193))
+    values.fold(0x811c_9dc5, |hash, value| {
+        (hash ^ value).wrapping_mul(0x0100_0193)
+    })
 }

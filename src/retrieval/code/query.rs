@@ -31,12 +31,21 @@ impl Query {
     pub fn new(text: &str, tokenizer: &mut Tokenizer) -> Self {
         // Comments hold the instructions of an issue template.
         static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?-->"));
-        static PATH: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"([A-Za-z0-9_./\\-]+\.[a-z]+)(", line [0-9]|:[0-9]| in [A-Za-z_<]+[(>])?"#));
-        static QUALIFIED: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z0-9_]+(?:(?:\.|::)[A-Za-z0-9_]+)+"));
+        static PATH: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r#"([A-Za-z0-9_./\\-]+\.[a-z]+)(", line [0-9]|:[0-9]| in [A-Za-z_<]+[(>])?"#)
+        });
+        static QUALIFIED: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"[A-Za-z0-9_]+(?:(?:\.|::)[A-Za-z0-9_]+)+"));
 
         let text = COMMENT.replace_all(text, "");
-        let title: String = text.trim_start().lines().next().unwrap_or_default().chars().take(LONGEST_TITLE).collect();
+        let title: String = text
+            .trim_start()
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .take(LONGEST_TITLE)
+            .collect();
         let (mut paths, mut frames) = (Vec::new(), Vec::new());
         for found in PATH.captures_iter(&text) {
             let path = found[1].replace('\\', "/");
@@ -48,11 +57,18 @@ impl Query {
                 None => {}
             }
         }
-        let qualified = QUALIFIED.find_iter(&text).map(|name| name.as_str().replace("::", "/").replace('.', "/"));
+        let qualified = QUALIFIED
+            .find_iter(&text)
+            .map(|name| name.as_str().replace("::", "/").replace('.', "/"));
         let title_terms = damped(&tokenizer.bag(&title));
-        let more = title_terms.iter().map(|(term, weight)| (*term, 2.0 * weight));
+        let more = title_terms
+            .iter()
+            .map(|(term, weight)| (*term, 2.0 * weight));
         Self {
-            all: damped(&tokenizer.bag(&text)).into_iter().chain(more).collect(),
+            all: damped(&tokenizer.bag(&text))
+                .into_iter()
+                .chain(more)
+                .collect(),
             title: title_terms,
             names: names(&text),
             title_names: names(&title),
@@ -74,14 +90,19 @@ fn pattern(text: &str) -> Regex {
 
 /// A long log repeats its words, and should not drown the rest.
 fn damped(bag: &Bag) -> Vec<(Term, f64)> {
-    bag.counts.iter().map(|(term, count)| (*term, 1.0 + libm::log(f64::from(*count)))).collect()
+    bag.counts
+        .iter()
+        .map(|(term, count)| (*term, 1.0 + libm::log(f64::from(*count))))
+        .collect()
 }
 
 fn names(text: &str) -> BTreeMap<String, f64> {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"([`.])?([A-Za-z_][A-Za-z0-9_]+)([`(])?"));
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"([`.])?([A-Za-z_][A-Za-z0-9_]+)([`(])?"));
     let mut names = BTreeMap::new();
     for found in WORD.captures_iter(text) {
-        let is_code = found.get(1).or(found.get(3)).is_some() || terms::parts(&found[2]) != [&found[2]];
+        let is_code =
+            found.get(1).or(found.get(3)).is_some() || terms::parts(&found[2]) != [&found[2]];
         let sureness = names.entry(found[2].to_owned()).or_insert(PLAIN_WORD);
         if is_code {
             *sureness = 1.0;
@@ -97,14 +118,34 @@ mod tests {
     #[test]
     fn frames_come_innermost_first_in_every_language() {
         for (trace, frames) in [
-            ("File \"C:\\app\\outer.py\", line 3, in f\nFile \"inner.py\", line 9", "inner.py /app/outer.py"),
-            ("at a.Inner.f(Inner.java:9)\nat a.Outer.g(Outer.java:3)", "Inner.java Outer.java"),
-            ("at f (/app/inner.js:9:1)\nat g (outer.ts:3:1)", "/app/inner.js outer.ts"),
+            (
+                "File \"C:\\app\\outer.py\", line 3, in f\nFile \"inner.py\", line 9",
+                "inner.py /app/outer.py",
+            ),
+            (
+                "at a.Inner.f(Inner.java:9)\nat a.Outer.g(Outer.java:3)",
+                "Inner.java Outer.java",
+            ),
+            (
+                "at f (/app/inner.js:9:1)\nat g (outer.ts:3:1)",
+                "/app/inner.js outer.ts",
+            ),
             ("panicked at src/inner.rs:9:5", "src/inner.rs"),
-            ("\t/app/inner.go:9 +0x1d\n\t/app/outer.go:3", "/app/inner.go /app/outer.go"),
-            ("lib/inner.rb:9:in 'f'\nsee notes.txt:3 and cart.rb <!-- or a.rb:1 -->", "lib/inner.rb"),
+            (
+                "\t/app/inner.go:9 +0x1d\n\t/app/outer.go:3",
+                "/app/inner.go /app/outer.go",
+            ),
+            (
+                "lib/inner.rb:9:in 'f'\nsee notes.txt:3 and cart.rb <!-- or a.rb:1 -->",
+                "lib/inner.rb",
+            ),
         ] {
-            assert_eq!(Query::new(trace, &mut Tokenizer::of_parts()).frames.join(" "), frames);
+            assert_eq!(
+                Query::new(trace, &mut Tokenizer::of_parts())
+                    .frames
+                    .join(" "),
+                frames
+            );
         }
     }
 }

@@ -11,7 +11,9 @@ pub fn elided(root: Node, text: &str) -> String {
     let mut wrapper = None;
     visit(root, |node| {
         wrapper = called_in_place(node).or(wrapper);
-        let Some((body, stand_in)) = body(node).filter(|_| wrapper != Some(node)) else { return true };
+        let Some((body, stand_in)) = body(node).filter(|_| wrapper != Some(node)) else {
+            return true;
+        };
         if let Some(before) = text.get(copied..body.start) {
             kept.extend([before, stand_in]);
             copied = body.end;
@@ -23,8 +25,13 @@ pub fn elided(root: Node, text: &str) -> String {
 
 /// The function in `(function () { ... })()`, which is how older JavaScript wraps a whole module.
 fn called_in_place(node: Node) -> Option<Node> {
-    let callee = (node.kind() == "call_expression").then(|| node.child_by_field_name("function"))??;
-    let callee = if callee.kind() == "parenthesized_expression" { callee.named_child(0)? } else { callee };
+    let callee =
+        (node.kind() == "call_expression").then(|| node.child_by_field_name("function"))??;
+    let callee = if callee.kind() == "parenthesized_expression" {
+        callee.named_child(0)?
+    } else {
+        callee
+    };
     matches!(callee.kind(), "function_expression" | "arrow_function").then_some(callee)
 }
 
@@ -40,7 +47,10 @@ fn body(node: Node) -> Option<(Range<usize>, &'static str)> {
         "method" | "singleton_method" => return Some((ruby_body(node)?, "...")),
         _ => return None,
     };
-    if matches!(body.kind(), "block" | "statement_block" | "constructor_body") {
+    if matches!(
+        body.kind(),
+        "block" | "statement_block" | "constructor_body"
+    ) {
         (body.named_child_count() > 0).then(|| (body.byte_range(), "{ ... }"))
     } else {
         Some((body.byte_range(), "..."))
@@ -49,7 +59,9 @@ fn body(node: Node) -> Option<(Range<usize>, &'static str)> {
 
 /// Ruby's `body` field leaves out the comments and the heredocs at either end of it.
 fn ruby_body(method: Node) -> Option<Range<usize>> {
-    let header = method.child_by_field_name("parameters").or(method.child_by_field_name("name"))?;
+    let header = method
+        .child_by_field_name("parameters")
+        .or(method.child_by_field_name("name"))?;
     let is_in_header = |node: &Node| {
         node.start_byte() < header.end_byte()
             || (node.kind() == "comment" && node.start_position().row == header.end_position().row)

@@ -7,7 +7,10 @@ use super::skeleton;
 /// Also with CRLF and a byte order mark.
 #[track_caller]
 fn assert_skeleton(path: &str, text: &str, expected: &str) {
-    for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+    for text in [
+        text.to_owned(),
+        format!("\u{feff}{}", text.replace('\n', "\r\n")),
+    ] {
         assert_eq!(skeleton(path, &text).as_deref(), Some(expected), "{text:?}");
     }
 }
@@ -86,7 +89,10 @@ fn python_names_are_found_wherever_the_module_binds_them() {
     for (module, stub) in [
         ("import a\nprint(a)\n_b = a.c = d[e] = 1\nf += 1\n", ""),
         ("a: int\na = 2\n", "a: int = ...\n"),
-        ("a = (b, *_c) = 1\n", "from typing import Any\n\na: Any = ...\n\nb: Any = ...\n"),
+        (
+            "a = (b, *_c) = 1\n",
+            "from typing import Any\n\na: Any = ...\n\nb: Any = ...\n",
+        ),
         ("type Pair[T] = tuple[T, T]\n", "type Pair[T] = ...\n"),
         (
             "try:\n  a: A = 1\nexcept E:\n  @d\n  def f(x,\n        y): pass\n",
@@ -96,7 +102,10 @@ fn python_names_are_found_wherever_the_module_binds_them() {
             "class A:\n\tif x:\n\t\tdef f(s):\n\t\t\t'''a\n\t\t\tb'''\n",
             "class A:\n\n    def f(s):\n        '''a\n        b'''\n        ...\n",
         ),
-        ("def f():  # why\n  # how\n  f'{x}'\n", "def f():\n    ...\n"),
+        (
+            "def f():  # why\n  # how\n  f'{x}'\n",
+            "def f():\n    ...\n",
+        ),
     ] {
         assert_skeleton("a.py", module, stub);
     }
@@ -121,8 +130,16 @@ fn other_languages_lose_only_their_bodies() {
             "/** Doc. */\nfunction* f(a) { ... }\nconst g = (a) => ...;\nclass C { m() { ... } }\n",
             &["function h() { h() }", "a + 1", "return 1"],
         ),
-        ("a.js", "(function () {\n  function f() { ... }\n})();\n", &["f()"]),
-        ("a.ts", "interface I { m(): void }\nexport function f<T>(a: T): T { ... }\n", &["return a"]),
+        (
+            "a.js",
+            "(function () {\n  function f() { ... }\n})();\n",
+            &["f()"],
+        ),
+        (
+            "a.ts",
+            "interface I { m(): void }\nexport function f<T>(a: T): T { ... }\n",
+            &["return a"],
+        ),
         ("a.tsx", "const View = (p: P) => ...;\n", &["<b>hi</b>"]),
         (
             "a.rs",
@@ -132,10 +149,16 @@ fn other_languages_lose_only_their_bodies() {
         (
             "a.rb",
             "# Doc.\nclass C\n  def f(a) # :nodoc:\n    ...\n  end\n  def self.g\n    ...\n  end\n  def h() = ...\n  def i; end\nend\n",
-            &["# how\n    a\n  rescue E\n    b", "<<~T\n      é\n    T", "1"],
+            &[
+                "# how\n    a\n  rescue E\n    b",
+                "<<~T\n      é\n    T",
+                "1",
+            ],
         ),
     ] {
-        let text = bodies.iter().fold(expected.to_owned(), |text, body| text.replacen("...", body, 1));
+        let text = bodies.iter().fold(expected.to_owned(), |text, body| {
+            text.replacen("...", body, 1)
+        });
         assert!(!text.contains("..."), "{path}");
         assert_skeleton(path, &text, expected);
     }

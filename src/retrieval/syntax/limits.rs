@@ -23,7 +23,10 @@ pub fn parsable(language: Language, text: &str) -> Option<Cow<'_, str>> {
 /// How many different ones there are. Each open block has its own.
 fn indent_widths(text: &str) -> usize {
     let width = |line: &str| -> usize {
-        line.bytes().take_while(|byte| b" \t".contains(byte)).map(|byte| if byte == b' ' { 1 } else { 8 }).sum()
+        line.bytes()
+            .take_while(|byte| b" \t".contains(byte))
+            .map(|byte| if byte == b' ' { 1 } else { 8 })
+            .sum()
     };
     text.lines().map(width).collect::<BTreeSet<_>>().len()
 }
@@ -38,10 +41,17 @@ fn without_long_heredocs(text: &str) -> Cow<'_, str> {
         }
         previous = at;
         let after = &text[at + 2..];
-        let mut letters = after.strip_prefix(['-', '~']).unwrap_or(after).chars().take(MOST_HEREDOC_BYTES).peekable();
+        let mut letters = after
+            .strip_prefix(['-', '~'])
+            .unwrap_or(after)
+            .chars()
+            .take(MOST_HEREDOC_BYTES)
+            .peekable();
         let name = match letters.next_if(|first| matches!(first, '"' | '\'' | '`')) {
             Some(quote) => letters.take_while(|&letter| letter != quote).count(),
-            None => letters.take_while(|&letter| letter.is_alphanumeric() || letter == '_').count(),
+            None => letters
+                .take_while(|&letter| letter.is_alphanumeric() || letter == '_')
+                .count(),
         };
         bytes += 4 + name;
         if name > 0 && bytes > MOST_HEREDOC_BYTES {
@@ -58,7 +68,11 @@ mod tests {
     #[test]
     fn python_is_read_up_to_a_depth() {
         let nested = |depth: usize| {
-            (0..depth).map(|at| " ".repeat(at) + "class A:\n").collect::<String>() + &" ".repeat(depth) + "'a'"
+            (0..depth)
+                .map(|at| " ".repeat(at) + "class A:\n")
+                .collect::<String>()
+                + &" ".repeat(depth)
+                + "'a'"
         };
         assert_eq!(outline("a.py", &nested(379), 9), ["A"]);
         assert_eq!(outline("a.py", &nested(600), 9), [""; 0]);
@@ -68,10 +82,17 @@ mod tests {
     fn ruby_is_read_around_what_could_be_a_long_heredoc() {
         let long = "A".repeat(300);
         let several = vec![format!("<<{}", "A".repeat(89)); 11].join(",");
-        for code in
-            [format!("<<~{long}"), format!("x = <<'{long}'"), format!("x = \"<<\" + {long}"), format!("g({several})")]
-        {
-            assert_eq!(outline("a.rb", &format!("def f; end\n{code}\n"), 9), ["f"], "{code}");
+        for code in [
+            format!("<<~{long}"),
+            format!("x = <<'{long}'"),
+            format!("x = \"<<\" + {long}"),
+            format!("g({several})"),
+        ] {
+            assert_eq!(
+                outline("a.rb", &format!("def f; end\n{code}\n"), 9),
+                ["f"],
+                "{code}"
+            );
         }
     }
 }

@@ -41,23 +41,36 @@ pub struct Symbols {
 
 pub fn symbols(language: Language, text: &str) -> Symbols {
     let mut symbols = Symbols::default();
-    let Some(tree) = parse(language, text) else { return symbols };
+    let Some(tree) = parse(language, text) else {
+        return symbols;
+    };
     visit(tree.root_node(), |node| {
         let kind = node.kind();
         if let Some(name) = defined_name(node, kind) {
-            symbols.definitions.push(Definition { name: source(name, text).into(), start: node.start_byte() });
+            symbols.definitions.push(Definition {
+                name: source(name, text).into(),
+                start: node.start_byte(),
+            });
         }
-        symbols.imports.extend(imports::of(language, node, kind, text));
+        symbols
+            .imports
+            .extend(imports::of(language, node, kind, text));
         // Most of a Python file is in these, and they hold neither definitions nor imports.
-        !(language == Language::Python && matches!(kind, "expression_statement" | "return_statement"))
+        !(language == Language::Python
+            && matches!(kind, "expression_statement" | "return_statement"))
     });
     symbols
 }
 
 /// The first `most` names that a file defines, each once. Empty for other languages.
 pub fn outline(path: &str, text: &str, most: usize) -> Vec<String> {
-    let definitions = Language::of(path).map(|language| symbols(language, text).definitions).unwrap_or_default();
-    let names: indexmap::IndexSet<String> = definitions.into_iter().map(|definition| definition.name.into()).collect();
+    let definitions = Language::of(path)
+        .map(|language| symbols(language, text).definitions)
+        .unwrap_or_default();
+    let names: indexmap::IndexSet<String> = definitions
+        .into_iter()
+        .map(|definition| definition.name.into())
+        .collect();
     names.into_iter().take(most).collect()
 }
 
@@ -68,13 +81,13 @@ fn defined_name<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
     };
     match kind {
         "variable_declarator" if holds_function("value") => node.child_by_field_name("name"),
-        "assignment_expression" if holds_function("right") => {
-            node.child_by_field_name("left")?.child_by_field_name("property")
-        }
+        "assignment_expression" if holds_function("right") => node
+            .child_by_field_name("left")?
+            .child_by_field_name("property"),
         // Ruby's `class Shop::Cart` defines `Cart`.
-        _ if is_definition(kind) => {
-            node.child_by_field_name("name").map(|name| name.child_by_field_name("name").unwrap_or(name))
-        }
+        _ if is_definition(kind) => node
+            .child_by_field_name("name")
+            .map(|name| name.child_by_field_name("name").unwrap_or(name)),
         _ => None,
     }
 }
@@ -91,8 +104,14 @@ pub fn parse(language: Language, text: &str) -> Option<Tree> {
         Language::Ruby => tree_sitter_ruby::LANGUAGE,
     };
     let mut parser = Parser::new();
-    parser.set_language(&grammar.into()).expect("the pinned grammars suit the pinned parser");
-    if text.len() > LARGEST { None } else { parser.parse(&*limits::parsable(language, text)?, None) }
+    parser
+        .set_language(&grammar.into())
+        .expect("the pinned grammars suit the pinned parser");
+    if text.len() > LARGEST {
+        None
+    } else {
+        parser.parse(&*limits::parsable(language, text)?, None)
+    }
 }
 
 /// Shows `enters` each named node in the order of the text, and goes below those for which it is true.
@@ -136,9 +155,19 @@ mod tests {
                 "f g C m",
                 "./a ../b",
             ),
-            ("a.ts", "export * from './b'; interface I {} type T = 1; export function f(): void {}", "I T f", "./b"),
+            (
+                "a.ts",
+                "export * from './b'; interface I {} type T = 1; export function f(): void {}",
+                "I T f",
+                "./b",
+            ),
             ("a.tsx", "const View = () => <b>hi</b>;", "View", ""),
-            ("A.java", "import a.b.C; import static a.D.e; class A { void f() {} enum E {} }", "A f E", "a/b/C a/D/e"),
+            (
+                "A.java",
+                "import a.b.C; import static a.D.e; class A { void f() {} enum E {} }",
+                "A f E",
+                "a/b/C a/D/e",
+            ),
             (
                 "a.go",
                 "package a\nimport x \"h.io/m/b\"\ntype T struct{}\nfunc (t T) M() {}\nfunc F() {}",
@@ -159,13 +188,21 @@ mod tests {
             ),
         ] {
             assert_eq!(outline(path, text, 9).join(" "), names, "{path}");
-            assert_eq!(symbols(Language::of(path).unwrap(), text).imports.join(" "), imports, "{path}");
+            assert_eq!(
+                symbols(Language::of(path).unwrap(), text).imports.join(" "),
+                imports,
+                "{path}"
+            );
         }
     }
 
     #[test]
     fn deep_and_broken_code_is_read_as_far_as_it_goes() {
-        let deep = format!("function f() {{}}\nx = {}1{};\nclass {{{{", "[".repeat(50_000), "]".repeat(50_000));
+        let deep = format!(
+            "function f() {{}}\nx = {}1{};\nclass {{{{",
+            "[".repeat(50_000),
+            "]".repeat(50_000)
+        );
         assert_eq!(outline("a.js", &deep, 1), ["f"]);
     }
 }

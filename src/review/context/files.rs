@@ -27,34 +27,61 @@ type Chosen = Arc<Vec<Vec<File>>>;
 pub struct Cache(Mutex<HashMap<Context, Result<Chosen>>>);
 
 impl Cache {
-    pub(super) fn get(&self, project: &Project, changes: &[(&Case, &Change)], context: Context) -> Result<Chosen> {
+    pub(super) fn get(
+        &self,
+        project: &Project,
+        changes: &[(&Case, &Change)],
+        context: Context,
+    ) -> Result<Chosen> {
         let choose = || {
             let chosen = of_all(project, changes, context);
-            chosen.map(Arc::new).map_err(|error| error.at(format_args!("{}: context {context}", project.name)))
+            chosen
+                .map(Arc::new)
+                .map_err(|error| error.at(format_args!("{}: context {context}", project.name)))
         };
-        self.0.lock().expect("no holder of the lock panics").entry(context).or_insert_with(choose).clone()
+        self.0
+            .lock()
+            .expect("no holder of the lock panics")
+            .entry(context)
+            .or_insert_with(choose)
+            .clone()
     }
 }
 
 /// The project's `subject_repo` is one repository, or a folder with a clone at `owner__name` for each.
 pub fn clone_of(project: &Project, repo: Option<&FullName>) -> Result<PathBuf> {
     let subject = project.config().subject_repo(project.name).ok_or_else(|| {
-        Error::input("the project has no `subject_repo`").hint("set it to where the files are to be read")
+        Error::input("the project has no `subject_repo`")
+            .hint("set it to where the files are to be read")
     })?;
     let Some(repo) = repo else { return Ok(subject) };
     match subject.join(repo.folder()) {
         own if own.exists() => Ok(own),
         _ if subject.join("HEAD").exists() || subject.join(".git").exists() => Ok(subject),
-        own => Err(Error::input(format!("there is no clone of {repo} at {}", shown(&own)))
-            .hint(format!("`relo collect {}` clones what is missing", project.name))),
+        own => Err(
+            Error::input(format!("there is no clone of {repo} at {}", shown(&own))).hint(format!(
+                "`relo collect {}` clones what is missing",
+                project.name
+            )),
+        ),
     }
 }
 
 /// One repository is held in memory at a time.
-fn of_all(project: &Project, changes: &[(&Case, &Change)], context: Context) -> Result<Vec<Vec<File>>> {
-    let (mut chosen, mut by_clone) = (vec![Vec::new(); changes.len()], BTreeMap::<_, Vec<usize>>::new());
+fn of_all(
+    project: &Project,
+    changes: &[(&Case, &Change)],
+    context: Context,
+) -> Result<Vec<Vec<File>>> {
+    let (mut chosen, mut by_clone) = (
+        vec![Vec::new(); changes.len()],
+        BTreeMap::<_, Vec<usize>>::new(),
+    );
     for (at, (_, change)) in changes.iter().enumerate().filter(|_| context.has_files()) {
-        by_clone.entry(clone_of(project, change.task.as_ref().map(|it| &it.repo))?).or_default().push(at);
+        by_clone
+            .entry(clone_of(project, change.task.as_ref().map(|it| &it.repo))?)
+            .or_default()
+            .push(at);
     }
     for (clone, places) in by_clone {
         let mut index = Index::open(&clone, None)?;
@@ -67,15 +94,25 @@ fn of_all(project: &Project, changes: &[(&Case, &Change)], context: Context) -> 
 }
 
 fn of_one(index: &mut Index, change: &Change, context: Context) -> Result<Vec<File>> {
-    let base =
-        change.base.as_ref().ok_or_else(|| Error::input("its base commit is not known, so no file can be read"))?;
+    let base = change
+        .base
+        .as_ref()
+        .ok_or_else(|| Error::input("its base commit is not known, so no file can be read"))?;
     let base = &index.repository().commit_or_stand_in(base)?;
     let mut files = Vec::new();
     for path in paths(index, base, change, context)? {
         // What the change adds is not there yet, and a binary file has no lines to show.
-        let Some(text) = index.text(base, &path)?.filter(|text| !text.contains('\0')) else { continue };
-        let skeleton = context.is_skeleton.then(|| retrieval::skeleton(&path, &text)).flatten();
-        files.push(File { path, text: skeleton.unwrap_or(text) });
+        let Some(text) = index.text(base, &path)?.filter(|text| !text.contains('\0')) else {
+            continue;
+        };
+        let skeleton = context
+            .is_skeleton
+            .then(|| retrieval::skeleton(&path, &text))
+            .flatten();
+        files.push(File {
+            path,
+            text: skeleton.unwrap_or(text),
+        });
     }
     Ok(files)
 }
@@ -86,22 +123,41 @@ fn paths(index: &mut Index, base: &Sha, change: &Change, context: Context) -> Re
             "" => format!("{}\n{}", change.title, change.description),
             issue => issue.to_owned(),
         };
-        let options = Options { top_k, reads_skeletons: context.is_skeleton, ..Options::default() };
+        let options = Options {
+            top_k,
+            reads_skeletons: context.is_skeleton,
+            ..Options::default()
+        };
         let ranked = index.rank(base, &query, ranker, &options)?;
-        Ok(ranked.into_iter().filter(|it| it.score > 0.0).map(|it| it.file).collect())
+        Ok(ranked
+            .into_iter()
+            .filter(|it| it.score > 0.0)
+            .map(|it| it.file)
+            .collect())
     };
     let touched = |later: &[String]| {
-        let own = Diff::parse(&change.diff).files().into_iter().map(str::to_owned).collect::<Vec<_>>();
+        let own = Diff::parse(&change.diff)
+            .files()
+            .into_iter()
+            .map(str::to_owned)
+            .collect::<Vec<_>>();
         // A diff is anyone's text, and libgit2 refuses some of what is no path in a tree.
-        let is_in_tree = |path: &String| path.split('/').all(|part| !["", ".", ".."].contains(&part));
-        own.into_iter().chain(later.iter().cloned()).filter(is_in_tree).collect::<BTreeSet<_>>().into_iter().collect()
+        let is_in_tree =
+            |path: &String| path.split('/').all(|part| !["", ".", ".."].contains(&part));
+        own.into_iter()
+            .chain(later.iter().cloned())
+            .filter(is_in_tree)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     };
     match (context.source, &change.task) {
         (Source::None, _) => Ok(Vec::new()),
         (Source::Oracle, _) => Ok(touched(&[])),
         (Source::OracleMerged, Some(task)) => Ok(touched(&task.merged_files)),
         (Source::OracleMerged, None) => {
-            Err(Error::input("only a task instance has a merged patch").hint("use the context `oracle`"))
+            Err(Error::input("only a task instance has a merged patch")
+                .hint("use the context `oracle`"))
         }
         (Source::Bm25(k), _) => ranked(Ranker::Bm25, k),
         (Source::Code(k), _) => ranked(Ranker::Code, k),

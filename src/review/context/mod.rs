@@ -31,12 +31,20 @@ impl Preface {
 }
 
 /// One for each case that has a change. `limit` is in characters.
-pub fn prefaces(project: &Project, cases: &Cases, context: Context, limit: usize) -> Result<Vec<Preface>> {
+pub fn prefaces(
+    project: &Project,
+    cases: &Cases,
+    context: Context,
+    limit: usize,
+) -> Result<Vec<Preface>> {
     let changes: Vec<_> = cases.with_changes()?.collect();
     let files = cases.context_files.get(project, &changes, context)?;
     let preface = |((_, change), files): (&(_, &Change), &Vec<File>)| {
         let issue = issue(change);
-        let shown = fitted(files, limit.saturating_sub(issue.chars().count() + change.diff.chars().count()));
+        let shown = fitted(
+            files,
+            limit.saturating_sub(issue.chars().count() + change.diff.chars().count()),
+        );
         let value = |(file, shown): (&File, &ShownFile)| {
             let lines = file.text.lines().take(shown.lines).zip(1..);
             // A skeleton's lines are not the file's, so numbers would mislead.
@@ -47,14 +55,17 @@ pub fn prefaces(project: &Project, cases: &Cases, context: Context, limit: usize
             let text = lines.map(line).collect::<Vec<_>>().join("\n");
             json!({"path": file.path, "text": text, "lines_left_out": shown.lines_left_out})
         };
-        let kept: Vec<Value> =
-            files.iter().zip(&shown).filter(|(_, it)| it.lines > 0 || it.lines_left_out == 0).map(value).collect();
+        let kept: Vec<Value> = files
+            .iter()
+            .zip(&shown)
+            .filter(|(_, it)| it.lines > 0 || it.lines_left_out == 0)
+            .map(value)
+            .collect();
         let text = match issue.is_empty() && kept.is_empty() {
             true => String::new(),
-            false => project
-                .workspace
-                .prompts
-                .context(&json!({"issue": issue, "files": kept, "is_skeleton": context.is_skeleton}))?,
+            false => project.workspace.prompts.context(
+                &json!({"issue": issue, "files": kept, "is_skeleton": context.is_skeleton}),
+            )?,
         };
         Ok(Preface { text, files: shown })
     };
@@ -63,7 +74,10 @@ pub fn prefaces(project: &Project, cases: &Cases, context: Context, limit: usize
 
 /// Only a task instance has one.
 pub fn issue(change: &Change) -> &str {
-    change.task.as_ref().map_or("", |task| task.statement.trim())
+    change
+        .task
+        .as_ref()
+        .map_or("", |task| task.statement.trim())
 }
 
 /// Whole lines, in order, until one does not fit in `room` characters.
@@ -75,7 +89,11 @@ fn fitted(files: &[File], room: usize) -> Vec<ShownFile> {
             room.is_some()
         };
         let lines = file.text.lines().take_while(fits).count();
-        ShownFile { path: file.path.clone(), lines, lines_left_out: file.text.lines().count() - lines }
+        ShownFile {
+            path: file.path.clone(),
+            lines,
+            lines_left_out: file.text.lines().count() - lines,
+        }
     };
     files.iter().map(fit).collect()
 }
@@ -86,9 +104,16 @@ mod tests {
 
     #[test]
     fn files_are_cut_from_the_end_at_a_line() {
-        let files =
-            ["één\ntwo\n", "three\nfour", "5\n"].map(|text| File { path: String::new(), text: text.to_owned() });
-        let shown = |room| fitted(&files, room).iter().map(|it| (it.lines, it.lines_left_out)).collect::<Vec<_>>();
+        let files = ["één\ntwo\n", "three\nfour", "5\n"].map(|text| File {
+            path: String::new(),
+            text: text.to_owned(),
+        });
+        let shown = |room| {
+            fitted(&files, room)
+                .iter()
+                .map(|it| (it.lines, it.lines_left_out))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(shown(21), [(2, 0), (2, 0), (1, 0)]);
         assert_eq!(shown(20), [(2, 0), (2, 0), (0, 1)]);
         // The last file would fit, but a lower rank never takes the place of a higher one.

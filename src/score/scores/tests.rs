@@ -9,19 +9,30 @@ use crate::model::case::{AuthorKind, Case, TestableRevision};
 /// Each review has two comments, and costs a dollar.
 fn scores_of(conditions: &[&str], comments: &[&str]) -> Scores {
     let case = |(number, marks): (usize, &&str)| {
-        let caught: Vec<_> =
-            marks.chars().take(conditions.len()).map(|mark| (mark != '?').then_some(mark == '+')).collect();
-        let outcome =
-            |is_caught| Outcome { is_caught, has_comment_on_its_line: false, similarities: Some([0.5, 0.0, 0.0]) };
+        let caught: Vec<_> = marks
+            .chars()
+            .take(conditions.len())
+            .map(|mark| (mark != '?').then_some(mark == '+'))
+            .collect();
+        let outcome = |is_caught| Outcome {
+            is_caught,
+            has_comment_on_its_line: false,
+            similarities: Some([0.5, 0.0, 0.0]),
+        };
         let judged = |is_caught: bool| {
-            let review = json!({"general_comments": [{"comment": "a"}, {"comment": "b"}], "cost_usd": 1.0});
+            let review =
+                json!({"general_comments": [{"comment": "a"}, {"comment": "b"}], "cost_usd": 1.0});
             let verdict = json!({"human_comment_index": 0, "verdict": if is_caught { "match" } else { "no_match" },
             "matched_ai_comment_index": is_caught.then_some(1)});
-            (from_value(review).unwrap(), from_value(json!({"verdicts": [verdict]})).unwrap())
+            (
+                from_value(review).unwrap(),
+                from_value(json!({"verdicts": [verdict]})).unwrap(),
+            )
         };
         let sha = "0".repeat(40);
         let revision: TestableRevision =
-            from_value(json!({"pr_number": number, "head_sha": sha, "merge_base_sha": sha})).unwrap();
+            from_value(json!({"pr_number": number, "head_sha": sha, "merge_base_sha": sha}))
+                .unwrap();
         ObservedCase {
             project: "p".into(),
             case: Case {
@@ -44,7 +55,10 @@ fn scores_of(conditions: &[&str], comments: &[&str]) -> Scores {
         }
     };
     let cases: Vec<_> = comments.iter().enumerate().map(case).collect();
-    let conditions: Vec<_> = conditions.iter().filter_map(|name| Condition::of_folder(name)).collect();
+    let conditions: Vec<_> = conditions
+        .iter()
+        .filter_map(|name| Condition::of_folder(name))
+        .collect();
     score(&conditions, &cases.iter().collect::<Vec<_>>())
 }
 
@@ -54,14 +68,36 @@ fn scores(comments: &[&str]) -> Scores {
 
 #[test]
 fn a_comment_counts_by_the_share_of_trials_that_caught_it() {
-    let scores = scores_of(&["generic", "generic@2", "ours"], &["+-+", "--+", "+++", "-+-", "+?+"]);
-    let (comparison, trials) = (&scores.comparisons["generic_vs_ours"], &scores.trials["generic"]);
-    assert_eq!((scores.comparisons.len(), comparison.evidence.n_comments), (1, 4));
-    assert_eq!((comparison.baseline_recall, comparison.recall), (Some(0.5), Some(0.75)));
+    let scores = scores_of(
+        &["generic", "generic@2", "ours"],
+        &["+-+", "--+", "+++", "-+-", "+?+"],
+    );
+    let (comparison, trials) = (
+        &scores.comparisons["generic_vs_ours"],
+        &scores.trials["generic"],
+    );
+    assert_eq!(
+        (scores.comparisons.len(), comparison.evidence.n_comments),
+        (1, 4)
+    );
+    assert_eq!(
+        (comparison.baseline_recall, comparison.recall),
+        (Some(0.5), Some(0.75))
+    );
     assert_eq!(comparison.evidence.difference.value, Some(0.25));
-    assert_eq!((trials.unstable, trials.n_comments, trials.standard_deviation), (2, 4, Some(0.0)));
+    assert_eq!(
+        (
+            trials.unstable,
+            trials.n_comments,
+            trials.standard_deviation
+        ),
+        (2, 4, Some(0.0))
+    );
     let repeated = scores.ensembles[0].repeated.as_ref().unwrap();
-    assert_eq!((repeated.members.join(" "), repeated.recall.matches), ("generic generic@2".to_owned(), 3));
+    assert_eq!(
+        (repeated.members.join(" "), repeated.recall.matches),
+        ("generic generic@2".to_owned(), 3)
+    );
 }
 
 #[test]
@@ -69,28 +105,65 @@ fn recall_has_a_price() {
     let scores = scores(&["+-", "--", "+-", "--"]);
     let (tuned, generic) = (&scores.estimates["tuned_5"], &scores.estimates["generic"]);
     assert_eq!(
-        [tuned.comments_per_case, tuned.matched_share, tuned.cost_per_catch].map(|it| it.value),
+        [
+            tuned.comments_per_case,
+            tuned.matched_share,
+            tuned.cost_per_catch
+        ]
+        .map(|it| it.value),
         [2.0, 0.25, 2.0].map(Some)
     );
-    assert_eq!((generic.cost_per_catch.value, generic.cost_per_case.value), (None, Some(1.0)));
+    assert_eq!(
+        (generic.cost_per_catch.value, generic.cost_per_case.value),
+        (None, Some(1.0))
+    );
 }
 
 #[test]
 fn a_failed_case_is_neither_a_miss_nor_half_of_a_pair() {
     let scores = scores(&["++", "+-", "+-", "-+", "--x", "?+"]);
     let (tuned, generic) = (&scores.counts["tuned_5"], &scores.counts["generic"]);
-    assert_eq!((tuned.matches, tuned.total, tuned.failed_cases, tuned.ai_comments), (3, 5, 1, 10));
-    assert_eq!((generic.matches, generic.total, generic.failed_cases), (3, 6, 0));
+    assert_eq!(
+        (
+            tuned.matches,
+            tuned.total,
+            tuned.failed_cases,
+            tuned.ai_comments
+        ),
+        (3, 5, 1, 10)
+    );
+    assert_eq!(
+        (generic.matches, generic.total, generic.failed_cases),
+        (3, 6, 0)
+    );
     let test = &scores.mcnemar["generic_vs_tuned_5"];
-    assert_eq!((test.n_complete, test.discordant_b, test.discordant_c), (5, 1, 2));
+    assert_eq!(
+        (test.n_complete, test.discordant_b, test.discordant_c),
+        (5, 1, 2)
+    );
     assert_eq!((test.odds_ratio, test.difference), (Some(2.0), Some(0.2)));
-    assert_eq!((scores.ensembles[0].recall.matches, scores.ensembles[0].recall.total), (4, 5));
-    assert_eq!(scores.reachable_recall["tuned_5"].reachable_recall, Some(0.75));
+    assert_eq!(
+        (
+            scores.ensembles[0].recall.matches,
+            scores.ensembles[0].recall.total
+        ),
+        (4, 5)
+    );
+    assert_eq!(
+        scores.reachable_recall["tuned_5"].reachable_recall,
+        Some(0.75)
+    );
 }
 
 #[test]
 fn a_rate_of_nothing_is_undefined() {
     let scores = scores(&["?+"]);
-    assert_eq!((scores.judge_recall["tuned_5"], scores.non_llm_metrics["tuned_5"].avg_rouge_l), (None, None));
+    assert_eq!(
+        (
+            scores.judge_recall["tuned_5"],
+            scores.non_llm_metrics["tuned_5"].avg_rouge_l
+        ),
+        (None, None)
+    );
     assert_eq!(scores.mcnemar["generic_vs_tuned_5"].difference, None);
 }

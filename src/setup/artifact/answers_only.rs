@@ -34,23 +34,56 @@ pub async fn pack(
     let (answers, trees) = answers_and_trees(workspace, names)?;
     answers::write(&folder.join(DATA).join(layout::ANSWERS), answers.values())?;
     artifact.envelopes = answers.len();
-    artifact.warnings.extend(config::write(workspace, names, &Repositories::AtSource, folder)?);
+    artifact.warnings.extend(config::write(
+        workspace,
+        names,
+        &Repositories::AtSource,
+        folder,
+    )?);
     if workspace.root.join(layout::VALIDATION).exists() {
-        artifact.warnings.push(format!("{} is left out, as it holds PR text", layout::VALIDATION));
+        artifact.warnings.push(format!(
+            "{} is left out, as it holds PR text",
+            layout::VALIDATION
+        ));
     }
 
     let verification = verify_with_inputs(workspace, &projects, folder).await?;
-    super::pages(include_str!("README-answers-only.md"), names, &verification, fetched_or_derived(), folder)?;
-    artifact.passages = Some(passages::find(&projects, &answers, &trees, folder, &mut artifact.warnings)?);
+    super::pages(
+        include_str!("README-answers-only.md"),
+        names,
+        &verification,
+        fetched_or_derived(),
+        folder,
+    )?;
+    artifact.passages = Some(passages::find(
+        &projects,
+        &answers,
+        &trees,
+        folder,
+        &mut artifact.warnings,
+    )?);
     Ok(verification)
 }
 
 /// For `.gitignore`, so that whoever collects and runs in the study does not commit its inputs.
 fn fetched_or_derived() -> Vec<String> {
-    let in_data =
-        ["envelopes/", "*/1_collected/", "*/1_imported/*", "*/[2-9]_*/"].map(|path| format!("/{DATA}/{path}"));
+    let in_data = [
+        "envelopes/",
+        "*/1_collected/",
+        "*/1_imported/*",
+        "*/[2-9]_*/",
+    ]
+    .map(|path| format!("/{DATA}/{path}"));
     let own_reviews = format!("!/{DATA}/*/1_imported/reviews/");
-    [&in_data[..], &[own_reviews, format!("/{}/", layout::SUBJECT_REPOS), "/report*.html".to_owned()]].concat()
+    [
+        &in_data[..],
+        &[
+            own_reviews,
+            format!("/{}/", layout::SUBJECT_REPOS),
+            "/report*.html".to_owned(),
+        ],
+    ]
+    .concat()
 }
 
 /// Copies what the study's author made and no stage derives: the pin, the takes, imported reviews and supplied rules.
@@ -59,16 +92,27 @@ fn copy_own_files(project: &Project, packed: &Files) -> Result<()> {
     let mut paths = vec![layout::PIN.to_owned(), layout::TAKES.to_owned()];
     let imported = conditions.iter().filter(|condition| condition.is_imported);
     paths.extend(imported.map(|condition| layout::imported_reviews(condition.name())));
-    for unit in project.units(conditions).into_iter().chain([Unit::evaluation()]) {
+    for unit in project
+        .units(conditions)
+        .into_iter()
+        .chain([Unit::evaluation()])
+    {
         if unit.is_supplied {
             paths.extend(unit.paths);
         } else if project.is_adopted(&unit)? {
-            let problem = format!("{}: {} is adopted, so no recorded answer can derive it", project.name, unit.name);
-            return Err(Error::input(problem)
-                .hint("leave out --answers-only, or record it with `relo run --backend live --force`"));
+            let problem = format!(
+                "{}: {} is adopted, so no recorded answer can derive it",
+                project.name, unit.name
+            );
+            return Err(Error::input(problem).hint(
+                "leave out --answers-only, or record it with `relo run --backend live --force`",
+            ));
         }
     }
-    for path in paths.iter().filter(|path| project.files.path(path).exists()) {
+    for path in paths
+        .iter()
+        .filter(|path| project.files.path(path).exists())
+    {
         copy::all(&project.files.path(path), &packed.path(path))?;
     }
     Ok(())
@@ -77,11 +121,18 @@ fn copy_own_files(project: &Project, packed: &Files) -> Result<()> {
 fn list_inputs(project: &Project, warnings: &mut Vec<String>) -> Result<InputList> {
     let mut paths = Vec::new();
     let mut prs = Vec::new();
-    let record: Record = project.inputs.json(&layout::metadata(layout::COLLECTED))?.unwrap_or_default();
+    let record: Record = project
+        .inputs
+        .json(&layout::metadata(layout::COLLECTED))?
+        .unwrap_or_default();
     if project.is_benchmark() {
         for case in project.without_excluded(stage::imported_cases(&project.inputs)?)? {
             let is_instance = case.task().is_some();
-            paths.push(if is_instance { layout::imported_instance(&case.id) } else { layout::imported_case(&case.id) });
+            paths.push(if is_instance {
+                layout::imported_instance(&case.id)
+            } else {
+                layout::imported_case(&case.id)
+            });
         }
     } else {
         prs = partition::within_study(project, project.pull_requests(layout::COLLECTED, "")?)?;
@@ -91,23 +142,38 @@ fn list_inputs(project: &Project, warnings: &mut Vec<String>) -> Result<InputLis
             warnings.push(format!("{}: {doubt}", project.name));
         }
     }
-    let saved_judges = project.config().judges.iter().filter(|judge| judge.is_imported());
+    let saved_judges = project
+        .config()
+        .judges
+        .iter()
+        .filter(|judge| judge.is_imported());
     paths.extend(saved_judges.map(|judge| layout::imported_judgments(&judge.name)));
     let mut files = BTreeMap::new();
     for path in paths {
         files.extend(input_list::file_hash(&project.inputs, &path)?.map(|hash| (path, hash)));
     }
-    Ok(InputList::new(record.params.pseudonymize, prs.iter().map(ListedPr::new).collect(), files))
+    Ok(InputList::new(
+        record.params.pseudonymize,
+        prs.iter().map(ListedPr::new).collect(),
+        files,
+    ))
 }
 
 /// The answers to pass on, and the trees that their agents could read.
-fn answers_and_trees(workspace: &Workspace, names: &[String]) -> Result<(BTreeMap<Key, Answer>, BTreeSet<Sha>)> {
-    let is_in_study =
-        |slot: &str| Scope::of_slot(slot).is_some_and(|(project, _)| names.iter().any(|name| name == project));
+fn answers_and_trees(
+    workspace: &Workspace,
+    names: &[String],
+) -> Result<(BTreeMap<Key, Answer>, BTreeSet<Sha>)> {
+    let is_in_study = |slot: &str| {
+        Scope::of_slot(slot).is_some_and(|(project, _)| names.iter().any(|name| name == project))
+    };
     let mut answers = workspace.store.carried()?.clone();
     answers.retain(|_, answer| is_in_study(&answer.notes.slot));
     let mut trees = BTreeSet::new();
-    for entry in data::envelopes(workspace, names)?.into_iter().filter(|entry| !entry.is_rival) {
+    for entry in data::envelopes(workspace, names)?
+        .into_iter()
+        .filter(|entry| !entry.is_rival)
+    {
         let envelope = entry.load()?;
         trees.extend(Sha::try_from(envelope.request().tree.clone()));
         answers.insert(entry.key, Answer::without_request(envelope));
@@ -115,13 +181,18 @@ fn answers_and_trees(workspace: &Workspace, names: &[String]) -> Result<(BTreeMa
     answers.retain(|_, answer| {
         let slot = &answer.notes.slot;
         let scope = Scope::of_slot(slot).filter(|_| is_in_study(slot));
-        !scope.is_some_and(|(project, scope)| gc::is_of_excluded_pr(workspace, project, &scope, slot))
+        !scope
+            .is_some_and(|(project, scope)| gc::is_of_excluded_pr(workspace, project, &scope, slot))
     });
     Ok((answers, trees))
 }
 
 /// Does what a reader will do, in a copy that is given the listed inputs. The artifact takes the checked block from it.
-async fn verify_with_inputs(workspace: &Workspace, projects: &[Project<'_>], folder: &Path) -> Result<Verification> {
+async fn verify_with_inputs(
+    workspace: &Workspace,
+    projects: &[Project<'_>],
+    folder: &Path,
+) -> Result<Verification> {
     let trial = folder.with_file_name("with-inputs");
     copy::input(folder, &trial)?;
     let mut with_inputs = super::open_packed(workspace, &trial)?;
@@ -130,12 +201,20 @@ async fn verify_with_inputs(workspace: &Workspace, projects: &[Project<'_>], fol
         for path in InputList::load(&files)?.iter().flat_map(InputList::paths) {
             copy::all(&project.inputs.path(&path), &files.path(&path))?;
         }
-        let clone = workspace.config.subject_repo(project.name).and_then(|clone| std::path::absolute(clone).ok());
-        with_inputs.config.projects[project.name].subject_repo = clone.unwrap_or_default().display().to_string();
+        let clone = workspace
+            .config
+            .subject_repo(project.name)
+            .and_then(|clone| std::path::absolute(clone).ok());
+        with_inputs.config.projects[project.name].subject_repo =
+            clone.unwrap_or_default().display().to_string();
     }
     let verification = super::settle_and_verify(&with_inputs).await?;
     let mut made = vec![layout::EXPECTED_OUTPUT.to_owned()];
-    made.extend(projects.iter().map(|project| format!("{DATA}/{}/{}", project.name, layout::PIN)));
+    made.extend(
+        projects
+            .iter()
+            .map(|project| format!("{DATA}/{}/{}", project.name, layout::PIN)),
+    );
     for path in made.iter().filter(|path| trial.join(path).exists()) {
         copy::all(&trial.join(path), &folder.join(path))?;
     }

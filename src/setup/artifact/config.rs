@@ -44,7 +44,8 @@ pub fn write(
 ) -> Result<Vec<String>> {
     let config = &workspace.config;
     let original = text::read(&config.path)?.unwrap_or_default();
-    let before: Value = serde_saphyr::from_str(&original).map_err(|error| Error::in_file(&config.path, error))?;
+    let before: Value =
+        serde_saphyr::from_str(&original).map_err(|error| Error::in_file(&config.path, error))?;
     let mut yaml = before.clone();
     let mut warnings = Vec::new();
 
@@ -74,7 +75,9 @@ pub fn write(
                 if let Some(remote) = &config.projects[name].clone_url {
                     let remote = remote_for_reader(remote, &config.folder)?;
                     if !git::is_address(&remote) {
-                        warnings.push(format!("{name}: its `clone_url` is {remote}, which a reader must replace"));
+                        warnings.push(format!(
+                            "{name}: its `clone_url` is {remote}, which a reader must replace"
+                        ));
                     }
                     set(&mut yaml, &format!("{project}/clone_url"), &remote);
                 }
@@ -82,26 +85,47 @@ pub fn write(
         }
     }
     for (name, file, prompt) in workspace.prompts.texts() {
-        set(&mut yaml, &format!("/prompts/{name}/path"), &format!("prompts/{file}"));
+        set(
+            &mut yaml,
+            &format!("/prompts/{name}/path"),
+            &format!("prompts/{file}"),
+        );
         text::write(&folder.join("prompts").join(file), &format!("{prompt}\n"))?;
     }
     named_files(workspace, &mut yaml, folder)?;
-    for (name, agent) in yaml.get_mut("agents").and_then(Value::as_object_mut).into_iter().flatten() {
+    for (name, agent) in yaml
+        .get_mut("agents")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flatten()
+    {
         // An address can hold a login, and enters no request.
-        if let Some(url) =
-            agent["base_url"].as_str().filter(|url| url.contains(['@', '?'])).and_then(|url| url::Url::parse(url).ok())
+        if let Some(url) = agent["base_url"]
+            .as_str()
+            .filter(|url| url.contains(['@', '?']))
+            .and_then(|url| url::Url::parse(url).ok())
         {
             agent["base_url"] = json!(url.origin().ascii_serialization() + url.path());
         }
-        let words = agent["argv"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let words = agent["argv"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
         let outside = words.filter(|word| Path::new(word).is_absolute());
-        warnings.extend(outside.map(|word| format!("agent {name} still names {word}, which a reader will not have")));
+        warnings.extend(
+            outside.map(|word| {
+                format!("agent {name} still names {word}, which a reader will not have")
+            }),
+        );
     }
 
     // Only the user's own text has their comments, so it is kept wherever it will do.
     let written = match yaml == before {
         true => original,
-        false => serde_saphyr::to_string(&yaml).map_err(|error| Error::in_file(&config.path, error))?,
+        false => {
+            serde_saphyr::to_string(&yaml).map_err(|error| Error::in_file(&config.path, error))?
+        }
     };
     text::write(&folder.join(FILE_NAME), &written).map(|()| warnings)
 }
@@ -111,41 +135,76 @@ fn remote_for_reader(remote: &str, config_folder: &Path) -> Result<String> {
     if !git::is_address(remote) {
         let path = config_folder.join(remote);
         let absolute = path.canonicalize().or_else(|_| std::path::absolute(&path));
-        return Ok(absolute.map_err(|error| Error::in_file(&path, error))?.display().to_string());
+        return Ok(absolute
+            .map_err(|error| Error::in_file(&path, error))?
+            .display()
+            .to_string());
     }
     // On GitHub and GitLab, everyone logs in over ssh as `git`.
-    Ok(if remote.starts_with("ssh://git@") { remote.to_owned() } else { git::without_logins(remote) })
+    Ok(if remote.starts_with("ssh://git@") {
+        remote.to_owned()
+    } else {
+        git::without_logins(remote)
+    })
 }
 
 /// Copies the conditions' prompts and rules files, and the `command` agents' inputs.
 fn named_files(workspace: &Workspace, yaml: &mut Value, folder: &Path) -> Result<()> {
     let mut moved = indexmap::IndexSet::new();
     let mut bring = |value: &mut Value| {
-        let Some(path) = value.as_str().map(Path::new) else { return Ok(()) };
-        let parts: Vec<_> = path.components().filter(|part| *part != Component::CurDir).collect();
-        let is_taken = |first: &Component| TAKEN.iter().any(|taken| first.as_os_str().eq_ignore_ascii_case(taken));
-        let stays =
-            parts.iter().all(|part| matches!(part, Component::Normal(_))) && !parts.first().is_none_or(is_taken);
-        let is_a_prompt = prompt::built_in_files()
-            .any(|(file, _)| Path::new("prompts").join(file).components().eq(parts.iter().copied()));
+        let Some(path) = value.as_str().map(Path::new) else {
+            return Ok(());
+        };
+        let parts: Vec<_> = path
+            .components()
+            .filter(|part| *part != Component::CurDir)
+            .collect();
+        let is_taken = |first: &Component| {
+            TAKEN
+                .iter()
+                .any(|taken| first.as_os_str().eq_ignore_ascii_case(taken))
+        };
+        let stays = parts
+            .iter()
+            .all(|part| matches!(part, Component::Normal(_)))
+            && !parts.first().is_none_or(is_taken);
+        let is_a_prompt = prompt::built_in_files().any(|(file, _)| {
+            Path::new("prompts")
+                .join(file)
+                .components()
+                .eq(parts.iter().copied())
+        });
         let from = workspace.config.folder.join(path);
         if !stays || is_a_prompt {
-            let (number, name) =
-                (moved.insert_full(from.clone()).0 + 1, path.file_name().unwrap_or_default().to_string_lossy());
+            let (number, name) = (
+                moved.insert_full(from.clone()).0 + 1,
+                path.file_name().unwrap_or_default().to_string_lossy(),
+            );
             *value = json!(format!("{INPUTS}/{number}/{name}"));
         }
         let to = folder.join(value.as_str().unwrap_or_default());
         // Adopted reviews need no file, and whatever replay does need is found by verifying.
-        if from.exists() { copy::input(&from, &to) } else { Ok(()) }
+        if from.exists() {
+            copy::input(&from, &to)
+        } else {
+            Ok(())
+        }
     };
-    let own_lists = workspace
-        .config
-        .projects
-        .iter()
-        .filter_map(|(name, it)| Some((format!("/projects/{name}/conditions"), it.conditions.as_ref()?)));
-    for (pointer, conditions) in [("/conditions".to_owned(), &workspace.config.conditions)].into_iter().chain(own_lists)
+    let own_lists = workspace.config.projects.iter().filter_map(|(name, it)| {
+        Some((
+            format!("/projects/{name}/conditions"),
+            it.conditions.as_ref()?,
+        ))
+    });
+    for (pointer, conditions) in [("/conditions".to_owned(), &workspace.config.conditions)]
+        .into_iter()
+        .chain(own_lists)
     {
-        let written = yaml.pointer_mut(&pointer).and_then(Value::as_array_mut).into_iter().flatten();
+        let written = yaml
+            .pointer_mut(&pointer)
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten();
         for (written, condition) in written.zip(conditions.iter().filter(|it| !it.is_repeat)) {
             written.get_mut("prompt").map_or(Ok(()), &mut bring)?;
             written
@@ -154,8 +213,11 @@ fn named_files(workspace: &Workspace, yaml: &mut Value, folder: &Path) -> Result
                 .map_or(Ok(()), &mut bring)?;
         }
     }
-    for agent in
-        yaml.get_mut("agents").and_then(Value::as_object_mut).into_iter().flat_map(|agents| agents.values_mut())
+    for agent in yaml
+        .get_mut("agents")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(|agents| agents.values_mut())
     {
         for at in 0..agent["inputs"].as_array().map_or(0, Vec::len) {
             let old = agent["inputs"][at].clone();
@@ -181,9 +243,13 @@ fn named_files(workspace: &Workspace, yaml: &mut Value, folder: &Path) -> Result
 
 /// Only where the config has that key, since its default is right.
 fn set(yaml: &mut Value, pointer: &str, text: &str) {
-    yaml.pointer_mut(pointer).into_iter().for_each(|value| *value = json!(text));
+    yaml.pointer_mut(pointer)
+        .into_iter()
+        .for_each(|value| *value = json!(text));
 }
 
 fn remove(yaml: &mut Value, pointer: &str, key: &str) {
-    yaml.pointer_mut(pointer).and_then(Value::as_object_mut).map(|mapping| mapping.shift_remove(key));
+    yaml.pointer_mut(pointer)
+        .and_then(Value::as_object_mut)
+        .map(|mapping| mapping.shift_remove(key));
 }

@@ -14,31 +14,46 @@ use crate::workspace::files::Files;
 use crate::workspace::layout;
 
 /// Copies the projects and their answers, and returns the projects that come with a repository.
-pub fn pack(workspace: &Workspace, names: &[String], folder: &Path, artifact: &mut Artifact) -> Result<Vec<String>> {
+pub fn pack(
+    workspace: &Workspace,
+    names: &[String],
+    folder: &Path,
+    artifact: &mut Artifact,
+) -> Result<Vec<String>> {
     let (root, mut with_repository) = (folder.join(DATA), Vec::new());
     for name in names {
         copy::all(&workspace.root.join(name), &root.join(name))?;
         let project = Project::open(workspace, name, open::replaying(workspace))?;
         let into = folder.join(layout::SUBJECT_REPOS).join(name);
-        if subjects::pack(&project, &Files::new(root.join(name)), &into, &mut artifact.warnings)? {
+        if subjects::pack(
+            &project,
+            &Files::new(root.join(name)),
+            &into,
+            &mut artifact.warnings,
+        )? {
             with_repository.push(name.clone());
         }
     }
     for entry in envelopes(workspace, names)? {
-        let path = entry.path.strip_prefix(&workspace.root).expect("the store lies in the data root");
+        let path = entry
+            .path
+            .strip_prefix(&workspace.root)
+            .expect("the store lies in the data root");
         copy::all(&entry.path, &root.join(path))?;
         artifact.envelopes += 1;
     }
     // These speak of every project, so they go only with all of them.
     let is_whole = names.len() == open::projects(workspace, &[])?.names.len();
-    for shared in
-        [layout::VALIDATION, layout::UNRECORDED_COSTS].into_iter().filter(|it| workspace.root.join(it).exists())
+    for shared in [layout::VALIDATION, layout::UNRECORDED_COSTS]
+        .into_iter()
+        .filter(|it| workspace.root.join(it).exists())
     {
         match is_whole {
             true => copy::all(&workspace.root.join(shared), &root.join(shared))?,
-            false => artifact
-                .warnings
-                .push(format!("{} is left out, as it covers other projects too", shown(&workspace.root.join(shared)))),
+            false => artifact.warnings.push(format!(
+                "{} is left out, as it covers other projects too",
+                shown(&workspace.root.join(shared))
+            )),
         }
     }
     Ok(with_repository)
@@ -50,9 +65,15 @@ pub fn envelopes(workspace: &Workspace, names: &[String]) -> Result<Vec<Entry>> 
     let mut used = BTreeSet::new();
     for name in names {
         let files = Files::new(workspace.root.join(name));
-        for path in files.list("")?.iter().filter(|path| path.ends_with("metadata.json")) {
-            let ledger =
-                files.json::<Metadata>(path.trim_start_matches('/'))?.and_then(|it| it.ledger).unwrap_or_default();
+        for path in files
+            .list("")?
+            .iter()
+            .filter(|path| path.ends_with("metadata.json"))
+        {
+            let ledger = files
+                .json::<Metadata>(path.trim_start_matches('/'))?
+                .and_then(|it| it.ledger)
+                .unwrap_or_default();
             used.extend(ledger.into_iter().filter_map(|charge| charge.envelope));
         }
     }
@@ -60,7 +81,8 @@ pub fn envelopes(workspace: &Workspace, names: &[String]) -> Result<Vec<Entry>> 
     for entry in workspace.store().entries()?.0 {
         let slot = entry.load()?.notes.slot;
         if used.contains(entry.key.as_str())
-            || Scope::of_slot(&slot).is_some_and(|(project, _)| names.iter().any(|name| name == project))
+            || Scope::of_slot(&slot)
+                .is_some_and(|(project, _)| names.iter().any(|name| name == project))
         {
             entries.push(entry);
         }

@@ -54,11 +54,16 @@ pub fn private_projects<'a>(workspace: &Workspace, names: &'a [String]) -> Resul
     let mut private = Vec::new();
     for name in names {
         let files = Files::new(workspace.root.join(name));
-        let source = if workspace.config.projects[name].is_benchmark() { layout::IMPORTED } else { layout::COLLECTED };
+        let source = if workspace.config.projects[name].is_benchmark() {
+            layout::IMPORTED
+        } else {
+            layout::COLLECTED
+        };
         let metadata = files.json::<Metadata>(&layout::metadata(source))?;
         // On a forge of one's own, "public" may mean the staff.
         if workspace.config.projects[name].url.is_some()
-            || !metadata.is_some_and(|it| it.other.get("visibility").is_some_and(|it| it == "public"))
+            || !metadata
+                .is_some_and(|it| it.other.get("visibility").is_some_and(|it| it == "public"))
         {
             private.push(name.as_str());
         }
@@ -68,14 +73,22 @@ pub fn private_projects<'a>(workspace: &Workspace, names: &'a [String]) -> Resul
 
 pub fn check_target(workspace: &Workspace, target: &Path) -> Result<()> {
     if target.is_file() || !text::names_where(target, |_| true)?.is_empty() {
-        return Err(Error::in_file(target, "it is not empty, and nothing is overwritten").hint("name a new folder"));
+        return Err(
+            Error::in_file(target, "it is not empty, and nothing is overwritten")
+                .hint("name a new folder"),
+        );
     }
     let real = |path: &Path| {
-        path.ancestors().find_map(|folder| Path::new(".").join(folder).canonicalize().ok()).unwrap_or_default()
+        path.ancestors()
+            .find_map(|folder| Path::new(".").join(folder).canonicalize().ok())
+            .unwrap_or_default()
     };
     if workspace.root.exists() && real(target).starts_with(real(&workspace.root)) {
-        return Err(Error::in_file(target, "it lies in the data root, which is what gets packed")
-            .hint("name a folder outside it"));
+        return Err(Error::in_file(
+            target,
+            "it lies in the data root, which is what gets packed",
+        )
+        .hint("name a folder outside it"));
     }
     Ok(())
 }
@@ -95,21 +108,38 @@ impl Draft {
         target: Option<&Path>,
         contents: Contents,
     ) -> Result<Self> {
-        let source = passed(verify::verify(workspace, names, false).await?, "this workspace")?;
-        if names.iter().any(|name| listed_inputs::is_never_run(&Files::new(workspace.root.join(name)))) {
-            return Err(Error::input("this study has not been run here").hint("run `relo run` first"));
+        let source = passed(
+            verify::verify(workspace, names, false).await?,
+            "this workspace",
+        )?;
+        if names
+            .iter()
+            .any(|name| listed_inputs::is_never_run(&Files::new(workspace.root.join(name))))
+        {
+            return Err(
+                Error::input("this study has not been run here").hint("run `relo run` first")
+            );
         }
-        let beside_target = target.and_then(|target| Some(Path::new(".").join(target).parent()?.to_owned()));
+        let beside_target =
+            target.and_then(|target| Some(Path::new(".").join(target).parent()?.to_owned()));
         let parent = beside_target.unwrap_or_else(std::env::temp_dir);
         let unwritable = |error| Error::in_file(&parent, error);
         std::fs::create_dir_all(&parent).map_err(unwritable)?;
-        let scratch = tempfile::Builder::new().prefix(".relo-artifact-").tempdir_in(&parent).map_err(unwritable)?;
+        let scratch = tempfile::Builder::new()
+            .prefix(".relo-artifact-")
+            .tempdir_in(&parent)
+            .map_err(unwritable)?;
         let folder = &scratch.path().join(FOLDER);
 
-        let mut artifact = Artifact { projects: names.to_vec(), ..Artifact::default() };
+        let mut artifact = Artifact {
+            projects: names.to_vec(),
+            ..Artifact::default()
+        };
         let verification = match contents {
             Contents::Whole => pack_whole(workspace, names, folder, &mut artifact).await?,
-            Contents::AnswersOnly => answers_only::pack(workspace, names, folder, &mut artifact).await?,
+            Contents::AnswersOnly => {
+                answers_only::pack(workspace, names, folder, &mut artifact).await?
+            }
         };
         if verification.digest != source.digest {
             return Err(Error::new(
@@ -125,7 +155,8 @@ impl Draft {
     pub fn keep(&self, target: &Path) -> Result<()> {
         // An empty folder cannot be renamed over on every system.
         let _ = std::fs::remove_dir(target);
-        std::fs::rename(self.scratch.path().join(FOLDER), target).map_err(|error| Error::in_file(target, error))
+        std::fs::rename(self.scratch.path().join(FOLDER), target)
+            .map_err(|error| Error::in_file(target, error))
     }
 }
 
@@ -136,22 +167,42 @@ async fn pack_whole(
     artifact: &mut Artifact,
 ) -> Result<Verification> {
     let with_repository = data::pack(workspace, names, folder, artifact)?;
-    artifact.warnings.extend(config::write(workspace, names, &Repositories::Packed(&with_repository), folder)?);
+    artifact.warnings.extend(config::write(
+        workspace,
+        names,
+        &Repositories::Packed(&with_repository),
+        folder,
+    )?);
     let mut packed = open_packed(workspace, folder)?;
     let verification = settle_and_verify(&packed).await?;
     // Only now, or the breakdowns would enter the files that were verified.
-    packed.scoring.by = crate::pipeline::report::BREAKDOWNS.map(str::to_owned).into();
+    packed.scoring.by = crate::pipeline::report::BREAKDOWNS
+        .map(str::to_owned)
+        .into();
     text::write(
         &folder.join("report.html"),
         &crate::pipeline::report::html(&packed, names, &open::replaying(&packed))?,
     )?;
     text::write(&folder.join("check.py"), include_str!("check.py"))?;
-    pages(include_str!("README.md"), names, &verification, Vec::new(), folder)?;
+    pages(
+        include_str!("README.md"),
+        names,
+        &verification,
+        Vec::new(),
+        folder,
+    )?;
     Ok(verification)
 }
 
 fn open_packed(source: &Workspace, folder: &Path) -> Result<Workspace> {
-    open::workspace(Config::load(&folder.join(FILE_NAME), source.config.own_agent_name.as_deref())?, None, false)
+    open::workspace(
+        Config::load(
+            &folder.join(FILE_NAME),
+            source.config.own_agent_name.as_deref(),
+        )?,
+        None,
+        false,
+    )
 }
 
 async fn settle_and_verify(packed: &Workspace) -> Result<Verification> {
@@ -161,12 +212,19 @@ async fn settle_and_verify(packed: &Workspace) -> Result<Verification> {
 }
 
 fn passed(verification: Verification, what: &str) -> Result<Verification> {
-    let mut problems = verification.findings.differences.iter().chain(&verification.unmet_expectations);
+    let mut problems = verification
+        .findings
+        .differences
+        .iter()
+        .chain(&verification.unmet_expectations);
     match problems.next() {
         None => Ok(verification),
         Some(first) => Err(Error::new(
             Exit::CheckFailed,
-            format!("{what} does not verify, so nothing was written:\n{}", first.trim_end()),
+            format!(
+                "{what} does not verify, so nothing was written:\n{}",
+                first.trim_end()
+            ),
         )
         .hint("`relo verify` shows every difference")),
     }
@@ -180,17 +238,32 @@ fn pages(
     ignored: Vec<String>,
     folder: &Path,
 ) -> Result<()> {
-    let results = verification.results.as_ref().expect("a verification that passed has results");
+    let results = verification
+        .results
+        .as_ref()
+        .expect("a verification that passed has results");
     let readme = readme
         .replace("{projects}", &names.join(", "))
-        .replace("{digest}", verification.digest.as_deref().unwrap_or("none, as no answer is recorded here"))
+        .replace(
+            "{digest}",
+            verification
+                .digest
+                .as_deref()
+                .unwrap_or("none, as no answer is recorded here"),
+        )
         .replace("{results}", &view::results::brief(results).markdown());
     let lines = |lines: Vec<String>| lines.join("\n") + "\n";
     [
         ("README.md", readme),
-        ("RESULTS.md", view::results::full(results, view::results::Reading::Corrected).markdown()),
+        (
+            "RESULTS.md",
+            view::results::full(results, view::results::Reading::Corrected).markdown(),
+        ),
         (".gitattributes", lines(super::attributes(DATA))),
-        (".gitignore", lines([super::ignored(DATA), ignored].concat())),
+        (
+            ".gitignore",
+            lines([super::ignored(DATA), ignored].concat()),
+        ),
     ]
     .iter()
     .try_for_each(|(name, content)| text::write(&folder.join(name), content))

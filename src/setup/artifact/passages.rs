@@ -42,10 +42,16 @@ pub fn find(
 ) -> Result<Vec<Passage>> {
     let mut outgoing = other_files(folder)?;
     for (key, answer) in answers {
-        outgoing.push((format!("{} ({})", answer.notes.slot, key.short()), answer.response.output.clone()));
+        outgoing.push((
+            format!("{} ({})", answer.notes.slot, key.short()),
+            answer.response.output.clone(),
+        ));
     }
     outgoing.sort();
-    let mut finder = Finder::new(outgoing.iter().map(|(_, text)| text.as_str()), SHORTEST_PASSAGE);
+    let mut finder = Finder::new(
+        outgoing.iter().map(|(_, text)| text.as_str()),
+        SHORTEST_PASSAGE,
+    );
     let mut unread_trees = trees.clone();
     for project in projects {
         search_input_files(project, &mut finder)?;
@@ -75,9 +81,13 @@ fn other_files(folder: &Path) -> Result<Vec<(String, String)>> {
     for path in Files::new(folder.to_owned()).list(".")? {
         let path = path.trim_start_matches("./");
         if path != format!("{DATA}/{}", layout::ANSWERS) {
-            let bytes =
-                limits::FILE.read(&folder.join(path)).map_err(|error| Error::in_file(Path::new(path), error))?;
-            texts.push((path.to_owned(), String::from_utf8_lossy(&bytes).into_owned()));
+            let bytes = limits::FILE
+                .read(&folder.join(path))
+                .map_err(|error| Error::in_file(Path::new(path), error))?;
+            texts.push((
+                path.to_owned(),
+                String::from_utf8_lossy(&bytes).into_owned(),
+            ));
         }
     }
     Ok(texts)
@@ -85,9 +95,22 @@ fn other_files(folder: &Path) -> Result<Vec<(String, String)>> {
 
 /// Every text of the collected PRs and the imported cases, the excluded ones too.
 fn search_input_files(project: &Project, finder: &mut Finder) -> Result<()> {
-    for folder in [layout::COLLECTED, layout::IMPORTED_CASES, layout::IMPORTED_INSTANCES] {
-        for path in project.inputs.list(folder)?.iter().filter(|path| path.ends_with(".json")) {
-            let name = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".json");
+    for folder in [
+        layout::COLLECTED,
+        layout::IMPORTED_CASES,
+        layout::IMPORTED_INSTANCES,
+    ] {
+        for path in project
+            .inputs
+            .list(folder)?
+            .iter()
+            .filter(|path| path.ends_with(".json"))
+        {
+            let name = path
+                .rsplit('/')
+                .next()
+                .unwrap_or(path)
+                .trim_end_matches(".json");
             let content: Value = project.inputs.json(path)?.unwrap_or_default();
             search_strings(&content, &format!("{}/{name}", project.name), finder);
         }
@@ -98,33 +121,62 @@ fn search_input_files(project: &Project, finder: &mut Finder) -> Result<()> {
 fn search_strings(value: &Value, source: &str, finder: &mut Finder) {
     match value {
         Value::String(text) => finder.search(source, text),
-        Value::Array(items) => items.iter().for_each(|item| search_strings(item, source, finder)),
-        Value::Object(fields) => fields.values().for_each(|field| search_strings(field, source, finder)),
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| search_strings(item, source, finder)),
+        Value::Object(fields) => fields
+            .values()
+            .for_each(|field| search_strings(field, source, finder)),
         _ => {}
     }
 }
 
 /// The files of the trees that an agent could read, and of the bases that a context was read from.
-fn search_repositories(project: &Project, unread_trees: &mut BTreeSet<Sha>, finder: &mut Finder) -> Result<()> {
+fn search_repositories(
+    project: &Project,
+    unread_trees: &mut BTreeSet<Sha>,
+    finder: &mut Finder,
+) -> Result<()> {
     let mut seen: HashSet<ObjectId> = HashSet::new();
     let mut search = |repository: &Repository, files: Vec<File>| -> Result<()> {
         for file in files.into_iter().filter(|file| seen.insert(file.blob)) {
-            finder.search(&format!("{}: {}", project.name, file.path), &repository.blob_text(file.blob)?);
+            finder.search(
+                &format!("{}: {}", project.name, file.path),
+                &repository.blob_text(file.blob)?,
+            );
         }
         Ok(())
     };
-    if let Some(Ok(repository)) = project.config().subject_repo(project.name).map(|path| Repository::open(&path)) {
-        for tree in unread_trees.clone().iter().filter(|tree| repository.has_tree(tree)) {
+    if let Some(Ok(repository)) = project
+        .config()
+        .subject_repo(project.name)
+        .map(|path| Repository::open(&path))
+    {
+        for tree in unread_trees
+            .clone()
+            .iter()
+            .filter(|tree| repository.has_tree(tree))
+        {
             search(&repository, repository.files_in_tree(tree)?)?;
             unread_trees.remove(tree);
         }
     }
-    if project.config().conditions.iter().any(|condition| condition.context.has_files()) {
+    if project
+        .config()
+        .conditions
+        .iter()
+        .any(|condition| condition.context.has_files())
+    {
         for (_, change) in crate::review::cases::cases(project)?.with_changes()? {
             let Some(base) = &change.base else { continue };
-            let repository =
-                Repository::open(&context::clone_of(project, change.task.as_ref().map(|task| &task.repo))?)?;
-            search(&repository, repository.files(&repository.commit_or_stand_in(base)?)?)?;
+            let repository = Repository::open(&context::clone_of(
+                project,
+                change.task.as_ref().map(|task| &task.repo),
+            )?)?;
+            search(
+                &repository,
+                repository.files(&repository.commit_or_stand_in(base)?)?,
+            )?;
         }
     }
     Ok(())

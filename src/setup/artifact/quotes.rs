@@ -17,7 +17,10 @@ const REPEATS: usize = 8;
 /// A line's start with any line number, another escape, or an escaped character. An escape can be escaped again.
 static NOT_CONTENT: LazyLock<Regex> = LazyLock::new(|| {
     let line_start = r"(?:\A|\n|\\+n)(?:[ +>-]*[0-9]+(?:\t|\\+t|→|\\+u2192|[:|-]| \|))?";
-    Regex::new(&format!(r"{line_start}|\\+[rt]|\\+u(?<code>[[:xdigit:]]{{4}})")).expect("the pattern is valid")
+    Regex::new(&format!(
+        r"{line_start}|\\+[rt]|\\+u(?<code>[[:xdigit:]]{{4}})"
+    ))
+    .expect("the pattern is valid")
 });
 
 /// A text with its letters and digits.
@@ -30,12 +33,18 @@ struct Letters<'a> {
 
 impl<'a> Letters<'a> {
     fn new(text: &'a str) -> Self {
-        let mut letters = Self { text, bytes: Vec::new(), places: Vec::new() };
+        let mut letters = Self {
+            text,
+            bytes: Vec::new(),
+            places: Vec::new(),
+        };
         let mut start = 0;
         for found in NOT_CONTENT.captures_iter(text) {
             let whole = found.get_match().range();
             letters.push_plain(start..whole.start);
-            let code = found.name("code").and_then(|code| u32::from_str_radix(code.as_str(), 16).ok());
+            let code = found
+                .name("code")
+                .and_then(|code| u32::from_str_radix(code.as_str(), 16).ok());
             if let Some(character) = code.and_then(char::from_u32) {
                 letters.push(character, whole.clone());
             }
@@ -54,7 +63,8 @@ impl<'a> Letters<'a> {
 
     fn push(&mut self, character: char, place: Range<usize>) {
         if character.is_alphanumeric() {
-            self.bytes.extend(character.encode_utf8(&mut [0; 4]).bytes());
+            self.bytes
+                .extend(character.encode_utf8(&mut [0; 4]).bytes());
             self.places.resize(self.bytes.len(), place);
         }
     }
@@ -92,12 +102,24 @@ impl<'a> Finder<'a> {
         for (index, letters) in texts.iter().enumerate() {
             for (number, block) in letters.bytes.as_chunks().0.iter().enumerate() {
                 let places = blocks.entry(*block).or_default();
-                if places.iter().rev().take_while(|(text, _)| *text == index).count() < REPEATS {
+                if places
+                    .iter()
+                    .rev()
+                    .take_while(|(text, _)| *text == index)
+                    .count()
+                    < REPEATS
+                {
                     places.push((index, number * BLOCK));
                 }
             }
         }
-        Self { quoted: vec![Vec::new(); texts.len()], texts, blocks, shortest, quotes: Vec::new() }
+        Self {
+            quoted: vec![Vec::new(); texts.len()],
+            texts,
+            blocks,
+            shortest,
+            quotes: Vec::new(),
+        }
     }
 
     /// Notes the quotations of `source`, which is called `name`.
@@ -108,13 +130,25 @@ impl<'a> Finder<'a> {
         let source = Letters::new(source);
         for (source_place, block) in source.bytes.windows(BLOCK).enumerate() {
             for &(text, place) in self.blocks.get(block).into_iter().flatten() {
-                if self.quoted[text].iter().any(|run| run.start <= place && place + BLOCK <= run.end) {
+                if self.quoted[text]
+                    .iter()
+                    .any(|run| run.start <= place && place + BLOCK <= run.end)
+                {
                     continue;
                 }
-                let Run { letters, span, characters } = shared_run(&self.texts[text], place, &source, source_place);
+                let Run {
+                    letters,
+                    span,
+                    characters,
+                } = shared_run(&self.texts[text], place, &source, source_place);
                 if characters >= self.shortest {
                     self.quoted[text].push(letters);
-                    self.quotes.push(Quote { text, span, characters, source: name.to_owned() });
+                    self.quotes.push(Quote {
+                        text,
+                        span,
+                        characters,
+                        source: name.to_owned(),
+                    });
                 }
             }
         }
@@ -122,8 +156,16 @@ impl<'a> Finder<'a> {
 
     /// In the order of the texts. One that lies within another is left out.
     pub fn quotes(mut self) -> Vec<Quote> {
-        self.quotes.sort_by_key(|quote| (quote.text, quote.span.start, std::cmp::Reverse(quote.span.end)));
-        self.quotes.dedup_by(|later, earlier| later.text == earlier.text && later.span.end <= earlier.span.end);
+        self.quotes.sort_by_key(|quote| {
+            (
+                quote.text,
+                quote.span.start,
+                std::cmp::Reverse(quote.span.end),
+            )
+        });
+        self.quotes.dedup_by(|later, earlier| {
+            later.text == earlier.text && later.span.end <= earlier.span.end
+        });
         self.quotes
     }
 }
@@ -139,15 +181,28 @@ struct Run {
 
 /// The whole run around a block that both have.
 fn shared_run(text: &Letters, place: usize, source: &Letters, source_place: usize) -> Run {
-    let before = same(text.bytes[..place].iter().rev(), source.bytes[..source_place].iter().rev()).count();
+    let before = same(
+        text.bytes[..place].iter().rev(),
+        source.bytes[..source_place].iter().rev(),
+    )
+    .count();
     let length = before + same(&text.bytes[place..], &source.bytes[source_place..]).count();
     let span = text.span(place - before, length);
     let source_span = source.span(source_place - before, length);
-    let inner = text.text[span.clone()].chars().count().min(source.text[source_span.clone()].chars().count());
+    let inner = text.text[span.clone()]
+        .chars()
+        .count()
+        .min(source.text[source_span.clone()].chars().count());
 
     // The spaces and signs at its two ends are part of it, as far as they are the same.
-    let leading = same(text.text[..span.start].chars().rev(), source.text[..source_span.start].chars().rev());
-    let trailing = same(text.text[span.end..].chars(), source.text[source_span.end..].chars());
+    let leading = same(
+        text.text[..span.start].chars().rev(),
+        source.text[..source_span.start].chars().rev(),
+    );
+    let trailing = same(
+        text.text[span.end..].chars(),
+        source.text[source_span.end..].chars(),
+    );
     let (leading, trailing): (String, String) = (leading.collect(), trailing.collect());
     Run {
         letters: place - before..place - before + length,
@@ -157,8 +212,14 @@ fn shared_run(text: &Letters, place: usize, source: &Letters, source_place: usiz
 }
 
 /// The items with which both begin.
-fn same<T: PartialEq>(one: impl IntoIterator<Item = T>, other: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
-    one.into_iter().zip(other).take_while(|(left, right)| left == right).map(|(left, _)| left)
+fn same<T: PartialEq>(
+    one: impl IntoIterator<Item = T>,
+    other: impl IntoIterator<Item = T>,
+) -> impl Iterator<Item = T> {
+    one.into_iter()
+        .zip(other)
+        .take_while(|(left, right)| left == right)
+        .map(|(left, _)| left)
 }
 
 #[cfg(test)]
@@ -167,19 +228,34 @@ mod tests {
 
     /// Twelve lines of code, each of 41 characters with its line end.
     fn source() -> String {
-        (10..22).map(|number| format!("    total_{number} = price(\"café\", {number}) * 1.25;\n")).collect()
+        (10..22)
+            .map(|number| format!("    total_{number} = price(\"café\", {number}) * 1.25;\n"))
+            .collect()
     }
 
     fn lengths(text: &str, source: &str) -> Vec<usize> {
         let mut finder = Finder::new([text].into_iter(), 200);
         finder.search("source", source);
-        finder.quotes().iter().map(|quote| quote.characters).collect()
+        finder
+            .quotes()
+            .iter()
+            .map(|quote| quote.characters)
+            .collect()
     }
 
     #[test]
     fn a_passage_counts_from_exactly_the_shortest_length() {
         for start in 0..45 {
-            let quoting = |length| format!("X{}X", source().chars().skip(start).take(length).collect::<String>());
+            let quoting = |length| {
+                format!(
+                    "X{}X",
+                    source()
+                        .chars()
+                        .skip(start)
+                        .take(length)
+                        .collect::<String>()
+                )
+            };
             assert_eq!(lengths(&quoting(200), &source()), [200], "{start}");
             assert!(lengths(&quoting(199), &source()).is_empty(), "{start}");
         }
@@ -189,7 +265,11 @@ mod tests {
     fn a_quotation_is_found_in_the_forms_that_answers_give_it() {
         let source = source();
         let prefixed = |prefix: &dyn Fn(usize) -> String| -> String {
-            source.lines().zip(8..).map(|(line, number)| format!("{}{line}\n", prefix(number))).collect()
+            source
+                .lines()
+                .zip(8..)
+                .map(|(line, number)| format!("{}{line}\n", prefix(number)))
+                .collect()
         };
         let escaped = |text: &str| serde_json::to_string(text).unwrap();
         let numbered = prefixed(&|number| format!("{number:>6}\t"));
@@ -208,7 +288,10 @@ mod tests {
 
     #[test]
     fn short_quotations_do_not_add_up_and_a_repeated_letter_is_one_passage() {
-        let interleaved: String = source().lines().map(|line| format!("{line} is wrong.\n")).collect();
+        let interleaved: String = source()
+            .lines()
+            .map(|line| format!("{line} is wrong.\n"))
+            .collect();
         assert!(lengths(&interleaved, &source()).is_empty());
         let letters = "a".repeat(50_000);
         assert_eq!(lengths(&letters, &letters), [50_000]);

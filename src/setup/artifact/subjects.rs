@@ -16,17 +16,31 @@ use crate::workspace::files::Files;
 use crate::workspace::{json, layout, text};
 
 /// `copy` is the project's files in the artifact. Returns whether a repository was written to `into`.
-pub fn pack(project: &Project, copy: &Files, into: &Path, warnings: &mut Vec<String>) -> Result<bool> {
-    if project.is_benchmark() && !has_context_files(project) && imported_trees(project)?.is_empty() {
+pub fn pack(
+    project: &Project,
+    copy: &Files,
+    into: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<bool> {
+    if project.is_benchmark() && !has_context_files(project) && imported_trees(project)?.is_empty()
+    {
         return Ok(false);
     }
     let name = project.name;
-    let Some(subject) = project.workspace.config.subject_repo(name).filter(|path| path.exists()) else {
-        warnings.push(format!("{name} has no subject repository here, so a live run of the artifact will need one"));
+    let Some(subject) = project
+        .workspace
+        .config
+        .subject_repo(name)
+        .filter(|path| path.exists())
+    else {
+        warnings.push(format!(
+            "{name} has no subject repository here, so a live run of the artifact will need one"
+        ));
         return Ok(false);
     };
     if needs_history(project) {
-        let warning = "has a `code` context, so its repository's history is included, with its authors";
+        let warning =
+            "has a `code` context, so its repository's history is included, with its authors";
         warnings.push(format!("{name} {warning}"));
     }
     settle_revisions(project, copy)?;
@@ -40,18 +54,28 @@ fn settle_revisions(project: &Project, copy: &Files) -> Result<()> {
     }
     let history = History::of(project);
     let chosen = project.testable_revisions()?;
-    for pr in collected(project)?.iter().filter(|pr| pr.revisions.is_none()) {
+    for pr in collected(project)?
+        .iter()
+        .filter(|pr| pr.revisions.is_none())
+    {
         // A split from elsewhere has chosen its own bases, and may come with a shallow clone.
         let cases = chosen.iter().filter(|it| it.pr_number == pr.number);
-        let mut revisions =
-            cases.map(|case| history.testable(case, || project.saved_diff(&case.id()))).collect::<Result<Vec<_>>>()?;
+        let mut revisions = cases
+            .map(|case| history.testable(case, || project.saved_diff(&case.id())))
+            .collect::<Result<Vec<_>>>()?;
         let others = match history.commented(pr) {
-            Err(_) if project.is_adopted(&layout::Unit::split())? && revisions.is_empty() => continue,
+            Err(_) if project.is_adopted(&layout::Unit::split())? && revisions.is_empty() => {
+                continue;
+            }
             Err(_) if project.is_adopted(&layout::Unit::split())? => Vec::new(),
             others => others?,
         };
         let known: BTreeSet<Sha> = revisions.iter().map(|it| it.head_sha.clone()).collect();
-        revisions.extend(others.into_iter().filter(|it| !known.contains(&it.head_sha)));
+        revisions.extend(
+            others
+                .into_iter()
+                .filter(|it| !known.contains(&it.head_sha)),
+        );
         let path = layout::pull_request(layout::COLLECTED, pr.number);
         let mut file: Value = copy.json(&path)?.unwrap_or_default();
         if let Ok(Some(head)) = history.final_head(pr) {
@@ -64,9 +88,16 @@ fn settle_revisions(project: &Project, copy: &Files) -> Result<()> {
 }
 
 fn collected(project: &Project) -> Result<Vec<PullRequest>> {
-    let has_any =
-        project.inputs.list(layout::COLLECTED)?.iter().any(|path| *path != layout::metadata(layout::COLLECTED));
-    if has_any { project.pull_requests(layout::COLLECTED, "") } else { Ok(Vec::new()) }
+    let has_any = project
+        .inputs
+        .list(layout::COLLECTED)?
+        .iter()
+        .any(|path| *path != layout::metadata(layout::COLLECTED));
+    if has_any {
+        project.pull_requests(layout::COLLECTED, "")
+    } else {
+        Ok(Vec::new())
+    }
 }
 
 /// What is kept of one repository.
@@ -79,11 +110,19 @@ struct Kept {
 
 /// Whether a condition ranks files by the repository's history, which then has to travel with it.
 fn needs_history(project: &Project) -> bool {
-    project.config().conditions.iter().any(|it| matches!(it.context.source, Source::Code(_)))
+    project
+        .config()
+        .conditions
+        .iter()
+        .any(|it| matches!(it.context.source, Source::Code(_)))
 }
 
 fn has_context_files(project: &Project) -> bool {
-    project.config().conditions.iter().any(|it| it.context.has_files())
+    project
+        .config()
+        .conditions
+        .iter()
+        .any(|it| it.context.has_files())
 }
 
 /// Cuts `subject`, or each clone in it. Returns whether there was anything to keep.
@@ -99,20 +138,30 @@ fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<b
     if has_context_files(project) {
         for (_, change) in crate::review::cases::cases(project)?.with_changes()? {
             let clone = context::clone_of(project, change.task.as_ref().map(|it| &it.repo))?;
-            clones.entry(clone).or_default().bases.extend(change.base.clone());
+            clones
+                .entry(clone)
+                .or_default()
+                .bases
+                .extend(change.base.clone());
         }
     }
     for (clone, Kept { trees, bases }) in &clones {
-        let (repository, mut trees, mut histories) = (Repository::open(clone)?, trees.clone(), Vec::new());
+        let (repository, mut trees, mut histories) =
+            (Repository::open(clone)?, trees.clone(), Vec::new());
         for base in bases {
             match needs_history(project) {
                 true => histories.push(base.clone()),
-                false => {
-                    trees.push((Repository::stand_in(base), repository.tree_of(&repository.commit_or_stand_in(base)?)?))
-                }
+                false => trees.push((
+                    Repository::stand_in(base),
+                    repository.tree_of(&repository.commit_or_stand_in(base)?)?,
+                )),
             }
         }
-        repository.cut(&trees, &histories, &into.join(clone.strip_prefix(subject).unwrap_or(Path::new(""))))?;
+        repository.cut(
+            &trees,
+            &histories,
+            &into.join(clone.strip_prefix(subject).unwrap_or(Path::new(""))),
+        )?;
     }
     Ok(!clones.is_empty())
 }
@@ -125,7 +174,11 @@ fn imported_trees(project: &Project) -> Result<Vec<(String, Sha)>> {
 }
 
 /// Of all commented revisions of the test PRs, since a new take of the filter may make any of them a case.
-fn test_trees(project: &Project, copy: &Files, repository: &Repository) -> Result<Vec<(String, Sha)>> {
+fn test_trees(
+    project: &Project,
+    copy: &Files,
+    repository: &Repository,
+) -> Result<Vec<(String, Sha)>> {
     let (chosen, mut trees) = (project.testable_revisions()?, Vec::new());
     for number in project.split_list(layout::TEST_LIST)? {
         let pr = copy.json::<PullRequest>(&layout::pull_request(layout::COLLECTED, number))?;
@@ -134,8 +187,12 @@ fn test_trees(project: &Project, copy: &Files, repository: &Repository) -> Resul
             if repository.has_tree(&revision.tree) {
                 trees.push((name, revision.tree));
             } else if chosen.iter().any(|case| case.head_sha == revision.head_sha) {
-                let problem = format!("{}: the subject repository lacks the tree of {name}", project.name);
-                return Err(Error::input(problem).hint(format!("fetch it with `relo collect {}`", project.name)));
+                let problem = format!(
+                    "{}: the subject repository lacks the tree of {name}",
+                    project.name
+                );
+                return Err(Error::input(problem)
+                    .hint(format!("fetch it with `relo collect {}`", project.name)));
             }
         }
     }

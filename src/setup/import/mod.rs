@@ -21,8 +21,7 @@ use crate::workspace::files::Files;
 use crate::workspace::saved::{self, Saved};
 use crate::workspace::{json, text};
 
-const NEW_CONFIG: &str =
-    "# A ReviewLore workspace. Paths are relative to this file, and an unknown key is an error.\nrecipe: 1\n\n";
+const NEW_CONFIG: &str = "# A ReviewLore workspace. Paths are relative to this file, and an unknown key is an error.\nrecipe: 1\n\n";
 
 /// The project that an import goes into. Neither it nor the config need exist yet.
 pub struct Destination<'a> {
@@ -66,41 +65,86 @@ impl Destination<'_> {
 
 impl Import {
     /// Also returns the config as it will be. `edit` makes its text from the present text and what that holds.
-    fn new(to: &Destination, edit: impl FnOnce(&str, &Value) -> Result<String>) -> Result<(Self, Config)> {
+    fn new(
+        to: &Destination,
+        edit: impl FnOnce(&str, &Value) -> Result<String>,
+    ) -> Result<(Self, Config)> {
         condition::check_project_name(to.project).map_err(Error::input)?;
         let (path, saved) = (&to.config, Saved::read(saved::real_path(&to.config)?)?);
-        let old = if saved.text.trim().is_empty() { NEW_CONFIG } else { &saved.text };
+        let old = if saved.text.trim().is_empty() {
+            NEW_CONFIG
+        } else {
+            &saved.text
+        };
         // It need not be a whole config yet. But where it cannot be added to, the config's parser names the fault.
-        let before = match serde_saphyr::from_str(old).ok().filter(|it| edit::can_hold(it, to.project)) {
+        let before = match serde_saphyr::from_str(old)
+            .ok()
+            .filter(|it| edit::can_hold(it, to.project))
+        {
             Some(before) => before,
             None => Config::parse(path, old, None).map(|_| Value::Null)?,
         };
         let new = edit(old, &before).map_err(|error| error.at(shown(path)))?;
         let config = Config::parse(path, &new, None)?;
-        Ok((Self { config: (saved, new), files: Vec::new(), is_forced: to.is_forced }, config))
+        Ok((
+            Self {
+                config: (saved, new),
+                files: Vec::new(),
+                is_forced: to.is_forced,
+            },
+            config,
+        ))
     }
 
     /// The config gains the project, and the tools and judges that it lacks.
     fn listing(to: &Destination, tools: &[String], judges: &[Value]) -> Result<(Self, Config)> {
         Self::new(to, |old, before| {
             let project = to.project;
-            let listed = |key: &str| before["projects"][project][key].as_array().cloned().unwrap_or_default();
-            let tools = tools.iter().map(|name| json!(name)).filter(|name| !listed("imported").contains(name));
-            let judges = judges.iter().filter(|new| !listed("judges").iter().any(|it| it["name"] == new["name"]));
-            let lists = [("imported", tools.collect()), ("judges", judges.cloned().collect::<Vec<_>>())];
-            let is_whole = before["projects"].get(project).is_some() && lists.iter().all(|(_, items)| items.is_empty());
-            if is_whole { Ok(old.to_owned()) } else { edit::extend(old, project, &lists) }
+            let listed = |key: &str| {
+                before["projects"][project][key]
+                    .as_array()
+                    .cloned()
+                    .unwrap_or_default()
+            };
+            let tools = tools
+                .iter()
+                .map(|name| json!(name))
+                .filter(|name| !listed("imported").contains(name));
+            let judges = judges
+                .iter()
+                .filter(|new| !listed("judges").iter().any(|it| it["name"] == new["name"]));
+            let lists = [
+                ("imported", tools.collect()),
+                ("judges", judges.cloned().collect::<Vec<_>>()),
+            ];
+            let is_whole = before["projects"].get(project).is_some()
+                && lists.iter().all(|(_, items)| items.is_empty());
+            if is_whole {
+                Ok(old.to_owned())
+            } else {
+                edit::extend(old, project, &lists)
+            }
         })
     }
 
-    fn file(&mut self, path: PathBuf, content: &impl Serialize, replaces: Option<&str>) -> Result<()> {
+    fn file(
+        &mut self,
+        path: PathBuf,
+        content: &impl Serialize,
+        replaces: Option<&str>,
+    ) -> Result<()> {
         let new = json::value(content);
-        let old = text::read(&path)?.map(|old| json::parse::<Value>(&path, &old)).transpose()?;
+        let old = text::read(&path)?
+            .map(|old| json::parse::<Value>(&path, &old))
+            .transpose()?;
         match (old, replaces.filter(|_| !self.is_forced)) {
             (Some(old), _) if old == new => {}
             (Some(_), Some(what)) => {
-                return Err(Error::in_file(&path, format!("it holds {what}, so nothing was imported"))
-                    .hint("pass --force to replace what differs"));
+                return Err(Error::in_file(
+                    &path,
+                    format!("it holds {what}, so nothing was imported"),
+                )
+                .hint("pass --force to replace what differs"));
             }
             _ => self.files.push((path, json::pretty(&new))),
         }
@@ -111,7 +155,9 @@ impl Import {
     pub fn apply(&self) -> Result<()> {
         let (saved, new) = &self.config;
         let staged = (*new != saved.text).then(|| saved.stage(new)).transpose()?;
-        self.files.iter().try_for_each(|(path, content)| text::write(path, content))?;
+        self.files
+            .iter()
+            .try_for_each(|(path, content)| text::write(path, content))?;
         staged.map_or(Ok(()), saved::Staged::publish)
     }
 }
@@ -125,22 +171,36 @@ fn check_cases<'a>(ids: impl Iterator<Item = &'a CaseId>) -> Result<()> {
             twin if twin != id => format!("it differs from `{twin}` only in letter case"),
             // What stands before a `/` is taken for the PR, so an owner's cases would be resampled as one.
             _ if name.contains('/') => "it holds a `/`".to_owned(),
-            _ if id.as_str().len() > LONGEST_CASE_ID => format!("it is longer than {LONGEST_CASE_ID} bytes"),
-            _ if text::is_backup(&name) || name == "metadata.json" => "its folder would be taken for a file".to_owned(),
+            _ if id.as_str().len() > LONGEST_CASE_ID => {
+                format!("it is longer than {LONGEST_CASE_ID} bytes")
+            }
+            _ if text::is_backup(&name) || name == "metadata.json" => {
+                "its folder would be taken for a file".to_owned()
+            }
             _ => continue,
         };
         return Err(
-            Error::input(format!("`{id}` cannot name a case: {problem}")).hint("rename it, as in owner__name-12")
+            Error::input(format!("`{id}` cannot name a case: {problem}"))
+                .hint("rename it, as in owner__name-12"),
         );
     }
     Ok(())
 }
 
 /// The reviews stored at `path` with `new` among them, and what that would replace.
-fn merged(path: &Path, new: BTreeMap<CaseId, ImportedReview>) -> Result<(ImportedReviews, Option<&'static str>)> {
-    let stored = text::read(path)?.map(|it| json::parse_versioned::<ImportedReviews>(path, &it, FORMAT));
+fn merged(
+    path: &Path,
+    new: BTreeMap<CaseId, ImportedReview>,
+) -> Result<(ImportedReviews, Option<&'static str>)> {
+    let stored =
+        text::read(path)?.map(|it| json::parse_versioned::<ImportedReviews>(path, &it, FORMAT));
     let mut all = stored.transpose()?.unwrap_or_default();
-    let is_replaced = new.iter().any(|(id, review)| all.reviews.get(id).is_some_and(|old| old != review));
+    let is_replaced = new
+        .iter()
+        .any(|(id, review)| all.reviews.get(id).is_some_and(|old| old != review));
     all.reviews.extend(new);
-    Ok((all, is_replaced.then_some("another review of the same case")))
+    Ok((
+        all,
+        is_replaced.then_some("another review of the same case"),
+    ))
 }

@@ -29,14 +29,22 @@ pub struct Summary {
 
 pub fn raw_prs(raw: RawPrs, to: &Destination) -> Result<(Import, Summary)> {
     let project = to.project;
-    let (mut import, config) = Import::new(to, |old, _| edit::with_history(old, project, &raw.repo))?;
+    let (mut import, config) =
+        Import::new(to, |old, _| edit::with_history(old, project, &raw.repo))?;
     if config.projects[project].is_benchmark() {
-        return Err(Error::input(format!("project {project} holds imported cases"))
-            .hint("give the raw PRs a project of their own"));
+        return Err(
+            Error::input(format!("project {project} holds imported cases"))
+                .hint("give the raw PRs a project of their own"),
+        );
     }
     let summary = Summary {
         prs: raw.prs.len(),
-        commits: raw.prs.iter().filter_map(|pr| pr.course()).map(|course| course.commits.len()).sum(),
+        commits: raw
+            .prs
+            .iter()
+            .filter_map(|pr| pr.course())
+            .map(|course| course.commits.len())
+            .sum(),
         threads: raw.prs.iter().map(|pr| pr.review_threads.len()).sum(),
         without_patches: raw.without_patches(),
         repo: raw.repo,

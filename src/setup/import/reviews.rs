@@ -20,27 +20,45 @@ pub struct Choices {
     pub skips_unknown: bool,
 }
 
-pub fn reviews(found: Vec<Found>, project: &Project, to: &Destination, choices: &Choices) -> Result<(Import, Summary)> {
-    let (name, cases) = (&choices.condition, crate::review::cases::cases(project)?.all);
+pub fn reviews(
+    found: Vec<Found>,
+    project: &Project,
+    to: &Destination,
+    choices: &Choices,
+) -> Result<(Import, Summary)> {
+    let (name, cases) = (
+        &choices.condition,
+        crate::review::cases::cases(project)?.all,
+    );
     condition::check_folder_name("condition", name)
         .map_err(|problem| Error::input(problem).hint("name it with --condition"))?;
-    let mut summary = Summary { conditions: vec![name.clone()], ..Summary::default() };
+    let mut summary = Summary {
+        conditions: vec![name.clone()],
+        ..Summary::default()
+    };
     let (mut import, _) = Import::listing(to, &summary.conditions, &[])?;
     let reviews = by_case(found, project, &cases, choices, &mut summary.skipped)?;
     if reviews.is_empty() {
-        return Err(Error::input(format!("none of the reviews is about a case of {}", project.name)));
+        return Err(Error::input(format!(
+            "none of the reviews is about a case of {}",
+            project.name
+        )));
     }
     let path = project.inputs.path(&layout::imported_reviews(name));
     let (mut merged, replaces) = merged(&path, reviews)?;
     let all = &mut merged.reviews;
     for case in cases {
-        let review =
-            if choices.ran_on_all { Some(&*all.entry(case.id.clone()).or_default()) } else { all.get(&case.id) };
+        let review = if choices.ran_on_all {
+            Some(&*all.entry(case.id.clone()).or_default())
+        } else {
+            all.get(&case.id)
+        };
         let Some(review) = review else {
             summary.not_run_cases += 1;
             continue;
         };
-        (summary.cases, summary.comments) = (summary.cases + 1, summary.comments + review.comments.len());
+        (summary.cases, summary.comments) =
+            (summary.cases + 1, summary.comments + review.comments.len());
         summary.in_prose += usize::from(review.text.is_some());
         summary.silent_cases += usize::from(*review == ImportedReview::default());
     }
@@ -58,51 +76,91 @@ fn by_case(
 ) -> Result<BTreeMap<CaseId, ImportedReview>> {
     let repo = &project.config().projects[project.name].repo;
     let mut reviews = BTreeMap::<CaseId, ImportedReview>::new();
-    for Found { place, case, commit, review } in found {
-        let Some(id) = find(cases, repo, &case, commit.as_deref()).map_err(|error| error.at(&place))? else {
+    for Found {
+        place,
+        case,
+        commit,
+        review,
+    } in found
+    {
+        let Some(id) =
+            find(cases, repo, &case, commit.as_deref()).map_err(|error| error.at(&place))?
+        else {
             if !choices.skips_unknown {
                 let at = commit.map_or(String::new(), |commit| format!(" at commit {commit}"));
-                let example = cases.first().map_or(String::new(), |it| format!(", which have names such as {}", it.id));
+                let example = cases.first().map_or(String::new(), |it| {
+                    format!(", which have names such as {}", it.id)
+                });
                 let hint = format!(
                     "name one of the project's cases{example}, in the file or with --case; --skip-unknown leaves such entries out"
                 );
-                return Err(Error::input(format!("`{case}`{at} is no case of {}", project.name)).at(place).hint(hint));
+                return Err(
+                    Error::input(format!("`{case}`{at} is no case of {}", project.name))
+                        .at(place)
+                        .hint(hint),
+                );
             }
             skipped.push(place);
             continue;
         };
         let whole = reviews.entry(id.clone()).or_default();
-        let (kept, in_prose) =
-            if choices.itemizes { (Vec::new(), review.comments) } else { (review.comments, Vec::new()) };
+        let (kept, in_prose) = if choices.itemizes {
+            (Vec::new(), review.comments)
+        } else {
+            (review.comments, Vec::new())
+        };
         whole.comments.extend(kept);
-        let texts = whole.text.take().into_iter().chain(review.text).chain(in_prose.into_iter().map(|it| it.comment));
+        let texts = whole
+            .text
+            .take()
+            .into_iter()
+            .chain(review.text)
+            .chain(in_prose.into_iter().map(|it| it.comment));
         whole.text = texts.reduce(|all, next| format!("{all}\n\n{next}"));
     }
     Ok(reviews)
 }
 
 /// The one case that a name and perhaps a commit mean. `repo` is a history's repository.
-fn find<'a>(cases: &'a [Case], repo: &str, name: &str, commit: Option<&str>) -> Result<Option<&'a CaseId>> {
-    let Ok(id) = records::case_id(name) else { return Ok(None) };
+fn find<'a>(
+    cases: &'a [Case],
+    repo: &str,
+    name: &str,
+    commit: Option<&str>,
+) -> Result<Option<&'a CaseId>> {
+    let Ok(id) = records::case_id(name) else {
+        return Ok(None);
+    };
     let own_prefix = format!("{}-", flat_name(repo).to_lowercase());
-    let of_history =
-        id.as_str().to_lowercase().strip_prefix(&own_prefix).map_or(id.to_string(), |number| format!("pr_{number}"));
+    let of_history = id
+        .as_str()
+        .to_lowercase()
+        .strip_prefix(&own_prefix)
+        .map_or(id.to_string(), |number| format!("pr_{number}"));
     let is_meant = |case: &&Case| match &case.revision {
         Some(revision) if case.id.as_str() != name => {
             case.id.pr() == of_history
-                && commit.is_none_or(|it| revision.head_sha.as_str().starts_with(&it.to_lowercase()))
+                && commit
+                    .is_none_or(|it| revision.head_sha.as_str().starts_with(&it.to_lowercase()))
         }
         _ if case.id.as_str() == name => true,
         // A task instance's id ends in the start of its commit.
         _ => {
-            let (pr, head) = case.id.as_str().split_once('@').unwrap_or((case.id.as_str(), ""));
+            let (pr, head) = case
+                .id
+                .as_str()
+                .split_once('@')
+                .unwrap_or((case.id.as_str(), ""));
             pr.to_lowercase() == id.as_str().to_lowercase()
                 && commit.is_none_or(|it| it.to_lowercase().starts_with(head))
         }
     };
     match &cases.iter().filter(is_meant).collect::<Vec<_>>()[..] {
-        [first, second, ..] => Err(Error::input(format!("`{name}` could be {} or {}", first.id, second.id))
-            .hint("give the whole name, or the `commit`")),
+        [first, second, ..] => Err(Error::input(format!(
+            "`{name}` could be {} or {}",
+            first.id, second.id
+        ))
+        .hint("give the whole name, or the `commit`")),
         found => Ok(found.first().map(|case| &case.id)),
     }
 }

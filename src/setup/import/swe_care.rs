@@ -44,11 +44,20 @@ pub fn instances_and_predictions(mut found: Found, to: &Destination) -> Result<(
     let settings = config.projects[project].clone();
     let files = to.files(config)?;
     if !settings.is_benchmark() || !files.list(layout::IMPORTED_CASES)?.is_empty() {
-        let what = if settings.is_benchmark() { "a golden set" } else { "a repository's history" };
-        return Err(Error::input(format!("project {project} is {what}")).hint("give the instances a name of their own"));
+        let what = if settings.is_benchmark() {
+            "a golden set"
+        } else {
+            "a repository's history"
+        };
+        return Err(Error::input(format!("project {project} is {what}"))
+            .hint("give the instances a name of their own"));
     }
-    let mut known: BTreeSet<CaseId> = stage::imported_cases(&files)?.into_iter().map(|it| it.id).collect();
-    let judges = (known.is_empty() && settings.judges.is_none()).then(|| json!({"name": "rule", "method": "rule"}));
+    let mut known: BTreeSet<CaseId> = stage::imported_cases(&files)?
+        .into_iter()
+        .map(|it| it.id)
+        .collect();
+    let judges = (known.is_empty() && settings.judges.is_none())
+        .then(|| json!({"name": "rule", "method": "rule"}));
     check_cases(known.iter().chain(found.instances.keys()))?;
     known.extend(found.instances.keys().cloned());
     let mut summary = Summary {
@@ -61,49 +70,99 @@ pub fn instances_and_predictions(mut found: Found, to: &Destination) -> Result<(
     for predictions in found.predictions.values_mut() {
         predictions.all.retain(|id, (place, _)| {
             let is_known = CaseId::try_from(id.clone()).is_ok_and(|id| known.contains(&id));
-            summary.unknown_instances.extend((!is_known).then(|| format!("{place}: {}", id.escape_debug())));
+            summary
+                .unknown_instances
+                .extend((!is_known).then(|| format!("{place}: {}", id.escape_debug())));
             is_known
         });
     }
-    found.predictions.retain(|_, predictions| !predictions.all.is_empty());
-    let left_out = summary.unknown_instances.iter().chain(&summary.without_text).next();
-    if let Some(first) = left_out.filter(|_| found.instances.is_empty() && found.predictions.is_empty()) {
-        return Err(Error::input(format!("no prediction has a review of an instance of {project}: {first}"))
-            .hint("import the instances first, or name a folder that holds both"));
+    found
+        .predictions
+        .retain(|_, predictions| !predictions.all.is_empty());
+    let left_out = summary
+        .unknown_instances
+        .iter()
+        .chain(&summary.without_text)
+        .next();
+    if let Some(first) =
+        left_out.filter(|_| found.instances.is_empty() && found.predictions.is_empty())
+    {
+        return Err(Error::input(format!(
+            "no prediction has a review of an instance of {project}: {first}"
+        ))
+        .hint("import the instances first, or name a folder that holds both"));
     }
     let names: Vec<String> = found.predictions.keys().cloned().collect();
     let (mut import, _) = Import::listing(to, &names, judges.as_slice())?;
     for (id, (instance, references)) in found.instances {
-        let stored = StoredInstance { format: FORMAT, instance };
-        import.file(files.path(&layout::imported_instance(&id)), &stored, Some("another version of this instance"))?;
+        let stored = StoredInstance {
+            format: FORMAT,
+            instance,
+        };
+        import.file(
+            files.path(&layout::imported_instance(&id)),
+            &stored,
+            Some("another version of this instance"),
+        )?;
         summary.reference_comments += references;
     }
     for (name, predictions) in found.predictions {
-        let predicted = add(&mut import, files.path(&layout::imported_reviews(&name)), predictions, &known)?;
+        let predicted = add(
+            &mut import,
+            files.path(&layout::imported_reviews(&name)),
+            predictions,
+            &known,
+        )?;
         summary.conditions.insert(name, predicted);
     }
     Ok((import, summary))
 }
 
-fn add(import: &mut Import, path: PathBuf, predictions: Predictions, known: &BTreeSet<CaseId>) -> Result<Predicted> {
-    let reviews = predictions.all.into_iter().filter_map(|(id, (_, it))| Some((id.try_into().ok()?, review(it))));
+fn add(
+    import: &mut Import,
+    path: PathBuf,
+    predictions: Predictions,
+    known: &BTreeSet<CaseId>,
+) -> Result<Predicted> {
+    let reviews = predictions
+        .all
+        .into_iter()
+        .filter_map(|(id, (_, it))| Some((id.try_into().ok()?, review(it))));
     let (mut all, replaces) = merged(&path, reviews.collect())?;
-    (all.model, all.setting) = (predictions.model.or(all.model), predictions.setting.or(all.setting));
+    (all.model, all.setting) = (
+        predictions.model.or(all.model),
+        predictions.setting.or(all.setting),
+    );
     import.file(path, &all, replaces)?;
     Ok(Predicted {
         predictions: all.reviews.len(),
         defects: all.reviews.values().map(|it| it.comments.len()).sum(),
         ignored_blocks: all.reviews.values().map(ignored_blocks).sum(),
-        missing_instances: known.iter().filter(|id| !all.reviews.contains_key(id)).count(),
+        missing_instances: known
+            .iter()
+            .filter(|id| !all.reviews.contains_key(id))
+            .count(),
     })
 }
 
 fn review(prediction: Prediction) -> ImportedReview {
-    let Review { inline_comments: comments, full_text, .. } =
-        Review::of_defects(&prediction.review_text.unwrap_or_default());
-    ImportedReview { comments, full_text, trajectory: prediction.review_trajectory, text: None }
+    let Review {
+        inline_comments: comments,
+        full_text,
+        ..
+    } = Review::of_defects(&prediction.review_text.unwrap_or_default());
+    ImportedReview {
+        comments,
+        full_text,
+        trajectory: prediction.review_trajectory,
+        text: None,
+    }
 }
 
 fn ignored_blocks(review: &ImportedReview) -> usize {
-    review.full_text.as_ref().map_or(0, |text| text.matches("<defect>").count().saturating_sub(review.comments.len()))
+    review.full_text.as_ref().map_or(0, |text| {
+        text.matches("<defect>")
+            .count()
+            .saturating_sub(review.comments.len())
+    })
 }

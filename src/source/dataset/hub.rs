@@ -34,14 +34,19 @@ pub struct Split {
 impl Hub {
     /// From `HF_ENDPOINT` and `HF_TOKEN`.
     pub fn from_environment() -> Result<Self> {
-        let variable = |name| Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty());
+        let variable = |name| {
+            Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+        };
         let endpoint = variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".to_owned());
         let endpoint = Url::parse(&format!("{}/", endpoint.trim_end_matches('/'))).ok();
         let endpoint = endpoint.filter(|url| matches!(url.scheme(), "http" | "https"));
         let patience = Duration::from_secs(60);
         Ok(Self {
-            client: net::client(|builder| builder.connect_timeout(patience).read_timeout(patience))?,
-            endpoint: endpoint.ok_or_else(|| Error::input("HF_ENDPOINT is not an http or https URL"))?,
+            client: net::client(|builder| {
+                builder.connect_timeout(patience).read_timeout(patience)
+            })?,
+            endpoint: endpoint
+                .ok_or_else(|| Error::input("HF_ENDPOINT is not an http or https URL"))?,
             token: variable("HF_TOKEN"),
         })
     }
@@ -51,16 +56,33 @@ impl Hub {
         let mut url = self.endpoint.join(path).map_err(failed)?;
         for _ in 0..=MOST_REDIRECTS {
             let mut request = self.client.get(url.clone());
-            if let Some(token) = self.token.as_ref().filter(|_| url.origin() == self.endpoint.origin()) {
+            if let Some(token) = self
+                .token
+                .as_ref()
+                .filter(|_| url.origin() == self.endpoint.origin())
+            {
                 let header = net::secret_header(&format!("Bearer {token}"));
-                request = request.header(AUTHORIZATION, header.ok_or_else(|| Error::input("HF_TOKEN is not a token"))?);
+                request = request.header(
+                    AUTHORIZATION,
+                    header.ok_or_else(|| Error::input("HF_TOKEN is not a token"))?,
+                );
             }
-            let response = request.send().await.map_err(|error| failed(net::cause(error)))?;
+            let response = request
+                .send()
+                .await
+                .map_err(|error| failed(net::cause(error)))?;
             let status = response.status();
-            let next = response.headers().get(LOCATION).and_then(|next| url.join(next.to_str().ok()?).ok());
+            let next = response
+                .headers()
+                .get(LOCATION)
+                .and_then(|next| url.join(next.to_str().ok()?).ok());
             match (status.as_u16(), next) {
                 (200, _) => return Ok(response),
-                (300..400, Some(next)) if next.scheme() == "https" || next.scheme() == url.scheme() => url = next,
+                (300..400, Some(next))
+                    if next.scheme() == "https" || next.scheme() == url.scheme() =>
+                {
+                    url = next
+                }
                 (400..=404, _) => {
                     return Err(Error::input(format!("cannot download it: HTTP {status}"))
                         .hint("check the name; a gated or private dataset needs HF_TOKEN"));
@@ -91,11 +113,23 @@ impl Hub {
 }
 
 /// A body that states its size is refused unread.
-async fn receive(mut response: Response, limit: Limit, mut keep: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let check = |size| limit.check(size).map_err(|error| Error::input(format!("cannot download it: {error}")));
+async fn receive(
+    mut response: Response,
+    limit: Limit,
+    mut keep: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let check = |size| {
+        limit
+            .check(size)
+            .map_err(|error| Error::input(format!("cannot download it: {error}")))
+    };
     check(response.content_length().unwrap_or(0))?;
     let mut size = 0;
-    while let Some(chunk) = response.chunk().await.map_err(|error| failed(net::cause(error)))? {
+    while let Some(chunk) = response
+        .chunk()
+        .await
+        .map_err(|error| failed(net::cause(error)))?
+    {
         size += chunk.len() as u64;
         check(size)?;
         keep(&chunk)?;
@@ -104,7 +138,8 @@ async fn receive(mut response: Response, limit: Limit, mut keep: impl FnMut(&[u8
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::new(Exit::Incomplete, format!("cannot download it: {cause}")).hint("check the connection and try again")
+    Error::new(Exit::Incomplete, format!("cannot download it: {cause}"))
+        .hint("check the connection and try again")
 }
 
 impl Split {
@@ -113,7 +148,11 @@ impl Split {
         if !FullName::is_part(name) {
             return Err(Error::input(format!("`{name}` is not the name of a split")));
         }
-        Ok(Self { folder: cache.join(dataset.folder()), dataset, name: name.to_owned() })
+        Ok(Self {
+            folder: cache.join(dataset.folder()),
+            dataset,
+            name: name.to_owned(),
+        })
     }
 
     /// In the format of `sha256sum`.
@@ -132,7 +171,10 @@ impl Split {
     /// The hash of each part. Empty before the first download.
     fn pinned(&self) -> Result<Vec<String>> {
         let pin = text::read(&self.pin_path())?.unwrap_or_default();
-        Ok(pin.lines().filter_map(|line| Some(line.split_whitespace().next()?.to_ascii_lowercase())).collect())
+        Ok(pin
+            .lines()
+            .filter_map(|line| Some(line.split_whitespace().next()?.to_ascii_lowercase()))
+            .collect())
     }
 
     pub fn is_downloaded(&self) -> Result<bool> {
@@ -142,17 +184,30 @@ impl Split {
 
     /// Keeps nothing unless all of it has come, and agrees with the pin if there is one.
     pub async fn download(&self, hub: &Hub) -> Result<()> {
-        let parts = self.fetch_parts(hub).await.map_err(|error| error.at(&self.dataset))?;
+        let parts = self
+            .fetch_parts(hub)
+            .await
+            .map_err(|error| error.at(&self.dataset))?;
         let (files, hashes): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         let pinned = self.pinned()?;
         if !pinned.is_empty() && pinned != hashes {
-            return Err(Error::input(format!("{} has changed since it was pinned", self.dataset))
-                .hint(format!("to take it as it is now, delete {}", shown(&self.pin_path()))));
+            return Err(
+                Error::input(format!("{} has changed since it was pinned", self.dataset)).hint(
+                    format!(
+                        "to take it as it is now, delete {}",
+                        shown(&self.pin_path())
+                    ),
+                ),
+            );
         }
         for (part, file) in files.into_iter().enumerate() {
-            file.persist(self.file(part)).map_err(|error| Error::in_file(&self.file(part), error))?;
+            file.persist(self.file(part))
+                .map_err(|error| Error::in_file(&self.file(part), error))?;
         }
-        let lines = hashes.iter().enumerate().map(|(part, hash)| format!("{hash}  {}\n", self.file_name(part)));
+        let lines = hashes
+            .iter()
+            .enumerate()
+            .map(|(part, hash)| format!("{hash}  {}\n", self.file_name(part)));
         text::write(&self.pin_path(), &lines.collect::<String>())
     }
 
@@ -165,17 +220,29 @@ impl Split {
         };
         receive(hub.get(&root).await?, limits::FILE, keep).await?;
         let subsets: BTreeMap<String, BTreeMap<String, Vec<String>>> =
-            serde_json::from_slice(&listing).map_err(|_| failed("what came is not a list of Parquet files"))?;
-        let only = subsets.first_key_value().filter(|(name, _)| subsets.len() == 1 && FullName::is_part(name));
+            serde_json::from_slice(&listing)
+                .map_err(|_| failed("what came is not a list of Parquet files"))?;
+        let only = subsets
+            .first_key_value()
+            .filter(|(name, _)| subsets.len() == 1 && FullName::is_part(name));
         let (subset, splits) = subsets.get_key_value("default").or(only).ok_or_else(|| {
-            Error::input("it has no default subset").hint("download the file that you want, and give its path")
+            Error::input("it has no default subset")
+                .hint("download the file that you want, and give its path")
         })?;
         let urls = splits.get(&self.name).filter(|urls| !urls.is_empty());
-        let urls = urls.ok_or_else(|| Error::unknown("split", &self.name, splits.keys().map(String::as_str)))?;
+        let urls = urls.ok_or_else(|| {
+            Error::unknown("split", &self.name, splits.keys().map(String::as_str))
+        })?;
         let mut parts = Vec::new();
         // The listed URLs are not used: they name huggingface.co even when a mirror serves the list.
         for part in 0..urls.len() {
-            parts.push(hub.fetch(&format!("{root}/{subset}/{}/{part}.parquet", self.name), &self.file(part)).await?);
+            parts.push(
+                hub.fetch(
+                    &format!("{root}/{subset}/{}/{part}.parquet", self.name),
+                    &self.file(part),
+                )
+                .await?,
+            );
         }
         Ok(parts)
     }
@@ -185,7 +252,9 @@ impl Split {
         let mut records = Vec::new();
         for (part, pinned) in self.pinned()?.into_iter().enumerate() {
             let path = self.file(part);
-            let bytes = limits::DATASET.read(&path).map_err(|error| Error::in_file(&path, error))?;
+            let bytes = limits::DATASET
+                .read(&path)
+                .map_err(|error| Error::in_file(&path, error))?;
             if hex::encode(Sha256::digest(bytes)) != pinned {
                 return Err(Error::in_file(
                     &path,

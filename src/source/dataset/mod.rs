@@ -22,9 +22,11 @@ pub struct Record {
 
 impl Record {
     pub fn typed<T: DeserializeOwned>(&self) -> Result<T> {
-        let typed = serde_path_to_error::deserialize(&self.value).map_err(|error| match error.path().iter().next() {
-            Some(_) => error.to_string(),
-            None => error.inner().to_string(),
+        let typed = serde_path_to_error::deserialize(&self.value).map_err(|error| {
+            match error.path().iter().next() {
+                Some(_) => error.to_string(),
+                None => error.inner().to_string(),
+            }
         });
         typed.map_err(|problem| Error::input(problem).at(&self.place))
     }
@@ -36,10 +38,12 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
 
 /// The content decides the format, and not the file's name.
 pub fn records(path: &Path) -> Result<Vec<Record>> {
-    let bytes = limits::DATASET.read(path).map_err(|error| match error.kind() {
-        std::io::ErrorKind::NotFound => Error::in_file(path, "no such file"),
-        _ => Error::in_file(path, error),
-    })?;
+    let bytes = limits::DATASET
+        .read(path)
+        .map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => Error::in_file(path, "no such file"),
+            _ => Error::in_file(path, error),
+        })?;
     let file = shown(path);
     let record = |unit, number: usize, value: Result<Value, String>| {
         let place = format!("{file}: {unit} {number}");
@@ -50,36 +54,55 @@ pub fn records(path: &Path) -> Result<Vec<Record>> {
         }
     };
     let all = |unit, values: Vec<Value>| {
-        values.into_iter().zip(1..).map(|(value, number)| record(unit, number, Ok(value))).collect()
+        values
+            .into_iter()
+            .zip(1..)
+            .map(|(value, number)| record(unit, number, Ok(value)))
+            .collect()
     };
     if bytes.starts_with(b"PAR1") {
         return all("row", parquet::rows(path)?);
     }
     let content = text::decode(bytes).map_err(|problem| {
-        Error::in_file(path, problem).hint("a dataset is Parquet, or JSON lines or a JSON array in UTF-8")
+        Error::in_file(path, problem)
+            .hint("a dataset is Parquet, or JSON lines or a JSON array in UTF-8")
     })?;
     if content.trim_start().starts_with('[') {
         return all("item", json::parse(path, &content)?);
     }
-    json_lines(path, &text::normalized(&content)).map(|(number, value)| record("line", number, value)).collect()
+    json_lines(path, &text::normalized(&content))
+        .map(|(number, value)| record("line", number, value))
+        .collect()
 }
 
 /// Each line that is not blank, with its number.
-pub(super) fn json_lines(path: &Path, content: &str) -> impl Iterator<Item = (usize, Result<Value, String>)> {
+pub(super) fn json_lines(
+    path: &Path,
+    content: &str,
+) -> impl Iterator<Item = (usize, Result<Value, String>)> {
     // A mark in the middle is left by joining files.
-    let lines = content.lines().map(|line| line.trim_start_matches('\u{feff}')).zip(1..);
+    let lines = content
+        .lines()
+        .map(|line| line.trim_start_matches('\u{feff}'))
+        .zip(1..);
     let parse = move |line: &str| {
         serde_json::from_str(line).or_else(|error| {
-            json::parse(path, line).map_err(|_| format!("it is not one JSON object (column {})", error.column()))
+            json::parse(path, line)
+                .map_err(|_| format!("it is not one JSON object (column {})", error.column()))
         })
     };
-    lines.filter(|(line, _)| !line.trim().is_empty()).map(move |(line, number)| (number, parse(line)))
+    lines
+        .filter(|(line, _)| !line.trim().is_empty())
+        .map(move |(line, number)| (number, parse(line)))
 }
 
 /// The dataset on huggingface.co that an argument names, unless it names a file or a folder. `path` is where it leads.
 pub fn hub_name(argument: &Path, path: &Path) -> Option<FullName> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_file = path.is_file() || ["json", "jsonl", "ndjson", "parquet"].iter().any(|known| extension == *known);
+    let is_file = path.is_file()
+        || ["json", "jsonl", "ndjson", "parquet"]
+            .iter()
+            .any(|known| extension == *known);
     let name = FullName::try_from(argument.to_string_lossy().into_owned()).ok();
     name.filter(|_| !is_file && !argument.starts_with("."))
 }
@@ -91,11 +114,21 @@ pub fn write(path: &Path, records: &[impl Serialize]) -> Result<()> {
 
 pub fn lines(records: &[impl Serialize]) -> String {
     let mut lines = String::new();
-    for character in records.iter().map(|it| format!("{}\n", json::value(it))).collect::<String>().chars() {
+    for character in records
+        .iter()
+        .map(|it| format!("{}\n", json::value(it)))
+        .collect::<String>()
+        .chars()
+    {
         // Python's readers end a line at U+2028 and its like, and decode by the locale. ASCII is safe from both.
         match character.is_ascii() {
             true => lines.push(character),
-            false => lines.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
+            false => lines.extend(
+                character
+                    .encode_utf16(&mut [0; 2])
+                    .iter()
+                    .map(|unit| format!("\\u{unit:04x}")),
+            ),
         }
     }
     lines
@@ -110,9 +143,16 @@ mod tests {
     #[test]
     fn parquet_keeps_lists_structs_and_nulls() {
         let rows: Vec<Value> =
-            read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/localize/zstd.parquet")).unwrap();
-        assert_eq!(rows[0]["issues"], json!([{"number": 7, "labels": ["bug", "é"]}, {"number": 8, "labels": []}]));
+            read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/localize/zstd.parquet"))
+                .unwrap();
+        assert_eq!(
+            rows[0]["issues"],
+            json!([{"number": 7, "labels": ["bug", "é"]}, {"number": 8, "labels": []}])
+        );
         assert_eq!(rows[0]["metadata"], json!({"effort": 2, "domain": null}));
-        assert_eq!((&rows[1]["issues"], &rows[1]["metadata"]), (&json!([]), &Value::Null));
+        assert_eq!(
+            (&rows[1]["issues"], &rows[1]["metadata"]),
+            (&json!([]), &Value::Null)
+        );
     }
 }

@@ -9,10 +9,14 @@ use crate::error::{Error, Result};
 
 pub fn rows(path: &Path) -> Result<Vec<Value>> {
     let read = || -> parquet::errors::Result<Vec<Value>> {
-        SerializedFileReader::try_from(path)?.into_iter().map(|row| Ok(row?.to_json_value())).collect()
+        SerializedFileReader::try_from(path)?
+            .into_iter()
+            .map(|row| Ok(row?.to_json_value()))
+            .collect()
     };
     // The crate panics at some damage, and at column types that its row reader lacks.
-    let rows = std::panic::catch_unwind(read).map_err(|_| "a column is damaged or of an unknown type".to_owned());
+    let rows = std::panic::catch_unwind(read)
+        .map_err(|_| "a column is damaged or of an unknown type".to_owned());
     rows.and_then(|rows| rows.map_err(|error| error.to_string())).map_err(|problem| {
         Error::in_file(path, format!("cannot read it as Parquet: {problem}"))
             .hint("download it again, or save it as JSON lines, or as Parquet with Snappy or Zstandard compression")

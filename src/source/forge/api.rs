@@ -59,13 +59,24 @@ pub fn incomplete(problem: impl Into<String>) -> Error {
 
 impl<'a> Api<'a> {
     pub fn new(site: Site, token: Token, pace: Collection, tell: Tell<'a>) -> Result<Self> {
-        let headers = HeaderMap::from_iter(token.header(&site)?.map(|value| (AUTHORIZATION, value)));
+        let headers =
+            HeaderMap::from_iter(token.header(&site)?.map(|value| (AUTHORIZATION, value)));
         let client = net::client(|client| {
             let client = client.default_headers(headers).timeout(TIMEOUT);
             // A proxy would see the token.
-            if site.is_loopback() && !site.is_encrypted() { client.no_proxy() } else { client }
+            if site.is_loopback() && !site.is_encrypted() {
+                client.no_proxy()
+            } else {
+                client
+            }
         })?;
-        Ok(Self { site, token, tell, pace, client })
+        Ok(Self {
+            site,
+            token,
+            tell,
+            pace,
+            client,
+        })
     }
 
     /// Posts `body`, or gets the address without one. A reply with a status of 4xx is the caller's to judge.
@@ -74,20 +85,37 @@ impl<'a> Api<'a> {
         for _ in 0..=MOST_REDIRECTS {
             if url.origin() != self.site.api().origin() {
                 let elsewhere = self.token.hidden(&url.origin().ascii_serialization());
-                let error = Error::input(format!("{host} points to {elsewhere}, where no request is sent"));
-                return Err(Trouble::Final(error.hint("set `url` to where the forge really is")));
+                let error = Error::input(format!(
+                    "{host} points to {elsewhere}, where no request is sent"
+                ));
+                return Err(Trouble::Final(
+                    error.hint("set `url` to where the forge really is"),
+                ));
             }
             tokio::time::sleep(self.pace.rate_limit_delay.0).await;
             let request = match body {
-                Some(body) => {
-                    self.client.post(url.clone()).header(CONTENT_TYPE, "application/json").body(body.to_string())
-                }
+                Some(body) => self
+                    .client
+                    .post(url.clone())
+                    .header(CONTENT_TYPE, "application/json")
+                    .body(body.to_string()),
                 None => self.client.get(url.clone()),
             };
-            let response = request.send().await.map_err(|error| self.unanswered(error))?;
+            let response = request
+                .send()
+                .await
+                .map_err(|error| self.unanswered(error))?;
             let (status, headers) = (response.status(), response.headers().clone());
-            let bytes = response.bytes().await.map_err(|error| self.unanswered(error))?;
-            let reply = Reply { status, url, headers, body: self.token.hidden(&String::from_utf8_lossy(&bytes)) };
+            let bytes = response
+                .bytes()
+                .await
+                .map_err(|error| self.unanswered(error))?;
+            let reply = Reply {
+                status,
+                url,
+                headers,
+                body: self.token.hidden(&String::from_utf8_lossy(&bytes)),
+            };
             let moved = reply.header("location").filter(|_| status.is_redirection());
             match moved.and_then(|location| reply.url.join(location).ok()) {
                 Some(moved) => url = moved,
@@ -98,23 +126,34 @@ impl<'a> Api<'a> {
                 None => return Ok(reply),
             }
         }
-        Err(Trouble::Final(incomplete(format!("{host} redirects without end"))))
+        Err(Trouble::Final(incomplete(format!(
+            "{host} redirects without end"
+        ))))
     }
 
     fn unanswered(&self, error: reqwest::Error) -> Trouble {
         let problem = format!("{} gave no answer: {}", self.site.host(), net::cause(error));
         match problem.contains("certificate") {
-            true => Trouble::Final(Error::input(problem).hint("set SSL_CERT_FILE to a file with its root certificate")),
+            true => Trouble::Final(
+                Error::input(problem).hint("set SSL_CERT_FILE to a file with its root certificate"),
+            ),
             false => Trouble::Passing(problem),
         }
     }
 
     /// Waits until the request may be sent again, or gives up.
     pub async fn endure(&self, trouble: Trouble, attempts: &mut Attempts) -> Result<()> {
-        let doubled = |times: u32| self.pace.retry_base_delay.0.saturating_mul(2_u32.saturating_pow(times));
+        let doubled = |times: u32| {
+            self.pace
+                .retry_base_delay
+                .0
+                .saturating_mul(2_u32.saturating_pow(times))
+        };
         let (problem, pause) = match trouble {
             Trouble::Final(error) => return Err(error),
-            Trouble::Passing(problem) if attempts.failures >= self.pace.retry_max => return Err(incomplete(problem)),
+            Trouble::Passing(problem) if attempts.failures >= self.pace.retry_max => {
+                return Err(incomplete(problem));
+            }
             Trouble::Passing(problem) => {
                 attempts.failures += 1;
                 (problem, doubled(attempts.failures - 1).min(LONGEST_WAIT))
@@ -147,20 +186,30 @@ impl<'a> Api<'a> {
             }));
         }
         // A reply that breaks off is no JSON, and the next may be whole.
-        let unread = |_| Trouble::Passing(format!("the reply of {host} is not JSON: {}", reply.message()));
+        let unread = |_| {
+            Trouble::Passing(format!(
+                "the reply of {host} is not JSON: {}",
+                reply.message()
+            ))
+        };
         self.typed(serde_json::from_str(&reply.body).map_err(unread)?)
     }
 
     pub fn typed<T: DeserializeOwned>(&self, value: Value) -> Result<T, Trouble> {
         serde_path_to_error::deserialize(value).map_err(|error| {
-            Trouble::Final(incomplete(format!("the reply of {} is not as expected: {error}", self.site.host())))
+            Trouble::Final(incomplete(format!(
+                "the reply of {} is not as expected: {error}",
+                self.site.host()
+            )))
         })
     }
 
     pub fn not_found(&self, problem: String) -> Error {
         let error = self.token.error(problem);
         let advice = error.hint.clone().unwrap_or_default();
-        error.hint(format!("check `repo` and `url`. If the repository is private: {advice}"))
+        error.hint(format!(
+            "check `repo` and `url`. If the repository is private: {advice}"
+        ))
     }
 }
 
@@ -171,13 +220,26 @@ impl Reply {
 
     fn message(&self) -> String {
         let json = serde_json::from_str::<Value>(&self.body).unwrap_or_default();
-        let said = ["message", "error_description", "error"].iter().find_map(|field| json[field].as_str());
-        prompt::cut(said.unwrap_or(&self.body).lines().next().unwrap_or_default(), 300).0.to_owned()
+        let said = ["message", "error_description", "error"]
+            .iter()
+            .find_map(|field| json[field].as_str());
+        prompt::cut(
+            said.unwrap_or(&self.body)
+                .lines()
+                .next()
+                .unwrap_or_default(),
+            300,
+        )
+        .0
+        .to_owned()
     }
 
     fn quota(&self, field: &str) -> Option<i64> {
         let github = self.header(&format!("x-ratelimit-{field}"));
-        github.or(self.header(&format!("ratelimit-{field}")))?.parse().ok()
+        github
+            .or(self.header(&format!("ratelimit-{field}")))?
+            .parse()
+            .ok()
     }
 
     fn is_limited(&self) -> bool {
@@ -189,21 +251,42 @@ impl Reply {
     /// How long the forge asks to be left alone. The reset is counted on its clock, as ours may be off.
     pub fn wait(&self) -> Option<Duration> {
         net::retry_after(&self.headers).or_else(|| {
-            let reset = self.quota("reset").filter(|_| self.quota("remaining") == Some(0))?;
-            let now = self.header("date").and_then(net::http_date).unwrap_or_else(Timestamp::now);
-            Some(Duration::from_secs(u64::try_from(reset.saturating_sub(now.as_second())).unwrap_or(0) + 1))
+            let reset = self
+                .quota("reset")
+                .filter(|_| self.quota("remaining") == Some(0))?;
+            let now = self
+                .header("date")
+                .and_then(net::http_date)
+                .unwrap_or_else(Timestamp::now);
+            Some(Duration::from_secs(
+                u64::try_from(reset.saturating_sub(now.as_second())).unwrap_or(0) + 1,
+            ))
         })
     }
 
     /// The next page of a REST list. Some proxies drop `Link`.
     pub fn next_page(&self) -> Option<Url> {
-        let links = self.headers.get_all("link").iter().filter_map(|links| links.to_str().ok());
-        let mut links = links.flat_map(|links| links.split('<')).filter_map(|link| link.split_once('>'));
-        let linked = links.find(|(_, about)| about.contains("rel=\"next\"")).and_then(|(to, _)| self.url.join(to).ok());
+        let links = self
+            .headers
+            .get_all("link")
+            .iter()
+            .filter_map(|links| links.to_str().ok());
+        let mut links = links
+            .flat_map(|links| links.split('<'))
+            .filter_map(|link| link.split_once('>'));
+        let linked = links
+            .find(|(_, about)| about.contains("rel=\"next\""))
+            .and_then(|(to, _)| self.url.join(to).ok());
         linked.or_else(|| {
-            let (page, mut next) = (self.header("x-next-page").filter(|page| !page.is_empty())?, self.url.clone());
+            let (page, mut next) = (
+                self.header("x-next-page").filter(|page| !page.is_empty())?,
+                self.url.clone(),
+            );
             let others = self.url.query_pairs().filter(|(name, _)| name != "page");
-            next.query_pairs_mut().clear().extend_pairs(others).append_pair("page", page);
+            next.query_pairs_mut()
+                .clear()
+                .extend_pairs(others)
+                .append_pair("page", page);
             Some(next)
         })
     }

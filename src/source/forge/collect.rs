@@ -37,7 +37,11 @@ pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
     let config = order.config;
     let project = &config.projects[order.name];
     let params = Params {
-        target_mrs: if order.is_trial { TRIAL_TARGET } else { config.collection.target_mrs },
+        target_mrs: if order.is_trial {
+            TRIAL_TARGET
+        } else {
+            config.collection.target_mrs
+        },
         min_review_threads: config.collection.min_review_threads,
         trial: order.is_trial,
         merged_before: order.merged_before.cloned(),
@@ -45,14 +49,32 @@ pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
         // Gerrit has no issues.
         linked_issues: config.collection.linked_issues && !project.is_on_gerrit(),
     };
-    let mut shelf = Shelf::open(order.root.join(order.name).join(layout::COLLECTED), &project.repo, params)?;
+    let mut shelf = Shelf::open(
+        order.root.join(order.name).join(layout::COLLECTED),
+        &project.repo,
+        params,
+    )?;
     let origin = Origin::open(order, tell).await?;
     shelf.describe(order.name, project, origin.is_public());
 
     let cutoff = order.merged_before.map_or(Timestamp::MAX, Moment::end);
-    let in_time = shelf.prs.iter().filter(|(_, pr)| pr.merged_at.as_ref().is_none_or(|it| it.instant() <= cutoff));
+    let in_time = shelf.prs.iter().filter(|(_, pr)| {
+        pr.merged_at
+            .as_ref()
+            .is_none_or(|it| it.instant() <= cutoff)
+    });
     let chosen = in_time.map(|(number, _)| *number).collect();
-    Run { order, origin: &origin, tell, shelf, cutoff, chosen, summary: Summary::default() }.all().await
+    Run {
+        order,
+        origin: &origin,
+        tell,
+        shelf,
+        cutoff,
+        chosen,
+        summary: Summary::default(),
+    }
+    .all()
+    .await
 }
 
 struct Run<'a> {
@@ -69,7 +91,13 @@ struct Run<'a> {
 impl Run<'_> {
     async fn all(mut self) -> Result<Summary> {
         let (target, is_real) = (self.shelf.record.params.target_mrs, !self.order.is_dry_run);
-        let complete_until = self.shelf.record.outputs.complete_until.as_ref().filter(|_| !self.order.is_trial);
+        let complete_until = self
+            .shelf
+            .record
+            .outputs
+            .complete_until
+            .as_ref()
+            .filter(|_| !self.order.is_trial);
         let new_since = complete_until.map_or(Timestamp::MAX, Moment::instant);
         if self.order.is_forced {
             self.shelf.record.outputs.passed_over.clear();
@@ -81,18 +109,36 @@ impl Run<'_> {
         // Stored PRs that the listing does not reach still count, and `--force` still fetches them.
         let mut unlisted = self.chosen.clone();
         let (mut listing, mut oldest) = (Listing::new(self.origin), new_since);
-        while let Some(listed) = listing.next((self.chosen.len() >= target).then_some(new_since)).await? {
+        while let Some(listed) = listing
+            .next((self.chosen.len() >= target).then_some(new_since))
+            .await?
+        {
             oldest = oldest.min(listed.merged_at.unwrap_or(oldest));
             unlisted.remove(&listed.number);
             self.consider(&listed).await?;
         }
-        for listed in listing.missed(if self.chosen.len() < target { Timestamp::MIN } else { oldest }).await? {
+        for listed in listing
+            .missed(if self.chosen.len() < target {
+                Timestamp::MIN
+            } else {
+                oldest
+            })
+            .await?
+        {
             unlisted.remove(&listed.number);
             self.consider(&listed).await?;
         }
-        let deleted = self.shelf.record.outputs.collected.iter().filter(|it| !self.shelf.prs.contains_key(it));
-        for number in
-            deleted.copied().filter(|it| !self.is_skipped(*it) && !self.chosen.contains(it)).collect::<Vec<_>>()
+        let deleted = self
+            .shelf
+            .record
+            .outputs
+            .collected
+            .iter()
+            .filter(|it| !self.shelf.prs.contains_key(it));
+        for number in deleted
+            .copied()
+            .filter(|it| !self.is_skipped(*it) && !self.chosen.contains(it))
+            .collect::<Vec<_>>()
         {
             self.summary.looked_at += 1;
             self.take(number, 0).await?;
@@ -105,23 +151,51 @@ impl Run<'_> {
             self.shelf.finish(self.cutoff)?;
         }
         if let Origin::Gerrit { gerrit, .. } = self.origin {
-            let left_out = self.shelf.prs.keys().map(|number| gerrit.comments_on_no_file(*number));
+            let left_out = self
+                .shelf
+                .prs
+                .keys()
+                .map(|number| gerrit.comments_on_no_file(*number));
             self.summary.comments_on_no_file = Some(left_out.sum());
-            self.summary.beyond_target = Some(listing.rest().iter().filter(|listed| self.would_take(listed)).count());
+            self.summary.beyond_target = Some(
+                listing
+                    .rest()
+                    .iter()
+                    .filter(|listed| self.would_take(listed))
+                    .count(),
+            );
         }
-        Ok(Summary { stored: self.shelf.prs.values().map(|pr| pr.holdings).sum(), ..self.summary })
+        Ok(Summary {
+            stored: self.shelf.prs.values().map(|pr| pr.holdings).sum(),
+            ..self.summary
+        })
     }
 
     /// On Gerrit, gets the commits of the PRs that this run is about to take.
     async fn fetch_ahead(&self, new_since: Timestamp) -> Result<()> {
-        let Origin::Gerrit { gerrit, .. } = self.origin else { return Ok(()) };
+        let Origin::Gerrit { gerrit, .. } = self.origin else {
+            return Ok(());
+        };
         let mut candidates = gerrit.merged().prs;
         candidates.retain(|listed| self.would_take(listed));
         candidates.sort_by_key(|listed| Reverse((listed.merged_at, listed.number)));
         let new = candidates.partition_point(|listed| listed.merged_at >= Some(new_since));
-        let short_of_target = self.shelf.record.params.target_mrs.saturating_sub(self.chosen.len());
-        let taken = candidates.iter().take(new.max(short_of_target)).map(|listed| listed.number);
-        let taken_again = self.chosen.iter().rev().copied().filter(|_| self.order.is_forced);
+        let short_of_target = self
+            .shelf
+            .record
+            .params
+            .target_mrs
+            .saturating_sub(self.chosen.len());
+        let taken = candidates
+            .iter()
+            .take(new.max(short_of_target))
+            .map(|listed| listed.number);
+        let taken_again = self
+            .chosen
+            .iter()
+            .rev()
+            .copied()
+            .filter(|_| self.order.is_forced);
         gerrit.prepare(taken.chain(taken_again).collect()).await
     }
 
@@ -154,7 +228,9 @@ impl Run<'_> {
     }
 
     fn is_skipped(&self, number: u64) -> bool {
-        self.order.config.projects[self.order.name].skip_prs.contains(&number)
+        self.order.config.projects[self.order.name]
+            .skip_prs
+            .contains(&number)
     }
 
     /// A file that changes voids the answers that were paid for it, so only `--force` writes one again.
@@ -186,7 +262,11 @@ impl Run<'_> {
         }
         let held = self.shelf.put(&pr, &self.origin.token())?;
         let done = self.chosen.len() + usize::from(!self.chosen.contains(&pr.number));
-        let lost = if held.lost_revisions > 0 { format!(", {} lost", held.lost_revisions) } else { String::new() };
+        let lost = if held.lost_revisions > 0 {
+            format!(", {} lost", held.lost_revisions)
+        } else {
+            String::new()
+        };
         (self.tell)(format!(
             "[{done}/{}] PR {}: {}, {}{lost}",
             self.shelf.record.params.target_mrs.max(done),

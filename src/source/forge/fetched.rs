@@ -43,7 +43,10 @@ impl Fetched {
     }
 
     pub fn told_bases<'a>(&'a self, head: &'a Sha) -> impl Iterator<Item = &'a Sha> {
-        self.bases.iter().filter(move |(of, _)| of == head).map(|(_, base)| base)
+        self.bases
+            .iter()
+            .filter(move |(of, _)| of == head)
+            .map(|(_, base)| base)
     }
 }
 
@@ -76,13 +79,18 @@ impl Earlier {
     /// `None` if today's text stood then.
     pub fn at(&self, time: Timestamp) -> Option<String> {
         let later = self.0.iter().filter(|(until, _)| *until > time);
-        later.min_by_key(|(until, _)| *until).map(|(_, text)| text.clone())
+        later
+            .min_by_key(|(until, _)| *until)
+            .map(|(_, text)| text.clone())
     }
 }
 
 /// Fields of the stored files that no stage reads.
 pub fn fields<const N: usize>(fields: [(&str, Value); N]) -> Map<String, Value> {
-    fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    fields
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect()
 }
 
 /// `is_bot` is `None` where the forge does not tell.

@@ -34,7 +34,14 @@ pub struct Listing<'a> {
 impl<'a> Listing<'a> {
     pub fn new(origin: &'a Origin<'a>) -> Self {
         let (began, horizon) = (Timestamp::MIN, Some(Timestamp::MAX));
-        Self { origin, seen: HashSet::new(), waiting: Vec::new(), next: None, began, horizon }
+        Self {
+            origin,
+            seen: HashSet::new(),
+            waiting: Vec::new(),
+            next: None,
+            began,
+            horizon,
+        }
     }
 
     /// The last merged of those not yet given, unless it was merged before `since`. Undated ones come at the end.
@@ -42,16 +49,27 @@ impl<'a> Listing<'a> {
         loop {
             let newest = self.waiting.last().and_then(|pr| pr.merged_at);
             if self.horizon <= newest || self.horizon < since {
-                return Ok(if newest < since { None } else { self.waiting.pop() });
+                return Ok(if newest < since {
+                    None
+                } else {
+                    self.waiting.pop()
+                });
             }
             let page = self.origin.merged(self.next.as_deref()).await?;
             let updates = page.prs.iter().map(|pr| pr.updated_at);
             if self.next.is_none() {
                 self.began = updates.clone().max().unwrap_or(self.began);
             }
-            self.horizon = updates.min().or(self.horizon).filter(|_| page.next.is_some());
+            self.horizon = updates
+                .min()
+                .or(self.horizon)
+                .filter(|_| page.next.is_some());
             self.next = page.next;
-            self.waiting.extend(page.prs.into_iter().filter(|pr| self.seen.insert(pr.number)));
+            self.waiting.extend(
+                page.prs
+                    .into_iter()
+                    .filter(|pr| self.seen.insert(pr.number)),
+            );
             self.waiting.sort_by_key(|pr| (pr.merged_at, pr.number));
         }
     }
@@ -66,9 +84,17 @@ impl<'a> Listing<'a> {
         let (mut missed, mut after) = (Vec::new(), None);
         loop {
             let page = self.origin.merged(after.as_deref()).await?;
-            let is_last = page.next.is_none() || page.prs.iter().any(|pr| pr.updated_at <= self.began);
-            let is_due = |pr: &Listed| pr.merged_at.is_some_and(|merged| (since..=self.began).contains(&merged));
-            missed.extend(page.prs.into_iter().filter(|pr| is_due(pr) && self.seen.insert(pr.number)));
+            let is_last =
+                page.next.is_none() || page.prs.iter().any(|pr| pr.updated_at <= self.began);
+            let is_due = |pr: &Listed| {
+                pr.merged_at
+                    .is_some_and(|merged| (since..=self.began).contains(&merged))
+            };
+            missed.extend(
+                page.prs
+                    .into_iter()
+                    .filter(|pr| is_due(pr) && self.seen.insert(pr.number)),
+            );
             if is_last {
                 return Ok(missed);
             }

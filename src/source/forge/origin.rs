@@ -37,7 +37,9 @@ impl<'a> Origin<'a> {
         })?;
         if project.is_on_gerrit() {
             let scratch = order.is_dry_run.then(TempDir::new).transpose();
-            let scratch = scratch.map_err(|error| Error::input(format!("cannot make a temporary folder: {error}")))?;
+            let scratch = scratch.map_err(|error| {
+                Error::input(format!("cannot make a temporary folder: {error}"))
+            })?;
             let path = scratch.as_ref().map_or(&*clone, TempDir::path);
             let remote = project.clone_url.as_deref().ok_or_else(|| {
                 Error::input("a project on Gerrit needs a `clone_url`")
@@ -45,22 +47,46 @@ impl<'a> Origin<'a> {
             })?;
             let subject = Subject::open(path, remote, &config.folder, Token::none())?;
             tell("fetching the reviews".to_owned());
-            return Ok(Self::Gerrit { gerrit: Gerrit::open(subject, &project.repo).await?, _scratch: scratch });
+            return Ok(Self::Gerrit {
+                gerrit: Gerrit::open(subject, &project.repo).await?,
+                _scratch: scratch,
+            });
         }
         let site = Site::new(&project.platform, project.url.as_deref())?;
         site.check_repo(&project.repo)?;
-        let remote = project.clone_url.clone().unwrap_or_else(|| site.clone_url(&project.repo));
-        let forge =
-            Forge::connect(site, project.token_env.as_deref(), &config.folder, &config.collection, tell).await?;
+        let remote = project
+            .clone_url
+            .clone()
+            .unwrap_or_else(|| site.clone_url(&project.repo));
+        let forge = Forge::connect(
+            site,
+            project.token_env.as_deref(),
+            &config.folder,
+            &config.collection,
+            tell,
+        )
+        .await?;
         let is_public = forge.is_public(&project.repo).await?;
-        let open_subject = || Subject::open(&clone, &remote, &config.folder, forge.api().token.clone());
+        let open_subject =
+            || Subject::open(&clone, &remote, &config.folder, forge.api().token.clone());
         let subject = (!order.is_dry_run).then(open_subject).transpose()?;
-        Ok(Self::Api { forge: Box::new(forge), repo: &project.repo, is_public, subject })
+        Ok(Self::Api {
+            forge: Box::new(forge),
+            repo: &project.repo,
+            is_public,
+            subject,
+        })
     }
 
     /// Git does not tell who else may read a repository, so one on Gerrit counts as private.
     pub fn is_public(&self) -> bool {
-        matches!(self, Self::Api { is_public: true, .. })
+        matches!(
+            self,
+            Self::Api {
+                is_public: true,
+                ..
+            }
+        )
     }
 
     /// What must not be stored.
@@ -81,17 +107,37 @@ impl<'a> Origin<'a> {
 
     /// One PR as it is stored. `None` if it has fewer than `min_threads` and closes no issue.
     /// That never happens on Gerrit, whose listing counts threads exactly.
-    pub async fn fetch(&self, number: u64, min_threads: usize, with_issues: bool) -> Result<Option<PullRequest>> {
+    pub async fn fetch(
+        &self,
+        number: u64,
+        min_threads: usize,
+        with_issues: bool,
+    ) -> Result<Option<PullRequest>> {
         let at_pr = |error: Error| error.at(format_args!("PR {number}"));
         let (forge, repo, subject) = match self {
-            Self::Gerrit { gerrit, .. } => return gerrit.fetch(number).await.map(Some).map_err(at_pr),
-            Self::Api { forge, repo, subject, .. } => (forge, repo, subject.as_ref().expect("a dry run takes no PR")),
+            Self::Gerrit { gerrit, .. } => {
+                return gerrit.fetch(number).await.map(Some).map_err(at_pr);
+            }
+            Self::Api {
+                forge,
+                repo,
+                subject,
+                ..
+            } => (
+                forge,
+                repo,
+                subject.as_ref().expect("a dry run takes no PR"),
+            ),
         };
         let mut fetched = forge.fetch(repo, number).await?;
         if with_issues {
             fetched.pr.closing = Some(linked::closing(forge, &fetched.pr).await.map_err(at_pr)?);
         }
-        let closes_issue = fetched.pr.closing.as_ref().is_some_and(|closing| !closing.issues.is_empty());
+        let closes_issue = fetched
+            .pr
+            .closing
+            .as_ref()
+            .is_some_and(|closing| !closing.issues.is_empty());
         if fetched.inline_threads().count() < min_threads && !closes_issue {
             return Ok(None);
         }

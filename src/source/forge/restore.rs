@@ -32,7 +32,8 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
     let files = Files::new(order.root.join(order.name));
     if order.merged_before.is_some() || (order.pseudonymize && !list.pseudonymized) {
         let problem = "it fixes which PRs are collected and how, so --merged-before and --pseudonymize do not apply";
-        return Err(Error::in_file(&files.path(layout::INPUT_LIST), problem).hint("delete it to collect freely"));
+        return Err(Error::in_file(&files.path(layout::INPUT_LIST), problem)
+            .hint("delete it to collect freely"));
     }
     let params = Params {
         target_mrs: list.prs.len(),
@@ -40,22 +41,38 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
         pseudonymize: list.pseudonymized,
         ..Params::default()
     };
-    let mut shelf = Shelf::open(files.path(layout::COLLECTED), &order.config.projects[order.name].repo, params)?;
+    let mut shelf = Shelf::open(
+        files.path(layout::COLLECTED),
+        &order.config.projects[order.name].repo,
+        params,
+    )?;
     let is_wanted = |listed: &&ListedPr| order.is_forced || !shelf.prs.contains_key(&listed.number);
     let wanted: Vec<&ListedPr> = list.prs.iter().filter(is_wanted).collect();
-    let mut restored =
-        Restored { listed: list.prs.len(), already_here: list.prs.len() - wanted.len(), ..Restored::default() };
+    let mut restored = Restored {
+        listed: list.prs.len(),
+        already_here: list.prs.len() - wanted.len(),
+        ..Restored::default()
+    };
     if order.is_dry_run {
-        return Ok(Restored { fetched: wanted.len(), ..restored });
+        return Ok(Restored {
+            fetched: wanted.len(),
+            ..restored
+        });
     }
 
     let mut refusals = BTreeMap::new();
     if !wanted.is_empty() {
         let origin = Origin::open(order, tell).await?;
-        shelf.describe(order.name, &order.config.projects[order.name], origin.is_public());
+        shelf.describe(
+            order.name,
+            &order.config.projects[order.name],
+            origin.is_public(),
+        );
         shelf.begin()?;
         if let Origin::Gerrit { gerrit, .. } = &origin {
-            gerrit.prepare(wanted.iter().map(|listed| listed.number).collect()).await?;
+            gerrit
+                .prepare(wanted.iter().map(|listed| listed.number).collect())
+                .await?;
         }
         for (listed, place) in wanted.iter().zip(1..) {
             let mut pr = match origin.fetch(listed.number, 0, false).await {
@@ -83,8 +100,10 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
     restored.mismatches = list.mismatches(&files)?;
     for mismatch in &mut restored.mismatches {
         if let Some(refusal) = refusals.get(&mismatch.input) {
-            mismatch.problem =
-                format!("cannot be fetched: {}", refusal.trim_start_matches(&format!("{}: ", mismatch.input)));
+            mismatch.problem = format!(
+                "cannot be fetched: {}",
+                refusal.trim_start_matches(&format!("{}: ", mismatch.input))
+            );
         }
     }
     Ok(restored)
@@ -92,15 +111,26 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
 
 /// Also drops the revisions that only those comments were on. Returns whether there were any.
 fn drop_comments_after(pr: &mut PullRequest, last: Option<&Moment>) -> bool {
-    let is_later = |comment: &Comment| comment.created_at.as_ref().map(Moment::instant) > last.map(Moment::instant);
-    if !pr.review_threads.iter().flat_map(|thread| &thread.comments).any(is_later) {
+    let is_later = |comment: &Comment| {
+        comment.created_at.as_ref().map(Moment::instant) > last.map(Moment::instant)
+    };
+    if !pr
+        .review_threads
+        .iter()
+        .flat_map(|thread| &thread.comments)
+        .any(is_later)
+    {
         return false;
     }
-    pr.review_threads.retain(|thread| !thread.opening().is_some_and(is_later));
+    pr.review_threads
+        .retain(|thread| !thread.opening().is_some_and(is_later));
     for thread in &mut pr.review_threads {
         thread.comments.retain(|comment| !is_later(comment));
     }
-    pr.other.insert("review_thread_count".to_owned(), pr.review_threads.len().into());
+    pr.other.insert(
+        "review_thread_count".to_owned(),
+        pr.review_threads.len().into(),
+    );
     let heads: Vec<Sha> = pr.threads_by_head().into_keys().cloned().collect();
     if let Some(revisions) = &mut pr.revisions {
         revisions.retain(|revision| heads.contains(&revision.head_sha));
@@ -114,13 +144,23 @@ pub fn cautions(order: &Order) -> Vec<String> {
     let project = &order.config.projects[order.name];
     let mut cautions = Vec::new();
     if !project.is_on_gerrit() && (project.url.is_some() || project.token_env.is_some()) {
-        let variable =
-            project.token_env.as_ref().map_or("your token".to_owned(), |name| format!("the value of {name}"));
-        cautions.push(format!("send {variable} to {}", project.url.as_deref().unwrap_or("the forge")));
+        let variable = project
+            .token_env
+            .as_ref()
+            .map_or("your token".to_owned(), |name| {
+                format!("the value of {name}")
+            });
+        cautions.push(format!(
+            "send {variable} to {}",
+            project.url.as_deref().unwrap_or("the forge")
+        ));
     }
     if let Some(clone) = order.config.subject_repo(order.name) {
         if clone.exists() {
-            cautions.push(format!("run git in {}, with any hooks and settings that are there", shown(&clone)));
+            cautions.push(format!(
+                "run git in {}, with any hooks and settings that are there",
+                shown(&clone)
+            ));
         } else if project.subject_repo != format!("{}/{}", layout::SUBJECT_REPOS, order.name) {
             cautions.push(format!("make a repository at {}", shown(&clone)));
         }

@@ -33,18 +33,26 @@ impl Shelf {
     /// Reads what is there, and writes nothing. `params` are those of this run.
     pub fn open(folder: PathBuf, repo: &str, mut params: Params) -> Result<Self> {
         let (mut record, mut prs) = (Record::default(), BTreeMap::new());
-        for name in text::names_in(&folder)?.iter().filter(|name| name.ends_with(".json")) {
+        for name in text::names_in(&folder)?
+            .iter()
+            .filter(|name| name.ends_with(".json"))
+        {
             let path = folder.join(name);
             let content = text::read(&path)?.unwrap_or_default();
             if name == RECORD {
                 record = json::parse(&path, &content)?;
                 continue;
             }
-            let damaged = |error: Error| error.hint("restore the file, or delete it to have it fetched again");
+            let damaged = |error: Error| {
+                error.hint("restore the file, or delete it to have it fetched again")
+            };
             let pr: PullRequest = json::parse(&path, &content).map_err(damaged)?;
             if !pr.project.eq_ignore_ascii_case(repo) {
-                return Err(Error::in_file(&path, format!("it is a PR of {}, not of {repo}", pr.project))
-                    .hint("give each repository a project of its own"));
+                return Err(Error::in_file(
+                    &path,
+                    format!("it is a PR of {}, not of {repo}", pr.project),
+                )
+                .hint("give each repository a project of its own"));
             }
             prs.insert(pr.number, held(&pr));
         }
@@ -62,11 +70,19 @@ impl Shelf {
         }
         record.params = params;
         let is_changed = record.status != "complete";
-        let mut shelf = Self { folder, record, prs, is_changed };
+        let mut shelf = Self {
+            folder,
+            record,
+            prs,
+            is_changed,
+        };
         // Files may have come from elsewhere, or been deleted.
         let (noted, newest) = (shelf.record.outputs.complete_until.take(), shelf.newest());
-        shelf.record.outputs.complete_until =
-            newest.map(|newest| noted.filter(|it| it.instant() < newest.instant()).unwrap_or(newest));
+        shelf.record.outputs.complete_until = newest.map(|newest| {
+            noted
+                .filter(|it| it.instant() < newest.instant())
+                .unwrap_or(newest)
+        });
         Ok(shelf)
     }
 
@@ -80,7 +96,11 @@ impl Shelf {
     }
 
     fn newest(&self) -> Option<Moment> {
-        self.prs.values().filter_map(|pr| pr.merged_at.as_ref()).max_by_key(|merged| merged.instant()).cloned()
+        self.prs
+            .values()
+            .filter_map(|pr| pr.merged_at.as_ref())
+            .max_by_key(|merged| merged.instant())
+            .cloned()
     }
 
     pub fn begin(&mut self) -> Result<()> {
@@ -94,7 +114,10 @@ impl Shelf {
         if let Some(closing) = &pr.closing {
             stored["closing"] = json::value(closing);
         }
-        (self.folder.join(format!("{}.json", pr_name(pr.number))), stored)
+        (
+            self.folder.join(format!("{}.json", pr_name(pr.number))),
+            stored,
+        )
     }
 
     pub fn put(&mut self, pr: &PullRequest, token: &Token) -> Result<Holdings> {
@@ -112,7 +135,11 @@ impl Shelf {
 
     /// A cutoff leaves the later PRs unseen, so a run with one vouches for none of them.
     pub fn finish(&mut self, cutoff: Timestamp) -> Result<()> {
-        let merges = self.prs.values().filter_map(|pr| pr.merged_at.clone()).filter(|it| it.instant() <= cutoff);
+        let merges = self
+            .prs
+            .values()
+            .filter_map(|pr| pr.merged_at.clone())
+            .filter(|it| it.instant() <= cutoff);
         let until = &mut self.record.outputs.complete_until;
         *until = merges.chain(until.take()).max_by_key(Moment::instant);
         "complete".clone_into(&mut self.record.status);
@@ -138,15 +165,35 @@ type File = (PathBuf, Value);
 
 /// For PRs that came from a file and not from the forge: the record as it will be, and their own files.
 /// They are pseudonymized where collected ones would be. Nothing is written.
-pub fn brought_in(prs: Vec<PullRequest>, folder: PathBuf, config: &Config, name: &str) -> Result<(File, Vec<File>)> {
+pub fn brought_in(
+    prs: Vec<PullRequest>,
+    folder: PathBuf,
+    config: &Config,
+    name: &str,
+) -> Result<(File, Vec<File>)> {
     let (project, path) = (&config.projects[name], folder.join(RECORD));
-    let stored = text::read(&path)?.map(|content| json::parse::<Record>(&path, &content)).transpose()?;
-    let params = stored.map_or(Params { linked_issues: true, ..Params::default() }, |record| record.params);
-    let mut shelf =
-        Shelf::open(folder, &project.repo, Params { pseudonymize: config.collection.pseudonymize, ..params })?;
+    let stored = text::read(&path)?
+        .map(|content| json::parse::<Record>(&path, &content))
+        .transpose()?;
+    let params = stored.map_or(
+        Params {
+            linked_issues: true,
+            ..Params::default()
+        },
+        |record| record.params,
+    );
+    let mut shelf = Shelf::open(
+        folder,
+        &project.repo,
+        Params {
+            pseudonymize: config.collection.pseudonymize,
+            ..params
+        },
+    )?;
     let record = &mut shelf.record;
     if record.step.is_empty() {
-        (record.step, record.project, record.status) = ("import".to_owned(), name.to_owned(), "complete".to_owned());
+        (record.step, record.project, record.status) =
+            ("import".to_owned(), name.to_owned(), "complete".to_owned());
         (record.platform, record.repo) = (project.platform.clone(), project.repo.clone());
         // The files do not say that the repository is public.
         "private".clone_into(&mut record.visibility);
@@ -169,9 +216,18 @@ fn held(pr: &PullRequest) -> Held {
     let (heads, revisions) = (pr.threads_by_head(), pr.revisions.as_ref());
     // Where the forge has lost even the ids, there is no telling how many revisions they were.
     let mut openings = pr.review_threads.iter().filter_map(Thread::opening);
-    let has_unnamed = openings.any(|comment| comment.file_path.is_some() && comment.commit_sha.is_none());
+    let has_unnamed =
+        openings.any(|comment| comment.file_path.is_some() && comment.commit_sha.is_none());
     let kept = revisions.map_or(heads.len(), Vec::len);
     let lost_revisions = heads.len().saturating_sub(kept) + usize::from(has_unnamed);
-    let holdings = Holdings { prs: 1, threads: pr.review_threads.len(), revisions: kept, lost_revisions };
-    Held { merged_at: pr.merged_at.clone(), holdings }
+    let holdings = Holdings {
+        prs: 1,
+        threads: pr.review_threads.len(),
+        revisions: kept,
+        lost_revisions,
+    };
+    Held {
+        merged_at: pr.merged_at.clone(),
+        holdings,
+    }
 }

@@ -28,11 +28,21 @@ pub struct Site {
 impl Site {
     /// `platform` is `github` or `gitlab`, and `url` the forge's web root.
     pub fn new(platform: &str, url: Option<&str>) -> Result<Self> {
-        let platform = if platform.eq_ignore_ascii_case("gitlab") { Platform::GitLab } else { Platform::GitHub };
-        let root = Url::parse(url.unwrap_or(&format!("https://{}.com", platform.name()))).ok().filter(|root| {
-            let has_extras = !root.username().is_empty() || root.password().is_some() || root.query().is_some();
-            matches!(root.scheme(), "http" | "https") && !has_extras && root.fragment().is_none()
-        });
+        let platform = if platform.eq_ignore_ascii_case("gitlab") {
+            Platform::GitLab
+        } else {
+            Platform::GitHub
+        };
+        let root = Url::parse(url.unwrap_or(&format!("https://{}.com", platform.name())))
+            .ok()
+            .filter(|root| {
+                let has_extras = !root.username().is_empty()
+                    || root.password().is_some()
+                    || root.query().is_some();
+                matches!(root.scheme(), "http" | "https")
+                    && !has_extras
+                    && root.fragment().is_none()
+            });
         // The message leaves the address out, as it may hold a password.
         let root = root.ok_or_else(|| {
             Error::input("the `url` is not a forge's web root")
@@ -48,7 +58,10 @@ impl Site {
 
     /// Whether it is github.com or gitlab.com.
     pub(super) fn is_public(&self) -> bool {
-        self.host().strip_suffix(".com").map(|name| name.trim_start_matches("www.")) == Some(self.platform.name())
+        self.host()
+            .strip_suffix(".com")
+            .map(|name| name.trim_start_matches("www."))
+            == Some(self.platform.name())
     }
 
     pub(super) fn is_encrypted(&self) -> bool {
@@ -71,11 +84,17 @@ impl Site {
         let address = match self.platform {
             Platform::GitLab => self.below("api/v4"),
             Platform::GitHub if self.is_public() || self.host().ends_with(".ghe.com") => {
-                format!("{}://api.{}/graphql", self.root.scheme(), self.host().trim_start_matches("www."))
+                format!(
+                    "{}://api.{}/graphql",
+                    self.root.scheme(),
+                    self.host().trim_start_matches("www.")
+                )
             }
             Platform::GitHub => self.below("api/graphql"),
         };
-        address.parse().expect("a valid address stays valid with a longer path or host")
+        address
+            .parse()
+            .expect("a valid address stays valid with a longer path or host")
     }
 
     pub(super) fn clone_url(&self, repo: &str) -> String {
@@ -86,10 +105,14 @@ impl Site {
     pub(super) fn check_repo(&self, repo: &str) -> Result<()> {
         let is_name = |part: &str| {
             !matches!(part, "" | "." | "..")
-                && part.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
+                && part
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
         };
         let parts = repo.split('/').count();
-        if repo.split('/').all(is_name) && (parts == 2 || parts > 2 && self.platform == Platform::GitLab) {
+        if repo.split('/').all(is_name)
+            && (parts == 2 || parts > 2 && self.platform == Platform::GitLab)
+        {
             return Ok(());
         }
         Err(Error::input("`repo` is not the name of a repository")
@@ -105,12 +128,37 @@ mod tests {
     fn the_api_follows_from_the_web_root() {
         for (platform, url, api, is_public) in [
             ("github", None, "https://api.github.com/graphql", true),
-            ("GitHub", Some("https://GitHub.com/"), "https://api.github.com/graphql", true),
-            ("github", Some("https://acme.ghe.com"), "https://api.acme.ghe.com/graphql", false),
-            ("github", Some("https://github.com.example:8443"), "https://github.com.example:8443/api/graphql", false),
+            (
+                "GitHub",
+                Some("https://GitHub.com/"),
+                "https://api.github.com/graphql",
+                true,
+            ),
+            (
+                "github",
+                Some("https://acme.ghe.com"),
+                "https://api.acme.ghe.com/graphql",
+                false,
+            ),
+            (
+                "github",
+                Some("https://github.com.example:8443"),
+                "https://github.com.example:8443/api/graphql",
+                false,
+            ),
             ("gitlab", None, "https://gitlab.com/api/v4", true),
-            ("gitlab", Some("https://github.com"), "https://github.com/api/v4", false),
-            ("gitlab", Some("https://example.com/git/"), "https://example.com/git/api/v4", false),
+            (
+                "gitlab",
+                Some("https://github.com"),
+                "https://github.com/api/v4",
+                false,
+            ),
+            (
+                "gitlab",
+                Some("https://example.com/git/"),
+                "https://example.com/git/api/v4",
+                false,
+            ),
         ] {
             let site = Site::new(platform, url).unwrap();
             assert_eq!((site.api().as_str(), site.is_public()), (api, is_public));
@@ -119,12 +167,27 @@ mod tests {
 
     #[test]
     fn what_is_no_web_root_or_no_name_is_refused() {
-        for url in ["example.com", "ssh://example.com", "https://me:secret@example.com", "https://example.com?a", ""] {
-            assert!(!Site::new("github", Some(url)).unwrap_err().to_string().contains("secret"));
+        for url in [
+            "example.com",
+            "ssh://example.com",
+            "https://me:secret@example.com",
+            "https://example.com?a",
+            "",
+        ] {
+            assert!(
+                !Site::new("github", Some(url))
+                    .unwrap_err()
+                    .to_string()
+                    .contains("secret")
+            );
         }
-        let [github, gitlab] = ["github", "gitlab"].map(|platform| Site::new(platform, None).unwrap());
+        let [github, gitlab] =
+            ["github", "gitlab"].map(|platform| Site::new(platform, None).unwrap());
         for repo in ["a", "a/", "a/..", "a b/c", "https://example.com/a/b"] {
-            assert!(github.check_repo(repo).is_err() && gitlab.check_repo(repo).is_err(), "{repo}");
+            assert!(
+                github.check_repo(repo).is_err() && gitlab.check_repo(repo).is_err(),
+                "{repo}"
+            );
         }
         assert!(github.check_repo("a/b/c").is_err() && gitlab.check_repo("a/b/c").is_ok());
     }

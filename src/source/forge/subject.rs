@@ -15,7 +15,12 @@ use crate::git::{ELSEWHERE, Repository, is_address, without_logins};
 use crate::model::pull_request::{PullRequest, Sha};
 
 /// How git says that the server answered, and does not have it.
-const ABSENT: [&str; 4] = ["couldn't find remote ref", "not our ref", "no such remote ref", "unadvertised object"];
+const ABSENT: [&str; 4] = [
+    "couldn't find remote ref",
+    "not our ref",
+    "no such remote ref",
+    "unadvertised object",
+];
 /// How git says that trying again will not help.
 const REFUSED: [&str; 8] = [
     "authentication failed",
@@ -39,27 +44,44 @@ impl Subject {
     /// A `remote` that is a relative path starts from `folder`.
     pub fn open(path: &Path, remote: &str, folder: &Path, token: Token) -> Result<Self> {
         if remote.is_empty() || remote.starts_with('-') {
-            return Err(Error::input("`clone_url` is not an address").hint("give an https or ssh address, or a path"));
+            return Err(Error::input("`clone_url` is not an address")
+                .hint("give an https or ssh address, or a path"));
         }
         let git = which::which("git").map_err(|_| {
-            Error::input("the `git` program is not on PATH").hint("install it: collection fetches with it")
+            Error::input("the `git` program is not on PATH")
+                .hint("install it: collection fetches with it")
         })?;
-        let remote = if is_address(remote) { remote.into() } else { folder.join(remote) };
-        Ok(Self { repository: Repository::open_or_create(path)?, git, remote, token })
+        let remote = if is_address(remote) {
+            remote.into()
+        } else {
+            folder.join(remote)
+        };
+        Ok(Self {
+            repository: Repository::open_or_create(path)?,
+            git,
+            remote,
+            token,
+        })
     }
 
     /// Gets those of `wanted` that the server still has: through the PR's refs, and then by id.
     pub async fn fetch(&self, pr: &PullRequest, head_ref: &str, wanted: &[&Sha]) -> Result<()> {
-        let (own, is_missing) = (Repository::OWN_REFS, |commit: &Sha| !self.repository.has_commit(commit));
+        let (own, is_missing) = (Repository::OWN_REFS, |commit: &Sha| {
+            !self.repository.has_commit(commit)
+        });
         let branch = format!("refs/heads/{}", pr.base_ref);
-        for (from, to) in [(head_ref, format!("{own}/pull/{}", pr.number)), (&branch, format!("{own}/target"))] {
+        for (from, to) in [
+            (head_ref, format!("{own}/pull/{}", pr.number)),
+            (&branch, format!("{own}/target")),
+        ] {
             if wanted.iter().any(|commit| is_missing(commit)) && Repository::is_ref_name(from) {
                 self.fetch_if_there(from, &to).await?;
             }
         }
         for commit in wanted.iter().collect::<BTreeSet<_>>() {
             if is_missing(commit) {
-                self.fetch_if_there(commit.as_str(), &Repository::keeper_of(commit)).await?;
+                self.fetch_if_there(commit.as_str(), &Repository::keeper_of(commit))
+                    .await?;
             }
         }
         Ok(())
@@ -67,12 +89,18 @@ impl Subject {
 
     /// Each pair is what to fetch, and the ref to keep it under. That ref is moved below [`Repository::OWN_REFS`].
     pub async fn fetch_refs(&self, pairs: &[(&str, &str)]) -> Result<()> {
-        let refspecs: String =
-            pairs.iter().map(|(from, to)| format!("+{from}:{}\n", Repository::own_ref(to))).collect();
+        let refspecs: String = pairs
+            .iter()
+            .map(|(from, to)| format!("+{from}:{}\n", Repository::own_ref(to)))
+            .collect();
         // A command line cannot hold thousands of them.
         let mut git = self.fetch_command();
         git.args(["--stdin", "--"]).arg(&self.remote);
-        let mut child = git.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
+        let mut child = git
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(cannot_run)?;
         let mut input = child.stdin.take().expect("the input is piped");
         // If git ends before it has read them all, its own message says why.
         let write = async move { input.write_all(refspecs.as_bytes()).await };
@@ -83,19 +111,25 @@ impl Subject {
     /// The refs of the remote that match a pattern, each with the object that it names.
     pub async fn remote_refs(&self, pattern: &str) -> Result<Vec<(String, Sha)>> {
         let mut git = self.command();
-        git.args(["ls-remote", "--refs", "--"]).arg(&self.remote).arg(pattern);
+        git.args(["ls-remote", "--refs", "--"])
+            .arg(&self.remote)
+            .arg(pattern);
         let output = git.output().await.map_err(cannot_run)?;
         self.check(&output, &format!("list {pattern}"))?;
         let parse = |line: &str| {
             let (id, name) = line.split_once('\t')?;
             Some((name.to_owned(), Sha::try_from(id.to_owned()).ok()?))
         };
-        Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(parse).collect())
+        Ok(String::from_utf8_lossy(&output.stdout)
+            .lines()
+            .filter_map(parse)
+            .collect())
     }
 
     fn command(&self) -> Command {
         let mut git = Command::new(&self.git);
-        let ours = std::env::vars_os().filter(|(_, value)| self.token.is_in(&value.to_string_lossy()));
+        let ours =
+            std::env::vars_os().filter(|(_, value)| self.token.is_in(&value.to_string_lossy()));
         for name in ours.map(|(name, _)| name).chain(ELSEWHERE.map(Into::into)) {
             git.env_remove(name);
         }
@@ -103,7 +137,10 @@ impl Subject {
             git.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never")]);
             git.envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
         }
-        git.env("LC_ALL", "C").env("GIT_DIR", self.repository.git_folder()).stdin(Stdio::null()).kill_on_drop(true);
+        git.env("LC_ALL", "C")
+            .env("GIT_DIR", self.repository.git_folder())
+            .stdin(Stdio::null())
+            .kill_on_drop(true);
         // Only the second protocol serves any commit by its id. A transfer that stalls must end.
         for setting in [
             "protocol.version=2",
@@ -119,7 +156,14 @@ impl Subject {
 
     fn fetch_command(&self) -> Command {
         let mut git = self.command();
-        git.args(["fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"]);
+        git.args([
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-prune",
+            "--no-recurse-submodules",
+            "--no-write-fetch-head",
+        ]);
         git.arg("--refmap=").stdout(Stdio::null());
         git
     }
@@ -140,10 +184,16 @@ impl Subject {
         if output.status.success() {
             return Ok(());
         }
-        let said = self.token.hidden(&without_logins(String::from_utf8_lossy(&output.stderr).trim()));
-        let problem = format!("git cannot {action}: {}", said.lines().take(6).collect::<Vec<_>>().join("\n  "));
+        let said = self.token.hidden(&without_logins(
+            String::from_utf8_lossy(&output.stderr).trim(),
+        ));
+        let problem = format!(
+            "git cannot {action}: {}",
+            said.lines().take(6).collect::<Vec<_>>().join("\n  ")
+        );
         if says_any(output, &REFUSED) {
-            return Err(Error::input(problem).hint("git uses your own credentials; set them up, or set `clone_url`"));
+            return Err(Error::input(problem)
+                .hint("git uses your own credentials; set them up, or set `clone_url`"));
         }
         Err(incomplete(problem))
     }

@@ -21,8 +21,10 @@ impl Forge<'_> {
         };
         found.truncate(limit);
         if found.is_empty() {
-            return Err(Error::input(format!("no repository in `{language}` was found"))
-                .hint("spell the language as the forge does"));
+            return Err(
+                Error::input(format!("no repository in `{language}` was found"))
+                    .hint("spell the language as the forge does"),
+            );
         }
         Ok(found)
     }
@@ -42,9 +44,18 @@ impl Forge<'_> {
         for listed in sample.iter().filter(|listed| listed.threads_at_most > 0) {
             let fetched = self.fetch(repo, listed.number).await?;
             let openings = fetched.inline_threads().filter_map(Thread::opening);
-            let count = openings.filter(|it| !it.is_by_bot(&[]) && !it.is_by(&fetched.pr.author)).count();
-            (reviewed_prs, human_threads) = (reviewed_prs + usize::from(count > 0), human_threads + count);
+            let count = openings
+                .filter(|it| !it.is_by_bot(&[]) && !it.is_by(&fetched.pr.author))
+                .count();
+            (reviewed_prs, human_threads) =
+                (reviewed_prs + usize::from(count > 0), human_threads + count);
         }
-        Ok(Surveyed { repo: repo.clone(), stars: *stars, sampled_prs: sample.len(), reviewed_prs, human_threads })
+        Ok(Surveyed {
+            repo: repo.clone(),
+            stars: *stars,
+            sampled_prs: sample.len(),
+            reviewed_prs,
+            human_threads,
+        })
     }
 }

@@ -12,7 +12,8 @@ use super::records::{self, CASE, FILE, Record, SEVERITY, TEXT};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::imported::{
-    FORMAT, GoldenComment, ImportedCase, ImportedChange, ImportedReviews, SavedJudgments, spell_alike,
+    FORMAT, GoldenComment, ImportedCase, ImportedChange, ImportedReviews, SavedJudgments,
+    spell_alike,
 };
 
 const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "csv", "tsv"];
@@ -30,14 +31,25 @@ pub struct Benchmark {
 /// `path` is a file, a folder of files, or a benchmark's folder with `golden_comments` and perhaps `results`.
 pub fn read(path: &Path) -> Result<Benchmark> {
     let (mut benchmark, published) = (Benchmark::default(), path.join("golden_comments"));
-    for file in records::files(if published.is_dir() { &published } else { path }, &EXTENSIONS, 0)? {
+    for file in records::files(
+        if published.is_dir() { &published } else { path },
+        &EXTENSIONS,
+        0,
+    )? {
         // The public benchmark has a file for each repository, and many of its PRs are in forks.
-        let repository = file.file_stem().filter(|_| published.is_dir()).map(|stem| stem.to_string_lossy());
+        let repository = file
+            .file_stem()
+            .filter(|_| published.is_dir())
+            .map(|stem| stem.to_string_lossy());
         for record in records::read(&file, &records::content(&file)?, &[CASE, TEXT])? {
             add(&mut benchmark.cases, &record, repository.as_deref())?;
         }
     }
-    if benchmark.cases.values().all(|case| case.references.is_empty()) {
+    if benchmark
+        .cases
+        .values()
+        .all(|case| case.references.is_empty())
+    {
         return Err(Error::in_file(path, "it holds no golden comment")
             .hint("give a JSON, JSON lines or CSV file, or a folder of them"));
     }
@@ -49,13 +61,21 @@ pub fn read(path: &Path) -> Result<Benchmark> {
 }
 
 /// A record is one comment, or a PR with a list of `comments`.
-fn add(cases: &mut IndexMap<CaseId, ImportedCase>, record: &Record, repository: Option<&str>) -> Result<()> {
+fn add(
+    cases: &mut IndexMap<CaseId, ImportedCase>,
+    record: &Record,
+    repository: Option<&str>,
+) -> Result<()> {
     let title = record.text(TITLE)?;
     let comments = record.list("comments")?;
     // In a row, a title could as well be the comment's own.
-    let name = record.case()?.or(title.clone().filter(|_| comments.is_some()));
+    let name = record
+        .case()?
+        .or(title.clone().filter(|_| comments.is_some()));
     let name = name.ok_or_else(|| {
-        record.error("it does not say which PR it is about").hint("give every row its PR, also where cells were merged")
+        record
+            .error("it does not say which PR it is about")
+            .hint("give every row its PR, also where cells were merged")
     })?;
     let url = record.pr_url().map(str::to_owned);
     let own_repository = record.text(records::REPOSITORY)?;
@@ -75,19 +95,32 @@ fn add(cases: &mut IndexMap<CaseId, ImportedCase>, record: &Record, repository: 
     let case = cases.entry(id.clone()).or_insert_with(blank);
     if let Some(title) = title {
         if !case.title.is_empty() && case.title != id.as_str() && case.title != title {
-            return Err(record.error(format!("PR {id} has the title `{title}` here, and `{}` earlier", case.title)));
+            return Err(record.error(format!(
+                "PR {id} has the title `{title}` here, and `{}` earlier",
+                case.title
+            )));
         }
         case.title = title;
     } else if case.title.is_empty() {
         case.title = id.to_string();
     }
-    let of_url = url.as_deref().and_then(records::pr_address).map(|it| it.repo);
+    let of_url = url
+        .as_deref()
+        .and_then(records::pr_address)
+        .map(|it| it.repo);
     case.url = case.url.take().or(url);
     let labels = match record.value(&["labels", "label"]) {
         Some(Value::String(text)) => text.split([',', ';']).map(Value::from).collect(),
         other => other.cloned().unwrap_or_default(),
     };
-    label(case, "repository", &own_repository.or(repository.map(str::to_owned)).or(of_url).into());
+    label(
+        case,
+        "repository",
+        &own_repository
+            .or(repository.map(str::to_owned))
+            .or(of_url)
+            .into(),
+    );
     label(case, "language", &record.text(&["language"])?.into());
     label(case, "labels", &labels);
     if let Some(diff) = record.value(&["diff", "patch"]).and_then(Value::as_str) {
@@ -114,10 +147,15 @@ fn add(cases: &mut IndexMap<CaseId, ImportedCase>, record: &Record, repository: 
 fn label(case: &mut ImportedCase, facet: &str, value: &Value) {
     match value {
         Value::String(text) if !text.trim().is_empty() => {
-            case.labels.entry(records::column_name(facet)).or_default().push(text.trim().to_owned());
+            case.labels
+                .entry(records::column_name(facet))
+                .or_default()
+                .push(text.trim().to_owned());
         }
         Value::Array(items) => items.iter().for_each(|item| label(case, facet, item)),
-        Value::Object(fields) => fields.iter().for_each(|(facet, value)| label(case, facet, value)),
+        Value::Object(fields) => fields
+            .iter()
+            .for_each(|(facet, value)| label(case, facet, value)),
         _ => {}
     }
 }
@@ -125,7 +163,9 @@ fn label(case: &mut ImportedCase, facet: &str, value: &Value) {
 fn comment(record: &Record) -> Result<GoldenComment> {
     Ok(GoldenComment {
         position: None,
-        body: record.text(TEXT)?.ok_or_else(|| record.error("it has no comment"))?,
+        body: record
+            .text(TEXT)?
+            .ok_or_else(|| record.error("it has no comment"))?,
         severity: record.parsed(SEVERITY)?,
         category: record.text(&["category", "bug_type"])?,
         file_path: record.text(FILE)?,

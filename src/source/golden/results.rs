@@ -62,16 +62,27 @@ struct Unmatched {
 pub fn add(benchmark: &mut Benchmark, folder: &Path) -> Result<()> {
     for (url, labels) in by_url::<PrLabels>(&folder.join("pr_labels.json"))? {
         // The labels of another PR enter no figure, so they do no harm.
-        let Some(case) = records::case_id(&url).ok().and_then(|id| benchmark.cases.get_mut(&id)) else { continue };
+        let Some(case) = records::case_id(&url)
+            .ok()
+            .and_then(|id| benchmark.cases.get_mut(&id))
+        else {
+            continue;
+        };
         label(case, "language", &labels.derived["language"]);
         label(case, "labels", &labels.llm_pr_labels);
         if labels.comment_bug_types.len() == case.references.len() {
             for (reference, kind) in case.references.iter_mut().zip(&labels.comment_bug_types) {
-                reference.category = reference.category.take().or(kind["bug_type"].as_str().map(str::to_owned));
+                reference.category = reference
+                    .category
+                    .take()
+                    .or(kind["bug_type"].as_str().map(str::to_owned));
             }
         }
     }
-    for judge in text::names_in(folder)?.into_iter().filter(|name| folder.join(name).is_dir()) {
+    for judge in text::names_in(folder)?
+        .into_iter()
+        .filter(|name| folder.join(name).is_dir())
+    {
         add_judge(benchmark, &folder.join(&judge), judge)?;
     }
     Ok(())
@@ -85,14 +96,19 @@ fn by_url<T: DeserializeOwned>(path: &Path) -> Result<BTreeMap<String, T>> {
 fn by_case<T: DeserializeOwned>(benchmark: &Benchmark, path: &Path) -> Result<BTreeMap<CaseId, T>> {
     let known = |(url, value): (String, T)| match records::case_id(&url) {
         Ok(id) if benchmark.cases.contains_key(&id) => Ok((id, value)),
-        _ => Err(Error::in_file(path, format!("{url} is not among the PRs with golden comments"))),
+        _ => Err(Error::in_file(
+            path,
+            format!("{url} is not among the PRs with golden comments"),
+        )),
     };
     by_url(path)?.into_iter().map(known).collect()
 }
 
 fn add_judge(benchmark: &mut Benchmark, folder: &Path, judge: String) -> Result<()> {
     let mut comments = BTreeMap::<(String, CaseId), Vec<AiComment>>::new();
-    for (id, tools) in by_case::<BTreeMap<String, Vec<Candidate>>>(benchmark, &folder.join("candidates.json"))? {
+    for (id, tools) in
+        by_case::<BTreeMap<String, Vec<Candidate>>>(benchmark, &folder.join("candidates.json"))?
+    {
         let comment = |it: Candidate| AiComment {
             line_number: it.line.filter(|_| it.path.is_some()),
             file_path: it.path,
@@ -101,25 +117,43 @@ fn add_judge(benchmark: &mut Benchmark, folder: &Path, judge: String) -> Result<
             ..AiComment::default()
         };
         comments.extend(
-            tools.into_iter().map(|(tool, found)| ((tool, id.clone()), found.into_iter().map(comment).collect())),
+            tools.into_iter().map(|(tool, found)| {
+                ((tool, id.clone()), found.into_iter().map(comment).collect())
+            }),
         );
     }
-    let (path, mut saved) =
-        (folder.join("evaluations.json"), SavedJudgments { format: FORMAT, judgments: BTreeMap::new() });
+    let (path, mut saved) = (
+        folder.join("evaluations.json"),
+        SavedJudgments {
+            format: FORMAT,
+            judgments: BTreeMap::new(),
+        },
+    );
     for (id, tools) in by_case::<BTreeMap<String, Evaluation>>(benchmark, &path)? {
         for (tool, evaluation) in tools.into_iter().filter(|(_, it)| !it.skipped) {
             let own = comments.entry((tool.clone(), id.clone())).or_default();
-            let judged =
-                evaluation.errors.is_empty().then(|| judgment(&benchmark.cases[&id], own, &evaluation)).transpose();
-            let judged = judged.map_err(|problem| Error::in_file(&path, format!("{tool} on {id}: {problem}")))?;
-            saved.judgments.entry(tool).or_default().insert(id.clone(), judged);
+            let judged = evaluation
+                .errors
+                .is_empty()
+                .then(|| judgment(&benchmark.cases[&id], own, &evaluation))
+                .transpose();
+            let judged = judged
+                .map_err(|problem| Error::in_file(&path, format!("{tool} on {id}: {problem}")))?;
+            saved
+                .judgments
+                .entry(tool)
+                .or_default()
+                .insert(id.clone(), judged);
         }
     }
     // Each judge has its own division of a review. The first that has one stands for the tool.
     for ((tool, id), comments) in comments {
         check_folder_name("condition", &tool).map_err(|problem| Error::in_file(folder, problem))?;
         let reviews = benchmark.reviews.entry(tool).or_default();
-        reviews.reviews.entry(id).or_insert(ImportedReview { comments, ..ImportedReview::default() });
+        reviews.reviews.entry(id).or_insert(ImportedReview {
+            comments,
+            ..ImportedReview::default()
+        });
     }
     if !saved.judgments.is_empty() {
         check_folder_name("judge", &judge).map_err(|problem| Error::in_file(folder, problem))?;
@@ -135,31 +169,61 @@ fn judgment(
     evaluation: &Evaluation,
 ) -> Result<SavedJudgment, String> {
     let mut place_of = |text: &str, taken: &[usize]| {
-        let known = (0..comments.len()).find(|at| comments[*at].comment == text && !taken.contains(at));
+        let known =
+            (0..comments.len()).find(|at| comments[*at].comment == text && !taken.contains(at));
         known.unwrap_or_else(|| {
-            comments.push(AiComment { comment: text.to_owned(), ..AiComment::default() });
+            comments.push(AiComment {
+                comment: text.to_owned(),
+                ..AiComment::default()
+            });
             comments.len() - 1
         })
     };
-    let mut unused: Vec<&Golden> = evaluation.true_positives.iter().chain(&evaluation.false_negatives).collect();
+    let mut unused: Vec<&Golden> = evaluation
+        .true_positives
+        .iter()
+        .chain(&evaluation.false_negatives)
+        .collect();
     if unused.len() != case.references.len()
-        || evaluation.true_positives.iter().any(|it| it.matched_candidate.is_none())
+        || evaluation
+            .true_positives
+            .iter()
+            .any(|it| it.matched_candidate.is_none())
     {
-        return Err(format!("it does not give a verdict on each of the {} golden comments", case.references.len()));
+        return Err(format!(
+            "it does not give a verdict on each of the {} golden comments",
+            case.references.len()
+        ));
     }
     let (mut verdicts, mut named) = (Vec::new(), Vec::new());
     for (index, reference) in case.references.iter().enumerate() {
-        let found = unused.iter().position(|it| text::normalized(&it.golden_comment).trim_start() == reference.body);
-        let found = unused.remove(found.ok_or(format!("it was made on another text of golden comment {}", index + 1))?);
-        let is_match = evaluation.true_positives.iter().any(|it| std::ptr::eq(it, found));
-        let matched = found.matched_candidate.as_deref().filter(|_| is_match).map(|text| place_of(text, &[]));
+        let found = unused
+            .iter()
+            .position(|it| text::normalized(&it.golden_comment).trim_start() == reference.body);
+        let found = unused.remove(found.ok_or(format!(
+            "it was made on another text of golden comment {}",
+            index + 1
+        ))?);
+        let is_match = evaluation
+            .true_positives
+            .iter()
+            .any(|it| std::ptr::eq(it, found));
+        let matched = found
+            .matched_candidate
+            .as_deref()
+            .filter(|_| is_match)
+            .map(|text| place_of(text, &[]));
         named.extend(matched);
         verdicts.push(Verdict {
             human_comment_index: index,
             human_file: reference.file_path.clone(),
             human_line: reference.line_number,
             human_summary: reference.body.clone(),
-            verdict: if is_match { Finding::Match } else { Finding::NoMatch },
+            verdict: if is_match {
+                Finding::Match
+            } else {
+                Finding::NoMatch
+            },
             matched_ai_comment_index: matched,
             matched_ai_comment_indices: matched.into_iter().collect(),
             reasoning: found.reasoning.clone().unwrap_or_default(),
@@ -169,6 +233,12 @@ fn judgment(
         named.push(place_of(&unmatched.candidate, &named));
     }
     // The benchmark names only the last and best match of each golden comment, and counts an earlier one as no false positive.
-    let also_matched = (0..comments.len()).filter(|at| !named.contains(at)).collect();
-    Ok(SavedJudgment { comments: comments.clone(), verdicts, also_matched })
+    let also_matched = (0..comments.len())
+        .filter(|at| !named.contains(at))
+        .collect();
+    Ok(SavedJudgment {
+        comments: comments.clone(),
+        verdicts,
+        also_matched,
+    })
 }

@@ -25,15 +25,37 @@ pub fn missing<'a>(
 pub fn clone(repo: &FullName, commits: &BTreeSet<&Sha>, cache: &Path) -> Result<()> {
     let unwritable = |error| Error::in_file(cache, format!("cannot write: {error}"));
     std::fs::create_dir_all(cache).map_err(unwritable)?;
-    let scratch = tempfile::Builder::new().prefix(".relo-clone-").tempdir_in(cache).map_err(unwritable)?;
-    let (url, clone) = (format!("https://github.com/{repo}.git"), scratch.path().join("clone"));
-    git(scratch.path(), &["clone", "--bare", "--quiet", "--", &url, "clone"])?;
+    let scratch = tempfile::Builder::new()
+        .prefix(".relo-clone-")
+        .tempdir_in(cache)
+        .map_err(unwritable)?;
+    let (url, clone) = (
+        format!("https://github.com/{repo}.git"),
+        scratch.path().join("clone"),
+    );
+    git(
+        scratch.path(),
+        &["clone", "--bare", "--quiet", "--", &url, "clone"],
+    )?;
     let repository = Repository::open(&clone)?;
-    let on_no_branch: Vec<_> = commits.iter().filter(|commit| !repository.has_commit(commit)).collect();
+    let on_no_branch: Vec<_> = commits
+        .iter()
+        .filter(|commit| !repository.has_commit(commit))
+        .collect();
     drop(repository);
     for commit in on_no_branch {
         // If the forge has lost it too, that is an error on its instance alone.
-        let _ = git(&clone, &["--git-dir=.", "fetch", "--quiet", "--", &url, &format!("{commit}:refs/bases/{commit}")]);
+        let _ = git(
+            &clone,
+            &[
+                "--git-dir=.",
+                "fetch",
+                "--quiet",
+                "--",
+                &url,
+                &format!("{commit}:refs/bases/{commit}"),
+            ],
+        );
     }
     std::fs::rename(&clone, cache.join(repo.folder())).map_err(unwritable)
 }
@@ -41,15 +63,25 @@ pub fn clone(repo: &FullName, commits: &BTreeSet<&Sha>, cache: &Path) -> Result<
 fn git(folder: &Path, arguments: &[&str]) -> Result<()> {
     let mut command = Command::new("git");
     // GitHub asks for a password where a repository does not exist.
-    command.args(arguments).current_dir(folder).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
+    command
+        .args(arguments)
+        .current_dir(folder)
+        .env("GIT_TERMINAL_PROMPT", "0")
+        .stdin(Stdio::null());
     for name in ELSEWHERE {
         command.env_remove(name);
     }
     let output = command.output().map_err(|error| {
-        Error::input(format!("cannot run git: {error}")).hint("install git, or put a clone into the cache yourself")
+        Error::input(format!("cannot run git: {error}"))
+            .hint("install git, or put a clone into the cache yourself")
     })?;
     if output.status.success() {
         return Ok(());
     }
-    Err(Error::input(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("git failed")))
+    Err(Error::input(
+        String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .next()
+            .unwrap_or("git failed"),
+    ))
 }

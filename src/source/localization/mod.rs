@@ -36,21 +36,49 @@ impl TryFrom<Fields> for Record {
     type Error = &'static str;
 
     fn try_from(fields: Fields) -> Result<Self, Self::Error> {
-        let Fields { instance_id, repo, base_commit, problem_statement, patch, gold_patch, gold_files } = fields;
+        let Fields {
+            instance_id,
+            repo,
+            base_commit,
+            problem_statement,
+            patch,
+            gold_patch,
+            gold_files,
+        } = fields;
         let lists_gold_files = gold_files.is_some();
         let as_in_git = |path: &String| path.replace('\\', "/").trim_start_matches("./").to_owned();
         let gold_files = gold_files.map(|listed| listed.iter().map(as_in_git).collect());
         let gold_files = gold_files.or_else(|| Some(changed_files(&patch.or(gold_patch)?)));
-        let gold_files = gold_files.ok_or("it has neither `patch` nor `gold_files`")?.into_iter().collect();
+        let gold_files = gold_files
+            .ok_or("it has neither `patch` nor `gold_files`")?
+            .into_iter()
+            .collect();
         let query = problem_statement.trim().to_owned();
-        Ok(Self { instance: Instance { instance_id, repo, base_commit, query, gold_files }, lists_gold_files })
+        Ok(Self {
+            instance: Instance {
+                instance_id,
+                repo,
+                base_commit,
+                query,
+                gold_files,
+            },
+            lists_gold_files,
+        })
     }
 }
 
 /// A renamed file counts once, by the name that it has at the base commit.
 fn changed_files(patch: &str) -> BTreeSet<String> {
-    let renames = patch.lines().filter(|line| line.starts_with("rename to ")).collect::<Vec<_>>().join("\n");
-    Diff::parse(patch).files().difference(&Diff::parse(&renames).files()).map(|path| (*path).to_owned()).collect()
+    let renames = patch
+        .lines()
+        .filter(|line| line.starts_with("rename to "))
+        .collect::<Vec<_>>()
+        .join("\n");
+    Diff::parse(patch)
+        .files()
+        .difference(&Diff::parse(&renames).files())
+        .map(|path| (*path).to_owned())
+        .collect()
 }
 
 pub struct Dataset {
@@ -61,16 +89,31 @@ pub struct Dataset {
 
 /// The first `limit` that have a gold file.
 pub fn select(records: Vec<Record>, includes_tests: bool, limit: Option<usize>) -> Result<Dataset> {
-    let (mut dataset, mut ids) = (Dataset { instances: Vec::new(), skipped: 0 }, BTreeSet::new());
-    for Record { mut instance, lists_gold_files } in records {
+    let (mut dataset, mut ids) = (
+        Dataset {
+            instances: Vec::new(),
+            skipped: 0,
+        },
+        BTreeSet::new(),
+    );
+    for Record {
+        mut instance,
+        lists_gold_files,
+    } in records
+    {
         if Some(dataset.instances.len()) == limit {
             break;
         }
         if !ids.insert(instance.instance_id.clone()) {
-            return Err(Error::input(format!("instance `{}` is there twice", instance.instance_id))
-                .hint("remove one, since it would count double"));
+            return Err(Error::input(format!(
+                "instance `{}` is there twice",
+                instance.instance_id
+            ))
+            .hint("remove one, since it would count double"));
         }
-        instance.gold_files.retain(|path| includes_tests || lists_gold_files || !is_test(path));
+        instance
+            .gold_files
+            .retain(|path| includes_tests || lists_gold_files || !is_test(path));
         if instance.gold_files.is_empty() {
             dataset.skipped += 1;
         } else {
@@ -79,10 +122,8 @@ pub fn select(records: Vec<Record>, includes_tests: bool, limit: Option<usize>) 
     }
     match (dataset.instances.len(), dataset.skipped) {
         (0, 0) => Err(Error::input("it has no instances")),
-        (0, _) => {
-            Err(Error::input("no instance has a gold file")
-                .hint("if the patches change only tests, use --include-tests"))
-        }
+        (0, _) => Err(Error::input("no instance has a gold file")
+            .hint("if the patches change only tests, use --include-tests")),
         _ => Ok(dataset),
     }
 }
@@ -98,6 +139,9 @@ mod tests {
                      diff --git a/old.py b/new.py\nrename from old.py\nrename to new.py\n--- a/old.py\n+++ b/new.py\n\
                      @@ -1 +1 @@\n-a\n+b\n\
                      diff --git \"a/caf\\303\\251.py\" \"b/caf\\303\\251.py\"\n";
-        assert_eq!(Vec::from_iter(changed_files(patch)), [".github/x.yml", "café.py", "old.py"]);
+        assert_eq!(
+            Vec::from_iter(changed_files(patch)),
+            [".github/x.yml", "café.py", "old.py"]
+        );
     }
 }

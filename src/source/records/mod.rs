@@ -15,7 +15,10 @@ use crate::error::{Error, Result, shown};
 use crate::workspace::{json, text};
 
 pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 /// The file itself, or the files in the folder and in its folders that have one of these extensions.
@@ -29,8 +32,16 @@ pub fn files(path: &Path, extensions: &[&str], depth: usize) -> Result<Vec<PathB
     }
     let mut found = Vec::new();
     // A spreadsheet program keeps `~$name` beside a file that it has open.
-    for inside in text::names_in(path)?.iter().filter(|name| !name.starts_with("~$")).map(|name| path.join(name)) {
-        if if inside.is_dir() { depth > 0 } else { extensions.contains(&&*extension(&inside)) } {
+    for inside in text::names_in(path)?
+        .iter()
+        .filter(|name| !name.starts_with("~$"))
+        .map(|name| path.join(name))
+    {
+        if if inside.is_dir() {
+            depth > 0
+        } else {
+            extensions.contains(&&*extension(&inside))
+        } {
             found.extend(files(&inside, extensions, depth.saturating_sub(1))?);
         }
     }
@@ -54,7 +65,10 @@ pub fn json_values(path: &Path, content: &str) -> Result<Option<Vec<(usize, Valu
     {
         return Ok(None);
     }
-    let (mut stream, mut values) = (serde_json::Deserializer::from_str(content).into_iter(), Vec::new());
+    let (mut stream, mut values) = (
+        serde_json::Deserializer::from_str(content).into_iter(),
+        Vec::new(),
+    );
     let (mut line, mut counted) = (1, 0);
     loop {
         let start = content.len() - content[stream.byte_offset()..].trim_start().len();
@@ -64,7 +78,8 @@ pub fn json_values(path: &Path, content: &str) -> Result<Option<Vec<(usize, Valu
             Some(Ok(value)) => values.push((line, value)),
             // These second readings allow for Python's NaN, and else the fault is named.
             Some(Err(error)) => {
-                let lines = dataset::json_lines(path, content).map(|(line, value)| Some((line, value.ok()?)));
+                let lines = dataset::json_lines(path, content)
+                    .map(|(line, value)| Some((line, value.ok()?)));
                 return match lines.collect() {
                     None if values.is_empty() => Ok(Some(vec![(1, json::parse(path, content)?)])),
                     None => Err(Error::in_file(path, error)),
@@ -80,15 +95,26 @@ pub fn read(path: &Path, content: &str, required: &[&[&str]]) -> Result<Vec<Reco
     let file = shown(path);
     let Some(values) = json_values(path, content)? else {
         let rows = sheet::rows(path, content, required)?.into_iter();
-        return rows.map(|(number, fields)| Record::of(format!("{file}: row {number}"), fields.into())).collect();
+        return rows
+            .map(|(number, fields)| Record::of(format!("{file}: row {number}"), fields.into()))
+            .collect();
     };
     let mut records = Vec::new();
     for (line, value) in values {
         match value {
             Value::Array(items) => {
                 // `gh api --paginate --slurp` gives a list of pages.
-                for item in items.into_iter().flat_map(|it| if let Value::Array(page) = it { page } else { vec![it] }) {
-                    records.push(Record::of(format!("{file}: entry {}", records.len() + 1), item)?);
+                for item in items.into_iter().flat_map(|it| {
+                    if let Value::Array(page) = it {
+                        page
+                    } else {
+                        vec![it]
+                    }
+                }) {
+                    records.push(Record::of(
+                        format!("{file}: entry {}", records.len() + 1),
+                        item,
+                    )?);
                 }
             }
             other => records.push(Record::of(format!("{file}: line {line}"), other)?),

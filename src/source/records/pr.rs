@@ -35,7 +35,8 @@ pub fn pr_address(text: &str) -> Option<PrAddress> {
 /// `12`, `#12`, `!12`, `PR 12`, or a spreadsheet's `12.0`.
 pub fn pr_number(text: &str) -> Option<u64> {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\A(?:[pm]r\b\s*)?[#!]?([0-9]+)(?:[.,]0{1,2})?\z").expect("the pattern is valid")
+        Regex::new(r"(?i)\A(?:[pm]r\b\s*)?[#!]?([0-9]+)(?:[.,]0{1,2})?\z")
+            .expect("the pattern is valid")
     });
     NUMBER.captures(text.trim())?[1].parse().ok()
 }
@@ -47,8 +48,14 @@ pub fn case_id(text: &str) -> Result<CaseId, String> {
         (None, Some(number)) => format!("pr_{number}"),
         (None, None) => text.to_owned(),
     };
-    let words = name.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.')).filter(|word| !word.is_empty());
-    let id = words.collect::<Vec<_>>().join("-").trim_matches(['.', '_', '-']).to_owned();
+    let words = name
+        .split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.'))
+        .filter(|word| !word.is_empty());
+    let id = words
+        .collect::<Vec<_>>()
+        .join("-")
+        .trim_matches(['.', '_', '-'])
+        .to_owned();
     if id.is_empty() || id.len() > LONGEST_CASE_ID {
         return Err(format!(
             "`{}` cannot name a case: give a PR's URL, its number or a short name",
@@ -65,9 +72,18 @@ mod tests {
     #[test]
     fn every_spelling_of_a_pr_names_the_same_case() {
         for (text, id) in [
-            ("https://github.com/example/cal.com/pull/87/files#diff", "example__cal.com-87"),
-            ("https://api.github.com/repos/example/cal.com/pulls/87", "example__cal.com-87"),
-            ("https://git.example.com/a/b/c/-/merge_requests/3", "a__b__c-3"),
+            (
+                "https://github.com/example/cal.com/pull/87/files#diff",
+                "example__cal.com-87",
+            ),
+            (
+                "https://api.github.com/repos/example/cal.com/pulls/87",
+                "example__cal.com-87",
+            ),
+            (
+                "https://git.example.com/a/b/c/-/merge_requests/3",
+                "a__b__c-3",
+            ),
             ("#12", "pr_12"),
             ("12.0", "pr_12"),
             ("12,00", "pr_12"),

@@ -41,7 +41,9 @@ pub struct Record {
 
 /// `PR Title` and `pr-title` are `pr_title`.
 pub fn column_name(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = name
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_").to_lowercase()
 }
 
@@ -49,7 +51,10 @@ impl Record {
     /// A bare string is a comment's text.
     pub(super) fn of(place: String, value: Value) -> Result<Self> {
         let fields = match value {
-            Value::Object(fields) => fields.into_iter().map(|(name, value)| (column_name(&name), value)).collect(),
+            Value::Object(fields) => fields
+                .into_iter()
+                .map(|(name, value)| (column_name(&name), value))
+                .collect(),
             text @ Value::String(_) => Map::from_iter([(TEXT[0].to_owned(), text)]),
             _ => return Err(Error::input("it is not an object").at(place)),
         };
@@ -65,13 +70,17 @@ impl Record {
     }
 
     pub fn is_null(&self, names: &[&str]) -> bool {
-        names.iter().any(|name| self.fields.get(*name).is_some_and(Value::is_null))
+        names
+            .iter()
+            .any(|name| self.fields.get(*name).is_some_and(Value::is_null))
     }
 
     /// `None` if it is absent, null or blank.
     pub fn value(&self, names: &[&str]) -> Option<&Value> {
         let mut found = names.iter().filter_map(|name| self.fields.get(*name));
-        found.find(|value| !value.is_null() && value.as_str().is_none_or(|text| !text.trim().is_empty()))
+        found.find(|value| {
+            !value.is_null() && value.as_str().is_none_or(|text| !text.trim().is_empty())
+        })
     }
 
     pub fn text(&self, names: &[&str]) -> Result<Option<String>> {
@@ -85,22 +94,34 @@ impl Record {
 
     pub fn parsed<T: FromStr<Err = String>>(&self, names: &[&str]) -> Result<Option<T>> {
         self.text(names)?
-            .map(|text| text.parse().map_err(|problem| self.error(format!("{}: {problem}", names[0]))))
+            .map(|text| {
+                text.parse()
+                    .map_err(|problem| self.error(format!("{}: {problem}", names[0])))
+            })
             .transpose()
     }
 
     /// A field that holds a PR's address, whatever it is called.
     pub fn pr_url(&self) -> Option<&str> {
-        let others =
-            self.fields.keys().map(String::as_str).filter(|name| !TEXT.contains(name) && !name.starts_with("original"));
-        let mut texts =
-            CASE.iter().copied().chain(others).filter_map(|name| Some(self.fields.get(name)?.as_str()?.trim()));
+        let others = self
+            .fields
+            .keys()
+            .map(String::as_str)
+            .filter(|name| !TEXT.contains(name) && !name.starts_with("original"));
+        let mut texts = CASE
+            .iter()
+            .copied()
+            .chain(others)
+            .filter_map(|name| Some(self.fields.get(name)?.as_str()?.trim()));
         texts.find(|text| pr_address(text).is_some() && !text.contains(char::is_whitespace))
     }
 
     /// Which case it is about. A bare number names a PR only within its repository, if it gives one.
     pub fn case(&self) -> Result<Option<String>> {
-        let (name, repo) = (self.text(CASE)?, self.value(REPOSITORY).and_then(Value::as_str));
+        let (name, repo) = (
+            self.text(CASE)?,
+            self.value(REPOSITORY).and_then(Value::as_str),
+        );
         let number = name.as_deref().and_then(pr_number);
         if let Some(url) = self.pr_url().filter(|_| self.value(&CASE[..2]).is_none()) {
             return Ok(Some(url.to_owned()));
@@ -108,7 +129,10 @@ impl Record {
         // What a spreadsheet or a data frame leaves in a cell that has gone wrong.
         let is_debris = |name: &&String| {
             name.starts_with('#')
-                || name.replace(|c: char| c.is_whitespace() || matches!(c, ',' | '\''), "").parse::<f64>().is_ok()
+                || name
+                    .replace(|c: char| c.is_whitespace() || matches!(c, ',' | '\''), "")
+                    .parse::<f64>()
+                    .is_ok()
                 || name.chars().all(char::is_numeric)
                 || ["n/a", "na", "null", "none", "-"].contains(&&*name.to_lowercase())
         };
@@ -116,18 +140,26 @@ impl Record {
             let error = self.error(format!("`{debris}` does not name a PR"));
             return Err(error.hint("give its URL, or its number in plain digits"));
         }
-        Ok(number.zip(repo).map(|(number, repo)| format!("{}-{number}", flat_name(repo.trim()))).or(name))
+        Ok(number
+            .zip(repo)
+            .map(|(number, repo)| format!("{}-{number}", flat_name(repo.trim())))
+            .or(name))
     }
 
     /// Of a range, the first line counts.
     pub fn line(&self) -> Result<Option<u64>> {
         static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\A[Ll]?([0-9]+)(?:[.,]0{1,2}|\s*[-–]\s*[Ll]?[0-9]+)?\z").expect("the pattern is valid")
+            Regex::new(r"\A[Ll]?([0-9]+)(?:[.,]0{1,2}|\s*[-–]\s*[Ll]?[0-9]+)?\z")
+                .expect("the pattern is valid")
         });
         let read = |text: String| {
-            NUMBER.captures(&text).and_then(|it| it[1].parse().ok()).ok_or_else(|| {
-                self.error(format!("`{text}` is not a line number")).hint("write plain digits, as in 1400 or 1400-1410")
-            })
+            NUMBER
+                .captures(&text)
+                .and_then(|it| it[1].parse().ok())
+                .ok_or_else(|| {
+                    self.error(format!("`{text}` is not a line number"))
+                        .hint("write plain digits, as in 1400 or 1400-1410")
+                })
         };
         self.text(LINE)?.map(read).transpose()
     }
@@ -139,7 +171,12 @@ impl Record {
                 let entry = |(at, item): (usize, &Value)| {
                     Record::of(format!("{}, {name} {}", self.place, at + 1), item.clone())
                 };
-                items.iter().enumerate().map(entry).collect::<Result<_>>().map(Some)
+                items
+                    .iter()
+                    .enumerate()
+                    .map(entry)
+                    .collect::<Result<_>>()
+                    .map(Some)
             }
             Some(_) if self.has(TEXT) => Ok(None),
             Some(_) => Err(self.error(format!("its `{name}` is not a list"))),

@@ -20,24 +20,36 @@ pub fn read(path: &Path, content: &str) -> Result<Option<Vec<AiComment>>> {
         [(_, log)] if log["runs"].as_array().is_some_and(Vec::is_empty) => {
             Err("it holds no run, so this is no review".to_owned())
         }
-        [(_, log)] if log["runs"].is_array() => {
-            items(&log["runs"]).map(sarif).collect::<Result<Vec<_>, _>>().map(|runs| runs.concat())
+        [(_, log)] if log["runs"].is_array() => items(&log["runs"])
+            .map(sarif)
+            .collect::<Result<Vec<_>, _>>()
+            .map(|runs| runs.concat()),
+        [(_, run)] if run["diagnostics"].is_array() => {
+            rdjson(items(&run["diagnostics"]), &run["severity"])
         }
-        [(_, run)] if run["diagnostics"].is_array() => rdjson(items(&run["diagnostics"]), &run["severity"]),
         [(_, list)] if items(list).any(is_diagnostic) && !items(list).any(names_case) => {
             rdjson(items(list), &Value::Null)
         }
-        lines if lines.iter().any(|(_, it)| is_diagnostic(it)) => rdjson(lines.iter().map(|(_, it)| it), &Value::Null),
+        lines if lines.iter().any(|(_, it)| is_diagnostic(it)) => {
+            rdjson(lines.iter().map(|(_, it)| it), &Value::Null)
+        }
         _ => return Ok(None),
     };
-    comments.map(Some).map_err(|problem| Error::in_file(path, problem))
+    comments
+        .map(Some)
+        .map_err(|problem| Error::in_file(path, problem))
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-fn comment(text: Option<String>, file: Option<String>, line: &Value, level: Option<&str>) -> Result<AiComment, String> {
+fn comment(
+    text: Option<String>,
+    file: Option<String>,
+    line: &Value,
+    level: Option<&str>,
+) -> Result<AiComment, String> {
     let importance = match level.map(|level| level.trim().to_lowercase()).as_deref() {
         Some("error") => Some("high"),
         Some("warning") => Some("medium"),
@@ -50,7 +62,9 @@ fn comment(text: Option<String>, file: Option<String>, line: &Value, level: Opti
         line_number: number.filter(|_| file.is_some()),
         file_path: file,
         importance: importance.map(str::to_owned),
-        comment: text.filter(|text| !text.trim().is_empty()).ok_or("it has no message")?,
+        comment: text
+            .filter(|text| !text.trim().is_empty())
+            .ok_or("it has no message")?,
         ..AiComment::default()
     })
 }
@@ -59,48 +73,82 @@ fn in_finding(number: usize) -> impl Fn(String) -> String {
     move |problem| format!("finding {number}: {problem}")
 }
 
-fn rdjson<'a>(all: impl Iterator<Item = &'a Value>, usual_severity: &Value) -> Result<Vec<AiComment>, String> {
+fn rdjson<'a>(
+    all: impl Iterator<Item = &'a Value>,
+    usual_severity: &Value,
+) -> Result<Vec<AiComment>, String> {
     let finding = |it: &Value| {
-        let [text, file] = [&it["message"], &it["location"]["path"]].map(|it| it.as_str().map(str::to_owned));
+        let [text, file] =
+            [&it["message"], &it["location"]["path"]].map(|it| it.as_str().map(str::to_owned));
         let severity = it["severity"].as_str().or(usual_severity.as_str());
-        comment(text, file, &it["location"]["range"]["start"]["line"], severity)
+        comment(
+            text,
+            file,
+            &it["location"]["range"]["start"]["line"],
+            severity,
+        )
     };
-    all.zip(1..).map(|(it, number)| finding(it).map_err(in_finding(number))).collect()
+    all.zip(1..)
+        .map(|(it, number)| finding(it).map_err(in_finding(number)))
+        .collect()
 }
 
 fn sarif(run: &Value) -> Result<Vec<AiComment>, String> {
     // In SARIF, a run without `results` did not finish. That is not a tool that found nothing.
-    if !run["results"].is_array() || items(&run["invocations"]).any(|it| it["executionSuccessful"] == false) {
+    if !run["results"].is_array()
+        || items(&run["invocations"]).any(|it| it["executionSuccessful"] == false)
+    {
         return Err("the tool's run failed, so this is no review".to_owned());
     }
-    let is = |value: &Value, word: &str| value.as_str().is_some_and(|it| it.eq_ignore_ascii_case(word));
+    let is = |value: &Value, word: &str| {
+        value
+            .as_str()
+            .is_some_and(|it| it.eq_ignore_ascii_case(word))
+    };
     let is_finding = |it: &Value| {
-        let is_suppressed =
-            items(&it["suppressions"]).any(|it| it["status"].is_null() || is(&it["status"], "accepted"));
+        let is_suppressed = items(&it["suppressions"])
+            .any(|it| it["status"].is_null() || is(&it["status"], "accepted"));
         let is_passed = is(&it["kind"], "pass") || is(&it["kind"], "notApplicable");
         !is_suppressed && !is_passed && !is(&it["baselineState"], "absent")
     };
     let finding = |it: &Value| {
-        let (rule, message) = (rule_of(it, &run["tool"]).unwrap_or(&Value::Null), &it["message"]);
+        let (rule, message) = (
+            rule_of(it, &run["tool"]).unwrap_or(&Value::Null),
+            &it["message"],
+        );
         let text = message["text"].as_str().or(message["markdown"].as_str());
-        let text = text.or_else(|| rule["messageStrings"][message["id"].as_str()?]["text"].as_str());
+        let text =
+            text.or_else(|| rule["messageStrings"][message["id"].as_str()?]["text"].as_str());
         let text = text.map(|text| filled(text, &message["arguments"]));
         let place = &it["locations"][0]["physicalLocation"];
         let uri = place["artifactLocation"]["uri"].as_str();
         let file = uri.map(|uri| {
-            percent_encoding::percent_decode_str(uri.trim_start_matches("file://")).decode_utf8_lossy().into_owned()
+            percent_encoding::percent_decode_str(uri.trim_start_matches("file://"))
+                .decode_utf8_lossy()
+                .into_owned()
         });
-        let level = it["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str()).or(Some("warning"));
+        let level = it["level"]
+            .as_str()
+            .or(rule["defaultConfiguration"]["level"].as_str())
+            .or(Some("warning"));
         comment(text, file, &place["region"]["startLine"], level)
     };
-    let findings = items(&run["results"]).zip(1..).filter(|(it, _)| is_finding(it));
-    findings.map(|(it, number)| finding(it).map_err(in_finding(number))).collect()
+    let findings = items(&run["results"])
+        .zip(1..)
+        .filter(|(it, _)| is_finding(it));
+    findings
+        .map(|(it, number)| finding(it).map_err(in_finding(number)))
+        .collect()
 }
 
 /// CodeQL keeps its rules in the tool's extensions.
 fn rule_of<'a>(result: &Value, tool: &'a Value) -> Option<&'a Value> {
-    let by_index = |list: &'a Value, index: &Value| list.get(usize::try_from(index.as_u64()?).ok()?);
-    let extension = by_index(&tool["extensions"], &result["rule"]["toolComponent"]["index"]);
+    let by_index =
+        |list: &'a Value, index: &Value| list.get(usize::try_from(index.as_u64()?).ok()?);
+    let extension = by_index(
+        &tool["extensions"],
+        &result["rule"]["toolComponent"]["index"],
+    );
     let rules = &extension.unwrap_or(&tool["driver"])["rules"];
     let id = result["ruleId"].as_str().or(result["rule"]["id"].as_str());
     by_index(rules, &result["ruleIndex"])
@@ -110,9 +158,15 @@ fn rule_of<'a>(result: &Value, tool: &'a Value) -> Option<&'a Value> {
 
 /// In one pass, since an argument is often code with braces of its own.
 fn filled(message: &str, arguments: &Value) -> String {
-    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([0-9]+)\}").expect("the pattern is valid"));
+    static PLACEHOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{([0-9]+)\}").expect("the pattern is valid"));
     let argument = |found: &Captures| {
-        found[1].parse::<usize>().ok().and_then(|at| arguments[at].as_str()).unwrap_or(&found[0]).to_owned()
+        found[1]
+            .parse::<usize>()
+            .ok()
+            .and_then(|at| arguments[at].as_str())
+            .unwrap_or(&found[0])
+            .to_owned()
     };
     PLACEHOLDER.replace_all(message, argument).into_owned()
 }

@@ -11,8 +11,9 @@ use crate::model::imported::ImportedReview;
 use crate::model::review::AiComment;
 use crate::workspace::text;
 
-const EXTENSIONS: [&str; 11] =
-    ["json", "jsonl", "ndjson", "csv", "tsv", "sarif", "rdjson", "rdjsonl", "md", "markdown", "txt"];
+const EXTENSIONS: [&str; 11] = [
+    "json", "jsonl", "ndjson", "csv", "tsv", "sarif", "rdjson", "rdjsonl", "md", "markdown", "txt",
+];
 /// A whole review as one text.
 const PROSE: &[&str] = &["review", "review_text"];
 
@@ -29,22 +30,44 @@ pub struct Found {
 pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec<Found>> {
     let (mut found, mut authors) = (Vec::new(), BTreeSet::new());
     for file in records::files(path, &EXTENSIONS, 1)? {
-        let inside = file.strip_prefix(path).ok().filter(|_| path.is_dir()).or(file.file_name().map(Path::new));
-        let name = inside.unwrap_or(&file).with_extension("").to_string_lossy().replace('\\', "/");
+        let inside = file
+            .strip_prefix(path)
+            .ok()
+            .filter(|_| path.is_dir())
+            .or(file.file_name().map(Path::new));
+        let name = inside
+            .unwrap_or(&file)
+            .with_extension("")
+            .to_string_lossy()
+            .replace('\\', "/");
         let case = case.unwrap_or(name.trim_end_matches(".sarif"));
-        let whole = |review| Found { place: shown(&file), case: case.to_owned(), commit: None, review };
+        let whole = |review| Found {
+            place: shown(&file),
+            case: case.to_owned(),
+            commit: None,
+            review,
+        };
         let content = records::content(&file)?;
         if matches!(&*records::extension(&file), "md" | "markdown" | "txt") {
-            found.push(whole(ImportedReview { text: Some(text::normalized(&content)), ..ImportedReview::default() }));
+            found.push(whole(ImportedReview {
+                text: Some(text::normalized(&content)),
+                ..ImportedReview::default()
+            }));
         } else if let Some(comments) = diagnostics::read(&file, &content)? {
-            found.push(whole(ImportedReview { comments, ..ImportedReview::default() }));
+            found.push(whole(ImportedReview {
+                comments,
+                ..ImportedReview::default()
+            }));
         } else {
             let records = records::read(&file, &content, &[&[TEXT, PROSE].concat()])?;
             found.extend(records.is_empty().then(|| whole(ImportedReview::default())));
             for record in &records {
-                let login = record.value(&["user"]).and_then(|user| user["login"].as_str());
+                let login = record
+                    .value(&["user"])
+                    .and_then(|user| user["login"].as_str());
                 authors.extend(login.map(str::to_owned));
-                let is_wanted = author.is_none_or(|author| login.is_some_and(|login| is_same_login(login, author)));
+                let is_wanted = author
+                    .is_none_or(|author| login.is_some_and(|login| is_same_login(login, author)));
                 // A reply goes on about an issue that is raised already.
                 if is_wanted && record.value(&["in_reply_to_id"]).is_none() {
                     found.push(of_record(record, case)?);
@@ -54,8 +77,14 @@ pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec
     }
     let names = || authors.iter().map(String::as_str);
     match author {
-        None if authors.len() > 1 => Err(Error::in_file(path, "its comments are by several accounts")
-            .hint(format!("choose one with --author: {}", names().collect::<Vec<_>>().join(", ")))),
+        None if authors.len() > 1 => {
+            Err(
+                Error::in_file(path, "its comments are by several accounts").hint(format!(
+                    "choose one with --author: {}",
+                    names().collect::<Vec<_>>().join(", ")
+                )),
+            )
+        }
         Some(author) if !names().any(|login| is_same_login(login, author)) => {
             Err(Error::unknown("author", author, names()))
         }
@@ -65,7 +94,8 @@ pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec
 }
 
 fn is_same_login(a: &str, b: &str) -> bool {
-    a.trim_end_matches("[bot]").eq_ignore_ascii_case(b.trim_end_matches("[bot]"))
+    a.trim_end_matches("[bot]")
+        .eq_ignore_ascii_case(b.trim_end_matches("[bot]"))
 }
 
 /// A record is one comment, a case with its `comments`, or a case with its `review`. With a blank comment, the tool said nothing.
@@ -74,7 +104,9 @@ fn of_record(record: &Record, case: &str) -> Result<Found> {
     if listed.is_none() && !record.has(&[TEXT, PROSE].concat()) {
         return Err(record.error("it has no `comment`, `comments` or `review`"));
     }
-    let is_refusal = record.has(&["message"]) && record.has(&["status", "documentation_url"]) && !record.has(FILE);
+    let is_refusal = record.has(&["message"])
+        && record.has(&["status", "documentation_url"])
+        && !record.has(FILE);
     if is_refusal
         || record.value(&["error"]).is_some_and(|it| *it != false)
         || record.is_null(PROSE) && listed.is_none()
@@ -91,13 +123,22 @@ fn of_record(record: &Record, case: &str) -> Result<Found> {
     }
     let mut comments = Vec::new();
     for record in listed.as_deref().unwrap_or(std::slice::from_ref(record)) {
-        let (file_path, importance) = (record.text(FILE)?, record.text(SEVERITY)?.map(|it| it.to_lowercase()));
+        let (file_path, importance) = (
+            record.text(FILE)?,
+            record.text(SEVERITY)?.map(|it| it.to_lowercase()),
+        );
         let line_number = record.line()?.filter(|_| file_path.is_some());
         match record.text(TEXT)? {
-            Some(comment) => {
-                comments.push(AiComment { file_path, line_number, importance, comment, ..AiComment::default() })
+            Some(comment) => comments.push(AiComment {
+                file_path,
+                line_number,
+                importance,
+                comment,
+                ..AiComment::default()
+            }),
+            None if listed.is_some() || file_path.is_some() => {
+                return Err(record.error("it has no comment"));
             }
-            None if listed.is_some() || file_path.is_some() => return Err(record.error("it has no comment")),
             None => {}
         }
     }
@@ -105,6 +146,10 @@ fn of_record(record: &Record, case: &str) -> Result<Found> {
         place: record.place.clone(),
         case: named.unwrap_or_else(|| case.to_owned()),
         commit: record.text(&["original_commit_id", "commit_id", "commit", "head_sha"])?,
-        review: ImportedReview { comments, text: record.text(PROSE)?, ..ImportedReview::default() },
+        review: ImportedReview {
+            comments,
+            text: record.text(PROSE)?,
+            ..ImportedReview::default()
+        },
     })
 }

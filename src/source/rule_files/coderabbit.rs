@@ -40,31 +40,60 @@ impl Entry {
         let mut ours = Vec::new();
         for (index, entry) in list.iter().enumerate() {
             let instructions = entry["instructions"].as_str().unwrap_or_default();
-            let in_entry = |error: Error| error.at(format!("the instructions of entry {}", index + 1));
-            ours.extend(section::marked(instructions).map_err(in_entry)?.map(|_| (index, instructions.to_owned())));
+            let in_entry =
+                |error: Error| error.at(format!("the instructions of entry {}", index + 1));
+            ours.extend(
+                section::marked(instructions)
+                    .map_err(in_entry)?
+                    .map(|_| (index, instructions.to_owned())),
+            );
         }
         if ours.len() > 1 {
-            let problem = format!("entries {} and {} both hold the marks", ours[0].0 + 1, ours[1].0 + 1);
+            let problem = format!(
+                "entries {} and {} both hold the marks",
+                ours[0].0 + 1,
+                ours[1].0 + 1
+            );
             return Err(Error::input(problem).hint("delete one from `reviews.path_instructions`"));
         }
-        let editor = Editor { yaml, plain: section::with_line_feeds(yaml), newline };
+        let editor = Editor {
+            yaml,
+            plain: section::with_line_feeds(yaml),
+            newline,
+        };
         let root = Node::root(&editor.plain);
         let (gap, (index, instructions)) = match ours.pop() {
-            Some(entry) => (root.and_then(|root| editor.replacing(&root, entry.0)), entry),
+            Some(entry) => (
+                root.and_then(|root| editor.replacing(&root, entry.0)),
+                entry,
+            ),
             None => {
                 list.insert(0, json!({"path": "**"}));
                 (editor.inserting(root.as_ref()), (0, String::new()))
             }
         };
-        Ok(Self { instructions, gap: gap.ok_or_else(refusal)?, newline, expected, index })
+        Ok(Self {
+            instructions,
+            gap: gap.ok_or_else(refusal)?,
+            newline,
+            expected,
+            index,
+        })
     }
 
     /// The whole file, with these instructions.
     pub fn filled(&self, instructions: &str) -> String {
         let scalar = match self.gap.indent {
             Some(indent) => {
-                let indented = |line: &str| " ".repeat(if line.is_empty() { 0 } else { indent }) + line;
-                instructions.trim().lines().map(indented).collect::<Vec<_>>().join(self.newline).split_off(indent)
+                let indented =
+                    |line: &str| " ".repeat(if line.is_empty() { 0 } else { indent }) + line;
+                instructions
+                    .trim()
+                    .lines()
+                    .map(indented)
+                    .collect::<Vec<_>>()
+                    .join(self.newline)
+                    .split_off(indent)
             }
             None => json!(instructions).to_string(),
         };
@@ -75,12 +104,20 @@ impl Entry {
     pub fn check(mut self, edited: &str, instructions: &str) -> Result<()> {
         let mut found = parse(edited).map_err(|_| refusal())?;
         let take = |config: &mut Value| {
-            config.pointer_mut(LIST)?.get_mut(self.index)?.as_object_mut()?.shift_remove("instructions")
+            config
+                .pointer_mut(LIST)?
+                .get_mut(self.index)?
+                .as_object_mut()?
+                .shift_remove("instructions")
         };
         take(&mut self.expected);
-        let is_written =
-            take(&mut found).is_some_and(|found| found.as_str().map(str::trim) == Some(instructions.trim()));
-        if is_written && found == self.expected { Ok(()) } else { Err(refusal()) }
+        let is_written = take(&mut found)
+            .is_some_and(|found| found.as_str().map(str::trim) == Some(instructions.trim()));
+        if is_written && found == self.expected {
+            Ok(())
+        } else {
+            Err(refusal())
+        }
     }
 }
 
@@ -96,9 +133,14 @@ fn parse(yaml: &str) -> Result<Value> {
         let message = error.without_snippet().to_string();
         let problem = message.replace(", set DuplicateKeyPolicy in Options if acceptable", "");
         // It looks like the space that YAML wants, and the parser trips only later.
-        let odd_space = yaml.lines().position(|line| line.contains(":\u{a0}") || line.starts_with('\u{a0}'));
-        let cause = odd_space.map_or(String::new(), |at| format!("; line {} has a no-break space", at + 1));
-        Error::input(format!("it is not valid YAML: {problem}{cause}")).hint("mend that, and export again")
+        let odd_space = yaml
+            .lines()
+            .position(|line| line.contains(":\u{a0}") || line.starts_with('\u{a0}'));
+        let cause = odd_space.map_or(String::new(), |at| {
+            format!("; line {} has a no-break space", at + 1)
+        });
+        Error::input(format!("it is not valid YAML: {problem}{cause}"))
+            .hint("mend that, and export again")
     })
 }
 
@@ -130,43 +172,76 @@ struct Editor<'a> {
 
 impl Editor<'_> {
     fn gap(&self, range: Range<usize>, indent: Option<usize>) -> Gap {
-        Gap { before: self.yaml[..range.start].to_owned(), after: self.yaml[range.end..].to_owned(), indent }
+        Gap {
+            before: self.yaml[..range.start].to_owned(),
+            after: self.yaml[range.end..].to_owned(),
+            indent,
+        }
     }
 
     fn column(&self, at: usize) -> usize {
-        self.plain[..at].chars().rev().take_while(|c| *c != '\n').count()
+        self.plain[..at]
+            .chars()
+            .rev()
+            .take_while(|c| *c != '\n')
+            .count()
     }
 
     fn replacing(&self, root: &Node, index: usize) -> Option<Gap> {
-        let list = KEYS.iter().try_fold(root, |node, key| Some(node.get(key)?.1))?;
+        let list = KEYS
+            .iter()
+            .try_fold(root, |node, key| Some(node.get(key)?.1))?;
         let (_, scalar) = list.children.get(index)?.get("instructions")?;
-        let Kind::Scalar { is_block, .. } = scalar.kind else { return None };
+        let Kind::Scalar { is_block, .. } = scalar.kind else {
+            return None;
+        };
         let source = &self.yaml[scalar.span.clone()];
         let start = scalar.span.end - source.trim_start().len();
-        Some(self.gap(start..start + source.trim().len(), is_block.then(|| self.column(start))))
+        Some(self.gap(
+            start..start + source.trim().len(),
+            is_block.then(|| self.column(start)),
+        ))
     }
 
     /// Goes down [`KEYS`] as far as the file has them, and adds the rest there.
     fn inserting(&self, root: Option<&Node>) -> Option<Gap> {
-        let Some(mut node) = root.filter(|root| matches!(root.kind, Kind::Block | Kind::Flow)) else {
+        let Some(mut node) = root.filter(|root| matches!(root.kind, Kind::Block | Kind::Flow))
+        else {
             return Some(self.at_end(0));
         };
         let (mut key, mut missing) = (None, &KEYS[..]);
         while let Some((found, value)) = missing.first().and_then(|name| node.get(name)) {
-            (key, node, missing) = (Some(found).filter(|_| node.kind == Kind::Block), value, &missing[1..]);
+            (key, node, missing) = (
+                Some(found).filter(|_| node.kind == Kind::Block),
+                value,
+                &missing[1..],
+            );
         }
-        match (key.and_then(|key| self.below(key, node, missing)), &node.kind) {
+        match (
+            key.and_then(|key| self.below(key, node, missing)),
+            &node.kind,
+        ) {
             (Some(gap), _) => Some(gap),
             (None, Kind::Flow) => Some(self.in_flow(node, missing)),
-            (None, Kind::Block) if missing == KEYS => Some(self.at_end(self.column(node.children.first()?.span.start))),
+            (None, Kind::Block) if missing == KEYS => {
+                Some(self.at_end(self.column(node.children.first()?.span.start)))
+            }
             _ => None,
         }
     }
 
     fn at_end(&self, indent: usize) -> Gap {
-        let newline = if self.plain.is_empty() || self.plain.ends_with('\n') { "" } else { self.newline };
+        let newline = if self.plain.is_empty() || self.plain.ends_with('\n') {
+            ""
+        } else {
+            self.newline
+        };
         let (lines, indent) = self.block(&KEYS, indent, 2);
-        Gap { before: [self.yaml, newline, &lines].concat(), after: self.newline.to_owned(), indent: Some(indent) }
+        Gap {
+            before: [self.yaml, newline, &lines].concat(),
+            after: self.newline.to_owned(),
+            indent: Some(indent),
+        }
     }
 
     /// On the line after a key whose value is a block, or is empty and gives way to one.
@@ -183,16 +258,32 @@ impl Editor<'_> {
             Kind::Flow if empty.is_empty() => return None,
             Kind::Block => {
                 let mut lines = self.plain[key.span.end + end..].lines();
-                let first = lines.find(|line| !matches!(line.trim_start().chars().next(), None | Some('#')))?;
+                let first = lines
+                    .find(|line| !matches!(line.trim_start().chars().next(), None | Some('#')))?;
                 first.len() - first.trim_start().len()
             }
             _ => column + column.max(2),
         };
-        let step = Some(indent.saturating_sub(column)).filter(|step| *step > 0).unwrap_or(2);
+        let step = Some(indent.saturating_sub(column))
+            .filter(|step| *step > 0)
+            .unwrap_or(2);
         let (lines, indent) = self.block(missing, indent, step);
-        let head = [&self.yaml[..key.span.end + empty.start], &rest[empty.end..end], self.newline, &lines];
-        let after = if end == rest.len() { self.newline } else { &rest[end..] };
-        Some(Gap { before: head.concat(), after: after.to_owned(), indent: Some(indent) })
+        let head = [
+            &self.yaml[..key.span.end + empty.start],
+            &rest[empty.end..end],
+            self.newline,
+            &lines,
+        ];
+        let after = if end == rest.len() {
+            self.newline
+        } else {
+            &rest[end..]
+        };
+        Some(Gap {
+            before: head.concat(),
+            after: after.to_owned(),
+            indent: Some(indent),
+        })
     }
 
     /// The missing keys and the entry, up to where its instructions start, and the column of those.
@@ -203,7 +294,10 @@ impl Editor<'_> {
             indent += step;
         }
         let margin = " ".repeat(indent);
-        lines += &format!("{margin}- path: \"**\"\n{margin}  instructions: |\n{margin}  {}", " ".repeat(step));
+        lines += &format!(
+            "{margin}- path: \"**\"\n{margin}  instructions: |\n{margin}  {}",
+            " ".repeat(step)
+        );
         (lines.replace('\n', self.newline), indent + 2 + step)
     }
 
@@ -217,7 +311,13 @@ impl Editor<'_> {
         let at = node.span.start + 1;
         let mut gap = self.gap(at..at, None);
         gap.before += &format!(r#"{open}{{"path": "**", "instructions": "#);
-        gap.after.insert_str(0, &format!("}}{close}{}", if node.children.is_empty() { "" } else { ", " }));
+        gap.after.insert_str(
+            0,
+            &format!(
+                "}}{close}{}",
+                if node.children.is_empty() { "" } else { ", " }
+            ),
+        );
         gap
     }
 }

@@ -6,7 +6,8 @@ use crate::model::rules::one_line;
 /// Code spans and emphasis stay, and as little else changes as can: the tools read the source.
 pub fn inert(text: &str) -> String {
     // YAML can hold none of these.
-    let is_unprintable = |c: char| c.is_control() || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let is_unprintable =
+        |c: char| c.is_control() || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
     let text = one_line(text).replace(is_unprintable, "\u{fffd}");
     let (mut line, mut rest) = (String::new(), &*text);
     while let Some(start) = rest.find('`') {
@@ -56,7 +57,11 @@ fn code(line: &mut String, span: &str) {
 /// A word with `@` becomes code, which is the one place where Claude Code imports nothing.
 fn prose(line: &mut String, text: &str) {
     for piece in text.split_inclusive(' ') {
-        let word = if piece.contains('@') { piece.trim_end_matches([' ', '.', ',', ';', ':', '?']) } else { "" };
+        let word = if piece.contains('@') {
+            piece.trim_end_matches([' ', '.', ',', ';', ':', '?'])
+        } else {
+            ""
+        };
         if !word.is_empty() {
             code(line, &format!("`{word}`"));
         }
@@ -86,7 +91,9 @@ fn block_opener(line: &str) -> Option<usize> {
     if digits > 0 {
         return matches!(line[digits..].split(' ').next(), Some("." | ")")).then_some(digits);
     }
-    let is_emphasis = line.trim_start_matches(['*', '_']).starts_with(char::is_alphanumeric);
+    let is_emphasis = line
+        .trim_start_matches(['*', '_'])
+        .starts_with(char::is_alphanumeric);
     (line.starts_with(['#', '>', '-', '+', '*', '_', '~']) && !is_emphasis).then_some(0)
 }
 
@@ -96,7 +103,11 @@ mod tests {
 
     #[test]
     fn only_what_could_act_is_changed() {
-        let kept = ["Use `@Override`, `a[i](x)` and ``a`b``.", "**Never** let a <= b && c < d.", "1.5 is \\d+."];
+        let kept = [
+            "Use `@Override`, `a[i](x)` and ``a`b``.",
+            "**Never** let a <= b && c < d.",
+            "1.5 is \\d+.",
+        ];
         assert_eq!(kept.map(inert), kept);
         for (text, expected) in [
             ("See @docs/secret.md.", "See `@docs/secret.md`."),

@@ -21,15 +21,36 @@ struct Entry {
 }
 
 /// The indices of the wholly lintable rules. A partly lintable one still needs a reviewer.
-pub fn lintable(files: &Files, project: &str, snapshot: &str, rules: &[Rule]) -> Result<BTreeSet<usize>> {
+pub fn lintable(
+    files: &Files,
+    project: &str,
+    snapshot: &str,
+    rules: &[Rule],
+) -> Result<BTreeSet<usize>> {
     let path = layout::categorized(snapshot, ".json");
-    let hint = format!("`--skip-lintable` needs it: run `relo categorize {project} --snapshot {snapshot}`");
-    let stored: Categorized = files.json(&path)?.ok_or_else(|| files.missing(&path, &hint))?;
-    let kinds: BTreeMap<String, String> =
-        stored.categorizations.into_iter().map(|entry| (one_line(&entry.rule), entry.lintability)).collect();
-    if !kinds.keys().eq(rules.iter().map(|rule| &rule.text).collect::<BTreeSet<_>>()) {
+    let hint = format!(
+        "`--skip-lintable` needs it: run `relo categorize {project} --snapshot {snapshot}`"
+    );
+    let stored: Categorized = files
+        .json(&path)?
+        .ok_or_else(|| files.missing(&path, &hint))?;
+    let kinds: BTreeMap<String, String> = stored
+        .categorizations
+        .into_iter()
+        .map(|entry| (one_line(&entry.rule), entry.lintability))
+        .collect();
+    if !kinds
+        .keys()
+        .eq(rules.iter().map(|rule| &rule.text).collect::<BTreeSet<_>>())
+    {
         let problem = format!("it describes other rules than those now in {snapshot}");
         return Err(Error::in_file(&files.path(&path), problem).hint(hint));
     }
-    Ok((0..rules.len()).filter(|&at| kinds[&rules[at].text].trim().eq_ignore_ascii_case("lintable")).collect())
+    Ok((0..rules.len())
+        .filter(|&at| {
+            kinds[&rules[at].text]
+                .trim()
+                .eq_ignore_ascii_case("lintable")
+        })
+        .collect())
 }

@@ -71,12 +71,21 @@ impl<'a> Export<'a> {
         for (target, path) in places {
             let real = saved::real_path(path)?;
             let own = Target::of(&real);
-            files.entry(real).or_insert((path, BTreeSet::new())).1.extend(own.into_iter().chain([*target]));
+            files
+                .entry(real)
+                .or_insert((path, BTreeSet::new()))
+                .1
+                .extend(own.into_iter().chain([*target]));
         }
         let draft = |(real, (path, targets)): (PathBuf, (&Path, BTreeSet<Target>))| {
             let mut draft = self.draft(path, Vec::from_iter(targets), Saved::read(real)?)?;
-            let warnings = draft.targets.iter().flat_map(|target| target.warnings(path, &draft.text));
-            draft.warnings = warnings.map(|warning| format!("{}: {warning}", draft.path)).collect();
+            let warnings = draft
+                .targets
+                .iter()
+                .flat_map(|target| target.warnings(path, &draft.text));
+            draft.warnings = warnings
+                .map(|warning| format!("{}: {warning}", draft.path))
+                .collect();
             Ok(draft)
         };
         files.into_iter().map(draft).collect()
@@ -91,11 +100,15 @@ impl<'a> Export<'a> {
         let in_file = |error: Error| error.at(shown(path));
         let is_yaml = targets.contains(&Target::Coderabbit);
         if is_yaml && targets.len() > 1 {
-            let error = Error::input("a link makes one file both CodeRabbit's YAML and another tool's Markdown");
+            let error = Error::input(
+                "a link makes one file both CodeRabbit's YAML and another tool's Markdown",
+            );
             return Err(in_file(error.hint("give each a file of its own")));
         }
-        let entry =
-            is_yaml.then(|| coderabbit::Entry::find(&saved.text, saved.newline())).transpose().map_err(in_file)?;
+        let entry = is_yaml
+            .then(|| coderabbit::Entry::find(&saved.text, saved.newline()))
+            .transpose()
+            .map_err(in_file)?;
         let slot = match &entry {
             Some(entry) => section::Slot::find(&entry.instructions, "\n"),
             None if saved.text.is_empty() => section::Slot::find(target::front_matter(path), "\n"),
@@ -103,10 +116,23 @@ impl<'a> Export<'a> {
         };
         let slot = slot.map_err(in_file)?;
 
-        let items: Vec<String> = self.rules.iter().map(|rule| section::item(rule, self.is_cited)).collect();
+        let items: Vec<String> = self
+            .rules
+            .iter()
+            .map(|rule| section::item(rule, self.is_cited))
+            .collect();
         let render = |kept: &BTreeSet<usize>| {
-            let markdown = slot.filled(&self.origin, kept.iter().map(|&at| (self.rules[at].dimension, &*items[at])));
-            (entry.as_ref().map_or_else(|| markdown.clone(), |entry| entry.filled(&markdown)), markdown)
+            let markdown = slot.filled(
+                &self.origin,
+                kept.iter()
+                    .map(|&at| (self.rules[at].dimension, &*items[at])),
+            );
+            (
+                entry
+                    .as_ref()
+                    .map_or_else(|| markdown.clone(), |entry| entry.filled(&markdown)),
+                markdown,
+            )
         };
         let own_limits = targets.iter().filter_map(|target| target.limit());
         let limits: Vec<Limit> = own_limits.chain(self.max_bytes.map(Limit::Bytes)).collect();
@@ -122,21 +148,41 @@ impl<'a> Export<'a> {
         }
 
         let (text, markdown) = render(&kept);
-        entry.map(|entry| entry.check(&text, &markdown)).transpose().map_err(in_file)?;
+        entry
+            .map(|entry| entry.check(&text, &markdown))
+            .transpose()
+            .map_err(in_file)?;
         let written = kept.iter().map(|&at| &self.rules[at]).collect();
         let changed = text != saved.text;
-        Ok(Draft { path: shown(path), targets, changed, written, left_out, warnings: Vec::new(), text, saved })
+        Ok(Draft {
+            path: shown(path),
+            targets,
+            changed,
+            written,
+            left_out,
+            warnings: Vec::new(),
+            text,
+            saved,
+        })
     }
 
     /// Takes each rule that still fits, those with most source PRs first.
-    fn fit(&self, exceeded: impl Fn(&BTreeSet<usize>) -> Option<Limit>) -> (BTreeSet<usize>, Vec<LeftOut<'a>>) {
+    fn fit(
+        &self,
+        exceeded: impl Fn(&BTreeSet<usize>) -> Option<Limit>,
+    ) -> (BTreeSet<usize>, Vec<LeftOut<'a>>) {
         let mut ranked: Vec<(usize, &Rule)> = self.rules.iter().enumerate().collect();
         ranked.sort_by_key(|(_, rule)| Reverse(rule.source_prs.len()));
         let (mut kept, mut left_out) = (BTreeSet::new(), Vec::new());
         for (at, rule) in ranked {
             kept.insert(at);
             let too_large = || exceeded(&kept).map(|limit| Reason::TooLarge { limit });
-            if let Some(reason) = self.lintable.contains(&at).then_some(Reason::Lintable).or_else(too_large) {
+            if let Some(reason) = self
+                .lintable
+                .contains(&at)
+                .then_some(Reason::Lintable)
+                .or_else(too_large)
+            {
                 kept.remove(&at);
                 left_out.push(LeftOut { rule, reason });
             }
@@ -153,13 +199,16 @@ fn nothing_to_write(left_out: &[LeftOut]) -> Error {
     match limit {
         Some(limit) => Error::input(format!("no rule fits within {limit}"))
             .hint("shorten the file's other text, or raise `--max-bytes` if you gave it"),
-        None => Error::input("every rule is lintable, so none is left to write").hint("leave out `--skip-lintable`"),
+        None => Error::input("every rule is lintable, so none is left to write")
+            .hint("leave out `--skip-lintable`"),
     }
 }
 
 /// Writes the drafts that change something. No file is replaced until all are on the disk.
 pub fn write(drafts: &[Draft]) -> Result<()> {
     let changed = drafts.iter().filter(|draft| draft.changed);
-    let staged = changed.map(|draft| draft.saved.stage(&draft.text)).collect::<Result<Vec<_>>>()?;
+    let staged = changed
+        .map(|draft| draft.saved.stage(&draft.text))
+        .collect::<Result<Vec<_>>>()?;
     staged.into_iter().try_for_each(saved::Staged::publish)
 }

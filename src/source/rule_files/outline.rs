@@ -29,16 +29,32 @@ impl Node {
     pub fn root(yaml: &str) -> Option<Self> {
         let mut open: Vec<Node> = Vec::new();
         for (event, span) in Parser::new_from_str(yaml).map_while(Result::ok) {
-            let node = |kind| Some(Node { span: span.byte_range()?, kind, children: Vec::new() });
+            let node = |kind| {
+                Some(Node {
+                    span: span.byte_range()?,
+                    kind,
+                    children: Vec::new(),
+                })
+            };
             let done = match event {
                 Event::SequenceStart { style, .. } | Event::MappingStart { style, .. } => {
-                    open.push(node(if style == StructureStyle::Flow { Kind::Flow } else { Kind::Block })?);
+                    open.push(node(if style == StructureStyle::Flow {
+                        Kind::Flow
+                    } else {
+                        Kind::Block
+                    })?);
                     continue;
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => open.pop()?,
                 Event::Scalar { value, style, .. } => {
-                    let is_block = matches!(style, ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. });
-                    node(Kind::Scalar { value: value.into_owned(), is_block })?
+                    let is_block = matches!(
+                        style,
+                        ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. }
+                    );
+                    node(Kind::Scalar {
+                        value: value.into_owned(),
+                        is_block,
+                    })?
                 }
                 Event::Alias { .. } => node(Kind::Alias)?,
                 _ => continue,
@@ -53,7 +69,10 @@ impl Node {
 
     /// A mapping's key of this name, and its value.
     pub fn get(&self, name: &str) -> Option<(&Node, &Node)> {
-        let mut pairs = self.children.chunks_exact(2).map(|pair| (&pair[0], &pair[1]));
+        let mut pairs = self
+            .children
+            .chunks_exact(2)
+            .map(|pair| (&pair[0], &pair[1]));
         pairs.find(|(key, _)| matches!(&key.kind, Kind::Scalar { value, .. } if value == name))
     }
 }

@@ -25,7 +25,12 @@ pub struct Slot {
 
 /// A rule as it is listed. PRs are cited by number, since a link could count against a tool's limit.
 pub fn item(rule: &Rule, is_cited: bool) -> String {
-    let numbers: Vec<String> = rule.source_prs.iter().filter(|_| is_cited).map(u64::to_string).collect();
+    let numbers: Vec<String> = rule
+        .source_prs
+        .iter()
+        .filter(|_| is_cited)
+        .map(u64::to_string)
+        .collect();
     match numbers.len() {
         0 => inert(&rule.text),
         1 => format!("{} (PR {})", inert(&rule.text), numbers[0]),
@@ -40,35 +45,67 @@ impl Slot {
         let headings = headings(&plain);
         let (mut before, mut after);
         let start = if let Some(section) = marked(text)? {
-            (before, after) = (text[..section.start].to_owned(), text[section.end..].to_owned());
+            (before, after) = (
+                text[..section.start].to_owned(),
+                text[section.end..].to_owned(),
+            );
             section.start
         } else {
             let next = headings.iter().skip_while(|(_, is_ours)| !is_ours).nth(1);
             let at = next.map_or(text.len(), |(at, _)| *at);
             (before, after) = (text[..at].to_owned(), text[at..].to_owned());
-            let ends = plain[..at].chars().rev().take_while(|c| c.is_whitespace()).filter(|c| *c == '\n').count();
+            let ends = plain[..at]
+                .chars()
+                .rev()
+                .take_while(|c| c.is_whitespace())
+                .filter(|c| *c == '\n')
+                .count();
             // After a last line of spaces, the mark would be indented, and perhaps be taken for code.
             let fewest = usize::from(!plain[..at].ends_with('\n'));
-            before += &newline.repeat(if at == 0 { 0 } else { 2_usize.saturating_sub(ends).max(fewest) });
+            before += &newline.repeat(if at == 0 {
+                0
+            } else {
+                2_usize.saturating_sub(ends).max(fewest)
+            });
             after.insert_str(0, &newline.repeat(if after.is_empty() { 1 } else { 2 }));
             at
         };
-        let has_heading = headings.iter().rfind(|(at, _)| *at < start).is_some_and(|(_, is_ours)| *is_ours);
-        let slot = Self { before, after, newline, has_heading };
+        let has_heading = headings
+            .iter()
+            .rfind(|(at, _)| *at < start)
+            .is_some_and(|(_, is_ours)| *is_ours);
+        let slot = Self {
+            before,
+            after,
+            newline,
+            has_heading,
+        };
         slot.check_visible().map(|()| slot)
     }
 
     fn check_visible(&self) -> Result<()> {
         let probe = with_line_feeds(&format!("{}{BEGIN}\n\n# probe\n", self.before));
-        if headings(&probe).last().is_some_and(|(at, _)| *at > self.before.len()) {
+        if headings(&probe)
+            .last()
+            .is_some_and(|(at, _)| *at > self.before.len())
+        {
             return Ok(());
         }
-        Err(Error::input("a code fence or HTML block is never closed, and would swallow the rules").hint("close it"))
+        Err(
+            Error::input("a code fence or HTML block is never closed, and would swallow the rules")
+                .hint("close it"),
+        )
     }
 
     /// The whole text, with these items under their dimensions.
-    pub fn filled<'a>(&self, origin: &str, items: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-        let mut section = format!("{BEGIN}\n<!-- From {origin}. `relo export rules` replaces this section. -->\n");
+    pub fn filled<'a>(
+        &self,
+        origin: &str,
+        items: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> String {
+        let mut section = format!(
+            "{BEGIN}\n<!-- From {origin}. `relo export rules` replaces this section. -->\n"
+        );
         if !self.has_heading {
             section += &format!("\n## {HEADING}\n");
         }
@@ -80,7 +117,12 @@ impl Slot {
             section += &format!("- {item}\n");
         }
         section += &format!("\n{END}");
-        [&*self.before, &section.replace('\n', self.newline), &self.after].concat()
+        [
+            &*self.before,
+            &section.replace('\n', self.newline),
+            &self.after,
+        ]
+        .concat()
     }
 }
 
@@ -97,14 +139,19 @@ pub fn marked(text: &str) -> Result<Option<Range<usize>>> {
             .hint(format!("keep one `{BEGIN}` line and then one `{END}` line, or delete the section with its marks"))
     };
     let (mut begin, mut end) = (None, None);
-    for (at, _) in text.match_indices(MARK).filter(|(at, _)| !code.iter().any(|range| range.contains(at))) {
+    for (at, _) in text
+        .match_indices(MARK)
+        .filter(|(at, _)| !code.iter().any(|range| range.contains(at)))
+    {
         let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
         let line = text[start..].lines().next().unwrap_or_default().trim_end();
         let is = |mark: &str| line.split_whitespace().collect::<String>() == mark.replace(' ', "");
         match (is(BEGIN), is(END)) {
             (true, _) if begin.is_none() => begin = Some(start),
             (true, _) => return Err(refusal(at, "a second begin mark")),
-            (_, true) if begin.is_none() => return Err(refusal(at, "an end mark without a begin mark")),
+            (_, true) if begin.is_none() => {
+                return Err(refusal(at, "an end mark without a begin mark"));
+            }
             (_, true) if end.is_none() => end = Some(start + line.len()),
             (_, true) => return Err(refusal(at, "a second end mark")),
             // A rule may name a mark, which is then escaped.
@@ -112,24 +159,44 @@ pub fn marked(text: &str) -> Result<Option<Range<usize>>> {
             _ => return Err(refusal(at, "a damaged mark")),
         }
     }
-    begin.map(|begin| Ok(begin..end.ok_or_else(|| refusal(begin, "a begin mark without an end mark"))?)).transpose()
+    begin
+        .map(|begin| {
+            Ok(begin..end.ok_or_else(|| refusal(begin, "a begin mark without an end mark"))?)
+        })
+        .transpose()
 }
 
 /// The same offsets, with each lone CR as LF.
 pub fn with_line_feeds(text: &str) -> String {
-    text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
+    text.split("\r\n")
+        .map(|part| part.replace('\r', "\n"))
+        .collect::<Vec<_>>()
+        .join("\r\n")
 }
 
 /// Where each heading of the top two levels starts, and whether it is [`HEADING`].
 fn headings(text: &str) -> Vec<(usize, bool)> {
     let heading = |(event, range): (Event, Range<usize>)| {
-        let Event::Start(Tag::Heading { level: level @ (HeadingLevel::H1 | HeadingLevel::H2), .. }) = event else {
+        let Event::Start(Tag::Heading {
+            level: level @ (HeadingLevel::H1 | HeadingLevel::H2),
+            ..
+        }) = event
+        else {
             return None;
         };
         let start = text[..range.start].rfind('\n').map_or(0, |end| end + 1);
-        let title = text[range.clone()].lines().next()?.trim_matches(|c: char| c == '#' || c.is_whitespace());
+        let title = text[range.clone()]
+            .lines()
+            .next()?
+            .trim_matches(|c: char| c == '#' || c.is_whitespace());
         let is_ours = level == HeadingLevel::H2 && title.eq_ignore_ascii_case(HEADING);
-        text[start..range.start].trim().is_empty().then_some((start, is_ours))
+        text[start..range.start]
+            .trim()
+            .is_empty()
+            .then_some((start, is_ours))
     };
-    Parser::new(text).into_offset_iter().filter_map(heading).collect()
+    Parser::new(text)
+        .into_offset_iter()
+        .filter_map(heading)
+        .collect()
 }

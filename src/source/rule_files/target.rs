@@ -62,7 +62,9 @@ impl Target {
         match &*name_of(path).to_lowercase() {
             SHORT_CODERABBIT => Some(Self::Coderabbit),
             name if name.ends_with(SCOPED_COPILOT) => Some(Self::Copilot),
-            "rules.md" => folder()?.eq_ignore_ascii_case(".greptile").then_some(Self::Greptile),
+            "rules.md" => folder()?
+                .eq_ignore_ascii_case(".greptile")
+                .then_some(Self::Greptile),
             name => {
                 let mut all = <Self as clap::ValueEnum>::value_variants().iter().copied();
                 all.find(|target| name_of(target.usual_path()).eq_ignore_ascii_case(name))
@@ -72,14 +74,25 @@ impl Target {
 
     /// A link there is the repository's and not the user's, so it may lead only to another of its files.
     pub fn path_in(self, repository: &Path) -> Result<PathBuf> {
-        let (usual, short) = (repository.join(self.usual_path()), repository.join(SHORT_CODERABBIT));
-        let path = if self == Self::Coderabbit && !usual.exists() && short.exists() { short } else { usual };
+        let (usual, short) = (
+            repository.join(self.usual_path()),
+            repository.join(SHORT_CODERABBIT),
+        );
+        let path = if self == Self::Coderabbit && !usual.exists() && short.exists() {
+            short
+        } else {
+            usual
+        };
         let real = saved::real_path(&path)?;
         if is_in_work_tree(&real, repository) {
             return Ok(path);
         }
-        let problem = format!("a link leads to {}, which is not among the folder's own files", shown(&real));
-        Err(Error::in_file(&path, problem).hint("to write there all the same, name the file and leave out `--for`"))
+        let problem = format!(
+            "a link leads to {}, which is not among the folder's own files",
+            shown(&real)
+        );
+        Err(Error::in_file(&path, problem)
+            .hint("to write there all the same, name the file and leave out `--for`"))
     }
 
     pub(super) fn limit(self) -> Option<Limit> {
@@ -95,13 +108,23 @@ impl Target {
     /// What may keep the tool from heeding this file, though it is within the limit.
     pub(super) fn warnings(self, path: &Path, text: &str) -> Vec<String> {
         let mut warnings = Vec::new();
-        let (name, usual, lines) = (name_of(path), name_of(self.usual_path()), text.lines().count());
+        let (name, usual, lines) = (
+            name_of(path),
+            name_of(self.usual_path()),
+            text.lines().count(),
+        );
         if name != usual && name.eq_ignore_ascii_case(&usual) {
-            warnings.push(format!("the tool looks for `{usual}`, and letter case may matter to it"));
+            warnings.push(format!(
+                "the tool looks for `{usual}`, and letter case may matter to it"
+            ));
         }
         match self {
-            Self::Claude if lines >= 200 => warnings.push(format!("{lines} lines; Claude Code advises under 200")),
-            Self::Copilot if lines > 1000 => warnings.push(format!("{lines} lines; Copilot advises at most 1000")),
+            Self::Claude if lines >= 200 => {
+                warnings.push(format!("{lines} lines; Claude Code advises under 200"))
+            }
+            Self::Copilot if lines > 1000 => {
+                warnings.push(format!("{lines} lines; Copilot advises at most 1000"))
+            }
             Self::Agents if path.with_file_name("AGENTS.override.md").exists() => {
                 warnings.push("Codex reads the AGENTS.override.md beside it instead".to_owned());
             }
@@ -113,17 +136,29 @@ impl Target {
 
 /// Whether `path`, of which the end may not exist yet, lies in `folder` and not in a `.git` there.
 fn is_in_work_tree(path: &Path, folder: &Path) -> bool {
-    let real = path.ancestors().find_map(|it| Some(it.canonicalize().ok()?.join(path.strip_prefix(it).ok()?)));
+    let real = path
+        .ancestors()
+        .find_map(|it| Some(it.canonicalize().ok()?.join(path.strip_prefix(it).ok()?)));
     let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
     real.zip(folder.canonicalize().ok())
-        .is_some_and(|(real, folder)| real.strip_prefix(folder).is_ok_and(|inside| inside.components().all(is_plain)))
+        .is_some_and(|(real, folder)| {
+            real.strip_prefix(folder)
+                .is_ok_and(|inside| inside.components().all(is_plain))
+        })
 }
 
 /// What a new file starts with. Copilot applies a scoped file only to the paths that it names.
 pub fn front_matter(path: &Path) -> &'static str {
-    if name_of(path).to_lowercase().ends_with(SCOPED_COPILOT) { "---\napplyTo: \"**\"\n---\n" } else { "" }
+    if name_of(path).to_lowercase().ends_with(SCOPED_COPILOT) {
+        "---\napplyTo: \"**\"\n---\n"
+    } else {
+        ""
+    }
 }
 
 fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }

@@ -12,19 +12,32 @@ const BEGIN: &str = "<!-- reviewlore:rules:begin -->";
 const END: &str = "<!-- reviewlore:rules:end -->";
 
 fn export(target: Target, old: &str, texts: &[impl ToString]) -> Result<String> {
-    let rule = |text: String| Rule { dimension: "Code Defect", text, source_prs: [3, 5].into() };
+    let rule = |text: String| Rule {
+        dimension: "Code Defect",
+        text,
+        source_prs: [3, 5].into(),
+    };
     let rules = RuleSet::new(texts.iter().map(ToString::to_string).map(rule));
-    let export =
-        Export { origin: "a/b".into(), rules: rules.rules(), lintable: [].into(), is_cited: true, max_bytes: None };
+    let export = Export {
+        origin: "a/b".into(),
+        rules: rules.rules(),
+        lintable: [].into(),
+        is_cited: true,
+        max_bytes: None,
+    };
     let mut saved = Saved::default();
     saved.text = old.to_owned();
-    export.draft(Path::new("file"), vec![target], saved).map(|draft| draft.text)
+    export
+        .draft(Path::new("file"), vec![target], saved)
+        .map(|draft| draft.text)
 }
 
 /// Exports, and checks that a later export replaces all of an earlier one.
 #[track_caller]
 fn settled(target: Target, old: &str) -> String {
-    let run = |old: &str, rule: &str| export(target, old, &[rule]).unwrap_or_else(|error| panic!("{old:?}: {error}"));
+    let run = |old: &str, rule: &str| {
+        export(target, old, &[rule]).unwrap_or_else(|error| panic!("{old:?}: {error}"))
+    };
     let new = run(old, "Né.");
     assert_eq!(run(&new, "Né."), new);
     assert_eq!(run(&run(old, "Another é rule."), "Né."), new);
@@ -34,7 +47,10 @@ fn settled(target: Target, old: &str) -> String {
 #[test]
 fn a_last_line_of_spaces_does_not_indent_the_mark() {
     for old in ["Mine.\n\n ", "Mine.\n\n    ", "\n\n\t"] {
-        assert!(settled(Target::Agents, old).starts_with(&format!("{old}\n{BEGIN}\n")), "{old:?}");
+        assert!(
+            settled(Target::Agents, old).starts_with(&format!("{old}\n{BEGIN}\n")),
+            "{old:?}"
+        );
     }
 }
 
@@ -43,7 +59,10 @@ fn the_section_goes_at_the_end_or_under_the_users_own_heading() {
     let quoted = format!("```\n{BEGIN}\n```\n~~~~\n{END}\n~~~\n~~~~\nSee `{BEGIN}`.");
     assert!(settled(Target::Agents, &quoted).starts_with(&format!("{quoted}\n\n{BEGIN}\n")));
     for newline in ["\n", "\r\n", "\r"] {
-        let new = settled(Target::Agents, &"## Code Review Rules\nMine.\n## Build\nmake".replace('\n', newline));
+        let new = settled(
+            Target::Agents,
+            &"## Code Review Rules\nMine.\n## Build\nmake".replace('\n', newline),
+        );
         let expected = format!(
             "## Code Review Rules\nMine.\n\n{BEGIN}\n<!-- From a/b. `relo export rules` replaces this section. -->\n\n\
              ### Code Defect\n\n- Né. (PRs 3, 5)\n\n{END}\n\n## Build\nmake"
@@ -55,15 +74,36 @@ fn the_section_goes_at_the_end_or_under_the_users_own_heading() {
 #[test]
 fn marks_that_are_not_one_pair_are_refused() {
     for (old, problem) in [
-        (format!("a\n{BEGIN}\nmine"), "line 2: a begin mark without an end mark"),
-        (format!("{END}\n{BEGIN}"), "line 1: an end mark without a begin mark"),
-        (format!("{BEGIN}\n{END}\n{BEGIN}\n{END}"), "line 3: a second begin mark"),
-        (format!("{BEGIN}\n{END}\n{END}"), "line 3: a second end mark"),
+        (
+            format!("a\n{BEGIN}\nmine"),
+            "line 2: a begin mark without an end mark",
+        ),
+        (
+            format!("{END}\n{BEGIN}"),
+            "line 1: an end mark without a begin mark",
+        ),
+        (
+            format!("{BEGIN}\n{END}\n{BEGIN}\n{END}"),
+            "line 3: a second begin mark",
+        ),
+        (
+            format!("{BEGIN}\n{END}\n{END}"),
+            "line 3: a second end mark",
+        ),
         (format!("{BEGIN}\n{END} mine"), "line 2: a damaged mark"),
-        ("<!-- reviewlore:rules:begn -->".to_owned(), "line 1: a damaged mark"),
-        ("```sh\nmake".to_owned(), "a code fence or HTML block is never closed, and would swallow the rules"),
+        (
+            "<!-- reviewlore:rules:begn -->".to_owned(),
+            "line 1: a damaged mark",
+        ),
+        (
+            "```sh\nmake".to_owned(),
+            "a code fence or HTML block is never closed, and would swallow the rules",
+        ),
     ] {
-        assert_eq!(export(Target::Review, &old, &["A."]).unwrap_err().message, format!("file: {problem}"));
+        assert_eq!(
+            export(Target::Review, &old, &["A."]).unwrap_err().message,
+            format!("file: {problem}")
+        );
     }
 }
 
@@ -90,20 +130,32 @@ fn every_layout_of_coderabbits_file_is_only_added_to() {
         for old in ["\n", "\r\n", "\r"].map(|newline| old.replace('\n', newline)) {
             let new = settled(Target::Coderabbit, &old);
             let mut rest = new.chars();
-            assert!(old.chars().all(|c| rest.any(|kept| kept == c)), "{old:?} became {new:?}");
-            assert!(!old.contains("\r\n") || !new.replace("\r\n", "").contains(['\r', '\n']), "{new:?}");
+            assert!(
+                old.chars().all(|c| rest.any(|kept| kept == c)),
+                "{old:?} became {new:?}"
+            );
+            assert!(
+                !old.contains("\r\n") || !new.replace("\r\n", "").contains(['\r', '\n']),
+                "{new:?}"
+            );
         }
     }
 }
 
 #[test]
 fn an_empty_value_gives_way_to_a_block() {
-    let expected = settled(Target::Coderabbit, "reviews:\n  path_instructions: # none\nchat: {}\n");
+    let expected = settled(
+        Target::Coderabbit,
+        "reviews:\n  path_instructions: # none\nchat: {}\n",
+    );
     for empty in ["[]", "[ ]", "null", "~"] {
         let old = format!("reviews:\n  path_instructions: {empty} # none\nchat: {{}}\n");
         assert_eq!(settled(Target::Coderabbit, &old), expected);
     }
-    assert_eq!(settled(Target::Coderabbit, "reviews: {}\n"), settled(Target::Coderabbit, ""));
+    assert_eq!(
+        settled(Target::Coderabbit, "reviews: {}\n"),
+        settled(Target::Coderabbit, "")
+    );
 }
 
 #[test]
@@ -119,16 +171,36 @@ fn what_the_user_changed_in_our_entry_outside_the_marks_stays() {
 fn yaml_that_an_edit_would_harm_is_refused() {
     let entry = format!("  - instructions: \"{BEGIN}\\n{END}\"\n");
     for (old, problem) in [
-        ("reviews:\n  path_instructions: &list\n  - path: a\nother: *list\n", "without changing something else"),
-        ("list: &list []\nreviews:\n  path_instructions: *list\n", "without changing something else"),
-        ("base: &b {path_instructions: [{path: a}]}\nreviews:\n  <<: *b\n", "without changing something else"),
+        (
+            "reviews:\n  path_instructions: &list\n  - path: a\nother: *list\n",
+            "without changing something else",
+        ),
+        (
+            "list: &list []\nreviews:\n  path_instructions: *list\n",
+            "without changing something else",
+        ),
+        (
+            "base: &b {path_instructions: [{path: a}]}\nreviews:\n  <<: *b\n",
+            "without changing something else",
+        ),
         ("reviews: yes please", "expected a mapping `reviews`"),
-        ("reviews:\n  path_instructions: {path: a}", "expected a mapping `reviews`"),
+        (
+            "reviews:\n  path_instructions: {path: a}",
+            "expected a mapping `reviews`",
+        ),
         ("reviews: [", "not valid YAML"),
-        ("language:\u{a0}en\nreviews:\n", "line 1 has a no-break space"),
-        (&format!("reviews:\n  path_instructions:\n{entry}{entry}"), "entries 1 and 2 both hold the marks"),
+        (
+            "language:\u{a0}en\nreviews:\n",
+            "line 1 has a no-break space",
+        ),
+        (
+            &format!("reviews:\n  path_instructions:\n{entry}{entry}"),
+            "entries 1 and 2 both hold the marks",
+        ),
     ] {
-        let message = export(Target::Coderabbit, old, &["A."]).unwrap_err().message;
+        let message = export(Target::Coderabbit, old, &["A."])
+            .unwrap_err()
+            .message;
         assert!(message.contains(problem), "{old:?}: {message}");
     }
 }

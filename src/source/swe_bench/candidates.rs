@@ -19,7 +19,13 @@ pub struct Candidates {
 }
 
 pub fn candidates(prs: &[PullRequest], repository: &Repository) -> Result<Candidates> {
-    let (mut funnel, mut warnings) = (Funnel { prs: prs.len(), ..Funnel::default() }, Vec::new());
+    let (mut funnel, mut warnings) = (
+        Funnel {
+            prs: prs.len(),
+            ..Funnel::default()
+        },
+        Vec::new(),
+    );
     let mut dated = Vec::new();
     for pr in prs {
         let Some(closing) = &pr.closing else {
@@ -31,22 +37,39 @@ pub fn candidates(prs: &[PullRequest], repository: &Repository) -> Result<Candid
             continue;
         }
         let ends = closing.base_sha.as_ref().zip(pr.final_head_sha.as_ref());
-        let Some((base, head)) = ends.filter(|(base, head)| repository.has_commit(base) && repository.has_commit(head))
+        let Some((base, head)) =
+            ends.filter(|(base, head)| repository.has_commit(base) && repository.has_commit(head))
         else {
-            warnings.push(format!("PR {}: the subject repository lacks its base or its last head", pr.number));
+            warnings.push(format!(
+                "PR {}: the subject repository lacks its base or its last head",
+                pr.number
+            ));
             funnel.commits_missing += 1;
             continue;
         };
-        let name = pr.project.rsplit('/').next().unwrap_or_default().to_lowercase().replace('-', "_");
+        let name = pr
+            .project
+            .rsplit('/')
+            .next()
+            .unwrap_or_default()
+            .to_lowercase()
+            .replace('-', "_");
         let package = repository.has_path(base, "tests").then_some(name.as_str());
-        let (test_patch, patch) = repository.split_patch(base, head, |path| test_files::is_test(path, package))?;
+        let (test_patch, patch) =
+            repository.split_patch(base, head, |path| test_files::is_test(path, package))?;
         if patch.is_empty() || test_patch.is_empty() {
-            *if patch.is_empty() { &mut funnel.no_patch } else { &mut funnel.no_test_patch } += 1;
+            *if patch.is_empty() {
+                &mut funnel.no_patch
+            } else {
+                &mut funnel.no_test_patch
+            } += 1;
             continue;
         }
         for issue in closing.issues.iter().filter(|issue| issue.is_body_newer) {
             let (number, issue) = (pr.number, issue.number);
-            warnings.push(format!("PR {number}: issue {issue} was edited after the fix began, and may give it away"));
+            warnings.push(format!(
+                "PR {number}: issue {issue} was edited after the fix began, and may give it away"
+            ));
         }
         let task = Task {
             repo: pr.project.clone(),
@@ -56,22 +79,40 @@ pub fn candidates(prs: &[PullRequest], repository: &Repository) -> Result<Candid
             test_patch,
             version: Some(version::at(repository, base, &name).unwrap_or(NO_VERSION.to_owned())),
             environment_setup_commit: None,
-            other: json::value(&Statement::of(pr, closing)).as_object().cloned().unwrap_or_default(),
+            other: json::value(&Statement::of(pr, closing))
+                .as_object()
+                .cloned()
+                .unwrap_or_default(),
         };
         dated.push((closing.created_at.instant(), task));
     }
     dated.sort_by_key(|(created, _)| *created);
     let mut tasks: Vec<Task> = dated.into_iter().map(|(_, task)| task).collect();
-    let newest: HashMap<_, _> = tasks.iter().map(|task| (task.version.clone(), task.base_commit.clone())).collect();
+    let newest: HashMap<_, _> = tasks
+        .iter()
+        .map(|task| (task.version.clone(), task.base_commit.clone()))
+        .collect();
     for task in &mut tasks {
         task.environment_setup_commit = newest.get(&task.version).cloned();
     }
-    let unknown = tasks.iter().filter(|task| task.version.as_deref() == Some(NO_VERSION)).count();
+    let unknown = tasks
+        .iter()
+        .filter(|task| task.version.as_deref() == Some(NO_VERSION))
+        .count();
     if unknown > 0 {
         let those = counted(unknown, "candidate");
-        warnings.push(format!("{those} with the version {NO_VERSION}: fetch the repository's tags if it has releases"));
+        warnings.push(format!(
+            "{those} with the version {NO_VERSION}: fetch the repository's tags if it has releases"
+        ));
     }
-    Ok(Candidates { funnel: Funnel { candidates: tasks.len(), ..funnel }, tasks, warnings })
+    Ok(Candidates {
+        funnel: Funnel {
+            candidates: tasks.len(),
+            ..funnel
+        },
+        tasks,
+        warnings,
+    })
 }
 
 /// The fields that come from the forge.
@@ -87,15 +128,25 @@ struct Statement {
 impl Statement {
     fn of(pr: &PullRequest, closing: &Closing) -> Self {
         let early = closing.issues.iter().flat_map(|issue| {
-            issue.comments.iter().take_while(|comment| comment.updated_at.instant() < closing.fix_began())
+            issue
+                .comments
+                .iter()
+                .take_while(|comment| comment.updated_at.instant() < closing.fix_began())
         });
         let number = |issue: &Issue| match issue.repo.eq_ignore_ascii_case(&pr.project) {
             true => issue.number.to_string(),
             false => format!("{}#{}", issue.repo, issue.number),
         };
         Self {
-            problem_statement: closing.issues.iter().map(|it| format!("{}\n{}\n", it.title, it.body)).collect(),
-            hints_text: early.map(|comment| comment.body.as_str()).collect::<Vec<_>>().join("\n"),
+            problem_statement: closing
+                .issues
+                .iter()
+                .map(|it| format!("{}\n{}\n", it.title, it.body))
+                .collect(),
+            hints_text: early
+                .map(|comment| comment.body.as_str())
+                .collect::<Vec<_>>()
+                .join("\n"),
             created_at: format!("{:.0}", closing.created_at.instant()),
             pull_number: pr.number,
             issue_numbers: closing.issues.iter().map(number).collect(),

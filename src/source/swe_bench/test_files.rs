@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    let whole =
-        "(?i:tests?|testing|spec|e2e|cypress|test[-_]?(?:data|suite|fixtures)|__(?:tests|snapshots|mocks|fixtures)__)";
+    let whole = "(?i:tests?|testing|spec|e2e|cypress|test[-_]?(?:data|suite|fixtures)|__(?:tests|snapshots|mocks|fixtures)__)";
     let ending = "(?i:(?:unit|integration|functional|e2e|android|common|jvm)[-_]?tests?)|.+[._-]tests|.+[a-z.]Tests";
     Regex::new(&format!("^(?:{whole}|{ending})$")).expect("the pattern is valid")
 });
@@ -25,14 +24,17 @@ static FILE: LazyLock<Regex> = LazyLock::new(|| {
 /// part of the product, as in `django/test`.
 pub fn is_test(path: &str, package: Option<&str>) -> bool {
     let parts: Vec<&str> = path.split('/').collect();
-    let Some((file, folders)) = parts.split_last() else { return false };
+    let Some((file, folders)) = parts.split_last() else {
+        return false;
+    };
     let mut parent = None;
     for &folder in folders {
         // All that Maven and Gradle keep there is the product.
         if (parent, folder) == (Some("src"), "main") {
             return false;
         }
-        let is_shipped = package.is_some() && parent == package && matches!(folder, "test" | "testing");
+        let is_shipped =
+            package.is_some() && parent == package && matches!(folder, "test" | "testing");
         if FOLDER.is_match(folder) && !is_shipped {
             return true;
         }

@@ -5,21 +5,30 @@ use crate::model::condition::plain_name;
 /// The model and the setting in `{dataset}__{source}[__k{k}][__skeleton]__{model}`.
 pub fn model_and_setting(stem: &str) -> Option<(String, String)> {
     let parts: Vec<&str> = stem.split("__").collect();
-    let is_count = |part: &str| part.strip_prefix('k').is_some_and(|count| count.parse::<u32>().is_ok());
+    let is_count = |part: &str| {
+        part.strip_prefix('k')
+            .is_some_and(|count| count.parse::<u32>().is_ok())
+    };
     let (source, mut end) = (1..parts.len()).find_map(|at| match parts[at..] {
         ["none" | "oracle" | "oracle_merged" | "unknown", ..] => Some((at, at + 1)),
         ["bm25" | "all" | "code", count, ..] if is_count(count) => Some((at, at + 2)),
         _ => None,
     })?;
     end += usize::from(parts.get(end) == Some(&"skeleton"));
-    Some((parts[end..].join("__"), parts[source..end].join("_"))).filter(|(model, _)| !model.is_empty())
+    Some((parts[end..].join("__"), parts[source..end].join("_")))
+        .filter(|(model, _)| !model.is_empty())
 }
 
 pub const DATASET: &str = "code_review_task_instances";
 
 /// `{dataset}__{source}[__k{k}][__skeleton]`
 pub fn text_stem(setting: &str) -> String {
-    format!("{DATASET}__{}", plain_name(setting).replace("_k", "__k").replace("_skeleton", "__skeleton"))
+    format!(
+        "{DATASET}__{}",
+        plain_name(setting)
+            .replace("_k", "__k")
+            .replace("_skeleton", "__skeleton")
+    )
 }
 
 #[cfg(test)]
@@ -29,8 +38,14 @@ mod tests {
     #[test]
     fn a_name_gives_the_model_and_the_setting() {
         for (stem, expected) in [
-            ("min__oracle__deepseek-reasoner", Some(("deepseek-reasoner", "oracle"))),
-            ("own__set__bm25__k5__skeleton__org_model__v2", Some(("org_model__v2", "bm25_k5_skeleton"))),
+            (
+                "min__oracle__deepseek-reasoner",
+                Some(("deepseek-reasoner", "oracle")),
+            ),
+            (
+                "own__set__bm25__k5__skeleton__org_model__v2",
+                Some(("org_model__v2", "bm25_k5_skeleton")),
+            ),
             ("all__all__k10__none", Some(("none", "all_k10"))),
             ("set__none__kimi", Some(("kimi", "none"))),
             ("set__code__review__none__m2", Some(("m2", "none"))),
@@ -40,9 +55,18 @@ mod tests {
         ] {
             let found = model_and_setting(stem);
             if let Some((model, setting)) = &found {
-                assert_eq!(model_and_setting(&format!("{}__{model}", text_stem(setting))), found);
+                assert_eq!(
+                    model_and_setting(&format!("{}__{model}", text_stem(setting))),
+                    found
+                );
             }
-            assert_eq!(found.as_ref().map(|(model, setting)| (&**model, &**setting)), expected, "{stem}");
+            assert_eq!(
+                found
+                    .as_ref()
+                    .map(|(model, setting)| (&**model, &**setting)),
+                expected,
+                "{stem}"
+            );
         }
     }
 }

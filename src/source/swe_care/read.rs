@@ -79,7 +79,10 @@ fn kind(first: &Record) -> Result<Kind> {
 
 /// For a file of raw PRs, the one that holds their patches.
 fn classifications_beside(path: &Path) -> Option<PathBuf> {
-    let repo = path.file_name()?.to_str()?.strip_suffix("_graphql_prs_data.jsonl")?;
+    let repo = path
+        .file_name()?
+        .to_str()?
+        .strip_suffix("_graphql_prs_data.jsonl")?;
     Some(path.with_file_name(format!("{repo}_pr_classification.jsonl"))).filter(|it| it.is_file())
 }
 
@@ -93,13 +96,26 @@ impl Found {
         {
             // In a run's folder that is a report or a config, so it is read only where it is named.
             let is_passed_over = path.is_dir() && records::extension(&file) == "json";
-            let records = if is_passed_over { Vec::new() } else { dataset::records(&file)? };
-            files.push((records.first().map_or(Ok(Kind::Output), kind)?, file, records));
+            let records = if is_passed_over {
+                Vec::new()
+            } else {
+                dataset::records(&file)?
+            };
+            files.push((
+                records.first().map_or(Ok(Kind::Output), kind)?,
+                file,
+                records,
+            ));
         }
         files.sort_by_key(|(kind, ..)| *kind);
-        let predicting = files.iter().filter(|(kind, ..)| *kind == Kind::Predictions).count();
+        let predicting = files
+            .iter()
+            .filter(|(kind, ..)| *kind == Kind::Predictions)
+            .count();
         if condition.is_some() && predicting != 1 {
-            let problem = format!("--condition needs exactly one file with predictions, and here are {predicting}");
+            let problem = format!(
+                "--condition needs exactly one file with predictions, and here are {predicting}"
+            );
             return Err(Error::in_file(path, problem));
         }
         for (kind, file, records) in files {
@@ -109,7 +125,9 @@ impl Found {
                 _ => found.benchmark_files.push(shown(&file)),
             }
             match kind {
-                Kind::Instances | Kind::Texts => found.add_instances(records, kind == Kind::Texts)?,
+                Kind::Instances | Kind::Texts => {
+                    found.add_instances(records, kind == Kind::Texts)?
+                }
                 Kind::Predictions => found.add_predictions(&file, records, condition)?,
                 Kind::RawPrs => found.raw_prs.extend(records),
                 Kind::Classifications => found.classifications.extend(records),
@@ -135,16 +153,26 @@ impl Found {
                 return Err(Error::input("its `patch_to_review` is empty").at(record.place));
             }
             match self.instances.entry(instance.instance_id) {
-                Entry::Vacant(new) => drop(new.insert((record.value, instance.reference_review_comments.len()))),
+                Entry::Vacant(new) => {
+                    drop(new.insert((record.value, instance.reference_review_comments.len())))
+                }
                 // Each file of texts repeats the dataset.
                 Entry::Occupied(known) if are_texts && known.get().0 == record.value => {}
-                Entry::Occupied(known) => self.duplicates.push(format!("{}: {}", record.place, known.key())),
+                Entry::Occupied(known) => {
+                    self.duplicates
+                        .push(format!("{}: {}", record.place, known.key()))
+                }
             }
         }
         Ok(())
     }
 
-    fn add_predictions(&mut self, file: &Path, records: Vec<Record>, condition: Option<&str>) -> Result<()> {
+    fn add_predictions(
+        &mut self,
+        file: &Path,
+        records: Vec<Record>,
+        condition: Option<&str>,
+    ) -> Result<()> {
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         let (model, setting) = names::model_and_setting(&stem).unzip();
         let usual = match model.as_ref().zip(setting.as_ref()) {
@@ -154,24 +182,40 @@ impl Found {
         let name = condition.map_or(usual, str::to_owned);
         condition::check_folder_name("condition", &name)
             .map_err(|problem| Error::in_file(file, problem).hint("name it with --condition"))?;
-        if let Some((_, other)) = self.predictions.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name)) {
+        if let Some((_, other)) = self
+            .predictions
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(&name))
+        {
             return Err(Error::in_file(
                 file,
-                format!("it would be the condition `{name}`, and so would {}", other.file),
+                format!(
+                    "it would be the condition `{name}`, and so would {}",
+                    other.file
+                ),
             )
             .hint("import each file on its own, and name it with --condition"));
         }
-        let own = Predictions { file: shown(file), model, setting, all: BTreeMap::new() };
+        let own = Predictions {
+            file: shown(file),
+            model,
+            setting,
+            all: BTreeMap::new(),
+        };
         let own = self.predictions.entry(name).or_insert(own);
         for record in records {
             let prediction: Prediction = record.typed()?;
             if prediction.review_text.is_none() {
-                self.without_text.push(format!("{}: {}", record.place, prediction.instance_id));
+                self.without_text
+                    .push(format!("{}: {}", record.place, prediction.instance_id));
                 continue;
             }
             match own.all.entry(prediction.instance_id.trim().to_owned()) {
                 Entry::Vacant(new) => drop(new.insert((record.place, prediction))),
-                Entry::Occupied(known) => self.duplicates.push(format!("{}: {}", record.place, known.key())),
+                Entry::Occupied(known) => {
+                    self.duplicates
+                        .push(format!("{}: {}", record.place, known.key()))
+                }
             }
         }
         Ok(())
@@ -180,7 +224,9 @@ impl Found {
 
 /// The hub stores `created_at` as a timestamp, which Parquet's reader spells `2023-11-17 12:29:55 +00:00`.
 fn respell_date(instance: &mut Value) {
-    let stored = instance["created_at"].as_str().and_then(|text| text.strip_suffix(" +00:00"));
+    let stored = instance["created_at"]
+        .as_str()
+        .and_then(|text| text.strip_suffix(" +00:00"));
     if let Some(moment) = stored.and_then(|text| text.parse::<Moment>().ok()) {
         instance["created_at"] = moment.instant().to_string().into();
     }

@@ -14,20 +14,35 @@ const NAMED: usize = 10;
 
 /// `None` where there is no review, or one of the averaged judges failed on it.
 pub fn result(card: &Scorecard, case: &CaseId, marks: &Marks) -> Option<Value> {
-    let (Marks::Given(given), Some(score)) = (marks, card.score(marks, Average::Mean)) else { return None };
+    let (Marks::Given(given), Some(score)) = (marks, card.score(marks, Average::Mean)) else {
+        return None;
+    };
     let evaluation = |mark: &Mark| match mark {
         Mark::Rule(score) => json!({"evaluator": "RuleBasedEvaluator", "evaluation": score}),
         Mark::Rubric(rubric) => json!({"evaluator": "LLMEvaluator", "evaluation": ratings(rubric)}),
     };
-    let evaluations: Value =
-        card.averaged().into_iter().flatten().filter_map(|at| given[at].as_ref().map(evaluation)).collect();
+    let evaluations: Value = card
+        .averaged()
+        .into_iter()
+        .flatten()
+        .filter_map(|at| given[at].as_ref().map(evaluation))
+        .collect();
     Some(json!({"instance_id": case, "score": score, "evaluations": evaluations}))
 }
 
 fn ratings(rubric: &Rubric) -> Value {
-    let ratings = rubric.ratings.iter().map(|(field, ratings)| (field.clone(), json!(ratings)));
-    let scores = rubric.field_scores.iter().map(|(field, score)| (format!("{field}_score"), json!(score)));
-    ratings.chain(scores).chain([(SCORE.to_owned(), json!(rubric.score))]).collect()
+    let ratings = rubric
+        .ratings
+        .iter()
+        .map(|(field, ratings)| (field.clone(), json!(ratings)));
+    let scores = rubric
+        .field_scores
+        .iter()
+        .map(|(field, score)| (format!("{field}_score"), json!(score)));
+    ratings
+        .chain(scores)
+        .chain([(SCORE.to_owned(), json!(rubric.score))])
+        .collect()
 }
 
 pub fn report(card: &Scorecard) -> Value {
@@ -48,9 +63,12 @@ pub fn report(card: &Scorecard) -> Value {
         json!({"model": row.model, "setting": row.setting, "average_score": row.score.value, "evaluated_ratio": ratio})
     };
     let models = card.by_model();
-    let results = models
-        .iter()
-        .map(|(model, rows)| (model.clone(), json!({"settings": rows.iter().map(setting).collect::<Value>()})));
+    let results = models.iter().map(|(model, rows)| {
+        (
+            model.clone(),
+            json!({"settings": rows.iter().map(setting).collect::<Value>()}),
+        )
+    });
     json!({
         "metadata": {
             "dataset_name_or_path": format!("{DATASET}.jsonl"),
@@ -70,8 +88,11 @@ pub fn report(card: &Scorecard) -> Value {
 /// What was not run is null, and as published 0.
 fn evaluator_scores(card: &Scorecard, row: &Row) -> Value {
     let not_run = (card.average == Average::AsPublished).then_some(0.0);
-    let figure =
-        |judge: &Option<String>, part: &str| judge.as_ref().map_or(not_run, |it| row.evaluators[it][part].value);
+    let figure = |judge: &Option<String>, part: &str| {
+        judge
+            .as_ref()
+            .map_or(not_run, |it| row.evaluators[it][part].value)
+    };
     let [rule, f1, location, description] =
         [SCORE, "f1", "location", "description"].map(|it| figure(&card.rule_judge, it));
     let rubric = figure(&card.rubric_judge, SCORE);
@@ -89,12 +110,27 @@ fn evaluator_scores(card: &Scorecard, row: &Row) -> Value {
 }
 
 fn metadata_scores(row: &Row) -> Value {
-    let fields = [("problem_domain", ""), ("difficulty", ""), ("estimated_review_effort", "effort_")];
+    let fields = [
+        ("problem_domain", ""),
+        ("difficulty", ""),
+        ("estimated_review_effort", "effort_"),
+    ];
     let field = |(facet, (field, start)): (&str, (&str, &str))| {
-        let groups = row.breakdowns.get(facet).into_iter().flatten().map(|(value, group)| {
-            (format!("{start}{value}"), json!({"average_score": group.score.value, "count": group.n_cases}))
-        });
-        (field.to_owned(), Value::Object(groups.collect::<Map<_, _>>()))
+        let groups = row
+            .breakdowns
+            .get(facet)
+            .into_iter()
+            .flatten()
+            .map(|(value, group)| {
+                (
+                    format!("{start}{value}"),
+                    json!({"average_score": group.score.value, "count": group.n_cases}),
+                )
+            });
+        (
+            field.to_owned(),
+            Value::Object(groups.collect::<Map<_, _>>()),
+        )
     };
     DESCRIBED_BY.into_iter().zip(fields).map(field).collect()
 }

@@ -18,7 +18,9 @@ const NAMED_UP_TO: usize = 3;
 /// Of the histories, or without any, of the first scorecard or leaderboard.
 pub fn answer(results: &Results) -> String {
     let (pooled, has_histories) = (&results.pooled, results.histories().next().is_some());
-    let is_any_unshared = results.histories().any(|(_, it)| it.scores.conditions != pooled.conditions);
+    let is_any_unshared = results
+        .histories()
+        .any(|(_, it)| it.scores.conditions != pooled.conditions);
     if let Some(card) = Card::all(results).next().filter(|_| !has_histories) {
         return card.lead();
     }
@@ -27,32 +29,55 @@ pub fn answer(results: &Results) -> String {
         _ if is_any_unshared && pooled.conditions.is_empty() => {
             "The histories share no condition, so each has its own results.".to_owned()
         }
-        _ => of_pool(pooled, if is_any_unshared { "shared condition" } else { "condition" }),
+        _ => of_pool(
+            pooled,
+            if is_any_unshared {
+                "shared condition"
+            } else {
+                "condition"
+            },
+        ),
     }
 }
 
 fn of_pool(scores: &Scores, condition: &str) -> String {
     let baseline = &scores.baseline;
-    let Some(counts) = scores.counts.get(baseline).filter(|_| scores.counts.values().any(|it| it.total > 0)) else {
+    let Some(counts) = scores
+        .counts
+        .get(baseline)
+        .filter(|_| scores.counts.values().any(|it| it.total > 0))
+    else {
         return "No reference comment has been judged, so there is no result yet.".to_owned();
     };
     if scores.comparisons.is_empty() {
-        let (recall, total) =
-            (figures::percent(scores.judge_recall[baseline]), counted(counts.total, "reference comment"));
-        return format!("{baseline} caught {recall} of {total}, and there is no other {condition} to compare it with.");
+        let (recall, total) = (
+            figures::percent(scores.judge_recall[baseline]),
+            counted(counts.total, "reference comment"),
+        );
+        return format!(
+            "{baseline} caught {recall} of {total}, and there is no other {condition} to compare it with."
+        );
     }
     let subject = |conclusion, joint: &str| {
-        let all = scores.comparisons.values().filter(|it| it.evidence.conclusion == conclusion);
+        let all = scores
+            .comparisons
+            .values()
+            .filter(|it| it.evidence.conclusion == conclusion);
         let names: Vec<&str> = all.map(|it| it.condition.as_str()).collect();
         let (last, others) = names.split_last()?;
         Some(match others.len() {
             0 => ((*last).to_owned(), "catches"),
             NAMED_UP_TO.. => (counted(names.len(), "condition"), "catch"),
-            _ => (format!("{} {joint} {last}", others.join(", ")), if joint == "or" { "catches" } else { "catch" }),
+            _ => (
+                format!("{} {joint} {last}", others.join(", ")),
+                if joint == "or" { "catches" } else { "catch" },
+            ),
         })
     };
     let told = [(Conclusion::Better, "more"), (Conclusion::Worse, "fewer")].into_iter();
-    let told = told.filter_map(|(conclusion, word)| Some((subject(conclusion, "and")?, word))).enumerate();
+    let told = told
+        .filter_map(|(conclusion, word)| Some((subject(conclusion, "and")?, word)))
+        .enumerate();
     let told: Vec<String> = told
         .map(|(at, ((who, verb), word))| match at {
             0 => format!("{who} {verb} {word} of the reference comments than {baseline}"),
@@ -62,7 +87,9 @@ fn of_pool(scores: &Scores, condition: &str) -> String {
     match (told.join(", and "), subject(Conclusion::CannotTell, "or")) {
         (told, None) => format!("{told}."),
         (told, Some((who, verb))) if told.is_empty() => {
-            format!("This sample cannot tell whether {who} {verb} more of the reference comments than {baseline}.")
+            format!(
+                "This sample cannot tell whether {who} {verb} more of the reference comments than {baseline}."
+            )
         }
         (told, Some((who, _))) => format!("{told}; for {who}, this sample cannot tell."),
     }
@@ -88,9 +115,15 @@ pub fn grounds(report: &Report) -> Vec<Grounds<'_>> {
     let all = all.into_iter().take(NAMED_UP_TO).map(|it| {
         let (link, conclusion) = (Link::to(POOLED, &[&it.condition]), it.evidence.conclusion);
         let [gained, lost] = report.gained_and_lost(POOLED, &it.baseline, &it.condition);
-        let adjusted = Conclusion::of(it.evidence.difference.value.unwrap_or(0.0), it.adjusted_p_value);
-        let doubt =
-            if adjusted == conclusion { "" } else { " Allowing for the number of comparisons, it may be chance." };
+        let adjusted = Conclusion::of(
+            it.evidence.difference.value.unwrap_or(0.0),
+            it.adjusted_p_value,
+        );
+        let doubt = if adjusted == conclusion {
+            ""
+        } else {
+            " Allowing for the number of comparisons, it may be chance."
+        };
         Grounds {
             condition: &it.condition,
             conclusion: conclusion.to_string(),
@@ -110,7 +143,10 @@ mod tests {
     use crate::model::evaluation::Counts;
 
     fn answer_to(conclusions: &[Conclusion]) -> String {
-        let mut scores = Scores { baseline: "generic".into(), ..Scores::default() };
+        let mut scores = Scores {
+            baseline: "generic".into(),
+            ..Scores::default()
+        };
         let counts = Counts {
             matches: 1,
             total: 2,
@@ -141,7 +177,10 @@ mod tests {
 
     #[test]
     fn every_mix_of_conclusions_is_one_sentence() {
-        assert_eq!(answer_to(&[Worse]), "a catches fewer of the reference comments than generic.");
+        assert_eq!(
+            answer_to(&[Worse]),
+            "a catches fewer of the reference comments than generic."
+        );
         assert_eq!(
             answer_to(&[Better, Worse, Better, CannotTell]),
             "a and c catch more of the reference comments than generic, and b catches fewer; \

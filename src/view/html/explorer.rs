@@ -45,7 +45,10 @@ pub fn choices(report: &Report) -> Value {
     let projects = report.results.projects.values();
     let references = report.cases.iter().flat_map(|it| &it.case.references);
     let has_judges = projects.clone().any(|it| it.leaderboards.len() > 1);
-    let judges = projects.clone().flat_map(|it| it.leaderboards.keys()).filter(|_| has_judges);
+    let judges = projects
+        .clone()
+        .flat_map(|it| it.leaderboards.keys())
+        .filter(|_| has_judges);
     let severities: BTreeSet<_> = references.clone().filter_map(|it| it.severity).collect();
     json!({
         "pool": report.results.histories().next().map(|_| POOLED),
@@ -58,7 +61,9 @@ pub fn choices(report: &Report) -> Value {
 }
 
 fn labels(case: &Case) -> impl Iterator<Item = String> {
-    case.labels.iter().flat_map(|(facet, values)| values.iter().map(move |value| format!("{facet}: {value}")))
+    case.labels
+        .iter()
+        .flat_map(|(facet, values)| values.iter().map(move |value| format!("{facet}: {value}")))
 }
 
 /// By judge, a letter for each condition: for the case, or for one of its reference comments.
@@ -71,7 +76,10 @@ fn letters(it: &ReportedCase, reference: Option<usize>) -> Vec<String> {
         (Ok((_, judgment)), Some(at)) if judgment.verdicts[at].is_match() => 'c',
         (Ok(_), Some(_)) => 'm',
     };
-    it.judged.iter().map(|all| all.iter().map(letter).collect()).collect()
+    it.judged
+        .iter()
+        .map(|all| all.iter().map(letter).collect())
+        .collect()
 }
 
 fn entry(it: &ReportedCase) -> Value {
@@ -104,7 +112,10 @@ pub fn detail(it: &ReportedCase) -> String {
         Err(Unjudged::NotRun) => json!({"failure": null}),
         Err(Unjudged::Failed(failure)) => json!({"failure": failure.to_string()}),
     };
-    let reviews = it.judged.iter().map(|all| all.iter().map(review).collect::<Value>());
+    let reviews = it
+        .judged
+        .iter()
+        .map(|all| all.iter().map(review).collect::<Value>());
     embedded(&json!({
         "diff": diff.as_ref().map(|diff| json!({"files": diff.files(), "hunks": diff.hunks()})),
         "reviews": reviews.collect::<Value>(),
@@ -114,8 +125,13 @@ pub fn detail(it: &ReportedCase) -> String {
 fn judged_review(review: &Review, judgment: &Judgment) -> Value {
     let matched = judgment.matched();
     let comments = review.comments().map(|(index, it)| {
-        let matching = judgment.verdicts.iter().filter(|verdict| verdict.matched().contains(&index));
-        let matches: Vec<usize> = matching.map(|verdict| verdict.human_comment_index).collect();
+        let matching = judgment
+            .verdicts
+            .iter()
+            .filter(|verdict| verdict.matched().contains(&index));
+        let matches: Vec<usize> = matching
+            .map(|verdict| verdict.human_comment_index)
+            .collect();
         json!({
             "index": index,
             "body": it.comment,

@@ -12,22 +12,41 @@ pub fn lead(board: &Board) -> String {
     let Some(first) = scores.rows.first().filter(|row| row.rank.is_some()) else {
         return format!("nothing in {project} has a score yet.");
     };
-    let (name, score) = (&first.condition, format!("an {} of {}", board.f_name(), percent(first.tally.f_score.value)));
+    let (name, score) = (
+        &first.condition,
+        format!(
+            "an {} of {}",
+            board.f_name(),
+            percent(first.tally.f_score.value)
+        ),
+    );
     let Some(gap) = scores.gaps.first() else {
-        return format!("{name} has {score} on {project}, and there is no other condition to rank it against.");
+        return format!(
+            "{name} has {score} on {project}, and there is no other condition to rank it against."
+        );
     };
-    let tied: Vec<&str> =
-        scores.rows[1..].iter().filter(|row| row.rank == first.rank).map(|it| &*it.condition).collect();
+    let tied: Vec<&str> = scores.rows[1..]
+        .iter()
+        .filter(|row| row.rank == first.rank)
+        .map(|it| &*it.condition)
+        .collect();
     if !tied.is_empty() {
-        return format!("{name} shares the lead of {project} with {}, at {score}.", tied.join(" and "));
+        return format!(
+            "{name} shares the lead of {project} with {}, at {score}.",
+            tied.join(" and ")
+        );
     }
     let next = &gap.other;
     let standing = match (gap.is_apart, gap.adjusted_p_value < 0.05) {
         (false, _) => format!("but this sample cannot tell it from {next}"),
-        _ if gap.difference.value < Some(0.0) => format!("but is behind {next} on the PRs that both were judged on"),
+        _ if gap.difference.value < Some(0.0) => {
+            format!("but is behind {next} on the PRs that both were judged on")
+        }
         (true, true) => format!("and is really ahead of {next}"),
         (true, false) if scores.gaps.len() == 1 => format!("but the gap to {next} may be chance"),
-        (true, false) => format!("and is apart from {next}, though not after correcting for many comparisons"),
+        (true, false) => {
+            format!("and is apart from {next}, though not after correcting for many comparisons")
+        }
     };
     format!("{name} leads {project} with {score}, {standing}.")
 }
@@ -54,7 +73,11 @@ pub struct Summary {
 /// `answer` is what the page has said already.
 pub fn summaries(results: &Results, answer: &str) -> Vec<Summary> {
     let cards = Card::all(results).map(|card| {
-        let lead = if card.lead() == answer { String::new() } else { card.lead() + " " };
+        let lead = if card.lead() == answer {
+            String::new()
+        } else {
+            card.lead() + " "
+        };
         Summary {
             name: card.name("scores"),
             title: format!("Scores of {}", card.project),
@@ -62,11 +85,21 @@ pub fn summaries(results: &Results, answer: &str) -> Vec<Summary> {
         }
     });
     let boards = Board::all(results).filter(|board| !board.scores.method.is_by_rule());
-    cards.chain(boards.map(|board| summary(&board, answer))).collect()
+    cards
+        .chain(boards.map(|board| summary(&board, answer)))
+        .collect()
 }
 
 fn summary(board: &Board, answer: &str) -> Summary {
     let (lead, gaps) = (lead(board), leaderboard::which_are_apart(board.scores));
-    let text = if answer.ends_with(&lead) && !gaps.is_empty() { gaps } else { format!("{lead} {gaps}") };
-    Summary { name: board.name("leaderboard"), title: board.title(), text }
+    let text = if answer.ends_with(&lead) && !gaps.is_empty() {
+        gaps
+    } else {
+        format!("{lead} {gaps}")
+    };
+    Summary {
+        name: board.name("leaderboard"),
+        title: board.title(),
+        text,
+    }
 }

@@ -42,18 +42,31 @@ const LINE_LENGTH: usize = 100;
 
 pub fn page(report: &Report) -> String {
     let (scores, style) = (&report.results.pooled, STYLES.concat());
-    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
+    let lines = MODULES
+        .iter()
+        .flat_map(|module| module.split_inclusive('\n'));
     let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
-    let (all, answer) = (report.results.projects.values().map(|it| &it.scores), answer(&report.results));
+    let (all, answer) = (
+        report.results.projects.values().map(|it| &it.scores),
+        answer(&report.results),
+    );
     let sizes = [
-        (all.clone().map(|it| it.n_reference_comments).sum::<usize>(), "reference comment"),
+        (
+            all.clone().map(|it| it.n_reference_comments).sum::<usize>(),
+            "reference comment",
+        ),
         (all.clone().map(|it| it.n_cases).sum(), "case"),
         (all.map(|it| it.n_prs).sum(), "PR"),
     ];
     let sentence = |mut note: String| {
-        let is_about_a_project =
-            note.split([':', ',']).next().is_some_and(|it| report.results.projects.contains_key(it));
-        note.get_mut(..1).filter(|_| !is_about_a_project).into_iter().for_each(str::make_ascii_uppercase);
+        let is_about_a_project = note
+            .split([':', ','])
+            .next()
+            .is_some_and(|it| report.results.projects.contains_key(it));
+        note.get_mut(..1)
+            .filter(|_| !is_about_a_project)
+            .into_iter()
+            .for_each(str::make_ascii_uppercase);
         note + "."
     };
     let values = json!({
@@ -81,11 +94,17 @@ pub fn page(report: &Report) -> String {
 
 /// The explorer starts with each project's first judge, which need not be the one that failed.
 fn failed_cases(report: &Report) -> Link {
-    let has_failed = |judged: &[Result<_, Unjudged>]| judged.iter().any(|it| matches!(it, Err(Unjudged::Failed(_))));
-    let mut later =
-        Board::all(&report.results).filter(|it| it.scores.rows.iter().any(|it| !it.failed_cases.is_empty()));
+    let has_failed = |judged: &[Result<_, Unjudged>]| {
+        judged
+            .iter()
+            .any(|it| matches!(it, Err(Unjudged::Failed(_))))
+    };
+    let mut later = Board::all(&report.results)
+        .filter(|it| it.scores.rows.iter().any(|it| !it.failed_cases.is_empty()));
     match later.next() {
-        Some(board) if !report.cases.iter().any(|it| has_failed(&it.judged[0])) => Link::default().judge(board.judge),
+        Some(board) if !report.cases.iter().any(|it| has_failed(&it.judged[0])) => {
+            Link::default().judge(board.judge)
+        }
         _ => Link::default(),
     }
 }
@@ -93,7 +112,12 @@ fn failed_cases(report: &Report) -> Link {
 /// The template's name turns on HTML escaping.
 fn render(values: &Value) -> Result<String, minijinja::Error> {
     let mut environment = Environment::new();
-    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build()?,
+    );
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.render_named_str("page.html", include_str!("page.html.jinja"), Serde(values))
 }
@@ -108,16 +132,26 @@ fn policy(style: &str, script: &str) -> String {
 }
 
 fn exhibit(it: &Exhibit) -> Value {
-    let plots = it.plot.iter().flat_map(|plot| [Medium::Page, Medium::Phone].map(|to| plot.svg(&it.heading, to)));
-    let length = |(name, cell): &(String, Cell)| name.len().max(cell.text.chars().chain(cell.aside.chars()).count());
-    let columns = it.columns().iter().map(|(name, cell)| json!({"name": name, "is_words": cell.is_words()}));
+    let plots = it
+        .plot
+        .iter()
+        .flat_map(|plot| [Medium::Page, Medium::Phone].map(|to| plot.svg(&it.heading, to)));
+    let length = |(name, cell): &(String, Cell)| {
+        name.len()
+            .max(cell.text.chars().chain(cell.aside.chars()).count())
+    };
+    let columns = it
+        .columns()
+        .iter()
+        .map(|(name, cell)| json!({"name": name, "is_words": cell.is_words()}));
     let entry = match &it.standing {
         Standing::Section(entry) => Some(entry),
         Standing::Part | Standing::Folded => None,
     };
     // A leaderboard's table is what its readers came for.
-    let is_long =
-        it.rows.len() > UNFOLDED_ROWS && !it.name.starts_with("leaderboard") && !it.name.starts_with("scores");
+    let is_long = it.rows.len() > UNFOLDED_ROWS
+        && !it.name.starts_with("leaderboard")
+        && !it.name.starts_with("scores");
     json!({
         "name": it.name,
         "entry": entry,
@@ -135,11 +169,18 @@ fn exhibit(it: &Exhibit) -> Value {
 fn rules(report: &Report, it: &GivenRules) -> Value {
     let count = report.results.projects[&it.project].rules.get(&it.name);
     let size = count.map(|count| counted(count.n_rules as usize, "rule"));
-    let sources = count.and_then(|count| count.source_mr_count).map(|prs| counted(prs as usize, "PR"));
+    let sources = count
+        .and_then(|count| count.source_mr_count)
+        .map(|prs| counted(prs as usize, "PR"));
     let (dimensions, file) = match &it.content {
         RulesContent::Snapshot(rules) => {
             let groups = rules.rules().chunk_by(|a, b| a.dimension == b.dimension);
-            (groups.map(|rules| json!({"name": rules[0].dimension, "rules": rules})).collect(), None)
+            (
+                groups
+                    .map(|rules| json!({"name": rules[0].dimension, "rules": rules}))
+                    .collect(),
+                None,
+            )
         }
         RulesContent::File(text) => (Vec::new(), Some(text)),
         RulesContent::NotAtHand => (Vec::new(), None),

@@ -21,7 +21,13 @@ impl<'a> Board<'a> {
     pub fn all(results: &'a Results) -> impl Iterator<Item = Self> {
         results.leaderboards().map(|(project, judge, scores)| {
             let metrics = &results.projects[project];
-            Self { project, judge, scores, is_benchmark: metrics.is_benchmark, n_judges: metrics.leaderboards.len() }
+            Self {
+                project,
+                judge,
+                scores,
+                is_benchmark: metrics.is_benchmark,
+                n_judges: metrics.leaderboards.len(),
+            }
         })
     }
 
@@ -53,13 +59,21 @@ impl<'a> Board<'a> {
     /// To the cases of these conditions.
     fn cases(&self, conditions: &[&String]) -> Link {
         let link = Link::to(self.project, conditions);
-        if self.n_judges > 1 { link.judge(self.judge) } else { link }
+        if self.n_judges > 1 {
+            link.judge(self.judge)
+        } else {
+            link
+        }
     }
 
     /// To those of their comments that count.
     pub(super) fn comments(&self, conditions: &[&String]) -> Link {
         let link = self.cases(conditions);
-        if self.is_low_neutral() { link.severity("not-low") } else { link }
+        if self.is_low_neutral() {
+            link.severity("not-low")
+        } else {
+            link
+        }
     }
 
     /// Precision, recall and F-score.
@@ -74,12 +88,17 @@ impl<'a> Board<'a> {
     }
 
     fn difference(&self, gap: &Gap) -> Figure {
-        let link = self.comments(&[&gap.condition, &gap.other]).show(Show::Varied);
+        let link = self
+            .comments(&[&gap.condition, &gap.other])
+            .show(Show::Varied);
         Figure::new(gap.difference, Unit::Points, gap.n_prs).linked(link)
     }
 
     fn cells(&self, row: &leaderboard::Row) -> Cells {
-        let (comments, cases) = (self.comments(&[&row.condition]), self.cases(&[&row.condition]));
+        let (comments, cases) = (
+            self.comments(&[&row.condition]),
+            self.cases(&[&row.condition]),
+        );
         let [precision, recall, f_score] = self.rates(row);
         cells![
             "Condition" => &*row.condition,
@@ -98,20 +117,32 @@ impl<'a> Board<'a> {
     }
 
     pub(super) fn ranking(&self) -> Exhibit {
-        let plotted = self.scores.rows.iter().filter(|row| row.rank.is_some()).map(|row| {
-            let [_, _, f_score] = self.rates(row);
-            let gap = self.scores.gaps.iter().find(|gap| gap.condition == row.condition && gap.is_apart);
-            let parting = gap.map(|gap| {
-                let figure = self.difference(gap);
-                format!("apart: {} {}", figure.value(), figure.interval())
+        let plotted = self
+            .scores
+            .rows
+            .iter()
+            .filter(|row| row.rank.is_some())
+            .map(|row| {
+                let [_, _, f_score] = self.rates(row);
+                let gap = self
+                    .scores
+                    .gaps
+                    .iter()
+                    .find(|gap| gap.condition == row.condition && gap.is_apart);
+                let parting = gap.map(|gap| {
+                    let figure = self.difference(gap);
+                    format!("apart: {} {}", figure.value(), figure.interval())
+                });
+                Row {
+                    remark: format!("rank {}", possible_ranks(row.rank_range)),
+                    parting,
+                    ..Row::new(&row.condition, f_score, Mark::Dot)
+                }
             });
-            Row {
-                remark: format!("rank {}", possible_ranks(row.rank_range)),
-                parting,
-                ..Row::new(&row.condition, f_score, Mark::Dot)
-            }
-        });
-        let plot = Intervals { axis: self.f_name(), groups: vec![(String::new(), plotted.collect())] };
+        let plot = Intervals {
+            axis: self.f_name(),
+            groups: vec![(String::new(), plotted.collect())],
+        };
         let mut caption = vec![
             "Intervals are at 95% and resample whole PRs. Neighbours are apart if the interval of their paired gap \
              excludes zero, which it can do though their own intervals overlap. A condition could hold any rank that \
@@ -120,14 +151,26 @@ impl<'a> Board<'a> {
                 .to_owned(),
         ];
         if !self.is_benchmark {
-            caption.push("People's comments are no full list of flaws, so an FP need not be wrong.".to_owned());
+            caption.push(
+                "People's comments are no full list of flaws, so an FP need not be wrong."
+                    .to_owned(),
+            );
         }
         caption.extend(exceptions(self.scores, true));
-        let entry = if self.n_judges > 1 { format!("{} by {}", self.project, self.judge) } else { self.project.into() };
+        let entry = if self.n_judges > 1 {
+            format!("{} by {}", self.project, self.judge)
+        } else {
+            self.project.into()
+        };
         let rows = self.scores.rows.iter().map(|row| self.cells(row));
-        Exhibit::new(&self.name("leaderboard"), &self.title(), &caption.join(" "), rows)
-            .with_plot(Plot::Intervals(plot))
-            .standing(Standing::Section(format!("Leaderboard of {entry}")))
+        Exhibit::new(
+            &self.name("leaderboard"),
+            &self.title(),
+            &caption.join(" "),
+            rows,
+        )
+        .with_plot(Plot::Intervals(plot))
+        .standing(Standing::Section(format!("Leaderboard of {entry}")))
     }
 
     pub(super) fn gaps(&self) -> Exhibit {
@@ -143,9 +186,16 @@ impl<'a> Board<'a> {
             ]
         });
         let plotted = self.scores.gaps.iter().map(|gap| {
-            let (mark, remark) = if gap.is_apart { (Mark::Dot, "apart") } else { (Mark::Ring, "") };
+            let (mark, remark) = if gap.is_apart {
+                (Mark::Dot, "apart")
+            } else {
+                (Mark::Ring, "")
+            };
             let label = format!("{} over {}", gap.condition, gap.other);
-            Row { remark: remark.to_owned(), ..Row::new(label, self.difference(gap), mark) }
+            Row {
+                remark: remark.to_owned(),
+                ..Row::new(label, self.difference(gap), mark)
+            }
         });
         let axis = format!("Gap in {}, in points", self.f_name());
         let caption = self.caption(&format!(
@@ -153,21 +203,54 @@ impl<'a> Board<'a> {
              allowance for many comparisons; Holm p does.",
             self.f_name()
         ));
-        Exhibit::new(&self.name("gaps"), "Gaps between neighbours", &caption, rows)
-            .with_plot(Plot::Intervals(Intervals { axis, groups: vec![(String::new(), plotted.collect())] }))
-            .standing(Standing::Part)
+        Exhibit::new(
+            &self.name("gaps"),
+            "Gaps between neighbours",
+            &caption,
+            rows,
+        )
+        .with_plot(Plot::Intervals(Intervals {
+            axis,
+            groups: vec![(String::new(), plotted.collect())],
+        }))
+        .standing(Standing::Part)
     }
 
     pub(super) fn scatter(&self) -> Exhibit {
-        let rates = self.scores.rows.iter().map(|row| (&row.condition, self.rates(row)));
-        let rows =
-            rates.clone().map(|(name, [y, x, _])| cells!["Condition" => &**name, "Precision" => y, "Recall" => x]);
-        let points = rates.map(|(name, [y, x, _])| Point { label: name.clone(), x, y, mark: Mark::Dot }).collect();
+        let rates = self
+            .scores
+            .rows
+            .iter()
+            .map(|row| (&row.condition, self.rates(row)));
+        let rows = rates.clone().map(
+            |(name, [y, x, _])| cells!["Condition" => &**name, "Precision" => y, "Recall" => x],
+        );
+        let points = rates
+            .map(|(name, [y, x, _])| Point {
+                label: name.clone(),
+                x,
+                y,
+                mark: Mark::Dot,
+            })
+            .collect();
         let contours = Some(self.scores.scoring.beta);
-        let plot = Scatter { x_axis: "Recall".to_owned(), y_axis: "Precision".to_owned(), contours, points };
-        let caption = self.caption(&format!("With 95% intervals. A curve joins points of equal {}.", self.f_name()));
-        Exhibit::new(&self.name("precision"), "Precision against recall", &caption, rows)
-            .with_plot(Plot::Scatter(plot))
-            .standing(Standing::Part)
+        let plot = Scatter {
+            x_axis: "Recall".to_owned(),
+            y_axis: "Precision".to_owned(),
+            contours,
+            points,
+        };
+        let caption = self.caption(&format!(
+            "With 95% intervals. A curve joins points of equal {}.",
+            self.f_name()
+        ));
+        Exhibit::new(
+            &self.name("precision"),
+            "Precision against recall",
+            &caption,
+            rows,
+        )
+        .with_plot(Plot::Scatter(plot))
+        .standing(Standing::Part)
     }
 }

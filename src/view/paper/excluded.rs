@@ -11,5 +11,12 @@ pub fn exhibit(report: &Report) -> Option<Exhibit> {
             rows.push(cells!["Project" => project.as_str(), "PR" => pr.as_str(), "Reason" => reason.as_str()]);
         }
     }
-    (!rows.is_empty()).then(|| Exhibit::new("excluded", "Excluded PRs", "These PRs are in no figure.", rows))
+    (!rows.is_empty()).then(|| {
+        Exhibit::new(
+            "excluded",
+            "Excluded PRs",
+            "These PRs are in no figure.",
+            rows,
+        )
+    })
 }

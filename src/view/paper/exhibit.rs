@@ -40,7 +40,12 @@ pub struct Exhibit {
 }
 
 impl Exhibit {
-    pub fn new(name: &str, heading: &str, caption: &str, rows: impl IntoIterator<Item = Cells>) -> Self {
+    pub fn new(
+        name: &str,
+        heading: &str,
+        caption: &str,
+        rows: impl IntoIterator<Item = Cells>,
+    ) -> Self {
         let rows = rows.into_iter().collect();
         let standing = Standing::Section(name.to_owned());
         Self {
@@ -58,16 +63,31 @@ impl Exhibit {
     }
 
     pub fn with_plot(self, plot: Plot) -> Self {
-        Self { plot: (!plot.is_empty()).then_some(plot), ..self }
+        Self {
+            plot: (!plot.is_empty()).then_some(plot),
+            ..self
+        }
     }
 
     /// With the meaning of the sign for a rough interval, if it is used.
     pub fn caption(&self, is_plot_shown: bool) -> String {
-        if !self.rows.iter().flatten().any(|(_, cell)| cell.aside.ends_with(ROUGH_SIGN)) {
+        if !self
+            .rows
+            .iter()
+            .flatten()
+            .any(|(_, cell)| cell.aside.ends_with(ROUGH_SIGN))
+        {
             return self.caption.clone();
         }
-        let dashed = if is_plot_shown { ", and drawn dashed" } else { "" };
-        format!("{} {ROUGH_SIGN} Rough{dashed}: it rests on fewer than {ROUGH_BELOW} PRs.", self.caption)
+        let dashed = if is_plot_shown {
+            ", and drawn dashed"
+        } else {
+            ""
+        };
+        format!(
+            "{} {ROUGH_SIGN} Rough{dashed}: it rests on fewer than {ROUGH_BELOW} PRs.",
+            self.caption
+        )
     }
 
     /// The first row, which stands for the columns.
@@ -93,32 +113,61 @@ impl Cell {
     }
 
     pub fn count(count: Option<u64>) -> Self {
-        Self::written(count.map(|count| count as f64), |count| thousands(count as u64))
+        Self::written(count.map(|count| count as f64), |count| {
+            thousands(count as u64)
+        })
     }
 
     pub fn p_value(p: f64) -> Self {
-        Self::written(Some(p), |p| if p < 0.001 { "<0.001".to_owned() } else { format!("{p:.3}") })
+        Self::written(Some(p), |p| {
+            if p < 0.001 {
+                "<0.001".to_owned()
+            } else {
+                format!("{p:.3}")
+            }
+        })
     }
 
     /// The best and the worst rank: `2 to 4`.
     pub fn ranks(range: Option<(usize, usize)>) -> Self {
-        let (best, worst) = range.map(|(best, worst)| (best as f64, worst as f64)).unzip();
-        Self { text: possible_ranks(range), numbers: vec![("_best", best), ("_worst", worst)], ..Self::default() }
+        let (best, worst) = range
+            .map(|(best, worst)| (best as f64, worst as f64))
+            .unzip();
+        Self {
+            text: possible_ranks(range),
+            numbers: vec![("_best", best), ("_worst", worst)],
+            ..Self::default()
+        }
     }
 
     fn written(value: Option<f64>, write: impl Fn(f64) -> String) -> Self {
-        Self { text: value.map_or("–".to_owned(), write), numbers: vec![("", value)], ..Self::default() }
+        Self {
+            text: value.map_or("–".to_owned(), write),
+            numbers: vec![("", value)],
+            ..Self::default()
+        }
     }
 
     /// `7/22`, with the interval of the rate.
     pub fn fraction(part: usize, whole: usize, rate: Figure) -> Self {
         let mut cell = Self::from(rate);
-        cell.numbers.extend([("_count", Some(part as f64)), ("_of", Some(whole as f64))]);
-        if whole > 0 { Self { text: format!("{part}/{whole}, {}", cell.text), ..cell } } else { cell }
+        cell.numbers
+            .extend([("_count", Some(part as f64)), ("_of", Some(whole as f64))]);
+        if whole > 0 {
+            Self {
+                text: format!("{part}/{whole}, {}", cell.text),
+                ..cell
+            }
+        } else {
+            cell
+        }
     }
 
     pub fn linked(self, link: impl ToString) -> Self {
-        Self { link: Some(link.to_string()), ..self }
+        Self {
+            link: Some(link.to_string()),
+            ..self
+        }
     }
 
     pub fn is_words(&self) -> bool {
@@ -128,7 +177,10 @@ impl Cell {
 
 impl From<&str> for Cell {
     fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), ..Self::default() }
+        Self {
+            text: text.to_owned(),
+            ..Self::default()
+        }
     }
 }
 
@@ -142,16 +194,38 @@ impl From<Figure> for Cell {
     fn from(figure: Figure) -> Self {
         let (low, high) = figure.estimate.interval.unzip();
         let is_rough = low.map(|_| f64::from(figure.is_rough));
-        let numbers = vec![("", figure.estimate.value), ("_low", low), ("_high", high), ("_rough", is_rough)];
-        Self { text: figure.value(), aside: figure.interval(), link: figure.link, numbers }
+        let numbers = vec![
+            ("", figure.estimate.value),
+            ("_low", low),
+            ("_high", high),
+            ("_rough", is_rough),
+        ];
+        Self {
+            text: figure.value(),
+            aside: figure.interval(),
+            link: figure.link,
+            numbers,
+        }
     }
 }
 
 pub fn rate_of(recall: &Recall, prs: usize) -> Figure {
-    Figure::new(Estimate { value: recall.recall, interval: recall.interval }, Unit::Percent, prs)
+    Figure::new(
+        Estimate {
+            value: recall.recall,
+            interval: recall.interval,
+        },
+        Unit::Percent,
+        prs,
+    )
 }
 
 /// A project's name as the heading of its rows in a plot.
 pub fn group_heading(project: &str) -> String {
-    if project == POOLED { "All histories, pooled" } else { project }.to_owned()
+    if project == POOLED {
+        "All histories, pooled"
+    } else {
+        project
+    }
+    .to_owned()
 }

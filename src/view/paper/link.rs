@@ -4,7 +4,12 @@ use std::fmt;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b',').remove(b'@');
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'_')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b',')
+    .remove(b'@');
 
 /// What became of a comment or of a case.
 #[derive(Clone, Copy)]
@@ -75,7 +80,14 @@ impl Link {
     /// A later value takes the place of an earlier one.
     fn with(&self, name: &str, value: &str) -> Self {
         let pair = format!("{name}={}", utf8_percent_encode(value, ENCODED));
-        Self(self.0.iter().filter(|it| it.split('=').next() != Some(name)).cloned().chain([pair]).collect())
+        Self(
+            self.0
+                .iter()
+                .filter(|it| it.split('=').next() != Some(name))
+                .cloned()
+                .chain([pair])
+                .collect(),
+        )
     }
 }
 

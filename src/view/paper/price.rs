@@ -11,8 +11,13 @@ use crate::view::plot::{Figure, Plot, Point, Scatter, Unit};
 pub fn of_recall(report: &Report) -> Exhibit {
     let scores = &report.results.pooled;
     let figure = |estimate, unit| Figure::new(estimate, unit, scores.n_prs);
-    let judged = scores.estimates.iter().filter(|(condition, _)| scores.counts[*condition].cases > 0);
-    let (priced, unpriced): (Vec<_>, Vec<_>) = judged.clone().partition(|(_, it)| it.cost_per_case.value.is_some());
+    let judged = scores
+        .estimates
+        .iter()
+        .filter(|(condition, _)| scores.counts[*condition].cases > 0);
+    let (priced, unpriced): (Vec<_>, Vec<_>) = judged
+        .clone()
+        .partition(|(_, it)| it.cost_per_case.value.is_some());
     let rows = judged.clone().map(|(condition, it)| {
         let link = Link::to(POOLED, &[condition]);
         let mut row = cells![
@@ -36,19 +41,36 @@ pub fn of_recall(report: &Report) -> Exhibit {
         mark: recall::mark(scores, condition),
     });
     let (heading, x_axis, basis) = if unpriced.is_empty() {
-        ("Recall against cost", "Cost of a review, in US dollars", "Costs are of the reviews alone.".to_owned())
+        (
+            "Recall against cost",
+            "Cost of a review, in US dollars",
+            "Costs are of the reviews alone.".to_owned(),
+        )
     } else {
         let names: Vec<&str> = unpriced.iter().map(|(name, _)| name.as_str()).collect();
-        let whose = if priced.is_empty() { "the reviews".to_owned() } else { names.join(", ") };
-        let basis = format!("The cost of {whose} is unknown, so the number of comments stands in for it.");
-        ("Recall against comments a case", "AI comments a case", basis)
+        let whose = if priced.is_empty() {
+            "the reviews".to_owned()
+        } else {
+            names.join(", ")
+        };
+        let basis =
+            format!("The cost of {whose} is unknown, so the number of comments stands in for it.");
+        (
+            "Recall against comments a case",
+            "AI comments a case",
+            basis,
+        )
     };
     let caption = format!(
         "Over all histories, with 95% intervals. {basis} Matched is the share of AI comments that matched a reference \
          comment. The rest are unmatched, and need not be wrong."
     );
-    let plot =
-        Scatter { x_axis: x_axis.to_owned(), y_axis: "Recall".to_owned(), contours: None, points: points.collect() };
+    let plot = Scatter {
+        x_axis: x_axis.to_owned(),
+        y_axis: "Recall".to_owned(),
+        contours: None,
+        points: points.collect(),
+    };
     Exhibit::new("cost", heading, &caption, rows).with_plot(Plot::Scatter(plot))
 }
 
@@ -68,5 +90,10 @@ pub fn calibration(report: &Report) -> Exhibit {
     });
     let caption = "How well a threshold on text similarity agrees with the judge's verdicts. Kappa is measured on \
                    the verdicts that chose the threshold, so go by the cross-validated one.";
-    Exhibit::new("calibration", "Text similarity in place of the judge", caption, rows)
+    Exhibit::new(
+        "calibration",
+        "Text similarity in place of the judge",
+        caption,
+        rows,
+    )
 }

@@ -20,9 +20,16 @@ impl Axis {
         ends: (f64, f64),
         steps: i32,
     ) -> Self {
-        let unit = figures.clone().next().map_or(Unit::Plain(0), |figure| figure.unit);
-        let values = figures.flat_map(Figure::extent).chain(origin).filter(|value| value.is_finite());
-        let [low, high] = [f64::min, f64::max].map(|pick| values.clone().reduce(pick).unwrap_or(0.0));
+        let unit = figures
+            .clone()
+            .next()
+            .map_or(Unit::Plain(0), |figure| figure.unit);
+        let values = figures
+            .flat_map(Figure::extent)
+            .chain(origin)
+            .filter(|value| value.is_finite());
+        let [low, high] =
+            [f64::min, f64::max].map(|pick| values.clone().reduce(pick).unwrap_or(0.0));
         let (low, high) = match unit {
             Unit::Points => (low.min(-0.01), high.max(0.01)),
             _ if high == 0.0 && low == 0.0 => (0.0, 1.0),
@@ -37,7 +44,13 @@ impl Axis {
                 let (first, last) = ticks(step);
                 if last - first <= f64::from(steps) {
                     let (first, last) = (first as i32, last as i32);
-                    return Self { unit, step, places, ticks: (first, last.max(first + 1)), ends };
+                    return Self {
+                        unit,
+                        step,
+                        places,
+                        ticks: (first, last.max(first + 1)),
+                        ends,
+                    };
                 }
             }
             (decade, places) = (decade * 10.0, places.saturating_sub(1));
@@ -46,7 +59,10 @@ impl Axis {
 
     /// The least and the greatest value on it.
     pub fn range(&self) -> (f64, f64) {
-        (f64::from(self.ticks.0) * self.step, f64::from(self.ticks.1) * self.step)
+        (
+            f64::from(self.ticks.0) * self.step,
+            f64::from(self.ticks.1) * self.step,
+        )
     }
 
     pub fn at(&self, value: f64) -> f64 {
@@ -57,9 +73,18 @@ impl Axis {
 
     /// Each tick's place and label.
     pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
-        let places = if self.unit == Unit::Dollars && self.places == 1 { 2 } else { self.places };
+        let places = if self.unit == Unit::Dollars && self.places == 1 {
+            2
+        } else {
+            self.places
+        };
         let values = (self.ticks.0..=self.ticks.1).map(|tick| f64::from(tick) * self.step);
-        values.map(move |value| (self.at(value), self.unit.rounded(value, places) + self.unit.suffix()))
+        values.map(move |value| {
+            (
+                self.at(value),
+                self.unit.rounded(value, places) + self.unit.suffix(),
+            )
+        })
     }
 }
 
@@ -71,7 +96,14 @@ mod tests {
     #[test]
     fn ticks_are_round_and_hold_every_interval() {
         let ticks = |low, high, unit| {
-            let figure = Figure::new(Estimate { value: Some(low), interval: Some((low, high)) }, unit, 30);
+            let figure = Figure::new(
+                Estimate {
+                    value: Some(low),
+                    interval: Some((low, high)),
+                },
+                unit,
+                30,
+            );
             Axis::holding([&figure].into_iter(), Some(0.0), (0.0, 1.0), 5)
                 .ticks()
                 .map(|it| it.1)
@@ -86,8 +118,19 @@ mod tests {
 
     #[test]
     fn large_figures_far_from_zero_have_an_axis() {
-        let figure = Figure::new(Estimate { value: Some(6e5), interval: Some((5e5, 8e5)) }, Unit::Dollars, 30);
-        let ticks = Vec::from_iter(Axis::holding([&figure].into_iter(), None, (0.0, 1.0), 3).ticks().map(|it| it.1));
+        let figure = Figure::new(
+            Estimate {
+                value: Some(6e5),
+                interval: Some((5e5, 8e5)),
+            },
+            Unit::Dollars,
+            30,
+        );
+        let ticks = Vec::from_iter(
+            Axis::holding([&figure].into_iter(), None, (0.0, 1.0), 3)
+                .ticks()
+                .map(|it| it.1),
+        );
         assert_eq!(ticks, ["$500000", "$600000", "$700000", "$800000"]);
     }
 }

@@ -24,7 +24,11 @@ impl Unit {
     }
 
     pub(super) fn scale(self) -> f64 {
-        if matches!(self, Self::Percent | Self::Points | Self::UnsignedPoints) { 100.0 } else { 1.0 }
+        if matches!(self, Self::Percent | Self::Points | Self::UnsignedPoints) {
+            100.0
+        } else {
+            1.0
+        }
     }
 
     pub(super) fn suffix(self) -> &'static str {
@@ -65,28 +69,52 @@ pub struct Figure {
 impl Figure {
     /// An estimate from so many PRs.
     pub fn new(estimate: Estimate, unit: Unit, prs: usize) -> Self {
-        Self { estimate, unit, is_rough: prs < ROUGH_BELOW && estimate.interval.is_some(), link: None }
+        Self {
+            estimate,
+            unit,
+            is_rough: prs < ROUGH_BELOW && estimate.interval.is_some(),
+            link: None,
+        }
     }
 
     pub fn linked(self, link: impl ToString) -> Self {
-        Self { link: Some(link.to_string()), ..self }
+        Self {
+            link: Some(link.to_string()),
+            ..self
+        }
     }
 
     pub fn value(&self) -> String {
-        self.estimate.value.map_or("–".to_owned(), |value| self.unit.written(value))
+        self.estimate
+            .value
+            .map_or("–".to_owned(), |value| self.unit.written(value))
     }
 
     /// `[16.4, 52.7]†`, or nothing.
     pub fn interval(&self) -> String {
-        let Some((low, high)) = self.estimate.interval else { return String::new() };
+        let Some((low, high)) = self.estimate.interval else {
+            return String::new();
+        };
         let places = self.unit.places(self.estimate.value.unwrap_or(high));
         let [low, high] = [low, high].map(|end| self.unit.rounded(end, places).replace('$', ""));
-        format!("[{low}, {high}]{}", if self.is_rough { ROUGH_SIGN.to_string() } else { String::new() })
+        format!(
+            "[{low}, {high}]{}",
+            if self.is_rough {
+                ROUGH_SIGN.to_string()
+            } else {
+                String::new()
+            }
+        )
     }
 
     /// The value and the ends of the interval, as far as they are defined.
     pub(super) fn extent(&self) -> impl Iterator<Item = f64> + Clone + use<> {
-        self.estimate.value.into_iter().chain(self.estimate.interval.into_iter().flat_map(<[f64; 2]>::from))
+        self.estimate.value.into_iter().chain(
+            self.estimate
+                .interval
+                .into_iter()
+                .flat_map(<[f64; 2]>::from),
+        )
     }
 }
 
@@ -97,11 +125,27 @@ mod tests {
     #[test]
     fn a_figure_is_written_in_its_unit_and_zero_has_no_sign() {
         let written = |value, low, high, unit, prs| {
-            let figure = Figure::new(Estimate { value: Some(value), interval: Some((low, high)) }, unit, prs);
+            let figure = Figure::new(
+                Estimate {
+                    value: Some(value),
+                    interval: Some((low, high)),
+                },
+                unit,
+                prs,
+            );
             format!("{} {}", figure.value(), figure.interval())
         };
-        assert_eq!(written(0.091, -0.12, -0.0001, Unit::Points, 29), "+9.1 [−12.0, 0.0]†");
-        assert_eq!(written(0.5, 0.25, 1.0, Unit::Percent, 30), "50.0% [25.0, 100.0]");
-        assert_eq!(written(0.004, 0.0031, 0.2, Unit::Dollars, 30), "$0.0040 [0.0031, 0.2000]");
+        assert_eq!(
+            written(0.091, -0.12, -0.0001, Unit::Points, 29),
+            "+9.1 [−12.0, 0.0]†"
+        );
+        assert_eq!(
+            written(0.5, 0.25, 1.0, Unit::Percent, 30),
+            "50.0% [25.0, 100.0]"
+        );
+        assert_eq!(
+            written(0.004, 0.0031, 0.2, Unit::Dollars, 30),
+            "$0.0040 [0.0031, 0.2000]"
+        );
     }
 }

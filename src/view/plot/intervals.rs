@@ -22,7 +22,13 @@ pub struct Row {
 
 impl Row {
     pub fn new(label: impl Into<String>, figure: Figure, mark: Mark) -> Self {
-        Self { label: label.into(), figure, mark, remark: String::new(), parting: None }
+        Self {
+            label: label.into(),
+            figure,
+            mark,
+            remark: String::new(),
+            parting: None,
+        }
     }
 }
 
@@ -44,19 +50,45 @@ impl Intervals {
     }
 
     fn columns(&self, svg: &Svg) -> Columns {
-        let widest = |text: fn(&Row) -> String| self.rows().map(|row| width_of(&text(row))).fold(0.0, f64::max);
-        let (value, interval) = (widest(|row| row.figure.value()), widest(|row| row.figure.interval()));
+        let widest = |text: fn(&Row) -> String| {
+            self.rows()
+                .map(|row| width_of(&text(row)))
+                .fold(0.0, f64::max)
+        };
+        let (value, interval) = (
+            widest(|row| row.figure.value()),
+            widest(|row| row.figure.interval()),
+        );
         let is_stacked = svg.medium == Medium::Phone;
-        let remarks = if is_stacked { 0.0 } else { widest(|row| row.remark.clone()) };
+        let remarks = if is_stacked {
+            0.0
+        } else {
+            widest(|row| row.remark.clone())
+        };
         let remark = svg.width - remarks;
         let value_end = remark - if remarks > 0.0 { 14.0 } else { 0.0 } - interval - 6.0;
         if is_stacked {
             let (label, bars) = ((0.0, value_end - value - 8.0), (14.0, svg.width - 18.0));
-            return Columns { is_stacked, label, bars, value_end, remark };
+            return Columns {
+                is_stacked,
+                label,
+                bars,
+                value_end,
+                remark,
+            };
         }
         let indent = if self.groups.len() > 1 { 12.0 } else { 0.0 };
-        let label = (indent, widest(|row| row.label.clone()).min(svg.width * 0.36));
-        Columns { is_stacked, label, bars: (indent + label.1 + GAP, value_end - value - GAP), value_end, remark }
+        let label = (
+            indent,
+            widest(|row| row.label.clone()).min(svg.width * 0.36),
+        );
+        Columns {
+            is_stacked,
+            label,
+            bars: (indent + label.1 + GAP, value_end - value - GAP),
+            value_end,
+            remark,
+        }
     }
 
     /// Returns the height.
@@ -64,10 +96,16 @@ impl Intervals {
         let columns = self.columns(svg);
         let (left, right) = columns.bars;
         let steps = (((right - left) / 48.0) as i32).clamp(3, 8);
-        let axis = Axis::holding(self.rows().map(|row| &row.figure), Some(0.0), columns.bars, steps);
+        let axis = Axis::holding(
+            self.rows().map(|row| &row.figure),
+            Some(0.0),
+            columns.bars,
+            steps,
+        );
         let has_null = self.rows().any(|row| row.figure.unit == Unit::Points);
         let grid = |svg: &mut Svg, top: f64, bottom: f64| {
-            axis.ticks().for_each(|(x, _)| svg.line((x, top), (x, bottom), Ink::Grid));
+            axis.ticks()
+                .for_each(|(x, _)| svg.line((x, top), (x, bottom), Ink::Grid));
             if has_null {
                 svg.line((axis.at(0.0), top), (axis.at(0.0), bottom), Ink::Text);
             }
@@ -88,11 +126,17 @@ impl Intervals {
                     grid(svg, y + LINE - 2.0, y + LINE + 14.0);
                     y += 17.0;
                 }
-                svg.linked(&row.label, &row.figure, |svg| row.draw(svg, &columns, &axis, words, y + LINE / 2.0));
+                svg.linked(&row.label, &row.figure, |svg| {
+                    row.draw(svg, &columns, &axis, words, y + LINE / 2.0)
+                });
                 y += LINE;
                 if let Some(words) = &row.parting {
                     let middle = y + LINE / 2.0;
-                    svg.line((0.0, middle), (svg.width - width_of(words) - 4.0, middle), Ink::Text);
+                    svg.line(
+                        (0.0, middle),
+                        (svg.width - width_of(words) - 4.0, middle),
+                        Ink::Text,
+                    );
                     svg.text((svg.width, middle), words, Anchor::End, Ink::Text);
                     y += LINE;
                 }
@@ -114,14 +158,40 @@ impl Intervals {
 impl Row {
     fn draw(&self, svg: &mut Svg, columns: &Columns, axis: &Axis, words: f64, y: f64) {
         let figure = &self.figure;
-        svg.text((columns.label.0, words), &fitted(&self.label, columns.label.1), Anchor::Start, Ink::Text);
-        svg.text((columns.value_end, words), &figure.value(), Anchor::End, Ink::Text);
-        svg.text((columns.value_end + 6.0, words), &figure.interval(), Anchor::Start, Ink::Muted);
+        svg.text(
+            (columns.label.0, words),
+            &fitted(&self.label, columns.label.1),
+            Anchor::Start,
+            Ink::Text,
+        );
+        svg.text(
+            (columns.value_end, words),
+            &figure.value(),
+            Anchor::End,
+            Ink::Text,
+        );
+        svg.text(
+            (columns.value_end + 6.0, words),
+            &figure.interval(),
+            Anchor::Start,
+            Ink::Muted,
+        );
         if !columns.is_stacked && !self.remark.is_empty() {
-            svg.text((columns.remark, words), &self.remark, Anchor::Start, Ink::Text);
+            svg.text(
+                (columns.remark, words),
+                &self.remark,
+                Anchor::Start,
+                Ink::Text,
+            );
         }
         if let Some((low, high)) = figure.estimate.interval {
-            svg.bar((axis.at(low), y), (axis.at(high), y), self.mark.ink(), figure, false);
+            svg.bar(
+                (axis.at(low), y),
+                (axis.at(high), y),
+                self.mark.ink(),
+                figure,
+                false,
+            );
         }
         if let Some(value) = figure.estimate.value {
             svg.mark((axis.at(value), y), self.mark);

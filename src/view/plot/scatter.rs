@@ -26,35 +26,91 @@ const LEADER_FROM: f64 = 10.0;
 
 impl Scatter {
     pub(super) fn defined(&self) -> impl Iterator<Item = (&Point, (f64, f64))> {
-        self.points.iter().filter_map(|point| Some((point, point.x.estimate.value.zip(point.y.estimate.value)?)))
+        self.points
+            .iter()
+            .filter_map(|point| Some((point, point.x.estimate.value.zip(point.y.estimate.value)?)))
     }
 
     /// Returns the height.
     pub(super) fn draw(&self, svg: &mut Svg) -> f64 {
-        let (steps, label_room) = if svg.medium == Medium::Phone { (4, 120.0) } else { (8, 200.0) };
-        let tall = if self.contours.is_some() && svg.medium != Medium::Phone { 520.0 } else { 420.0 };
+        let (steps, label_room) = if svg.medium == Medium::Phone {
+            (4, 120.0)
+        } else {
+            (8, 200.0)
+        };
+        let tall = if self.contours.is_some() && svg.medium != Medium::Phone {
+            520.0
+        } else {
+            420.0
+        };
         let bottom = if self.points.len() > 6 { tall } else { 320.0 };
-        let margin = self.contours.map_or(22.0, |beta| width_of(&contour_name(beta, 0.5)).min(80.0) + 6.0);
-        let frame = Area { left: 60.0, top: 10.0, right: svg.width - margin, bottom };
-        let across = Axis::holding(self.points.iter().map(|point| &point.x), None, (frame.left, frame.right), steps);
-        let up = Axis::holding(self.points.iter().map(|point| &point.y), None, (frame.bottom, frame.top), 8);
+        let margin = self.contours.map_or(22.0, |beta| {
+            width_of(&contour_name(beta, 0.5)).min(80.0) + 6.0
+        });
+        let frame = Area {
+            left: 60.0,
+            top: 10.0,
+            right: svg.width - margin,
+            bottom,
+        };
+        let across = Axis::holding(
+            self.points.iter().map(|point| &point.x),
+            None,
+            (frame.left, frame.right),
+            steps,
+        );
+        let up = Axis::holding(
+            self.points.iter().map(|point| &point.y),
+            None,
+            (frame.bottom, frame.top),
+            8,
+        );
         self.draw_axes(svg, &frame, &across, &up);
-        self.contours.into_iter().for_each(|beta| draw_contours(svg, beta, &across, &up));
+        self.contours
+            .into_iter()
+            .for_each(|beta| draw_contours(svg, beta, &across, &up));
 
-        let points: Vec<_> = self.defined().map(|(point, (x, y))| (point, (across.at(x), up.at(y)))).collect();
+        let points: Vec<_> = self
+            .defined()
+            .map(|(point, (x, y))| (point, (across.at(x), up.at(y))))
+            .collect();
         let mut bars = Vec::new();
         for &(point, (x, y)) in &points {
-            let level = point.x.estimate.interval.map(|(low, high)| ((across.at(low), y), (across.at(high), y)));
-            let upright = point.y.estimate.interval.map(|(low, high)| ((x, up.at(high)), (x, up.at(low))));
+            let level = point
+                .x
+                .estimate
+                .interval
+                .map(|(low, high)| ((across.at(low), y), (across.at(high), y)));
+            let upright = point
+                .y
+                .estimate
+                .interval
+                .map(|(low, high)| ((x, up.at(high)), (x, up.at(low))));
             for (ends, figure) in [(level, &point.x), (upright, &point.y)] {
                 let Some((from, to)) = ends else { continue };
                 svg.bar(from, to, point.mark.ink(), figure, true);
-                bars.push(Area { left: from.0 - 1.0, top: from.1 - 1.0, right: to.0 + 1.0, bottom: to.1 + 1.0 });
+                bars.push(Area {
+                    left: from.0 - 1.0,
+                    top: from.1 - 1.0,
+                    right: to.0 + 1.0,
+                    bottom: to.1 + 1.0,
+                });
             }
         }
-        let texts: Vec<String> = points.iter().map(|(point, _)| fitted(&point.label, label_room)).collect();
-        let sized: Vec<_> = points.iter().zip(&texts).map(|((_, at), text)| (*at, width_of(text))).collect();
-        for ((&(point, at), text), area) in points.iter().zip(&texts).zip(labels::place(&sized, &bars, &frame)) {
+        let texts: Vec<String> = points
+            .iter()
+            .map(|(point, _)| fitted(&point.label, label_room))
+            .collect();
+        let sized: Vec<_> = points
+            .iter()
+            .zip(&texts)
+            .map(|((_, at), text)| (*at, width_of(text)))
+            .collect();
+        for ((&(point, at), text), area) in points
+            .iter()
+            .zip(&texts)
+            .zip(labels::place(&sized, &bars, &frame))
+        {
             svg.linked(&point.label, &point.y, |svg| {
                 if area.distance_to(at) > LEADER_FROM {
                     svg.line(at, area.nearest_to(at), Ink::Text);
@@ -75,14 +131,27 @@ impl Scatter {
             svg.text((frame.left - 7.0, y), &label, Anchor::End, Ink::Muted);
         }
         if self.contours.is_some() {
-            svg.line((frame.left, frame.top), (frame.left, frame.bottom), Ink::Muted);
+            svg.line(
+                (frame.left, frame.top),
+                (frame.left, frame.bottom),
+                Ink::Muted,
+            );
         }
-        svg.line((frame.left, frame.bottom), (frame.right, frame.bottom), Ink::Muted);
+        svg.line(
+            (frame.left, frame.bottom),
+            (frame.right, frame.bottom),
+            Ink::Muted,
+        );
         for (x, label) in across.ticks() {
             svg.line((x, frame.bottom), (x, frame.bottom + 4.0), Ink::Muted);
             svg.text((x, frame.bottom + 14.0), &label, Anchor::Middle, Ink::Muted);
         }
-        svg.text((frame.middle().0, frame.bottom + 35.0), &self.x_axis, Anchor::Middle, Ink::Text);
+        svg.text(
+            (frame.middle().0, frame.bottom + 35.0),
+            &self.x_axis,
+            Anchor::Middle,
+            Ink::Text,
+        );
         svg.upright((8.0, frame.middle().1), &self.y_axis);
     }
 }
@@ -113,7 +182,12 @@ fn draw_contours(svg: &mut Svg, beta: f64, across: &Axis, up: &Axis) {
             svg.curve(&points, Ink::Grid);
         }
         if let Some((x, y)) = at(STEPS) {
-            svg.text((x + 5.0, y), &fitted(&contour_name(beta, score), 80.0), Anchor::Start, Ink::Muted);
+            svg.text(
+                (x + 5.0, y),
+                &fitted(&contour_name(beta, score), 80.0),
+                Anchor::Start,
+                Ink::Muted,
+            );
         }
     }
 }

@@ -54,7 +54,11 @@ impl Ink {
 
 impl Mark {
     pub(super) fn ink(self) -> Ink {
-        if self == Self::Ring { Ink::Muted } else { Ink::Accent }
+        if self == Self::Ring {
+            Ink::Muted
+        } else {
+            Ink::Accent
+        }
     }
 }
 
@@ -72,12 +76,19 @@ impl Svg {
             Medium::Phone => 343.0,
             Medium::Paper => 660.0,
         };
-        Self { medium, width, body: String::new(), has_rough: false }
+        Self {
+            medium,
+            width,
+            body: String::new(),
+            has_rough: false,
+        }
     }
 
     fn stroke(&mut self, from: (f64, f64), to: (f64, f64), ink: Ink, more: &str) {
         let (ink, (x1, y1), (x2, y2)) = (ink.on("stroke"), from, to);
-        self.body += &format!("<line x1=\"{x1:.1}\" y1=\"{y1:.1}\" x2=\"{x2:.1}\" y2=\"{y2:.1}\" {ink}{more}/>\n");
+        self.body += &format!(
+            "<line x1=\"{x1:.1}\" y1=\"{y1:.1}\" x2=\"{x2:.1}\" y2=\"{y2:.1}\" {ink}{more}/>\n"
+        );
     }
 
     pub fn line(&mut self, from: (f64, f64), to: (f64, f64), ink: Ink) {
@@ -85,17 +96,43 @@ impl Svg {
     }
 
     pub fn curve(&mut self, points: &[(f64, f64)], ink: Ink) {
-        let points: Vec<String> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-        self.body += &format!("<polyline points=\"{}\" fill=\"none\" {}/>\n", points.join(" "), ink.on("stroke"));
+        let points: Vec<String> = points
+            .iter()
+            .map(|(x, y)| format!("{x:.1},{y:.1}"))
+            .collect();
+        self.body += &format!(
+            "<polyline points=\"{}\" fill=\"none\" {}/>\n",
+            points.join(" "),
+            ink.on("stroke")
+        );
     }
 
     /// An error bar, dashed if its interval is rough. A faint one leaves labels over it readable.
-    pub fn bar(&mut self, from: (f64, f64), to: (f64, f64), ink: Ink, figure: &Figure, is_faint: bool) {
-        let weight = if is_faint { r#" stroke-opacity="0.5""# } else { r#" stroke-width="1.4""# };
+    pub fn bar(
+        &mut self,
+        from: (f64, f64),
+        to: (f64, f64),
+        ink: Ink,
+        figure: &Figure,
+        is_faint: bool,
+    ) {
+        let weight = if is_faint {
+            r#" stroke-opacity="0.5""#
+        } else {
+            r#" stroke-width="1.4""#
+        };
         self.has_rough |= figure.is_rough;
-        let dashes = if figure.is_rough { r#" stroke-dasharray="5 2.5""# } else { "" };
+        let dashes = if figure.is_rough {
+            r#" stroke-dasharray="5 2.5""#
+        } else {
+            ""
+        };
         self.stroke(from, to, ink, &format!("{weight}{dashes}"));
-        let (dx, dy) = if from.1 == to.1 { (0.0, 3.0) } else { (3.0, 0.0) };
+        let (dx, dy) = if from.1 == to.1 {
+            (0.0, 3.0)
+        } else {
+            (3.0, 0.0)
+        };
         for (x, y) in [from, to] {
             self.stroke((x - dx, y - dy), (x + dx, y + dy), ink, weight);
         }
@@ -106,8 +143,12 @@ impl Svg {
         let circle = format!(r#"<circle cx="{x:.1}" cy="{y:.1}""#);
         self.body += &match mark {
             Mark::Dot => format!("{circle} r=\"4\" {fill}/>\n"),
-            Mark::Ring => format!("{circle} r=\"3.6\" fill=\"#fff\" stroke-width=\"1.5\" {stroke}/>\n"),
-            Mark::Diamond => format!("<path d=\"M{x:.1} {y:.1}m-6.5 0l6.5-6 6.5 6-6.5 6z\" {fill}/>\n"),
+            Mark::Ring => {
+                format!("{circle} r=\"3.6\" fill=\"#fff\" stroke-width=\"1.5\" {stroke}/>\n")
+            }
+            Mark::Diamond => {
+                format!("<path d=\"M{x:.1} {y:.1}m-6.5 0l6.5-6 6.5 6-6.5 6z\" {fill}/>\n")
+            }
         };
     }
 
@@ -132,14 +173,27 @@ impl Svg {
 
     /// Text that reads upwards, centred on `at`.
     pub fn upright(&mut self, at: (f64, f64), text: &str) {
-        let turned = format!(r#" text-anchor="middle" transform="rotate(-90 {:.1} {:.1})""#, at.0, at.1);
+        let turned = format!(
+            r#" text-anchor="middle" transform="rotate(-90 {:.1} {:.1})""#,
+            at.0, at.1
+        );
         self.write(at, text, Ink::Text, &turned);
     }
 
     /// On the page, what `draw` adds leads to the comments behind the figure.
     pub fn linked(&mut self, label: &str, figure: &Figure, draw: impl FnOnce(&mut Self)) {
-        let Some(link) = figure.link.as_ref().filter(|_| self.medium != Medium::Paper) else { return draw(self) };
-        let title = escaped(&format!("{label}: {} {}", figure.value(), figure.interval()));
+        let Some(link) = figure
+            .link
+            .as_ref()
+            .filter(|_| self.medium != Medium::Paper)
+        else {
+            return draw(self);
+        };
+        let title = escaped(&format!(
+            "{label}: {} {}",
+            figure.value(),
+            figure.interval()
+        ));
         self.body += &format!("<a href=\"{}\"><title>{title}</title>\n", escaped(link));
         draw(self);
         self.body += "</a>\n";
@@ -163,12 +217,22 @@ impl Svg {
                     width * 9.0 / FONT_SIZE,
                     height * 9.0 / FONT_SIZE
                 ),
-                format!("<title>{title}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"),
+                format!(
+                    "<title>{title}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"
+                ),
             ),
-            Medium::Page => (format!(r#"class="wide" role="group" aria-label="{title}""#), String::new()),
-            Medium::Phone => (format!(r#"class="narrow" role="group" aria-label="{title}""#), String::new()),
+            Medium::Page => (
+                format!(r#"class="wide" role="group" aria-label="{title}""#),
+                String::new(),
+            ),
+            Medium::Phone => (
+                format!(r#"class="narrow" role="group" aria-label="{title}""#),
+                String::new(),
+            ),
         };
-        let font = format!(r#"font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="{FONT_SIZE}""#);
+        let font = format!(
+            r#"font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="{FONT_SIZE}""#
+        );
         format!("<svg {own} viewBox=\"0 0 {width} {height}\" {font}>\n{first}{body}</svg>\n")
     }
 }
@@ -188,7 +252,17 @@ pub fn width_of(text: &str) -> f64 {
 /// The text, cut in the middle if it is wider than `room`: names often differ only at their ends.
 pub fn fitted(text: &str, room: f64) -> String {
     let all: Vec<char> = text.chars().collect();
-    let cut = |kept: usize| all[..kept].iter().chain(&['…']).chain(&all[all.len() - kept..]).collect::<String>();
+    let cut = |kept: usize| {
+        all[..kept]
+            .iter()
+            .chain(&['…'])
+            .chain(&all[all.len() - kept..])
+            .collect::<String>()
+    };
     let shorter = (0..(all.len() / 2).min(100)).rev().map(cut);
-    [text.to_owned()].into_iter().chain(shorter).find(|it| width_of(it) <= room).unwrap_or_default()
+    [text.to_owned()]
+        .into_iter()
+        .chain(shorter)
+        .find(|it| width_of(it) <= room)
+        .unwrap_or_default()
 }

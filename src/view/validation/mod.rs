@@ -7,11 +7,16 @@ use super::document::Document;
 use super::figures::share;
 use crate::error::counted;
 use crate::model::validation::manifest::class_name;
-use crate::model::validation::{Agreement, Audit, Breakdown, Comparison, Part, Progress, Setup, Status};
+use crate::model::validation::{
+    Agreement, Audit, Breakdown, Comparison, Part, Progress, Setup, Status,
+};
 
 pub fn setup(setup: &Setup) -> Document {
     let mut document = Document::default();
-    let rows = setup.strata.iter().map(|(name, it)| vec![name.clone(), it.pool_size.to_string(), it.drawn.to_string()]);
+    let rows = setup
+        .strata
+        .iter()
+        .map(|(name, it)| vec![name.clone(), it.pool_size.to_string(), it.drawn.to_string()]);
     document.table(&["Stratum", "Verdicts", "Drawn"], 1, rows);
     document.paragraph(format!(
         "Seed {}, target {}: {}, {} of them new, with {} to rate.",
@@ -26,18 +31,27 @@ pub fn setup(setup: &Setup) -> Document {
 
 pub fn status(status: &Status) -> Document {
     let mut document = Document::default();
-    let Progress { n_expected, n_labeled, .. } = status.progress;
+    let Progress {
+        n_expected,
+        n_labeled,
+        ..
+    } = status.progress;
     document.paragraph(format!(
         "Rated: {n_labeled} of {}.{}",
         counted(n_expected, "verdict"),
         outdated(status.progress)
     ));
     if status.n_model_labelled > 0 {
-        document.paragraph(format!("Model-labelled: {} of {n_expected}.", status.n_model_labelled));
+        document.paragraph(format!(
+            "Model-labelled: {} of {n_expected}.",
+            status.n_model_labelled
+        ));
     }
     if let Some(next) = status.unfinished.first() {
         let left = counted(status.unfinished.len(), "sample");
-        document.paragraph(format!("{left} to finish. `relo validate rate` goes on with {next}."));
+        document.paragraph(format!(
+            "{left} to finish. `relo validate rate` goes on with {next}."
+        ));
     }
     document
 }
@@ -51,17 +65,30 @@ fn outdated(progress: Progress) -> String {
 
 /// One rater's result in a sentence or two, with all that limits it.
 pub(super) fn summary(agreement: &Agreement) -> String {
-    let Progress { n_expected, n_labeled, .. } = agreement.progress;
-    let (sampled, outdated) = (counted(n_expected, "sampled verdict"), outdated(agreement.progress));
+    let Progress {
+        n_expected,
+        n_labeled,
+        ..
+    } = agreement.progress;
+    let (sampled, outdated) = (
+        counted(n_expected, "sampled verdict"),
+        outdated(agreement.progress),
+    );
     let Some(weighted) = agreement.weighted else {
-        return format!("Nothing is rated, of {sampled}, so there is no agreement to report.{outdated}");
+        return format!(
+            "Nothing is rated, of {sampled}, so there is no agreement to report.{outdated}"
+        );
     };
     let rater = match &agreement.model_labelled_by {
         Some(model) => format!("model-labelled verdicts (by {model})"),
         None => "the rater".to_owned(),
     };
-    let [rate, low, high] =
-        [weighted.agreement, weighted.agreement_95[0], weighted.agreement_95[1]].map(|it| it * 100.0);
+    let [rate, low, high] = [
+        weighted.agreement,
+        weighted.agreement_95[0],
+        weighted.agreement_95[1],
+    ]
+    .map(|it| it * 100.0);
     let kappa = match weighted.kappa.zip(weighted.kappa_95) {
         Some((kappa, [low, high])) => format!("kappa {kappa:.2} ({low:.2} to {high:.2})"),
         None => "kappa is undefined, as all verdicts are the same".to_owned(),
@@ -79,20 +106,30 @@ pub(super) fn summary(agreement: &Agreement) -> String {
 
 pub fn comparison(comparison: &Comparison) -> Document {
     let mut document = Document::default();
-    raters(&mut document, comparison, |it| it.per_stratum.iter().collect());
+    raters(&mut document, comparison, |it| {
+        it.per_stratum.iter().collect()
+    });
     document
 }
 
 pub fn audit(audit: &Audit) -> Document {
     let mut document = Document::default();
-    audit.projects.values().for_each(|project| case_studies::same_line(&mut document, project));
+    audit
+        .projects
+        .values()
+        .for_each(|project| case_studies::same_line(&mut document, project));
     let pooled = audit.pooled;
-    document.paragraph(format!("In all: {} of {} misses.", pooled.n_same_line_candidates, pooled.n_no_match));
+    document.paragraph(format!(
+        "In all: {} of {} misses.",
+        pooled.n_same_line_candidates, pooled.n_no_match
+    ));
     match &audit.agreement {
-        Some(comparison) => {
-            raters(&mut document, comparison, |it| it.per_class.iter().chain(&it.per_project).collect())
-        }
-        None => document.paragraph("No verdict is rated, as no sample is drawn. `relo validate setup` draws one."),
+        Some(comparison) => raters(&mut document, comparison, |it| {
+            it.per_class.iter().chain(&it.per_project).collect()
+        }),
+        None => document.paragraph(
+            "No verdict is rated, as no sample is drawn. `relo validate setup` draws one.",
+        ),
     }
     document
 }
@@ -100,19 +137,34 @@ pub fn audit(audit: &Audit) -> Document {
 type Parts<'a> = Vec<(&'a String, &'a Part)>;
 
 fn raters(document: &mut Document, comparison: &Comparison, parts: fn(&Breakdown) -> Parts) {
-    let model = comparison.model_labelled.iter().map(|it| ("Agreement with a second model (model-labelled)", it));
-    for (heading, breakdown) in [("Agreement with the rater", &comparison.rater)].into_iter().chain(model) {
+    let model = comparison
+        .model_labelled
+        .iter()
+        .map(|it| ("Agreement with a second model (model-labelled)", it));
+    for (heading, breakdown) in [("Agreement with the rater", &comparison.rater)]
+        .into_iter()
+        .chain(model)
+    {
         document.heading(heading);
         document.paragraph(summary(&breakdown.overall));
         let pooled = breakdown.overall.pooled;
         if pooled.n > 0 {
-            let rows =
-                parts(breakdown).into_iter().map(|(name, it)| vec![name.clone(), share(it.agreements, it.labeled)]);
-            let all = vec![format!("all (kappa {:.2})", pooled.kappa), share(pooled.agreements, pooled.n)];
+            let rows = parts(breakdown)
+                .into_iter()
+                .map(|(name, it)| vec![name.clone(), share(it.agreements, it.labeled)]);
+            let all = vec![
+                format!("all (kappa {:.2})", pooled.kappa),
+                share(pooled.agreements, pooled.n),
+            ];
             document.table(&["Unweighted", "Agree"], 1, rows.chain([all]));
         }
         document.list(breakdown.disagreements.iter().map(|it| {
-            format!("{}: only the judge says {} for {}", it.sample_folder, class_name(it.judge_verdict), it.sample_key)
+            format!(
+                "{}: only the judge says {} for {}",
+                it.sample_folder,
+                class_name(it.judge_verdict),
+                it.sample_key
+            )
         }));
     }
 }

@@ -7,16 +7,32 @@ use crate::model::validation::{Label, Question};
 pub const NO_DIFF: &str = "The diff is not at hand.";
 
 /// The reference comment comes last, so that a long review does not push it off the screen.
-pub fn screen(question: &Question, position: usize, count: usize, diff: Option<&Diff>, given: Option<Label>) -> String {
+pub fn screen(
+    question: &Question,
+    position: usize,
+    count: usize,
+    diff: Option<&Diff>,
+    given: Option<Label>,
+) -> String {
     let title = question.title.replace('\n', " ");
-    let mut blocks = vec![format!("\n==== {position} of {count}, {}: {title}", question.sample)];
+    let mut blocks = vec![format!(
+        "\n==== {position} of {count}, {}: {title}",
+        question.sample
+    )];
     for (index, it) in &question.comments {
-        blocks.push(format!("[{index}] {}\n{}", place(it.file_path.as_deref(), it.line_number), quoted(&it.comment)));
+        blocks.push(format!(
+            "[{index}] {}\n{}",
+            place(it.file_path.as_deref(), it.line_number),
+            quoted(&it.comment)
+        ));
     }
     if question.comments.is_empty() {
         blocks.push("The review has no comments.".to_owned());
     }
-    let (file, line) = (question.reference.file_path.as_deref(), question.reference.line_number);
+    let (file, line) = (
+        question.reference.file_path.as_deref(),
+        question.reference.line_number,
+    );
     blocks.push(format!("---- Reference comment, {}", place(file, line)));
     blocks.push(match diff.map(|diff| diff.excerpt(file?, line?)) {
         Some(Some(excerpt)) => excerpt,
@@ -38,5 +54,9 @@ pub fn said(label: Label) -> String {
 
 /// Marked, so that no comment can pass for a part of the screen.
 fn quoted(text: &str) -> String {
-    text.trim().lines().map(|line| format!("  | {line}").trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+    text.trim()
+        .lines()
+        .map(|line| format!("  | {line}").trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
 }

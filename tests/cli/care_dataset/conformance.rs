@@ -14,19 +14,29 @@ fn built(flags: &str) -> Env {
     let env = Env::copy_of(&data("swe-care"), &[RAW, CLASSIFIED, INSTANCES]);
     let mut bare = env.read_lines(CLASSIFIED);
     for pr in &mut bare {
-        let patch =
-            |it: &Value| json!({"commit_sha": it["commit_sha"], "patch": it["patch"], "labeled_review_comments": []});
-        pr["commits"] = pr["commits"].as_array().unwrap().iter().rev().map(patch).collect();
+        let patch = |it: &Value| json!({"commit_sha": it["commit_sha"], "patch": it["patch"], "labeled_review_comments": []});
+        pr["commits"] = pr["commits"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .rev()
+            .map(patch)
+            .collect();
     }
     env.write_lines(&format!("in/{CLASSIFIED}"), &bare);
     env.write(&format!("in/{RAW}"), env.read(RAW));
     env.ok("relo import swe-care in --project spring");
-    env.ok(&format!("relo export swe-care out --project spring --no-metadata {flags}"));
+    env.ok(&format!(
+        "relo export swe-care out --project spring --no-metadata {flags}"
+    ));
     env
 }
 
 fn commits(env: &Env, path: &str) -> Vec<Value> {
-    env.read_lines(path).iter().flat_map(|pr| pr["commits"].as_array().unwrap().clone()).collect()
+    env.read_lines(path)
+        .iter()
+        .flat_map(|pr| pr["commits"].as_array().unwrap().clone())
+        .collect()
 }
 
 #[test]
@@ -36,8 +46,17 @@ fn all_commits_get_their_published_comments_labels_and_scores() {
     let (ours, theirs) = (commits(&env, &out), commits(&env, CLASSIFIED));
     assert_eq!((ours.len(), theirs.len()), (43, 43));
     for (ours, theirs) in ours.iter().zip(&theirs) {
-        for field in ["commit_sha", "labeled_review_comments", "rule_results", "total_score"] {
-            assert_eq!(ours[field], theirs[field], "{field} of {}", theirs["commit_sha"]);
+        for field in [
+            "commit_sha",
+            "labeled_review_comments",
+            "rule_results",
+            "total_score",
+        ] {
+            assert_eq!(
+                ours[field], theirs[field],
+                "{field} of {}",
+                theirs["commit_sha"]
+            );
         }
     }
     assert!(env.read_lines(&out) == env.read_lines(CLASSIFIED));
@@ -47,13 +66,23 @@ fn all_commits_get_their_published_comments_labels_and_scores() {
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn the_instances_are_the_published_ones_but_for_language_and_metadata() {
     let env = built("--as-published");
-    let (ours, theirs) = (env.read_lines(&format!("out/{INSTANCES}")), env.read_lines(INSTANCES));
+    let (ours, theirs) = (
+        env.read_lines(&format!("out/{INSTANCES}")),
+        env.read_lines(INSTANCES),
+    );
     assert_eq!((ours.len(), theirs.len()), (3, 3));
     for (ours, theirs) in ours.iter().zip(&theirs) {
         let (ours, theirs) = (ours.as_object().unwrap(), theirs.as_object().unwrap());
         assert!(ours.keys().eq(theirs.keys()));
-        for field in theirs.keys().filter(|field| !["language", "metadata"].contains(&field.as_str())) {
-            assert_eq!(ours[field], theirs[field], "{field} of {}", theirs["instance_id"]);
+        for field in theirs
+            .keys()
+            .filter(|field| !["language", "metadata"].contains(&field.as_str()))
+        {
+            assert_eq!(
+                ours[field], theirs[field],
+                "{field} of {}",
+                theirs["instance_id"]
+            );
         }
     }
 }

@@ -14,24 +14,38 @@ fn imported_prs_are_ordinary_collected_ones() {
     assert!(!env.path("data").exists() && !env.path("reviewlore.yaml").exists());
     env.ok(&format!("relo import swe-care {RAW} --project shop"));
     let pr = env.json(STORED);
-    assert_eq!(pr["closing"]["course"]["commits"][0]["patch"], shop.patch(1));
+    assert_eq!(
+        pr["closing"]["course"]["commits"][0]["patch"],
+        shop.patch(1)
+    );
     let reply = &pr["review_threads"][0]["comments"][1];
-    let place = json!(["author", "file_path", "line_number", "commit_sha"].map(|field| &reply[field]));
+    let place =
+        json!(["author", "file_path", "line_number", "commit_sha"].map(|field| &reply[field]));
     assert_eq!(place, json!(["author-1", "tax.py", 2, shop.commits[1]]));
 
     // The clone's branch holds the PR already, so only the PR's own base can tell where it began.
     shop.add_clone();
-    let mut twin: Value = shop.raw(7).to_string().replace("2026-01-01", "2026-02-01").parse().unwrap();
+    let mut twin: Value = shop
+        .raw(7)
+        .to_string()
+        .replace("2026-01-01", "2026-02-01")
+        .parse()
+        .unwrap();
     (twin["number"], twin["url"]) = (8.0.into(), "https://example.com/demo/shop/pull/8".into());
     env.write_lines(RAW, &[shop.raw(7), twin]);
     env.remove(CLASSIFIED);
     env.ok(&format!("{IMPORT} --force"));
     env.configure("agent: relay\nconditions: [generic]\nsplit: {tuning_ratio: 0.5}");
     env.record("relo run shop --backend live").exits(0);
-    assert_eq!(env.json("data/shop/4_split/testable_revisions.json")[0]["merge_base_sha"], shop.commits[0]);
+    assert_eq!(
+        env.json("data/shop/4_split/testable_revisions.json")[0]["merge_base_sha"],
+        shop.commits[0]
+    );
 
-    env.record_with(&format!("{EXPORT} --backend live"), super::describe::label).exits(0);
-    env.ok("relo envelopes gc -y").says("0 envelopes deleted; 3 ");
+    env.record_with(&format!("{EXPORT} --backend live"), super::describe::label)
+        .exits(0);
+    env.ok("relo envelopes gc -y")
+        .says("0 envelopes deleted; 3 ");
     env.ok(EXPORT);
 }
 
@@ -41,7 +55,10 @@ fn counts_and_words_are_read_in_any_spelling() {
     shop.env.ok(IMPORT);
     let before = shop.env.files("data");
     shop.change(RAW, |pr| {
-        (pr["commits"]["totalCount"], pr["reviewThreads"]["totalCount"]) = (json!(3.0), json!("2"));
+        (
+            pr["commits"]["totalCount"],
+            pr["reviewThreads"]["totalCount"],
+        ) = (json!(3.0), json!("2"));
         pr["commits"]["nodes"][0]["commit"]["changedFilesIfAvailable"] = json!(3.0);
         let mut draft = pr["reviews"]["nodes"][0].clone();
         draft["state"] = "pending".into();
@@ -55,7 +72,9 @@ fn counts_and_words_are_read_in_any_spelling() {
             review["comments"] = json!({"totalCount": u64::MAX, "nodes": []});
         })
     });
-    shop.env.ok(&format!("{IMPORT} --force")).says("review comments");
+    shop.env
+        .ok(&format!("{IMPORT} --force"))
+        .says("review comments");
 }
 
 #[test]
@@ -65,7 +84,10 @@ fn only_force_replaces_a_stored_pr() {
     let before = shop.env.files("data");
     shop.env.ok(IMPORT);
     shop.change(RAW, |pr| pr["title"] = "Other".into());
-    shop.env.run(IMPORT).exits(2).says("pr_7.json: it holds another version of this PR");
+    shop.env
+        .run(IMPORT)
+        .exits(2)
+        .says("pr_7.json: it holds another version of this PR");
     shop.env.assert_files("data", &before);
     shop.env.ok(&format!("{IMPORT} --force"));
     assert_eq!(shop.env.json(STORED)["title"], "Other");
@@ -74,22 +96,50 @@ fn only_force_replaces_a_stored_pr() {
 #[test]
 fn a_bad_line_is_named_and_nothing_is_written() {
     let cases: [(&str, &str, Value, &str); 6] = [
-        (RAW, "/headRefOid", json!("abc"), "line 2: headRefOid: `abc` is not a full git object id"),
-        (RAW, "/url", json!("https://example.com/demo/shop/pull/9"), "line 2: url:"),
+        (
+            RAW,
+            "/headRefOid",
+            json!("abc"),
+            "line 2: headRefOid: `abc` is not a full git object id",
+        ),
+        (
+            RAW,
+            "/url",
+            json!("https://example.com/demo/shop/pull/9"),
+            "line 2: url:",
+        ),
         (
             RAW,
             "/commits/nodes/0/commit/committedDate",
             json!("01/02/2026"),
             "line 2: commits.nodes[0].commit.committedDate",
         ),
-        (CLASSIFIED, "/commits", json!(null), "line 2: commits: invalid type"),
-        (CLASSIFIED, "/commits/0/commit_sha", json!("f".repeat(40)), "line 2: PR 7: commit ffffffff is not among"),
-        (CLASSIFIED, "/commits/0/patch", json!("Not Found"), "line 2: PR 7: the patch of commit"),
+        (
+            CLASSIFIED,
+            "/commits",
+            json!(null),
+            "line 2: commits: invalid type",
+        ),
+        (
+            CLASSIFIED,
+            "/commits/0/commit_sha",
+            json!("f".repeat(40)),
+            "line 2: PR 7: commit ffffffff is not among",
+        ),
+        (
+            CLASSIFIED,
+            "/commits/0/patch",
+            json!("Not Found"),
+            "line 2: PR 7: the patch of commit",
+        ),
     ];
     for (file, pointer, value, said) in cases {
         let shop = Shop::new();
         shop.change(file, |pr| *pr.pointer_mut(pointer).unwrap() = value);
-        shop.env.run(IMPORT).exits(2).says(&format!("{file}: {said}"));
+        shop.env
+            .run(IMPORT)
+            .exits(2)
+            .says(&format!("{file}: {said}"));
         assert!(!shop.env.path("data").exists() && !shop.env.path("reviewlore.yaml").exists());
     }
 }
@@ -98,10 +148,14 @@ fn a_bad_line_is_named_and_nothing_is_written() {
 fn what_is_left_out_or_cut_short_is_reported() {
     let shop = Shop::new();
     let (mut short, mut again) = (shop.raw(7), shop.raw(7));
-    (short["reviewThreads"], again["title"]) = (json!({"totalCount": 2, "nodes": []}), "Second".into());
+    (short["reviewThreads"], again["title"]) =
+        (json!({"totalCount": 2, "nodes": []}), "Second".into());
     short["reviews"]["nodes"][0]["comments"]["nodes"][2]["replyTo"] = json!({"id": "a"});
     shop.env.write_lines(RAW, &[short, again]);
-    shop.env.write_lines(CLASSIFIED, &[7, 8, 7].map(|number| shop.classification(number)));
+    shop.env.write_lines(
+        CLASSIFIED,
+        &[7, 8, 7].map(|number| shop.classification(number)),
+    );
     insta::assert_snapshot!(shop.env.ok(IMPORT), @r"
     Imported into shop: 1 PR of demo/shop, with 3 commits and 2 threads.
     Next: relo export swe-care DIR --project shop --backend live
@@ -116,8 +170,14 @@ fn what_is_left_out_or_cut_short_is_reported() {
     ");
     let pr = shop.env.json(STORED);
     let threads = [0, 1].map(|at| &pr["review_threads"][at]);
-    assert_eq!(threads.map(|it| it["comments"].as_array().unwrap().len()), [2, 1]);
-    assert_eq!((&pr["title"], &threads[0]["is_resolved"]), (&json!("Charge tax"), &Value::Null));
+    assert_eq!(
+        threads.map(|it| it["comments"].as_array().unwrap().len()),
+        [2, 1]
+    );
+    assert_eq!(
+        (&pr["title"], &threads[0]["is_resolved"]),
+        (&json!("Charge tax"), &Value::Null)
+    );
 }
 
 #[test]
@@ -125,11 +185,18 @@ fn each_repository_needs_a_project_of_its_own() {
     let shop = Shop::new();
     let (env, other) = (&shop.env, "raw/demo__till_graphql_prs_data.jsonl");
     env.write(other, env.read(RAW).replace("demo/shop", "demo/till"));
-    env.run(IMPORT).exits(2).says("several repositories: demo/shop, demo/till").says("a project of its own");
+    env.run(IMPORT)
+        .exits(2)
+        .says("several repositories: demo/shop, demo/till")
+        .says("a project of its own");
     env.ok(&format!("relo import swe-care {RAW} --project shop"));
     env.ok(IMPORT).says("demo/till");
-    env.run(&format!("relo import swe-care {other} --project shop")).exits(2).says("the project is demo/shop");
-    env.run(&format!("relo import swe-care {CLASSIFIED} --project shop")).exits(2).says("_graphql_prs_data.jsonl");
+    env.run(&format!("relo import swe-care {other} --project shop"))
+        .exits(2)
+        .says("the project is demo/shop");
+    env.run(&format!("relo import swe-care {CLASSIFIED} --project shop"))
+        .exits(2)
+        .says("_graphql_prs_data.jsonl");
 }
 
 #[test]
@@ -138,24 +205,45 @@ fn raw_prs_and_instances_never_share_a_project() {
     let env = &shop.env;
     env.ok(IMPORT);
     env.ok("relo export swe-care raw --project shop --no-metadata");
-    env.ok("relo import swe-care raw --project bench").says("1 instance").says(RAW);
-    env.ok(&format!("{IMPORT} --force")).says("2 PRs").says("code_review_task_instances.jsonl");
-    env.run(&format!("relo import swe-care {RAW} --project bench")).exits(2).says("project bench holds imported cases");
-    env.run("relo export swe-care out --project bench --no-metadata").exits(2).says("collected PRs");
-    env.run("relo export reward-samples out --project bench").exits(2).says("no collected PRs");
+    env.ok("relo import swe-care raw --project bench")
+        .says("1 instance")
+        .says(RAW);
+    env.ok(&format!("{IMPORT} --force"))
+        .says("2 PRs")
+        .says("code_review_task_instances.jsonl");
+    env.run(&format!("relo import swe-care {RAW} --project bench"))
+        .exits(2)
+        .says("project bench holds imported cases");
+    env.run("relo export swe-care out --project bench --no-metadata")
+        .exits(2)
+        .says("collected PRs");
+    env.run("relo export reward-samples out --project bench")
+        .exits(2)
+        .says("no collected PRs");
 }
 
 #[test]
 fn a_pseudonymized_project_gets_no_login() {
     let shop = Shop::new();
-    shop.change(RAW, |pr| pr["commits"]["nodes"][1]["commit"]["message"] = "As @reviewer-1 asked".into());
-    shop.env.write("reviewlore.yaml", "collection: {pseudonymize: true}\n");
+    shop.change(RAW, |pr| {
+        pr["commits"]["nodes"][1]["commit"]["message"] = "As @reviewer-1 asked".into()
+    });
+    shop.env
+        .write("reviewlore.yaml", "collection: {pseudonymize: true}\n");
     shop.env.ok(IMPORT);
     shop.env.edit("reviewlore.yaml", "true", "false");
     shop.env.ok(&format!("{IMPORT} --force"));
     let stored = shop.env.read(STORED);
-    assert!(["author-1", "reviewer-1", "reporter-1"].iter().all(|login| !stored.contains(login)), "{stored}");
+    assert!(
+        ["author-1", "reviewer-1", "reporter-1"]
+            .iter()
+            .all(|login| !stored.contains(login)),
+        "{stored}"
+    );
     shop.env.ok(&format!("{EXPORT} --no-metadata"));
     let text = &shop.env.read_lines(INSTANCES)[0]["reference_review_comments"][0]["text"];
-    assert_eq!(text, "@user1:\nPlease give this rate a name.\n\n@author:\nDone, @user1");
+    assert_eq!(
+        text,
+        "@user1:\nPlease give this rate a name.\n\n@author:\nDone, @user1"
+    );
 }

@@ -23,7 +23,8 @@ fn raw_prs_become_instances_and_classifications() {
     Next: relo export swe-care DIR --project shop --backend live
     [exit 0]
     ");
-    env.ok(&format!("{EXPORT} --no-metadata --dry-run")).says("Would write 1 instance");
+    env.ok(&format!("{EXPORT} --no-metadata --dry-run"))
+        .says("Would write 1 instance");
     assert!(!env.path("out").exists());
     insta::assert_snapshot!(export(&shop), @r"
     | PRs                         | Count |
@@ -57,9 +58,17 @@ fn raw_prs_become_instances_and_classifications() {
     let written = env.files("out");
     export(&shop).exits(0);
     env.assert_files("out", &written);
-    env.ok("relo import swe-care out --project bench").says("1 instance with 2 reference comments");
+    env.ok("relo import swe-care out --project bench")
+        .says("1 instance with 2 reference comments");
     env.ok(&format!("{EXPORT} --no-metadata --keep-uncommented"));
-    assert_eq!(Vec::from_iter(env.read_lines(INSTANCES).iter().map(|it| it["pull_number"].clone())), [8, 7]);
+    assert_eq!(
+        Vec::from_iter(
+            env.read_lines(INSTANCES)
+                .iter()
+                .map(|it| it["pull_number"].clone())
+        ),
+        [8, 7]
+    );
 }
 
 #[test]
@@ -69,12 +78,22 @@ fn sizes_are_real_unless_as_published() {
     let sizes = |flag: &str| {
         shop.env.ok(&format!("{EXPORT} --no-metadata {flag}"));
         let size = |it: &Value| {
-            ["reasonable_commit_size", "focused_file_changes"].map(|rule| it["rule_results"][rule].clone())
+            ["reasonable_commit_size", "focused_file_changes"]
+                .map(|rule| it["rule_results"][rule].clone())
         };
-        json!(Vec::from_iter(shop.env.read_lines(EXPORTED)[1]["commits"].as_array().unwrap().iter().map(size)))
+        json!(Vec::from_iter(
+            shop.env.read_lines(EXPORTED)[1]["commits"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(size)
+        ))
     };
     assert_eq!(sizes(""), json!([[0.7, 0.8], [0.4, 1.0], [0.4, 1.0]]));
-    assert_eq!(sizes("--as-published"), json!([[0.1, 1.0], [0.1, 1.0], [0.1, 1.0]]));
+    assert_eq!(
+        sizes("--as-published"),
+        json!([[0.1, 1.0], [0.1, 1.0], [0.1, 1.0]])
+    );
 }
 
 #[test]
@@ -84,7 +103,10 @@ fn the_clone_gives_what_the_classifications_give() {
     export(&shop).exits(0);
     bare.env.remove(CLASSIFIED);
     bare.env.ok(IMPORT).says("2 PRs without all patches");
-    export(&bare).exits(2).says("no PR of shop can be classified").says("there is no patch for commit");
+    export(&bare)
+        .exits(2)
+        .says("no PR of shop can be classified")
+        .says("there is no patch for commit");
     assert!(!bare.env.path("out").exists());
     bare.add_clone();
     export(&bare).exits(0);
@@ -96,8 +118,17 @@ fn an_empty_patch_is_a_missing_one() {
     let shop = Shop::new();
     shop.change(CLASSIFIED, |pr| pr["commits"][1]["patch"] = "".into());
     shop.env.ok(IMPORT).says("1 PR without all patches");
-    export(&shop).exits(4).says(&format!("PR 7 is left out: there is no patch for commit {}", &shop.commits[2][..8]));
-    assert_eq!((shop.env.read_lines(INSTANCES).len(), shop.env.read_lines(EXPORTED).len()), (0, 1));
+    export(&shop).exits(4).says(&format!(
+        "PR 7 is left out: there is no patch for commit {}",
+        &shop.commits[2][..8]
+    ));
+    assert_eq!(
+        (
+            shop.env.read_lines(INSTANCES).len(),
+            shop.env.read_lines(EXPORTED).len()
+        ),
+        (0, 1)
+    );
 }
 
 #[test]
@@ -105,20 +136,35 @@ fn what_patches_of_different_bases_cannot_tell_is_not_guessed() {
     let shop = Shop::new();
     shop.change(RAW, |pr| {
         let parents = &mut pr["commits"]["nodes"][2]["commit"]["parents"]["nodes"];
-        parents.as_array_mut().unwrap().push(json!({"oid": "f".repeat(40)}));
+        parents
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"oid": "f".repeat(40)}));
     });
-    shop.change(CLASSIFIED, |pr| pr["commits"][2]["patch"] = shop.patch(3).replace("\nindex ", "\nindex f").into());
+    shop.change(CLASSIFIED, |pr| {
+        pr["commits"][2]["patch"] = shop.patch(3).replace("\nindex ", "\nindex f").into()
+    });
     shop.env.ok(IMPORT);
-    export(&shop).exits(4).says("PR 7 is left out: the patches do not tell how tax.py changed");
+    export(&shop)
+        .exits(4)
+        .says("PR 7 is left out: the patches do not tell how tax.py changed");
 
     let told = |line, is_changed| {
         let labels = json!({"referenced_line_changed_in_merged_commit": is_changed, "is_resolved": true,
             "is_outdated": true, "is_collapsed": false, "marked_as_dismissed": false});
         json!({"text": "", "path": "tax.py", "original_line": line, "labels": labels})
     };
-    shop.change(CLASSIFIED, |pr| pr["commits"][0]["labeled_review_comments"] = json!([told(2, false), told(3, true)]));
+    shop.change(CLASSIFIED, |pr| {
+        pr["commits"][0]["labeled_review_comments"] = json!([told(2, false), told(3, true)])
+    });
     shop.env.ok(&format!("{IMPORT} --force"));
-    export(&shop).exits(0).says(&format!("the size of commit {} is not known", &shop.commits[3][..8]));
+    export(&shop).exits(0).says(&format!(
+        "the size of commit {} is not known",
+        &shop.commits[3][..8]
+    ));
     let comments = &shop.env.read_lines(EXPORTED)[1]["commits"][0]["labeled_review_comments"];
-    assert_eq!([0, 1].map(|at| &comments[at]["labels"]["referenced_line_changed_in_merged_commit"]), [false, true]);
+    assert_eq!(
+        [0, 1].map(|at| &comments[at]["labels"]["referenced_line_changed_in_merged_commit"]),
+        [false, true]
+    );
 }

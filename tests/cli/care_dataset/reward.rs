@@ -12,7 +12,9 @@ fn a_commit_with_both_kinds_of_comment_is_a_sample() {
     let shop = Shop::new();
     shop.change(RAW, |pr| pr["closingIssuesReferences"] = list([]));
     shop.env.ok(IMPORT);
-    shop.env.ok(REWARD).says("Wrote 1 sample from 2 PRs to out/demo__shop_rm_samples.jsonl.");
+    shop.env
+        .ok(REWARD)
+        .says("Wrote 1 sample from 2 PRs to out/demo__shop_rm_samples.jsonl.");
     let review = |line, text| {
         format!(
             "<diff_hunk>\n{HUNK}\n</diff_hunk>\n<path>tax.py</path>\n<line>{line}</line>\n\
@@ -28,9 +30,13 @@ fn a_commit_with_both_kinds_of_comment_is_a_sample() {
     });
     assert_eq!(shop.env.read_lines(SAMPLES), [expected]);
 
-    shop.change(RAW, |pr| pr["reviewThreads"]["nodes"][0]["isResolved"] = false.into());
+    shop.change(RAW, |pr| {
+        pr["reviewThreads"]["nodes"][0]["isResolved"] = false.into()
+    });
     shop.env.ok(&format!("{IMPORT} --force"));
-    shop.env.ok(REWARD).says("No commit has both positive and negative comments.");
+    shop.env
+        .ok(REWARD)
+        .says("No commit has both positive and negative comments.");
     assert_eq!(shop.env.read(SAMPLES), "");
 }
 
@@ -40,19 +46,34 @@ fn each_source_gives_its_files_at_the_base() {
     shop.env.ok(IMPORT);
     shop.add_clone();
     for (source, expected) in [
-        ("base_changed_files --max-files 1", &["cart.py", "notes.txt", "tax.py"][..]),
+        (
+            "base_changed_files --max-files 1",
+            &["cart.py", "notes.txt", "tax.py"][..],
+        ),
         ("reviewed_file", &["tax.py"]),
-        ("retrieved_base_changed_files --max-files 2", &["tax.py", "cart.py"]),
+        (
+            "retrieved_base_changed_files --max-files 2",
+            &["tax.py", "cart.py"],
+        ),
         ("retrieved_all_files --max-files 2", &["tax.py", "money.py"]),
     ] {
-        shop.env.ok(&format!("relo export reward-samples samples.jsonl --file-source {source}"));
+        shop.env.ok(&format!(
+            "relo export reward-samples samples.jsonl --file-source {source}"
+        ));
         let sample = &shop.env.read_lines("samples.jsonl")[0];
         let text = sample["pos_review"][0].as_str().unwrap();
-        let shown = text.lines().filter_map(|line| line.strip_prefix("[start of ")?.strip_suffix(']'));
+        let shown = text
+            .lines()
+            .filter_map(|line| line.strip_prefix("[start of ")?.strip_suffix(']'));
         assert_eq!(Vec::from_iter(shown), expected, "{source}");
         assert!(text.starts_with("<code>\n[start of "));
-        assert!(text.contains("[start of tax.py]\n   1 def add_tax(net):\n   2     return net\n[end of tax.py]\n"));
-        assert_eq!(sample["metadata"]["file_source"], source.split(' ').next().unwrap());
+        assert!(text.contains(
+            "[start of tax.py]\n   1 def add_tax(net):\n   2     return net\n[end of tax.py]\n"
+        ));
+        assert_eq!(
+            sample["metadata"]["file_source"],
+            source.split(' ').next().unwrap()
+        );
     }
 }
 
@@ -60,11 +81,27 @@ fn each_source_gives_its_files_at_the_base() {
 fn a_missing_clone_or_base_is_an_error() {
     let shop = Shop::new();
     shop.env.ok(IMPORT);
-    shop.env.run(&format!("{REWARD} --file-source reviewed_file")).exits(2).says("cannot open the subject repository");
-    shop.env.commit("subject-repos/shop", "Another repository", &[("tax.py", "")]);
-    for source in ["base_changed_files", "reviewed_file", "retrieved_base_changed_files", "retrieved_all_files"] {
+    shop.env
+        .run(&format!("{REWARD} --file-source reviewed_file"))
+        .exits(2)
+        .says("cannot open the subject repository");
+    shop.env.commit(
+        "subject-repos/shop",
+        "Another repository",
+        &[("tax.py", "")],
+    );
+    for source in [
+        "base_changed_files",
+        "reviewed_file",
+        "retrieved_base_changed_files",
+        "retrieved_all_files",
+    ] {
         let said = format!("commit {}", shop.commits[0]);
-        shop.env.run(&format!("{REWARD} --file-source {source}")).exits(2).says("error: PR 7: ").says(&said);
+        shop.env
+            .run(&format!("{REWARD} --file-source {source}"))
+            .exits(2)
+            .says("error: PR 7: ")
+            .says(&said);
     }
     assert!(!shop.env.path("out").exists());
 }

@@ -39,7 +39,11 @@ impl Shop {
             ("notes.txt", "Prices\n"),
             ("tax.py", "def add_tax(net):\n    return net\n"),
         ];
-        let first = [("cart.py", "class Cart:\n    items = []\n"), ("notes.txt", "Taxed\n"), ("tax.py", &*tax("1.2"))];
+        let first = [
+            ("cart.py", "class Cart:\n    items = []\n"),
+            ("notes.txt", "Taxed\n"),
+            ("tax.py", &*tax("1.2")),
+        ];
         let commits = [
             env.commit(CLONE, "Start", &start),
             env.commit(CLONE, "Add tax", &first),
@@ -48,7 +52,10 @@ impl Shop {
         ];
         let shop = Self { env, commits };
         shop.env.write_lines(RAW, &[shop.raw(8), shop.raw(7)]);
-        shop.env.write_lines(CLASSIFIED, &[shop.classification(8), shop.classification(7)]);
+        shop.env.write_lines(
+            CLASSIFIED,
+            &[shop.classification(8), shop.classification(7)],
+        );
         shop
     }
 
@@ -59,7 +66,8 @@ impl Shop {
     pub fn raw(&self, number: u64) -> Value {
         let head = &self.commits[Self::last(number)];
         let commit = |index: usize| {
-            let (message, files) = [("Add tax", 3), ("Name the rate", 1), ("Add the rate", 1)][index - 1];
+            let (message, files) =
+                [("Add tax", 3), ("Name the rate", 1), ("Add the rate", 1)][index - 1];
             json!({"commit": {
                 "oid": self.commits[index], "message": message, "changedFilesIfAvailable": files,
                 "authoredDate": at(3 * index), "committedDate": at(3 * index),
@@ -108,16 +116,31 @@ impl Shop {
 
     pub fn patch(&self, index: usize) -> String {
         let repository = git2::Repository::open(self.env.path(CLONE)).unwrap();
-        let [old, new] =
-            [0, index].map(|at| repository.find_commit(self.commits[at].parse().unwrap()).unwrap().tree().unwrap());
-        let diff = repository.diff_tree_to_tree(Some(&old), Some(&new), None).unwrap();
-        let file = |at| git2::Patch::from_diff(&diff, at).unwrap().unwrap().to_buf().unwrap().to_vec();
+        let [old, new] = [0, index].map(|at| {
+            repository
+                .find_commit(self.commits[at].parse().unwrap())
+                .unwrap()
+                .tree()
+                .unwrap()
+        });
+        let diff = repository
+            .diff_tree_to_tree(Some(&old), Some(&new), None)
+            .unwrap();
+        let file = |at| {
+            git2::Patch::from_diff(&diff, at)
+                .unwrap()
+                .unwrap()
+                .to_buf()
+                .unwrap()
+                .to_vec()
+        };
         String::from_utf8((0..diff.deltas().len()).flat_map(file).collect()).unwrap()
     }
 
     /// Puts the repository where the imported project looks for it.
     pub fn add_clone(&self) {
-        self.env.edit("reviewlore.yaml", "subject-repos/shop", CLONE);
+        self.env
+            .edit("reviewlore.yaml", "subject-repos/shop", CLONE);
     }
 
     /// Changes PR 7's line of one of the two files.
@@ -130,10 +153,19 @@ impl Shop {
 
 impl Env {
     pub fn read_lines(&self, path: &str) -> Vec<Value> {
-        self.read(path).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.read(path)
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     pub fn write_lines(&self, path: &str, lines: &[Value]) {
-        self.write(path, lines.iter().map(|line| format!("{line}\n")).collect::<String>());
+        self.write(
+            path,
+            lines
+                .iter()
+                .map(|line| format!("{line}\n"))
+                .collect::<String>(),
+        );
     }
 }

@@ -15,7 +15,10 @@ fn encoding_line_ends_and_mode_stay() {
         |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ];
-    for (name, mine) in [("REVIEW.md", "# Né\n"), (".coderabbit.yaml", "language: né\n")] {
+    for (name, mine) in [
+        ("REVIEW.md", "# Né\n"),
+        (".coderabbit.yaml", "language: né\n"),
+    ] {
         env.write(name, mine);
         env.ok(&format!("relo export rules {name}"));
         let plain = env.read(name);
@@ -25,7 +28,10 @@ fn encoding_line_ends_and_mode_stay() {
             env.write(name, saved(mine));
             env.ok(&format!("relo export rules {name}"));
             assert_eq!(fs::read(env.path(name)).unwrap(), saved(&plain));
-            assert_eq!(fs::metadata(env.path(name)).unwrap().permissions().mode() & 0o777, 0o640);
+            assert_eq!(
+                fs::metadata(env.path(name)).unwrap().permissions().mode() & 0o777,
+                0o640
+            );
         }
     }
 }
@@ -34,28 +40,46 @@ fn encoding_line_ends_and_mode_stay() {
 fn a_link_stays_a_link_and_brings_the_limit_of_its_file() {
     let env = app();
     symlink("AGENTS.md", env.path("CLAUDE.md")).unwrap();
-    let result = env.ok("relo export rules . --for claude,agents --json").json();
+    let result = env
+        .ok("relo export rules . --for claude,agents --json")
+        .json();
     assert_eq!(result["files"].as_array().unwrap().len(), 1);
-    assert!(env.path("CLAUDE.md").is_symlink() && env.read("AGENTS.md").contains("Close every file."));
+    assert!(
+        env.path("CLAUDE.md").is_symlink() && env.read("AGENTS.md").contains("Close every file.")
+    );
     env.write("AGENTS.md", "a".repeat(32_700));
-    env.run("relo export rules CLAUDE.md").exits(2).says("no rule fits within 32768 bytes");
+    env.run("relo export rules CLAUDE.md")
+        .exits(2)
+        .says("no rule fits within 32768 bytes");
     symlink("REVIEW.md", env.path("REVIEW.md")).unwrap();
-    env.run("relo export rules REVIEW.md").exits(2).says("form a loop");
+    env.run("relo export rules REVIEW.md")
+        .exits(2)
+        .says("form a loop");
 }
 
 #[test]
 fn a_repositorys_link_may_lead_only_to_its_own_files() {
     let env = app();
-    ["outside/notes.md", "clone/.git/config"].iter().for_each(|path| env.write(path, "Mine.\n"));
+    ["outside/notes.md", "clone/.git/config"]
+        .iter()
+        .for_each(|path| env.write(path, "Mine.\n"));
     symlink("../outside", env.path("clone/.github")).unwrap();
-    env.run("relo export rules clone --for copilot").exits(2).says("a link leads to outside/copilot-instructions.md");
-    for leads_to in
-        [".git/config", "../new/notes.md", "new/../../notes.md", ".github/new/notes.md", "../outside/notes.md"]
-    {
+    env.run("relo export rules clone --for copilot")
+        .exits(2)
+        .says("a link leads to outside/copilot-instructions.md");
+    for leads_to in [
+        ".git/config",
+        "../new/notes.md",
+        "new/../../notes.md",
+        ".github/new/notes.md",
+        "../outside/notes.md",
+    ] {
         let _ = fs::remove_file(env.path("clone/CLAUDE.md"));
         symlink(leads_to, env.path("clone/CLAUDE.md")).unwrap();
         let before = env.files(".");
-        env.run("relo export rules clone --for review,claude").exits(2).says("clone/CLAUDE.md: a link leads to");
+        env.run("relo export rules clone --for review,claude")
+            .exits(2)
+            .says("clone/CLAUDE.md: a link leads to");
         env.assert_files(".", &before);
     }
     env.ok("relo export rules clone/CLAUDE.md");
@@ -67,7 +91,9 @@ fn nothing_is_written_unless_all_can_be() {
     let env = app();
     let refused = |problem: &str| {
         let before = env.files(".");
-        env.run("relo export rules . --for review,agents").exits(2).says(problem);
+        env.run("relo export rules . --for review,agents")
+            .exits(2)
+            .says(problem);
         env.assert_files(".", &before);
     };
     env.write("AGENTS.md", "<!-- reviewlore:rules:begin -->\nMine.\n");
@@ -116,15 +142,22 @@ fn a_new_scoped_copilot_file_applies_to_every_path() {
     let env = app();
     let path = ".github/instructions/review.instructions.md";
     env.ok(&format!("relo export rules {path}"));
-    assert!(env.read(path).starts_with("---\napplyTo: \"**\"\n---\n\n<!-- reviewlore:rules:begin -->\n"));
-    env.ok(&format!("relo export rules {path}")).says("already holds");
+    assert!(
+        env.read(path)
+            .starts_with("---\napplyTo: \"**\"\n---\n\n<!-- reviewlore:rules:begin -->\n")
+    );
+    env.ok(&format!("relo export rules {path}"))
+        .says("already holds");
 }
 
 #[test]
 fn it_warns_when_a_tool_may_not_heed_the_file() {
     let env = app();
     env.write("claude.md", "Mine.\n".repeat(200));
-    env.ok("relo export rules claude.md").says("looks for `CLAUDE.md`").says("Claude Code advises under 200");
+    env.ok("relo export rules claude.md")
+        .says("looks for `CLAUDE.md`")
+        .says("Claude Code advises under 200");
     env.write("AGENTS.override.md", "");
-    env.ok("relo export rules AGENTS.md").says("Codex reads the AGENTS.override.md beside it instead");
+    env.ok("relo export rules AGENTS.md")
+        .says("Codex reads the AGENTS.override.md beside it instead");
 }

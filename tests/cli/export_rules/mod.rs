@@ -32,7 +32,8 @@ fn app() -> Env {
 fn it_adds_a_section_and_then_has_nothing_to_do() {
     let env = app();
     env.write("AGENTS.md", "# App\n\nRun `make`.\n");
-    env.ok("relo export rules AGENTS.md --dry-run").says("AGENTS.md: would write 3 rules.");
+    env.ok("relo export rules AGENTS.md --dry-run")
+        .says("AGENTS.md: would write 3 rules.");
     assert_eq!(env.read("AGENTS.md"), "# App\n\nRun `make`.\n");
     assert_snapshot!(env.ok("relo export rules AGENTS.md --cite"), @"
     app/tuned_20 has 3 rules. Their effect has not been measured.
@@ -62,19 +63,27 @@ fn it_adds_a_section_and_then_has_nothing_to_do() {
     <!-- reviewlore:rules:end -->
     ");
     let before = env.files(".");
-    env.ok("relo export rules AGENTS.md --cite").says("AGENTS.md: already holds 3 rules.");
+    env.ok("relo export rules AGENTS.md --cite")
+        .says("AGENTS.md: already holds 3 rules.");
     env.assert_files(".", &before);
 }
 
 #[test]
 fn the_samples_rules_reach_every_tool() {
-    let env =
-        Env::copy_of(Path::new(env!("CARGO_MANIFEST_DIR")), &["reviewlore.yaml", "data/shelfmark/5_optimization"]);
+    let env = Env::copy_of(
+        Path::new(env!("CARGO_MANIFEST_DIR")),
+        &["reviewlore.yaml", "data/shelfmark/5_optimization"],
+    );
     env.write("repo/README.md", "");
-    env.run("relo export rules REVIEW.md").exits(2).says("name one with `--project`: shelfmark, tidegauge");
+    env.run("relo export rules REVIEW.md")
+        .exits(2)
+        .says("name one with `--project`: shelfmark, tidegauge");
     let all = "review,claude,agents,copilot,bugbot,coderabbit,greptile,gemini";
-    let result =
-        env.ok(&format!("relo export rules repo --project shelfmark --for {all} --skip-lintable --json")).json();
+    let result = env
+        .ok(&format!(
+            "relo export rules repo --project shelfmark --for {all} --skip-lintable --json"
+        ))
+        .json();
     assert_eq!(result["snapshot"], "tuned_all");
     let mut paths = Vec::new();
     for file in result["files"].as_array().unwrap() {
@@ -82,10 +91,23 @@ fn the_samples_rules_reach_every_tool() {
         let text = env.read(path);
         let present = |list: &str| {
             let rules = file[list].as_array().unwrap();
-            (rules.iter().filter(|rule| text.contains(rule["text"].as_str().unwrap())).count(), rules.len())
+            (
+                rules
+                    .iter()
+                    .filter(|rule| text.contains(rule["text"].as_str().unwrap()))
+                    .count(),
+                rules.len(),
+            )
         };
-        assert_eq!([present("written"), present("left_out")], [(28, 28), (0, 4)], "{path}");
-        env.ok(&format!("relo export rules {path} --project shelfmark --skip-lintable")).says("already holds");
+        assert_eq!(
+            [present("written"), present("left_out")],
+            [(28, 28), (0, 4)],
+            "{path}"
+        );
+        env.ok(&format!(
+            "relo export rules {path} --project shelfmark --skip-lintable"
+        ))
+        .says("already holds");
         paths.push(path);
     }
     assert_snapshot!(paths.join("\n"), @"
@@ -105,7 +127,8 @@ fn the_rules_with_most_source_prs_get_the_room() {
     let env = app();
     env.ok("relo export rules REVIEW.md");
     let size = env.read("REVIEW.md").len();
-    env.ok(&format!("relo export rules REVIEW.md --max-bytes {size}")).says("already holds 3 rules.");
+    env.ok(&format!("relo export rules REVIEW.md --max-bytes {size}"))
+        .says("already holds 3 rules.");
     let line = format!("relo export rules REVIEW.md --max-bytes {}", size - 1);
     assert_snapshot!(env.ok(&line), @"
     app/tuned_20 has 3 rules. Their effect has not been measured.
@@ -134,11 +157,14 @@ fn each_limit_counts_the_users_text_in_its_own_unit() {
     env.ok("relo export rules BUGBOT.md").says("wrote 3 rules.");
     let room = 30_000 - env.read("BUGBOT.md").chars().count();
     env.write("BUGBOT.md", mine + &"é".repeat(room + 1));
-    env.ok("relo export rules BUGBOT.md").says("no room within 30000 characters: Close every file.");
+    env.ok("relo export rules BUGBOT.md")
+        .says("no room within 30000 characters: Close every file.");
 
     env.write(".coderabbit.yaml", format!("# {}\n", "é".repeat(25_000)));
     env.edit(SNAPSHOT, "Check", &"long ".repeat(4000));
-    env.ok("relo export rules .coderabbit.yaml").says("wrote 2 rules").says("no room within 20000 characters: long");
+    env.ok("relo export rules .coderabbit.yaml")
+        .says("wrote 2 rules")
+        .says("no room within 20000 characters: long");
 }
 
 #[test]
@@ -156,7 +182,8 @@ fn lintability_must_be_that_of_these_rules() {
         ("Check @limits before a loan.", "requires_llm"),
         ("Write café with its accent.", "lintable"),
     ];
-    let entries = entries.map(|(rule, lintability)| json!({"rule": rule, "lintability": lintability}));
+    let entries =
+        entries.map(|(rule, lintability)| json!({"rule": rule, "lintability": lintability}));
     env.write(CATEGORIZED, json!({"categorizations": entries}).to_string());
     assert_snapshot!(env.ok(line), @"
     <!-- reviewlore:rules:begin -->
@@ -178,9 +205,15 @@ fn lintability_must_be_that_of_these_rules() {
     - lintable: Write café with its accent.
     [exit 0]
     ");
-    assert_eq!(env.ok(&format!("{line} --json")).json()["content"], env.ok(line).stdout);
+    assert_eq!(
+        env.ok(&format!("{line} --json")).json()["content"],
+        env.ok(line).stdout
+    );
     env.edit(SNAPSHOT, "every", "each");
-    env.run(line).exits(2).says("describes other rules").says("relo categorize app --snapshot tuned_20");
+    env.run(line)
+        .exits(2)
+        .says("describes other rules")
+        .says("relo categorize app --snapshot tuned_20");
 }
 
 #[test]
@@ -194,12 +227,19 @@ fn a_request_that_cannot_be_met_says_why_and_writes_nothing() {
         ("REVIEW.md --for claude", "there is no such folder"),
         ("- --for claude,agents", "stdout takes one target"),
         ("REVIEW.md --project ap", "did you mean `app`?"),
-        ("REVIEW.md --snapshot tuned_3", "there is no snapshot `tuned_3`"),
+        (
+            "REVIEW.md --snapshot tuned_3",
+            "there is no snapshot `tuned_3`",
+        ),
         ("REVIEW.md --snapshot empty", "has no rules"),
     ] {
-        env.run(&format!("relo export rules {arguments}")).exits(2).says(problem);
+        env.run(&format!("relo export rules {arguments}"))
+            .exits(2)
+            .says(problem);
     }
     env.assert_files(".", &before);
     env.edit("reviewlore.yaml", ", tuned_20, tuned_3", "");
-    env.run("relo export rules REVIEW.md").exits(2).says("no condition is a tuned one");
+    env.run("relo export rules REVIEW.md")
+        .exits(2)
+        .says("no condition is a tuned one");
 }

@@ -7,16 +7,35 @@ fn it_fetches_the_prs_of_a_golden_set_from_the_forge_that_the_config_names() {
     for platform in PLATFORMS {
         let mock = Mock::plain(platform, 1..=2);
         let (mut env, url) = (mock.bare_env(), &mock.url);
-        env.write("gitconfig", format!("[url {:?}]\ninsteadOf = {url}/{REPO}.git\n", mock.clone_url()));
+        env.write(
+            "gitconfig",
+            format!(
+                "[url {:?}]\ninsteadOf = {url}/{REPO}.git\n",
+                mock.clone_url()
+            ),
+        );
         env.set("GIT_CONFIG_GLOBAL", env.path("gitconfig").to_str().unwrap());
-        let kind = if platform == Platform::GitHub { "pull" } else { "-/merge_requests" };
-        let rows: String = [1, 2, 9].map(|number| format!("{url}/{REPO}/{kind}/{number},A line is flawed.\n")).concat();
-        env.write("golden.csv", format!("url,comment\n{rows}by name,Another.\n"));
+        let kind = if platform == Platform::GitHub {
+            "pull"
+        } else {
+            "-/merge_requests"
+        };
+        let rows: String = [1, 2, 9]
+            .map(|number| format!("{url}/{REPO}/{kind}/{number},A line is flawed.\n"))
+            .concat();
+        env.write(
+            "golden.csv",
+            format!("url,comment\n{rows}by name,Another.\n"),
+        );
         env.ok("relo import golden golden.csv --project ours");
-        env.run("relo collect").exits(4).says("to fetch from there, give the project `url: ");
+        env.run("relo collect")
+            .exits(4)
+            .says("to fetch from there, give the project `url: ");
         assert!(mock.requests().is_empty());
 
-        env.configure(&format!("    url: {url}\n    token_env: FORGE_TOKEN\n    conditions: [generic]"));
+        env.configure(&format!(
+            "    url: {url}\n    token_env: FORGE_TOKEN\n    conditions: [generic]"
+        ));
         env.configure("agent: relay\ncollection: {rate_limit_delay: 0}");
         env.run("relo collect")
             .exits(4)
@@ -24,11 +43,25 @@ fn it_fetches_the_prs_of_a_golden_set_from_the_forge_that_the_config_names() {
             .says("example__demo-9: PR 9");
         let change = env.json("data/ours/1_imported/cases/example__demo-2.json")["change"].clone();
         assert_eq!(change["head_sha"], mock.commits[1].last().to_string());
-        assert!(change["diff"].as_str().unwrap().ends_with("@@ -0,0 +1 @@\n+fixed 2\n"));
+        assert!(
+            change["diff"]
+                .as_str()
+                .unwrap()
+                .ends_with("@@ -0,0 +1 @@\n+fixed 2\n")
+        );
         env.ok("relo import golden golden.csv --project ours");
-        env.run("relo collect").says("0 PRs fetched, 2 already here");
-        env.run("relo review --backend live").exits(4).says("waiting for answers to 2 requests");
-        assert_eq!(env.read(&format!("relay/checkouts/{}/f2.txt", change["tree"].as_str().unwrap())), "fixed 2\n");
+        env.run("relo collect")
+            .says("0 PRs fetched, 2 already here");
+        env.run("relo review --backend live")
+            .exits(4)
+            .says("waiting for answers to 2 requests");
+        assert_eq!(
+            env.read(&format!(
+                "relay/checkouts/{}/f2.txt",
+                change["tree"].as_str().unwrap()
+            )),
+            "fixed 2\n"
+        );
     }
 }
 

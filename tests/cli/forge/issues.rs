@@ -7,9 +7,15 @@ use crate::env::Env;
 
 /// Without threads, and with a test.
 fn fix(number: u64, body: &str) -> Pr {
-    let pushes =
-        vec![files(&[(&format!("f{number}.py"), "mended\n")]), files(&[(&format!("test_{number}.py"), "t\n")])];
-    Pr { bodies: vec![body.to_owned()], pushes, ..Pr::unreviewed(number) }
+    let pushes = vec![
+        files(&[(&format!("f{number}.py"), "mended\n")]),
+        files(&[(&format!("test_{number}.py"), "t\n")]),
+    ];
+    Pr {
+        bodies: vec![body.to_owned()],
+        pushes,
+        ..Pr::unreviewed(number)
+    }
 }
 
 fn linking(mock: &Mock, issues: impl IntoIterator<Item = Issue>) -> Env {
@@ -20,27 +26,58 @@ fn linking(mock: &Mock, issues: impl IntoIterator<Item = Issue>) -> Env {
 }
 
 fn exported(env: &Env) -> Vec<Value> {
-    env.read("tasks.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    env.read("tasks.jsonl")
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 #[test]
 fn a_pr_that_closes_an_issue_is_kept_and_exported() {
     for platform in PLATFORMS {
-        let body = format!("Fixes: #102, fixes {OTHER}#7, fixes {SECRET}#8, fixes gone/gone#9, fixes #1, fixes #999");
+        let body = format!(
+            "Fixes: #102, fixes {OTHER}#7, fixes {SECRET}#8, fixes gone/gone#9, fixes #1, fixes #999"
+        );
         let prs = [
             fix(1, "See #101"),
-            Pr { closes: vec![103, 102], message: "Mend it\n\nCloses #101", ..fix(2, &body) },
-            Pr { closes: vec![101], ..Pr::unreviewed(3) },
-            Pr { pushes: vec![files(&[("test_4.py", "t\n")])], ..fix(4, "Fixes #101") },
+            Pr {
+                closes: vec![103, 102],
+                message: "Mend it\n\nCloses #101",
+                ..fix(2, &body)
+            },
+            Pr {
+                closes: vec![101],
+                ..Pr::unreviewed(3)
+            },
+            Pr {
+                pushes: vec![files(&[("test_4.py", "t\n")])],
+                ..fix(4, "Fixes #101")
+            },
             Pr::new(5, Workflow::Merge),
-            Pr { workflow: Workflow::Merge, ..fix(6, "Resolves #101") },
+            Pr {
+                workflow: Workflow::Merge,
+                ..fix(6, "Resolves #101")
+            },
         ];
         let mock = Mock::with(platform, prs);
-        let foreign = [Issue { repo: OTHER, ..Issue::new(7) }, Issue { repo: SECRET, ..Issue::new(8) }];
-        let env = linking(&mock, [101, 102, 103].map(Issue::new).into_iter().chain(foreign));
+        let foreign = [
+            Issue {
+                repo: OTHER,
+                ..Issue::new(7)
+            },
+            Issue {
+                repo: SECRET,
+                ..Issue::new(8)
+            },
+        ];
+        let env = linking(
+            &mock,
+            [101, 102, 103].map(Issue::new).into_iter().chain(foreign),
+        );
         env.ok("relo collect");
         assert_eq!(env.pr_numbers(), [2, 3, 4, 5, 6]);
-        env.ok("relo export swe-bench tasks.jsonl --dry-run").says("Would write 2 candidates");
+        env.ok("relo export swe-bench tasks.jsonl --dry-run")
+            .says("Would write 2 candidates");
         assert!(!env.path("tasks.jsonl").exists());
         insta::allow_duplicates! {
             insta::assert_snapshot!(env.ok("relo export swe-bench tasks.jsonl --project demo"), @r"
@@ -59,8 +96,20 @@ fn a_pr_that_closes_an_issue_is_kept_and_exported() {
             ");
         }
         let mut task = exported(&env).remove(0);
-        assert!(task["patch"].take().as_str().unwrap().starts_with("diff --git a/f2.py b/f2.py\n"));
-        assert!(task["test_patch"].take().as_str().unwrap().starts_with("diff --git a/test_2.py b/test_2.py\n"));
+        assert!(
+            task["patch"]
+                .take()
+                .as_str()
+                .unwrap()
+                .starts_with("diff --git a/f2.py b/f2.py\n")
+        );
+        assert!(
+            task["test_patch"]
+                .take()
+                .as_str()
+                .unwrap()
+                .starts_with("diff --git a/test_2.py b/test_2.py\n")
+        );
         let expected = json!({
             "repo": REPO, "instance_id": "example__demo-2", "patch": null, "test_patch": null, "version": "0.0",
             "base_commit": mock.commits[1].base.to_string(), "environment_setup_commit": mock.commits[5].base.to_string(),
@@ -78,17 +127,33 @@ fn what_was_written_after_the_fix_began_stays_out() {
         // More than a page, and then one that was edited late.
         let hints: Vec<String> = (0..120).map(|at| format!("Hint {at}")).collect();
         let comments = hints.iter().map(|hint| ("reviewer-1", hint.clone(), 0));
-        let comments = comments.chain([("author-1", "Mend the line".to_owned(), 3)]).collect();
-        let env = linking(&mock, [Issue { edited: Some(3), comments, ..Issue::new(101) }]);
+        let comments = comments
+            .chain([("author-1", "Mend the line".to_owned(), 3)])
+            .collect();
+        let env = linking(
+            &mock,
+            [Issue {
+                edited: Some(3),
+                comments,
+                ..Issue::new(101)
+            }],
+        );
         env.ok("relo collect");
         let warnings = env.ok("relo export swe-bench tasks.jsonl").stderr;
         let task = &exported(&env)[0];
         assert_eq!(task["hints_text"], hints.join("\n"));
         // GitLab does not tell the earlier body, so there is a warning in its place.
         let is_told = platform == Platform::GitHub;
-        let body = if is_told { "It breaks." } else { "The fix is to mend the line" };
+        let body = if is_told {
+            "It breaks."
+        } else {
+            "The fix is to mend the line"
+        };
         assert_eq!(task["problem_statement"], format!("Bug 101\n{body}\n"));
-        assert_eq!(warnings.contains("issue 101 was edited after the fix began"), !is_told);
+        assert_eq!(
+            warnings.contains("issue 101 was edited after the fix began"),
+            !is_told
+        );
     }
 }
 
@@ -97,18 +162,33 @@ fn issues_are_fetched_only_on_request() {
     for platform in PLATFORMS {
         // On GitLab this thread makes the PR one that is fetched and passed over.
         let talk = vec![Thread::new(0, "f1.py", On::Conversation)];
-        let mock = Mock::with(platform, [Pr { threads: talk, ..fix(1, "Fixes #101") }, Pr::new(2, Workflow::Squash)]);
+        let mock = Mock::with(
+            platform,
+            [
+                Pr {
+                    threads: talk,
+                    ..fix(1, "Fixes #101")
+                },
+                Pr::new(2, Workflow::Squash),
+            ],
+        );
         mock.state().issues.push(Issue::new(101));
         let env = mock.env();
         env.ok("relo collect");
-        let asks = |it: &Request| it.url.path().contains("issues") || it.body["operationName"] == "Links";
+        let asks =
+            |it: &Request| it.url.path().contains("issues") || it.body["operationName"] == "Links";
         assert!(!mock.requests().iter().any(asks));
         assert_eq!(env.pr_numbers(), [2]);
-        env.run("relo export swe-bench tasks.jsonl").exits(2).says("set `collection.linked_issues: true`");
+        env.run("relo export swe-bench tasks.jsonl")
+            .exits(2)
+            .says("set `collection.linked_issues: true`");
         env.collection("linked_issues: true");
         env.ok("relo collect");
         let funnel = env.ok("relo export swe-bench tasks.jsonl --json").json();
-        assert_eq!([&funnel["issues_not_collected"], &funnel["candidates"]], [1, 1]);
+        assert_eq!(
+            [&funnel["issues_not_collected"], &funnel["candidates"]],
+            [1, 1]
+        );
     }
 }
 
@@ -117,9 +197,13 @@ fn an_issue_that_cannot_be_read_is_an_error() {
     for platform in PLATFORMS {
         let mock = Mock::with(platform, [fix(1, "Fixes #101")]);
         let env = linking(&mock, [Issue::new(101)]);
-        let asks = |it: &Request| it.url.path().ends_with("/issues/101") || it.body["operationName"] == "Issue";
+        let asks = |it: &Request| {
+            it.url.path().ends_with("/issues/101") || it.body["operationName"] == "Issue"
+        };
         mock.fault(move |request, _| asks(request).then(|| Reply::new(502, "Bad Gateway")));
-        env.run("relo collect").exits(4).says("PR 1: issue example/demo#101");
+        env.run("relo collect")
+            .exits(4)
+            .says("PR 1: issue example/demo#101");
         mock.fault(|_, _| None);
         env.ok("relo collect");
         assert_eq!(env.pr_numbers(), [1]);
@@ -130,9 +214,26 @@ fn an_issue_that_cannot_be_read_is_an_error() {
 fn issues_are_pseudonymized_and_reach_no_later_stage() {
     for platform in PLATFORMS {
         let bodies = vec!["Fixes #101, as @onlooker-1 asked".to_owned()];
-        let mock = Mock::with(platform, [Pr { bodies, ..Pr::new(1, Workflow::Squash) }]);
-        let comments = vec![("commenter-1", "@author-1, reporter-1 is right".to_owned(), 0)];
-        let env = linking(&mock, [Issue { body: "cc @onlooker-1", comments, ..Issue::new(101) }]);
+        let mock = Mock::with(
+            platform,
+            [Pr {
+                bodies,
+                ..Pr::new(1, Workflow::Squash)
+            }],
+        );
+        let comments = vec![(
+            "commenter-1",
+            "@author-1, reporter-1 is right".to_owned(),
+            0,
+        )];
+        let env = linking(
+            &mock,
+            [Issue {
+                body: "cc @onlooker-1",
+                comments,
+                ..Issue::new(101)
+            }],
+        );
         let plain = mock.env();
         for env in [&env, &plain] {
             env.ok("relo collect --pseudonymize");
@@ -140,9 +241,24 @@ fn issues_are_pseudonymized_and_reach_no_later_stage() {
             env.ok("relo filter");
         }
         let issue = &env.pr(1)["closing"]["issues"][0];
-        let said =
-            json!([issue["author"], issue["body"], issue["comments"][0]["author"], issue["comments"][0]["body"]]);
-        assert_eq!(said, json!(["person-4", "cc @person-2", "person-3", "@author, person-4 is right"]));
-        assert_eq!(env.read("data/demo/2_filtered/pr_1.json"), plain.read("data/demo/2_filtered/pr_1.json"));
+        let said = json!([
+            issue["author"],
+            issue["body"],
+            issue["comments"][0]["author"],
+            issue["comments"][0]["body"]
+        ]);
+        assert_eq!(
+            said,
+            json!([
+                "person-4",
+                "cc @person-2",
+                "person-3",
+                "@author, person-4 is right"
+            ])
+        );
+        assert_eq!(
+            env.read("data/demo/2_filtered/pr_1.json"),
+            plain.read("data/demo/2_filtered/pr_1.json")
+        );
     }
 }

@@ -19,8 +19,12 @@ fn encrypted() -> (Mock, Env) {
     let key = PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into());
     #[allow(deprecated, reason = "it is the one provider that is built")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
-    let tls = tls.with_no_client_auth().with_single_cert(vec![own.cert.der().clone()], key);
+    let tls = rustls::ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap();
+    let tls = tls
+        .with_no_client_auth()
+        .with_single_cert(vec![own.cert.der().clone()], key);
     let mut mock = Mock::start(Platform::GitLab, Some(Arc::new(tls.unwrap())));
     mock.add(&Pr::new(1, Workflow::Merge));
     let mut env = mock.env();
@@ -32,14 +36,29 @@ fn encrypted() -> (Mock, Env) {
 /// A proxy that tunnels to `mock` and nowhere else, with the first line of each request that it gets.
 fn proxy(mock: &Mock) -> (String, mpsc::Receiver<String>) {
     let (listener, (seen, lines)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
-    let (url, target) = (format!("http://{}", listener.local_addr().unwrap()), mock.url.replace("https://", ""));
+    let (url, target) = (
+        format!("http://{}", listener.local_addr().unwrap()),
+        mock.url.replace("https://", ""),
+    );
     std::thread::spawn(move || {
         for mut client in listener.incoming().flatten() {
-            seen.send(server::head(&mut BufReader::new(&client)).unwrap().remove(0)).unwrap();
-            let Ok(forge) = TcpStream::connect(&target) else { continue };
+            seen.send(
+                server::head(&mut BufReader::new(&client))
+                    .unwrap()
+                    .remove(0),
+            )
+            .unwrap();
+            let Ok(forge) = TcpStream::connect(&target) else {
+                continue;
+            };
             client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-            for (mut from, mut to) in [(client.try_clone().unwrap(), forge.try_clone().unwrap()), (forge, client)] {
-                std::thread::spawn(move || io::copy(&mut from, &mut to).and_then(|_| to.shutdown(Shutdown::Write)));
+            for (mut from, mut to) in [
+                (client.try_clone().unwrap(), forge.try_clone().unwrap()),
+                (forge, client),
+            ] {
+                std::thread::spawn(move || {
+                    io::copy(&mut from, &mut to).and_then(|_| to.shutdown(Shutdown::Write))
+                });
             }
         }
     });
@@ -47,7 +66,10 @@ fn proxy(mock: &Mock) -> (String, mpsc::Receiver<String>) {
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "elsewhere the system's verifier does not read SSL_CERT_FILE")]
+#[cfg_attr(
+    not(target_os = "linux"),
+    ignore = "elsewhere the system's verifier does not read SSL_CERT_FILE"
+)]
 fn only_a_trusted_certificate_gets_the_token() {
     let (mock, env) = encrypted();
     env.ok("relo collect").says("1 PR with 1 thread");
@@ -58,14 +80,20 @@ fn only_a_trusted_certificate_gets_the_token() {
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "elsewhere the system's verifier does not read SSL_CERT_FILE")]
+#[cfg_attr(
+    not(target_os = "linux"),
+    ignore = "elsewhere the system's verifier does not read SSL_CERT_FILE"
+)]
 fn requests_go_through_the_proxy() {
     let (mock, mut env) = encrypted();
     let (url, lines) = proxy(&mock);
     env.set("HTTPS_PROXY", url);
     env.ok("relo collect").says("1 PR with 1 thread");
     let tunnel = format!("CONNECT {} HTTP/1.1", mock.url.replace("https://", ""));
-    assert_eq!(Vec::from_iter(lines.try_iter()), vec![tunnel; mock.requests().len()]);
+    assert_eq!(
+        Vec::from_iter(lines.try_iter()),
+        vec![tunnel; mock.requests().len()]
+    );
     env.set("NO_PROXY", "127.0.0.1");
     env.ok("relo collect");
     assert_eq!(lines.try_iter().count(), 0);
@@ -73,7 +101,10 @@ fn requests_go_through_the_proxy() {
 
 #[test]
 fn an_unencrypted_token_never_passes_a_proxy() {
-    let (mock, proxy) = (Mock::plain(Platform::GitHub, [1]), Mock::plain(Platform::GitHub, []));
+    let (mock, proxy) = (
+        Mock::plain(Platform::GitHub, [1]),
+        Mock::plain(Platform::GitHub, []),
+    );
     let mut env = mock.env();
     env.set("HTTP_PROXY", &proxy.url);
     env.ok("relo collect");

@@ -5,18 +5,38 @@ use serde_json::{Value, json};
 use super::mock::*;
 
 fn openings(pr: &Value, fields: &[&str]) -> Vec<Value> {
-    let chosen = |thread: &Value| fields.iter().map(|field| thread["comments"][0][field].clone()).collect();
-    pr["review_threads"].as_array().unwrap().iter().map(chosen).collect()
+    let chosen = |thread: &Value| {
+        fields
+            .iter()
+            .map(|field| thread["comments"][0][field].clone())
+            .collect()
+    };
+    pr["review_threads"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(chosen)
+        .collect()
 }
 
 #[test]
 fn every_merge_workflow_gives_the_right_base_and_a_case() {
     for platform in PLATFORMS {
-        let prs = [Workflow::Merge, Workflow::Squash, Workflow::Rebase, Workflow::FastForward].into_iter().zip(1..);
+        let prs = [
+            Workflow::Merge,
+            Workflow::Squash,
+            Workflow::Rebase,
+            Workflow::FastForward,
+        ]
+        .into_iter()
+        .zip(1..);
         let reviewed_thrice = |(workflow, number)| {
             let mut pr = Pr::new(number, workflow);
-            pr.pushes.push(files(&[("last.txt", &format!("{number}\n"))]));
-            pr.threads.extend([1, 2].map(|push| Thread::new(push, &format!("f{number}.txt"), On::New(1))));
+            pr.pushes
+                .push(files(&[("last.txt", &format!("{number}\n"))]));
+            pr.threads.extend(
+                [1, 2].map(|push| Thread::new(push, &format!("f{number}.txt"), On::New(1))),
+            );
             pr
         };
         let mock = Mock::with(platform, prs.map(reviewed_thrice));
@@ -28,22 +48,40 @@ fn every_merge_workflow_gives_the_right_base_and_a_case() {
             for (at, head) in commits.heads.iter().enumerate() {
                 let revision = &pr["revisions"][at];
                 assert_eq!(revision["head_sha"], head.to_string());
-                assert_eq!(revision["merge_base_sha"], commits.base.to_string(), "{platform:?} {number} {at}");
+                assert_eq!(
+                    revision["merge_base_sha"],
+                    commits.base.to_string(),
+                    "{platform:?} {number} {at}"
+                );
             }
             assert!(
-                pr["revisions"][0]["diff"].as_str().unwrap().ends_with(&format!("@@ -0,0 +1 @@\n+flawed {number}\n"))
+                pr["revisions"][0]["diff"]
+                    .as_str()
+                    .unwrap()
+                    .ends_with(&format!("@@ -0,0 +1 @@\n+flawed {number}\n"))
             );
         }
         env.configure("agent: relay\nsplit: {tuning_ratio: 0}");
         env.record("relo run --backend live").exits(0);
-        assert_eq!(env.json("data/demo/4_split/metadata.json")["outputs"]["testable_revisions"], 8);
+        assert_eq!(
+            env.json("data/demo/4_split/metadata.json")["outputs"]["testable_revisions"],
+            8
+        );
     }
 }
 
 #[test]
 fn lines_are_those_of_the_commented_revision() {
-    let text = |letters: &str| letters.chars().map(|letter| format!("{letter}\n")).collect::<String>();
-    let on_commit = |thread| Thread { is_on_commit: true, ..thread };
+    let text = |letters: &str| {
+        letters
+            .chars()
+            .map(|letter| format!("{letter}\n"))
+            .collect::<String>()
+    };
+    let on_commit = |thread| Thread {
+        is_on_commit: true,
+        ..thread
+    };
     let pr = Pr {
         before: files(&[("a", &text("abcdefghijklmnop")), ("gone", "x\n")]),
         pushes: vec![
@@ -79,12 +117,18 @@ fn lines_are_those_of_the_commented_revision() {
             json!([first, "a", null, null, null]),  // the whole file
             json!([first, "gone", null, "old", 1]), // in a deleted file
             json!([second, "a", 2, null, null]),    // Z
-            json!([second, "a", 6, "old", 5]),      // e: line 7 of the commit before, and 5 of the base
-            json!([second, "a", 2, "old", null]),   // Y, which the base never had
-            json!([second, "a", 15, null, null]),   // o, outside the diff
-            json!([first, "a", 17, null, null]),    // o, outside the diff on the old side
+            json!([second, "a", 6, "old", 5]), // e: line 7 of the commit before, and 5 of the base
+            json!([second, "a", 2, "old", null]), // Y, which the base never had
+            json!([second, "a", 15, null, null]), // o, outside the diff
+            json!([first, "a", 17, null, null]), // o, outside the diff on the old side
         ];
-        let fields = ["commit_sha", "file_path", "line_number", "side", "old_line_number"];
+        let fields = [
+            "commit_sha",
+            "file_path",
+            "line_number",
+            "side",
+            "old_line_number",
+        ];
         assert_eq!(openings(&env.pr(1), &fields), expected, "{platform:?}");
     }
 }
@@ -95,24 +139,37 @@ fn a_number_that_does_not_fit_its_hunk_is_corrected_or_dropped() {
     pr.threads.push(pr.threads[0].clone());
     let mock = Mock::with(Platform::GitHub, [pr]);
     mock.state().prs[0]["reviewThreads"][0]["comments"][0]["originalLine"] = json!(7);
-    mock.state().prs[0]["reviewThreads"][1]["comments"][0]["diffHunk"] = json!("@@ -0,0 +1 @@\n+of another commit");
+    mock.state().prs[0]["reviewThreads"][1]["comments"][0]["diffHunk"] =
+        json!("@@ -0,0 +1 @@\n+of another commit");
     let env = mock.env();
     env.ok("relo collect");
-    assert_eq!(openings(&env.pr(1), &["line_number"]), [json!([1]), json!([null])]);
+    assert_eq!(
+        openings(&env.pr(1), &["line_number"]),
+        [json!([1]), json!([null])]
+    );
 }
 
 #[test]
 fn a_position_that_followed_a_rename_goes_back_to_the_old_name() {
-    let pushes = vec![files(&[("old", "a\nb\nc\nd\ne\n")]), files(&[("old", ""), ("new", "x\na\nb\nc\nd\ne\n")])];
-    let pr = Pr { pushes, threads: vec![Thread::new(0, "old", On::New(2))], ..Pr::new(1, Workflow::Merge) };
+    let pushes = vec![
+        files(&[("old", "a\nb\nc\nd\ne\n")]),
+        files(&[("old", ""), ("new", "x\na\nb\nc\nd\ne\n")]),
+    ];
+    let pr = Pr {
+        pushes,
+        threads: vec![Thread::new(0, "old", On::New(2))],
+        ..Pr::new(1, Workflow::Merge)
+    };
     let mock = Mock::with(Platform::GitLab, [pr]);
-    let moved =
-        json!({"head_sha": mock.commits[0].last().to_string(), "old_path": "new", "new_path": "new", "new_line": 3});
+    let moved = json!({"head_sha": mock.commits[0].last().to_string(), "old_path": "new", "new_path": "new", "new_line": 3});
     mock.state().prs[0]["discussions"][0]["notes"][0]["position"] = moved;
     let env = mock.env();
     env.ok("relo collect");
     let first = mock.commits[0].heads[0].to_string();
-    assert_eq!(openings(&env.pr(1), &["commit_sha", "file_path", "line_number"]), [json!([first, "old", 2])]);
+    assert_eq!(
+        openings(&env.pr(1), &["commit_sha", "file_path", "line_number"]),
+        [json!([first, "old", 2])]
+    );
 }
 
 #[test]
@@ -125,13 +182,19 @@ fn accounts_pending_reviews_and_later_edits() {
         threads: vec![
             thread.clone().by(BOT, "One"),
             thread.clone().by(DELETED, "Two"),
-            Thread { is_pending: true, ..thread.clone() },
+            Thread {
+                is_pending: true,
+                ..thread.clone()
+            },
             thread.by("reviewer-1", "Three"),
             Thread::new(1, "f1.txt", On::New(1)).by("reviewer-1", "Four"),
         ],
         ..Pr::new(1, Workflow::Squash)
     };
-    for (platform, description) in [(Platform::GitHub, json!("First text")), (Platform::GitLab, json!(null))] {
+    for (platform, description) in [
+        (Platform::GitHub, json!("First text")),
+        (Platform::GitLab, json!(null)),
+    ] {
         let mock = Mock::with(platform, [pr.clone()]);
         let env = mock.env();
         env.ok("relo collect");
@@ -142,11 +205,29 @@ fn accounts_pending_reviews_and_later_edits() {
             ["reviewer-1", "user", "Three"],
             ["reviewer-1", "user", "Four"]
         ]);
-        assert_eq!(json!(openings(&pr, &["author", "author_type", "body"])), expected);
-        assert_eq!(json!([pr["author"], pr["title"], pr["body"]]), json!(["ghost", "Last title", "Last text"]));
-        let texts = [0, 1].map(|at| json!([pr["revisions"][at]["title"], pr["revisions"][at]["description"]]));
-        assert_eq!(texts, [json!(["First title", description]), json!([null, null])]);
-        let asked = mock.requests().iter().filter(|it| it.url.path().contains("/users/")).count();
+        assert_eq!(
+            json!(openings(&pr, &["author", "author_type", "body"])),
+            expected
+        );
+        assert_eq!(
+            json!([pr["author"], pr["title"], pr["body"]]),
+            json!(["ghost", "Last title", "Last text"])
+        );
+        let texts = [0, 1].map(|at| {
+            json!([
+                pr["revisions"][at]["title"],
+                pr["revisions"][at]["description"]
+            ])
+        });
+        assert_eq!(
+            texts,
+            [json!(["First title", description]), json!([null, null])]
+        );
+        let asked = mock
+            .requests()
+            .iter()
+            .filter(|it| it.url.path().contains("/users/"))
+            .count();
         assert_eq!(asked, if platform == Platform::GitLab { 2 } else { 0 });
     }
 }
@@ -154,9 +235,12 @@ fn accounts_pending_reviews_and_later_edits() {
 #[test]
 fn long_lists_are_read_to_their_end() {
     let mut pr = Pr::new(1, Workflow::Merge);
-    pr.threads =
-        (0..250).map(|at| Thread::new(0, "f1.txt", On::New(1)).by("reviewer-1", &format!("thread {at}"))).collect();
-    pr.threads[200].comments = (0..150).map(|at| ("reviewer-2", format!("reply {at}"))).collect();
+    pr.threads = (0..250)
+        .map(|at| Thread::new(0, "f1.txt", On::New(1)).by("reviewer-1", &format!("thread {at}")))
+        .collect();
+    pr.threads[200].comments = (0..150)
+        .map(|at| ("reviewer-2", format!("reply {at}")))
+        .collect();
     pr.titles = (0..120).map(|at| format!("title {at}")).collect();
     pr.bodies = (0..120).map(|at| format!("text {at}")).collect();
     for platform in PLATFORMS {
@@ -166,7 +250,12 @@ fn long_lists_are_read_to_their_end() {
         let stored = env.pr(1);
         for (at, thread) in pr.threads.iter().enumerate() {
             let comments = stored["review_threads"][at]["comments"].as_array().unwrap();
-            assert!(comments.iter().map(|it| &it["body"]).eq(thread.comments.iter().map(|(_, body)| body)));
+            assert!(
+                comments
+                    .iter()
+                    .map(|it| &it["body"])
+                    .eq(thread.comments.iter().map(|(_, body)| body))
+            );
         }
         assert_eq!(stored["revisions"][0]["title"], "title 0");
         assert!(platform == Platform::GitLab || stored["revisions"][0]["description"] == "text 0");
@@ -176,19 +265,25 @@ fn long_lists_are_read_to_their_end() {
 #[test]
 fn the_files_have_the_fields_of_the_sample() {
     let sample = |path: &str| -> Value {
-        serde_json::from_slice(&std::fs::read(format!("{}/data/{path}.json", env!("CARGO_MANIFEST_DIR"))).unwrap())
-            .unwrap()
+        serde_json::from_slice(
+            &std::fs::read(format!("{}/data/{path}.json", env!("CARGO_MANIFEST_DIR"))).unwrap(),
+        )
+        .unwrap()
     };
-    for (platform, path) in
-        [(Platform::GitHub, "shelfmark/1_collected/pr_11"), (Platform::GitLab, "tidegauge/1_collected/pr_9")]
-    {
+    for (platform, path) in [
+        (Platform::GitHub, "shelfmark/1_collected/pr_11"),
+        (Platform::GitLab, "tidegauge/1_collected/pr_9"),
+    ] {
         let mock = Mock::plain(platform, [1]);
         let env = mock.env();
         env.ok("relo collect");
         let (ours, theirs) = (env.pr(1), sample(path));
         for object in ["", "/review_threads/0", "/review_threads/0/comments/0"] {
             for field in theirs.pointer(object).unwrap().as_object().unwrap().keys() {
-                assert!(ours.pointer(&format!("{object}/{field}")).is_some(), "{platform:?} lacks {object}/{field}");
+                assert!(
+                    ours.pointer(&format!("{object}/{field}")).is_some(),
+                    "{platform:?} lacks {object}/{field}"
+                );
             }
         }
     }

@@ -12,7 +12,9 @@ fn publish(env: &Env, collect: &str, study: &Env) -> Value {
     env.ok(collect);
     let digest = env.record("relo run --backend live --json").exits(0).json()["digest"].clone();
     env.ok("relo export artifact out --answers-only");
-    env.files("out").into_iter().for_each(|(path, bytes)| study.write(&path["out/".len()..], bytes));
+    env.files("out")
+        .into_iter()
+        .for_each(|(path, bytes)| study.write(&path["out/".len()..], bytes));
     digest
 }
 
@@ -26,10 +28,21 @@ fn exactly_the_listed_changes_come_back_as_they_were() {
     let digest = publish(&env, "relo collect --pseudonymize", &study);
 
     notedb.reviewed(6).set_status("merged");
-    commented_later.comment(7, 2, "f4.txt", 1, json!({"message": "A new thread on another patch set."}));
+    commented_later.comment(
+        7,
+        2,
+        "f4.txt",
+        1,
+        json!({"message": "A new thread on another patch set."}),
+    );
     commented_later.comment(REVIEWER, 1, "f4.txt", 1, json!({"parentUuid": "c98"}));
-    study.ok("relo collect --dry-run").says("the study lists 4 PRs: 4 to fetch");
-    study.run("relo collect --merged-before 2026-01-03").exits(2).says("it fixes which PRs are collected");
+    study
+        .ok("relo collect --dry-run")
+        .says("the study lists 4 PRs: 4 to fetch");
+    study
+        .run("relo collect --merged-before 2026-01-03")
+        .exits(2)
+        .says("it fixes which PRs are collected");
     insta::assert_snapshot!(study.ok("relo -q collect"), @"
     demo: the study lists 4 PRs: 4 fetched, 0 already here.
 
@@ -59,7 +72,10 @@ fn a_change_that_was_edited_or_deleted_at_the_source_is_named() {
     let study = Env::with_git();
     publish(&notedb.env(), "relo collect", &study);
 
-    edited.notes.values_mut().for_each(|note| note["comments"][0]["message"] = json!("Removed by an administrator."));
+    edited
+        .notes
+        .values_mut()
+        .for_each(|note| note["comments"][0]["message"] = json!("Removed by an administrator."));
     edited.event(REVIEWER, "Update patch set 2", "");
     notedb.delete_refs("refs/changes/02/*");
     insta::assert_snapshot!(study.run("relo -q collect"), @"
@@ -72,7 +88,11 @@ fn a_change_that_was_edited_or_deleted_at_the_source_is_named() {
     hint: `relo verify` says whether the results still follow
     [exit 1]
     ");
-    study.run("relo verify").exits(1).says("PR 2 has not been collected").says("PR 4 has changed");
+    study
+        .run("relo verify")
+        .exits(1)
+        .says("PR 2 has not been collected")
+        .says("PR 4 has changed");
 }
 
 #[test]
@@ -95,14 +115,24 @@ fn a_strangers_config_gets_no_token_and_runs_no_hook_unasked() {
     env.configure("agent: relay");
     publish(&env, "relo collect", &study);
     mock.state().requests.clear();
-    study.run("relo collect").exits(2).says(&format!("send the value of FORGE_TOKEN to {}", mock.url)).says("pass -y");
+    study
+        .run("relo collect")
+        .exits(2)
+        .says(&format!("send the value of FORGE_TOKEN to {}", mock.url))
+        .says("pass -y");
     assert!(mock.state().requests.is_empty());
 
     let (notedb, study) = (NoteDb::with_reviewed(1..=5), Env::with_git());
     publish(&notedb.env(), "relo collect", &study);
     git2::Repository::init_bare(study.path("subject-repos/demo")).unwrap();
-    study.run("relo collect").exits(2).says("run git in subject-repos/demo, with any hooks");
+    study
+        .run("relo collect")
+        .exits(2)
+        .says("run git in subject-repos/demo, with any hooks");
     study.edit("reviewlore.yaml", "subject-repos/demo", "../elsewhere");
-    study.run("relo collect").exits(2).says("make a repository at");
+    study
+        .run("relo collect")
+        .exits(2)
+        .says("make a repository at");
     assert!(study.pr_numbers().is_empty());
 }

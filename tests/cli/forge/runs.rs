@@ -11,15 +11,25 @@ const COLLECTED: &str = "data/demo/1_collected";
 
 fn fetched(mock: &Mock) -> Vec<u64> {
     let requests = mock.requests();
-    (1..40).filter(|number| requests.iter().any(|request| request.fetches(*number))).collect()
+    (1..40)
+        .filter(|number| requests.iter().any(|request| request.fetches(*number)))
+        .collect()
 }
 
 #[test]
 fn a_first_collection() {
-    let forced = Pr { forced: Some(1), ..Pr::new(3, Workflow::Rebase) };
+    let forced = Pr {
+        forced: Some(1),
+        ..Pr::new(3, Workflow::Rebase)
+    };
     let mock = Mock::with(
         Platform::GitHub,
-        [Pr::new(1, Workflow::Merge), Pr::unreviewed(2), forced, Pr::new(4, Workflow::Squash)],
+        [
+            Pr::new(1, Workflow::Merge),
+            Pr::unreviewed(2),
+            forced,
+            Pr::new(4, Workflow::Squash),
+        ],
     );
     let env = mock.env();
     insta::assert_snapshot!(env.run("relo collect demo --merged-before 2026-01-03"), @"
@@ -56,7 +66,14 @@ fn a_first_collection() {
     [exit 0]
     ");
     let mut record = env.collection_record();
-    assert!(record["completed_at"].take().as_str().unwrap().parse::<jiff::Timestamp>().is_ok());
+    assert!(
+        record["completed_at"]
+            .take()
+            .as_str()
+            .unwrap()
+            .parse::<jiff::Timestamp>()
+            .is_ok()
+    );
     insta::assert_snapshot!(format!("{record:#}"), @r#"
     {
       "step": "collect",
@@ -139,7 +156,9 @@ fn a_first_collection() {
 #[test]
 fn the_last_merged_are_chosen_and_later_runs_fetch_only_what_is_new() {
     for platform in PLATFORMS {
-        let mut prs: Vec<Pr> = (1..=12).map(|number| Pr::new(number, Workflow::Squash)).collect();
+        let mut prs: Vec<Pr> = (1..=12)
+            .map(|number| Pr::new(number, Workflow::Squash))
+            .collect();
         // Old PRs that were touched lately fill the first page.
         (0..3).for_each(|at| prs[at].updated = Some(13));
         prs[10].threads[0].on = On::Conversation;
@@ -149,7 +168,11 @@ fn the_last_merged_are_chosen_and_later_runs_fetch_only_what_is_new() {
         env.collection("target_mrs: 3");
         env.ok("relo collect");
         assert_eq!(env.pr_numbers(), [9, 10, 12]);
-        assert!(mock.requests().iter().all(|it| it.parameter("page").is_none_or(|page| page != "4")));
+        assert!(
+            mock.requests()
+                .iter()
+                .all(|it| it.parameter("page").is_none_or(|page| page != "4"))
+        );
 
         let before = env.files(COLLECTED);
         env.ok("relo collect");
@@ -171,10 +194,19 @@ fn a_pr_that_is_touched_during_the_listing_is_not_missed() {
     for platform in PLATFORMS {
         let mock = Mock::plain(platform, 1..=6);
         mock.state().page_size = 2;
-        let field = if platform == Platform::GitHub { "updatedAt" } else { "updated_at" };
+        let field = if platform == Platform::GitHub {
+            "updatedAt"
+        } else {
+            "updated_at"
+        };
         mock.fault(move |request, prs| {
-            let is_later_page = request.parameter("page").is_some() || request.body["variables"]["after"].is_string();
-            prs[2][field] = json!(if is_later_page { time(9, 0) } else { prs[2][field].as_str()?.to_owned() });
+            let is_later_page = request.parameter("page").is_some()
+                || request.body["variables"]["after"].is_string();
+            prs[2][field] = json!(if is_later_page {
+                time(9, 0)
+            } else {
+                prs[2][field].as_str()?.to_owned()
+            });
             None
         });
         let env = mock.env();
@@ -190,12 +222,18 @@ fn the_minimum_counts_inline_threads_and_may_be_lowered() {
         prs[0].threads.push(Thread::new(0, "f1.txt", On::File));
         prs[1].threads.extend([
             Thread::new(0, "", On::Conversation),
-            Thread { is_pending: true, ..Thread::new(0, "f2.txt", On::File) },
+            Thread {
+                is_pending: true,
+                ..Thread::new(0, "f2.txt", On::File)
+            },
         ]);
         let mock = Mock::with(platform, prs);
         let env = mock.env();
         env.collection("min_review_threads: 2");
-        assert_eq!(env.ok("relo collect --json").json()["projects"]["demo"]["too_few_threads"], 1);
+        assert_eq!(
+            env.ok("relo collect --json").json()["projects"]["demo"]["too_few_threads"],
+            1
+        );
         assert_eq!(env.pr_numbers(), [1]);
         env.edit("reviewlore.yaml", "threads: 2", "threads: 1");
         env.ok("relo collect");
@@ -208,7 +246,10 @@ fn a_pr_without_a_merge_date_is_counted_and_left_out() {
     let mock = Mock::plain(Platform::GitLab, 1..=2);
     mock.state().prs[1]["merged_at"] = json!(null);
     let env = mock.env();
-    assert_eq!(env.ok("relo collect --json").json()["projects"]["demo"]["undated"], 1);
+    assert_eq!(
+        env.ok("relo collect --json").json()["projects"]["demo"]["undated"],
+        1
+    );
     assert_eq!(env.pr_numbers(), [1]);
 }
 
@@ -222,7 +263,10 @@ fn only_force_writes_a_file_again() {
     env.ok("relo collect");
     assert_eq!(env.pr(2)["title"], "Add file 2");
     env.ok("relo collect --force");
-    assert_eq!((&env.pr(2)["title"], env.pr_numbers()), (&json!("Changed"), vec![2, 3]));
+    assert_eq!(
+        (&env.pr(2)["title"], env.pr_numbers()),
+        (&json!("Changed"), vec![2, 3])
+    );
 }
 
 #[test]
@@ -230,12 +274,19 @@ fn a_trial_takes_ten_and_a_dry_run_writes_nothing() {
     let mock = Mock::plain(Platform::GitLab, 1..=12);
     mock.state().is_public = false;
     let env = mock.env();
-    assert_eq!(env.ok("relo collect --dry-run --json").json()["projects"]["demo"]["fetched"], 12);
+    assert_eq!(
+        env.ok("relo collect --dry-run --json").json()["projects"]["demo"]["fetched"],
+        12
+    );
     assert!(!env.path("data").exists() && !env.path("clone").exists());
     env.ok("relo collect --trial");
     let record = env.json("data-trial/demo/1_collected/metadata.json");
     assert_eq!(
-        json!([record["outputs"]["total_mrs"], record["params"]["trial"], record["visibility"]]),
+        json!([
+            record["outputs"]["total_mrs"],
+            record["params"]["trial"],
+            record["visibility"]
+        ]),
         json!([10, true, "private"])
     );
     assert!(!env.path("data").exists());
@@ -250,25 +301,47 @@ fn a_run_that_breaks_off_leaves_no_gap() {
         env.ok("relo collect");
         (3..=6).for_each(|number| mock.add(&Pr::new(number, Workflow::Merge)));
         mock.fault(|request, _| request.fetches(5).then(|| Reply::new(500, "")));
-        env.run("relo collect").exits(4).says("demo: PR 5: ").says("run the command again");
-        assert_eq!((env.pr_numbers(), &env.collection_record()["status"]), (vec![1, 2, 6], &json!("incomplete")));
+        env.run("relo collect")
+            .exits(4)
+            .says("demo: PR 5: ")
+            .says("run the command again");
+        assert_eq!(
+            (env.pr_numbers(), &env.collection_record()["status"]),
+            (vec![1, 2, 6], &json!("incomplete"))
+        );
 
         let (reached, waiting) = mpsc::channel();
         mock.fault(move |request, _| {
-            request
-                .fetches(4)
-                .then(|| reached.send(()).map(|()| Reply::new(429, "").header("retry-after", 600)).unwrap())
+            request.fetches(4).then(|| {
+                reached
+                    .send(())
+                    .map(|()| Reply::new(429, "").header("retry-after", 600))
+                    .unwrap()
+            })
         });
-        let mut child = env.command("relo collect --quiet").stderr(std::process::Stdio::null()).spawn().unwrap();
-        waiting.recv_timeout(std::time::Duration::from_secs(120)).unwrap();
-        kill(nix::unistd::Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+        let mut child = env
+            .command("relo collect --quiet")
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        waiting
+            .recv_timeout(std::time::Duration::from_secs(120))
+            .unwrap();
+        kill(
+            nix::unistd::Pid::from_raw(child.id() as i32),
+            Signal::SIGINT,
+        )
+        .unwrap();
         assert_eq!(child.wait().unwrap().code(), Some(130));
         assert_eq!(env.collection_record()["status"], "incomplete");
 
         mock.fault(|_, _| None);
         mock.requests();
         env.ok("relo collect");
-        assert_eq!((fetched(&mock), &env.collection_record()["status"]), (vec![3, 4], &json!("complete")));
+        assert_eq!(
+            (fetched(&mock), &env.collection_record()["status"]),
+            (vec![3, 4], &json!("complete"))
+        );
     }
 }
 
@@ -277,13 +350,29 @@ fn bad_settings_are_named() {
     for platform in PLATFORMS {
         let mock = Mock::plain(platform, [1]);
         for (old, new, says) in [
-            ("repo: example/demo", "repo: example/other", "check `repo` and `url`"),
+            (
+                "repo: example/demo",
+                "repo: example/other",
+                "check `repo` and `url`",
+            ),
             ("repo: example/demo", "repo: demo", "write it as owner/name"),
             ("subject_repo: clone", "", "such as subject-repos/demo"),
-            ("subject_repo: clone", "subject_repo: bin", "cannot open the subject repository"),
+            (
+                "subject_repo: clone",
+                "subject_repo: bin",
+                "cannot open the subject repository",
+            ),
             ("url: http://", "url: ", "not a forge's web root"),
-            ("clone_url: \"", "clone_url: \"--upload-pack=", "`clone_url` is not an address"),
-            ("rate_limit_delay: 0", "rate_limit_delay: -1", "0 seconds or more"),
+            (
+                "clone_url: \"",
+                "clone_url: \"--upload-pack=",
+                "`clone_url` is not an address",
+            ),
+            (
+                "rate_limit_delay: 0",
+                "rate_limit_delay: -1",
+                "0 seconds or more",
+            ),
         ] {
             let env = mock.env();
             env.edit("reviewlore.yaml", old, new);
@@ -293,6 +382,8 @@ fn bad_settings_are_named() {
         let env = mock.env();
         env.ok("relo collect");
         env.edit("reviewlore.yaml", "example/demo", "example/other");
-        env.run("relo collect").exits(2).says("it is a PR of example/demo, not of example/other");
+        env.run("relo collect")
+            .exits(2)
+            .says("it is a PR of example/demo, not of example/other");
     }
 }

@@ -13,9 +13,10 @@ fn without_token(mock: &Mock) -> Env {
 
 #[test]
 fn the_environment_comes_before_the_env_file_and_that_before_the_forges_program() {
-    for (platform, program, arguments) in
-        [(Platform::GitHub, "gh", "auth token --hostname"), (Platform::GitLab, "glab", "config get token --host")]
-    {
+    for (platform, program, arguments) in [
+        (Platform::GitHub, "gh", "auth token --hostname"),
+        (Platform::GitLab, "glab", "config get token --host"),
+    ] {
         let mock = Mock::plain(platform, [1]);
         let mut env = without_token(&mock);
         let sent = |env: &Env| {
@@ -24,17 +25,26 @@ fn the_environment_comes_before_the_env_file_and_that_before_the_forges_program(
         };
         env.set("GITLAB_TOKEN", "of-another-host");
         let asked = format!("{arguments} {}", mock.url.trim_start_matches("http://"));
-        env.shell_script(program, &format!("[ \"$*\" = '{asked}' ] && echo \"${{GITLAB_TOKEN:-from-program}}\""));
+        env.shell_script(
+            program,
+            &format!("[ \"$*\" = '{asked}' ] && echo \"${{GITLAB_TOKEN:-from-program}}\""),
+        );
         assert_eq!(sent(&env), "Bearer from-program");
         env.write(".env/pyvenv.cfg", "");
         assert_eq!(sent(&env), "Bearer from-program");
         env.remove(".env");
         env.write(".env", "FORGE_TOKEN='never-closed\n");
-        let refused = env.run("relo collect").exits(2).says(".env: line 1 names FORGE_TOKEN, but is no assignment");
+        let refused = env
+            .run("relo collect")
+            .exits(2)
+            .says(".env: line 1 names FORGE_TOKEN, but is no assignment");
         assert!(!refused.stderr.contains("never-closed"));
         env.write(".env", "# Ours\rFORGE_TOKEN=from-old-mac \r");
         assert_eq!(sent(&env), "Bearer from-old-mac");
-        env.write(".env", "\u{feff}it's no assignment\r\nexport FORGE_TOKEN=\"from-file\" # ours\r\n");
+        env.write(
+            ".env",
+            "\u{feff}it's no assignment\r\nexport FORGE_TOKEN=\"from-file\" # ours\r\n",
+        );
         assert_eq!(sent(&env), "Bearer from-file");
         env.set("FORGE_TOKEN", "from-variable\n");
         assert_eq!(sent(&env), "Bearer from-variable");
@@ -47,12 +57,24 @@ fn a_public_forges_token_is_not_sent_to_another_host() {
         let mock = Mock::plain(platform, [1]);
         let mut env = mock.env();
         env.edit("reviewlore.yaml", "token_env: FORGE_TOKEN", "");
-        ["GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN"].into_iter().for_each(|name| env.set(name, TOKEN));
+        ["GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN"]
+            .into_iter()
+            .for_each(|name| env.set(name, TOKEN));
         match platform {
-            Platform::GitHub => env.run("relo collect").exits(2).says("set GH_ENTERPRISE_TOKEN"),
-            Platform::GitLab => env.ok("relo collect").says("1 PR with 1 thread").says("whether they are bots"),
+            Platform::GitHub => env
+                .run("relo collect")
+                .exits(2)
+                .says("set GH_ENTERPRISE_TOKEN"),
+            Platform::GitLab => env
+                .ok("relo collect")
+                .says("1 PR with 1 thread")
+                .says("whether they are bots"),
         };
-        assert!(mock.requests().iter().all(|request| !request.headers.contains_key("authorization")));
+        assert!(
+            mock.requests()
+                .iter()
+                .all(|request| !request.headers.contains_key("authorization"))
+        );
     }
 }
 
@@ -62,14 +84,28 @@ fn a_bad_token_is_bad_input() {
         let mock = Mock::plain(platform, [1]);
         let mut env = mock.env();
         env.set("FORGE_TOKEN", "expired-token");
-        env.run("relo collect").exits(2).says("401 Unauthorized").says("the token came from FORGE_TOKEN");
+        env.run("relo collect")
+            .exits(2)
+            .says("401 Unauthorized")
+            .says("the token came from FORGE_TOKEN");
         env.set("FORGE_TOKEN", "two\nlines");
-        env.run("relo collect").exits(2).says("characters that no token has");
+        env.run("relo collect")
+            .exits(2)
+            .says("characters that no token has");
         assert!(mock.requests().len() == 1 && !env.path("data").exists());
     }
     let mock = Mock::plain(Platform::GitLab, [1]);
-    mock.fault(|request, _| request.url.path().ends_with("discussions").then(|| Reply::new(401, "")));
-    without_token(&mock).run("relo collect").exits(2).says("set FORGE_TOKEN, in the environment or in .env");
+    mock.fault(|request, _| {
+        request
+            .url
+            .path()
+            .ends_with("discussions")
+            .then(|| Reply::new(401, ""))
+    });
+    without_token(&mock)
+        .run("relo collect")
+        .exits(2)
+        .says("set FORGE_TOKEN, in the environment or in .env");
 }
 
 #[test]
@@ -82,17 +118,33 @@ fn the_token_is_not_printed_stored_or_given_to_git() {
         let env = mock.env();
         env.shell_script(
             "git",
-            &format!("{{ export -p; echo \"$@\"; }} >> seen\nexec {:?} \"$@\"", which::which("git").unwrap()),
+            &format!(
+                "{{ export -p; echo \"$@\"; }} >> seen\nexec {:?} \"$@\"",
+                which::which("git").unwrap()
+            ),
         );
         let stored = env.ok("relo collect");
         assert_eq!(env.pr(1)["body"], "Pasted <credential>");
         mock.fault(|request, _| {
-            Some(Reply::new(401, json!({"message": format!("Bad {}", request.headers["authorization"])})))
+            Some(Reply::new(
+                401,
+                json!({"message": format!("Bad {}", request.headers["authorization"])}),
+            ))
         });
-        let refused = env.run("relo collect").exits(2).says("Bad Bearer <credential>");
+        let refused = env
+            .run("relo collect")
+            .exits(2)
+            .says("Bad Bearer <credential>");
         let files = String::from_utf8(env.files("data").into_values().flatten().collect()).unwrap();
         assert!(env.read("seen").contains("fetch"));
-        assert!(!format!("{stored}{refused}{files}{}{}", env.read("seen"), env.read("clone/config")).contains(TOKEN));
+        assert!(
+            !format!(
+                "{stored}{refused}{files}{}{}",
+                env.read("seen"),
+                env.read("clone/config")
+            )
+            .contains(TOKEN)
+        );
     }
 }
 
@@ -102,7 +154,11 @@ fn redirects_and_links_are_followed_only_within_the_origin() {
         let (mock, elsewhere) = (Mock::plain(platform, [1]), Mock::plain(platform, [1]));
         mock.fault(|request, _| {
             let moved = format!("{}?moved", request.url.path());
-            request.url.query().is_none().then(|| Reply::new(307, "").header("location", moved))
+            request
+                .url
+                .query()
+                .is_none()
+                .then(|| Reply::new(307, "").header("location", moved))
         });
         mock.env().ok("relo collect").says("1 PR with 1 thread");
 
@@ -110,11 +166,26 @@ fn redirects_and_links_are_followed_only_within_the_origin() {
         mock.fault(move |request, _| {
             Some(Reply::new(307, "").header("location", format!("{url}{}", request.url.path())))
         });
-        mock.env().run("relo collect").exits(2).says("where no request is sent");
+        mock.env()
+            .run("relo collect")
+            .exits(2)
+            .says("where no request is sent");
         if platform == Platform::GitLab {
-            let next = Reply::new(200, "[]").header("link", format!("<{}/api/v4/next>; rel=\"next\"", elsewhere.url));
-            mock.fault(move |request, _| request.url.path().ends_with("discussions").then(|| next.clone()));
-            mock.env().run("relo collect").exits(2).says("where no request is sent");
+            let next = Reply::new(200, "[]").header(
+                "link",
+                format!("<{}/api/v4/next>; rel=\"next\"", elsewhere.url),
+            );
+            mock.fault(move |request, _| {
+                request
+                    .url
+                    .path()
+                    .ends_with("discussions")
+                    .then(|| next.clone())
+            });
+            mock.env()
+                .run("relo collect")
+                .exits(2)
+                .says("where no request is sent");
         }
         assert!(elsewhere.requests().is_empty());
     }

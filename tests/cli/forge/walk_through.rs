@@ -9,19 +9,37 @@ use crate::artifact::moved;
 fn init_collect_run_export_and_verify_elsewhere() {
     for platform in PLATFORMS {
         let pr = |number: u64| {
-            let mut pr = Pr::new(number, [Workflow::Squash, Workflow::Merge, Workflow::Rebase][number as usize % 3]);
-            pr.threads.push(Thread::new(0, &format!("f{number}.txt"), On::New(1)).by(BOT, "A bot's remark on this."));
+            let mut pr = Pr::new(
+                number,
+                [Workflow::Squash, Workflow::Merge, Workflow::Rebase][number as usize % 3],
+            );
+            pr.threads.push(
+                Thread::new(0, &format!("f{number}.txt"), On::New(1))
+                    .by(BOT, "A bot's remark on this."),
+            );
             pr
         };
         let mut mock = Mock::with(platform, (1..=5).map(pr));
         let (mut env, address) = (mock.bare_env(), format!("{}/{REPO}", mock.url));
         // The mock serves no git, so the user's git config leads from its address to the real remote.
-        env.write("gitconfig", format!("[url {:?}]\ninsteadOf = {address}.git\n", mock.clone_url()));
+        env.write(
+            "gitconfig",
+            format!("[url {:?}]\ninsteadOf = {address}.git\n", mock.clone_url()),
+        );
         env.set("GIT_CONFIG_GLOBAL", env.path("gitconfig").to_str().unwrap());
-        env.ok(&format!("relo init {address} --platform {} --backend relay", mock.name()));
+        env.ok(&format!(
+            "relo init {address} --platform {} --backend relay",
+            mock.name()
+        ));
         env.write(".env", format!("TOKEN_127_0_0_1={TOKEN}\n"));
-        ["GITHUB_TOKEN", "GITLAB_TOKEN"].iter().for_each(|name| env.set(name, "for-the-public-forge"));
-        env.edit("reviewlore.yaml", "collection:", "collection:\n  rate_limit_delay: 0");
+        ["GITHUB_TOKEN", "GITLAB_TOKEN"]
+            .iter()
+            .for_each(|name| env.set(name, "for-the-public-forge"));
+        env.edit(
+            "reviewlore.yaml",
+            "collection:",
+            "collection:\n  rate_limit_delay: 0",
+        );
 
         let collected = env.ok("relo collect").stdout;
         insta::allow_duplicates! { insta::assert_snapshot!(&collected[collected.find("## What").unwrap()..], @"
@@ -50,19 +68,31 @@ fn init_collect_run_export_and_verify_elsewhere() {
             assert!(asked.is(&asked.role, 6), "{}", asked.user);
             None
         };
-        let run = env.record_with("relo run --backend live --json", is_of_pr_6).exits(0).json();
-        assert_eq!(run["results"]["pooled"]["judge_recall"], json!({"generic": 0.5, "tuned_all": 1.0}));
+        let run = env
+            .record_with("relo run --backend live --json", is_of_pr_6)
+            .exits(0)
+            .json();
+        assert_eq!(
+            run["results"]["pooled"]["judge_recall"],
+            json!({"generic": 0.5, "tuned_all": 1.0})
+        );
 
-        env.ok("relo export rules REVIEW.md --cite").says("Recall is 100.0% against 50.0%, +50.0 points");
+        env.ok("relo export rules REVIEW.md --cite")
+            .says("Recall is 100.0% against 50.0%, +50.0 points");
         assert!(env.read("REVIEW.md").contains("(PRs 1, 2, 3, 4)"));
         // What is public on a forge of one's own may be so only to the staff.
-        env.run("relo export artifact paper").exits(2).says("Not known to be public: demo");
+        env.run("relo export artifact paper")
+            .exits(2)
+            .says("Not known to be public: demo");
         env.ok("relo export artifact paper -y");
         let artifact = moved(&env, "paper");
         mock.fault(|_, _| panic!("the artifact called the forge"));
         drop((env, mock));
 
-        assert_eq!(artifact.ok("relo verify --json").json()["digest"], run["digest"]);
+        assert_eq!(
+            artifact.ok("relo verify --json").json()["digest"],
+            run["digest"]
+        );
         let all: Vec<u8> = artifact.files(".").into_values().flatten().collect();
         assert!(!String::from_utf8_lossy(&all).contains(TOKEN));
     }

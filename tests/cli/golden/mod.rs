@@ -20,7 +20,10 @@ pr,title,language,severity,comment
 ";
 
 fn tagged<'a>(text: &'a str, tag: &str) -> Vec<&'a str> {
-    text.split(&format!("<{tag} index=")).skip(1).map(|it| it.lines().nth(1).unwrap()).collect()
+    text.split(&format!("<{tag} index="))
+        .skip(1)
+        .map(|it| it.lines().nth(1).unwrap())
+        .collect()
 }
 
 fn scripted(asked: &Asked) -> Option<String> {
@@ -29,15 +32,20 @@ fn scripted(asked: &Asked) -> Option<String> {
         "judge" => {
             let verdict = |(index, golden): (usize, &&str)| {
                 let candidates = tagged(&asked.user, "candidate").into_iter().enumerate();
-                let all: Vec<usize> =
-                    candidates.filter(|(_, it)| issue(it) == issue(golden)).map(|(at, _)| at).collect();
+                let all: Vec<usize> = candidates
+                    .filter(|(_, it)| issue(it) == issue(golden))
+                    .map(|(at, _)| at)
+                    .collect();
                 json!({"human_comment_index": index, "human_summary": "s", "reasoning": "r", "matched_ai_comment_indices": all,
                     "matched_ai_comment_index": all.first(), "verdict": if all.is_empty() { "no_match" } else { "match" }})
             };
             json!({"verdicts": tagged(&asked.user, "golden_comment").iter().enumerate().map(verdict).collect::<Value>()})
         }
         "itemize" => {
-            let items = asked.user.lines().filter_map(|line| line.strip_prefix("- "));
+            let items = asked
+                .user
+                .lines()
+                .filter_map(|line| line.strip_prefix("- "));
             json!({"issues": items.map(|it| json!({"comment": it, "optional": it.contains("(nit)")})).collect::<Value>()})
         }
         _ => return None,
@@ -57,7 +65,10 @@ impl Env {
 
     fn import(&self, file: &str, content: &str) -> Transcript {
         self.write(file, content);
-        self.run(&format!("relo import reviews {} --project ours", file.split('/').next().unwrap()))
+        self.run(&format!(
+            "relo import reviews {} --project ours",
+            file.split('/').next().unwrap()
+        ))
     }
 
     fn judge_all(&self) -> Transcript {
@@ -67,7 +78,19 @@ impl Env {
     /// `tool TP/FP/FN` for each row of a judge's leaderboard.
     fn board(&self, judge: &str, flags: &str) -> Vec<String> {
         let results = self.run(&format!("relo results --json {flags}")).json();
-        let rows = results["projects"]["ours"]["leaderboards"][judge]["rows"].as_array().unwrap().iter();
-        rows.map(|it| format!("{} {}/{}/{}", it["condition"].as_str().unwrap(), it["tp"], it["fp"], it["fn"])).collect()
+        let rows = results["projects"]["ours"]["leaderboards"][judge]["rows"]
+            .as_array()
+            .unwrap()
+            .iter();
+        rows.map(|it| {
+            format!(
+                "{} {}/{}/{}",
+                it["condition"].as_str().unwrap(),
+                it["tp"],
+                it["fp"],
+                it["fn"]
+            )
+        })
+        .collect()
     }
 }

@@ -11,7 +11,11 @@ fn every_form_of_one_set_gives_the_same_cases() {
     let saved = "\u{feff}Golden comments, May;;;;\r\n\r\nPR;Title ;Language;SEVERITY;Comment;\r\n\
         #1;Add a cache;Rust;HIGH;Leak: the file is never closed.;\r\n;;;;\r\n1.0;Add a cache;RUST; low;\"Typo: the name is misspelt. \"\r\n\
         2;Parse dates;Go;critical;Crash: an empty date panics, always.\r\nPR 3;Add a flag;go;Medium;Default: the flag is on by default.\r\n\r\n";
-    let utf_16: Vec<u8> = saved.replace(';', "\t").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf_16: Vec<u8> = saved
+        .replace(';', "\t")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let comment = |severity, text| json!({"severity": severity, "comment": text});
     let prs = [
         json!({"pr": 1, "pr_title": "Add a cache", "language": "Rust",
@@ -19,7 +23,10 @@ fn every_form_of_one_set_gives_the_same_cases() {
         json!({"pr": "2", "title": "Parse dates", "language": "Go", "severity": "Critical", "body": "Crash: an empty date panics, always."}),
         json!({"pr": 3, "title": "Add a flag", "language": "Go", "comments": [comment("Medium", "Default: the flag is on by default.")]}),
     ];
-    let lines = prs.iter().map(|pr| format!("{pr}\r\n\r\n")).collect::<String>();
+    let lines = prs
+        .iter()
+        .map(|pr| format!("{pr}\r\n\r\n"))
+        .collect::<String>();
     let of_python = lines.replace("\"body\"", "\"line\": NaN, \"body\"");
     for (file, bytes) in [
         ("a.CSV", saved.into()),
@@ -30,7 +37,8 @@ fn every_form_of_one_set_gives_the_same_cases() {
     ] {
         let env = Env::empty();
         env.write(file, bytes);
-        env.ok(&format!("relo import golden {file} --project ours")).says("3 PRs, 4 golden comments");
+        env.ok(&format!("relo import golden {file} --project ours"))
+            .says("3 PRs, 4 golden comments");
         env.assert_files("data", &clean);
     }
 }
@@ -41,9 +49,15 @@ fn what_is_ambiguous_is_named_by_row_and_nothing_is_imported() {
     for (old, new) in [
         ("Low", "Minor"),
         ("\n2,", "\n\n,"),
-        ("\"Crash: an empty date panics, always.\"", "Crash: an empty date panics, always."),
+        (
+            "\"Crash: an empty date panics, always.\"",
+            "Crash: an empty date panics, always.",
+        ),
         ("always.\"", "always."),
-        ("Low,Typo: the name is misspelt.", "High,Leak: the file is never closed."),
+        (
+            "Low,Typo: the name is misspelt.",
+            "High,Leak: the file is never closed.",
+        ),
         ("Typo: the name is misspelt.", ""),
         ("3,Add a flag", "2,Add a flag"),
         ("language", "Comment"),
@@ -54,7 +68,10 @@ fn what_is_ambiguous_is_named_by_row_and_nothing_is_imported() {
     ] {
         let env = Env::empty();
         env.write("golden.csv", GOLDEN.replacen(old, new, 1));
-        said += &env.run("relo import golden golden.csv --project ours").exits(2).stderr;
+        said += &env
+            .run("relo import golden golden.csv --project ours")
+            .exits(2)
+            .stderr;
         assert_eq!(env.files(".").len(), 1);
     }
     insta::assert_snapshot!(said, @"
@@ -88,7 +105,9 @@ fn the_rest_of_the_config_and_the_other_projects_stay_as_they_were() {
     env.ok("relo verify --update");
     let (config, results) = (env.read("reviewlore.yaml"), env.files("data/demo"));
     env.write("golden.csv", GOLDEN);
-    env.run("relo import golden golden.csv --project demo").exits(2).says("project demo is a repository's history");
+    env.run("relo import golden golden.csv --project demo")
+        .exits(2)
+        .says("project demo is a repository's history");
     env.ok("relo import golden golden.csv --project ours --dry-run");
     assert_eq!(env.read("reviewlore.yaml"), config);
     env.ok("relo import golden golden.csv --project ours");
@@ -104,27 +123,40 @@ fn the_rest_of_the_config_and_the_other_projects_stay_as_they_were() {
         .exits(2)
         .says("pr_3.json: it holds another version of this case");
     env.ok("relo import golden golden.csv --project ours --force");
-    assert_eq!(env.json("data/ours/1_imported/cases/pr_3.json")["references"][0]["severity"], "High");
+    assert_eq!(
+        env.json("data/ours/1_imported/cases/pr_3.json")["references"][0]["severity"],
+        "High"
+    );
 }
 
 #[test]
 fn two_names_that_differ_only_in_letter_case_are_refused() {
     let env = Env::empty();
     env.write("both.csv", "case,comment\nCrash,One.\ncrash,Two.\n");
-    env.run("relo import golden both.csv --project ours").exits(2).says("differs from `Crash` only in letter case");
+    env.run("relo import golden both.csv --project ours")
+        .exits(2)
+        .says("differs from `Crash` only in letter case");
     env.write("first.csv", "case,comment\nCrash,One.\n");
     env.write("second.csv", "case,comment\ncrash,Two.\n");
     env.ok("relo import golden first.csv --project ours");
-    env.run("relo import golden second.csv --project ours").exits(2).says("differs from `Crash` only in letter case");
+    env.run("relo import golden second.csv --project ours")
+        .exits(2)
+        .says("differs from `Crash` only in letter case");
 }
 
 #[test]
 fn a_config_of_another_shape_is_named_and_left_alone() {
     let env = Env::empty();
     env.write("golden.csv", GOLDEN);
-    for config in ["projects: [ours]\n", "projects: ours\n", "projects:\n  ours: imported\n"] {
+    for config in [
+        "projects: [ours]\n",
+        "projects: ours\n",
+        "projects:\n  ours: imported\n",
+    ] {
         env.write("reviewlore.yaml", config);
-        env.run("relo import golden golden.csv --project ours").exits(2).says("error: reviewlore.yaml:");
+        env.run("relo import golden golden.csv --project ours")
+            .exits(2)
+            .says("error: reviewlore.yaml:");
         assert_eq!(env.read("reviewlore.yaml"), config);
     }
 }

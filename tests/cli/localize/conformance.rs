@@ -8,14 +8,28 @@ use crate::env::Env;
 
 /// Hit@1, 3, 5 and 10 in percent.
 fn hits(ranker: &str) -> [f64; 4] {
-    let clones = std::env::var_os("REVIEWLORE_REPO_CACHE").expect("REVIEWLORE_REPO_CACHE names the clones");
-    let data = std::env::var_os("REVIEWLORE_CONFORMANCE_DATA").expect("REVIEWLORE_CONFORMANCE_DATA names the data");
-    let env = Env::copy_of(&Path::new(&data).join("swe-bench-lite"), &["lite-103.jsonl"]);
-    let mut command =
-        env.command(&format!("relo localize --json --dataset lite-103.jsonl --timeout 3600 --ranker {ranker}"));
-    let output = command.arg("--repo-cache").arg(std::path::absolute(clones).unwrap()).output().unwrap();
+    let clones =
+        std::env::var_os("REVIEWLORE_REPO_CACHE").expect("REVIEWLORE_REPO_CACHE names the clones");
+    let data = std::env::var_os("REVIEWLORE_CONFORMANCE_DATA")
+        .expect("REVIEWLORE_CONFORMANCE_DATA names the data");
+    let env = Env::copy_of(
+        &Path::new(&data).join("swe-bench-lite"),
+        &["lite-103.jsonl"],
+    );
+    let mut command = env.command(&format!(
+        "relo localize --json --dataset lite-103.jsonl --timeout 3600 --ranker {ranker}"
+    ));
+    let output = command
+        .arg("--repo-cache")
+        .arg(std::path::absolute(clones).unwrap())
+        .output()
+        .unwrap();
     let results: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert!(output.status.success() && results["summary"]["instances"] == 103, "{}", results["summary"]);
+    assert!(
+        output.status.success() && results["summary"]["instances"] == 103,
+        "{}",
+        results["summary"]
+    );
     [1, 3, 5, 10].map(|k| 100.0 * results["summary"][format!("hit@{k}")].as_f64().unwrap())
 }
 
@@ -23,7 +37,12 @@ fn hits(ranker: &str) -> [f64; 4] {
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA and REVIEWLORE_REPO_CACHE"]
 fn bm25_is_within_four_points_of_bm25s() {
     let ours = hits("bm25");
-    assert!(ours.iter().zip([38.8, 56.3, 60.2, 70.9]).all(|(ours, theirs)| (ours - theirs).abs() <= 4.0), "{ours:?}");
+    assert!(
+        ours.iter()
+            .zip([38.8, 56.3, 60.2, 70.9])
+            .all(|(ours, theirs)| (ours - theirs).abs() <= 4.0),
+        "{ours:?}"
+    );
 }
 
 #[test]

@@ -36,7 +36,10 @@ fn results_and_reports_are_written_and_the_clone_is_left_alone() {
     env.assert_files("repos", &clone);
     let mut results = env.json("out/lite_results.json");
     assert!(results["elapsed_seconds"].is_f64());
-    assert_eq!(results["results"][0]["predictions"][0]["file"], "shop/tax.py");
+    assert_eq!(
+        results["results"][0]["predictions"][0]["file"],
+        "shop/tax.py"
+    );
     results["results"][0]["predictions"].take();
     assert_snapshot!(format!("{}\n{}\n{}", results["config"], results["summary"], results["results"][0]), @r#"
     {"dataset":"issues.jsonl","repo_cache":"repos","limit":null,"top_k":10,"max_hops":2,"use_semantic":false,"ranker":"code","include_tests":false}
@@ -51,13 +54,17 @@ fn results_and_reports_are_written_and_the_clone_is_left_alone() {
     | `demo__shop-2` | shop/money.py | shop/cart.py     |                           3 |
     | `demo__shop-1` | shop/tax.py   | shop/tax.py      |                           1 |
     ");
-    assert!(env.read("reports/lite_report.html").contains("<td>demo__shop-1</td><td>shop/tax.py</td>"));
+    assert!(
+        env.read("reports/lite_report.html")
+            .contains("<td>demo__shop-1</td><td>shop/tax.py</td>")
+    );
 }
 
 #[test]
 fn a_missing_repository_or_commit_is_listed_and_is_no_data_point() {
     let env = shop();
-    let mut instances = [1, 2, 3, 4].map(|number| instance(number, "add_tax rounds down", "shop/tax.py"));
+    let mut instances =
+        [1, 2, 3, 4].map(|number| instance(number, "add_tax rounds down", "shop/tax.py"));
     instances[1]["repo"] = json!("demo/gone");
     instances[2]["base_commit"] = json!("1".repeat(40));
     instances[3]["problem_statement"] = json!(" ");
@@ -84,7 +91,10 @@ fn a_missing_repository_or_commit_is_listed_and_is_no_data_point() {
     [exit 4]
     ");
     let results = env.json("r.json");
-    assert_eq!((&results["summary"]["hit@1"], &results["summary"]["errors"]), (&json!(0.25), &json!(3)));
+    assert_eq!(
+        (&results["summary"]["hit@1"], &results["summary"]["errors"]),
+        (&json!(0.25), &json!(3))
+    );
     assert_eq!(results["scored"]["cutoffs"][0]["hit"]["value"], 1.0);
     assert_eq!(results["summary"].get("hit@3"), None);
     let page = env.read("r_report.html");
@@ -94,19 +104,39 @@ fn a_missing_repository_or_commit_is_listed_and_is_no_data_point() {
 #[test]
 fn a_timeout_and_a_folder_that_is_no_clone_are_errors_too() {
     let env = shop();
-    env.run(&format!("{LOCALIZE} --timeout 0.000000001")).exits(4).says("on 0 instances").says("ranking timed out");
+    env.run(&format!("{LOCALIZE} --timeout 0.000000001"))
+        .exits(4)
+        .says("on 0 instances")
+        .says("ranking timed out");
     env.remove("repos/demo__shop/objects");
-    env.run(LOCALIZE).exits(4).says("remove it, and --prepare clones it again");
+    env.run(LOCALIZE)
+        .exits(4)
+        .says("remove it, and --prepare clones it again");
 }
 
 #[test]
 fn tests_are_gold_and_ranked_only_on_request() {
     let env = shop();
-    env.instances(&[instance(1, "test_rounding fails", "tests/test_tax.py"), instance(2, "Tax", "shop/tax.py")]);
-    env.ok(&format!("{LOCALIZE} --limit 1")).says("on 1 instance ").says("Skipped: 1 with no gold file");
+    env.instances(&[
+        instance(1, "test_rounding fails", "tests/test_tax.py"),
+        instance(2, "Tax", "shop/tax.py"),
+    ]);
+    env.ok(&format!("{LOCALIZE} --limit 1"))
+        .says("on 1 instance ")
+        .says("Skipped: 1 with no gold file");
     for ranker in ["bm25", "code"] {
-        let results = env.ok(&format!("{LOCALIZE} --json --include-tests --limit 1 --ranker {ranker}")).json();
-        assert_eq!((&results["results"][0]["base_commit"], &results["summary"]["hit@1"]), (&json!(BASE), &json!(1.0)));
+        let results = env
+            .ok(&format!(
+                "{LOCALIZE} --json --include-tests --limit 1 --ranker {ranker}"
+            ))
+            .json();
+        assert_eq!(
+            (
+                &results["results"][0]["base_commit"],
+                &results["summary"]["hit@1"]
+            ),
+            (&json!(BASE), &json!(1.0))
+        );
     }
 }
 
@@ -114,8 +144,13 @@ fn tests_are_gold_and_ranked_only_on_request() {
 fn nothing_is_written_by_a_dry_run_or_over_the_dataset() {
     let env = shop();
     let before = env.files(".");
-    env.ok(&format!("{LOCALIZE} --dry-run --report-dir reports")).says("would write reports/issues_code_report.md");
-    env.run(&format!("{LOCALIZE} -o ./issues.jsonl")).exits(2).says("it is the dataset");
-    env.run(&format!("{LOCALIZE} -o repos")).exits(2).says("--out names the results file");
+    env.ok(&format!("{LOCALIZE} --dry-run --report-dir reports"))
+        .says("would write reports/issues_code_report.md");
+    env.run(&format!("{LOCALIZE} -o ./issues.jsonl"))
+        .exits(2)
+        .says("it is the dataset");
+    env.run(&format!("{LOCALIZE} -o repos"))
+        .exits(2)
+        .says("--out names the results file");
     env.assert_files(".", &before);
 }

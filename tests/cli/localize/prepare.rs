@@ -15,17 +15,33 @@ const BY_NAME: &str = "relo localize --dataset demo/issues --repo-cache repos";
 const KEPT: &str = "repos/datasets/demo__issues";
 
 /// Its address, and the head of each request that it gets.
-fn serve(reply: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static) -> (String, Arc<Mutex<Vec<String>>>) {
-    let (listener, heads) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Vec<_>>>::default());
-    let (address, log) = (format!("http://{}", listener.local_addr().unwrap()), Arc::clone(&heads));
+fn serve(
+    reply: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static,
+) -> (String, Arc<Mutex<Vec<String>>>) {
+    let (listener, heads) = (
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+        Arc::<Mutex<Vec<_>>>::default(),
+    );
+    let (address, log) = (
+        format!("http://{}", listener.local_addr().unwrap()),
+        Arc::clone(&heads),
+    );
     std::thread::spawn(move || {
         for mut stream in listener.incoming().map(Result::unwrap) {
-            let head: Vec<_> =
-                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let head: Vec<_> = BufReader::new(&stream)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect();
             let (status, body) = reply(head[0].split(' ').nth(1).unwrap());
             log.lock().unwrap().push(head.join("\n"));
-            let _ =
-                stream.write_all(&[format!("HTTP/1.1 {status}\r\nconnection: close\r\n\r\n").into(), body].concat());
+            let _ = stream.write_all(
+                &[
+                    format!("HTTP/1.1 {status}\r\nconnection: close\r\n\r\n").into(),
+                    body,
+                ]
+                .concat(),
+            );
         }
     });
     (address, heads)
@@ -34,17 +50,22 @@ fn serve(reply: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static) -> (String,
 /// Points `env` at a hub that redirects to another port for `file`. Gives the requests to each.
 pub fn hub(env: &mut Env, file: &'static [u8]) -> [Arc<Mutex<Vec<String>>>; 2] {
     let (storage, to_storage) = serve(|_| ("200 OK".into(), file.into()));
-    let (hub, to_hub) = serve(move |path| match path.strip_prefix("/api/datasets/demo/issues/parquet") {
-        Some("") => (
-            "200 OK".into(),
-            json!({"default": {"test": ["0.parquet"], "dev": ["0.parquet", "1.parquet"]}}).to_string().into(),
-        ),
-        Some("/default/test/0.parquet" | "/default/dev/0.parquet") => {
-            (format!("302 Found\r\nlocation: {storage}/file"), Vec::new())
-        }
-        Some(_) => ("503 Busy".into(), Vec::new()),
-        None => ("401 Unauthorized".into(), Vec::new()),
-    });
+    let (hub, to_hub) =
+        serve(
+            move |path| match path.strip_prefix("/api/datasets/demo/issues/parquet") {
+                Some("") => (
+                    "200 OK".into(),
+                    json!({"default": {"test": ["0.parquet"], "dev": ["0.parquet", "1.parquet"]}})
+                        .to_string()
+                        .into(),
+                ),
+                Some("/default/test/0.parquet" | "/default/dev/0.parquet") => {
+                    (format!("302 Found\r\nlocation: {storage}/file"), Vec::new())
+                }
+                Some(_) => ("503 Busy".into(), Vec::new()),
+                None => ("401 Unauthorized".into(), Vec::new()),
+            },
+        );
     env.set("HF_ENDPOINT", hub);
     env.set("HF_TOKEN", "dummy-token");
     [to_hub, to_storage]
@@ -56,14 +77,23 @@ fn a_dataset_is_downloaded_once_and_the_token_stays_with_the_hub() {
     let requests = hub(&mut env, SNAPPY);
     let with_token = || {
         requests.each_ref().map(|heads| {
-            heads.lock().unwrap().iter().map(|head| head.contains("Bearer dummy-token")).collect::<Vec<_>>()
+            heads
+                .lock()
+                .unwrap()
+                .iter()
+                .map(|head| head.contains("Bearer dummy-token"))
+                .collect::<Vec<_>>()
         })
     };
-    env.run(BY_NAME).exits(2).says("--prepare downloads its `test` split");
-    env.ok(&format!("{BY_NAME} --prepare --dry-run")).says("would download demo/issues");
+    env.run(BY_NAME)
+        .exits(2)
+        .says("--prepare downloads its `test` split");
+    env.ok(&format!("{BY_NAME} --prepare --dry-run"))
+        .says("would download demo/issues");
     assert_eq!(with_token(), [vec![], Vec::<bool>::new()]);
     for options in ["--prepare", "--prepare", ""] {
-        env.ok(&format!("{BY_NAME} {options}")).says("on 2 instances of demo/issues");
+        env.ok(&format!("{BY_NAME} {options}"))
+            .says("on 2 instances of demo/issues");
     }
     assert_eq!(with_token(), [vec![true, true], vec![false]]);
     assert_eq!(
@@ -78,12 +108,16 @@ fn the_pin_holds_against_a_changed_file_and_a_changed_hub() {
     hub(&mut env, SNAPPY);
     env.ok(&format!("{BY_NAME} --prepare"));
     env.write(&file, ZSTD);
-    env.run(BY_NAME).exits(2).says("its SHA-256 is not the one in");
+    env.run(BY_NAME)
+        .exits(2)
+        .says("its SHA-256 is not the one in");
     env.remove(&file);
     env.ok(&format!("{BY_NAME} --prepare"));
     env.remove(&file);
     hub(&mut env, ZSTD);
-    env.run(&format!("{BY_NAME} --prepare")).exits(2).says("demo/issues has changed since it was pinned");
+    env.run(&format!("{BY_NAME} --prepare"))
+        .exits(2)
+        .says("demo/issues has changed since it was pinned");
     assert_eq!(env.files(KEPT).len(), 1);
 }
 
@@ -91,12 +125,22 @@ fn the_pin_holds_against_a_changed_file_and_a_changed_hub() {
 fn a_failed_download_keeps_nothing() {
     let mut env = shop();
     hub(&mut env, SNAPPY);
-    env.run(&format!("{BY_NAME} --prepare --split dev")).exits(4).says("HTTP 503");
-    env.run(&format!("{BY_NAME} --prepare --split tests")).exits(2).says("did you mean `test`?");
-    env.run(&format!("{BY_NAME} --prepare --split ../x")).exits(2).says("not the name of a split");
-    env.run("relo localize --dataset demo/gated --repo-cache repos --prepare").exits(2).says("needs HF_TOKEN");
+    env.run(&format!("{BY_NAME} --prepare --split dev"))
+        .exits(4)
+        .says("HTTP 503");
+    env.run(&format!("{BY_NAME} --prepare --split tests"))
+        .exits(2)
+        .says("did you mean `test`?");
+    env.run(&format!("{BY_NAME} --prepare --split ../x"))
+        .exits(2)
+        .says("not the name of a split");
+    env.run("relo localize --dataset demo/gated --repo-cache repos --prepare")
+        .exits(2)
+        .says("needs HF_TOKEN");
     hub(&mut env, &SNAPPY[..100]);
-    env.run(&format!("{BY_NAME} --prepare")).exits(4).says("not a whole Parquet file");
+    env.run(&format!("{BY_NAME} --prepare"))
+        .exits(4)
+        .says("not a whole Parquet file");
     assert_eq!(env.files("repos/datasets").len(), 0);
 }
 
@@ -105,7 +149,10 @@ pub fn clone_from_folder(env: &mut Env) {
     env.set("PATH", std::env::var("PATH").unwrap());
     env.set("GIT_ALLOW_PROTOCOL", "file");
     env.set("GIT_CONFIG_COUNT", "1");
-    env.set("GIT_CONFIG_KEY_0", format!("url.{}/.insteadOf", env.path("forge").display()));
+    env.set(
+        "GIT_CONFIG_KEY_0",
+        format!("url.{}/.insteadOf", env.path("forge").display()),
+    );
     env.set("GIT_CONFIG_VALUE_0", "https://github.com/");
 }
 
@@ -114,21 +161,35 @@ pub fn clone_from_folder(env: &mut Env) {
 fn what_is_missing_is_cloned_with_git_and_never_changed_again() {
     let mut env = shop();
     std::fs::create_dir_all(env.path("forge/demo")).unwrap();
-    std::fs::rename(env.path("repos/demo__shop"), env.path("forge/demo/shop.git")).unwrap();
-    let [on_branch, mut on_none, mut gone] = [1, 2, 3].map(|number| instance(number, "Tax", "shop/tax.py"));
+    std::fs::rename(
+        env.path("repos/demo__shop"),
+        env.path("forge/demo/shop.git"),
+    )
+    .unwrap();
+    let [on_branch, mut on_none, mut gone] =
+        [1, 2, 3].map(|number| instance(number, "Tax", "shop/tax.py"));
     let proposed = env.commit("forge/demo/shop.git", "Propose", &[("shop/new.py", "")]);
-    env.write("forge/demo/shop.git/refs/pull/1/head", format!("{proposed}\n"));
+    env.write(
+        "forge/demo/shop.git/refs/pull/1/head",
+        format!("{proposed}\n"),
+    );
     env.write("forge/demo/shop.git/refs/heads/main", format!("{BASE}\n"));
     (on_none["base_commit"], gone["repo"]) = (json!(proposed), json!("demo/gone"));
     env.instances(&[on_branch, on_none, gone]);
 
     let prepare = format!("{LOCALIZE} --prepare");
-    env.run(&prepare).exits(4).says("cannot clone demo/shop: cannot run git");
+    env.run(&prepare)
+        .exits(4)
+        .says("cannot clone demo/shop: cannot run git");
     clone_from_folder(&mut env);
-    env.ok(&format!("{prepare} --dry-run")).says("would clone demo/shop");
+    env.ok(&format!("{prepare} --dry-run"))
+        .says("would clone demo/shop");
     assert_eq!(env.files("repos").len(), 0);
 
-    env.run(&prepare).exits(4).says("on 2 instances").says("warning: cannot clone demo/gone");
+    env.run(&prepare)
+        .exits(4)
+        .says("on 2 instances")
+        .says("warning: cannot clone demo/gone");
     assert_eq!(std::fs::read_dir(env.path("repos")).unwrap().count(), 1);
     assert!(env.path("repos/demo__shop/HEAD").is_file());
     let clone = env.files("repos");
@@ -140,8 +201,14 @@ fn what_is_missing_is_cloned_with_git_and_never_changed_again() {
 #[test]
 fn a_listing_chooses_no_path_and_no_size() {
     for (listing, problem) in [
-        (json!({"../..": {"test": ["0.parquet"]}}), "it has no default subset"),
-        (json!({"default": {"test": ["0.parquet"]}}), "it is over 4096 MiB"),
+        (
+            json!({"../..": {"test": ["0.parquet"]}}),
+            "it has no default subset",
+        ),
+        (
+            json!({"default": {"test": ["0.parquet"]}}),
+            "it is over 4096 MiB",
+        ),
     ] {
         let mut env = shop();
         let (hub, _) = serve(move |path| match path.ends_with("/parquet") {
@@ -149,7 +216,9 @@ fn a_listing_chooses_no_path_and_no_size() {
             false => ("200 OK\r\ncontent-length: 5000000000".into(), Vec::new()),
         });
         env.set("HF_ENDPOINT", hub);
-        env.run(&format!("{BY_NAME} --prepare")).exits(2).says(problem);
+        env.run(&format!("{BY_NAME} --prepare"))
+            .exits(2)
+            .says(problem);
         assert!(env.files("repos/datasets").is_empty());
     }
 }

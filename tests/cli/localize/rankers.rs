@@ -8,11 +8,19 @@ use crate::env::Env;
 
 /// Those of the first instance.
 fn predictions(env: &Env, options: &str) -> Vec<Value> {
-    env.ok(&format!("{LOCALIZE} --json {options}")).json()["results"][0]["predictions"].as_array().unwrap().clone()
+    env.ok(&format!("{LOCALIZE} --json {options}")).json()["results"][0]["predictions"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 fn signal(predictions: &[Value], file: &str, name: &str) -> f64 {
-    predictions.iter().find(|ranked| ranked["file"] == file).unwrap()["signals"][name].as_f64().unwrap()
+    predictions
+        .iter()
+        .find(|ranked| ranked["file"] == file)
+        .unwrap()["signals"][name]
+        .as_f64()
+        .unwrap()
 }
 
 /// For an issue that gives every signal something to find, so that the scores pin them all.
@@ -25,9 +33,15 @@ fn ranking(options: &str) -> String {
     env.instances(&[instance(1, issue, "shop/tax.py")]);
     let ranked = predictions(&env, options);
     for (name, _) in ranked[0]["signals"].as_object().into_iter().flatten() {
-        assert!(ranked.iter().any(|file| file["signals"][name] != 0.0), "{name}");
+        assert!(
+            ranked.iter().any(|file| file["signals"][name] != 0.0),
+            "{name}"
+        );
     }
-    ranked.iter().map(|ranked| format!("{} {}\n", ranked["file"], ranked["score"])).collect()
+    ranked
+        .iter()
+        .map(|ranked| format!("{} {}\n", ranked["file"], ranked["score"]))
+        .collect()
 }
 
 #[test]
@@ -64,9 +78,14 @@ fn threads_earlier_instances_and_later_commits_change_nothing() {
     let fix = [("shop/a.py", "def add_tax(): 'rounds down'\n")];
     let mut later = instance(0, "Cart rounds", "shop/a.py");
     later["base_commit"] = json!(env.commit("repos/demo__shop", "add_tax rounds down", &fix));
-    env.write("issues.jsonl", format!("{later}\n{}", env.read("issues.jsonl")));
+    env.write(
+        "issues.jsonl",
+        format!("{later}\n{}", env.read("issues.jsonl")),
+    );
     for (ranker, alone) in rankers.iter().zip(alone) {
-        let results = env.ok(&format!("{LOCALIZE} --json --ranker {ranker} --jobs 7")).json();
+        let results = env
+            .ok(&format!("{LOCALIZE} --json --ranker {ranker} --jobs 7"))
+            .json();
         assert_eq!(results["results"][1]["predictions"], json!(alone));
     }
 }
@@ -74,10 +93,13 @@ fn threads_earlier_instances_and_later_commits_change_nothing() {
 #[test]
 fn a_quoted_line_and_a_stack_frame_point_to_their_files() {
     let env = shop();
-    let trace = "File \"/srv/shop/cart.py\", line 5\nFile \"/srv/shop/tax.py\", line 4\nreturn int(amount)";
+    let trace =
+        "File \"/srv/shop/cart.py\", line 5\nFile \"/srv/shop/tax.py\", line 4\nreturn int(amount)";
     env.instances(&[instance(1, trace, "shop/money.py")]);
     let ranked = predictions(&env, "");
-    let of = |name| ["shop/cart.py", "shop/tax.py", "shop/money.py"].map(|file| signal(&ranked, file, name));
+    let of = |name| {
+        ["shop/cart.py", "shop/tax.py", "shop/money.py"].map(|file| signal(&ranked, file, name))
+    };
     assert_eq!(of("traceback"), [0.5, 1.0, 0.0]);
     assert_eq!(of("phrase").map(|value| value > 0.0), [false, false, true]);
 }
@@ -85,11 +107,17 @@ fn a_quoted_line_and_a_stack_frame_point_to_their_files() {
 #[test]
 fn history_counts_where_there_is_some() {
     let env = shop();
-    assert_eq!(signal(&predictions(&env, ""), "shop/money.py", "similar_commits"), 1.0);
+    assert_eq!(
+        signal(&predictions(&env, ""), "shop/money.py", "similar_commits"),
+        1.0
+    );
     env.write("repos/demo__shop/shallow", format!("{BASE}\n"));
     let shallow = predictions(&env, "");
     assert_eq!(
-        (&shallow[0]["file"], signal(&shallow, "shop/money.py", "similar_commits")),
+        (
+            &shallow[0]["file"],
+            signal(&shallow, "shop/money.py", "similar_commits")
+        ),
         (&json!("shop/tax.py"), 0.0)
     );
 }
@@ -98,16 +126,36 @@ fn history_counts_where_there_is_some() {
 fn every_language_has_definitions_and_imports_up_to_max_hops() {
     // The first file defines the name and imports the second, which imports the third.
     for files in [
-        [("p/one.py", "from . import two\ndef refund(): pass"), ("p/two.py", "import p.far"), ("p/far.py", "")],
-        [("one.js", "require('./two'); function refund() {}"), ("two.js", "import './far.js'"), ("far.js", "")],
-        [("one.ts", "import './two'; const refund = () => 1"), ("two.tsx", "export * from './far'"), ("far.ts", "")],
+        [
+            ("p/one.py", "from . import two\ndef refund(): pass"),
+            ("p/two.py", "import p.far"),
+            ("p/far.py", ""),
+        ],
+        [
+            ("one.js", "require('./two'); function refund() {}"),
+            ("two.js", "import './far.js'"),
+            ("far.js", ""),
+        ],
+        [
+            ("one.ts", "import './two'; const refund = () => 1"),
+            ("two.tsx", "export * from './far'"),
+            ("far.ts", ""),
+        ],
         [
             ("p/One.java", "import p.Two; class One { void refund() {} }"),
             ("p/Two.java", "import p.Far;"),
             ("p/Far.java", ""),
         ],
-        [("x.go", "import \"m/two\"\nfunc refund() {}"), ("two/x.go", "import \"m/far\""), ("far/x.go", "")],
-        [("src/lib.rs", "mod two; fn refund() {}"), ("src/two.rs", "use crate::far::Far;"), ("src/far.rs", "")],
+        [
+            ("x.go", "import \"m/two\"\nfunc refund() {}"),
+            ("two/x.go", "import \"m/far\""),
+            ("far/x.go", ""),
+        ],
+        [
+            ("src/lib.rs", "mod two; fn refund() {}"),
+            ("src/two.rs", "use crate::far::Far;"),
+            ("src/far.rs", ""),
+        ],
         [
             ("lib/one.rb", "require 'two'\ndef refund; end"),
             ("lib/two.rb", "require_relative 'far'"),
@@ -120,8 +168,15 @@ fn every_language_has_definitions_and_imports_up_to_max_hops() {
         env.instances(&[issue]);
         for (hops, reached) in [(0, [false, false]), (1, [true, false]), (2, [true, true])] {
             let ranked = predictions(&env, &format!("--max-hops {hops}"));
-            assert!(ranked[0]["file"] == one && signal(&ranked, one, "defines") > 0.0, "{one}");
-            assert_eq!([two, far].map(|file| signal(&ranked, file, "imported") > 0.0), reached, "{one}");
+            assert!(
+                ranked[0]["file"] == one && signal(&ranked, one, "defines") > 0.0,
+                "{one}"
+            );
+            assert_eq!(
+                [two, far].map(|file| signal(&ranked, file, "imported") > 0.0),
+                reached,
+                "{one}"
+            );
         }
     }
 }

@@ -9,9 +9,9 @@ pub const LOCALIZE: &str = "relo localize --dataset issues.jsonl --repo-cache re
 /// The last commit of [`shop`].
 pub const BASE: &str = "31ae316053bdca2a79259f46a03ee9c20aa9139f";
 
-const CART: &str =
-    "from .tax import add_tax\n\nclass Cart:\n    def total_price(self):\n        return add_tax(self.net)\n";
-const TAX: &str = "from shop import money\n\ndef add_tax(net):\n    return money.cents(net * 1.2)\n";
+const CART: &str = "from .tax import add_tax\n\nclass Cart:\n    def total_price(self):\n        return add_tax(self.net)\n";
+const TAX: &str =
+    "from shop import money\n\ndef add_tax(net):\n    return money.cents(net * 1.2)\n";
 
 pub fn shop() -> Env {
     let env = Env::empty();
@@ -24,13 +24,26 @@ pub fn shop() -> Env {
         ("shop/cart.py", CART),
         ("shop/money.py", "def cents(amount):\n    return amount\n"),
         ("shop/tax.py", TAX),
-        ("tests/test_tax.py", "def test_rounding():\n    assert add_tax(1) == 1.2\n"),
+        (
+            "tests/test_tax.py",
+            "def test_rounding():\n    assert add_tax(1) == 1.2\n",
+        ),
     ];
     env.commit("repos/demo__shop", "Start", &start);
-    let rounding = [("shop/money.py", "def cents(amount):\n    return int(amount)\n")];
-    assert_eq!(env.commit("repos/demo__shop", "Round amounts down", &rounding), BASE);
+    let rounding = [(
+        "shop/money.py",
+        "def cents(amount):\n    return int(amount)\n",
+    )];
+    assert_eq!(
+        env.commit("repos/demo__shop", "Round amounts down", &rounding),
+        BASE
+    );
     env.instances(&[
-        instance(1, "`add_tax` rounds down\nFile \"/srv/shop/tax.py\", line 4, from Cart.total_price", "shop/tax.py"),
+        instance(
+            1,
+            "`add_tax` rounds down\nFile \"/srv/shop/tax.py\", line 4, from Cart.total_price",
+            "shop/tax.py",
+        ),
         instance(2, "The total price of a Cart is off", "shop/money.py"),
     ]);
     env
@@ -48,22 +61,56 @@ pub fn instance(number: u32, statement: &str, fixed: &str) -> Value {
 
 impl Env {
     pub(super) fn instances(&self, instances: &[Value]) {
-        self.write("issues.jsonl", instances.iter().map(|instance| format!("{instance}\n")).collect::<String>());
+        self.write(
+            "issues.jsonl",
+            instances
+                .iter()
+                .map(|instance| format!("{instance}\n"))
+                .collect::<String>(),
+        );
     }
 
     /// Adds a commit to the bare repository in `folder`, and gives its id.
     pub fn commit(&self, folder: &str, message: &str, files: &[(&str, &str)]) -> String {
         let mut options = git2::RepositoryInitOptions::new();
-        let repository = Repository::init_opts(self.path(folder), options.bare(true).initial_head("main")).unwrap();
-        let parent = repository.head().and_then(|head| head.peel_to_commit()).ok();
+        let repository =
+            Repository::init_opts(self.path(folder), options.bare(true).initial_head("main"))
+                .unwrap();
+        let parent = repository
+            .head()
+            .and_then(|head| head.peel_to_commit())
+            .ok();
         let mut update = git2::build::TreeUpdateBuilder::new();
         for (path, text) in files {
-            update.upsert(*path, repository.blob(text.as_bytes()).unwrap(), git2::FileMode::Blob);
+            update.upsert(
+                *path,
+                repository.blob(text.as_bytes()).unwrap(),
+                git2::FileMode::Blob,
+            );
         }
         let empty = || repository.treebuilder(None).unwrap().write().unwrap();
-        let before = repository.find_tree(parent.as_ref().map_or_else(empty, git2::Commit::tree_id)).unwrap();
-        let tree = repository.find_tree(update.create_updated(&repository, &before).unwrap()).unwrap();
-        let author = Signature::new("author-1", "author-1@example.invalid", &Time::new(1_700_000_000, 0)).unwrap();
-        repository.commit(Some("HEAD"), &author, &author, message, &tree, &Vec::from_iter(&parent)).unwrap().to_string()
+        let before = repository
+            .find_tree(parent.as_ref().map_or_else(empty, git2::Commit::tree_id))
+            .unwrap();
+        let tree = repository
+            .find_tree(update.create_updated(&repository, &before).unwrap())
+            .unwrap();
+        let author = Signature::new(
+            "author-1",
+            "author-1@example.invalid",
+            &Time::new(1_700_000_000, 0),
+        )
+        .unwrap();
+        repository
+            .commit(
+                Some("HEAD"),
+                &author,
+                &author,
+                message,
+                &tree,
+                &Vec::from_iter(&parent),
+            )
+            .unwrap()
+            .to_string()
     }
 }

@@ -10,15 +10,22 @@ fn assert_same(ours: &Value, theirs: &Value, name: &str) {
     match (ours, theirs) {
         (Value::Object(ours), Value::Object(theirs)) => {
             assert!(ours.keys().eq(theirs.keys()), "{name}: {ours:?}");
-            ours.values().zip(theirs.values()).for_each(|(ours, theirs)| assert_same(ours, theirs, name));
+            ours.values()
+                .zip(theirs.values())
+                .for_each(|(ours, theirs)| assert_same(ours, theirs, name));
         }
         (Value::Array(ours), Value::Array(theirs)) => {
             assert_eq!(ours.len(), theirs.len(), "{name}");
-            ours.iter().zip(theirs).for_each(|(ours, theirs)| assert_same(ours, theirs, name));
+            ours.iter()
+                .zip(theirs)
+                .for_each(|(ours, theirs)| assert_same(ours, theirs, name));
         }
         (Value::String(_), _) => assert_eq!(ours, theirs, "{name}"),
         _ => {
-            assert!((ours.as_f64().unwrap() - theirs.as_f64().unwrap()).abs() <= 1e-9, "{name}: {ours} is not {theirs}")
+            assert!(
+                (ours.as_f64().unwrap() - theirs.as_f64().unwrap()).abs() <= 1e-9,
+                "{name}: {ours} is not {theirs}"
+            )
         }
     }
 }
@@ -26,11 +33,14 @@ fn assert_same(ours: &Value, theirs: &Value, name: &str) {
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn the_vectors_are_met_from_import_to_export() {
-    let vectors = records(&std::fs::read_to_string(data("vectors/swe-care-rule-based.jsonl")).unwrap());
+    let vectors =
+        records(&std::fs::read_to_string(data("vectors/swe-care-rule-based.jsonl")).unwrap());
     let (env, id) = (Env::empty(), |at: usize| format!("vector-{at:03}"));
     for part in ["instance", "prediction"] {
         let mut all: Vec<Value> = vectors.iter().map(|vector| vector[part].clone()).collect();
-        all.iter_mut().enumerate().for_each(|(at, record)| record["instance_id"] = id(at).into());
+        all.iter_mut()
+            .enumerate()
+            .for_each(|(at, record)| record["instance_id"] = id(at).into());
         env.write(&format!("run/set__none__{part}.jsonl"), lines(&all));
     }
     env.ok("relo import swe-care run --project care");
@@ -42,7 +52,10 @@ fn the_vectors_are_met_from_import_to_export() {
     for (at, (result, vector)) in results.iter().zip(&vectors).enumerate() {
         if vector["result"].is_null() {
             crashes += 1;
-            assert!((0.1..=1.0).contains(&result["score"].as_f64().unwrap()), "{result}");
+            assert!(
+                (0.1..=1.0).contains(&result["score"].as_f64().unwrap()),
+                "{result}"
+            );
         } else {
             let mut theirs = vector["result"].clone();
             theirs["instance_id"] = id(at).into();
@@ -55,7 +68,10 @@ fn the_vectors_are_met_from_import_to_export() {
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn the_real_instances_come_back_field_for_field() {
-    let (env, file) = (Env::copy_of(&data(""), &["swe-care"]), "code_review_task_instances.jsonl");
+    let (env, file) = (
+        Env::copy_of(&data(""), &["swe-care"]),
+        "code_review_task_instances.jsonl",
+    );
     env.ok("relo import swe-care swe-care --project care")
         .says("3 instances with 10 reference comments")
         .says("min__oracle__deepseek-reasoner.jsonl: line 1: tobymao__sqlglot-5284@3f57fcd");

@@ -10,19 +10,42 @@ use crate::localize::prepare::clone_from_folder;
 
 /// What stands before the pull request in the prompt of a condition's review.
 fn preface(env: &Env, project: &str, condition: &str, case: &str) -> String {
-    let key = env.json(&format!("data/{project}/6_reviews/{condition}/{case}/review.json"))["envelope"].clone();
-    let envelope = env.json(&env.find("data/envelopes", &format!("{}.json", key.as_str().unwrap())));
-    envelope["request"]["user_prompt"].as_str().unwrap().split("Pull request:").next().unwrap().to_owned()
+    let key = env.json(&format!(
+        "data/{project}/6_reviews/{condition}/{case}/review.json"
+    ))["envelope"]
+        .clone();
+    let envelope =
+        env.json(&env.find("data/envelopes", &format!("{}.json", key.as_str().unwrap())));
+    envelope["request"]["user_prompt"]
+        .as_str()
+        .unwrap()
+        .split("Pull request:")
+        .next()
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
 fn each_context_chooses_its_files_at_the_base() {
-    let contexts = ["none", "oracle", "oracle_merged", "bm25_k2", "bm25_k9_skeleton", "code_k2", "all_k3"];
-    let env = project(&format!("{{context: [{}], output: defects}}", contexts.join(", ")), "");
+    let contexts = [
+        "none",
+        "oracle",
+        "oracle_merged",
+        "bm25_k2",
+        "bm25_k9_skeleton",
+        "code_k2",
+        "all_k3",
+    ];
+    let env = project(
+        &format!("{{context: [{}], output: defects}}", contexts.join(", ")),
+        "",
+    );
     env.ok(LIVE);
     let files = |context: &str, case| {
         let preface = preface(&env, "care", context, case);
-        let paths = preface.lines().filter_map(|line| line.strip_prefix("[start of ")?.strip_suffix(']'));
+        let paths = preface
+            .lines()
+            .filter_map(|line| line.strip_prefix("[start of ")?.strip_suffix(']'));
         paths.collect::<Vec<_>>().join(" ")
     };
     assert_snapshot!(contexts.map(|it| format!("{it}: {} | {}", files(it, TAX), files(it, MONEY))).join("\n"), @r"
@@ -73,41 +96,82 @@ fn each_context_chooses_its_files_at_the_base() {
 #[test]
 fn a_history_s_conditions_take_contexts_too() {
     let env = Env::tiny();
-    env.edit("reviewlore.yaml", "[generic, tuned_2, tuned_all]", "[{name: tuned_2, context: [none, all_k1]}]");
+    env.edit(
+        "reviewlore.yaml",
+        "[generic, tuned_2, tuned_all]",
+        "[{name: tuned_2, context: [none, all_k1]}]",
+    );
     env.record("relo run --backend live").exits(0);
     let context = env.find("data/demo/6_reviews/tuned_2__all_k1/pr_5", "context.json");
-    assert_eq!(env.json(&context)["files"], json!([{"path": "README", "lines": 1, "lines_left_out": 0}]));
-    let case = context.split("all_k1/").nth(1).unwrap().trim_end_matches("/context.json");
-    assert!(preface(&env, "demo", "tuned_2__all_k1", case).contains("[start of README]\n   1 demo\n[end of README]"));
+    assert_eq!(
+        env.json(&context)["files"],
+        json!([{"path": "README", "lines": 1, "lines_left_out": 0}])
+    );
+    let case = context
+        .split("all_k1/")
+        .nth(1)
+        .unwrap()
+        .trim_end_matches("/context.json");
+    assert!(
+        preface(&env, "demo", "tuned_2__all_k1", case)
+            .contains("[start of README]\n   1 demo\n[end of README]")
+    );
     assert_eq!(preface(&env, "demo", "tuned_2__none", case), "");
     env.ok("relo export artifact artifact -y");
     env.edit("reviewlore.yaml", "all_k1", "oracle_merged");
-    env.run("relo run").exits(2).says("only a task instance has a merged patch");
+    env.run("relo run")
+        .exits(2)
+        .says("only a task instance has a merged patch");
 }
 
 #[test]
 fn what_is_cut_to_fit_is_recorded_and_reported() {
-    let env = project("{name: tight, context: oracle_merged, context_limit: 265, output: defects}", "");
-    env.ok(LIVE).says("care: the files of tight were cut to fit in 3 cases, from demo__shop-1@1111111 on");
+    let env = project(
+        "{name: tight, context: oracle_merged, context_limit: 265, output: defects}",
+        "",
+    );
+    env.ok(LIVE)
+        .says("care: the files of tight were cut to fit in 3 cases, from demo__shop-1@1111111 on");
     assert_eq!(
         env.json(&format!("data/care/6_reviews/tight/{TAX}/context.json"))["files"],
         json!([{"path": "shop/a.py", "lines": 1, "lines_left_out": 0}, {"path": "shop/tax.py", "lines": 2, "lines_left_out": 2}])
     );
-    assert!(preface(&env, "care", "tight", TAX).contains("   2 \n[2 more lines are not shown]\n[end of shop/tax.py]"));
-    assert_eq!(env.json("data/care/9_evaluation/metrics.json")["cut_cases"], json!({"tight": [TAX, MONEY, CART]}));
+    assert!(
+        preface(&env, "care", "tight", TAX)
+            .contains("   2 \n[2 more lines are not shown]\n[end of shop/tax.py]")
+    );
+    assert_eq!(
+        env.json("data/care/9_evaluation/metrics.json")["cut_cases"],
+        json!({"tight": [TAX, MONEY, CART]})
+    );
     env.ok("relo report");
-    assert!(env.read("report.html").contains("the files of tight were cut to fit"));
+    assert!(
+        env.read("report.html")
+            .contains("the files of tight were cut to fit")
+    );
 }
 
 #[test]
 fn a_context_that_cannot_be_read_stops_the_run_before_any_call() {
     let env = project("{context: [none, bm25_k2], output: defects}", "");
-    env.edit(&format!("data/care/1_imported/instances/{MONEY}.json"), "\"base_commit\": \"3", "\"base_commit\": \"4");
-    env.run(LIVE).exits(2).says(&format!("care: context bm25_k2: {MONEY}: ")).says("cannot read commit 41ae3160");
+    env.edit(
+        &format!("data/care/1_imported/instances/{MONEY}.json"),
+        "\"base_commit\": \"3",
+        "\"base_commit\": \"4",
+    );
+    env.run(LIVE)
+        .exits(2)
+        .says(&format!("care: context bm25_k2: {MONEY}: "))
+        .says("cannot read commit 41ae3160");
     env.remove("subject-repos");
-    env.run(LIVE).exits(2).says("there is no clone of demo/shop").says("`relo collect care` clones what is missing");
+    env.run(LIVE)
+        .exits(2)
+        .says("there is no clone of demo/shop")
+        .says("`relo collect care` clones what is missing");
     assert_eq!(env.calls(), 0);
-    env.run("relo export swe-care out --context oracle").exits(2).says("there is no clone of demo/shop");
+    env.run("relo export swe-care out --context oracle")
+        .exits(2)
+        .says("there is no clone of demo/shop");
     env.run("relo export swe-care out")
         .exits(4)
         .says("no texts are written for bm25_k2")
@@ -132,26 +196,41 @@ fn a_mistake_in_a_matrix_is_named() {
 fn collect_clones_the_repositories_of_the_instances() {
     let mut env = project("{context: [oracle], output: defects}", "");
     std::fs::create_dir_all(env.path("forge/demo")).unwrap();
-    std::fs::rename(env.path("subject-repos/care/demo__shop"), env.path("forge/demo/shop.git")).unwrap();
-    env.run("relo collect care").exits(4).says("demo/shop: cannot run git");
+    std::fs::rename(
+        env.path("subject-repos/care/demo__shop"),
+        env.path("forge/demo/shop.git"),
+    )
+    .unwrap();
+    env.run("relo collect care")
+        .exits(4)
+        .says("demo/shop: cannot run git");
     clone_from_folder(&mut env);
-    env.ok("relo collect care").says("Repositories of care: 1 cloned, 0 already here, 0 failed.");
+    env.ok("relo collect care")
+        .says("Repositories of care: 1 cloned, 0 already here, 0 failed.");
     env.ok("relo collect care").says("0 cloned, 1 already here");
     env.ok("relo export swe-care out");
     assert!(
-        env.read("out/code_review_text/code_review_task_instances__oracle.jsonl").contains("[start of shop/tax.py]")
+        env.read("out/code_review_text/code_review_task_instances__oracle.jsonl")
+            .contains("[start of shop/tax.py]")
     );
 }
 
 #[test]
 fn an_artifact_brings_the_files_and_only_for_the_code_ranker_the_history() {
     for (context, has_history) in [("bm25_k2", false), ("code_k2", true)] {
-        let env = project(&format!("{{context: [oracle, {context}], output: defects}}"), "");
+        let env = project(
+            &format!("{{context: [oracle, {context}], output: defects}}"),
+            "",
+        );
         env.ok(LIVE);
         let exported = env.ok("relo export artifact artifact -y");
         assert_eq!(exported.stderr.contains("history is included"), has_history);
         env.ok("relo -C artifact verify");
-        let clone = git2::Repository::open(env.path("artifact/subject-repos/care/demo__shop")).unwrap();
-        assert_eq!(clone.revparse_single(crate::localize::shop::BASE).is_ok(), has_history);
+        let clone =
+            git2::Repository::open(env.path("artifact/subject-repos/care/demo__shop")).unwrap();
+        assert_eq!(
+            clone.revparse_single(crate::localize::shop::BASE).is_ok(),
+            has_history
+        );
     }
 }

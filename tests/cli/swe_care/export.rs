@@ -17,8 +17,13 @@ fn instances_come_back_field_for_field() {
     env.ok(IMPORT);
     env.ok(EXPORT).says("warning: care: the files lack 5 items");
     // Python reads a file by the locale, so what is written is ASCII.
-    assert_eq!(env.read("out/code_review_task_instances.jsonl"), lines(&instances).replace('é', "\\u00e9"));
-    assert!(env.files("out/evaluation").is_empty() && !env.path("out/evaluation_report.json").exists());
+    assert_eq!(
+        env.read("out/code_review_task_instances.jsonl"),
+        lines(&instances).replace('é', "\\u00e9")
+    );
+    assert!(
+        env.files("out/evaluation").is_empty() && !env.path("out/evaluation_report.json").exists()
+    );
 }
 
 #[test]
@@ -41,7 +46,11 @@ fn an_exported_run_imports_to_the_same_project() {
     );
     let (data, out) = (env.files("data"), env.files("out"));
     env.remove("data");
-    assert_eq!(env.ok("relo import swe-care out --project care --json").json()["duplicates"], json!([]));
+    assert_eq!(
+        env.ok("relo import swe-care out --project care --json")
+            .json()["duplicates"],
+        json!([])
+    );
     env.ok("relo run care");
     env.assert_files("data", &data);
     env.ok(&format!("{EXPORT} --context none"));
@@ -52,7 +61,8 @@ fn an_exported_run_imports_to_the_same_project() {
 fn texts_results_and_the_report_have_swe_care_s_fields() {
     let env = judged();
     env.ok(&format!("{EXPORT} --context none --as-published"));
-    let text = &records(&env.read("out/code_review_text/code_review_task_instances__none.jsonl"))[0]["text"];
+    let text = &records(&env.read("out/code_review_text/code_review_task_instances__none.jsonl"))
+        [0]["text"];
     assert_snapshot!(text.as_str().unwrap().split("Review the patch").next().unwrap(), @r"
     You are an experienced maintainer, and review a patch that is meant to resolve an issue in your project.
     The change is meant to resolve this issue.

@@ -8,7 +8,8 @@ use crate::env::Env;
 use crate::localize::shop::shop;
 
 pub const LIVE: &str = "relo run care --backend live -y";
-const MATRIX: &str = "{model: [small, org/large], context: [none, oracle, bm25_k2], output: defects}";
+const MATRIX: &str =
+    "{model: [small, org/large], context: [none, oracle, bm25_k2], output: defects}";
 
 fn ratings(rating: f64) -> Value {
     let field = json!({"correctness": rating, "relevance": rating, "clarity": rating, "consistency": rating, "language": rating});
@@ -32,7 +33,10 @@ pub fn project(conditions: &str, first: &str) -> Env {
     );
     env.configure("agent: mine\nagents:\n  mine: {type: command, argv: [mine], inputs: []}");
     for (name, answer) in [
-        ("tax", review(&[("shop/tax.py", 4, "Put the tax rate in a constant.")])),
+        (
+            "tax",
+            review(&[("shop/tax.py", 4, "Put the tax rate in a constant.")]),
+        ),
         ("cart", review(&[("shop/cart.py", 5, "Use the logger.")])),
         ("good", ratings(0.8).to_string()),
         ("poor", ratings(0.2).to_string()),
@@ -54,7 +58,9 @@ pub fn project(conditions: &str, first: &str) -> Env {
 #[test]
 fn two_models_by_three_contexts_are_judged_both_ways_and_replay_byte_for_byte() {
     let env = project(MATRIX, "");
-    env.ok(&format!("{LIVE} --dry-run")).says("review/org_large__bm25_k2").says("judge/small__none+rubric");
+    env.ok(&format!("{LIVE} --dry-run"))
+        .says("review/org_large__bm25_k2")
+        .says("judge/small__none+rubric");
     assert_snapshot!(env.ok(LIVE).stdout, @r"
     ## Scores of care
 
@@ -73,13 +79,21 @@ fn two_models_by_three_contexts_are_judged_both_ways_and_replay_byte_for_byte() 
     ");
     env.ok("relo report --paper out");
     env.ok("relo export swe-care out/run");
-    let (calls, data, page, out) = (env.calls(), env.files("data"), env.read("report.html"), env.files("out"));
+    let (calls, data, page, out) = (
+        env.calls(),
+        env.files("data"),
+        env.read("report.html"),
+        env.files("out"),
+    );
     // 18 reviews, and a rating for each of the 5 that differ in their case or their text.
     assert_eq!(calls, 23);
 
     env.remove_derived("care");
-    ["bin", "out", "report.html"].into_iter().for_each(|path| env.remove(path));
-    env.ok("relo run care").says("23 answers used, 0 of them new");
+    ["bin", "out", "report.html"]
+        .into_iter()
+        .for_each(|path| env.remove(path));
+    env.ok("relo run care")
+        .says("23 answers used, 0 of them new");
     env.ok("relo report --paper out");
     env.ok("relo export swe-care out/run");
     env.assert_files("data", &data);
@@ -87,27 +101,47 @@ fn two_models_by_three_contexts_are_judged_both_ways_and_replay_byte_for_byte() 
     assert!(env.read("report.html") == page && env.calls() == calls);
     env.ok("relo verify");
 
-    let path = "out/run/evaluation/rater/small/code_review_task_instances__oracle__small_report.jsonl";
+    let path =
+        "out/run/evaluation/rater/small/code_review_task_instances__oracle__small_report.jsonl";
     let result = &records(&env.read(path))[0];
-    let [rule, rubric] = [0, 1].map(|at| result["evaluations"][at]["evaluation"]["score"].as_f64().unwrap());
-    assert!(rubric == 0.8 && (result["score"].as_f64().unwrap() - (rule + rubric) / 2.0).abs() < 1e-9, "{result}");
+    let [rule, rubric] = [0, 1].map(|at| {
+        result["evaluations"][at]["evaluation"]["score"]
+            .as_f64()
+            .unwrap()
+    });
+    assert!(
+        rubric == 0.8 && (result["score"].as_f64().unwrap() - (rule + rubric) / 2.0).abs() < 1e-9,
+        "{result}"
+    );
     assert_eq!(result["evaluations"][1]["evaluation"]["style_score"], 0.8);
 }
 
 #[test]
 fn no_request_holds_a_reference_comment_and_the_keys_stay() {
-    let env = project("{name: mine, context: oracle_skeleton, output: defects}", "");
+    let env = project(
+        "{name: mine, context: oracle_skeleton, output: defects}",
+        "",
+    );
     env.ok(LIVE);
     for envelope in env.envelopes().values() {
         let request = envelope["request"].to_string();
         assert!(
-            !request.contains("named constant") && !request.contains("halves") && !request.contains("shop/a.py"),
+            !request.contains("named constant")
+                && !request.contains("halves")
+                && !request.contains("shop/a.py"),
             "{request}"
         );
     }
-    let key = |path: String| env.json(&format!("data/care/{path}"))["envelope"].as_str().unwrap().to_owned();
-    let keys =
-        [key(format!("6_reviews/mine/{TAX}/review.json")), key(format!("7_judgments/mine+rubric/{TAX}/rubric.json"))];
+    let key = |path: String| {
+        env.json(&format!("data/care/{path}"))["envelope"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let keys = [
+        key(format!("6_reviews/mine/{TAX}/review.json")),
+        key(format!("7_judgments/mine+rubric/{TAX}/rubric.json")),
+    ];
     assert_snapshot!(keys.join("\n"), @r"
     5c50a8df319a1e956b9da3ce10b2441f5b634bd57e2262ff62d23f6b936d5baa
     c61347d0d76091e3c9ad73131b84dbf49419985308bf06382f2a180d2e227ba1
@@ -120,56 +154,107 @@ fn a_failed_review_is_missing_and_a_failed_rating_is_no_score() {
         *review_to_rate*) exec cat "$here/good";;
         *'round(amount)'*) exec echo '<review> cut o';;"#;
     let env = project("{name: mine, context: oracle, output: defects}", first);
-    env.run(LIVE).exits(4).says("it does not rate function.relevance").says("it holds no whole `<review>`");
-    let row = &env.run("relo results --json").exits(4).json()["projects"]["care"]["scorecard"]["rows"][0];
-    assert_eq!([&row["missing_cases"], &row["failed_cases"]], [&json!([MONEY]), &json!([CART])]);
-    let rule =
-        env.json(&format!("data/care/7_judgments/mine+rule/{TAX}/verdicts.json"))["rule"]["score"].as_f64().unwrap();
-    assert!((row["score"]["value"].as_f64().unwrap() - (rule + 0.8) / 2.0 * 2.0 / 3.0).abs() < 1e-9, "{row}");
-    assert_eq!(row["evaluators"]["rubric"]["score"]["value"], 0.533333333333);
-    env.run("relo export swe-care out").exits(4).says("the files lack 2 items");
+    env.run(LIVE)
+        .exits(4)
+        .says("it does not rate function.relevance")
+        .says("it holds no whole `<review>`");
+    let row =
+        &env.run("relo results --json").exits(4).json()["projects"]["care"]["scorecard"]["rows"][0];
+    assert_eq!(
+        [&row["missing_cases"], &row["failed_cases"]],
+        [&json!([MONEY]), &json!([CART])]
+    );
+    let rule = env.json(&format!(
+        "data/care/7_judgments/mine+rule/{TAX}/verdicts.json"
+    ))["rule"]["score"]
+        .as_f64()
+        .unwrap();
+    assert!(
+        (row["score"]["value"].as_f64().unwrap() - (rule + 0.8) / 2.0 * 2.0 / 3.0).abs() < 1e-9,
+        "{row}"
+    );
+    assert_eq!(
+        row["evaluators"]["rubric"]["score"]["value"],
+        0.533333333333
+    );
+    env.run("relo export swe-care out")
+        .exits(4)
+        .says("the files lack 2 items");
 }
 
 #[test]
 fn a_rating_of_another_review_is_an_error() {
     let env = project("{name: mine, context: none, output: defects}", "");
     env.ok(LIVE);
-    env.ok("relo results --judge rubric").says("The score is that of the judge rubric.");
-    env.ok("relo report --judge rubric").says("mine scores 0.200 on care");
-    env.edit(&format!("data/care/6_reviews/mine/{TAX}/review.json"), "It works.", "It works well.");
-    env.run("relo results").exits(2).says("rubric.json: stale: it rated another review");
+    env.ok("relo results --judge rubric")
+        .says("The score is that of the judge rubric.");
+    env.ok("relo report --judge rubric")
+        .says("mine scores 0.200 on care");
+    env.edit(
+        &format!("data/care/6_reviews/mine/{TAX}/review.json"),
+        "It works.",
+        "It works well.",
+    );
+    env.run("relo results")
+        .exits(2)
+        .says("rubric.json: stale: it rated another review");
 }
 
 #[test]
 fn a_stored_rating_off_the_scale_is_an_error() {
     let env = project("{name: mine, context: none, output: defects}", "");
     env.ok(LIVE);
-    env.edit_json(&format!("data/care/7_judgments/mine+rubric/{TAX}/rubric.json"), |it| it["score"] = json!(8));
-    env.run("relo results").exits(2).says("rubric.json: it has a score that is not from 0 to 1");
+    env.edit_json(
+        &format!("data/care/7_judgments/mine+rubric/{TAX}/rubric.json"),
+        |it| it["score"] = json!(8),
+    );
+    env.run("relo results")
+        .exits(2)
+        .says("rubric.json: it has a score that is not from 0 to 1");
 }
 
 #[test]
 fn rows_name_what_the_reviews_were_made_with() {
-    let env = project("{name: mine, model: small, context: none, output: defects, trials: 2}", "");
+    let env = project(
+        "{name: mine, model: small, context: none, output: defects, trials: 2}",
+        "",
+    );
     env.ok(LIVE);
-    env.edit("reviewlore.yaml", "model: small, context: none", "model: large, context: oracle");
-    let rows = env.ok("relo results --json").json()["projects"]["care"]["scorecard"]["rows"].clone();
-    assert_eq!([0, 1].map(|at| [&rows[at]["model"], &rows[at]["setting"]]), [["small", "none"], ["small@2", "none"]]);
-    env.ok("relo status").says("made with the context none, now oracle");
+    env.edit(
+        "reviewlore.yaml",
+        "model: small, context: none",
+        "model: large, context: oracle",
+    );
+    let rows =
+        env.ok("relo results --json").json()["projects"]["care"]["scorecard"]["rows"].clone();
+    assert_eq!(
+        [0, 1].map(|at| [&rows[at]["model"], &rows[at]["setting"]]),
+        [["small", "none"], ["small@2", "none"]]
+    );
+    env.ok("relo status")
+        .says("made with the context none, now oracle");
 }
 
 #[test]
 fn what_was_never_run_has_no_score() {
     let env = project("{name: mine, context: none, output: defects}", "");
-    let row = &env.run("relo results --json").exits(4).json()["projects"]["care"]["scorecard"]["rows"][0];
-    assert!(row["score"]["value"].is_null() && row["rank"].is_null(), "{row}");
-    env.run("relo report").exits(4).says("Nothing in care has a score yet.");
+    let row =
+        &env.run("relo results --json").exits(4).json()["projects"]["care"]["scorecard"]["rows"][0];
+    assert!(
+        row["score"]["value"].is_null() && row["rank"].is_null(),
+        "{row}"
+    );
+    env.run("relo report")
+        .exits(4)
+        .says("Nothing in care has a score yet.");
 }
 
 #[test]
 fn a_trial_tries_each_condition_and_judge_on_one_instance() {
     let env = project(MATRIX, "");
-    env.ok(&format!("{LIVE} --trial")).says("org/large").says("Means are over 1 case");
+    env.ok(&format!("{LIVE} --trial"))
+        .says("org/large")
+        .says("Means are over 1 case");
     // Six reviews, and the two texts that they come to.
     assert_eq!(env.calls(), 8);
 }

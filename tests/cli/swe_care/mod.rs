@@ -20,7 +20,9 @@ const MONEY: &str = "demo__shop-2@2222222";
 const CART: &str = "demo__shop-3@3333333";
 
 fn records(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 fn lines(records: &[Value]) -> String {
@@ -46,13 +48,31 @@ pub fn run_folder() -> Env {
     let env = Env::empty();
     env.write("run/code_review_task_instances.jsonl", INSTANCES);
     let mut keen = [
-        prediction(TAX, &[("shop/tax.py", 4, "Put the tax rate in a named constant.")]),
-        prediction(MONEY, &[("shop/money.py", 2, "This rounds halves to even."), ("shop/a.py", 1, "Rename x.")]),
-        prediction(CART, &[("shop/cart.py", 5, "Use the logger and not print.")]),
+        prediction(
+            TAX,
+            &[("shop/tax.py", 4, "Put the tax rate in a named constant.")],
+        ),
+        prediction(
+            MONEY,
+            &[
+                ("shop/money.py", 2, "This rounds halves to even."),
+                ("shop/a.py", 1, "Rename x."),
+            ],
+        ),
+        prediction(
+            CART,
+            &[("shop/cart.py", 5, "Use the logger and not print.")],
+        ),
     ];
     keen[0]["review_trajectory"] = json!(["Read the patch."]);
-    env.write("run/predictions/keen/set__bm25__k5__org_keen.jsonl", lines(&keen));
-    let idle = [prediction(TAX, &[]), prediction(CART, &[("shop/cart.py", 40, "Add tests.")])];
+    env.write(
+        "run/predictions/keen/set__bm25__k5__org_keen.jsonl",
+        lines(&keen),
+    );
+    let idle = [
+        prediction(TAX, &[]),
+        prediction(CART, &[("shop/cart.py", 40, "Add tests.")]),
+    ];
     env.write("run/predictions/idle/set__none__idle.jsonl", lines(&idle));
     env
 }

@@ -9,7 +9,9 @@ use crate::env::Env;
 const KEEN: &str = "org_keen__bm25_k5";
 
 fn verdicts(env: &Env, folder: &str, case: &str) -> Value {
-    env.json(&format!("data/care/7_judgments/{folder}/{case}/verdicts.json"))
+    env.json(&format!(
+        "data/care/7_judgments/{folder}/{case}/verdicts.json"
+    ))
 }
 
 #[test]
@@ -44,16 +46,18 @@ fn imported_predictions_are_judged_by_rule_without_a_call() {
     care idle__none score 0.080226 by rule 0.080226 missing 1 failed_cases 0
     care digest none
     ");
-    env.edit_json(&format!("data/care/7_judgments/{KEEN}+rule/{TAX}/verdicts.json"), |it| {
-        it["rule"]["score"] = json!(1.0)
-    });
+    env.edit_json(
+        &format!("data/care/7_judgments/{KEEN}+rule/{TAX}/verdicts.json"),
+        |it| it["rule"]["score"] = json!(1.0),
+    );
     env.run("relo verify").exits(1).says("\"score\": 1.0");
 }
 
 #[test]
 fn results_go_by_setting_by_evaluator_and_by_label() {
     let printed = judged().ok("relo results care").stdout;
-    let own = &printed[printed.find("## Scores of care by model").unwrap()..printed.find("## Leaderboard").unwrap()];
+    let own = &printed[printed.find("## Scores of care by model").unwrap()
+        ..printed.find("## Leaderboard").unwrap()];
     assert_snapshot!(own, @r"
     ## Scores of care by model and setting
 
@@ -114,34 +118,70 @@ fn results_go_by_setting_by_evaluator_and_by_label() {
 fn a_missing_instance_scores_0_and_the_published_average_stays_available() {
     let env = judged();
     let card = &env.ok("relo results --json").json()["projects"]["care"]["scorecard"];
-    let (idle, score) =
-        (&card["rows"][1], |case| verdicts(&env, "idle__none+rule", case)["rule"]["score"].as_f64().unwrap());
+    let (idle, score) = (&card["rows"][1], |case| {
+        verdicts(&env, "idle__none+rule", case)["rule"]["score"]
+            .as_f64()
+            .unwrap()
+    });
     let sum = score(TAX) + score(CART);
     assert!(sum > 0.1);
-    for (figure, expected) in [("score", sum / 3.0), ("of_reviewed", sum / 2.0), ("as_published", sum / 3.0 / 2.0)] {
-        assert!((idle[figure]["value"].as_f64().unwrap() - expected).abs() < 1e-9, "{figure}: {idle}");
+    for (figure, expected) in [
+        ("score", sum / 3.0),
+        ("of_reviewed", sum / 2.0),
+        ("as_published", sum / 3.0 / 2.0),
+    ] {
+        assert!(
+            (idle[figure]["value"].as_f64().unwrap() - expected).abs() < 1e-9,
+            "{figure}: {idle}"
+        );
     }
     assert_eq!(idle["missing_cases"], json!([MONEY]));
-    env.ok("relo results --as-published").says("SWE-CARE's average as published").says(&format!("{:.3} [", sum / 6.0));
-    env.ok("relo report --paper paper").says(&format!("{KEEN} leads care with a score of"));
+    env.ok("relo results --as-published")
+        .says("SWE-CARE's average as published")
+        .says(&format!("{:.3} [", sum / 6.0));
+    env.ok("relo report --paper paper")
+        .says(&format!("{KEEN} leads care with a score of"));
     let page = env.read("report.html");
     assert!(page.contains("reward model was never released, and is left out of the mean"));
-    assert!(page.contains("Scores of care by difficulty") && page.contains("Missing cases of care"));
-    assert!(env.read("paper/settings-care.csv").contains("\norg_keen,,,,,0.716"));
-    assert!(env.read("paper/scores-care.csv").contains("org_keen,bm25_k5,1,"));
+    assert!(
+        page.contains("Scores of care by difficulty") && page.contains("Missing cases of care")
+    );
+    assert!(
+        env.read("paper/settings-care.csv")
+            .contains("\norg_keen,,,,,0.716")
+    );
+    assert!(
+        env.read("paper/scores-care.csv")
+            .contains("org_keen,bm25_k5,1,")
+    );
 }
 
 #[test]
 fn the_strict_rule_finds_the_line_of_an_outdated_thread() {
     let env = judged();
-    env.edit("reviewlore.yaml", "method: rule}", "method: rule}\n      - {name: strict, method: strict_rule}");
+    env.edit(
+        "reviewlore.yaml",
+        "method: rule}",
+        "method: rule}\n      - {name: strict, method: strict_rule}",
+    );
     env.ok("relo run care");
-    let location =
-        |judge| verdicts(&env, &format!("{KEEN}+{judge}"), MONEY)["rule"]["matches"][0]["location_similarity"].clone();
-    assert_eq!([location("rule"), location("strict")], [json!(0.85), json!(1.0)]);
-    env.ok("relo results").says("The score is that of the judge rule.").says("strict: f1");
-    env.ok("relo results --judge strict").says("The score is that of the judge strict.");
-    env.edit("reviewlore.yaml", "method: strict_rule", "method: strict_rule, model: o3");
+    let location = |judge| {
+        verdicts(&env, &format!("{KEEN}+{judge}"), MONEY)["rule"]["matches"][0]["location_similarity"].clone()
+    };
+    assert_eq!(
+        [location("rule"), location("strict")],
+        [json!(0.85), json!(1.0)]
+    );
+    env.ok("relo results")
+        .says("The score is that of the judge rule.")
+        .says("strict: f1");
+    env.ok("relo results --judge strict")
+        .says("The score is that of the judge strict.");
+    env.edit(
+        "reviewlore.yaml",
+        "method: strict_rule",
+        "method: strict_rule, model: o3",
+    );
     env.run("relo run").exits(2).says("a rule asks no model");
 }
 
@@ -150,22 +190,36 @@ fn a_history_can_be_judged_by_rule_too() {
     let env = Env::tiny();
     let comment = json!({"file_path": "f5.txt", "line_number": 1, "comment": "Line 5 is flawed."});
     let review = json!({"inline_comments": [comment], "general_comments": []}).to_string();
-    env.record_with("relo run --backend live", |asked| asked.is("review", 5).then(|| review.clone())).exits(0);
+    env.record_with("relo run --backend live", |asked| {
+        asked.is("review", 5).then(|| review.clone())
+    })
+    .exits(0);
     let envelopes = env.files("data/envelopes");
     env.configure("judges: [{name: judge}, {name: rule, method: rule}]");
-    env.ok("relo run").says("## Recall").says("## Scores of demo");
+    env.ok("relo run")
+        .says("## Recall")
+        .says("## Scores of demo");
     env.assert_files("data/envelopes", &envelopes);
     let rows = &env.json("data/demo/9_evaluation/metrics.json")["scorecard"]["rows"];
     // The right place in one of the two cases, and a comment without a place in the other.
-    assert_eq!(["location", "f1"].map(|part| &rows[0]["evaluators"]["rule"][part]["value"]), [&json!(0.5); 2]);
+    assert_eq!(
+        ["location", "f1"].map(|part| &rows[0]["evaluators"]["rule"][part]["value"]),
+        [&json!(0.5); 2]
+    );
 }
 
 #[test]
 fn a_score_of_references_that_have_since_moved_is_an_error() {
     let env = judged();
-    env.edit("run/code_review_task_instances.jsonl", "\"line\": 4", "\"line\": null");
+    env.edit(
+        "run/code_review_task_instances.jsonl",
+        "\"line\": 4",
+        "\"line\": null",
+    );
     env.ok(&format!("{IMPORT} --force"));
-    env.run("relo results").exits(2).says("stale: it judged against other reference comments");
+    env.run("relo results")
+        .exits(2)
+        .says("stale: it judged against other reference comments");
 }
 
 #[test]
@@ -173,7 +227,10 @@ fn a_label_is_one_group_however_it_is_spelt() {
     let (clean, env) = (super::judged(), super::run_folder());
     let mut instances = super::records(super::INSTANCES);
     instances[1]["language"] = " PYTHON".into();
-    env.write("run/code_review_task_instances.jsonl", super::lines(&instances));
+    env.write(
+        "run/code_review_task_instances.jsonl",
+        super::lines(&instances),
+    );
     env.ok(super::IMPORT);
     env.ok("relo run care");
     let [clean, typed] = [clean, env].map(|it| it.ok("relo results --by language").stdout);

@@ -7,7 +7,9 @@ use super::*;
 impl Demo {
     /// Stores a PR that closes an issue.
     fn collected(&self, number: usize, base: &str, head: &str) {
-        let config = format!("projects: {{demo: {{platform: github, repo: example/demo, subject_repo: {CLONE}}}}}");
+        let config = format!(
+            "projects: {{demo: {{platform: github, repo: example/demo, subject_repo: {CLONE}}}}}"
+        );
         self.env.write("reviewlore.yaml", config);
         let issue = json!({"repo": "example/demo", "number": 1, "author": "reporter-1", "title": "Bug", "body": "", "comments": []});
         let pr = json!({
@@ -15,7 +17,10 @@ impl Demo {
             "base_ref": "main", "final_head_sha": head, "review_threads": [],
             "closing": {"created_at": "2026-01-01T00:00:00Z", "base_sha": base, "issues": [issue]},
         });
-        self.env.write(&format!("data/demo/1_collected/pr_{number}.json"), pr.to_string());
+        self.env.write(
+            &format!("data/demo/1_collected/pr_{number}.json"),
+            pr.to_string(),
+        );
     }
 
     fn export(&self) -> Vec<Value> {
@@ -40,7 +45,12 @@ fn the_two_patches_rebuild_the_head_exactly() {
     );
     demo.collected(1, &demo.base, &head);
     let task = &demo.export()[0];
-    assert!(task["patch"].as_str().unwrap().contains("rename from file1\nrename to renamed\n"));
+    assert!(
+        task["patch"]
+            .as_str()
+            .unwrap()
+            .contains("rename from file1\nrename to renamed\n")
+    );
     demo.sh(&format!("git checkout -q {}", demo.base));
     let apply = |field: &str| {
         demo.env.write("patch", task[field].as_str().unwrap());
@@ -51,7 +61,10 @@ fn the_two_patches_rebuild_the_head_exactly() {
         "tests/__init__.py\ntests/empty too\ntests/moved\ntests/new.bin\ntests/with space\n"
     );
     apply("patch");
-    assert_eq!(demo.sh("git write-tree"), demo.sh(&format!("git rev-parse {head}^{{tree}}")));
+    assert_eq!(
+        demo.sh("git write-tree"),
+        demo.sh(&format!("git rev-parse {head}^{{tree}}"))
+    );
 }
 
 #[test]
@@ -62,33 +75,61 @@ fn a_candidate_has_the_declared_version_or_the_last_release_and_can_be_checked()
     let first = demo.commit("echo 42 > answer");
     let declared = demo.commit(r#"mkdir demo; echo '__version__ = "2.0.dev"' > demo/__init__.py"#);
     demo.collected(1, &demo.base, &first);
-    demo.collected(2, &declared, &demo.commit("echo 43 > answer; touch test_b.sh"));
-    assert_eq!(demo.export().iter().map(|task| &task["version"]).collect::<Vec<_>>(), ["1.10", "2.0"]);
-    demo.env.run(&format!("{CHECK} --allow-exec")).says("example__demo-1: valid (1 FAIL_TO_PASS, 1 PASS_TO_PASS)");
+    demo.collected(
+        2,
+        &declared,
+        &demo.commit("echo 43 > answer; touch test_b.sh"),
+    );
+    assert_eq!(
+        demo.export()
+            .iter()
+            .map(|task| &task["version"])
+            .collect::<Vec<_>>(),
+        ["1.10", "2.0"]
+    );
+    demo.env
+        .run(&format!("{CHECK} --allow-exec"))
+        .says("example__demo-1: valid (1 FAIL_TO_PASS, 1 PASS_TO_PASS)");
     demo.collected(3, &demo.base, &"1".repeat(40));
-    demo.env.run("relo export swe-bench tasks.jsonl").exits(4).says("PR 3: the subject repository lacks");
+    demo.env
+        .run("relo export swe-bench tasks.jsonl")
+        .exits(4)
+        .says("PR 3: the subject repository lacks");
     assert_eq!(demo.lines("tasks.jsonl").len(), 2);
 }
 
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn the_published_instances_split_as_they_were_published() {
-    let data = std::env::var("REVIEWLORE_CONFORMANCE_DATA").expect("REVIEWLORE_CONFORMANCE_DATA names the data");
+    let data = std::env::var("REVIEWLORE_CONFORMANCE_DATA")
+        .expect("REVIEWLORE_CONFORMANCE_DATA names the data");
     let demo = Demo::new();
     let published = demo.lines(&format!("{data}/swe-bench-lite/lite-103.jsonl"));
     let paths = |task: &Value| {
         ["patch", "test_patch"].map(|field| {
-            let headers = task[field].as_str().unwrap().lines().filter_map(|line| line.strip_prefix("diff --git a/"));
-            headers.map(|header| header.split_once(" b/").unwrap().1.to_owned()).collect::<BTreeSet<_>>()
+            let headers = task[field]
+                .as_str()
+                .unwrap()
+                .lines()
+                .filter_map(|line| line.strip_prefix("diff --git a/"));
+            headers
+                .map(|header| header.split_once(" b/").unwrap().1.to_owned())
+                .collect::<BTreeSet<_>>()
         })
     };
     let mut base = demo.base.clone();
     for (number, task) in published.iter().enumerate() {
-        paths(task).iter().flatten().for_each(|path| demo.env.write(&format!("{CLONE}/{path}"), number.to_string()));
+        paths(task).iter().flatten().for_each(|path| {
+            demo.env
+                .write(&format!("{CLONE}/{path}"), number.to_string())
+        });
         let head = demo.commit("");
         demo.collected(number, &base, &head);
         base = head;
     }
     assert_eq!(published.len(), 103);
-    assert_eq!(Vec::from_iter(demo.export().iter().map(paths)), Vec::from_iter(published.iter().map(paths)));
+    assert_eq!(
+        Vec::from_iter(demo.export().iter().map(paths)),
+        Vec::from_iter(published.iter().map(paths))
+    );
 }

@@ -32,7 +32,10 @@ impl Demo {
         let mut env = Env::empty();
         env.set("PATH", std::env::var("PATH").unwrap());
         env.write(&format!("{CLONE}/README"), "demo\n");
-        let mut demo = Self { env, base: String::new() };
+        let mut demo = Self {
+            env,
+            base: String::new(),
+        };
         demo.sh("git init -q");
         demo.base = demo.commit(start);
         demo
@@ -48,19 +51,35 @@ impl Demo {
     #[track_caller]
     fn sh(&self, script: &str) -> String {
         let mut sh = Command::new("sh");
-        sh.args(["-ec", script]).current_dir(self.env.path(CLONE)).env_clear().env("GIT_CONFIG_NOSYSTEM", "1");
-        let output = sh.env("PATH", std::env::var("PATH").unwrap()).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        sh.args(["-ec", script])
+            .current_dir(self.env.path(CLONE))
+            .env_clear()
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        let output = sh
+            .env("PATH", std::env::var("PATH").unwrap())
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
     fn commit(&self, script: &str) -> String {
-        let commit = "git -c user.name=author-1 -c user.email=author-1@example.invalid commit -qm change";
-        self.sh(&format!("{script}\ngit add -A\n{commit}\ngit rev-parse HEAD")).trim().to_owned()
+        let commit =
+            "git -c user.name=author-1 -c user.email=author-1@example.invalid commit -qm change";
+        self.sh(&format!(
+            "{script}\ngit add -A\n{commit}\ngit rev-parse HEAD"
+        ))
+        .trim()
+        .to_owned()
     }
 
     fn spec(&self, keys: &str) {
-        self.env.write("specs.yaml", format!("example/demo:\n  1.10: {{{keys}}}\n"));
+        self.env
+            .write("specs.yaml", format!("example/demo:\n  1.10: {{{keys}}}\n"));
     }
 
     /// Its patch mends the answer, and its test patch adds `script`.
@@ -73,11 +92,21 @@ impl Demo {
     }
 
     fn tasks(&self, tasks: &[Value]) {
-        self.env.write("tasks.jsonl", tasks.iter().map(|task| format!("{task}\n")).collect::<String>());
+        self.env.write(
+            "tasks.jsonl",
+            tasks
+                .iter()
+                .map(|task| format!("{task}\n"))
+                .collect::<String>(),
+        );
     }
 
     fn lines(&self, path: &str) -> Vec<Value> {
-        self.env.read(path).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.env
+            .read(path)
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 

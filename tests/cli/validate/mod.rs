@@ -28,22 +28,33 @@ fn drawn() -> Env {
 
 fn rate(env: &Env, keys: &str) -> Transcript {
     env.write("keys", keys);
-    let output = env.command("relo validate rate").stdin(File::open(env.path("keys")).unwrap()).output().unwrap();
+    let output = env
+        .command("relo validate rate")
+        .stdin(File::open(env.path("keys")).unwrap())
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Transcript { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
-        .exits(0)
+    Transcript {
+        code: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+    .exits(0)
 }
 
 /// Types into every `verdicts.json` what the judge said.
 fn agree(env: &Env) {
     for sample in list(&env.json(MANIFEST)["samples"]) {
-        env.edit_json(&file(sample["sample_id"].as_u64().unwrap(), "verdicts.json"), |labels| {
-            for (at, drawn) in list(&sample["verdicts"]).iter().enumerate() {
-                labels["verdicts"][at]["verdict"] = drawn["judge_verdict_at_sampling"].clone();
-                labels["verdicts"][at]["matched_ai_comment_index"] =
-                    drawn["matched_ai_comment_index_at_sampling"].clone();
-            }
-        });
+        env.edit_json(
+            &file(sample["sample_id"].as_u64().unwrap(), "verdicts.json"),
+            |labels| {
+                for (at, drawn) in list(&sample["verdicts"]).iter().enumerate() {
+                    labels["verdicts"][at]["verdict"] = drawn["judge_verdict_at_sampling"].clone();
+                    labels["verdicts"][at]["matched_ai_comment_index"] =
+                        drawn["matched_ai_comment_index_at_sampling"].clone();
+                }
+            },
+        );
     }
 }
 
@@ -53,7 +64,10 @@ fn make_foreign(env: &Env) {
         manifest.as_object_mut().unwrap().shift_remove("derived_by");
         manifest["created_at"] = json!("2026-05-01T10:00:00+00:00");
         for sample in manifest["samples"].as_array_mut().unwrap() {
-            sample.as_object_mut().unwrap().retain(|name, _| !name.ends_with("_sha256"));
+            sample
+                .as_object_mut()
+                .unwrap()
+                .retain(|name, _| !name.ends_with("_sha256"));
             sample["worktree_path"] = json!(env.path("elsewhere/worktree"));
             sample["sample_folder"] = json!("../../elsewhere");
             sample["verdicts"][0]["note"] = json!("theirs");
@@ -67,7 +81,9 @@ fn edit_source(env: &Env, sample: usize, which: &str, change: impl FnOnce(&mut V
     let path = |field: &str| format!("data/{}", drawn[field].as_str().unwrap());
     for field in ["reviewer_output_path", "judge_raw_output_path"] {
         env.edit_json(&path(field), |file| {
-            file.as_object_mut().unwrap().retain(|name, _| !matches!(&**name, "derived_by" | "review_sha256"))
+            file.as_object_mut()
+                .unwrap()
+                .retain(|name, _| !matches!(&**name, "derived_by" | "review_sha256"))
         });
     }
     env.edit_json(&path(which), change);

@@ -11,12 +11,16 @@ fn its_labels_are_recorded_replayed_and_kept_apart() {
     rate(&env, "n");
     env.configure("models: {rater: second}");
     let (samples, before) = (env.files(HOME), env.files("."));
-    env.ok(&format!("{RATE} --dry-run")).says("rate demo/generic/pr_6/rev_");
+    env.ok(&format!("{RATE} --dry-run"))
+        .says("rate demo/generic/pr_6/rev_");
     env.run(RATE).exits(3).says("--model-rater --backend live");
     env.assert_files(".", &before);
 
     let recorded = env.record_with(&format!("{RATE} --backend live"), |asked| {
-        assert_eq!((&*asked.role, asked.file["request"]["model"].as_str()), ("rate", Some("second")));
+        assert_eq!(
+            (&*asked.role, asked.file["request"]["model"].as_str()),
+            ("rate", Some("second"))
+        );
         assert!(!asked.file.to_string().contains("tuned_"));
         None
     });
@@ -29,33 +33,51 @@ fn its_labels_are_recorded_replayed_and_kept_apart() {
     env.assert_files("data/demo/ratings", &ratings);
     env.ok("relo verify");
 
-    env.ok("relo validate status").says("Rated: 1 of 6").says("Model-labelled: 6 of 6");
-    env.ok("relo validate compare").says("model-labelled verdicts (by relay with second) 100.0% of the time");
+    env.ok("relo validate status")
+        .says("Rated: 1 of 6")
+        .says("Model-labelled: 6 of 6");
+    env.ok("relo validate compare")
+        .says("model-labelled verdicts (by relay with second) 100.0% of the time");
     let stored = env.json(&format!("{HOME}/agreement.json"));
-    assert_eq!([&stored["n_labeled"], &stored["model_labelled"]["n_labeled"]], [1, 6]);
+    assert_eq!(
+        [&stored["n_labeled"], &stored["model_labelled"]["n_labeled"]],
+        [1, 6]
+    );
 }
 
 #[test]
 fn the_judge_is_no_second_opinion_on_itself() {
     let env = drawn();
-    env.ok(&format!("{RATE} --dry-run")).says("the rater and the judge are both relay");
-    assert!(!env.ok(&format!("{RATE} --dry-run --backend codex")).stderr.contains("warning"));
+    env.ok(&format!("{RATE} --dry-run"))
+        .says("the rater and the judge are both relay");
+    assert!(
+        !env.ok(&format!("{RATE} --dry-run --backend codex"))
+            .stderr
+            .contains("warning")
+    );
 }
 
 #[test]
 fn a_failed_answer_is_no_label_and_another_take_can_mend_it() {
     let env = drawn();
     let live = format!("{RATE} --backend live");
-    env.record_with(&live, |asked| asked.is("rate", 5).then(|| "No idea.".to_owned()))
-        .exits(4)
-        .says("failed: rate demo/");
-    env.ok("relo validate compare").says("it rests on only 3 of 6");
+    env.record_with(&live, |asked| {
+        asked.is("rate", 5).then(|| "No idea.".to_owned())
+    })
+    .exits(4)
+    .says("failed: rate demo/");
+    env.ok("relo validate compare")
+        .says("it rests on only 3 of 6");
     env.record(&format!("{live} --force")).exits(0);
-    env.ok("relo validate status").says("Model-labelled: 6 of 6");
+    env.ok("relo validate status")
+        .says("Model-labelled: 6 of 6");
     env.ok("relo verify").says("rate is on take 2");
 }
 
 #[test]
 fn it_needs_a_sample() {
-    Env::recorded().run(RATE).exits(2).says("draw a sample with `relo validate setup`");
+    Env::recorded()
+        .run(RATE)
+        .exits(2)
+        .says("draw a sample with `relo validate setup`");
 }

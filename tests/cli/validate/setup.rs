@@ -8,7 +8,9 @@ use crate::env::Env;
 
 fn order(env: &Env) -> String {
     let manifest = env.json(MANIFEST);
-    let keys = list(&manifest["samples"]).iter().map(|it| it["verdicts"][0]["sample_key"].as_str().unwrap());
+    let keys = list(&manifest["samples"])
+        .iter()
+        .map(|it| it["verdicts"][0]["sample_key"].as_str().unwrap());
     keys.map(|key| key.replace("/idx_0", "\n")).collect()
 }
 
@@ -53,18 +55,33 @@ fn a_manifest_from_elsewhere_extends_unchanged() {
     agree(&env);
     let (text, old, before) = (env.read(MANIFEST), env.json(MANIFEST), env.files("."));
     env.ok("relo validate setup").says("0 of them new");
-    env.run("relo validate setup --seed 42 --target 20").exits(2).says("the seed is locked at 7");
-    env.run("relo validate setup --target 5").exits(2).says("the target is 6, and can only grow");
+    env.run("relo validate setup --seed 42 --target 20")
+        .exits(2)
+        .says("the seed is locked at 7");
+    env.run("relo validate setup --target 5")
+        .exits(2)
+        .says("the target is 6, and can only grow");
     env.assert_files(".", &before);
 
     env.ok("relo validate setup --target 20");
     let (new, after) = (env.json(MANIFEST), env.files("."));
     let (old_samples, new_samples) = (list(&old["samples"]), list(&new["samples"]));
     assert!(new_samples.len() > old_samples.len());
-    assert_eq!(json!(new_samples[..old_samples.len()]).to_string(), old["samples"].to_string());
+    assert_eq!(
+        json!(new_samples[..old_samples.len()]).to_string(),
+        old["samples"].to_string()
+    );
     assert_eq!(new["created_at"], old["created_at"]);
-    assert!(before.iter().all(|(path, bytes)| path.ends_with("manifest.json") || after[path] == *bytes));
-    assert!(after.keys().all(|path| before.contains_key(path) || path.contains(HOME)));
+    assert!(
+        before
+            .iter()
+            .all(|(path, bytes)| path.ends_with("manifest.json") || after[path] == *bytes)
+    );
+    assert!(
+        after
+            .keys()
+            .all(|path| before.contains_key(path) || path.contains(HOME))
+    );
     assert_eq!(env.read(&format!("{HOME}/superseded/manifest.json")), text);
 
     let at_once = sample();
@@ -75,8 +92,13 @@ fn a_manifest_from_elsewhere_extends_unchanged() {
 #[test]
 fn a_changed_verdict_warns_and_ends_the_draw() {
     let env = drawn();
-    let is_match = |it: &serde_json::Value| it["verdicts"][0]["judge_verdict_at_sampling"] == "match";
-    let matched = list(&env.json(MANIFEST)["samples"]).iter().position(is_match).unwrap() + 1;
+    let is_match =
+        |it: &serde_json::Value| it["verdicts"][0]["judge_verdict_at_sampling"] == "match";
+    let matched = list(&env.json(MANIFEST)["samples"])
+        .iter()
+        .position(is_match)
+        .unwrap()
+        + 1;
     agree(&env);
     edit_source(&env, matched, "judge_raw_output_path", |file| {
         let verdict = file["verdicts"][0].as_object_mut().unwrap();
@@ -84,10 +106,16 @@ fn a_changed_verdict_warns_and_ends_the_draw() {
         verdict["verdict"] = json!("no_match");
     });
     let before = env.files(HOME);
-    env.ok("relo validate setup").says(&format!("sample_00{matched}: a verdict has changed"));
-    env.run("relo validate setup --target 60").exits(2).says("demo/match have changed since the draw");
+    env.ok("relo validate setup")
+        .says(&format!("sample_00{matched}: a verdict has changed"));
+    env.run("relo validate setup --target 60")
+        .exits(2)
+        .says("demo/match have changed since the draw");
     env.assert_files(HOME, &before);
-    assert_eq!(env.ok("relo validate compare --json").json()["pooled"]["agreements"], 5);
+    assert_eq!(
+        env.ok("relo validate compare --json").json()["pooled"]["agreements"],
+        5
+    );
 }
 
 #[test]
@@ -96,7 +124,9 @@ fn labels_never_pass_to_another_review() {
     agree(&env);
     env.remove(MANIFEST);
     let before = env.files(HOME);
-    env.run("relo validate setup --seed 1").exits(2).says("sample_001: the manifest does not list it");
+    env.run("relo validate setup --seed 1")
+        .exits(2)
+        .says("sample_001: the manifest does not list it");
     env.assert_files(HOME, &before);
 }
 
@@ -114,19 +144,39 @@ fn it_needs_verdicts_and_a_manifest_that_adds_up() {
     let env = drawn();
     let manifest = env.read(MANIFEST);
     for (old, new, said) in [
-        ("\"pool_size\": 5", "\"pool_size\": 2", "more keys than its pool_size"),
-        ("\"sample_id\": 2", "\"sample_id\": 1", "lists sample_001 twice"),
-        ("\"sample_id\": 2", "\"sample_id\": \"../x\"", "samples[1].sample_id"),
-        ("\"project\": \"demo\"", "\"project\": \"../demo\"", "does not fit its sample"),
+        (
+            "\"pool_size\": 5",
+            "\"pool_size\": 2",
+            "more keys than its pool_size",
+        ),
+        (
+            "\"sample_id\": 2",
+            "\"sample_id\": 1",
+            "lists sample_001 twice",
+        ),
+        (
+            "\"sample_id\": 2",
+            "\"sample_id\": \"../x\"",
+            "samples[1].sample_id",
+        ),
+        (
+            "\"project\": \"demo\"",
+            "\"project\": \"../demo\"",
+            "does not fit its sample",
+        ),
     ] {
         env.edit(MANIFEST, old, new);
         env.run("relo validate status").exits(2).says(said);
         env.write(MANIFEST, &manifest);
     }
     env.remove(HOME);
-    env.run("relo validate compare").exits(2).says("draw a sample with `relo validate setup`");
+    env.run("relo validate compare")
+        .exits(2)
+        .says("draw a sample with `relo validate setup`");
     env.remove("data/demo/7_judgments");
-    env.run("relo validate setup").exits(2).says("there are no verdicts");
+    env.run("relo validate setup")
+        .exits(2)
+        .says("there are no verdicts");
 }
 
 #[test]
@@ -134,9 +184,15 @@ fn it_needs_verdicts_and_a_manifest_that_adds_up() {
 fn adopted_verdicts_are_rated_without_a_repository() {
     let env = ase();
     let setup = env.ok("relox validate setup --target 6 --json").json();
-    assert_eq!(setup["strata"]["ase/match"], json!({"pool_size": 27, "drawn": 3}));
-    super::rate(&env, "dcn").says("There is no checkout").says("Rated: 1 of");
+    assert_eq!(
+        setup["strata"]["ase/match"],
+        json!({"pool_size": 27, "drawn": 3})
+    );
+    super::rate(&env, "dcn")
+        .says("There is no checkout")
+        .says("Rated: 1 of");
     agree(&env);
-    env.ok("relox validate audit --json audit.json").says("the rater 100.0% of the time");
+    env.ok("relox validate audit --json audit.json")
+        .says("the rater 100.0% of the time");
     assert_eq!(env.json("audit.json")["pooled"]["n_no_match"], 39);
 }

@@ -13,8 +13,13 @@ use crate::source::forge::fetched::fields;
 
 /// The patch sets that [`pull_request`] reads.
 pub fn patch_sets_to_read(change: &MergedChange, discussion: &Discussion) -> BTreeSet<u32> {
-    let commented = discussion.threads.iter().map(|thread| thread.opening.key.patch_set_id);
-    commented.chain(change.patch_sets.keys().next_back().copied()).collect()
+    let commented = discussion
+        .threads
+        .iter()
+        .map(|thread| thread.opening.key.patch_set_id);
+    commented
+        .chain(change.patch_sets.keys().next_back().copied())
+        .collect()
 }
 
 /// A patch set that is not in `repository` is lost: its threads are kept, and it is not among the `revisions`.
@@ -77,22 +82,46 @@ fn thread(repository: &Repository, noted: &NoteThread, head: Option<&Sha>) -> Re
         comments.push(stored);
     }
     let last = noted.replies.last().unwrap_or(&noted.opening);
-    Ok(Thread { is_resolved: Some(!last.unresolved), comments, ..Thread::default() })
+    Ok(Thread {
+        is_resolved: Some(!last.unresolved),
+        comments,
+        ..Thread::default()
+    })
 }
 
 fn place(repository: &Repository, opening: &NoteComment, head: Option<&Sha>) -> Result<Place> {
     let path = opening.key.filename.clone();
     let line = opening.line_nbr;
     if line == 0 {
-        return Ok(Place { path, ..Place::default() });
+        return Ok(Place {
+            path,
+            ..Place::default()
+        });
     }
     if opening.side > 0 {
-        let start_line = opening.range.as_ref().map(|range| range.start_line).filter(|start| *start < line);
-        return Ok(Place { path, line: Some(line), start_line, ..Place::default() });
+        let start_line = opening
+            .range
+            .as_ref()
+            .map(|range| range.start_line)
+            .filter(|start| *start < line);
+        return Ok(Place {
+            path,
+            line: Some(line),
+            start_line,
+            ..Place::default()
+        });
     }
-    let without_line = Place { path: path.clone(), is_removed: true, ..Place::default() };
-    let Some(head) = head else { return Ok(without_line) };
-    let Some(base) = repository.first_parent(head) else { return Ok(without_line) };
+    let without_line = Place {
+        path: path.clone(),
+        is_removed: true,
+        ..Place::default()
+    };
+    let Some(head) = head else {
+        return Ok(without_line);
+    };
+    let Some(base) = repository.first_parent(head) else {
+        return Ok(without_line);
+    };
     // In a merge commit, side 0 is a merge of Gerrit's own making, whose lines are in no commit.
     let is_numbered_in_base = opening.side == -1 || repository.parent_count(head) == Some(1);
     if !is_numbered_in_base {
@@ -100,13 +129,29 @@ fn place(repository: &Repository, opening: &NoteComment, head: Option<&Sha>) -> 
     }
     // Gerrit gives a renamed file its new name on both sides.
     let old_path = repository.path_in(head, &base, &path)?;
-    let spot = Spot::Line { commit: base.clone(), path: old_path, line, is_old: true };
-    Anchor { head: Some(head.clone()), path, spot }.place(repository, Some(&base))
+    let spot = Spot::Line {
+        commit: base.clone(),
+        path: old_path,
+        line,
+        is_old: true,
+    };
+    Anchor {
+        head: Some(head.clone()),
+        path,
+        spot,
+    }
+    .place(repository, Some(&base))
 }
 
 /// `None` for a patch set that is lost, or that is the repository's first commit and so has no base.
-fn revision(repository: &Repository, change: &MergedChange, head: &Sha) -> Result<Option<Revision>> {
-    let Some(base) = repository.first_parent(head) else { return Ok(None) };
+fn revision(
+    repository: &Repository,
+    change: &MergedChange,
+    head: &Sha,
+) -> Result<Option<Revision>> {
+    let Some(base) = repository.first_parent(head) else {
+        return Ok(None);
+    };
     let diff = repository.diff(&base, head)?;
     let message = Message::parse(&repository.message(head)?);
     Ok(Some(Revision {
@@ -122,12 +167,26 @@ fn revision(repository: &Repository, change: &MergedChange, head: &Sha) -> Resul
 
 /// Whether `head` was submitted, and the patch set that submitting added changes the same lines.
 /// One that changes others was pushed past the review, and can hold fixes.
-fn is_only_rebased(repository: &Repository, change: &MergedChange, head: &Sha, diff: &str) -> Result<bool> {
-    let submitted = change.submitted.and_then(|number| change.patch_sets.get(&number));
-    let Some(last) = change.patch_sets.values().next_back().filter(|_| submitted == Some(head)) else {
+fn is_only_rebased(
+    repository: &Repository,
+    change: &MergedChange,
+    head: &Sha,
+    diff: &str,
+) -> Result<bool> {
+    let submitted = change
+        .submitted
+        .and_then(|number| change.patch_sets.get(&number));
+    let Some(last) = change
+        .patch_sets
+        .values()
+        .next_back()
+        .filter(|_| submitted == Some(head))
+    else {
         return Ok(false);
     };
-    let Some(base) = repository.first_parent(last) else { return Ok(false) };
+    let Some(base) = repository.first_parent(last) else {
+        return Ok(false);
+    };
     Ok(changed_lines(&repository.diff(&base, last)?).eq(changed_lines(diff)))
 }
 

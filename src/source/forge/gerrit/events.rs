@@ -53,7 +53,10 @@ impl MergedChange {
 fn submitted_patch_set(merge: &LogEntry, patch_sets: &BTreeMap<u32, Sha>) -> Option<u32> {
     let named = patch_set(merge)?;
     if uploaded_commit(merge).is_some() {
-        return patch_sets.range(..named).next_back().map(|(number, _)| *number);
+        return patch_sets
+            .range(..named)
+            .next_back()
+            .map(|(number, _)| *number);
     }
     let (last, _) = patch_sets.last_key_value()?;
     (named < *last).then_some(named)
@@ -72,5 +75,7 @@ fn uploaded_commit(event: &LogEntry) -> Option<Sha> {
 fn footer<'a>(event: &'a LogEntry, key: &str) -> Option<&'a str> {
     let (_, footers) = event.message.trim_end().rsplit_once("\n\n")?;
     let mut pairs = footers.lines().filter_map(|line| line.split_once(": "));
-    pairs.rfind(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value.trim())
+    pairs
+        .rfind(|(name, _)| name.eq_ignore_ascii_case(key))
+        .map(|(_, value)| value.trim())
 }

@@ -50,7 +50,9 @@ struct Change {
 impl Change {
     /// The threads on files that someone other than the owner opened.
     fn review_threads(&self) -> usize {
-        self.discussion.as_ref().map_or(usize::MAX, |discussion| discussion.threads_not_by(&self.merged.owner))
+        self.discussion.as_ref().map_or(usize::MAX, |discussion| {
+            discussion.threads_not_by(&self.merged.owner)
+        })
     }
 }
 
@@ -70,23 +72,35 @@ impl Gerrit {
         // The list comes second, so that it has every patch set that the fetched events name.
         let mut offered = offered_changes(subject.remote_refs("refs/changes/*").await?)?;
         let mut candidates = Vec::new();
-        for (name, meta) in subject.repository.refs_matching(&Repository::own_ref(metas))? {
-            let Some((number, _)) = parse_ref(&name) else { continue };
+        for (name, meta) in subject
+            .repository
+            .refs_matching(&Repository::own_ref(metas))?
+        {
+            let Some((number, _)) = parse_ref(&name) else {
+                continue;
+            };
             // A change that was deleted or made private since an earlier run is still in the clone.
             if let Some(offer) = offered.remove(&number).filter(|offer| offer.has_meta) {
                 candidates.push((number, meta, offer));
             }
         }
-        let read = subject.repository.map_on_cores(&candidates, |repository, (number, meta, offer)| {
-            (*number, read_change(repository, meta, offer))
-        })?;
+        let read = subject
+            .repository
+            .map_on_cores(&candidates, |repository, (number, meta, offer)| {
+                (*number, read_change(repository, meta, offer))
+            })?;
         let mut changes = BTreeMap::new();
         for (number, change) in read {
             if let Some(change) = change.map_err(|error| error.at(format_args!("PR {number}")))? {
                 changes.insert(number, change);
             }
         }
-        Ok(Self { subject, repo: repo.to_owned(), changes, ahead: RefCell::default() })
+        Ok(Self {
+            subject,
+            repo: repo.to_owned(),
+            changes,
+            ahead: RefCell::default(),
+        })
     }
 
     /// All merged changes, on one page.
@@ -97,7 +111,10 @@ impl Gerrit {
             updated_at: change.merged.merged_at,
             threads_at_most: change.review_threads(),
         };
-        Page { prs: self.changes.iter().map(listed).collect(), next: None }
+        Page {
+            prs: self.changes.iter().map(listed).collect(),
+            next: None,
+        }
     }
 
     /// Announces the changes that will be fetched, in their order. Their patch sets are fetched now, in one go.
@@ -112,7 +129,9 @@ impl Gerrit {
         let wanted = changes.flat_map(|change| &change.refs_to_read);
         let missing = wanted.filter(|(_, commit)| !self.subject.repository.has_commit(commit));
         // By id, since git would look each name up among all of the host's refs.
-        let refspecs: Vec<(&str, &str)> = missing.map(|(name, commit)| (commit.as_str(), name.as_str())).collect();
+        let refspecs: Vec<(&str, &str)> = missing
+            .map(|(name, commit)| (commit.as_str(), name.as_str()))
+            .collect();
         if refspecs.is_empty() {
             return Ok(());
         }
@@ -123,14 +142,26 @@ impl Gerrit {
         self.fetch_patch_sets(&[number]).await?;
         let mut ahead = self.ahead.borrow_mut();
         if !ahead.made.contains_key(&number) {
-            let following = ahead.expected.iter().copied().skip_while(|expected| *expected != number).skip(1);
-            let numbers: Vec<u64> = [number].into_iter().chain(following).take(MADE_TOGETHER).collect();
+            let following = ahead
+                .expected
+                .iter()
+                .copied()
+                .skip_while(|expected| *expected != number)
+                .skip(1);
+            let numbers: Vec<u64> = [number]
+                .into_iter()
+                .chain(following)
+                .take(MADE_TOGETHER)
+                .collect();
             let (changes, repo) = (&self.changes, &self.repo);
-            let made = self.subject.repository.map_on_cores(&numbers, |repository, number| {
-                let change = changes.get(number).ok_or_else(no_such_change)?;
-                let discussion = change.discussion.as_ref().map_err(Error::clone)?;
-                change::pull_request(repository, &change.merged, discussion, repo, *number)
-            })?;
+            let made = self
+                .subject
+                .repository
+                .map_on_cores(&numbers, |repository, number| {
+                    let change = changes.get(number).ok_or_else(no_such_change)?;
+                    let discussion = change.discussion.as_ref().map_err(Error::clone)?;
+                    change::pull_request(repository, &change.merged, discussion, repo, *number)
+                })?;
             ahead.made = numbers.into_iter().zip(made).collect();
         }
         ahead.made.remove(&number).expect("it has just been made")
@@ -138,7 +169,10 @@ impl Gerrit {
 
     /// The comments of a change that are on its message, or on the change as a whole.
     pub fn comments_on_no_file(&self, number: u64) -> usize {
-        let discussion = self.changes.get(&number).and_then(|change| change.discussion.as_ref().ok());
+        let discussion = self
+            .changes
+            .get(&number)
+            .and_then(|change| change.discussion.as_ref().ok());
         discussion.map_or(0, |discussion| discussion.comments_on_no_file)
     }
 }
@@ -158,7 +192,9 @@ fn parse_ref(name: &str) -> Option<(u64, &str)> {
 fn offered_changes(refs: Vec<(String, Sha)>) -> Result<HashMap<u64, Offered>> {
     let mut offered: HashMap<u64, Offered> = HashMap::new();
     for (name, commit) in refs {
-        let Some((number, last)) = parse_ref(&name) else { continue };
+        let Some((number, last)) = parse_ref(&name) else {
+            continue;
+        };
         let change = offered.entry(number).or_default();
         change.has_meta |= last == "meta";
         if let Ok(patch_set) = last.parse() {
@@ -180,11 +216,26 @@ fn offered_changes(refs: Vec<(String, Sha)>) -> Result<HashMap<u64, Offered>> {
 
 /// `None` for a change that is not merged.
 fn read_change(repository: &Repository, meta: &Sha, offer: &Offered) -> Result<Option<Change>> {
-    let Some(mut merged) = MergedChange::from_events(&repository.log(meta)?) else { return Ok(None) };
+    let Some(mut merged) = MergedChange::from_events(&repository.log(meta)?) else {
+        return Ok(None);
+    };
     // The events of changes from before NoteDb do not name every patch set.
-    merged.patch_sets.extend(offer.patch_sets.iter().map(|(number, (_, commit))| (*number, commit.clone())));
+    merged.patch_sets.extend(
+        offer
+            .patch_sets
+            .iter()
+            .map(|(number, (_, commit))| (*number, commit.clone())),
+    );
     let discussion = Discussion::read(repository, meta);
-    let to_read = discussion.iter().flat_map(|discussion| change::patch_sets_to_read(&merged, discussion));
-    let refs_to_read = to_read.filter_map(|number| offer.patch_sets.get(&number).cloned()).collect();
-    Ok(Some(Change { merged, discussion, refs_to_read }))
+    let to_read = discussion
+        .iter()
+        .flat_map(|discussion| change::patch_sets_to_read(&merged, discussion));
+    let refs_to_read = to_read
+        .filter_map(|number| offer.patch_sets.get(&number).cloned())
+        .collect();
+    Ok(Some(Change {
+        merged,
+        discussion,
+        refs_to_read,
+    }))
 }

@@ -58,7 +58,11 @@ impl<T> Connection<T> {
 
 impl GitHub<'_> {
     /// What an operation gives as `found`.
-    pub(super) async fn query<T: DeserializeOwned>(&self, operation: &str, variables: Value) -> Result<T> {
+    pub(super) async fn query<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        variables: Value,
+    ) -> Result<T> {
         self.query_or_null(operation, variables, &[]).await
     }
 
@@ -74,12 +78,17 @@ impl GitHub<'_> {
             if operation != "Repository" {
                 variables["size"] = size.into();
             }
-            let body = json!({"query": QUERIES, "operationName": operation, "variables": variables});
+            let body =
+                json!({"query": QUERIES, "operationName": operation, "variables": variables});
             let reply = self.api.send(self.api.site.api(), Some(&body)).await;
             let trouble = match reply.and_then(|it| self.found(&it, absent)) {
                 Ok(found) => {
                     // One heavy PR should not slow all that follow.
-                    self.size.set(if size < self.size.get() { size } else { (size + size.div_ceil(4)).min(PAGE_SIZE) });
+                    self.size.set(if size < self.size.get() {
+                        size
+                    } else {
+                        (size + size.div_ceil(4)).min(PAGE_SIZE)
+                    });
                     return Ok(found);
                 }
                 Err(trouble) => trouble,
@@ -94,11 +103,18 @@ impl GitHub<'_> {
     fn found<T: DeserializeOwned>(&self, reply: &Reply, absent: &[&str]) -> Result<T, Trouble> {
         let Answer { mut data, errors } = self.api.read(reply)?;
         let Some(Problem { kind, message }) = errors.into_iter().flatten().next() else {
-            return self.api.typed(data.get_mut("found").map(Value::take).unwrap_or_default());
+            return self
+                .api
+                .typed(data.get_mut("found").map(Value::take).unwrap_or_default());
         };
-        let (problem, said) = (format!("{} answered: {message}", self.api.site.host()), message.to_lowercase());
+        let (problem, said) = (
+            format!("{} answered: {message}", self.api.site.host()),
+            message.to_lowercase(),
+        );
         Err(match kind.as_deref().unwrap_or_default() {
-            kind if kind.starts_with("RATE_LIMIT") || said.contains("rate limit") => Trouble::Limited(reply.wait()),
+            kind if kind.starts_with("RATE_LIMIT") || said.contains("rate limit") => {
+                Trouble::Limited(reply.wait())
+            }
             kind if absent.contains(&kind) => return self.api.typed(Value::Null),
             "NOT_FOUND" => Trouble::Final(self.api.not_found(problem)),
             "FORBIDDEN" | "INSUFFICIENT_SCOPES" => Trouble::Final(self.api.token.error(problem)),
@@ -115,7 +131,9 @@ impl GitHub<'_> {
     ) -> Result<Vec<T>> {
         let (mut next, mut all) = (first.next(None)?, first.nodes);
         while let Some(after) = next {
-            let Paged { page } = self.query(operation, json!({"id": id, "after": after})).await?;
+            let Paged { page } = self
+                .query(operation, json!({"id": id, "after": after}))
+                .await?;
             next = page.next(Some(&after))?;
             all.extend(page.nodes);
         }
@@ -129,7 +147,9 @@ impl GitHub<'_> {
         operation: &str,
         id: &str,
     ) -> Result<Vec<T>> {
-        let Some(first) = first else { return Ok(Vec::new()) };
+        let Some(first) = first else {
+            return Ok(Vec::new());
+        };
         self.whole(first, operation, id).await
     }
 }

@@ -104,43 +104,91 @@ struct Comment {
 
 impl GitHub<'_> {
     pub(in crate::source::forge) async fn links(&self, repo: &str, number: u64) -> Result<Links> {
-        let OnePullRequest { primary_language, pull_request: pr } =
-            self.query("Links", variables(repo, json!({"number": number}))).await?;
+        let OnePullRequest {
+            primary_language,
+            pull_request: pr,
+        } = self
+            .query("Links", variables(repo, json!({"number": number})))
+            .await?;
         let commits = self.whole(pr.commits, "MoreCommits", &pr.id).await?;
-        let issues = self.whole_if_any(pr.closing_issues_references, "MoreClosedIssues", &pr.id).await?;
-        let listed = |Pushed { commit }| course::Commit::listed(commit.oid, commit.message, commit.committed_date);
+        let issues = self
+            .whole_if_any(pr.closing_issues_references, "MoreClosedIssues", &pr.id)
+            .await?;
+        let listed = |Pushed { commit }| {
+            course::Commit::listed(commit.oid, commit.message, commit.committed_date)
+        };
         Ok(Links {
             created_at: pr.created_at,
-            authored: commits.iter().map(|it| it.commit.authored_date.clone()).collect(),
+            authored: commits
+                .iter()
+                .map(|it| it.commit.authored_date.clone())
+                .collect(),
             course: Course {
                 url: pr.url,
                 language: primary_language.map(|language| language.name),
-                labels: pr.labels.into_iter().flat_map(|labels| labels.nodes).map(|label| label.name).collect(),
+                labels: pr
+                    .labels
+                    .into_iter()
+                    .flat_map(|labels| labels.nodes)
+                    .map(|label| label.name)
+                    .collect(),
                 commits: commits.into_iter().map(listed).collect(),
                 ..Course::default()
             },
-            issues: issues.into_iter().flatten().map(|it| (it.repository.name_with_owner, it.number)).collect(),
+            issues: issues
+                .into_iter()
+                .flatten()
+                .map(|it| (it.repository.name_with_owner, it.number))
+                .collect(),
         })
     }
 
-    pub(in crate::source::forge) async fn issue(&self, wanted: WantedIssue<'_>) -> Result<Option<Issue>> {
-        let WantedIssue { repo, number, is_foreign, at } = wanted;
-        let absent: &[&str] = if is_foreign { &["NOT_FOUND", "FORBIDDEN"] } else { &["NOT_FOUND"] };
-        let found: Option<OneIssue> =
-            self.query_or_null("Issue", variables(repo, json!({"number": number})), absent).await?;
-        let Some(found) = found.filter(|found| !is_foreign || found.visibility == "PUBLIC") else { return Ok(None) };
-        let Numbered::Issue(issue) = found.issue_or_pull_request else { return Ok(None) };
-        let renames = self.whole(issue.timeline_items, "MoreIssueRenames", &issue.id).await?;
-        let edits = self.whole_if_any(issue.user_content_edits, "MoreIssueEdits", &issue.id).await?;
+    pub(in crate::source::forge) async fn issue(
+        &self,
+        wanted: WantedIssue<'_>,
+    ) -> Result<Option<Issue>> {
+        let WantedIssue {
+            repo,
+            number,
+            is_foreign,
+            at,
+        } = wanted;
+        let absent: &[&str] = if is_foreign {
+            &["NOT_FOUND", "FORBIDDEN"]
+        } else {
+            &["NOT_FOUND"]
+        };
+        let found: Option<OneIssue> = self
+            .query_or_null("Issue", variables(repo, json!({"number": number})), absent)
+            .await?;
+        let Some(found) = found.filter(|found| !is_foreign || found.visibility == "PUBLIC") else {
+            return Ok(None);
+        };
+        let Numbered::Issue(issue) = found.issue_or_pull_request else {
+            return Ok(None);
+        };
+        let renames = self
+            .whole(issue.timeline_items, "MoreIssueRenames", &issue.id)
+            .await?;
+        let edits = self
+            .whole_if_any(issue.user_content_edits, "MoreIssueEdits", &issue.id)
+            .await?;
         let comment = |it: Comment| IssueComment {
             author: login(it.author),
             body: it.body,
             updated_at: it.last_edited_at.unwrap_or(it.created_at),
         };
-        let comments = self.whole(issue.comments, "MoreIssueComments", &issue.id).await?;
-        let versions = || edits.iter().map(|edit| (edit.edited_at.instant(), edit.deleted_at.is_none()));
+        let comments = self
+            .whole(issue.comments, "MoreIssueComments", &issue.id)
+            .await?;
+        let versions = || {
+            edits
+                .iter()
+                .map(|edit| (edit.edited_at.instant(), edit.deleted_at.is_none()))
+        };
         let first = versions().map(|(time, _)| time).min().unwrap_or(at);
-        let is_body_newer = !edits.is_empty() && !versions().any(|(time, is_kept)| is_kept && time <= at.max(first));
+        let is_body_newer = !edits.is_empty()
+            && !versions().any(|(time, is_kept)| is_kept && time <= at.max(first));
         Ok(Some(Issue {
             repo: found.name_with_owner,
             number,

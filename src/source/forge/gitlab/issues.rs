@@ -50,38 +50,85 @@ impl GitLab<'_> {
         let (opened, _): (Opened, _) = self.get(&self.merge_request(repo, number, None)).await?;
         let commits: Vec<Commit> = self.list(below("commits"), usize::MAX).await?;
         let mut issues = Vec::new();
-        for reference in self.list::<Reference>(below("closes_issues"), usize::MAX).await? {
-            let Some((project, number)) = reference.project_id.zip(reference.iid) else { continue };
+        for reference in self
+            .list::<Reference>(below("closes_issues"), usize::MAX)
+            .await?
+        {
+            let Some((project, number)) = reference.project_id.zip(reference.iid) else {
+                continue;
+            };
             if project == opened.project_id {
                 issues.push((repo.to_owned(), number));
             } else if let Some(project) = self.public_project(&project.to_string()).await? {
                 issues.push((project, number));
             }
         }
-        let authored = commits.iter().map(|commit| commit.authored_date.clone()).collect();
+        let authored = commits
+            .iter()
+            .map(|commit| commit.authored_date.clone())
+            .collect();
         // GitLab lists the newest first.
-        let commits = commits.into_iter().rev().map(|it| course::Commit::listed(it.id, it.message, it.committed_date));
-        let course =
-            Course { url: opened.web_url, labels: opened.labels, commits: commits.collect(), ..Course::default() };
-        Ok(Links { created_at: opened.created_at, authored, course, issues })
+        let commits = commits
+            .into_iter()
+            .rev()
+            .map(|it| course::Commit::listed(it.id, it.message, it.committed_date));
+        let course = Course {
+            url: opened.web_url,
+            labels: opened.labels,
+            commits: commits.collect(),
+            ..Course::default()
+        };
+        Ok(Links {
+            created_at: opened.created_at,
+            authored,
+            course,
+            issues,
+        })
     }
 
     /// GitLab keeps earlier titles, but no earlier description.
-    pub(in crate::source::forge) async fn issue(&self, wanted: WantedIssue<'_>) -> Result<Option<Issue>> {
-        let WantedIssue { repo, number, is_foreign, at } = wanted;
-        let repo = if is_foreign { self.public_project(repo).await? } else { Some(repo.to_owned()) };
-        let (Some(repo), iid) = (repo, number.to_string()) else { return Ok(None) };
+    pub(in crate::source::forge) async fn issue(
+        &self,
+        wanted: WantedIssue<'_>,
+    ) -> Result<Option<Issue>> {
+        let WantedIssue {
+            repo,
+            number,
+            is_foreign,
+            at,
+        } = wanted;
+        let repo = if is_foreign {
+            self.public_project(repo).await?
+        } else {
+            Some(repo.to_owned())
+        };
+        let (Some(repo), iid) = (repo, number.to_string()) else {
+            return Ok(None);
+        };
         let absent: &[u16] = if is_foreign { &[403, 404] } else { &[404] };
-        let told: Option<Told> = self.get_unless(&self.url(&["projects", &repo, "issues", &iid], &[]), absent).await?;
-        let Some(told) = told.filter(|told| told.confidential != Some(true)) else { return Ok(None) };
+        let told: Option<Told> = self
+            .get_unless(&self.url(&["projects", &repo, "issues", &iid], &[]), absent)
+            .await?;
+        let Some(told) = told.filter(|told| told.confidential != Some(true)) else {
+            return Ok(None);
+        };
         let query = [("order_by", "created_at"), ("sort", "asc"), FULL_PAGES];
-        let mut notes: Vec<Note> =
-            self.list(self.url(&["projects", &repo, "issues", &iid, "notes"], &query), usize::MAX).await?;
+        let mut notes: Vec<Note> = self
+            .list(
+                self.url(&["projects", &repo, "issues", &iid, "notes"], &query),
+                usize::MAX,
+            )
+            .await?;
         let titles = titles(&notes);
-        let is_edit = |note: &&Note| note.is_system() && note.body.starts_with("changed the description");
-        let is_body_newer = notes.iter().filter(is_edit).any(|note| note.created_at.instant() > at);
+        let is_edit =
+            |note: &&Note| note.is_system() && note.body.starts_with("changed the description");
+        let is_body_newer = notes
+            .iter()
+            .filter(is_edit)
+            .any(|note| note.created_at.instant() > at);
         notes.retain(|note| !note.is_system() && note.internal.or(note.confidential) != Some(true));
-        let login = |author: Option<Account>| author.map_or(GHOST.to_owned(), |author| author.username);
+        let login =
+            |author: Option<Account>| author.map_or(GHOST.to_owned(), |author| author.username);
         let comment = |note: Note| IssueComment {
             author: login(note.author),
             body: note.body,
@@ -100,12 +147,24 @@ impl GitLab<'_> {
 
     /// The path of a project, given by its path or id, if anyone may read it.
     async fn public_project(&self, project: &str) -> Result<Option<String>> {
-        let found: Option<Project> = self.get_unless(&self.url(&["projects", project], &[]), &[403, 404]).await?;
-        Ok(found.filter(|found| self.shows_to_all(found)).map(|found| found.path_with_namespace))
+        let found: Option<Project> = self
+            .get_unless(&self.url(&["projects", project], &[]), &[403, 404])
+            .await?;
+        Ok(found
+            .filter(|found| self.shows_to_all(found))
+            .map(|found| found.path_with_namespace))
     }
 
-    async fn get_unless<T: DeserializeOwned>(&self, url: &Url, absent: &[u16]) -> Result<Option<T>> {
-        let read = |reply: &Reply| (!absent.contains(&reply.status.as_u16())).then(|| self.api.read(reply)).transpose();
+    async fn get_unless<T: DeserializeOwned>(
+        &self,
+        url: &Url,
+        absent: &[u16],
+    ) -> Result<Option<T>> {
+        let read = |reply: &Reply| {
+            (!absent.contains(&reply.status.as_u16()))
+                .then(|| self.api.read(reply))
+                .transpose()
+        };
         self.get_with(url, read).await
     }
 }

@@ -37,12 +37,17 @@ struct Project {
 
 impl<'a> GitLab<'a> {
     pub(super) fn new(api: Api<'a>) -> Self {
-        Self { api, bots: RefCell::default() }
+        Self {
+            api,
+            bots: RefCell::default(),
+        }
     }
 
     fn url(&self, path: &[&str], query: &[(&str, &str)]) -> Url {
         let mut url = self.api.site.api();
-        url.path_segments_mut().expect("an http address has a path").extend(path);
+        url.path_segments_mut()
+            .expect("an http address has a path")
+            .extend(path);
         if !query.is_empty() {
             url.query_pairs_mut().extend_pairs(query);
         }
@@ -53,15 +58,27 @@ impl<'a> GitLab<'a> {
     fn merge_request(&self, repo: &str, number: u64, list: Option<&str>) -> Url {
         let iid = number.to_string();
         match list {
-            Some(list) => self.url(&["projects", repo, "merge_requests", &iid, list], &[FULL_PAGES]),
+            Some(list) => self.url(
+                &["projects", repo, "merge_requests", &iid, list],
+                &[FULL_PAGES],
+            ),
             None => self.url(&["projects", repo, "merge_requests", &iid], &[]),
         }
     }
 
-    async fn get_with<T>(&self, url: &Url, read: impl Fn(&Reply) -> Result<T, Trouble>) -> Result<T> {
+    async fn get_with<T>(
+        &self,
+        url: &Url,
+        read: impl Fn(&Reply) -> Result<T, Trouble>,
+    ) -> Result<T> {
         let mut attempts = Attempts::default();
         loop {
-            match self.api.send(url.clone(), None).await.and_then(|reply| read(&reply)) {
+            match self
+                .api
+                .send(url.clone(), None)
+                .await
+                .and_then(|reply| read(&reply))
+            {
                 Ok(found) => return Ok(found),
                 Err(trouble) => self.api.endure(trouble, &mut attempts).await?,
             }
@@ -70,7 +87,8 @@ impl<'a> GitLab<'a> {
 
     /// With the address of the next page, if it is a list that goes on.
     async fn get<T: DeserializeOwned>(&self, url: &Url) -> Result<(T, Option<Url>)> {
-        self.get_with(url, |reply| Ok((self.api.read(reply)?, reply.next_page()))).await
+        self.get_with(url, |reply| Ok((self.api.read(reply)?, reply.next_page())))
+            .await
     }
 
     /// A list to its end, or until it has `enough`.
@@ -94,11 +112,21 @@ impl<'a> GitLab<'a> {
 
     fn shows_to_all(&self, project: &Project) -> bool {
         // Without a token GitLab leaves the field out, and shows only what is public.
-        project.visibility.as_ref().map_or(!self.api.token.is_set(), |visibility| visibility == "public")
+        project
+            .visibility
+            .as_ref()
+            .map_or(!self.api.token.is_set(), |visibility| {
+                visibility == "public"
+            })
     }
 
     pub(super) async fn merged(&self, repo: &str, after: Option<&str>) -> Result<Page> {
-        let query = [("state", "merged"), ("order_by", "updated_at"), ("sort", "desc"), FULL_PAGES];
+        let query = [
+            ("state", "merged"),
+            ("order_by", "updated_at"),
+            ("sort", "desc"),
+            FULL_PAGES,
+        ];
         let url = after
             .and_then(|url| url.parse().ok())
             .unwrap_or_else(|| self.url(&["projects", repo, "merge_requests"], &query));
@@ -109,15 +137,31 @@ impl<'a> GitLab<'a> {
             updated_at: mr.updated_at.instant(),
             threads_at_most: mr.user_notes_count.unwrap_or(usize::MAX),
         });
-        Ok(Page { prs: prs.collect(), next: next.map(Into::into) })
+        Ok(Page {
+            prs: prs.collect(),
+            next: next.map(Into::into),
+        })
     }
 
     pub(super) async fn most_starred(&self, language: &str, limit: usize) -> Result<Vec<Starred>> {
-        let wanted =
-            [("with_programming_language", language), ("with_merge_requests_enabled", "true"), ("archived", "false")];
-        let query = [wanted, [("order_by", "star_count"), ("sort", "desc"), FULL_PAGES]].concat();
+        let wanted = [
+            ("with_programming_language", language),
+            ("with_merge_requests_enabled", "true"),
+            ("archived", "false"),
+        ];
+        let query = [
+            wanted,
+            [("order_by", "star_count"), ("sort", "desc"), FULL_PAGES],
+        ]
+        .concat();
         let projects: Vec<Project> = self.list(self.url(&["projects"], &query), limit).await?;
-        Ok(projects.into_iter().map(|it| Starred { repo: it.path_with_namespace, stars: it.star_count }).collect())
+        Ok(projects
+            .into_iter()
+            .map(|it| Starred {
+                repo: it.path_with_namespace,
+                stars: it.star_count,
+            })
+            .collect())
     }
 
     pub(super) async fn fetch(&self, repo: &str, number: u64) -> Result<Fetched> {
@@ -130,12 +174,17 @@ impl<'a> GitLab<'a> {
         let notes = || discussions.iter().flat_map(|discussion| &discussion.notes);
         let titles = titles(notes());
         let is_inline = notes().any(|note| note.position.is_some());
-        let versions: Vec<Version> =
-            if is_inline { self.list(below("versions"), usize::MAX).await? } else { Vec::new() };
+        let versions: Vec<Version> = if is_inline {
+            self.list(below("versions"), usize::MAX).await?
+        } else {
+            Vec::new()
+        };
 
         let (mut review_threads, mut anchors) = (Vec::new(), Vec::new());
         for Discussion { notes, .. } in discussions {
-            let Some(opening) = notes.first().filter(|note| !note.is_system()) else { continue };
+            let Some(opening) = notes.first().filter(|note| !note.is_system()) else {
+                continue;
+            };
             let anchor = opening.anchor(&versions);
             review_threads.push(self.thread(notes, anchor.is_some()).await?);
             anchors.push(anchor);
@@ -147,7 +196,10 @@ impl<'a> GitLab<'a> {
                 number,
                 title: mr.title,
                 body: mr.description,
-                author: mr.author.filter(|it| !self.is_ghost(it)).map_or(GHOST.to_owned(), |author| author.username),
+                author: mr
+                    .author
+                    .filter(|it| !self.is_ghost(it))
+                    .map_or(GHOST.to_owned(), |author| author.username),
                 merged_at: mr.merged_at,
                 base_ref: mr.target_branch,
                 merge_commit_sha: mr.merge_commit_sha.or(mr.squash_commit_sha),
@@ -159,7 +211,10 @@ impl<'a> GitLab<'a> {
             positions: Default::default(),
             head_ref: format!("refs/merge-requests/{number}/head"),
             target: mr.diff_refs.and_then(|refs| refs.base_sha),
-            bases: versions.into_iter().filter_map(|it| it.head_commit_sha.zip(it.base_commit_sha)).collect(),
+            bases: versions
+                .into_iter()
+                .filter_map(|it| it.head_commit_sha.zip(it.base_commit_sha))
+                .collect(),
             retargeted_at: None,
             titles,
             descriptions: Earlier::default(),
@@ -172,8 +227,14 @@ impl<'a> GitLab<'a> {
     }
 
     async fn thread(&self, notes: Vec<Note>, is_inline: bool) -> Result<Thread> {
-        let is_resolved = Some(notes.first().is_some_and(|note| note.resolved == Some(true)));
-        let is_outdated = notes.iter().any(|note| note.is_system() && note.body.starts_with("changed this line in"));
+        let is_resolved = Some(
+            notes
+                .first()
+                .is_some_and(|note| note.resolved == Some(true)),
+        );
+        let is_outdated = notes
+            .iter()
+            .any(|note| note.is_system() && note.body.starts_with("changed this line in"));
         let mut comments = Vec::new();
         for note in notes.into_iter().filter(|note| !note.is_system()) {
             let (author, is_bot) = match note.author.filter(|author| !self.is_ghost(author)) {
@@ -190,7 +251,13 @@ impl<'a> GitLab<'a> {
             ));
         }
         let other = fields([("is_inline", is_inline.into())]);
-        Ok(Thread { is_resolved, is_outdated: Some(is_outdated), comments, other, ..Thread::default() })
+        Ok(Thread {
+            is_resolved,
+            is_outdated: Some(is_outdated),
+            comments,
+            other,
+            ..Thread::default()
+        })
     }
 
     async fn is_bot(&self, account: &Account) -> Result<Option<bool>> {
@@ -206,7 +273,9 @@ impl<'a> GitLab<'a> {
             403 | 404 => Ok(None),
             _ => Ok(Some(self.api.read::<User>(reply)?.bot == Some(true))),
         };
-        let is_bot = self.get_with(&self.url(&["users", &account.id.to_string()], &[]), read).await?;
+        let is_bot = self
+            .get_with(&self.url(&["users", &account.id.to_string()], &[]), read)
+            .await?;
         if is_bot.is_none() && self.bots.borrow().values().all(Option::is_some) {
             (self.api.tell)(
                 "GitLab does not tell of some accounts whether they are bots; `filter.bot_usernames` can".to_owned(),

@@ -84,48 +84,105 @@ impl Note {
 
     pub fn anchor(&self, versions: &[Version]) -> Option<Anchor> {
         let position = self.position.as_ref()?;
-        let (told, path) = (position.head_sha.as_ref()?, position.new_path.clone().or(position.old_path.clone())?);
-        let (then, later): (Vec<_>, Vec<_>) =
-            versions.iter().partition(|it| it.created_at.instant() <= self.created_at.instant());
-        let has_told = |versions: &[&Version]| versions.iter().any(|it| it.head_commit_sha.as_ref() == Some(told));
+        let (told, path) = (
+            position.head_sha.as_ref()?,
+            position.new_path.clone().or(position.old_path.clone())?,
+        );
+        let (then, later): (Vec<_>, Vec<_>) = versions
+            .iter()
+            .partition(|it| it.created_at.instant() <= self.created_at.instant());
+        let has_told = |versions: &[&Version]| {
+            versions
+                .iter()
+                .any(|it| it.head_commit_sha.as_ref() == Some(told))
+        };
         // A head that was pushed after the note cannot be where it was written. Any other is: an older
         // version or a single commit may have been on view.
-        let current =
-            then.iter().max_by_key(|it| it.created_at.instant()).filter(|_| has_told(&later) && !has_told(&then));
-        let head = current.and_then(|version| version.head_commit_sha.as_ref()).unwrap_or(told);
+        let current = then
+            .iter()
+            .max_by_key(|it| it.created_at.instant())
+            .filter(|_| has_told(&later) && !has_told(&then));
+        let head = current
+            .and_then(|version| version.head_commit_sha.as_ref())
+            .unwrap_or(told);
         // Where two versions are compared, the old side is the earlier one's head.
-        let is_head = |sha: &&Sha| versions.iter().any(|it| it.head_commit_sha.as_ref() == Some(sha));
-        let old_side = position.start_sha.as_ref().filter(is_head).or(position.base_sha.as_ref());
+        let is_head = |sha: &&Sha| {
+            versions
+                .iter()
+                .any(|it| it.head_commit_sha.as_ref() == Some(sha))
+        };
+        let old_side = position
+            .start_sha
+            .as_ref()
+            .filter(is_head)
+            .or(position.base_sha.as_ref());
         let spot = match (position.new_line, position.old_line.zip(old_side)) {
-            (Some(line), _) => Spot::Line { commit: told.clone(), path: path.clone(), line, is_old: false },
+            (Some(line), _) => Spot::Line {
+                commit: told.clone(),
+                path: path.clone(),
+                line,
+                is_old: false,
+            },
             (None, Some((line, commit))) => {
                 let path = position.old_path.clone().unwrap_or(path.clone());
-                Spot::Line { commit: commit.clone(), path, line, is_old: true }
+                Spot::Line {
+                    commit: commit.clone(),
+                    path,
+                    line,
+                    is_old: true,
+                }
             }
             (None, None) => Spot::File,
         };
-        Some(Anchor { head: Some(head.clone()), path, spot })
+        Some(Anchor {
+            head: Some(head.clone()),
+            path,
+            spot,
+        })
     }
 }
 
 /// The titles that were replaced, as the system's notes report them.
 pub fn titles<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Earlier {
     let reports = notes.into_iter().filter(|note| note.is_system());
-    Earlier(reports.filter_map(|note| Some((note.created_at.instant(), previous_title(&note.body)?))).collect())
+    Earlier(
+        reports
+            .filter_map(|note| Some((note.created_at.instant(), previous_title(&note.body)?)))
+            .collect(),
+    )
 }
 
 /// Older releases write the note in Markdown, and newer ones in HTML. Both mark the words that changed.
 fn previous_title(note: &str) -> Option<String> {
     static MARKS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\{-|-\}|\\([[:punct:]])").expect("the pattern is valid"));
-    static SPANS: LazyLock<Regex> = LazyLock::new(|| Regex::new("</?span[^>]*>").expect("the pattern is valid"));
-    let titles = note.trim_start_matches("<p>").strip_prefix("changed title from ")?;
+    static SPANS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("</?span[^>]*>").expect("the pattern is valid"));
+    let titles = note
+        .trim_start_matches("<p>")
+        .strip_prefix("changed title from ")?;
     if let Some(markdown) = titles.strip_prefix("**") {
-        return Some(MARKS.replace_all(markdown.split_once("** to **")?.0, "$1").into_owned());
+        return Some(
+            MARKS
+                .replace_all(markdown.split_once("** to **")?.0, "$1")
+                .into_owned(),
+        );
     }
-    let html = SPANS.replace_all(titles.split_once('>')?.1.split_once("</code>")?.0, "").into_owned();
-    let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];
-    Some(entities.iter().fold(html, |text, (entity, plain)| text.replace(entity, plain)))
+    let html = SPANS
+        .replace_all(titles.split_once('>')?.1.split_once("</code>")?.0, "")
+        .into_owned();
+    let entities = [
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&quot;", "\""),
+        ("&#39;", "'"),
+        ("&amp;", "&"),
+    ];
+    Some(
+        entities
+            .iter()
+            .fold(html, |text, (entity, plain)| text.replace(entity, plain)),
+    )
 }
 
 #[cfg(test)]
@@ -135,7 +192,10 @@ mod tests {
     #[test]
     fn both_forms_of_a_title_note_give_the_old_title() {
         let html = r#"<p>changed title from <code class="idiff">Use <span class="idiff left deletion">a_b</span> &amp; c</code> to <code class="idiff">Use</code></p>"#;
-        for note in [r"changed title from **Use {-a\_b-} & c** to **Use {+d+} & c**", html] {
+        for note in [
+            r"changed title from **Use {-a\_b-} & c** to **Use {+d+} & c**",
+            html,
+        ] {
             assert_eq!(previous_title(note).as_deref(), Some("Use a_b & c"));
         }
         assert_eq!(previous_title("changed the description"), None);

@@ -11,21 +11,38 @@ use crate::source::forge::{self, GHOST, fields};
 
 /// It has no `revisions`, so the stages read them from the subject repository.
 pub fn pull_request(raw: &nodes::PullRequest, repo: &str) -> PullRequest {
-    let submitted = raw.reviews.iter().filter(|review| !is_word(&review.state, "PENDING"));
-    let posts: Vec<&Post> = submitted.flat_map(|review| review.comments.iter()).collect();
+    let submitted = raw
+        .reviews
+        .iter()
+        .filter(|review| !is_word(&review.state, "PENDING"));
+    let posts: Vec<&Post> = submitted
+        .flat_map(|review| review.comments.iter())
+        .collect();
     let course = Course {
         url: raw.url.clone(),
         language: None,
         labels: raw.labels.iter().map(|label| label.name.clone()).collect(),
         target_sha: Some(raw.base_ref_oid.clone()),
-        commits: raw.commits.iter().map(|pushed| commit(&pushed.commit)).collect(),
-        positions: posts.iter().map(|post| (post.id.clone(), position(post))).collect(),
+        commits: raw
+            .commits
+            .iter()
+            .map(|pushed| commit(&pushed.commit))
+            .collect(),
+        positions: posts
+            .iter()
+            .map(|post| (post.id.clone(), position(post)))
+            .collect(),
     };
     let base_sha = match &course.roots_of(&raw.head_ref_oid)[..] {
         [only] if **only != raw.head_ref_oid => Some((*only).clone()),
-        roots => roots.contains(&&raw.base_ref_oid).then(|| raw.base_ref_oid.clone()),
+        roots => roots
+            .contains(&&raw.base_ref_oid)
+            .then(|| raw.base_ref_oid.clone()),
     };
-    let authored = raw.commits.iter().filter_map(|pushed| pushed.commit.authored_date.clone());
+    let authored = raw
+        .commits
+        .iter()
+        .filter_map(|pushed| pushed.commit.authored_date.clone());
     let review_threads = threads(&raw.review_threads, &posts);
     PullRequest {
         platform: "github".to_owned(),
@@ -41,7 +58,11 @@ pub fn pull_request(raw: &nodes::PullRequest, repo: &str) -> PullRequest {
             created_at: raw.created_at.clone(),
             first_commit_at: authored.min_by_key(Moment::instant),
             base_sha,
-            issues: raw.closing_issues_references.iter().map(|it| issue(it, repo)).collect(),
+            issues: raw
+                .closing_issues_references
+                .iter()
+                .map(|it| issue(it, repo))
+                .collect(),
             course: Some(course),
         }),
         other: fields([
@@ -61,15 +82,33 @@ pub fn lacking(raw: &nodes::PullRequest) -> Vec<String> {
         (raw.commits.lacking(), "commit"),
         (raw.reviews.lacking(), "review"),
         (raw.review_threads.lacking(), "thread"),
-        (raw.reviews.iter().map(|review| review.comments.lacking()).fold(0, usize::saturating_add), "review comment"),
+        (
+            raw.reviews
+                .iter()
+                .map(|review| review.comments.lacking())
+                .fold(0, usize::saturating_add),
+            "review comment",
+        ),
         (issues.lacking(), "issue"),
-        (issues.iter().map(|issue| issue.comments.lacking()).fold(0, usize::saturating_add), "issue comment"),
+        (
+            issues
+                .iter()
+                .map(|issue| issue.comments.lacking())
+                .fold(0, usize::saturating_add),
+            "issue comment",
+        ),
     ];
-    lists.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect()
+    lists
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect()
 }
 
 fn is_word(value: &Option<String>, word: &str) -> bool {
-    value.as_ref().is_some_and(|value| value.eq_ignore_ascii_case(word))
+    value
+        .as_ref()
+        .is_some_and(|value| value.eq_ignore_ascii_case(word))
 }
 
 fn login(account: Option<&Account>) -> String {
@@ -78,9 +117,17 @@ fn login(account: Option<&Account>) -> String {
 
 fn commit(raw: &nodes::Commit) -> Commit {
     Commit {
-        parents: raw.parents.iter().map(|parent| parent.oid.clone()).collect(),
+        parents: raw
+            .parents
+            .iter()
+            .map(|parent| parent.oid.clone())
+            .collect(),
         changed_files: raw.changed_files_if_available.map(|count| count as usize),
-        ..Commit::listed(raw.oid.clone(), raw.message.clone(), raw.committed_date.clone())
+        ..Commit::listed(
+            raw.oid.clone(),
+            raw.message.clone(),
+            raw.committed_date.clone(),
+        )
     }
 }
 
@@ -100,13 +147,28 @@ fn position(post: &Post) -> Position {
 /// A post that no thread lists joins the one that it replies to, or else opens one whose state is not known.
 fn threads(listed: &List<nodes::Thread>, posts: &[&Post]) -> Vec<Thread> {
     let listed: Vec<&nodes::Thread> = listed.iter().collect();
-    let listing = |id: &str| listed.iter().position(|thread| thread.comments.iter().any(|it| it.id == id));
-    let mut groups: IndexMap<Result<usize, &str>, Vec<&Post>> = (0..listed.len()).map(|at| (Ok(at), vec![])).collect();
+    let listing = |id: &str| {
+        listed
+            .iter()
+            .position(|thread| thread.comments.iter().any(|it| it.id == id))
+    };
+    let mut groups: IndexMap<Result<usize, &str>, Vec<&Post>> =
+        (0..listed.len()).map(|at| (Ok(at), vec![])).collect();
     for post in posts {
         let opening = post.reply_to.as_ref().map_or(&post.id, |it| &it.id);
-        groups.entry(listing(&post.id).or_else(|| listing(opening)).ok_or(opening)).or_default().push(post);
+        groups
+            .entry(
+                listing(&post.id)
+                    .or_else(|| listing(opening))
+                    .ok_or(opening),
+            )
+            .or_default()
+            .push(post);
     }
-    groups.into_iter().filter_map(|(key, posts)| thread(key.ok().map(|at| listed[at]), posts)).collect()
+    groups
+        .into_iter()
+        .filter_map(|(key, posts)| thread(key.ok().map(|at| listed[at]), posts))
+        .collect()
 }
 
 fn thread(listed: Option<&nodes::Thread>, mut posts: Vec<&Post>) -> Option<Thread> {
@@ -119,13 +181,28 @@ fn thread(listed: Option<&nodes::Thread>, mut posts: Vec<&Post>) -> Option<Threa
         let mut comment = Comment {
             file_path: Some(opening.path.clone()),
             // With its commit gone, GitHub may give the number in a later one.
-            line_number: opening.original_line.filter(|_| !is_old && opening.original_commit.is_some()),
+            line_number: opening
+                .original_line
+                .filter(|_| !is_old && opening.original_commit.is_some()),
             commit_sha: opening.original_commit.as_ref().map(|it| it.oid.clone()),
-            ..forge::comment(id, login(post.author.as_ref()), None, body, at, is_outdated == Some(true))
+            ..forge::comment(
+                id,
+                login(post.author.as_ref()),
+                None,
+                body,
+                at,
+                is_outdated == Some(true),
+            )
         };
         comment.other.extend(match is_old {
-            true => fields([("side", "old".into()), ("old_line_number", opening.original_line.into())]),
-            false => fields([("start_line", comment.line_number.and(opening.original_start_line).into())]),
+            true => fields([
+                ("side", "old".into()),
+                ("old_line_number", opening.original_line.into()),
+            ]),
+            false => fields([(
+                "start_line",
+                comment.line_number.and(opening.original_start_line).into(),
+            )]),
         });
         comment
     };
@@ -133,13 +210,19 @@ fn thread(listed: Option<&nodes::Thread>, mut posts: Vec<&Post>) -> Option<Threa
         is_resolved: listed.map(|thread| thread.is_resolved),
         is_outdated,
         comments: posts.iter().map(comment).collect(),
-        other: fields([("is_collapsed", listed.map(|thread| thread.is_collapsed).into())]),
+        other: fields([(
+            "is_collapsed",
+            listed.map(|thread| thread.is_collapsed).into(),
+        )]),
         ..Thread::default()
     })
 }
 
 fn issue(raw: &nodes::Issue, own: &str) -> Issue {
-    let place = raw.url.as_deref().and_then(|url| url.rsplit_once("/issues/")?.0.splitn(4, '/').nth(3));
+    let place = raw
+        .url
+        .as_deref()
+        .and_then(|url| url.rsplit_once("/issues/")?.0.splitn(4, '/').nth(3));
     let comment = |it: &nodes::IssueComment| IssueComment {
         author: login(it.author.as_ref()),
         body: it.body.clone(),

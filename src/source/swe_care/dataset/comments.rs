@@ -31,10 +31,17 @@ pub struct Labels {
 
 /// GitLab tells no position of this kind, so the place that collection settled stands in.
 fn position(course: &Course, comment: &Comment) -> Position {
-    let told = comment.other.get("id").and_then(|id| course.positions.get(id.as_str()?));
+    let told = comment
+        .other
+        .get("id")
+        .and_then(|id| course.positions.get(id.as_str()?));
     told.cloned().unwrap_or_else(|| Position {
         original_sha: comment.commit_sha.clone(),
-        original_line: comment.other.get("old_line_number").and_then(Value::as_u64).or(comment.line_number),
+        original_line: comment
+            .other
+            .get("old_line_number")
+            .and_then(Value::as_u64)
+            .or(comment.line_number),
         sha: comment.commit_sha.clone(),
         ..Position::default()
     })
@@ -51,14 +58,30 @@ pub fn is_shown_on(pr: &PullRequest, course: &Course, sha: &Sha) -> bool {
 pub fn of<'a>(pr: &PullRequest, course: &'a Course) -> Vec<(Option<&'a Sha>, Labelled)> {
     let mut all = Vec::new();
     for thread in &pr.review_threads {
-        let Some(path) = thread.opening().and_then(|opening| opening.file_path.as_ref()) else { continue };
-        let mut posts: Vec<_> = thread.comments.iter().map(|it| (it, position(course, it))).collect();
+        let Some(path) = thread
+            .opening()
+            .and_then(|opening| opening.file_path.as_ref())
+        else {
+            continue;
+        };
+        let mut posts: Vec<_> = thread
+            .comments
+            .iter()
+            .map(|it| (it, position(course, it)))
+            .collect();
         posts.sort_by_key(|(post, _)| post.created_at.as_ref().map(Moment::instant));
         let mut by_commit: IndexMap<_, Vec<_>> = IndexMap::new();
         for (post, position) in posts {
-            by_commit.entry(owner(course, post, &position)).or_default().push((post, position));
+            by_commit
+                .entry(owner(course, post, &position))
+                .or_default()
+                .push((post, position));
         }
-        all.extend(by_commit.into_iter().map(|(commit, posts)| (commit, labelled(pr, thread, path, &posts))));
+        all.extend(
+            by_commit
+                .into_iter()
+                .map(|(commit, posts)| (commit, labelled(pr, thread, path, &posts))),
+        );
     }
     all
 }
@@ -66,18 +89,36 @@ pub fn of<'a>(pr: &PullRequest, course: &'a Course) -> Vec<(Option<&'a Sha>, Lab
 fn owner<'a>(course: &'a Course, post: &Comment, position: &Position) -> Option<&'a Sha> {
     let latest_before = || {
         let written = post.created_at.as_ref()?.instant();
-        let earlier = course.commits.iter().filter(|commit| commit.committed_at.instant() < written);
+        let earlier = course
+            .commits
+            .iter()
+            .filter(|commit| commit.committed_at.instant() < written);
         earlier.max_by_key(|commit| commit.committed_at.instant())
     };
-    position.original_sha.as_ref().and_then(|sha| course.commit(sha)).or_else(latest_before).map(|commit| &commit.sha)
+    position
+        .original_sha
+        .as_ref()
+        .and_then(|sha| course.commit(sha))
+        .or_else(latest_before)
+        .map(|commit| &commit.sha)
 }
 
-fn labelled(pr: &PullRequest, thread: &Thread, path: &str, posts: &[(&Comment, Position)]) -> Labelled {
+fn labelled(
+    pr: &PullRequest,
+    thread: &Thread,
+    path: &str,
+    posts: &[(&Comment, Position)],
+) -> Labelled {
     let first = &posts[0].1;
-    let mut reasons = posts.iter().filter_map(|(_, position)| position.minimized_reason.as_ref());
+    let mut reasons = posts
+        .iter()
+        .filter_map(|(_, position)| position.minimized_reason.as_ref());
     Labelled {
         comment: ThreadComment {
-            text: conversation(&pr.author, posts.iter().map(|(post, _)| (&*post.author, &*post.body))),
+            text: conversation(
+                &pr.author,
+                posts.iter().map(|(post, _)| (&*post.author, &*post.body)),
+            ),
             path: path.to_owned(),
             diff_hunk: first.diff_hunk.clone(),
             line: first.line,
@@ -109,7 +150,12 @@ fn conversation<'a>(author: &str, posts: impl Iterator<Item = (&'a str, &'a str)
         let body = MENTION.replace_all(body, |found: &Captures| name(&found[1]));
         format!("{}:\n{body}\n", name(writer))
     };
-    posts.map(post).collect::<Vec<_>>().join("\n").trim().to_owned()
+    posts
+        .map(post)
+        .collect::<Vec<_>>()
+        .join("\n")
+        .trim()
+        .to_owned()
 }
 
 #[cfg(test)]
@@ -120,7 +166,11 @@ mod tests {
 
     #[test]
     fn mentions_are_numbered_before_their_writer() {
-        let posts = [("rev-1", "Ask @Rev-2, at x@example.com"), ("Author-1", "@rev-1 ok "), (GHOST, "@author-1?\n")];
+        let posts = [
+            ("rev-1", "Ask @Rev-2, at x@example.com"),
+            ("Author-1", "@rev-1 ok "),
+            (GHOST, "@author-1?\n"),
+        ];
         assert_eq!(
             conversation("author-1", posts.into_iter()),
             "@user2:\nAsk @user1, at x@example.com\n\n@author:\n@user2 ok \n\n@unknown:\n@author?"
@@ -131,7 +181,8 @@ mod tests {
     fn a_post_whose_commit_is_gone_goes_to_the_last_one_before_it() {
         let [first, second, gone] = ["1", "2", "f"].map(|digit| digit.repeat(40));
         let at = |hour: u8| format!("2026-01-01T0{hour}:00:00Z");
-        let commit = |sha, hour| json!({"sha": sha, "message": "", "committed_at": at(hour), "parents": []});
+        let commit =
+            |sha, hour| json!({"sha": sha, "message": "", "committed_at": at(hour), "parents": []});
         let course: Course = serde_json::from_value(json!({
             "commits": [commit(&first, 2), commit(&second, 4)],
             "positions": {
@@ -142,12 +193,27 @@ mod tests {
         }))
         .unwrap();
         let post = |id, hour| json!({"id": id, "author": "r", "body": id, "file_path": "f", "created_at": at(hour)});
-        let comments = [post("kept", 6), post("late", 5), post("moved", 3), post("early", 1)];
+        let comments = [
+            post("kept", 6),
+            post("late", 5),
+            post("moved", 3),
+            post("early", 1),
+        ];
         let thread = serde_json::from_value(json!({"comments": comments})).unwrap();
-        let pr = PullRequest { review_threads: vec![thread], ..PullRequest::default() };
-        let found = of(&pr, &course).into_iter().map(|(sha, Labelled { comment, labels })| {
-            json!([sha, comment.text, comment.original_line, labels.marked_as_dismissed])
-        });
+        let pr = PullRequest {
+            review_threads: vec![thread],
+            ..PullRequest::default()
+        };
+        let found = of(&pr, &course)
+            .into_iter()
+            .map(|(sha, Labelled { comment, labels })| {
+                json!([
+                    sha,
+                    comment.text,
+                    comment.original_line,
+                    labels.marked_as_dismissed
+                ])
+            });
         let expected = json!([
             [null, "@user1:\nearly", null, false],
             [first, "@user1:\nmoved\n\n@user1:\nkept", 8, false],

@@ -13,7 +13,11 @@ use crate::model::localization::FullName;
 use crate::model::pull_request::{Closing, Issue, PullRequest};
 
 pub fn statement(issues: &[Issue]) -> String {
-    joined(issues.iter().map(|issue| format!("{}\n{}\n", issue.title, issue.body)))
+    joined(
+        issues
+            .iter()
+            .map(|issue| format!("{}\n{}\n", issue.title, issue.body)),
+    )
 }
 
 fn joined(texts: impl Iterator<Item = String>) -> String {
@@ -23,19 +27,37 @@ fn joined(texts: impl Iterator<Item = String>) -> String {
 /// The folders of a GitLab group become part of the owner's name.
 pub fn full_name(repo: &str) -> Result<FullName> {
     let (owner, name) = repo.rsplit_once('/').unwrap_or_default();
-    format!("{}/{name}", owner.replace('/', "__")).try_into().map_err(Error::input)
+    format!("{}/{name}", owner.replace('/', "__"))
+        .try_into()
+        .map_err(Error::input)
 }
 
 /// The best commit is the one to review. Of the metadata, only an effort that a PR label gives is filled in.
-pub fn instance(pr: &PullRequest, closing: &Closing, course: &Course, classified: &Classified) -> Result<Instance> {
+pub fn instance(
+    pr: &PullRequest,
+    closing: &Closing,
+    course: &Course,
+    classified: &Classified,
+) -> Result<Instance> {
     let best = &classified.classification.commits[0];
-    let commit = course.commit(&best.commit_sha).expect("a scored commit is one of the PR's");
+    let commit = course
+        .commit(&best.commit_sha)
+        .expect("a scored commit is one of the PR's");
     let comments = closing.issues.iter().flat_map(|issue| &issue.comments);
-    let hints = comments.filter(|comment| comment.updated_at.instant() < commit.committed_at.instant());
-    let resolved =
-        |it: &Issue| ResolvedIssue { number: it.number, title: it.title.clone(), body: Some(it.body.clone()) };
+    let hints =
+        comments.filter(|comment| comment.updated_at.instant() < commit.committed_at.instant());
+    let resolved = |it: &Issue| ResolvedIssue {
+        number: it.number,
+        title: it.title.clone(),
+        body: Some(it.body.clone()),
+    };
     let repo = full_name(&pr.project)?;
-    let id = format!("{}-{}@{}", repo.folder(), pr.number, &commit.sha.as_str()[..7]);
+    let id = format!(
+        "{}-{}@{}",
+        repo.folder(),
+        pr.number,
+        &commit.sha.as_str()[..7]
+    );
     Ok(Instance {
         instance_id: id.try_into().map_err(Error::input)?,
         repo,
@@ -53,7 +75,11 @@ pub fn instance(pr: &PullRequest, closing: &Closing, course: &Course, classified
             head_commit_message: commit.message.clone(),
             patch_to_review: best.patch.clone(),
         },
-        reference_review_comments: best.labeled_review_comments.iter().map(|it| it.comment.clone()).collect(),
+        reference_review_comments: best
+            .labeled_review_comments
+            .iter()
+            .map(|it| it.comment.clone())
+            .collect(),
         merged_commit: Some(classified.head.to_string()),
         merged_patch: Some(classified.merged_patch.clone()),
         metadata: Description {
@@ -66,7 +92,8 @@ pub fn instance(pr: &PullRequest, closing: &Closing, course: &Course, classified
 
 fn effort(label: &str) -> Option<u64> {
     static EFFORT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\Areview[ -]effort\s*(?:\[1-5\])?:?\s*([1-5])(?:\s*/\s*5)?\z").expect("the pattern is valid")
+        Regex::new(r"(?i)\Areview[ -]effort\s*(?:\[1-5\])?:?\s*([1-5])(?:\s*/\s*5)?\z")
+            .expect("the pattern is valid")
     });
     EFFORT.captures(label.trim())?[1].parse().ok()
 }
@@ -77,10 +104,19 @@ mod tests {
 
     #[test]
     fn a_label_gives_the_effort() {
-        for label in ["Review effort 3/5", "review effort: 3", "Review effort [1-5]: 3"] {
+        for label in [
+            "Review effort 3/5",
+            "review effort: 3",
+            "Review effort [1-5]: 3",
+        ] {
             assert_eq!(effort(label), Some(3), "{label}");
         }
-        for label in ["Review effort 7/5", "Review effort 3/10", "Review effort [1-5]", "effort 3/5"] {
+        for label in [
+            "Review effort 7/5",
+            "Review effort 3/10",
+            "Review effort [1-5]",
+            "effort 3/5",
+        ] {
             assert_eq!(effort(label), None, "{label}");
         }
     }

@@ -42,15 +42,34 @@ pub struct Dataset<'a> {
 
 impl<'a> Dataset<'a> {
     /// `prs` are those of `repo`, by rising number.
-    pub fn build(repo: &str, prs: &'a [PullRequest], clone: Option<&Repository>, choices: Choices) -> Result<Self> {
-        let (mut funnel, mut warnings) = (Funnel { prs: prs.len(), ..Funnel::default() }, Vec::new());
+    pub fn build(
+        repo: &str,
+        prs: &'a [PullRequest],
+        clone: Option<&Repository>,
+        choices: Choices,
+    ) -> Result<Self> {
+        let (mut funnel, mut warnings) = (
+            Funnel {
+                prs: prs.len(),
+                ..Funnel::default()
+            },
+            Vec::new(),
+        );
         let (mut all, mut instances) = (Vec::new(), Vec::new());
         for pr in prs.iter().rev() {
-            let Some((closing, course)) = pr.closing.as_ref().and_then(|it| Some((it, it.course.as_ref()?))) else {
+            let Some((closing, course)) = pr
+                .closing
+                .as_ref()
+                .and_then(|it| Some((it, it.course.as_ref()?)))
+            else {
                 funnel.commits_not_collected += 1;
                 continue;
             };
-            let evidence = Evidence { pr, course, repository: clone };
+            let evidence = Evidence {
+                pr,
+                course,
+                repository: clone,
+            };
             let classified = match classify::classify(&evidence, choices.is_as_published)? {
                 Ok(classified) => classified,
                 Err(lack) => {
@@ -59,7 +78,12 @@ impl<'a> Dataset<'a> {
                     continue;
                 }
             };
-            warnings.extend(classified.warnings.iter().map(|warning| format!("PR {}: {warning}", pr.number)));
+            warnings.extend(
+                classified
+                    .warnings
+                    .iter()
+                    .map(|warning| format!("PR {}: {warning}", pr.number)),
+            );
             let best = &classified.classification.commits[0];
             if closing.issues.is_empty() {
                 funnel.no_issue += 1;
@@ -73,11 +97,20 @@ impl<'a> Dataset<'a> {
             all.push((pr, classified));
         }
         funnel.instances = instances.len();
-        Ok(Self { repo: instances::full_name(repo)?, classified: all, instances, funnel, warnings })
+        Ok(Self {
+            repo: instances::full_name(repo)?,
+            classified: all,
+            instances,
+            funnel,
+            warnings,
+        })
     }
 
     pub fn classifications(&self) -> Vec<&Classification> {
-        self.classified.iter().map(|(_, it)| &it.classification).collect()
+        self.classified
+            .iter()
+            .map(|(_, it)| &it.classification)
+            .collect()
     }
 }
 

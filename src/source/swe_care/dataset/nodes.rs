@@ -43,7 +43,9 @@ impl<T> List<T> {
 
     /// How many entries the file lacks.
     pub fn lacking(&self) -> usize {
-        self.total_count.map_or(self.nodes.len(), |count| count as usize).saturating_sub(self.iter().count())
+        self.total_count
+            .map_or(self.nodes.len(), |count| count as usize)
+            .saturating_sub(self.iter().count())
     }
 }
 

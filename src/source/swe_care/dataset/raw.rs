@@ -49,43 +49,80 @@ impl RawPrs {
     /// `repo` is the one to read, if the project has one already. Of a repeated PR, the first counts.
     pub fn read(raw: &[Record], classifications: &[Record], repo: Option<&str>) -> Result<Self> {
         let nodes = raw.iter().map(node).collect::<Result<Vec<_>>>()?;
-        let repos: BTreeMap<String, &str> = nodes.iter().map(|(repo, _)| (repo.to_lowercase(), &**repo)).collect();
-        let mut found = Self { repo: chosen(&Vec::from_iter(repos.into_values()), repo)?, ..Self::default() };
+        let repos: BTreeMap<String, &str> = nodes
+            .iter()
+            .map(|(repo, _)| (repo.to_lowercase(), &**repo))
+            .collect();
+        let mut found = Self {
+            repo: chosen(&Vec::from_iter(repos.into_values()), repo)?,
+            ..Self::default()
+        };
         let mut prs = BTreeMap::new();
         for ((repo, node), Record { place, .. }) in nodes.iter().zip(raw) {
             match prs.entry(node.number) {
-                _ if !repo.eq_ignore_ascii_case(&found.repo) => drop(found.other_repos.insert(repo.clone())),
-                Entry::Occupied(_) => found.duplicates.push(format!("{place}: PR {}", node.number)),
+                _ if !repo.eq_ignore_ascii_case(&found.repo) => {
+                    drop(found.other_repos.insert(repo.clone()))
+                }
+                Entry::Occupied(_) => found
+                    .duplicates
+                    .push(format!("{place}: PR {}", node.number)),
                 Entry::Vacant(new) => {
                     new.insert(collected::pull_request(node, &found.repo));
-                    let lacking = Some(collected::lacking(node).join(", ")).filter(|it| !it.is_empty());
-                    found.cut_short.extend(lacking.map(|it| format!("{place}: PR {} lacks {it}", node.number)));
+                    let lacking =
+                        Some(collected::lacking(node).join(", ")).filter(|it| !it.is_empty());
+                    found.cut_short.extend(
+                        lacking.map(|it| format!("{place}: PR {} lacks {it}", node.number)),
+                    );
                 }
             }
         }
         let mut classified = BTreeSet::new();
         for record in classifications {
-            let Classification { repo_owner, repo_name, pr_number, commits } = record.typed()?;
-            let (repo, place) = (format!("{repo_owner}/{repo_name}"), format!("{}: PR {pr_number}", record.place));
+            let Classification {
+                repo_owner,
+                repo_name,
+                pr_number,
+                commits,
+            } = record.typed()?;
+            let (repo, place) = (
+                format!("{repo_owner}/{repo_name}"),
+                format!("{}: PR {pr_number}", record.place),
+            );
             match prs.get_mut(&pr_number) {
-                _ if !repo.eq_ignore_ascii_case(&found.repo) => drop(found.other_repos.insert(repo)),
+                _ if !repo.eq_ignore_ascii_case(&found.repo) => {
+                    drop(found.other_repos.insert(repo))
+                }
                 None => found.unknown_prs.push(place),
                 Some(_) if !classified.insert(pr_number) => found.duplicates.push(place),
                 Some(pr) => add_patches(pr, commits).map_err(|error| error.at(place))?,
             }
         }
-        Ok(Self { prs: prs.into_values().collect(), ..found })
+        Ok(Self {
+            prs: prs.into_values().collect(),
+            ..found
+        })
     }
 
     /// The numbers of the PRs that need the clone for a patch.
     pub fn without_patches(&self) -> Vec<u64> {
         let lacks_one = |pr: &&PullRequest| {
             pr.course().is_some_and(|course| {
-                let evidence = Evidence { pr, course, repository: None };
-                course.commits.iter().any(|commit| !matches!(evidence.patch(&commit.sha), Ok(Some(_))))
+                let evidence = Evidence {
+                    pr,
+                    course,
+                    repository: None,
+                };
+                course
+                    .commits
+                    .iter()
+                    .any(|commit| !matches!(evidence.patch(&commit.sha), Ok(Some(_))))
             })
         };
-        self.prs.iter().filter(lacks_one).map(|pr| pr.number).collect()
+        self.prs
+            .iter()
+            .filter(lacks_one)
+            .map(|pr| pr.number)
+            .collect()
     }
 }
 
@@ -95,9 +132,11 @@ fn node(record: &Record) -> Result<(String, nodes::PullRequest)> {
     let address = pr_address(&node.url).filter(|address| address.number == node.number);
     match address.and_then(|address| FullName::try_from(address.repo).ok()) {
         Some(repo) => Ok((repo.to_string(), node)),
-        None => {
-            Err(Error::input(format!("url: `{}` is not the address of PR {}", node.url, node.number)).at(&record.place))
-        }
+        None => Err(Error::input(format!(
+            "url: `{}` is not the address of PR {}",
+            node.url, node.number
+        ))
+        .at(&record.place)),
     }
 }
 
@@ -115,21 +154,46 @@ fn chosen(repos: &[&str], own: Option<&str>) -> Result<String> {
 
 /// SWE-CARE writes an empty patch where it could not fetch one, and then its labels say nothing either.
 fn add_patches(pr: &mut PullRequest, commits: Vec<ClassifiedCommit>) -> Result<()> {
-    let own = &mut pr.closing.as_mut().and_then(|it| it.course.as_mut()).expect("a raw PR has a course").commits;
-    for ClassifiedCommit { commit_sha, labeled_review_comments, patch } in commits {
+    let own = &mut pr
+        .closing
+        .as_mut()
+        .and_then(|it| it.course.as_mut())
+        .expect("a raw PR has a course")
+        .commits;
+    for ClassifiedCommit {
+        commit_sha,
+        labeled_review_comments,
+        patch,
+    } in commits
+    {
         let Some(commit) = own.iter_mut().find(|commit| commit.sha == commit_sha) else {
-            return Err(Error::input(format!("commit {} is not among the raw PR's", commit_sha.short()))
-                .hint("use the classifications that were made from this raw file"));
+            return Err(Error::input(format!(
+                "commit {} is not among the raw PR's",
+                commit_sha.short()
+            ))
+            .hint("use the classifications that were made from this raw file"));
         };
-        let Some(patch) = patch.filter(|patch| !patch.trim().is_empty()) else { continue };
+        let Some(patch) = patch.filter(|patch| !patch.trim().is_empty()) else {
+            continue;
+        };
         if Patch::parse(&patch).files().is_empty() {
-            return Err(Error::input(format!("the patch of commit {} is not a diff", commit_sha.short())));
+            return Err(Error::input(format!(
+                "the patch of commit {} is not a diff",
+                commit_sha.short()
+            )));
         }
         let fate = |Labelled { comment, labels }: Labelled| {
             let is_changed = labels.referenced_line_changed_in_merged_commit;
-            Some(LineFate { line: comment.anchor()?, path: comment.path, is_changed })
+            Some(LineFate {
+                line: comment.anchor()?,
+                path: comment.path,
+                is_changed,
+            })
         };
-        commit.line_fates = labeled_review_comments.into_iter().filter_map(fate).collect();
+        commit.line_fates = labeled_review_comments
+            .into_iter()
+            .filter_map(fate)
+            .collect();
         commit.patch = Some(patch);
     }
     Ok(())

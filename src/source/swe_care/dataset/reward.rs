@@ -58,7 +58,12 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn open(source: FileSource, most: usize, clone: Option<&Path>, threads: Option<usize>) -> Result<Self> {
+    pub fn open(
+        source: FileSource,
+        most: usize,
+        clone: Option<&Path>,
+        threads: Option<usize>,
+    ) -> Result<Self> {
         let open = || {
             let clone = clone.ok_or_else(|| {
                 Error::input("the project has no `subject_repo` to read files from")
@@ -66,31 +71,72 @@ impl Files {
             })?;
             Index::open(clone, threads)
         };
-        Ok(Self { source, most, index: (source != FileSource::None).then(open).transpose()? })
+        Ok(Self {
+            source,
+            most,
+            index: (source != FileSource::None).then(open).transpose()?,
+        })
     }
 
     /// Paths and texts. A file that the PR adds is not among them.
-    fn of(&mut self, base: &Sha, patch: &Patch, comment: &ThreadComment) -> Result<Vec<(String, String)>> {
-        let Some(index) = &mut self.index else { return Ok(Vec::new()) };
-        let query = comment.diff_hunk.as_deref().filter(|hunk| !hunk.is_empty()).unwrap_or(&comment.text);
+    fn of(
+        &mut self,
+        base: &Sha,
+        patch: &Patch,
+        comment: &ThreadComment,
+    ) -> Result<Vec<(String, String)>> {
+        let Some(index) = &mut self.index else {
+            return Ok(Vec::new());
+        };
+        let query = comment
+            .diff_hunk
+            .as_deref()
+            .filter(|hunk| !hunk.is_empty())
+            .unwrap_or(&comment.text);
         let paths: Vec<String> = match self.source {
             FileSource::ReviewedFile => {
-                let changed = patch.files().iter().find(|file| file.new_path == comment.path);
+                let changed = patch
+                    .files()
+                    .iter()
+                    .find(|file| file.new_path == comment.path);
                 vec![changed.map_or(&comment.path, |file| &file.old_path).clone()]
             }
             FileSource::RetrievedAllFiles => {
-                let options = Options { top_k: self.most, ..Options::default() };
-                index.rank(base, query, Ranker::Bm25, &options)?.into_iter().map(|ranked| ranked.file).collect()
+                let options = Options {
+                    top_k: self.most,
+                    ..Options::default()
+                };
+                index
+                    .rank(base, query, Ranker::Bm25, &options)?
+                    .into_iter()
+                    .map(|ranked| ranked.file)
+                    .collect()
             }
-            _ => patch.files().iter().map(|file| file.old_path.clone()).collect(),
+            _ => patch
+                .files()
+                .iter()
+                .map(|file| file.old_path.clone())
+                .collect(),
         };
         let mut files = Vec::new();
         for path in paths {
-            files.extend(index.text(base, &path)?.filter(|text| !text.contains('\0')).map(|text| (path, text)));
+            files.extend(
+                index
+                    .text(base, &path)?
+                    .filter(|text| !text.contains('\0'))
+                    .map(|text| (path, text)),
+            );
         }
         if self.source == FileSource::RetrievedBaseChangedFiles {
-            let order = retrieval::okapi_order(&Vec::from_iter(files.iter().map(|(_, text)| &**text)), query);
-            files = order.into_iter().take(self.most).map(|at| std::mem::take(&mut files[at])).collect();
+            let order = retrieval::okapi_order(
+                &Vec::from_iter(files.iter().map(|(_, text)| &**text)),
+                query,
+            );
+            files = order
+                .into_iter()
+                .take(self.most)
+                .map(|at| std::mem::take(&mut files[at]))
+                .collect();
         }
         Ok(files)
     }
@@ -100,20 +146,38 @@ impl Files {
 pub fn reward_samples(dataset: &Dataset, files: &mut Files) -> Result<Vec<Sample>> {
     let mut samples = Vec::new();
     for (pr, classified) in &dataset.classified {
-        let issues = pr.closing.as_ref().map(|closing| instances::statement(&closing.issues));
-        let statement = issues
-            .filter(|text| !text.is_empty())
-            .unwrap_or_else(|| format!("{}\n{}", pr.title, pr.body.as_deref().unwrap_or_default()).trim().to_owned());
-        for ScoredCommit { commit_sha, labeled_review_comments, patch, .. } in &classified.classification.commits {
-            let is_positive =
-                |it: &&Labelled| it.labels.referenced_line_changed_in_merged_commit && it.labels.is_resolved;
-            let (positive, negative): (Vec<_>, Vec<_>) = labeled_review_comments.iter().partition(is_positive);
+        let issues = pr
+            .closing
+            .as_ref()
+            .map(|closing| instances::statement(&closing.issues));
+        let statement = issues.filter(|text| !text.is_empty()).unwrap_or_else(|| {
+            format!("{}\n{}", pr.title, pr.body.as_deref().unwrap_or_default())
+                .trim()
+                .to_owned()
+        });
+        for ScoredCommit {
+            commit_sha,
+            labeled_review_comments,
+            patch,
+            ..
+        } in &classified.classification.commits
+        {
+            let is_positive = |it: &&Labelled| {
+                it.labels.referenced_line_changed_in_merged_commit && it.labels.is_resolved
+            };
+            let (positive, negative): (Vec<_>, Vec<_>) =
+                labeled_review_comments.iter().partition(is_positive);
             if patch.is_empty() || positive.is_empty() || negative.is_empty() {
                 continue;
             }
             let changed = Patch::parse(patch);
             let mut texts = |comments: Vec<&Labelled>| {
-                let text = |it: &Labelled| Ok(review(&files.of(&classified.base, &changed, &it.comment)?, &it.comment));
+                let text = |it: &Labelled| {
+                    Ok(review(
+                        &files.of(&classified.base, &changed, &it.comment)?,
+                        &it.comment,
+                    ))
+                };
                 let texts: Result<Vec<String>> = comments.into_iter().map(text).collect();
                 texts.map_err(|error| error.at(format_args!("PR {}", pr.number)))
             };
@@ -138,13 +202,29 @@ pub fn reward_samples(dataset: &Dataset, files: &mut Files) -> Result<Vec<Sample
 fn review(files: &[(String, String)], comment: &ThreadComment) -> String {
     let block = |tag: &str, text: &str| format!("<{tag}>\n{text}\n</{tag}>");
     let listing = |(path, text): &(String, String)| {
-        let lines: String = text.lines().zip(1..).map(|(line, number)| format!("{number:>4} {line}\n")).collect();
+        let lines: String = text
+            .lines()
+            .zip(1..)
+            .map(|(line, number)| format!("{number:>4} {line}\n"))
+            .collect();
         format!("[start of {path}]\n{lines}[end of {path}]")
     };
     let code = files.iter().map(listing).collect::<Vec<_>>().join("\n");
-    let optional = [("code", &*code), ("diff_hunk", comment.diff_hunk.as_deref().unwrap_or_default())];
-    let optional = optional.into_iter().filter(|(_, text)| !text.is_empty()).map(|(tag, text)| block(tag, text));
-    let line = comment.anchor().map(|line| line.to_string()).unwrap_or_default();
+    let optional = [
+        ("code", &*code),
+        (
+            "diff_hunk",
+            comment.diff_hunk.as_deref().unwrap_or_default(),
+        ),
+    ];
+    let optional = optional
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(tag, text)| block(tag, text));
+    let line = comment
+        .anchor()
+        .map(|line| line.to_string())
+        .unwrap_or_default();
     let always = [
         format!("<path>{}</path>", comment.path),
         format!("<line>{line}</line>"),

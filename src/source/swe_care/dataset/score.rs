@@ -28,35 +28,68 @@ pub struct Candidate<'a> {
 }
 
 const VAGUE: [&str; 5] = ["fix", "update", "change", "modify", "improve"];
-const ACTIONS: &str = "add remove fix update implement refactor optimize improve enhance create delete modify";
+const ACTIONS: &str =
+    "add remove fix update implement refactor optimize improve enhance create delete modify";
 
 impl Candidate<'_> {
     /// The weighted mean, and each rule's value.
     pub fn score(&self) -> (f64, IndexMap<&'static str, Value>) {
         static CONVENTIONAL: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\A(?:feat|fix|docs|style|refactor|test|chore|perf|ci|build|revert)(?:\(.+\))?: .")
-                .expect("the pattern is valid")
+            Regex::new(
+                r"\A(?:feat|fix|docs|style|refactor|test|chore|perf|ci|build|revert)(?:\(.+\))?: .",
+            )
+            .expect("the pattern is valid")
         });
         use Value::{Degree, Holds};
         let message = self.commit.message.trim();
         let lower = message.to_lowercase();
         let is_merge = self.commit.parents.len() > 1
-            || ["merge branch", "merge pull request"].iter().any(|start| lower.starts_with(start))
+            || ["merge branch", "merge pull request"]
+                .iter()
+                .any(|start| lower.starts_with(start))
             || lower.contains("merge remote-tracking branch");
         let labels = || self.comments.iter().map(|comment| comment.labels);
-        let has_changed_line = labels().any(|labels| labels.referenced_line_changed_in_merged_commit);
-        let names_issue = message.split('#').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        let has_changed_line =
+            labels().any(|labels| labels.referenced_line_changed_in_merged_commit);
+        let names_issue = message
+            .split('#')
+            .skip(1)
+            .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         let rules = [
-            ("has_resolved_review_comments", 3.0, Holds(labels().any(|labels| labels.is_resolved))),
-            ("has_referenced_line_changed_comments", 3.0, Holds(has_changed_line)),
+            (
+                "has_resolved_review_comments",
+                3.0,
+                Holds(labels().any(|labels| labels.is_resolved)),
+            ),
+            (
+                "has_referenced_line_changed_comments",
+                3.0,
+                Holds(has_changed_line),
+            ),
             ("exclude_merge_commit", 3.0, Holds(!is_merge)),
             ("exclude_base_merge_commit", 3.0, Holds(!self.is_an_end)),
             ("clear_commit_message", 2.0, Degree(clarity(message))),
-            ("conventional_commit", 2.0, Holds(CONVENTIONAL.is_match(message))),
-            ("reasonable_commit_size", 2.0, Degree(size(self.lines, self.files))),
-            ("has_associated_review_comments", 1.5, Holds(self.has_comments_shown_on_it)),
+            (
+                "conventional_commit",
+                2.0,
+                Holds(CONVENTIONAL.is_match(message)),
+            ),
+            (
+                "reasonable_commit_size",
+                2.0,
+                Degree(size(self.lines, self.files)),
+            ),
+            (
+                "has_associated_review_comments",
+                1.5,
+                Holds(self.has_comments_shown_on_it),
+            ),
             ("issue_reference", 1.0, Holds(names_issue)),
-            ("semantic_commit_message", 1.0, Holds(ACTIONS.split(' ').any(|word| lower.contains(word)))),
+            (
+                "semantic_commit_message",
+                1.0,
+                Holds(ACTIONS.split(' ').any(|word| lower.contains(word))),
+            ),
             ("focused_file_changes", 1.0, Degree(focus(self.files))),
             ("descriptive_commit_content", 1.0, Degree(detail(message))),
         ];
@@ -65,17 +98,28 @@ impl Candidate<'_> {
             Degree(degree) => weight * degree,
         });
         let total = weighed.sum::<f64>() / rules.iter().map(|(_, weight, _)| weight).sum::<f64>();
-        (total, rules.into_iter().map(|(name, _, value)| (name, value)).collect())
+        (
+            total,
+            rules
+                .into_iter()
+                .map(|(name, _, value)| (name, value))
+                .collect(),
+        )
     }
 
     /// Whether the size rules had to do without a figure that could have raised them.
     pub fn is_size_unknown(&self) -> bool {
-        self.files.is_none_or(|files| self.lines.is_none() && size(Some(10), Some(files)) > size(None, None))
+        self.files.is_none_or(|files| {
+            self.lines.is_none() && size(Some(10), Some(files)) > size(None, None)
+        })
     }
 }
 
 fn points(parts: &[(bool, f64)]) -> f64 {
-    parts.iter().filter(|(holds, _)| *holds).fold(0.0, |sum, (_, points)| sum + points)
+    parts
+        .iter()
+        .filter(|(holds, _)| *holds)
+        .fold(0.0, |sum, (_, points)| sum + points)
 }
 
 fn clarity(message: &str) -> f64 {
@@ -93,8 +137,14 @@ fn clarity(message: &str) -> f64 {
 }
 
 fn detail(message: &str) -> f64 {
-    let has_list = ["*", "-", "1.", "2.", "##"].iter().any(|mark| message.contains(mark));
-    points(&[(message.contains('\n'), 0.4), (message.chars().count() > 100, 0.3), (has_list, 0.3)])
+    let has_list = ["*", "-", "1.", "2.", "##"]
+        .iter()
+        .any(|mark| message.contains(mark));
+    points(&[
+        (message.contains('\n'), 0.4),
+        (message.chars().count() > 100, 0.3),
+        (has_list, 0.3),
+    ])
 }
 
 fn size(lines: Option<usize>, files: Option<usize>) -> f64 {
@@ -120,11 +170,22 @@ mod tests {
     use super::*;
 
     fn value(rule: &str, message: &str) -> Value {
-        let commit =
-            Commit::listed("1".repeat(40).try_into().unwrap(), message.to_owned(), "2026-01-01".parse().unwrap());
+        let commit = Commit::listed(
+            "1".repeat(40).try_into().unwrap(),
+            message.to_owned(),
+            "2026-01-01".parse().unwrap(),
+        );
         let (commit, lines, files) = (&commit, None, None);
-        Candidate { commit, comments: &[], is_an_end: false, has_comments_shown_on_it: false, lines, files }.score().1
-            [rule]
+        Candidate {
+            commit,
+            comments: &[],
+            is_an_end: false,
+            has_comments_shown_on_it: false,
+            lines,
+            files,
+        }
+        .score()
+        .1[rule]
     }
 
     #[test]
@@ -132,18 +193,37 @@ mod tests {
         for (rule, holds, fails) in [
             ("conventional_commit", "fix(cart): round", "Fix: round"),
             ("conventional_commit", "ci: cache", "ci:cache"),
-            ("exclude_merge_commit", "Undo merge branch", "Merge Branch 'main'"),
-            ("exclude_merge_commit", "Merge carts", "Oops, merge remote-tracking branch"),
+            (
+                "exclude_merge_commit",
+                "Undo merge branch",
+                "Merge Branch 'main'",
+            ),
+            (
+                "exclude_merge_commit",
+                "Merge carts",
+                "Oops, merge remote-tracking branch",
+            ),
             ("issue_reference", "## See #1", "See #a and gh-1"),
             ("semantic_commit_message", "PADDING", "Round"),
         ] {
-            assert_eq!([value(rule, holds), value(rule, fails)], [true, false].map(Value::Holds), "{rule}");
+            assert_eq!(
+                [value(rule, holds), value(rule, fails)],
+                [true, false].map(Value::Holds),
+                "{rule}"
+            );
         }
         let long = "É".repeat(200);
-        for (message, clear, detailed) in
-            [("", 0.0, 0.0), ("fix.", 0.0, 0.0), ("Prefix it.\n- a.", 0.7, 0.7), (&long, 1.0, 0.3)]
-        {
-            assert_eq!((clarity(message), detail(message)), (clear, detailed), "{message}");
+        for (message, clear, detailed) in [
+            ("", 0.0, 0.0),
+            ("fix.", 0.0, 0.0),
+            ("Prefix it.\n- a.", 0.7, 0.7),
+            (&long, 1.0, 0.3),
+        ] {
+            assert_eq!(
+                (clarity(message), detail(message)),
+                (clear, detailed),
+                "{message}"
+            );
         }
         assert!((clarity(&format!("{long}.")) - 0.6).abs() < 1e-12);
     }
@@ -159,7 +239,11 @@ mod tests {
             (501, 2, (0.4, 0.8)),
             (1000, 51, (0.1, 0.1)),
         ] {
-            assert_eq!((size(Some(lines), Some(files)), focus(Some(files))), expected, "{lines} in {files}");
+            assert_eq!(
+                (size(Some(lines), Some(files)), focus(Some(files))),
+                expected,
+                "{lines} in {files}"
+            );
         }
     }
 }

@@ -13,13 +13,24 @@ fn init_collect_and_run_need_only_a_mirror() {
     let notedb = NoteDb::with_reviewed(1..=6);
     let env = Env::with_git();
     std::os::unix::fs::symlink(notedb.repository.path(), env.path("demo.git")).unwrap();
-    env.run("relo init demo.git").exits(2).says("a path needs --platform gerrit");
-    env.run("relo init other.git --platform gerrit").exits(2).says("other.git: no such folder");
+    env.run("relo init demo.git")
+        .exits(2)
+        .says("a path needs --platform gerrit");
+    env.run("relo init other.git --platform gerrit")
+        .exits(2)
+        .says("other.git: no such folder");
     env.ok("relo init demo.git --platform gerrit --backend relay");
-    assert!(env.read("reviewlore.yaml").contains("    platform: gerrit\n    clone_url: demo.git\n"));
-    env.ok("relo collect").says("Stored: 6 PRs with 6 threads and 6 revisions. Lost: 0 revisions.");
+    assert!(
+        env.read("reviewlore.yaml")
+            .contains("    platform: gerrit\n    clone_url: demo.git\n")
+    );
+    env.ok("relo collect")
+        .says("Stored: 6 PRs with 6 threads and 6 revisions. Lost: 0 revisions.");
     env.record("relo run --backend live").exits(0);
-    assert_eq!(env.ok("relo verify --json").json()["results"]["projects"]["demo"]["n_cases"], 2);
+    assert_eq!(
+        env.ok("relo verify --json").json()["results"]["projects"]["demo"]["n_cases"],
+        2
+    );
 
     // The path starts from the working directory, and the config is elsewhere.
     env.ok("relo --config work/reviewlore.yaml init demo.git --platform gerrit");
@@ -32,24 +43,43 @@ fn only_merged_changes_that_another_person_reviewed_are_taken() {
     notedb.reviewed(2);
     notedb.reviewed(3).set_status("abandoned");
     let mut restored = notedb.reviewed(4);
-    ["abandoned", "new", "MERGED"].into_iter().for_each(|status| restored.set_status(status));
-    notedb.reviewed(5).event(REVIEWER, "Update patch set 2\n\nThe log says:\n\nStatus: merged", "");
+    ["abandoned", "new", "MERGED"]
+        .into_iter()
+        .for_each(|status| restored.set_status(status));
+    notedb.reviewed(5).event(
+        REVIEWER,
+        "Update patch set 2\n\nThe log says:\n\nStatus: merged",
+        "",
+    );
     let mut quoting = notedb.reviewed(6);
     quoting.set_status("merged");
-    quoting.event(REVIEWER, "Update patch set 2\n\nStatus: abandoned\nBranch: other", "");
+    quoting.event(
+        REVIEWER,
+        "Update patch set 2\n\nStatus: abandoned\nBranch: other",
+        "",
+    );
     let mut unreviewed = notedb.change(7);
     unreviewed.upload("Add a file", &[("new.txt", "new\n")]);
     unreviewed.comment(OWNER, 1, "new.txt", 1, json!({}));
     unreviewed.comment(REVIEWER, 1, "/COMMIT_MSG", 1, json!({}));
     unreviewed.set_status("merged");
-    notedb.repository.reference("refs/changes/01/1/checks", notedb.main, true, "").unwrap();
+    notedb
+        .repository
+        .reference("refs/changes/01/1/checks", notedb.main, true, "")
+        .unwrap();
 
     let env = notedb.env();
     let summary = &env.ok("relo collect --json").json()["projects"]["demo"];
-    assert_eq!((&summary["looked_at"], &summary["too_few_threads"]), (&json!(4), &json!(1)));
+    assert_eq!(
+        (&summary["looked_at"], &summary["too_few_threads"]),
+        (&json!(4), &json!(1))
+    );
     assert_eq!(env.pr_numbers(), [1, 4, 6]);
     assert_eq!(env.pr(4)["merged_at"], "2026-01-04T05:00:00Z");
-    assert_eq!((&env.pr(6)["merged_at"], &env.pr(6)["base_ref"]), (&json!("2026-01-06T03:00:00Z"), &json!("main")));
+    assert_eq!(
+        (&env.pr(6)["merged_at"], &env.pr(6)["base_ref"]),
+        (&json!("2026-01-06T03:00:00Z"), &json!("main"))
+    );
 }
 
 #[test]
@@ -57,9 +87,11 @@ fn a_second_run_changes_nothing_and_a_later_one_adds_what_is_new() {
     let notedb = NoteDb::with_reviewed(1..=4);
     let env = notedb.env();
     env.collection("target_mrs: 2");
-    env.ok("relo collect --dry-run").says("| to fetch     |     2 |");
+    env.ok("relo collect --dry-run")
+        .says("| to fetch     |     2 |");
     assert!(!env.path("data").exists() && !env.path("clone").exists());
-    env.ok("relo collect").says("A higher `collection.target_mrs` would add up to 2 older reviewed PRs.");
+    env.ok("relo collect")
+        .says("A higher `collection.target_mrs` would add up to 2 older reviewed PRs.");
     assert_eq!(env.pr_numbers(), [3, 4]);
     let stored = env.files("data");
     env.ok("relo collect");
@@ -72,7 +104,10 @@ fn a_second_run_changes_nothing_and_a_later_one_adds_what_is_new() {
     env.remove("clone");
     env.ok("relo collect");
     assert_eq!(env.pr_numbers(), [3, 4, 5, 6, 7]);
-    assert_eq!(env.read(&crate::tiny::collected(3)).as_bytes(), stored[&crate::tiny::collected(3)]);
+    assert_eq!(
+        env.read(&crate::tiny::collected(3)).as_bytes(),
+        stored[&crate::tiny::collected(3)]
+    );
 }
 
 #[test]
@@ -81,7 +116,13 @@ fn pseudonyms_replace_the_ids_of_accounts() {
     let env = notedb.env();
     env.ok("relo collect --pseudonymize");
     let pr = env.pr(1);
-    assert_eq!([&pr["author"], &pr["review_threads"][0]["comments"][0]["author"]], ["author", "person-1"]);
+    assert_eq!(
+        [
+            &pr["author"],
+            &pr["review_threads"][0]["comments"][0]["author"]
+        ],
+        ["author", "person-1"]
+    );
     assert!(!pr.to_string().contains("user-"));
 }
 
@@ -90,7 +131,8 @@ fn a_host_that_gives_too_little_is_told_apart_from_a_wrong_address() {
     let notedb = NoteDb::with_reviewed([1]);
     let env = notedb.env();
     let mut host = notedb.repository.config().unwrap();
-    host.set_str("uploadpack.hideRefs", "refs/changes/01/1/meta").unwrap();
+    host.set_str("uploadpack.hideRefs", "refs/changes/01/1/meta")
+        .unwrap();
     insta::assert_snapshot!(env.run("relo -q collect"), @"
     [stderr]
     error: demo: the host offers the patch sets but withholds their `meta` refs, which hold the reviews
@@ -98,11 +140,21 @@ fn a_host_that_gives_too_little_is_told_apart_from_a_wrong_address() {
     [exit 2]
     ");
     notedb.delete_refs("refs/changes/*");
-    env.run("relo collect").exits(2).says("the git remote has no refs/changes").says("git clone --mirror");
+    env.run("relo collect")
+        .exits(2)
+        .says("the git remote has no refs/changes")
+        .says("git clone --mirror");
     env.edit("reviewlore.yaml", "demo.git", "other.git");
-    env.run("relo collect").exits(2).says("does not appear to be a git repository");
-    env.write("reviewlore.yaml", "projects: {demo: {platform: gerrit, subject_repo: clone}}");
-    env.run("relo collect").exits(2).says("a project on Gerrit needs a `clone_url`");
+    env.run("relo collect")
+        .exits(2)
+        .says("does not appear to be a git repository");
+    env.write(
+        "reviewlore.yaml",
+        "projects: {demo: {platform: gerrit, subject_repo: clone}}",
+    );
+    env.run("relo collect")
+        .exits(2)
+        .says("a project on Gerrit needs a `clone_url`");
     assert!(!env.path("data").exists());
 }
 
@@ -110,10 +162,16 @@ fn a_host_that_gives_too_little_is_told_apart_from_a_wrong_address() {
 fn a_damaged_note_is_named_and_its_change_can_be_skipped() {
     let notedb = NoteDb::with_reviewed([1, 3]);
     let mut damaged = notedb.reviewed(2);
-    damaged.notes.insert("ab/cd".to_owned(), json!({"comments": [{"message": "It has no key."}]}));
+    damaged.notes.insert(
+        "ab/cd".to_owned(),
+        json!({"comments": [{"message": "It has no key."}]}),
+    );
     damaged.set_status("merged");
     let env = notedb.env();
-    env.run("relo collect").exits(2).says("PR 2: its note ab/cd cannot be read: missing field `key`").says("skip_prs");
+    env.run("relo collect")
+        .exits(2)
+        .says("PR 2: its note ab/cd cannot be read: missing field `key`")
+        .says("skip_prs");
     assert_eq!(env.pr_numbers(), [3]);
     env.edit("reviewlore.yaml", "platform:", "skip_prs: [2], platform:");
     env.ok("relo collect");

@@ -6,10 +6,17 @@ use serde_json::{Value, json};
 use super::graphql::Query;
 use super::pr::MERGE_HOUR;
 use super::remote::Remote;
-use super::{BOT, Commits, DELETED, Issue, OTHER, On, Pr, REPO, Reply, Request, SECRET, State, TOKEN, Thread, time};
+use super::{
+    BOT, Commits, DELETED, Issue, OTHER, On, Pr, REPO, Reply, Request, SECRET, State, TOKEN,
+    Thread, time,
+};
 
 pub fn account(login: &str) -> Value {
-    json!((login != DELETED).then(|| json!({"__typename": if login == BOT { "Bot" } else { "User" }, "login": login})))
+    json!(
+        (login != DELETED).then(
+            || json!({"__typename": if login == BOT { "Bot" } else { "User" }, "login": login})
+        )
+    )
 }
 
 fn commit(id: Oid) -> Value {
@@ -20,8 +27,15 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
     let day = pr.number;
     let thread = |(at, thread): (usize, &Thread)| {
         // A comment on a whole file claims line 1.
-        let line = if let On::New(line) | On::Old(line) = thread.on { line } else { 1 };
-        let (hunk, is_outdated) = (remote.hunk(commits, thread), thread.push + 1 < pr.pushes.len());
+        let line = if let On::New(line) | On::Old(line) = thread.on {
+            line
+        } else {
+            1
+        };
+        let (hunk, is_outdated) = (
+            remote.hunk(commits, thread),
+            thread.push + 1 < pr.pushes.len(),
+        );
         let comment = |(reply, (author, body)): (usize, &(&str, String))| {
             json!({
                 "id": format!("PRRC_{day}_{at}_{reply}"), "author": account(author), "body": body,
@@ -45,7 +59,8 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
         let (oid, date) = (commits.heads[at].to_string(), time(day, 2 * at));
         json!({"id": at, "commit": {"oid": oid, "authoredDate": date, "committedDate": date, "message": pr.message}})
     };
-    let closed = |number| json!({"id": number, "number": number, "repository": {"nameWithOwner": REPO}});
+    let closed =
+        |number| json!({"id": number, "number": number, "repository": {"nameWithOwner": REPO}});
     let parents = Value::from_iter(remote.parents(commits.merged).into_iter().map(commit));
     json!({
         "__typename": "PullRequest", "id": format!("PR_{day}"), "number": pr.number, "author": account(pr.author),
@@ -79,31 +94,59 @@ pub fn reply(state: &State, request: &Value) -> Value {
     });
     let issues: Vec<Value> = state.issues.iter().map(Issue::on_github).collect();
     let resolve = |parent: &Value, field: &str, arguments: &Value| {
-        let threads = state.prs.iter().flat_map(|pr| pr["reviewThreads"].as_array().unwrap());
+        let threads = state
+            .prs
+            .iter()
+            .flat_map(|pr| pr["reviewThreads"].as_array().unwrap());
         let found = match field {
             "repository" => {
-                let name = format!("{}/{}", arguments["owner"].as_str()?, arguments["name"].as_str()?);
+                let name = format!(
+                    "{}/{}",
+                    arguments["owner"].as_str()?,
+                    arguments["name"].as_str()?
+                );
                 return Some(if name == REPO {
                     Ok(repository.clone())
                 } else if [OTHER, SECRET].contains(&name.as_str()) {
-                    Ok(json!({"nameWithOwner": name, "visibility": if name == OTHER { "PUBLIC" } else { "PRIVATE" }}))
+                    Ok(
+                        json!({"nameWithOwner": name, "visibility": if name == OTHER { "PUBLIC" } else { "PRIVATE" }}),
+                    )
                 } else {
                     Err(format!("Repository with the name '{name}'"))
                 });
             }
             "search" => Some(Value::from_iter(
-                arguments["query"].as_str()?.contains("language:\"rust\"").then(|| repository.clone()),
+                arguments["query"]
+                    .as_str()?
+                    .contains("language:\"rust\"")
+                    .then(|| repository.clone()),
             )),
-            "pullRequest" => state.prs.iter().find(|pr| pr["number"] == arguments["number"]).cloned(),
+            "pullRequest" => state
+                .prs
+                .iter()
+                .find(|pr| pr["number"] == arguments["number"])
+                .cloned(),
             "issueOrPullRequest" => {
-                let issues = issues.iter().filter(|issue| issue["repo"] == parent["nameWithOwner"]);
-                issues.chain(&state.prs).find(|node| node["number"] == arguments["number"]).cloned()
+                let issues = issues
+                    .iter()
+                    .filter(|issue| issue["repo"] == parent["nameWithOwner"]);
+                issues
+                    .chain(&state.prs)
+                    .find(|node| node["number"] == arguments["number"])
+                    .cloned()
             }
-            "node" => {
-                state.prs.iter().chain(threads).chain(&issues).find(|node| node["id"] == arguments["id"]).cloned()
-            }
+            "node" => state
+                .prs
+                .iter()
+                .chain(threads)
+                .chain(&issues)
+                .find(|node| node["id"] == arguments["id"])
+                .cloned(),
             "pullRequests" => {
-                assert_eq!(arguments["orderBy"], json!({"direction": "DESC", "field": "UPDATED_AT"}));
+                assert_eq!(
+                    arguments["orderBy"],
+                    json!({"direction": "DESC", "field": "UPDATED_AT"})
+                );
                 let mut prs = state.prs.clone();
                 prs.sort_by(|a, b| b["updatedAt"].as_str().cmp(&a["updatedAt"].as_str()));
                 Some(prs.into())

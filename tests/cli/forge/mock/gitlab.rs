@@ -4,29 +4,52 @@ use serde_json::{Value, json};
 
 use super::pr::MERGE_HOUR;
 use super::remote::Remote;
-use super::{BOT, Commits, DELETED, OTHER, On, Pr, REPO, Reply, Request, SECRET, State, TOKEN, Thread, Workflow, time};
+use super::{
+    BOT, Commits, DELETED, OTHER, On, Pr, REPO, Reply, Request, SECRET, State, TOKEN, Thread,
+    Workflow, time,
+};
 
 pub fn account(login: &str) -> Value {
-    let id = login.bytes().fold(0_u32, |id, byte| id.wrapping_mul(31).wrapping_add(byte.into()));
+    let id = login.bytes().fold(0_u32, |id, byte| {
+        id.wrapping_mul(31).wrapping_add(byte.into())
+    });
     json!({"id": id, "username": if login == DELETED { "ghost" } else { login }, "state": "active"})
 }
 
 /// Each push moves a position on for as long as its line survives. Lines are told apart by their text.
 fn position(thread: &Thread, commits: &Commits, remote: &Remote) -> Value {
     let (viewed, written) = (remote.viewed(commits, thread), commits.heads[thread.push]);
-    let text = |commit, line: u32| remote.file(commit, &thread.path).lines().nth(line as usize - 1).unwrap().to_owned();
-    let find =
-        |commit, text: &str| remote.file(commit, &thread.path).lines().position(|it| it == text).map(|at| at + 1);
+    let text = |commit, line: u32| {
+        remote
+            .file(commit, &thread.path)
+            .lines()
+            .nth(line as usize - 1)
+            .unwrap()
+            .to_owned()
+    };
+    let find = |commit, text: &str| {
+        remote
+            .file(commit, &thread.path)
+            .lines()
+            .position(|it| it == text)
+            .map(|at| at + 1)
+    };
     let lines_at = |head| match thread.on {
         On::New(line) => Some((None, Some(find(head, &text(written, line))?))),
         On::Old(line) => {
             let kept = find(head, &text(viewed, line));
-            (kept.is_some() == find(written, &text(viewed, line)).is_some()).then_some((Some(line), kept))
+            (kept.is_some() == find(written, &text(viewed, line)).is_some())
+                .then_some((Some(line), kept))
         }
         _ => Some((None, None)),
     };
-    let heads = commits.heads[thread.push..].iter().take(if thread.is_on_commit { 1 } else { usize::MAX });
-    let (head, (old_line, new_line)) = heads.map_while(|head| Some((head, lines_at(*head)?))).last().unwrap();
+    let heads = commits.heads[thread.push..]
+        .iter()
+        .take(if thread.is_on_commit { 1 } else { usize::MAX });
+    let (head, (old_line, new_line)) = heads
+        .map_while(|head| Some((head, lines_at(*head)?)))
+        .last()
+        .unwrap();
     json!({
         "base_sha": viewed.to_string(), "start_sha": viewed.to_string(), "head_sha": head.to_string(),
         "old_path": thread.path, "new_path": thread.path, "old_line": old_line, "new_line": new_line,
@@ -45,14 +68,18 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
                 "created_at": time(day, 2 * thread.push + 1).replace('Z', ".000Z"),
             });
             if let Some(position) = &position {
-                (note["type"], note["position"], note["resolved"]) = (json!("DiffNote"), position.clone(), json!(true));
+                (note["type"], note["position"], note["resolved"]) =
+                    (json!("DiffNote"), position.clone(), json!(true));
             }
             note
         };
         json!({"id": format!("{at:040x}"), "notes": Value::from_iter(thread.comments.iter().enumerate().map(note))})
     };
     let rename = |(at, titles): (usize, &[String])| {
-        let body = format!("changed title from **{{-{}-}}** to **{{+{}+}}**", titles[0], titles[1]);
+        let body = format!(
+            "changed title from **{{-{}-}}** to **{{+{}+}}**",
+            titles[0], titles[1]
+        );
         let note = json!({"id": at, "body": body, "author": account(pr.author), "system": true, "created_at": time(day, 2 * at + 2)});
         json!({"id": format!("rename-{at}"), "notes": [note]})
     };
@@ -61,7 +88,10 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
         let (id, date) = (commits.heads[at].to_string(), time(day, 2 * at));
         json!({"id": id, "authored_date": date, "committed_date": date, "message": pr.message})
     };
-    let closed = pr.closes.iter().map(|iid| json!({"id": iid + 9000, "iid": iid, "project_id": 1}));
+    let closed = pr
+        .closes
+        .iter()
+        .map(|iid| json!({"id": iid + 9000, "iid": iid, "project_id": 1}));
     let merged_by = |workflow| (pr.workflow == workflow).then(|| commits.merged.to_string());
     json!({
         "iid": pr.number, "title": pr.titles.last(), "description": pr.bodies.last(), "author": account(pr.author),
@@ -91,20 +121,35 @@ fn without(mr: &Value, fields: &[&str]) -> Value {
 }
 
 fn page(request: &Request, all: &[Value], most: usize) -> Reply {
-    let number = |name, default| request.parameter(name).map_or(default, |it| it.parse::<usize>().unwrap());
+    let number = |name, default| {
+        request
+            .parameter(name)
+            .map_or(default, |it| it.parse::<usize>().unwrap())
+    };
     let (page, size) = (number("page", 1), number("per_page", 20).min(most));
-    let reply = Reply::new(200, Value::from_iter(all.iter().skip((page - 1) * size).take(size).cloned()));
+    let reply = Reply::new(
+        200,
+        Value::from_iter(all.iter().skip((page - 1) * size).take(size).cloned()),
+    );
     let link = |page: usize, relation: &str| {
         let mut url = request.url.clone();
         let others = request.url.query_pairs().filter(|(name, _)| name != "page");
-        url.query_pairs_mut().clear().extend_pairs(others).append_pair("page", &page.to_string());
+        url.query_pairs_mut()
+            .clear()
+            .extend_pairs(others)
+            .append_pair("page", &page.to_string());
         format!("<{url}>; rel=\"{relation}\"")
     };
     match page * size < all.len() {
         true => reply
-            .header("link", format!("{}, {}", link(1, "first"), link(page + 1, "next")))
+            .header(
+                "link",
+                format!("{}, {}", link(1, "first"), link(page + 1, "next")),
+            )
             .header("x-next-page", page + 1),
-        false => reply.header("link", link(1, "first")).header("x-next-page", ""),
+        false => reply
+            .header("link", link(1, "first"))
+            .header("x-next-page", ""),
     }
 }
 
@@ -115,22 +160,47 @@ pub fn answer(state: &State, request: &Request) -> Reply {
     }
     let mut project = json!({"id": 1, "path_with_namespace": REPO, "star_count": 1200});
     if token.is_some() {
-        project["visibility"] = json!(if state.is_public { "public" } else { "internal" });
+        project["visibility"] = json!(if state.is_public {
+            "public"
+        } else {
+            "internal"
+        });
     }
     let not_found = Reply::new(404, json!({"message": "404 Project Not Found"}));
-    let path: Vec<&str> = request.url.path().trim_start_matches("/api/v4/").split('/').collect();
+    let path: Vec<&str> = request
+        .url
+        .path()
+        .trim_start_matches("/api/v4/")
+        .split('/')
+        .collect();
     match path[..] {
-        ["users", _] if token.is_none() => Reply::new(403, json!({"message": "403 Forbidden - Not authorized!"})),
-        ["users", id] => Reply::new(200, json!({"bot": account(BOT)["id"] == id.parse::<u32>().unwrap()})),
+        ["users", _] if token.is_none() => {
+            Reply::new(403, json!({"message": "403 Forbidden - Not authorized!"}))
+        }
+        ["users", id] => Reply::new(
+            200,
+            json!({"bot": account(BOT)["id"] == id.parse::<u32>().unwrap()}),
+        ),
         ["projects"] => {
-            let is_rust = request.parameter("with_programming_language").is_some_and(|it| it == "rust");
+            let is_rust = request
+                .parameter("with_programming_language")
+                .is_some_and(|it| it == "rust");
             page(request, is_rust.then_some(project).as_slice(), 100)
         }
         ["projects", name, "issues", iid, ref rest @ ..] => {
             let (repo, number) = (name.replace("%2F", "/"), iid.parse().unwrap());
-            let found = state.issues.iter().find(|issue| (issue.repo, issue.number) == (&repo, number));
-            let Some((issue, notes)) = found.map(|issue| issue.on_gitlab()) else { return not_found };
-            if rest == ["notes"] { page(request, &notes, 100) } else { Reply::new(200, issue) }
+            let found = state
+                .issues
+                .iter()
+                .find(|issue| (issue.repo, issue.number) == (&repo, number));
+            let Some((issue, notes)) = found.map(|issue| issue.on_gitlab()) else {
+                return not_found;
+            };
+            if rest == ["notes"] {
+                page(request, &notes, 100)
+            } else {
+                Reply::new(200, issue)
+            }
         }
         ["projects", name] if [OTHER, SECRET].contains(&name.replace("%2F", "/").as_str()) => {
             let name = name.replace("%2F", "/");
@@ -139,21 +209,40 @@ pub fn answer(state: &State, request: &Request) -> Reply {
                 json!({"path_with_namespace": name, "visibility": if name == OTHER { "public" } else { "private" }}),
             )
         }
-        ["projects", name, ..] if name != REPO.replace('/', "%2F") || token.is_none() && !state.is_public => not_found,
+        ["projects", name, ..]
+            if name != REPO.replace('/', "%2F") || token.is_none() && !state.is_public =>
+        {
+            not_found
+        }
         ["projects", _] => Reply::new(200, project),
         ["projects", _, "merge_requests"] => {
-            assert!(request.url.query().unwrap().contains("state=merged&order_by=updated_at&sort=desc"));
-            let mut all: Vec<_> =
-                state.prs.iter().map(|mr| without(mr, &[&LISTS[..], &["diff_refs"]].concat())).collect();
+            assert!(
+                request
+                    .url
+                    .query()
+                    .unwrap()
+                    .contains("state=merged&order_by=updated_at&sort=desc")
+            );
+            let mut all: Vec<_> = state
+                .prs
+                .iter()
+                .map(|mr| without(mr, &[&LISTS[..], &["diff_refs"]].concat()))
+                .collect();
             all.sort_by(|a, b| b["updated_at"].as_str().cmp(&a["updated_at"].as_str()));
             page(request, &all, state.page_size)
         }
         ["projects", _, "merge_requests", iid, ref rest @ ..] => {
-            let Some(mr) = state.prs.iter().find(|mr| mr["iid"] == iid.parse::<u64>().unwrap()) else {
+            let Some(mr) = state
+                .prs
+                .iter()
+                .find(|mr| mr["iid"] == iid.parse::<u64>().unwrap())
+            else {
                 return not_found;
             };
             let whole = || Reply::new(200, without(mr, &LISTS));
-            rest.first().map_or_else(whole, |list| page(request, mr[list].as_array().unwrap(), 100))
+            rest.first().map_or_else(whole, |list| {
+                page(request, mr[list].as_array().unwrap(), 100)
+            })
         }
         _ => not_found,
     }

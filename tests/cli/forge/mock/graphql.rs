@@ -15,25 +15,46 @@ pub type Resolve<'a> = &'a dyn Fn(&Value, &str, &Value) -> Option<Result<Value, 
 
 impl<'a> Query<'a> {
     pub fn of(request: &'a Value) -> Self {
-        Self { document: query::parse_query(request["query"].as_str().unwrap()).unwrap(), request }
+        Self {
+            document: query::parse_query(request["query"].as_str().unwrap()).unwrap(),
+            request,
+        }
     }
 
     /// The error is the name of what was not found.
     pub fn answer(&self, resolve: Resolve) -> Result<Value, String> {
-        let chosen = self.document.definitions.iter().find_map(|definition| match definition {
-            Definition::Operation(OperationDefinition::Query(it))
-                if it.name == self.request["operationName"].as_str() =>
-            {
-                Some(it)
-            }
-            _ => None,
-        });
-        self.select(&json!({}), &chosen.expect("the operation exists").selection_set, resolve)
+        let chosen = self
+            .document
+            .definitions
+            .iter()
+            .find_map(|definition| match definition {
+                Definition::Operation(OperationDefinition::Query(it))
+                    if it.name == self.request["operationName"].as_str() =>
+                {
+                    Some(it)
+                }
+                _ => None,
+            });
+        self.select(
+            &json!({}),
+            &chosen.expect("the operation exists").selection_set,
+            resolve,
+        )
     }
 
-    fn select(&self, node: &Value, set: &SelectionSet<'a, &'a str>, resolve: Resolve) -> Result<Value, String> {
+    fn select(
+        &self,
+        node: &Value,
+        set: &SelectionSet<'a, &'a str>,
+        resolve: Resolve,
+    ) -> Result<Value, String> {
         match node {
-            Value::Array(nodes) => return nodes.iter().map(|node| self.select(node, set, resolve)).collect(),
+            Value::Array(nodes) => {
+                return nodes
+                    .iter()
+                    .map(|node| self.select(node, set, resolve))
+                    .collect();
+            }
             Value::Object(_) => {}
             leaf => return Ok(leaf.clone()),
         }
@@ -41,7 +62,10 @@ impl<'a> Query<'a> {
         for selection in &set.items {
             let inner = match selection {
                 Selection::Field(field) => {
-                    chosen.insert(field.alias.unwrap_or(field.name).to_owned(), self.field(node, field, resolve)?);
+                    chosen.insert(
+                        field.alias.unwrap_or(field.name).to_owned(),
+                        self.field(node, field, resolve)?,
+                    );
                     continue;
                 }
                 Selection::InlineFragment(fragment) => match fragment.type_condition {
@@ -50,42 +74,79 @@ impl<'a> Query<'a> {
                 },
                 Selection::FragmentSpread(spread) => self.fragment(spread.fragment_name),
             };
-            chosen.extend(self.select(node, inner, resolve)?.as_object().unwrap().clone());
+            chosen.extend(
+                self.select(node, inner, resolve)?
+                    .as_object()
+                    .unwrap()
+                    .clone(),
+            );
         }
         Ok(chosen.into())
     }
 
     fn fragment(&self, name: &str) -> &SelectionSet<'a, &'a str> {
-        let named = self.document.definitions.iter().find_map(|definition| match definition {
-            Definition::Fragment(fragment) if fragment.name == name => Some(&fragment.selection_set),
-            _ => None,
-        });
+        let named = self
+            .document
+            .definitions
+            .iter()
+            .find_map(|definition| match definition {
+                Definition::Fragment(fragment) if fragment.name == name => {
+                    Some(&fragment.selection_set)
+                }
+                _ => None,
+            });
         named.expect("the fragment exists")
     }
 
-    fn field(&self, node: &Value, field: &Field<'a, &'a str>, resolve: Resolve) -> Result<Value, String> {
-        let arguments: Value = field.arguments.iter().map(|(name, value)| (*name, self.value(value))).collect();
+    fn field(
+        &self,
+        node: &Value,
+        field: &Field<'a, &'a str>,
+        resolve: Resolve,
+    ) -> Result<Value, String> {
+        let arguments: Value = field
+            .arguments
+            .iter()
+            .map(|(name, value)| (*name, self.value(value)))
+            .collect();
         let resolved = resolve(node, field.name, &arguments).transpose()?;
-        let value = resolved.as_ref().or(node.get(field.name)).unwrap_or_else(|| panic!("no field {}", field.name));
+        let value = resolved
+            .as_ref()
+            .or(node.get(field.name))
+            .unwrap_or_else(|| panic!("no field {}", field.name));
         let Some(all) = value.as_array().filter(|_| field.name != "nodes") else {
             return self.select(value, &field.selection_set, resolve);
         };
-        let first = arguments["first"].as_u64().filter(|first| (1..=100).contains(first)).expect("`first` is 1 to 100");
-        let size = node["pageSize"].as_u64().map_or(first, |most| most.min(first)) as usize;
+        let first = arguments["first"]
+            .as_u64()
+            .filter(|first| (1..=100).contains(first))
+            .expect("`first` is 1 to 100");
+        let size = node["pageSize"]
+            .as_u64()
+            .map_or(first, |most| most.min(first)) as usize;
         // A cursor names an entry, so it holds while the list changes.
         let cursor = |node: &Value| format!("after:{}", node["id"]);
-        let start =
-            arguments["after"].as_str().map_or(0, |after| all.iter().position(|it| cursor(it) == after).unwrap() + 1);
+        let start = arguments["after"].as_str().map_or(0, |after| {
+            all.iter().position(|it| cursor(it) == after).unwrap() + 1
+        });
         let nodes = &all[start..all.len().min(start + size)];
-        let page = json!({"hasNextPage": start + size < all.len(), "endCursor": nodes.last().map(cursor)});
-        self.select(&json!({"totalCount": all.len(), "pageInfo": page, "nodes": nodes}), &field.selection_set, resolve)
+        let page =
+            json!({"hasNextPage": start + size < all.len(), "endCursor": nodes.last().map(cursor)});
+        self.select(
+            &json!({"totalCount": all.len(), "pageInfo": page, "nodes": nodes}),
+            &field.selection_set,
+            resolve,
+        )
     }
 
     fn value(&self, value: &query::Value<'a, &'a str>) -> Value {
         match value {
             query::Value::Variable(name) => self.request["variables"][name].clone(),
             query::Value::Int(number) => number.as_i64().into(),
-            query::Value::Object(fields) => fields.iter().map(|(name, value)| (*name, self.value(value))).collect(),
+            query::Value::Object(fields) => fields
+                .iter()
+                .map(|(name, value)| (*name, self.value(value)))
+                .collect(),
             other => other.to_string().into(),
         }
     }

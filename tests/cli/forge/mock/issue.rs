@@ -22,7 +22,13 @@ const SPOILER: &str = "The fix is to mend the line";
 
 impl Issue {
     pub fn new(number: u64) -> Self {
-        Self { repo: REPO, number, body: "It breaks.", edited: None, comments: Vec::new() }
+        Self {
+            repo: REPO,
+            number,
+            body: "It breaks.",
+            edited: None,
+            comments: Vec::new(),
+        }
     }
 
     fn title(&self) -> String {
@@ -30,13 +36,17 @@ impl Issue {
     }
 
     fn today(&self) -> (String, &str) {
-        self.edited.map_or((self.title(), self.body), |_| (SPOILER.to_owned(), SPOILER))
+        self.edited
+            .map_or((self.title(), self.body), |_| (SPOILER.to_owned(), SPOILER))
     }
 
     pub(super) fn on_github(&self) -> Value {
         let comment = |(id, (author, body, day)): (usize, &(&str, String, u64))| json!({"id": id, "author": github::account(author), "body": body, "createdAt": time(0, 1), "lastEditedAt": (*day > 0).then(|| time(*day, 1))});
         let edit = |(day, body)| json!({"id": day, "editedAt": time(day, 0), "deletedAt": null, "diff": body});
-        let edits = self.edited.into_iter().flat_map(|day| [(day, SPOILER), (0, self.body)]);
+        let edits = self
+            .edited
+            .into_iter()
+            .flat_map(|day| [(day, SPOILER), (0, self.body)]);
         let rename = |day| json!({"__typename": "RenamedTitleEvent", "id": 1, "createdAt": time(day, 0), "previousTitle": self.title()});
         let (title, body) = self.today();
         json!({
@@ -54,12 +64,20 @@ impl Issue {
             note[mark] = true.into();
             note
         };
-        let mut notes = vec![marked(note("reviewer-1", "For members only", 0, 0), "internal")];
-        notes.extend(self.comments.iter().map(|(author, body, day)| note(author, body, 0, *day)));
+        let mut notes = vec![marked(
+            note("reviewer-1", "For members only", 0, 0),
+            "internal",
+        )];
+        notes.extend(
+            self.comments
+                .iter()
+                .map(|(author, body, day)| note(author, body, 0, *day)),
+        );
         if let Some(day) = self.edited {
             let rename = format!("changed title from **{}** to **{SPOILER}**", self.title());
             notes.extend(
-                [&rename, "changed the description"].map(|it| marked(note("reporter-1", it, day, day), "system")),
+                [&rename, "changed the description"]
+                    .map(|it| marked(note("reporter-1", it, day, day), "system")),
             );
         }
         let (title, body) = self.today();

@@ -66,7 +66,12 @@ impl Mock {
 
     /// Squashed PRs with one thread each.
     pub fn plain(platform: Platform, numbers: impl IntoIterator<Item = u64>) -> Self {
-        Self::with(platform, numbers.into_iter().map(|number| Pr::new(number, Workflow::Squash)))
+        Self::with(
+            platform,
+            numbers
+                .into_iter()
+                .map(|number| Pr::new(number, Workflow::Squash)),
+        )
     }
 
     pub fn start(platform: Platform, tls: Option<Arc<rustls::ServerConfig>>) -> Self {
@@ -78,12 +83,18 @@ impl Mock {
             page_size: 100,
             fault: None,
         };
-        let (state, scheme) = (Arc::new(Mutex::new(state)), if tls.is_some() { "https" } else { "http" });
+        let (state, scheme) = (
+            Arc::new(Mutex::new(state)),
+            if tls.is_some() { "https" } else { "http" },
+        );
         let shared = Arc::clone(&state);
         let address = server::serve(tls, move |request| {
             let state = &mut *shared.lock().unwrap();
             state.requests.push(request.clone());
-            let fault = state.fault.as_mut().and_then(|fault| fault(&request, &mut state.prs));
+            let fault = state
+                .fault
+                .as_mut()
+                .and_then(|fault| fault(&request, &mut state.prs));
             fault.unwrap_or_else(|| match platform {
                 Platform::GitHub => github::answer(state, &request),
                 Platform::GitLab => gitlab::answer(state, &request),
@@ -91,7 +102,14 @@ impl Mock {
         });
         let folder = tempfile::tempdir().unwrap();
         let (url, remote) = (format!("{scheme}://{address}"), Remote::new(folder.path()));
-        Self { platform, url, commits: Vec::new(), remote, state, _folder: folder }
+        Self {
+            platform,
+            url,
+            commits: Vec::new(),
+            remote,
+            state,
+            _folder: folder,
+        }
     }
 
     /// Merges one more PR.
@@ -100,7 +118,9 @@ impl Mock {
             Platform::GitHub => ("pull", github::describe),
             Platform::GitLab => ("merge-requests", gitlab::describe),
         };
-        let commits = self.remote.merge(pr, &format!("refs/{refs}/{}/head", pr.number));
+        let commits = self
+            .remote
+            .merge(pr, &format!("refs/{refs}/{}/head", pr.number));
         self.state().prs.push(describe(pr, &commits, &self.remote));
         self.commits.push(commits);
     }
@@ -110,7 +130,10 @@ impl Mock {
     }
 
     /// Replaces any earlier fault. It may also change the PRs.
-    pub fn fault(&self, fault: impl FnMut(&Request, &mut Vec<Value>) -> Option<Reply> + Send + 'static) {
+    pub fn fault(
+        &self,
+        fault: impl FnMut(&Request, &mut Vec<Value>) -> Option<Reply> + Send + 'static,
+    ) {
         self.state().fault = Some(Box::new(fault));
     }
 
@@ -165,14 +188,22 @@ impl Env {
     pub fn with_git() -> Self {
         let mut env = Self::empty();
         std::fs::create_dir(env.path("bin")).unwrap();
-        std::os::unix::fs::symlink(which::which("git").expect("these tests need git"), env.path("bin/git")).unwrap();
+        std::os::unix::fs::symlink(
+            which::which("git").expect("these tests need git"),
+            env.path("bin/git"),
+        )
+        .unwrap();
         env.set("GIT_CONFIG_NOSYSTEM", "1");
         env
     }
 
     /// Sets a key under `collection:` in a mock's workspace.
     pub fn collection(&self, setting: &str) {
-        self.edit("reviewlore.yaml", "collection: {", &format!("collection: {{{setting}, "));
+        self.edit(
+            "reviewlore.yaml",
+            "collection: {",
+            &format!("collection: {{{setting}, "),
+        );
     }
 
     pub fn pr(&self, number: u64) -> Value {
@@ -180,8 +211,18 @@ impl Env {
     }
 
     pub fn pr_numbers(&self) -> Vec<u64> {
-        let number = |path: &String| path.rsplit_once("/pr_")?.1.strip_suffix(".json")?.parse().ok();
-        let mut numbers: Vec<u64> = self.files("data/demo/1_collected").keys().filter_map(number).collect();
+        let number = |path: &String| {
+            path.rsplit_once("/pr_")?
+                .1
+                .strip_suffix(".json")?
+                .parse()
+                .ok()
+        };
+        let mut numbers: Vec<u64> = self
+            .files("data/demo/1_collected")
+            .keys()
+            .filter_map(number)
+            .collect();
         numbers.sort_unstable();
         numbers
     }

@@ -67,7 +67,10 @@ pub struct Thread {
 }
 
 pub fn files(files: &[(&str, &str)]) -> Files {
-    files.iter().map(|(path, content)| ((*path).to_owned(), (*content).to_owned())).collect()
+    files
+        .iter()
+        .map(|(path, content)| ((*path).to_owned(), (*content).to_owned()))
+        .collect()
 }
 
 pub fn time(day: u64, hour: usize) -> String {
@@ -80,8 +83,13 @@ impl Pr {
     pub fn new(number: u64, workflow: Workflow) -> Self {
         let file = format!("f{number}.txt");
         let mut thread = Thread::new(0, &file, On::New(1));
-        thread.comments =
-            vec![("reviewer-1", format!("Line {number} is flawed, please mend it.")), ("author-1", "Done".to_owned())];
+        thread.comments = vec![
+            (
+                "reviewer-1",
+                format!("Line {number} is flawed, please mend it."),
+            ),
+            ("author-1", "Done".to_owned()),
+        ];
         Self {
             number,
             author: "author-1",
@@ -89,7 +97,9 @@ impl Pr {
             bodies: vec!["Adds a file.".to_owned()],
             workflow,
             before: Vec::new(),
-            pushes: ["flawed", "fixed"].map(|state| vec![(file.clone(), format!("{state} {number}\n"))]).into(),
+            pushes: ["flawed", "fixed"]
+                .map(|state| vec![(file.clone(), format!("{state} {number}\n"))])
+                .into(),
             forced: None,
             threads: vec![thread],
             updated: None,
@@ -100,7 +110,10 @@ impl Pr {
     }
 
     pub fn unreviewed(number: u64) -> Self {
-        Self { threads: Vec::new(), ..Self::new(number, Workflow::Squash) }
+        Self {
+            threads: Vec::new(),
+            ..Self::new(number, Workflow::Squash)
+        }
     }
 
     /// The pushes that no force push replaced.
@@ -116,10 +129,20 @@ impl Pr {
 impl Thread {
     pub fn new(push: usize, path: &str, on: On) -> Self {
         let comments = vec![("reviewer-1", "This needs another look.".to_owned())];
-        Self { push, path: path.to_owned(), on, is_on_commit: false, is_pending: false, comments }
+        Self {
+            push,
+            path: path.to_owned(),
+            on,
+            is_on_commit: false,
+            is_pending: false,
+            comments,
+        }
     }
 
     pub fn by(self, author: &'static str, body: &str) -> Self {
-        Self { comments: vec![(author, body.to_owned())], ..self }
+        Self {
+            comments: vec![(author, body.to_owned())],
+            ..self
+        }
     }
 }

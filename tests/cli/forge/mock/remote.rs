@@ -26,23 +26,47 @@ impl Commits {
 
 impl Remote {
     pub fn new(path: &std::path::Path) -> Self {
-        let mut remote = Self { repository: Repository::init_bare(path).unwrap(), main: Oid::ZERO_SHA1 };
+        let mut remote = Self {
+            repository: Repository::init_bare(path).unwrap(),
+            main: Oid::ZERO_SHA1,
+        };
         remote.main = remote.commit(&[], &files(&[("README", "demo\n")]), "start");
         remote
     }
 
     fn commit(&self, parents: &[Oid], files: &Files, message: &str) -> Oid {
-        let parents: Vec<_> = parents.iter().map(|id| self.repository.find_commit(*id).unwrap()).collect();
-        let mut tree = self.repository.treebuilder(parents.first().map(|it| it.tree().unwrap()).as_ref()).unwrap();
+        let parents: Vec<_> = parents
+            .iter()
+            .map(|id| self.repository.find_commit(*id).unwrap())
+            .collect();
+        let mut tree = self
+            .repository
+            .treebuilder(parents.first().map(|it| it.tree().unwrap()).as_ref())
+            .unwrap();
         for (path, content) in files {
-            tree.insert(path, self.repository.blob(content.as_bytes()).unwrap(), 0o100_644).unwrap();
+            tree.insert(
+                path,
+                self.repository.blob(content.as_bytes()).unwrap(),
+                0o100_644,
+            )
+            .unwrap();
             if content.is_empty() {
                 tree.remove(path).unwrap();
             }
         }
         let tree = self.repository.find_tree(tree.write().unwrap()).unwrap();
-        let by = Signature::new("committer", "committer@example.invalid", &Time::new(0, 0)).unwrap();
-        self.repository.commit(None, &by, &by, message, &tree, &parents.iter().collect::<Vec<_>>()).unwrap()
+        let by =
+            Signature::new("committer", "committer@example.invalid", &Time::new(0, 0)).unwrap();
+        self.repository
+            .commit(
+                None,
+                &by,
+                &by,
+                message,
+                &tree,
+                &parents.iter().collect::<Vec<_>>(),
+            )
+            .unwrap()
     }
 
     pub fn merge(&mut self, pr: &Pr, head_ref: &str) -> Commits {
@@ -56,43 +80,79 @@ impl Remote {
         };
         let heads: Vec<Oid> = pr.pushes.iter().enumerate().map(&mut push).collect();
         let (last, all) = (*heads.last().unwrap(), pr.pushes.concat());
-        let moved_on = || self.commit(&[base], &files(&[("meanwhile.txt", &format!("{}\n", pr.number))]), "meanwhile");
+        let moved_on = || {
+            self.commit(
+                &[base],
+                &files(&[("meanwhile.txt", &format!("{}\n", pr.number))]),
+                "meanwhile",
+            )
+        };
         self.main = match pr.workflow {
             Workflow::Merge => self.commit(&[moved_on(), last], &all, "merge"),
             Workflow::Squash => self.commit(&[moved_on()], &all, "squash"),
-            Workflow::Rebase => pr.pushes.iter().fold(moved_on(), |tip, files| self.commit(&[tip], files, "rebased")),
+            Workflow::Rebase => pr.pushes.iter().fold(moved_on(), |tip, files| {
+                self.commit(&[tip], files, "rebased")
+            }),
             Workflow::FastForward => last,
         };
-        self.repository.reference("refs/heads/main", self.main, true, "").unwrap();
+        self.repository
+            .reference("refs/heads/main", self.main, true, "")
+            .unwrap();
         self.repository.reference(head_ref, last, true, "").unwrap();
-        Commits { base, heads, merged: self.main }
+        Commits {
+            base,
+            heads,
+            merged: self.main,
+        }
     }
 
     pub fn parents(&self, commit: Oid) -> Vec<Oid> {
-        self.repository.find_commit(commit).unwrap().parent_ids().collect()
+        self.repository
+            .find_commit(commit)
+            .unwrap()
+            .parent_ids()
+            .collect()
     }
 
     /// The old side of the diff that the thread's author had before them.
     pub fn viewed(&self, commits: &Commits, thread: &Thread) -> Oid {
-        if thread.is_on_commit { self.parents(commits.heads[thread.push])[0] } else { commits.base }
+        if thread.is_on_commit {
+            self.parents(commits.heads[thread.push])[0]
+        } else {
+            commits.base
+        }
     }
 
     pub fn file(&self, commit: Oid, path: &str) -> String {
         let tree = self.repository.find_commit(commit).unwrap().tree().unwrap();
-        let blob = tree.get_name(path).map(|entry| self.repository.find_blob(entry.id()).unwrap());
-        blob.map_or(String::new(), |blob| String::from_utf8_lossy(blob.content()).into_owned())
+        let blob = tree
+            .get_name(path)
+            .map(|entry| self.repository.find_blob(entry.id()).unwrap());
+        blob.map_or(String::new(), |blob| {
+            String::from_utf8_lossy(blob.content()).into_owned()
+        })
     }
 
     /// The viewed hunk, down to the thread's line. Empty if the diff does not show that line.
     pub fn hunk(&self, commits: &Commits, thread: &Thread) -> String {
-        let [old, new] =
-            [self.viewed(commits, thread), commits.heads[thread.push]].map(|it| self.file(it, &thread.path));
-        let mut patch = git2::Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, None).unwrap();
+        let [old, new] = [self.viewed(commits, thread), commits.heads[thread.push]]
+            .map(|it| self.file(it, &thread.path));
+        let mut patch =
+            git2::Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, None).unwrap();
         let (mut hunk, mut found) = (String::new(), String::new());
         let mut take = |_: git2::DiffDelta, _: Option<git2::DiffHunk>, line: git2::DiffLine| {
             let text = String::from_utf8_lossy(line.content());
-            hunk = if line.origin() == 'H' { text.into_owned() } else { format!("{hunk}{}{text}", line.origin()) };
-            if [line.new_lineno().map(On::New), line.old_lineno().map(On::Old)].contains(&Some(thread.on)) {
+            hunk = if line.origin() == 'H' {
+                text.into_owned()
+            } else {
+                format!("{hunk}{}{text}", line.origin())
+            };
+            if [
+                line.new_lineno().map(On::New),
+                line.old_lineno().map(On::Old),
+            ]
+            .contains(&Some(thread.on))
+            {
                 hunk.trim_end_matches('\n').clone_into(&mut found);
             }
             true

@@ -25,18 +25,29 @@ pub struct Reply {
 
 impl Request {
     pub fn parameter(&self, name: &str) -> Option<String> {
-        self.url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+        self.url
+            .query_pairs()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.into_owned())
     }
 
     /// Whether it asks either forge for this PR.
     pub fn fetches(&self, number: u64) -> bool {
-        self.body["variables"]["number"] == number || self.url.path().ends_with(&format!("/merge_requests/{number}"))
+        self.body["variables"]["number"] == number
+            || self
+                .url
+                .path()
+                .ends_with(&format!("/merge_requests/{number}"))
     }
 }
 
 impl Reply {
     pub fn new(status: u16, body: impl ToString) -> Self {
-        Self { status, headers: String::new(), body: body.to_string() }
+        Self {
+            status,
+            headers: String::new(),
+            body: body.to_string(),
+        }
     }
 
     pub fn header(mut self, name: &str, value: impl std::fmt::Display) -> Self {
@@ -45,7 +56,10 @@ impl Reply {
     }
 }
 
-pub fn serve(tls: Option<Arc<rustls::ServerConfig>>, answer: impl Fn(Request) -> Reply + Send + 'static) -> SocketAddr {
+pub fn serve(
+    tls: Option<Arc<rustls::ServerConfig>>,
+    answer: impl Fn(Request) -> Reply + Send + 'static,
+) -> SocketAddr {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     std::thread::spawn(move || {
@@ -54,7 +68,11 @@ pub fn serve(tls: Option<Arc<rustls::ServerConfig>>, answer: impl Fn(Request) ->
             let _ = match &tls {
                 Some(tls) => {
                     let connection = rustls::ServerConnection::new(Arc::clone(tls)).unwrap();
-                    exchange(rustls::StreamOwned::new(connection, stream), &format!("https://{address}"), &answer)
+                    exchange(
+                        rustls::StreamOwned::new(connection, stream),
+                        &format!("https://{address}"),
+                        &answer,
+                    )
                 }
                 None => exchange(stream, &format!("http://{address}"), &answer),
             };
@@ -65,21 +83,46 @@ pub fn serve(tls: Option<Arc<rustls::ServerConfig>>, answer: impl Fn(Request) ->
 
 /// The lines up to the first empty one.
 pub fn head(stream: &mut impl BufRead) -> io::Result<Vec<String>> {
-    stream.lines().take_while(|line| !line.as_ref().is_ok_and(String::is_empty)).collect()
+    stream
+        .lines()
+        .take_while(|line| !line.as_ref().is_ok_and(String::is_empty))
+        .collect()
 }
 
-fn exchange(stream: impl Read + Write, origin: &str, answer: &impl Fn(Request) -> Reply) -> io::Result<()> {
+fn exchange(
+    stream: impl Read + Write,
+    origin: &str,
+    answer: &impl Fn(Request) -> Reply,
+) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
     let head = head(&mut stream)?;
-    let Some(target) = head.first().and_then(|line| line.split(' ').nth(1)) else { return Ok(()) };
+    let Some(target) = head.first().and_then(|line| line.split(' ').nth(1)) else {
+        return Ok(());
+    };
     let headers = head.iter().filter_map(|line| line.split_once(": "));
-    let headers: HashMap<_, _> = headers.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
-    let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+    let headers: HashMap<_, _> = headers
+        .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+        .collect();
+    let mut body = vec![
+        0;
+        headers
+            .get("content-length")
+            .map_or(0, |length| length.parse().unwrap())
+    ];
     stream.read_exact(&mut body)?;
-    let (url, body) = (format!("{origin}{target}").parse().unwrap(), serde_json::from_slice(&body).unwrap_or_default());
-    let Reply { status, headers, body } = answer(Request { url, headers, body });
-    let reply =
-        format!("HTTP/1.1 {status} Mock\r\n{headers}content-length: {}\r\nconnection: close\r\n\r\n{body}", body.len());
+    let (url, body) = (
+        format!("{origin}{target}").parse().unwrap(),
+        serde_json::from_slice(&body).unwrap_or_default(),
+    );
+    let Reply {
+        status,
+        headers,
+        body,
+    } = answer(Request { url, headers, body });
+    let reply = format!(
+        "HTTP/1.1 {status} Mock\r\n{headers}content-length: {}\r\nconnection: close\r\n\r\n{body}",
+        body.len()
+    );
     stream.get_mut().write_all(reply.as_bytes())?;
     stream.get_mut().flush()
 }

@@ -1,11 +1,15 @@
 //! What `diff` found, as Markdown that can be posted on a PR.
 
-use super::conclusions;
 use super::document::Document;
-use super::figures::decimal;
+use super::figures::{decimal, p_value, points, points_range};
+use super::formats::terminal;
+use super::leaderboard::f_score_name;
+use super::tables::ranking;
+use super::{changed_lines, conclusions, notes};
 use crate::error::counted;
 use crate::model::case::place;
-use crate::model::contrast::{Contrast, Moved, SYSTEM_PROMPT, SettingChange};
+use crate::model::contrast::{Contrast, Gate, Moved, Precision, SYSTEM_PROMPT, SettingChange};
+use crate::model::estimate::ROUGH_BELOW;
 use crate::model::rules::one_line;
 use crate::prompt;
 
@@ -14,60 +18,36 @@ const DIFF_LINES: usize = 16;
 
 pub fn section(document: &mut Document, contrast: &Contrast) {
     let comparison = &contrast.comparison;
-    let [first, second] = [&comparison.baseline, &comparison.condition].map(|name| code(name));
-    let (conclusion, _, detectable) = contrast.headline();
-    // Each benchmark has a section of its own.
-    let place = contrast.precision.as_ref().map_or(String::new(), |_| {
-        format!(" on {}", contrast.projects.join(", "))
-    });
-    document.heading(format_args!(
-        "{second} against {first}{place}: {conclusion}"
-    ));
-    contrast
-        .precision
-        .iter()
-        .for_each(|precision| super::leaderboard::pair(document, precision));
+    let first = code(&comparison.baseline);
+    let second = code(&comparison.condition);
+    let projects = contrast.projects.join(", ");
+    let (conclusion, _, smallest_detectable) = contrast.headline();
+    match &contrast.precision {
+        // Each benchmark has a section of its own, so the heading names it.
+        Some(precision) => {
+            document.heading(format_args!(
+                "{second} against {first} on {projects}: {conclusion}"
+            ));
+            terminal::grid(document, &ranking::two_sides(precision));
+            document.paragraph(f_score_change(precision));
+        }
+        None => document.heading(format_args!("{second} against {first}: {conclusion}")),
+    }
     let [before, after] = contrast.comments_per_case.map(|mean| decimal(mean, 1));
     document.paragraph(format!(
-        "{} On {} of {}: {} gained, {} lost, and {after} AI comments a case against {before}.",
+        "{} On {} of {projects}: {} gained, {} lost, and {after} AI comments a case against {before}.",
         conclusions::grounds(comparison),
         counted(contrast.shared_cases, "shared case"),
-        contrast.projects.join(", "),
         contrast.gained.len(),
         contrast.lost.len(),
     ));
-    document.list(contrast.gates.iter().map(|gate| match gate.passed {
-        true if gate.is_statistical => {
-            format!(
-                "Gate `{}` passed. This sample {}.",
-                gate.name,
-                conclusions::reach(detectable, "drop")
-            )
-        }
-        true => format!("Gate `{}` passed.", gate.name),
-        false => format!("Gate `{}` **failed**.", gate.name),
-    }));
-    let left_out = [
-        (
-            &contrast.failed_cases,
-            "without a valid review or verdict".to_owned(),
-        ),
-        (&contrast.only_in_first, format!("only in {first}")),
-        (&contrast.only_in_second, format!("only in {second}")),
-        (
-            &contrast.changed_references,
-            "in part, as their reference comments differ".to_owned(),
-        ),
-    ];
-    let left_out = left_out.iter().filter(|(cases, _)| !cases.is_empty());
-    document.list(left_out.map(|(cases, why)| format!("Left out, {why}: {}", cases.join(", "))));
-    for (project, reasons) in &contrast.excluded {
-        let quoted = reasons
+    document.list(
+        contrast
+            .gates
             .iter()
-            .map(|(pr, reason)| (pr.clone(), code(reason)))
-            .collect();
-        document.list(super::notes::exclusions(project, &quoted));
-    }
+            .map(|gate| gate_sentence(gate, smallest_detectable)),
+    );
+    left_out(document, contrast, &first, &second);
     changes(
         document,
         "What changed in the reviewer",
@@ -78,12 +58,66 @@ pub fn section(document: &mut Document, contrast: &Contrast) {
         "What changed in the judge, which can move recall by itself",
         &contrast.judge_changes,
     );
-    for (heading, moved) in [("Lost", &contrast.lost), ("Gained", &contrast.gained)]
-        .into_iter()
-        .filter(|(_, it)| !it.is_empty())
-    {
-        document.paragraph(format!("### {heading}"));
-        document.list(moved.iter().map(item));
+    for (heading, comments) in [("Lost", &contrast.lost), ("Gained", &contrast.gained)] {
+        if !comments.is_empty() {
+            document.paragraph(format!("### {heading}"));
+            document.list(comments.iter().map(moved_comment));
+        }
+    }
+}
+
+fn f_score_change(precision: &Precision) -> String {
+    let gap = &precision.gap;
+    let mut interval = points_range(gap.difference.interval);
+    if gap.n_prs < ROUGH_BELOW && gap.difference.interval.is_some() {
+        interval += " (rough)";
+    }
+    format!(
+        "Over {}, {} changes by {} points (95% interval {interval}; p {}). {}",
+        counted(gap.n_prs, "PR"),
+        f_score_name(&precision.scoring),
+        points(gap.difference.value),
+        p_value(gap.p_value),
+        conclusions::sensitivity(gap.smallest_detectable, "difference"),
+    )
+}
+
+fn gate_sentence(gate: &Gate, smallest_detectable: Option<f64>) -> String {
+    let name = &gate.name;
+    if !gate.passed {
+        format!("Gate `{name}` **failed**.")
+    } else if gate.is_statistical {
+        format!(
+            "Gate `{name}` passed. {}",
+            conclusions::sensitivity(smallest_detectable, "drop")
+        )
+    } else {
+        format!("Gate `{name}` passed.")
+    }
+}
+
+/// The cases and PRs that are in no figure. `first` and `second` name the two sides.
+fn left_out(document: &mut Document, contrast: &Contrast, first: &str, second: &str) {
+    let mut lines = Vec::new();
+    let mut add = |cases: &[String], why: &str| {
+        if !cases.is_empty() {
+            lines.push(format!("Left out, {why}: {}", cases.join(", ")));
+        }
+    };
+    add(&contrast.failed_cases, "without a valid review or verdict");
+    add(&contrast.only_in_first, &format!("only in {first}"));
+    add(&contrast.only_in_second, &format!("only in {second}"));
+    add(
+        &contrast.changed_references,
+        "in part, as their reference comments differ",
+    );
+    document.list(lines);
+    for (project, reasons) in &contrast.excluded {
+        let quoted = reasons
+            .iter()
+            .map(|(pr, reason)| (pr.clone(), code(reason)))
+            .collect();
+        document.list(notes::exclusions(project, &quoted));
     }
 }
 
@@ -92,20 +126,20 @@ fn changes(document: &mut Document, heading: &str, changes: &[SettingChange]) {
         return;
     }
     document.paragraph(format!("### {heading}"));
-    let (texts, values): (Vec<_>, Vec<_>) = changes
+    let (prompts, values): (Vec<_>, Vec<_>) = changes
         .iter()
         .partition(|change| change.setting == SYSTEM_PROMPT);
-    document.list(values.iter().map(|it| {
+    document.list(values.iter().map(|change| {
         format!(
             "{}: {} to {} ({})",
-            it.setting,
-            setting(&it.first),
-            setting(&it.second),
-            it.projects.join(", ")
+            change.setting,
+            setting(&change.first),
+            setting(&change.second),
+            change.projects.join(", ")
         )
     }));
-    for change in texts {
-        let lines: Vec<String> = super::changed_lines(&change.first, &change.second, DIFF_LINES)
+    for change in prompts {
+        let lines: Vec<String> = changed_lines(&change.first, &change.second, DIFF_LINES)
             .iter()
             .map(|line| shortened(line))
             .collect();
@@ -126,34 +160,27 @@ pub fn setting(value: &str) -> String {
     }
 }
 
-fn item(moved: &Moved) -> String {
-    let [(was, of_old), (is, of_new)] = moved.caught;
-    let trials = if of_old + of_new > 2 {
-        format!(", from {was} of {of_old} trials to {is} of {of_new}")
-    } else {
-        String::new()
-    };
-    let at = code(&place(moved.file_path.as_deref(), moved.line_number));
-    let mut lines = vec![
-        format!("{} {} at {at}{trials}", moved.project, code(&moved.id)),
-        format!("said: {}", code(&moved.body)),
-    ];
-    lines.extend(
-        moved
-            .ai_comment
-            .iter()
-            .map(|comment| format!("caught by: {}", code(comment))),
-    );
-    lines.join("\n  - ")
+fn moved_comment(moved: &Moved) -> String {
+    let [(caught_before, trials_before), (caught_after, trials_after)] = moved.caught;
+    let location = code(&place(moved.file_path.as_deref(), moved.line_number));
+    let mut text = format!("{} {} at {location}", moved.project, code(&moved.id));
+    if trials_before + trials_after > 2 {
+        text += &format!(
+            ", from {caught_before} of {trials_before} trials to {caught_after} of {trials_after}"
+        );
+    }
+    text += &format!("\n  - said: {}", code(&moved.body));
+    if let Some(comment) = &moved.ai_comment {
+        text += &format!("\n  - caught by: {}", code(comment));
+    }
+    text
 }
 
 /// In a code span, a stranger's text can neither notify anyone nor become HTML, a link or an image.
 fn code(text: &str) -> String {
     let text = shortened(&one_line(text));
-    let (marks, space) = (
-        backticks(&text, 1),
-        if text.contains('`') { " " } else { "" },
-    );
+    let marks = backticks(&text, 1);
+    let space = if text.contains('`') { " " } else { "" };
     format!("{marks}{space}{text}{space}{marks}")
 }
 
@@ -162,13 +189,11 @@ fn shortened(text: &str) -> String {
     format!("{start}{}", if is_cut { "…" } else { "" })
 }
 
-/// More than any run in `text`.
+/// A run of backticks that is longer than any in `text`, so that the text cannot close it.
 fn backticks(text: &str, fewest: usize) -> String {
-    "`".repeat(
-        text.split(|c| c != '`')
-            .map(|run| run.len() + 1)
-            .fold(fewest, usize::max),
-    )
+    let runs = text.split(|character| character != '`');
+    let longest = runs.map(str::len).max().unwrap_or(0);
+    "`".repeat(fewest.max(longest + 1))
 }
 
 #[cfg(test)]

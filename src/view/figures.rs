@@ -7,9 +7,6 @@ use crate::model::evaluation::rate;
 pub const UNDEFINED: &str = "-";
 pub const UNKNOWN: &str = "unknown";
 
-/// In the order of a project's `threshold_calibration`.
-pub const TEXT_METRICS: [&str; 3] = ["ROUGE-L", "chrF++", "Dice"];
-
 /// `7/22 31.8%`
 pub fn share(part: usize, whole: usize) -> String {
     rate(part, whole).map_or(UNDEFINED.to_owned(), |rate| {
@@ -46,18 +43,29 @@ pub fn points_range(interval: Option<(f64, f64)>) -> String {
     })
 }
 
-/// `7/22 31.8% (16 to 53)`
-pub fn share_within(part: usize, whole: usize, interval: Option<(f64, f64)>) -> String {
-    share(part, whole)
-        + &interval.map_or(String::new(), |_| format!(" ({})", percent_range(interval)))
+/// `3.5 to 5.0`
+pub fn decimal_range(interval: Option<(f64, f64)>, places: usize) -> String {
+    interval.map_or(UNDEFINED.to_owned(), |(low, high)| {
+        format!("{low:.places$} to {high:.places$}")
+    })
 }
 
 /// `4.2 (3.5 to 5.0)`
 pub fn estimate(estimate: Estimate, places: usize) -> String {
-    let interval = estimate
-        .interval
-        .map(|(low, high)| format!(" ({low:.places$} to {high:.places$})"));
-    decimal(estimate.value, places) + &interval.unwrap_or_default()
+    let value = decimal(estimate.value, places);
+    match estimate.interval {
+        Some(_) => format!("{value} ({})", decimal_range(estimate.interval, places)),
+        None => value,
+    }
+}
+
+/// The best and the worst rank: `2 to 4`, or `2` if they are the same.
+pub fn rank_range(range: Option<(usize, usize)>) -> String {
+    match range {
+        None => UNDEFINED.to_owned(),
+        Some((best, worst)) if best == worst => best.to_string(),
+        Some((best, worst)) => format!("{best} to {worst}"),
+    }
 }
 
 /// `1,100`

@@ -1,299 +1,287 @@
-//! Leaderboards: a row for each condition, which ranks are really apart, and how far the judges agree.
+//! One judge's leaderboard of one project: its names, its linked figures, and what can be said of it in words.
 
-use super::conclusions;
-use super::document::Document;
-use super::figures::{
-    UNDEFINED, decimal, estimate, p_value, percent, percent_range, points, points_range,
-};
-use super::paper::Card;
+use super::figures::{decimal, estimate, percent, percent_range, points_range};
+use super::link::{Link, Show};
+use super::plot::{Figure, Unit};
 use crate::error::counted;
-use crate::model::contrast::Precision;
-use crate::model::estimate::{Estimate, ROUGH_BELOW};
-use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, Scoring, SeverityRule, Tally};
+use crate::model::estimate::Estimate;
+use crate::model::evaluation::Metrics;
+use crate::model::judge;
+use crate::model::leaderboard::{
+    Gap, JudgeAgreement, Leaderboard, Row, Scoring, SeverityRule, Tally,
+};
 use crate::model::results::Results;
 
-pub fn sections(document: &mut Document, results: &Results, is_brief: bool) {
-    for (project, metrics) in &results.projects {
-        if let Some(scores) = &metrics.scorecard {
-            let card = Card { project, scores };
-            let all = [card.ranking()]
-                .into_iter()
-                .chain(card.details().filter(|_| !is_brief));
-            all.filter(|it| !it.rows.is_empty())
-                .for_each(|it| it.write(document));
+const SIGNIFICANCE_LEVEL: f64 = 0.05;
+
+pub struct ProjectLeaderboard<'a> {
+    pub project: &'a str,
+    pub judge: &'a str,
+    pub scores: &'a Leaderboard,
+    pub is_benchmark: bool,
+    /// How many judges the project has.
+    pub n_judges: usize,
+}
+
+impl<'a> ProjectLeaderboard<'a> {
+    fn new(
+        project: &'a str,
+        metrics: &'a Metrics,
+        judge: &'a str,
+        scores: &'a Leaderboard,
+    ) -> Self {
+        Self {
+            project,
+            judge,
+            scores,
+            is_benchmark: metrics.is_benchmark,
+            n_judges: metrics.leaderboards.len(),
         }
-        // A rule judge's scores stand above.
-        for (judge, board) in metrics
+    }
+
+    /// One for each of the project's judges.
+    pub fn in_project(project: &'a str, metrics: &'a Metrics) -> Vec<Self> {
+        metrics
             .leaderboards
             .iter()
-            .filter(|(_, it)| !(is_brief && it.method.is_by_rule()))
-        {
-            document.heading(title(project, judge, board));
-            ranking(document, board);
-            document.paragraph(sentence(board));
-            document.list(exceptions(board, is_brief));
-            if !is_brief {
-                gaps(document, board);
-                breakdowns(document, board);
+            .map(|(judge, scores)| Self::new(project, metrics, judge, scores))
+            .collect()
+    }
+
+    pub fn all(results: &'a Results) -> impl Iterator<Item = Self> {
+        results.leaderboards().map(|(project, judge, scores)| {
+            Self::new(project, &results.projects[project], judge, scores)
+        })
+    }
+
+    /// The name of one of its tables: `gaps-ours`, or `gaps-ours+second` if the judge has a name of its own.
+    pub fn table_name(&self, kind: &str) -> String {
+        match self.judge {
+            judge::USUAL => format!("{kind}-{}", self.project),
+            judge => format!("{kind}-{}+{judge}", self.project),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let mut title = format!("Leaderboard of {}", self.project);
+        if self.judge != judge::USUAL {
+            title += &format!(", judged by {}", self.judge);
+        }
+        if self.is_low_neutral() {
+            title += ", low-neutral";
+        }
+        title
+    }
+
+    /// The title is added, so that a table still names its subject when it stands alone in a paper.
+    pub fn caption(&self, text: &str) -> String {
+        format!("{text} {}.", self.title())
+    }
+
+    pub fn f_score_name(&self) -> String {
+        f_score_name(&self.scores.scoring)
+    }
+
+    pub fn is_low_neutral(&self) -> bool {
+        self.scores.scoring.severity == SeverityRule::LowNeutral
+    }
+
+    pub fn link_to_cases(&self, conditions: &[&String]) -> Link {
+        let link = Link::to(self.project, conditions);
+        if self.n_judges > 1 {
+            link.judge(self.judge)
+        } else {
+            link
+        }
+    }
+
+    /// Only to the comments that count in the score.
+    pub fn link_to_comments(&self, conditions: &[&String]) -> Link {
+        let link = self.link_to_cases(conditions);
+        if self.is_low_neutral() {
+            link.severity("not-low")
+        } else {
+            link
+        }
+    }
+
+    pub fn tally(&self, row: &'a Row) -> LinkedTally<'a> {
+        LinkedTally {
+            tally: &row.tally,
+            prs: row.cases.min(self.scores.n_prs),
+            link: self.link_to_comments(&[&row.condition]),
+        }
+    }
+
+    pub fn difference(&self, gap: &Gap) -> Figure {
+        let link = self
+            .link_to_comments(&[&gap.condition, &gap.other])
+            .show(Show::Varied);
+        Figure::new(gap.difference, Unit::Points, gap.n_prs).linked(link)
+    }
+
+    /// Who leads, and whether that lead is real. It starts in lower case, so that it can follow other words.
+    pub fn headline(&self) -> String {
+        let project = self.project;
+        let rows = &self.scores.rows;
+        let Some(first) = rows.first().filter(|row| row.rank.is_some()) else {
+            return format!("nothing in {project} has a score yet.");
+        };
+        let name = &first.condition;
+        let score = format!(
+            "an {} of {}",
+            self.f_score_name(),
+            percent(first.tally.f_score.value)
+        );
+        let Some(gap) = self.scores.gaps.first() else {
+            return format!(
+                "{name} has {score} on {project}, and there is no other condition to rank it against."
+            );
+        };
+        let tied: Vec<&str> = rows[1..]
+            .iter()
+            .filter(|row| row.rank == first.rank)
+            .map(|row| row.condition.as_str())
+            .collect();
+        if !tied.is_empty() {
+            return format!(
+                "{name} shares the lead of {project} with {}, at {score}.",
+                tied.join(" and ")
+            );
+        }
+        let next = &gap.other;
+        let standing = if !gap.is_apart {
+            format!("but this sample cannot tell it from {next}")
+        } else if gap.difference.value < Some(0.0) {
+            format!("but is behind {next} on the PRs that both were judged on")
+        } else if survives_correction(gap) {
+            format!("and is really ahead of {next}")
+        } else if self.scores.gaps.len() == 1 {
+            format!("but the gap to {next} may be chance")
+        } else {
+            format!("and is apart from {next}, though not after correcting for many comparisons")
+        };
+        format!("{name} leads {project} with {score}, {standing}.")
+    }
+
+    /// Which neighbours in the ranking are really apart. `None` if fewer than two conditions are ranked.
+    pub fn which_are_apart(&self) -> Option<String> {
+        let gaps = &self.scores.gaps;
+        if gaps.is_empty() {
+            return None;
+        }
+        let mut apart = Vec::new();
+        for gap in gaps.iter().filter(|gap| gap.is_apart) {
+            let interval = points_range(gap.difference.interval);
+            apart.push(format!(
+                "{} over {}, {interval} {} points",
+                gap.condition,
+                gap.other,
+                self.f_score_name()
+            ));
+        }
+        if apart.is_empty() {
+            return Some("No two neighbours are really apart.".to_owned());
+        }
+        let verb = if apart.len() == 1 { "has" } else { "have" };
+        let surviving = match gaps.iter().filter(|gap| survives_correction(gap)).count() {
+            0 => "none".to_owned(),
+            count => count.to_string(),
+        };
+        Some(format!(
+            "Of the {} between neighbours, {} {verb} an interval that excludes zero: {}. \
+             After correcting for many comparisons, {surviving} would stand.",
+            counted(gaps.len(), "gap"),
+            apart.len(),
+            apart.join("; "),
+        ))
+    }
+
+    /// What the rows leave out. Unless it is brief, it names each case that a tool was not run on.
+    pub fn omissions(&self, is_brief: bool) -> Vec<String> {
+        let rows = &self.scores.rows;
+        let mut notes = Vec::new();
+        let lacks_a_case = |row: &Row| {
+            !(row.silent_cases.is_empty()
+                && row.not_run_cases.is_empty()
+                && row.failed_cases.is_empty())
+        };
+        if rows.iter().any(lacks_a_case) {
+            notes.push(
+                "Where a tool was silent, the golden comments are missed. A PR that it was not run on, or whose \
+                 review or judgment failed, is in none of its figures."
+                    .to_owned(),
+            );
+        }
+        if !is_brief {
+            for row in rows.iter().filter(|row| !row.not_run_cases.is_empty()) {
+                let cases: Vec<&str> = row.not_run_cases.iter().map(|case| case.as_str()).collect();
+                notes.push(format!(
+                    "{} was not run on {}",
+                    row.condition,
+                    cases.join(", ")
+                ));
             }
         }
-        if !metrics.judge_agreement.is_empty() {
-            document.heading(format_args!("The judges of {project}"));
-            document.list(metrics.judge_agreement.iter().map(agreement));
+        if !self.scores.not_judged.is_empty() {
+            notes.push(format!(
+                "This judge's saved judgments do not cover {}. To rank them too, add a judge of your own under \
+                 `judges:`.",
+                self.scores.not_judged.join(", ")
+            ));
         }
+        notes
     }
 }
 
-pub fn title(project: &str, judge: &str, board: &Leaderboard) -> String {
-    let rule = if board.scoring.severity == SeverityRule::LowNeutral {
-        ", low-neutral"
-    } else {
-        ""
-    };
-    let by = if judge == crate::model::judge::USUAL {
-        String::new()
-    } else {
-        format!(", judged by {judge}")
-    };
-    format!("Leaderboard of {project}{by}{rule}")
+fn survives_correction(gap: &Gap) -> bool {
+    gap.adjusted_p_value < SIGNIFICANCE_LEVEL
+}
+
+/// A condition's tally, with the link to the comments that it counts.
+pub struct LinkedTally<'a> {
+    pub tally: &'a Tally,
+    /// How many PRs its intervals rest on.
+    pub prs: usize,
+    pub link: Link,
+}
+
+impl LinkedTally<'_> {
+    pub fn precision(&self) -> Figure {
+        self.rate(self.tally.precision)
+            .linked(self.link.show(Show::Unmatched))
+    }
+
+    pub fn recall(&self) -> Figure {
+        self.rate(self.tally.recall)
+            .linked(self.link.show(Show::Caught))
+    }
+
+    pub fn f_score(&self) -> Figure {
+        self.rate(self.tally.f_score).linked(&self.link)
+    }
+
+    fn rate(&self, estimate: Estimate) -> Figure {
+        Figure::new(estimate, Unit::Percent, self.prs)
+    }
 }
 
 /// `F1`
-pub fn f_name(scoring: &Scoring) -> String {
+pub fn f_score_name(scoring: &Scoring) -> String {
     format!("F{}", scoring.beta)
 }
 
-/// `53.8 (47 to 61)`
-fn rate(estimate: Estimate) -> String {
-    let interval = estimate
-        .interval
-        .map(|_| format!(" ({})", percent_range(estimate.interval)));
-    decimal(estimate.value.map(|rate| rate * 100.0), 1) + &interval.unwrap_or_default()
+pub fn judges_heading(project: &str) -> String {
+    format!("The judges of {project}")
 }
 
-fn cells(tally: &Tally) -> Vec<String> {
-    let counts = [Some(tally.tp), tally.fp, Some(tally.missed)]
-        .map(|it| it.map_or(UNDEFINED.to_owned(), |it| it.to_string()));
-    [
-        counts,
-        [tally.precision, tally.recall, tally.f_score].map(rate),
-    ]
-    .concat()
-}
-
-pub fn possible_ranks(range: Option<(usize, usize)>) -> String {
-    range.map_or(UNDEFINED.to_owned(), |(best, worst)| {
-        if best == worst {
-            best.to_string()
-        } else {
-            format!("{best} to {worst}")
-        }
-    })
-}
-
-fn ranking(document: &mut Document, board: &Leaderboard) {
-    let rows = board.rows.iter().map(|row| {
-        let rank = row
-            .rank
-            .map_or(UNDEFINED.to_owned(), |rank| rank.to_string());
-        let others = [&row.silent_cases, &row.not_run_cases, &row.failed_cases]
-            .map(|cases| cases.len().to_string());
-        [
-            vec![rank, row.condition.clone()],
-            cells(&row.tally),
-            vec![possible_ranks(row.rank_range)],
-            others.into(),
-        ]
-        .concat()
-    });
-    let f_score = f_name(&board.scoring);
-    let header = [
-        "#",
-        "Condition",
-        "TP",
-        "FP",
-        "FN",
-        "Precision",
-        "Recall",
-        &f_score,
-        "Could rank",
-        "Silent",
-        "Not run",
-        "Failed",
-    ];
-    document.table(&header, 2, rows);
-}
-
-/// Which ranks are really apart.
-fn sentence(board: &Leaderboard) -> String {
-    let rough = if board.n_prs < ROUGH_BELOW {
-        "rough "
-    } else {
-        ""
-    };
-    let basis = format!(
-        "Rates are in percent, with {rough}95% intervals from resampling the {}.",
-        counted(board.n_prs, "PR")
-    );
-    if board.gaps.is_empty() {
-        basis
-    } else {
-        format!("{basis} {}", which_are_apart(board))
-    }
-}
-
-/// Empty where there is no gap to speak of.
-pub fn which_are_apart(board: &Leaderboard) -> String {
-    if board.gaps.is_empty() {
-        return String::new();
-    }
-    let apart: Vec<&Gap> = board.gaps.iter().filter(|gap| gap.is_apart).collect();
-    let gaps = format!("{} between neighbours", counted(board.gaps.len(), "gap"));
-    if apart.is_empty() {
-        return "No two neighbours are really apart.".to_owned();
-    }
-    let name = |gap: &&Gap| {
-        format!(
-            "{} over {}, {} {} points",
-            gap.condition,
-            gap.other,
-            points_range(gap.difference.interval),
-            f_name(&board.scoring)
-        )
-    };
-    let (named, has) = (
-        apart.iter().map(name).collect::<Vec<_>>().join("; "),
-        if apart.len() == 1 { "has" } else { "have" },
-    );
-    let corrected = match board
-        .gaps
-        .iter()
-        .filter(|gap| gap.adjusted_p_value < 0.05)
-        .count()
-    {
-        0 => "none".to_owned(),
-        count => count.to_string(),
-    };
-    format!(
-        "Of the {gaps}, {} {has} an interval that excludes zero: {named}. After correcting for many comparisons, {corrected} would stand.",
-        apart.len()
-    )
-}
-
-/// What the rows leave out.
-pub fn exceptions(board: &Leaderboard, is_brief: bool) -> Vec<String> {
-    let mut notes = Vec::new();
-    if board
-        .rows
-        .iter()
-        .any(|row| row.silent_cases.len() + row.not_run_cases.len() + row.failed_cases.len() > 0)
-    {
-        notes.push("Where a tool was silent, the golden comments are missed. A PR that it was not run on, or whose review or judgment failed, is in none of its figures.".to_owned());
-    }
-    for row in board
-        .rows
-        .iter()
-        .filter(|row| !row.not_run_cases.is_empty() && !is_brief)
-    {
-        notes.push(format!(
-            "{} was not run on {}",
-            row.condition,
-            row.not_run_cases
-                .iter()
-                .map(|it| it.as_str())
-                .collect::<Vec<_>>()
-                .join(", ")
-        ));
-    }
-    if !board.not_judged.is_empty() {
-        notes.push(format!(
-            "This judge's saved judgments do not cover {}. To rank them too, add a judge of your own under `judges:`.",
-            board.not_judged.join(", ")
-        ));
-    }
-    notes
-}
-
-fn gaps(document: &mut Document, board: &Leaderboard) {
-    let rows = board.gaps.iter().map(|gap| {
-        let apart = if gap.is_apart { "yes" } else { "no" }.to_owned();
-        let interval = conclusions::rough(points_range(gap.difference.interval), gap.n_prs);
-        vec![
-            gap.condition.clone(),
-            gap.other.clone(),
-            apart,
-            points(gap.difference.value),
-            interval,
-            p_value(gap.p_value),
-            p_value(gap.adjusted_p_value),
-        ]
-    });
-    if !board.gaps.is_empty() {
-        document.table(
-            &[
-                "Above",
-                "Below",
-                "Apart",
-                &format!("{} points", f_name(&board.scoring)),
-                "95% interval",
-                "p",
-                "Holm p",
-            ],
-            3,
-            rows,
-        );
-    }
-}
-
-fn breakdowns(document: &mut Document, board: &Leaderboard) {
-    for (facet, values) in &board.breakdowns {
-        let is_recall = values
-            .values()
-            .flatten()
-            .any(|(_, tally)| tally.fp.is_none());
-        let cell = |tally: &Tally| {
-            if is_recall {
-                format!(
-                    "{}/{} {}",
-                    tally.tp,
-                    tally.tp + tally.missed,
-                    rate(tally.recall)
-                )
-            } else {
-                rate(tally.f_score)
-            }
-        };
-        let rows = board.rows.iter().map(|row| {
-            [row.condition.clone()]
-                .into_iter()
-                .chain(values.values().map(|by| cell(&by[&row.condition])))
-                .collect()
-        });
-        let first = format!(
-            "{} by {facet}",
-            if is_recall {
-                "Recall".to_owned()
-            } else {
-                f_name(&board.scoring)
-            }
-        );
-        document.table(
-            &[&*first]
-                .into_iter()
-                .chain(values.keys().map(String::as_str))
-                .collect::<Vec<_>>(),
-            1,
-            rows,
-        );
-    }
-}
-
-pub fn agreement(it: &JudgeAgreement) -> String {
-    let [first, second] = &it.judges;
-    if it.n_verdicts == 0 {
+/// How far two judges agree, and which ranks differ between them.
+pub fn agreement_sentence(agreement: &JudgeAgreement) -> String {
+    let [first, second] = &agreement.judges;
+    if agreement.n_verdicts == 0 {
         return format!("{first} and {second} have no verdict in common.");
     }
-    let moves: Vec<String> = it
+    let moves: Vec<String> = agreement
         .moves
         .iter()
         .map(|(name, [from, to])| format!("{name} {from} to {to}"))
@@ -305,39 +293,10 @@ pub fn agreement(it: &JudgeAgreement) -> String {
     };
     format!(
         "{first} and {second} agree on {} of {} ({}), with kappa {}. {moves}; Kendall's tau is {}.",
-        percent(it.agreement.value),
-        counted(it.n_verdicts, "verdict"),
-        percent_range(it.agreement.interval),
-        estimate(it.kappa, 2),
-        decimal(it.kendall_tau, 2),
+        percent(agreement.agreement.value),
+        counted(agreement.n_verdicts, "verdict"),
+        percent_range(agreement.agreement.interval),
+        estimate(agreement.kappa, 2),
+        decimal(agreement.kendall_tau, 2),
     )
-}
-
-/// The two sides of a `diff`.
-pub fn pair(
-    document: &mut Document,
-    Precision {
-        scoring,
-        tallies,
-        gap,
-    }: &Precision,
-) {
-    let (f_score, names) = (f_name(scoring), [&gap.other, &gap.condition]);
-    let rows = names
-        .into_iter()
-        .zip(tallies)
-        .map(|(name, tally)| [vec![name.clone()], cells(tally)].concat());
-    document.table(
-        &["", "TP", "FP", "FN", "Precision", "Recall", &f_score],
-        1,
-        rows,
-    );
-    document.paragraph(format!(
-        "Over {}, {f_score} changes by {} points (95% interval {}; p {}). This sample {}.",
-        counted(gap.n_prs, "PR"),
-        points(gap.difference.value),
-        conclusions::rough(points_range(gap.difference.interval), gap.n_prs),
-        p_value(gap.p_value),
-        conclusions::reach(gap.smallest_detectable, "difference"),
-    ));
 }

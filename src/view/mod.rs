@@ -1,4 +1,8 @@
 //! Rendering only: every figure here was computed elsewhere.
+//!
+//! Each table of the results is built once, in `tables/`, as a `table::Table` of typed cells. The files in `formats/`
+//! only write a table out. `results` puts the terminal's tables in order, and `tables::in_report` those of the page
+//! and the paper.
 
 pub mod case_studies;
 pub mod checked;
@@ -7,20 +11,24 @@ pub mod conclusions;
 pub mod contrast;
 pub mod document;
 mod figures;
+mod formats;
 pub mod funnel;
 pub mod html;
 mod leaderboard;
 mod lines;
+mod link;
 pub mod localization;
 mod markup;
 pub mod notes;
 pub mod paper;
 pub mod plan;
 mod plot;
-mod price;
 pub mod results;
 pub mod rules;
+mod scorecard;
 pub mod status;
+mod table;
+mod tables;
 pub mod tasks;
 pub mod validation;
 

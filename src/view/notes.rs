@@ -1,13 +1,14 @@
 //! What a reader must know to weigh the figures.
 
 use super::document::Document;
+use super::{rules, validation};
 use crate::error::counted;
 use crate::model::case::AuthorKind;
 use crate::model::estimate::ROUGH_BELOW;
-use crate::model::evaluation::ByName;
+use crate::model::evaluation::{ByName, Metrics};
 use crate::model::results::Results;
 
-pub fn of(results: &Results) -> Vec<String> {
+pub(super) fn all(results: &Results) -> Vec<String> {
     let mut notes = Vec::new();
     if results
         .scores()
@@ -17,70 +18,78 @@ pub fn of(results: &Results) -> Vec<String> {
             "intervals resample whole PRs, and are rough where there are fewer than {ROUGH_BELOW}"
         ));
     }
-    let raters = results
-        .judge_check
-        .iter()
-        .flat_map(|check| check.rater.iter().chain(&check.model_labelled));
-    notes.extend(raters.map(super::validation::summary));
+    if let Some(check) = &results.judge_check {
+        notes.extend(check.rater.as_ref().map(validation::summary));
+        notes.extend(check.model_labelled.as_ref().map(validation::summary));
+    }
     for (project, metrics) in &results.projects {
-        if !metrics.adopted.is_empty() {
-            notes.push(format!(
-                "{project}: adopted from elsewhere: {}",
-                metrics.adopted.join(", ")
-            ));
-        }
-        notes.extend(exclusions(project, &metrics.excluded));
-        if !metrics.is_benchmark
-            && let Some(unchecked @ 1..) = metrics
-                .scores
-                .reachable_recall
-                .values()
-                .map(|reachable| reachable.n_unchecked)
-                .max()
-        {
-            notes.push(format!(
-                "{project}: {unchecked} of the comments count as reachable only because their diff is not at hand"
-            ));
-        }
-        for (condition, cases) in &metrics.cut_cases {
-            let (count, first) = (counted(cases.len(), "case"), &cases[0]);
-            notes.push(format!(
-                "{project}: the files of {condition} were cut to fit in {count}, from {first} on; each case's context.json says how"
-            ));
-        }
-        let by_bots = metrics
-            .scores
-            .recall_by_author_kind
-            .values()
-            .filter_map(|by| by.get(&AuthorKind::Bot));
-        if let Some(bots) = by_bots.map(|recall| recall.total).max() {
-            notes.push(format!(
-                "{project}: warning: bots wrote {}, so recall partly measures agreement with another tool",
-                counted(bots, "reference comment")
-            ));
-        }
-        notes.extend(
-            super::rules::same_sources(&metrics.rules).map(|note| format!("{project}: {note}")),
-        );
+        notes.extend(project_notes(project, metrics));
+    }
+    notes
+}
+
+fn project_notes(project: &str, metrics: &Metrics) -> Vec<String> {
+    let scores = &metrics.scores;
+    let mut notes = Vec::new();
+    if !metrics.adopted.is_empty() {
+        notes.push(format!(
+            "{project}: adopted from elsewhere: {}",
+            metrics.adopted.join(", ")
+        ));
+    }
+    notes.extend(exclusions(project, &metrics.excluded));
+    let unchecked = scores
+        .reachable_recall
+        .values()
+        .map(|reachable| reachable.n_unchecked)
+        .max()
+        .unwrap_or(0);
+    if unchecked > 0 && !metrics.is_benchmark {
+        notes.push(format!(
+            "{project}: {unchecked} of the comments count as reachable only because their diff is not at hand"
+        ));
+    }
+    for (condition, cases) in &metrics.cut_cases {
+        let count = counted(cases.len(), "case");
+        let first = &cases[0];
+        notes.push(format!(
+            "{project}: the files of {condition} were cut to fit in {count}, from {first} on; \
+             each case's context.json says how"
+        ));
+    }
+    let bot_recalls = scores
+        .recall_by_author_kind
+        .values()
+        .filter_map(|by_kind| by_kind.get(&AuthorKind::Bot));
+    if let Some(bot_comments) = bot_recalls.map(|recall| recall.total).max() {
+        notes.push(format!(
+            "{project}: warning: bots wrote {}, so recall partly measures agreement with another tool",
+            counted(bot_comments, "reference comment")
+        ));
+    }
+    for note in rules::same_sources(&metrics.rules) {
+        notes.push(format!("{project}: {note}"));
     }
     notes
 }
 
 /// A line for each PR in a project's `exclude`.
 pub fn exclusions(project: &str, reasons: &ByName<String>) -> Vec<String> {
-    let line = |(key, reason): (&String, &String)| {
-        let kind = if key.parse::<u64>().is_ok() {
+    let mut lines = Vec::new();
+    for (key, reason) in reasons {
+        let prefix = if key.parse::<u64>().is_ok() {
             "PR "
         } else {
             ""
         };
-        format!("{project}: {kind}{key} is excluded: {reason}")
-    };
-    reasons.iter().map(line).collect()
+        lines.push(format!("{project}: {prefix}{key} is excluded: {reason}"));
+    }
+    lines
 }
 
-pub fn sections(document: &mut Document, results: &Results) {
-    let notes = of(results);
+/// The notes, and then the failures.
+pub(super) fn sections(document: &mut Document, results: &Results) {
+    let notes = all(results);
     if !notes.is_empty() {
         document.heading("Notes");
         document.list(notes);
@@ -90,17 +99,15 @@ pub fn sections(document: &mut Document, results: &Results) {
         .values()
         .flat_map(|metrics| &metrics.failures)
         .collect();
-    if !failures.is_empty() {
-        let has_scorecard = results.scorecards().next().is_some();
-        document.heading(if has_scorecard {
-            "Failed"
-        } else {
-            "Failed, and in no score above"
-        });
+    if failures.is_empty() {
+        return;
+    }
+    if results.scorecards().next().is_some() {
+        document.heading("Failed");
         document.list(failures);
-        if has_scorecard {
-            document
-                .paragraph("These are in no figure, except that among the scores a failed review is a missing case.");
-        }
+        document.paragraph("These are in no figure, except that among the scores a failed review is a missing case.");
+    } else {
+        document.heading("Failed, and in no score above");
+        document.list(failures);
     }
 }

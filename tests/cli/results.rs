@@ -1,5 +1,7 @@
 //! `results` and `status`.
 
+use std::path::Path;
+
 use insta::assert_snapshot;
 use serde_json::json;
 
@@ -120,6 +122,80 @@ fn results_has_every_table() {
     - intervals resample whole PRs, and are rough where there are fewer than 30
     [exit 0]
     ");
+}
+
+/// The sample, in which `shelfmark` and `tidegauge` each have their own list of conditions.
+fn sample_with_conditions(shelfmark: &str, tidegauge: &str) -> Env {
+    let env = Env::copy_of(
+        Path::new(env!("CARGO_MANIFEST_DIR")),
+        &["reviewlore.yaml", "prompts", "data"],
+    );
+    for (language, conditions) in [("typescript", shelfmark), ("python", tidegauge)] {
+        let line = format!("    language: {language}\n");
+        env.edit(
+            "reviewlore.yaml",
+            &line,
+            &format!("{line}    conditions: [{conditions}]\n"),
+        );
+    }
+    env
+}
+
+fn section<'a>(output: &'a str, heading: &str) -> &'a str {
+    output
+        .split("## ")
+        .find(|section| section.lines().next() == Some(heading))
+        .unwrap_or_else(|| panic!("no section {heading:?} in:\n{output}"))
+}
+
+/// The first two cells of each row of a section's table, as `project: condition`.
+fn row_labels(output: &str, heading: &str) -> Vec<String> {
+    let table = section(output, heading)
+        .lines()
+        .filter(|line| line.starts_with('|'));
+    let mut labels = Vec::new();
+    for row in table.skip(2) {
+        let cells: Vec<&str> = row.split('|').map(str::trim).collect();
+        labels.push(format!("{}: {}", cells[1], cells[2]));
+    }
+    labels
+}
+
+#[test]
+fn projects_with_different_baselines_are_each_compared_with_their_own() {
+    let env = sample_with_conditions("generic, tuned_8, tuned_all", "tuned_8, tuned_all");
+    let output = env.ok("relo results shelfmark tidegauge").stdout;
+    let rows = [
+        "shelfmark: tuned_8 against generic",
+        "shelfmark: tuned_all against generic",
+        "tidegauge: tuned_all against tuned_8",
+        "(pooled): tuned_all against tuned_8",
+    ];
+    for heading in [
+        "Against each project's baseline",
+        "Comment by comment, against each project's baseline",
+    ] {
+        assert_eq!(row_labels(&output, heading), rows);
+    }
+    for row in rows {
+        assert!(
+            output.contains(&format!("\n- {row}: ")),
+            "no sentence on {row} in:\n{output}"
+        );
+    }
+    assert!(section(&output, "Stratified by project").contains("| tuned_all against tuned_8 |"));
+}
+
+#[test]
+fn the_tests_are_explained_by_the_trials_of_any_project() {
+    let env = sample_with_conditions(
+        "{name: generic, trials: 2}, tuned_all",
+        "generic, tuned_all",
+    );
+    env.ok("relo results shelfmark tidegauge")
+        .says("## Against generic\n")
+        .says("p is a sign-flip test over PRs, on the mean of each condition's trials.")
+        .says("p is McNemar's exact test of the first trials");
 }
 
 #[test]

@@ -2,96 +2,134 @@
 
 use serde::Serialize;
 
-use super::lead;
 use crate::error::counted;
 use crate::model::estimate::Conclusion;
 use crate::model::evaluation::{Comparison, Scores};
 use crate::model::report::Report;
 use crate::model::results::{POOLED, Results};
-use crate::view::paper::link::{Link, Show};
-use crate::view::paper::{Board, Card};
+use crate::view::leaderboard::ProjectLeaderboard;
+use crate::view::link::{Link, Show};
+use crate::view::scorecard::ProjectScorecard;
 use crate::view::{conclusions, figures};
 
-/// More conditions than this are counted and not named.
-const NAMED_UP_TO: usize = 3;
+/// If there are more conditions than this, they are counted and not named.
+const MOST_NAMED: usize = 3;
 
-/// Of the histories, or without any, of the first scorecard or leaderboard.
+/// The answer is about the histories. If there are none, it is about the first scorecard or leaderboard.
 pub fn answer(results: &Results) -> String {
-    let (pooled, has_histories) = (&results.pooled, results.histories().next().is_some());
-    let is_any_unshared = results
-        .histories()
-        .any(|(_, it)| it.scores.conditions != pooled.conditions);
-    if let Some(card) = Card::all(results).next().filter(|_| !has_histories) {
-        return card.lead();
-    }
-    match Board::all(results).next() {
-        Some(board) if !has_histories => lead::opening(&board),
-        _ if is_any_unshared && pooled.conditions.is_empty() => {
-            "The histories share no condition, so each has its own results.".to_owned()
+    if results.histories().next().is_none() {
+        if let Some(scorecard) = ProjectScorecard::all(results).next() {
+            return scorecard.headline();
         }
-        _ => of_pool(
-            pooled,
-            if is_any_unshared {
-                "shared condition"
-            } else {
-                "condition"
-            },
-        ),
+        if let Some(leaderboard) = ProjectLeaderboard::all(results).next() {
+            return leaderboard_answer(&leaderboard);
+        }
+    }
+    let pooled = &results.pooled;
+    let are_all_shared = results
+        .histories()
+        .all(|(_, metrics)| metrics.scores.conditions == pooled.conditions);
+    if are_all_shared {
+        pooled_answer(pooled, "condition")
+    } else if pooled.conditions.is_empty() {
+        "The histories share no condition, so each has its own results.".to_owned()
+    } else {
+        pooled_answer(pooled, "shared condition")
     }
 }
 
-fn of_pool(scores: &Scores, condition: &str) -> String {
-    let baseline = &scores.baseline;
-    let Some(counts) = scores
-        .counts
-        .get(baseline)
-        .filter(|_| scores.counts.values().any(|it| it.total > 0))
-    else {
-        return "No reference comment has been judged, so there is no result yet.".to_owned();
-    };
-    if scores.comparisons.is_empty() {
-        let (recall, total) = (
-            figures::percent(scores.judge_recall[baseline]),
-            counted(counts.total, "reference comment"),
-        );
+fn leaderboard_answer(leaderboard: &ProjectLeaderboard) -> String {
+    let mut headline = leaderboard.headline();
+    if leaderboard.n_judges > 1 {
         return format!(
-            "{baseline} caught {recall} of {total}, and there is no other {condition} to compare it with."
+            "Under the first of {} judges, {headline}",
+            leaderboard.n_judges
         );
     }
-    let subject = |conclusion, joint: &str| {
-        let all = scores
-            .comparisons
-            .values()
-            .filter(|it| it.evidence.conclusion == conclusion);
-        let names: Vec<&str> = all.map(|it| it.condition.as_str()).collect();
-        let (last, others) = names.split_last()?;
-        Some(match others.len() {
-            0 => ((*last).to_owned(), "catches"),
-            NAMED_UP_TO.. => (counted(names.len(), "condition"), "catch"),
-            _ => (
-                format!("{} {joint} {last}", others.join(", ")),
-                if joint == "or" { "catches" } else { "catch" },
-            ),
-        })
+    // Any other headline starts with a condition's name, which must keep its case.
+    if leaderboard.scores.rows.iter().all(|row| row.rank.is_none()) {
+        headline[..1].make_ascii_uppercase();
+    }
+    headline
+}
+
+/// `noun` is what the sentence calls a condition of the pool.
+fn pooled_answer(scores: &Scores, noun: &str) -> String {
+    let baseline = &scores.baseline;
+    let is_any_judged = scores.counts.values().any(|counts| counts.total > 0);
+    let counts = match scores.counts.get(baseline) {
+        Some(counts) if is_any_judged => counts,
+        _ => return "No reference comment has been judged, so there is no result yet.".to_owned(),
     };
-    let told = [(Conclusion::Better, "more"), (Conclusion::Worse, "fewer")].into_iter();
-    let told = told
-        .filter_map(|(conclusion, word)| Some((subject(conclusion, "and")?, word)))
-        .enumerate();
-    let told: Vec<String> = told
-        .map(|(at, ((who, verb), word))| match at {
-            0 => format!("{who} {verb} {word} of the reference comments than {baseline}"),
-            _ => format!("{who} {verb} {word}"),
-        })
-        .collect();
-    match (told.join(", and "), subject(Conclusion::CannotTell, "or")) {
-        (told, None) => format!("{told}."),
-        (told, Some((who, verb))) if told.is_empty() => {
+    if scores.comparisons.is_empty() {
+        let recall = figures::percent(scores.judge_recall[baseline]);
+        let total = counted(counts.total, "reference comment");
+        return format!(
+            "{baseline} caught {recall} of {total}, and there is no other {noun} to compare it with."
+        );
+    }
+    let mut clauses = Vec::new();
+    for (conclusion, amount) in [(Conclusion::Better, "more"), (Conclusion::Worse, "fewer")] {
+        let Some(Subject { who, verb }) = Subject::new(scores, conclusion) else {
+            continue;
+        };
+        if clauses.is_empty() {
+            clauses.push(format!(
+                "{who} {verb} {amount} of the reference comments than {baseline}"
+            ));
+        } else {
+            clauses.push(format!("{who} {verb} {amount}"));
+        }
+    }
+    let settled = clauses.join(", and ");
+    match Subject::new(scores, Conclusion::CannotTell) {
+        None => format!("{settled}."),
+        Some(Subject { who, verb }) if settled.is_empty() => {
             format!(
                 "This sample cannot tell whether {who} {verb} more of the reference comments than {baseline}."
             )
         }
-        (told, Some((who, _))) => format!("{told}; for {who}, this sample cannot tell."),
+        Some(Subject { who, .. }) => format!("{settled}; for {who}, this sample cannot tell."),
+    }
+}
+
+/// The conditions that have one conclusion, as the subject of a clause, and the verb that agrees with it.
+struct Subject {
+    who: String,
+    verb: &'static str,
+}
+
+impl Subject {
+    fn new(scores: &Scores, conclusion: Conclusion) -> Option<Self> {
+        let names: Vec<&str> = scores
+            .comparisons
+            .values()
+            .filter(|comparison| comparison.evidence.conclusion == conclusion)
+            .map(|comparison| comparison.condition.as_str())
+            .collect();
+        let (last, others) = names.split_last()?;
+        let subject = if others.is_empty() {
+            Self {
+                who: (*last).to_owned(),
+                verb: "catches",
+            }
+        } else if names.len() > MOST_NAMED {
+            Self {
+                who: counted(names.len(), "condition"),
+                verb: "catch",
+            }
+        } else if conclusion == Conclusion::CannotTell {
+            Self {
+                who: format!("{} or {last}", others.join(", ")),
+                verb: "catches",
+            }
+        } else {
+            Self {
+                who: format!("{} and {last}", others.join(", ")),
+                verb: "catch",
+            }
+        };
+        Some(subject)
     }
 }
 
@@ -100,39 +138,61 @@ pub struct Grounds<'a> {
     condition: &'a str,
     conclusion: String,
     text: String,
-    /// How many comments, and the link to them.
-    gained: (usize, String),
-    lost: (usize, String),
+    gained: Comments,
+    lost: Comments,
 }
 
-/// For each comparison, or for the largest differences if there are many.
+#[derive(Serialize)]
+struct Comments {
+    count: usize,
+    link: String,
+}
+
+/// The grounds for each comparison of the pool, or for the largest differences if there are many.
 pub fn grounds(report: &Report) -> Vec<Grounds<'_>> {
-    let mut all: Vec<&Comparison> = report.results.pooled.comparisons.values().collect();
-    if all.len() > NAMED_UP_TO {
-        let size = |it: &Comparison| it.evidence.difference.value.unwrap_or(0.0).abs();
-        all.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    let mut comparisons: Vec<&Comparison> = report.results.pooled.comparisons.values().collect();
+    if comparisons.len() > MOST_NAMED {
+        let size =
+            |comparison: &Comparison| comparison.evidence.difference.value.unwrap_or(0.0).abs();
+        comparisons.sort_by(|first, second| size(second).total_cmp(&size(first)));
+        comparisons.truncate(MOST_NAMED);
     }
-    let all = all.into_iter().take(NAMED_UP_TO).map(|it| {
-        let (link, conclusion) = (Link::to(POOLED, &[&it.condition]), it.evidence.conclusion);
-        let [gained, lost] = report.gained_and_lost(POOLED, &it.baseline, &it.condition);
-        let adjusted = Conclusion::of(
-            it.evidence.difference.value.unwrap_or(0.0),
-            it.adjusted_p_value,
-        );
-        let doubt = if adjusted == conclusion {
-            ""
-        } else {
-            " Allowing for the number of comparisons, it may be chance."
-        };
-        Grounds {
-            condition: &it.condition,
-            conclusion: conclusion.to_string(),
-            text: conclusions::grounds(it) + doubt,
-            gained: (gained, link.show(Show::Gained).to_string()),
-            lost: (lost, link.show(Show::Lost).to_string()),
-        }
-    });
-    all.collect()
+    comparisons
+        .into_iter()
+        .map(|comparison| grounds_for(report, comparison))
+        .collect()
+}
+
+fn grounds_for<'a>(report: &Report, comparison: &'a Comparison) -> Grounds<'a> {
+    let Comparison {
+        baseline,
+        condition,
+        evidence,
+        ..
+    } = comparison;
+    let mut text = conclusions::grounds(comparison);
+    let adjusted = Conclusion::of(
+        evidence.difference.value.unwrap_or(0.0),
+        comparison.adjusted_p_value,
+    );
+    if adjusted != evidence.conclusion {
+        text += " Allowing for the number of comparisons, it may be chance.";
+    }
+    let link = Link::to(POOLED, &[condition]);
+    let [gained, lost] = report.gained_and_lost(POOLED, baseline, condition);
+    Grounds {
+        condition,
+        conclusion: evidence.conclusion.to_string(),
+        text,
+        gained: Comments {
+            count: gained,
+            link: link.show(Show::Gained).to_string(),
+        },
+        lost: Comments {
+            count: lost,
+            link: link.show(Show::Lost).to_string(),
+        },
+    }
 }
 
 #[cfg(test)]
@@ -161,10 +221,9 @@ mod tests {
         for (conclusion, name) in conclusions.iter().zip('a'..) {
             let mut evidence = difference::evidence(&[], 1);
             evidence.conclusion = *conclusion;
-            let (baseline, condition) = (scores.baseline.clone(), name.to_string());
             let comparison = Comparison {
-                baseline,
-                condition,
+                baseline: scores.baseline.clone(),
+                condition: name.to_string(),
                 baseline_recall: None,
                 recall: None,
                 evidence,
@@ -172,7 +231,7 @@ mod tests {
             };
             scores.comparisons.insert(name.to_string(), comparison);
         }
-        of_pool(&scores, "condition")
+        pooled_answer(&scores, "condition")
     }
 
     #[test]

@@ -6,14 +6,14 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use crate::model::case::{AuthorKind, Case};
+use crate::model::case::{AuthorKind, Case, Severity};
 use crate::model::diff::Diff;
 use crate::model::judge;
 use crate::model::report::{Report, ReportedCase, Unjudged};
 use crate::model::results::POOLED;
 use crate::model::review::Review;
 use crate::model::verdict::Judgment;
-use crate::view::paper::Board;
+use crate::view::leaderboard::ProjectLeaderboard;
 
 /// JSON that cannot end the `<script>` that holds it, nor open a comment there.
 fn embedded(value: &Value) -> String {
@@ -21,43 +21,67 @@ fn embedded(value: &Value) -> String {
 }
 
 pub fn index(report: &Report) -> String {
-    let (results, pooled) = (&report.results, &report.results.pooled);
-    let projects = results.projects.iter().map(|(name, it)| {
-        let judges: Vec<&str> = it.leaderboards.keys().map(String::as_str).collect();
-        json!({
+    let results = &report.results;
+    let pooled = &results.pooled;
+    let mut projects = Vec::new();
+    for (name, metrics) in &results.projects {
+        let mut judges: Vec<&str> = metrics.leaderboards.keys().map(String::as_str).collect();
+        if judges.is_empty() {
+            judges.push(judge::USUAL);
+        }
+        projects.push(json!({
             "name": name,
-            "isBenchmark": it.is_benchmark,
-            "conditions": it.scores.conditions,
-            "baseline": it.scores.baseline,
-            "judges": if judges.is_empty() { vec![judge::USUAL] } else { judges },
-        })
-    });
+            "isBenchmark": metrics.is_benchmark,
+            "conditions": metrics.scores.conditions,
+            "baseline": metrics.scores.baseline,
+            "judges": judges,
+        }));
+    }
     embedded(&json!({
         "pool": {"name": POOLED, "conditions": pooled.conditions, "baseline": pooled.baseline},
-        "projects": projects.collect::<Value>(),
-        "isLowNeutral": Board::all(results).any(|it| it.is_low_neutral()),
-        "cases": report.cases.iter().map(entry).collect::<Value>(),
+        "projects": projects,
+        "isLowNeutral": ProjectLeaderboard::all(results).any(|leaderboard| leaderboard.is_low_neutral()),
+        "cases": report.cases.iter().map(index_entry).collect::<Value>(),
     }))
 }
 
-/// The options of the filters. One with nothing to choose is empty.
+/// The options of the filters. A filter that would have nothing to choose between has none.
 pub fn choices(report: &Report) -> Value {
-    let projects = report.results.projects.values();
-    let references = report.cases.iter().flat_map(|it| &it.case.references);
-    let has_judges = projects.clone().any(|it| it.leaderboards.len() > 1);
-    let judges = projects
-        .clone()
-        .flat_map(|it| it.leaderboards.keys())
-        .filter(|_| has_judges);
-    let severities: BTreeSet<_> = references.clone().filter_map(|it| it.severity).collect();
+    let projects = &report.results.projects;
+    let mut conditions = IndexSet::new();
+    let mut judges = IndexSet::new();
+    for metrics in projects.values() {
+        conditions.extend(&metrics.scores.conditions);
+        judges.extend(metrics.leaderboards.keys());
+    }
+    if projects
+        .values()
+        .all(|metrics| metrics.leaderboards.len() <= 1)
+    {
+        judges.clear();
+    }
+    let mut categories = BTreeSet::new();
+    let mut severities = BTreeSet::new();
+    let mut case_labels = BTreeSet::new();
+    for reported in &report.cases {
+        case_labels.extend(labels(&reported.case));
+        for reference in &reported.case.references {
+            categories.insert(&reference.category);
+            severities.extend(reference.severity);
+        }
+    }
     json!({
         "pool": report.results.histories().next().map(|_| POOLED),
-        "conditions": projects.flat_map(|it| &it.scores.conditions).collect::<IndexSet<_>>(),
-        "judges": judges.collect::<IndexSet<_>>(),
-        "categories": references.map(|it| &it.category).collect::<BTreeSet<_>>(),
-        "severities": severities.iter().map(|it| format!("{it:?}").to_lowercase()).collect::<Value>(),
-        "labels": report.cases.iter().flat_map(|it| labels(&it.case)).collect::<BTreeSet<_>>(),
+        "conditions": conditions,
+        "judges": judges,
+        "categories": categories,
+        "severities": severities.into_iter().map(severity_name).collect::<Value>(),
+        "labels": case_labels,
     })
+}
+
+fn severity_name(severity: Severity) -> String {
+    format!("{severity:?}").to_lowercase()
 }
 
 fn labels(case: &Case) -> impl Iterator<Item = String> {
@@ -66,56 +90,63 @@ fn labels(case: &Case) -> impl Iterator<Item = String> {
         .flat_map(|(facet, values)| values.iter().map(move |value| format!("{facet}: {value}")))
 }
 
-/// By judge, a letter for each condition: for the case, or for one of its reference comments.
-fn letters(it: &ReportedCase, reference: Option<usize>) -> Vec<String> {
+/// One string for each judge, with one letter for each condition. The letter says what became of the case, or of
+/// the reference comment with this index.
+fn letters(reported: &ReportedCase, reference: Option<usize>) -> Vec<String> {
     let letter = |judged: &Result<(Review, Judgment), Unjudged>| match (judged, reference) {
         (Err(Unjudged::NotRun), _) => 'n',
         (Err(Unjudged::Failed(_)), _) => 'f',
         (Ok((review, _)), _) if review.comments().next().is_none() => 's',
         (Ok(_), None) => 'j',
-        (Ok((_, judgment)), Some(at)) if judgment.verdicts[at].is_match() => 'c',
+        (Ok((_, judgment)), Some(index)) if judgment.verdicts[index].is_match() => 'c',
         (Ok(_), Some(_)) => 'm',
     };
-    it.judged
+    reported
+        .judged
         .iter()
-        .map(|all| all.iter().map(letter).collect())
+        .map(|by_condition| by_condition.iter().map(letter).collect())
         .collect()
 }
 
-fn entry(it: &ReportedCase) -> Value {
-    let references = it.case.references.iter().enumerate().map(|(at, reference)| {
-        json!({
-            "body": reference.body,
-            "author": reference.author,
-            "isByBot": reference.author_kind == AuthorKind::Bot,
-            "category": reference.category,
-            "path": reference.file_path,
-            "line": reference.line_number,
-            "severity": reference.severity.map(|severity| format!("{severity:?}").to_lowercase()),
-            "outcomes": letters(it, Some(at)),
-        })
-    });
+fn index_entry(reported: &ReportedCase) -> Value {
+    let references = reported
+        .case
+        .references
+        .iter()
+        .enumerate()
+        .map(|(index, reference)| {
+            json!({
+                "body": reference.body,
+                "author": reference.author,
+                "isByBot": reference.author_kind == AuthorKind::Bot,
+                "category": reference.category,
+                "path": reference.file_path,
+                "line": reference.line_number,
+                "severity": reference.severity.map(severity_name),
+                "outcomes": letters(reported, Some(index)),
+            })
+        });
     json!({
-        "project": it.project,
-        "id": it.case.id,
-        "title": it.case.title,
-        "labels": labels(&it.case).collect::<Value>(),
-        "states": letters(it, None),
+        "project": reported.project,
+        "id": reported.case.id,
+        "title": reported.case.title,
+        "labels": labels(&reported.case).collect::<Value>(),
+        "states": letters(reported, None),
         "references": references.collect::<Value>(),
     })
 }
 
-pub fn detail(it: &ReportedCase) -> String {
-    let diff = it.diff.as_deref().map(Diff::parse);
+pub fn detail(reported: &ReportedCase) -> String {
+    let diff = reported.diff.as_deref().map(Diff::parse);
     let review = |judged: &Result<(Review, Judgment), Unjudged>| match judged {
         Ok((review, judgment)) => judged_review(review, judgment),
         Err(Unjudged::NotRun) => json!({"failure": null}),
         Err(Unjudged::Failed(failure)) => json!({"failure": failure.to_string()}),
     };
-    let reviews = it
+    let reviews = reported
         .judged
         .iter()
-        .map(|all| all.iter().map(review).collect::<Value>());
+        .map(|by_condition| by_condition.iter().map(review).collect::<Value>());
     embedded(&json!({
         "diff": diff.as_ref().map(|diff| json!({"files": diff.files(), "hunks": diff.hunks()})),
         "reviews": reviews.collect::<Value>(),
@@ -124,7 +155,7 @@ pub fn detail(it: &ReportedCase) -> String {
 
 fn judged_review(review: &Review, judgment: &Judgment) -> Value {
     let matched = judgment.matched();
-    let comments = review.comments().map(|(index, it)| {
+    let comments = review.comments().map(|(index, comment)| {
         let matching = judgment
             .verdicts
             .iter()
@@ -134,10 +165,10 @@ fn judged_review(review: &Review, judgment: &Judgment) -> Value {
             .collect();
         json!({
             "index": index,
-            "body": it.comment,
-            "path": it.file_path,
-            "line": it.line_number,
-            "severity": it.importance,
+            "body": comment.comment,
+            "path": comment.file_path,
+            "line": comment.line_number,
+            "severity": comment.importance,
             "isMatched": matched.contains(&index),
             "matches": matches,
         })

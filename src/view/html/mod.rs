@@ -2,7 +2,7 @@
 
 mod answer;
 mod explorer;
-mod lead;
+mod summaries;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use minijinja::syntax::SyntaxConfig;
@@ -13,18 +13,18 @@ use sha2::{Digest, Sha256};
 
 pub use self::answer::answer;
 use super::figures::thousands;
-use super::paper::Board;
-use super::paper::exhibit::{Cell, Exhibit, Standing};
-use super::paper::link::{Link, Show};
-use super::plot::Medium;
-use super::{notes, paper};
+use super::leaderboard::ProjectLeaderboard;
+use super::link::{Link, Show};
+use super::{formats, notes, tables};
 use crate::cores;
 use crate::error::counted;
-use crate::model::report::{GivenRules, Report, RulesContent, Unjudged};
+use crate::model::evaluation::Scores;
+use crate::model::report::{GivenRules, Report, ReportedCase, RulesContent, Unjudged};
+use crate::model::results::Results;
 
 const STYLES: [&str; 2] = [include_str!("page.css"), include_str!("explorer.css")];
 
-/// Each imports only from those before it.
+/// The modules are joined into one script, so each may import only from those before it.
 const MODULES: [&str; 7] = [
     include_str!("dom.js"),
     include_str!("view.js"),
@@ -35,78 +35,94 @@ const MODULES: [&str; 7] = [
     include_str!("explorer.js"),
 ];
 
-/// A longer table is folded away under its plot.
-const UNFOLDED_ROWS: usize = 8;
-/// In a table whose rows have more characters, each interval goes below its figure.
-const LINE_LENGTH: usize = 100;
-
 pub fn page(report: &Report) -> String {
-    let (scores, style) = (&report.results.pooled, STYLES.concat());
-    let lines = MODULES
-        .iter()
-        .flat_map(|module| module.split_inclusive('\n'));
-    let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
-    let (all, answer) = (
-        report.results.projects.values().map(|it| &it.scores),
-        answer(&report.results),
-    );
-    let sizes = [
-        (
-            all.clone().map(|it| it.n_reference_comments).sum::<usize>(),
-            "reference comment",
-        ),
-        (all.clone().map(|it| it.n_cases).sum(), "case"),
-        (all.map(|it| it.n_prs).sum(), "PR"),
-    ];
-    let sentence = |mut note: String| {
-        let is_about_a_project = note
-            .split([':', ','])
-            .next()
-            .is_some_and(|it| report.results.projects.contains_key(it));
-        note.get_mut(..1)
-            .filter(|_| !is_about_a_project)
-            .into_iter()
-            .for_each(str::make_ascii_uppercase);
-        note + "."
-    };
+    let results = &report.results;
+    let style = STYLES.concat();
+    let script = script();
+    let answer = answer(results);
+    let tables = tables::in_report(report);
     let values = json!({
         "policy": policy(&style, &script),
         "style": style,
         "script": script,
-        "projects": report.results.projects.keys().collect::<Vec<_>>(),
+        "projects": results.projects.keys().collect::<Vec<_>>(),
         "choices": explorer::choices(report),
-        "sizes": sizes.map(|(size, noun)| counted(size, noun).replace(&size.to_string(), &thousands(size as u64))),
+        "sizes": {
+            "comments": total(results, |scores| scores.n_reference_comments, "reference comment"),
+            "cases": total(results, |scores| scores.n_cases, "case"),
+            "prs": total(results, |scores| scores.n_prs, "PR"),
+        },
         "answer": answer,
-        "boards": lead::summaries(&report.results, &answer),
-        "has_scorecard": report.results.scorecards().next().is_some(),
+        "summaries": summaries::all(results, &answer),
+        "has_scorecard": results.scorecards().next().is_some(),
         "grounds": answer::grounds(report),
-        "comparisons": scores.comparisons.len(),
-        "notes": report.notes.iter().cloned().chain(notes::of(&report.results)).map(sentence).collect::<Vec<_>>(),
+        "comparisons": results.pooled.comparisons.len(),
+        "notes": note_sentences(report),
         "failures": report.failures().map(ToString::to_string).collect::<Vec<_>>(),
-        "failed_link": failed_cases(report).show(Show::Failed).to_string(),
-        "exhibits": paper::exhibits(report).map(|it| exhibit(&it)).collect::<Value>(),
-        "rules": report.rules.iter().map(|it| rules(report, it)).collect::<Value>(),
+        "failed_link": link_to_failed_cases(report).to_string(),
+        "sections": tables.iter().map(formats::html::section).collect::<Vec<_>>(),
+        "rule_sets": report.rules.iter().map(|given| rule_set(report, given)).collect::<Value>(),
         "index": explorer::index(report),
         "details": cores::map(&report.cases, explorer::detail),
     });
     render(&values).expect("the built-in template fits its values") + "\n"
 }
 
-/// The explorer starts with each project's first judge, which need not be the one that failed.
-fn failed_cases(report: &Report) -> Link {
-    let has_failed = |judged: &[Result<_, Unjudged>]| {
-        judged
-            .iter()
-            .any(|it| matches!(it, Err(Unjudged::Failed(_))))
-    };
-    let mut later = Board::all(&report.results)
-        .filter(|it| it.scores.rows.iter().any(|it| !it.failed_cases.is_empty()));
-    match later.next() {
-        Some(board) if !report.cases.iter().any(|it| has_failed(&it.judged[0])) => {
-            Link::default().judge(board.judge)
+fn script() -> String {
+    MODULES
+        .iter()
+        .flat_map(|module| module.split_inclusive('\n'))
+        .filter(|line| !line.starts_with("import "))
+        .collect()
+}
+
+/// The sum over all projects, with its noun: `1,100 cases`.
+fn total(results: &Results, size: fn(&Scores) -> usize, noun: &str) -> String {
+    let sum: usize = results
+        .projects
+        .values()
+        .map(|metrics| size(&metrics.scores))
+        .sum();
+    counted(sum, noun).replace(&sum.to_string(), &thousands(sum as u64))
+}
+
+/// Each note gets a capital and a full stop. One that starts with a project's name keeps the case of that name.
+fn note_sentences(report: &Report) -> Vec<String> {
+    let mut notes = report.notes.clone();
+    notes.extend(notes::all(&report.results));
+    for note in &mut notes {
+        let opening = note.split([':', ',']).next().unwrap_or_default();
+        if !report.results.projects.contains_key(opening)
+            && let Some(initial) = note.get_mut(..1)
+        {
+            initial.make_ascii_uppercase();
         }
-        _ => Link::default(),
+        note.push('.');
     }
+    notes
+}
+
+/// The explorer starts with each project's first judge. If only another judge failed, the link must choose that one.
+fn link_to_failed_cases(report: &Report) -> Link {
+    let failed_under_first_judge = |reported: &ReportedCase| {
+        reported.judged[0]
+            .iter()
+            .any(|judged| matches!(judged, Err(Unjudged::Failed(_))))
+    };
+    let has_failures = |leaderboard: &ProjectLeaderboard| {
+        leaderboard
+            .scores
+            .rows
+            .iter()
+            .any(|row| !row.failed_cases.is_empty())
+    };
+    let mut link = Link::default();
+    if let Some(leaderboard) = ProjectLeaderboard::all(&report.results).find(has_failures)
+        && !report.cases.iter().any(failed_under_first_judge)
+    {
+        link = link.judge(leaderboard.judge);
+    }
+    link.show(Show::Failed)
 }
 
 /// The template's name turns on HTML escaping.
@@ -122,75 +138,44 @@ fn render(values: &Value) -> Result<String, minijinja::Error> {
     environment.render_named_str("page.html", include_str!("page.html.jinja"), Serde(values))
 }
 
-/// Allows this style sheet and this script, and no way to turn a string into markup.
+/// The content security policy allows only this style sheet and this script, and forbids turning a string into markup.
 fn policy(style: &str, script: &str) -> String {
-    let [style, script] = [style, script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
+    let style = BASE64_STANDARD.encode(Sha256::digest(style));
+    let script = BASE64_STANDARD.encode(Sha256::digest(script));
     format!(
         "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; \
          base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
 }
 
-fn exhibit(it: &Exhibit) -> Value {
-    let plots = it
-        .plot
-        .iter()
-        .flat_map(|plot| [Medium::Page, Medium::Phone].map(|to| plot.svg(&it.heading, to)));
-    let length = |(name, cell): &(String, Cell)| {
-        name.len()
-            .max(cell.text.chars().chain(cell.aside.chars()).count())
-    };
-    let columns = it
-        .columns()
-        .iter()
-        .map(|(name, cell)| json!({"name": name, "is_words": cell.is_words()}));
-    let entry = match &it.standing {
-        Standing::Section(entry) => Some(entry),
-        Standing::Part | Standing::Folded => None,
-    };
-    // A leaderboard's table is what its readers came for.
-    let is_long = it.rows.len() > UNFOLDED_ROWS
-        && !it.name.starts_with("leaderboard")
-        && !it.name.starts_with("scores");
-    json!({
-        "name": it.name,
-        "entry": entry,
-        "is_aside": matches!(it.standing, Standing::Folded),
-        "heading": it.heading,
-        "caption": it.caption(it.plot.is_some()),
-        "plots": plots.collect::<String>(),
-        "is_folded": it.plot.is_some() && is_long,
-        "is_dense": it.rows.iter().any(|row| row.iter().map(length).sum::<usize>() > LINE_LENGTH),
-        "columns": columns.collect::<Value>(),
-        "rows": it.rows.iter().map(|row| row.iter().map(|(_, cell)| cell).collect()).collect::<Vec<Vec<_>>>(),
-    })
-}
-
-fn rules(report: &Report, it: &GivenRules) -> Value {
-    let count = report.results.projects[&it.project].rules.get(&it.name);
+fn rule_set(report: &Report, given: &GivenRules) -> Value {
+    let count = report.results.projects[&given.project]
+        .rules
+        .get(&given.name);
     let size = count.map(|count| counted(count.n_rules as usize, "rule"));
     let sources = count
         .and_then(|count| count.source_mr_count)
         .map(|prs| counted(prs as usize, "PR"));
-    let (dimensions, file) = match &it.content {
-        RulesContent::Snapshot(rules) => {
-            let groups = rules.rules().chunk_by(|a, b| a.dimension == b.dimension);
-            (
-                groups
-                    .map(|rules| json!({"name": rules[0].dimension, "rules": rules}))
-                    .collect(),
-                None,
-            )
+    let mut dimensions = Vec::new();
+    let mut file = None;
+    match &given.content {
+        RulesContent::Snapshot(snapshot) => {
+            for rules in snapshot
+                .rules()
+                .chunk_by(|first, second| first.dimension == second.dimension)
+            {
+                dimensions.push(json!({"name": rules[0].dimension, "rules": rules}));
+            }
         }
-        RulesContent::File(text) => (Vec::new(), Some(text)),
-        RulesContent::NotAtHand => (Vec::new(), None),
-    };
+        RulesContent::File(text) => file = Some(text),
+        RulesContent::NotAtHand => {}
+    }
     json!({
-        "project": it.project,
-        "name": it.name,
+        "project": given.project,
+        "name": given.name,
         "size": size,
         "sources": sources,
-        "is_at_hand": !matches!(it.content, RulesContent::NotAtHand),
+        "is_at_hand": !matches!(given.content, RulesContent::NotAtHand),
         "dimensions": dimensions,
         "file": file,
     })

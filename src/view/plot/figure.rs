@@ -2,7 +2,9 @@
 
 use crate::model::estimate::{Estimate, ROUGH_BELOW};
 
-/// After an interval that rests on few PRs.
+/// Stands for a figure that is not defined.
+pub const NO_VALUE: &str = "–";
+/// Follows an interval that rests on few PRs.
 pub const ROUGH_SIGN: char = '†';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,7 +13,7 @@ pub enum Unit {
     Percent,
     /// A difference of rates, written `+9.1`.
     Points,
-    /// The size of one, written `9.1`.
+    /// The size of such a difference, written `9.1`.
     UnsignedPoints,
     Dollars,
     /// With so many decimal places.
@@ -67,7 +69,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    /// An estimate from so many PRs.
+    /// `prs` is the number of PRs that the estimate rests on.
     pub fn new(estimate: Estimate, unit: Unit, prs: usize) -> Self {
         Self {
             estimate,
@@ -87,7 +89,7 @@ impl Figure {
     pub fn value(&self) -> String {
         self.estimate
             .value
-            .map_or("–".to_owned(), |value| self.unit.written(value))
+            .map_or(NO_VALUE.to_owned(), |value| self.unit.written(value))
     }
 
     /// `[16.4, 52.7]†`, or nothing.
@@ -97,24 +99,20 @@ impl Figure {
         };
         let places = self.unit.places(self.estimate.value.unwrap_or(high));
         let [low, high] = [low, high].map(|end| self.unit.rounded(end, places).replace('$', ""));
-        format!(
-            "[{low}, {high}]{}",
-            if self.is_rough {
-                ROUGH_SIGN.to_string()
-            } else {
-                String::new()
-            }
-        )
+        let mut text = format!("[{low}, {high}]");
+        if self.is_rough {
+            text.push(ROUGH_SIGN);
+        }
+        text
     }
 
     /// The value and the ends of the interval, as far as they are defined.
-    pub(super) fn extent(&self) -> impl Iterator<Item = f64> + Clone + use<> {
-        self.estimate.value.into_iter().chain(
-            self.estimate
-                .interval
-                .into_iter()
-                .flat_map(<[f64; 2]>::from),
-        )
+    pub(super) fn extent(&self) -> Vec<f64> {
+        let mut values = Vec::from_iter(self.estimate.value);
+        if let Some((low, high)) = self.estimate.interval {
+            values.extend([low, high]);
+        }
+        values
     }
 }
 

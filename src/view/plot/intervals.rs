@@ -6,8 +6,13 @@ use super::svg::{Anchor, Ink, Mark, Medium, Svg, fitted, width_of};
 
 pub struct Intervals {
     pub axis: String,
-    /// Rows under their headings. The only group of a plot goes without its heading.
-    pub groups: Vec<(String, Vec<Row>)>,
+    pub groups: Vec<Group>,
+}
+
+pub struct Group {
+    /// It is drawn only if the plot has several groups.
+    pub heading: String,
+    pub rows: Vec<Row>,
 }
 
 pub struct Row {
@@ -16,8 +21,8 @@ pub struct Row {
     pub mark: Mark,
     /// A last column, such as a conclusion.
     pub remark: String,
-    /// The words on a rule that sets it apart from the rows below.
-    pub parting: Option<String>,
+    /// The words on a line that separates this row from those below.
+    pub divider: Option<String>,
 }
 
 impl Row {
@@ -27,8 +32,13 @@ impl Row {
             figure,
             mark,
             remark: String::new(),
-            parting: None,
+            divider: None,
         }
+    }
+
+    pub fn with_remark(mut self, remark: impl Into<String>) -> Self {
+        self.remark = remark.into();
+        self
     }
 }
 
@@ -38,15 +48,28 @@ const GAP: f64 = 20.0;
 /// Where the parts of a row go. On a phone the words are on a line of their own, above the bar.
 struct Columns {
     is_stacked: bool,
-    label: (f64, f64),
+    label_start: f64,
+    label_width: f64,
+    /// The left and the right end of the axis.
     bars: (f64, f64),
     value_end: f64,
-    remark: f64,
+    remark_start: f64,
 }
 
 impl Intervals {
+    pub fn ungrouped(axis: String, rows: Vec<Row>) -> Self {
+        let group = Group {
+            heading: String::new(),
+            rows,
+        };
+        Self {
+            axis,
+            groups: vec![group],
+        }
+    }
+
     pub(super) fn rows(&self) -> impl Iterator<Item = &Row> + Clone {
-        self.groups.iter().flat_map(|(_, rows)| rows)
+        self.groups.iter().flat_map(|group| &group.rows)
     }
 
     fn columns(&self, svg: &Svg) -> Columns {
@@ -55,39 +78,39 @@ impl Intervals {
                 .map(|row| width_of(&text(row)))
                 .fold(0.0, f64::max)
         };
-        let (value, interval) = (
-            widest(|row| row.figure.value()),
-            widest(|row| row.figure.interval()),
-        );
+        let value_width = widest(|row| row.figure.value());
+        let interval_width = widest(|row| row.figure.interval());
         let is_stacked = svg.medium == Medium::Phone;
-        let remarks = if is_stacked {
+        let remark_width = if is_stacked {
             0.0
         } else {
             widest(|row| row.remark.clone())
         };
-        let remark = svg.width - remarks;
-        let value_end = remark - if remarks > 0.0 { 14.0 } else { 0.0 } - interval - 6.0;
+        let remark_start = svg.width - remark_width;
+        let remark_gap = if remark_width > 0.0 { 14.0 } else { 0.0 };
+        let value_end = remark_start - remark_gap - interval_width - 6.0;
         if is_stacked {
-            let (label, bars) = ((0.0, value_end - value - 8.0), (14.0, svg.width - 18.0));
             return Columns {
                 is_stacked,
-                label,
-                bars,
+                label_start: 0.0,
+                label_width: value_end - value_width - 8.0,
+                bars: (14.0, svg.width - 18.0),
                 value_end,
-                remark,
+                remark_start,
             };
         }
-        let indent = if self.groups.len() > 1 { 12.0 } else { 0.0 };
-        let label = (
-            indent,
-            widest(|row| row.label.clone()).min(svg.width * 0.36),
-        );
+        let label_start = if self.groups.len() > 1 { 12.0 } else { 0.0 };
+        let label_width = widest(|row| row.label.clone()).min(svg.width * 0.36);
         Columns {
             is_stacked,
-            label,
-            bars: (indent + label.1 + GAP, value_end - value - GAP),
+            label_start,
+            label_width,
+            bars: (
+                label_start + label_width + GAP,
+                value_end - value_width - GAP,
+            ),
             value_end,
-            remark,
+            remark_start,
         }
     }
 
@@ -102,35 +125,36 @@ impl Intervals {
             columns.bars,
             steps,
         );
-        let has_null = self.rows().any(|row| row.figure.unit == Unit::Points);
+        let has_zero_line = self.rows().any(|row| row.figure.unit == Unit::Points);
         let grid = |svg: &mut Svg, top: f64, bottom: f64| {
-            axis.ticks()
-                .for_each(|(x, _)| svg.line((x, top), (x, bottom), Ink::Grid));
-            if has_null {
+            for (x, _) in axis.ticks() {
+                svg.line((x, top), (x, bottom), Ink::Grid);
+            }
+            if has_zero_line {
                 svg.line((axis.at(0.0), top), (axis.at(0.0), bottom), Ink::Text);
             }
         };
         let mut y = 2.0;
-        for (heading, rows) in self.groups.iter().filter(|(_, rows)| !rows.is_empty()) {
+        for Group { heading, rows } in self.groups.iter().filter(|group| !group.rows.is_empty()) {
             if self.groups.len() > 1 {
                 svg.heading((0.0, y + LINE / 2.0), &fitted(heading, svg.width * 0.9));
                 y += LINE;
             }
             if !columns.is_stacked {
-                let lines = rows.len() + rows.iter().filter(|row| row.parting.is_some()).count();
+                let lines = rows.len() + rows.iter().filter(|row| row.divider.is_some()).count();
                 grid(svg, y, y + LINE * lines as f64 + 4.0);
             }
             for row in rows {
-                let words = y + LINE / 2.0;
+                let text_y = y + LINE / 2.0;
                 if columns.is_stacked {
                     grid(svg, y + LINE - 2.0, y + LINE + 14.0);
                     y += 17.0;
                 }
                 svg.linked(&row.label, &row.figure, |svg| {
-                    row.draw(svg, &columns, &axis, words, y + LINE / 2.0)
+                    row.draw(svg, &columns, &axis, text_y, y + LINE / 2.0)
                 });
                 y += LINE;
-                if let Some(words) = &row.parting {
+                if let Some(words) = &row.divider {
                     let middle = y + LINE / 2.0;
                     svg.line(
                         (0.0, middle),
@@ -156,29 +180,29 @@ impl Intervals {
 }
 
 impl Row {
-    fn draw(&self, svg: &mut Svg, columns: &Columns, axis: &Axis, words: f64, y: f64) {
+    fn draw(&self, svg: &mut Svg, columns: &Columns, axis: &Axis, text_y: f64, y: f64) {
         let figure = &self.figure;
         svg.text(
-            (columns.label.0, words),
-            &fitted(&self.label, columns.label.1),
+            (columns.label_start, text_y),
+            &fitted(&self.label, columns.label_width),
             Anchor::Start,
             Ink::Text,
         );
         svg.text(
-            (columns.value_end, words),
+            (columns.value_end, text_y),
             &figure.value(),
             Anchor::End,
             Ink::Text,
         );
         svg.text(
-            (columns.value_end + 6.0, words),
+            (columns.value_end + 6.0, text_y),
             &figure.interval(),
             Anchor::Start,
             Ink::Muted,
         );
         if !columns.is_stacked && !self.remark.is_empty() {
             svg.text(
-                (columns.remark, words),
+                (columns.remark_start, text_y),
                 &self.remark,
                 Anchor::Start,
                 Ink::Text,

@@ -7,8 +7,8 @@ mod labels;
 mod scatter;
 mod svg;
 
-pub use figure::{Figure, ROUGH_SIGN, Unit};
-pub use intervals::{Intervals, Row};
+pub use figure::{Figure, NO_VALUE, ROUGH_SIGN, Unit};
+pub use intervals::{Group, Intervals, Row};
 pub use scatter::{Point, Scatter};
 pub use svg::{Mark, Medium};
 

@@ -30,7 +30,10 @@ pub enum Show {
 }
 
 #[derive(Clone, Default)]
-pub struct Link(Vec<String>);
+pub struct Link {
+    /// Each is `name=value`, with the value encoded.
+    parameters: Vec<String>,
+}
 
 impl Link {
     /// To the comments of a project or of the pool under these conditions. With several, a catch by any counts.
@@ -79,20 +82,16 @@ impl Link {
 
     /// A later value takes the place of an earlier one.
     fn with(&self, name: &str, value: &str) -> Self {
-        let pair = format!("{name}={}", utf8_percent_encode(value, ENCODED));
-        Self(
-            self.0
-                .iter()
-                .filter(|it| it.split('=').next() != Some(name))
-                .cloned()
-                .chain([pair])
-                .collect(),
-        )
+        let prefix = format!("{name}=");
+        let mut parameters = self.parameters.clone();
+        parameters.retain(|parameter| !parameter.starts_with(&prefix));
+        parameters.push(format!("{prefix}{}", utf8_percent_encode(value, ENCODED)));
+        Self { parameters }
     }
 }
 
 impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#cases?{}", self.0.join("&"))
+        write!(f, "#cases?{}", self.parameters.join("&"))
     }
 }

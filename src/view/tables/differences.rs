@@ -1,0 +1,180 @@
+//! Each condition against its baseline: the difference in recall, and what it allows one to conclude.
+
+use super::baselines::{Baselines, compared};
+use super::conditions::group_heading;
+use crate::model::evaluation::{Comparison, Scores};
+use crate::model::results::{POOLED, Results};
+use crate::view::conclusions;
+use crate::view::link::{Link, Show};
+use crate::view::plot::{self, Figure, Group, Intervals, Mark, Plot, Unit};
+use crate::view::table::{Cell, Columns, Layout, Spelling, Table};
+
+struct Row<'a> {
+    project: &'a str,
+    label: String,
+    comparison: &'a Comparison,
+    /// How many comments were gained and how many lost. Only a report has the cases to count them.
+    gained: usize,
+    lost: usize,
+}
+
+impl Row<'_> {
+    fn link(&self, show: Show) -> Link {
+        Link::to(self.project, &[&self.comparison.condition]).show(show)
+    }
+
+    fn conclusion(&self) -> String {
+        self.comparison.evidence.conclusion.to_string()
+    }
+
+    fn difference(&self) -> Figure {
+        let evidence = &self.comparison.evidence;
+        Figure::new(evidence.difference, Unit::Points, evidence.n_prs)
+            .linked(self.link(Show::Changed))
+    }
+}
+
+pub fn table(results: &Results, layout: Layout) -> Table {
+    let baselines = Baselines::new(results);
+    let mut rows = Vec::new();
+    for (project, scores) in compared(results) {
+        rows.extend(project_rows(project, scores, &baselines, layout));
+    }
+    let mut columns = Columns::new(&rows);
+    columns.add("Project", |row| row.project);
+    columns.add("Condition", |row| &row.label);
+    columns.add("Conclusion", Row::conclusion);
+    columns
+        .add(layout.choose("Points", "Difference"), Row::difference)
+        .spell(Spelling::IntervalApart);
+    if layout.is_report() {
+        columns.add("Gained", |row| {
+            Cell::linked_count(row.gained, row.link(Show::Gained))
+        });
+        columns.add("Lost", |row| {
+            Cell::linked_count(row.lost, row.link(Show::Lost))
+        });
+    }
+    columns.add("p", |row| Cell::p_value(row.comparison.evidence.p_value));
+    columns.add("Holm p", |row| {
+        Cell::p_value(row.comparison.adjusted_p_value)
+    });
+    columns.add("Detectable", |row| {
+        Cell::Number(
+            row.comparison.evidence.smallest_detectable,
+            Unit::UnsignedPoints,
+        )
+    });
+    columns.add("To settle", |row| {
+        Cell::ToSettle(row.comparison.evidence.to_settle)
+    });
+
+    let heading = format!(
+        "{} {}",
+        layout.choose("Against", "Differences from"),
+        baselines.in_heading()
+    );
+    let table = Table::new("differences", heading, columns);
+    match layout {
+        Layout::Terminal => table.with_caption(short_caption(&baselines)),
+        Layout::Report(_) => table
+            .with_caption(long_caption(&baselines))
+            .with_plot(forest_plot(&rows, &baselines)),
+    }
+}
+
+fn project_rows<'a>(
+    project: &'a str,
+    scores: &'a Scores,
+    baselines: &Baselines,
+    layout: Layout,
+) -> Vec<Row<'a>> {
+    let mut rows = Vec::new();
+    for comparison in scores.comparisons.values() {
+        let Comparison {
+            baseline,
+            condition,
+            ..
+        } = comparison;
+        let [gained, lost] = match layout {
+            Layout::Terminal => [0, 0],
+            Layout::Report(report) => report.gained_and_lost(project, baseline, condition),
+        };
+        rows.push(Row {
+            project,
+            label: baselines.row_label(condition, baseline),
+            comparison,
+            gained,
+            lost,
+        });
+    }
+    rows
+}
+
+/// The conclusions in words. The pool speaks for all projects, unless they have different baselines.
+pub fn sentences(results: &Results) -> Vec<String> {
+    if Baselines::new(results).is_shared() {
+        return results
+            .pooled
+            .comparisons
+            .values()
+            .map(conclusions::sentence)
+            .collect();
+    }
+    let mut sentences = Vec::new();
+    for (project, scores) in compared(results) {
+        for comparison in scores.comparisons.values() {
+            sentences.push(format!("{project}: {}", conclusions::sentence(comparison)));
+        }
+    }
+    sentences
+}
+
+fn short_caption(baselines: &Baselines) -> String {
+    let trials = if baselines.has_trials {
+        ", on the mean of each condition's trials"
+    } else {
+        ""
+    };
+    format!("p is a sign-flip test over PRs{trials}.")
+}
+
+fn long_caption(baselines: &Baselines) -> String {
+    let trials = if baselines.has_trials {
+        " A comment counts by the share of trials that caught it, and is gained if that share is larger."
+    } else {
+        ""
+    };
+    format!(
+        "Paired differences in recall, in percentage points, with 95% intervals.{trials} The conclusion goes by p, \
+         a sign-flip test over PRs. Holm adjusts p over the conditions. Detectable is the smallest difference that \
+         the sample would find with 80% power. To settle is about how many reference comments it would take to find \
+         so many points."
+    )
+}
+
+fn forest_plot(rows: &[Row], baselines: &Baselines) -> Plot {
+    let mut groups = Vec::new();
+    for project_rows in rows.chunk_by(|first, second| first.project == second.project) {
+        let project = project_rows[0].project;
+        let mark = if project == POOLED {
+            Mark::Diamond
+        } else {
+            Mark::Dot
+        };
+        let rows = project_rows
+            .iter()
+            .map(|row| {
+                plot::Row::new(&row.label, row.difference(), mark).with_remark(row.conclusion())
+            })
+            .collect();
+        groups.push(Group {
+            heading: group_heading(project),
+            rows,
+        });
+    }
+    Plot::Intervals(Intervals {
+        axis: format!("Recall against {}, in points", baselines.in_heading()),
+        groups,
+    })
+}

@@ -1,0 +1,49 @@
+//! The gaps between neighbours on a leaderboard.
+
+use crate::view::leaderboard::ProjectLeaderboard;
+use crate::view::plot::{self, Intervals, Mark, Plot};
+use crate::view::table::{Cell, Columns, Layout, Placement, Spelling, Table};
+
+pub fn table(leaderboard: &ProjectLeaderboard, layout: Layout) -> Table {
+    let f_score = leaderboard.f_score_name();
+    let mut columns = Columns::new(&leaderboard.scores.gaps);
+    columns.add("Above", |gap| &gap.condition);
+    columns.add("Below", |gap| &gap.other);
+    columns.add("Apart", |gap| if gap.is_apart { "yes" } else { "no" });
+    let gap_heading = layout.choose(format!("{f_score} points"), "Gap".to_owned());
+    columns
+        .add(gap_heading, |gap| leaderboard.difference(gap))
+        .spell(Spelling::IntervalApart);
+    if layout.is_report() {
+        columns.add("PRs", |gap| gap.n_prs);
+    }
+    columns.add("p", |gap| Cell::p_value(gap.p_value));
+    columns.add("Holm p", |gap| Cell::p_value(gap.adjusted_p_value));
+    let caption = leaderboard.caption(&format!(
+        "Paired gaps in {f_score}, in points, over the PRs that both were judged on, with 95% intervals. Apart makes \
+         no allowance for many comparisons; Holm p does."
+    ));
+    Table::new(
+        leaderboard.table_name("gaps"),
+        "Gaps between neighbours",
+        columns,
+    )
+    .with_caption(caption)
+    .with_plot(plot(leaderboard))
+    .placed(Placement::Subsection)
+}
+
+fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
+    let mut rows = Vec::new();
+    for gap in &leaderboard.scores.gaps {
+        let label = format!("{} over {}", gap.condition, gap.other);
+        let difference = leaderboard.difference(gap);
+        if gap.is_apart {
+            rows.push(plot::Row::new(label, difference, Mark::Dot).with_remark("apart"));
+        } else {
+            rows.push(plot::Row::new(label, difference, Mark::Ring));
+        }
+    }
+    let axis = format!("Gap in {}, in points", leaderboard.f_score_name());
+    Plot::Intervals(Intervals::ungrouped(axis, rows))
+}

@@ -1,0 +1,68 @@
+//! One file for each table of the results. It alone decides which rows the table has and what stands in each cell.
+
+pub mod authors;
+mod baselines;
+pub mod breakdowns;
+pub mod calibration;
+pub mod categories;
+mod conditions;
+pub mod differences;
+pub mod ensembles;
+pub mod excluded;
+pub mod gaps;
+mod judges;
+pub mod measures;
+pub mod overlap;
+mod precision;
+pub mod price;
+pub mod ranking;
+pub mod recall;
+pub mod scores;
+pub mod spend;
+pub mod stratified;
+pub mod trials;
+
+use super::leaderboard::ProjectLeaderboard;
+use super::scorecard::ProjectScorecard;
+use super::table::{Layout, Table};
+use crate::model::report::Report;
+
+/// Which figures the recall and the overlap tables give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Corrected,
+    /// As the original artifact's scripts print: nothing is unreachable, differences are of rounded
+    /// percentages, and Holm's family is the projects.
+    AsPublished,
+}
+
+/// The tables of a report, in the order of the page. A table that has no rows is left out.
+pub fn in_report(report: &Report) -> Vec<Table> {
+    let results = &report.results;
+    let layout = Layout::Report(report);
+    let mut tables = vec![
+        differences::table(results, layout),
+        recall::table(results, layout, Reading::Corrected),
+        trials::table(results, layout),
+        ensembles::table(results, layout),
+        categories::table(results, layout),
+        price::table(results, layout),
+        calibration::table(results, layout),
+    ];
+    for (project, metrics) in &results.projects {
+        if let Some(scorecard) = ProjectScorecard::new(project, metrics) {
+            tables.push(scores::ranking(&scorecard));
+            tables.extend(scores::details(&scorecard));
+        }
+        let leaderboards = ProjectLeaderboard::in_project(project, metrics);
+        for leaderboard in &leaderboards {
+            tables.push(ranking::table(leaderboard, layout));
+            tables.push(gaps::table(leaderboard, layout));
+            tables.push(precision::table(leaderboard));
+            tables.extend(breakdowns::tables(leaderboard, layout));
+        }
+        tables.extend(judges::tables(&leaderboards, &metrics.judge_agreement));
+    }
+    tables.retain(|table| !table.is_empty());
+    tables
+}

@@ -1,0 +1,170 @@
+//! A leaderboard's ranking, and the same counts and rates for the two sides of a `diff`.
+
+use crate::error::counted;
+use crate::model::contrast::Precision;
+use crate::model::estimate::ROUGH_BELOW;
+use crate::model::leaderboard::Row;
+use crate::view::figures::rank_range;
+use crate::view::leaderboard::{LinkedTally, ProjectLeaderboard, f_score_name};
+use crate::view::link::{Link, Show};
+use crate::view::plot::{self, Intervals, Mark, Plot};
+use crate::view::table::{Cell, Columns, Layout, Placement, Spelling, Table};
+
+pub fn table(leaderboard: &ProjectLeaderboard, layout: Layout) -> Table {
+    let mut columns = Columns::new(&leaderboard.scores.rows);
+    if layout.is_terminal() {
+        columns.add("#", |row| Cell::count(row.rank));
+    }
+    columns.add("Condition", |row| &row.condition);
+    if layout.is_report() {
+        columns.add("Rank", |row| Cell::count(row.rank));
+        columns.add("Could rank", |row| Cell::RankRange(row.rank_range));
+    }
+    add_tally(&mut columns, leaderboard.f_score_name(), |row| {
+        leaderboard.tally(row)
+    });
+    if layout.is_terminal() {
+        columns.add("Could rank", |row| Cell::RankRange(row.rank_range));
+    }
+    let cases = |row: &Row, count: usize, show: Show| {
+        Cell::linked_count(
+            count,
+            leaderboard.link_to_cases(&[&row.condition]).show(show),
+        )
+    };
+    columns.add("Silent", |row| {
+        cases(row, row.silent_cases.len(), Show::Silent)
+    });
+    columns.add("Not run", |row| {
+        cases(row, row.not_run_cases.len(), Show::NotRun)
+    });
+    columns.add("Failed", |row| {
+        cases(row, row.failed_cases.len(), Show::Failed)
+    });
+
+    let table = Table::new(
+        leaderboard.table_name("leaderboard"),
+        leaderboard.title(),
+        columns,
+    );
+    match layout {
+        Layout::Terminal => table
+            .with_label_columns(2)
+            .with_caption(short_caption(leaderboard)),
+        Layout::Report(_) => table
+            .with_caption(long_caption(leaderboard))
+            .with_plot(plot(leaderboard))
+            .placed(Placement::Section(contents_entry(leaderboard)))
+            .marked_as_ranking(),
+    }
+}
+
+/// The two sides of a `diff`, the baseline first.
+pub fn two_sides(precision: &Precision) -> Table {
+    let gap = &precision.gap;
+    let [first, second] = &precision.tallies;
+    let rows = [(&gap.other, first), (&gap.condition, second)];
+    let mut columns = Columns::new(&rows);
+    columns.add("", |(name, _)| *name);
+    add_tally(
+        &mut columns,
+        f_score_name(&precision.scoring),
+        |(_, tally)| LinkedTally {
+            tally,
+            prs: gap.n_prs,
+            link: Link::default(),
+        },
+    );
+    Table::new("sides", "The two sides", columns)
+}
+
+fn add_tally<'a, R>(
+    columns: &mut Columns<'a, R>,
+    f_score_name: String,
+    tally: impl Fn(&'a R) -> LinkedTally<'a>,
+) {
+    columns.add("TP", |row| {
+        let LinkedTally { tally, link, .. } = tally(row);
+        Cell::linked_count(tally.tp, link.show(Show::Caught))
+    });
+    columns.add("FP", |row| {
+        let LinkedTally { tally, link, .. } = tally(row);
+        Cell::Count {
+            count: tally.fp,
+            link: Some(link.show(Show::Unmatched)),
+        }
+    });
+    columns.add("FN", |row| {
+        let LinkedTally { tally, link, .. } = tally(row);
+        Cell::linked_count(tally.missed, link.show(Show::Missed))
+    });
+    columns
+        .add("Precision", |row| tally(row).precision())
+        .spell(Spelling::WithoutPercentSign);
+    columns
+        .add("Recall", |row| tally(row).recall())
+        .spell(Spelling::WithoutPercentSign);
+    columns
+        .add(f_score_name, |row| tally(row).f_score())
+        .spell(Spelling::WithoutPercentSign);
+}
+
+fn contents_entry(leaderboard: &ProjectLeaderboard) -> String {
+    let mut entry = format!("Leaderboard of {}", leaderboard.project);
+    if leaderboard.n_judges > 1 {
+        entry += &format!(" by {}", leaderboard.judge);
+    }
+    entry
+}
+
+fn short_caption(leaderboard: &ProjectLeaderboard) -> String {
+    let prs = leaderboard.scores.n_prs;
+    let rough = if prs < ROUGH_BELOW { "rough " } else { "" };
+    let mut sentences = vec![format!(
+        "Rates are in percent, with {rough}95% intervals from resampling the {}.",
+        counted(prs, "PR")
+    )];
+    sentences.extend(leaderboard.which_are_apart());
+    sentences.join(" ")
+}
+
+fn long_caption(leaderboard: &ProjectLeaderboard) -> String {
+    let mut sentences = vec![
+        "Intervals are at 95% and resample whole PRs. Neighbours are apart if the interval of their paired gap \
+         excludes zero, which it can do though their own intervals overlap. A condition could hold any rank that \
+         its gaps to all others allow. Neither is corrected for many comparisons. TP and FN count reference \
+         comments, FP counts AI comments that matched none, and the last three columns count cases."
+            .to_owned(),
+    ];
+    if !leaderboard.is_benchmark {
+        sentences.push(
+            "People's comments are no full list of flaws, so an FP need not be wrong.".to_owned(),
+        );
+    }
+    sentences.extend(leaderboard.omissions(true));
+    sentences.join(" ")
+}
+
+fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
+    let scores = leaderboard.scores;
+    let mut rows = Vec::new();
+    for row in scores.rows.iter().filter(|row| row.rank.is_some()) {
+        let mut plotted =
+            plot::Row::new(&row.condition, leaderboard.tally(row).f_score(), Mark::Dot)
+                .with_remark(format!("rank {}", rank_range(row.rank_range)));
+        let gap_below = scores
+            .gaps
+            .iter()
+            .find(|gap| gap.condition == row.condition && gap.is_apart);
+        if let Some(gap) = gap_below {
+            let difference = leaderboard.difference(gap);
+            plotted.divider = Some(format!(
+                "apart: {} {}",
+                difference.value(),
+                difference.interval()
+            ));
+        }
+        rows.push(plotted);
+    }
+    Plot::Intervals(Intervals::ungrouped(leaderboard.f_score_name(), rows))
+}

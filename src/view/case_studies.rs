@@ -30,35 +30,38 @@ pub fn recall_vs_similarity(document: &mut Document, study: &RecallVsSimilarity)
         (Bucket::C, "C: other caught".to_owned()),
         (Bucket::D, "D: other missed".to_owned()),
     ];
-    let header: Vec<&str> = ["Bucket"]
-        .into_iter()
-        .chain(study.conditions.iter().map(String::as_str))
-        .collect();
-    let rows = meanings.iter().map(|(bucket, meaning)| {
-        let counts = study
-            .buckets
-            .values()
-            .map(|buckets| buckets[bucket].len().to_string());
-        [meaning.clone()].into_iter().chain(counts).collect()
-    });
+    let mut header = vec!["Bucket"];
+    header.extend(study.conditions.iter().map(String::as_str));
+    let mut rows = Vec::new();
+    for (bucket, meaning) in &meanings {
+        let mut row = vec![meaning.clone()];
+        row.extend(
+            study
+                .buckets
+                .values()
+                .map(|buckets| buckets[bucket].len().to_string()),
+        );
+        rows.push(row);
+    }
     document.section(
         &format!("{}: the judge against text similarity", study.project),
         &header,
         1,
         rows,
     );
+    // Only in A and B do the judge and text similarity disagree, so only those are quoted.
     for (condition, buckets) in &study.buckets {
-        for (bucket, meaning) in meanings[..2]
-            .iter()
-            .filter(|(bucket, _)| !buckets[bucket].is_empty())
-        {
-            let all = &buckets[bucket];
-            let part = format!(" (the first {MOST_QUOTED} of {})", all.len());
-            document.paragraph(format!(
-                "{condition}, {meaning}{}",
-                if all.len() > MOST_QUOTED { &part } else { "" }
-            ));
-            document.list(all.iter().take(MOST_QUOTED).map(|record| {
+        for (bucket, meaning) in &meanings[..2] {
+            let records = &buckets[bucket];
+            if records.is_empty() {
+                continue;
+            }
+            let mut title = format!("{condition}, {meaning}");
+            if records.len() > MOST_QUOTED {
+                title += &format!(" (the first {MOST_QUOTED} of {})", records.len());
+            }
+            document.paragraph(title);
+            document.list(records.iter().take(MOST_QUOTED).map(|record| {
                 let ai = if *bucket == Bucket::A {
                     &record.matched_ai
                 } else {
@@ -79,9 +82,14 @@ pub fn recall_vs_similarity(document: &mut Document, study: &RecallVsSimilarity)
     }
 }
 
-pub fn lost_comments(document: &mut Document, study: &LostComments, a: &str, b: &str) {
+pub fn lost_comments(
+    document: &mut Document,
+    study: &LostComments,
+    caught_by: &str,
+    missed_by: &str,
+) {
     document.heading(format_args!(
-        "{}: caught by {a} and missed by {b}",
+        "{}: caught by {caught_by} and missed by {missed_by}",
         study.project
     ));
     document.paragraph(format!(
@@ -89,21 +97,24 @@ pub fn lost_comments(document: &mut Document, study: &LostComments, a: &str, b: 
         study.n_lost, study.n_paired
     ));
     document.list(study.lost_cases.iter().map(|lost| {
-        let why = format!("judge on {b}");
+        let judge = format!("judge on {missed_by}");
         let texts = [
             ("reference", &lost.human_text),
-            (a, &lost.sides[a].matched_ai.ai_text),
-            (&why, &lost.sides[b].judge_reasoning),
+            (caught_by, &lost.sides[caught_by].matched_ai.ai_text),
+            (&judge, &lost.sides[missed_by].judge_reasoning),
         ];
         entry(&lost.key, &format!(", {}", lost.category), texts)
     }));
 }
 
 pub(super) fn same_line(document: &mut Document, audit: &SameLineAudit) {
-    let rows = audit.by_condition.iter().map(|(name, it)| {
+    let rows = audit.by_condition.iter().map(|(name, misses)| {
         vec![
             name.clone(),
-            share(it.counts.n_same_line_candidates, it.counts.n_no_match),
+            share(
+                misses.counts.n_same_line_candidates,
+                misses.counts.n_no_match,
+            ),
         ]
     });
     let heading = format!(
@@ -111,24 +122,18 @@ pub(super) fn same_line(document: &mut Document, audit: &SameLineAudit) {
         audit.project
     );
     document.section(&heading, &["Condition", "Of the misses"], 1, rows);
-    document.list(
-        audit
-            .by_condition
-            .iter()
-            .flat_map(|(condition, same_line)| {
-                same_line.candidates.iter().map(move |it| {
-                    let ai = it
-                        .same_line_ai_comments
-                        .iter()
-                        .map(|comment| ("AI", &comment.ai_comment));
-                    let texts = [("reference", &it.human_text)]
-                        .into_iter()
-                        .chain(ai)
-                        .chain([("judge", &it.judge_reasoning)]);
-                    entry(&it.key, &format!(", {condition}"), texts)
-                })
-            }),
-    );
+    let mut entries = Vec::new();
+    for (condition, misses) in &audit.by_condition {
+        for candidate in &misses.candidates {
+            let mut texts = vec![("reference", &candidate.human_text)];
+            for comment in &candidate.same_line_ai_comments {
+                texts.push(("AI", &comment.ai_comment));
+            }
+            texts.push(("judge", &candidate.judge_reasoning));
+            entries.push(entry(&candidate.key, &format!(", {condition}"), texts));
+        }
+    }
+    document.list(entries);
 }
 
 fn entry<'a>(

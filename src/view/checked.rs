@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::model::evaluation::{Metrics, Scores};
-use crate::model::leaderboard::{Row, Tally};
+use crate::model::leaderboard::Tally;
 use crate::model::results::{POOLED, Results};
 use crate::model::scorecard::SCORE;
 
@@ -18,42 +18,33 @@ pub fn of_project(name: &str, metrics: &Metrics, digest: &str) -> Vec<String> {
     if !metrics.is_benchmark {
         lines.extend(recalls(name, &metrics.scores));
     }
-    for (judge, row) in metrics
-        .leaderboards
-        .iter()
-        .flat_map(|(judge, board)| board.rows.iter().map(move |row| (judge, row)))
-    {
-        let Row {
-            condition,
-            tally: Tally { tp, fp, missed, .. },
-            not_run_cases,
-            failed_cases,
-            ..
-        } = row;
-        let (fp, not_run, failed) = (
-            fp.unwrap_or_default(),
-            not_run_cases.len(),
-            failed_cases.len(),
-        );
-        lines.push(format!(
+    for (judge, leaderboard) in &metrics.leaderboards {
+        for row in &leaderboard.rows {
+            let condition = &row.condition;
+            let Tally { tp, fp, missed, .. } = row.tally;
+            let fp = fp.unwrap_or_default();
+            let not_run = row.not_run_cases.len();
+            let failed = row.failed_cases.len();
+            lines.push(format!(
             "{name} {condition} judge {judge} tp {tp} fp {fp} fn {missed} not_run {not_run} failed_cases {failed}"
         ));
+        }
     }
-    for row in metrics.scorecard.iter().flat_map(|card| &card.rows) {
-        let by_judge: String = row
-            .evaluators
-            .iter()
-            .map(|(judge, it)| format!(" by {judge} {}", fixed(it[SCORE].value)))
-            .collect();
-        let (score, missing, failed) = (
-            fixed(row.score.value),
+    for row in metrics
+        .scorecard
+        .iter()
+        .flat_map(|scorecard| &scorecard.rows)
+    {
+        let mut line = format!("{name} {} score {}", row.condition, fixed(row.score.value));
+        for (judge, parts) in &row.evaluators {
+            line += &format!(" by {judge} {}", fixed(parts[SCORE].value));
+        }
+        line += &format!(
+            " missing {} failed_cases {}",
             row.missing_cases.len(),
-            row.failed_cases.len(),
+            row.failed_cases.len()
         );
-        lines.push(format!(
-            "{name} {} score {score}{by_judge} missing {missing} failed_cases {failed}",
-            row.condition
-        ));
+        lines.push(line);
     }
     lines.push(format!("{name} digest {digest}"));
     lines
@@ -66,7 +57,10 @@ pub fn of_pool(results: &Results, digest: &str) -> Vec<String> {
         lines.push(sizes(
             POOLED,
             &results.pooled,
-            results.histories().map(|(_, it)| it.failures.len()).sum(),
+            results
+                .histories()
+                .map(|(_, metrics)| metrics.failures.len())
+                .sum(),
         ));
         lines.extend(recalls(POOLED, &results.pooled));
     }
@@ -89,17 +83,18 @@ fn recalls(name: &str, scores: &Scores) -> Vec<String> {
     let mut lines = Vec::new();
     for (condition, counts) in &scores.counts {
         let similarity = &scores.non_llm_metrics[condition];
-        let (rouge_l, chrf) = (fixed(similarity.avg_rouge_l), fixed(similarity.avg_chrf));
-        let (matches, total, failed) = (counts.matches, counts.total, counts.failed_cases);
+        let rouge_l = fixed(similarity.avg_rouge_l);
+        let chrf = fixed(similarity.avg_chrf);
+        let matches = counts.matches;
+        let total = counts.total;
+        let failed = counts.failed_cases;
         lines.push(format!(
             "{name} {condition} recall {matches}/{total} failed_cases {failed} rouge_l {rouge_l} chrf {chrf}"
         ));
     }
     for (comparison, test) in &scores.mcnemar {
-        let (p, holm) = (
-            fixed(Some(test.p_value)),
-            fixed(Some(test.adjusted_p_value)),
-        );
+        let p = fixed(Some(test.p_value));
+        let holm = fixed(Some(test.adjusted_p_value));
         lines.push(format!(
             "{name} {comparison} lost {} gained {} p {p} holm {holm}",
             test.discordant_b, test.discordant_c
@@ -113,28 +108,26 @@ pub fn owner(line: &str) -> &str {
     line.split(' ').next().unwrap_or_default()
 }
 
-/// A block that lost its last mark runs to the end, so that it is still compared.
+/// Where the block is in the page. If its closing mark is missing it runs to the end, so that it is still compared.
 fn block(page: &str) -> Option<Range<usize>> {
     let start = page.find(BEGIN)?;
-    Some(
-        start
-            ..page[start..]
-                .find(END)
-                .map_or(page.len(), |end| start + end + END.len()),
-    )
+    let end = match page[start..].find(END) {
+        Some(offset) => start + offset + END.len(),
+        None => page.len(),
+    };
+    Some(start..end)
 }
 
 /// The lines that a page holds, if it has a block.
 pub fn stored(page: &str) -> Option<Vec<String>> {
-    let lines = page[block(page)?].lines().map(str::trim);
-    Some(
-        lines
-            .filter(|line| {
-                !line.is_empty() && !line.starts_with("```") && ![BEGIN, END].contains(line)
-            })
-            .map(str::to_owned)
-            .collect(),
-    )
+    let mut lines = Vec::new();
+    for line in page[block(page)?].lines().map(str::trim) {
+        let is_markup = line.starts_with("```") || line == BEGIN || line == END;
+        if !line.is_empty() && !is_markup {
+            lines.push(line.to_owned());
+        }
+    }
+    Some(lines)
 }
 
 /// The page with a new block, and all else as it was.

@@ -5,25 +5,22 @@ use crate::error::counted;
 use crate::model::collection::{Summary, Surveyed};
 
 pub fn project(document: &mut Document, name: &str, summary: &Summary, is_dry_run: bool) {
-    let fell_out = [
+    let left_out = [
         ("merged after the cutoff", summary.merged_after_cutoff),
         ("in `skip_prs`", summary.skipped),
         ("without a merge date", summary.undated),
         ("with too few review threads", summary.too_few_threads),
     ];
-    let taken = [
-        ("already here", summary.already_here),
-        (
-            if is_dry_run { "to fetch" } else { "fetched" },
-            summary.fetched,
-        ),
-    ];
-    let rows = [("looked at", summary.looked_at)]
-        .into_iter()
-        .chain(fell_out.into_iter().filter(|(_, count)| *count > 0));
-    let rows = rows
-        .chain(taken)
-        .map(|(what, count)| vec![what.to_owned(), count.to_string()]);
+    let row = |what: &str, count: usize| vec![what.to_owned(), count.to_string()];
+    let mut rows = vec![row("looked at", summary.looked_at)];
+    for (reason, count) in left_out {
+        if count > 0 {
+            rows.push(row(reason, count));
+        }
+    }
+    rows.push(row("already here", summary.already_here));
+    let fetched = if is_dry_run { "to fetch" } else { "fetched" };
+    rows.push(row(fetched, summary.fetched));
     document.section(name, &["Merged PRs", "Count"], 1, rows);
     let stored = summary.stored;
     document.paragraph(format!(
@@ -48,13 +45,14 @@ pub fn project(document: &mut Document, name: &str, summary: &Summary, is_dry_ru
 }
 
 pub fn survey(repositories: &[Surveyed]) -> String {
-    let row = |it: &Surveyed| {
-        let counts =
-            [it.sampled_prs, it.reviewed_prs, it.human_threads].map(|count| count.to_string());
-        [it.repo.clone(), it.stars.to_string()]
-            .into_iter()
-            .chain(counts)
-            .collect()
+    let row = |surveyed: &Surveyed| {
+        vec![
+            surveyed.repo.clone(),
+            surveyed.stars.to_string(),
+            surveyed.sampled_prs.to_string(),
+            surveyed.reviewed_prs.to_string(),
+            surveyed.human_threads.to_string(),
+        ]
     };
     let mut document = Document::default();
     document.table(

@@ -1,5 +1,7 @@
 //! A report as headings, sentences and tables. Its Markdown is aligned, so it also reads well in a terminal.
 
+const NARROWEST_COLUMN: usize = 3;
+
 #[derive(Debug, Default)]
 pub struct Document {
     blocks: Vec<String>,
@@ -21,47 +23,34 @@ impl Document {
         }
     }
 
-    /// The first `labels` columns are aligned left, and the others, which hold figures, right.
+    /// The first `label_columns` columns are aligned left. The others hold figures, and are aligned right.
     pub fn table(
         &mut self,
         header: &[&str],
-        labels: usize,
+        label_columns: usize,
         rows: impl IntoIterator<Item = Vec<String>>,
     ) {
-        let header = header.iter().map(|name| (*name).to_owned()).collect();
-        let escaped = |row: Vec<String>| {
-            row.iter()
-                .map(|cell| cell.replace('|', "\\|").replace('\n', " "))
-                .collect()
-        };
-        let mut rows: Vec<Vec<String>> = [header].into_iter().chain(rows).map(escaped).collect();
-        let width = |column: usize| {
-            rows.iter()
-                .map(|row| row[column].chars().count())
-                .max()
-                .unwrap_or(0)
-                .max(3)
-        };
-        let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
-        let rule = |(column, width): (usize, &usize)| {
-            "-".repeat(width - 1) + if column < labels { "-" } else { ":" }
-        };
-        rows.insert(1, widths.iter().enumerate().map(rule).collect());
-        let line = |row: &Vec<String>| {
-            let cells = row.iter().zip(&widths).enumerate();
-            // `format!` panics at a width above 65,535.
-            let padded = cells.map(|(column, (cell, width))| {
-                let padding = " ".repeat(width - cell.chars().count());
-                if column < labels {
-                    format!("{cell}{padding}")
-                } else {
-                    format!("{padding}{cell}")
-                }
-            });
-            format!("| {} |", padded.collect::<Vec<_>>().join(" | "))
-        };
-        self.blocks
-            .push(rows.iter().map(line).collect::<Vec<_>>().join("\n"));
+        let mut grid: Vec<Vec<String>> = vec![header.iter().map(|name| escaped(name)).collect()];
+        for row in rows {
+            grid.push(row.iter().map(|cell| escaped(cell)).collect());
+        }
+        let mut widths = vec![NARROWEST_COLUMN; header.len()];
+        for row in &grid {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = cell.chars().count().max(*width);
+            }
+        }
+        let mut rule = Vec::new();
+        for (column, width) in widths.iter().enumerate() {
+            let end = if column < label_columns { "-" } else { ":" };
+            rule.push("-".repeat(width - 1) + end);
+        }
+        grid.insert(1, rule);
+        let lines: Vec<String> = grid
+            .iter()
+            .map(|row| aligned(row, &widths, label_columns))
+            .collect();
+        self.blocks.push(lines.join("\n"));
     }
 
     /// A heading and its table, or nothing if there are no rows.
@@ -69,25 +58,41 @@ impl Document {
         &mut self,
         heading: &str,
         header: &[&str],
-        labels: usize,
+        label_columns: usize,
         rows: impl IntoIterator<Item = Vec<String>>,
-    ) -> bool {
-        let rows: Vec<_> = rows.into_iter().collect();
-        let has_rows = !rows.is_empty();
-        if has_rows {
+    ) {
+        let mut rows = rows.into_iter().peekable();
+        if rows.peek().is_some() {
             self.heading(heading);
-            self.table(header, labels, rows);
+            self.table(header, label_columns, rows);
         }
-        has_rows
     }
 
     pub fn markdown(&self) -> String {
-        self.blocks
-            .iter()
-            .map(|block| format!("{block}\n"))
-            .collect::<Vec<_>>()
-            .join("\n")
+        if self.blocks.is_empty() {
+            return String::new();
+        }
+        self.blocks.join("\n\n") + "\n"
     }
+}
+
+/// A bar would end the cell, and a line break the row.
+fn escaped(cell: &str) -> String {
+    cell.replace('|', "\\|").replace('\n', " ")
+}
+
+fn aligned(row: &[String], widths: &[usize], label_columns: usize) -> String {
+    let mut cells = Vec::new();
+    for (column, (cell, width)) in row.iter().zip(widths).enumerate() {
+        // The padding is made by hand, because `format!` panics at a width above 65,535.
+        let padding = " ".repeat(width - cell.chars().count());
+        if column < label_columns {
+            cells.push(format!("{cell}{padding}"));
+        } else {
+            cells.push(format!("{padding}{cell}"));
+        }
+    }
+    format!("| {} |", cells.join(" | "))
 }
 
 #[cfg(test)]

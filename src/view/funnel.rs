@@ -5,17 +5,6 @@ use crate::model::funnel::{Funnel, LeftOut};
 
 pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
     let threads = &funnel.threads;
-    let row = |step: &str, count: usize, reasons: &[(usize, &str)]| {
-        let reasons = reasons
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, why)| format!("{why}: {count}"));
-        vec![
-            step.to_owned(),
-            reasons.collect::<Vec<_>>().join(", "),
-            count.to_string(),
-        ]
-    };
     let removed = [
         (threads.stage1_filtered_bot, "by bots"),
         (threads.stage1_filtered_self_comment, "by the author"),
@@ -55,10 +44,23 @@ pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
         rows,
     );
     document.list(super::notes::exclusions(project, &funnel.excluded));
-    document.paragraph(match funnel.reference_comments {
-        0 => "Nothing can be tested yet: collect more PRs, or lower `split.tuning_ratio` or `split.tuning_until`.",
-        _ => "A model then drops the threads that ask for no change, so the cases can be fewer.",
-    });
+    if funnel.reference_comments == 0 {
+        document.paragraph("Nothing can be tested yet: collect more PRs, or lower `split.tuning_ratio` or `split.tuning_until`.");
+    } else {
+        document.paragraph(
+            "A model then drops the threads that ask for no change, so the cases can be fewer.",
+        );
+    }
+}
+
+/// `left_out` has a count for each reason. A reason that applied to nothing is not shown.
+fn row(step: &str, count: usize, left_out: &[(usize, &str)]) -> Vec<String> {
+    let reasons: Vec<String> = left_out
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, reason)| format!("{reason}: {count}"))
+        .collect();
+    vec![step.to_owned(), reasons.join(", "), count.to_string()]
 }
 
 /// Each count with its reason in words.

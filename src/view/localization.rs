@@ -14,8 +14,8 @@ const INSTANCES: [&str; 4] = [
     "First prediction",
     "Rank of the first gold file",
 ];
-const WORST: usize = 20;
-const ON_PAGE: usize = 200;
+const MOST_WORST_INSTANCES: usize = 20;
+const MOST_ON_PAGE: usize = 200;
 
 pub fn text(results: &Results) -> String {
     overview(results).markdown()
@@ -23,28 +23,32 @@ pub fn text(results: &Results) -> String {
 
 pub fn markdown(results: &Results) -> String {
     let mut worst: Vec<&Outcome> = scored(results).collect();
-    let recall = |outcome: &Outcome| {
-        let last = results
-            .scored
-            .cutoffs
-            .last()
-            .map(|at| outcome.metrics[&format!("recall@{}", at.k)]);
-        last.unwrap_or_default()
+    let recall = |outcome: &Outcome| match results.scored.cutoffs.last() {
+        Some(cutoff) => outcome.metrics[&format!("recall@{}", cutoff.k)],
+        None => 0.0,
     };
-    worst.sort_by(|a, b| recall(a).total_cmp(&recall(b)).then(rank(b).cmp(&rank(a))));
+    let rank = |outcome: &Outcome| first_gold_rank(outcome).unwrap_or(usize::MAX);
+    worst.sort_by(|first, second| {
+        let by_recall = recall(first).total_cmp(&recall(second));
+        by_recall.then(rank(second).cmp(&rank(first)))
+    });
     let mut document = overview(results);
     document.section(
         "Worst instances",
         &INSTANCES,
         3,
-        worst.into_iter().take(WORST).map(instance_row).map(as_code),
+        worst
+            .into_iter()
+            .take(MOST_WORST_INSTANCES)
+            .map(instance_row)
+            .map(as_code),
     );
     document.markdown()
 }
 
 pub fn html(results: &Results) -> String {
-    let shown = if results.scored.instances > ON_PAGE {
-        format!("The first {ON_PAGE} instances")
+    let shown = if results.scored.instances > MOST_ON_PAGE {
+        format!("The first {MOST_ON_PAGE} instances")
     } else {
         "Instances".into()
     };
@@ -55,12 +59,12 @@ pub fn html(results: &Results) -> String {
          table {{ border-collapse: collapse }} th, td {{ border-bottom: 1px solid #8886; padding: .3rem .8rem; \
          text-align: left }}</style>\n<h1>File localisation</h1>\n<p>{}</p>\n{}{}{}</html>\n",
         escaped(&summary(results)),
-        section("Metrics", &METRICS, metric_rows(results)),
-        section("Errors", &ERRORS, error_rows(results)),
-        section(
+        html_section("Metrics", &METRICS, metric_rows(results)),
+        html_section("Errors", &ERRORS, error_rows(results)),
+        html_section(
             &shown,
             &INSTANCES,
-            scored(results).take(ON_PAGE).map(instance_row)
+            scored(results).take(MOST_ON_PAGE).map(instance_row)
         ),
     )
 }
@@ -77,25 +81,21 @@ fn overview(results: &Results) -> Document {
     document
 }
 
-fn summary(
-    Results {
+fn summary(results: &Results) -> String {
+    let Results {
         config,
         summary,
         scored,
         ..
-    }: &Results,
-) -> String {
+    } = results;
+    let reranked = if config.use_semantic {
+        ", reranked by a model,"
+    } else {
+        ""
+    };
     let mut text = format!(
-        "Ranker {} on {} of {}, with 95% intervals.",
-        format_args!(
-            "{}{}",
-            config.ranker,
-            if config.use_semantic {
-                ", reranked by a model,"
-            } else {
-                ""
-            }
-        ),
+        "Ranker {}{reranked} on {} of {}, with 95% intervals.",
+        config.ranker,
         counted(scored.instances, "instance"),
         config.dataset
     );
@@ -123,44 +123,46 @@ fn scored(results: &Results) -> impl Iterator<Item = &Outcome> {
 
 fn metric_rows(results: &Results) -> impl Iterator<Item = Vec<String>> {
     let cutoffs = results.scored.cutoffs.iter();
-    cutoffs.map(|at| {
+    cutoffs.map(|cutoff| {
         vec![
-            at.k.to_string(),
-            estimate(at.hit, 3),
-            estimate(at.recall, 3),
-            estimate(at.map, 3),
+            cutoff.k.to_string(),
+            estimate(cutoff.hit, 3),
+            estimate(cutoff.recall, 3),
+            estimate(cutoff.map, 3),
         ]
     })
 }
 
 fn error_rows(results: &Results) -> impl Iterator<Item = Vec<String>> {
-    results
-        .results
-        .iter()
-        .filter_map(|one| Some(vec![one.instance.instance_id.clone(), one.error.clone()?]))
+    results.results.iter().filter_map(|outcome| {
+        Some(vec![
+            outcome.instance.instance_id.clone(),
+            outcome.error.clone()?,
+        ])
+    })
 }
 
-/// `usize::MAX` if no gold file is ranked.
-fn rank(outcome: &Outcome) -> usize {
-    let found = outcome
+/// `None` if no gold file is ranked.
+fn first_gold_rank(outcome: &Outcome) -> Option<usize> {
+    let gold_files = &outcome.instance.gold_files;
+    let index = outcome
         .predicted_files
         .iter()
-        .position(|file| outcome.instance.gold_files.contains(file));
-    found.map_or(usize::MAX, |at| at + 1)
+        .position(|file| gold_files.contains(file))?;
+    Some(index + 1)
 }
 
 fn instance_row(outcome: &Outcome) -> Vec<String> {
+    let first_prediction = outcome
+        .predicted_files
+        .first()
+        .map_or(UNDEFINED, String::as_str);
+    let rank = first_gold_rank(outcome).map_or(UNDEFINED.to_owned(), |rank| rank.to_string());
     vec![
         outcome.instance.instance_id.clone(),
         outcome.instance.gold_files.join(", "),
-        outcome
-            .predicted_files
-            .first()
-            .map_or(UNDEFINED, String::as_str)
-            .to_owned(),
-        Some(rank(outcome))
-            .filter(|rank| *rank != usize::MAX)
-            .map_or(UNDEFINED.to_owned(), |rank| rank.to_string()),
+        first_prediction.to_owned(),
+        rank,
     ]
 }
 
@@ -177,7 +179,7 @@ fn as_code(row: Vec<String>) -> Vec<String> {
         .collect()
 }
 
-fn section(heading: &str, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+fn html_section(heading: &str, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     let cells = |row: Vec<String>| {
         row.iter()
             .map(|cell| format!("<td>{}</td>", escaped(cell)))

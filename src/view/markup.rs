@@ -1,9 +1,9 @@
 //! Text from the data, inside HTML or SVG.
 
-/// XML has no way to write most control characters.
+/// Control characters become spaces, because XML has no way to write most of them.
 pub fn escaped(text: &str) -> String {
     let text = text.replace(
-        |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        |character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'),
         " ",
     );
     text.replace('&', "&amp;")

@@ -3,42 +3,47 @@
 use super::document::Document;
 use super::figures::{UNKNOWN, thousands};
 use crate::error::counted;
-use crate::model::plan::Plan;
+use crate::model::plan::{Plan, PlannedStage, Power};
 
 pub fn table(plan: &Plan) -> Document {
     let mut document = Document::default();
-    let rows = plan.stages.iter().map(|stage| {
-        let basis = if stage.is_from_earlier_calls {
-            "earlier calls"
-        } else {
-            "prompt sizes"
-        };
-        vec![
-            stage.project.clone(),
-            stage.stage.clone(),
-            format!("{} {}", stage.agent, stage.model).trim().to_owned(),
-            stage.calls.to_string(),
-            if stage.later_calls == 0 {
-                String::new()
-            } else {
-                format!("about {}", stage.later_calls)
-            },
-            stage
-                .estimated_cost_usd
-                .map_or(UNKNOWN.to_owned(), |usd| format!("${usd:.2} from {basis}")),
-        ]
-    });
-    document.section(
-        "Plan",
-        &["Project", "Stage", "Agent", "Calls", "Later", "Estimate"],
-        3,
-        rows,
-    );
+    let header = ["Project", "Stage", "Agent", "Calls", "Later", "Estimate"];
+    document.section("Plan", &header, 3, plan.stages.iter().map(stage_row));
+    document.paragraph(totals(plan));
+    if let Some(power) = &plan.power {
+        document.paragraph(sensitivity(power));
+    }
+    document
+}
+
+fn stage_row(stage: &PlannedStage) -> Vec<String> {
+    let agent = format!("{} {}", stage.agent, stage.model).trim().to_owned();
+    let later_calls = match stage.later_calls {
+        0 => String::new(),
+        calls => format!("about {calls}"),
+    };
+    let estimate = match stage.estimated_cost_usd {
+        Some(usd) if stage.is_from_earlier_calls => format!("${usd:.2} from earlier calls"),
+        Some(usd) => format!("${usd:.2} from prompt sizes"),
+        None => UNKNOWN.to_owned(),
+    };
+    vec![
+        stage.project.clone(),
+        stage.stage.clone(),
+        agent,
+        stage.calls.to_string(),
+        later_calls,
+        estimate,
+    ]
+}
+
+fn totals(plan: &Plan) -> String {
     let mut sentence = format!(
         "A live run would make {}",
         counted(plan.calls.len(), "call")
     );
-    if let later @ 1.. = plan.all_calls() - plan.calls.len() {
+    let later = plan.all_calls() - plan.calls.len();
+    if later > 0 {
         sentence += &format!(", and later about {later} more that depend on answers not yet known");
     }
     let priced = plan
@@ -47,35 +52,32 @@ pub fn table(plan: &Plan) -> Document {
         .filter(|stage| stage.estimated_cost_usd.is_some())
         .count();
     if priced > 0 {
-        let rest = if priced < plan.stages.len() {
-            " and what has no price"
-        } else {
-            ""
-        };
-        sentence += &format!(", for about ${:.2}{rest}", plan.estimated_cost_usd);
+        sentence += &format!(", for about ${:.2}", plan.estimated_cost_usd);
+        if priced < plan.stages.len() {
+            sentence += " and what has no price";
+        }
     }
-    document.paragraph(format!(
+    format!(
         "{sentence}. The recorded answers change {}.",
         counted(plan.files_changed, "file")
-    ));
-    if let Some(power) = &plan.power {
-        let reach = power.smallest_detectable.map_or(
-            "will probably end in \"cannot tell\"".to_owned(),
-            |size| {
-                format!(
-                    "can detect a difference of about {:.0} points of recall or more",
-                    size * 100.0
-                )
-            },
-        );
-        document.paragraph(format!(
-            "With at most {} in {}, a comparison {reach}. To detect {:.0} points takes about {} comments. \
+    )
+}
+
+/// How small a difference the planned comparisons could detect.
+fn sensitivity(power: &Power) -> String {
+    let prospect = match power.smallest_detectable {
+        Some(size) => format!(
+            "can detect a difference of about {:.0} points of recall or more",
+            size * 100.0
+        ),
+        None => "will probably end in \"cannot tell\"".to_owned(),
+    };
+    format!(
+        "With at most {} in {}, a comparison {prospect}. To detect {:.0} points takes about {} comments. \
          This assumes that two conditions differ by chance on one comment in five.",
-            counted(power.n_comments, "reference comment"),
-            counted(power.n_prs, "PR"),
-            power.to_detect.difference * 100.0,
-            thousands(power.to_detect.comments),
-        ));
-    }
-    document
+        counted(power.n_comments, "reference comment"),
+        counted(power.n_prs, "PR"),
+        power.to_detect.difference * 100.0,
+        thousands(power.to_detect.comments),
+    )
 }

@@ -5,9 +5,9 @@ use crate::error::counted;
 use crate::model::dataset;
 use crate::model::task::{Checked, Finding, Funnel, Outcome, Planned};
 
-/// `end` is the sentence after the table.
-pub fn funnel(funnel: &Funnel, end: String) -> String {
-    let fell_out = [
+/// `closing` is the sentence after the table.
+pub fn funnel(funnel: &Funnel, closing: String) -> String {
+    let left_out = [
         (
             "collected without their issues",
             funnel.issues_not_collected,
@@ -17,17 +17,17 @@ pub fn funnel(funnel: &Funnel, end: String) -> String {
         ("change nothing but tests", funnel.no_patch),
         ("change no test", funnel.no_test_patch),
     ];
-    narrowing(
+    funnel_table(
         funnel.prs,
-        &fell_out,
+        &left_out,
         ("candidates", funnel.candidates),
-        end,
+        closing,
     )
 }
 
 /// The same for SWE-CARE's instances.
-pub fn dataset_funnel(funnel: &dataset::Funnel, end: String) -> String {
-    let fell_out = [
+pub fn dataset_funnel(funnel: &dataset::Funnel, closing: String) -> String {
+    let left_out = [
         (
             "collected without their commits",
             funnel.commits_not_collected,
@@ -37,27 +37,31 @@ pub fn dataset_funnel(funnel: &dataset::Funnel, end: String) -> String {
         ("best commit changes nothing", funnel.no_change),
         ("best commit has no comments", funnel.no_comments),
     ];
-    narrowing(funnel.prs, &fell_out, ("instances", funnel.instances), end)
+    funnel_table(
+        funnel.prs,
+        &left_out,
+        ("instances", funnel.instances),
+        closing,
+    )
 }
 
-fn narrowing(
+fn funnel_table(
     collected: usize,
-    fell_out: &[(&str, usize)],
-    left: (&str, usize),
-    end: String,
+    left_out: &[(&str, usize)],
+    remaining: (&str, usize),
+    closing: String,
 ) -> String {
-    let fell_out = fell_out.iter().copied().filter(|(_, count)| *count > 0);
-    let rows = [("collected", collected)]
-        .into_iter()
-        .chain(fell_out)
-        .chain([left]);
+    let mut rows = vec![("collected", collected)];
+    rows.extend(left_out.iter().filter(|(_, count)| *count > 0));
+    rows.push(remaining);
     let mut document = Document::default();
     document.table(
         &["PRs", "Count"],
         1,
-        rows.map(|(what, count)| vec![what.to_owned(), count.to_string()]),
+        rows.iter()
+            .map(|(what, count)| vec![(*what).to_owned(), count.to_string()]),
     );
-    document.paragraph(end);
+    document.paragraph(closing);
     document.markdown()
 }
 
@@ -77,9 +81,9 @@ pub fn plan(plan: &[Planned], wrapper: Option<&str>) -> String {
             counted(*candidates, "candidate")
         ));
         document.list(commands.iter().map(|command| format!("`{command}`")));
-        error
-            .iter()
-            .for_each(|error| document.paragraph(format!("Cannot be checked: {error}")));
+        if let Some(error) = error {
+            document.paragraph(format!("Cannot be checked: {error}"));
+        }
     }
     document.paragraph(match wrapper {
         Some(wrapper) => {
@@ -104,49 +108,42 @@ fn name(outcome: Outcome) -> &'static str {
     }
 }
 
-pub fn line(
-    Checked {
-        instance_id,
-        finding,
-        ..
-    }: &Checked,
-) -> String {
+pub fn line(checked: &Checked) -> String {
     let Finding {
         outcome,
         reason,
         fail_to_pass,
         pass_to_pass,
         ..
-    } = finding;
+    } = &checked.finding;
     let counts = format!(
         "{} FAIL_TO_PASS, {} PASS_TO_PASS",
         fail_to_pass.len(),
         pass_to_pass.len()
     );
     format!(
-        "{instance_id}: {} ({})",
+        "{}: {} ({})",
+        checked.instance_id,
         name(*outcome),
         reason.as_ref().unwrap_or(&counts)
     )
 }
 
-/// `end` is the sentence after the table.
-pub fn checked(all: &[Checked], end: String) -> String {
+/// `closing` is the sentence after the table.
+pub fn checked(all: &[Checked], closing: String) -> String {
     let mut document = Document::default();
     document.list(all.iter().map(line));
-    let row = |outcome: Outcome| {
+    let mut rows = Vec::new();
+    for outcome in Outcome::ALL {
         let count = all
             .iter()
             .filter(|checked| checked.finding.outcome == outcome)
             .count();
-        (count > 0 || outcome == Outcome::Valid)
-            .then(|| vec![name(outcome).to_owned(), count.to_string()])
-    };
-    document.table(
-        &["Outcome", "Candidates"],
-        1,
-        Outcome::ALL.into_iter().filter_map(row),
-    );
-    document.paragraph(end);
+        if count > 0 || outcome == Outcome::Valid {
+            rows.push(vec![name(outcome).to_owned(), count.to_string()]);
+        }
+    }
+    document.table(&["Outcome", "Candidates"], 1, rows);
+    document.paragraph(closing);
     document.markdown()
 }

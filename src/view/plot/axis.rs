@@ -6,14 +6,16 @@ pub struct Axis {
     unit: Unit,
     step: f64,
     places: usize,
-    /// The first and the last tick, in steps.
-    ticks: (i32, i32),
-    /// Where those two are drawn.
+    /// These two are counted in steps from zero.
+    first_tick: i32,
+    last_tick: i32,
+    /// Where the first and the last tick are drawn.
     ends: (f64, f64),
 }
 
 impl Axis {
-    /// With at most `steps` steps, which is three or more. It also holds `origin`, and a difference's zero.
+    /// An axis of at most `steps` steps that holds the figures and `origin`. An axis of differences also holds zero.
+    /// `steps` must be three or more.
     pub fn holding<'a>(
         figures: impl Iterator<Item = &'a Figure> + Clone,
         origin: Option<f64>,
@@ -28,47 +30,54 @@ impl Axis {
             .flat_map(Figure::extent)
             .chain(origin)
             .filter(|value| value.is_finite());
-        let [low, high] =
-            [f64::min, f64::max].map(|pick| values.clone().reduce(pick).unwrap_or(0.0));
+        let low = values.clone().reduce(f64::min).unwrap_or(0.0);
+        let high = values.reduce(f64::max).unwrap_or(0.0);
         let (low, high) = match unit {
             Unit::Points => (low.min(-0.01), high.max(0.01)),
             _ if high == 0.0 && low == 0.0 => (0.0, 1.0),
             _ if high - low < high.abs() * 1e-3 => (low.min(0.0), high.max(0.0)),
             _ => (low, high),
         };
-        // The margin keeps a rounding error from adding a step.
-        let ticks = |step: f64| ((low / step + 1e-9).floor(), (high / step - 1e-9).ceil());
-        let (mut decade, mut places) = (1e-4 / unit.scale(), 4_usize);
+        let mut decade = 1e-4 / unit.scale();
+        let mut places = 4_usize;
         loop {
-            for step in [1.0, 2.0, 5.0].map(|factor| factor * decade) {
-                let (first, last) = ticks(step);
+            for factor in [1.0, 2.0, 5.0] {
+                let step = factor * decade;
+                // The margin keeps a rounding error from adding a step.
+                let first = (low / step + 1e-9).floor();
+                let last = (high / step - 1e-9).ceil();
                 if last - first <= f64::from(steps) {
-                    let (first, last) = (first as i32, last as i32);
+                    let first_tick = first as i32;
+                    let last_tick = (last as i32).max(first_tick + 1);
                     return Self {
                         unit,
                         step,
                         places,
-                        ticks: (first, last.max(first + 1)),
+                        first_tick,
+                        last_tick,
                         ends,
                     };
                 }
             }
-            (decade, places) = (decade * 10.0, places.saturating_sub(1));
+            decade *= 10.0;
+            places = places.saturating_sub(1);
         }
     }
 
     /// The least and the greatest value on it.
     pub fn range(&self) -> (f64, f64) {
         (
-            f64::from(self.ticks.0) * self.step,
-            f64::from(self.ticks.1) * self.step,
+            f64::from(self.first_tick) * self.step,
+            f64::from(self.last_tick) * self.step,
         )
     }
 
-    pub fn at(&self, value: f64) -> f64 {
-        let (first, last) = self.ticks;
-        let share = (value / self.step - f64::from(first)) / f64::from(last - first);
-        self.ends.0 + share * (self.ends.1 - self.ends.0)
+    /// Where a value is drawn.
+    pub fn position(&self, value: f64) -> f64 {
+        let (start, end) = self.ends;
+        let steps = f64::from(self.last_tick - self.first_tick);
+        let share = (value / self.step - f64::from(self.first_tick)) / steps;
+        start + share * (end - start)
     }
 
     /// Each tick's place and label.
@@ -78,10 +87,10 @@ impl Axis {
         } else {
             self.places
         };
-        let values = (self.ticks.0..=self.ticks.1).map(|tick| f64::from(tick) * self.step);
+        let values = (self.first_tick..=self.last_tick).map(|tick| f64::from(tick) * self.step);
         values.map(move |value| {
             (
-                self.at(value),
+                self.position(value),
                 self.unit.rounded(value, places) + self.unit.suffix(),
             )
         })
@@ -106,7 +115,7 @@ mod tests {
             );
             Axis::holding([&figure].into_iter(), Some(0.0), (0.0, 1.0), 5)
                 .ticks()
-                .map(|it| it.1)
+                .map(|(_, label)| label)
                 .collect::<Vec<_>>()
                 .join(" ")
         };
@@ -129,7 +138,7 @@ mod tests {
         let ticks = Vec::from_iter(
             Axis::holding([&figure].into_iter(), None, (0.0, 1.0), 3)
                 .ticks()
-                .map(|it| it.1),
+                .map(|(_, label)| label),
         );
         assert_eq!(ticks, ["$500000", "$600000", "$700000", "$800000"]);
     }

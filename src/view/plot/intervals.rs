@@ -131,7 +131,11 @@ impl Intervals {
                 svg.line((x, top), (x, bottom), Ink::Grid);
             }
             if has_zero_line {
-                svg.line((axis.at(0.0), top), (axis.at(0.0), bottom), Ink::Text);
+                svg.line(
+                    (axis.position(0.0), top),
+                    (axis.position(0.0), bottom),
+                    Ink::Text,
+                );
             }
         };
         let mut y = 2.0;
@@ -210,15 +214,15 @@ impl Row {
         }
         if let Some((low, high)) = figure.estimate.interval {
             svg.bar(
-                (axis.at(low), y),
-                (axis.at(high), y),
+                (axis.position(low), y),
+                (axis.position(high), y),
                 self.mark.ink(),
                 figure,
                 false,
             );
         }
         if let Some(value) = figure.estimate.value {
-            svg.mark((axis.at(value), y), self.mark);
+            svg.mark((axis.position(value), y), self.mark);
         }
     }
 }

@@ -54,43 +54,65 @@ impl Area {
     }
 }
 
-/// A place for each label, given its point and its width: inside `frame`, clear of points and other labels,
-/// near its point, and off the `bars` where that costs little.
-pub fn place(labels: &[((f64, f64), f64)], bars: &[Area], frame: &Area) -> Vec<Area> {
+pub struct Label {
+    /// The point that it names.
+    pub point: (f64, f64),
+    pub width: f64,
+}
+
+/// An area for each label. It lies inside `frame`, clear of points and other labels, and near its own point. It also
+/// avoids the `bars` where that costs little.
+pub fn place(labels: &[Label], bars: &[Area], frame: &Area) -> Vec<Area> {
     let mut taken: Vec<Area> = labels
         .iter()
-        .map(|(point, _)| Area::around(*point, 5.0, 5.0))
+        .map(|label| Area::around(label.point, 5.0, 5.0))
         .collect();
-    for &(point, width) in labels {
-        let (half_width, half_height) = (width / 2.0, FONT_SIZE * 0.6);
-        let sides = [1.0, -1.0]
-            .into_iter()
-            .flat_map(|side| [6.0, 20.0, 44.0].map(|gap| side * (half_width + gap)));
-        let heights = (0..30).flat_map(|step| {
-            [-1.0, 1.0].map(|side| side * (half_height + 3.0 + f64::from(step) * 8.0))
-        });
-        let offsets = sides
-            .chain([0.0])
-            .flat_map(|dx| heights.clone().chain([0.0]).map(move |dy| (dx, dy)));
+    for label in labels {
         let cost = |area: &Area| {
-            let met =
+            let overlaps =
                 |others: &[Area]| others.iter().filter(|other| area.meets(other)).count() as f64;
-            let distance = area.distance_to(point);
+            let distance = area.distance_to(label.point);
             let nearer_points = labels
                 .iter()
-                .filter(|(other, _)| area.distance_to(*other) < distance)
+                .filter(|other| area.distance_to(other.point) < distance)
                 .count() as f64;
-            1e4 * (met(&taken) + f64::from(!frame.holds(area)))
-                + 14.0 * met(bars)
+            let outside = if frame.holds(area) { 0.0 } else { 1.0 };
+            1e4 * (overlaps(&taken) + outside)
+                + 14.0 * overlaps(bars)
                 + 40.0 * nearer_points
                 + distance
         };
-        let areas = offsets
-            .map(|(dx, dy)| Area::around((point.0 + dx, point.1 + dy), half_width, half_height));
-        let best = areas.min_by(|a, b| cost(a).total_cmp(&cost(b)));
+        let best = candidates(label)
+            .into_iter()
+            .min_by(|first, second| cost(first).total_cmp(&cost(second)));
         taken.extend(best);
     }
     taken.split_off(labels.len())
+}
+
+/// The areas around its point where a label could go. Of two that cost the same, the earlier is taken.
+fn candidates(label: &Label) -> Vec<Area> {
+    let half_width = label.width / 2.0;
+    let half_height = FONT_SIZE * 0.6;
+    let mut across = Vec::new();
+    for side in [1.0, -1.0] {
+        across.extend([6.0, 20.0, 44.0].map(|gap| side * (half_width + gap)));
+    }
+    across.push(0.0);
+    let mut down = Vec::new();
+    for step in 0..30 {
+        let offset = half_height + 3.0 + f64::from(step) * 8.0;
+        down.extend([-offset, offset]);
+    }
+    down.push(0.0);
+    let (x, y) = label.point;
+    let mut areas = Vec::new();
+    for dx in &across {
+        for dy in &down {
+            areas.push(Area::around((x + dx, y + dy), half_width, half_height));
+        }
+    }
+    areas
 }
 
 #[cfg(test)]
@@ -107,10 +129,10 @@ mod tests {
             labels in prop::collection::vec((0.0..280.0, 0.0..300.0, 20.0..130.0), 12),
         ) {
             let frame = Area { left: 0.0, top: 0.0, right: 280.0, bottom: 300.0 };
-            let labels: Vec<_> = labels.iter().map(|(x, y, width)| ((x * spread, y * spread), *width)).collect();
+            let labels: Vec<_> = labels.iter().map(|(x, y, width)| Label { point: (x * spread, y * spread), width: *width }).collect();
             let placed = place(&labels, &[], &frame);
-            for (at, area) in placed.iter().enumerate() {
-                prop_assert!(frame.holds(area) && !placed[..at].iter().any(|other| area.meets(other)));
+            for (index, area) in placed.iter().enumerate() {
+                prop_assert!(frame.holds(area) && !placed[..index].iter().any(|other| area.meets(other)));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::axis::Axis;
 use super::figure::Figure;
-use super::labels::{self, Area};
+use super::labels::{self, Area, Label};
 use super::svg::{Anchor, Ink, Mark, Medium, Svg, fitted, width_of};
 
 pub struct Scatter {
@@ -13,12 +13,18 @@ pub struct Scatter {
     pub points: Vec<Point>,
 }
 
-/// It leads where `y` links to.
+/// On the page, a point has the link of its `y`.
 pub struct Point {
     pub label: String,
     pub x: Figure,
     pub y: Figure,
     pub mark: Mark,
+}
+
+/// A point and where it is drawn.
+struct Placed<'a> {
+    point: &'a Point,
+    centre: (f64, f64),
 }
 
 /// A label further from its point than this gets a line to it.
@@ -33,12 +39,10 @@ impl Scatter {
 
     /// Returns the height.
     pub(super) fn draw(&self, svg: &mut Svg) -> f64 {
-        let (steps, label_room) = if svg.medium == Medium::Phone {
-            (4, 120.0)
-        } else {
-            (8, 200.0)
-        };
-        let tall = if self.contours.is_some() && svg.medium != Medium::Phone {
+        let is_phone = svg.medium == Medium::Phone;
+        let steps = if is_phone { 4 } else { 8 };
+        let label_room = if is_phone { 120.0 } else { 200.0 };
+        let tall = if self.contours.is_some() && !is_phone {
             520.0
         } else {
             420.0
@@ -66,59 +70,19 @@ impl Scatter {
             8,
         );
         self.draw_axes(svg, &frame, &across, &up);
-        self.contours
-            .into_iter()
-            .for_each(|beta| draw_contours(svg, beta, &across, &up));
+        if let Some(beta) = self.contours {
+            draw_contours(svg, beta, &across, &up);
+        }
 
-        let points: Vec<_> = self
+        let points: Vec<Placed> = self
             .defined()
-            .map(|(point, (x, y))| (point, (across.at(x), up.at(y))))
+            .map(|(point, (x, y))| Placed {
+                point,
+                centre: (across.position(x), up.position(y)),
+            })
             .collect();
-        let mut bars = Vec::new();
-        for &(point, (x, y)) in &points {
-            let level = point
-                .x
-                .estimate
-                .interval
-                .map(|(low, high)| ((across.at(low), y), (across.at(high), y)));
-            let upright = point
-                .y
-                .estimate
-                .interval
-                .map(|(low, high)| ((x, up.at(high)), (x, up.at(low))));
-            for (ends, figure) in [(level, &point.x), (upright, &point.y)] {
-                let Some((from, to)) = ends else { continue };
-                svg.bar(from, to, point.mark.ink(), figure, true);
-                bars.push(Area {
-                    left: from.0 - 1.0,
-                    top: from.1 - 1.0,
-                    right: to.0 + 1.0,
-                    bottom: to.1 + 1.0,
-                });
-            }
-        }
-        let texts: Vec<String> = points
-            .iter()
-            .map(|(point, _)| fitted(&point.label, label_room))
-            .collect();
-        let sized: Vec<_> = points
-            .iter()
-            .zip(&texts)
-            .map(|((_, at), text)| (*at, width_of(text)))
-            .collect();
-        for ((&(point, at), text), area) in points
-            .iter()
-            .zip(&texts)
-            .zip(labels::place(&sized, &bars, &frame))
-        {
-            svg.linked(&point.label, &point.y, |svg| {
-                if area.distance_to(at) > LEADER_FROM {
-                    svg.line(at, area.nearest_to(at), Ink::Text);
-                }
-                svg.mark(at, point.mark);
-                svg.text(area.middle(), text, Anchor::Middle, Ink::Text);
-            });
-        }
+        let bars = draw_bars(svg, &points, &across, &up);
+        draw_labelled_marks(svg, &points, &bars, &frame, label_room);
         bottom + 46.0
     }
 
@@ -156,6 +120,68 @@ impl Scatter {
     }
 }
 
+/// Returns the areas that the bars cover.
+fn draw_bars(svg: &mut Svg, points: &[Placed], across: &Axis, up: &Axis) -> Vec<Area> {
+    let mut areas = Vec::new();
+    for &Placed {
+        point,
+        centre: (x, y),
+    } in points
+    {
+        let mut draw = |from: (f64, f64), to: (f64, f64), figure: &Figure| {
+            svg.bar(from, to, point.mark.ink(), figure, true);
+            areas.push(Area {
+                left: from.0 - 1.0,
+                top: from.1 - 1.0,
+                right: to.0 + 1.0,
+                bottom: to.1 + 1.0,
+            });
+        };
+        if let Some((low, high)) = point.x.estimate.interval {
+            draw(
+                (across.position(low), y),
+                (across.position(high), y),
+                &point.x,
+            );
+        }
+        if let Some((low, high)) = point.y.estimate.interval {
+            draw((x, up.position(high)), (x, up.position(low)), &point.y);
+        }
+    }
+    areas
+}
+
+/// `label_room` is the greatest width of a label.
+fn draw_labelled_marks(
+    svg: &mut Svg,
+    points: &[Placed],
+    bars: &[Area],
+    frame: &Area,
+    label_room: f64,
+) {
+    let mut texts = Vec::new();
+    let mut labels = Vec::new();
+    for placed in points {
+        let text = fitted(&placed.point.label, label_room);
+        labels.push(Label {
+            point: placed.centre,
+            width: width_of(&text),
+        });
+        texts.push(text);
+    }
+    let areas = labels::place(&labels, bars, frame);
+    for (index, &Placed { point, centre }) in points.iter().enumerate() {
+        let area = areas[index];
+        svg.linked(&point.label, &point.y, |svg| {
+            if area.distance_to(centre) > LEADER_FROM {
+                svg.line(centre, area.nearest_to(centre), Ink::Text);
+            }
+            svg.mark(centre, point.mark);
+            svg.text(area.middle(), &texts[index], Anchor::Middle, Ink::Text);
+        });
+    }
+}
+
 fn contour_name(beta: f64, score: f64) -> String {
     format!("F{beta} {:.0}%", score * 100.0)
 }
@@ -163,25 +189,32 @@ fn contour_name(beta: f64, score: f64) -> String {
 /// A curve for each tenth of F-score, named where it meets the right edge.
 fn draw_contours(svg: &mut Svg, beta: f64, across: &Axis, up: &Axis) {
     const STEPS: u32 = 60;
-    let ((left, right), (low, high), weight) = (across.range(), up.range(), beta * beta);
+    let (left, right) = across.range();
+    let (low, high) = up.range();
+    let weight = beta * beta;
     for score in (1..10).map(|tenth| f64::from(tenth) / 10.0) {
         // Each curve falls as recall rises. It comes in at the top, or at the left edge.
-        let at_top = weight * score * high / ((1.0 + weight) * high - score);
-        if (1.0 + weight) * high <= score || at_top >= right {
+        let recall_at_top = weight * score * high / ((1.0 + weight) * high - score);
+        if (1.0 + weight) * high <= score || recall_at_top >= right {
             continue;
         }
-        let at = |step: u32| {
-            let (first, share) = (at_top.max(left), f64::from(step) / f64::from(STEPS));
+        let curve_point = |step: u32| {
+            let first = recall_at_top.max(left);
+            let share = f64::from(step) / f64::from(STEPS);
             // The steps are shortest where the curve is steepest.
             let recall = first + (right - first) * share * share;
             let precision = score * recall / ((1.0 + weight) * recall - weight * score);
-            (precision >= low).then(|| (across.at(recall), up.at(precision.min(high))))
+            if precision >= low {
+                Some((across.position(recall), up.position(precision.min(high))))
+            } else {
+                None
+            }
         };
-        let points: Vec<_> = (0..=STEPS).filter_map(at).collect();
+        let points: Vec<_> = (0..=STEPS).filter_map(curve_point).collect();
         if points.len() > 1 {
             svg.curve(&points, Ink::Grid);
         }
-        if let Some((x, y)) = at(STEPS) {
+        if let Some((x, y)) = curve_point(STEPS) {
             svg.text(
                 (x + 5.0, y),
                 &fitted(&contour_name(beta, score), 80.0),

@@ -41,7 +41,7 @@ pub enum Anchor {
 
 impl Ink {
     /// `property` is `fill` or `stroke`.
-    fn on(self, property: &str) -> String {
+    fn attributes(self, property: &str) -> String {
         let (name, colour) = match self {
             Self::Text => ("text", "#1c1c1a"),
             Self::Muted => ("muted", "#5f5f5a"),
@@ -84,10 +84,12 @@ impl Svg {
         }
     }
 
-    fn stroke(&mut self, from: (f64, f64), to: (f64, f64), ink: Ink, more: &str) {
-        let (ink, (x1, y1), (x2, y2)) = (ink.on("stroke"), from, to);
+    fn stroke(&mut self, from: (f64, f64), to: (f64, f64), ink: Ink, attributes: &str) {
+        let ink = ink.attributes("stroke");
+        let (x1, y1) = from;
+        let (x2, y2) = to;
         self.body += &format!(
-            "<line x1=\"{x1:.1}\" y1=\"{y1:.1}\" x2=\"{x2:.1}\" y2=\"{y2:.1}\" {ink}{more}/>\n"
+            "<line x1=\"{x1:.1}\" y1=\"{y1:.1}\" x2=\"{x2:.1}\" y2=\"{y2:.1}\" {ink}{attributes}/>\n"
         );
     }
 
@@ -103,7 +105,7 @@ impl Svg {
         self.body += &format!(
             "<polyline points=\"{}\" fill=\"none\" {}/>\n",
             points.join(" "),
-            ink.on("stroke")
+            ink.attributes("stroke")
         );
     }
 
@@ -139,7 +141,8 @@ impl Svg {
     }
 
     pub fn mark(&mut self, (x, y): (f64, f64), mark: Mark) {
-        let (fill, stroke) = (mark.ink().on("fill"), mark.ink().on("stroke"));
+        let fill = mark.ink().attributes("fill");
+        let stroke = mark.ink().attributes("stroke");
         let circle = format!(r#"<circle cx="{x:.1}" cy="{y:.1}""#);
         self.body += &match mark {
             Mark::Dot => format!("{circle} r=\"4\" {fill}/>\n"),
@@ -153,41 +156,40 @@ impl Svg {
     }
 
     /// `y` is the middle of the line.
-    fn write(&mut self, (x, y): (f64, f64), text: &str, ink: Ink, more: &str) {
-        let (y, ink, text) = (y + FONT_SIZE * 0.35, ink.on("fill"), escaped(text));
-        self.body += &format!("<text x=\"{x:.1}\" y=\"{y:.1}\" {ink}{more}>{text}</text>\n");
+    fn write(&mut self, (x, y): (f64, f64), text: &str, ink: Ink, attributes: &str) {
+        let y = y + FONT_SIZE * 0.35;
+        let ink = ink.attributes("fill");
+        let text = escaped(text);
+        self.body += &format!("<text x=\"{x:.1}\" y=\"{y:.1}\" {ink}{attributes}>{text}</text>\n");
     }
 
-    pub fn text(&mut self, at: (f64, f64), text: &str, anchor: Anchor, ink: Ink) {
+    pub fn text(&mut self, position: (f64, f64), text: &str, anchor: Anchor, ink: Ink) {
         let anchor = match anchor {
             Anchor::Start => "",
             Anchor::Middle => r#" text-anchor="middle""#,
             Anchor::End => r#" text-anchor="end""#,
         };
-        self.write(at, text, ink, anchor);
+        self.write(position, text, ink, anchor);
     }
 
-    pub fn heading(&mut self, at: (f64, f64), text: &str) {
-        self.write(at, text, Ink::Text, r#" font-weight="bold""#);
+    pub fn heading(&mut self, position: (f64, f64), text: &str) {
+        self.write(position, text, Ink::Text, r#" font-weight="bold""#);
     }
 
-    /// Text that reads upwards, centred on `at`.
-    pub fn upright(&mut self, at: (f64, f64), text: &str) {
+    /// Text that reads upwards, centred on `position`.
+    pub fn upright(&mut self, position: (f64, f64), text: &str) {
         let turned = format!(
             r#" text-anchor="middle" transform="rotate(-90 {:.1} {:.1})""#,
-            at.0, at.1
+            position.0, position.1
         );
-        self.write(at, text, Ink::Text, &turned);
+        self.write(position, text, Ink::Text, &turned);
     }
 
     /// On the page, what `draw` adds leads to the comments behind the figure.
     pub fn linked(&mut self, label: &str, figure: &Figure, draw: impl FnOnce(&mut Self)) {
-        let Some(link) = figure
-            .link
-            .as_ref()
-            .filter(|_| self.medium != Medium::Paper)
-        else {
-            return draw(self);
+        let link = match &figure.link {
+            Some(link) if self.medium != Medium::Paper => link,
+            _ => return draw(self),
         };
         let title = escaped(&format!(
             "{label}: {} {}",
@@ -200,7 +202,7 @@ impl Svg {
     }
 
     pub fn finish(mut self, title: &str, mut height: f64) -> String {
-        // On the page, the caption says so.
+        // A paper's plot stands alone, so it explains its dashes. On the page, the caption does that.
         if self.has_rough && self.medium == Medium::Paper {
             let note = format!(
                 "95% intervals. Dashed ones ({ROUGH_SIGN}) are rough: they rest on fewer than {ROUGH_BELOW} PRs."
@@ -208,8 +210,9 @@ impl Svg {
             self.text((0.0, height + 10.0), &note, Anchor::Start, Ink::Muted);
             height += 20.0;
         }
-        let (width, title, body) = (self.width, escaped(title), self.body);
-        let (own, first) = match self.medium {
+        let Self { width, body, .. } = self;
+        let title = escaped(title);
+        let (attributes, preamble) = match self.medium {
             // The labels come out at 9 points.
             Medium::Paper => (
                 format!(
@@ -233,17 +236,19 @@ impl Svg {
         let font = format!(
             r#"font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="{FONT_SIZE}""#
         );
-        format!("<svg {own} viewBox=\"0 0 {width} {height}\" {font}>\n{first}{body}</svg>\n")
+        format!(
+            "<svg {attributes} viewBox=\"0 0 {width} {height}\" {font}>\n{preamble}{body}</svg>\n"
+        )
     }
 }
 
 /// About how wide Helvetica sets a text, erring on the wide side.
 pub fn width_of(text: &str) -> f64 {
-    let ems = text.chars().map(|c| match c {
+    let ems = text.chars().map(|character| match character {
         'i' | 'j' | 'l' | 'f' | 't' | 'I' | ' ' | '.' | ',' | ':' | '/' | '[' | ']' => 0.29,
         'r' | '-' | '(' | ')' => 0.35,
         'm' | 'w' | 'M' | 'W' | '@' | '%' | '…' | '\u{2e80}'.. => 1.0,
-        _ if c.is_uppercase() => 0.74,
+        _ if character.is_uppercase() => 0.74,
         _ => 0.58,
     });
     ems.sum::<f64>() * FONT_SIZE
@@ -251,18 +256,18 @@ pub fn width_of(text: &str) -> f64 {
 
 /// The text, cut in the middle if it is wider than `room`: names often differ only at their ends.
 pub fn fitted(text: &str, room: f64) -> String {
-    let all: Vec<char> = text.chars().collect();
-    let cut = |kept: usize| {
-        all[..kept]
-            .iter()
-            .chain(&['…'])
-            .chain(&all[all.len() - kept..])
-            .collect::<String>()
-    };
-    let shorter = (0..(all.len() / 2).min(100)).rev().map(cut);
-    [text.to_owned()]
-        .into_iter()
-        .chain(shorter)
-        .find(|it| width_of(it) <= room)
-        .unwrap_or_default()
+    if width_of(text) <= room {
+        return text.to_owned();
+    }
+    let characters: Vec<char> = text.chars().collect();
+    let most_kept = (characters.len() / 2).min(100);
+    for kept in (0..most_kept).rev() {
+        let start = String::from_iter(&characters[..kept]);
+        let end = String::from_iter(&characters[characters.len() - kept..]);
+        let shortened = format!("{start}…{end}");
+        if width_of(&shortened) <= room {
+            return shortened;
+        }
+    }
+    String::new()
 }

@@ -13,10 +13,13 @@ use crate::model::validation::{
 
 pub fn setup(setup: &Setup) -> Document {
     let mut document = Document::default();
-    let rows = setup
-        .strata
-        .iter()
-        .map(|(name, it)| vec![name.clone(), it.pool_size.to_string(), it.drawn.to_string()]);
+    let rows = setup.strata.iter().map(|(name, stratum)| {
+        vec![
+            name.clone(),
+            stratum.pool_size.to_string(),
+            stratum.drawn.to_string(),
+        ]
+    });
     document.table(&["Stratum", "Verdicts", "Drawn"], 1, rows);
     document.paragraph(format!(
         "Seed {}, target {}: {}, {} of them new, with {} to rate.",
@@ -70,10 +73,8 @@ pub(super) fn summary(agreement: &Agreement) -> String {
         n_labeled,
         ..
     } = agreement.progress;
-    let (sampled, outdated) = (
-        counted(n_expected, "sampled verdict"),
-        outdated(agreement.progress),
-    );
+    let sampled = counted(n_expected, "sampled verdict");
+    let outdated = outdated(agreement.progress);
     let Some(weighted) = agreement.weighted else {
         return format!(
             "Nothing is rated, of {sampled}, so there is no agreement to report.{outdated}"
@@ -83,12 +84,8 @@ pub(super) fn summary(agreement: &Agreement) -> String {
         Some(model) => format!("model-labelled verdicts (by {model})"),
         None => "the rater".to_owned(),
     };
-    let [rate, low, high] = [
-        weighted.agreement,
-        weighted.agreement_95[0],
-        weighted.agreement_95[1],
-    ]
-    .map(|it| it * 100.0);
+    let rate = weighted.agreement * 100.0;
+    let [low, high] = weighted.agreement_95.map(|end| end * 100.0);
     let kappa = match weighted.kappa.zip(weighted.kappa_95) {
         Some((kappa, [low, high])) => format!("kappa {kappa:.2} ({low:.2} to {high:.2})"),
         None => "kappa is undefined, as all verdicts are the same".to_owned(),
@@ -106,26 +103,29 @@ pub(super) fn summary(agreement: &Agreement) -> String {
 
 pub fn comparison(comparison: &Comparison) -> Document {
     let mut document = Document::default();
-    raters(&mut document, comparison, |it| {
-        it.per_stratum.iter().collect()
+    raters(&mut document, comparison, |breakdown| {
+        breakdown.per_stratum.iter().collect()
     });
     document
 }
 
 pub fn audit(audit: &Audit) -> Document {
     let mut document = Document::default();
-    audit
-        .projects
-        .values()
-        .for_each(|project| case_studies::same_line(&mut document, project));
+    for project in audit.projects.values() {
+        case_studies::same_line(&mut document, project);
+    }
     let pooled = audit.pooled;
     document.paragraph(format!(
         "In all: {} of {} misses.",
         pooled.n_same_line_candidates, pooled.n_no_match
     ));
     match &audit.agreement {
-        Some(comparison) => raters(&mut document, comparison, |it| {
-            it.per_class.iter().chain(&it.per_project).collect()
+        Some(comparison) => raters(&mut document, comparison, |breakdown| {
+            breakdown
+                .per_class
+                .iter()
+                .chain(&breakdown.per_project)
+                .collect()
         }),
         None => document.paragraph(
             "No verdict is rated, as no sample is drawn. `relo validate setup` draws one.",
@@ -136,35 +136,36 @@ pub fn audit(audit: &Audit) -> Document {
 
 type Parts<'a> = Vec<(&'a String, &'a Part)>;
 
+/// `parts` chooses the rows of each rater's table.
 fn raters(document: &mut Document, comparison: &Comparison, parts: fn(&Breakdown) -> Parts) {
-    let model = comparison
-        .model_labelled
-        .iter()
-        .map(|it| ("Agreement with a second model (model-labelled)", it));
-    for (heading, breakdown) in [("Agreement with the rater", &comparison.rater)]
-        .into_iter()
-        .chain(model)
-    {
-        document.heading(heading);
-        document.paragraph(summary(&breakdown.overall));
-        let pooled = breakdown.overall.pooled;
-        if pooled.n > 0 {
-            let rows = parts(breakdown)
-                .into_iter()
-                .map(|(name, it)| vec![name.clone(), share(it.agreements, it.labeled)]);
-            let all = vec![
-                format!("all (kappa {:.2})", pooled.kappa),
-                share(pooled.agreements, pooled.n),
-            ];
-            document.table(&["Unweighted", "Agree"], 1, rows.chain([all]));
-        }
-        document.list(breakdown.disagreements.iter().map(|it| {
-            format!(
-                "{}: only the judge says {} for {}",
-                it.sample_folder,
-                class_name(it.judge_verdict),
-                it.sample_key
-            )
-        }));
+    document.heading("Agreement with the rater");
+    rater(document, &comparison.rater, parts(&comparison.rater));
+    if let Some(breakdown) = &comparison.model_labelled {
+        document.heading("Agreement with a second model (model-labelled)");
+        rater(document, breakdown, parts(breakdown));
     }
+}
+
+fn rater(document: &mut Document, breakdown: &Breakdown, parts: Parts) {
+    document.paragraph(summary(&breakdown.overall));
+    let pooled = breakdown.overall.pooled;
+    if pooled.n > 0 {
+        let mut rows = Vec::new();
+        for (name, part) in parts {
+            rows.push(vec![name.clone(), share(part.agreements, part.labeled)]);
+        }
+        rows.push(vec![
+            format!("all (kappa {:.2})", pooled.kappa),
+            share(pooled.agreements, pooled.n),
+        ]);
+        document.table(&["Unweighted", "Agree"], 1, rows);
+    }
+    document.list(breakdown.disagreements.iter().map(|disagreement| {
+        format!(
+            "{}: only the judge says {} for {}",
+            disagreement.sample_folder,
+            class_name(disagreement.judge_verdict),
+            disagreement.sample_key
+        )
+    }));
 }

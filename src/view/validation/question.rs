@@ -19,29 +19,35 @@ pub fn screen(
         "\n==== {position} of {count}, {}: {title}",
         question.sample
     )];
-    for (index, it) in &question.comments {
+    for (index, comment) in &question.comments {
         blocks.push(format!(
             "[{index}] {}\n{}",
-            place(it.file_path.as_deref(), it.line_number),
-            quoted(&it.comment)
+            place(comment.file_path.as_deref(), comment.line_number),
+            quoted(&comment.comment)
         ));
     }
     if question.comments.is_empty() {
         blocks.push("The review has no comments.".to_owned());
     }
-    let (file, line) = (
-        question.reference.file_path.as_deref(),
-        question.reference.line_number,
-    );
+    let file = question.reference.file_path.as_deref();
+    let line = question.reference.line_number;
     blocks.push(format!("---- Reference comment, {}", place(file, line)));
-    blocks.push(match diff.map(|diff| diff.excerpt(file?, line?)) {
-        Some(Some(excerpt)) => excerpt,
-        Some(None) => "It is on no line of the diff.".to_owned(),
-        None => NO_DIFF.to_owned(),
-    });
+    blocks.push(excerpt(diff, file, line));
     blocks.push(quoted(&question.reference.body));
-    blocks.extend(given.map(|label| format!("Your verdict so far: {}.", said(label))));
+    if let Some(label) = given {
+        blocks.push(format!("Your verdict so far: {}.", said(label)));
+    }
     blocks.join("\n\n") + "\n"
+}
+
+fn excerpt(diff: Option<&Diff>, file: Option<&str>, line: Option<u64>) -> String {
+    let Some(diff) = diff else {
+        return NO_DIFF.to_owned();
+    };
+    let excerpt = file
+        .zip(line)
+        .and_then(|(file, line)| diff.excerpt(file, line));
+    excerpt.unwrap_or_else(|| "It is on no line of the diff.".to_owned())
 }
 
 pub fn said(label: Label) -> String {
@@ -52,7 +58,7 @@ pub fn said(label: Label) -> String {
     }
 }
 
-/// Marked, so that no comment can pass for a part of the screen.
+/// Each line gets a margin, so that no comment can pass for a part of the screen.
 fn quoted(text: &str) -> String {
     text.trim()
         .lines()

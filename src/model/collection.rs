@@ -57,7 +57,7 @@ pub struct Record {
     pub repo: String,
     /// `public`, or `private` for anything else.
     pub visibility: String,
-    /// `incomplete` until a run ends well, and then `complete`.
+    /// `incomplete` until a run succeeds, and then `complete`.
     pub status: String,
     /// When the last run that changed something ended.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -85,9 +85,10 @@ pub struct Params {
 #[serde(default)]
 pub struct Outputs {
     pub total_mrs: usize,
-    /// All that were ever stored, so that one whose file is lost is fetched again.
+    /// Every PR that was ever stored, so that one whose file is lost is fetched again.
     pub collected: BTreeSet<u64>,
-    /// The next run fetches all that was merged since. Only a run that ends well moves it, so none leaves a gap.
+    /// The next run fetches every PR that was merged since. Only a successful run advances it, so that an
+    /// interrupted run leaves no gap.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub complete_until: Option<Moment>,
     /// PRs that had to be fetched to see that they have too few threads, and close no issue.

@@ -1,17 +1,17 @@
-//! The course of a PR, commit by commit: what a review dataset needs beyond its threads and issues.
+//! The history of a PR, commit by commit: what a review dataset needs beyond its threads and issues.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::pull_request::Sha;
+use super::pull_request::sha::Sha;
 use super::time::Moment;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Course {
     pub url: String,
-    /// The repository's main one.
+    /// The repository's main language.
     pub language: Option<String>,
     pub labels: Vec<String>,
     /// The commit of the target branch that the forge calls the PR's base. It may be later than the merge base.
@@ -55,7 +55,7 @@ pub struct Position {
     pub original_sha: Option<Sha>,
     pub original_line: Option<u64>,
     pub original_start_line: Option<u64>,
-    /// The commit that it is shown on now. It has no lines there once it is outdated.
+    /// The commit that GitHub shows it on. An outdated comment has no lines there.
     pub sha: Option<Sha>,
     pub line: Option<u64>,
     pub start_line: Option<u64>,
@@ -65,18 +65,17 @@ pub struct Position {
 }
 
 impl Commit {
-    /// As far as a forge's list of commits tells it.
+    /// A commit of which only what a forge's list of commits gives is known.
     pub fn listed(sha: Sha, message: String, committed_at: Moment) -> Self {
-        let (parents, line_fates) = (Vec::new(), Vec::new());
         Self {
             sha,
             message,
             committed_at,
-            parents,
+            parents: Vec::new(),
             changed_files: None,
             changed_lines: None,
             patch: None,
-            line_fates,
+            line_fates: Vec::new(),
         }
     }
 }
@@ -88,15 +87,14 @@ impl Course {
 
     /// The commits outside the PR that `sha` builds on. Two commits with the same ones have the same merge base.
     pub fn roots_of<'a>(&'a self, sha: &'a Sha) -> Vec<&'a Sha> {
-        let (mut reached, mut next) = (vec![sha], 0);
+        let mut reached = vec![sha];
+        let mut next = 0;
         while let Some(sha) = reached.get(next) {
-            for parent in self
-                .commit(sha)
-                .into_iter()
-                .flat_map(|commit| &commit.parents)
-            {
-                if !reached.contains(&parent) {
-                    reached.push(parent);
+            if let Some(commit) = self.commit(sha) {
+                for parent in &commit.parents {
+                    if !reached.contains(&parent) {
+                        reached.push(parent);
+                    }
                 }
             }
             next += 1;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::case::{CaseId, Labels, Position, Severity, Task};
@@ -67,90 +68,85 @@ impl ImportedCase {
 
 /// `Rust` and `RUST` are one group in a breakdown, under the spelling that comes first.
 pub fn spell_alike<'a>(cases: impl Iterator<Item = &'a mut ImportedCase>) {
-    let mut first = BTreeMap::new();
-    let mut spelt = |facet: &str, value: &str| {
-        first
-            .entry((facet.to_owned(), value.trim().to_lowercase()))
-            .or_insert_with(|| value.trim().to_owned())
-            .clone()
+    let mut first_spellings = BTreeMap::new();
+    let mut respell = |facet: &str, value: &str| {
+        let key = (facet.to_owned(), value.trim().to_lowercase());
+        let spelling = first_spellings
+            .entry(key)
+            .or_insert_with(|| value.trim().to_owned());
+        spelling.clone()
     };
     for case in cases {
         for (facet, values) in &mut case.labels {
-            *values = Vec::from_iter(
-                values
-                    .iter()
-                    .map(|value| spelt(facet, value))
-                    .collect::<indexmap::IndexSet<_>>(),
-            );
+            let distinct: IndexSet<String> =
+                values.iter().map(|value| respell(facet, value)).collect();
+            *values = distinct.into_iter().collect();
         }
-        for category in case
-            .references
-            .iter_mut()
-            .filter_map(|it| it.category.as_mut())
-        {
-            *category = spelt("category", category);
+        for reference in &mut case.references {
+            if let Some(category) = &mut reference.category {
+                *category = respell("category", category);
+            }
         }
     }
 }
 
 impl From<Instance> for ImportedCase {
-    fn from(it: Instance) -> Self {
-        let effort = it
-            .metadata
+    fn from(instance: Instance) -> Self {
+        let metadata = instance.metadata;
+        let effort = metadata
             .estimated_review_effort
             .map(|effort| effort.to_string());
-        let described = DESCRIBED_BY.into_iter().zip([
-            it.metadata.problem_domain,
-            it.metadata.difficulty,
-            effort,
+        let described =
+            DESCRIBED_BY
+                .into_iter()
+                .zip([metadata.problem_domain, metadata.difficulty, effort]);
+        let facets = described.chain([
+            ("repository", Some(instance.repo.to_string())),
+            ("language", instance.language),
         ]);
-        let labels = described.chain([
-            ("repository", Some(it.repo.to_string())),
-            ("language", it.language),
-        ]);
-        let labels = labels.filter_map(|(facet, value)| {
-            Some((
-                facet.to_owned(),
-                vec![value.filter(|value| !value.trim().is_empty())?],
-            ))
-        });
-        let reference = |it: ThreadComment| GoldenComment {
-            line_number: it.anchor(),
+        let mut labels = Labels::new();
+        for (facet, value) in facets {
+            if let Some(value) = value
+                && !value.trim().is_empty()
+            {
+                labels.insert(facet.to_owned(), vec![value]);
+            }
+        }
+        let reference = |comment: ThreadComment| GoldenComment {
+            line_number: comment.anchor(),
             position: Some(Position {
-                line: it.line,
-                diff_hunk: it.diff_hunk,
+                line: comment.line,
+                diff_hunk: comment.diff_hunk,
             }),
-            body: it.text,
-            file_path: Some(it.path),
+            body: comment.text,
+            file_path: Some(comment.path),
             severity: None,
             category: None,
         };
-        let (commit, merged) = (
-            it.commit_to_review,
-            Diff::parse(it.merged_patch.as_deref().unwrap_or_default()),
-        );
+        let commit = instance.commit_to_review;
+        let merged = Diff::parse(instance.merged_patch.as_deref().unwrap_or_default());
         let task = Task {
-            repo: it.repo,
-            statement: it.problem_statement,
+            repo: instance.repo,
+            statement: instance.problem_statement,
             commit: commit.head_commit.clone(),
             commit_message: commit.head_commit_message,
             merged_files: merged.files().into_iter().map(str::to_owned).collect(),
         };
         let change = ImportedChange {
-            description: it.body,
+            description: instance.body,
             diff: commit.patch_to_review,
             head_sha: Some(commit.head_commit),
-            merge_base_sha: Some(it.base_commit),
+            merge_base_sha: Some(instance.base_commit),
             tree: None,
             task: Some(task),
         };
         Self {
             format: FORMAT,
-            id: it.instance_id,
+            id: instance.instance_id,
             url: None,
-            title: it.title,
-            labels: labels.collect(),
-            references: it
+            title: instance.title,
+            labels,
+            references: instance
                 .reference_review_comments
                 .into_iter()
                 .map(reference)
@@ -207,7 +203,7 @@ pub struct SavedJudgments {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedJudgment {
-    /// As this judge was given them: a benchmark may divide a review anew for each judge.
+    /// The comments that this judge was given. A benchmark may split a review differently for each judge.
     pub comments: Vec<AiComment>,
     /// `human_summary` is the whole golden comment.
     pub verdicts: Vec<Verdict>,

@@ -93,16 +93,20 @@ pub fn number_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Opti
     let found = match &value {
         Value::Null => return Ok(None),
         Value::String(text) => text.trim().parse().ok(),
-        number => number.as_u64().or_else(|| {
-            number
-                .as_f64()
-                .filter(|it| it.fract() == 0.0 && (0.0..1e15).contains(it))
-                .map(|it| it as u64)
-        }),
+        number => number.as_u64().or_else(|| whole_number(number.as_f64()?)),
     };
-    found
-        .map(Some)
-        .ok_or_else(|| de::Error::custom(format!("{value} is not a whole number")))
+    match found {
+        Some(number) => Ok(Some(number)),
+        None => Err(de::Error::custom(format!("{value} is not a whole number"))),
+    }
+}
+
+fn whole_number(float: f64) -> Option<u64> {
+    if float.fract() == 0.0 && (0.0..1e15).contains(&float) {
+        Some(float as u64)
+    } else {
+        None
+    }
 }
 
 pub fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {

@@ -1,49 +1,17 @@
 //! A pull request with its review threads, as stages 1 to 3 store it.
 //! Fields that no stage reads pass through in `other`.
 
-use std::fmt;
+pub mod sha;
 
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use self::sha::Sha;
 use super::course::Course;
 use super::metadata::Reason;
 use super::time::Moment;
-
-/// A full git object id, in lower case.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Sha(String);
-
-impl Sha {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    pub fn short(&self) -> &str {
-        &self.0[..8]
-    }
-}
-
-impl TryFrom<String> for Sha {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        if matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            Ok(Self(text.to_ascii_lowercase()))
-        } else {
-            Err(format!("`{text}` is not a full git object id"))
-        }
-    }
-}
-
-impl fmt::Display for Sha {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PullRequest {
@@ -140,7 +108,7 @@ pub struct Revision {
 /// The issues that a PR closes, and what else it takes to make a task of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Closing {
-    /// The PR's.
+    /// When the PR was opened.
     pub created_at: Moment,
     /// The earliest author date among its commits.
     pub first_commit_at: Option<Moment>,
@@ -152,7 +120,7 @@ pub struct Closing {
 }
 
 impl Closing {
-    /// What was written from then on may give the fix away.
+    /// When work on the fix began. Anything written from then on may give the fix away.
     pub fn fix_began(&self) -> Timestamp {
         let opened = self.created_at.instant();
         self.first_commit_at

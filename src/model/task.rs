@@ -70,7 +70,7 @@ pub struct Checked {
     pub instance_id: String,
     #[serde(flatten)]
     pub finding: Finding,
-    /// None if it did not come as far as a checkout.
+    /// `None` if the check ended before the candidate was checked out.
     pub log: Option<String>,
 }
 

@@ -8,12 +8,13 @@ pub struct Anchor {
     /// The revision that the thread was opened on. `None` if the forge has lost it.
     pub head: Option<Sha>,
     pub path: String,
-    pub spot: Spot,
+    pub reported_position: ReportedPosition,
 }
 
-pub enum Spot {
+/// Where in its file the forge says that a thread is.
+pub enum ReportedPosition {
     File,
-    /// GitHub: the numbers as they were then, and the viewed diff down to the line.
+    /// GitHub gives the line numbers as they were then, and the diff that the reviewer saw, down to the line.
     /// That may have been the diff of one commit, whose old side is not the PR's base.
     Hunk {
         hunk: String,
@@ -44,10 +45,9 @@ pub struct Place {
 impl Anchor {
     /// The commits that placing it reads.
     pub fn commits(&self) -> impl Iterator<Item = &Sha> {
-        let numbered = if let Spot::Line { commit, .. } = &self.spot {
-            Some(commit)
-        } else {
-            None
+        let numbered = match &self.reported_position {
+            ReportedPosition::Line { commit, .. } => Some(commit),
+            ReportedPosition::File | ReportedPosition::Hunk { .. } => None,
         };
         self.head.iter().chain(numbered)
     }
@@ -59,70 +59,70 @@ impl Anchor {
             ..Place::default()
         };
         let revision = self.head.as_ref().zip(base);
-        match (&self.spot, revision) {
-            (Spot::File, _) => {}
-            (
-                Spot::Hunk {
-                    hunk,
-                    line,
-                    start,
-                    is_old,
-                },
-                _,
-            ) => match (Hunk::parse(hunk), revision) {
+        match &self.reported_position {
+            ReportedPosition::File => {}
+            ReportedPosition::Hunk {
+                hunk,
+                line,
+                start,
+                is_old,
+            } => match (Hunk::parse(hunk), revision) {
                 (Some(hunk), Some((head, base))) => {
-                    place = hunk.place(
-                        repository,
-                        head,
-                        base,
-                        place.path,
-                        (!is_old).then_some(*line),
-                    )?;
-                    let is_as_told = !is_old && place.line == Some(*line);
-                    place.start_line = start.filter(|_| is_as_told);
+                    let reported = if *is_old { None } else { Some(*line) };
+                    place = hunk.place(repository, head, base, place.path, reported)?;
+                    if !is_old && place.line == Some(*line) {
+                        place.start_line = *start;
+                    }
                 }
                 (None, Some((head, base))) if *is_old => {
                     let path = repository.path_in(head, base, &self.path)?;
-                    place.remove(repository, (base, &path, *line), head, base)?;
+                    let old = OldLine {
+                        commit: base,
+                        path: &path,
+                        line: *line,
+                    };
+                    place.follow_old_line(repository, old, head, base)?;
                 }
-                // With its commit gone, GitHub may give the number in a later one. The hunk stays as it was.
-                (Some(hunk), None) => {
-                    place.is_removed = hunk.ends_removed;
-                    place.line = (!hunk.ends_removed).then(|| hunk.new.next() - 1);
-                }
+                // If its commit is gone, GitHub may give the number in a later one. The hunk stays as it was.
+                (Some(hunk), None) if hunk.ends_removed => place.is_removed = true,
+                (Some(hunk), None) => place.line = Some(hunk.new.next() - 1),
                 (None, None) if *is_old => place.is_removed = true,
-                (None, _) => (place.line, place.start_line) = (Some(*line), *start),
-            },
-            (
-                Spot::Line {
-                    commit,
-                    path,
-                    line,
-                    is_old,
-                },
-                Some((head, base)),
-            ) if repository.has_commit(commit) => {
-                place.path =
-                    repository.path_in(commit, head, if *is_old { path } else { &self.path })?;
-                if *is_old {
-                    place.remove(repository, (commit, path, *line), head, base)?;
-                } else {
-                    let followed = repository.follow(commit, head, path, *line)?;
-                    place.line = followed.line.filter(|_| followed.is_kept);
+                (None, _) => {
+                    place.line = Some(*line);
+                    place.start_line = *start;
                 }
-            }
-            (
-                Spot::Line {
-                    commit,
-                    line,
-                    is_old,
-                    ..
-                },
-                _,
-            ) => {
-                place.is_removed = *is_old;
-                place.line = Some(*line).filter(|_| !is_old && self.head.as_ref() == Some(commit));
-            }
+            },
+            ReportedPosition::Line {
+                commit,
+                path,
+                line,
+                is_old,
+            } => match revision {
+                Some((head, base)) if repository.has_commit(commit) => {
+                    if *is_old {
+                        place.path = repository.path_in(commit, head, path)?;
+                        let old = OldLine {
+                            commit,
+                            path,
+                            line: *line,
+                        };
+                        place.follow_old_line(repository, old, head, base)?;
+                    } else {
+                        place.path = repository.path_in(commit, head, &self.path)?;
+                        let followed = repository.follow(commit, head, path, *line)?;
+                        if followed.is_kept {
+                            place.line = followed.line;
+                        }
+                    }
+                }
+                // Without the commits, the number holds only if it was given for the head itself.
+                _ => {
+                    place.is_removed = *is_old;
+                    if !is_old && self.head.as_ref() == Some(commit) {
+                        place.line = Some(*line);
+                    }
+                }
+            },
         }
         Ok(place)
     }
@@ -146,22 +146,31 @@ impl Place {
     }
 
     /// Places a line that was given on the old side of some diff.
-    fn remove(
+    fn follow_old_line(
         &mut self,
         repository: &Repository,
-        told: (&Sha, &str, u64),
+        old: OldLine,
         head: &Sha,
         base: &Sha,
     ) -> Result<()> {
-        let (commit, path, line) = told;
-        let (in_base, in_head) = (
-            repository.follow(commit, base, path, line)?,
-            repository.follow(commit, head, path, line)?,
-        );
-        (self.line, self.is_removed) = (in_head.line, !in_head.is_kept);
-        self.old_line = in_base.line.filter(|_| in_base.is_kept && self.is_removed);
+        let in_base = repository.follow(old.commit, base, old.path, old.line)?;
+        let in_head = repository.follow(old.commit, head, old.path, old.line)?;
+        self.line = in_head.line;
+        self.is_removed = !in_head.is_kept;
+        self.old_line = if in_base.is_kept && self.is_removed {
+            in_base.line
+        } else {
+            None
+        };
         Ok(())
     }
+}
+
+/// A line on the old side of a diff.
+struct OldLine<'a> {
+    commit: &'a Sha,
+    path: &'a str,
+    line: u64,
 }
 
 /// A hunk whose last line is the commented one.
@@ -180,12 +189,17 @@ impl Side<'_> {
     /// `3,2` or `3`. A side without lines is numbered by the line before it.
     fn parse(range: &str) -> Option<Self> {
         let (start, length) = range.split_once(',').unwrap_or((range, "1"));
+        let mut first = u64::from(start.parse::<u32>().ok()?);
+        if length == "0" {
+            first += 1;
+        }
         Some(Self {
-            first: u64::from(start.parse::<u32>().ok()?) + u64::from(length == "0"),
+            first,
             lines: Vec::new(),
         })
     }
 
+    /// The number of the line after this side's last.
     fn next(&self) -> u64 {
         self.first + self.lines.len() as u64
     }
@@ -194,11 +208,11 @@ impl Side<'_> {
         self.lines
             .iter()
             .zip(self.first..)
-            .all(|(text, number)| holds(file, number, text))
+            .all(|(text, number)| has_line(file, number, text))
     }
 }
 
-fn holds(file: &[String], number: u64, text: &str) -> bool {
+fn has_line(file: &[String], number: u64, text: &str) -> bool {
     // Forges differ in how they show other encodings, and drop a byte order mark.
     let plain = |text: &str| {
         text.chars()
@@ -223,54 +237,59 @@ impl<'a> Hunk<'a> {
         for line in lines.filter(|line| !line.starts_with('\\')) {
             let text = line.get(1..).unwrap_or_default();
             hunk.ends_removed = line.starts_with('-');
-            hunk.old
-                .lines
-                .extend((!line.starts_with('+')).then_some(text));
-            hunk.new.lines.extend((!hunk.ends_removed).then_some(text));
+            if !line.starts_with('+') {
+                hunk.old.lines.push(text);
+            }
+            if !hunk.ends_removed {
+                hunk.new.lines.push(text);
+            }
         }
-        (hunk.old.lines.len() + hunk.new.lines.len() > 0).then_some(hunk)
+        if hunk.old.lines.is_empty() && hunk.new.lines.is_empty() {
+            return None;
+        }
+        Some(hunk)
     }
 
-    /// `told` is the forge's number for a line of the new side. It holds only if the text is there.
+    /// `reported` is the forge's number for a line of the new side. It is trusted only if the text is there.
     fn place(
         &self,
         repository: &Repository,
         head: &Sha,
         base: &Sha,
         path: String,
-        told: Option<u64>,
+        reported: Option<u64>,
     ) -> Result<Place> {
         let file = repository.lines(head, &path)?;
         let fits = self.new.is_in(&file);
-        if !self.ends_removed {
-            let is_there = |told: &u64| {
-                self.new
-                    .lines
-                    .last()
-                    .is_some_and(|text| holds(&file, *told, text))
-            };
-            let line = told.filter(is_there).or(fits.then(|| self.new.next() - 1));
-            return Ok(Place {
-                path,
-                line,
-                ..Place::default()
-            });
-        }
-        let line = Some(self.new.next().min(file.len() as u64)).filter(|line| fits && *line > 0);
         let mut place = Place {
             path,
-            line,
-            is_removed: true,
+            is_removed: self.ends_removed,
             ..Place::default()
         };
-        for viewed in [Some(base.clone()), repository.first_parent(head)]
-            .into_iter()
-            .flatten()
-        {
+        if !self.ends_removed {
+            if let Some(number) = reported
+                && let Some(text) = self.new.lines.last()
+                && has_line(&file, number, text)
+            {
+                place.line = Some(number);
+            } else if fits {
+                place.line = Some(self.new.next() - 1);
+            }
+            return Ok(place);
+        }
+        let following_line = self.new.next().min(file.len() as u64);
+        if fits && following_line > 0 {
+            place.line = Some(following_line);
+        }
+        // The reviewer saw either the PR's whole diff or the diff of its last commit.
+        let old_sides = [Some(base.clone()), repository.first_parent(head)];
+        for viewed in old_sides.into_iter().flatten() {
             let path = repository.path_in(head, &viewed, &place.path)?;
             if self.old.is_in(&repository.lines(&viewed, &path)?) {
                 let in_base = repository.follow(&viewed, base, &path, self.old.next() - 1)?;
-                place.old_line = in_base.line.filter(|_| in_base.is_kept);
+                if in_base.is_kept {
+                    place.old_line = in_base.line;
+                }
                 break;
             }
         }

@@ -17,16 +17,16 @@ use crate::error::{Error, Exit, Result};
 use crate::{net, prompt};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
-const MOST_REDIRECTS: usize = 5;
+const MAX_REDIRECTS: usize = 5;
 /// For one request. Forges count by the hour.
-const MOST_WAITS: u32 = 6;
+const MAX_WAITS: u32 = 6;
 const LONGEST_WAIT: Duration = Duration::from_secs(2 * 3600);
 
 pub struct Api<'a> {
     pub site: Site,
     pub token: Token,
     pub tell: Tell<'a>,
-    pace: Collection,
+    settings: Collection,
     client: reqwest::Client,
 }
 
@@ -38,15 +38,15 @@ pub struct Reply {
 }
 
 /// Why a request gave nothing to use.
-pub enum Trouble {
-    /// With the wait that the forge asked for.
-    Limited(Option<Duration>),
-    /// It may work the next time, or with a smaller page.
-    Passing(String),
-    Final(Error),
+pub enum RequestFailure {
+    /// It holds the wait that the forge asked for.
+    RateLimited(Option<Duration>),
+    /// The request may work the next time, or with a smaller page.
+    Transient(String),
+    Permanent(Error),
 }
 
-/// What one request has used up.
+/// How often one request has failed, and how often it has waited for a rate limit.
 #[derive(Default)]
 pub struct Attempts {
     failures: u32,
@@ -58,7 +58,7 @@ pub fn incomplete(problem: impl Into<String>) -> Error {
 }
 
 impl<'a> Api<'a> {
-    pub fn new(site: Site, token: Token, pace: Collection, tell: Tell<'a>) -> Result<Self> {
+    pub fn new(site: Site, token: Token, settings: Collection, tell: Tell<'a>) -> Result<Self> {
         let headers =
             HeaderMap::from_iter(token.header(&site)?.map(|value| (AUTHORIZATION, value)));
         let client = net::client(|client| {
@@ -74,25 +74,25 @@ impl<'a> Api<'a> {
             site,
             token,
             tell,
-            pace,
+            settings,
             client,
         })
     }
 
-    /// Posts `body`, or gets the address without one. A reply with a status of 4xx is the caller's to judge.
-    pub async fn send(&self, mut url: Url, body: Option<&Value>) -> Result<Reply, Trouble> {
+    /// Sends a POST with `body`, or a GET without one. The caller decides what a status of 4xx means.
+    pub async fn send(&self, mut url: Url, body: Option<&Value>) -> Result<Reply, RequestFailure> {
         let host = self.site.host();
-        for _ in 0..=MOST_REDIRECTS {
+        for _ in 0..=MAX_REDIRECTS {
             if url.origin() != self.site.api().origin() {
-                let elsewhere = self.token.hidden(&url.origin().ascii_serialization());
+                let elsewhere = self.token.redact(&url.origin().ascii_serialization());
                 let error = Error::input(format!(
                     "{host} points to {elsewhere}, where no request is sent"
                 ));
-                return Err(Trouble::Final(
+                return Err(RequestFailure::Permanent(
                     error.hint("set `url` to where the forge really is"),
                 ));
             }
-            tokio::time::sleep(self.pace.rate_limit_delay.0).await;
+            tokio::time::sleep(self.settings.rate_limit_delay.0).await;
             let request = match body {
                 Some(body) => self
                     .client
@@ -105,7 +105,8 @@ impl<'a> Api<'a> {
                 .send()
                 .await
                 .map_err(|error| self.unanswered(error))?;
-            let (status, headers) = (response.status(), response.headers().clone());
+            let status = response.status();
+            let headers = response.headers().clone();
             let bytes = response
                 .bytes()
                 .await
@@ -114,56 +115,60 @@ impl<'a> Api<'a> {
                 status,
                 url,
                 headers,
-                body: self.token.hidden(&String::from_utf8_lossy(&bytes)),
+                body: self.token.redact(&String::from_utf8_lossy(&bytes)),
             };
-            let moved = reply.header("location").filter(|_| status.is_redirection());
-            match moved.and_then(|location| reply.url.join(location).ok()) {
-                Some(moved) => url = moved,
-                None if reply.is_limited() => return Err(Trouble::Limited(reply.wait())),
-                None if status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT => {
-                    return Err(Trouble::Passing(format!("{host} answered {status}")));
-                }
-                None => return Ok(reply),
+            if let Some(target) = reply.redirect() {
+                url = target;
+                continue;
             }
+            if reply.is_limited() {
+                return Err(RequestFailure::RateLimited(reply.wait()));
+            }
+            if status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT {
+                return Err(RequestFailure::Transient(format!(
+                    "{host} answered {status}"
+                )));
+            }
+            return Ok(reply);
         }
-        Err(Trouble::Final(incomplete(format!(
+        Err(RequestFailure::Permanent(incomplete(format!(
             "{host} redirects without end"
         ))))
     }
 
-    fn unanswered(&self, error: reqwest::Error) -> Trouble {
+    fn unanswered(&self, error: reqwest::Error) -> RequestFailure {
         let problem = format!("{} gave no answer: {}", self.site.host(), net::cause(error));
-        match problem.contains("certificate") {
-            true => Trouble::Final(
-                Error::input(problem).hint("set SSL_CERT_FILE to a file with its root certificate"),
-            ),
-            false => Trouble::Passing(problem),
+        if problem.contains("certificate") {
+            let hint = "set SSL_CERT_FILE to a file with its root certificate";
+            RequestFailure::Permanent(Error::input(problem).hint(hint))
+        } else {
+            RequestFailure::Transient(problem)
         }
     }
 
     /// Waits until the request may be sent again, or gives up.
-    pub async fn endure(&self, trouble: Trouble, attempts: &mut Attempts) -> Result<()> {
+    pub async fn back_off(&self, failure: RequestFailure, attempts: &mut Attempts) -> Result<()> {
         let doubled = |times: u32| {
-            self.pace
+            self.settings
                 .retry_base_delay
                 .0
                 .saturating_mul(2_u32.saturating_pow(times))
         };
-        let (problem, pause) = match trouble {
-            Trouble::Final(error) => return Err(error),
-            Trouble::Passing(problem) if attempts.failures >= self.pace.retry_max => {
+        let (problem, pause) = match failure {
+            RequestFailure::Permanent(error) => return Err(error),
+            RequestFailure::Transient(problem) if attempts.failures >= self.settings.retry_max => {
                 return Err(incomplete(problem));
             }
-            Trouble::Passing(problem) => {
+            RequestFailure::Transient(problem) => {
                 attempts.failures += 1;
                 (problem, doubled(attempts.failures - 1).min(LONGEST_WAIT))
             }
-            Trouble::Limited(asked) => {
-                // Where GitHub names no time it wants a minute or more, which the default delay gives.
+            RequestFailure::RateLimited(asked) => {
+                // If GitHub names no time, it wants a minute or more. The default delay times 30 gives that.
                 let pause = asked.unwrap_or(doubled(attempts.waits).saturating_mul(30));
                 let problem = format!("the rate limit of {} is reached", self.site.host());
                 attempts.waits += 1;
-                if attempts.waits > MOST_WAITS || pause > LONGEST_WAIT {
+                if attempts.waits > MAX_WAITS || pause > LONGEST_WAIT {
                     return Err(incomplete(format!("{problem}, and does not lift in time")));
                 }
                 (problem, pause)
@@ -175,19 +180,19 @@ impl<'a> Api<'a> {
     }
 
     /// The body of a reply that must be a success.
-    pub fn read<T: DeserializeOwned>(&self, reply: &Reply) -> Result<T, Trouble> {
+    pub fn read<T: DeserializeOwned>(&self, reply: &Reply) -> Result<T, RequestFailure> {
         let host = self.site.host();
         if !reply.status.is_success() {
             let problem = format!("{host} answered {}: {}", reply.status, reply.message());
-            return Err(Trouble::Final(match reply.status.as_u16() {
+            return Err(RequestFailure::Permanent(match reply.status.as_u16() {
                 401 | 403 => self.token.error(problem),
                 404 => self.not_found(problem),
                 _ => incomplete(problem),
             }));
         }
-        // A reply that breaks off is no JSON, and the next may be whole.
+        // A reply that was cut off is not JSON, and a retry may get all of it.
         let unread = |_| {
-            Trouble::Passing(format!(
+            RequestFailure::Transient(format!(
                 "the reply of {host} is not JSON: {}",
                 reply.message()
             ))
@@ -195,9 +200,9 @@ impl<'a> Api<'a> {
         self.typed(serde_json::from_str(&reply.body).map_err(unread)?)
     }
 
-    pub fn typed<T: DeserializeOwned>(&self, value: Value) -> Result<T, Trouble> {
+    pub fn typed<T: DeserializeOwned>(&self, value: Value) -> Result<T, RequestFailure> {
         serde_path_to_error::deserialize(value).map_err(|error| {
-            Trouble::Final(incomplete(format!(
+            RequestFailure::Permanent(incomplete(format!(
                 "the reply of {} is not as expected: {error}",
                 self.site.host()
             )))
@@ -218,28 +223,29 @@ impl Reply {
         self.headers.get(name)?.to_str().ok()
     }
 
+    fn redirect(&self) -> Option<Url> {
+        if !self.status.is_redirection() {
+            return None;
+        }
+        self.url.join(self.header("location")?).ok()
+    }
+
+    /// The first line of the forge's error message, or else of the body.
     fn message(&self) -> String {
         let json = serde_json::from_str::<Value>(&self.body).unwrap_or_default();
-        let said = ["message", "error_description", "error"]
+        let message = ["message", "error_description", "error"]
             .iter()
-            .find_map(|field| json[field].as_str());
-        prompt::cut(
-            said.unwrap_or(&self.body)
-                .lines()
-                .next()
-                .unwrap_or_default(),
-            300,
-        )
-        .0
-        .to_owned()
+            .find_map(|field| json[field].as_str())
+            .unwrap_or(&self.body);
+        let first_line = message.lines().next().unwrap_or_default();
+        let (shortened, _) = prompt::cut(first_line, 300);
+        shortened.to_owned()
     }
 
     fn quota(&self, field: &str) -> Option<i64> {
         let github = self.header(&format!("x-ratelimit-{field}"));
-        github
-            .or(self.header(&format!("ratelimit-{field}")))?
-            .parse()
-            .ok()
+        let gitlab = self.header(&format!("ratelimit-{field}"));
+        github.or(gitlab)?.parse().ok()
     }
 
     fn is_limited(&self) -> bool {
@@ -248,46 +254,48 @@ impl Reply {
                 && (self.wait().is_some() || self.message().to_lowercase().contains("rate limit"))
     }
 
-    /// How long the forge asks to be left alone. The reset is counted on its clock, as ours may be off.
+    /// How long the forge asks us to wait. The reset is counted on the forge's clock, as ours may be off.
     pub fn wait(&self) -> Option<Duration> {
-        net::retry_after(&self.headers).or_else(|| {
-            let reset = self
-                .quota("reset")
-                .filter(|_| self.quota("remaining") == Some(0))?;
-            let now = self
-                .header("date")
-                .and_then(net::http_date)
-                .unwrap_or_else(Timestamp::now);
-            Some(Duration::from_secs(
-                u64::try_from(reset.saturating_sub(now.as_second())).unwrap_or(0) + 1,
-            ))
-        })
+        if let Some(wait) = net::retry_after(&self.headers) {
+            return Some(wait);
+        }
+        if self.quota("remaining") != Some(0) {
+            return None;
+        }
+        let reset = self.quota("reset")?;
+        let forge_time = self.header("date").and_then(net::http_date);
+        let now = forge_time.unwrap_or_else(Timestamp::now);
+        let seconds = u64::try_from(reset.saturating_sub(now.as_second())).unwrap_or(0);
+        Some(Duration::from_secs(seconds + 1))
     }
 
-    /// The next page of a REST list. Some proxies drop `Link`.
+    /// The next page of a REST list. Some proxies drop the `Link` header, and then the page's number serves.
     pub fn next_page(&self) -> Option<Url> {
-        let links = self
-            .headers
-            .get_all("link")
-            .iter()
-            .filter_map(|links| links.to_str().ok());
-        let mut links = links
-            .flat_map(|links| links.split('<'))
-            .filter_map(|link| link.split_once('>'));
-        let linked = links
-            .find(|(_, about)| about.contains("rel=\"next\""))
-            .and_then(|(to, _)| self.url.join(to).ok());
-        linked.or_else(|| {
-            let (page, mut next) = (
-                self.header("x-next-page").filter(|page| !page.is_empty())?,
-                self.url.clone(),
-            );
-            let others = self.url.query_pairs().filter(|(name, _)| name != "page");
-            next.query_pairs_mut()
-                .clear()
-                .extend_pairs(others)
-                .append_pair("page", page);
-            Some(next)
-        })
+        self.next_page_by_link()
+            .or_else(|| self.next_page_by_number())
+    }
+
+    fn next_page_by_link(&self) -> Option<Url> {
+        for header in self.headers.get_all("link") {
+            for link in header.to_str().unwrap_or_default().split('<') {
+                if let Some((target, parameters)) = link.split_once('>')
+                    && parameters.contains("rel=\"next\"")
+                {
+                    return self.url.join(target).ok();
+                }
+            }
+        }
+        None
+    }
+
+    fn next_page_by_number(&self) -> Option<Url> {
+        let page = self.header("x-next-page").filter(|page| !page.is_empty())?;
+        let others = self.url.query_pairs().filter(|(name, _)| name != "page");
+        let mut next = self.url.clone();
+        next.query_pairs_mut()
+            .clear()
+            .extend_pairs(others)
+            .append_pair("page", page);
+        Some(next)
     }
 }

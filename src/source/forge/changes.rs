@@ -5,11 +5,13 @@ use std::collections::btree_map::Entry;
 
 use serde::Serialize;
 
-use super::subject::Subject;
+use super::local_clone::LocalClone;
+use super::site::Platform;
 use super::{Forge, Order, Site, Tell};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::imported::{ImportedCase, ImportedChange};
+use crate::model::pull_request::Sha;
 use crate::source::records::{self, PrAddress};
 use crate::workspace::{json, layout, text};
 
@@ -18,28 +20,30 @@ pub struct Changes {
     pub fetched: usize,
     pub already_here: usize,
     pub without_url: Vec<CaseId>,
-    /// With the cause.
+    /// The cause of each failure.
     pub failed: BTreeMap<CaseId, String>,
 }
 
-/// Each case's last revision. One PR that is gone does not keep the others from being fetched.
+/// Fetches each case's last revision. One PR that is gone does not keep the others from being fetched.
 pub async fn fetch_changes(
     order: &Order<'_>,
     cases: Vec<ImportedCase>,
     tell: Tell<'_>,
 ) -> Result<Changes> {
-    let (config, project) = (order.config, &order.config.projects[order.name]);
+    let config = order.config;
+    let project = order.project();
     if order.pseudonymize || order.merged_before.is_some() {
         return Err(Error::input(
             "--pseudonymize and --merged-before are for a repository's history, and these cases are imported",
         ));
     }
-    let (mut changes, mut forges, total) = (Changes::default(), BTreeMap::new(), cases.len());
+    let mut changes = Changes::default();
+    let mut forges = BTreeMap::new();
+    let total = cases.len();
     for (mut case, number) in cases.into_iter().zip(1..) {
-        if case
-            .change
-            .as_ref()
-            .is_some_and(|it| !order.is_forced || it.tree.is_none())
+        // A change without a tree came with the golden set, so even `--force` leaves it alone.
+        if let Some(change) = &case.change
+            && (!order.is_forced || change.tree.is_none())
         {
             changes.already_here += 1;
             continue;
@@ -48,14 +52,12 @@ pub async fn fetch_changes(
             changes.without_url.push(case.id);
             continue;
         };
-        let Ok(site) = Site::new(
-            if address.is_gitlab {
-                "gitlab"
-            } else {
-                "github"
-            },
-            Some(&address.root),
-        ) else {
+        let platform = if address.is_gitlab {
+            Platform::GitLab
+        } else {
+            Platform::GitHub
+        };
+        let Ok(site) = Site::on_platform(platform, Some(&address.root)) else {
             changes.failed.insert(
                 case.id,
                 format!("{} is not the address of a forge", address.root),
@@ -79,10 +81,12 @@ pub async fn fetch_changes(
             continue;
         }
         if !order.is_dry_run {
-            let token_env = project
-                .token_env
-                .as_deref()
-                .filter(|_| is_named || project.url.is_none() && !address.is_gitlab);
+            let is_own_forge = is_named || (project.url.is_none() && !address.is_gitlab);
+            let token_env = if is_own_forge {
+                project.token_env.as_deref()
+            } else {
+                None
+            };
             let forge = match forges.entry((address.root.clone(), address.is_gitlab)) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(
@@ -90,20 +94,18 @@ pub async fn fetch_changes(
                         .await?,
                 ),
             };
-            match change(order, forge, &address).await {
+            match fetch_change(order, forge, &address).await {
                 Ok(change) => case.change = Some(change),
                 Err(error) => {
                     changes.failed.insert(case.id, error.message);
                     continue;
                 }
             }
-            text::write(
-                &order
-                    .root
-                    .join(order.name)
-                    .join(layout::imported_case(&case.id)),
-                &json::pretty(&case),
-            )?;
+            let path = order
+                .root
+                .join(order.name)
+                .join(layout::imported_case(&case.id));
+            text::write(&path, &json::pretty(&case))?;
             tell(format!("[{number}/{total}] {}", case.id));
         }
         changes.fetched += 1;
@@ -111,43 +113,45 @@ pub async fn fetch_changes(
     Ok(changes)
 }
 
-async fn change(
+async fn fetch_change(
     order: &Order<'_>,
     forge: &Forge<'_>,
     address: &PrAddress,
 ) -> Result<ImportedChange> {
-    let (site, token) = (&forge.api().site, &forge.api().token);
+    let site = &forge.api().site;
+    let token = &forge.api().token;
     site.check_repo(&address.repo)?;
     let clone = order
         .config
         .subject_repo(order.name)
         .ok_or_else(|| Error::input("the project has no `subject_repo`"))?;
     let fetched = forge.fetch(&address.repo, address.number).await?;
-    let subject = Subject::open(
+    let local_clone = LocalClone::open(
         &clone,
         &site.clone_url(&address.repo),
         &order.config.folder,
         token.clone(),
     )?;
-    let change = fetched.last_revision(&subject).await?;
+    let change = fetched.last_revision(&local_clone).await?;
     if token.is_in(&json::pretty(&change)) {
         return Err(Error::input("the PR holds the token, so it is not stored"));
     }
     Ok(change)
 }
 
-impl super::Fetched {
-    async fn last_revision(&self, subject: &Subject) -> Result<ImportedChange> {
-        let (pr, repository) = (&self.pr, &subject.repository);
+impl super::FetchedPr {
+    async fn last_revision(&self, local_clone: &LocalClone) -> Result<ImportedChange> {
+        let pr = &self.pr;
+        let repository = &local_clone.repository;
         let lost = || Error::input("the git remote no longer has its last head and its base");
         let head = pr.final_head_sha.as_ref().ok_or_else(lost)?;
-        let bases: Vec<_> = self.told_bases(head).chain(&self.target).collect();
-        subject
-            .fetch(pr, &self.head_ref, &[&[head], &bases[..]].concat())
-            .await?;
+        let bases: Vec<&Sha> = self.reported_bases(head).chain(&self.target).collect();
+        let mut wanted = vec![head];
+        wanted.extend(&bases);
+        local_clone.fetch(pr, &self.head_ref, &wanted).await?;
         let base = bases
             .iter()
-            .filter_map(|it| repository.merge_base(it, head))
+            .filter_map(|candidate| repository.merge_base(candidate, head))
             .find(|base| base != head)
             .ok_or_else(lost)?;
         repository.keep(head)?;

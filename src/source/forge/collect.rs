@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::listing::{Listed, Listing};
+use super::collected_prs::CollectedPrs;
+use super::gerrit::Gerrit;
+use super::listing::Listing;
 use super::origin::Origin;
-use super::shelf::Shelf;
-use super::{Tell, pseudonyms};
-use crate::config::Config;
+use super::page::Listed;
+use super::{Order, Tell, pseudonyms};
 use crate::error::{Result, counted};
 use crate::model::collection::{Params, Summary};
 use crate::model::pull_request::PullRequest;
@@ -19,23 +19,9 @@ use crate::workspace::layout;
 
 const TRIAL_TARGET: usize = 10;
 
-/// What the command line asks for.
-pub struct Order<'a> {
-    pub config: &'a Config,
-    /// The project.
-    pub name: &'a str,
-    /// The data root.
-    pub root: &'a Path,
-    pub merged_before: Option<&'a Moment>,
-    pub pseudonymize: bool,
-    pub is_trial: bool,
-    pub is_forced: bool,
-    pub is_dry_run: bool,
-}
-
 pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
     let config = order.config;
-    let project = &config.projects[order.name];
+    let project = order.project();
     let params = Params {
         target_mrs: if order.is_trial {
             TRIAL_TARGET
@@ -49,165 +35,176 @@ pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
         // Gerrit has no issues.
         linked_issues: config.collection.linked_issues && !project.is_on_gerrit(),
     };
-    let mut shelf = Shelf::open(
-        order.root.join(order.name).join(layout::COLLECTED),
-        &project.repo,
-        params,
-    )?;
+    let folder = order.root.join(order.name).join(layout::COLLECTED);
+    let mut stored = CollectedPrs::open(folder, &project.repo, params)?;
     let origin = Origin::open(order, tell).await?;
-    shelf.describe(order.name, project, origin.is_public());
+    stored.describe(order.name, project, origin.is_public());
 
     let cutoff = order.merged_before.map_or(Timestamp::MAX, Moment::end);
-    let in_time = shelf.prs.iter().filter(|(_, pr)| {
-        pr.merged_at
+    let mut chosen = BTreeSet::new();
+    for (number, pr) in &stored.prs {
+        if pr
+            .merged_at
             .as_ref()
-            .is_none_or(|it| it.instant() <= cutoff)
-    });
-    let chosen = in_time.map(|(number, _)| *number).collect();
-    Run {
+            .is_none_or(|merged| merged.instant() <= cutoff)
+        {
+            chosen.insert(*number);
+        }
+    }
+    let collector = Collector {
         order,
         origin: &origin,
         tell,
-        shelf,
+        stored,
         cutoff,
         chosen,
         summary: Summary::default(),
-    }
-    .all()
-    .await
+    };
+    collector.run().await
 }
 
-struct Run<'a> {
+/// The state of one run of `collect`.
+struct Collector<'a> {
     order: &'a Order<'a>,
     origin: &'a Origin<'a>,
     tell: Tell<'a>,
-    shelf: Shelf,
+    stored: CollectedPrs,
     cutoff: Timestamp,
     /// The PRs that count towards the target.
     chosen: BTreeSet<u64>,
     summary: Summary,
 }
 
-impl Run<'_> {
-    async fn all(mut self) -> Result<Summary> {
-        let (target, is_real) = (self.shelf.record.params.target_mrs, !self.order.is_dry_run);
-        let complete_until = self
-            .shelf
-            .record
-            .outputs
-            .complete_until
-            .as_ref()
-            .filter(|_| !self.order.is_trial);
-        let new_since = complete_until.map_or(Timestamp::MAX, Moment::instant);
+impl Collector<'_> {
+    async fn run(mut self) -> Result<Summary> {
+        let new_since = self.new_since();
         if self.order.is_forced {
-            self.shelf.record.outputs.passed_over.clear();
+            self.stored.record.outputs.passed_over.clear();
         }
-        if is_real {
-            self.shelf.begin()?;
-            self.fetch_ahead(new_since).await?;
+        if !self.order.is_dry_run {
+            self.stored.begin()?;
+            if let Some(gerrit) = self.origin.gerrit() {
+                gerrit.prepare(self.expected_prs(gerrit, new_since)).await?;
+            }
         }
-        // Stored PRs that the listing does not reach still count, and `--force` still fetches them.
-        let mut unlisted = self.chosen.clone();
-        let (mut listing, mut oldest) = (Listing::new(self.origin), new_since);
-        while let Some(listed) = listing
-            .next((self.chosen.len() >= target).then_some(new_since))
-            .await?
-        {
-            oldest = oldest.min(listed.merged_at.unwrap_or(oldest));
-            unlisted.remove(&listed.number);
-            self.consider(&listed).await?;
-        }
-        for listed in listing
-            .missed(if self.chosen.len() < target {
-                Timestamp::MIN
-            } else {
-                oldest
-            })
-            .await?
-        {
-            unlisted.remove(&listed.number);
-            self.consider(&listed).await?;
-        }
-        let deleted = self
-            .shelf
-            .record
-            .outputs
-            .collected
-            .iter()
-            .filter(|it| !self.shelf.prs.contains_key(it));
-        for number in deleted
-            .copied()
-            .filter(|it| !self.is_skipped(*it) && !self.chosen.contains(it))
-            .collect::<Vec<_>>()
-        {
+
+        let mut listing = Listing::new(self.origin);
+        let unlisted = self.consider_listed(&mut listing, new_since).await?;
+        for number in self.deleted_prs() {
             self.summary.looked_at += 1;
             self.take(number, 0).await?;
         }
+        // Stored PRs that the listing does not reach still count, and `--force` still fetches them.
         for number in unlisted {
             self.summary.looked_at += 1;
             self.revisit(number).await?;
         }
-        if is_real {
-            self.shelf.finish(self.cutoff)?;
+        if !self.order.is_dry_run {
+            self.stored.finish(self.cutoff)?;
         }
-        if let Origin::Gerrit { gerrit, .. } = self.origin {
-            let left_out = self
-                .shelf
-                .prs
-                .keys()
-                .map(|number| gerrit.comments_on_no_file(*number));
-            self.summary.comments_on_no_file = Some(left_out.sum());
-            self.summary.beyond_target = Some(
-                listing
-                    .rest()
-                    .iter()
-                    .filter(|listed| self.would_take(listed))
-                    .count(),
-            );
+
+        if let Some(gerrit) = self.origin.gerrit() {
+            let numbers = self.stored.prs.keys();
+            let on_no_file = numbers.map(|number| gerrit.comments_on_no_file(*number));
+            self.summary.comments_on_no_file = Some(on_no_file.sum());
+            let beyond_target = listing
+                .rest()
+                .iter()
+                .filter(|listed| self.would_take(listed));
+            self.summary.beyond_target = Some(beyond_target.count());
         }
-        Ok(Summary {
-            stored: self.shelf.prs.values().map(|pr| pr.holdings).sum(),
-            ..self.summary
-        })
+        self.summary.stored = self.stored.prs.values().map(|pr| pr.holdings).sum();
+        Ok(self.summary)
     }
 
-    /// On Gerrit, gets the commits of the PRs that this run is about to take.
-    async fn fetch_ahead(&self, new_since: Timestamp) -> Result<()> {
-        let Origin::Gerrit { gerrit, .. } = self.origin else {
-            return Ok(());
+    fn target(&self) -> usize {
+        self.stored.record.params.target_mrs
+    }
+
+    fn is_target_reached(&self) -> bool {
+        self.chosen.len() >= self.target()
+    }
+
+    /// Every PR that was merged since this time is fetched, even beyond the target.
+    fn new_since(&self) -> Timestamp {
+        match &self.stored.record.outputs.complete_until {
+            Some(until) if !self.order.is_trial => until.instant(),
+            _ => Timestamp::MAX,
+        }
+    }
+
+    /// Goes through the merged PRs, the newest first. Returns the stored PRs that it did not come across.
+    async fn consider_listed(
+        &mut self,
+        listing: &mut Listing<'_>,
+        new_since: Timestamp,
+    ) -> Result<BTreeSet<u64>> {
+        let mut unlisted = self.chosen.clone();
+        let mut oldest = new_since;
+        loop {
+            let since = if self.is_target_reached() {
+                Some(new_since)
+            } else {
+                None
+            };
+            let Some(listed) = listing.next(since).await? else {
+                break;
+            };
+            if let Some(merged_at) = listed.merged_at {
+                oldest = oldest.min(merged_at);
+            }
+            unlisted.remove(&listed.number);
+            self.consider(&listed).await?;
+        }
+        let missed_since = if self.is_target_reached() {
+            oldest
+        } else {
+            Timestamp::MIN
         };
+        for listed in listing.missed(missed_since).await? {
+            unlisted.remove(&listed.number);
+            self.consider(&listed).await?;
+        }
+        Ok(unlisted)
+    }
+
+    /// The PRs that an earlier run stored, whose files are gone, and that this run has not taken yet.
+    fn deleted_prs(&self) -> Vec<u64> {
+        let is_deleted = |number: &u64| {
+            !self.stored.prs.contains_key(number)
+                && !self.is_skipped(*number)
+                && !self.chosen.contains(number)
+        };
+        let ever_stored = &self.stored.record.outputs.collected;
+        ever_stored.iter().copied().filter(is_deleted).collect()
+    }
+
+    /// The PRs that this run is about to take, in order, so that Gerrit can fetch their commits in one go.
+    fn expected_prs(&self, gerrit: &Gerrit, new_since: Timestamp) -> Vec<u64> {
         let mut candidates = gerrit.merged().prs;
         candidates.retain(|listed| self.would_take(listed));
         candidates.sort_by_key(|listed| Reverse((listed.merged_at, listed.number)));
-        let new = candidates.partition_point(|listed| listed.merged_at >= Some(new_since));
-        let short_of_target = self
-            .shelf
-            .record
-            .params
-            .target_mrs
-            .saturating_sub(self.chosen.len());
-        let taken = candidates
-            .iter()
-            .take(new.max(short_of_target))
-            .map(|listed| listed.number);
-        let taken_again = self
-            .chosen
-            .iter()
-            .rev()
-            .copied()
-            .filter(|_| self.order.is_forced);
-        gerrit.prepare(taken.chain(taken_again).collect()).await
+        let new_count = candidates.partition_point(|listed| listed.merged_at >= Some(new_since));
+        let short_of_target = self.target().saturating_sub(self.chosen.len());
+        candidates.truncate(new_count.max(short_of_target));
+
+        let mut numbers: Vec<u64> = candidates.iter().map(|listed| listed.number).collect();
+        if self.order.is_forced {
+            numbers.extend(self.chosen.iter().rev());
+        }
+        numbers
     }
 
     fn would_take(&self, listed: &Listed) -> bool {
-        listed.threads_at_most >= self.shelf.record.params.min_review_threads
+        listed.threads_at_most >= self.stored.record.params.min_review_threads
             && listed.merged_at <= Some(self.cutoff)
             && !self.is_skipped(listed.number)
-            && !self.shelf.prs.contains_key(&listed.number)
+            && !self.stored.prs.contains_key(&listed.number)
     }
 
     async fn consider(&mut self, listed: &Listed) -> Result<()> {
-        let (number, record) = (listed.number, &self.shelf.record);
+        let number = listed.number;
+        let record = &self.stored.record;
         let minimum = record.params.min_review_threads;
         let cannot_count = listed.threads_at_most < minimum && !record.params.linked_issues;
         self.summary.looked_at += 1;
@@ -215,7 +212,7 @@ impl Run<'_> {
             self.summary.merged_after_cutoff += 1;
         } else if self.is_skipped(number) {
             self.summary.skipped += 1;
-        } else if self.shelf.prs.contains_key(&number) {
+        } else if self.stored.prs.contains_key(&number) {
             self.revisit(number).await?;
         } else if listed.merged_at.is_none() {
             self.summary.undated += 1;
@@ -228,12 +225,10 @@ impl Run<'_> {
     }
 
     fn is_skipped(&self, number: u64) -> bool {
-        self.order.config.projects[self.order.name]
-            .skip_prs
-            .contains(&number)
+        self.order.project().skip_prs.contains(&number)
     }
 
-    /// A file that changes voids the answers that were paid for it, so only `--force` writes one again.
+    /// Changing a PR's file invalidates the recorded answers about it, so only `--force` writes one again.
     async fn revisit(&mut self, number: u64) -> Result<()> {
         if self.order.is_forced {
             return self.take(number, 0).await;
@@ -244,10 +239,10 @@ impl Run<'_> {
 
     async fn take(&mut self, number: u64, minimum: usize) -> Result<()> {
         if !self.order.is_dry_run {
-            let with_issues = self.shelf.record.params.linked_issues;
+            let with_issues = self.stored.record.params.linked_issues;
             let Some(pr) = self.origin.fetch(number, minimum, with_issues).await? else {
                 self.summary.too_few_threads += 1;
-                return self.shelf.pass_over(number);
+                return self.stored.pass_over(number);
             };
             self.store(pr)?;
         }
@@ -257,22 +252,25 @@ impl Run<'_> {
     }
 
     fn store(&mut self, mut pr: PullRequest) -> Result<()> {
-        if self.shelf.record.params.pseudonymize {
+        if self.stored.record.params.pseudonymize {
             pseudonyms::apply(&mut pr, &self.order.config.filter.bot_usernames);
         }
-        let held = self.shelf.put(&pr, &self.origin.token())?;
-        let done = self.chosen.len() + usize::from(!self.chosen.contains(&pr.number));
-        let lost = if held.lost_revisions > 0 {
-            format!(", {} lost", held.lost_revisions)
+        let holdings = self.stored.put(&pr, &self.origin.token())?;
+        let mut done = self.chosen.len();
+        if !self.chosen.contains(&pr.number) {
+            done += 1;
+        }
+        let lost = if holdings.lost_revisions > 0 {
+            format!(", {} lost", holdings.lost_revisions)
         } else {
             String::new()
         };
         (self.tell)(format!(
             "[{done}/{}] PR {}: {}, {}{lost}",
-            self.shelf.record.params.target_mrs.max(done),
+            self.target().max(done),
             pr.number,
-            counted(held.threads, "thread"),
-            counted(held.revisions, "revision"),
+            counted(holdings.threads, "thread"),
+            counted(holdings.revisions, "revision"),
         ));
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! A PR as either forge tells it, before git is asked.
+//! A PR as the API of GitHub or GitLab gives it, before anything is looked up in git.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::model::time::Moment;
 /// The name of every deleted account.
 pub const GHOST: &str = "ghost";
 
-pub struct Fetched {
+pub struct FetchedPr {
     /// Its comments have no place yet, and it has no revisions.
     pub pr: PullRequest,
     /// One for each thread. A thread that is not on the diff has none.
@@ -28,11 +28,11 @@ pub struct Fetched {
     pub bases: Vec<(Sha, Sha)>,
     /// When the target branch last changed, if the forge does not tell the bases from before.
     pub retargeted_at: Option<Timestamp>,
-    pub titles: Earlier,
-    pub descriptions: Earlier,
+    pub titles: EditHistory,
+    pub descriptions: EditHistory,
 }
 
-impl Fetched {
+impl FetchedPr {
     pub fn inline_threads(&self) -> impl Iterator<Item = &Thread> {
         self.pr
             .review_threads
@@ -42,20 +42,21 @@ impl Fetched {
             .map(|(thread, _)| thread)
     }
 
-    pub fn told_bases<'a>(&'a self, head: &'a Sha) -> impl Iterator<Item = &'a Sha> {
+    /// The bases that the forge gives for this head.
+    pub fn reported_bases<'a>(&'a self, head: &'a Sha) -> impl Iterator<Item = &'a Sha> {
         self.bases
             .iter()
-            .filter(move |(of, _)| of == head)
+            .filter(move |(known_head, _)| known_head == head)
             .map(|(_, base)| base)
     }
 }
 
-/// What a forge tells of a PR's way to its issues.
+/// What a forge says of a PR's commits and of the issues that it closes.
 pub struct Links {
     pub created_at: Moment,
     /// Each commit's author date.
     pub authored: Vec<Moment>,
-    /// Without what git or the threads tell.
+    /// It still lacks what comes from git and from the threads.
     pub course: Course,
     /// The issues that the forge itself says it closes, by repository and number.
     pub issues: Vec<(String, u64)>,
@@ -67,16 +68,16 @@ pub struct WantedIssue<'a> {
     pub number: u64,
     /// Whether it is in another repository than the PR.
     pub is_foreign: bool,
-    /// Its texts are wanted as they stood then.
+    /// The issue's title and body are wanted as they stood at this time.
     pub at: Timestamp,
 }
 
 /// Texts that were replaced, each with the time until which it stood.
 #[derive(Default)]
-pub struct Earlier(pub Vec<(Timestamp, String)>);
+pub struct EditHistory(pub Vec<(Timestamp, String)>);
 
-impl Earlier {
-    /// `None` if today's text stood then.
+impl EditHistory {
+    /// The text that stood at this time, or `None` if that is the current text.
     pub fn at(&self, time: Timestamp) -> Option<String> {
         let later = self.0.iter().filter(|(until, _)| *until > time);
         later
@@ -99,14 +100,14 @@ pub fn comment(
     author: String,
     is_bot: Option<bool>,
     body: String,
-    at: Moment,
+    created_at: Moment,
     is_outdated: bool,
 ) -> Comment {
     Comment {
         author,
         author_type: is_bot.map(|is_bot| if is_bot { "bot" } else { "user" }.to_owned()),
         body,
-        created_at: Some(at),
+        created_at: Some(created_at),
         other: fields([("id", id.into()), ("is_outdated", is_outdated.into())]),
         ..Comment::default()
     }

@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::error::Result;
-use crate::model::pull_request::{Closing, PullRequest};
+use crate::model::pull_request::{Closing, Issue, PullRequest};
 use crate::model::time::Moment;
 use crate::source::forge::fetched::WantedIssue;
 use crate::source::forge::{Forge, Site};
 
-/// The repository's own issues come first, each kind by number.
+/// Fetches the issues that the PR closes. Those of its own repository come first, and each repository's are in the
+/// order of their numbers.
 pub async fn closing(forge: &Forge<'_>, pr: &PullRequest) -> Result<Closing> {
     let links = forge.links(&pr.project, pr.number).await?;
     let first_commit_at = links.authored.into_iter().min_by_key(Moment::instant);
@@ -25,7 +26,7 @@ pub async fn closing(forge: &Forge<'_>, pr: &PullRequest) -> Result<Closing> {
     let texts = [&pr.title]
         .into_iter()
         .chain(&pr.body)
-        .chain(links.course.commits.iter().map(|it| &it.message));
+        .chain(links.course.commits.iter().map(|commit| &commit.message));
     let named = texts
         .flat_map(|text| after_keywords(text, &forge.api().site, &pr.project))
         .chain(links.issues);
@@ -45,11 +46,8 @@ pub async fn closing(forge: &Forge<'_>, pr: &PullRequest) -> Result<Closing> {
             continue;
         };
         // A repository that was renamed answers to both names.
-        if !closing
-            .issues
-            .iter()
-            .any(|known| known.repo == issue.repo && known.number == number)
-        {
+        let is_known = |known: &Issue| known.repo == issue.repo && known.number == number;
+        if !closing.issues.iter().any(is_known) {
             closing.issues.push(issue);
         }
     }
@@ -59,7 +57,7 @@ pub async fn closing(forge: &Forge<'_>, pr: &PullRequest) -> Result<Closing> {
     })
 }
 
-/// By repository and number. Some may prove to be PRs, or nothing.
+/// The repository and number of each reference after a closing keyword. Some may prove to be PRs, or not to exist.
 fn after_keywords(text: &str, site: &Site, own: &str) -> Vec<(String, u64)> {
     // A PR template gives its example in a comment.
     static HIDDEN: LazyLock<Regex> =

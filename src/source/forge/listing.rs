@@ -5,24 +5,13 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::origin::Origin;
+use super::page::Listed;
 use crate::error::Result;
-
-pub struct Listed {
-    pub number: u64,
-    pub merged_at: Option<Timestamp>,
-    pub updated_at: Timestamp,
-    pub threads_at_most: usize,
-}
-
-pub struct Page {
-    pub prs: Vec<Listed>,
-    pub next: Option<String>,
-}
 
 pub struct Listing<'a> {
     origin: &'a Origin<'a>,
     seen: HashSet<u64>,
-    /// Listed and not yet given, with the last merged at the end.
+    /// The PRs that were listed and not yet returned, with the last merged at the end.
     waiting: Vec<Listed>,
     next: Option<String>,
     /// The latest update when the listing began.
@@ -33,68 +22,66 @@ pub struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub fn new(origin: &'a Origin<'a>) -> Self {
-        let (began, horizon) = (Timestamp::MIN, Some(Timestamp::MAX));
         Self {
             origin,
             seen: HashSet::new(),
             waiting: Vec::new(),
             next: None,
-            began,
-            horizon,
+            began: Timestamp::MIN,
+            horizon: Some(Timestamp::MAX),
         }
     }
 
-    /// The last merged of those not yet given, unless it was merged before `since`. Undated ones come at the end.
+    /// The last merged PR of those not yet returned, unless it was merged before `since`. Undated PRs come last.
     pub async fn next(&mut self, since: Option<Timestamp>) -> Result<Option<Listed>> {
         loop {
             let newest = self.waiting.last().and_then(|pr| pr.merged_at);
             if self.horizon <= newest || self.horizon < since {
-                return Ok(if newest < since {
-                    None
-                } else {
-                    self.waiting.pop()
-                });
+                if newest < since {
+                    return Ok(None);
+                }
+                return Ok(self.waiting.pop());
             }
             let page = self.origin.merged(self.next.as_deref()).await?;
             let updates = page.prs.iter().map(|pr| pr.updated_at);
             if self.next.is_none() {
                 self.began = updates.clone().max().unwrap_or(self.began);
             }
-            self.horizon = updates
-                .min()
-                .or(self.horizon)
-                .filter(|_| page.next.is_some());
+            self.horizon = match page.next {
+                Some(_) => updates.min().or(self.horizon),
+                None => None,
+            };
             self.next = page.next;
-            self.waiting.extend(
-                page.prs
-                    .into_iter()
-                    .filter(|pr| self.seen.insert(pr.number)),
-            );
+            for pr in page.prs {
+                if self.seen.insert(pr.number) {
+                    self.waiting.push(pr);
+                }
+            }
             self.waiting.sort_by_key(|pr| (pr.merged_at, pr.number));
         }
     }
 
-    /// The PRs that the pages so far have listed, and that were not given.
+    /// The PRs that the pages so far have listed, and that [`Self::next`] has not returned.
     pub fn rest(&self) -> &[Listed] {
         &self.waiting
     }
 
     /// PRs merged from `since` on that the listing missed: an update moved them to a page that it had passed.
     pub async fn missed(&mut self, since: Timestamp) -> Result<Vec<Listed>> {
-        let (mut missed, mut after) = (Vec::new(), None);
+        let mut missed = Vec::new();
+        let mut after = None;
         loop {
             let page = self.origin.merged(after.as_deref()).await?;
             let is_last =
                 page.next.is_none() || page.prs.iter().any(|pr| pr.updated_at <= self.began);
-            let is_due = |pr: &Listed| {
-                pr.merged_at
-                    .is_some_and(|merged| (since..=self.began).contains(&merged))
-            };
-            missed.extend(
-                page.prs
-                    .into_iter()
-                    .filter(|pr| is_due(pr) && self.seen.insert(pr.number)),
-            );
+            for pr in page.prs {
+                let is_in_period = pr
+                    .merged_at
+                    .is_some_and(|merged| (since..=self.began).contains(&merged));
+                if is_in_period && self.seen.insert(pr.number) {
+                    missed.push(pr);
+                }
+            }
             if is_last {
                 return Ok(missed);
             }

@@ -4,43 +4,46 @@ mod anchor;
 mod api;
 mod changes;
 mod collect;
+mod collected_prs;
 mod fetched;
 mod gerrit;
 mod github;
 mod gitlab;
 mod linked;
 mod listing;
+mod local_clone;
+mod order;
 mod origin;
+mod page;
 mod pseudonyms;
 mod restore;
-mod settle;
-mod shelf;
+mod revisions;
 mod site;
-mod subject;
 mod survey;
 mod token;
 
 use std::path::Path;
 
 pub use changes::{Changes, fetch_changes};
-pub use collect::{Order, collect};
+pub use collect::collect;
+pub use collected_prs::brought_in;
 pub use fetched::{GHOST, comment, fields};
+pub use order::Order;
 pub use restore::{Restored, cautions, restore};
-pub use shelf::brought_in;
 pub use site::Site;
 
 use self::api::Api;
-use self::fetched::{Fetched, Links, WantedIssue};
+use self::fetched::{FetchedPr, Links, WantedIssue};
 use self::github::GitHub;
 use self::gitlab::GitLab;
-use self::listing::Page;
+use self::page::Page;
 use self::site::Platform;
 use self::token::Token;
 use crate::config::Collection;
 use crate::error::Result;
 use crate::model::pull_request::Issue;
 
-/// Takes a line of progress.
+/// A callback that shows one line of progress.
 pub type Tell<'a> = &'a dyn Fn(String);
 
 pub enum Forge<'a> {
@@ -54,11 +57,11 @@ impl<'a> Forge<'a> {
         site: Site,
         token_env: Option<&str>,
         folder: &Path,
-        pace: &Collection,
+        settings: &Collection,
         tell: Tell<'a>,
     ) -> Result<Self> {
         let token = Token::find(&site, token_env, folder).await?;
-        let api = Api::new(site, token, pace.clone(), tell)?;
+        let api = Api::new(site, token, settings.clone(), tell)?;
         Ok(match api.site.platform {
             Platform::GitHub => Self::GitHub(GitHub::new(api)?),
             Platform::GitLab => Self::GitLab(GitLab::new(api)),
@@ -91,8 +94,8 @@ impl<'a> Forge<'a> {
         Ok(page)
     }
 
-    /// One PR in full, as the forge tells it. [`Fetched::settle`] adds what git knows.
-    async fn fetch(&self, repo: &str, number: u64) -> Result<Fetched> {
+    /// One PR in full, as the forge's API gives it. [`FetchedPr::complete_from_git`] adds what git knows.
+    async fn fetch(&self, repo: &str, number: u64) -> Result<FetchedPr> {
         let fetched = match self {
             Self::GitHub(github) => github.fetch(repo, number).await,
             Self::GitLab(gitlab) => gitlab.fetch(repo, number).await,
@@ -107,7 +110,8 @@ impl<'a> Forge<'a> {
         }
     }
 
-    /// `None` for what is no issue, is not there, is confidential, or is in another repository that is not public.
+    /// `None` if the number names no issue, or the issue is confidential, or it is in another repository that is
+    /// not public.
     async fn issue(&self, wanted: WantedIssue<'_>) -> Result<Option<Issue>> {
         let issue = match self {
             Self::GitHub(github) => github.issue(wanted).await,

@@ -1,10 +1,12 @@
 //! Where a project's PRs come from: a forge's API together with a clone, or Gerrit's refs in a clone alone.
 
+use std::path::Path;
+
 use tempfile::TempDir;
 
 use super::gerrit::Gerrit;
-use super::listing::Page;
-use super::subject::Subject;
+use super::local_clone::LocalClone;
+use super::page::Page;
 use super::token::Token;
 use super::{Forge, Order, Site, Tell, linked};
 use crate::error::{Error, Result};
@@ -16,7 +18,7 @@ pub enum Origin<'a> {
         repo: &'a str,
         is_public: bool,
         /// A dry run has none.
-        subject: Option<Subject>,
+        local_clone: Option<LocalClone>,
     },
     Gerrit {
         gerrit: Gerrit,
@@ -27,31 +29,44 @@ pub enum Origin<'a> {
 
 impl<'a> Origin<'a> {
     pub async fn open(order: &Order<'a>, tell: Tell<'a>) -> Result<Self> {
-        let config = order.config;
-        let project = &config.projects[order.name];
-        let clone = config.subject_repo(order.name).ok_or_else(|| {
+        let clone = order.config.subject_repo(order.name).ok_or_else(|| {
             Error::input("the project has no `subject_repo`").hint(format!(
-                "set it to your clone, or to a folder for a new one such as subject-repos/{}",
+                "set it to your clone, or to a folder for a new one such as local_clone-repos/{}",
                 order.name
             ))
         })?;
-        if project.is_on_gerrit() {
-            let scratch = order.is_dry_run.then(TempDir::new).transpose();
-            let scratch = scratch.map_err(|error| {
-                Error::input(format!("cannot make a temporary folder: {error}"))
-            })?;
-            let path = scratch.as_ref().map_or(&*clone, TempDir::path);
-            let remote = project.clone_url.as_deref().ok_or_else(|| {
-                Error::input("a project on Gerrit needs a `clone_url`")
-                    .hint("set it to the address that you clone from, or to the path of a mirror")
-            })?;
-            let subject = Subject::open(path, remote, &config.folder, Token::none())?;
-            tell("fetching the reviews".to_owned());
-            return Ok(Self::Gerrit {
-                gerrit: Gerrit::open(subject, &project.repo).await?,
-                _scratch: scratch,
-            });
+        if order.project().is_on_gerrit() {
+            Self::open_gerrit(order, &clone, tell).await
+        } else {
+            Self::open_api(order, &clone, tell).await
         }
+    }
+
+    async fn open_gerrit(order: &Order<'a>, clone: &Path, tell: Tell<'a>) -> Result<Self> {
+        let project = order.project();
+        let scratch = if order.is_dry_run {
+            let cannot_make =
+                |error| Error::input(format!("cannot make a temporary folder: {error}"));
+            Some(TempDir::new().map_err(cannot_make)?)
+        } else {
+            None
+        };
+        let path = scratch.as_ref().map_or(clone, TempDir::path);
+        let remote = project.clone_url.as_deref().ok_or_else(|| {
+            Error::input("a project on Gerrit needs a `clone_url`")
+                .hint("set it to the address that you clone from, or to the path of a mirror")
+        })?;
+        let local_clone = LocalClone::open(path, remote, &order.config.folder, Token::none())?;
+        tell("fetching the reviews".to_owned());
+        Ok(Self::Gerrit {
+            gerrit: Gerrit::open(local_clone, &project.repo).await?,
+            _scratch: scratch,
+        })
+    }
+
+    async fn open_api(order: &Order<'a>, clone: &Path, tell: Tell<'a>) -> Result<Self> {
+        let config = order.config;
+        let project = order.project();
         let site = Site::new(&project.platform, project.url.as_deref())?;
         site.check_repo(&project.repo)?;
         let remote = project
@@ -67,29 +82,36 @@ impl<'a> Origin<'a> {
         )
         .await?;
         let is_public = forge.is_public(&project.repo).await?;
-        let open_subject =
-            || Subject::open(&clone, &remote, &config.folder, forge.api().token.clone());
-        let subject = (!order.is_dry_run).then(open_subject).transpose()?;
+        let local_clone = if order.is_dry_run {
+            None
+        } else {
+            let token = forge.api().token.clone();
+            Some(LocalClone::open(clone, &remote, &config.folder, token)?)
+        };
         Ok(Self::Api {
             forge: Box::new(forge),
             repo: &project.repo,
             is_public,
-            subject,
+            local_clone,
         })
     }
 
     /// Git does not tell who else may read a repository, so one on Gerrit counts as private.
     pub fn is_public(&self) -> bool {
-        matches!(
-            self,
-            Self::Api {
-                is_public: true,
-                ..
-            }
-        )
+        match self {
+            Self::Api { is_public, .. } => *is_public,
+            Self::Gerrit { .. } => false,
+        }
     }
 
-    /// What must not be stored.
+    pub fn gerrit(&self) -> Option<&Gerrit> {
+        match self {
+            Self::Api { .. } => None,
+            Self::Gerrit { gerrit, .. } => Some(gerrit),
+        }
+    }
+
+    /// The token in use, which must be kept out of the stored files.
     pub fn token(&self) -> Token {
         match self {
             Self::Api { forge, .. } => forge.api().token.clone(),
@@ -113,34 +135,34 @@ impl<'a> Origin<'a> {
         min_threads: usize,
         with_issues: bool,
     ) -> Result<Option<PullRequest>> {
-        let at_pr = |error: Error| error.at(format_args!("PR {number}"));
-        let (forge, repo, subject) = match self {
+        match self {
             Self::Gerrit { gerrit, .. } => {
-                return gerrit.fetch(number).await.map(Some).map_err(at_pr);
+                let pr = gerrit.fetch(number).await.map_err(at_pr(number))?;
+                Ok(Some(pr))
             }
             Self::Api {
                 forge,
                 repo,
-                subject,
+                local_clone,
                 ..
-            } => (
-                forge,
-                repo,
-                subject.as_ref().expect("a dry run takes no PR"),
-            ),
-        };
-        let mut fetched = forge.fetch(repo, number).await?;
-        if with_issues {
-            fetched.pr.closing = Some(linked::closing(forge, &fetched.pr).await.map_err(at_pr)?);
+            } => {
+                let local_clone = local_clone.as_ref().expect("a dry run takes no PR");
+                let mut fetched = forge.fetch(repo, number).await?;
+                if with_issues {
+                    let closing = linked::closing(forge, &fetched.pr).await;
+                    fetched.pr.closing = Some(closing.map_err(at_pr(number))?);
+                }
+                let closing = fetched.pr.closing.as_ref();
+                let closes_issue = closing.is_some_and(|closing| !closing.issues.is_empty());
+                if fetched.inline_threads().count() < min_threads && !closes_issue {
+                    return Ok(None);
+                }
+                fetched.complete_from_git(local_clone).await.map(Some)
+            }
         }
-        let closes_issue = fetched
-            .pr
-            .closing
-            .as_ref()
-            .is_some_and(|closing| !closing.issues.is_empty());
-        if fetched.inline_threads().count() < min_threads && !closes_issue {
-            return Ok(None);
-        }
-        fetched.settle(subject).await.map(Some)
     }
+}
+
+fn at_pr(number: u64) -> impl Fn(Error) -> Error {
+    move |error| error.at(format_args!("PR {number}"))
 }

@@ -20,7 +20,7 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Default)]
-struct Names {
+struct Pseudonyms {
     /// By login, in lower case.
     given: HashMap<String, String>,
     /// Those who wrote something. A word is surely a login only if it is one of these.
@@ -29,83 +29,76 @@ struct Names {
     bots: usize,
 }
 
-/// The filter knows some bots by their logins, so those get the account type first.
+/// The filter knows some bots only by their logins, so those are marked as bots before their logins are replaced.
 pub fn apply(pr: &mut PullRequest, bot_usernames: &[String]) {
-    let mut names = Names::default();
+    let mut names = Pseudonyms::default();
     names.given.insert(key(&pr.author), "author".to_owned());
     names.given.insert(GHOST.to_owned(), GHOST.to_owned());
-    pr.author = names.of(&pr.author, false);
-    for comment in pr
-        .review_threads
-        .iter_mut()
-        .flat_map(|thread| &mut thread.comments)
-    {
-        let is_bot = comment.is_by_bot(bot_usernames);
-        if is_bot {
-            comment.author_type = Some("bot".to_owned());
+    pr.author = names.pseudonym(&pr.author, false);
+    for thread in &mut pr.review_threads {
+        for comment in &mut thread.comments {
+            let is_bot = comment.is_by_bot(bot_usernames);
+            if is_bot {
+                comment.author_type = Some("bot".to_owned());
+            }
+            comment.author = names.pseudonym(&comment.author, is_bot);
         }
-        comment.author = names.of(&comment.author, is_bot);
     }
     names.writers = names.given.keys().cloned().collect();
-    let comments = pr
-        .review_threads
-        .iter_mut()
-        .flat_map(|thread| &mut thread.comments)
-        .map(|it| &mut it.body);
-    let earlier = pr
-        .revisions
-        .iter_mut()
-        .flatten()
-        .flat_map(|it| it.title.iter_mut().chain(&mut it.description));
-    let texts = [&mut pr.title]
-        .into_iter()
-        .chain(&mut pr.body)
-        .chain(earlier)
-        .chain(comments);
-    names.replace_in(texts.collect(), bot_usernames);
+
+    let mut texts = vec![&mut pr.title];
+    texts.extend(&mut pr.body);
+    for revision in pr.revisions.iter_mut().flatten() {
+        texts.extend(&mut revision.title);
+        texts.extend(&mut revision.description);
+    }
+    for thread in &mut pr.review_threads {
+        texts.extend(thread.comments.iter_mut().map(|comment| &mut comment.body));
+    }
+    names.replace_in(texts, bot_usernames);
 
     // Issues come last, so that the PR's own texts, which enter requests, are the same with and without them.
+    let Some(closing) = &mut pr.closing else {
+        return;
+    };
     let mut texts = Vec::new();
-    for issue in pr
-        .closing
-        .iter_mut()
-        .flat_map(|closing| &mut closing.issues)
-    {
-        let comments = issue
-            .comments
-            .iter_mut()
-            .map(|comment| (&mut comment.author, &mut comment.body));
-        for (author, body) in comments.chain([(&mut issue.author, &mut issue.body)]) {
-            names.writers.insert(key(author));
-            *author = names.of(
-                author,
-                bot_usernames.iter().any(|bot| key(bot) == key(author)),
-            );
-            texts.push(body);
+    for issue in &mut closing.issues {
+        for comment in &mut issue.comments {
+            names.replace_writer(&mut comment.author, bot_usernames);
+            texts.push(&mut comment.body);
         }
+        names.replace_writer(&mut issue.author, bot_usernames);
+        texts.push(&mut issue.body);
         texts.push(&mut issue.title);
     }
     names.replace_in(texts, bot_usernames);
 
-    let course = pr
-        .closing
-        .iter_mut()
-        .flat_map(|closing| &mut closing.course);
-    names.replace_in(
-        course
-            .flat_map(|it| &mut it.commits)
-            .map(|commit| &mut commit.message)
-            .collect(),
-        bot_usernames,
-    );
+    if let Some(course) = &mut closing.course {
+        let messages = course.commits.iter_mut().map(|commit| &mut commit.message);
+        names.replace_in(messages.collect(), bot_usernames);
+    }
+}
+
+fn is_listed(login: &str, bots: &[String]) -> bool {
+    bots.iter().any(|bot| key(bot) == key(login))
 }
 
 fn key(login: &str) -> String {
     login.trim_end_matches("[bot]").to_lowercase()
 }
 
-impl Names {
-    fn of(&mut self, login: &str, is_bot: bool) -> String {
+impl Pseudonyms {
+    fn knows(&self, login: &str) -> bool {
+        self.given.contains_key(&key(login))
+    }
+
+    fn replace_writer(&mut self, login: &mut String, bots: &[String]) {
+        self.writers.insert(key(login));
+        *login = self.pseudonym(login, is_listed(login, bots));
+    }
+
+    /// The pseudonym of a login. One that has none yet gets the next number.
+    fn pseudonym(&mut self, login: &str, is_bot: bool) -> String {
         let (kind, count) = if is_bot {
             ("bot", &mut self.bots)
         } else {
@@ -129,53 +122,46 @@ impl Names {
     }
 
     fn replaced(&mut self, text: &str, bots: &[String]) -> String {
-        let is_code = |(event, range)| {
-            matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))).then_some(range)
-        };
-        let code: Vec<Range<usize>> = Parser::new(text)
-            .into_offset_iter()
-            .filter_map(is_code)
-            .collect();
+        let mut code: Vec<Range<usize>> = Vec::new();
+        for (event, range) in Parser::new(text).into_offset_iter() {
+            if matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))) {
+                code.push(range);
+            }
+        }
         let replace = |found: &Captures| {
-            let (whole, Some(word)) = (found.get_match(), found.get(2)) else {
+            let Some(word) = found.get(2) else {
                 return found[0].to_owned();
             };
-            let (before, after) = (&text[..whole.start()], &text[whole.end()..]);
+            let whole = found.get_match();
+            let before = &text[..whole.start()];
+            let after = &text[whole.end()..];
             // A sentence may go on after a login without a space.
-            let start = word
-                .as_str()
-                .split('.')
-                .next()
-                .filter(|start| self.given.contains_key(&key(start)));
-            let login = start
-                .filter(|_| !self.given.contains_key(&key(word.as_str())))
-                .unwrap_or(word.as_str());
-            let (is_known, is_marked) =
-                (self.given.contains_key(&key(login)), !found[1].is_empty());
-            let is_scope = after
+            let login = match word.as_str().split_once('.') {
+                Some((start, _)) if self.knows(start) && !self.knows(word.as_str()) => start,
+                _ => word.as_str(),
+            };
+            let is_known = self.knows(login);
+            let is_writer = self.writers.contains(&key(login));
+            let has_at_sign = !found[1].is_empty();
+            let has_letter = login.contains(char::is_alphabetic);
+            let is_package_scope = after
                 .strip_prefix('/')
                 .is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-            let is_writer = self.writers.contains(&key(login));
-            let is_no_word =
-                login.contains(char::is_alphabetic) && !login.chars().all(char::is_alphabetic);
-            let is_login = match (
-                is_marked,
-                code.iter().any(|code| code.contains(&whole.start())),
-            ) {
-                (_, true) => is_marked && is_writer && !is_scope,
-                (true, false) => {
-                    !is_scope
-                        && (is_known
-                            || !before.ends_with("node_modules/")
-                                && login.contains(char::is_alphabetic))
-                }
+            let is_in_code = code.iter().any(|code| code.contains(&whole.start()));
+            let is_login = if is_in_code {
+                has_at_sign && is_writer && !is_package_scope
+            } else if has_at_sign {
+                let looks_like_login = has_letter && !before.ends_with("node_modules/");
+                !is_package_scope && (is_known || looks_like_login)
+            } else {
                 // A login that is also a plain word counts only as the first part of a link's path.
-                (false, false) => is_known && follows_host(before) || is_writer && is_no_word,
+                let is_no_word = has_letter && !login.chars().all(char::is_alphabetic);
+                (is_known && follows_host(before)) || (is_writer && is_no_word)
             };
             if !is_login {
                 return found[0].to_owned();
             }
-            let name = self.of(login, bots.iter().any(|bot| key(bot) == key(login)));
+            let name = self.pseudonym(login, is_listed(login, bots));
             format!("{}{name}{}", &found[1], &word.as_str()[login.len()..])
         };
         WORD.replace_all(text, replace).into_owned()
@@ -194,9 +180,9 @@ mod tests {
     use super::*;
 
     fn replaced(text: &str) -> String {
-        let mut names = Names::default();
-        names.of("reviewer-1", false);
-        names.of("will", false);
+        let mut names = Pseudonyms::default();
+        names.pseudonym("reviewer-1", false);
+        names.pseudonym("will", false);
         names.writers = names.given.keys().cloned().collect();
         names.replaced(text, &["Helper[bot]".to_owned()])
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::collected_prs::CollectedPrs;
 use super::origin::Origin;
-use super::shelf::Shelf;
 use super::{Order, Tell, pseudonyms};
 use crate::error::{Error, Exit, Result, shown};
 use crate::model::collection::Params;
@@ -41,12 +41,10 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
         pseudonymize: list.pseudonymized,
         ..Params::default()
     };
-    let mut shelf = Shelf::open(
-        files.path(layout::COLLECTED),
-        &order.config.projects[order.name].repo,
-        params,
-    )?;
-    let is_wanted = |listed: &&ListedPr| order.is_forced || !shelf.prs.contains_key(&listed.number);
+    let mut stored =
+        CollectedPrs::open(files.path(layout::COLLECTED), &order.project().repo, params)?;
+    let is_wanted =
+        |listed: &&ListedPr| order.is_forced || !stored.prs.contains_key(&listed.number);
     let wanted: Vec<&ListedPr> = list.prs.iter().filter(is_wanted).collect();
     let mut restored = Restored {
         listed: list.prs.len(),
@@ -63,18 +61,14 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
     let mut refusals = BTreeMap::new();
     if !wanted.is_empty() {
         let origin = Origin::open(order, tell).await?;
-        shelf.describe(
-            order.name,
-            &order.config.projects[order.name],
-            origin.is_public(),
-        );
-        shelf.begin()?;
-        if let Origin::Gerrit { gerrit, .. } = &origin {
+        stored.describe(order.name, order.project(), origin.is_public());
+        stored.begin()?;
+        if let Some(gerrit) = origin.gerrit() {
             gerrit
                 .prepare(wanted.iter().map(|listed| listed.number).collect())
                 .await?;
         }
-        for (listed, place) in wanted.iter().zip(1..) {
+        for (listed, count) in wanted.iter().zip(1..) {
             let mut pr = match origin.fetch(listed.number, 0, false).await {
                 Ok(pr) => pr.expect("no PR has fewer than 0 threads"),
                 // One PR that is gone does not keep the others from being fetched.
@@ -84,18 +78,18 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
                 }
                 Err(error) => return Err(error),
             };
-            // This comes first, since a new voice would shift the pseudonyms.
+            // This comes before pseudonymizing, since a new commenter would shift the pseudonyms.
             if drop_comments_after(&mut pr, listed.last_comment_at.as_ref()) {
                 restored.commented_since.push(pr.number);
             }
             if list.pseudonymized {
                 pseudonyms::apply(&mut pr, &order.config.filter.bot_usernames);
             }
-            shelf.put(&pr, &origin.token())?;
+            stored.put(&pr, &origin.token())?;
             restored.fetched += 1;
-            tell(format!("[{place}/{}] PR {}", wanted.len(), pr.number));
+            tell(format!("[{count}/{}] PR {}", wanted.len(), pr.number));
         }
-        shelf.finish(Timestamp::MAX)?;
+        stored.finish(Timestamp::MAX)?;
     }
     restored.mismatches = list.mismatches(&files)?;
     for mismatch in &mut restored.mismatches {
@@ -109,17 +103,14 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
     Ok(restored)
 }
 
-/// Also drops the revisions that only those comments were on. Returns whether there were any.
+/// Drops the comments that are newer than `last`, and the revisions that only they were on. Returns whether there
+/// were any.
 fn drop_comments_after(pr: &mut PullRequest, last: Option<&Moment>) -> bool {
     let is_later = |comment: &Comment| {
         comment.created_at.as_ref().map(Moment::instant) > last.map(Moment::instant)
     };
-    if !pr
-        .review_threads
-        .iter()
-        .flat_map(|thread| &thread.comments)
-        .any(is_later)
-    {
+    let mut comments = pr.review_threads.iter().flat_map(|thread| &thread.comments);
+    if !comments.any(is_later) {
         return false;
     }
     pr.review_threads
@@ -141,15 +132,13 @@ fn drop_comments_after(pr: &mut PullRequest, last: Option<&Moment>) -> bool {
 /// A study comes from a stranger, and so does its config. These are the things that it would have `collect` do which
 /// its reader must first agree to.
 pub fn cautions(order: &Order) -> Vec<String> {
-    let project = &order.config.projects[order.name];
+    let project = order.project();
     let mut cautions = Vec::new();
     if !project.is_on_gerrit() && (project.url.is_some() || project.token_env.is_some()) {
-        let variable = project
-            .token_env
-            .as_ref()
-            .map_or("your token".to_owned(), |name| {
-                format!("the value of {name}")
-            });
+        let variable = match &project.token_env {
+            Some(name) => format!("the value of {name}"),
+            None => "your token".to_owned(),
+        };
         cautions.push(format!(
             "send {variable} to {}",
             project.url.as_deref().unwrap_or("the forge")

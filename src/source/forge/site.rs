@@ -28,30 +28,24 @@ pub struct Site {
 impl Site {
     /// `platform` is `github` or `gitlab`, and `url` the forge's web root.
     pub fn new(platform: &str, url: Option<&str>) -> Result<Self> {
-        let platform = if platform.eq_ignore_ascii_case("gitlab") {
-            Platform::GitLab
+        if platform.eq_ignore_ascii_case("gitlab") {
+            Self::on_platform(Platform::GitLab, url)
         } else {
-            Platform::GitHub
-        };
-        let root = Url::parse(url.unwrap_or(&format!("https://{}.com", platform.name())))
-            .ok()
-            .filter(|root| {
-                let has_extras = !root.username().is_empty()
-                    || root.password().is_some()
-                    || root.query().is_some();
-                matches!(root.scheme(), "http" | "https")
-                    && !has_extras
-                    && root.fragment().is_none()
-            });
-        // The message leaves the address out, as it may hold a password.
-        let root = root.ok_or_else(|| {
-            Error::input("the `url` is not a forge's web root")
-                .hint("write it as https://git.example.com, without a login or a query")
-        })?;
-        Ok(Self { platform, root })
+            Self::on_platform(Platform::GitHub, url)
+        }
     }
 
-    /// With its port, if that is not the usual one.
+    pub(super) fn on_platform(platform: Platform, url: Option<&str>) -> Result<Self> {
+        let default = format!("https://{}.com", platform.name());
+        match Url::parse(url.unwrap_or(&default)) {
+            Ok(root) if is_web_root(&root) => Ok(Self { platform, root }),
+            // The message leaves the address out, as it may hold a password.
+            _ => Err(Error::input("the `url` is not a forge's web root")
+                .hint("write it as https://git.example.com, without a login or a query")),
+        }
+    }
+
+    /// The host's name, with its port if that is not the usual one.
     pub(super) fn host(&self) -> &str {
         self.root.authority()
     }
@@ -101,7 +95,7 @@ impl Site {
         self.below(&format!("{repo}.git"))
     }
 
-    /// Only GitLab has subgroups.
+    /// Checks that `repo` is `owner/name`. Only GitLab allows subgroups in between.
     pub(super) fn check_repo(&self, repo: &str) -> Result<()> {
         let is_name = |part: &str| {
             !matches!(part, "" | "." | "..")
@@ -110,14 +104,24 @@ impl Site {
                     .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
         };
         let parts = repo.split('/').count();
-        if repo.split('/').all(is_name)
-            && (parts == 2 || parts > 2 && self.platform == Platform::GitLab)
-        {
+        let has_valid_depth = match self.platform {
+            Platform::GitHub => parts == 2,
+            Platform::GitLab => parts >= 2,
+        };
+        if repo.split('/').all(is_name) && has_valid_depth {
             return Ok(());
         }
         Err(Error::input("`repo` is not the name of a repository")
             .hint("write it as owner/name; a self-hosted forge's address goes in `url`"))
     }
+}
+
+fn is_web_root(url: &Url) -> bool {
+    let has_login = !url.username().is_empty() || url.password().is_some();
+    matches!(url.scheme(), "http" | "https")
+        && !has_login
+        && url.query().is_none()
+        && url.fragment().is_none()
 }
 
 #[cfg(test)]

@@ -30,7 +30,8 @@ impl Forge<'_> {
     }
 
     pub async fn survey(&self, Starred { repo, stars }: &Starred) -> Result<Surveyed> {
-        let (mut sample, mut after) = (Vec::new(), None);
+        let mut sample = Vec::new();
+        let mut after = None;
         loop {
             let page = self.merged(repo, after.as_deref()).await?;
             sample.extend(page.prs);
@@ -40,15 +41,18 @@ impl Forge<'_> {
             }
         }
         sample.truncate(SAMPLE);
-        let (mut reviewed_prs, mut human_threads) = (0, 0);
+        let mut reviewed_prs = 0;
+        let mut human_threads = 0;
         for listed in sample.iter().filter(|listed| listed.threads_at_most > 0) {
             let fetched = self.fetch(repo, listed.number).await?;
             let openings = fetched.inline_threads().filter_map(Thread::opening);
             let count = openings
-                .filter(|it| !it.is_by_bot(&[]) && !it.is_by(&fetched.pr.author))
+                .filter(|comment| !comment.is_by_bot(&[]) && !comment.is_by(&fetched.pr.author))
                 .count();
-            (reviewed_prs, human_threads) =
-                (reviewed_prs + usize::from(count > 0), human_threads + count);
+            human_threads += count;
+            if count > 0 {
+                reviewed_prs += 1;
+            }
         }
         Ok(Surveyed {
             repo: repo.clone(),

@@ -13,10 +13,10 @@ use crate::net;
 use crate::workspace::text;
 
 /// Replacing anything shorter would damage ordinary text, and no forge issues such a token.
-const SHORTEST: usize = 8;
+const MIN_TOKEN_LENGTH: usize = 8;
 
 /// `gh` and `glab` would answer with these, whichever host they are asked about.
-const OF_OTHER_HOSTS: [&str; 5] = [
+const TOKEN_VARIABLES: [&str; 5] = [
     "GITHUB_TOKEN",
     "GH_TOKEN",
     "GITLAB_TOKEN",
@@ -40,27 +40,29 @@ impl Token {
         }
     }
 
+    /// `None` if `secret` is blank. `place` says where it was found.
+    fn from_secret(secret: &str, place: &str) -> Option<Self> {
+        let secret = secret.trim();
+        if secret.is_empty() {
+            return None;
+        }
+        Some(Self {
+            secret: Some(secret.to_owned()),
+            advice: format!(
+                "the token came from {place}; check that it is valid and may read the repository"
+            ),
+        })
+    }
+
+    /// Looks in the environment, then in the `.env` of `folder`, and then asks the forge's own program.
     pub async fn find(site: &Site, token_env: Option<&str>, folder: &Path) -> Result<Self> {
         let names = variables(site, token_env);
-        let (program, arguments) = match site.platform {
-            Platform::GitHub => ("gh", ["auth", "token", "--hostname"].as_slice()),
-            Platform::GitLab => ("glab", ["config", "get", "token", "--host"].as_slice()),
-        };
-        let found = |secret: String, place: &str| {
-            let advice = format!(
-                "the token came from {place}; check that it is valid and may read the repository"
-            );
-            Some(Self {
-                secret: Some(secret.trim().to_owned()),
-                advice,
-            })
-            .filter(|_| !secret.trim().is_empty())
-        };
-        if let Some(token) = names
-            .iter()
-            .find_map(|name| found(std::env::var(name).ok()?, name))
-        {
-            return Ok(token);
+        for name in &names {
+            if let Ok(secret) = std::env::var(name)
+                && let Some(token) = Self::from_secret(&secret, name)
+            {
+                return Ok(token);
+            }
         }
         let path = folder.join(".env");
         // A folder of that name is a Python environment.
@@ -72,10 +74,21 @@ impl Token {
         let file = text::normalized(&file.unwrap_or_default());
         for name in &names {
             let secret = assigned(&file, name).map_err(|error| error.at(shown(&path)))?;
-            if let Some(token) = secret.and_then(|secret| found(secret, &format!("{name} in .env")))
+            if let Some(secret) = secret
+                && let Some(token) = Self::from_secret(&secret, &format!("{name} in .env"))
             {
                 return Ok(token);
             }
+        }
+        let (program, arguments) = match site.platform {
+            Platform::GitHub => ("gh", ["auth", "token", "--hostname"].as_slice()),
+            Platform::GitLab => ("glab", ["config", "get", "token", "--host"].as_slice()),
+        };
+        let printed = printed_by(Command::new(program).args(arguments).arg(site.host())).await;
+        if let Some(secret) = printed
+            && let Some(token) = Self::from_secret(&secret, &format!("`{program}`"))
+        {
+            return Ok(token);
         }
         let variable = names
             .first()
@@ -83,13 +96,10 @@ impl Token {
             .unwrap_or("a variable that `token_env` or --token-env names");
         let advice =
             format!("set {variable}, in the environment or in .env, or run `{program} auth login`");
-        let printed = printed_by(Command::new(program).args(arguments).arg(site.host())).await;
-        Ok(printed
-            .and_then(|secret| found(secret, &format!("`{program}`")))
-            .unwrap_or(Self {
-                secret: None,
-                advice,
-            }))
+        Ok(Self {
+            secret: None,
+            advice,
+        })
     }
 
     pub fn is_set(&self) -> bool {
@@ -107,33 +117,30 @@ impl Token {
             ))
             .hint("use an https address for `url`"));
         }
-        let header = net::secret_header(&format!("Bearer {secret}"));
-        header
-            .filter(|_| secret.chars().all(|c| c.is_ascii_graphic()))
-            .map(Some)
-            .ok_or_else(|| self.error("the token holds spaces or characters that no token has"))
+        match net::secret_header(&format!("Bearer {secret}")) {
+            Some(header) if secret.chars().all(|c| c.is_ascii_graphic()) => Ok(Some(header)),
+            _ => Err(self.error("the token holds spaces or characters that no token has")),
+        }
     }
 
-    /// Bad input that another token may cure.
+    /// An error that another token may cure, with a hint on where the token comes from.
     pub fn error(&self, problem: impl Into<String>) -> Error {
         Error::input(problem).hint(&self.advice)
     }
 
     pub fn is_in(&self, text: &str) -> bool {
         self.secret.as_ref().is_some_and(|secret| {
-            text == secret || secret.len() >= SHORTEST && text.contains(secret)
+            text == secret || secret.len() >= MIN_TOKEN_LENGTH && text.contains(secret)
         })
     }
 
-    pub fn hidden(&self, text: &str) -> String {
-        let secret = self
-            .secret
-            .as_ref()
-            .filter(|secret| secret.len() >= SHORTEST);
-        secret.map_or_else(
-            || text.to_owned(),
-            |secret| text.replace(secret, "<credential>"),
-        )
+    pub fn redact(&self, text: &str) -> String {
+        match &self.secret {
+            Some(secret) if secret.len() >= MIN_TOKEN_LENGTH => {
+                text.replace(secret, "<credential>")
+            }
+            _ => text.to_owned(),
+        }
     }
 }
 
@@ -151,11 +158,8 @@ fn variables<'a>(site: &Site, token_env: Option<&'a str>) -> Vec<&'a str> {
 /// Other programs share the file, so a line that does not parse is passed over, unless it was meant to set `name`.
 fn assigned(file: &str, name: &str) -> Result<Option<String>> {
     let mut parsable = String::new();
-    for (line, number) in file
-        .lines()
-        .map(|line| format!("{}\n", line.trim()))
-        .zip(1..)
-    {
+    for (line, number) in file.lines().zip(1..) {
+        let line = format!("{}\n", line.trim());
         let mut words = line
             .split(['=', ':', ' ', '\t'])
             .filter(|word| !matches!(*word, "" | "export"));
@@ -178,7 +182,7 @@ fn assigned(file: &str, name: &str) -> Result<Option<String>> {
 }
 
 async fn printed_by(command: &mut Command) -> Option<String> {
-    for name in OF_OTHER_HOSTS {
+    for name in TOKEN_VARIABLES {
         command.env_remove(name);
     }
     let output = command.stdin(Stdio::null()).kill_on_drop(true).output();
@@ -186,9 +190,10 @@ async fn printed_by(command: &mut Command) -> Option<String> {
         .await
         .ok()?
         .ok()?;
-    String::from_utf8(output.stdout)
-        .ok()
-        .filter(|_| output.status.success())
+    if !output.status.success() {
+        return None;
+    }
+    String::from_utf8(output.stdout).ok()
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::notes::{Discussion, NoteComment, NoteThread};
 use crate::error::Result;
 use crate::git::Repository;
 use crate::model::pull_request::{Comment, PullRequest, Revision, Sha, Thread};
-use crate::source::forge::anchor::{Anchor, Place, Spot};
+use crate::source::forge::anchor::{Anchor, Place, ReportedPosition};
 use crate::source::forge::fetched::fields;
 
 /// The patch sets that [`pull_request`] reads.
@@ -72,7 +72,11 @@ fn thread(repository: &Repository, noted: &NoteThread, head: Option<&Sha>) -> Re
     for comment in [&noted.opening].into_iter().chain(&noted.replies) {
         let mut stored = Comment {
             author: account_name(comment.author.id),
-            author_type: comment.is_by_machine().then(|| "bot".to_owned()),
+            author_type: if comment.is_by_machine() {
+                Some("bot".to_owned())
+            } else {
+                None
+            },
             body: comment.message.clone(),
             created_at: Some(comment.written_on.clone()),
             other: fields([("id", comment.key.uuid.clone().into())]),
@@ -129,18 +133,18 @@ fn place(repository: &Repository, opening: &NoteComment, head: Option<&Sha>) -> 
     }
     // Gerrit gives a renamed file its new name on both sides.
     let old_path = repository.path_in(head, &base, &path)?;
-    let spot = Spot::Line {
+    let reported_position = ReportedPosition::Line {
         commit: base.clone(),
         path: old_path,
         line,
         is_old: true,
     };
-    Anchor {
+    let anchor = Anchor {
         head: Some(head.clone()),
         path,
-        spot,
-    }
-    .place(repository, Some(&base))
+        reported_position,
+    };
+    anchor.place(repository, Some(&base))
 }
 
 /// `None` for a patch set that is lost, or that is the repository's first commit and so has no base.
@@ -176,12 +180,10 @@ fn is_only_rebased(
     let submitted = change
         .submitted
         .and_then(|number| change.patch_sets.get(&number));
-    let Some(last) = change
-        .patch_sets
-        .values()
-        .next_back()
-        .filter(|_| submitted == Some(head))
-    else {
+    if submitted != Some(head) {
+        return Ok(false);
+    }
+    let Some(last) = change.patch_sets.values().next_back() else {
         return Ok(false);
     };
     let Some(base) = repository.first_parent(last) else {

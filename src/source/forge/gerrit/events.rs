@@ -33,7 +33,11 @@ impl MergedChange {
                 patch_sets.insert(number, commit);
             }
             if let Some(status) = footer(event, "Status") {
-                merge = status.eq_ignore_ascii_case("merged").then_some(event);
+                merge = if status.eq_ignore_ascii_case("merged") {
+                    Some(event)
+                } else {
+                    None
+                };
             }
         }
         let merge = merge?;

@@ -13,28 +13,28 @@ use std::collections::{BTreeMap, HashMap};
 
 use self::events::MergedChange;
 use self::notes::Discussion;
-use super::listing::{Listed, Page};
-use super::subject::Subject;
+use super::local_clone::LocalClone;
+use super::page::{Listed, Page};
 use crate::error::{Error, Result};
 use crate::git::Repository;
 use crate::model::pull_request::{PullRequest, Sha};
 
-/// So many PRs are made at once, and held in memory until they are stored.
-const MADE_TOGETHER: usize = 64;
+/// How many PRs are made at once, and held in memory until they are stored.
+const BATCH_SIZE: usize = 64;
 
 pub struct Gerrit {
-    subject: Subject,
+    local_clone: LocalClone,
     /// The repository's name, for the PR files.
     repo: String,
     /// By number.
     changes: BTreeMap<u64, Change>,
-    ahead: RefCell<Ahead>,
+    prefetched: RefCell<Prefetched>,
 }
 
 /// Making diffs takes most of the time, so the PRs that will be asked for next are made together, on every core.
 #[derive(Default)]
-struct Ahead {
-    /// In the order in which they will be asked for. Their patch sets are here.
+struct Prefetched {
+    /// The PRs that will be asked for, in order. Their patch sets are already in the clone.
     expected: Vec<u64>,
     made: BTreeMap<u64, Result<PullRequest>>,
 }
@@ -66,13 +66,13 @@ struct Offered {
 
 impl Gerrit {
     /// Fetches every change's `meta` ref, and reads the merged ones.
-    pub async fn open(subject: Subject, repo: &str) -> Result<Self> {
+    pub async fn open(local_clone: LocalClone, repo: &str) -> Result<Self> {
         let metas = "refs/changes/*/meta";
-        subject.fetch_refs(&[(metas, metas)]).await?;
+        local_clone.fetch_refs(&[(metas, metas)]).await?;
         // The list comes second, so that it has every patch set that the fetched events name.
-        let mut offered = offered_changes(subject.remote_refs("refs/changes/*").await?)?;
+        let mut offered = offered_changes(local_clone.remote_refs("refs/changes/*").await?)?;
         let mut candidates = Vec::new();
-        for (name, meta) in subject
+        for (name, meta) in local_clone
             .repository
             .refs_matching(&Repository::own_ref(metas))?
         {
@@ -84,7 +84,7 @@ impl Gerrit {
                 candidates.push((number, meta, offer));
             }
         }
-        let read = subject
+        let read = local_clone
             .repository
             .map_on_cores(&candidates, |repository, (number, meta, offer)| {
                 (*number, read_change(repository, meta, offer))
@@ -96,10 +96,10 @@ impl Gerrit {
             }
         }
         Ok(Self {
-            subject,
+            local_clone,
             repo: repo.to_owned(),
             changes,
-            ahead: RefCell::default(),
+            prefetched: RefCell::default(),
         })
     }
 
@@ -120,14 +120,14 @@ impl Gerrit {
     /// Announces the changes that will be fetched, in their order. Their patch sets are fetched now, in one go.
     pub async fn prepare(&self, numbers: Vec<u64>) -> Result<()> {
         self.fetch_patch_sets(&numbers).await?;
-        self.ahead.borrow_mut().expected = numbers;
+        self.prefetched.borrow_mut().expected = numbers;
         Ok(())
     }
 
     async fn fetch_patch_sets(&self, numbers: &[u64]) -> Result<()> {
         let changes = numbers.iter().filter_map(|number| self.changes.get(number));
         let wanted = changes.flat_map(|change| &change.refs_to_read);
-        let missing = wanted.filter(|(_, commit)| !self.subject.repository.has_commit(commit));
+        let missing = wanted.filter(|(_, commit)| !self.local_clone.repository.has_commit(commit));
         // By id, since git would look each name up among all of the host's refs.
         let refspecs: Vec<(&str, &str)> = missing
             .map(|(name, commit)| (commit.as_str(), name.as_str()))
@@ -135,14 +135,14 @@ impl Gerrit {
         if refspecs.is_empty() {
             return Ok(());
         }
-        self.subject.fetch_refs(&refspecs).await
+        self.local_clone.fetch_refs(&refspecs).await
     }
 
     pub async fn fetch(&self, number: u64) -> Result<PullRequest> {
         self.fetch_patch_sets(&[number]).await?;
-        let mut ahead = self.ahead.borrow_mut();
-        if !ahead.made.contains_key(&number) {
-            let following = ahead
+        let mut prefetched = self.prefetched.borrow_mut();
+        if !prefetched.made.contains_key(&number) {
+            let following = prefetched
                 .expected
                 .iter()
                 .copied()
@@ -151,20 +151,24 @@ impl Gerrit {
             let numbers: Vec<u64> = [number]
                 .into_iter()
                 .chain(following)
-                .take(MADE_TOGETHER)
+                .take(BATCH_SIZE)
                 .collect();
-            let (changes, repo) = (&self.changes, &self.repo);
-            let made = self
-                .subject
-                .repository
-                .map_on_cores(&numbers, |repository, number| {
-                    let change = changes.get(number).ok_or_else(no_such_change)?;
-                    let discussion = change.discussion.as_ref().map_err(Error::clone)?;
-                    change::pull_request(repository, &change.merged, discussion, repo, *number)
-                })?;
-            ahead.made = numbers.into_iter().zip(made).collect();
+            let changes = &self.changes;
+            let repo = &self.repo;
+            let made =
+                self.local_clone
+                    .repository
+                    .map_on_cores(&numbers, |repository, number| {
+                        let change = changes.get(number).ok_or_else(no_such_change)?;
+                        let discussion = change.discussion.as_ref().map_err(Error::clone)?;
+                        change::pull_request(repository, &change.merged, discussion, repo, *number)
+                    })?;
+            prefetched.made = numbers.into_iter().zip(made).collect();
         }
-        ahead.made.remove(&number).expect("it has just been made")
+        prefetched
+            .made
+            .remove(&number)
+            .expect("it has just been made")
     }
 
     /// The comments of a change that are on its message, or on the change as a whole.
@@ -220,12 +224,9 @@ fn read_change(repository: &Repository, meta: &Sha, offer: &Offered) -> Result<O
         return Ok(None);
     };
     // The events of changes from before NoteDb do not name every patch set.
-    merged.patch_sets.extend(
-        offer
-            .patch_sets
-            .iter()
-            .map(|(number, (_, commit))| (*number, commit.clone())),
-    );
+    for (number, (_, commit)) in &offer.patch_sets {
+        merged.patch_sets.insert(*number, commit.clone());
+    }
     let discussion = Discussion::read(repository, meta);
     let to_read = discussion
         .iter()

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::GitHub;
 use crate::error::Result;
-use crate::source::forge::api::{Attempts, Reply, Trouble, incomplete};
+use crate::source::forge::api::{Attempts, Reply, RequestFailure, incomplete};
 
 const QUERIES: &str = include_str!("queries.graphql");
 /// Threads and their comments multiply, and this keeps a query at one point of the quota.
@@ -48,16 +48,18 @@ struct Problem {
 impl<T> Connection<T> {
     /// Where the list goes on. `after` is where this page began.
     pub fn next(&self, after: Option<&str>) -> Result<Option<String>> {
-        match (&self.page_info.end_cursor, self.page_info.has_next_page) {
-            (_, false) => Ok(None),
-            (Some(cursor), true) if Some(cursor.as_str()) != after => Ok(Some(cursor.clone())),
+        if !self.page_info.has_next_page {
+            return Ok(None);
+        }
+        match &self.page_info.end_cursor {
+            Some(cursor) if Some(cursor.as_str()) != after => Ok(Some(cursor.clone())),
             _ => Err(incomplete("GitHub says that a list goes on, but not where")),
         }
     }
 }
 
 impl GitHub<'_> {
-    /// What an operation gives as `found`.
+    /// Runs an operation of queries.graphql, and reads the field that it names `found`.
     pub(super) async fn query<T: DeserializeOwned>(
         &self,
         operation: &str,
@@ -73,7 +75,8 @@ impl GitHub<'_> {
         mut variables: Value,
         absent: &[&str],
     ) -> Result<T> {
-        let (mut attempts, mut size) = (Attempts::default(), self.size.get());
+        let mut attempts = Attempts::default();
+        let mut size = self.page_size.get();
         loop {
             if operation != "Repository" {
                 variables["size"] = size.into();
@@ -81,55 +84,60 @@ impl GitHub<'_> {
             let body =
                 json!({"query": QUERIES, "operationName": operation, "variables": variables});
             let reply = self.api.send(self.api.site.api(), Some(&body)).await;
-            let trouble = match reply.and_then(|it| self.found(&it, absent)) {
+            let failure = match reply.and_then(|reply| self.read_found(&reply, absent)) {
                 Ok(found) => {
-                    // One heavy PR should not slow all that follow.
-                    self.size.set(if size < self.size.get() {
-                        size
-                    } else {
-                        (size + size.div_ceil(4)).min(PAGE_SIZE)
-                    });
+                    // The size grows back after each success, since one heavy PR should not slow all that follow.
+                    let has_shrunk = size < self.page_size.get();
+                    if !has_shrunk {
+                        size = (size + size.div_ceil(4)).min(PAGE_SIZE);
+                    }
+                    self.page_size.set(size);
                     return Ok(found);
                 }
-                Err(trouble) => trouble,
+                Err(failure) => failure,
             };
-            if matches!(trouble, Trouble::Passing(_)) {
+            if matches!(failure, RequestFailure::Transient(_)) {
                 size = size.div_ceil(3);
             }
-            self.api.endure(trouble, &mut attempts).await?;
+            self.api.back_off(failure, &mut attempts).await?;
         }
     }
 
-    fn found<T: DeserializeOwned>(&self, reply: &Reply, absent: &[&str]) -> Result<T, Trouble> {
+    fn read_found<T: DeserializeOwned>(
+        &self,
+        reply: &Reply,
+        absent: &[&str],
+    ) -> Result<T, RequestFailure> {
         let Answer { mut data, errors } = self.api.read(reply)?;
         let Some(Problem { kind, message }) = errors.into_iter().flatten().next() else {
             return self
                 .api
                 .typed(data.get_mut("found").map(Value::take).unwrap_or_default());
         };
-        let (problem, said) = (
-            format!("{} answered: {message}", self.api.site.host()),
-            message.to_lowercase(),
-        );
+        let problem = format!("{} answered: {message}", self.api.site.host());
+        let mentions_limit = message.to_lowercase().contains("rate limit");
         Err(match kind.as_deref().unwrap_or_default() {
-            kind if kind.starts_with("RATE_LIMIT") || said.contains("rate limit") => {
-                Trouble::Limited(reply.wait())
+            kind if kind.starts_with("RATE_LIMIT") || mentions_limit => {
+                RequestFailure::RateLimited(reply.wait())
             }
             kind if absent.contains(&kind) => return self.api.typed(Value::Null),
-            "NOT_FOUND" => Trouble::Final(self.api.not_found(problem)),
-            "FORBIDDEN" | "INSUFFICIENT_SCOPES" => Trouble::Final(self.api.token.error(problem)),
-            _ => Trouble::Passing(problem),
+            "NOT_FOUND" => RequestFailure::Permanent(self.api.not_found(problem)),
+            "FORBIDDEN" | "INSUFFICIENT_SCOPES" => {
+                RequestFailure::Permanent(self.api.token.error(problem))
+            }
+            _ => RequestFailure::Transient(problem),
         })
     }
 
     /// All of a list below the node `id`, given its first page.
-    pub(super) async fn whole<T: DeserializeOwned>(
+    pub(super) async fn all_pages<T: DeserializeOwned>(
         &self,
         first: Connection<T>,
         operation: &str,
         id: &str,
     ) -> Result<Vec<T>> {
-        let (mut next, mut all) = (first.next(None)?, first.nodes);
+        let mut next = first.next(None)?;
+        let mut all = first.nodes;
         while let Some(after) = next {
             let Paged { page } = self
                 .query(operation, json!({"id": id, "after": after}))
@@ -140,8 +148,8 @@ impl GitHub<'_> {
         Ok(all)
     }
 
-    /// As [`Self::whole`], for a list that GitHub may give as null.
-    pub(super) async fn whole_if_any<T: DeserializeOwned>(
+    /// As [`Self::all_pages`], for a list that GitHub may give as null.
+    pub(super) async fn all_pages_if_any<T: DeserializeOwned>(
         &self,
         first: Option<Connection<T>>,
         operation: &str,
@@ -150,6 +158,6 @@ impl GitHub<'_> {
         let Some(first) = first else {
             return Ok(Vec::new());
         };
-        self.whole(first, operation, id).await
+        self.all_pages(first, operation, id).await
     }
 }

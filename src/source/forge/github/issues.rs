@@ -110,9 +110,9 @@ impl GitHub<'_> {
         } = self
             .query("Links", variables(repo, json!({"number": number})))
             .await?;
-        let commits = self.whole(pr.commits, "MoreCommits", &pr.id).await?;
+        let commits = self.all_pages(pr.commits, "MoreCommits", &pr.id).await?;
         let issues = self
-            .whole_if_any(pr.closing_issues_references, "MoreClosedIssues", &pr.id)
+            .all_pages_if_any(pr.closing_issues_references, "MoreClosedIssues", &pr.id)
             .await?;
         let listed = |Pushed { commit }| {
             course::Commit::listed(commit.oid, commit.message, commit.committed_date)
@@ -121,7 +121,7 @@ impl GitHub<'_> {
             created_at: pr.created_at,
             authored: commits
                 .iter()
-                .map(|it| it.commit.authored_date.clone())
+                .map(|pushed| pushed.commit.authored_date.clone())
                 .collect(),
             course: Course {
                 url: pr.url,
@@ -138,7 +138,7 @@ impl GitHub<'_> {
             issues: issues
                 .into_iter()
                 .flatten()
-                .map(|it| (it.repository.name_with_owner, it.number))
+                .map(|issue| (issue.repository.name_with_owner, issue.number))
                 .collect(),
         })
     }
@@ -168,27 +168,24 @@ impl GitHub<'_> {
             return Ok(None);
         };
         let renames = self
-            .whole(issue.timeline_items, "MoreIssueRenames", &issue.id)
+            .all_pages(issue.timeline_items, "MoreIssueRenames", &issue.id)
             .await?;
         let edits = self
-            .whole_if_any(issue.user_content_edits, "MoreIssueEdits", &issue.id)
+            .all_pages_if_any(issue.user_content_edits, "MoreIssueEdits", &issue.id)
             .await?;
-        let comment = |it: Comment| IssueComment {
-            author: login(it.author),
-            body: it.body,
-            updated_at: it.last_edited_at.unwrap_or(it.created_at),
+        let comment = |node: Comment| IssueComment {
+            author: login(node.author),
+            body: node.body,
+            updated_at: node.last_edited_at.unwrap_or(node.created_at),
         };
         let comments = self
-            .whole(issue.comments, "MoreIssueComments", &issue.id)
+            .all_pages(issue.comments, "MoreIssueComments", &issue.id)
             .await?;
-        let versions = || {
-            edits
-                .iter()
-                .map(|edit| (edit.edited_at.instant(), edit.deleted_at.is_none()))
-        };
-        let first = versions().map(|(time, _)| time).min().unwrap_or(at);
-        let is_body_newer = !edits.is_empty()
-            && !versions().any(|(time, is_kept)| is_kept && time <= at.max(first));
+        let first_written = edits.iter().map(|edit| edit.edited_at.instant()).min();
+        let wanted_at = at.max(first_written.unwrap_or(at));
+        let was_written_by_then =
+            |edit: &Edit| edit.deleted_at.is_none() && edit.edited_at.instant() <= wanted_at;
+        let is_body_newer = !edits.is_empty() && !edits.iter().any(was_written_by_then);
         Ok(Some(Issue {
             repo: found.name_with_owner,
             number,

@@ -10,10 +10,10 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use self::graphql::{Connection, PAGE_SIZE, Paged};
-use super::anchor::{Anchor, Spot};
+use super::anchor::{Anchor, ReportedPosition};
 use super::api::Api;
-use super::fetched::{self, Earlier, Fetched, GHOST, fields};
-use super::listing::{Listed, Page};
+use super::fetched::{self, EditHistory, FetchedPr, GHOST, fields};
+use super::page::{Listed, Page};
 use super::survey::Starred;
 use crate::error::Result;
 use crate::model::course::Position;
@@ -23,12 +23,13 @@ use crate::model::time::Moment;
 pub struct GitHub<'a> {
     pub(super) api: Api<'a>,
     /// How many entries of each list the next query asks for.
-    size: Cell<usize>,
+    page_size: Cell<usize>,
 }
 
 fn variables(repo: &str, mut more: Value) -> Value {
     let (owner, name) = repo.split_once('/').unwrap_or((repo, ""));
-    (more["owner"], more["name"]) = (owner.into(), name.into());
+    more["owner"] = owner.into();
+    more["name"] = name.into();
     more
 }
 
@@ -42,7 +43,7 @@ impl<'a> GitHub<'a> {
         }
         Ok(Self {
             api,
-            size: Cell::new(PAGE_SIZE),
+            page_size: Cell::new(PAGE_SIZE),
         })
     }
 
@@ -72,15 +73,16 @@ impl<'a> GitHub<'a> {
             "language:\"{}\" archived:false sort:stars-desc",
             language.replace('"', "")
         );
-        let (mut found, mut after) = (Vec::new(), None);
+        let mut found = Vec::new();
+        let mut after = None;
         loop {
             let page: Connection<nodes::Starred> = self
                 .query("MostStarred", json!({"search": search, "after": after}))
                 .await?;
             after = page.next(after.as_deref())?;
-            found.extend(page.nodes.into_iter().map(|it| Starred {
-                repo: it.name_with_owner,
-                stars: it.stargazer_count,
+            found.extend(page.nodes.into_iter().map(|node| Starred {
+                repo: node.name_with_owner,
+                stars: node.stargazer_count,
             }));
             if after.is_none() || found.len() >= limit {
                 return Ok(found);
@@ -88,33 +90,39 @@ impl<'a> GitHub<'a> {
         }
     }
 
-    pub(super) async fn fetch(&self, repo: &str, number: u64) -> Result<Fetched> {
+    pub(super) async fn fetch(&self, repo: &str, number: u64) -> Result<FetchedPr> {
         let nodes::OnePullRequest { pull_request: pr } = self
             .query("PullRequest", variables(repo, json!({"number": number})))
             .await?;
-        let (mut review_threads, mut anchors, mut positions) =
-            (Vec::new(), Vec::new(), BTreeMap::new());
-        for thread in self.whole(pr.review_threads, "MoreThreads", &pr.id).await? {
+        let mut review_threads = Vec::new();
+        let mut anchors = Vec::new();
+        let mut positions = BTreeMap::new();
+        for thread in self
+            .all_pages(pr.review_threads, "MoreThreads", &pr.id)
+            .await?
+        {
             if let Some((thread, anchor)) = self.thread(thread, &mut positions).await? {
                 review_threads.push(thread);
                 anchors.push(Some(anchor));
             }
         }
-        let renames = self.whole(pr.timeline_items, "MoreRenames", &pr.id).await?;
+        let renames = self
+            .all_pages(pr.timeline_items, "MoreRenames", &pr.id)
+            .await?;
         let edits = self
-            .whole_if_any(pr.user_content_edits, "MoreEdits", &pr.id)
+            .all_pages_if_any(pr.user_content_edits, "MoreEdits", &pr.id)
             .await?;
         let parents: Vec<&str> = pr
             .merge_commit
             .iter()
-            .flat_map(|it| &it.parents.nodes)
-            .map(|it| it.oid.as_str())
+            .flat_map(|merge| &merge.parents.nodes)
+            .map(|parent| parent.oid.as_str())
             .collect();
         let other = fields([
             ("merge_commit_parent_count", parents.len().into()),
             ("merge_commit_parent_shas", parents.into()),
         ]);
-        Ok(Fetched {
+        Ok(FetchedPr {
             pr: PullRequest {
                 platform: self.api.site.platform.name().to_owned(),
                 project: repo.to_owned(),
@@ -137,8 +145,8 @@ impl<'a> GitHub<'a> {
             bases: Vec::new(),
             retargeted_at: renames
                 .iter()
-                .filter(|it| it.previous_title.is_none())
-                .map(|it| it.created_at.instant())
+                .filter(|event| event.previous_title.is_none())
+                .map(|event| event.created_at.instant())
                 .max(),
             titles: titles(renames),
             descriptions: descriptions(edits),
@@ -152,32 +160,36 @@ impl<'a> GitHub<'a> {
         positions: &mut BTreeMap<String, Position>,
     ) -> Result<Option<(Thread, Anchor)>> {
         let mut comments = self
-            .whole(thread.comments, "MoreComments", &thread.id)
+            .all_pages(thread.comments, "MoreComments", &thread.id)
             .await?;
         comments.retain(|comment| comment.state != "PENDING");
-        positions.extend(
-            comments
-                .iter()
-                .map(|comment| (comment.id.clone(), position(comment))),
-        );
+        for comment in &comments {
+            positions.insert(comment.id.clone(), position(comment));
+        }
         let Some(opening) = comments.first() else {
             return Ok(None);
         };
-        let spot = opening
-            .original_line
-            .filter(|_| thread.subject_type != "FILE")
-            .map_or(Spot::File, |line| Spot::Hunk {
+        let starts_on_old_side = thread.start_diff_side.as_deref() == Some("LEFT");
+        let reported_position = match opening.original_line {
+            Some(line) if thread.subject_type != "FILE" => ReportedPosition::Hunk {
                 hunk: opening.diff_hunk.clone(),
                 line,
-                start: opening
-                    .original_start_line
-                    .filter(|_| thread.start_diff_side.as_deref() != Some("LEFT")),
+                start: if starts_on_old_side {
+                    None
+                } else {
+                    opening.original_start_line
+                },
                 is_old: thread.diff_side == "LEFT",
-            });
+            },
+            _ => ReportedPosition::File,
+        };
         let anchor = Anchor {
-            head: opening.original_commit.as_ref().map(|it| it.oid.clone()),
+            head: opening
+                .original_commit
+                .as_ref()
+                .map(|commit| commit.oid.clone()),
             path: thread.path,
-            spot,
+            reported_position,
         };
         let thread = Thread {
             is_resolved: Some(thread.is_resolved),
@@ -195,12 +207,10 @@ fn login(author: Option<nodes::Account>) -> String {
 }
 
 fn comment(node: nodes::Comment) -> Comment {
-    let (author, is_bot) = node.author.map_or((GHOST.to_owned(), None), |it| {
-        (it.login, Some(it.kind == "Bot"))
-    });
+    let is_bot = node.author.as_ref().map(|account| account.kind == "Bot");
     fetched::comment(
         node.id,
-        author,
+        login(node.author),
         is_bot,
         node.body,
         node.created_at,
@@ -211,38 +221,39 @@ fn comment(node: nodes::Comment) -> Comment {
 fn position(node: &nodes::Comment) -> Position {
     Position {
         diff_hunk: Some(node.diff_hunk.clone()),
-        original_sha: node.original_commit.as_ref().map(|it| it.oid.clone()),
+        original_sha: node
+            .original_commit
+            .as_ref()
+            .map(|commit| commit.oid.clone()),
         original_line: node.original_line,
         original_start_line: node.original_start_line,
-        sha: node.commit.as_ref().map(|it| it.oid.clone()),
+        sha: node.commit.as_ref().map(|commit| commit.oid.clone()),
         line: node.line,
         start_line: node.start_line,
         minimized_reason: node.minimized_reason.clone(),
     }
 }
 
-fn titles(renames: Vec<nodes::Rename>) -> Earlier {
-    Earlier(
-        renames
-            .into_iter()
-            .filter_map(|it| Some((it.created_at.instant(), it.previous_title?)))
-            .collect(),
-    )
+fn titles(renames: Vec<nodes::Rename>) -> EditHistory {
+    let mut replaced = Vec::new();
+    for rename in renames {
+        if let Some(title) = rename.previous_title {
+            replaced.push((rename.created_at.instant(), title));
+        }
+    }
+    EditHistory(replaced)
 }
 
 /// For a version that was deleted from the history, the one before it stands in.
-fn descriptions(mut edits: Vec<nodes::Edit>) -> Earlier {
+fn descriptions(mut edits: Vec<nodes::Edit>) -> EditHistory {
     edits.retain(|edit| edit.deleted_at.is_none());
     edits.sort_by_key(|edit| edit.edited_at.instant());
-    Earlier(
-        edits
-            .windows(2)
-            .map(|pair| {
-                (
-                    pair[1].edited_at.instant(),
-                    pair[0].diff.clone().unwrap_or_default(),
-                )
-            })
-            .collect(),
-    )
+    let mut replaced = Vec::new();
+    for (edit, next) in edits.iter().zip(edits.iter().skip(1)) {
+        replaced.push((
+            next.edited_at.instant(),
+            edit.diff.clone().unwrap_or_default(),
+        ));
+    }
+    EditHistory(replaced)
 }

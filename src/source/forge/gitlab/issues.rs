@@ -71,7 +71,7 @@ impl GitLab<'_> {
         let commits = commits
             .into_iter()
             .rev()
-            .map(|it| course::Commit::listed(it.id, it.message, it.committed_date));
+            .map(|commit| course::Commit::listed(commit.id, commit.message, commit.committed_date));
         let course = Course {
             url: opened.web_url,
             labels: opened.labels,
@@ -102,14 +102,15 @@ impl GitLab<'_> {
         } else {
             Some(repo.to_owned())
         };
-        let (Some(repo), iid) = (repo, number.to_string()) else {
+        let Some(repo) = repo else {
             return Ok(None);
         };
+        let iid = number.to_string();
         let absent: &[u16] = if is_foreign { &[403, 404] } else { &[404] };
-        let told: Option<Told> = self
+        let issue: Option<Told> = self
             .get_unless(&self.url(&["projects", &repo, "issues", &iid], &[]), absent)
             .await?;
-        let Some(told) = told.filter(|told| told.confidential != Some(true)) else {
+        let Some(issue) = issue.filter(|issue| issue.confidential != Some(true)) else {
             return Ok(None);
         };
         let query = [("order_by", "created_at"), ("sort", "asc"), FULL_PAGES];
@@ -137,9 +138,9 @@ impl GitLab<'_> {
         Ok(Some(Issue {
             repo,
             number,
-            author: login(told.author),
-            title: titles.at(at).unwrap_or(told.title),
-            body: told.description.unwrap_or_default(),
+            author: login(issue.author),
+            title: titles.at(at).unwrap_or(issue.title),
+            body: issue.description.unwrap_or_default(),
             is_body_newer,
             comments: notes.into_iter().map(comment).collect(),
         }))
@@ -151,19 +152,21 @@ impl GitLab<'_> {
             .get_unless(&self.url(&["projects", project], &[]), &[403, 404])
             .await?;
         Ok(found
-            .filter(|found| self.shows_to_all(found))
+            .filter(|found| self.is_visible_to_all(found))
             .map(|found| found.path_with_namespace))
     }
 
+    /// `None` if the reply has one of the statuses in `absent`.
     async fn get_unless<T: DeserializeOwned>(
         &self,
         url: &Url,
         absent: &[u16],
     ) -> Result<Option<T>> {
         let read = |reply: &Reply| {
-            (!absent.contains(&reply.status.as_u16()))
-                .then(|| self.api.read(reply))
-                .transpose()
+            if absent.contains(&reply.status.as_u16()) {
+                return Ok(None);
+            }
+            self.api.read(reply).map(Some)
         };
         self.get_with(url, read).await
     }

@@ -11,9 +11,9 @@ use serde::de::DeserializeOwned;
 use url::Url;
 
 use self::notes::{Account, Discussion, MergeRequest, Note, Version, titles};
-use super::api::{Api, Attempts, Reply, Trouble, incomplete};
-use super::fetched::{self, Earlier, Fetched, GHOST, fields};
-use super::listing::{Listed, Page};
+use super::api::{Api, Attempts, Reply, RequestFailure, incomplete};
+use super::fetched::{self, EditHistory, FetchedPr, GHOST, fields};
+use super::page::{Listed, Page};
 use super::survey::Starred;
 use crate::error::Result;
 use crate::model::pull_request::{PullRequest, Thread};
@@ -54,7 +54,7 @@ impl<'a> GitLab<'a> {
         url
     }
 
-    /// Its address, or that of a list below it.
+    /// The address of a merge request, or of a list below it.
     fn merge_request(&self, repo: &str, number: u64, list: Option<&str>) -> Url {
         let iid = number.to_string();
         match list {
@@ -69,35 +69,35 @@ impl<'a> GitLab<'a> {
     async fn get_with<T>(
         &self,
         url: &Url,
-        read: impl Fn(&Reply) -> Result<T, Trouble>,
+        read: impl Fn(&Reply) -> Result<T, RequestFailure>,
     ) -> Result<T> {
         let mut attempts = Attempts::default();
         loop {
-            match self
-                .api
-                .send(url.clone(), None)
-                .await
-                .and_then(|reply| read(&reply))
-            {
+            let reply = self.api.send(url.clone(), None).await;
+            match reply.and_then(|reply| read(&reply)) {
                 Ok(found) => return Ok(found),
-                Err(trouble) => self.api.endure(trouble, &mut attempts).await?,
+                Err(failure) => self.api.back_off(failure, &mut attempts).await?,
             }
         }
     }
 
-    /// With the address of the next page, if it is a list that goes on.
+    /// Gets a value, and the address of the next page if it is a list that goes on.
     async fn get<T: DeserializeOwned>(&self, url: &Url) -> Result<(T, Option<Url>)> {
         self.get_with(url, |reply| Ok((self.api.read(reply)?, reply.next_page())))
             .await
     }
 
-    /// A list to its end, or until it has `enough`.
+    /// Reads a list to its end, or until it has `enough` entries.
     async fn list<T: DeserializeOwned>(&self, first: Url, enough: usize) -> Result<Vec<T>> {
-        let (mut all, mut next, mut visited) = (Vec::new(), Some(first), HashSet::new());
-        while let Some(url) = next.take().filter(|_| all.len() < enough) {
-            let page: Vec<T>;
-            (page, next) = self.get(&url).await?;
+        let mut all = Vec::new();
+        let mut next = Some(first);
+        let mut visited = HashSet::new();
+        while let Some(url) = next
+            && all.len() < enough
+        {
+            let (page, following) = self.get::<Vec<T>>(&url).await?;
             all.extend(page);
+            next = following;
             if !visited.insert(url) {
                 return Err(incomplete("the pages of a list lead in a circle"));
             }
@@ -107,17 +107,15 @@ impl<'a> GitLab<'a> {
 
     pub(super) async fn is_public(&self, repo: &str) -> Result<bool> {
         let (project, _): (Project, _) = self.get(&self.url(&["projects", repo], &[])).await?;
-        Ok(self.shows_to_all(&project))
+        Ok(self.is_visible_to_all(&project))
     }
 
-    fn shows_to_all(&self, project: &Project) -> bool {
-        // Without a token GitLab leaves the field out, and shows only what is public.
-        project
-            .visibility
-            .as_ref()
-            .map_or(!self.api.token.is_set(), |visibility| {
-                visibility == "public"
-            })
+    fn is_visible_to_all(&self, project: &Project) -> bool {
+        match &project.visibility {
+            Some(visibility) => visibility == "public",
+            // Without a token GitLab leaves the field out, and shows only what is public.
+            None => !self.api.token.is_set(),
+        }
     }
 
     pub(super) async fn merged(&self, repo: &str, after: Option<&str>) -> Result<Page> {
@@ -144,31 +142,29 @@ impl<'a> GitLab<'a> {
     }
 
     pub(super) async fn most_starred(&self, language: &str, limit: usize) -> Result<Vec<Starred>> {
-        let wanted = [
+        let query = [
             ("with_programming_language", language),
             ("with_merge_requests_enabled", "true"),
             ("archived", "false"),
+            ("order_by", "star_count"),
+            ("sort", "desc"),
+            FULL_PAGES,
         ];
-        let query = [
-            wanted,
-            [("order_by", "star_count"), ("sort", "desc"), FULL_PAGES],
-        ]
-        .concat();
         let projects: Vec<Project> = self.list(self.url(&["projects"], &query), limit).await?;
         Ok(projects
             .into_iter()
-            .map(|it| Starred {
-                repo: it.path_with_namespace,
-                stars: it.star_count,
+            .map(|project| Starred {
+                repo: project.path_with_namespace,
+                stars: project.star_count,
             })
             .collect())
     }
 
-    pub(super) async fn fetch(&self, repo: &str, number: u64) -> Result<Fetched> {
+    pub(super) async fn fetch(&self, repo: &str, number: u64) -> Result<FetchedPr> {
         let below = |list| self.merge_request(repo, number, Some(list));
         let (mr, _): (MergeRequest, _) = self.get(&self.merge_request(repo, number, None)).await?;
         let mut discussions: Vec<Discussion> = self.list(below("discussions"), usize::MAX).await?;
-        // Pages go by offset, so one that is added meanwhile repeats another.
+        // Pages go by offset, so a discussion that is added meanwhile makes another appear twice.
         let mut ids = HashSet::new();
         discussions.retain(|discussion| ids.insert(discussion.id.clone()));
         let notes = || discussions.iter().flat_map(|discussion| &discussion.notes);
@@ -180,7 +176,8 @@ impl<'a> GitLab<'a> {
             Vec::new()
         };
 
-        let (mut review_threads, mut anchors) = (Vec::new(), Vec::new());
+        let mut review_threads = Vec::new();
+        let mut anchors = Vec::new();
         for Discussion { notes, .. } in discussions {
             let Some(opening) = notes.first().filter(|note| !note.is_system()) else {
                 continue;
@@ -189,7 +186,7 @@ impl<'a> GitLab<'a> {
             review_threads.push(self.thread(notes, anchor.is_some()).await?);
             anchors.push(anchor);
         }
-        Ok(Fetched {
+        Ok(FetchedPr {
             pr: PullRequest {
                 platform: self.api.site.platform.name().to_owned(),
                 project: repo.to_owned(),
@@ -198,7 +195,7 @@ impl<'a> GitLab<'a> {
                 body: mr.description,
                 author: mr
                     .author
-                    .filter(|it| !self.is_ghost(it))
+                    .filter(|author| !self.is_ghost(author))
                     .map_or(GHOST.to_owned(), |author| author.username),
                 merged_at: mr.merged_at,
                 base_ref: mr.target_branch,
@@ -213,11 +210,11 @@ impl<'a> GitLab<'a> {
             target: mr.diff_refs.and_then(|refs| refs.base_sha),
             bases: versions
                 .into_iter()
-                .filter_map(|it| it.head_commit_sha.zip(it.base_commit_sha))
+                .filter_map(|version| version.head_commit_sha.zip(version.base_commit_sha))
                 .collect(),
             retargeted_at: None,
             titles,
-            descriptions: Earlier::default(),
+            descriptions: EditHistory::default(),
         })
     }
 

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use crate::model::pull_request::Sha;
 use crate::model::time::Moment;
-use crate::source::forge::anchor::{Anchor, Spot};
-use crate::source::forge::fetched::Earlier;
+use crate::source::forge::anchor::{Anchor, ReportedPosition};
+use crate::source::forge::fetched::EditHistory;
 
 #[derive(Deserialize)]
 pub struct MergeRequest {
@@ -84,72 +84,71 @@ impl Note {
 
     pub fn anchor(&self, versions: &[Version]) -> Option<Anchor> {
         let position = self.position.as_ref()?;
-        let (told, path) = (
-            position.head_sha.as_ref()?,
-            position.new_path.clone().or(position.old_path.clone())?,
-        );
-        let (then, later): (Vec<_>, Vec<_>) = versions
+        let reported = position.head_sha.as_ref()?;
+        let path = position.new_path.clone().or(position.old_path.clone())?;
+        let (earlier, later): (Vec<_>, Vec<_>) = versions
             .iter()
-            .partition(|it| it.created_at.instant() <= self.created_at.instant());
-        let has_told = |versions: &[&Version]| {
-            versions
-                .iter()
-                .any(|it| it.head_commit_sha.as_ref() == Some(told))
+            .partition(|version| version.created_at.instant() <= self.created_at.instant());
+        let is_reported = |version: &&Version| version.head_commit_sha.as_ref() == Some(reported);
+        // If the reported head was pushed only after the note, GitLab has moved the note, and it was written on the
+        // newest version of its time. Any other head is trusted: the reviewer may have been looking at an older
+        // version or a single commit.
+        let was_moved = later.iter().any(is_reported) && !earlier.iter().any(is_reported);
+        let head = match earlier
+            .iter()
+            .max_by_key(|version| version.created_at.instant())
+        {
+            Some(newest) if was_moved => newest.head_commit_sha.as_ref().unwrap_or(reported),
+            _ => reported,
         };
-        // A head that was pushed after the note cannot be where it was written. Any other is: an older
-        // version or a single commit may have been on view.
-        let current = then
-            .iter()
-            .max_by_key(|it| it.created_at.instant())
-            .filter(|_| has_told(&later) && !has_told(&then));
-        let head = current
-            .and_then(|version| version.head_commit_sha.as_ref())
-            .unwrap_or(told);
         // Where two versions are compared, the old side is the earlier one's head.
         let is_head = |sha: &&Sha| {
             versions
                 .iter()
-                .any(|it| it.head_commit_sha.as_ref() == Some(sha))
+                .any(|version| version.head_commit_sha.as_ref() == Some(sha))
         };
         let old_side = position
             .start_sha
             .as_ref()
             .filter(is_head)
             .or(position.base_sha.as_ref());
-        let spot = match (position.new_line, position.old_line.zip(old_side)) {
-            (Some(line), _) => Spot::Line {
-                commit: told.clone(),
+        let reported_position = match (position.new_line, position.old_line.zip(old_side)) {
+            (Some(line), _) => ReportedPosition::Line {
+                commit: reported.clone(),
                 path: path.clone(),
                 line,
                 is_old: false,
             },
             (None, Some((line, commit))) => {
                 let path = position.old_path.clone().unwrap_or(path.clone());
-                Spot::Line {
+                ReportedPosition::Line {
                     commit: commit.clone(),
                     path,
                     line,
                     is_old: true,
                 }
             }
-            (None, None) => Spot::File,
+            (None, None) => ReportedPosition::File,
         };
         Some(Anchor {
             head: Some(head.clone()),
             path,
-            spot,
+            reported_position,
         })
     }
 }
 
 /// The titles that were replaced, as the system's notes report them.
-pub fn titles<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Earlier {
-    let reports = notes.into_iter().filter(|note| note.is_system());
-    Earlier(
-        reports
-            .filter_map(|note| Some((note.created_at.instant(), previous_title(&note.body)?)))
-            .collect(),
-    )
+pub fn titles<'a>(notes: impl IntoIterator<Item = &'a Note>) -> EditHistory {
+    let mut replaced = Vec::new();
+    for note in notes {
+        if note.is_system()
+            && let Some(title) = previous_title(&note.body)
+        {
+            replaced.push((note.created_at.instant(), title));
+        }
+    }
+    EditHistory(replaced)
 }
 
 /// Older releases write the note in Markdown, and newer ones in HTML. Both mark the words that changed.
@@ -162,15 +161,12 @@ fn previous_title(note: &str) -> Option<String> {
         .trim_start_matches("<p>")
         .strip_prefix("changed title from ")?;
     if let Some(markdown) = titles.strip_prefix("**") {
-        return Some(
-            MARKS
-                .replace_all(markdown.split_once("** to **")?.0, "$1")
-                .into_owned(),
-        );
+        let (marked_title, _) = markdown.split_once("** to **")?;
+        return Some(MARKS.replace_all(marked_title, "$1").into_owned());
     }
-    let html = SPANS
-        .replace_all(titles.split_once('>')?.1.split_once("</code>")?.0, "")
-        .into_owned();
+    let (_, after_tag) = titles.split_once('>')?;
+    let (marked_title, _) = after_tag.split_once("</code>")?;
+    let mut title = SPANS.replace_all(marked_title, "").into_owned();
     let entities = [
         ("&lt;", "<"),
         ("&gt;", ">"),
@@ -178,11 +174,10 @@ fn previous_title(note: &str) -> Option<String> {
         ("&#39;", "'"),
         ("&amp;", "&"),
     ];
-    Some(
-        entities
-            .iter()
-            .fold(html, |text, (entity, plain)| text.replace(entity, plain)),
-    )
+    for (entity, plain) in entities {
+        title = title.replace(entity, plain);
+    }
+    Some(title)
 }
 
 #[cfg(test)]

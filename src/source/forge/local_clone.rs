@@ -33,14 +33,14 @@ const REFUSED: [&str; 8] = [
     "host key verification failed",
 ];
 
-pub struct Subject {
+pub struct LocalClone {
     pub repository: Repository,
     git: PathBuf,
     remote: PathBuf,
     token: Token,
 }
 
-impl Subject {
+impl LocalClone {
     /// A `remote` that is a relative path starts from `folder`.
     pub fn open(path: &Path, remote: &str, folder: &Path, token: Token) -> Result<Self> {
         if remote.is_empty() || remote.starts_with('-') {
@@ -66,9 +66,8 @@ impl Subject {
 
     /// Gets those of `wanted` that the server still has: through the PR's refs, and then by id.
     pub async fn fetch(&self, pr: &PullRequest, head_ref: &str, wanted: &[&Sha]) -> Result<()> {
-        let (own, is_missing) = (Repository::OWN_REFS, |commit: &Sha| {
-            !self.repository.has_commit(commit)
-        });
+        let own = Repository::OWN_REFS;
+        let is_missing = |commit: &Sha| !self.repository.has_commit(commit);
         let branch = format!("refs/heads/{}", pr.base_ref);
         for (from, to) in [
             (head_ref, format!("{own}/pull/{}", pr.number)),
@@ -128,9 +127,12 @@ impl Subject {
 
     fn command(&self) -> Command {
         let mut git = Command::new(&self.git);
-        let ours =
-            std::env::vars_os().filter(|(_, value)| self.token.is_in(&value.to_string_lossy()));
-        for name in ours.map(|(name, _)| name).chain(ELSEWHERE.map(Into::into)) {
+        for (name, value) in std::env::vars_os() {
+            if self.token.is_in(&value.to_string_lossy()) {
+                git.env_remove(name);
+            }
+        }
+        for name in ELSEWHERE {
             git.env_remove(name);
         }
         if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
@@ -141,7 +143,7 @@ impl Subject {
             .env("GIT_DIR", self.repository.git_folder())
             .stdin(Stdio::null())
             .kill_on_drop(true);
-        // Only the second protocol serves any commit by its id. A transfer that stalls must end.
+        // Only version 2 of the protocol serves any commit by its id. The speed limit ends a transfer that stalls.
         for setting in [
             "protocol.version=2",
             "http.lowSpeedLimit=1",
@@ -179,18 +181,15 @@ impl Subject {
         self.check(&output, &format!("fetch {from}"))
     }
 
-    /// `action` goes on from "git cannot".
+    /// Turns a failure of git into an error. `action` completes the sentence "git cannot ...".
     fn check(&self, output: &Output, action: &str) -> Result<()> {
         if output.status.success() {
             return Ok(());
         }
-        let said = self.token.hidden(&without_logins(
-            String::from_utf8_lossy(&output.stderr).trim(),
-        ));
-        let problem = format!(
-            "git cannot {action}: {}",
-            said.lines().take(6).collect::<Vec<_>>().join("\n  ")
-        );
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let message = self.token.redact(&without_logins(stderr.trim()));
+        let first_lines: Vec<&str> = message.lines().take(6).collect();
+        let problem = format!("git cannot {action}: {}", first_lines.join("\n  "));
         if says_any(output, &REFUSED) {
             return Err(Error::input(problem)
                 .hint("git uses your own credentials; set them up, or set `clone_url`"));
@@ -200,8 +199,8 @@ impl Subject {
 }
 
 fn says_any(output: &Output, phrases: &[&str]) -> bool {
-    let said = String::from_utf8_lossy(&output.stderr).to_lowercase();
-    phrases.iter().any(|phrase| said.contains(phrase))
+    let stderr = String::from_utf8_lossy(&output.stderr).to_lowercase();
+    phrases.iter().any(|phrase| stderr.contains(phrase))
 }
 
 fn cannot_run(error: std::io::Error) -> Error {

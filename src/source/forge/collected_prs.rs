@@ -17,26 +17,53 @@ use crate::workspace::{json, text};
 
 const RECORD: &str = "metadata.json";
 
-pub struct Held {
+/// A file's path and content. It is not written yet.
+type File = (PathBuf, Value);
+
+/// What a run needs to know of a PR that is already stored.
+pub struct StoredPr {
     pub merged_at: Option<Moment>,
     pub holdings: Holdings,
 }
 
-pub struct Shelf {
+impl StoredPr {
+    fn new(pr: &PullRequest) -> Self {
+        let heads = pr.threads_by_head().len();
+        let revisions = pr.revisions.as_ref().map_or(heads, Vec::len);
+        let mut lost_revisions = heads.saturating_sub(revisions);
+        // If the forge has lost even the commit ids, we cannot tell how many revisions they were, and count one.
+        let mut openings = pr.review_threads.iter().filter_map(Thread::opening);
+        if openings.any(|comment| comment.file_path.is_some() && comment.commit_sha.is_none()) {
+            lost_revisions += 1;
+        }
+        Self {
+            merged_at: pr.merged_at.clone(),
+            holdings: Holdings {
+                prs: 1,
+                threads: pr.review_threads.len(),
+                revisions,
+                lost_revisions,
+            },
+        }
+    }
+}
+
+pub struct CollectedPrs {
     folder: PathBuf,
     pub record: Record,
-    pub prs: BTreeMap<u64, Held>,
+    pub prs: BTreeMap<u64, StoredPr>,
     is_changed: bool,
 }
 
-impl Shelf {
+impl CollectedPrs {
     /// Reads what is there, and writes nothing. `params` are those of this run.
     pub fn open(folder: PathBuf, repo: &str, mut params: Params) -> Result<Self> {
-        let (mut record, mut prs) = (Record::default(), BTreeMap::new());
-        for name in text::names_in(&folder)?
-            .iter()
-            .filter(|name| name.ends_with(".json"))
-        {
+        let mut record = Record::default();
+        let mut prs = BTreeMap::new();
+        for name in &text::names_in(&folder)? {
+            if !name.ends_with(".json") {
+                continue;
+            }
             let path = folder.join(name);
             let content = text::read(&path)?.unwrap_or_default();
             if name == RECORD {
@@ -54,7 +81,7 @@ impl Shelf {
                 )
                 .hint("give each repository a project of its own"));
             }
-            prs.insert(pr.number, held(&pr));
+            prs.insert(pr.number, StoredPr::new(&pr));
         }
         if params.pseudonymize && !record.params.pseudonymize && !prs.is_empty() {
             return Err(Error::in_file(
@@ -70,20 +97,21 @@ impl Shelf {
         }
         record.params = params;
         let is_changed = record.status != "complete";
-        let mut shelf = Self {
+        let mut stored = Self {
             folder,
             record,
             prs,
             is_changed,
         };
-        // Files may have come from elsewhere, or been deleted.
-        let (noted, newest) = (shelf.record.outputs.complete_until.take(), shelf.newest());
-        shelf.record.outputs.complete_until = newest.map(|newest| {
-            noted
-                .filter(|it| it.instant() < newest.instant())
-                .unwrap_or(newest)
-        });
-        Ok(shelf)
+        // Files may have come from elsewhere, or been deleted, so the record cannot reach past the newest file.
+        let recorded = stored.record.outputs.complete_until.take();
+        stored.record.outputs.complete_until = match (recorded, stored.newest()) {
+            (Some(recorded), Some(newest)) if recorded.instant() < newest.instant() => {
+                Some(recorded)
+            }
+            (_, newest) => newest,
+        };
+        Ok(stored)
     }
 
     /// Notes in the record what is being collected.
@@ -109,23 +137,22 @@ impl Shelf {
         self.save()
     }
 
-    fn file_of(&self, pr: &PullRequest) -> (PathBuf, Value) {
-        let mut stored = json::value(pr);
+    fn pr_file(&self, pr: &PullRequest) -> File {
+        let mut content = json::value(pr);
         if let Some(closing) = &pr.closing {
-            stored["closing"] = json::value(closing);
+            content["closing"] = json::value(closing);
         }
-        (
-            self.folder.join(format!("{}.json", pr_name(pr.number))),
-            stored,
-        )
+        let path = self.folder.join(format!("{}.json", pr_name(pr.number)));
+        (path, content)
     }
 
     pub fn put(&mut self, pr: &PullRequest, token: &Token) -> Result<Holdings> {
-        let (path, stored) = self.file_of(pr);
-        text::write(&path, &token.hidden(&json::pretty(&stored)))?;
-        self.prs.insert(pr.number, held(pr));
+        let (path, content) = self.pr_file(pr);
+        text::write(&path, &token.redact(&json::pretty(&content)))?;
+        self.prs.insert(pr.number, StoredPr::new(pr));
         self.is_changed = true;
-        self.save().map(|()| self.prs[&pr.number].holdings)
+        self.save()?;
+        Ok(self.prs[&pr.number].holdings)
     }
 
     pub fn pass_over(&mut self, number: u64) -> Result<()> {
@@ -133,13 +160,14 @@ impl Shelf {
         self.save()
     }
 
-    /// A cutoff leaves the later PRs unseen, so a run with one vouches for none of them.
+    /// Marks the collection as complete. The run did not look at PRs merged after `cutoff`, so those do not
+    /// advance `complete_until`.
     pub fn finish(&mut self, cutoff: Timestamp) -> Result<()> {
         let merges = self
             .prs
             .values()
             .filter_map(|pr| pr.merged_at.clone())
-            .filter(|it| it.instant() <= cutoff);
+            .filter(|merged| merged.instant() <= cutoff);
         let until = &mut self.record.outputs.complete_until;
         *until = merges.chain(until.take()).max_by_key(Moment::instant);
         "complete".clone_into(&mut self.record.status);
@@ -149,7 +177,7 @@ impl Shelf {
         self.save()
     }
 
-    fn record_file(&mut self) -> (PathBuf, Value) {
+    fn record_file(&mut self) -> File {
         self.record.outputs.total_mrs = self.prs.len();
         self.record.outputs.collected.extend(self.prs.keys());
         (self.folder.join(RECORD), json::value(&self.record))
@@ -161,8 +189,6 @@ impl Shelf {
     }
 }
 
-type File = (PathBuf, Value);
-
 /// For PRs that came from a file and not from the forge: the record as it will be, and their own files.
 /// They are pseudonymized where collected ones would be. Nothing is written.
 pub fn brought_in(
@@ -171,63 +197,37 @@ pub fn brought_in(
     config: &Config,
     name: &str,
 ) -> Result<(File, Vec<File>)> {
-    let (project, path) = (&config.projects[name], folder.join(RECORD));
-    let stored = text::read(&path)?
-        .map(|content| json::parse::<Record>(&path, &content))
-        .transpose()?;
-    let params = stored.map_or(
-        Params {
+    let project = &config.projects[name];
+    let path = folder.join(RECORD);
+    let mut params = match text::read(&path)? {
+        Some(content) => json::parse::<Record>(&path, &content)?.params,
+        None => Params {
             linked_issues: true,
             ..Params::default()
         },
-        |record| record.params,
-    );
-    let mut shelf = Shelf::open(
-        folder,
-        &project.repo,
-        Params {
-            pseudonymize: config.collection.pseudonymize,
-            ..params
-        },
-    )?;
-    let record = &mut shelf.record;
+    };
+    params.pseudonymize = config.collection.pseudonymize;
+    let mut stored = CollectedPrs::open(folder, &project.repo, params)?;
+    let record = &mut stored.record;
     if record.step.is_empty() {
-        (record.step, record.project, record.status) =
-            ("import".to_owned(), name.to_owned(), "complete".to_owned());
-        (record.platform, record.repo) = (project.platform.clone(), project.repo.clone());
+        record.step = "import".to_owned();
+        record.project = name.to_owned();
+        record.status = "complete".to_owned();
+        record.platform = project.platform.clone();
+        record.repo = project.repo.clone();
         // The files do not say that the repository is public.
         "private".clone_into(&mut record.visibility);
     }
     let mut files = Vec::new();
     for mut pr in prs {
-        if shelf.record.params.pseudonymize {
+        if stored.record.params.pseudonymize {
             pseudonyms::apply(&mut pr, &config.filter.bot_usernames);
         }
-        shelf.prs.insert(pr.number, held(&pr));
-        files.push(shelf.file_of(&pr));
+        stored.prs.insert(pr.number, StoredPr::new(&pr));
+        files.push(stored.pr_file(&pr));
     }
-    if shelf.record.outputs.complete_until.is_none() {
-        shelf.record.outputs.complete_until = shelf.newest();
+    if stored.record.outputs.complete_until.is_none() {
+        stored.record.outputs.complete_until = stored.newest();
     }
-    Ok((shelf.record_file(), files))
-}
-
-fn held(pr: &PullRequest) -> Held {
-    let (heads, revisions) = (pr.threads_by_head(), pr.revisions.as_ref());
-    // Where the forge has lost even the ids, there is no telling how many revisions they were.
-    let mut openings = pr.review_threads.iter().filter_map(Thread::opening);
-    let has_unnamed =
-        openings.any(|comment| comment.file_path.is_some() && comment.commit_sha.is_none());
-    let kept = revisions.map_or(heads.len(), Vec::len);
-    let lost_revisions = heads.len().saturating_sub(kept) + usize::from(has_unnamed);
-    let holdings = Holdings {
-        prs: 1,
-        threads: pr.review_threads.len(),
-        revisions: kept,
-        lost_revisions,
-    };
-    Held {
-        merged_at: pr.merged_at.clone(),
-        holdings,
-    }
+    Ok((stored.record_file(), files))
 }

@@ -155,9 +155,10 @@ impl InputList {
     /// `None` in a project that has no such list, as is usual.
     pub fn load(files: &Files) -> Result<Option<Self>> {
         let path = files.path(layout::INPUT_LIST);
-        text::read(&path)?
-            .map(|content| json::parse_versioned(&path, &content, FORMAT))
-            .transpose()
+        match text::read(&path)? {
+            Some(content) => json::parse_versioned(&path, &content, FORMAT).map(Some),
+            None => Ok(None),
+        }
     }
 
     pub fn store(&self, files: &Files) -> Result<()> {

@@ -17,7 +17,7 @@ use crate::net;
 use crate::workspace::limits::{self, Limit};
 use crate::workspace::text;
 
-const MOST_REDIRECTS: usize = 10;
+const MAX_REDIRECTS: usize = 10;
 
 pub struct Hub {
     client: Client,
@@ -31,6 +31,12 @@ pub struct Split {
     folder: PathBuf,
 }
 
+/// One file of a split, downloaded and not yet kept.
+struct Download {
+    file: NamedTempFile,
+    sha256: String,
+}
+
 impl Hub {
     /// From `HF_ENDPOINT` and `HF_TOKEN`.
     pub fn from_environment() -> Result<Self> {
@@ -40,11 +46,9 @@ impl Hub {
         let endpoint = variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".to_owned());
         let endpoint = Url::parse(&format!("{}/", endpoint.trim_end_matches('/'))).ok();
         let endpoint = endpoint.filter(|url| matches!(url.scheme(), "http" | "https"));
-        let patience = Duration::from_secs(60);
+        let timeout = Duration::from_secs(60);
         Ok(Self {
-            client: net::client(|builder| {
-                builder.connect_timeout(patience).read_timeout(patience)
-            })?,
+            client: net::client(|builder| builder.connect_timeout(timeout).read_timeout(timeout))?,
             endpoint: endpoint
                 .ok_or_else(|| Error::input("HF_ENDPOINT is not an http or https URL"))?,
             token: variable("HF_TOKEN"),
@@ -54,12 +58,10 @@ impl Hub {
     /// Files are served by other hosts, which the token must not reach.
     async fn get(&self, path: &str) -> Result<Response> {
         let mut url = self.endpoint.join(path).map_err(failed)?;
-        for _ in 0..=MOST_REDIRECTS {
+        for _ in 0..=MAX_REDIRECTS {
             let mut request = self.client.get(url.clone());
-            if let Some(token) = self
-                .token
-                .as_ref()
-                .filter(|_| url.origin() == self.endpoint.origin())
+            if let Some(token) = &self.token
+                && url.origin() == self.endpoint.origin()
             {
                 let header = net::secret_header(&format!("Bearer {token}"));
                 request = request.header(
@@ -93,11 +95,12 @@ impl Hub {
         Err(failed("too many redirects"))
     }
 
-    /// A temporary file beside `path` with the download, and its hash.
-    async fn fetch(&self, from: &str, path: &Path) -> Result<(NamedTempFile, String)> {
+    /// Downloads into a temporary file beside `path`.
+    async fn fetch(&self, from: &str, path: &Path) -> Result<Download> {
         let unwritable = |error| Error::in_file(path, format!("cannot write: {error}"));
         let response = self.get(from).await?;
-        let (mut file, mut hash) = (text::beside(path, "").map_err(unwritable)?, Sha256::new());
+        let mut file = text::beside(path, "").map_err(unwritable)?;
+        let mut hash = Sha256::new();
         let keep = |chunk: &[u8]| {
             hash.update(chunk);
             file.write_all(chunk).map_err(unwritable)
@@ -108,11 +111,14 @@ impl Hub {
         if !super::parquet::is_whole(file.path()) {
             return Err(failed("what came is not a whole Parquet file"));
         }
-        Ok((file, hex::encode(hash.finalize())))
+        Ok(Download {
+            file,
+            sha256: hex::encode(hash.finalize()),
+        })
     }
 }
 
-/// A body that states its size is refused unread.
+/// Passes the body to `keep`, chunk by chunk. A body whose stated size is over the limit is refused unread.
 async fn receive(
     mut response: Response,
     limit: Limit,
@@ -155,7 +161,7 @@ impl Split {
         })
     }
 
-    /// In the format of `sha256sum`.
+    /// The file that pins the parts' hashes, in the format of `sha256sum`.
     pub fn pin_path(&self) -> PathBuf {
         self.folder.join(format!("{}.sha256", self.name))
     }
@@ -188,20 +194,20 @@ impl Split {
             .fetch_parts(hub)
             .await
             .map_err(|error| error.at(&self.dataset))?;
-        let (files, hashes): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        let hashes: Vec<String> = parts.iter().map(|part| part.sha256.clone()).collect();
         let pinned = self.pinned()?;
         if !pinned.is_empty() && pinned != hashes {
-            return Err(
-                Error::input(format!("{} has changed since it was pinned", self.dataset)).hint(
-                    format!(
-                        "to take it as it is now, delete {}",
-                        shown(&self.pin_path())
-                    ),
-                ),
+            let problem = format!("{} has changed since it was pinned", self.dataset);
+            let hint = format!(
+                "to take it as it is now, delete {}",
+                shown(&self.pin_path())
             );
+            return Err(Error::input(problem).hint(hint));
         }
-        for (part, file) in files.into_iter().enumerate() {
-            file.persist(self.file(part))
+        for (part, download) in parts.into_iter().enumerate() {
+            download
+                .file
+                .persist(self.file(part))
                 .map_err(|error| Error::in_file(&self.file(part), error))?;
         }
         let lines = hashes
@@ -211,7 +217,7 @@ impl Split {
         text::write(&self.pin_path(), &lines.collect::<String>())
     }
 
-    async fn fetch_parts(&self, hub: &Hub) -> Result<Vec<(NamedTempFile, String)>> {
+    async fn fetch_parts(&self, hub: &Hub) -> Result<Vec<Download>> {
         let root = format!("api/datasets/{}/parquet", self.dataset);
         let mut listing = Vec::new();
         let keep = |chunk: &[u8]| {
@@ -236,13 +242,8 @@ impl Split {
         let mut parts = Vec::new();
         // The listed URLs are not used: they name huggingface.co even when a mirror serves the list.
         for part in 0..urls.len() {
-            parts.push(
-                hub.fetch(
-                    &format!("{root}/{subset}/{}/{part}.parquet", self.name),
-                    &self.file(part),
-                )
-                .await?,
-            );
+            let address = format!("{root}/{subset}/{}/{part}.parquet", self.name);
+            parts.push(hub.fetch(&address, &self.file(part)).await?);
         }
         Ok(parts)
     }

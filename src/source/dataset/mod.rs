@@ -80,7 +80,7 @@ pub(super) fn json_lines(
     path: &Path,
     content: &str,
 ) -> impl Iterator<Item = (usize, Result<Value, String>)> {
-    // A mark in the middle is left by joining files.
+    // Joining files can leave a byte order mark in the middle.
     let lines = content
         .lines()
         .map(|line| line.trim_start_matches('\u{feff}'))
@@ -103,8 +103,10 @@ pub fn hub_name(argument: &Path, path: &Path) -> Option<FullName> {
         || ["json", "jsonl", "ndjson", "parquet"]
             .iter()
             .any(|known| extension == *known);
-    let name = FullName::try_from(argument.to_string_lossy().into_owned()).ok();
-    name.filter(|_| !is_file && !argument.starts_with("."))
+    if is_file || argument.starts_with(".") {
+        return None;
+    }
+    FullName::try_from(argument.to_string_lossy().into_owned()).ok()
 }
 
 /// Replaces the file, with a line for each record.
@@ -114,22 +116,18 @@ pub fn write(path: &Path, records: &[impl Serialize]) -> Result<()> {
 
 pub fn lines(records: &[impl Serialize]) -> String {
     let mut lines = String::new();
-    for character in records
-        .iter()
-        .map(|it| format!("{}\n", json::value(it)))
-        .collect::<String>()
-        .chars()
-    {
+    for record in records {
         // Python's readers end a line at U+2028 and its like, and decode by the locale. ASCII is safe from both.
-        match character.is_ascii() {
-            true => lines.push(character),
-            false => lines.extend(
-                character
-                    .encode_utf16(&mut [0; 2])
-                    .iter()
-                    .map(|unit| format!("\\u{unit:04x}")),
-            ),
+        for character in json::value(record).to_string().chars() {
+            if character.is_ascii() {
+                lines.push(character);
+            } else {
+                for unit in character.encode_utf16(&mut [0; 2]) {
+                    lines += &format!("\\u{unit:04x}");
+                }
+            }
         }
+        lines.push('\n');
     }
     lines
 }

@@ -15,12 +15,13 @@ pub fn rows(path: &Path) -> Result<Vec<Value>> {
             .collect()
     };
     // The crate panics at some damage, and at column types that its row reader lacks.
-    let rows = std::panic::catch_unwind(read)
-        .map_err(|_| "a column is damaged or of an unknown type".to_owned());
-    rows.and_then(|rows| rows.map_err(|error| error.to_string())).map_err(|problem| {
-        Error::in_file(path, format!("cannot read it as Parquet: {problem}"))
-            .hint("download it again, or save it as JSON lines, or as Parquet with Snappy or Zstandard compression")
-    })
+    let problem = match std::panic::catch_unwind(read) {
+        Ok(Ok(rows)) => return Ok(rows),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "a column is damaged or of an unknown type".to_owned(),
+    };
+    let hint = "download it again, or save it as JSON lines, or as Parquet with Snappy or Zstandard compression";
+    Err(Error::in_file(path, format!("cannot read it as Parquet: {problem}")).hint(hint))
 }
 
 /// Whether it has the footer, which is written last.

@@ -30,19 +30,19 @@ pub struct Benchmark {
 
 /// `path` is a file, a folder of files, or a benchmark's folder with `golden_comments` and perhaps `results`.
 pub fn read(path: &Path) -> Result<Benchmark> {
-    let (mut benchmark, published) = (Benchmark::default(), path.join("golden_comments"));
-    for file in records::files(
-        if published.is_dir() { &published } else { path },
-        &EXTENSIONS,
-        0,
-    )? {
-        // The public benchmark has a file for each repository, and many of its PRs are in forks.
-        let repository = file
-            .file_stem()
-            .filter(|_| published.is_dir())
-            .map(|stem| stem.to_string_lossy());
+    let mut benchmark = Benchmark::default();
+    let golden_comments = path.join("golden_comments");
+    let is_published = golden_comments.is_dir();
+    let source = if is_published { &golden_comments } else { path };
+    for file in records::files(source, &EXTENSIONS, 0)? {
+        // The public benchmark has a file for each repository. The name serves better than a PR's address, since
+        // many of its PRs are in forks.
+        let repository = match file.file_stem() {
+            Some(stem) if is_published => Some(stem.to_string_lossy()),
+            _ => None,
+        };
         for record in records::read(&file, &records::content(&file)?, &[CASE, TEXT])? {
-            add(&mut benchmark.cases, &record, repository.as_deref())?;
+            add_record(&mut benchmark.cases, &record, repository.as_deref())?;
         }
     }
     if benchmark
@@ -53,7 +53,7 @@ pub fn read(path: &Path) -> Result<Benchmark> {
         return Err(Error::in_file(path, "it holds no golden comment")
             .hint("give a JSON, JSON lines or CSV file, or a folder of them"));
     }
-    if published.is_dir() {
+    if is_published {
         results::add(&mut benchmark, &path.join("results"))?;
     }
     spell_alike(benchmark.cases.values_mut());
@@ -61,17 +61,18 @@ pub fn read(path: &Path) -> Result<Benchmark> {
 }
 
 /// A record is one comment, or a PR with a list of `comments`.
-fn add(
+fn add_record(
     cases: &mut IndexMap<CaseId, ImportedCase>,
     record: &Record,
     repository: Option<&str>,
 ) -> Result<()> {
     let title = record.text(TITLE)?;
     let comments = record.list("comments")?;
-    // In a row, a title could as well be the comment's own.
-    let name = record
-        .case()?
-        .or(title.clone().filter(|_| comments.is_some()));
+    // A title can name the case only in a record of a whole PR. In a record of one comment, it may be the comment's own.
+    let mut name = record.case()?;
+    if name.is_none() && comments.is_some() {
+        name = title.clone();
+    }
     let name = name.ok_or_else(|| {
         record
             .error("it does not say which PR it is about")
@@ -104,25 +105,18 @@ fn add(
     } else if case.title.is_empty() {
         case.title = id.to_string();
     }
-    let of_url = url
-        .as_deref()
-        .and_then(records::pr_address)
-        .map(|it| it.repo);
+    let address = url.as_deref().and_then(records::pr_address);
     case.url = case.url.take().or(url);
     let labels = match record.value(&["labels", "label"]) {
         Some(Value::String(text)) => text.split([',', ';']).map(Value::from).collect(),
         other => other.cloned().unwrap_or_default(),
     };
-    label(
-        case,
-        "repository",
-        &own_repository
-            .or(repository.map(str::to_owned))
-            .or(of_url)
-            .into(),
-    );
-    label(case, "language", &record.text(&["language"])?.into());
-    label(case, "labels", &labels);
+    let repository = own_repository
+        .or(repository.map(str::to_owned))
+        .or(address.map(|address| address.repo));
+    add_labels(case, "repository", &repository.into());
+    add_labels(case, "language", &record.text(&["language"])?.into());
+    add_labels(case, "labels", &labels);
     if let Some(diff) = record.value(&["diff", "patch"]).and_then(Value::as_str) {
         case.change = Some(ImportedChange {
             task: None,
@@ -144,7 +138,7 @@ fn add(
 }
 
 /// Adds a text, each text of a list, or each field of an object as a facet of its own.
-fn label(case: &mut ImportedCase, facet: &str, value: &Value) {
+fn add_labels(case: &mut ImportedCase, facet: &str, value: &Value) {
     match value {
         Value::String(text) if !text.trim().is_empty() => {
             case.labels
@@ -152,10 +146,16 @@ fn label(case: &mut ImportedCase, facet: &str, value: &Value) {
                 .or_default()
                 .push(text.trim().to_owned());
         }
-        Value::Array(items) => items.iter().for_each(|item| label(case, facet, item)),
-        Value::Object(fields) => fields
-            .iter()
-            .for_each(|(facet, value)| label(case, facet, value)),
+        Value::Array(items) => {
+            for item in items {
+                add_labels(case, facet, item);
+            }
+        }
+        Value::Object(fields) => {
+            for (facet, value) in fields {
+                add_labels(case, facet, value);
+            }
+        }
         _ => {}
     }
 }

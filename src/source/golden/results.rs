@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
-use super::{Benchmark, label};
+use super::{Benchmark, add_labels};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::condition::check_folder_name;
@@ -61,92 +61,100 @@ struct Unmatched {
 
 pub fn add(benchmark: &mut Benchmark, folder: &Path) -> Result<()> {
     for (url, labels) in by_url::<PrLabels>(&folder.join("pr_labels.json"))? {
-        // The labels of another PR enter no figure, so they do no harm.
+        // Labels of a PR that has no golden comments enter no figure, so they are no error.
         let Some(case) = records::case_id(&url)
             .ok()
             .and_then(|id| benchmark.cases.get_mut(&id))
         else {
             continue;
         };
-        label(case, "language", &labels.derived["language"]);
-        label(case, "labels", &labels.llm_pr_labels);
+        add_labels(case, "language", &labels.derived["language"]);
+        add_labels(case, "labels", &labels.llm_pr_labels);
         if labels.comment_bug_types.len() == case.references.len() {
             for (reference, kind) in case.references.iter_mut().zip(&labels.comment_bug_types) {
-                reference.category = reference
-                    .category
-                    .take()
-                    .or(kind["bug_type"].as_str().map(str::to_owned));
+                if reference.category.is_none() {
+                    reference.category = kind["bug_type"].as_str().map(str::to_owned);
+                }
             }
         }
     }
-    for judge in text::names_in(folder)?
-        .into_iter()
-        .filter(|name| folder.join(name).is_dir())
-    {
-        add_judge(benchmark, &folder.join(&judge), judge)?;
+    for judge in text::names_in(folder)? {
+        let judge_folder = folder.join(&judge);
+        if judge_folder.is_dir() {
+            add_judge(benchmark, &judge_folder, judge)?;
+        }
     }
     Ok(())
 }
 
-/// A file that is an object by PR, which may be absent.
+/// Reads a JSON object whose keys are the addresses of PRs. A file that is absent counts as empty.
 fn by_url<T: DeserializeOwned>(path: &Path) -> Result<BTreeMap<String, T>> {
-    text::read(path)?.map_or(Ok(BTreeMap::new()), |content| json::parse(path, &content))
+    match text::read(path)? {
+        Some(content) => json::parse(path, &content),
+        None => Ok(BTreeMap::new()),
+    }
 }
 
 fn by_case<T: DeserializeOwned>(benchmark: &Benchmark, path: &Path) -> Result<BTreeMap<CaseId, T>> {
-    let known = |(url, value): (String, T)| match records::case_id(&url) {
-        Ok(id) if benchmark.cases.contains_key(&id) => Ok((id, value)),
-        _ => Err(Error::in_file(
-            path,
-            format!("{url} is not among the PRs with golden comments"),
-        )),
-    };
-    by_url(path)?.into_iter().map(known).collect()
+    let mut values = BTreeMap::new();
+    for (url, value) in by_url(path)? {
+        if let Ok(id) = records::case_id(&url)
+            && benchmark.cases.contains_key(&id)
+        {
+            values.insert(id, value);
+        } else {
+            let problem = format!("{url} is not among the PRs with golden comments");
+            return Err(Error::in_file(path, problem));
+        }
+    }
+    Ok(values)
+}
+
+impl From<Candidate> for AiComment {
+    fn from(candidate: Candidate) -> Self {
+        Self {
+            line_number: candidate.path.as_ref().and(candidate.line),
+            file_path: candidate.path,
+            importance: candidate.severity.map(|severity| severity.to_lowercase()),
+            comment: candidate.text,
+            ..Self::default()
+        }
+    }
 }
 
 fn add_judge(benchmark: &mut Benchmark, folder: &Path, judge: String) -> Result<()> {
     let mut comments = BTreeMap::<(String, CaseId), Vec<AiComment>>::new();
-    for (id, tools) in
-        by_case::<BTreeMap<String, Vec<Candidate>>>(benchmark, &folder.join("candidates.json"))?
-    {
-        let comment = |it: Candidate| AiComment {
-            line_number: it.line.filter(|_| it.path.is_some()),
-            file_path: it.path,
-            importance: it.severity.map(|severity| severity.to_lowercase()),
-            comment: it.text,
-            ..AiComment::default()
-        };
-        comments.extend(
-            tools.into_iter().map(|(tool, found)| {
-                ((tool, id.clone()), found.into_iter().map(comment).collect())
-            }),
-        );
-    }
-    let (path, mut saved) = (
-        folder.join("evaluations.json"),
-        SavedJudgments {
-            format: FORMAT,
-            judgments: BTreeMap::new(),
-        },
-    );
-    for (id, tools) in by_case::<BTreeMap<String, Evaluation>>(benchmark, &path)? {
-        for (tool, evaluation) in tools.into_iter().filter(|(_, it)| !it.skipped) {
-            let own = comments.entry((tool.clone(), id.clone())).or_default();
-            let judged = evaluation
-                .errors
-                .is_empty()
-                .then(|| judgment(&benchmark.cases[&id], own, &evaluation))
-                .transpose();
-            let judged = judged
-                .map_err(|problem| Error::in_file(&path, format!("{tool} on {id}: {problem}")))?;
-            saved
-                .judgments
-                .entry(tool)
-                .or_default()
-                .insert(id.clone(), judged);
+    let path = folder.join("candidates.json");
+    for (id, tools) in by_case::<BTreeMap<String, Vec<Candidate>>>(benchmark, &path)? {
+        for (tool, candidates) in tools {
+            let review = candidates.into_iter().map(AiComment::from).collect();
+            comments.insert((tool, id.clone()), review);
         }
     }
-    // Each judge has its own division of a review. The first that has one stands for the tool.
+
+    let mut saved = SavedJudgments {
+        format: FORMAT,
+        judgments: BTreeMap::new(),
+    };
+    let path = folder.join("evaluations.json");
+    for (id, tools) in by_case::<BTreeMap<String, Evaluation>>(benchmark, &path)? {
+        for (tool, evaluation) in tools {
+            if evaluation.skipped {
+                continue;
+            }
+            let review = comments.entry((tool.clone(), id.clone())).or_default();
+            let judged = if evaluation.errors.is_empty() {
+                let in_file = |problem| Error::in_file(&path, format!("{tool} on {id}: {problem}"));
+                Some(judgment(&benchmark.cases[&id], review, &evaluation).map_err(in_file)?)
+            } else {
+                None
+            };
+            let by_case = saved.judgments.entry(tool).or_default();
+            by_case.insert(id.clone(), judged);
+        }
+    }
+
+    // Each judge splits a review into comments in its own way. The first judge's split is stored as the tool's review.
     for ((tool, id), comments) in comments {
         check_folder_name("condition", &tool).map_err(|problem| Error::in_file(folder, problem))?;
         let reviews = benchmark.reviews.entry(tool).or_default();
@@ -162,79 +170,80 @@ fn add_judge(benchmark: &mut Benchmark, folder: &Path, judge: String) -> Result<
     Ok(())
 }
 
+/// The index of the first comment with this text that is not `taken`. If there is none, the comment is added.
+fn find_or_add(comments: &mut Vec<AiComment>, text: &str, taken: &[usize]) -> usize {
+    for (index, comment) in comments.iter().enumerate() {
+        if comment.comment == text && !taken.contains(&index) {
+            return index;
+        }
+    }
+    comments.push(AiComment {
+        comment: text.to_owned(),
+        ..AiComment::default()
+    });
+    comments.len() - 1
+}
+
 /// `comments` gains those that only the judgment names, as where a review was judged on its raw comments.
 fn judgment(
     case: &ImportedCase,
     comments: &mut Vec<AiComment>,
     evaluation: &Evaluation,
 ) -> Result<SavedJudgment, String> {
-    let mut place_of = |text: &str, taken: &[usize]| {
-        let known =
-            (0..comments.len()).find(|at| comments[*at].comment == text && !taken.contains(at));
-        known.unwrap_or_else(|| {
-            comments.push(AiComment {
-                comment: text.to_owned(),
-                ..AiComment::default()
-            });
-            comments.len() - 1
-        })
-    };
-    let mut unused: Vec<&Golden> = evaluation
+    let caught = evaluation
         .true_positives
         .iter()
-        .chain(&evaluation.false_negatives)
-        .collect();
+        .map(|golden| (golden, Finding::Match));
+    let missed = evaluation
+        .false_negatives
+        .iter()
+        .map(|golden| (golden, Finding::NoMatch));
+    let mut unused: Vec<(&Golden, Finding)> = caught.chain(missed).collect();
+    let lacks_candidate = |golden: &Golden| golden.matched_candidate.is_none();
     if unused.len() != case.references.len()
-        || evaluation
-            .true_positives
-            .iter()
-            .any(|it| it.matched_candidate.is_none())
+        || evaluation.true_positives.iter().any(lacks_candidate)
     {
         return Err(format!(
             "it does not give a verdict on each of the {} golden comments",
             case.references.len()
         ));
     }
-    let (mut verdicts, mut named) = (Vec::new(), Vec::new());
+    let mut verdicts = Vec::new();
+    let mut named = Vec::new();
     for (index, reference) in case.references.iter().enumerate() {
-        let found = unused
-            .iter()
-            .position(|it| text::normalized(&it.golden_comment).trim_start() == reference.body);
-        let found = unused.remove(found.ok_or(format!(
-            "it was made on another text of golden comment {}",
-            index + 1
-        ))?);
-        let is_match = evaluation
-            .true_positives
-            .iter()
-            .any(|it| std::ptr::eq(it, found));
-        let matched = found
-            .matched_candidate
-            .as_deref()
-            .filter(|_| is_match)
-            .map(|text| place_of(text, &[]));
+        let position = unused.iter().position(|(golden, _)| {
+            text::normalized(&golden.golden_comment).trim_start() == reference.body
+        });
+        let Some(position) = position else {
+            return Err(format!(
+                "it was made on another text of golden comment {}",
+                index + 1
+            ));
+        };
+        let (golden, finding) = unused.remove(position);
+        let matched = match (&finding, &golden.matched_candidate) {
+            (Finding::Match, Some(text)) => Some(find_or_add(comments, text, &[])),
+            _ => None,
+        };
         named.extend(matched);
         verdicts.push(Verdict {
             human_comment_index: index,
             human_file: reference.file_path.clone(),
             human_line: reference.line_number,
             human_summary: reference.body.clone(),
-            verdict: if is_match {
-                Finding::Match
-            } else {
-                Finding::NoMatch
-            },
+            verdict: finding,
             matched_ai_comment_index: matched,
             matched_ai_comment_indices: matched.into_iter().collect(),
-            reasoning: found.reasoning.clone().unwrap_or_default(),
+            reasoning: golden.reasoning.clone().unwrap_or_default(),
         });
     }
     for unmatched in &evaluation.false_positives {
-        named.push(place_of(&unmatched.candidate, &named));
+        named.push(find_or_add(comments, &unmatched.candidate, &named));
     }
-    // The benchmark names only the last and best match of each golden comment, and counts an earlier one as no false positive.
+    // The benchmark names only the best match of each golden comment, and does not count a weaker match as a false
+    // positive. So a comment that it names nowhere matched something.
     let also_matched = (0..comments.len())
-        .filter(|at| !named.contains(at))
+        .filter(|index| !named.contains(index))
         .collect();
     Ok(SavedJudgment {
         comments: comments.clone(),

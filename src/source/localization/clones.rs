@@ -29,10 +29,8 @@ pub fn clone(repo: &FullName, commits: &BTreeSet<&Sha>, cache: &Path) -> Result<
         .prefix(".relo-clone-")
         .tempdir_in(cache)
         .map_err(unwritable)?;
-    let (url, clone) = (
-        format!("https://github.com/{repo}.git"),
-        scratch.path().join("clone"),
-    );
+    let url = format!("https://github.com/{repo}.git");
+    let clone = scratch.path().join("clone");
     git(
         scratch.path(),
         &["clone", "--bare", "--quiet", "--", &url, "clone"],
@@ -44,7 +42,7 @@ pub fn clone(repo: &FullName, commits: &BTreeSet<&Sha>, cache: &Path) -> Result<
         .collect();
     drop(repository);
     for commit in on_no_branch {
-        // If the forge has lost it too, that is an error on its instance alone.
+        // If the forge has lost the commit too, only its own instance fails, later.
         let _ = git(
             &clone,
             &[
@@ -78,10 +76,6 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<()> {
     if output.status.success() {
         return Ok(());
     }
-    Err(Error::input(
-        String::from_utf8_lossy(&output.stderr)
-            .lines()
-            .next()
-            .unwrap_or("git failed"),
-    ))
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    Err(Error::input(stderr.lines().next().unwrap_or("git failed")))
 }

@@ -28,7 +28,7 @@ struct Fields {
 #[serde(try_from = "Fields")]
 pub struct Record {
     instance: Instance,
-    /// Then whoever made the dataset has chosen them, and they are taken as they are.
+    /// Gold files that the dataset lists are taken as they are, even if they are tests.
     lists_gold_files: bool,
 }
 
@@ -47,12 +47,11 @@ impl TryFrom<Fields> for Record {
         } = fields;
         let lists_gold_files = gold_files.is_some();
         let as_in_git = |path: &String| path.replace('\\', "/").trim_start_matches("./").to_owned();
-        let gold_files = gold_files.map(|listed| listed.iter().map(as_in_git).collect());
-        let gold_files = gold_files.or_else(|| Some(changed_files(&patch.or(gold_patch)?)));
-        let gold_files = gold_files
-            .ok_or("it has neither `patch` nor `gold_files`")?
-            .into_iter()
-            .collect();
+        let gold_files: BTreeSet<String> = match (gold_files, patch.or(gold_patch)) {
+            (Some(listed), _) => listed.iter().map(as_in_git).collect(),
+            (None, Some(patch)) => changed_files(&patch),
+            (None, None) => return Err("it has neither `patch` nor `gold_files`"),
+        };
         let query = problem_statement.trim().to_owned();
         Ok(Self {
             instance: Instance {
@@ -60,7 +59,7 @@ impl TryFrom<Fields> for Record {
                 repo,
                 base_commit,
                 query,
-                gold_files,
+                gold_files: gold_files.into_iter().collect(),
             },
             lists_gold_files,
         })
@@ -87,15 +86,13 @@ pub struct Dataset {
     pub skipped: usize,
 }
 
-/// The first `limit` that have a gold file.
+/// The first `limit` instances that have a gold file.
 pub fn select(records: Vec<Record>, includes_tests: bool, limit: Option<usize>) -> Result<Dataset> {
-    let (mut dataset, mut ids) = (
-        Dataset {
-            instances: Vec::new(),
-            skipped: 0,
-        },
-        BTreeSet::new(),
-    );
+    let mut dataset = Dataset {
+        instances: Vec::new(),
+        skipped: 0,
+    };
+    let mut ids = BTreeSet::new();
     for Record {
         mut instance,
         lists_gold_files,
@@ -111,9 +108,9 @@ pub fn select(records: Vec<Record>, includes_tests: bool, limit: Option<usize>) 
             ))
             .hint("remove one, since it would count double"));
         }
-        instance
-            .gold_files
-            .retain(|path| includes_tests || lists_gold_files || !is_test(path));
+        if !includes_tests && !lists_gold_files {
+            instance.gold_files.retain(|path| !is_test(path));
+        }
         if instance.gold_files.is_empty() {
             dataset.skipped += 1;
         } else {

@@ -28,7 +28,8 @@ pub fn pr_address(text: &str) -> Option<PrAddress> {
         root: found[1].to_lowercase(),
         repo: found[2].to_owned(),
         number: found[4].parse().ok()?,
-        is_gitlab: found[3].len() > 5,
+        // The two spellings of `pull` are shorter than those of `merge_requests`.
+        is_gitlab: found[3].len() > "pulls".len(),
     })
 }
 
@@ -44,7 +45,7 @@ pub fn pr_number(text: &str) -> Option<u64> {
 /// `owner__repo-12` for a PR's address, `pr_12` for a number, and else the text with `-` for all that cannot name a folder.
 pub fn case_id(text: &str) -> Result<CaseId, String> {
     let name = match (pr_address(text), pr_number(text)) {
-        (Some(it), _) => format!("{}-{}", flat_name(&it.repo), it.number),
+        (Some(address), _) => format!("{}-{}", flat_name(&address.repo), address.number),
         (None, Some(number)) => format!("pr_{number}"),
         (None, None) => text.to_owned(),
     };

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::model::task::flat_name;
 use crate::workspace::text;
 
-/// Of each list, the first that a record has counts.
+/// The names that a field may go by. Of each list, the first name that a record has counts.
 pub const CASE: &[&str] = &[
     "case",
     "case_id",
@@ -49,7 +49,7 @@ pub fn column_name(name: &str) -> String {
 
 impl Record {
     /// A bare string is a comment's text.
-    pub(super) fn of(place: String, value: Value) -> Result<Self> {
+    pub(super) fn new(place: String, value: Value) -> Result<Self> {
         let fields = match value {
             Value::Object(fields) => fields
                 .into_iter()
@@ -93,12 +93,13 @@ impl Record {
     }
 
     pub fn parsed<T: FromStr<Err = String>>(&self, names: &[&str]) -> Result<Option<T>> {
-        self.text(names)?
-            .map(|text| {
-                text.parse()
-                    .map_err(|problem| self.error(format!("{}: {problem}", names[0])))
-            })
-            .transpose()
+        let Some(text) = self.text(names)? else {
+            return Ok(None);
+        };
+        match text.parse() {
+            Ok(value) => Ok(Some(value)),
+            Err(problem) => Err(self.error(format!("{}: {problem}", names[0]))),
+        }
     }
 
     /// A field that holds a PR's address, whatever it is called.
@@ -118,32 +119,23 @@ impl Record {
 
     /// Which case it is about. A bare number names a PR only within its repository, if it gives one.
     pub fn case(&self) -> Result<Option<String>> {
-        let (name, repo) = (
-            self.text(CASE)?,
-            self.value(REPOSITORY).and_then(Value::as_str),
-        );
-        let number = name.as_deref().and_then(pr_number);
-        if let Some(url) = self.pr_url().filter(|_| self.value(&CASE[..2]).is_none()) {
+        let name = self.text(CASE)?;
+        let has_own_id = self.value(&["case", "case_id"]).is_some();
+        if !has_own_id && let Some(url) = self.pr_url() {
             return Ok(Some(url.to_owned()));
         }
-        // What a spreadsheet or a data frame leaves in a cell that has gone wrong.
-        let is_debris = |name: &&String| {
-            name.starts_with('#')
-                || name
-                    .replace(|c: char| c.is_whitespace() || matches!(c, ',' | '\''), "")
-                    .parse::<f64>()
-                    .is_ok()
-                || name.chars().all(char::is_numeric)
-                || ["n/a", "na", "null", "none", "-"].contains(&&*name.to_lowercase())
+        let Some(name) = name else {
+            return Ok(None);
         };
-        if let Some(debris) = name.as_ref().filter(|_| number.is_none()).filter(is_debris) {
-            let error = self.error(format!("`{debris}` does not name a PR"));
-            return Err(error.hint("give its URL, or its number in plain digits"));
+        let repo = self.value(REPOSITORY).and_then(Value::as_str);
+        match (pr_number(&name), repo) {
+            (Some(number), Some(repo)) => Ok(Some(format!("{}-{number}", flat_name(repo.trim())))),
+            (None, _) if is_broken_cell(&name) => {
+                let error = self.error(format!("`{name}` does not name a PR"));
+                Err(error.hint("give its URL, or its number in plain digits"))
+            }
+            _ => Ok(Some(name)),
         }
-        Ok(number
-            .zip(repo)
-            .map(|(number, repo)| format!("{}-{number}", flat_name(repo.trim())))
-            .or(name))
     }
 
     /// Of a range, the first line counts.
@@ -152,35 +144,43 @@ impl Record {
             Regex::new(r"\A[Ll]?([0-9]+)(?:[.,]0{1,2}|\s*[-–]\s*[Ll]?[0-9]+)?\z")
                 .expect("the pattern is valid")
         });
-        let read = |text: String| {
-            NUMBER
-                .captures(&text)
-                .and_then(|it| it[1].parse().ok())
-                .ok_or_else(|| {
-                    self.error(format!("`{text}` is not a line number"))
-                        .hint("write plain digits, as in 1400 or 1400-1410")
-                })
+        let Some(text) = self.text(LINE)? else {
+            return Ok(None);
         };
-        self.text(LINE)?.map(read).transpose()
+        match NUMBER
+            .captures(&text)
+            .and_then(|found| found[1].parse().ok())
+        {
+            Some(line) => Ok(Some(line)),
+            None => Err(self
+                .error(format!("`{text}` is not a line number"))
+                .hint("write plain digits, as in 1400 or 1400-1410")),
+        }
     }
 
     /// The records in its list of this name.
     pub fn list(&self, name: &str) -> Result<Option<Vec<Record>>> {
         match self.fields.get(name) {
             Some(Value::Array(items)) => {
-                let entry = |(at, item): (usize, &Value)| {
-                    Record::of(format!("{}, {name} {}", self.place, at + 1), item.clone())
-                };
-                items
-                    .iter()
-                    .enumerate()
-                    .map(entry)
-                    .collect::<Result<_>>()
-                    .map(Some)
+                let mut records = Vec::new();
+                for (item, number) in items.iter().zip(1..) {
+                    let place = format!("{}, {name} {number}", self.place);
+                    records.push(Record::new(place, item.clone())?);
+                }
+                Ok(Some(records))
             }
             Some(_) if self.has(TEXT) => Ok(None),
             Some(_) => Err(self.error(format!("its `{name}` is not a list"))),
             None => Ok(None),
         }
     }
+}
+
+/// Whether this is what a spreadsheet or a data frame leaves in a cell that has gone wrong, such as `#REF!` or `1.2E+05`.
+fn is_broken_cell(text: &str) -> bool {
+    let ungrouped = text.replace(|c: char| c.is_whitespace() || matches!(c, ',' | '\''), "");
+    text.starts_with('#')
+        || ungrouped.parse::<f64>().is_ok()
+        || text.chars().all(char::is_numeric)
+        || ["n/a", "na", "null", "none", "-"].contains(&&*text.to_lowercase())
 }

@@ -9,116 +9,135 @@ use crate::error::{Error, Result};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
-type Rows = Vec<(usize, Vec<String>)>;
+struct Row {
+    /// As a spreadsheet shows it.
+    number: usize,
+    cells: Vec<String>,
+}
 
-/// Each row with its number as a spreadsheet shows it. The header is the first row that has a column of each of `required`.
+/// The text, split by one separator.
+struct Table {
+    separator: u8,
+    header: Row,
+    /// The rows below the header.
+    rows: Vec<Row>,
+}
+
+/// Each row's number and fields. The header is the first row that has a column of each of `required`.
 pub fn rows(
     path: &Path,
     text: &str,
     required: &[&[&str]],
 ) -> Result<Vec<(usize, Map<String, Value>)>> {
-    let is_header = |cells: &[String]| {
-        required.iter().all(|names| {
-            cells
-                .iter()
-                .any(|cell| names.contains(&&*column_name(cell)))
-        })
-    };
     let text = &text.replace("\r\n", "\n").replace('\r', "\n");
-    let readings = SEPARATORS.map(|separator| split(text, separator));
-    let found = readings
-        .iter()
-        .zip(SEPARATORS)
-        .filter_map(|(rows, separator)| {
-            Some((
-                rows.iter().position(|(_, cells)| is_header(cells))?,
-                rows,
-                separator,
-            ))
-        });
-    let (at, rows, separator) = found
-        .max_by_key(|(at, rows, _)| rows[*at].1.len())
-        .ok_or_else(|| {
-            let wanted: Vec<String> = required
-                .iter()
-                .map(|names| format!("one of {}", names.join(", ")))
-                .collect();
-            Error::in_file(path, "no row is a header")
-                .hint(format!("it needs a column named {}", wanted.join("; and ")))
-        })?;
+    // The right separator is the one that gives the widest header.
+    let table = SEPARATORS
+        .into_iter()
+        .filter_map(|separator| Table::find(text, separator, required))
+        .max_by_key(|table| table.header.cells.len())
+        .ok_or_else(|| no_header(path, required))?;
     let in_row =
-        |number: usize, problem: String| Error::in_file(path, format!("row {number}: {problem}"));
-    if let Some(number) = stray_quote(text, separator) {
+        |number: usize, problem: &str| Error::in_file(path, format!("row {number}: {problem}"));
+    if let Some(number) = unclosed_quote(text, table.separator) {
         let error = in_row(
             number,
-            "a quote opens a cell, and does not close at its end".to_owned(),
+            "a quote opens a cell, and does not close at its end",
         );
         return Err(error.hint("put the whole cell in double quotes, and double those inside it"));
     }
-    let rows = &rows[at..];
-    let header: Vec<String> = rows[0].1.iter().map(|cell| column_name(cell)).collect();
-    if let Some((_, twice)) = header
+
+    let names: Vec<String> = table
+        .header
+        .cells
         .iter()
-        .enumerate()
-        .find(|(at, name)| !name.is_empty() && header[..*at].contains(name))
-    {
-        return Err(in_row(
-            rows[0].0,
-            format!("two columns are named `{twice}`"),
-        ));
+        .map(|cell| column_name(cell))
+        .collect();
+    for (index, name) in names.iter().enumerate() {
+        if !name.is_empty() && names[..index].contains(name) {
+            let problem = format!("two columns are named `{name}`");
+            return Err(in_row(table.header.number, &problem));
+        }
     }
-    let is_data = |(_, cells): &&(usize, Vec<String>)| {
-        *cells != rows[0].1 && cells.iter().any(|cell| !cell.trim().is_empty())
-    };
-    let record = |(number, cells): &(usize, Vec<String>)| {
-        let named = header
-            .iter()
-            .rposition(|name| !name.is_empty())
-            .map_or(0, |last| last + 1);
-        if cells.iter().skip(named).any(|cell| !cell.trim().is_empty()) {
-            let error = in_row(
-                *number,
-                "it has more cells than the header has names".to_owned(),
-            );
+    let last_named = names.iter().rposition(|name| !name.is_empty());
+    let width = last_named.map_or(0, |last| last + 1);
+
+    let is_filled = |cell: &String| !cell.trim().is_empty();
+    let mut records = Vec::new();
+    for row in table.rows {
+        if row.cells == table.header.cells || !row.cells.iter().any(is_filled) {
+            continue;
+        }
+        if row.cells.iter().skip(width).any(is_filled) {
+            let error = in_row(row.number, "it has more cells than the header has names");
             return Err(error.hint("put a cell that holds the separator in double quotes"));
         }
-        Ok((
-            *number,
-            header
-                .iter()
-                .cloned()
-                .zip(cells.iter().map(|cell| cell.as_str().into()))
-                .collect(),
-        ))
-    };
-    rows[1..].iter().filter(is_data).map(record).collect()
+        let values = row.cells.into_iter().map(Value::from);
+        records.push((row.number, names.iter().cloned().zip(values).collect()));
+    }
+    Ok(records)
 }
 
-fn split(text: &str, separator: u8) -> Rows {
+impl Table {
+    /// `None` if no row is a header with this separator.
+    fn find(text: &str, separator: u8, required: &[&[&str]]) -> Option<Self> {
+        let mut rows = split(text, separator).into_iter();
+        let header = rows.find(|row| required.iter().all(|names| row.has_column(names)))?;
+        Some(Self {
+            separator,
+            header,
+            rows: rows.collect(),
+        })
+    }
+}
+
+impl Row {
+    fn has_column(&self, names: &[&str]) -> bool {
+        self.cells
+            .iter()
+            .any(|cell| names.contains(&&*column_name(cell)))
+    }
+}
+
+fn no_header(path: &Path, required: &[&[&str]]) -> Error {
+    let wanted: Vec<String> = required
+        .iter()
+        .map(|names| format!("one of {}", names.join(", ")))
+        .collect();
+    Error::in_file(path, "no row is a header")
+        .hint(format!("it needs a column named {}", wanted.join("; and ")))
+}
+
+fn split(text: &str, separator: u8) -> Vec<Row> {
     let reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let (mut rows, mut number) = (Vec::new(), 0);
-    for record in reader
-        .into_records()
-        .map(|record| record.expect("text in memory has rows of any length"))
-    {
+    let mut rows = Vec::new();
+    let mut number = 0;
+    for record in reader.into_records() {
+        let record = record.expect("text in memory has rows of any length");
         // The reader passes over empty lines, which are rows to a spreadsheet.
-        let start = record.position().map_or(0, |at| at.byte() as usize);
-        number += 1 + text[start..]
+        let start = record
+            .position()
+            .map_or(0, |position| position.byte() as usize);
+        let empty_lines = text[start..]
             .bytes()
             .take_while(|byte| *byte == b'\n')
             .count();
-        rows.push((number, record.iter().map(str::to_owned).collect()));
+        number += 1 + empty_lines;
+        let cells = record.iter().map(str::to_owned).collect();
+        rows.push(Row { number, cells });
     }
     rows
 }
 
-/// The row of the first such cell. The reader would take the rows after it for its text.
-fn stray_quote(text: &str, separator: u8) -> Option<usize> {
-    let (mut rest, mut number, ends) = (text, 1, [char::from(separator), '\n']);
+/// The row of the first cell that opens with a quote and does not close with one. The CSV reader would silently take
+/// the rows after it for that cell's text.
+fn unclosed_quote(text: &str, separator: u8) -> Option<usize> {
+    let cell_ends = [char::from(separator), '\n'];
+    let mut rest = text;
+    let mut number = 1;
     loop {
         if rest.starts_with('"') {
             // A doubled quote closes the cell and opens it again.
@@ -128,18 +147,15 @@ fn stray_quote(text: &str, separator: u8) -> Option<usize> {
                 };
                 rest = after;
             }
-            if !rest
-                .split(ends)
-                .next()
-                .unwrap_or_default()
-                .trim()
-                .is_empty()
-            {
+            let after_quote = rest.split(cell_ends).next().unwrap_or_default();
+            if !after_quote.trim().is_empty() {
                 return Some(number);
             }
         }
-        let end = rest.find(ends)?;
-        number += usize::from(rest[end..].starts_with('\n'));
+        let end = rest.find(cell_ends)?;
+        if rest[end..].starts_with('\n') {
+            number += 1;
+        }
         rest = &rest[end + 1..];
     }
 }

@@ -14,8 +14,9 @@ use crate::source::records;
 /// `None` if the file is of neither kind.
 pub fn read(path: &Path, content: &str) -> Result<Option<Vec<AiComment>>> {
     let values = records::json_values(path, content)?.unwrap_or_default();
-    let is_diagnostic = |it: &Value| it.get("message").is_some() && it["location"].is_object();
-    let names_case = |it: &Value| records::CASE.iter().any(|name| it.get(name).is_some());
+    let is_diagnostic =
+        |value: &Value| value.get("message").is_some() && value["location"].is_object();
+    let names_case = |value: &Value| records::CASE.iter().any(|name| value.get(name).is_some());
     let comments: Result<Vec<_>, String> = match &values[..] {
         [(_, log)] if log["runs"].as_array().is_some_and(Vec::is_empty) => {
             Err("it holds no run, so this is no review".to_owned())
@@ -30,8 +31,8 @@ pub fn read(path: &Path, content: &str) -> Result<Option<Vec<AiComment>>> {
         [(_, list)] if items(list).any(is_diagnostic) && !items(list).any(names_case) => {
             rdjson(items(list), &Value::Null)
         }
-        lines if lines.iter().any(|(_, it)| is_diagnostic(it)) => {
-            rdjson(lines.iter().map(|(_, it)| it), &Value::Null)
+        lines if lines.iter().any(|(_, value)| is_diagnostic(value)) => {
+            rdjson(lines.iter().map(|(_, value)| value), &Value::Null)
         }
         _ => return Ok(None),
     };
@@ -59,7 +60,7 @@ fn comment(
     };
     let number = number_or_null(line).map_err(|_| format!("{line} is not a line number"))?;
     Ok(AiComment {
-        line_number: number.filter(|_| file.is_some()),
+        line_number: file.as_ref().and(number),
         file_path: file,
         importance: importance.map(str::to_owned),
         comment: text
@@ -74,71 +75,73 @@ fn in_finding(number: usize) -> impl Fn(String) -> String {
 }
 
 fn rdjson<'a>(
-    all: impl Iterator<Item = &'a Value>,
-    usual_severity: &Value,
+    diagnostics: impl Iterator<Item = &'a Value>,
+    default_severity: &Value,
 ) -> Result<Vec<AiComment>, String> {
-    let finding = |it: &Value| {
-        let [text, file] =
-            [&it["message"], &it["location"]["path"]].map(|it| it.as_str().map(str::to_owned));
-        let severity = it["severity"].as_str().or(usual_severity.as_str());
-        comment(
-            text,
-            file,
-            &it["location"]["range"]["start"]["line"],
-            severity,
-        )
-    };
-    all.zip(1..)
-        .map(|(it, number)| finding(it).map_err(in_finding(number)))
-        .collect()
+    let mut comments = Vec::new();
+    for (diagnostic, number) in diagnostics.zip(1..) {
+        let location = &diagnostic["location"];
+        let text = diagnostic["message"].as_str().map(str::to_owned);
+        let file = location["path"].as_str().map(str::to_owned);
+        let line = &location["range"]["start"]["line"];
+        let severity = diagnostic["severity"]
+            .as_str()
+            .or(default_severity.as_str());
+        comments.push(comment(text, file, line, severity).map_err(in_finding(number))?);
+    }
+    Ok(comments)
 }
 
 fn sarif(run: &Value) -> Result<Vec<AiComment>, String> {
     // In SARIF, a run without `results` did not finish. That is not a tool that found nothing.
     if !run["results"].is_array()
-        || items(&run["invocations"]).any(|it| it["executionSuccessful"] == false)
+        || items(&run["invocations"]).any(|invocation| invocation["executionSuccessful"] == false)
     {
         return Err("the tool's run failed, so this is no review".to_owned());
     }
-    let is = |value: &Value, word: &str| {
-        value
-            .as_str()
-            .is_some_and(|it| it.eq_ignore_ascii_case(word))
-    };
-    let is_finding = |it: &Value| {
-        let is_suppressed = items(&it["suppressions"])
-            .any(|it| it["status"].is_null() || is(&it["status"], "accepted"));
-        let is_passed = is(&it["kind"], "pass") || is(&it["kind"], "notApplicable");
-        !is_suppressed && !is_passed && !is(&it["baselineState"], "absent")
-    };
-    let finding = |it: &Value| {
-        let (rule, message) = (
-            rule_of(it, &run["tool"]).unwrap_or(&Value::Null),
-            &it["message"],
-        );
-        let text = message["text"].as_str().or(message["markdown"].as_str());
-        let text =
-            text.or_else(|| rule["messageStrings"][message["id"].as_str()?]["text"].as_str());
-        let text = text.map(|text| filled(text, &message["arguments"]));
-        let place = &it["locations"][0]["physicalLocation"];
-        let uri = place["artifactLocation"]["uri"].as_str();
-        let file = uri.map(|uri| {
-            percent_encoding::percent_decode_str(uri.trim_start_matches("file://"))
-                .decode_utf8_lossy()
-                .into_owned()
-        });
-        let level = it["level"]
-            .as_str()
-            .or(rule["defaultConfiguration"]["level"].as_str())
-            .or(Some("warning"));
-        comment(text, file, &place["region"]["startLine"], level)
-    };
-    let findings = items(&run["results"])
-        .zip(1..)
-        .filter(|(it, _)| is_finding(it));
-    findings
-        .map(|(it, number)| finding(it).map_err(in_finding(number)))
-        .collect()
+    let mut comments = Vec::new();
+    for (result, number) in items(&run["results"]).zip(1..) {
+        if is_finding(result) {
+            comments.push(sarif_comment(result, &run["tool"]).map_err(in_finding(number))?);
+        }
+    }
+    Ok(comments)
+}
+
+fn is_word(value: &Value, word: &str) -> bool {
+    value
+        .as_str()
+        .is_some_and(|text| text.eq_ignore_ascii_case(word))
+}
+
+/// SARIF also lists checks that passed, and findings that are suppressed or fixed.
+fn is_finding(result: &Value) -> bool {
+    let is_suppressed = items(&result["suppressions"])
+        .map(|suppression| &suppression["status"])
+        .any(|status| status.is_null() || is_word(status, "accepted"));
+    let is_passed = is_word(&result["kind"], "pass") || is_word(&result["kind"], "notApplicable");
+    !is_suppressed && !is_passed && !is_word(&result["baselineState"], "absent")
+}
+
+fn sarif_comment(result: &Value, tool: &Value) -> Result<AiComment, String> {
+    let rule = rule_of(result, tool).unwrap_or(&Value::Null);
+    let message = &result["message"];
+    let template = message["text"]
+        .as_str()
+        .or(message["markdown"].as_str())
+        .or_else(|| rule["messageStrings"][message["id"].as_str()?]["text"].as_str());
+    let text = template.map(|template| filled(template, &message["arguments"]));
+    let location = &result["locations"][0]["physicalLocation"];
+    let file = location["artifactLocation"]["uri"].as_str().map(|uri| {
+        percent_encoding::percent_decode_str(uri.trim_start_matches("file://"))
+            .decode_utf8_lossy()
+            .into_owned()
+    });
+    let level = result["level"]
+        .as_str()
+        .or(rule["defaultConfiguration"]["level"].as_str())
+        .unwrap_or("warning");
+    comment(text, file, &location["region"]["startLine"], Some(level))
 }
 
 /// CodeQL keeps its rules in the tool's extensions.
@@ -156,7 +159,7 @@ fn rule_of<'a>(result: &Value, tool: &'a Value) -> Option<&'a Value> {
         .or_else(|| items(rules).find(|rule| rule["id"].as_str() == id))
 }
 
-/// In one pass, since an argument is often code with braces of its own.
+/// Fills in a message's placeholders. It takes one pass, since an argument is often code with braces of its own.
 fn filled(message: &str, arguments: &Value) -> String {
     static PLACEHOLDER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\{([0-9]+)\}").expect("the pattern is valid"));
@@ -164,7 +167,7 @@ fn filled(message: &str, arguments: &Value) -> String {
         found[1]
             .parse::<usize>()
             .ok()
-            .and_then(|at| arguments[at].as_str())
+            .and_then(|index| arguments[index].as_str())
             .unwrap_or(&found[0])
             .to_owned()
     };

@@ -26,20 +26,12 @@ pub struct Found {
     pub review: ImportedReview,
 }
 
-/// `case` is for what names none itself, which is otherwise taken to be about the case that its file is named after.
+/// A review that names no case is about `case`. Without that, it is about the case that its file is named after.
 pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec<Found>> {
-    let (mut found, mut authors) = (Vec::new(), BTreeSet::new());
+    let mut found = Vec::new();
+    let mut authors = BTreeSet::new();
     for file in records::files(path, &EXTENSIONS, 1)? {
-        let inside = file
-            .strip_prefix(path)
-            .ok()
-            .filter(|_| path.is_dir())
-            .or(file.file_name().map(Path::new));
-        let name = inside
-            .unwrap_or(&file)
-            .with_extension("")
-            .to_string_lossy()
-            .replace('\\', "/");
+        let name = name_below(path, &file);
         let case = case.unwrap_or(name.trim_end_matches(".sarif"));
         let whole = |review| Found {
             place: shown(&file),
@@ -60,7 +52,9 @@ pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec
             }));
         } else {
             let records = records::read(&file, &content, &[&[TEXT, PROSE].concat()])?;
-            found.extend(records.is_empty().then(|| whole(ImportedReview::default())));
+            if records.is_empty() {
+                found.push(whole(ImportedReview::default()));
+            }
             for record in &records {
                 let login = record
                     .value(&["user"])
@@ -68,9 +62,9 @@ pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec
                 authors.extend(login.map(str::to_owned));
                 let is_wanted = author
                     .is_none_or(|author| login.is_some_and(|login| is_same_login(login, author)));
-                // A reply goes on about an issue that is raised already.
+                // A reply raises no new issue.
                 if is_wanted && record.value(&["in_reply_to_id"]).is_none() {
-                    found.push(of_record(record, case)?);
+                    found.push(read_record(record, case)?);
                 }
             }
         }
@@ -93,13 +87,25 @@ pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec
     }
 }
 
+/// The path of `file` below the folder `path`, or else its name, without the extension.
+fn name_below(path: &Path, file: &Path) -> String {
+    let relative = match file.strip_prefix(path) {
+        Ok(relative) if path.is_dir() => relative,
+        _ => file.file_name().map_or(file, Path::new),
+    };
+    relative
+        .with_extension("")
+        .to_string_lossy()
+        .replace('\\', "/")
+}
+
 fn is_same_login(a: &str, b: &str) -> bool {
     a.trim_end_matches("[bot]")
         .eq_ignore_ascii_case(b.trim_end_matches("[bot]"))
 }
 
 /// A record is one comment, a case with its `comments`, or a case with its `review`. With a blank comment, the tool said nothing.
-fn of_record(record: &Record, case: &str) -> Result<Found> {
+fn read_record(record: &Record, case: &str) -> Result<Found> {
     let listed = record.list("comments")?;
     if listed.is_none() && !record.has(&[TEXT, PROSE].concat()) {
         return Err(record.error("it has no `comment`, `comments` or `review`"));
@@ -107,10 +113,11 @@ fn of_record(record: &Record, case: &str) -> Result<Found> {
     let is_refusal = record.has(&["message"])
         && record.has(&["status", "documentation_url"])
         && !record.has(FILE);
-    if is_refusal
-        || record.value(&["error"]).is_some_and(|it| *it != false)
-        || record.is_null(PROSE) && listed.is_none()
-    {
+    let has_error = record
+        .value(&["error"])
+        .is_some_and(|error| *error != false);
+    let has_null_review = record.is_null(PROSE) && listed.is_none();
+    if is_refusal || has_error || has_null_review {
         return Err(record
             .error("it tells of a failure, and is no review")
             .hint("remove it, and the case counts as not run"));
@@ -123,11 +130,12 @@ fn of_record(record: &Record, case: &str) -> Result<Found> {
     }
     let mut comments = Vec::new();
     for record in listed.as_deref().unwrap_or(std::slice::from_ref(record)) {
-        let (file_path, importance) = (
-            record.text(FILE)?,
-            record.text(SEVERITY)?.map(|it| it.to_lowercase()),
-        );
-        let line_number = record.line()?.filter(|_| file_path.is_some());
+        let file_path = record.text(FILE)?;
+        let importance = record
+            .text(SEVERITY)?
+            .map(|severity| severity.to_lowercase());
+        let line = record.line()?;
+        let line_number = file_path.as_ref().and(line);
         match record.text(TEXT)? {
             Some(comment) => comments.push(AiComment {
                 file_path,

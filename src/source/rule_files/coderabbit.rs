@@ -29,7 +29,7 @@ pub struct Entry {
 struct Gap {
     before: String,
     after: String,
-    /// Of a block scalar. Without it, the instructions are quoted.
+    /// The indentation of a block scalar. Without it, the instructions are quoted.
     indent: Option<usize>,
 }
 
@@ -37,39 +37,22 @@ impl Entry {
     pub fn find(yaml: &str, newline: &'static str) -> Result<Self> {
         let mut expected = parse(yaml)?;
         let list = list_in(&mut expected)?;
-        let mut ours = Vec::new();
-        for (index, entry) in list.iter().enumerate() {
-            let instructions = entry["instructions"].as_str().unwrap_or_default();
-            let in_entry =
-                |error: Error| error.at(format!("the instructions of entry {}", index + 1));
-            ours.extend(
-                section::marked(instructions)
-                    .map_err(in_entry)?
-                    .map(|_| (index, instructions.to_owned())),
-            );
-        }
-        if ours.len() > 1 {
-            let problem = format!(
-                "entries {} and {} both hold the marks",
-                ours[0].0 + 1,
-                ours[1].0 + 1
-            );
-            return Err(Error::input(problem).hint("delete one from `reviews.path_instructions`"));
-        }
+        let marked = marked_entry(list)?;
         let editor = Editor {
             yaml,
             plain: section::with_line_feeds(yaml),
             newline,
         };
         let root = Node::root(&editor.plain);
-        let (gap, (index, instructions)) = match ours.pop() {
-            Some(entry) => (
-                root.and_then(|root| editor.replacing(&root, entry.0)),
-                entry,
-            ),
+        let mut instructions = String::new();
+        let gap = match marked {
+            Some(index) => {
+                instructions.push_str(instructions_in(&list[index]));
+                root.and_then(|root| editor.replacing(&root, index))
+            }
             None => {
                 list.insert(0, json!({"path": "**"}));
-                (editor.inserting(root.as_ref()), (0, String::new()))
+                editor.inserting(root.as_ref())
             }
         };
         Ok(Self {
@@ -77,7 +60,7 @@ impl Entry {
             gap: gap.ok_or_else(refusal)?,
             newline,
             expected,
-            index,
+            index: marked.unwrap_or(0),
         })
     }
 
@@ -85,15 +68,17 @@ impl Entry {
     pub fn filled(&self, instructions: &str) -> String {
         let scalar = match self.gap.indent {
             Some(indent) => {
-                let indented =
-                    |line: &str| " ".repeat(if line.is_empty() { 0 } else { indent }) + line;
-                instructions
-                    .trim()
-                    .lines()
-                    .map(indented)
-                    .collect::<Vec<_>>()
-                    .join(self.newline)
-                    .split_off(indent)
+                let margin = " ".repeat(indent);
+                let mut lines = Vec::new();
+                for line in instructions.trim().lines() {
+                    lines.push(if line.is_empty() {
+                        String::new()
+                    } else {
+                        format!("{margin}{line}")
+                    });
+                }
+                // The text before the gap already ends with the first line's margin.
+                lines.join(self.newline).split_off(indent)
             }
             None => json!(instructions).to_string(),
         };
@@ -121,6 +106,33 @@ impl Entry {
     }
 }
 
+fn instructions_in(entry: &Value) -> &str {
+    entry["instructions"].as_str().unwrap_or_default()
+}
+
+/// The index of the entry whose instructions hold the marks, if there is one.
+fn marked_entry(list: &[Value]) -> Result<Option<usize>> {
+    let mut marked = Vec::new();
+    for (index, entry) in list.iter().enumerate() {
+        let in_entry = |error: Error| error.at(format!("the instructions of entry {}", index + 1));
+        if section::marked(instructions_in(entry))
+            .map_err(in_entry)?
+            .is_some()
+        {
+            marked.push(index);
+        }
+    }
+    if let [first, second, ..] = marked[..] {
+        let problem = format!(
+            "entries {} and {} both hold the marks",
+            first + 1,
+            second + 1
+        );
+        return Err(Error::input(problem).hint("delete one from `reviews.path_instructions`"));
+    }
+    Ok(marked.pop())
+}
+
 fn refusal() -> Error {
     Error::input("cannot edit `reviews.path_instructions` without changing something else").hint(
         "write that list without anchors, aliases or `>` text, or paste in the entry that \
@@ -132,19 +144,19 @@ fn parse(yaml: &str) -> Result<Value> {
     serde_saphyr::from_str(yaml).map_err(|error| {
         let message = error.without_snippet().to_string();
         let problem = message.replace(", set DuplicateKeyPolicy in Options if acceptable", "");
-        // It looks like the space that YAML wants, and the parser trips only later.
+        // A no-break space looks like the space that YAML wants, and the parser reports an error only further on.
         let odd_space = yaml
             .lines()
             .position(|line| line.contains(":\u{a0}") || line.starts_with('\u{a0}'));
-        let cause = odd_space.map_or(String::new(), |at| {
-            format!("; line {} has a no-break space", at + 1)
+        let cause = odd_space.map_or(String::new(), |index| {
+            format!("; line {} has a no-break space", index + 1)
         });
         Error::input(format!("it is not valid YAML: {problem}{cause}"))
             .hint("mend that, and export again")
     })
 }
 
-/// Makes the list if it is absent.
+/// The list `reviews.path_instructions`, which is made if it is absent.
 fn list_in(config: &mut Value) -> Result<&mut Vec<Value>> {
     let misshapen = || {
         Error::input("expected a mapping `reviews` that holds a list `path_instructions`")
@@ -165,7 +177,7 @@ fn list_in(config: &mut Value) -> Result<&mut Vec<Value>> {
 
 struct Editor<'a> {
     yaml: &'a str,
-    /// The same offsets, and every line ends with LF or CRLF.
+    /// The text with the same offsets, in which every line ends with LF or CRLF.
     plain: String,
     newline: &'static str,
 }
@@ -179,8 +191,8 @@ impl Editor<'_> {
         }
     }
 
-    fn column(&self, at: usize) -> usize {
-        self.plain[..at]
+    fn column(&self, offset: usize) -> usize {
+        self.plain[..offset]
             .chars()
             .rev()
             .take_while(|c| *c != '\n')
@@ -188,19 +200,23 @@ impl Editor<'_> {
     }
 
     fn replacing(&self, root: &Node, index: usize) -> Option<Gap> {
-        let list = KEYS
-            .iter()
-            .try_fold(root, |node, key| Some(node.get(key)?.1))?;
+        let mut list = root;
+        for key in KEYS {
+            (_, list) = list.get(key)?;
+        }
         let (_, scalar) = list.children.get(index)?.get("instructions")?;
         let Kind::Scalar { is_block, .. } = scalar.kind else {
             return None;
         };
         let source = &self.yaml[scalar.span.clone()];
         let start = scalar.span.end - source.trim_start().len();
-        Some(self.gap(
-            start..start + source.trim().len(),
-            is_block.then(|| self.column(start)),
-        ))
+        let end = start + source.trim().len();
+        let indent = if is_block {
+            Some(self.column(start))
+        } else {
+            None
+        };
+        Some(self.gap(start..end, indent))
     }
 
     /// Goes down [`KEYS`] as far as the file has them, and adds the rest there.
@@ -209,21 +225,26 @@ impl Editor<'_> {
         else {
             return Some(self.at_end(0));
         };
-        let (mut key, mut missing) = (None, &KEYS[..]);
-        while let Some((found, value)) = missing.first().and_then(|name| node.get(name)) {
-            (key, node, missing) = (
-                Some(found).filter(|_| node.kind == Kind::Block),
-                value,
-                &missing[1..],
-            );
+        let mut missing = &KEYS[..];
+        // The key whose value is `node`, if that key stands in a block mapping.
+        let mut block_key = None;
+        while let Some((key, value)) = missing.first().and_then(|name| node.get(name)) {
+            block_key = if node.kind == Kind::Block {
+                Some(key)
+            } else {
+                None
+            };
+            node = value;
+            missing = &missing[1..];
         }
-        match (
-            key.and_then(|key| self.below(key, node, missing)),
-            &node.kind,
-        ) {
-            (Some(gap), _) => Some(gap),
-            (None, Kind::Flow) => Some(self.in_flow(node, missing)),
-            (None, Kind::Block) if missing == KEYS => {
+        if let Some(key) = block_key
+            && let Some(gap) = self.below(key, node, missing)
+        {
+            return Some(gap);
+        }
+        match node.kind {
+            Kind::Flow => Some(self.in_flow(node, missing)),
+            Kind::Block if missing == KEYS => {
                 Some(self.at_end(self.column(node.children.first()?.span.start)))
             }
             _ => None,
@@ -244,7 +265,7 @@ impl Editor<'_> {
         }
     }
 
-    /// On the line after a key whose value is a block, or is empty and gives way to one.
+    /// A gap on the line after a key. Its value must be a block, or an empty value that a block can replace.
     fn below(&self, key: &Node, value: &Node, missing: &[&str]) -> Option<Gap> {
         static REST_OF_LINE: LazyLock<Regex> = LazyLock::new(|| {
             let pattern = r"(?R)\A[ \t]*:((?:[ \t]+(?:~|(?i:null)|\[ *\]|\{ *\}))?)(?:[ \t]+&\S+)?[ \t]*(?:#.*)?(?m:$)";
@@ -252,7 +273,8 @@ impl Editor<'_> {
         });
         let rest = &self.yaml[key.span.end..];
         let line = REST_OF_LINE.captures(rest)?;
-        let (empty, end) = (line.get(1)?.range(), line.get(0)?.end());
+        let empty = line.get(1)?.range();
+        let end = line.get(0)?.end();
         let column = self.column(key.span.start);
         let indent = match value.kind {
             Kind::Flow if empty.is_empty() => return None,
@@ -264,9 +286,7 @@ impl Editor<'_> {
             }
             _ => column + column.max(2),
         };
-        let step = Some(indent.saturating_sub(column))
-            .filter(|step| *step > 0)
-            .unwrap_or(2);
+        let step = if indent > column { indent - column } else { 2 };
         let (lines, indent) = self.block(missing, indent, step);
         let head = [
             &self.yaml[..key.span.end + empty.start],
@@ -301,23 +321,18 @@ impl Editor<'_> {
         (lines.replace('\n', self.newline), indent + 2 + step)
     }
 
-    /// Just inside the opening bracket.
+    /// A gap just inside the opening bracket of a flow collection.
     fn in_flow(&self, node: &Node, missing: &[&str]) -> Gap {
         let (open, close) = match missing {
             [] => ("", ""),
             [_] => (r#""path_instructions": ["#, "]"),
             _ => (r#""reviews": {"path_instructions": ["#, "]}"),
         };
-        let at = node.span.start + 1;
-        let mut gap = self.gap(at..at, None);
+        let inside = node.span.start + 1;
+        let comma = if node.children.is_empty() { "" } else { ", " };
+        let mut gap = self.gap(inside..inside, None);
         gap.before += &format!(r#"{open}{{"path": "**", "instructions": "#);
-        gap.after.insert_str(
-            0,
-            &format!(
-                "}}{close}{}",
-                if node.children.is_empty() { "" } else { ", " }
-            ),
-        );
+        gap.after.insert_str(0, &format!("}}{close}{comma}"));
         gap
     }
 }

@@ -3,28 +3,29 @@
 
 use crate::model::rules::one_line;
 
-/// Code spans and emphasis stay, and as little else changes as can: the tools read the source.
+/// Code spans and emphasis stay. As little else as possible is escaped, since the tools read the Markdown's source.
 pub fn inert(text: &str) -> String {
     // YAML can hold none of these.
     let is_unprintable =
         |c: char| c.is_control() || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
     let text = one_line(text).replace(is_unprintable, "\u{fffd}");
-    let (mut line, mut rest) = (String::new(), &*text);
+    let mut line = String::new();
+    let mut rest = text.as_str();
     while let Some(start) = rest.find('`') {
-        prose(&mut line, &rest[..start]);
+        push_prose(&mut line, &rest[..start]);
         rest = &rest[start..];
         let ticks = ticks_at(rest);
         let end = end_of_span(rest, ticks);
         match end {
-            Some(end) => code(&mut line, &rest[..end]),
-            // Not `\``: a simple reader would pair that with the next backtick.
+            Some(end) => push_code(&mut line, &rest[..end]),
+            // A backslash would not do: a simple reader would still pair this backtick with the next one.
             None => line.push_str(&"&#96;".repeat(ticks)),
         }
         rest = &rest[end.unwrap_or(ticks)..];
     }
-    prose(&mut line, rest);
-    if let Some(at) = block_opener(&line) {
-        line.insert(at, '\\');
+    push_prose(&mut line, rest);
+    if let Some(offset) = block_opener(&line) {
+        line.insert(offset, '\\');
     }
     line
 }
@@ -35,18 +36,18 @@ fn ticks_at(text: &str) -> usize {
 
 /// A span ends with the next run of just as many backticks as opened it.
 fn end_of_span(text: &str, ticks: usize) -> Option<usize> {
-    let mut at = ticks;
+    let mut offset = ticks;
     loop {
-        at += text[at..].find('`')?;
-        let run = ticks_at(&text[at..]);
-        at += run;
+        offset += text[offset..].find('`')?;
+        let run = ticks_at(&text[offset..]);
+        offset += run;
         if run == ticks {
-            return Some(at);
+            return Some(offset);
         }
     }
 }
 
-fn code(line: &mut String, span: &str) {
+fn push_code(line: &mut String, span: &str) {
     // Two spans that touch would be read as one longer run of backticks.
     if line.ends_with('`') {
         line.push(' ');
@@ -55,7 +56,7 @@ fn code(line: &mut String, span: &str) {
 }
 
 /// A word with `@` becomes code, which is the one place where Claude Code imports nothing.
-fn prose(line: &mut String, text: &str) {
+fn push_prose(line: &mut String, text: &str) {
     for piece in text.split_inclusive(' ') {
         let word = if piece.contains('@') {
             piece.trim_end_matches([' ', '.', ',', ';', ':', '?'])
@@ -63,13 +64,13 @@ fn prose(line: &mut String, text: &str) {
             ""
         };
         if !word.is_empty() {
-            code(line, &format!("`{word}`"));
+            push_code(line, &format!("`{word}`"));
         }
-        escape(line, &piece[word.len()..]);
+        push_escaped(line, &piece[word.len()..]);
     }
 }
 
-fn escape(line: &mut String, text: &str) {
+fn push_escaped(line: &mut String, text: &str) {
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         let next = chars.peek().copied();
@@ -85,16 +86,23 @@ fn escape(line: &mut String, text: &str) {
     }
 }
 
-/// Where the sign is that would start a heading, quote, list, ruler or fence.
+/// The offset of the sign that would start a heading, quote, list, ruler or fence.
 fn block_opener(line: &str) -> Option<usize> {
     let digits = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     if digits > 0 {
-        return matches!(line[digits..].split(' ').next(), Some("." | ")")).then_some(digits);
+        return match line[digits..].split(' ').next() {
+            Some("." | ")") => Some(digits),
+            _ => None,
+        };
     }
     let is_emphasis = line
         .trim_start_matches(['*', '_'])
         .starts_with(char::is_alphanumeric);
-    (line.starts_with(['#', '>', '-', '+', '*', '_', '~']) && !is_emphasis).then_some(0)
+    if line.starts_with(['#', '>', '-', '+', '*', '_', '~']) && !is_emphasis {
+        Some(0)
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]

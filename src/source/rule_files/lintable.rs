@@ -39,18 +39,16 @@ pub fn lintable(
         .into_iter()
         .map(|entry| (one_line(&entry.rule), entry.lintability))
         .collect();
-    if !kinds
-        .keys()
-        .eq(rules.iter().map(|rule| &rule.text).collect::<BTreeSet<_>>())
-    {
+    let texts: BTreeSet<&String> = rules.iter().map(|rule| &rule.text).collect();
+    if !kinds.keys().eq(texts) {
         let problem = format!("it describes other rules than those now in {snapshot}");
         return Err(Error::in_file(&files.path(&path), problem).hint(hint));
     }
-    Ok((0..rules.len())
-        .filter(|&at| {
-            kinds[&rules[at].text]
-                .trim()
-                .eq_ignore_ascii_case("lintable")
-        })
-        .collect())
+    let mut lintable = BTreeSet::new();
+    for (index, rule) in rules.iter().enumerate() {
+        if kinds[&rule.text].trim().eq_ignore_ascii_case("lintable") {
+            lintable.insert(index);
+        }
+    }
+    Ok(lintable)
 }

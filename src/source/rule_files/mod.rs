@@ -13,6 +13,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
 pub use lintable::lintable;
 use serde::Serialize;
 pub use target::Target;
@@ -64,31 +65,44 @@ pub enum Reason {
     TooLarge { limit: Limit },
 }
 
+/// A file by the first path that led to it, and all the tools that read it.
+struct Destination<'a> {
+    path: &'a Path,
+    targets: BTreeSet<Target>,
+}
+
+struct Rendered {
+    /// The whole file.
+    text: String,
+    /// The Markdown in it: the whole file, or the instructions of CodeRabbit's entry.
+    markdown: String,
+}
+
 impl<'a> Export<'a> {
     /// One draft for each file. Paths that are links to one file share a draft, which keeps the limits of all.
     pub fn drafts(&self, places: &[(Target, PathBuf)]) -> Result<Vec<Draft<'a>>> {
-        let mut files = indexmap::IndexMap::<PathBuf, (&Path, BTreeSet<Target>)>::new();
+        let mut by_real_path = IndexMap::new();
         for (target, path) in places {
             let real = saved::real_path(path)?;
-            let own = Target::of(&real);
-            files
-                .entry(real)
-                .or_insert((path, BTreeSet::new()))
-                .1
-                .extend(own.into_iter().chain([*target]));
+            let own_target = Target::of(&real);
+            let destination = by_real_path.entry(real).or_insert(Destination {
+                path,
+                targets: BTreeSet::new(),
+            });
+            destination.targets.extend(own_target);
+            destination.targets.insert(*target);
         }
-        let draft = |(real, (path, targets)): (PathBuf, (&Path, BTreeSet<Target>))| {
+        let mut drafts = Vec::new();
+        for (real, Destination { path, targets }) in by_real_path {
             let mut draft = self.draft(path, Vec::from_iter(targets), Saved::read(real)?)?;
-            let warnings = draft
-                .targets
-                .iter()
-                .flat_map(|target| target.warnings(path, &draft.text));
-            draft.warnings = warnings
-                .map(|warning| format!("{}: {warning}", draft.path))
-                .collect();
-            Ok(draft)
-        };
-        files.into_iter().map(draft).collect()
+            for target in &draft.targets {
+                for warning in target.warnings(path, &draft.text) {
+                    draft.warnings.push(format!("{}: {warning}", draft.path));
+                }
+            }
+            drafts.push(draft);
+        }
+        Ok(drafts)
     }
 
     /// What a new file of this target would hold.
@@ -105,10 +119,11 @@ impl<'a> Export<'a> {
             );
             return Err(in_file(error.hint("give each a file of its own")));
         }
-        let entry = is_yaml
-            .then(|| coderabbit::Entry::find(&saved.text, saved.newline()))
-            .transpose()
-            .map_err(in_file)?;
+        let entry = if is_yaml {
+            Some(coderabbit::Entry::find(&saved.text, saved.newline()).map_err(in_file)?)
+        } else {
+            None
+        };
         let slot = match &entry {
             Some(entry) => section::Slot::find(&entry.instructions, "\n"),
             None if saved.text.is_empty() => section::Slot::find(target::front_matter(path), "\n"),
@@ -122,22 +137,20 @@ impl<'a> Export<'a> {
             .map(|rule| section::item(rule, self.is_cited))
             .collect();
         let render = |kept: &BTreeSet<usize>| {
-            let markdown = slot.filled(
-                &self.origin,
-                kept.iter()
-                    .map(|&at| (self.rules[at].dimension, &*items[at])),
-            );
-            (
-                entry
-                    .as_ref()
-                    .map_or_else(|| markdown.clone(), |entry| entry.filled(&markdown)),
-                markdown,
-            )
+            let kept_items = kept
+                .iter()
+                .map(|&index| (self.rules[index].dimension, &*items[index]));
+            let markdown = slot.filled(&self.origin, kept_items);
+            let text = match &entry {
+                Some(entry) => entry.filled(&markdown),
+                None => markdown.clone(),
+            };
+            Rendered { text, markdown }
         };
         let own_limits = targets.iter().filter_map(|target| target.limit());
         let limits: Vec<Limit> = own_limits.chain(self.max_bytes.map(Limit::Bytes)).collect();
         let (kept, left_out) = self.fit(|kept| {
-            let (text, markdown) = render(kept);
+            let Rendered { text, markdown } = render(kept);
             limits.iter().copied().find(|limit| match *limit {
                 Limit::Bytes(most) => saved.encoded(&text).len() > most,
                 Limit::Characters(most) => markdown.chars().count() > most,
@@ -147,12 +160,11 @@ impl<'a> Export<'a> {
             return Err(in_file(nothing_to_write(&left_out)));
         }
 
-        let (text, markdown) = render(&kept);
-        entry
-            .map(|entry| entry.check(&text, &markdown))
-            .transpose()
-            .map_err(in_file)?;
-        let written = kept.iter().map(|&at| &self.rules[at]).collect();
+        let Rendered { text, markdown } = render(&kept);
+        if let Some(entry) = entry {
+            entry.check(&text, &markdown).map_err(in_file)?;
+        }
+        let written = kept.iter().map(|&index| &self.rules[index]).collect();
         let changed = text != saved.text;
         Ok(Draft {
             path: shown(path),
@@ -173,18 +185,23 @@ impl<'a> Export<'a> {
     ) -> (BTreeSet<usize>, Vec<LeftOut<'a>>) {
         let mut ranked: Vec<(usize, &Rule)> = self.rules.iter().enumerate().collect();
         ranked.sort_by_key(|(_, rule)| Reverse(rule.source_prs.len()));
-        let (mut kept, mut left_out) = (BTreeSet::new(), Vec::new());
-        for (at, rule) in ranked {
-            kept.insert(at);
-            let too_large = || exceeded(&kept).map(|limit| Reason::TooLarge { limit });
-            if let Some(reason) = self
-                .lintable
-                .contains(&at)
-                .then_some(Reason::Lintable)
-                .or_else(too_large)
-            {
-                kept.remove(&at);
-                left_out.push(LeftOut { rule, reason });
+        let mut kept = BTreeSet::new();
+        let mut left_out = Vec::new();
+        for (index, rule) in ranked {
+            if self.lintable.contains(&index) {
+                left_out.push(LeftOut {
+                    rule,
+                    reason: Reason::Lintable,
+                });
+                continue;
+            }
+            kept.insert(index);
+            if let Some(limit) = exceeded(&kept) {
+                kept.remove(&index);
+                left_out.push(LeftOut {
+                    rule,
+                    reason: Reason::TooLarge { limit },
+                });
             }
         }
         (kept, left_out)

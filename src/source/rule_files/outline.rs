@@ -38,11 +38,12 @@ impl Node {
             };
             let done = match event {
                 Event::SequenceStart { style, .. } | Event::MappingStart { style, .. } => {
-                    open.push(node(if style == StructureStyle::Flow {
+                    let kind = if style == StructureStyle::Flow {
                         Kind::Flow
                     } else {
                         Kind::Block
-                    })?);
+                    };
+                    open.push(node(kind)?);
                     continue;
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => open.pop()?,

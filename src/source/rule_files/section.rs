@@ -25,69 +25,55 @@ pub struct Slot {
 
 /// A rule as it is listed. PRs are cited by number, since a link could count against a tool's limit.
 pub fn item(rule: &Rule, is_cited: bool) -> String {
-    let numbers: Vec<String> = rule
-        .source_prs
-        .iter()
-        .filter(|_| is_cited)
-        .map(u64::to_string)
-        .collect();
-    match numbers.len() {
-        0 => inert(&rule.text),
-        1 => format!("{} (PR {})", inert(&rule.text), numbers[0]),
-        _ => format!("{} (PRs {})", inert(&rule.text), numbers.join(", ")),
+    let text = inert(&rule.text);
+    if !is_cited {
+        return text;
+    }
+    let numbers: Vec<String> = rule.source_prs.iter().map(u64::to_string).collect();
+    match &numbers[..] {
+        [] => text,
+        [number] => format!("{text} (PR {number})"),
+        _ => format!("{text} (PRs {})", numbers.join(", ")),
     }
 }
 
 impl Slot {
-    /// Between the marks. Without marks: the end of the user's own section of that name, or of the text.
+    /// The slot is between the marks. Without marks, it is at the end of the user's own section under [`HEADING`], or
+    /// else at the end of the text.
     pub fn find(text: &str, newline: &'static str) -> Result<Self> {
         let plain = with_line_feeds(text);
         let headings = headings(&plain);
-        let (mut before, mut after);
-        let start = if let Some(section) = marked(text)? {
-            (before, after) = (
-                text[..section.start].to_owned(),
-                text[section.end..].to_owned(),
-            );
-            section.start
-        } else {
-            let next = headings.iter().skip_while(|(_, is_ours)| !is_ours).nth(1);
-            let at = next.map_or(text.len(), |(at, _)| *at);
-            (before, after) = (text[..at].to_owned(), text[at..].to_owned());
-            let ends = plain[..at]
-                .chars()
-                .rev()
-                .take_while(|c| c.is_whitespace())
-                .filter(|c| *c == '\n')
-                .count();
-            // After a last line of spaces, the mark would be indented, and perhaps be taken for code.
-            let fewest = usize::from(!plain[..at].ends_with('\n'));
-            before += &newline.repeat(if at == 0 {
-                0
-            } else {
-                2_usize.saturating_sub(ends).max(fewest)
-            });
+        let marked = marked(text)?;
+        let gap = marked.clone().unwrap_or_else(|| {
+            let next = headings
+                .iter()
+                .skip_while(|heading| !heading.is_ours)
+                .nth(1);
+            let end = next.map_or(text.len(), |heading| heading.start);
+            end..end
+        });
+        let mut before = text[..gap.start].to_owned();
+        let mut after = text[gap.end..].to_owned();
+        if marked.is_none() {
+            before += &newline.repeat(line_breaks_to_add(&plain[..gap.start]));
             after.insert_str(0, &newline.repeat(if after.is_empty() { 1 } else { 2 }));
-            at
-        };
-        let has_heading = headings
-            .iter()
-            .rfind(|(at, _)| *at < start)
-            .is_some_and(|(_, is_ours)| *is_ours);
+        }
+        let heading_above = headings.iter().rfind(|heading| heading.start < gap.start);
         let slot = Self {
             before,
             after,
             newline,
-            has_heading,
+            has_heading: heading_above.is_some_and(|heading| heading.is_ours),
         };
-        slot.check_visible().map(|()| slot)
+        slot.check_visible()?;
+        Ok(slot)
     }
 
+    /// Puts a heading into the slot, to see whether a Markdown reader would take it for one.
     fn check_visible(&self) -> Result<()> {
         let probe = with_line_feeds(&format!("{}{BEGIN}\n\n# probe\n", self.before));
-        if headings(&probe)
-            .last()
-            .is_some_and(|(at, _)| *at > self.before.len())
+        if let Some(last) = headings(&probe).last()
+            && last.start > self.before.len()
         {
             return Ok(());
         }
@@ -126,7 +112,22 @@ impl Slot {
     }
 }
 
-/// From the start of the first mark to the end of the second. Marks in code are only quoted.
+/// How many line breaks must follow `before`, so that a blank line sets the section apart from it.
+fn line_breaks_to_add(before: &str) -> usize {
+    if before.is_empty() {
+        return 0;
+    }
+    let trailing_space = &before[before.trim_end().len()..];
+    let missing = 2_usize.saturating_sub(trailing_space.matches('\n').count());
+    if before.ends_with('\n') {
+        missing
+    } else {
+        // After a last line of spaces, the mark would be indented, and perhaps be taken for code.
+        missing.max(1)
+    }
+}
+
+/// The range from the start of the first mark to the end of the second. Marks inside code do not count.
 pub fn marked(text: &str) -> Result<Option<Range<usize>>> {
     let text = with_line_feeds(text).to_ascii_lowercase();
     let code: Vec<Range<usize>> = Parser::new(&text)
@@ -134,39 +135,59 @@ pub fn marked(text: &str) -> Result<Option<Range<usize>>> {
         .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))))
         .map(|(_, range)| range)
         .collect();
-    let refusal = |at: usize, problem: &str| {
-        Error::input(format!("line {}: {problem}", text[..at].split('\n').count()))
-            .hint(format!("keep one `{BEGIN}` line and then one `{END}` line, or delete the section with its marks"))
+    let refusal = |offset: usize, problem: &str| {
+        let line = text[..offset].split('\n').count();
+        let hint = format!(
+            "keep one `{BEGIN}` line and then one `{END}` line, or delete the section with its marks"
+        );
+        Err(Error::input(format!("line {line}: {problem}")).hint(hint))
     };
-    let (mut begin, mut end) = (None, None);
-    for (at, _) in text
-        .match_indices(MARK)
-        .filter(|(at, _)| !code.iter().any(|range| range.contains(at)))
-    {
-        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+    let mut begin = None;
+    let mut end = None;
+    for (offset, _) in text.match_indices(MARK) {
+        if code.iter().any(|range| range.contains(&offset)) {
+            continue;
+        }
+        let start = line_start(&text, offset);
         let line = text[start..].lines().next().unwrap_or_default().trim_end();
-        let is = |mark: &str| line.split_whitespace().collect::<String>() == mark.replace(' ', "");
-        match (is(BEGIN), is(END)) {
-            (true, _) if begin.is_none() => begin = Some(start),
-            (true, _) => return Err(refusal(at, "a second begin mark")),
-            (_, true) if begin.is_none() => {
-                return Err(refusal(at, "an end mark without a begin mark"));
+        if is_mark(line, BEGIN) {
+            if begin.is_some() {
+                return refusal(offset, "a second begin mark");
             }
-            (_, true) if end.is_none() => end = Some(start + line.len()),
-            (_, true) => return Err(refusal(at, "a second end mark")),
+            begin = Some(start);
+        } else if is_mark(line, END) {
+            if begin.is_none() {
+                return refusal(offset, "an end mark without a begin mark");
+            }
+            if end.is_some() {
+                return refusal(offset, "a second end mark");
+            }
+            end = Some(start + line.len());
+        } else {
             // A rule may name a mark, which is then escaped.
-            _ if begin.is_some() && end.is_none() && line.starts_with("- ") => {}
-            _ => return Err(refusal(at, "a damaged mark")),
+            let is_in_rule = begin.is_some() && end.is_none() && line.starts_with("- ");
+            if !is_in_rule {
+                return refusal(offset, "a damaged mark");
+            }
         }
     }
-    begin
-        .map(|begin| {
-            Ok(begin..end.ok_or_else(|| refusal(begin, "a begin mark without an end mark"))?)
-        })
-        .transpose()
+    match (begin, end) {
+        (Some(begin), Some(end)) => Ok(Some(begin..end)),
+        (Some(begin), None) => refusal(begin, "a begin mark without an end mark"),
+        (None, _) => Ok(None),
+    }
 }
 
-/// The same offsets, with each lone CR as LF.
+/// Spaces do not matter.
+fn is_mark(line: &str, mark: &str) -> bool {
+    line.split_whitespace().collect::<String>() == mark.replace(' ', "")
+}
+
+fn line_start(text: &str, offset: usize) -> usize {
+    text[..offset].rfind('\n').map_or(0, |end| end + 1)
+}
+
+/// The text with each lone CR replaced by LF, which keeps all offsets.
 pub fn with_line_feeds(text: &str) -> String {
     text.split("\r\n")
         .map(|part| part.replace('\r', "\n"))
@@ -174,29 +195,30 @@ pub fn with_line_feeds(text: &str) -> String {
         .join("\r\n")
 }
 
-/// Where each heading of the top two levels starts, and whether it is [`HEADING`].
-fn headings(text: &str) -> Vec<(usize, bool)> {
-    let heading = |(event, range): (Event, Range<usize>)| {
-        let Event::Start(Tag::Heading {
-            level: level @ (HeadingLevel::H1 | HeadingLevel::H2),
-            ..
-        }) = event
-        else {
-            return None;
+struct Heading {
+    /// The offset of its line.
+    start: usize,
+    /// Whether it is [`HEADING`].
+    is_ours: bool,
+}
+
+/// The headings of the top two levels, apart from those that follow the sign of a quote or a list item.
+fn headings(text: &str) -> Vec<Heading> {
+    let mut headings = Vec::new();
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        let Event::Start(Tag::Heading { level, .. }) = event else {
+            continue;
         };
-        let start = text[..range.start].rfind('\n').map_or(0, |end| end + 1);
-        let title = text[range.clone()]
-            .lines()
-            .next()?
-            .trim_matches(|c: char| c == '#' || c.is_whitespace());
-        let is_ours = level == HeadingLevel::H2 && title.eq_ignore_ascii_case(HEADING);
-        text[start..range.start]
-            .trim()
-            .is_empty()
-            .then_some((start, is_ours))
-    };
-    Parser::new(text)
-        .into_offset_iter()
-        .filter_map(heading)
-        .collect()
+        let start = line_start(text, range.start);
+        let starts_line = text[start..range.start].trim().is_empty();
+        if starts_line
+            && level <= HeadingLevel::H2
+            && let Some(line) = text[range].lines().next()
+        {
+            let title = line.trim_matches(|c: char| c == '#' || c.is_whitespace());
+            let is_ours = level == HeadingLevel::H2 && title.eq_ignore_ascii_case(HEADING);
+            headings.push(Heading { start, is_ours });
+        }
+    }
+    headings
 }

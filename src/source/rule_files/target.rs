@@ -62,9 +62,8 @@ impl Target {
         match &*name_of(path).to_lowercase() {
             SHORT_CODERABBIT => Some(Self::Coderabbit),
             name if name.ends_with(SCOPED_COPILOT) => Some(Self::Copilot),
-            "rules.md" => folder()?
-                .eq_ignore_ascii_case(".greptile")
-                .then_some(Self::Greptile),
+            "rules.md" if folder()?.eq_ignore_ascii_case(".greptile") => Some(Self::Greptile),
+            "rules.md" => None,
             name => {
                 let mut all = <Self as clap::ValueEnum>::value_variants().iter().copied();
                 all.find(|target| name_of(target.usual_path()).eq_ignore_ascii_case(name))
@@ -72,12 +71,11 @@ impl Target {
         }
     }
 
-    /// A link there is the repository's and not the user's, so it may lead only to another of its files.
+    /// The target's file in a repository. A link there was made by the repository's authors and not by the user, so
+    /// it may lead only to another of the repository's files.
     pub fn path_in(self, repository: &Path) -> Result<PathBuf> {
-        let (usual, short) = (
-            repository.join(self.usual_path()),
-            repository.join(SHORT_CODERABBIT),
-        );
+        let usual = repository.join(self.usual_path());
+        let short = repository.join(SHORT_CODERABBIT);
         let path = if self == Self::Coderabbit && !usual.exists() && short.exists() {
             short
         } else {
@@ -108,11 +106,9 @@ impl Target {
     /// What may keep the tool from heeding this file, though it is within the limit.
     pub(super) fn warnings(self, path: &Path, text: &str) -> Vec<String> {
         let mut warnings = Vec::new();
-        let (name, usual, lines) = (
-            name_of(path),
-            name_of(self.usual_path()),
-            text.lines().count(),
-        );
+        let name = name_of(path);
+        let usual = name_of(self.usual_path());
+        let lines = text.lines().count();
         if name != usual && name.eq_ignore_ascii_case(&usual) {
             warnings.push(format!(
                 "the tool looks for `{usual}`, and letter case may matter to it"
@@ -136,15 +132,19 @@ impl Target {
 
 /// Whether `path`, of which the end may not exist yet, lies in `folder` and not in a `.git` there.
 fn is_in_work_tree(path: &Path, folder: &Path) -> bool {
-    let real = path
-        .ancestors()
-        .find_map(|it| Some(it.canonicalize().ok()?.join(path.strip_prefix(it).ok()?)));
-    let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
-    real.zip(folder.canonicalize().ok())
-        .is_some_and(|(real, folder)| {
-            real.strip_prefix(folder)
-                .is_ok_and(|inside| inside.components().all(is_plain))
-        })
+    let real = path.ancestors().find_map(|ancestor| {
+        let rest = path.strip_prefix(ancestor).ok()?;
+        Some(ancestor.canonicalize().ok()?.join(rest))
+    });
+    let (Some(real), Ok(folder)) = (real, folder.canonicalize()) else {
+        return false;
+    };
+    let is_plain = |part: Component| match part {
+        Component::Normal(name) => !name.eq_ignore_ascii_case(".git"),
+        _ => false,
+    };
+    real.strip_prefix(folder)
+        .is_ok_and(|inside| inside.components().all(is_plain))
 }
 
 /// What a new file starts with. Copilot applies a scoped file only to the paths that it names.

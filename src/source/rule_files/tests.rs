@@ -34,7 +34,7 @@ fn export(target: Target, old: &str, texts: &[impl ToString]) -> Result<String> 
 
 /// Exports, and checks that a later export replaces all of an earlier one.
 #[track_caller]
-fn settled(target: Target, old: &str) -> String {
+fn export_repeatedly(target: Target, old: &str) -> String {
     let run = |old: &str, rule: &str| {
         export(target, old, &[rule]).unwrap_or_else(|error| panic!("{old:?}: {error}"))
     };
@@ -48,7 +48,7 @@ fn settled(target: Target, old: &str) -> String {
 fn a_last_line_of_spaces_does_not_indent_the_mark() {
     for old in ["Mine.\n\n ", "Mine.\n\n    ", "\n\n\t"] {
         assert!(
-            settled(Target::Agents, old).starts_with(&format!("{old}\n{BEGIN}\n")),
+            export_repeatedly(Target::Agents, old).starts_with(&format!("{old}\n{BEGIN}\n")),
             "{old:?}"
         );
     }
@@ -57,9 +57,11 @@ fn a_last_line_of_spaces_does_not_indent_the_mark() {
 #[test]
 fn the_section_goes_at_the_end_or_under_the_users_own_heading() {
     let quoted = format!("```\n{BEGIN}\n```\n~~~~\n{END}\n~~~\n~~~~\nSee `{BEGIN}`.");
-    assert!(settled(Target::Agents, &quoted).starts_with(&format!("{quoted}\n\n{BEGIN}\n")));
+    assert!(
+        export_repeatedly(Target::Agents, &quoted).starts_with(&format!("{quoted}\n\n{BEGIN}\n"))
+    );
     for newline in ["\n", "\r\n", "\r"] {
-        let new = settled(
+        let new = export_repeatedly(
             Target::Agents,
             &"## Code Review Rules\nMine.\n## Build\nmake".replace('\n', newline),
         );
@@ -128,7 +130,7 @@ fn every_layout_of_coderabbits_file_is_only_added_to() {
         "{\"language\": \"en\"}",
     ] {
         for old in ["\n", "\r\n", "\r"].map(|newline| old.replace('\n', newline)) {
-            let new = settled(Target::Coderabbit, &old);
+            let new = export_repeatedly(Target::Coderabbit, &old);
             let mut rest = new.chars();
             assert!(
                 old.chars().all(|c| rest.any(|kept| kept == c)),
@@ -144,27 +146,27 @@ fn every_layout_of_coderabbits_file_is_only_added_to() {
 
 #[test]
 fn an_empty_value_gives_way_to_a_block() {
-    let expected = settled(
+    let expected = export_repeatedly(
         Target::Coderabbit,
         "reviews:\n  path_instructions: # none\nchat: {}\n",
     );
     for empty in ["[]", "[ ]", "null", "~"] {
         let old = format!("reviews:\n  path_instructions: {empty} # none\nchat: {{}}\n");
-        assert_eq!(settled(Target::Coderabbit, &old), expected);
+        assert_eq!(export_repeatedly(Target::Coderabbit, &old), expected);
     }
     assert_eq!(
-        settled(Target::Coderabbit, "reviews: {}\n"),
-        settled(Target::Coderabbit, "")
+        export_repeatedly(Target::Coderabbit, "reviews: {}\n"),
+        export_repeatedly(Target::Coderabbit, "")
     );
 }
 
 #[test]
 fn what_the_user_changed_in_our_entry_outside_the_marks_stays() {
-    let edited = settled(Target::Coderabbit, "")
+    let edited = export_repeatedly(Target::Coderabbit, "")
         .replace("\"**\"", "src/**")
         .replace(": |\n", ": |- # ours\n        Be brief.\n")
         + "        Be kind.\n\n  # next\n  profile: chill\n";
-    assert_eq!(settled(Target::Coderabbit, &edited), edited);
+    assert_eq!(export_repeatedly(Target::Coderabbit, &edited), edited);
 }
 
 #[test]

@@ -19,13 +19,11 @@ pub struct Candidates {
 }
 
 pub fn candidates(prs: &[PullRequest], repository: &Repository) -> Result<Candidates> {
-    let (mut funnel, mut warnings) = (
-        Funnel {
-            prs: prs.len(),
-            ..Funnel::default()
-        },
-        Vec::new(),
-    );
+    let mut funnel = Funnel {
+        prs: prs.len(),
+        ..Funnel::default()
+    };
+    let mut warnings = Vec::new();
     let mut dated = Vec::new();
     for pr in prs {
         let Some(closing) = &pr.closing else {
@@ -47,28 +45,26 @@ pub fn candidates(prs: &[PullRequest], repository: &Repository) -> Result<Candid
             funnel.commits_missing += 1;
             continue;
         };
-        let name = pr
-            .project
-            .rsplit('/')
-            .next()
-            .unwrap_or_default()
-            .to_lowercase()
-            .replace('-', "_");
-        let package = repository.has_path(base, "tests").then_some(name.as_str());
+        let name = package_name(&pr.project);
+        let package = if repository.has_path(base, "tests") {
+            Some(name.as_str())
+        } else {
+            None
+        };
         let (test_patch, patch) =
             repository.split_patch(base, head, |path| test_files::is_test(path, package))?;
-        if patch.is_empty() || test_patch.is_empty() {
-            *if patch.is_empty() {
-                &mut funnel.no_patch
-            } else {
-                &mut funnel.no_test_patch
-            } += 1;
+        if patch.is_empty() {
+            funnel.no_patch += 1;
+            continue;
+        }
+        if test_patch.is_empty() {
+            funnel.no_test_patch += 1;
             continue;
         }
         for issue in closing.issues.iter().filter(|issue| issue.is_body_newer) {
-            let (number, issue) = (pr.number, issue.number);
             warnings.push(format!(
-                "PR {number}: issue {issue} was edited after the fix began, and may give it away"
+                "PR {}: issue {} was edited after the fix began, and may give it away",
+                pr.number, issue.number
             ));
         }
         let task = Task {
@@ -77,9 +73,11 @@ pub fn candidates(prs: &[PullRequest], repository: &Repository) -> Result<Candid
             base_commit: base.clone(),
             patch,
             test_patch,
-            version: Some(version::at(repository, base, &name).unwrap_or(NO_VERSION.to_owned())),
+            version: Some(
+                version::detect(repository, base, &name).unwrap_or(NO_VERSION.to_owned()),
+            ),
             environment_setup_commit: None,
-            other: json::value(&Statement::of(pr, closing))
+            other: json::value(&Statement::new(pr, closing))
                 .as_object()
                 .cloned()
                 .unwrap_or_default(),
@@ -88,13 +86,7 @@ pub fn candidates(prs: &[PullRequest], repository: &Repository) -> Result<Candid
     }
     dated.sort_by_key(|(created, _)| *created);
     let mut tasks: Vec<Task> = dated.into_iter().map(|(_, task)| task).collect();
-    let newest: HashMap<_, _> = tasks
-        .iter()
-        .map(|task| (task.version.clone(), task.base_commit.clone()))
-        .collect();
-    for task in &mut tasks {
-        task.environment_setup_commit = newest.get(&task.version).cloned();
-    }
+    set_environment_commits(&mut tasks);
     let unknown = tasks
         .iter()
         .filter(|task| task.version.as_deref() == Some(NO_VERSION))
@@ -105,14 +97,29 @@ pub fn candidates(prs: &[PullRequest], repository: &Repository) -> Result<Candid
             "{those} with the version {NO_VERSION}: fetch the repository's tags if it has releases"
         ));
     }
+    funnel.candidates = tasks.len();
     Ok(Candidates {
-        funnel: Funnel {
-            candidates: tasks.len(),
-            ..funnel
-        },
         tasks,
+        funnel,
         warnings,
     })
+}
+
+/// The usual name of the folder that holds a repository's package.
+fn package_name(repo: &str) -> String {
+    let name = repo.rsplit('/').next().unwrap_or_default();
+    name.to_lowercase().replace('-', "_")
+}
+
+/// All tasks of one version are set up at the base of the newest of them. `tasks` are oldest first.
+fn set_environment_commits(tasks: &mut [Task]) {
+    let newest: HashMap<_, _> = tasks
+        .iter()
+        .map(|task| (task.version.clone(), task.base_commit.clone()))
+        .collect();
+    for task in tasks {
+        task.environment_setup_commit = newest.get(&task.version).cloned();
+    }
 }
 
 /// The fields that come from the forge.
@@ -126,22 +133,25 @@ struct Statement {
 }
 
 impl Statement {
-    fn of(pr: &PullRequest, closing: &Closing) -> Self {
+    fn new(pr: &PullRequest, closing: &Closing) -> Self {
         let early = closing.issues.iter().flat_map(|issue| {
             issue
                 .comments
                 .iter()
                 .take_while(|comment| comment.updated_at.instant() < closing.fix_began())
         });
-        let number = |issue: &Issue| match issue.repo.eq_ignore_ascii_case(&pr.project) {
-            true => issue.number.to_string(),
-            false => format!("{}#{}", issue.repo, issue.number),
+        let number = |issue: &Issue| {
+            if issue.repo.eq_ignore_ascii_case(&pr.project) {
+                issue.number.to_string()
+            } else {
+                format!("{}#{}", issue.repo, issue.number)
+            }
         };
         Self {
             problem_statement: closing
                 .issues
                 .iter()
-                .map(|it| format!("{}\n{}\n", it.title, it.body))
+                .map(|issue| format!("{}\n{}\n", issue.title, issue.body))
                 .collect(),
             hints_text: early
                 .map(|comment| comment.body.as_str())

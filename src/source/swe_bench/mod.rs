@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::model::condition::check_folder_name;
 use crate::model::task::{Task, flat_name};
 
-/// Each task's id and repository is fit to name a file.
+/// Reads tasks, and checks that each one's id and repository can name a file.
 pub fn read(path: &Path) -> Result<Vec<Task>> {
     let tasks: Vec<Task> = super::dataset::read(path)?;
     if tasks.is_empty() {

@@ -25,22 +25,26 @@ const MANIFESTS: [&str; 6] = [
 ];
 
 /// What the package or its manifest declares, or else the last release. `package` is the name of its folder.
-pub fn at(repository: &Repository, commit: &Sha, package: &str) -> Option<String> {
-    let modules = ["", "src/", "lib/"]
-        .into_iter()
-        .flat_map(|root| MODULES.map(|it| format!("{root}{package}/{it}.py")));
-    let mut files = modules
-        .chain(MANIFESTS.map(str::to_owned))
-        .chain([format!("lib/{package}/version.rb")]);
-    let in_files = files.find_map(|path| declared(&repository.text_at(commit, &path)?));
-    let plain = || {
-        repository
-            .text_at(commit, "VERSION")
-            .and_then(|text| first_number(&text))
-    };
-    in_files
-        .or_else(plain)
-        .or_else(|| first_number(&repository.release_before(commit)?))
+pub fn detect(repository: &Repository, commit: &Sha, package: &str) -> Option<String> {
+    let mut paths = Vec::new();
+    for root in ["", "src/", "lib/"] {
+        paths.extend(MODULES.map(|module| format!("{root}{package}/{module}.py")));
+    }
+    paths.extend(MANIFESTS.map(str::to_owned));
+    paths.push(format!("lib/{package}/version.rb"));
+    for path in paths {
+        if let Some(text) = repository.text_at(commit, &path)
+            && let Some(version) = declared(&text)
+        {
+            return Some(version);
+        }
+    }
+    if let Some(text) = repository.text_at(commit, "VERSION")
+        && let Some(version) = first_number(&text)
+    {
+        return Some(version);
+    }
+    first_number(&repository.release_before(commit)?)
 }
 
 fn declared(text: &str) -> Option<String> {

@@ -14,7 +14,7 @@ use crate::source::localization::clones;
 pub struct Clones {
     pub cloned: usize,
     pub already_here: usize,
-    /// By repository, the cause.
+    /// The cause of each failure, by repository.
     pub failed: BTreeMap<String, String>,
 }
 
@@ -24,34 +24,34 @@ pub fn fetch(order: &Order, cases: &[ImportedCase], tell: &dyn Fn(String)) -> Re
         Error::input("the project has no `subject_repo`")
             .hint("set it to the folder that is to hold the clones")
     })?;
-    let needed = cases.iter().filter_map(|it| {
-        Some((
-            &it.task()?.repo,
-            it.change.as_ref()?.merge_base_sha.as_ref()?,
-        ))
-    });
-    let all = needed
-        .clone()
-        .map(|(repo, _)| repo)
-        .collect::<BTreeSet<_>>()
-        .len();
+    let mut needed = Vec::new();
+    for case in cases {
+        if let Some(change) = &case.change
+            && let Some(task) = &change.task
+            && let Some(base) = &change.merge_base_sha
+        {
+            needed.push((&task.repo, base));
+        }
+    }
+    let repos: BTreeSet<_> = needed.iter().map(|(repo, _)| *repo).collect();
     // A `subject_repo` that is a repository itself serves every instance.
-    let missing = clones::missing(
-        needed.filter(|_| Repository::open(&folder).is_err()),
-        &folder,
-    );
+    let missing = if Repository::open(&folder).is_ok() {
+        BTreeMap::new()
+    } else {
+        clones::missing(needed.into_iter(), &folder)
+    };
     let mut failed = BTreeMap::new();
-    for (repo, commits) in missing.iter().filter(|_| !order.is_dry_run) {
-        tell(format!("cloning {repo}"));
-        failed.extend(
-            clones::clone(repo, commits, &folder)
-                .err()
-                .map(|error| (repo.to_string(), error.message)),
-        );
+    if !order.is_dry_run {
+        for (repo, commits) in &missing {
+            tell(format!("cloning {repo}"));
+            if let Err(error) = clones::clone(repo, commits, &folder) {
+                failed.insert(repo.to_string(), error.message);
+            }
+        }
     }
     Ok(Clones {
         cloned: missing.len() - failed.len(),
-        already_here: all - missing.len(),
+        already_here: repos.len() - missing.len(),
         failed,
     })
 }

@@ -9,14 +9,19 @@ pub fn model_and_setting(stem: &str) -> Option<(String, String)> {
         part.strip_prefix('k')
             .is_some_and(|count| count.parse::<u32>().is_ok())
     };
-    let (source, mut end) = (1..parts.len()).find_map(|at| match parts[at..] {
-        ["none" | "oracle" | "oracle_merged" | "unknown", ..] => Some((at, at + 1)),
-        ["bm25" | "all" | "code", count, ..] if is_count(count) => Some((at, at + 2)),
+    let (start, mut end) = (1..parts.len()).find_map(|index| match parts[index..] {
+        ["none" | "oracle" | "oracle_merged" | "unknown", ..] => Some((index, index + 1)),
+        ["bm25" | "all" | "code", count, ..] if is_count(count) => Some((index, index + 2)),
         _ => None,
     })?;
-    end += usize::from(parts.get(end) == Some(&"skeleton"));
-    Some((parts[end..].join("__"), parts[source..end].join("_")))
-        .filter(|(model, _)| !model.is_empty())
+    if parts.get(end) == Some(&"skeleton") {
+        end += 1;
+    }
+    let model = parts[end..].join("__");
+    if model.is_empty() {
+        return None;
+    }
+    Some((model, parts[start..end].join("_")))
 }
 
 pub const DATASET: &str = "code_review_task_instances";

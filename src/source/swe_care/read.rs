@@ -24,16 +24,16 @@ pub struct Found {
     pub instances: BTreeMap<CaseId, (Value, usize)>,
     /// By the name of their condition.
     pub predictions: BTreeMap<String, Predictions>,
-    /// Where each record stands whose id came before. The first counts.
+    /// The place of each record that repeats an earlier id. The earlier record counts.
     pub duplicates: Vec<String>,
-    /// Where each prediction stands whose text is null.
+    /// The place of each prediction whose text is null.
     pub without_text: Vec<String>,
     /// Files that hold nothing to import, such as results.
     pub skipped_files: Vec<String>,
     /// These make a repository's history, which never shares a project with instances and predictions.
     pub raw_prs: Vec<Record>,
     pub classifications: Vec<Record>,
-    /// The files of either side, to name those that are left.
+    /// The files of each of those two kinds, so that a message can name the ones that were not imported.
     pub history_files: Vec<String>,
     pub benchmark_files: Vec<String>,
 }
@@ -62,19 +62,56 @@ enum Kind {
 fn kind(first: &Record) -> Result<Kind> {
     let has = |key: &str| first.value.get(key).is_some();
     let is_instance = has("commit_to_review") || has("reference_review_comments");
-    Ok(match () {
-        () if is_instance && has("text") => Kind::Texts,
-        () if is_instance => Kind::Instances,
-        () if has("review_text") => Kind::Predictions,
-        () if has("headRefOid") || has("reviewThreads") => Kind::RawPrs,
-        () if has("repo_owner") && has("commits") => Kind::Classifications,
-        () if ["evaluations", "pos_review", "stars"].into_iter().any(has) => Kind::Output,
-        () => {
-            return Err(Error::input("it is none of SWE-CARE's records").at(&first.place).hint(
-                "a task instance has `commit_to_review`, a prediction `review_text`, and a raw PR `reviewThreads`",
-            ));
-        }
-    })
+    if is_instance && has("text") {
+        Ok(Kind::Texts)
+    } else if is_instance {
+        Ok(Kind::Instances)
+    } else if has("review_text") {
+        Ok(Kind::Predictions)
+    } else if has("headRefOid") || has("reviewThreads") {
+        Ok(Kind::RawPrs)
+    } else if has("repo_owner") && has("commits") {
+        Ok(Kind::Classifications)
+    } else if has("evaluations") || has("pos_review") || has("stars") {
+        Ok(Kind::Output)
+    } else {
+        let hint = "a task instance has `commit_to_review`, a prediction `review_text`, and a raw PR `reviewThreads`";
+        Err(Error::input("it is none of SWE-CARE's records")
+            .at(&first.place)
+            .hint(hint))
+    }
+}
+
+struct File {
+    path: PathBuf,
+    kind: Kind,
+    records: Vec<Record>,
+}
+
+/// The files at `path`, sorted by their kind.
+fn read_files(path: &Path) -> Result<Vec<File>> {
+    let mut paths = records::files(path, &["jsonl", "ndjson", "parquet", "json"], DEPTH)?;
+    paths.extend(classifications_beside(path));
+    let mut files = Vec::new();
+    for file in paths {
+        // In a run's folder, a `.json` file is a report or a config. So one is read only if the user names it.
+        let records = if path.is_dir() && records::extension(&file) == "json" {
+            Vec::new()
+        } else {
+            dataset::records(&file)?
+        };
+        let kind = match records.first() {
+            Some(first) => kind(first)?,
+            None => Kind::Output,
+        };
+        files.push(File {
+            path: file,
+            kind,
+            records,
+        });
+    }
+    files.sort_by_key(|file| file.kind);
+    Ok(files)
 }
 
 /// For a file of raw PRs, the one that holds their patches.
@@ -83,34 +120,17 @@ fn classifications_beside(path: &Path) -> Option<PathBuf> {
         .file_name()?
         .to_str()?
         .strip_suffix("_graphql_prs_data.jsonl")?;
-    Some(path.with_file_name(format!("{repo}_pr_classification.jsonl"))).filter(|it| it.is_file())
+    let beside = path.with_file_name(format!("{repo}_pr_classification.jsonl"));
+    if beside.is_file() { Some(beside) } else { None }
 }
 
 impl Found {
     /// `condition` names the predictions, in place of their file's name.
     pub fn in_files(path: &Path, condition: Option<&str>) -> Result<Self> {
-        let (mut found, mut files) = (Self::default(), Vec::new());
-        for file in records::files(path, &["jsonl", "ndjson", "parquet", "json"], DEPTH)?
-            .into_iter()
-            .chain(classifications_beside(path))
-        {
-            // In a run's folder that is a report or a config, so it is read only where it is named.
-            let is_passed_over = path.is_dir() && records::extension(&file) == "json";
-            let records = if is_passed_over {
-                Vec::new()
-            } else {
-                dataset::records(&file)?
-            };
-            files.push((
-                records.first().map_or(Ok(Kind::Output), kind)?,
-                file,
-                records,
-            ));
-        }
-        files.sort_by_key(|(kind, ..)| *kind);
+        let files = read_files(path)?;
         let predicting = files
             .iter()
-            .filter(|(kind, ..)| *kind == Kind::Predictions)
+            .filter(|file| file.kind == Kind::Predictions)
             .count();
         if condition.is_some() && predicting != 1 {
             let problem = format!(
@@ -118,11 +138,19 @@ impl Found {
             );
             return Err(Error::in_file(path, problem));
         }
-        for (kind, file, records) in files {
+        let mut found = Self::default();
+        for File {
+            path: file,
+            kind,
+            records,
+        } in files
+        {
             match kind {
+                Kind::Instances | Kind::Texts | Kind::Predictions => {
+                    found.benchmark_files.push(shown(&file))
+                }
                 Kind::RawPrs | Kind::Classifications => found.history_files.push(shown(&file)),
                 Kind::Output => found.skipped_files.push(shown(&file)),
-                _ => found.benchmark_files.push(shown(&file)),
             }
             match kind {
                 Kind::Instances | Kind::Texts => {
@@ -139,13 +167,14 @@ impl Found {
 
     pub fn of_instances(records: Vec<Record>) -> Result<Self> {
         let mut found = Self::default();
-        found.add_instances(records, false).map(|()| found)
+        found.add_instances(records, false)?;
+        Ok(found)
     }
 
     fn add_instances(&mut self, records: Vec<Record>, are_texts: bool) -> Result<()> {
         for mut record in records {
             respell_date(&mut record.value);
-            if let Some(fields) = record.value.as_object_mut().filter(|_| are_texts) {
+            if are_texts && let Some(fields) = record.value.as_object_mut() {
                 fields.shift_remove("text");
             }
             let instance: Instance = record.typed()?;
@@ -154,7 +183,7 @@ impl Found {
             }
             match self.instances.entry(instance.instance_id) {
                 Entry::Vacant(new) => {
-                    drop(new.insert((record.value, instance.reference_review_comments.len())))
+                    new.insert((record.value, instance.reference_review_comments.len()));
                 }
                 // Each file of texts repeats the dataset.
                 Entry::Occupied(known) if are_texts && known.get().0 == record.value => {}
@@ -211,7 +240,9 @@ impl Found {
                 continue;
             }
             match own.all.entry(prediction.instance_id.trim().to_owned()) {
-                Entry::Vacant(new) => drop(new.insert((record.place, prediction))),
+                Entry::Vacant(new) => {
+                    new.insert((record.place, prediction));
+                }
                 Entry::Occupied(known) => {
                     self.duplicates
                         .push(format!("{}: {}", record.place, known.key()))

@@ -9,7 +9,7 @@ use crate::model::rubric::Rubric;
 use crate::model::scorecard::{Average, Mark, Marks, Row, SCORE, Scorecard};
 
 pub const EVALUATION: &str = "evaluation";
-/// The report names so many missing instances.
+/// How many of the missing instances the report names.
 const NAMED: usize = 10;
 
 /// `None` where there is no review, or one of the averaged judges failed on it.
@@ -25,7 +25,7 @@ pub fn result(card: &Scorecard, case: &CaseId, marks: &Marks) -> Option<Value> {
         .averaged()
         .into_iter()
         .flatten()
-        .filter_map(|at| given[at].as_ref().map(evaluation))
+        .filter_map(|judge| given[judge].as_ref().map(evaluation))
         .collect();
     Some(json!({"instance_id": case, "score": score, "evaluations": evaluations}))
 }
@@ -85,16 +85,21 @@ pub fn report(card: &Scorecard) -> Value {
     })
 }
 
-/// What was not run is null, and as published 0.
+/// An evaluator that was not run scores null, or 0 if the average is taken as published.
 fn evaluator_scores(card: &Scorecard, row: &Row) -> Value {
-    let not_run = (card.average == Average::AsPublished).then_some(0.0);
-    let figure = |judge: &Option<String>, part: &str| {
-        judge
-            .as_ref()
-            .map_or(not_run, |it| row.evaluators[it][part].value)
+    let not_run = if card.average == Average::AsPublished {
+        Some(0.0)
+    } else {
+        None
     };
-    let [rule, f1, location, description] =
-        [SCORE, "f1", "location", "description"].map(|it| figure(&card.rule_judge, it));
+    let figure = |judge: &Option<String>, part: &str| match judge {
+        Some(judge) => row.evaluators[judge][part].value,
+        None => not_run,
+    };
+    let rule = figure(&card.rule_judge, SCORE);
+    let f1 = figure(&card.rule_judge, "f1");
+    let location = figure(&card.rule_judge, "location");
+    let description = figure(&card.rule_judge, "description");
     let rubric = figure(&card.rubric_judge, SCORE);
     let mean = |a: Option<f64>, b: Option<f64>| Some((a? + b?) / 2.0);
     json!({
@@ -115,22 +120,14 @@ fn metadata_scores(row: &Row) -> Value {
         ("difficulty", ""),
         ("estimated_review_effort", "effort_"),
     ];
-    let field = |(facet, (field, start)): (&str, (&str, &str))| {
-        let groups = row
-            .breakdowns
-            .get(facet)
-            .into_iter()
-            .flatten()
-            .map(|(value, group)| {
-                (
-                    format!("{start}{value}"),
-                    json!({"average_score": group.score.value, "count": group.n_cases}),
-                )
-            });
-        (
-            field.to_owned(),
-            Value::Object(groups.collect::<Map<_, _>>()),
-        )
-    };
-    DESCRIBED_BY.into_iter().zip(fields).map(field).collect()
+    let mut scores = Map::new();
+    for (facet, (field, prefix)) in DESCRIBED_BY.into_iter().zip(fields) {
+        let mut groups = Map::new();
+        for (value, group) in row.breakdowns.get(facet).into_iter().flatten() {
+            let score = json!({"average_score": group.score.value, "count": group.n_cases});
+            groups.insert(format!("{prefix}{value}"), score);
+        }
+        scores.insert(field.to_owned(), Value::Object(groups));
+    }
+    Value::Object(scores)
 }

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::comments::{self, Labelled};
-use super::evidence::Evidence;
-use super::score::{Candidate, Value};
+use super::evidence::{CommitPatch, Evidence};
+use super::score::{Candidate, RuleValue};
 use crate::error::Result;
 use crate::model::pull_request::Sha;
 
@@ -23,7 +23,7 @@ pub struct ScoredCommit {
     pub commit_sha: Sha,
     pub labeled_review_comments: Vec<Labelled>,
     total_score: f64,
-    rule_results: IndexMap<&'static str, Value>,
+    rule_results: IndexMap<&'static str, RuleValue>,
     pub patch: String,
 }
 
@@ -42,78 +42,80 @@ pub fn classify(evidence: &Evidence, is_as_published: bool) -> Result<Result<Cla
         .target_sha
         .as_ref()
         .or_else(|| pr.closing.as_ref()?.base_sha.as_ref());
-    let Some((base, head)) = base
-        .zip(pr.final_head_sha.as_ref())
-        .filter(|_| !course.commits.is_empty())
-    else {
-        return Ok(Err(
-            "its base, its last head or its commits are not known".to_owned()
-        ));
+    let head = pr.final_head_sha.as_ref();
+    let (base, head) = match (base, head) {
+        (Some(base), Some(head)) if !course.commits.is_empty() => (base, head),
+        _ => {
+            let lack = "its base, its last head or its commits are not known";
+            return Ok(Err(lack.to_owned()));
+        }
     };
     let no_patch = |sha: &Sha| Ok(Err(format!("there is no patch for commit {}", sha.short())));
     let Some(merged_patch) = evidence.patch(head)? else {
         return no_patch(head);
     };
-    let (all, mut commits, mut warnings) = (comments::of(pr, course), Vec::new(), Vec::new());
+    let merged = CommitPatch {
+        sha: head,
+        patch: &merged_patch,
+    };
+    let all_comments = comments::by_commit(pr, course);
+    let mut commits = Vec::new();
+    let mut warnings = Vec::new();
     for commit in &course.commits {
+        let short = commit.sha.short();
         let Some(patch) = evidence.patch(&commit.sha)? else {
             return no_patch(&commit.sha);
         };
-        let own = all.iter().filter(|(owner, _)| *owner == Some(&commit.sha));
-        let lines: Vec<_> = own
-            .clone()
-            .map(|(_, it)| (&*it.comment.path, it.comment.anchor()))
+        let mut comments: Vec<Labelled> = all_comments
+            .iter()
+            .filter(|(owner, _)| *owner == Some(&commit.sha))
+            .map(|(_, labelled)| labelled.clone())
             .collect();
-        let mut comments: Vec<Labelled> = own.map(|(_, it)| it.clone()).collect();
-        for (it, is_changed) in comments.iter_mut().zip(evidence.are_changed(
-            (commit, &patch),
-            (head, &merged_patch),
-            &lines,
-        )?) {
+        let are_changed = evidence.are_lines_changed(commit, &patch, merged, &comments)?;
+        for (labelled, is_changed) in comments.iter_mut().zip(are_changed) {
             let Some(is_changed) = is_changed else {
-                let (path, short) = (&it.comment.path, commit.sha.short());
+                let path = &labelled.comment.path;
                 return Ok(Err(format!(
                     "the patches do not tell how {path} changed after commit {short}"
                 )));
             };
-            it.labels.referenced_line_changed_in_merged_commit = is_changed;
+            labelled.labels.referenced_line_changed_in_merged_commit = is_changed;
         }
-        let (lines, files) = match is_as_published {
-            true => (Some(0), Some(0)),
-            false => evidence
-                .measured(commit, &patch)
-                .map(|it| (it.changed_lines, it.changed_files))?,
-        };
-        let candidate = Candidate {
+        let mut candidate = Candidate {
             commit,
             comments: &comments,
-            is_an_end: [base, head].contains(&&commit.sha),
+            is_base_or_head: commit.sha == *base || commit.sha == *head,
             has_comments_shown_on_it: comments::is_shown_on(pr, course, &commit.sha),
-            lines,
-            files,
+            lines: Some(0),
+            files: Some(0),
         };
+        if !is_as_published {
+            let measured = evidence.measured(commit, &patch)?;
+            candidate.lines = measured.changed_lines;
+            candidate.files = measured.changed_files;
+        }
         if candidate.is_size_unknown() {
-            let short = commit.sha.short();
             warnings.push(format!(
                 "without the clone the size of commit {short} is not known, and rates as the worst"
             ));
         }
-        let (total_score, rule_results) = candidate.score();
-        let commit_sha = commit.sha.clone();
+        let score = candidate.score();
         commits.push(ScoredCommit {
-            commit_sha,
+            commit_sha: commit.sha.clone(),
             labeled_review_comments: comments,
-            total_score,
-            rule_results,
+            total_score: score.total,
+            rule_results: score.by_rule,
             patch,
         });
     }
     commits.sort_by(|a, b| b.total_score.total_cmp(&a.total_score));
-    for (_, Labelled { comment, .. }) in all.iter().filter(|(owner, _)| owner.is_none()) {
-        warnings.push(format!(
-            "a thread on {} is older than all of the PR's commits, and is left out",
-            comment.path
-        ));
+    for (owner, labelled) in &all_comments {
+        if owner.is_none() {
+            warnings.push(format!(
+                "a thread on {} is older than all of the PR's commits, and is left out",
+                labelled.comment.path
+            ));
+        }
     }
     let (owner, name) = pr.project.rsplit_once('/').unwrap_or_default();
     let classification = Classification {

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::nodes::{self, Account, List, Post};
 use crate::error::counted;
 use crate::model::course::{Commit, Course, Position};
-use crate::model::pull_request::{Closing, Comment, Issue, IssueComment, PullRequest, Thread};
+use crate::model::pull_request::{Closing, Issue, IssueComment, PullRequest, Thread};
 use crate::model::time::Moment;
 use crate::source::forge::{self, GHOST, fields};
 
@@ -35,9 +35,8 @@ pub fn pull_request(raw: &nodes::PullRequest, repo: &str) -> PullRequest {
     };
     let base_sha = match &course.roots_of(&raw.head_ref_oid)[..] {
         [only] if **only != raw.head_ref_oid => Some((*only).clone()),
-        roots => roots
-            .contains(&&raw.base_ref_oid)
-            .then(|| raw.base_ref_oid.clone()),
+        roots if roots.contains(&&raw.base_ref_oid) => Some(raw.base_ref_oid.clone()),
+        _ => None,
     };
     let authored = raw
         .commits
@@ -61,7 +60,7 @@ pub fn pull_request(raw: &nodes::PullRequest, repo: &str) -> PullRequest {
             issues: raw
                 .closing_issues_references
                 .iter()
-                .map(|it| issue(it, repo))
+                .map(|node| issue(node, repo))
                 .collect(),
             course: Some(course),
         }),
@@ -134,41 +133,57 @@ fn commit(raw: &nodes::Commit) -> Commit {
 fn position(post: &Post) -> Position {
     Position {
         diff_hunk: post.diff_hunk.clone(),
-        original_sha: post.original_commit.as_ref().map(|it| it.oid.clone()),
+        original_sha: post
+            .original_commit
+            .as_ref()
+            .map(|commit| commit.oid.clone()),
         original_line: post.original_line,
         original_start_line: post.original_start_line,
-        sha: post.commit.as_ref().map(|it| it.oid.clone()),
+        sha: post.commit.as_ref().map(|commit| commit.oid.clone()),
         line: post.line,
         start_line: post.start_line,
         minimized_reason: post.minimized_reason.clone(),
     }
 }
 
-/// A post that no thread lists joins the one that it replies to, or else opens one whose state is not known.
+#[derive(PartialEq, Eq, Hash)]
+enum ThreadKey<'a> {
+    /// The index of a thread that the file lists.
+    Listed(usize),
+    /// The id of the post that opens a thread which the file does not list.
+    Unlisted(&'a str),
+}
+
+/// A post that no thread lists joins the thread of the post that it replies to. Failing that, it opens a thread whose
+/// state is not known.
 fn threads(listed: &List<nodes::Thread>, posts: &[&Post]) -> Vec<Thread> {
     let listed: Vec<&nodes::Thread> = listed.iter().collect();
-    let listing = |id: &str| {
+    let thread_index = |id: &str| {
         listed
             .iter()
-            .position(|thread| thread.comments.iter().any(|it| it.id == id))
+            .position(|thread| thread.comments.iter().any(|comment| comment.id == id))
     };
-    let mut groups: IndexMap<Result<usize, &str>, Vec<&Post>> =
-        (0..listed.len()).map(|at| (Ok(at), vec![])).collect();
-    for post in posts {
-        let opening = post.reply_to.as_ref().map_or(&post.id, |it| &it.id);
-        groups
-            .entry(
-                listing(&post.id)
-                    .or_else(|| listing(opening))
-                    .ok_or(opening),
-            )
-            .or_default()
-            .push(post);
+    let mut groups: IndexMap<ThreadKey, Vec<&Post>> = IndexMap::new();
+    for index in 0..listed.len() {
+        groups.insert(ThreadKey::Listed(index), Vec::new());
     }
-    groups
-        .into_iter()
-        .filter_map(|(key, posts)| thread(key.ok().map(|at| listed[at]), posts))
-        .collect()
+    for post in posts {
+        let opening = post.reply_to.as_ref().map_or(&post.id, |parent| &parent.id);
+        let key = match thread_index(&post.id).or_else(|| thread_index(opening)) {
+            Some(index) => ThreadKey::Listed(index),
+            None => ThreadKey::Unlisted(opening),
+        };
+        groups.entry(key).or_default().push(post);
+    }
+    let mut threads = Vec::new();
+    for (key, posts) in groups {
+        let node = match key {
+            ThreadKey::Listed(index) => Some(listed[index]),
+            ThreadKey::Unlisted(_) => None,
+        };
+        threads.extend(thread(node, posts));
+    }
+    threads
 }
 
 fn thread(listed: Option<&nodes::Thread>, mut posts: Vec<&Post>) -> Option<Thread> {
@@ -176,34 +191,39 @@ fn thread(listed: Option<&nodes::Thread>, mut posts: Vec<&Post>) -> Option<Threa
     let opening = *posts.first()?;
     let is_old = listed.is_some_and(|thread| is_word(&thread.diff_side, "LEFT"));
     let is_outdated = listed.map(|thread| thread.is_outdated);
+    // If its commit is gone, GitHub may give the number in a later one.
+    let line_number = if is_old || opening.original_commit.is_none() {
+        None
+    } else {
+        opening.original_line
+    };
+    let position_fields = if is_old {
+        fields([
+            ("side", "old".into()),
+            ("old_line_number", opening.original_line.into()),
+        ])
+    } else {
+        fields([(
+            "start_line",
+            line_number.and(opening.original_start_line).into(),
+        )])
+    };
     let comment = |post: &&Post| {
-        let (id, body, at) = (post.id.clone(), post.body.clone(), post.created_at.clone());
-        let mut comment = Comment {
-            file_path: Some(opening.path.clone()),
-            // With its commit gone, GitHub may give the number in a later one.
-            line_number: opening
-                .original_line
-                .filter(|_| !is_old && opening.original_commit.is_some()),
-            commit_sha: opening.original_commit.as_ref().map(|it| it.oid.clone()),
-            ..forge::comment(
-                id,
-                login(post.author.as_ref()),
-                None,
-                body,
-                at,
-                is_outdated == Some(true),
-            )
-        };
-        comment.other.extend(match is_old {
-            true => fields([
-                ("side", "old".into()),
-                ("old_line_number", opening.original_line.into()),
-            ]),
-            false => fields([(
-                "start_line",
-                comment.line_number.and(opening.original_start_line).into(),
-            )]),
-        });
+        let mut comment = forge::comment(
+            post.id.clone(),
+            login(post.author.as_ref()),
+            None,
+            post.body.clone(),
+            post.created_at.clone(),
+            is_outdated == Some(true),
+        );
+        comment.file_path = Some(opening.path.clone());
+        comment.line_number = line_number;
+        comment.commit_sha = opening
+            .original_commit
+            .as_ref()
+            .map(|commit| commit.oid.clone());
+        comment.other.extend(position_fields.clone());
         comment
     };
     Some(Thread {
@@ -219,17 +239,17 @@ fn thread(listed: Option<&nodes::Thread>, mut posts: Vec<&Post>) -> Option<Threa
 }
 
 fn issue(raw: &nodes::Issue, own: &str) -> Issue {
-    let place = raw
+    let repo = raw
         .url
         .as_deref()
         .and_then(|url| url.rsplit_once("/issues/")?.0.splitn(4, '/').nth(3));
-    let comment = |it: &nodes::IssueComment| IssueComment {
-        author: login(it.author.as_ref()),
-        body: it.body.clone(),
-        updated_at: it.updated_at.clone(),
+    let comment = |node: &nodes::IssueComment| IssueComment {
+        author: login(node.author.as_ref()),
+        body: node.body.clone(),
+        updated_at: node.updated_at.clone(),
     };
     Issue {
-        repo: place.unwrap_or(own).to_owned(),
+        repo: repo.unwrap_or(own).to_owned(),
         number: raw.number,
         author: GHOST.to_owned(),
         title: raw.title.clone(),

@@ -29,13 +29,13 @@ pub struct Labels {
     pub marked_as_dismissed: bool,
 }
 
-/// GitLab tells no position of this kind, so the place that collection settled stands in.
+/// GitLab gives no position of this kind, so the line that collection worked out stands in.
 fn position(course: &Course, comment: &Comment) -> Position {
-    let told = comment
+    let reported = comment
         .other
         .get("id")
         .and_then(|id| course.positions.get(id.as_str()?));
-    told.cloned().unwrap_or_else(|| Position {
+    reported.cloned().unwrap_or_else(|| Position {
         original_sha: comment.commit_sha.clone(),
         original_line: comment
             .other
@@ -47,15 +47,15 @@ fn position(course: &Course, comment: &Comment) -> Position {
     })
 }
 
-/// Whether some comment is shown on this commit now.
+/// Whether GitHub shows some comment on this commit.
 pub fn is_shown_on(pr: &PullRequest, course: &Course, sha: &Sha) -> bool {
     let mut comments = pr.review_threads.iter().flat_map(|thread| &thread.comments);
     comments.any(|comment| position(course, comment).sha.as_ref() == Some(sha))
 }
 
-/// Each with the commit that it belongs to, or `None` if it is older than all that the PR has left.
-/// Whether its line changed is still to be filled in.
-pub fn of<'a>(pr: &PullRequest, course: &'a Course) -> Vec<(Option<&'a Sha>, Labelled)> {
+/// The PR's comments, each with the commit that it belongs to, or `None` if it is older than all of the PR's commits.
+/// The label that says whether its line changed is still to be filled in.
+pub fn by_commit<'a>(pr: &PullRequest, course: &'a Course) -> Vec<(Option<&'a Sha>, Labelled)> {
     let mut all = Vec::new();
     for thread in &pr.review_threads {
         let Some(path) = thread
@@ -67,7 +67,7 @@ pub fn of<'a>(pr: &PullRequest, course: &'a Course) -> Vec<(Option<&'a Sha>, Lab
         let mut posts: Vec<_> = thread
             .comments
             .iter()
-            .map(|it| (it, position(course, it)))
+            .map(|comment| (comment, position(course, comment)))
             .collect();
         posts.sort_by_key(|(post, _)| post.created_at.as_ref().map(Moment::instant));
         let mut by_commit: IndexMap<_, Vec<_>> = IndexMap::new();
@@ -77,15 +77,14 @@ pub fn of<'a>(pr: &PullRequest, course: &'a Course) -> Vec<(Option<&'a Sha>, Lab
                 .or_default()
                 .push((post, position));
         }
-        all.extend(
-            by_commit
-                .into_iter()
-                .map(|(commit, posts)| (commit, labelled(pr, thread, path, &posts))),
-        );
+        for (commit, posts) in by_commit {
+            all.push((commit, labelled(pr, thread, path, &posts)));
+        }
     }
     all
 }
 
+/// The commit that a post was written on. If that is gone, the last commit from before the post stands in.
 fn owner<'a>(course: &'a Course, post: &Comment, position: &Position) -> Option<&'a Sha> {
     let latest_before = || {
         let written = post.created_at.as_ref()?.instant();
@@ -109,7 +108,7 @@ fn labelled(
     path: &str,
     posts: &[(&Comment, Position)],
 ) -> Labelled {
-    let first = &posts[0].1;
+    let (_, first) = &posts[0];
     let mut reasons = posts
         .iter()
         .filter_map(|(_, position)| position.minimized_reason.as_ref());
@@ -144,18 +143,18 @@ fn conversation<'a>(author: &str, posts: impl Iterator<Item = (&'a str, &'a str)
     let mut name = |login: &str| match login.to_lowercase() {
         login if login == GHOST => "@unknown".to_owned(),
         login if login == author.to_lowercase() => "@author".to_owned(),
-        login => format!("@user{}", users.insert_full(login).0 + 1),
+        login => {
+            let (index, _) = users.insert_full(login);
+            format!("@user{}", index + 1)
+        }
     };
-    let post = |(writer, body): (&str, &str)| {
+    let mut texts = Vec::new();
+    for (writer, body) in posts {
+        // Those whom a post mentions are numbered before its writer.
         let body = MENTION.replace_all(body, |found: &Captures| name(&found[1]));
-        format!("{}:\n{body}\n", name(writer))
-    };
-    posts
-        .map(post)
-        .collect::<Vec<_>>()
-        .join("\n")
-        .trim()
-        .to_owned()
+        texts.push(format!("{}:\n{body}\n", name(writer)));
+    }
+    texts.join("\n").trim().to_owned()
 }
 
 #[cfg(test)]
@@ -204,16 +203,17 @@ mod tests {
             review_threads: vec![thread],
             ..PullRequest::default()
         };
-        let found = of(&pr, &course)
-            .into_iter()
-            .map(|(sha, Labelled { comment, labels })| {
-                json!([
-                    sha,
-                    comment.text,
-                    comment.original_line,
-                    labels.marked_as_dismissed
-                ])
-            });
+        let found =
+            by_commit(&pr, &course)
+                .into_iter()
+                .map(|(sha, Labelled { comment, labels })| {
+                    json!([
+                        sha,
+                        comment.text,
+                        comment.original_line,
+                        labels.marked_as_dismissed
+                    ])
+                });
         let expected = json!([
             [null, "@user1:\nearly", null, false],
             [first, "@user1:\nmoved\n\n@user1:\nkept", 8, false],

@@ -1,5 +1,6 @@
 //! Each commit's patch, size and later changes: from the PR's file, or else from the subject repository.
 
+use super::comments::Labelled;
 use super::patches::Patch;
 use crate::error::Result;
 use crate::git::Repository;
@@ -10,6 +11,13 @@ pub struct Evidence<'a> {
     pub pr: &'a PullRequest,
     pub course: &'a Course,
     pub repository: Option<&'a Repository>,
+}
+
+/// A commit, and the PR's diff as of that commit.
+#[derive(Clone, Copy)]
+pub struct CommitPatch<'a> {
+    pub sha: &'a Sha,
+    pub patch: &'a str,
 }
 
 impl Evidence<'_> {
@@ -23,8 +31,8 @@ impl Evidence<'_> {
             .flatten()
             .find(|revision| revision.head_sha == *sha);
         if let Some(stored) = commit
-            .and_then(|it| it.patch.as_ref())
-            .or(revision.map(|it| &it.diff))
+            .and_then(|commit| commit.patch.as_ref())
+            .or(revision.map(|revision| &revision.diff))
         {
             return Ok(Some(stored.clone()));
         }
@@ -43,11 +51,15 @@ impl Evidence<'_> {
         {
             return repository.diff(&base, sha).map(Some);
         }
-        Ok(commit
-            .filter(|it| it.changed_files == Some(0) && self.is_first(it))
-            .map(|_| String::new()))
+        match commit {
+            Some(commit) if commit.changed_files == Some(0) && self.is_first(commit) => {
+                Ok(Some(String::new()))
+            }
+            _ => Ok(None),
+        }
     }
 
+    /// Whether the commit's only parent is outside the PR.
     fn is_first(&self, commit: &Commit) -> bool {
         matches!(&commit.parents[..], [parent] if self.course.commit(parent).is_none())
     }
@@ -59,7 +71,9 @@ impl Evidence<'_> {
     /// The commit with its size, as far as that can be known.
     pub fn measured(&self, commit: &Commit, patch: &str) -> Result<Commit> {
         let mut commit = commit.clone();
-        if let Some(repository) = self.repository.filter(|_| commit.changed_lines.is_none()) {
+        if commit.changed_lines.is_none()
+            && let Some(repository) = self.repository
+        {
             repository.measure(&mut commit)?;
         }
         if commit.changed_lines.is_none() {
@@ -74,45 +88,46 @@ impl Evidence<'_> {
         Ok(commit)
     }
 
-    /// For each path and line, whether the way from `commit` to the last head removes or adds a line of that
-    /// number. `None` where nothing at hand tells.
-    pub fn are_changed(
+    /// For each comment, whether the diff from `commit` to the last head removes or adds a line with the number of
+    /// its line. `None` where nothing at hand tells.
+    pub fn are_lines_changed(
         &self,
-        (commit, patch): (&Commit, &str),
-        (head, merged_patch): (&Sha, &str),
-        lines: &[(&str, Option<u64>)],
+        commit: &Commit,
+        patch: &str,
+        merged: CommitPatch,
+        comments: &[Labelled],
     ) -> Result<Vec<Option<bool>>> {
-        if lines.is_empty() || commit.sha == *head {
-            return Ok(vec![Some(false); lines.len()]);
+        let head = merged.sha;
+        if comments.is_empty() || commit.sha == *head {
+            return Ok(vec![Some(false); comments.len()]);
         }
-        let repository = self
-            .repository
-            .filter(|it| it.has_commit(&commit.sha) && it.has_commit(head));
-        let direct = repository
-            .map(|it| it.diff(&commit.sha, head))
-            .transpose()?;
-        let (direct, patch, merged) = (
-            direct.as_deref().map(Patch::parse),
-            Patch::parse(patch),
-            Patch::parse(merged_patch),
-        );
-        let is_changed = |&(path, line): &(&str, Option<u64>)| {
-            let Some(line) = line else { return Some(false) };
+        let direct = match self.repository {
+            Some(repository)
+                if repository.has_commit(&commit.sha) && repository.has_commit(head) =>
+            {
+                Some(repository.diff(&commit.sha, head)?)
+            }
+            _ => None,
+        };
+        let direct = direct.as_deref().map(Patch::parse);
+        let patch = Patch::parse(patch);
+        let merged = Patch::parse(merged.patch);
+        let is_changed = |labelled: &Labelled| {
+            let path = labelled.comment.path.as_str();
+            let Some(line) = labelled.comment.anchor() else {
+                return Some(false);
+            };
             let changed = match &direct {
                 Some(direct) => Some(direct.changed_lines(path)),
                 None => patch.changes_until(&merged, path, self.have_one_base(&commit.sha, head)),
             };
-            let told = || {
-                commit
-                    .line_fates
-                    .iter()
-                    .find(|it| it.path == path && it.line == line)
-                    .map(|it| it.is_changed)
-            };
-            changed
-                .map(|it| it.removed.contains(&line) || it.added.contains(&line))
-                .or_else(told)
+            if let Some(changed) = changed {
+                return Some(changed.removed.contains(&line) || changed.added.contains(&line));
+            }
+            let mut imported = commit.line_fates.iter();
+            let fate = imported.find(|fate| fate.path == path && fate.line == line)?;
+            Some(fate.is_changed)
         };
-        Ok(lines.iter().map(is_changed).collect())
+        Ok(comments.iter().map(is_changed).collect())
     }
 }

@@ -46,10 +46,10 @@ pub fn instance(
     let comments = closing.issues.iter().flat_map(|issue| &issue.comments);
     let hints =
         comments.filter(|comment| comment.updated_at.instant() < commit.committed_at.instant());
-    let resolved = |it: &Issue| ResolvedIssue {
-        number: it.number,
-        title: it.title.clone(),
-        body: Some(it.body.clone()),
+    let resolved = |issue: &Issue| ResolvedIssue {
+        number: issue.number,
+        title: issue.title.clone(),
+        body: Some(issue.body.clone()),
     };
     let repo = full_name(&pr.project)?;
     let id = format!(
@@ -78,7 +78,7 @@ pub fn instance(
         reference_review_comments: best
             .labeled_review_comments
             .iter()
-            .map(|it| it.comment.clone())
+            .map(|labelled| labelled.comment.clone())
             .collect(),
         merged_commit: Some(classified.head.to_string()),
         merged_patch: Some(classified.merged_patch.clone()),

@@ -48,20 +48,15 @@ impl<'a> Dataset<'a> {
         clone: Option<&Repository>,
         choices: Choices,
     ) -> Result<Self> {
-        let (mut funnel, mut warnings) = (
-            Funnel {
-                prs: prs.len(),
-                ..Funnel::default()
-            },
-            Vec::new(),
-        );
-        let (mut all, mut instances) = (Vec::new(), Vec::new());
+        let mut funnel = Funnel {
+            prs: prs.len(),
+            ..Funnel::default()
+        };
+        let mut warnings = Vec::new();
+        let mut all = Vec::new();
+        let mut instances = Vec::new();
         for pr in prs.iter().rev() {
-            let Some((closing, course)) = pr
-                .closing
-                .as_ref()
-                .and_then(|it| Some((it, it.course.as_ref()?)))
-            else {
+            let (Some(closing), Some(course)) = (&pr.closing, pr.course()) else {
                 funnel.commits_not_collected += 1;
                 continue;
             };
@@ -78,12 +73,9 @@ impl<'a> Dataset<'a> {
                     continue;
                 }
             };
-            warnings.extend(
-                classified
-                    .warnings
-                    .iter()
-                    .map(|warning| format!("PR {}: {warning}", pr.number)),
-            );
+            for warning in &classified.warnings {
+                warnings.push(format!("PR {}: {warning}", pr.number));
+            }
             let best = &classified.classification.commits[0];
             if closing.issues.is_empty() {
                 funnel.no_issue += 1;
@@ -109,7 +101,7 @@ impl<'a> Dataset<'a> {
     pub fn classifications(&self) -> Vec<&Classification> {
         self.classified
             .iter()
-            .map(|(_, it)| &it.classification)
+            .map(|(_, classified)| &classified.classification)
             .collect()
     }
 }

@@ -1,6 +1,7 @@
 //! What changed between two commits, worked out from their patches against one base and without the repository.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::git::ChangedLines;
 use crate::model::diff::{Diff, Hunk};
@@ -17,31 +18,32 @@ pub struct FilePatch<'a> {
 }
 
 /// No file is this long, and a damaged header must not fill the memory.
-const MOST_LINES: u64 = 5_000_000;
+const MAX_LINES: u64 = 5_000_000;
+
+impl<'a> FilePatch<'a> {
+    fn parse(text: &'a str) -> Option<Self> {
+        let diff = Diff::parse(text);
+        let (old_path, new_path) = diff.outer_paths()?;
+        let blobs = text.lines().find_map(|line| line.strip_prefix("index "));
+        Some(Self {
+            old_path: old_path.to_owned(),
+            new_path: new_path.to_owned(),
+            old_blob: blobs.and_then(|blobs| blobs.split("..").next()),
+            diff,
+        })
+    }
+}
 
 impl<'a> Patch<'a> {
     pub fn parse(text: &'a str) -> Self {
-        let mut starts: Vec<usize> = text
-            .match_indices("\ndiff --git ")
-            .map(|(at, _)| at + 1)
-            .collect();
-        starts.insert(0, 0);
-        starts.push(text.len());
-        let file = |ends: &[usize]| {
-            let text = &text[ends[0]..ends[1]];
-            let diff = Diff::parse(text);
-            let (old_path, new_path) = diff
-                .outer_paths()
-                .map(|(old, new)| (old.to_owned(), new.to_owned()))?;
-            let index = text.lines().find_map(|line| line.strip_prefix("index "));
-            Some(FilePatch {
-                old_path,
-                new_path,
-                old_blob: index.and_then(|ids| ids.split("..").next()),
-                diff,
-            })
-        };
-        Self(starts.windows(2).filter_map(file).collect())
+        let mut files = Vec::new();
+        let mut start = 0;
+        for (line_end, _) in text.match_indices("\ndiff --git ") {
+            files.extend(FilePatch::parse(&text[start..=line_end]));
+            start = line_end + 1;
+        }
+        files.extend(FilePatch::parse(&text[start..]));
+        Self(files)
     }
 
     pub fn files(&self) -> &[FilePatch<'a>] {
@@ -51,17 +53,12 @@ impl<'a> Patch<'a> {
     /// The lines that this patch itself changes in the file that had this path.
     pub fn changed_lines(&self, path: &str) -> ChangedLines {
         let mut changed = ChangedLines::default();
-        for hunk in self
-            .of_old(path)
-            .into_iter()
-            .flat_map(|file| file.diff.hunks())
-        {
-            for (old, new, _) in numbered(&hunk) {
-                match (old, new) {
-                    (Some(old), None) => changed.removed.extend([old]),
-                    (None, Some(new)) => changed.added.extend([new]),
-                    _ => {}
-                }
+        for line in hunks(self.by_old_path(path)).iter().flat_map(numbered) {
+            if line.new.is_none() {
+                changed.removed.extend(line.old);
+            }
+            if line.old.is_none() {
+                changed.added.extend(line.new);
             }
         }
         changed
@@ -81,99 +78,131 @@ impl<'a> Patch<'a> {
 
     /// How many lines change in all files from here to `later`, which has the same base.
     pub fn distance_to(&self, later: &Self) -> Option<usize> {
-        let more = later
+        let only_in_later = later
             .0
             .iter()
-            .filter(|file| self.of_old(&file.old_path).is_none());
-        self.0
-            .iter()
-            .chain(more)
-            .map(|file| Some(self.changes_in(later, &file.old_path, true)?.count()))
-            .sum()
+            .filter(|file| self.by_old_path(&file.old_path).is_none());
+        let mut distance = 0;
+        for file in self.0.iter().chain(only_in_later) {
+            distance += self.changes_in(later, &file.old_path, true)?.count();
+        }
+        Some(distance)
     }
 
-    fn of_old(&self, path: &str) -> Option<&FilePatch<'a>> {
+    fn by_old_path(&self, path: &str) -> Option<&FilePatch<'a>> {
         self.0.iter().find(|file| file.old_path == path)
     }
 
     fn changes_in(&self, later: &Self, old_path: &str, is_same_base: bool) -> Option<ChangedLines> {
-        let files = [self.of_old(old_path), later.of_old(old_path)];
-        let is_same_file = match files.map(|file| file?.old_blob) {
-            [Some(one), Some(other)] => one.starts_with(other) || other.starts_with(one),
+        let earlier = self.by_old_path(old_path);
+        let later = later.by_old_path(old_path);
+        let earlier_blob = earlier.and_then(|file| file.old_blob);
+        let later_blob = later.and_then(|file| file.old_blob);
+        let is_same_file = match (earlier_blob, later_blob) {
+            (Some(one), Some(other)) => one.starts_with(other) || other.starts_with(one),
             _ => is_same_base,
         };
         if !is_same_file {
             return None;
         }
-        let hunks = files.map(|file| file.map(|file| file.diff.hunks()).unwrap_or_default());
-        let shown = hunks.iter().flatten().flat_map(numbered);
-        let base: BTreeMap<u64, &str> = shown
-            .filter_map(|(old, _, text)| Some((old?, text)))
-            .collect();
-        let length = base.last_key_value().map_or(0, |(number, _)| *number);
-        let [one, other] = hunks.map(|hunks| applied(&hunks, &base, length));
-        Some(ChangedLines::between(&one?, &other?))
+        let earlier = hunks(earlier);
+        let later = hunks(later);
+        // The lines of the base's file that either patch shows, by number.
+        let mut base = BTreeMap::new();
+        for line in earlier.iter().chain(&later).flat_map(numbered) {
+            if let Some(number) = line.old {
+                base.insert(number, line.text);
+            }
+        }
+        let earlier_text = applied(&earlier, &base)?;
+        let later_text = applied(&later, &base)?;
+        Some(ChangedLines::between(&earlier_text, &later_text))
+    }
+}
+
+/// A file that a patch does not touch has no hunks.
+fn hunks<'a>(file: Option<&'a FilePatch>) -> Vec<Hunk<'a>> {
+    match file {
+        Some(file) => file.diff.hunks(),
+        None => Vec::new(),
     }
 }
 
 /// The number of the first old line that a hunk shows, or that follows it if it shows none.
 fn old_start(hunk: &Hunk) -> u64 {
-    let range = hunk
-        .header
-        .trim_start_matches("@@ -")
-        .split(' ')
-        .next()
-        .unwrap_or_default();
+    let ranges = hunk.header.trim_start_matches("@@ -");
+    let range = ranges.split(' ').next().unwrap_or_default();
     let (start, length) = range.split_once(',').unwrap_or((range, "1"));
-    start
-        .parse::<u64>()
-        .unwrap_or_default()
-        .saturating_add(u64::from(length == "0"))
+    let start = start.parse::<u64>().unwrap_or_default();
+    if length == "0" {
+        start.saturating_add(1)
+    } else {
+        start
+    }
 }
 
-/// Each line's old number, new number and text.
-fn numbered<'a>(hunk: &Hunk<'a>) -> Vec<(Option<u64>, Option<u64>, &'a str)> {
+/// A line of a hunk, with its number on each side that has it.
+struct Line<'a> {
+    old: Option<u64>,
+    new: Option<u64>,
+    text: &'a str,
+}
+
+fn numbered<'a>(hunk: &Hunk<'a>) -> Vec<Line<'a>> {
     let mut old_numbers = old_start(hunk)..=u64::MAX;
-    let lines = hunk
-        .lines
-        .iter()
-        .filter(|(_, text)| !text.starts_with('\\'));
-    let line = |&(new, text): &(Option<u64>, &'a str)| {
-        (
-            if text.starts_with('+') {
-                None
-            } else {
-                old_numbers.next()
-            },
-            new,
-            text.get(1..).unwrap_or_default(),
-        )
-    };
-    lines.map(line).collect()
+    let mut lines = Vec::new();
+    for &(new, text) in &hunk.lines {
+        if text.starts_with('\\') {
+            continue;
+        }
+        let old = if text.starts_with('+') {
+            None
+        } else {
+            old_numbers.next()
+        };
+        let text = text.get(1..).unwrap_or_default();
+        lines.push(Line { old, new, text });
+    }
+    lines
 }
 
-/// The base with these hunks applied. A line that neither patch shows is the same on both sides, so its number
-/// stands in for it.
-fn applied(hunks: &[Hunk], base: &BTreeMap<u64, &str>, length: u64) -> Option<String> {
-    let kept = |from: u64, until: u64| {
-        let line = |number| {
-            base.get(&number)
-                .map_or(format!("\u{1}{number}\n"), |text| format!("{text}\n"))
-        };
-        (until <= MOST_LINES).then(|| (from..until).map(line).collect::<String>())
-    };
-    let (mut text, mut next) = (String::new(), 1);
+/// The base with these hunks applied. `None` if the hunks are damaged.
+fn applied(hunks: &[Hunk], base: &BTreeMap<u64, &str>) -> Option<String> {
+    let mut text = String::new();
+    let mut next = 1;
     for hunk in hunks {
+        let start = old_start(hunk);
         // Hunks that go back would have the same stretch written again and again.
-        let start = Some(old_start(hunk)).filter(|start| *start >= next)?;
-        text += &kept(next, start)?;
+        if start < next {
+            return None;
+        }
+        text += &unchanged(base, next..start)?;
         next = start;
-        for (old, new, line) in numbered(hunk) {
-            next += u64::from(old.is_some());
-            text.extend(new.map(|_| format!("{line}\n")));
+        for line in numbered(hunk) {
+            if line.old.is_some() {
+                next += 1;
+            }
+            if line.new.is_some() {
+                text += line.text;
+                text.push('\n');
+            }
         }
     }
-    Some(text + &kept(next, length.saturating_add(1))?)
+    let length = base.last_key_value().map_or(0, |(number, _)| *number);
+    text += &unchanged(base, next..length.saturating_add(1))?;
+    Some(text)
+}
+
+/// These lines of the base. A line that neither patch shows is the same on both sides, so its number stands in for it.
+fn unchanged(base: &BTreeMap<u64, &str>, numbers: Range<u64>) -> Option<String> {
+    if numbers.end > MAX_LINES {
+        return None;
+    }
+    let line = |number| match base.get(&number) {
+        Some(text) => format!("{text}\n"),
+        None => format!("\u{1}{number}\n"),
+    };
+    Some(numbers.map(line).collect())
 }
 
 #[cfg(test)]
@@ -191,11 +220,11 @@ mod tests {
 
     /// Line N of the base is kept, dropped, replaced or followed by a new one.
     fn edited(edits: &[u8]) -> String {
-        let line = |(at, edit): (usize, &u8)| match edit {
+        let line = |(index, edit): (usize, &u8)| match edit {
             0 => String::new(),
-            1 => format!("other {at}\n"),
-            2 => format!("line {at}\nmore {at}\n"),
-            _ => format!("line {at}\n"),
+            1 => format!("other {index}\n"),
+            2 => format!("line {index}\nmore {index}\n"),
+            _ => format!("line {index}\n"),
         };
         edits.iter().enumerate().map(line).collect()
     }

@@ -1,6 +1,5 @@
 //! Reads one repository's raw PRs, with the patches that their classifications hold.
 
-use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
@@ -21,9 +20,11 @@ use crate::source::records::pr_address;
 pub struct RawPrs {
     pub repo: String,
     pub prs: Vec<PullRequest>,
-    /// These three are left out. Of a record, its place is given.
+    /// The places of the records that are left out because they repeat a PR.
     pub duplicates: Vec<String>,
+    /// The places of the classifications that are left out because there is no such raw PR.
     pub unknown_prs: Vec<String>,
+    /// The other repositories, whose records are left out.
     pub other_repos: BTreeSet<String>,
     /// Where a PR's list is shorter than its own count of it.
     pub cut_short: Vec<String>,
@@ -54,26 +55,26 @@ impl RawPrs {
             .map(|(repo, _)| (repo.to_lowercase(), &**repo))
             .collect();
         let mut found = Self {
-            repo: chosen(&Vec::from_iter(repos.into_values()), repo)?,
+            repo: choose_repo(&Vec::from_iter(repos.into_values()), repo)?,
             ..Self::default()
         };
         let mut prs = BTreeMap::new();
         for ((repo, node), Record { place, .. }) in nodes.iter().zip(raw) {
-            match prs.entry(node.number) {
-                _ if !repo.eq_ignore_ascii_case(&found.repo) => {
-                    drop(found.other_repos.insert(repo.clone()))
-                }
-                Entry::Occupied(_) => found
-                    .duplicates
-                    .push(format!("{place}: PR {}", node.number)),
-                Entry::Vacant(new) => {
-                    new.insert(collected::pull_request(node, &found.repo));
-                    let lacking =
-                        Some(collected::lacking(node).join(", ")).filter(|it| !it.is_empty());
-                    found.cut_short.extend(
-                        lacking.map(|it| format!("{place}: PR {} lacks {it}", node.number)),
-                    );
-                }
+            if !repo.eq_ignore_ascii_case(&found.repo) {
+                found.other_repos.insert(repo.clone());
+                continue;
+            }
+            let place = format!("{place}: PR {}", node.number);
+            if prs.contains_key(&node.number) {
+                found.duplicates.push(place);
+                continue;
+            }
+            prs.insert(node.number, collected::pull_request(node, &found.repo));
+            let lacking = collected::lacking(node);
+            if !lacking.is_empty() {
+                found
+                    .cut_short
+                    .push(format!("{place} lacks {}", lacking.join(", ")));
             }
         }
         let mut classified = BTreeSet::new();
@@ -84,23 +85,24 @@ impl RawPrs {
                 pr_number,
                 commits,
             } = record.typed()?;
-            let (repo, place) = (
-                format!("{repo_owner}/{repo_name}"),
-                format!("{}: PR {pr_number}", record.place),
-            );
-            match prs.get_mut(&pr_number) {
-                _ if !repo.eq_ignore_ascii_case(&found.repo) => {
-                    drop(found.other_repos.insert(repo))
-                }
-                None => found.unknown_prs.push(place),
-                Some(_) if !classified.insert(pr_number) => found.duplicates.push(place),
-                Some(pr) => add_patches(pr, commits).map_err(|error| error.at(place))?,
+            let repo = format!("{repo_owner}/{repo_name}");
+            if !repo.eq_ignore_ascii_case(&found.repo) {
+                found.other_repos.insert(repo);
+                continue;
+            }
+            let place = format!("{}: PR {pr_number}", record.place);
+            let Some(pr) = prs.get_mut(&pr_number) else {
+                found.unknown_prs.push(place);
+                continue;
+            };
+            if classified.insert(pr_number) {
+                add_patches(pr, commits).map_err(|error| error.at(place))?;
+            } else {
+                found.duplicates.push(place);
             }
         }
-        Ok(Self {
-            prs: prs.into_values().collect(),
-            ..found
-        })
+        found.prs = prs.into_values().collect();
+        Ok(found)
     }
 
     /// The numbers of the PRs that need the clone for a patch.
@@ -126,7 +128,7 @@ impl RawPrs {
     }
 }
 
-/// With the repository that its address names.
+/// Reads a raw PR, and the repository that its address names.
 fn node(record: &Record) -> Result<(String, nodes::PullRequest)> {
     let node: nodes::PullRequest = record.typed()?;
     let address = pr_address(&node.url).filter(|address| address.number == node.number);
@@ -140,26 +142,33 @@ fn node(record: &Record) -> Result<(String, nodes::PullRequest)> {
     }
 }
 
-fn chosen(repos: &[&str], own: Option<&str>) -> Result<String> {
+fn choose_repo(repos: &[&str], own: Option<&str>) -> Result<String> {
     match (repos, own) {
-        (_, Some(own)) if repos.iter().any(|repo| repo.eq_ignore_ascii_case(own)) => Ok(own.to_owned()),
+        (_, Some(own)) if repos.iter().any(|repo| repo.eq_ignore_ascii_case(own)) => {
+            Ok(own.to_owned())
+        }
         ([only], None) => Ok((*only).to_owned()),
-        (_, Some(own)) => Err(Error::input(format!("the project is {own}, and the PRs are of {}", repos.join(", ")))
-            .hint("give each repository a project of its own")),
-        _ => Err(Error::input(format!("the PRs are of several repositories: {}", repos.join(", "))).hint(
-            "import each `_graphql_prs_data.jsonl` into a project of its own; the classifications beside it come along",
-        )),
+        (_, Some(own)) => {
+            let problem = format!(
+                "the project is {own}, and the PRs are of {}",
+                repos.join(", ")
+            );
+            Err(Error::input(problem).hint("give each repository a project of its own"))
+        }
+        _ => {
+            let problem = format!("the PRs are of several repositories: {}", repos.join(", "));
+            let hint = "import each `_graphql_prs_data.jsonl` into a project of its own; \
+                        the classifications beside it come along";
+            Err(Error::input(problem).hint(hint))
+        }
     }
 }
 
 /// SWE-CARE writes an empty patch where it could not fetch one, and then its labels say nothing either.
 fn add_patches(pr: &mut PullRequest, commits: Vec<ClassifiedCommit>) -> Result<()> {
-    let own = &mut pr
-        .closing
-        .as_mut()
-        .and_then(|it| it.course.as_mut())
-        .expect("a raw PR has a course")
-        .commits;
+    let closing = pr.closing.as_mut();
+    let course = closing.and_then(|closing| closing.course.as_mut());
+    let own = &mut course.expect("a raw PR has a course").commits;
     for ClassifiedCommit {
         commit_sha,
         labeled_review_comments,

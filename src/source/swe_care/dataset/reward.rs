@@ -52,34 +52,36 @@ struct Origin {
 /// The files that go with a comment, as they are at the PR's base.
 pub struct Files {
     source: FileSource,
-    /// How many a search gives.
-    most: usize,
+    /// How many files a search gives.
+    top_k: usize,
     index: Option<Index>,
 }
 
 impl Files {
     pub fn open(
         source: FileSource,
-        most: usize,
+        top_k: usize,
         clone: Option<&Path>,
         threads: Option<usize>,
     ) -> Result<Self> {
-        let open = || {
+        let index = if source == FileSource::None {
+            None
+        } else {
             let clone = clone.ok_or_else(|| {
                 Error::input("the project has no `subject_repo` to read files from")
                     .hint("set it to a clone of the repository, or pass `--file-source none`")
             })?;
-            Index::open(clone, threads)
+            Some(Index::open(clone, threads)?)
         };
         Ok(Self {
             source,
-            most,
-            index: (source != FileSource::None).then(open).transpose()?,
+            top_k,
+            index,
         })
     }
 
-    /// Paths and texts. A file that the PR adds is not among them.
-    fn of(
+    /// The path and text of each file that goes with this comment. A file that the PR adds is not among them.
+    fn for_comment(
         &mut self,
         base: &Sha,
         patch: &Patch,
@@ -103,7 +105,7 @@ impl Files {
             }
             FileSource::RetrievedAllFiles => {
                 let options = Options {
-                    top_k: self.most,
+                    top_k: self.top_k,
                     ..Options::default()
                 };
                 index
@@ -112,7 +114,9 @@ impl Files {
                     .map(|ranked| ranked.file)
                     .collect()
             }
-            _ => patch
+            FileSource::None
+            | FileSource::BaseChangedFiles
+            | FileSource::RetrievedBaseChangedFiles => patch
                 .files()
                 .iter()
                 .map(|file| file.old_path.clone())
@@ -120,12 +124,11 @@ impl Files {
         };
         let mut files = Vec::new();
         for path in paths {
-            files.extend(
-                index
-                    .text(base, &path)?
-                    .filter(|text| !text.contains('\0'))
-                    .map(|text| (path, text)),
-            );
+            if let Some(text) = index.text(base, &path)?
+                && !text.contains('\0')
+            {
+                files.push((path, text));
+            }
         }
         if self.source == FileSource::RetrievedBaseChangedFiles {
             let order = retrieval::okapi_order(
@@ -134,8 +137,8 @@ impl Files {
             );
             files = order
                 .into_iter()
-                .take(self.most)
-                .map(|at| std::mem::take(&mut files[at]))
+                .take(self.top_k)
+                .map(|position| std::mem::take(&mut files[position]))
                 .collect();
         }
         Ok(files)
@@ -162,8 +165,9 @@ pub fn reward_samples(dataset: &Dataset, files: &mut Files) -> Result<Vec<Sample
             ..
         } in &classified.classification.commits
         {
-            let is_positive = |it: &&Labelled| {
-                it.labels.referenced_line_changed_in_merged_commit && it.labels.is_resolved
+            let is_positive = |comment: &&Labelled| {
+                comment.labels.referenced_line_changed_in_merged_commit
+                    && comment.labels.is_resolved
             };
             let (positive, negative): (Vec<_>, Vec<_>) =
                 labeled_review_comments.iter().partition(is_positive);
@@ -171,15 +175,15 @@ pub fn reward_samples(dataset: &Dataset, files: &mut Files) -> Result<Vec<Sample
                 continue;
             }
             let changed = Patch::parse(patch);
-            let mut texts = |comments: Vec<&Labelled>| {
-                let text = |it: &Labelled| {
-                    Ok(review(
-                        &files.of(&classified.base, &changed, &it.comment)?,
-                        &it.comment,
-                    ))
-                };
-                let texts: Result<Vec<String>> = comments.into_iter().map(text).collect();
-                texts.map_err(|error| error.at(format_args!("PR {}", pr.number)))
+            let mut texts = |comments: Vec<&Labelled>| -> Result<Vec<String>> {
+                let mut texts = Vec::new();
+                for Labelled { comment, .. } in comments {
+                    let shown = files
+                        .for_comment(&classified.base, &changed, comment)
+                        .map_err(|error| error.at(format_args!("PR {}", pr.number)))?;
+                    texts.push(review(&shown, comment));
+                }
+                Ok(texts)
             };
             samples.push(Sample {
                 problem_statement: statement.clone(),
@@ -209,26 +213,22 @@ fn review(files: &[(String, String)], comment: &ThreadComment) -> String {
             .collect();
         format!("[start of {path}]\n{lines}[end of {path}]")
     };
-    let code = files.iter().map(listing).collect::<Vec<_>>().join("\n");
-    let optional = [
-        ("code", &*code),
-        (
-            "diff_hunk",
-            comment.diff_hunk.as_deref().unwrap_or_default(),
-        ),
-    ];
-    let optional = optional
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(tag, text)| block(tag, text));
+    let mut parts = Vec::new();
+    if !files.is_empty() {
+        let listings: Vec<String> = files.iter().map(listing).collect();
+        parts.push(block("code", &listings.join("\n")));
+    }
+    if let Some(hunk) = &comment.diff_hunk
+        && !hunk.is_empty()
+    {
+        parts.push(block("diff_hunk", hunk));
+    }
     let line = comment
         .anchor()
         .map(|line| line.to_string())
         .unwrap_or_default();
-    let always = [
-        format!("<path>{}</path>", comment.path),
-        format!("<line>{line}</line>"),
-        block("review_comment", &comment.text),
-    ];
-    optional.chain(always).collect::<Vec<_>>().join("\n")
+    parts.push(format!("<path>{}</path>", comment.path));
+    parts.push(format!("<line>{line}</line>"));
+    parts.push(block("review_comment", &comment.text));
+    parts.join("\n")
 }

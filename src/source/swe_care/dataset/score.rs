@@ -11,18 +11,23 @@ use crate::model::course::Commit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
-pub enum Value {
+pub enum RuleValue {
     Holds(bool),
     Degree(f64),
+}
+
+pub struct Score {
+    /// The weighted mean of the rules' values.
+    pub total: f64,
+    pub by_rule: IndexMap<&'static str, RuleValue>,
 }
 
 pub struct Candidate<'a> {
     pub commit: &'a Commit,
     pub comments: &'a [Labelled],
-    /// It is the PR's base or its last head.
-    pub is_an_end: bool,
+    pub is_base_or_head: bool,
     pub has_comments_shown_on_it: bool,
-    /// Both are 0 in the published reading, which never learns them. Unknown ones rate as the worst.
+    /// The commit's size. SWE-CARE itself never measures it, and takes both as 0. An unknown size rates as the worst.
     pub lines: Option<usize>,
     pub files: Option<usize>,
 }
@@ -32,15 +37,14 @@ const ACTIONS: &str =
     "add remove fix update implement refactor optimize improve enhance create delete modify";
 
 impl Candidate<'_> {
-    /// The weighted mean, and each rule's value.
-    pub fn score(&self) -> (f64, IndexMap<&'static str, Value>) {
+    pub fn score(&self) -> Score {
         static CONVENTIONAL: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(
                 r"\A(?:feat|fix|docs|style|refactor|test|chore|perf|ci|build|revert)(?:\(.+\))?: .",
             )
             .expect("the pattern is valid")
         });
-        use Value::{Degree, Holds};
+        use RuleValue::{Degree, Holds};
         let message = self.commit.message.trim();
         let lower = message.to_lowercase();
         let is_merge = self.commit.parents.len() > 1
@@ -67,7 +71,11 @@ impl Candidate<'_> {
                 Holds(has_changed_line),
             ),
             ("exclude_merge_commit", 3.0, Holds(!is_merge)),
-            ("exclude_base_merge_commit", 3.0, Holds(!self.is_an_end)),
+            (
+                "exclude_base_merge_commit",
+                3.0,
+                Holds(!self.is_base_or_head),
+            ),
             ("clear_commit_message", 2.0, Degree(clarity(message))),
             (
                 "conventional_commit",
@@ -93,25 +101,30 @@ impl Candidate<'_> {
             ("focused_file_changes", 1.0, Degree(focus(self.files))),
             ("descriptive_commit_content", 1.0, Degree(detail(message))),
         ];
-        let weighed = rules.iter().map(|(_, weight, value)| match value {
-            Holds(holds) => weight * f64::from(*holds),
-            Degree(degree) => weight * degree,
-        });
-        let total = weighed.sum::<f64>() / rules.iter().map(|(_, weight, _)| weight).sum::<f64>();
-        (
-            total,
-            rules
-                .into_iter()
-                .map(|(name, _, value)| (name, value))
-                .collect(),
-        )
+        let mut weighted_sum = 0.0;
+        let mut total_weight = 0.0;
+        let mut by_rule = IndexMap::new();
+        for (name, weight, value) in rules {
+            weighted_sum += match value {
+                Holds(holds) => weight * f64::from(holds),
+                Degree(degree) => weight * degree,
+            };
+            total_weight += weight;
+            by_rule.insert(name, value);
+        }
+        Score {
+            total: weighted_sum / total_weight,
+            by_rule,
+        }
     }
 
     /// Whether the size rules had to do without a figure that could have raised them.
     pub fn is_size_unknown(&self) -> bool {
-        self.files.is_none_or(|files| {
-            self.lines.is_none() && size(Some(10), Some(files)) > size(None, None)
-        })
+        if self.files.is_none() {
+            return true;
+        }
+        // Ten lines lie in the best band. If even they would rate as the worst, the number of files alone decides.
+        self.lines.is_none() && size(Some(10), self.files) > size(None, None)
     }
 }
 
@@ -123,7 +136,8 @@ fn points(parts: &[(bool, f64)]) -> f64 {
 }
 
 fn clarity(message: &str) -> f64 {
-    let (length, lower) = (message.chars().count(), message.to_lowercase());
+    let length = message.chars().count();
+    let lower = message.to_lowercase();
     if length == 0 {
         return 0.0;
     }
@@ -169,23 +183,21 @@ fn focus(files: Option<usize>) -> f64 {
 mod tests {
     use super::*;
 
-    fn value(rule: &str, message: &str) -> Value {
+    fn value(rule: &str, message: &str) -> RuleValue {
         let commit = Commit::listed(
             "1".repeat(40).try_into().unwrap(),
             message.to_owned(),
             "2026-01-01".parse().unwrap(),
         );
-        let (commit, lines, files) = (&commit, None, None);
-        Candidate {
-            commit,
+        let candidate = Candidate {
+            commit: &commit,
             comments: &[],
-            is_an_end: false,
+            is_base_or_head: false,
             has_comments_shown_on_it: false,
-            lines,
-            files,
-        }
-        .score()
-        .1[rule]
+            lines: None,
+            files: None,
+        };
+        candidate.score().by_rule[rule]
     }
 
     #[test]
@@ -208,7 +220,7 @@ mod tests {
         ] {
             assert_eq!(
                 [value(rule, holds), value(rule, fails)],
-                [true, false].map(Value::Holds),
+                [true, false].map(RuleValue::Holds),
                 "{rule}"
             );
         }

@@ -31,7 +31,7 @@ impl<'a> Origin<'a> {
     pub async fn open(order: &Order<'a>, tell: Tell<'a>) -> Result<Self> {
         let clone = order.config.subject_repo(order.name).ok_or_else(|| {
             Error::input("the project has no `subject_repo`").hint(format!(
-                "set it to your clone, or to a folder for a new one such as local_clone-repos/{}",
+                "set it to your clone, or to a folder for a new one such as subject-repos/{}",
                 order.name
             ))
         })?;

@@ -227,5 +227,8 @@ pub fn write(drafts: &[Draft]) -> Result<()> {
     let staged = changed
         .map(|draft| draft.saved.stage(&draft.text))
         .collect::<Result<Vec<_>>>()?;
-    staged.into_iter().try_for_each(saved::Staged::publish)
+    for file in staged {
+        file.publish()?;
+    }
+    Ok(())
 }

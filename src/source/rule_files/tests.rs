@@ -218,7 +218,9 @@ proptest! {
     fn rule_text_stays_text(mut texts in vec(AWKWARD, 1..4)) {
         texts.push("Last.".to_owned());
         let markdown = export(Target::Claude, "[a]: relative.md\n", &texts).unwrap();
-        let (mut items, mut html, mut blocks) = (0, 0, 0);
+        let mut items = 0;
+        let mut html = 0;
+        let mut blocks = 0;
         for event in Parser::new(&markdown) {
             match event {
                 Event::Text(text) => prop_assert!(!text.contains('@'), "{markdown}"),

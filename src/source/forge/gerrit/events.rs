@@ -63,7 +63,7 @@ fn submitted_patch_set(merge: &LogEntry, patch_sets: &BTreeMap<u32, Sha>) -> Opt
             .map(|(number, _)| *number);
     }
     let (last, _) = patch_sets.last_key_value()?;
-    (named < *last).then_some(named)
+    if named < *last { Some(named) } else { None }
 }
 
 /// The footer can go on after the number, as in `3 (published)`.

@@ -1,5 +1,8 @@
 //! Puts a thread on the line that it was written on. Where that cannot be known it gets no line, never a guess.
 
+mod hunk;
+
+use self::hunk::Hunk;
 use crate::error::Result;
 use crate::git::Repository;
 use crate::model::pull_request::{Comment, Sha};
@@ -85,7 +88,7 @@ impl Anchor {
                 }
                 // If its commit is gone, GitHub may give the number in a later one. The hunk stays as it was.
                 (Some(hunk), None) if hunk.ends_removed => place.is_removed = true,
-                (Some(hunk), None) => place.line = Some(hunk.new.next() - 1),
+                (Some(hunk), None) => place.line = Some(hunk.last_new_line()),
                 (None, None) if *is_old => place.is_removed = true,
                 (None, _) => {
                     place.line = Some(*line);
@@ -171,128 +174,4 @@ struct OldLine<'a> {
     commit: &'a Sha,
     path: &'a str,
     line: u64,
-}
-
-/// A hunk whose last line is the commented one.
-struct Hunk<'a> {
-    old: Side<'a>,
-    new: Side<'a>,
-    ends_removed: bool,
-}
-
-struct Side<'a> {
-    first: u64,
-    lines: Vec<&'a str>,
-}
-
-impl Side<'_> {
-    /// `3,2` or `3`. A side without lines is numbered by the line before it.
-    fn parse(range: &str) -> Option<Self> {
-        let (start, length) = range.split_once(',').unwrap_or((range, "1"));
-        let mut first = u64::from(start.parse::<u32>().ok()?);
-        if length == "0" {
-            first += 1;
-        }
-        Some(Self {
-            first,
-            lines: Vec::new(),
-        })
-    }
-
-    /// The number of the line after this side's last.
-    fn next(&self) -> u64 {
-        self.first + self.lines.len() as u64
-    }
-
-    fn is_in(&self, file: &[String]) -> bool {
-        self.lines
-            .iter()
-            .zip(self.first..)
-            .all(|(text, number)| has_line(file, number, text))
-    }
-}
-
-fn has_line(file: &[String], number: u64, text: &str) -> bool {
-    // Forges differ in how they show other encodings, and drop a byte order mark.
-    let plain = |text: &str| {
-        text.chars()
-            .filter(char::is_ascii_graphic)
-            .collect::<String>()
-    };
-    let line = usize::try_from(number)
-        .ok()
-        .and_then(|number| file.get(number.checked_sub(1)?));
-    line.is_some_and(|line| plain(line) == plain(text))
-}
-
-impl<'a> Hunk<'a> {
-    fn parse(text: &'a str) -> Option<Self> {
-        let mut lines = text.lines();
-        let (old, rest) = lines.next()?.strip_prefix("@@ -")?.split_once(" +")?;
-        let mut hunk = Self {
-            old: Side::parse(old)?,
-            new: Side::parse(rest.split(' ').next()?)?,
-            ends_removed: false,
-        };
-        for line in lines.filter(|line| !line.starts_with('\\')) {
-            let text = line.get(1..).unwrap_or_default();
-            hunk.ends_removed = line.starts_with('-');
-            if !line.starts_with('+') {
-                hunk.old.lines.push(text);
-            }
-            if !hunk.ends_removed {
-                hunk.new.lines.push(text);
-            }
-        }
-        if hunk.old.lines.is_empty() && hunk.new.lines.is_empty() {
-            return None;
-        }
-        Some(hunk)
-    }
-
-    /// `reported` is the forge's number for a line of the new side. It is trusted only if the text is there.
-    fn place(
-        &self,
-        repository: &Repository,
-        head: &Sha,
-        base: &Sha,
-        path: String,
-        reported: Option<u64>,
-    ) -> Result<Place> {
-        let file = repository.lines(head, &path)?;
-        let fits = self.new.is_in(&file);
-        let mut place = Place {
-            path,
-            is_removed: self.ends_removed,
-            ..Place::default()
-        };
-        if !self.ends_removed {
-            if let Some(number) = reported
-                && let Some(text) = self.new.lines.last()
-                && has_line(&file, number, text)
-            {
-                place.line = Some(number);
-            } else if fits {
-                place.line = Some(self.new.next() - 1);
-            }
-            return Ok(place);
-        }
-        let following_line = self.new.next().min(file.len() as u64);
-        if fits && following_line > 0 {
-            place.line = Some(following_line);
-        }
-        // The reviewer saw either the PR's whole diff or the diff of its last commit.
-        let old_sides = [Some(base.clone()), repository.first_parent(head)];
-        for viewed in old_sides.into_iter().flatten() {
-            let path = repository.path_in(head, &viewed, &place.path)?;
-            if self.old.is_in(&repository.lines(&viewed, &path)?) {
-                let in_base = repository.follow(&viewed, base, &path, self.old.next() - 1)?;
-                if in_base.is_kept {
-                    place.old_line = in_base.line;
-                }
-                break;
-            }
-        }
-        Ok(place)
-    }
 }

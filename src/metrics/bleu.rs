@@ -21,13 +21,15 @@ impl Vocabulary {
     pub(super) fn reference(&mut self, text: &str) -> Bleu {
         let mut tokens = Vec::with_capacity(text.len() / 4);
         treebank::each_token(text, |token| {
-            let next = self.0.len() as Token;
-            tokens.push(
-                self.0
-                    .get(token)
-                    .copied()
-                    .unwrap_or_else(|| *self.0.entry(token.into()).or_insert(next)),
-            );
+            let number = match self.0.get(token) {
+                Some(known) => *known,
+                None => {
+                    let next = self.0.len() as Token;
+                    self.0.insert(token.into(), next);
+                    next
+                }
+            };
+            tokens.push(number);
         });
         Bleu::new(&tokens)
     }
@@ -100,12 +102,13 @@ impl Bleu {
     }
 }
 
-/// From the clipped matches of each order, and the two lengths.
+/// Computes the score from the clipped matches of each order and the lengths of the two texts.
 fn bleu(matches: [usize; ORDERS], candidate: usize, reference: usize) -> f64 {
     if matches[0] == 0 {
         return 0.0;
     }
-    let (mut sum, mut divisor) = (0.0, 5.0);
+    let mut sum = 0.0;
+    let mut divisor = 5.0;
     for (order, matched) in matches.into_iter().enumerate() {
         let matched = match matched {
             0 if candidate == 1 => continue,
@@ -142,7 +145,8 @@ mod tests {
     #[test]
     fn scores_follow_the_formula() {
         let mean = |precisions: [f64; 4]| precisions.iter().product::<f64>().powf(0.25);
-        let (ln_2, ln_4) = (2_f64.ln(), 4_f64.ln());
+        let ln_2 = 2_f64.ln();
+        let ln_4 = 4_f64.ln();
         for (reference, candidate, shared, expected) in [
             ("", "", 0, 0.0),
             ("a", "", 0, 0.0),

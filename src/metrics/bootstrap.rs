@@ -2,12 +2,24 @@
 //!
 //! A PR enters as its sums, such as `[matches, comments]`, and a figure is a function of their totals.
 
+use std::cmp::Ordering;
+
 use super::resamples::{RESAMPLES, resampled_totals};
 use super::wilson::wilson;
 use crate::model::estimate::Estimate;
 
 pub(crate) fn totals<const N: usize>(prs: &[[f64; N]]) -> [f64; N] {
-    std::array::from_fn(|at| prs.iter().fold(0.0, |sum, pr| sum + pr[at]))
+    std::array::from_fn(|column| prs.iter().fold(0.0, |sum, pr| sum + pr[column]))
+}
+
+fn lexicographic_order<const N: usize>(a: &[f64; N], b: &[f64; N]) -> Ordering {
+    for (a, b) in a.iter().zip(b) {
+        let order = a.total_cmp(b);
+        if order.is_ne() {
+            return order;
+        }
+    }
+    Ordering::Equal
 }
 
 /// The percentile interval. The order of `prs` makes no difference, and a single PR gives no interval.
@@ -16,13 +28,7 @@ pub(crate) fn estimate<const N: usize>(
     figure: impl Fn(&[f64; N]) -> Option<f64>,
 ) -> Estimate {
     let mut prs = prs.to_vec();
-    prs.sort_by(|a, b| {
-        a.iter()
-            .zip(b)
-            .map(|(a, b)| a.total_cmp(b))
-            .find(|order| order.is_ne())
-            .unwrap_or(std::cmp::Ordering::Equal)
-    });
+    prs.sort_by(lexicographic_order);
     let value = figure(&totals(&prs));
     if value.is_none() || prs.len() < 2 {
         return Estimate {
@@ -32,39 +38,54 @@ pub(crate) fn estimate<const N: usize>(
     }
     let sums = resampled_totals(&prs);
     let mut figures: Vec<f64> = (0..RESAMPLES)
-        .filter_map(|one| figure(&std::array::from_fn(|at| sums[at][one])))
+        .filter_map(|resample| figure(&std::array::from_fn(|column| sums[column][resample])))
         .collect();
-    // Where the figure is undefined in a whole tail, as a cost per catch is without catches, it has no bound.
-    let (tail, count) = (RESAMPLES / 40, figures.len());
-    let mut ranked = |rank| *figures.select_nth_unstable_by(rank, f64::total_cmp).1;
-    Estimate {
-        value,
-        interval: (count > RESAMPLES - tail).then(|| (ranked(tail - 1), ranked(count - tail))),
-    }
+    let tail = RESAMPLES / 40;
+    let count = figures.len();
+    // A figure can be undefined in a resample, as a cost per catch is without catches. If that
+    // happens often enough to fill a 2.5% tail, the interval has no bound.
+    let interval = if count > RESAMPLES - tail {
+        let mut ranked = |rank| *figures.select_nth_unstable_by(rank, f64::total_cmp).1;
+        Some((ranked(tail - 1), ranked(count - tail)))
+    } else {
+        None
+    };
+    Estimate { value, interval }
 }
 
 pub(crate) fn quotient(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| part / whole)
 }
 
-/// Of `[sum, count]`, such as comments and cases.
+/// Estimates a mean, such as comments per case. Each PR is given as `[sum, count]`.
 pub(crate) fn mean(prs: &[[f64; 2]]) -> Estimate {
     let counted: Vec<[f64; 2]> = prs.iter().copied().filter(|pr| *pr != [0.0; 2]).collect();
     estimate(&counted, |[sum, count]| quotient(*sum, *count))
 }
 
-/// Of `[hits, tries]`. Resampling finds no doubt in 0 of 5, so the interval is never narrower than Wilson's.
+/// Estimates a rate. Each PR is given as `[hits, tries]`.
+///
+/// If nothing was hit, every resample gives 0% and the interval has no width. So we widen it to
+/// include the Wilson interval.
 pub(crate) fn rate(prs: &[[f64; 2]]) -> Estimate {
     let [hits, tries] = totals(prs);
-    mean(prs).at_least((tries > 0.0).then(|| wilson(hits, tries)))
+    let estimate = mean(prs);
+    if tries > 0.0 {
+        estimate.widened_to(wilson(hits, tries))
+    } else {
+        estimate
+    }
 }
 
 impl Estimate {
-    /// With its interval widened to hold `other`.
-    pub(crate) fn at_least(self, other: Option<(f64, f64)>) -> Self {
-        let both = self.interval.into_iter().chain(other);
+    /// Widens the interval to include the given one, which it takes over if it has none.
+    pub(super) fn widened_to(self, (low, high): (f64, f64)) -> Self {
+        let interval = match self.interval {
+            Some((own_low, own_high)) => (own_low.min(low), own_high.max(high)),
+            None => (low, high),
+        };
         Self {
-            interval: both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
+            interval: Some(interval),
             ..self
         }
     }
@@ -79,8 +100,10 @@ mod tests {
 
     #[test]
     fn comments_that_go_together_widen_the_interval() {
-        let apart: Vec<[f64; 2]> = (0..100).map(|at| [f64::from(at % 2), 1.0]).collect();
-        let together: Vec<[f64; 2]> = (0..10).map(|at| [f64::from(at % 2 * 10), 10.0]).collect();
+        let apart: Vec<[f64; 2]> = (0..100).map(|index| [f64::from(index % 2), 1.0]).collect();
+        let together: Vec<[f64; 2]> = (0..10)
+            .map(|index| [f64::from(index % 2 * 10), 10.0])
+            .collect();
         assert_eq!(
             rate(&apart),
             Estimate {
@@ -100,7 +123,7 @@ mod tests {
     #[test]
     fn the_order_of_the_prs_makes_no_difference() {
         let mut prs: Vec<[f64; 2]> = (1..20)
-            .map(|at| [f64::from(at % 7) / 7.0, f64::from(at)])
+            .map(|index| [f64::from(index % 7) / 7.0, f64::from(index)])
             .collect();
         let forwards = mean(&prs);
         prs.reverse();

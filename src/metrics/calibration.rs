@@ -12,36 +12,46 @@ const FOLDS: usize = 5;
 /// `prs` holds the verdicts PR by PR. `None` unless there are both matches and misses, and two different scores.
 pub(crate) fn calibrate(prs: &[Vec<Scored>]) -> Option<Calibration> {
     let prs: Vec<&Vec<Scored>> = prs.iter().filter(|pr| !pr.is_empty()).collect();
-    let without = |fold: Option<usize>| {
-        let kept = prs
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| Some(at % FOLDS) != fold);
-        let mut all: Vec<Scored> = kept.flat_map(|(_, pr)| pr.iter().copied()).collect();
-        all.sort_by(|a, b| a.0.total_cmp(&b.0));
-        all
-    };
-    let all = without(None);
-    let (threshold, kappa_here) = best(&all)?;
-    // A PR's verdicts are never in the fold that chooses its threshold.
-    let thresholds: Option<Vec<f64>> = (0..FOLDS)
-        .map(|fold| Some(best(&without(Some(fold)))?.0))
-        .collect();
-    let held_out = thresholds.iter().flat_map(|by_fold| {
-        prs.iter()
-            .enumerate()
-            .map(|(at, pr)| table(pr, by_fold[at % FOLDS]))
-    });
+    let all = sorted_without_fold(&prs, None);
+    let best = best_threshold(&all)?;
     Some(Calibration {
-        threshold,
-        kappa: kappa_here,
-        cross_validated_kappa: bootstrap::estimate(&held_out.collect::<Vec<_>>(), kappa),
+        threshold: best.threshold,
+        kappa: best.kappa,
+        cross_validated_kappa: bootstrap::estimate(&held_out_tables(&prs), kappa),
         auc: auc(&all),
         n_verdicts: all.len(),
     })
 }
 
-/// Both say match, only the threshold, only the judge, neither.
+/// The verdicts of all PRs outside `fold`, from the lowest score to the highest.
+fn sorted_without_fold(prs: &[&Vec<Scored>], fold: Option<usize>) -> Vec<Scored> {
+    let mut verdicts: Vec<Scored> = Vec::new();
+    for (index, pr) in prs.iter().enumerate() {
+        if Some(index % FOLDS) != fold {
+            verdicts.extend_from_slice(pr);
+        }
+    }
+    verdicts.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+    verdicts
+}
+
+/// Each PR's [`table`] at a threshold that was chosen without the PR's own fold. The result is
+/// empty if no threshold can be chosen for some fold.
+fn held_out_tables(prs: &[&Vec<Scored>]) -> Vec<[f64; 4]> {
+    let mut thresholds = Vec::new();
+    for fold in 0..FOLDS {
+        match best_threshold(&sorted_without_fold(prs, Some(fold))) {
+            Some(best) => thresholds.push(best.threshold),
+            None => return Vec::new(),
+        }
+    }
+    prs.iter()
+        .enumerate()
+        .map(|(index, pr)| table(pr, thresholds[index % FOLDS]))
+        .collect()
+}
+
+/// Counts the verdicts by who says match: both, only the threshold, only the judge, and neither.
 fn table(verdicts: &[Scored], threshold: f64) -> [f64; 4] {
     let count = |cell| {
         verdicts
@@ -52,15 +62,41 @@ fn table(verdicts: &[Scored], threshold: f64) -> [f64; 4] {
     [(true, true), (true, false), (false, true), (false, false)].map(|cell| count(cell) as f64)
 }
 
-/// The lowest threshold with the highest kappa, halfway between two scores.
-fn best(sorted: &[Scored]) -> Option<(f64, f64)> {
+/// A threshold, and how well it agrees with the judge.
+#[derive(Clone, Copy)]
+struct Fit {
+    threshold: f64,
+    kappa: f64,
+}
+
+/// The lowest threshold with the highest kappa. It lies halfway between two scores.
+fn best_threshold(sorted: &[Scored]) -> Option<Fit> {
     let [matches, misses, ..] = table(sorted, f64::MIN);
-    let (mut below, mut best) = ([0.0; 2], None::<(f64, f64)>);
-    for pair in sorted.windows(2).filter(|_| matches > 0.0 && misses > 0.0) {
-        below[usize::from(pair[0].1)] += 1.0;
-        let kappa = kappa(&[matches - below[1], misses - below[0], below[1], below[0]])?;
-        if pair[0].0 < pair[1].0 && best.is_none_or(|(_, best)| kappa > best) {
-            best = Some(((pair[0].0 + pair[1].0) / 2.0, kappa));
+    if matches == 0.0 || misses == 0.0 {
+        return None;
+    }
+    let mut matches_below = 0.0;
+    let mut misses_below = 0.0;
+    let mut best: Option<Fit> = None;
+    for pair in sorted.windows(2) {
+        let (score, is_match) = pair[0];
+        let (next_score, _) = pair[1];
+        if is_match {
+            matches_below += 1.0;
+        } else {
+            misses_below += 1.0;
+        }
+        let kappa = kappa(&[
+            matches - matches_below,
+            misses - misses_below,
+            matches_below,
+            misses_below,
+        ])?;
+        if score < next_score && best.is_none_or(|best| kappa > best.kappa) {
+            best = Some(Fit {
+                threshold: (score + next_score) / 2.0,
+                kappa,
+            });
         }
     }
     best
@@ -68,11 +104,14 @@ fn best(sorted: &[Scored]) -> Option<(f64, f64)> {
 
 /// The chance that a match scores above a miss. A tie counts half.
 fn auc(sorted: &[Scored]) -> f64 {
-    let (mut matches, mut misses, mut wins) = (0.0, 0.0, 0.0);
+    let mut matches = 0.0;
+    let mut misses = 0.0;
+    let mut wins = 0.0;
     for tied in sorted.chunk_by(|a, b| a.0 == b.0) {
         let [tied_matches, tied_misses, ..] = table(tied, f64::MIN);
         wins += tied_matches * (misses + tied_misses / 2.0);
-        (matches, misses) = (matches + tied_matches, misses + tied_misses);
+        matches += tied_matches;
+        misses += tied_misses;
     }
     wins / (matches * misses)
 }
@@ -102,7 +141,8 @@ mod tests {
     #[test]
     fn cross_validation_shows_that_noise_predicts_nothing() {
         let mut random = Random::seeded(5);
-        let (mut fitted, mut held_out) = (0.0, 0.0);
+        let mut fitted = 0.0;
+        let mut held_out = 0.0;
         for _ in 0..40 {
             let prs: Vec<_> = (0..30)
                 .map(|_| vec![(random.below(1000) as f64, random.below(2) == 0)])

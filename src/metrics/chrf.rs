@@ -35,17 +35,17 @@ impl Chrf {
         let words = words(candidate, |word| {
             self.vocabulary.word(word.chars()).unwrap_or(ROOT)
         });
-        let (by_char, by_word) = (
-            self.chars.overlaps(&chars(candidate)),
-            self.words.overlaps(&words),
-        );
+        let by_char = self.chars.overlaps(&chars(candidate));
+        let by_word = self.words.overlaps(&words);
         std::array::from_fn(|lane| f_score(by_char[lane].into_iter().chain(by_word[lane])))
     }
 }
 
 /// Averages precision and recall over the orders that both texts are long enough for.
 fn f_score(overlaps: impl Iterator<Item = Overlap>) -> f64 {
-    let (mut precision, mut recall, mut orders) = (0.0, 0.0, 0.0);
+    let mut precision = 0.0;
+    let mut recall = 0.0;
+    let mut orders = 0.0;
     for overlap in overlaps.filter(|overlap| overlap.reference > 0 && overlap.candidate > 0) {
         precision += overlap.shared as f64 / overlap.candidate as f64;
         recall += overlap.shared as f64 / overlap.reference as f64;
@@ -54,7 +54,8 @@ fn f_score(overlaps: impl Iterator<Item = Overlap>) -> f64 {
     if precision == 0.0 {
         return 0.0;
     }
-    let (precision, recall) = (precision / orders, recall / orders);
+    precision /= orders;
+    recall /= orders;
     let score = (1.0 + BETA_SQUARED) * precision * recall / (BETA_SQUARED * precision + recall);
     // sacrebleu reports a percentage; the same detour gives the same last bit.
     100.0 * score / 100.0
@@ -130,23 +131,24 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
+            #![proptest_config(seeded())]
 
-        #[test]
-        fn overlaps_agree_with_crossing_off(reference in "[abé]{0,40}", candidate in "[abcé]{0,40}") {
-            let (reference, candidate) = (chars(&reference), chars(&candidate));
-            let overlaps = Ngrams::<CHAR_ORDER>::new(&[candidate.clone(), reference.clone()]).overlaps(&candidate)[1];
-            for (order, overlap) in (1..).zip(overlaps) {
-                let mut left: Vec<_> = reference.windows(order).collect();
-                for ngram in candidate.windows(order) {
-                    if let Some(index) = left.iter().position(|&other| other == ngram) {
-                        left.swap_remove(index);
+            #[test]
+            fn overlaps_agree_with_crossing_off(reference in "[abé]{0,40}", candidate in "[abcé]{0,40}") {
+                let reference = chars(&reference);
+    let candidate = chars(&candidate);
+                let overlaps = Ngrams::<CHAR_ORDER>::new(&[candidate.clone(), reference.clone()]).overlaps(&candidate)[1];
+                for (order, overlap) in (1..).zip(overlaps) {
+                    let mut left: Vec<_> = reference.windows(order).collect();
+                    for ngram in candidate.windows(order) {
+                        if let Some(index) = left.iter().position(|&other| other == ngram) {
+                            left.swap_remove(index);
+                        }
                     }
+                    prop_assert_eq!(overlap.reference, reference.windows(order).len());
+                    prop_assert_eq!(overlap.candidate, candidate.windows(order).len());
+                    prop_assert_eq!(overlap.shared, overlap.reference - left.len());
                 }
-                prop_assert_eq!(overlap.reference, reference.windows(order).len());
-                prop_assert_eq!(overlap.candidate, candidate.windows(order).len());
-                prop_assert_eq!(overlap.shared, overlap.reference - left.len());
             }
         }
-    }
 }

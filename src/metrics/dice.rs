@@ -22,9 +22,10 @@ impl Dice {
         let candidate = chars(candidate);
         let overlaps = self.bigrams.overlaps(&candidate);
         std::array::from_fn(|lane| match overlaps[lane] {
-            [_, it] if it.shared > 0 => {
-                (2 * it.shared) as f64 / (it.reference + it.candidate) as f64
+            [_, bigrams] if bigrams.shared > 0 => {
+                (2 * bigrams.shared) as f64 / (bigrams.reference + bigrams.candidate) as f64
             }
+            // A text of one character has no bigram, but it still matches itself.
             _ => f64::from(!candidate.is_empty() && self.chars.get(lane) == Some(&candidate)),
         })
     }

@@ -10,7 +10,8 @@ pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
     let prs: Vec<&Vec<i64>> = prs.iter().filter(|pr| !pr.is_empty()).collect();
     let nets: Vec<i64> = prs.iter().map(|pr| pr.iter().sum()).collect();
     let comments: usize = prs.iter().map(|pr| pr.len()).sum();
-    let (n, scale) = (comments as f64, scale as f64);
+    let n = comments as f64;
+    let scale = scale as f64;
     let sums: Vec<[f64; 2]> = nets
         .iter()
         .zip(&prs)
@@ -20,20 +21,32 @@ pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
     let squares = |changes: &[i64]| {
         changes.iter().map(|change| change * change).sum::<i64>() as f64 / (scale * scale)
     };
-    let (net, apart) = (
-        nets.iter().sum::<i64>() as f64 / scale,
-        prs.iter().map(|pr| squares(pr)).sum::<f64>(),
-    );
-    let difference =
-        bootstrap::mean(&sums).at_least((comments > 0).then(|| agresti_min(net, apart, n)));
-    let (seen, p_value) = (difference.value.unwrap_or(0.0), sign_flip::p_value(&nets));
+    let net = nets.iter().sum::<i64>() as f64 / scale;
+    let squared_changes = prs.iter().map(|pr| squares(pr)).sum::<f64>();
+    let mut difference = bootstrap::mean(&sums);
+    if comments > 0 {
+        difference = difference.widened_to(agresti_min(net, squared_changes, n));
+    }
+    let seen = difference.value.unwrap_or(0.0);
+    let p_value = sign_flip::p_value(&nets);
     let conclusion = Conclusion::of(seen, p_value);
 
-    // Changes that cancel within a PR are luck, so they do not make the sample count as sharper.
-    let off = |[net, count]: &[f64; 2]| (net - seen * count) / scale;
-    let between_prs = sums.iter().map(|pr| off(pr) * off(pr)).sum::<f64>();
-    let variance = (between_prs / n + seen * seen).max(apart / n);
-    let is_open = conclusion == Conclusion::CannotTell && comments > 0;
+    // Gains and losses that cancel within a PR do so by luck. So the variance is never taken to be
+    // less than that of independent comments.
+    let residual = |[net, count]: &[f64; 2]| (net - seen * count) / scale;
+    let between_prs = sums
+        .iter()
+        .map(|pr| residual(pr) * residual(pr))
+        .sum::<f64>();
+    let variance = (between_prs / n + seen * seen).max(squared_changes / n);
+    let sizes: Vec<usize> = prs.iter().map(|pr| pr.len()).collect();
+    let to_settle = if conclusion == Conclusion::CannotTell && comments > 0 {
+        // The larger variance keeps us from calling a sample large enough when it settled nothing.
+        let cautious_variance = variance.max(squares(&nets) / n);
+        Some(power::needed(cautious_variance, seen, n / prs.len() as f64))
+    } else {
+        None
+    };
     Evidence {
         n_prs: prs.len(),
         n_comments: comments,
@@ -41,18 +54,13 @@ pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
         is_rough: prs.len() < ROUGH_BELOW,
         p_value,
         conclusion,
-        smallest_detectable: power::smallest_detectable(
-            variance,
-            seen,
-            &prs.iter().map(|pr| pr.len()).collect::<Vec<_>>(),
-        ),
-        // A sample that has not settled it is never said to be large enough.
-        to_settle: is_open
-            .then(|| power::needed(variance.max(squares(&nets) / n), seen, n / prs.len() as f64)),
+        smallest_detectable: power::smallest_detectable(variance, seen, &sizes),
+        to_settle,
     }
 }
 
-/// Agresti and Min's interval for independent pairs. Unlike resampling, it keeps its doubt where few comments differ.
+/// Agresti and Min's interval for independent pairs. Unlike a bootstrap interval, it stays wide
+/// when few comments differ.
 fn agresti_min(net: f64, changed: f64, n: f64) -> (f64, f64) {
     let margin = Z * (changed + 1.0 - net * net / (n + 2.0)).sqrt();
     (
@@ -104,7 +112,8 @@ mod tests {
 
     #[test]
     fn no_change_is_not_certainty_and_no_comment_is_no_figure() {
-        let (same, nothing) = (independent(0, 0, 40), evidence(&[], 1));
+        let same = independent(0, 0, 40);
+        let nothing = evidence(&[], 1);
         let (low, high) = same.difference.interval.unwrap();
         assert!(low < -0.04 && high > 0.04, "{same:?}");
         assert_eq!(
@@ -125,7 +134,7 @@ mod tests {
     fn the_scale_is_only_a_unit() {
         let prs = |unit: i64| {
             (0..40)
-                .map(|at| vec![(at % 3 - 1) * unit, at % 2 * unit])
+                .map(|index| vec![(index % 3 - 1) * unit, index % 2 * unit])
                 .collect::<Vec<_>>()
         };
         assert_eq!(

@@ -18,45 +18,60 @@ pub(crate) fn f_score(&[tp, fp, missed]: &Counts, beta: f64) -> Option<f64> {
     )
 }
 
-/// It rises with the share of true positives among all three counts, so it has no less doubt than that rate.
+/// The F-score with its interval.
+///
+/// The score rises with the share of true positives among all three counts, so it is at least as
+/// uncertain as that share. We widen the bootstrap interval to include the scores at both ends of
+/// the share's Wilson interval.
 pub(crate) fn estimate(prs: &[Counts], beta: f64) -> Estimate {
-    let (resampled, [tp, fp, missed]) = (
-        bootstrap::estimate(prs, |counts| f_score(counts, beta)),
-        bootstrap::totals(prs),
-    );
+    let resampled = bootstrap::estimate(prs, |counts| f_score(counts, beta));
+    if resampled.value.is_none() {
+        return resampled;
+    }
+    let [tp, fp, missed] = bootstrap::totals(prs);
     let missed_share = quotient(missed, fp + missed).unwrap_or(0.5);
-    let at = |share: f64| {
+    let score_at = |share: f64| {
+        let errors = 1.0 - share;
         f_score(
-            &[
-                share,
-                (1.0 - share) * (1.0 - missed_share),
-                (1.0 - share) * missed_share,
-            ],
+            &[share, errors * (1.0 - missed_share), errors * missed_share],
             beta,
         )
     };
-    let shares = resampled.value.map(|_| wilson(tp, tp + fp + missed));
-    resampled.at_least(shares.and_then(|(low, high)| at(low).zip(at(high))))
+    let (low_share, high_share) = wilson(tp, tp + fp + missed);
+    match (score_at(low_share), score_at(high_share)) {
+        (Some(low), Some(high)) => resampled.widened_to((low, high)),
+        _ => resampled,
+    }
 }
 
-fn gap(&[a, b, c, d, e, f]: &[f64; 6], beta: f64) -> Option<f64> {
-    Some(f_score(&[a, b, c], beta)? - f_score(&[d, e, f], beta)?)
+/// The [`Counts`] of one condition, followed by those of the condition that it is compared with.
+type PairedCounts = [f64; 6];
+
+fn sides(&[tp, fp, missed, other_tp, other_fp, other_missed]: &PairedCounts) -> (Counts, Counts) {
+    ([tp, fp, missed], [other_tp, other_fp, other_missed])
 }
 
-/// Each PR has the counts of the one, and then those of the other.
-pub(crate) fn difference(prs: &[[f64; 6]], beta: f64) -> Estimate {
-    let resampled = bootstrap::estimate(prs, |counts| gap(counts, beta));
-    // PRs that all come out alike resample to one value. As for recall, one comment more could still have gone either way.
+fn gap(first: &Counts, second: &Counts, beta: f64) -> Option<f64> {
+    Some(f_score(first, beta)? - f_score(second, beta)?)
+}
+
+/// The first condition's F-score minus the second's, with its interval.
+pub(crate) fn difference(prs: &[PairedCounts], beta: f64) -> Estimate {
+    let resampled = bootstrap::estimate(prs, |counts| {
+        let (first, second) = sides(counts);
+        gap(&first, &second, beta)
+    });
+    let (Some(gap), Some(_)) = (resampled.value, resampled.interval) else {
+        return resampled;
+    };
+    // If all PRs come out alike, every resample gives the same value. One more comment could still
+    // have gone either way, so the interval gets a least width, as that of recall does.
     let margin = Z / (bootstrap::totals(prs).iter().sum::<f64>() / 2.0 + 2.0);
-    resampled.at_least(
-        resampled
-            .value
-            .filter(|_| resampled.interval.is_some())
-            .map(|gap| ((gap - margin).max(-1.0), (gap + margin).min(1.0))),
-    )
+    resampled.widened_to(((gap - margin).max(-1.0), (gap + margin).min(1.0)))
 }
 
-/// Whether the interval of a difference excludes zero. With few PRs it can by chance alone.
+/// Whether the interval of a difference excludes zero. With few PRs that can happen by chance
+/// alone, so it does not count.
 pub(crate) fn is_apart(difference: Estimate, prs: usize) -> bool {
     prs >= super::power::FEWEST_PRS
         && difference
@@ -64,45 +79,64 @@ pub(crate) fn is_apart(difference: Estimate, prs: usize) -> bool {
             .is_some_and(|(low, high)| low > 0.0 || high < 0.0)
 }
 
-/// The sign-flip test's form for a figure that is no sum: each PR's two sides are swapped at random.
-pub(crate) fn p_value(prs: &[[f64; 6]], beta: f64) -> f64 {
-    let (totals, mut random) = (bootstrap::totals(prs), Random::seeded(1));
-    let Some(seen) = gap(&totals, beta) else {
+/// A permutation test of the difference. An F-score is not a sum over PRs, so the exact sign-flip
+/// test does not apply. This one swaps each PR's two sides at random.
+pub(crate) fn p_value(prs: &[PairedCounts], beta: f64) -> f64 {
+    let (first, second) = sides(&bootstrap::totals(prs));
+    let Some(seen) = gap(&first, &second, beta) else {
         return 1.0;
     };
-    let mut moves: Vec<Counts> = prs
+    // Swapping a PR adds its shift to the first condition's counts and takes it from the second's.
+    let mut shifts: Vec<Counts> = prs
         .iter()
         .map(|pr| [pr[3] - pr[0], pr[4] - pr[1], pr[5] - pr[2]])
-        .filter(|it| *it != [0.0; 3])
+        .filter(|shift| *shift != [0.0; 3])
         .collect();
-    moves.sort_by(|a, b| a.partial_cmp(b).expect("counts are numbers"));
-    let is_as_far = |_: &usize| {
-        let [mut x, mut y, mut z] = [0.0; 3];
-        for [a, b, c] in &moves {
-            // A product, since a branch on a coin is mispredicted half the time.
-            let swapped = f64::from(random.below(2) as u8);
-            (x, y, z) = (x + swapped * a, y + swapped * b, z + swapped * c);
+    shifts.sort_by(|a, b| a.partial_cmp(b).expect("counts are numbers"));
+
+    let mut random = Random::seeded(1);
+    let mut as_extreme: usize = 0;
+    for _ in 0..SWAPS {
+        let [tp, fp, missed] = sum_of_random_half(&shifts, &mut random);
+        let swapped_first = [first[0] + tp, first[1] + fp, first[2] + missed];
+        let swapped_second = [second[0] - tp, second[1] - fp, second[2] - missed];
+        let swapped_gap = gap(&swapped_first, &swapped_second, beta);
+        if swapped_gap.is_none_or(|gap| gap.abs() >= seen.abs() - 1e-12) {
+            as_extreme += 1;
         }
-        let [a, b, c, d, e, f] = totals;
-        gap(&[a + x, b + y, c + z, d - x, e - y, f - z], beta)
-            .is_none_or(|gap| gap.abs() >= seen.abs() - 1e-12)
-    };
-    (1 + (0..SWAPS).filter(is_as_far).count()) as f64 / (1 + SWAPS) as f64
+    }
+    (1 + as_extreme) as f64 / (1 + SWAPS) as f64
+}
+
+/// Tosses a coin for each shift, and adds up those that it picks.
+fn sum_of_random_half(shifts: &[Counts], random: &mut Random) -> Counts {
+    let mut sum = [0.0; 3];
+    for [tp, fp, missed] in shifts {
+        // We multiply by 0 or 1, since a branch on a coin is mispredicted half the time.
+        let picked = f64::from(random.below(2) as u8);
+        sum[0] += picked * tp;
+        sum[1] += picked * fp;
+        sum[2] += picked * missed;
+    }
+    sum
 }
 
 /// Kendall's tau-b of paired ranks.
 pub(crate) fn kendall_tau(ranks: &[[usize; 2]]) -> Option<f64> {
-    let pairs = ranks.iter().enumerate().flat_map(|(at, a)| {
-        ranks[..at]
-            .iter()
-            .map(move |b| [0, 1].map(|side| f64::from(a[side].cmp(&b[side]) as i8)))
-    });
-    let [agreeing, first, second] = bootstrap::totals(
-        &pairs
-            .map(|[x, y]| [x * y, x * x, y * y])
-            .collect::<Vec<_>>(),
-    );
-    quotient(agreeing, (first * second).sqrt())
+    let sign = |a: usize, b: usize| f64::from(a.cmp(&b) as i8);
+    let mut net_concordant = 0.0;
+    let mut untied_in_first = 0.0;
+    let mut untied_in_second = 0.0;
+    for (index, &[first, second]) in ranks.iter().enumerate() {
+        for &[earlier_first, earlier_second] in &ranks[..index] {
+            let first_sign = sign(first, earlier_first);
+            let second_sign = sign(second, earlier_second);
+            net_concordant += first_sign * second_sign;
+            untied_in_first += first_sign * first_sign;
+            untied_in_second += second_sign * second_sign;
+        }
+    }
+    quotient(net_concordant, (untied_in_first * untied_in_second).sqrt())
 }
 
 #[cfg(test)]

@@ -33,12 +33,14 @@ pub(crate) fn homogeneity_exact(strata: &[(u64, u64)]) -> Option<f64> {
         unplaced: margins.lost,
         weight: 1.0,
     }];
-    let (mut later_pairs, mut observed, mut steps) = (margins.pairs, 1.0, 0);
+    let mut later_pairs = margins.pairs;
+    let mut observed = 1.0;
+    let mut steps = 0;
     for (lost, gained) in strata {
         let size = lost + gained;
         later_pairs -= size;
         let weights = Weights::new(size, margins)?;
-        observed *= weights.of(lost);
+        observed *= weights.for_losses(lost);
         let mut grown = Vec::with_capacity(tables.len());
         for table in tables {
             for lost in possible_losses(table.unplaced, size, later_pairs) {
@@ -48,7 +50,7 @@ pub(crate) fn homogeneity_exact(strata: &[(u64, u64)]) -> Option<f64> {
                 }
                 grown.push(Table {
                     unplaced: table.unplaced - lost,
-                    weight: table.weight * weights.of(lost),
+                    weight: table.weight * weights.for_losses(lost),
                 });
             }
         }
@@ -116,21 +118,21 @@ impl Weights {
 
         let mut weights = vec![1.0; index(most) + 1];
         for k in mode..most {
-            weights[index(k + 1)] = flush(weights[index(k)] * rise_after(k));
+            weights[index(k + 1)] = flush_subnormal(weights[index(k)] * rise_after(k));
         }
         for k in (fewest..mode).rev() {
-            weights[index(k)] = flush(weights[index(k + 1)] / rise_after(k));
+            weights[index(k)] = flush_subnormal(weights[index(k + 1)] / rise_after(k));
         }
         Some(Self { fewest, weights })
     }
 
-    fn of(&self, lost: u64) -> f64 {
+    fn for_losses(&self, lost: u64) -> f64 {
         self.weights[(lost - self.fewest) as usize]
     }
 }
 
 /// A subnormal weight is too coarse to keep shrinking, so it becomes 0.
-fn flush(weight: f64) -> f64 {
+fn flush_subnormal(weight: f64) -> f64 {
     if weight < f64::MIN_POSITIVE {
         0.0
     } else {

@@ -2,7 +2,7 @@
 
 use super::trie::{Node, ROOT, Trie};
 
-/// So many references share one trie, and are counted side by side.
+/// How many references share one trie. Each has a lane, and all lanes are counted in one pass.
 pub(super) const LANES: usize = 4;
 
 /// The numbers of n-grams of one order.
@@ -15,8 +15,10 @@ pub(super) struct Overlap {
 
 /// The characters of `text`, without its spaces.
 pub(super) fn symbols(text: &str, is_space: impl Fn(char) -> bool) -> Vec<u32> {
-    let (mut symbols, mut kept) = (vec![0; text.len()], 0);
+    let mut symbols = vec![0; text.len()];
+    let mut kept = 0;
     for c in text.chars() {
+        // A space is written too and then overwritten, which avoids an unpredictable branch.
         symbols[kept] = c.into();
         kept += usize::from(!is_space(c));
     }
@@ -38,7 +40,8 @@ impl<const ORDER: usize> Ngrams<ORDER> {
         let lengths: [usize; LANES] =
             std::array::from_fn(|lane| sequences.get(lane).map_or(0, Vec::len));
         let most = ORDER * lengths.iter().sum::<usize>();
-        let (mut trie, mut counts) = (Trie::with_capacity(most), vec![[0; LANES]; most + 1]);
+        let mut trie = Trie::with_capacity(most);
+        let mut counts = vec![[0; LANES]; most + 1];
         for (lane, symbols) in sequences.iter().enumerate() {
             // Each pass extends the n-gram that starts at each position by one symbol.
             let mut ngrams = vec![ROOT; symbols.len()];
@@ -63,12 +66,15 @@ impl<const ORDER: usize> Ngrams<ORDER> {
             (0..candidate.len()).map(|start| (start, ROOT)).collect();
         let shared: [[u32; LANES]; ORDER] = std::array::from_fn(|offset| {
             known.pop_if(|(start, _)| *start + offset == candidate.len());
-            let (mut shared, mut kept) = ([0; LANES], 0);
-            // Whether an n-gram is known cannot be foreseen, so nothing here branches on it. `ROOT` counts for nobody.
-            for at in 0..known.len() {
-                let (start, ngram) = known[at];
+            let mut shared = [0; LANES];
+            let mut kept = 0;
+            // Whether an n-gram is known is unpredictable, so nothing here branches on it. An
+            // unknown one is `ROOT`, whose count is 0 in every lane.
+            for index in 0..known.len() {
+                let (start, ngram) = known[index];
                 let longer = self.trie.child_or_root(ngram, candidate[start + offset]);
-                let (seen, counts) = (&mut seen[longer as usize], self.counts[longer as usize]);
+                let seen = &mut seen[longer as usize];
+                let counts = self.counts[longer as usize];
                 shared = std::array::from_fn(|lane| shared[lane] + u32::from(*seen < counts[lane]));
                 *seen += 1;
                 // A position drops out once its n-gram is unknown, since no longer one can be known.

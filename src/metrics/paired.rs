@@ -15,7 +15,8 @@ const SUMMING_LIMIT: u64 = 1 << 40;
 /// capped at 1. It is 1 when there is no pair. Beyond 2^40 pairs the normal approximation with
 /// continuity correction stands in.
 pub fn mcnemar_exact(lost: u64, gained: u64) -> f64 {
-    let (fewer, gap) = (lost.min(gained), lost.abs_diff(gained));
+    let fewer = lost.min(gained);
+    let gap = lost.abs_diff(gained);
     if gap <= 1 {
         return 1.0;
     }
@@ -28,7 +29,8 @@ pub fn mcnemar_exact(lost: u64, gained: u64) -> f64 {
 
 /// The chance of at most `heads` in `tosses`, correctly rounded.
 fn tail_by_counting(heads: u64, tosses: u64) -> f64 {
-    let (mut ways, mut tail) = (1_u128, 1);
+    let mut ways = 1_u128;
+    let mut tail = 1;
     for k in 1..=heads {
         ways = ways * u128::from(tosses - k + 1) / u128::from(k);
         tail += ways;
@@ -42,7 +44,8 @@ fn tail_by_counting(heads: u64, tosses: u64) -> f64 {
 fn tail_by_summing(heads: u64, tosses: u64) -> f64 {
     // The scale cancels. A large one keeps every weight that matters clear of underflow.
     let mut weight = 1e40;
-    let (mut tail, mut total) = (0.0, 0.0);
+    let mut tail = 0.0;
+    let mut total = 0.0;
     for k in (0..=tosses / 2).rev() {
         // Every outcome but an even split has a mirror image in the upper half.
         total += if 2 * k == tosses {

@@ -205,7 +205,8 @@ fn consonants(word: &[char]) -> impl Iterator<Item = bool> {
 
 /// Porter's `m`: how often a consonant follows a vowel.
 fn measure(word: &[char]) -> usize {
-    let (mut measure, mut after_vowel) = (0, false);
+    let mut measure = 0;
+    let mut after_vowel = false;
     for consonant in consonants(word) {
         measure += usize::from(after_vowel && consonant);
         after_vowel = !consonant;

@@ -9,11 +9,12 @@ pub(crate) struct AtK {
 
 /// `gold` holds each item once. An item that is ranked twice counts only at its first place.
 pub(crate) fn at_k<T: PartialEq>(ranked: &[T], gold: &[T], k: usize) -> AtK {
-    let (mut found, mut precisions) = (0.0, 0.0);
-    for (at, item) in ranked.iter().take(k).enumerate() {
-        if gold.contains(item) && !ranked[..at].contains(item) {
+    let mut found = 0.0;
+    let mut precisions = 0.0;
+    for (index, item) in ranked.iter().take(k).enumerate() {
+        if gold.contains(item) && !ranked[..index].contains(item) {
             found += 1.0;
-            precisions += found / (at + 1) as f64;
+            precisions += found / (index + 1) as f64;
         }
     }
     if found == 0.0 {

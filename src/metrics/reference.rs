@@ -36,19 +36,20 @@ pub fn dice(reference: &str, candidate: &str) -> f64 {
 pub(crate) fn best_scores(references: &[&str], groups: &[Vec<&str>]) -> Vec<Vec<[f64; 3]>> {
     let mut best = vec![vec![[0.0_f64; 3]; groups.len()]; references.len()];
     for (references, best) in references.chunks(LANES).zip(best.chunks_mut(LANES)) {
-        let (rouge_l, chrf, dice) = (
-            RougeL::new(references),
-            Chrf::new(references),
-            Dice::new(references),
-        );
+        let rouge_l = RougeL::new(references);
+        let chrf = Chrf::new(references);
+        let dice = Dice::new(references);
         for (group, candidates) in groups.iter().enumerate() {
-            for scores in candidates
-                .iter()
-                .map(|it| [rouge_l.scores(it), chrf.scores(it), dice.scores(it)])
-            {
+            for candidate in candidates {
+                let scores = [
+                    rouge_l.scores(candidate),
+                    chrf.scores(candidate),
+                    dice.scores(candidate),
+                ];
                 for (lane, best) in best.iter_mut().enumerate() {
-                    best[group] =
-                        std::array::from_fn(|metric| best[group][metric].max(scores[metric][lane]));
+                    for (best, by_lane) in best[group].iter_mut().zip(&scores) {
+                        *best = best.max(by_lane[lane]);
+                    }
                 }
             }
         }
@@ -114,9 +115,9 @@ mod tests {
         fn references_score_together_as_they_do_alone(references in [TEXT; 6], candidates in [TEXT; 2]) {
             let (references, [one, other]) = (references.each_ref().map(String::as_str), candidates.each_ref());
             let together = best_scores(&references, &[vec![one, other], vec![], vec![other]]);
-            let alone = references.map(|it| {
-                let [one, other] = [one, other].map(|text| [rouge_l, chrf, dice].map(|metric| metric(it, text)));
-                vec![std::array::from_fn(|at| one[at].max(other[at])), [0.0; 3], other]
+            let alone = references.map(|reference| {
+                let [one, other] = [one, other].map(|text| [rouge_l, chrf, dice].map(|metric| metric(reference, text)));
+                vec![std::array::from_fn(|metric| one[metric].max(other[metric])), [0.0; 3], other]
             });
             prop_assert_eq!(together, alone);
         }

@@ -8,18 +8,21 @@ pub(super) fn p_value(nets: &[i64]) -> f64 {
         .filter(|size| *size > 0)
         .collect();
     sizes.sort_unstable();
-    // A total is as far from 0 as ours if the PRs of one sign add up to `lesser` at most.
-    let (all, net) = (
-        sizes.iter().sum::<usize>(),
-        nets.iter().sum::<i64>().unsigned_abs() as usize,
-    );
-    let lesser = (all - net) / 2;
+    let total_size: usize = sizes.iter().sum();
+    let net = nets.iter().sum::<i64>().unsigned_abs() as usize;
+    // A total is at least as far from 0 as ours if the PRs of one sign add up to at most `lesser`.
+    let lesser = (total_size - net) / 2;
+    // `chances[sum]` is the chance that those PRs so far that got this sign add up to `sum`.
     let mut chances = vec![0.0; lesser + 1];
     chances[0] = 1.0;
     for size in sizes {
         for sum in (0..=lesser).rev() {
-            chances[sum] =
-                (chances[sum] + sum.checked_sub(size).map_or(0.0, |rest| chances[rest])) / 2.0;
+            let with_this_pr = if sum >= size {
+                chances[sum - size]
+            } else {
+                0.0
+            };
+            chances[sum] = (chances[sum] + with_this_pr) / 2.0;
         }
     }
     (2.0 * chances.iter().sum::<f64>()).min(1.0)
@@ -45,7 +48,7 @@ mod tests {
         #![proptest_config(seeded())]
         #[test]
         fn it_counts_every_way_to_flip_the_signs(nets in prop::collection::vec(-5_i64..=5, 0..11)) {
-            let total = |flips: u32| nets.iter().enumerate().map(|(at, net)| if flips >> at & 1 == 1 { -net } else { *net }).sum::<i64>().abs();
+            let total = |flips: u32| nets.iter().enumerate().map(|(index, net)| if flips >> index & 1 == 1 { -net } else { *net }).sum::<i64>().abs();
             let as_far = (0..1 << nets.len()).filter(|flips| total(*flips) >= total(0)).count();
             prop_assert_eq!(p_value(&nets), as_far as f64 / f64::from(1 << nets.len()));
         }

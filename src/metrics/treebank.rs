@@ -20,33 +20,38 @@ const ABBREVIATIONS: &[&str] = &[
     "vt", "w", "w.c", "w.r", "w.va", "w.w", "wash", "wed", "wis", "yr",
 ];
 
-/// Each is two tokens, and the first is three letters long.
+/// Words that are split into two tokens, after their third letter.
 const FUSED: [&str; 6] = ["cannot", "gimme", "gonna", "gotta", "lemme", "wanna"];
 
 /// What may stand between the last period and the end of the text.
 const CLOSERS: [char; 9] = [')', ']', '}', '>', '"', '\'', '»', '”', '’'];
 
-/// Shows `emit` each token in turn.
+/// Calls `emit` with each token in turn.
 pub(super) fn each_token(text: &str, mut emit: impl FnMut(&str)) {
     let text = text.trim().to_lowercase();
-    // The word being read is `text[start..at]`.
-    let (mut start, mut at) = (0, 0);
-    while let Some(letter) = text[at..].chars().next() {
+    // The word being read is `text[start..offset]`.
+    let mut start = 0;
+    let mut offset = 0;
+    while let Some(letter) = text[offset..].chars().next() {
         let cut = if letter.is_ascii_alphanumeric() {
             None
         } else {
-            cut(&text, at, letter)
+            cut(&text, offset, letter)
         };
         let Some(Cut { length, token }) = cut else {
-            at += letter.len_utf8();
+            offset += letter.len_utf8();
             continue;
         };
-        emit_word(&text[start..at], &mut emit);
-        token.into_iter().for_each(&mut emit);
-        at += length;
-        start = at;
+        emit_word(&text[start..offset], &mut emit);
+        if let Some(token) = token {
+            emit(token);
+        }
+        offset += length;
+        start = offset;
         // The second of two such marks starts a word: `a::b` is `a`, `:` and `:b`.
-        at += usize::from(matches!(letter, ':' | ',') && text[at..].starts_with([':', ',']));
+        if matches!(letter, ':' | ',') && text[offset..].starts_with([':', ',']) {
+            offset += 1;
+        }
     }
     emit_word(&text[start..], &mut emit);
 }
@@ -64,8 +69,8 @@ struct Cut<'a> {
     token: Option<&'a str>,
 }
 
-fn cut(text: &str, at: usize, letter: char) -> Option<Cut<'_>> {
-    let (before, rest) = text.split_at(at);
+fn cut(text: &str, offset: usize, letter: char) -> Option<Cut<'_>> {
+    let (before, rest) = text.split_at(offset);
     let after = &rest[letter.len_utf8()..];
     let itself = |length| {
         Some(Cut {
@@ -90,10 +95,11 @@ fn cut(text: &str, at: usize, letter: char) -> Option<Cut<'_>> {
         '\'' if after.starts_with('\'') => quote(2),
         '.' if after.starts_with('.') => itself(rest.len() - rest.trim_start_matches('.').len()),
         '.' if ends_sentence(before, after) => itself(1),
-        _ => letter.is_whitespace().then(|| Cut {
+        _ if letter.is_whitespace() => Some(Cut {
             length: letter.len_utf8(),
             token: None,
         }),
+        _ => None,
     }
 }
 
@@ -101,7 +107,7 @@ fn opens_quote(before: &str) -> bool {
     before.is_empty() || before.ends_with([' ', '(', '[', '{', '<', '`', '“', '‘', '„', '«'])
 }
 
-/// Whether the period between the two texts does.
+/// Whether the period between `before` and `after` ends a sentence.
 fn ends_sentence(before: &str, after: &str) -> bool {
     if after.trim_start_matches(CLOSERS).is_empty() {
         return true;
@@ -109,12 +115,12 @@ fn ends_sentence(before: &str, after: &str) -> bool {
     if !after.starts_with(ends_word) {
         return false;
     }
-    // Of several places between two spaces, only the last is considered.
+    // If several marks between two spaces could end a sentence, only the last is considered.
     let run = after
         .char_indices()
         .take_while(|(_, letter)| !letter.is_whitespace());
     let mut later_marks = run.filter(|(_, letter)| matches!(letter, '.' | '?' | '!'));
-    if later_marks.any(|(at, _)| after[at + 1..].starts_with(ends_word)) {
+    if later_marks.any(|(offset, _)| after[offset + 1..].starts_with(ends_word)) {
         return false;
     }
     let word = before
@@ -128,7 +134,7 @@ fn ends_sentence(before: &str, after: &str) -> bool {
     !(is_abbreviation(word) || (goes_on && (is_number(word) || is_lone_letter(word))))
 }
 
-/// Punkt's words are not Treebank's.
+/// Whether Punkt ends a word at this character. Treebank's tokens end at other ones.
 fn ends_word(letter: char) -> bool {
     letter.is_whitespace() || "()[]{}\";:*@'?!".contains(letter)
 }
@@ -155,15 +161,15 @@ fn is_word_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
-/// Parts an apostrophe from a word of one letter after it, unless that could be a clitic.
+/// Splits an apostrophe from a word of one letter after it, unless that could be a clitic.
 fn emit_word(word: &str, emit: &mut impl FnMut(&str)) {
     let mut start = 0;
-    for (at, _) in word.bytes().enumerate().filter(|&(_, byte)| byte == b'\'') {
+    for (offset, _) in word.bytes().enumerate().filter(|&(_, byte)| byte == b'\'') {
         let beyond =
-            word[at + 1..].strip_prefix(|next| is_word_letter(next) && !"mtsdn".contains(next));
+            word[offset + 1..].strip_prefix(|next| is_word_letter(next) && !"mtsdn".contains(next));
         if beyond.is_some_and(|beyond| !beyond.starts_with(is_word_letter)) {
-            emit_with_clitics(&word[start..=at], emit);
-            start = at + 1;
+            emit_with_clitics(&word[start..=offset], emit);
+            start = offset + 1;
         }
     }
     emit_with_clitics(&word[start..], emit);

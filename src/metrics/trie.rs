@@ -41,7 +41,8 @@ impl Trie {
         let edge = edge(parent, symbol);
         let (slot, found) = self.slot(edge);
         let node = select_unpredictable(found == ROOT, self.node_count as Node, found);
-        (self.slots[slot], self.edges[node as usize]) = (node, edge);
+        self.slots[slot] = node;
+        self.edges[node as usize] = edge;
         self.node_count += usize::from(found == ROOT);
         node
     }
@@ -49,7 +50,10 @@ impl Trie {
     /// The node for `parent` followed by `symbol`, if it was added.
     #[inline]
     pub(super) fn child(&self, parent: Node, symbol: u32) -> Option<Node> {
-        Some(self.child_or_root(parent, symbol)).filter(|node| *node != ROOT)
+        match self.child_or_root(parent, symbol) {
+            ROOT => None,
+            node => Some(node),
+        }
     }
 
     #[inline]
@@ -80,7 +84,8 @@ impl Trie {
         loop {
             slot &= size - 1;
             let node = self.slots[slot];
-            // One branch for both, since only a collision is rare.
+            // This tests `edges[node] == edge || node == ROOT` with a single branch. Each half
+            // alone is unpredictable, but one of them nearly always holds.
             if (self.edges[node as usize] ^ edge).min(node.into()) == 0 {
                 return (slot, node);
             }

@@ -8,7 +8,10 @@ pub(super) const Z: f64 = 1.959_963_984_540_054;
 ///
 /// `None` when there is no proportion: `total` is 0 or less than `matches`.
 pub fn wilson_95(matches: u64, total: u64) -> Option<(f64, f64)> {
-    (total > 0 && matches <= total).then(|| wilson(matches as f64, total as f64))
+    if total == 0 || matches > total {
+        return None;
+    }
+    Some(wilson(matches as f64, total as f64))
 }
 
 /// `hits` may be a mean over trials, and so a fraction.

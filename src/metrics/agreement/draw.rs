@@ -1,4 +1,4 @@
-//! The draw of a validation sample, equal to the bit to that of Python's `random`.
+//! Draws a validation sample exactly as Python's `random` module would.
 
 use rand_mt::Mt;
 use sha2::{Digest, Sha256};
@@ -18,17 +18,23 @@ pub fn order_seed(seed: i64) -> u64 {
 
 /// As `random.Random(seed).shuffle(items)`.
 pub fn shuffle<T>(items: &mut [T], seed: u64) {
-    let words = [seed as u32, (seed >> 32) as u32];
-    let mut generator = Mt::new_with_key(words.into_iter().take(if words[1] == 0 { 1 } else { 2 }));
+    let low = seed as u32;
+    let high = (seed >> 32) as u32;
+    let mut generator = if high == 0 {
+        Mt::new_with_key([low])
+    } else {
+        Mt::new_with_key([low, high])
+    };
     for last in (1..items.len()).rev() {
+        // Python draws just enough bits, and draws again if the number is too large.
         let unused_bits = u32::try_from(last + 1).map_or(0, u32::leading_zeros);
-        let mut draws = std::iter::repeat_with(|| (generator.next_u32() >> unused_bits) as usize);
-        items.swap(
-            last,
-            draws
-                .find(|draw| *draw <= last)
-                .expect("the draws never end"),
-        );
+        let other = loop {
+            let draw = (generator.next_u32() >> unused_bits) as usize;
+            if draw <= last {
+                break draw;
+            }
+        };
+        items.swap(last, other);
     }
 }
 

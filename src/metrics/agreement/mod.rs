@@ -15,8 +15,11 @@ const Z_SQUARED: f64 = 3.841_458_820_694_124;
 /// One review's part in one stratum.
 #[derive(Clone, Copy, Debug)]
 pub struct Share {
+    /// How many of the stratum's verdicts are on this review.
     pub own: usize,
+    /// How many verdicts are drawn from the stratum.
     pub drawn: usize,
+    /// How many verdicts the stratum has.
     pub pool: usize,
 }
 
@@ -39,36 +42,43 @@ pub struct Cluster {
     pub pairs: Vec<(bool, bool)>,
 }
 
-/// `None` if nothing is rated.
+impl Cluster {
+    /// How many verdicts of the whole pool this review's counted verdicts stand for.
+    fn weight_where(&self, is_counted: impl Fn(bool, bool) -> bool) -> f64 {
+        let counted = self
+            .pairs
+            .iter()
+            .filter(|(judge, rater)| is_counted(*judge, *rater));
+        counted.count() as f64 / self.inclusion
+    }
+
+    fn weight(&self) -> f64 {
+        self.pairs.len() as f64 / self.inclusion
+    }
+
+    fn agreeing_weight(&self) -> f64 {
+        self.weight_where(|judge, rater| judge == rater)
+    }
+}
+
+/// Estimates the agreement and kappa of the whole pool. Returns `None` if nothing is rated.
 ///
-/// The interval is Wilson's, at the size of a simple random sample that would be as precise: the
-/// smaller of what the weights allow (Kish) and what the variance between reviews shows. The first
-/// keeps it open when every verdict agrees. Kappa's interval is its image at the estimated chance agreement.
+/// The interval of the agreement is Wilson's, at the [`effective_size`] of the sample. Kappa's
+/// interval converts both of its ends at the estimated chance agreement.
 pub fn weighted(clusters: &[Cluster]) -> Option<Weighted> {
     let clusters: Vec<&Cluster> = clusters
         .iter()
-        .filter(|it| !it.pairs.is_empty() && it.inclusion > 0.0)
+        .filter(|cluster| !cluster.pairs.is_empty() && cluster.inclusion > 0.0)
         .collect();
-    let weight = |cluster: &Cluster, is_counted: fn(&(bool, bool)) -> bool| {
-        cluster.pairs.iter().filter(|pair| is_counted(pair)).count() as f64 / cluster.inclusion
-    };
-    let sum =
-        |of: &dyn Fn(&Cluster) -> f64| clusters.iter().map(|cluster| of(cluster)).sum::<f64>();
-    let total = Some(sum(&|it| weight(it, |_| true))).filter(|total| *total > 0.0)?;
-    let share = |is_counted| sum(&|it| weight(it, is_counted)) / total;
-    let agrees: fn(&(bool, bool)) -> bool = |(judge, rater)| judge == rater;
-    let (agreement, by_judge, by_rater) =
-        (share(agrees), share(|pair| pair.0), share(|pair| pair.1));
-
-    let mut size = total * total / sum(&|it| weight(it, |_| true) / it.inclusion);
-    let residual = |it: &Cluster| (weight(it, agrees) - agreement * weight(it, |_| true)) / total;
-    let (squares, count) = (
-        sum(&|it| residual(it) * residual(it)),
-        clusters.len() as f64,
-    );
-    if squares > 0.0 && count > 1.0 {
-        size = size.min(agreement * (1.0 - agreement) / (squares * count / (count - 1.0)));
+    let total = sum(&clusters, Cluster::weight);
+    if total <= 0.0 {
+        return None;
     }
+    let agreement = sum(&clusters, Cluster::agreeing_weight) / total;
+    let by_judge = sum(&clusters, |cluster| cluster.weight_where(|judge, _| judge)) / total;
+    let by_rater = sum(&clusters, |cluster| cluster.weight_where(|_, rater| rater)) / total;
+
+    let size = effective_size(&clusters, total, agreement);
     let margin = (Z_SQUARED * (size * agreement * (1.0 - agreement) + Z_SQUARED / 4.0)).sqrt();
     let bound = |margin: f64| (size * agreement + Z_SQUARED / 2.0 + margin) / (size + Z_SQUARED);
     let agreement_95 = [
@@ -86,6 +96,29 @@ pub fn weighted(clusters: &[Cluster]) -> Option<Weighted> {
         kappa_95: has_kappa.then(|| agreement_95.map(kappa)),
         effective_n: size,
     })
+}
+
+/// The size of a simple random sample that would be as precise as this one.
+///
+/// It is the smaller of what the weights allow (Kish) and what the variance between reviews shows.
+/// Kish's size keeps the interval from having no width when every verdict agrees.
+fn effective_size(clusters: &[&Cluster], total: f64, agreement: f64) -> f64 {
+    let kish_size = total * total / sum(clusters, |cluster| cluster.weight() / cluster.inclusion);
+    let squares = sum(clusters, |cluster| {
+        let residual = (cluster.agreeing_weight() - agreement * cluster.weight()) / total;
+        residual * residual
+    });
+    let count = clusters.len() as f64;
+    if squares > 0.0 && count > 1.0 {
+        let variance = squares * count / (count - 1.0);
+        kish_size.min(agreement * (1.0 - agreement) / variance)
+    } else {
+        kish_size
+    }
+}
+
+fn sum(clusters: &[&Cluster], value: impl Fn(&Cluster) -> f64) -> f64 {
+    clusters.iter().map(|cluster| value(cluster)).sum()
 }
 
 #[cfg(test)]

@@ -13,9 +13,10 @@ type Pool = Vec<Vec<(bool, bool)>>;
 /// is `errors[0]` likely where the judge says no match and `errors[1]` where it says match.
 fn pool(seed: u32, errors: [f64; 2]) -> Pool {
     let mut generator = Mt::new(seed);
-    let mut chance = |of: f64| f64::from(generator.next_u32()) / f64::from(u32::MAX) < of;
-    let review = |at: usize| {
-        let size = [1, 1, 1, 2, 3, 6][at % 6];
+    let mut chance =
+        |probability: f64| f64::from(generator.next_u32()) / f64::from(u32::MAX) < probability;
+    let review = |index: usize| {
+        let size = [1, 1, 1, 2, 3, 6][index % 6];
         let hardness = if chance(if size > 2 { 0.4 } else { 0.15 }) {
             2.5
         } else {
@@ -23,10 +24,9 @@ fn pool(seed: u32, errors: [f64; 2]) -> Pool {
         };
         let verdict = |_| {
             let judge = chance(0.25);
-            (
-                judge,
-                judge != chance(hardness * errors[usize::from(judge)]),
-            )
+            let error_rate = if judge { errors[1] } else { errors[0] };
+            let is_disputed = chance(hardness * error_rate);
+            (judge, judge != is_disputed)
         };
         (0..size).map(verdict).collect()
     };
@@ -37,7 +37,7 @@ fn sample(pool: &Pool, drawn: usize, seed: u64) -> Vec<Cluster> {
     let own = |review: usize, class| pool[review].iter().filter(|pair| pair.0 == class).count();
     let strata = [false, true].map(|class| {
         let mut reviews: Vec<usize> = (0..pool.len())
-            .flat_map(|at| std::iter::repeat_n(at, own(at, class)))
+            .flat_map(|index| std::iter::repeat_n(index, own(index, class)))
             .collect();
         draw::shuffle(&mut reviews, 2 * seed + u64::from(class));
         (class, reviews)
@@ -46,18 +46,18 @@ fn sample(pool: &Pool, drawn: usize, seed: u64) -> Vec<Cluster> {
         .iter()
         .flat_map(|(_, reviews)| &reviews[..drawn])
         .collect();
-    let shares = |at| {
+    let shares = |index| {
         strata.iter().map(move |(class, all)| Share {
-            own: own(at, *class),
+            own: own(index, *class),
             drawn,
             pool: all.len(),
         })
     };
     chosen
         .into_iter()
-        .map(|at| Cluster {
-            inclusion: inclusion(shares(*at)),
-            pairs: pool[*at].clone(),
+        .map(|index| Cluster {
+            inclusion: inclusion(shares(*index)),
+            pairs: pool[*index].clone(),
         })
         .collect()
 }
@@ -71,23 +71,27 @@ fn the_estimate_is_centred_and_the_intervals_cover() {
         (4, [0.1, 0.3], 9),
     ] {
         let pool = pool(seed, errors);
-        let cell = |pair| pool.iter().flatten().filter(|it| **it == pair).count() as u64;
+        let cell = |pair| {
+            pool.iter()
+                .flatten()
+                .filter(|other| **other == pair)
+                .count() as u64
+        };
         let [a, b, c, d] = [(true, true), (true, false), (false, true), (false, false)].map(cell);
-        let (agreement, kappa) = (
-            (a + d) as f64 / (a + b + c + d) as f64,
-            cohen_kappa(a, b, c, d).unwrap(),
-        );
+        let agreement = (a + d) as f64 / (a + b + c + d) as f64;
+        let kappa = cohen_kappa(a, b, c, d).unwrap();
 
         let found: Vec<_> = (0..DRAWS)
             .map(|seed| weighted(&sample(&pool, drawn, seed)).unwrap())
             .collect();
-        let mean =
-            |of: &dyn Fn(&super::Weighted) -> f64| found.iter().map(of).sum::<f64>() / DRAWS as f64;
+        let mean = |figure: &dyn Fn(&super::Weighted) -> f64| {
+            found.iter().map(figure).sum::<f64>() / DRAWS as f64
+        };
         let covers = |[low, high]: [f64; 2], truth| f64::from((low..=high).contains(&truth));
-        let bias = mean(&|it| it.agreement) - agreement;
+        let bias = mean(&|estimate| estimate.agreement) - agreement;
         let coverage = [
-            mean(&|it| covers(it.agreement_95, agreement)),
-            mean(&|it| covers(it.kappa_95.unwrap(), kappa)),
+            mean(&|estimate| covers(estimate.agreement_95, agreement)),
+            mean(&|estimate| covers(estimate.kappa_95.unwrap(), kappa)),
         ];
         println!(
             "{errors:?}, {drawn} a stratum: agreement {agreement:.3}, bias {bias:+.4}, coverage {coverage:?}"

@@ -75,7 +75,8 @@ fn the_published_rule_gives_the_originals_results() {
     let vectors =
         std::fs::read_to_string(PathBuf::from(data).join("vectors/swe-care-rule-based.jsonl"))
             .unwrap();
-    let (mut scored, mut failed) = (0, 0);
+    let mut scored = 0;
+    let mut failed = 0;
     for line in vectors.lines() {
         let Vector {
             name,
@@ -86,7 +87,7 @@ fn the_published_rule_gives_the_originals_results() {
             reference_tokens,
         } = serde_json::from_str(line).unwrap();
         let read = defects::parse(&prediction.review_text);
-        let shown = |it: &Defect| json!({"path": it.path, "line": it.line, "text": it.text, "tokens": treebank::tokens(&it.text)});
+        let shown = |defect: &Defect| json!({"path": defect.path, "line": defect.line, "text": defect.text, "tokens": treebank::tokens(&defect.text)});
         assert_eq!(Value::from_iter(read.iter().map(shown)), defects, "{name}");
         assert_eq!(defects::parse(&defects::write(&read)), read, "{name}");
         let tokens = instance
@@ -102,7 +103,8 @@ fn the_published_rule_gives_the_originals_results() {
             assert_close(ours.score, (2.0 + brevity) / 3.0);
             failed += 1;
         } else {
-            let (ours, theirs) = (json!(ours), &result["evaluations"][0]["evaluation"]);
+            let ours = json!(ours);
+            let theirs = &result["evaluations"][0]["evaluation"];
             assert!(agrees(&ours, theirs), "{name}: {ours} is not {theirs}");
             scored += 1;
         }

@@ -31,8 +31,8 @@ impl Patch {
             .map(|path| (path.to_owned(), Vec::new()))
             .collect();
         for hunk in diff.hunks() {
-            if let Some(of_file) = hunks.get_mut(hunk.path) {
-                of_file.extend(diff::new_lines(hunk.header));
+            if let Some(file_hunks) = hunks.get_mut(hunk.path) {
+                file_hunks.extend(diff::new_lines(hunk.header));
             }
         }
         Self { hunks, rule }
@@ -49,21 +49,23 @@ impl Patch {
             Rule::Published => path.map(str::to_owned),
             Rule::Strict => path.and_then(|path| self.normalized(path)),
         };
-        let around = |line: u64| {
-            let holding = || {
-                self.hunks
-                    .get(path.as_ref()?)?
-                    .iter()
-                    .find(|hunk| hunk.contains(&line))
-                    .cloned()
-            };
-            holding().unwrap_or(line.saturating_sub(5).max(1)..line.saturating_add(5))
+        let stated = diff_hunk.and_then(|hunk| hunk.lines().find_map(diff::new_lines));
+        let span = match (stated, line) {
+            (Some(stated), _) if !stated.is_empty() => stated,
+            (_, Some(line)) => self.span_around(path.as_deref(), line),
+            (_, None) => 0..0,
         };
-        let stated = diff_hunk
-            .and_then(|hunk| hunk.lines().find_map(diff::new_lines))
-            .filter(|span| !span.is_empty());
-        let span = stated.or_else(|| line.map(around)).unwrap_or_default();
         Location { path, line, span }
+    }
+
+    fn span_around(&self, path: Option<&str>, line: u64) -> Range<u64> {
+        if let Some(path) = path
+            && let Some(hunks) = self.hunks.get(path)
+            && let Some(hunk) = hunks.iter().find(|hunk| hunk.contains(&line))
+        {
+            return hunk.clone();
+        }
+        line.saturating_sub(5).max(1)..line.saturating_add(5)
     }
 
     /// `a/` and `b/` stay on a path that the patch itself has, since they are then real folders.
@@ -101,7 +103,8 @@ impl Location {
             (None, None) => 0.5,
             _ => 0.0,
         };
-        let (ours, theirs) = (&self.span, &reference.span);
+        let ours = &self.span;
+        let theirs = &reference.span;
         let shared = ours
             .end
             .min(theirs.end)
@@ -147,7 +150,8 @@ mod tests {
     #[test]
     fn similarity_weighs_file_line_and_hunk() {
         let patch = Patch::new(PATCH, Rule::Published);
-        let (x, z) = (Some("x.py"), Some("z.py"));
+        let x = Some("x.py");
+        let z = Some("z.py");
         for (ours, theirs, expected) in [
             ((x, Some(10)), (x, Some(10)), 1.0),
             ((x, Some(16)), (x, Some(11)), 0.7 + 0.15 * 0.5 + 0.15 * 0.5),

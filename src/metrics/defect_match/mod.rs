@@ -61,7 +61,8 @@ struct Prepared {
 
 impl Target {
     pub fn new(patch: &str, references: &[Reference], rule: Rule) -> Self {
-        let (patch, mut vocabulary) = (Patch::new(patch, rule), Vocabulary::default());
+        let patch = Patch::new(patch, rule);
+        let mut vocabulary = Vocabulary::default();
         let prepare = |(index, reference): (usize, &Reference)| {
             let (line, text) = match rule {
                 Rule::Published => (reference.line, reference.text),
@@ -104,9 +105,11 @@ impl Target {
         let mut matches: Vec<_> = (0..remarks.len()).map(unmatched).collect();
         let mut is_taken = vec![false; self.references.len()];
         for pair in pairs {
-            let (remark, reference) = (pair.predicted_idx, pair.reference_idx as usize);
+            let remark = pair.predicted_idx;
+            let reference = pair.reference_idx as usize;
             if matches[remark].reference_idx < 0 && !is_taken[reference] {
-                (matches[remark], is_taken[reference]) = (pair, true);
+                matches[remark] = pair;
+                is_taken[reference] = true;
             }
         }
         summary(matches, self.references.len())
@@ -117,16 +120,14 @@ impl Target {
         let location = self.patch.locate(remark.path, remark.line, None);
         let tokens = self.vocabulary.candidate(remark.text);
         let pairs = self.references.iter().map(move |reference| {
-            let (place, overlap) = (
-                location.similarity(&reference.location),
-                reference.text.overlap(&tokens),
-            );
+            let closeness = location.similarity(&reference.location);
+            let overlap = reference.text.overlap(&tokens);
             let pair = RuleMatch {
                 predicted_idx: index,
                 reference_idx: reference.index as i64,
-                location_similarity: place,
+                location_similarity: closeness,
                 description_similarity: overlap.bleu,
-                combined_score: 0.5 * place + 0.5 * overlap.bleu,
+                combined_score: 0.5 * closeness + 0.5 * overlap.bleu,
                 disqualified: false,
             };
             let qualifies = self.rule == Rule::Published
@@ -174,15 +175,15 @@ fn unmatched(predicted_idx: usize) -> RuleMatch {
 
 /// With no remarks or no references. Silence is perfect if there is nothing to find.
 fn without_pairs(num_predicted: usize, num_reference: usize) -> RuleScore {
-    let all = f64::from(num_predicted == 0 && num_reference == 0);
+    let perfect_if_both_empty = f64::from(num_predicted == 0 && num_reference == 0);
     RuleScore {
-        score: all,
-        precision: all,
+        score: perfect_if_both_empty,
+        precision: perfect_if_both_empty,
         recall: f64::from(num_reference == 0),
-        f1: all,
-        average_match_score: all,
-        average_location_similarity: all,
-        average_description_similarity: all,
+        f1: perfect_if_both_empty,
+        average_match_score: perfect_if_both_empty,
+        average_location_similarity: perfect_if_both_empty,
+        average_description_similarity: perfect_if_both_empty,
         num_predicted,
         num_reference,
         num_true_positives: 0,
@@ -192,21 +193,17 @@ fn without_pairs(num_predicted: usize, num_reference: usize) -> RuleScore {
 
 fn summary(matches: Vec<RuleMatch>, num_reference: usize) -> RuleScore {
     let num_predicted = matches.len();
-    let mean = |of: fn(&RuleMatch) -> f64| {
+    let mean = |figure: fn(&RuleMatch) -> f64| {
         // Summed in rising order, so that the order of the remarks cannot change even the last bit.
-        let mut values: Vec<_> = matches.iter().map(of).collect();
+        let mut values: Vec<_> = matches.iter().map(figure).collect();
         values.sort_by(f64::total_cmp);
         values.iter().sum::<f64>() / num_predicted as f64
     };
-    let (location, description) = (
-        mean(|pair| pair.location_similarity),
-        mean(|pair| pair.description_similarity),
-    );
+    let location = mean(|pair| pair.location_similarity);
+    let description = mean(|pair| pair.description_similarity);
     let found = matches.iter().filter_map(RuleMatch::true_positive).count();
-    let (precision, recall) = (
-        found as f64 / num_predicted as f64,
-        found as f64 / num_reference as f64,
-    );
+    let precision = found as f64 / num_predicted as f64;
+    let recall = found as f64 / num_reference as f64;
     let f1 = if found == 0 {
         0.0
     } else {

@@ -192,16 +192,14 @@ fn the_published_rule_serves_the_first_remark_and_the_strict_rule_the_best() {
 
 #[test]
 fn a_disqualified_pair_does_not_displace_a_true_positive() {
-    let (elsewhere, loose) = (
-        Remark {
-            path: Some("y.py"),
-            ..EXACT
-        },
-        Remark {
-            text: "The file leaks",
-            ..EXACT
-        },
-    );
+    let elsewhere = Remark {
+        path: Some("y.py"),
+        ..EXACT
+    };
+    let loose = Remark {
+        text: "The file leaks",
+        ..EXACT
+    };
     let alone = |remark| {
         score(&[REFERENCE], &[remark], Rule::Strict)
             .matches
@@ -279,7 +277,7 @@ proptest! {
         let score = score(&references, &remarks, rule);
         prop_assert!(figures(&score).iter().all(|figure| (0.0..=1.0).contains(figure)), "{score:?}");
         let taken = taken(&score);
-        prop_assert!(taken.iter().enumerate().all(|(at, index)| *index < 0 || !taken[..at].contains(index)));
+        prop_assert!(taken.iter().enumerate().all(|(position, index)| *index < 0 || !taken[..position].contains(index)));
     }
 
     #[test]

@@ -17,49 +17,63 @@ pub struct Bm25 {
 
 const SWE_CARE: Bm25 = Bm25 { k1: 0.9, b: 0.4 };
 
+/// How often a term of the query occurs in one document.
+struct Occurrence {
+    document: usize,
+    term: usize,
+    count: f64,
+}
+
 impl Bm25 {
     /// A score for each document. `query` gives terms their weights, which add up where one is repeated.
     pub fn scores(&self, documents: &[&Bag], query: &[(Term, f64)]) -> Vec<f64> {
-        let mut weights = vec![
-            0.0;
-            query
-                .iter()
-                .map(|(term, _)| *term as usize + 1)
-                .max()
-                .unwrap_or(0)
-        ];
-        query
+        let term_count = query
             .iter()
-            .for_each(|(term, weight)| weights[*term as usize] += weight);
-        let (mut holders, mut matches) = (vec![0; weights.len()], Vec::new());
-        for (at, document) in documents.iter().enumerate() {
-            for (term, count) in &document.counts {
-                if weights
-                    .get(*term as usize)
-                    .is_some_and(|weight| *weight > 0.0)
-                {
-                    holders[*term as usize] += 1;
-                    matches.push((at, *term as usize, f64::from(*count)));
+            .map(|(term, _)| *term as usize + 1)
+            .max()
+            .unwrap_or(0);
+        let mut weights = vec![0.0; term_count];
+        for (term, weight) in query {
+            weights[*term as usize] += weight;
+        }
+
+        // For each term of the query, the number of documents that hold it.
+        let mut holders = vec![0; term_count];
+        let mut occurrences = Vec::new();
+        for (index, document) in documents.iter().enumerate() {
+            for &(term, count) in &document.counts {
+                let term = term as usize;
+                if term < term_count && weights[term] > 0.0 {
+                    holders[term] += 1;
+                    occurrences.push(Occurrence {
+                        document: index,
+                        term,
+                        count: f64::from(count),
+                    });
                 }
             }
         }
-        for (weight, holders) in weights
-            .iter_mut()
-            .zip(holders)
-            .filter(|(_, holders)| *holders > 0)
-        {
-            *weight *= idf(holders, documents.len());
+        for (weight, holders) in weights.iter_mut().zip(holders) {
+            if holders > 0 {
+                *weight *= idf(holders, documents.len());
+            }
         }
-        let mean = documents
+
+        let total_length: f64 = documents
             .iter()
             .map(|document| f64::from(document.length))
-            .sum::<f64>()
-            / documents.len() as f64;
+            .sum();
+        let mean_length = total_length / documents.len() as f64;
         let mut scores = vec![0.0; documents.len()];
-        for (at, term, count) in matches {
-            let damping =
-                self.k1 * (1.0 - self.b + self.b * f64::from(documents[at].length) / mean);
-            scores[at] += weights[term] * count / (count + damping);
+        for Occurrence {
+            document,
+            term,
+            count,
+        } in occurrences
+        {
+            let length = f64::from(documents[document].length);
+            let damping = self.k1 * (1.0 - self.b + self.b * length / mean_length);
+            scores[document] += weights[term] * count / (count + damping);
         }
         scores
     }
@@ -72,8 +86,13 @@ pub fn idf(holders: usize, documents: usize) -> f64 {
 #[derive(Default)]
 pub struct Cache(HashMap<Document, Bag>);
 
-/// A blob, and the language of its skeleton if it is read as one.
-type Document = (ObjectId, Option<Language>);
+/// A file's content as the ranker reads it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Document {
+    blob: ObjectId,
+    /// The blob's language if it is read as a skeleton, and `None` if it is read whole.
+    skeleton_language: Option<Language>,
+}
 
 impl Cache {
     pub fn score(
@@ -83,28 +102,28 @@ impl Cache {
         query: &str,
         options: &Options,
     ) -> Result<Vec<RankedFile>> {
-        let document = |file: &File| {
-            (
-                file.blob,
-                Language::of(&file.path).filter(|_| options.reads_skeletons),
-            )
+        let document = |file: &File| Document {
+            blob: file.blob,
+            skeleton_language: if options.reads_skeletons {
+                Language::from_path(&file.path)
+            } else {
+                None
+            },
         };
         let paths: HashMap<Document, &str> = files
             .iter()
             .map(|file| (document(file), &*file.path))
             .collect();
-        let documents = workers.cached(
-            &mut self.0,
-            &files.iter().map(document).collect::<Vec<_>>(),
-            |worker, it| {
-                let text = worker.repository.blob_text(it.0)?;
-                Ok(worker.words.bag(
-                    &it.1
-                        .and_then(|_| super::skeleton(paths[&it], &text))
-                        .unwrap_or(text),
-                ))
-            },
-        )?;
+        let keys: Vec<Document> = files.iter().map(document).collect();
+        let documents = workers.cached(&mut self.0, &keys, |worker, document| {
+            let mut text = worker.repository.blob_text(document.blob)?;
+            if document.skeleton_language.is_some()
+                && let Some(skeleton) = super::skeleton(paths[&document], &text)
+            {
+                text = skeleton;
+            }
+            Ok(worker.words.bag(&text))
+        })?;
         let query = workers.first().words.bag(query);
         let query: Vec<_> = query
             .counts

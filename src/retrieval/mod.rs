@@ -92,10 +92,11 @@ impl Index {
         self.workers.deadline = options.deadline;
         let sources = |is_test: fn(&str) -> bool| {
             let is_ranked = |path: &str| {
-                Language::of(path).is_some() && (options.includes_tests || !is_test(path))
+                Language::from_path(path).is_some() && (options.includes_tests || !is_test(path))
             };
-            let all = self.workers.repository().files(commit);
-            all.map(|all| Vec::from_iter(all.into_iter().filter(|file| is_ranked(&file.path))))
+            let mut files = self.workers.repository().files(commit)?;
+            files.retain(|file| is_ranked(&file.path));
+            Ok::<_, Error>(files)
         };
         let mut files = match ranker {
             Ranker::Bm25 => {
@@ -128,10 +129,10 @@ impl Index {
             .repository()
             .files(commit)?
             .into_iter()
-            .map(|it| it.path)
+            .map(|file| file.path)
             .collect();
         all.retain(|path| {
-            (is_readme(path) || Language::of(path).is_some()) && !paths::has_test_word(path)
+            (is_readme(path) || Language::from_path(path).is_some()) && !paths::has_test_word(path)
         });
         all.sort_by_key(|path| !is_readme(path));
         Ok(all)

@@ -7,14 +7,15 @@ const K1: f64 = 1.5;
 const B: f64 = 0.75;
 const EPSILON: f64 = 0.25;
 
-/// The places of `texts`, the best match first, and equals in their order.
+/// The indexes of `texts`, with the best match first. Texts that tie keep their order.
 pub fn okapi_order(texts: &[&str], query: &str) -> Vec<usize> {
-    let (scores, mut order) = (scores(texts, query), Vec::from_iter(0..texts.len()));
+    let scores = scores(texts, query);
+    let mut order = Vec::from_iter(0..texts.len());
     order.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
     order
 }
 
-/// Lower-cased, with punctuation deleted.
+/// Counts the words of a text, in lower case and with their punctuation deleted.
 fn counts(text: &str) -> BTreeMap<String, f64> {
     let mut counts = BTreeMap::new();
     for word in text
@@ -28,32 +29,28 @@ fn counts(text: &str) -> BTreeMap<String, f64> {
 }
 
 fn scores(texts: &[&str], query: &str) -> Vec<f64> {
-    let (documents, size): (Vec<_>, _) = (
-        texts.iter().map(|text| counts(text)).collect(),
-        texts.len() as f64,
-    );
+    let documents: Vec<_> = texts.iter().map(|text| counts(text)).collect();
+    let size = texts.len() as f64;
     let mut holders: BTreeMap<&str, f64> = BTreeMap::new();
-    documents
-        .iter()
-        .flat_map(BTreeMap::keys)
-        .for_each(|word| *holders.entry(word).or_default() += 1.0);
+    for word in documents.iter().flat_map(BTreeMap::keys) {
+        *holders.entry(word).or_default() += 1.0;
+    }
     let idf = |holders: &f64| libm::log(size - holders + 0.5) - libm::log(holders + 0.5);
     let floor = EPSILON * holders.values().map(idf).sum::<f64>() / holders.len() as f64;
-    let (mean, query) = (
-        documents.iter().flat_map(BTreeMap::values).sum::<f64>() / size,
-        counts(query),
-    );
+    let mean_length = documents.iter().flat_map(BTreeMap::values).sum::<f64>() / size;
+    let query = counts(query);
     let score = |document: &BTreeMap<String, f64>| {
-        let damping = K1 * (1.0 - B + B * document.values().sum::<f64>() / mean);
-        let shared = query
-            .iter()
-            .filter_map(|(word, repeats)| Some((word, repeats, document.get(word)?)));
-        shared.fold(0.0, |sum, (word, repeats, count)| {
-            let weight = Some(idf(&holders[&**word]))
-                .filter(|idf| *idf >= 0.0)
-                .unwrap_or(floor);
-            sum + repeats * weight * count * (K1 + 1.0) / (count + damping)
-        })
+        let damping = K1 * (1.0 - B + B * document.values().sum::<f64>() / mean_length);
+        let mut sum = 0.0;
+        for (word, repeats) in &query {
+            let Some(count) = document.get(word) else {
+                continue;
+            };
+            let rarity = idf(&holders[word.as_str()]);
+            let weight = if rarity >= 0.0 { rarity } else { floor };
+            sum += repeats * weight * count * (K1 + 1.0) / (count + damping);
+        }
+        sum
     };
     documents.iter().map(score).collect()
 }

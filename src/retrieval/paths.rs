@@ -13,7 +13,7 @@ pub enum Language {
 }
 
 impl Language {
-    pub fn of(path: &str) -> Option<Self> {
+    pub fn from_path(path: &str) -> Option<Self> {
         Some(match path.rsplit_once('.')?.1 {
             "py" => Self::Python,
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
@@ -39,7 +39,7 @@ pub fn stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// SWE-CARE's test for tests.
+/// Whether SWE-CARE would take this path for a test.
 pub fn has_test_word(path: &str) -> bool {
     path.to_ascii_lowercase()
         .split([' ', '_', '/', '.'])
@@ -55,7 +55,7 @@ pub fn is_test(path: &str) -> bool {
         .any(|(depth, folder)| match folder {
             "tests" | "__tests__" | "testdata" => true,
             // Inside a Python package it is a part of the product, as `django/test` is.
-            "test" => depth == 0 || Language::of(path) != Some(Language::Python),
+            "test" => depth == 0 || Language::from_path(path) != Some(Language::Python),
             "testing" | "spec" => depth == 0,
             _ => false,
         });
@@ -63,7 +63,7 @@ pub fn is_test(path: &str) -> bool {
 }
 
 fn is_named_as_test(path: &str) -> bool {
-    let endings: &[&str] = match Language::of(path) {
+    let endings: &[&str] = match Language::from_path(path) {
         Some(Language::Java) => &["Test", "Tests"],
         Some(Language::Ruby) => &["_test", "_spec"],
         _ => &["_test", "_tests", ".test", ".spec"],
@@ -71,7 +71,7 @@ fn is_named_as_test(path: &str) -> bool {
     stem(path).starts_with("test_") || endings.iter().any(|ending| stem(path).ends_with(ending))
 }
 
-/// Code that stands beside the product.
+/// Whether this is code beside the product itself, such as an example or a vendored library.
 pub fn is_peripheral(path: &str) -> bool {
     const FOLDERS: &str = "bench benches benchmark benchmarks demo demos dist doc docs example examples node_modules \
                            samples scripts third_party vendor";

@@ -9,14 +9,14 @@ use crate::metrics::porter_stem;
 /// Terms are numbered as threads come upon them, so nothing may be ordered by this number.
 pub type Term = u32;
 
-/// Lucene's.
+/// These are Lucene's stop words.
 const STOP_WORDS: [&str; 33] = [
     "a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "if", "in", "into", "is", "it",
     "no", "not", "of", "on", "or", "such", "that", "the", "their", "then", "there", "these",
     "they", "this", "to", "was", "will", "with",
 ];
 
-/// Lucene's limit too. Anything longer is data.
+/// A longer word is data. Lucene has the same limit.
 const LONGEST_WORD: usize = 255;
 
 /// The terms of a text with their counts, in the order of their first use.
@@ -26,24 +26,24 @@ pub struct Bag {
     pub length: u32,
 }
 
-/// Its clones number terms alike.
+/// All clones of a tokenizer give a term the same number.
 #[derive(Clone, Default)]
 pub struct Tokenizer {
     splits_identifiers: bool,
     numbers: Arc<Mutex<HashMap<String, Term>>>,
-    /// Spares stemming and the lock for all but the first use of a word.
+    /// The terms of each word seen so far, so that only its first use needs stemming and the lock.
     known: HashMap<Box<str>, Box<[Term]>>,
-    /// By term. All zero between calls.
+    /// Scratch space with a count for each term. All counts are zero between calls.
     counts: Vec<u32>,
 }
 
 impl Tokenizer {
-    pub fn of_words() -> Self {
+    pub fn for_words() -> Self {
         Self::default()
     }
 
     /// `parseHttpDate` counts as itself, `parse`, `http` and `date`.
-    pub fn of_parts() -> Self {
+    pub fn for_parts() -> Self {
         Self {
             splits_identifiers: true,
             ..Self::default()
@@ -97,7 +97,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| (2..=LONGEST_WORD).contains(&word.len()))
 }
 
-/// By blocks and not by Unicode's tables, which change with the compiler.
+/// This uses fixed ranges, because Unicode's tables change with the compiler.
 fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '\u{c0}'..='\u{1fff}' | '\u{3040}'..='\u{d7ff}')
 }
@@ -128,15 +128,17 @@ fn stems(word: &str, splits_identifiers: bool) -> Vec<String> {
 pub fn parts(word: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     for piece in word.split('_').filter(|piece| !piece.is_empty()) {
-        let (bytes, mut start) = (piece.as_bytes(), 0);
-        for at in 1..bytes.len() {
-            let (before, here) = (bytes[at - 1], bytes[at]);
+        let bytes = piece.as_bytes();
+        let mut start = 0;
+        for index in 1..bytes.len() {
+            let before = bytes[index - 1];
+            let here = bytes[index];
             let starts_word = here.is_ascii_uppercase()
                 && (before.is_ascii_lowercase()
-                    || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
+                    || bytes.get(index + 1).is_some_and(u8::is_ascii_lowercase));
             if starts_word || before.is_ascii_digit() != here.is_ascii_digit() {
-                parts.push(&piece[start..at]);
-                start = at;
+                parts.push(&piece[start..index]);
+                start = index;
             }
         }
         parts.push(&piece[start..]);
@@ -166,7 +168,7 @@ mod tests {
 
     #[test]
     fn a_bag_keeps_the_order_of_its_text_whatever_was_read_before() {
-        let mut tokenizer = Tokenizer::of_words();
+        let mut tokenizer = Tokenizer::for_words();
         tokenizer.clone().bag("cart price");
         let bag = tokenizer.bag("Prices of the cart, priced");
         assert_eq!((&*bag.counts, bag.length), (&[(1, 2), (0, 1)][..], 3));

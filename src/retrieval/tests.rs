@@ -20,10 +20,8 @@ fn only_regular_files_are_ranked_and_read_in_any_encoding() {
         tree.insert(name, repository.blob(bytes).unwrap(), mode)
             .unwrap();
     }
-    let (tree, author) = (
-        tree.write().unwrap(),
-        git2::Signature::now("author-1", "a@example.invalid").unwrap(),
-    );
+    let tree = tree.write().unwrap();
+    let author = git2::Signature::now("author-1", "a@example.invalid").unwrap();
     let commit = repository.commit(
         None,
         &author,

@@ -12,7 +12,7 @@ use crate::error::{Error, Exit, Result};
 use crate::git::Repository;
 
 /// Each holds a repository open, and past this many they only wait for each other.
-const MOST_THREADS: usize = 16;
+const MAX_THREADS: usize = 16;
 
 pub struct Worker {
     pub repository: Repository,
@@ -29,7 +29,8 @@ pub struct Workers {
 
 impl Workers {
     pub fn open(path: &Path, threads: usize) -> Result<Self> {
-        let (words, parts) = (Tokenizer::of_words(), Tokenizer::of_parts());
+        let words = Tokenizer::for_words();
+        let parts = Tokenizer::for_parts();
         let worker = |_| {
             Ok(Worker {
                 repository: Repository::open(path)?,
@@ -38,7 +39,7 @@ impl Workers {
             })
         };
         Ok(Self {
-            all: (0..threads.clamp(1, MOST_THREADS))
+            all: (0..threads.clamp(1, MAX_THREADS))
                 .map(worker)
                 .collect::<Result<_>>()?,
             deadline: None,
@@ -74,13 +75,17 @@ impl Workers {
             .copied()
             .filter(|key| !cache.contains_key(key) && seen.insert(*key))
             .collect();
-        let (next, deadline) = (AtomicUsize::new(0), self.deadline);
+        let next = AtomicUsize::new(0);
+        let deadline = self.deadline;
         let work = |worker: &mut Worker| {
-            let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let places = places.take_while(|at| *at < missing.len() && !is_past(deadline));
-            places
-                .map(|at| (at, analyse(worker, missing[at])))
-                .collect::<Vec<_>>()
+            let mut done = Vec::new();
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                if index >= missing.len() || is_past(deadline) {
+                    return done;
+                }
+                done.push((index, analyse(worker, missing[index])));
+            }
         };
         let mut done: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> = self
@@ -94,10 +99,10 @@ impl Workers {
                 .flat_map(|thread| thread.join().expect("analysis does not panic"))
                 .collect()
         });
-        // So that the same failure is reported every time.
-        done.sort_by_key(|(at, _)| *at);
-        for (at, value) in done {
-            cache.insert(missing[at], value?);
+        // Sorting makes sure that the same failure is reported every time.
+        done.sort_by_key(|(index, _)| *index);
+        for (index, value) in done {
+            cache.insert(missing[index], value?);
         }
         self.check_deadline()?;
         Ok(keys.iter().map(|key| &cache[key]).collect())

@@ -11,10 +11,12 @@ use crate::retrieval::workers::Worker;
 
 /// How many commits are read.
 pub const DEPTH: usize = 5_000;
-/// A commit that changes more files is a sweep, and says nothing of any one.
-const MOST_FILES: usize = 20;
+/// A commit that changes more files than this is a sweeping change, which says nothing about any
+/// one of them.
+const MAX_FILES: usize = 20;
+/// How many of the commits that are most like the query count as similar.
 const SIMILAR: usize = 30;
-/// A change so many commits ago counts half.
+/// A change that is this many commits old counts half.
 const RECENT: f64 = 1_000.0;
 
 #[derive(Default)]
@@ -26,7 +28,7 @@ pub struct Commit {
 impl Commit {
     pub fn read(worker: &mut Worker, id: ObjectId) -> Result<Self> {
         let change = worker.repository.change(id)?;
-        if change.paths.len() > MOST_FILES {
+        if change.paths.len() > MAX_FILES {
             return Ok(Self::default());
         }
         Ok(Self {
@@ -36,21 +38,29 @@ impl Commit {
     }
 }
 
-/// For each path: how much the commits whose messages are most like the query changed it, and how much all did.
+/// The signals that come from history, each with a value for every path.
+pub struct Signals {
+    /// How much the file was changed by the commits whose messages are most like the query.
+    pub similar_commits: Vec<f64>,
+    /// How much the file was changed by all commits, of which the recent ones count more.
+    pub churn: Vec<f64>,
+}
+
 /// `commits` has the newest first.
-pub fn signals(commits: &[&Commit], paths: &[&str], query: &Query) -> (Vec<f64>, Vec<f64>) {
-    let places: HashMap<&str, usize> = paths.iter().copied().zip(0..).collect();
+pub fn signals(commits: &[&Commit], paths: &[&str], query: &Query) -> Signals {
+    let file_indexes: HashMap<&str, usize> = paths.iter().copied().zip(0..).collect();
+    // Each commit's vote is divided among the files that it changed.
     let shared_out = |votes: Vec<(usize, f64)>| {
         let mut sums = vec![0.0; paths.len()];
         for (commit, vote) in votes {
             let files: Vec<&usize> = commits[commit]
                 .paths
                 .iter()
-                .filter_map(|path| places.get(path.as_str()))
+                .filter_map(|path| file_indexes.get(path.as_str()))
                 .collect();
-            files
-                .iter()
-                .for_each(|at| sums[**at] += vote / files.len() as f64);
+            for file in &files {
+                sums[**file] += vote / files.len() as f64;
+            }
         }
         scaled(sums.into_iter().map(libm::log1p).collect())
     };
@@ -58,7 +68,10 @@ pub fn signals(commits: &[&Commit], paths: &[&str], query: &Query) -> (Vec<f64>,
     let likeness = scaled(TEXT.scores(&messages, &query.all));
     let similar = best(&likeness, SIMILAR)
         .into_iter()
-        .map(|at| (at, likeness[at] * likeness[at]));
+        .map(|commit| (commit, likeness[commit] * likeness[commit]));
     let recent = (0..commits.len()).map(|age| (age, RECENT / (RECENT + age as f64)));
-    (shared_out(similar.collect()), shared_out(recent.collect()))
+    Signals {
+        similar_commits: shared_out(similar.collect()),
+        churn: shared_out(recent.collect()),
+    }
 }

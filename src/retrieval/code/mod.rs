@@ -13,7 +13,7 @@ use self::phrases::Phrases;
 use self::query::Query;
 use self::signals::{TEXT, scaled};
 use super::Options;
-use super::paths::{self, Language};
+use super::paths::Language;
 use super::syntax::{self, Symbols};
 use super::terms::Bag;
 use super::workers::{Worker, Workers};
@@ -33,6 +33,24 @@ struct Source {
     symbols: Symbols,
 }
 
+/// One term of the weighted sum.
+struct Signal {
+    name: &'static str,
+    weight: f64,
+    /// A value for each file, in the files' order.
+    values: Vec<f64>,
+}
+
+impl Signal {
+    fn new(name: &'static str, weight: f64, values: Vec<f64>) -> Self {
+        Self {
+            name,
+            weight,
+            values,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Cache {
     sources: HashMap<(ObjectId, Language), Source>,
@@ -50,17 +68,15 @@ impl Cache {
     ) -> Result<Vec<RankedFile>> {
         let keys: Vec<_> = files
             .iter()
-            .filter_map(|file| Some((file.blob, Language::of(&file.path)?)))
+            .filter_map(|file| Some((file.blob, Language::from_path(&file.path)?)))
             .collect();
         let sources = workers.cached(&mut self.sources, &keys, analyse)?;
         let keys = workers.repository().ancestors(commit, history::DEPTH)?;
         let commits = workers.cached(&mut self.commits, &keys, history::Commit::read)?;
 
         let tokenizer = &mut workers.first().parts;
-        let (quoted, prose) = (
-            Phrases::of(query),
-            Query::new(&query::prose(query), tokenizer),
-        );
+        let quoted = Phrases::new(query);
+        let prose = Query::new(&query::prose(query), tokenizer);
         let query = Query::new(query, tokenizer);
         let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
         let modules = Modules::new(&paths);
@@ -74,75 +90,56 @@ impl Cache {
 
         let text = scaled(TEXT.scores(&texts, &query.all));
         let defines = signals::defines(&sources, &query.names, tokenizer);
-        let (named, traceback) = signals::mentions(&modules, &query);
+        let named = signals::named(&modules, &query);
         let imported = signals::imported(
             &modules,
             &sources,
             [&text, &defines, &named],
             options.max_hops,
         );
-        let (similar_commits, churn) = history::signals(&commits, &paths, &query);
+        let history = history::signals(&commits, &paths, &query);
+        let path_bags: Vec<&Bag> = path_bags.iter().collect();
         // The weights come from benches/fit_ranker.py.
         let signals = [
-            ("text", 0.7, text),
-            ("title", 1.4, scaled(TEXT.scores(&texts, &query.title))),
-            ("passage", 1.4, signals::best_passage(&sources, &query)),
-            (
+            Signal::new("text", 0.7, text),
+            Signal::new("title", 1.4, scaled(TEXT.scores(&texts, &query.title))),
+            Signal::new("passage", 1.4, signals::best_passage(&sources, &query)),
+            Signal::new(
                 "passage_prose",
                 1.9,
                 signals::best_passage(&sources, &prose),
             ),
-            ("phrase", 2.3, quoted.found_in(&phrases)),
-            ("names", 0.9, scaled(TEXT.scores(&names, &query.all))),
-            (
-                "path",
-                0.7,
-                scaled(TEXT.scores(&path_bags.iter().collect::<Vec<_>>(), &query.all)),
-            ),
-            ("defines", 1.5, defines),
-            (
+            Signal::new("phrase", 2.3, quoted.found_in(&phrases)),
+            Signal::new("names", 0.9, scaled(TEXT.scores(&names, &query.all))),
+            Signal::new("path", 0.7, scaled(TEXT.scores(&path_bags, &query.all))),
+            Signal::new("defines", 1.5, defines),
+            Signal::new(
                 "defines_prose",
                 1.7,
                 signals::defines(&sources, &prose.names, tokenizer),
             ),
-            (
+            Signal::new(
                 "defines_title",
                 1.0,
                 signals::defines(&sources, &query.title_names, tokenizer),
             ),
-            ("named", 1.3, named),
-            ("traceback", 1.9, traceback),
-            ("imported", 1.5, imported),
-            ("similar_commits", 1.2, similar_commits),
-            ("churn", 1.4, churn),
-            (
-                "size",
-                1.0,
-                scaled(
-                    texts
-                        .iter()
-                        .map(|text| libm::log1p(f64::from(text.length)))
-                        .collect(),
-                ),
-            ),
-            (
-                "product",
-                1.1,
-                paths
-                    .iter()
-                    .map(|path| f64::from(!paths::is_peripheral(path)))
-                    .collect(),
-            ),
+            Signal::new("named", 1.3, named),
+            Signal::new("traceback", 1.9, signals::traceback(&modules, &query)),
+            Signal::new("imported", 1.5, imported),
+            Signal::new("similar_commits", 1.2, history.similar_commits),
+            Signal::new("churn", 1.4, history.churn),
+            Signal::new("size", 1.0, signals::size(&texts)),
+            Signal::new("product", 1.1, signals::product(&paths)),
         ];
-        let ranked = paths.iter().enumerate().map(|(at, path)| RankedFile {
+        let ranked = paths.iter().enumerate().map(|(index, path)| RankedFile {
             file: (*path).to_owned(),
             score: signals
                 .iter()
-                .map(|(_, weight, values)| weight * values[at])
+                .map(|signal| signal.weight * signal.values[index])
                 .sum(),
             signals: signals
                 .iter()
-                .map(|(name, _, values)| (*name, values[at]))
+                .map(|signal| (signal.name, signal.values[index]))
                 .collect(),
         });
         Ok(ranked.collect())
@@ -169,7 +166,7 @@ fn analyse(worker: &mut Worker, (blob, language): (ObjectId, Language)) -> Resul
             .filter_map(|cut| Some(worker.parts.bag(text.get(cut[0]..cut[1])?)))
             .collect(),
         names: worker.parts.bag(&names.join(" ")),
-        phrases: Phrases::of(&text),
+        phrases: Phrases::new(&text),
         symbols,
     })
 }

@@ -20,12 +20,12 @@ pub fn name_of(path: &str) -> &str {
     }
 }
 
-/// `a/b/c`, `b/c`, `c`
+/// For `a/b/c`, these are `a/b/c`, `b/c` and `c`.
 fn endings(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.split_once('/')?.1))
 }
 
-/// `a/b/c`, `a/b`, `a`
+/// For `a/b/c`, these are `a/b/c`, `a/b` and `a`.
 fn beginnings(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
 }
@@ -40,11 +40,15 @@ fn nearness(a: &str, b: &str) -> usize {
 
 impl<'a> Modules<'a> {
     pub fn new(paths: &'a [&'a str]) -> Self {
-        let (mut by_path, mut by_name) = (ByEnding::default(), ByEnding::default());
-        for (at, path) in paths.iter().enumerate() {
-            endings(path).for_each(|ending| by_path.entry(ending).or_default().push(at));
-            endings(imported_as(path))
-                .for_each(|ending| by_name.entry(ending).or_default().push(at));
+        let mut by_path = ByEnding::default();
+        let mut by_name = ByEnding::default();
+        for (file, path) in paths.iter().enumerate() {
+            for ending in endings(path) {
+                by_path.entry(ending).or_default().push(file);
+            }
+            for ending in endings(imported_as(path)) {
+                by_name.entry(ending).or_default().push(file);
+            }
         }
         Self {
             paths,
@@ -56,15 +60,19 @@ impl<'a> Modules<'a> {
     /// The path may be from another machine, so the longest ending that is known decides.
     pub fn at_path(&self, path: &str) -> &[usize] {
         let path = path.trim_start_matches(['.', '/']);
-        let found = endings(path).find_map(|ending| {
-            let files = self.by_path.get(ending)?;
-            // The same name in another folder is another library's file.
-            (ending.contains('/')
+        for ending in endings(path) {
+            let Some(files) = self.by_path.get(ending) else {
+                continue;
+            };
+            // If only the file's name matches and the folders differ, it is another library's file.
+            let is_same_file = ending.contains('/')
                 || ending == path
-                || files.iter().any(|at| self.paths[*at] == ending))
-            .then_some(files)
-        });
-        found.map_or(&[], Vec::as_slice)
+                || files.iter().any(|file| self.paths[*file] == ending);
+            if is_same_file {
+                return files;
+            }
+        }
+        &[]
     }
 
     pub fn qualified(&self, name: &str) -> &[usize] {
@@ -79,11 +87,11 @@ impl<'a> Modules<'a> {
         let named = |name: &str| self.by_name.get(name).into_iter().flatten().copied();
         let exactly = |name: &str| {
             named(name)
-                .filter(|at| imported_as(self.paths[*at]) == name)
+                .filter(|file| imported_as(self.paths[*file]) == name)
                 .collect::<Vec<_>>()
         };
         let is_found = |files: &Vec<usize>| !files.is_empty();
-        let language = Language::of(path);
+        let language = Language::from_path(path);
         let found = if language == Some(Language::Go) {
             endings(import).map(exactly).find(is_found)
         } else if let Some(target) = relative(path, import, language == Some(Language::Rust)) {
@@ -91,11 +99,11 @@ impl<'a> Modules<'a> {
             beginnings(&target).map(exactly).find(is_found)
         } else {
             let nearest = |name| {
-                named(name).min_by_key(|at| std::cmp::Reverse(nearness(path, self.paths[*at])))
+                named(name).min_by_key(|file| std::cmp::Reverse(nearness(path, self.paths[*file])))
             };
             beginnings(import.trim_start_matches("crate/"))
                 .find_map(nearest)
-                .map(|at| vec![at])
+                .map(|file| vec![file])
         };
         found.unwrap_or_default()
     }
@@ -103,7 +111,7 @@ impl<'a> Modules<'a> {
 
 /// Go imports whole folders.
 fn imported_as(path: &str) -> &str {
-    if Language::of(path) == Some(Language::Go) {
+    if Language::from_path(path) == Some(Language::Go) {
         paths::split(path).0
     } else {
         name_of(path)
@@ -153,7 +161,7 @@ mod tests {
     fn shown(files: &[usize]) -> String {
         files
             .iter()
-            .map(|at| PATHS[*at])
+            .map(|file| PATHS[*file])
             .collect::<Vec<_>>()
             .join(" ")
     }

@@ -6,7 +6,7 @@ use crate::retrieval::terms::words;
 pub struct Phrases(Box<[u32]>);
 
 impl Phrases {
-    pub fn of(text: &str) -> Self {
+    pub fn new(text: &str) -> Self {
         let mut hashes = Vec::new();
         for line in text.lines() {
             let words: Vec<u32> = words(line)
@@ -19,16 +19,16 @@ impl Phrases {
         Self(hashes.into())
     }
 
-    /// A phrase is shared among the files that hold it.
+    /// Scores each file from 0 to 1. Each phrase's point is divided among the files that hold it.
     pub fn found_in(&self, files: &[&Self]) -> Vec<f64> {
         let mut sums = vec![0.0; files.len()];
         for phrase in &self.0 {
             let holders: Vec<usize> = (0..files.len())
-                .filter(|at| files[*at].0.binary_search(phrase).is_ok())
+                .filter(|file| files[*file].0.binary_search(phrase).is_ok())
                 .collect();
-            holders
-                .iter()
-                .for_each(|at| sums[*at] += 1.0 / holders.len() as f64);
+            for file in &holders {
+                sums[*file] += 1.0 / holders.len() as f64;
+            }
         }
         sums.into_iter().map(|sum| sum / (sum + 2.0)).collect()
     }

@@ -14,7 +14,7 @@ const PLAIN_WORD: f64 = 0.3;
 
 pub struct Query {
     pub title: Vec<(Term, f64)>,
-    /// The title counts twice more.
+    /// The terms of the whole text, with those of the title added again at double weight.
     pub all: Vec<(Term, f64)>,
     /// Words as they are spelled, each with how sure it is to be a name from the code.
     pub names: BTreeMap<String, f64>,
@@ -46,10 +46,11 @@ impl Query {
             .chars()
             .take(LONGEST_TITLE)
             .collect();
-        let (mut paths, mut frames) = (Vec::new(), Vec::new());
+        let mut paths = Vec::new();
+        let mut frames = Vec::new();
         for found in PATH.captures_iter(&text) {
             let path = found[1].replace('\\', "/");
-            match Language::of(&path) {
+            match Language::from_path(&path) {
                 // Python alone prints the innermost frame last.
                 Some(Language::Python) if found.get(2).is_some() => frames.insert(0, path),
                 Some(_) if found.get(2).is_some() => frames.push(path),
@@ -61,13 +62,13 @@ impl Query {
             .find_iter(&text)
             .map(|name| name.as_str().replace("::", "/").replace('.', "/"));
         let title_terms = damped(&tokenizer.bag(&title));
-        let more = title_terms
+        let title_boost = title_terms
             .iter()
             .map(|(term, weight)| (*term, 2.0 * weight));
         Self {
             all: damped(&tokenizer.bag(&text))
                 .into_iter()
-                .chain(more)
+                .chain(title_boost)
                 .collect(),
             title: title_terms,
             names: names(&text),
@@ -103,9 +104,9 @@ fn names(text: &str) -> BTreeMap<String, f64> {
     for found in WORD.captures_iter(text) {
         let is_code =
             found.get(1).or(found.get(3)).is_some() || terms::parts(&found[2]) != [&found[2]];
-        let sureness = names.entry(found[2].to_owned()).or_insert(PLAIN_WORD);
+        let confidence = names.entry(found[2].to_owned()).or_insert(PLAIN_WORD);
         if is_code {
-            *sureness = 1.0;
+            *confidence = 1.0;
         }
     }
     names
@@ -141,7 +142,7 @@ mod tests {
             ),
         ] {
             assert_eq!(
-                Query::new(trace, &mut Tokenizer::of_parts())
+                Query::new(trace, &mut Tokenizer::for_parts())
                     .frames
                     .join(" "),
                 frames

@@ -7,11 +7,15 @@ use tree_sitter::Node;
 use crate::retrieval::syntax::visit;
 
 pub fn elided(root: Node, text: &str) -> String {
-    let (mut kept, mut copied) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut copied = 0;
     let mut wrapper = None;
     visit(root, |node| {
         wrapper = called_in_place(node).or(wrapper);
-        let Some((body, stand_in)) = body(node).filter(|_| wrapper != Some(node)) else {
+        if wrapper == Some(node) {
+            return true;
+        }
+        let Some((body, stand_in)) = body(node) else {
             return true;
         };
         if let Some(before) = text.get(copied..body.start) {
@@ -25,8 +29,10 @@ pub fn elided(root: Node, text: &str) -> String {
 
 /// The function in `(function () { ... })()`, which is how older JavaScript wraps a whole module.
 fn called_in_place(node: Node) -> Option<Node> {
-    let callee =
-        (node.kind() == "call_expression").then(|| node.child_by_field_name("function"))??;
+    if node.kind() != "call_expression" {
+        return None;
+    }
+    let callee = node.child_by_field_name("function")?;
     let callee = if callee.kind() == "parenthesized_expression" {
         callee.named_child(0)?
     } else {

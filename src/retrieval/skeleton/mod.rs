@@ -13,7 +13,7 @@ use super::syntax;
 /// Lines end in LF, whatever the file has. Broken code is read as far as it goes. `None` for a language without a
 /// grammar, and for a file that is not parsed, such as one of over 1 MiB.
 pub fn skeleton(path: &str, text: &str) -> Option<String> {
-    let language = Language::of(path)?;
+    let language = Language::from_path(path)?;
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let tree = syntax::parse(language, &text)?;
     Some(match language {

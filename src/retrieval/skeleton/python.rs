@@ -23,7 +23,7 @@ struct Entry {
 struct Stub<'a> {
     text: &'a str,
     entries: Vec<Entry>,
-    /// Where each class ends that is around the node being read.
+    /// The end offsets of the classes around the node that is being read.
     class_ends: Vec<usize>,
     variables: BTreeSet<&'a str>,
     uses_any: bool,
@@ -38,7 +38,9 @@ pub fn stub(module: Node, text: &str) -> String {
 
     let mut parts =
         Vec::from_iter(docstring(module, text).map(|node| source(node, text).to_owned()));
-    parts.extend(stub.uses_any.then(|| "from typing import Any".to_owned()));
+    if stub.uses_any {
+        parts.push("from typing import Any".to_owned());
+    }
     let mut entries = stub.entries.into_iter().peekable();
     while let Some(Entry {
         depth,
@@ -71,9 +73,7 @@ impl Stub<'_> {
             self.class_ends.pop();
         }
         match node.kind() {
-            "function_definition" | "class_definition" => {
-                !self.is_stray(node) && self.define(node).is_some()
-            }
+            "function_definition" | "class_definition" => !self.is_stray(node) && self.define(node),
             "expression_statement" | "type_alias_statement" => {
                 if self.class_ends.is_empty() && !self.is_stray(node) {
                     self.assign(node);
@@ -98,13 +98,23 @@ impl Stub<'_> {
         !indent_of(node, self.text).is_empty() && is_outside_blocks()
     }
 
-    /// Adds a function or a class. `Some` if it is a class whose members are wanted.
-    fn define(&mut self, node: Node) -> Option<()> {
-        let (text, depth, is_class) = (
-            self.text,
-            self.class_ends.len(),
-            node.kind() == "class_definition",
-        );
+    /// Adds a function or a class. Returns whether it is a class whose members are wanted.
+    fn define(&mut self, node: Node) -> bool {
+        let is_class = node.kind() == "class_definition";
+        let Some(entry) = self.definition(node, is_class) else {
+            return false;
+        };
+        self.entries.push(entry);
+        if is_class {
+            self.class_ends.push(node.end_byte());
+        }
+        is_class
+    }
+
+    /// The stub of a function or a class. `None` if it is private or broken.
+    fn definition(&self, node: Node, is_class: bool) -> Option<Entry> {
+        let text = self.text;
+        let depth = self.class_ends.len();
         let is_method = depth > 0 && !is_class;
         if !is_method && !is_public(source(node.child_by_field_name("name")?, text)) {
             return None;
@@ -113,24 +123,25 @@ impl Stub<'_> {
             .children(&mut node.walk())
             .find(|child| child.kind() == ":")?;
         let whole = decorated(node);
-        let mut lines = vec![indented(
-            text.get(whole.start_byte()..colon.end_byte())?,
-            indent_of(whole, text),
-            depth,
-        )];
-        let docstring = node
-            .child_by_field_name("body")
-            .and_then(|body| docstring(body, text));
-        lines.extend(
-            docstring.map(|node| indented(source(node, text), indent_of(node, text), depth + 1)),
-        );
-        lines.extend((!is_class).then(|| indented("...", "", depth + 1)));
-        self.entries.push(Entry {
+        let header = text.get(whole.start_byte()..colon.end_byte())?;
+        let mut lines = vec![indented(header, indent_of(whole, text), depth)];
+        if let Some(body) = node.child_by_field_name("body")
+            && let Some(docstring) = docstring(body, text)
+        {
+            lines.push(indented(
+                source(docstring, text),
+                indent_of(docstring, text),
+                depth + 1,
+            ));
+        }
+        if !is_class {
+            lines.push(indented("...", "", depth + 1));
+        }
+        Some(Entry {
             depth,
             text: lines.join("\n"),
             lacks_body: lines.len() == 1,
-        });
-        is_class.then(|| self.class_ends.push(node.end_byte()))
+        })
     }
 
     /// Adds each variable that the statement is the first to assign.
@@ -140,10 +151,12 @@ impl Stub<'_> {
             let name = statement
                 .child_by_field_name("left")
                 .map(|left| source(left, text));
-            return name
-                .into_iter()
-                .filter(|name| is_public(name))
-                .for_each(|name| self.add(format!("type {name} = ...")));
+            if let Some(name) = name
+                && is_public(name)
+            {
+                self.add(format!("type {name} = ..."));
+            }
+            return;
         }
         let mut next = statement.named_child(0);
         while let Some(assignment) = next.filter(|node| node.kind() == "assignment") {
@@ -181,7 +194,9 @@ fn is_public(name: &str) -> bool {
 fn targets<'a>(left: Node, text: &'a str) -> Vec<&'a str> {
     let mut names = Vec::new();
     visit(left, |node| {
-        names.extend((node.kind() == "identifier").then(|| source(node, text)));
+        if node.kind() == "identifier" {
+            names.push(source(node, text));
+        }
         node.kind().contains("pattern")
     });
     names
@@ -204,10 +219,9 @@ fn docstring<'a>(body: Node<'a>, text: &str) -> Option<Node<'a>> {
             .trim_start_matches(['r', 'R', 'u', 'U'])
             .starts_with(['"', '\''])
     };
-    first
-        .named_child(0)
-        .filter(|node| is_alone && matches!(node.kind(), "string" | "concatenated_string"))
-        .filter(is_plain)
+    let string = first.named_child(0)?;
+    let is_string = matches!(string.kind(), "string" | "concatenated_string");
+    (is_alone && is_string && is_plain(&string)).then_some(string)
 }
 
 /// The indentation of the line on which `node` starts.
@@ -222,17 +236,18 @@ fn indent_of<'a>(node: Node, text: &'a str) -> &'a str {
 /// Moves `code`, whose later lines start with `old`, to `depth`.
 fn indented(code: &str, old: &str, depth: usize) -> String {
     let new = INDENT.repeat(depth);
-    let moved = |(number, line): (usize, &str)| match if number == 0 {
-        Some(line)
-    } else {
-        line.strip_prefix(old)
-    } {
-        Some(rest) if !rest.is_empty() => format!("{new}{rest}"),
-        _ => line.to_owned(),
-    };
-    code.split('\n')
-        .enumerate()
-        .map(moved)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut lines = Vec::new();
+    for (index, line) in code.split('\n').enumerate() {
+        // The first line starts at the node itself, so it has no indentation to remove.
+        let unindented = if index == 0 {
+            Some(line)
+        } else {
+            line.strip_prefix(old)
+        };
+        match unindented {
+            Some(rest) if !rest.is_empty() => lines.push(format!("{new}{rest}")),
+            _ => lines.push(line.to_owned()),
+        }
+    }
+    lines.join("\n")
 }

@@ -6,7 +6,7 @@ use super::{source, visit};
 use crate::retrieval::paths::Language;
 
 /// What `node`, which is of this `kind`, imports.
-pub fn of(language: Language, node: Node, kind: &str, text: &str) -> Vec<String> {
+pub fn in_node(language: Language, node: Node, kind: &str, text: &str) -> Vec<String> {
     use Language::{Go, Java, JavaScript, Python, Ruby, Rust, Tsx, TypeScript};
     let field = |name| {
         node.child_by_field_name(name)
@@ -45,25 +45,33 @@ pub fn of(language: Language, node: Node, kind: &str, text: &str) -> Vec<String>
 
 fn unquoted(literal: &str) -> String {
     let path = literal.trim_matches(['"', '\'']);
-    path.rsplit_once('.')
-        .filter(|_| Language::of(path).is_some())
-        .map_or(path, |(path, _)| path)
-        .to_owned()
+    match path.rsplit_once('.') {
+        Some((stem, _)) if Language::from_path(path).is_some() => stem.to_owned(),
+        _ => path.to_owned(),
+    }
+}
+
+/// The module after `from` as the start of a path: `..shop.cart` is `./../shop/cart/`.
+fn python_folder(module: &str) -> String {
+    let name = module.trim_start_matches('.');
+    let dots = module.len() - name.len();
+    let mut folder = String::new();
+    if dots > 0 {
+        folder.push_str("./");
+        folder.push_str(&"../".repeat(dots - 1));
+    }
+    if !name.is_empty() {
+        folder.push_str(&name.replace('.', "/"));
+        folder.push('/');
+    }
+    folder
 }
 
 fn python(node: Node, text: &str) -> Vec<String> {
-    let from = node
-        .child_by_field_name("module_name")
-        .map_or(String::new(), |module| {
-            let module = source(module, text);
-            let name = module.trim_start_matches('.');
-            let up = (module.len() - name.len())
-                .checked_sub(1)
-                .map(|levels| format!("./{}", "../".repeat(levels)));
-            up.unwrap_or_default()
-                + &name.replace('.', "/")
-                + if name.is_empty() { "" } else { "/" }
-        });
+    let from = match node.child_by_field_name("module_name") {
+        Some(module) => python_folder(source(module, text)),
+        None => String::new(),
+    };
     let path = |name: Node| {
         from.clone()
             + &source(name.child_by_field_name("name").unwrap_or(name), text).replace('.', "/")
@@ -77,7 +85,8 @@ fn python(node: Node, text: &str) -> Vec<String> {
 
 fn rust(declaration: Node, text: &str) -> Vec<String> {
     // The lists around the node at hand: where each ends, and the path that its items start with.
-    let (mut lists, mut paths) = (Vec::<(usize, String)>::new(), Vec::new());
+    let mut lists = Vec::<(usize, String)>::new();
+    let mut paths = Vec::new();
     let Some(argument) = declaration.child_by_field_name("argument") else {
         return paths;
     };

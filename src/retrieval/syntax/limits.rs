@@ -1,4 +1,5 @@
-//! Keeps from the Python and Ruby grammars the texts that overflow their scanners' state, which aborts the process.
+//! Some texts overflow the state of the Python and Ruby scanners, which aborts the process. This
+//! module keeps such texts from the parser.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -6,21 +7,21 @@ use std::collections::BTreeSet;
 use super::Language;
 
 /// The state has 1,024 bytes: two for each open block, and up to 257 for open strings.
-const MOST_INDENTS: usize = 380;
+const MAX_INDENTS: usize = 380;
 
 /// The state holds the length of a heredoc's name in one byte, and takes four bytes besides the name.
-const MOST_HEREDOC_BYTES: usize = 255;
+const MAX_HEREDOC_BYTES: usize = 255;
 
 /// A text to parse in place of `text`, with everything at the same offset. `None` if there is none.
 pub fn parsable(language: Language, text: &str) -> Option<Cow<'_, str>> {
     match language {
-        Language::Python if indent_widths(text) > MOST_INDENTS => None,
+        Language::Python if indent_widths(text) > MAX_INDENTS => None,
         Language::Ruby => Some(without_long_heredocs(text)),
         _ => Some(text.into()),
     }
 }
 
-/// How many different ones there are. Each open block has its own.
+/// Counts the different widths of indentation. No more blocks than that can be open at once.
 fn indent_widths(text: &str) -> usize {
     let width = |line: &str| -> usize {
         line.bytes()
@@ -34,18 +35,19 @@ fn indent_widths(text: &str) -> usize {
 /// Turns `<<` into `<=` once the heredocs of a line are too long. In a string or a comment that changes no node.
 fn without_long_heredocs(text: &str) -> Cow<'_, str> {
     let mut parsable = Cow::from(text);
-    let (mut bytes, mut previous) = (0, 0);
-    for at in (0..text.len()).filter(|&at| text.as_bytes()[at..].starts_with(b"<<")) {
-        if text[previous..at].contains('\n') {
+    let mut bytes = 0;
+    let mut previous = 0;
+    for offset in (0..text.len()).filter(|&offset| text.as_bytes()[offset..].starts_with(b"<<")) {
+        if text[previous..offset].contains('\n') {
             bytes = 0;
         }
-        previous = at;
-        let after = &text[at + 2..];
+        previous = offset;
+        let after = &text[offset + 2..];
         let mut letters = after
             .strip_prefix(['-', '~'])
             .unwrap_or(after)
             .chars()
-            .take(MOST_HEREDOC_BYTES)
+            .take(MAX_HEREDOC_BYTES)
             .peekable();
         let name = match letters.next_if(|first| matches!(first, '"' | '\'' | '`')) {
             Some(quote) => letters.take_while(|&letter| letter != quote).count(),
@@ -54,8 +56,8 @@ fn without_long_heredocs(text: &str) -> Cow<'_, str> {
                 .count(),
         };
         bytes += 4 + name;
-        if name > 0 && bytes > MOST_HEREDOC_BYTES {
-            parsable.to_mut().replace_range(at + 1..at + 2, "=");
+        if name > 0 && bytes > MAX_HEREDOC_BYTES {
+            parsable.to_mut().replace_range(offset + 1..offset + 2, "=");
         }
     }
     parsable
@@ -69,7 +71,7 @@ mod tests {
     fn python_is_read_up_to_a_depth() {
         let nested = |depth: usize| {
             (0..depth)
-                .map(|at| " ".repeat(at) + "class A:\n")
+                .map(|offset| " ".repeat(offset) + "class A:\n")
                 .collect::<String>()
                 + &" ".repeat(depth)
                 + "'a'"

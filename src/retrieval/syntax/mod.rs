@@ -54,7 +54,7 @@ pub fn symbols(language: Language, text: &str) -> Symbols {
         }
         symbols
             .imports
-            .extend(imports::of(language, node, kind, text));
+            .extend(imports::in_node(language, node, kind, text));
         // Most of a Python file is in these, and they hold neither definitions nor imports.
         !(language == Language::Python
             && matches!(kind, "expression_statement" | "return_statement"))
@@ -64,7 +64,7 @@ pub fn symbols(language: Language, text: &str) -> Symbols {
 
 /// The first `most` names that a file defines, each once. Empty for other languages.
 pub fn outline(path: &str, text: &str, most: usize) -> Vec<String> {
-    let definitions = Language::of(path)
+    let definitions = Language::from_path(path)
         .map(|language| symbols(language, text).definitions)
         .unwrap_or_default();
     let names: indexmap::IndexSet<String> = definitions
@@ -114,7 +114,7 @@ pub fn parse(language: Language, text: &str) -> Option<Tree> {
     }
 }
 
-/// Shows `enters` each named node in the order of the text, and goes below those for which it is true.
+/// Calls `enters` with each named node in the order of the text, and descends if it returns true.
 /// It does not recurse, since code can be nested deeper than the stack.
 pub fn visit<'a>(root: Node<'a>, mut enters: impl FnMut(Node<'a>) -> bool) {
     let mut cursor = root.walk();
@@ -189,7 +189,9 @@ mod tests {
         ] {
             assert_eq!(outline(path, text, 9).join(" "), names, "{path}");
             assert_eq!(
-                symbols(Language::of(path).unwrap(), text).imports.join(" "),
+                symbols(Language::from_path(path).unwrap(), text)
+                    .imports
+                    .join(" "),
                 imports,
                 "{path}"
             );

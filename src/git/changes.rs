@@ -8,7 +8,7 @@ use super::{Repository, sha};
 use crate::error::Result;
 use crate::model::course::Commit;
 
-/// The old numbers of the lines that went, and the new numbers of those that came.
+/// The removed lines by their old numbers, and the added lines by their new numbers.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ChangedLines {
     pub removed: BTreeSet<u64>,
@@ -30,8 +30,8 @@ impl ChangedLines {
             )?;
             let mut changed = Self::default();
             for hunk in 0..patch.num_hunks() {
-                for at in 0..patch.num_lines_in_hunk(hunk)? {
-                    let line = patch.line_in_hunk(hunk, at)?;
+                for index in 0..patch.num_lines_in_hunk(hunk)? {
+                    let line = patch.line_in_hunk(hunk, index)?;
                     match line.origin() {
                         '-' => changed.removed.extend(line.old_lineno().map(u64::from)),
                         '+' => changed.added.extend(line.new_lineno().map(u64::from)),

@@ -1,4 +1,5 @@
-//! A small repository that holds some trees of another, and unless asked for, nothing of its history or its authors.
+//! Writes a small repository that holds some trees of another. History and authors are left out
+//! unless they are asked for.
 
 use std::fs;
 use std::path::Path;
@@ -21,16 +22,17 @@ impl Repository {
         format!("bases/{commit}")
     }
 
-    /// A commit with the files of `commit`.
+    /// `commit` itself if it is here, or else the commit that stands in for it with the same files.
     pub fn commit_or_stand_in(&self, commit: &Sha) -> Result<Sha> {
-        let stand_in = || {
-            self.inner
-                .refname_to_id(&format!("refs/heads/{}", Self::stand_in(commit)))
+        let error = match self.commit(commit) {
+            Ok(found) => return Ok(super::sha(found.id())),
+            Err(error) => error,
         };
-        self.commit(commit)
-            .map(|it| it.id())
-            .or_else(|error| stand_in().map_err(|_| error))
-            .map(super::sha)
+        let branch = format!("refs/heads/{}", Self::stand_in(commit));
+        match self.inner.refname_to_id(&branch) {
+            Ok(id) => Ok(super::sha(id)),
+            Err(_) => Err(error),
+        }
     }
 
     /// Writes a bare, packed repository with one parentless commit for each `(branch, tree)`, and with each of
@@ -49,7 +51,8 @@ impl Repository {
                 .add_disk_alternate(&self.inner.commondir().join("objects").to_string_lossy())?;
             let author =
                 Signature::new("reviewlore", "reviewlore@example.invalid", &Time::new(0, 0))?;
-            let (mut packer, mut branches) = (borrower.packbuilder()?, Vec::new());
+            let mut packer = borrower.packbuilder()?;
+            let mut branches = Vec::new();
             for (name, tree) in trees {
                 let tree = borrower.find_tree(Oid::from_str(tree.as_str())?)?;
                 let commit = borrower.commit(None, &author, &author, name, &tree, &[])?;
@@ -70,22 +73,21 @@ impl Repository {
         let mut files =
             write().map_err(|error| self.failed("the trees of the test PRs", &error))?;
         // Git keeps no empty folder, so the refs are files of their own and not packed.
-        files.extend(
-            files
-                .first()
-                .map(|(branch, _)| ("HEAD".to_owned(), format!("ref: {branch}\n"))),
-        );
-        files.extend(
-            shallow
-                .filter(|_| !histories.is_empty())
-                .map(|edges| ("shallow".to_owned(), edges)),
-        );
+        if let Some((branch, _)) = files.first() {
+            files.push(("HEAD".to_owned(), format!("ref: {branch}\n")));
+        }
+        if !histories.is_empty()
+            && let Some(edges) = shallow
+        {
+            files.push(("shallow".to_owned(), edges));
+        }
         files.push((
             "config".to_owned(),
             "[core]\n\trepositoryformatversion = 0\n\tbare = true\n".to_owned(),
         ));
-        files.iter().try_for_each(|(path, content)| {
-            crate::workspace::text::write(&into.join(path), content)
-        })
+        for (path, content) in &files {
+            crate::workspace::text::write(&into.join(path), content)?;
+        }
+        Ok(())
     }
 }

@@ -14,7 +14,7 @@ impl Repository {
         })
     }
 
-    /// Where its PRs are: in a fork that is `upstream`.
+    /// The remote that has the PRs. In a fork that is `upstream`, and otherwise `origin`.
     pub fn remote_url(&self) -> Option<String> {
         // Read from the config, since a remote would apply `insteadOf` and hide the forge's name.
         let config = self.inner.config().ok()?;
@@ -38,7 +38,8 @@ impl Repository {
                 .canonicalize()
                 .map_err(|error| Error::in_file(path, error))
         };
-        let (folder, root) = (real(folder)?, real(&self.path)?);
+        let folder = real(folder)?;
+        let root = real(&self.path)?;
         let id = match folder.strip_prefix(root).unwrap_or(&folder) {
             inside if inside.as_os_str().is_empty() => tree.id(),
             inside => tree

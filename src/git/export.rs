@@ -56,8 +56,8 @@ fn is_plain_name(name: &str) -> bool {
     Path::new(name).file_name().is_some_and(|last| last == name)
 }
 
-/// The same for all names that Windows or macOS may take for one: they ignore letter case, a stream after a colon,
-/// dots and spaces at the end, and marks of zero width.
+/// Gives the same text for all names that Windows or macOS may treat as one file. They ignore letter
+/// case, a stream after a colon, dots and spaces at the end, and marks of zero width.
 fn folded(name: &str) -> String {
     let is_ignored = |c| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
     let file = name.split_once(':').map_or(name, |(file, _)| file);

@@ -5,7 +5,7 @@ mod lines;
 
 use std::path::Path;
 
-use git2::DiffFormat;
+use git2::{DiffDelta, DiffFormat, DiffLine};
 
 use super::{Repository, patch_options, sha};
 use crate::error::{Error, Result};
@@ -40,11 +40,11 @@ impl Repository {
             .and_then(|merge| self.commit(merge).ok());
         // The merge's parents come first: unlike the branch, they never move.
         let parents = merge.iter().flat_map(|merge| merge.parent_ids().take(4));
-        // An imported PR names no merge, and its base in place of that.
-        let told = pr
+        // An imported PR names no merge commit, but it does name its target.
+        let stated_target = pr
             .other
             .get("target_sha")
-            .and_then(|it| git2::Oid::from_str(it.as_str()?).ok());
+            .and_then(|target| git2::Oid::from_str(target.as_str()?).ok());
         let branch = ["refs/heads", "refs/remotes/origin"]
             .into_iter()
             .filter_map(|refs| {
@@ -53,7 +53,7 @@ impl Repository {
                     .ok()
             });
         let mut bases = parents
-            .chain(told)
+            .chain(stated_target)
             .chain(branch)
             .filter_map(|target| self.inner.merge_base(target, head_id).ok());
         bases.find(|base| *base != head_id).map(sha).ok_or_else(|| {
@@ -86,31 +86,41 @@ impl Repository {
 
     /// The change from `base` to `head`. It needs only the two commits, so it works in a shallow clone.
     pub fn diff(&self, base: &Sha, head: &Sha) -> Result<String> {
-        let (old, new) = (self.commit(base)?, self.commit(head)?);
+        let old = self.commit(base)?;
+        let new = self.commit(head)?;
         let patch = || {
             let diff = self.diff_with_renames(&old, &new, Some(&mut patch_options(7)))?;
             let mut patch = Vec::new();
             diff.print(DiffFormat::Patch, |delta, _, line| {
-                // On Windows, `path()` panics at a name that is not UTF-8.
-                let path =
-                    String::from_utf8_lossy(delta.new_file().path_bytes().unwrap_or_default());
-                let extension = Path::new(&*path).extension();
-                if !extension
-                    .is_some_and(|extension| LEFT_OUT.iter().any(|known| extension == *known))
-                {
-                    if matches!(line.origin(), '+' | '-' | ' ') {
-                        patch.push(line.origin() as u8);
-                    }
-                    match line.origin() {
-                        // Git trims the function name that it cuts short there, and libgit2 does not.
-                        'H' => patch.extend([line.content().trim_ascii_end(), b"\n"].concat()),
-                        _ => patch.extend(line.content()),
-                    }
+                if !is_left_out(&delta) {
+                    append_line(&mut patch, &line);
                 }
                 true
             })?;
             Ok(String::from_utf8_lossy(&patch).into_owned())
         };
         patch().map_err(|error| self.failed(format!("the diff of {head}"), &error))
+    }
+}
+
+fn is_left_out(delta: &DiffDelta) -> bool {
+    // On Windows, `path()` panics at a name that is not UTF-8.
+    let path = String::from_utf8_lossy(delta.new_file().path_bytes().unwrap_or_default());
+    let extension = Path::new(&*path).extension();
+    extension.is_some_and(|extension| LEFT_OUT.iter().any(|known| extension == *known))
+}
+
+fn append_line(patch: &mut Vec<u8>, line: &DiffLine) {
+    match line.origin() {
+        sign @ ('+' | '-' | ' ') => {
+            patch.push(sign as u8);
+            patch.extend(line.content());
+        }
+        // Git trims a function name that it cuts short in a hunk header, and libgit2 does not.
+        'H' => {
+            patch.extend(line.content().trim_ascii_end());
+            patch.push(b'\n');
+        }
+        _ => patch.extend(line.content()),
     }
 }

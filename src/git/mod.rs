@@ -93,12 +93,12 @@ impl Repository {
         work: impl Fn(&Self, &T) -> U + Sync,
     ) -> Result<Vec<U>> {
         let path = &self.path;
-        let shares: Vec<&[T]> = items
+        let chunks: Vec<&[T]> = items
             .chunks(items.len().div_ceil(cores::count()).max(1))
             .collect();
-        let done = cores::try_map(&shares, |share| {
+        let done = cores::try_map(&chunks, |chunk| {
             Self::open(path).map(|repository| {
-                share
+                chunk
                     .iter()
                     .map(|item| work(&repository, item))
                     .collect::<Vec<_>>()
@@ -120,7 +120,7 @@ impl Repository {
         found.map_err(|error| self.failed(format!("commit {sha}"), &error))
     }
 
-    /// `None` also for what can be no path in a tree.
+    /// `None` if the tree has no such entry, or if `path` is not a valid path in a tree.
     fn entry(&self, commit: &Sha, path: &str) -> Result<Option<TreeEntry<'static>>> {
         let tree = self
             .commit(commit)?
@@ -129,7 +129,7 @@ impl Repository {
         Ok(tree.get_path(Path::new(path)).ok())
     }
 
-    /// Of a file or a link.
+    /// The content of a file or a link. `None` if the path holds neither.
     fn blob(&self, commit: &Sha, path: &str) -> Result<Option<Blob<'_>>> {
         let file = self
             .entry(commit, path)?
@@ -158,7 +158,7 @@ fn unusable(path: &Path, problem: &str, error: &git2::Error) -> Error {
         return Error::in_file(path, problem)
             .hint("clone it there, or correct the project's `subject_repo`");
     }
-    // Not a hint, since a list of failed instances shows none.
+    // The advice goes into the message, since a list of failed instances shows no hints.
     let cause = "that git config is damaged, or in a folder that you may not enter";
     Error::in_file(
         path,

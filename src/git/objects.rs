@@ -70,14 +70,14 @@ impl Repository {
     /// At most `most` of `commit` and its ancestors, newest first. Merges, roots and the edge of a shallow clone
     /// are passed over, since they have no change of their own.
     pub fn ancestors(&self, commit: &Sha, most: usize) -> Result<Vec<ObjectId>> {
-        // Not a revwalk, whose order among commits of the same second is libgit2's to change.
+        // A revwalk is not used, since libgit2 may change its order among commits of the same second.
         let start = self.commit(commit)?;
-        let (mut waiting, mut seen, mut found) = (
-            BinaryHeap::from([(0, start.id())]),
-            HashSet::new(),
-            Vec::new(),
-        );
-        while let Some((_, id)) = waiting.pop().filter(|_| found.len() < most) {
+        let mut waiting = BinaryHeap::from([(0, start.id())]);
+        let mut seen = HashSet::new();
+        let mut found = Vec::new();
+        while found.len() < most
+            && let Some((_, id)) = waiting.pop()
+        {
             let unreadable = |error| self.failed(format!("the history of commit {commit}"), &error);
             let current = self.inner.find_commit(id).map_err(unreadable)?;
             for parent in current.parent_ids() {
@@ -116,7 +116,8 @@ impl Repository {
         old: Option<Tree<'a>>,
         new: Tree<'a>,
     ) -> Result<Vec<File>, git2::Error> {
-        let (mut folders, mut files) = (vec![(String::new(), old, new)], Vec::new());
+        let mut folders = vec![(String::new(), old, new)];
+        let mut files = Vec::new();
         while let Some((folder, old, new)) = folders.pop() {
             for entry in &new {
                 let Ok(name) = entry.name() else { continue };
@@ -130,10 +131,12 @@ impl Repository {
                     continue;
                 }
                 if entry.filemode() == TREE {
-                    let before = before.filter(|before| before.filemode() == TREE);
-                    let before = before
-                        .map(|before| self.inner.find_tree(before.id()))
-                        .transpose()?;
+                    let before = match before {
+                        Some(before) if before.filemode() == TREE => {
+                            Some(self.inner.find_tree(before.id())?)
+                        }
+                        _ => None,
+                    };
                     folders.push((
                         format!("{folder}{name}/"),
                         before,

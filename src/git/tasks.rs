@@ -18,12 +18,16 @@ impl Repository {
         head: &Sha,
         is_chosen: impl Fn(&str) -> bool,
     ) -> Result<(String, String)> {
-        let (old, new) = (self.commit(base)?, self.commit(head)?);
+        let old = self.commit(base)?;
+        let new = self.commit(head)?;
         let split = || {
-            let trees = [old.tree()?, new.tree()?];
+            let trees = Trees {
+                old: old.tree()?,
+                new: new.tree()?,
+            };
             let all = self
                 .inner
-                .diff_tree_to_tree(Some(&trees[0]), Some(&trees[1]), None)?;
+                .diff_tree_to_tree(Some(&trees.old), Some(&trees.new), None)?;
             let paths = all
                 .deltas()
                 .filter_map(|delta| delta.new_file().path_bytes());
@@ -35,17 +39,18 @@ impl Repository {
     }
 
     /// Renames are found among `paths` alone, so neither patch touches a file of the other.
-    fn patch(&self, trees: &[git2::Tree; 2], paths: &[&[u8]]) -> Result<String, git2::Error> {
+    fn patch(&self, trees: &Trees, paths: &[&[u8]]) -> Result<String, git2::Error> {
         if paths.is_empty() {
             return Ok(String::new());
         }
         let diff = with_renames(self.diff_of(trees, paths, false)?)?;
         let mut files = Vec::new();
-        for (at, delta) in diff.deltas().enumerate() {
-            let file = FilePatch::of(&diff, at)?;
+        for (index, delta) in diff.deltas().enumerate() {
+            let file = FilePatch::from_diff(&diff, index)?;
             // JSON cannot hold text in another encoding, and git refuses what libgit2 prints for a rename of a
             // binary file or to a new mode. Those are written again, as binary and with no rename.
-            let (old, new) = (delta.old_file(), delta.new_file());
+            let old = delta.old_file();
+            let new = delta.new_file();
             let is_misprinted =
                 delta.status() == Delta::Renamed && (file.is_binary || old.mode() != new.mode());
             if is_misprinted || str::from_utf8(&file.text).is_err() {
@@ -54,8 +59,8 @@ impl Repository {
                     &Vec::from_iter(old.path_bytes().into_iter().chain(new.path_bytes())),
                     true,
                 )?;
-                for at in 0..plain.deltas().len() {
-                    files.push(FilePatch::of(&plain, at)?);
+                for index in 0..plain.deltas().len() {
+                    files.push(FilePatch::from_diff(&plain, index)?);
                 }
             } else {
                 files.push(file);
@@ -71,7 +76,7 @@ impl Repository {
 
     fn diff_of(
         &self,
-        trees: &[git2::Tree; 2],
+        trees: &Trees,
         paths: &[&[u8]],
         as_binary: bool,
     ) -> Result<Diff<'_>, git2::Error> {
@@ -85,7 +90,7 @@ impl Repository {
             options.pathspec(*path);
         }
         self.inner
-            .diff_tree_to_tree(Some(&trees[0]), Some(&trees[1]), Some(&mut options))
+            .diff_tree_to_tree(Some(&trees.old), Some(&trees.new), Some(&mut options))
     }
 
     pub fn has_path(&self, commit: &Sha, path: &str) -> bool {
@@ -94,7 +99,10 @@ impl Repository {
 
     /// `None` if that is no file.
     pub fn text_at(&self, commit: &Sha, path: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(self.blob(commit, path).ok()??.content()).into_owned())
+        let Ok(Some(blob)) = self.blob(commit, path) else {
+            return None;
+        };
+        Some(String::from_utf8_lossy(blob.content()).into_owned())
     }
 
     /// The nearest tag before `commit` that has a dotted number in its name.
@@ -142,6 +150,12 @@ impl Repository {
     }
 }
 
+/// The two sides of a diff.
+struct Trees<'a> {
+    old: git2::Tree<'a>,
+    new: git2::Tree<'a>,
+}
+
 #[derive(Default)]
 struct FilePatch {
     text: Vec<u8>,
@@ -150,14 +164,12 @@ struct FilePatch {
 }
 
 impl FilePatch {
-    fn of(diff: &Diff, at: usize) -> Result<Self, git2::Error> {
-        let Some(mut patch) = Patch::from_diff(diff, at)? else {
+    fn from_diff(diff: &Diff, index: usize) -> Result<Self, git2::Error> {
+        let Some(mut patch) = Patch::from_diff(diff, index)? else {
             return Ok(Self::default());
         };
-        let (is_binary, is_deletion) = (
-            patch.delta().flags().is_binary(),
-            patch.delta().status() == Delta::Deleted,
-        );
+        let is_binary = patch.delta().flags().is_binary();
+        let is_deletion = patch.delta().status() == Delta::Deleted;
         Ok(Self {
             text: patch.to_buf()?.to_vec(),
             is_binary,

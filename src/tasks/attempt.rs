@@ -28,24 +28,34 @@ pub struct Attempt<'a> {
 }
 
 /// Why a candidate went no further.
-pub struct Stop(pub Outcome, pub String);
+pub struct Stop {
+    pub outcome: Outcome,
+    pub reason: String,
+}
+
+impl Stop {
+    pub fn new(outcome: Outcome, reason: String) -> Self {
+        Self { outcome, reason }
+    }
+}
 
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
-        Self(Outcome::Error, error.message)
+        Self::new(Outcome::Error, error.message)
     }
 }
 
 impl Attempt<'_> {
     pub async fn run(&mut self) -> Result<Finding, Stop> {
-        let (task, patch_fails) = (self.task, Outcome::PatchFails);
+        let task = self.task;
         let arguments = self.check_out("before").await?;
-        self.apply(&task.patch, &["--check"], patch_fails).await?;
+        self.apply(&task.patch, &["--check"], Outcome::PatchFails)
+            .await?;
         let before = self.install_and_test("before", &arguments).await?;
-        let spent = self.folder.with_file_name("before");
-        fs::rename(&self.folder, spent).map_err(|error| Error::in_file(&self.folder, error))?;
+        let set_aside = self.folder.with_file_name("before");
+        fs::rename(&self.folder, set_aside).map_err(|error| Error::in_file(&self.folder, error))?;
         self.check_out("after").await?;
-        self.apply(&task.patch, &[], patch_fails).await?;
+        self.apply(&task.patch, &[], Outcome::PatchFails).await?;
         let after = self.install_and_test("after", &arguments).await?;
         if after.iter().all(|run| run.0.is_empty()) {
             let source = if self.spec.junit_xml.is_some() {
@@ -53,7 +63,7 @@ impl Attempt<'_> {
             } else {
                 "in the form of `pytest -rA`"
             };
-            return Err(Stop(
+            return Err(Stop::new(
                 Outcome::Error,
                 format!("the tests left no result {source}; see the log"),
             ));
@@ -65,14 +75,14 @@ impl Attempt<'_> {
         self.folder.join("repo")
     }
 
-    /// The base with the test patch. It gives the arguments for the tests.
+    /// Checks out the base commit and applies the test patch. Returns the arguments for the tests.
     async fn check_out(&mut self, side: &str) -> Result<Vec<String>, Stop> {
         let task = self.task;
-        self.log.say(&format!(
+        self.log.write_line(&format!(
             "== {side} the patch: check out {}",
             task.base_commit
         ))?;
-        Shell::furnish(&self.folder)?;
+        Shell::create_folders(&self.folder)?;
         self.repository
             .check_out(&task.base_commit, &self.checkout())?;
         if self.spec.requirements().is_some() {
@@ -94,11 +104,11 @@ impl Attempt<'_> {
             .split('\0')
             .filter_map(|entry| entry.splitn(3, '\t').nth(2));
         let is_file = |path: &&str| {
-            fs::symlink_metadata(self.checkout().join(path)).is_ok_and(|it| it.is_file())
+            fs::symlink_metadata(self.checkout().join(path))
+                .is_ok_and(|metadata| metadata.is_file())
         };
-        Ok(self
-            .spec
-            .test_arguments(&paths.filter(is_file).map(str::to_owned).collect::<Vec<_>>()))
+        let files: Vec<String> = paths.filter(is_file).map(str::to_owned).collect();
+        Ok(self.spec.test_arguments(&files))
     }
 
     /// Git refuses a path that is outside the checkout, in `.git`, or beyond a link.
@@ -120,16 +130,11 @@ impl Attempt<'_> {
         if ended.status.success() {
             return Ok(String::from_utf8_lossy(&ended.stdout).into_owned());
         }
-        let said = String::from_utf8_lossy(&ended.stderr);
-        self.log.say(&said)?;
-        Err(Stop(
-            failure,
-            said.lines()
-                .last()
-                .unwrap_or_default()
-                .trim_start_matches("error: ")
-                .to_owned(),
-        ))
+        let stderr = String::from_utf8_lossy(&ended.stderr);
+        self.log.write_line(&stderr)?;
+        let last_line = stderr.lines().last().unwrap_or_default();
+        let reason = last_line.trim_start_matches("error: ");
+        Err(Stop::new(failure, reason.to_owned()))
     }
 
     async fn install_and_test(
@@ -137,49 +142,49 @@ impl Attempt<'_> {
         side: &str,
         arguments: &[String],
     ) -> Result<Vec<Statuses>, Stop> {
-        // An interpreter that is missing says nothing about the candidate.
-        let python = (
-            Vec::from_iter(self.spec.python_command()),
-            "make a Python environment",
-            Outcome::Error,
-        );
-        for (commands, step, failure) in [
-            python,
-            (
-                self.spec.install_commands(),
-                "install",
-                Outcome::InstallFails,
-            ),
-        ] {
-            if commands.is_empty() {
-                continue;
-            }
-            let step = format!("{side} the patch: {step}");
-            let ran = self.step(&step, &commands, &[]).await?;
-            if !ran.is_success {
-                return Err(Stop(failure, format!("{step}: {}", ran.complaint())));
-            }
+        let spec = self.spec;
+        if let Some(command) = spec.python_command() {
+            // A missing interpreter says nothing about the candidate, so it is not a failed install.
+            let step = format!("{side} the patch: make a Python environment");
+            self.required_step(&step, &[command], Outcome::Error)
+                .await?;
         }
-        let (spec, checkout) = (self.spec, self.checkout());
-        let reports = || {
-            spec.junit_xml
-                .as_ref()
-                .map(|path| Statuses::take_junit(&checkout, path))
-        };
-        // Reports that are there already come from no run of these tests.
-        reports().transpose()?;
+        let commands = spec.install_commands();
+        if !commands.is_empty() {
+            let step = format!("{side} the patch: install");
+            self.required_step(&step, &commands, Outcome::InstallFails)
+                .await?;
+        }
+
+        let checkout = self.checkout();
+        if let Some(path) = &spec.junit_xml {
+            // Reports that are there already do not come from these tests, so they are discarded.
+            Statuses::take_junit(&checkout, path)?;
+        }
         let mut runs = Vec::new();
         for run in 1..=self.checker.repeats {
-            let ran = self
-                .step(
-                    &format!("{side} the patch: test run {run}"),
-                    &spec.test_commands(),
-                    arguments,
-                )
-                .await?;
-            runs.push(reports().unwrap_or_else(|| Ok(Statuses::of_pytest(&ran.output)))?);
+            let step = format!("{side} the patch: test run {run}");
+            let ran = self.step(&step, &spec.test_commands(), arguments).await?;
+            runs.push(match &spec.junit_xml {
+                Some(path) => Statuses::take_junit(&checkout, path)?,
+                None => Statuses::of_pytest(&ran.output),
+            });
         }
         Ok(runs)
+    }
+
+    /// Runs a step whose failure stops the candidate with the outcome `failure`.
+    async fn required_step(
+        &mut self,
+        step: &str,
+        commands: &[String],
+        failure: Outcome,
+    ) -> Result<(), Stop> {
+        let ran = self.step(step, commands, &[]).await?;
+        if !ran.is_success {
+            return Err(Stop::new(failure, format!("{step}: {}", ran.error_line())));
+        }
+        Ok(())
     }
 
     async fn step(
@@ -190,12 +195,12 @@ impl Attempt<'_> {
     ) -> Result<Ran, Stop> {
         let shell = &self.checker.shell;
         self.log
-            .say(format!("== {step} {}", arguments.join(" ")).trim_end())?;
+            .write_line(format!("== {step} {}", arguments.join(" ")).trim_end())?;
         let ran = shell
             .run(&self.folder, commands, arguments, &mut self.log)
             .await?;
         ran.ok_or_else(|| {
-            Stop(
+            Stop::new(
                 Outcome::Timeout,
                 format!("{step}: over {} s", shell.timeout.as_secs()),
             )

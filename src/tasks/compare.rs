@@ -8,7 +8,7 @@ use crate::model::task::{Finding, Outcome};
 
 /// Each side has one run or more.
 pub fn compare(before: &[Statuses], after: &[Statuses]) -> Finding {
-    let flaky: BTreeSet<&String> = unsteady(before).chain(unsteady(after)).collect();
+    let flaky: BTreeSet<&String> = flaky_tests(before).chain(flaky_tests(after)).collect();
     if let Some(first) = flaky.first() {
         let reason = format!(
             "{} changed between runs, first {first}",
@@ -19,26 +19,26 @@ pub fn compare(before: &[Statuses], after: &[Statuses]) -> Finding {
             ..Finding::not_valid(Outcome::Flaky, reason)
         };
     }
-    let passing_after = |was: &[Option<Status>]| -> Vec<String> {
-        let passing = after[0]
-            .0
-            .iter()
-            .filter(|(_, status)| **status == Status::Passed)
-            .map(|(id, _)| id);
-        passing
-            .filter(|id| was.contains(&before[0].0.get(*id).copied()))
-            .cloned()
-            .collect()
-    };
-    // A test is absent where its file could not be loaded.
-    let fail_to_pass = passing_after(&[Some(Status::Failed), None]);
+    // No test is flaky, so the first run of each side stands for all of them.
+    let mut fail_to_pass = Vec::new();
+    let mut pass_to_pass = Vec::new();
+    for (id, status) in &after[0].0 {
+        if *status != Status::Passed {
+            continue;
+        }
+        match before[0].0.get(id) {
+            // A test is absent where its file could not be loaded.
+            Some(Status::Failed) | None => fail_to_pass.push(id.clone()),
+            Some(Status::Passed) => pass_to_pass.push(id.clone()),
+            Some(Status::Skipped) => {}
+        }
+    }
     if fail_to_pass.is_empty() {
         return Finding::not_valid(
             Outcome::NoFailingTest,
             "no test fails before the patch and passes after it",
         );
     }
-    let pass_to_pass = passing_after(&[Some(Status::Passed)]);
     Finding {
         outcome: Outcome::Valid,
         reason: None,
@@ -48,7 +48,7 @@ pub fn compare(before: &[Statuses], after: &[Statuses]) -> Finding {
     }
 }
 
-fn unsteady(runs: &[Statuses]) -> impl Iterator<Item = &String> {
+fn flaky_tests(runs: &[Statuses]) -> impl Iterator<Item = &String> {
     runs.iter()
         .flat_map(|run| run.0.keys())
         .filter(|id| runs.iter().any(|run| run.0.get(*id) != runs[0].0.get(*id)))

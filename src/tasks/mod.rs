@@ -34,18 +34,18 @@ impl Checker {
         let mut plan = IndexMap::new();
         for task in tasks {
             let planned = plan.entry((&task.repo, &task.version)).or_insert_with(|| {
-                let spec = self.specs.of(task);
-                let commands = spec.iter().flat_map(|spec| {
-                    spec.python_command()
-                        .into_iter()
-                        .chain(spec.install_commands())
-                        .chain(spec.test_commands())
-                });
+                let spec = self.specs.for_task(task);
+                let mut commands = Vec::new();
+                if let Ok(spec) = &spec {
+                    commands.extend(spec.python_command());
+                    commands.extend(spec.install_commands());
+                    commands.extend(spec.test_commands());
+                }
                 Planned {
                     repo: task.repo.clone(),
                     version: task.version.clone(),
                     candidates: 0,
-                    commands: commands.collect(),
+                    commands,
                     error: spec
                         .and(self.clone_of(task))
                         .err()
@@ -64,7 +64,7 @@ impl Checker {
                 .hint("install it: it applies the patches")
         })?;
         let (_scratch, folder) = scratch()?;
-        Shell::furnish(&folder)?;
+        Shell::create_folders(&folder)?;
         let mut log = Log::create(&folder.with_file_name("log"))?;
         let problem = match self
             .shell
@@ -76,7 +76,7 @@ impl Checker {
             {
                 return Ok(git);
             }
-            Some(ran) => ran.complaint(),
+            Some(ran) => ran.error_line(),
             None => "it did not end in time".to_owned(),
         };
         Err(
@@ -88,11 +88,13 @@ impl Checker {
 
     /// `git` is what [`Self::prepare`] gave.
     pub async fn check(&self, task: &Task, git: &Path, warn: &dyn Fn(String)) -> Checked {
-        let (path, mut log) = (self.log_dir.join(format!("{}.log", task.instance_id)), None);
+        let path = self.log_dir.join(format!("{}.log", task.instance_id));
+        let mut log = None;
         let finding = async {
-            let (spec, repository) = (self.specs.of(task)?, self.clone_of(task)?);
+            let spec = self.specs.for_task(task)?;
+            let repository = self.clone_of(task)?;
             if !repository.has_commit(&task.base_commit) {
-                return Err(Stop(
+                return Err(Stop::new(
                     Outcome::Error,
                     format!("the clone of {} lacks {}", task.repo, task.base_commit),
                 ));
@@ -119,7 +121,7 @@ impl Checker {
         };
         let finding = finding
             .await
-            .unwrap_or_else(|Stop(outcome, reason)| Finding::not_valid(outcome, reason));
+            .unwrap_or_else(|Stop { outcome, reason }| Finding::not_valid(outcome, reason));
         Checked {
             instance_id: task.instance_id.clone(),
             finding,
@@ -144,10 +146,8 @@ impl Checker {
 fn scratch() -> Result<(TempDir, PathBuf)> {
     let made = tempfile::Builder::new().prefix("relo-task-").tempdir();
     let made = made.and_then(|scratch| {
-        scratch
-            .path()
-            .canonicalize()
-            .map(|real| (scratch, real.join("task")))
+        let folder = scratch.path().canonicalize()?.join("task");
+        Ok((scratch, folder))
     });
     made.map_err(|error| Error::input(format!("cannot make a temporary folder: {error}")))
 }

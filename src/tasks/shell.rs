@@ -41,11 +41,13 @@ pub struct Log {
 impl Shell {
     /// `passed` names the variables that the commands get besides PATH.
     pub fn new(wrapper: Option<&str>, passed: &[String], timeout: Duration) -> Result<Self> {
-        let words = wrapper.map_or(Some(Vec::new()), |it| {
-            shlex::split(it).filter(|words| !words.is_empty())
-        });
-        let wrapper =
-            words.ok_or(Error::input("--wrapper is not a command").hint("close its quotes"))?;
+        let wrapper = match wrapper.map(shlex::split) {
+            None => Vec::new(),
+            Some(Some(words)) if !words.is_empty() => words,
+            Some(_) => {
+                return Err(Error::input("--wrapper is not a command").hint("close its quotes"));
+            }
+        };
         let variable = |name: &str| match std::env::var_os(name) {
             Some(value) => Ok((name.to_owned(), value)),
             None => Err(Error::input(format!("the variable {name} is not set"))
@@ -65,11 +67,11 @@ impl Shell {
     }
 
     /// Makes the folders that the commands expect in `folder`.
-    pub fn furnish(folder: &Path) -> Result<()> {
-        let made = ["home", "tmp", "repo"]
-            .iter()
-            .try_for_each(|name| fs::create_dir_all(folder.join(name)));
-        made.map_err(|error| Error::in_file(folder, error))
+    pub fn create_folders(folder: &Path) -> Result<()> {
+        for name in ["home", "tmp", "repo"] {
+            fs::create_dir_all(folder.join(name)).map_err(|error| Error::in_file(folder, error))?;
+        }
+        Ok(())
     }
 
     /// Stops at the first command that fails. `None` if the time ran out.
@@ -85,9 +87,9 @@ impl Shell {
             .iter()
             .map(|command| format!("{{ :\n{command}\n}} || exit\n"));
         let script = PROLOGUE.to_owned() + &steps.collect::<String>();
-        commands
-            .iter()
-            .try_for_each(|command| log.say(&format!("$ {command}")))?;
+        for command in commands {
+            log.write_line(&format!("$ {command}"))?;
+        }
         let mut command = Command::new("/bin/sh");
         command
             .args(["-c", r#"exec "$@" >>"$0" 2>&1"#])
@@ -114,23 +116,21 @@ impl Shell {
         let ended = process::run(command, "", self.timeout).await;
         let ended = ended.map_err(|error| Error::input(format!("cannot run /bin/sh: {error}")))?;
         let output = log.since(start).map_err(|error| log.failed(&error));
-        log.say(&ended.as_ref().map_or("[timeout]".to_owned(), |ended| {
-            format!("[{}]", ended.status)
-        }))?;
-        ended
-            .map(|ended| {
-                Ok(Ran {
-                    is_success: ended.status.success(),
-                    output: output?,
-                })
-            })
-            .transpose()
+        let Some(ended) = ended else {
+            log.write_line("[timeout]")?;
+            return Ok(None);
+        };
+        log.write_line(&format!("[{}]", ended.status))?;
+        Ok(Some(Ran {
+            is_success: ended.status.success(),
+            output: output?,
+        }))
     }
 }
 
 impl Ran {
     /// The last line that speaks of an error, or else the last.
-    pub fn complaint(&self) -> String {
+    pub fn error_line(&self) -> String {
         let lines = || {
             self.output
                 .lines()
@@ -161,7 +161,7 @@ impl Log {
         create().map_err(|error: io::Error| Error::in_file(path, format!("cannot write: {error}")))
     }
 
-    pub fn say(&mut self, line: &str) -> Result<()> {
+    pub fn write_line(&mut self, line: &str) -> Result<()> {
         writeln!(self.file, "{line}").map_err(|error| self.failed(&error))
     }
 

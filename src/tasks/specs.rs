@@ -11,13 +11,13 @@ use crate::model::task::Task;
 use crate::model::words::spelt;
 use crate::workspace::text;
 
-const FORM: &str = "specs go by repository, and then by version";
+const FORM_HINT: &str = "specs go by repository, and then by version";
 /// Files that a test reads, and no runner takes as an argument.
-const DATA: [&str; 11] = [
+const DATA_EXTENSIONS: [&str; 11] = [
     "json", "png", "csv", "txt", "md", "jpg", "jpeg", "pkl", "yml", "yaml", "toml",
 ];
 
-/// By repository, then by version.
+/// The specs by repository, and then by version.
 pub struct Specs(IndexMap<String, IndexMap<String, Spec>>);
 
 #[derive(Default, Deserialize)]
@@ -50,7 +50,7 @@ enum TestArgs {
 spelt!(TestArgs, "files" => Files, "modules" => Modules, "none" => None);
 
 impl Specs {
-    /// JSON is YAML too.
+    /// Reads a YAML or JSON file.
     pub fn read(path: &Path) -> Result<Self> {
         let yaml = text::read(path)?.ok_or_else(|| Error::in_file(path, "no such file"))?;
         let specs = serde_saphyr::from_str(&yaml).map(Self).map_err(|error| {
@@ -58,15 +58,15 @@ impl Specs {
                 serde_saphyr::Error::SerdeUnknownField {
                     field, expected, ..
                 } => Error::unknown("key", field, expected.iter().copied()).at(shown(path)),
-                error => Error::in_file(path, error).hint(FORM),
+                error => Error::in_file(path, error).hint(FORM_HINT),
             }
         })?;
         if specs.0.values().all(IndexMap::is_empty) {
-            return Err(Error::in_file(path, "it holds no spec").hint(FORM));
+            return Err(Error::in_file(path, "it holds no spec").hint(FORM_HINT));
         }
         let is_inside = |path: &Path| {
             path.components()
-                .all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         };
         let mut reports = specs
             .0
@@ -83,7 +83,7 @@ impl Specs {
         Ok(specs)
     }
 
-    pub fn of(&self, task: &Task) -> Result<&Spec> {
+    pub fn for_task(&self, task: &Task) -> Result<&Spec> {
         let version = task
             .version
             .as_ref()
@@ -157,7 +157,7 @@ impl Spec {
             .test_cmd
             .as_deref()
             .map(str::trim_end)
-            .filter(|it| !it.is_empty())
+            .filter(|command| !command.is_empty())
             .unwrap_or("pytest -rA");
         let arguments = if self.test_args == TestArgs::None {
             ""
@@ -173,12 +173,13 @@ impl Spec {
 
     /// `files` are those of the test patch. None of the arguments looks like an option.
     pub fn test_arguments(&self, files: &[String]) -> Vec<String> {
-        let is_test = |file: &&String| match (
-            file.rsplit_once('.').map_or("", |(_, end)| end),
-            &self.python,
-        ) {
-            (extension, Some(_)) => extension == "py",
-            (extension, None) => !DATA.contains(&extension),
+        let is_test = |file: &&String| {
+            let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
+            if self.python.is_some() {
+                extension == "py"
+            } else {
+                !DATA_EXTENSIONS.contains(&extension)
+            }
         };
         let argument = |file: &String| {
             let argument = match self.test_args {

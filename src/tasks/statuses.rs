@@ -7,16 +7,17 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::workspace::limits;
 
-/// A test that is reported twice, as after an error in its teardown, has the later of these.
+/// The order matters: a test that is reported twice, as after an error in its teardown, gets the
+/// status that comes later here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Passed,
-    /// Or expected to fail.
+    /// The test was skipped, or was expected to fail.
     Skipped,
     Failed,
 }
 
-/// By test id.
+/// The status of each test, by its id.
 #[derive(Debug, Default)]
 pub struct Statuses(pub BTreeMap<String, Status>);
 
@@ -28,7 +29,8 @@ impl Statuses {
 
     /// Reads the summary that `-rA` prints.
     pub fn of_pytest(output: &str) -> Self {
-        let (output, mut statuses) = (console::strip_ansi_codes(output), Self::default());
+        let output = console::strip_ansi_codes(output);
+        let mut statuses = Self::default();
         // What the tests themselves print comes before it, and can look the same.
         let summary = output
             .rsplit_once("= short test summary info =")
@@ -52,15 +54,14 @@ impl Statuses {
 
     /// Reads the reports at `path` in the checkout and deletes them, so that no later run is credited with them.
     pub fn take_junit(checkout: &Path, path: &Path) -> Result<Self> {
-        let (mut statuses, mut waiting) = (Self::default(), Vec::new());
+        let mut statuses = Self::default();
+        let mut waiting = Vec::new();
         // The tests may have made any part of the path a link.
-        waiting.extend(
-            checkout
-                .join(path)
-                .canonicalize()
-                .ok()
-                .filter(|real| real.starts_with(checkout)),
-        );
+        if let Ok(real) = checkout.join(path).canonicalize()
+            && real.starts_with(checkout)
+        {
+            waiting.push(real);
+        }
         let named = waiting.clone();
         while let Some(path) = waiting.pop() {
             let failed = |problem: String| {
@@ -76,7 +77,8 @@ impl Statuses {
                         .map(|entry| entry.path()),
                 );
             } else if kind.is_file()
-                && (named.contains(&path) || path.extension().is_some_and(|it| it == "xml"))
+                && (named.contains(&path)
+                    || path.extension().is_some_and(|extension| extension == "xml"))
             {
                 let bytes = limits::FILE.read(&path).map_err(unreadable)?;
                 // A report quotes whatever the tests printed, so bytes that are no text must not void it.
@@ -98,21 +100,19 @@ impl Statuses {
             .filter(|node| node.has_tag_name("testcase"))
         {
             let has = |name: &str| case.children().any(|child| child.has_tag_name(name));
-            let status = match (has("failure") || has("error"), has("skipped")) {
-                (true, _) => Status::Failed,
-                (false, true) => Status::Skipped,
-                (false, false) => Status::Passed,
+            let status = if has("failure") || has("error") {
+                Status::Failed
+            } else if has("skipped") {
+                Status::Skipped
+            } else {
+                Status::Passed
             };
-            let names = ["classname", "name"]
+            let names: Vec<&str> = ["classname", "name"]
                 .into_iter()
-                .filter_map(|name| case.attribute(name));
-            self.add(
-                &names
-                    .filter(|name| !name.is_empty())
-                    .collect::<Vec<_>>()
-                    .join("::"),
-                status,
-            );
+                .filter_map(|name| case.attribute(name))
+                .filter(|name| !name.is_empty())
+                .collect();
+            self.add(&names.join("::"), status);
         }
         Ok(())
     }
@@ -158,7 +158,8 @@ mod tests {
     #[test]
     fn junit_reports_are_read_once_and_other_files_stay() {
         let folder = tempfile::tempdir().unwrap();
-        let (checkout, all) = (&folder.path().canonicalize().unwrap(), Path::new("."));
+        let checkout = &folder.path().canonicalize().unwrap();
+        let all = Path::new(".");
         let cases = r#"<testcase classname="A" name="a &amp; b"/><testcase name="c"><error/></testcase>
             <testsuite><testcase classname="" name="d"><skipped/></testcase></testsuite>"#;
         fs::write(

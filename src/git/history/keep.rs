@@ -12,11 +12,10 @@ impl Repository {
 
     /// Makes a bare repository where there is nothing, or an empty folder.
     pub fn open_or_create(path: &Path) -> Result<Self> {
-        if !path.exists()
-            || path
-                .read_dir()
-                .is_ok_and(|mut entries| entries.next().is_none())
-        {
+        let is_empty = path
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_none());
+        if !path.exists() || is_empty {
             git2::Repository::init_bare(path).map_err(|error| {
                 unusable(
                     path,

@@ -29,16 +29,15 @@ impl Repository {
         if self.blob(to, path)?.is_some() {
             return Ok(path.to_owned());
         }
-        let (old, new) = (self.commit(from)?, self.commit(to)?);
+        let old = self.commit(from)?;
+        let new = self.commit(to)?;
         let diff = self.diff_with_renames(&old, &new, None);
         let diff = diff.map_err(|error| self.failed(format!("the diff of {to}"), &error))?;
         let delta = diff
             .deltas()
             .find(|delta| delta.old_file().path_bytes() == Some(path.as_bytes()));
-        Ok(delta
-            .and_then(|delta| str::from_utf8(delta.new_file().path_bytes()?).ok())
-            .unwrap_or(path)
-            .to_owned())
+        let new_path = delta.and_then(|delta| str::from_utf8(delta.new_file().path_bytes()?).ok());
+        Ok(new_path.unwrap_or(path).to_owned())
     }
 
     pub fn follow(&self, from: &Sha, to: &Sha, path: &str, line: u64) -> Result<Followed> {
@@ -65,16 +64,18 @@ fn follow(old: &[u8], new: &[u8], line: u64) -> Result<Followed, git2::Error> {
     )?;
     // A side without lines is numbered by the line before it.
     let span = |start: u32, length: u32| {
-        let first = u64::from(start) + u64::from(length == 0);
+        let first = if length == 0 {
+            u64::from(start) + 1
+        } else {
+            u64::from(start)
+        };
         first..first + u64::from(length)
     };
     let mut moved = line;
-    for at in 0..patch.num_hunks() {
-        let (hunk, _) = patch.hunk(at)?;
-        let (before, after) = (
-            span(hunk.old_start(), hunk.old_lines()),
-            span(hunk.new_start(), hunk.new_lines()),
-        );
+    for index in 0..patch.num_hunks() {
+        let (hunk, _) = patch.hunk(index)?;
+        let before = span(hunk.old_start(), hunk.old_lines());
+        let after = span(hunk.new_start(), hunk.new_lines());
         if before.contains(&line) {
             let length = new.split_inclusive(|byte| *byte == b'\n').count() as u64;
             return Ok(Followed {

@@ -35,12 +35,11 @@ pub fn secret_header(text: &str) -> Option<HeaderValue> {
 /// The innermost cause, without the URL, which may hold a password.
 pub fn cause(error: reqwest::Error) -> String {
     let error = error.without_url();
-    std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
-        error.source()
-    })
-    .last()
-    .map(ToString::to_string)
-    .unwrap_or_default()
+    let mut innermost: &dyn std::error::Error = &error;
+    while let Some(source) = innermost.source() {
+        innermost = source;
+    }
+    innermost.to_string()
 }
 
 pub fn http_date(text: &str) -> Option<Timestamp> {
@@ -49,17 +48,16 @@ pub fn http_date(text: &str) -> Option<Timestamp> {
         .ok()
 }
 
-/// Seconds, or an HTTP date.
+/// How long the `Retry-After` header says to wait. It holds either seconds or an HTTP date.
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    let until = || {
-        Some(
-            http_date(text)?
-                .duration_since(Timestamp::now())
-                .as_secs_f64(),
-        )
+    let seconds = match text.parse() {
+        Ok(seconds) => seconds,
+        Err(_) => http_date(text)?
+            .duration_since(Timestamp::now())
+            .as_secs_f64(),
     };
-    Duration::try_from_secs_f64(text.parse().ok().or_else(until)?).ok()
+    Duration::try_from_secs_f64(seconds).ok()
 }
 
 #[cfg(test)]

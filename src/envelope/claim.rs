@@ -17,12 +17,10 @@ pub struct Claim {
 
 /// Waits while another run holds the claim. The caller must then look in the store again.
 pub async fn take(store: &Store, key: &Key) -> Option<Claim> {
-    // The data root, since the store may not exist yet.
-    let store = store.folder().parent()?.join(".").canonicalize().ok()?;
-    let path = std::env::temp_dir().join(format!(
-        "relo-{}.lock",
-        &hash_text(&format!("{}{key}", store.display()))[..32]
-    ));
+    // The lock is named after the data root, since the store may not exist yet.
+    let root = store.folder().parent()?.join(".").canonicalize().ok()?;
+    let hash = hash_text(&format!("{}{key}", root.display()));
+    let path = std::env::temp_dir().join(format!("relo-{}.lock", &hash[..32]));
     let file = File::create_new(&path)
         .or_else(|_| File::open(&path))
         .ok()?;
@@ -42,7 +40,7 @@ pub async fn take(store: &Store, key: &Key) -> Option<Claim> {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        // One that stays behind is used again.
+        // A failure does no harm, since a lock file that stays behind is used again.
         let _ = std::fs::remove_file(&self.path);
     }
 }

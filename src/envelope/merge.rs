@@ -1,12 +1,12 @@
 //! Joins other stores into one. No answer is lost: of two for one key, the first stands and both are kept.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::Key;
-use super::store::Store;
+use super::store::{Entry, Store};
 use crate::error::{Error, Result};
 use crate::workspace::{layout, text};
 
@@ -14,7 +14,7 @@ use crate::workspace::{layout, text};
 pub struct Merged {
     pub added: usize,
     pub already_here: usize,
-    /// The calls that now have more than one answer, each as its key and slot.
+    /// The calls that end up with more than one answer, each as its key and slot.
     pub rivals: BTreeSet<String>,
 }
 
@@ -27,41 +27,49 @@ pub fn into(store: &Store, folders: &[PathBuf], is_dry_run: bool) -> Result<Merg
             .or_default()
             .insert(entry.load()?.response_sha256);
     }
-    let (mut merged, mut new) = (Merged::default(), Vec::new());
+    let mut merged = Merged::default();
+    let mut new = Vec::new();
     for folder in folders {
-        let other = [folder.join(layout::ENVELOPES), folder.clone()]
-            .map(Store::new)
-            .into_iter()
-            .find(Store::exists);
-        let mut entries = other
-            .ok_or_else(|| Error::in_file(folder, "no such folder"))?
-            .entries()?
-            .0;
-        // A shard that had nothing to record leaves a data root without a store.
-        let is_of_a_data_root = |name: &String| {
-            name == layout::ENVELOPES || folder.join(name).join(layout::COLLECTED).is_dir()
-        };
-        let names = text::names_in(folder)?;
-        if entries.is_empty() && !names.is_empty() && !names.iter().any(is_of_a_data_root) {
-            return Err(Error::in_file(folder, "it holds no envelopes")
-                .hint("name a store, or the data root that holds it"));
-        }
-        entries.sort_by_key(|entry| entry.is_rival);
-        for entry in entries {
-            let (envelope, known) = (entry.load()?, answers.entry(entry.key.clone()).or_default());
+        for entry in entries_in(folder)? {
+            let envelope = entry.load()?;
+            let known = answers.entry(entry.key.clone()).or_default();
             if !known.insert(envelope.response_sha256.clone()) {
                 merged.already_here += 1;
                 continue;
             }
-            merged.rivals.extend(
-                (known.len() > 1).then(|| format!("{} {}", entry.key.short(), envelope.notes.slot)),
-            );
+            if known.len() > 1 {
+                merged
+                    .rivals
+                    .insert(format!("{} {}", entry.key.short(), envelope.notes.slot));
+            }
             new.push(entry);
         }
     }
     merged.added = new.len();
-    for entry in new.iter().filter(|_| !is_dry_run) {
-        store.copy_in(entry)?;
+    if !is_dry_run {
+        for entry in &new {
+            store.copy_in(entry)?;
+        }
     }
     Ok(merged)
+}
+
+/// The envelope files of a store, or of the store in a data root. Rival answers come last.
+fn entries_in(folder: &Path) -> Result<Vec<Entry>> {
+    let candidates = [folder.join(layout::ENVELOPES), folder.to_owned()].map(Store::new);
+    let Some(store) = candidates.into_iter().find(Store::exists) else {
+        return Err(Error::in_file(folder, "no such folder"));
+    };
+    let (mut entries, _) = store.entries()?;
+    // A shard that had nothing to record leaves a data root without a store.
+    let marks_a_data_root = |name: &String| {
+        name == layout::ENVELOPES || folder.join(name).join(layout::COLLECTED).is_dir()
+    };
+    let names = text::names_in(folder)?;
+    if entries.is_empty() && !names.is_empty() && !names.iter().any(marks_a_data_root) {
+        return Err(Error::in_file(folder, "it holds no envelopes")
+            .hint("name a store, or the data root that holds it"));
+    }
+    entries.sort_by_key(|entry| entry.is_rival);
+    Ok(entries)
 }

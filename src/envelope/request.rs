@@ -153,7 +153,8 @@ mod tests {
         let fields = json!(full()).as_object().unwrap().clone();
         let mut keys = BTreeSet::from([full().key()]);
         for (name, value) in &fields {
-            let (mut changed, mut without) = (fields.clone(), fields.clone());
+            let mut changed = fields.clone();
+            let mut without = fields.clone();
             changed[name] = match value {
                 Value::String(text) => json!(format!("{text}x")),
                 Value::Number(_) => json!(9),

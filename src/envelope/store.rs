@@ -80,14 +80,15 @@ impl Store {
             .collect();
         cores::try_map(&envelopes, |envelope| {
             self.publish(envelope.clone()).map(drop)
-        })
-        .map(drop)
+        })?;
+        Ok(())
     }
 
     fn path(&self, key: &Key, rival: Option<&str>) -> PathBuf {
-        let name = rival.map_or(format!("{key}.json"), |response| {
-            format!("{key}.{response}.json")
-        });
+        let name = match rival {
+            Some(response) => format!("{key}.{response}.json"),
+            None => format!("{key}.json"),
+        };
         self.folder.join(&key.as_str()[..2]).join(name)
     }
 
@@ -116,8 +117,9 @@ impl Store {
 
     /// Publishes another store's file as it is, with any fields that this release does not know.
     pub fn copy_in(&self, entry: &Entry) -> Result<()> {
-        self.publish_as(&text::read(&entry.path)?.unwrap_or_default(), entry.load()?)
-            .map(drop)
+        let content = text::read(&entry.path)?.unwrap_or_default();
+        self.publish_as(&content, entry.load()?)?;
+        Ok(())
     }
 
     fn publish_as(&self, content: &str, envelope: Envelope) -> Result<Envelope> {
@@ -148,18 +150,19 @@ impl Store {
 
     /// As [`Self::publish`], for an answer that was paid for: if the store cannot take it, the temporary folder does.
     pub fn publish_or_rescue(&self, envelope: Envelope) -> Result<Envelope> {
-        self.publish(envelope.clone()).map_err(|error| {
-            let rescue = Self::new(
-                std::env::temp_dir().join(format!("relo-rescued-{}", std::process::id())),
-            );
-            match (error.exit == Exit::Incomplete).then(|| rescue.publish(envelope)) {
-                Some(Ok(_)) => error.hint(format!(
-                    "the answer is kept elsewhere: mend this, then run `relo envelopes merge {}`",
-                    shown(rescue.folder())
-                )),
-                _ => error,
-            }
-        })
+        let error = match self.publish(envelope.clone()) {
+            Err(error) if error.exit == Exit::Incomplete => error,
+            outcome => return outcome,
+        };
+        let rescue =
+            Self::new(std::env::temp_dir().join(format!("relo-rescued-{}", std::process::id())));
+        if rescue.publish(envelope).is_err() {
+            return Err(error);
+        }
+        Err(error.hint(format!(
+            "the answer is kept elsewhere: mend this, then run `relo envelopes merge {}`",
+            shown(rescue.folder())
+        )))
     }
 
     /// Money that no envelope accounts for: calls that got no answer, and envelopes that were deleted.
@@ -168,10 +171,8 @@ impl Store {
     }
 
     pub fn note_unrecorded_cost(&self, usd: f64, slot: &str) -> Result<()> {
-        let (path, line) = (
-            self.costs_file(),
-            format!("{usd} {}\n", slot.replace(char::is_control, " ")),
-        );
+        let path = self.costs_file();
+        let line = format!("{usd} {}\n", slot.replace(char::is_control, " "));
         let append = || {
             path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
             std::fs::File::options()
@@ -188,24 +189,27 @@ impl Store {
     }
 
     pub fn unrecorded_cost(&self) -> Result<f64> {
-        let (path, mut sum) = (self.costs_file(), 0.0);
+        let path = self.costs_file();
+        let mut sum = 0.0;
         for (line, number) in text::read(&path)?.unwrap_or_default().lines().zip(1..) {
-            let usd = line
-                .split_whitespace()
-                .next()
-                .map_or(Ok(0.0), str::parse::<f64>)
-                .ok()
-                .filter(|usd| *usd >= 0.0);
-            sum += usd.ok_or_else(|| {
-                Error::in_file(&path, format!("line {number} does not start with a cost"))
-            })?;
+            let Some(first_word) = line.split_whitespace().next() else {
+                continue;
+            };
+            match first_word.parse::<f64>() {
+                Ok(usd) if usd >= 0.0 => sum += usd,
+                _ => {
+                    let problem = format!("line {number} does not start with a cost");
+                    return Err(Error::in_file(&path, problem));
+                }
+            }
         }
         Ok(sum)
     }
 
     /// Every envelope file, by key, and then every other file that lies in the store.
     pub fn entries(&self) -> Result<(Vec<Entry>, Vec<PathBuf>)> {
-        let (mut entries, mut strays) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut strays = Vec::new();
         for shard in text::names_in(&self.folder)? {
             let folder = self.folder.join(&shard);
             if folder.is_file() && shard.ends_with(".json") {
@@ -214,9 +218,10 @@ impl Store {
             for name in text::names_in(&folder)? {
                 let path = folder.join(&name);
                 let stem = name.strip_suffix(".json").unwrap_or_default();
-                let (key, rival) = stem
-                    .split_once('.')
-                    .map_or((stem, None), |(key, rival)| (key, Some(rival)));
+                let (key, rival) = match stem.split_once('.') {
+                    Some((key, rival)) => (key, Some(rival)),
+                    None => (stem, None),
+                };
                 match Key::parse(key).filter(|key| self.path(key, rival) == path) {
                     Some(key) => entries.push(Entry {
                         key,
@@ -249,9 +254,11 @@ fn create_synced(path: &Path, content: &str) -> io::Result<bool> {
     match file.persist_noclobber(path) {
         Ok(_) => {
             // Not every system can sync a folder. Where it cannot, the file's own sync must do.
-            let _ = path
-                .parent()
-                .map(|folder| std::fs::File::open(folder).and_then(|folder| folder.sync_all()));
+            if let Some(folder) = path.parent()
+                && let Ok(folder) = std::fs::File::open(folder)
+            {
+                let _ = folder.sync_all();
+            }
             Ok(true)
         }
         Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => Ok(false),
@@ -267,6 +274,8 @@ fn damaged(path: &Path, problem: impl std::fmt::Display) -> Error {
     .hint("restore it from version control, or delete it and record that call again")
 }
 
+/// Reads an envelope and checks both hashes. `hashed` is a request that is known to hash to `key`,
+/// so a stored request that equals it need not be hashed again.
 fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envelope>> {
     #[derive(Deserialize)]
     struct Stored {
@@ -287,18 +296,15 @@ fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envel
     };
     let stored = serde_json::from_str::<Stored>(&content);
     // A newer format need not fit these fields.
-    json::check_format(
-        path,
-        stored
-            .as_ref()
-            .map_or_else(|_| json::format_of(&content), |it| it.format),
-        FORMAT,
-    )?;
+    let format = match &stored {
+        Ok(stored) => stored.format,
+        Err(_) => json::format_of(&content),
+    };
+    json::check_format(path, format, FORMAT)?;
     let stored = stored.map_err(|error| damaged(path, error))?;
     // The hashes cover the fields as they are stored, including any that this release does not know.
-    if hashed.is_none_or(|it| json::value(it) != stored.request)
-        && hash_json(&stored.request) != key.as_str()
-    {
+    let is_known_request = hashed.is_some_and(|request| json::value(request) == stored.request);
+    if !is_known_request && hash_json(&stored.request) != key.as_str() {
         return Err(damaged(path, "its request does not hash to its key"));
     }
     if hash_json(&stored.response) != stored.response_sha256 {
@@ -319,12 +325,11 @@ fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envel
 
 /// The run digest: SHA-256 over one line `<key> <response hash>` for each answer used, sorted.
 pub fn digest(used: &BTreeMap<Key, String>) -> String {
-    hash_text(
-        &used
-            .iter()
-            .map(|(key, response)| format!("{key} {response}\n"))
-            .collect::<String>(),
-    )
+    let lines: String = used
+        .iter()
+        .map(|(key, response)| format!("{key} {response}\n"))
+        .collect();
+    hash_text(&lines)
 }
 
 #[cfg(test)]

@@ -30,10 +30,11 @@ static REMOTE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn parse(text: &str, platform: Option<&str>) -> Result<Address> {
-    if platform.map_or_else(
-        || gerrit::is_recognized(text.trim()),
-        |name| name.eq_ignore_ascii_case("gerrit"),
-    ) {
+    let is_gerrit = match platform {
+        Some(name) => name.eq_ignore_ascii_case("gerrit"),
+        None => gerrit::is_recognized(text.trim()),
+    };
+    if is_gerrit {
         return gerrit::parse(text.trim());
     }
     // The text is not repeated, since it may hold a password.
@@ -46,24 +47,12 @@ pub fn parse(text: &str, platform: Option<&str>) -> Result<Address> {
     let host = [part("host"), part("ssh_host"), part("bare_host")]
         .concat()
         .to_lowercase();
-    let host = match host.trim_start_matches("www.") {
-        "ssh.github.com" => "github.com",
-        "altssh.gitlab.com" => "gitlab.com",
-        public @ ("github.com" | "gitlab.com") => public,
-        // An alias in the user's ssh config, as for a second account.
-        alias if is_alias_of(alias, "github") => "github.com",
-        alias if is_alias_of(alias, "gitlab") => "gitlab.com",
-        _ => &host,
+    let host = canonical_host(&host);
+    let named = match platform {
+        Some(name) => name.to_lowercase(),
+        None if host.is_empty() || host.ends_with(".ghe.com") => "github".to_owned(),
+        None => host.to_owned(),
     };
-    let named = platform.map_or(
-        if host.is_empty() || host.ends_with(".ghe.com") {
-            "github"
-        } else {
-            host
-        }
-        .to_owned(),
-        str::to_lowercase,
-    );
     let platform = ["github", "gitlab"]
         .into_iter()
         .find(|platform| named.contains(platform))
@@ -118,7 +107,19 @@ pub fn parse(text: &str, platform: Option<&str>) -> Result<Address> {
     })
 }
 
-/// `github-work` or `github.com-work`, but not `github-work.example.com`.
+/// The usual name of a public forge, for any of its other names. Other hosts stay as they are.
+fn canonical_host(host: &str) -> &str {
+    match host.trim_start_matches("www.") {
+        "github.com" | "ssh.github.com" => "github.com",
+        "gitlab.com" | "altssh.gitlab.com" => "gitlab.com",
+        alias if is_alias_of(alias, "github") => "github.com",
+        alias if is_alias_of(alias, "gitlab") => "gitlab.com",
+        _ => host,
+    }
+}
+
+/// Whether the host is an alias from the user's ssh config, as for a second account. That holds for
+/// `github-work` and `github.com-work`, but not for `github-work.example.com`.
 fn is_alias_of(host: &str, forge: &str) -> bool {
     let rest = host
         .strip_prefix(forge)

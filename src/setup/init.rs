@@ -40,7 +40,8 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
                 .hint("add the project under its `projects:`, or use another folder"),
         );
     }
-    let (folder, address) = (config.parent().unwrap_or(Path::new("")), &choices.address);
+    let folder = config.parent().unwrap_or(Path::new(""));
+    let address = &choices.address;
     let own_name = address
         .repo
         .rsplit('/')
@@ -92,7 +93,7 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
         config.to_owned(),
         render(&values).expect("the template is valid").into(),
     );
-    setup.within(folder)
+    setup.refuse_links(folder)
 }
 
 pub fn of_sample(folder: &Path) -> Result<Setup> {
@@ -111,7 +112,7 @@ pub fn of_sample(folder: &Path) -> Result<Setup> {
     }
     setup.lines(folder.join(".gitattributes"), super::attributes("data"))?;
     setup.lines(folder.join(".gitignore"), super::ignored("data"))?;
-    setup.within(folder)
+    setup.refuse_links(folder)
 }
 
 /// `TOKEN_GIT_EXAMPLE_COM`. The usual variables hold a public forge's token, which is not for this host.
@@ -175,13 +176,14 @@ impl Setup {
         Ok(())
     }
 
-    /// In a clone, a link is the repository's, and could lead anywhere.
-    fn within(self, folder: &Path) -> Result<Self> {
+    /// Refuses to write through a link. In a clone, a link comes from the repository and could lead
+    /// anywhere.
+    fn refuse_links(self, folder: &Path) -> Result<Self> {
         let mut steps = self
             .additions
             .iter()
-            .flat_map(|(path, _)| path.ancestors().take_while(|it| *it != folder));
-        match steps.find(|it| it.is_symlink()) {
+            .flat_map(|(path, _)| path.ancestors().take_while(|step| *step != folder));
+        match steps.find(|step| step.is_symlink()) {
             Some(link) => Err(
                 Error::in_file(link, "it is a link, and init writes through none")
                     .hint("remove it, or make the workspace in another folder with -C"),

@@ -1,4 +1,5 @@
-//! New workspaces: an empty one for a repository, the sample, and the package for a paper. And imports and exports.
+//! Makes new workspaces (an empty one for a repository, the sample, and the package for a paper),
+//! imports outside files into a workspace, and exports from it.
 
 pub mod address;
 pub mod artifact;

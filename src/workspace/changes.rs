@@ -32,15 +32,38 @@ enum Owner {
     User,
 }
 
+/// When a change is made. Changes of the same phase are made in any order.
+///
+/// Only JSON objects say whose a unit is. They are written first and removed last, so that a unit
+/// is still known to be ours after a crash.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    WriteObjects,
+    WriteOthers,
+    RemoveOthers,
+    RemoveObjects,
+}
+
 impl Change {
-    /// Changes of one turn are made in any order. Only JSON objects say whose a unit is, so they come first and go
-    /// last, in case of a crash.
-    fn turn(&self) -> (bool, bool) {
+    fn phase(&self) -> Phase {
         let content = self.new.as_ref().or(self.old.as_ref());
         let is_object = self.path.ends_with(".json")
-            && content.is_some_and(|it| it.trim_start().starts_with('{'));
-        (self.new.is_none(), is_object == self.new.is_none())
+            && content.is_some_and(|content| content.trim_start().starts_with('{'));
+        match self.new {
+            Some(_) if is_object => Phase::WriteObjects,
+            Some(_) => Phase::WriteOthers,
+            None if is_object => Phase::RemoveObjects,
+            None => Phase::RemoveOthers,
+        }
     }
+}
+
+/// How one stored file compares with what the run derived.
+struct Comparison {
+    /// `None` if the file stays as it is.
+    change: Option<Change>,
+    /// Whether the stored file marks its unit as ours.
+    marks_unit_as_ours: bool,
 }
 
 impl Files {
@@ -59,7 +82,7 @@ impl Files {
         let differs = |(unit, output): &(Unit, Output)| {
             !self
                 .changes_in(unit, &output.0)
-                .is_ok_and(|it| it.is_empty())
+                .is_ok_and(|changes| changes.is_empty())
         };
         let keeps = cores::map(&self.replaced(), differs);
         self.retain(keeps.into_iter());
@@ -71,30 +94,24 @@ impl Files {
             paths.extend(self.stored(path)?);
         }
         let compared = cores::try_map(&Vec::from_iter(paths), |path| {
-            self.change_of(unit, path, output.get(path))
+            self.compare(unit, path, output.get(path))
         })?;
-        let is_ours = compared.iter().any(|(_, is_ours)| *is_ours);
+        let is_ours = compared.iter().any(|file| file.marks_unit_as_ours);
         let mut changes: Vec<Change> = compared
             .into_iter()
-            .filter_map(|(change, _)| change)
+            .filter_map(|file| file.change)
             .collect();
-        if !is_ours {
-            changes
-                .iter_mut()
-                .filter(|change| change.old.is_some())
-                .for_each(|change| change.owner = Owner::Adopted);
+        for change in &mut changes {
+            if !is_ours && change.old.is_some() {
+                change.owner = Owner::Adopted;
+            }
         }
         Ok(changes)
     }
 
-    /// Also says whether the stored file marks its unit as ours.
-    fn change_of(
-        &self,
-        unit: &Unit,
-        path: &str,
-        new: Option<&String>,
-    ) -> Result<(Option<Change>, bool)> {
-        let (full, is_json) = (self.path(path), path.ends_with(".json"));
+    fn compare(&self, unit: &Unit, path: &str, new: Option<&String>) -> Result<Comparison> {
+        let full = self.path(path);
+        let is_json = path.ends_with(".json");
         let is_generated = new.is_some() || is_generated(unit, path);
         // What else lies here is never overwritten, so it need not be text.
         let old = if is_generated || is_json {
@@ -102,32 +119,35 @@ impl Files {
         } else {
             Some(String::new())
         };
-        if let Some(new) = new.filter(|new| {
-            old.as_ref()
-                .is_some_and(|old| old == *new || old.replace("\r\n", "\n") == **new)
-        }) {
-            return Ok((None, is_json && new.starts_with('{')));
+        if let (Some(old), Some(new)) = (&old, new)
+            && (old == new || old.replace("\r\n", "\n") == *new)
+        {
+            return Ok(Comparison {
+                change: None,
+                marks_unit_as_ours: is_json && new.starts_with('{'),
+            });
         }
-        let mark = old
-            .as_ref()
-            .filter(|_| is_json)
-            .map(|old| is_marked(&full, old))
-            .transpose()?
-            .flatten();
-        let owner = match mark {
-            _ if !is_generated => Owner::User,
-            Some(false) => Owner::Stranger,
-            _ => Owner::Us,
+        let mark = match &old {
+            Some(old) if is_json => is_marked(&full, old)?,
+            _ => None,
         };
-        Ok((
-            Some(Change {
-                path: path.to_owned(),
-                old,
-                new: new.cloned(),
-                owner,
-            }),
-            mark == Some(true),
-        ))
+        let owner = if !is_generated {
+            Owner::User
+        } else if mark == Some(false) {
+            Owner::Stranger
+        } else {
+            Owner::Us
+        };
+        let change = Change {
+            path: path.to_owned(),
+            old,
+            new: new.cloned(),
+            owner,
+        };
+        Ok(Comparison {
+            change: Some(change),
+            marks_unit_as_ours: mark == Some(true),
+        })
     }
 
     /// Writes and removes files, and returns how many. Nothing that is not ours is lost.
@@ -141,14 +161,14 @@ impl Files {
                 .hint("move it away, or delete it to derive it again"));
         }
         changes.retain(|change| change.owner != Owner::User);
-        changes.sort_by_key(Change::turn);
+        changes.sort_by_key(Change::phase);
         for change in changes
             .iter()
             .filter(|change| change.owner == Owner::Adopted)
         {
             self.set_aside(&change.path)?;
         }
-        for together in changes.chunk_by(|a, b| a.turn() == b.turn()) {
+        for together in changes.chunk_by(|a, b| a.phase() == b.phase()) {
             cores::try_map(together, |change| self.make(change))?;
         }
         for change in changes.iter().filter(|change| change.new.is_none()) {
@@ -157,10 +177,12 @@ impl Files {
                 .ancestors()
                 .skip(1)
                 .take(change.path.matches('/').count());
-            folders
-                .map(fs::remove_dir)
-                .take_while(Result::is_ok)
-                .for_each(drop);
+            // Removing a folder fails unless it is empty, so this stops at the first that is in use.
+            for folder in folders {
+                if fs::remove_dir(folder).is_err() {
+                    break;
+                }
+            }
         }
         Ok(changes.len())
     }
@@ -178,15 +200,12 @@ impl Files {
 
     fn set_aside(&self, path: &str) -> Result<()> {
         let place = |copy| {
-            self.path(&format!(
-                "{}/{path}{}",
-                layout::SUPERSEDED,
-                if copy == 1 {
-                    String::new()
-                } else {
-                    format!(".{copy}")
-                }
-            ))
+            let suffix = if copy == 1 {
+                String::new()
+            } else {
+                format!(".{copy}")
+            };
+            self.path(&format!("{}/{path}{suffix}", layout::SUPERSEDED))
         };
         let target = (1..)
             .map(place)
@@ -205,8 +224,8 @@ impl Files {
             (_, None) => return Ok(Some(format!("extra file: {}\n", shown(&path)))),
             _ if layout::is_rendering(&change.path) => return Ok(None),
             (Some(old), Some(new)) if change.path.ends_with(".json") => {
-                let (stored, fresh): (Value, Value) =
-                    (json::parse(&path, old)?, json::parse(&path, new)?);
+                let stored: Value = json::parse(&path, old)?;
+                let fresh: Value = json::parse(&path, new)?;
                 // A file that lost its mark is not an older form of ours, so all of it is compared.
                 let fresh = if change.owner == Owner::Us {
                     json::as_far_as(&stored, &fresh)
@@ -223,38 +242,44 @@ impl Files {
 
 /// Whether a stage could have written this file. Any other is someone's own, whatever it holds.
 fn is_generated(unit: &Unit, path: &str) -> bool {
+    const PATHS: &[&str] = &[
+        layout::TUNING_LIST,
+        layout::TEST_LIST,
+        layout::TESTABLE_REVISIONS,
+        layout::METRICS,
+        layout::COMPARISON,
+    ];
+    const NAMES: &[&str] = &[
+        "metadata.json",
+        layout::REVIEW,
+        layout::ISSUES_FILE,
+        layout::CONTEXT,
+        layout::SYSTEM_PROMPT,
+        layout::VERDICTS,
+        layout::RUBRIC,
+    ];
+    /// These are given without their numbers.
+    const NUMBERED_NAMES: &[&str] = &["pr_.json", "batch_.json", "snapshot_.json", "snapshot_.md"];
+
     let name = path.rsplit('/').next().unwrap_or(path);
     let unnumbered = name.replace(|c: char| c.is_ascii_digit(), "");
     unit.paths.iter().any(|own| own == path)
-        || [
-            layout::TUNING_LIST,
-            layout::TEST_LIST,
-            layout::TESTABLE_REVISIONS,
-            layout::METRICS,
-            layout::COMPARISON,
-        ]
-        .contains(&path)
-        || [
-            "metadata.json",
-            layout::REVIEW,
-            layout::ISSUES_FILE,
-            layout::CONTEXT,
-            layout::SYSTEM_PROMPT,
-            layout::VERDICTS,
-            layout::RUBRIC,
-        ]
-        .contains(&name)
-        || ["pr_.json", "batch_.json", "snapshot_.json", "snapshot_.md"].contains(&&*unnumbered)
+        || PATHS.contains(&path)
+        || NAMES.contains(&name)
+        || NUMBERED_NAMES.contains(&unnumbered.as_str())
 }
 
 pub fn unified_diff(name: &str, stored: &str, derived: &str) -> Option<String> {
-    (stored != derived).then(|| {
-        let diff = similar::TextDiff::from_lines(stored, derived);
-        diff.unified_diff()
-            .context_radius(2)
-            .header(&format!("{name} (stored)"), &format!("{name} (derived)"))
-            .to_string()
-    })
+    if stored == derived {
+        return None;
+    }
+    let diff = similar::TextDiff::from_lines(stored, derived);
+    let text = diff
+        .unified_diff()
+        .context_radius(2)
+        .header(&format!("{name} (stored)"), &format!("{name} (derived)"))
+        .to_string();
+    Some(text)
 }
 
 #[cfg(test)]
@@ -265,14 +290,15 @@ mod tests {
     fn a_unit_is_never_on_disk_without_a_file_that_marks_it() {
         let turn = |path: &str, content: &str, is_written: bool| {
             let content = || content.to_owned();
-            let (old, new) = ((!is_written).then(content), is_written.then(content));
+            let old = (!is_written).then(content);
+            let new = is_written.then(content);
             Change {
                 path: path.to_owned(),
                 old,
                 new,
                 owner: Owner::Us,
             }
-            .turn()
+            .phase()
         };
         for (path, content) in [
             (layout::TESTABLE_REVISIONS, "[]"),

@@ -78,7 +78,7 @@ impl Files {
         self.replaced.read().expect("no holder of the lock panics")
     }
 
-    /// Of the units in the order of [`Self::replaced`], drops those that `keeps` does not.
+    /// Drops each unit for which `keeps` yields false. The units are in the order of [`Self::replaced`].
     pub(super) fn retain(&self, mut keeps: impl Iterator<Item = bool>) {
         self.replaced
             .write()
@@ -125,15 +125,16 @@ impl Files {
         if self.path(path).is_file() {
             return Ok([path.to_owned()].into());
         }
-        let below = cores::try_map(&text::entries_in(&self.path(path))?, |it| {
-            self.stored_below(path, it)
+        let below = cores::try_map(&text::entries_in(&self.path(path))?, |entry| {
+            self.stored_below(path, entry)
         })?;
         Ok(below.into_iter().flatten().collect())
     }
 
     /// A link to a folder is not followed.
     fn stored_below(&self, folder: &str, (name, kind): &(String, FileType)) -> Result<Vec<String>> {
-        let (path, mut found) = (format!("{folder}/{name}"), Vec::new());
+        let path = format!("{folder}/{name}");
+        let mut found = Vec::new();
         if kind.is_dir() {
             for entry in text::entries_in(&self.path(&path))? {
                 found.extend(self.stored_below(&path, &entry)?);
@@ -163,16 +164,13 @@ impl Files {
     }
 
     pub fn is_ours(&self, path: &str) -> Result<bool> {
-        let content = if path.ends_with(".json") {
-            self.text(path)?
-        } else {
-            None
+        if !path.ends_with(".json") {
+            return Ok(false);
+        }
+        let Some(content) = self.text(path)? else {
+            return Ok(false);
         };
-        Ok(content
-            .map(|content| is_marked(&self.path(path), &content))
-            .transpose()?
-            .flatten()
-            == Some(true))
+        Ok(is_marked(&self.path(path), &content)? == Some(true))
     }
 
     /// The conditions that have rules, reviews or verdicts here, configured or not, by name.
@@ -183,10 +181,9 @@ impl Files {
             names.extend(folders.filter(|name| self.path(stage).join(name).is_dir()));
         }
         for name in text::names_in(&self.path(layout::OPTIMIZATION))? {
-            names.extend(
-                name.strip_prefix("consolidation_")
-                    .map(|volume| format!("tuned_{volume}")),
-            );
+            if let Some(volume) = name.strip_prefix("consolidation_") {
+                names.insert(format!("tuned_{volume}"));
+            }
         }
         Ok(names
             .into_iter()
@@ -198,9 +195,9 @@ impl Files {
 /// Whether a JSON object carries `derived_by`. `None` for JSON that is no object, and so cannot.
 pub(super) fn is_marked(path: &std::path::Path, content: &str) -> Result<Option<bool>> {
     if !content.trim_start().starts_with('{') {
-        return json::parse::<IgnoredAny>(path, content).map(|_| None);
+        json::parse::<IgnoredAny>(path, content)?;
+        return Ok(None);
     }
-    Ok(Some(
-        json::parse::<BTreeMap<String, IgnoredAny>>(path, content)?.contains_key(json::DERIVED_BY),
-    ))
+    let fields: BTreeMap<String, IgnoredAny> = json::parse(path, content)?;
+    Ok(Some(fields.contains_key(json::DERIVED_BY)))
 }

@@ -41,19 +41,17 @@ pub fn parse_versioned<T: DeserializeOwned>(path: &Path, text: &str, newest: u32
     parse(path, text)
 }
 
-/// 0 if it states none.
+/// The `format` that a file states, or 0 if it states none.
 pub fn format_of(text: &str) -> u32 {
-    serde_json::from_str::<Versioned>(text).map_or(0, |it| it.format)
+    serde_json::from_str::<Versioned>(text).map_or(0, |file| file.format)
 }
 
 pub fn check_format(path: &Path, format: u32, newest: u32) -> Result<()> {
-    match format > newest {
-        true => Err(
-            Error::in_file(path, format!("format {format} is newer than this release"))
-                .hint("upgrade relo"),
-        ),
-        false => Ok(()),
+    if format > newest {
+        let problem = format!("format {format} is newer than this release");
+        return Err(Error::in_file(path, problem).hint("upgrade relo"));
     }
+    Ok(())
 }
 
 /// Python writes `Infinity` and `NaN`, which JSON lacks. They become null.
@@ -84,6 +82,7 @@ pub fn rounded(content: &impl Serialize) -> Value {
         match value {
             Value::Number(number) if number.is_f64() => {
                 let digits = format!("{:.11e}", number.as_f64().unwrap_or_default());
+                // Adding 0 turns -0 into 0.
                 *value = digits
                     .parse::<f64>()
                     .map_or(Value::Null, |float| Value::from(float + 0.0));
@@ -131,36 +130,37 @@ const ESSENTIAL: [&str; 20] = [
     "outputs",
 ];
 
-/// `fresh` as far as `stored` speaks of it: without added fields that `stored` lacks, in its order,
-/// and with its spelling of numbers that agree. So the two are equal exactly if `stored` still holds.
+/// Prepares `fresh` for comparison with `stored`, so that the two are equal exactly if `stored` is
+/// still right.
+///
+/// Fields that `stored` lacks are dropped unless they are [`ESSENTIAL`]. The other fields take the
+/// order of `stored`, and a number that nearly equals the stored one is replaced by it.
 pub fn as_far_as(stored: &Value, fresh: &Value) -> Value {
     match (stored, fresh) {
         (Value::Object(stored), Value::Object(fresh)) => {
-            let shared = stored
-                .iter()
-                .filter_map(|(name, old)| Some((name.clone(), as_far_as(old, fresh.get(name)?))));
-            let lost = fresh.iter().filter(|(name, _)| {
-                !stored.contains_key(*name) && ESSENTIAL.contains(&name.as_str())
-            });
-            Value::Object(
-                shared
-                    .chain(lost.map(|(name, new)| (name.clone(), new.clone())))
-                    .collect::<Map<_, _>>(),
-            )
+            let mut fields = Map::new();
+            for (name, old) in stored {
+                if let Some(new) = fresh.get(name) {
+                    fields.insert(name.clone(), as_far_as(old, new));
+                }
+            }
+            for (name, new) in fresh {
+                if !stored.contains_key(name) && ESSENTIAL.contains(&name.as_str()) {
+                    fields.insert(name.clone(), new.clone());
+                }
+            }
+            Value::Object(fields)
         }
         (Value::Array(stored), Value::Array(fresh)) => {
-            let each = |(at, new): (usize, &Value)| {
-                stored
-                    .get(at)
-                    .map_or(new.clone(), |old| as_far_as(old, new))
+            let each = |(index, new): (usize, &Value)| match stored.get(index) {
+                Some(old) => as_far_as(old, new),
+                None => new.clone(),
             };
             fresh.iter().enumerate().map(each).collect()
         }
         (Value::Number(old), Value::Number(new)) if old.is_f64() || new.is_f64() => {
-            let (old, new) = (
-                old.as_f64().unwrap_or(f64::NAN),
-                new.as_f64().unwrap_or(f64::NAN),
-            );
+            let old = old.as_f64().unwrap_or(f64::NAN);
+            let new = new.as_f64().unwrap_or(f64::NAN);
             if (old - new).abs() <= 1e-9 * old.abs().max(new.abs()) {
                 stored.clone()
             } else {

@@ -8,21 +8,21 @@ use std::path::Path;
 #[derive(Clone, Copy)]
 pub struct Limit {
     mebibytes: u64,
-    of: &'static str,
+    subject: &'static str,
 }
 
 pub const FILE: Limit = Limit {
     mebibytes: 256,
-    of: "a file",
+    subject: "a file",
 };
 pub const DATASET: Limit = Limit {
     mebibytes: 4_096,
-    of: "a dataset's file",
+    subject: "a dataset's file",
 };
-/// Of all that an agent prints or sends for one call.
+/// The limit for all that an agent prints or sends for one call.
 pub const ANSWER: Limit = Limit {
     mebibytes: 32,
-    of: "an answer",
+    subject: "an answer",
 };
 
 impl Limit {
@@ -34,7 +34,7 @@ impl Limit {
         let problem = || {
             format!(
                 "it is over {} MiB, which is the limit for {}",
-                self.mebibytes, self.of
+                self.mebibytes, self.subject
             )
         };
         if size > self.bytes() {
@@ -47,9 +47,12 @@ impl Limit {
     /// A file that states its size is refused unread. A pipe or a device is read up to the limit.
     pub fn read(self, path: &Path) -> io::Result<Vec<u8>> {
         let file = File::open(path)?;
-        let size = Some(file.metadata()?)
-            .filter(|it| it.is_file())
-            .map(|it| it.len());
+        let metadata = file.metadata()?;
+        let size = if metadata.is_file() {
+            Some(metadata.len())
+        } else {
+            None
+        };
         self.check(size.unwrap_or(0))?;
         self.read_from(file, size)
     }
@@ -59,6 +62,7 @@ impl Limit {
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(usize::try_from(size.unwrap_or(FILE.bytes()) + 1).unwrap_or(0))?;
         source.take(self.bytes() + 1).read_to_end(&mut bytes)?;
-        self.check(bytes.len() as u64).map(|()| bytes)
+        self.check(bytes.len() as u64)?;
+        Ok(bytes)
     }
 }

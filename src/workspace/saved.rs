@@ -10,8 +10,8 @@ use tempfile::NamedTempFile;
 use crate::error::{Error, Result};
 use crate::workspace::text;
 
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+/// How many symbolic links in a row are followed. Linux has the same limit.
+const MAX_LINKS: usize = 40;
 
 #[derive(Default)]
 pub struct Saved {
@@ -22,17 +22,22 @@ pub struct Saved {
     encoding: Option<&'static Encoding>,
 }
 
-pub struct Staged<'a>(NamedTempFile, &'a Path);
+/// New content that lies beside its target, ready to replace it.
+pub struct Staged<'a> {
+    file: NamedTempFile,
+    target: &'a Path,
+}
 
 /// Where a path leads, even if no file is there yet.
 pub fn real_path(path: &Path) -> Result<PathBuf> {
     let mut next = std::path::absolute(path).map_err(|error| Error::in_file(path, error))?;
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(link) = fs::read_link(&next) else {
             let folder = next.parent().and_then(|folder| folder.canonicalize().ok());
-            return Ok(folder
-                .zip(next.file_name())
-                .map_or(next.clone(), |(folder, name)| folder.join(name)));
+            return match (folder, next.file_name()) {
+                (Some(folder), Some(name)) => Ok(folder.join(name)),
+                _ => Ok(next),
+            };
         };
         next.pop();
         next.push(link);
@@ -88,12 +93,15 @@ impl Saved {
             return Err(Error::in_file(&self.path, "it is read-only").hint("make it writable"));
         }
         let staged = text::beside(&self.path, "").and_then(|mut file| {
-            permissions
-                .map(|permissions| file.as_file().set_permissions(permissions))
-                .transpose()?;
+            if let Some(permissions) = permissions {
+                file.as_file().set_permissions(permissions)?;
+            }
             file.write_all(&self.encoded(text))?;
             file.as_file().sync_all()?;
-            Ok(Staged(file, &self.path))
+            Ok(Staged {
+                file,
+                target: &self.path,
+            })
         });
         staged.map_err(|error| cannot_write(&self.path, &error))
     }
@@ -101,10 +109,10 @@ impl Saved {
 
 impl Staged<'_> {
     pub fn publish(self) -> Result<()> {
-        self.0
-            .persist(self.1)
+        self.file
+            .persist(self.target)
             .map(drop)
-            .map_err(|failure| cannot_write(self.1, &failure.error))
+            .map_err(|failure| cannot_write(self.target, &failure.error))
     }
 }
 

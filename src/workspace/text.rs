@@ -83,19 +83,20 @@ pub fn beside(path: &Path, text: &str) -> io::Result<NamedTempFile> {
 
 /// Removes the temporary files that a killed run left below `folder`. They are only litter, so it never fails.
 pub fn sweep(folder: &Path) {
-    cores::map(
-        &Vec::from_iter(fs::read_dir(folder).into_iter().flatten().flatten()),
-        |entry| {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                sweep(&entry.path());
-            } else if entry.file_name().to_string_lossy().starts_with(PARTIAL)
-                && let Ok(file) = fs::File::open(entry.path())
-                && file.try_lock().is_ok()
-            {
-                let _ = fs::remove_file(entry.path());
-            }
-        },
-    );
+    let Ok(entries) = fs::read_dir(folder) else {
+        return;
+    };
+    let entries: Vec<_> = entries.flatten().collect();
+    cores::map(&entries, |entry| {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            sweep(&entry.path());
+        } else if entry.file_name().to_string_lossy().starts_with(PARTIAL)
+            && let Ok(file) = fs::File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    });
 }
 
 /// The names in a folder, sorted, without what editors and file managers leave behind.
@@ -126,15 +127,15 @@ fn entries_where(
         }
         Err(error) => return Err(Error::in_file(folder, error)),
     };
-    let wanted = |entry: io::Result<fs::DirEntry>| {
-        let entry = entry?;
+    let unreadable = |error| Error::in_file(folder, error);
+    let mut found = Vec::new();
+    for entry in entries {
+        let entry = entry.map_err(unreadable)?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        is_wanted(&name)
-            .then(|| Ok((name, entry.file_type()?)))
-            .transpose()
-    };
-    let found: io::Result<Vec<_>> = entries.map(wanted).filter_map(Result::transpose).collect();
-    let mut found = found.map_err(|error| Error::in_file(folder, error))?;
+        if is_wanted(&name) {
+            found.push((name, entry.file_type().map_err(unreadable)?));
+        }
+    }
     found.sort_by(|a, b| a.0.cmp(&b.0));
     Ok(found)
 }

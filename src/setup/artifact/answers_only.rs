@@ -67,23 +67,15 @@ pub async fn pack(
 
 /// For `.gitignore`, so that whoever collects and runs in the study does not commit its inputs.
 fn fetched_or_derived() -> Vec<String> {
-    let in_data = [
-        "envelopes/",
-        "*/1_collected/",
-        "*/1_imported/*",
-        "*/[2-9]_*/",
+    vec![
+        format!("/{DATA}/envelopes/"),
+        format!("/{DATA}/*/1_collected/"),
+        format!("/{DATA}/*/1_imported/*"),
+        format!("/{DATA}/*/[2-9]_*/"),
+        format!("!/{DATA}/*/1_imported/reviews/"),
+        format!("/{}/", layout::SUBJECT_REPOS),
+        "/report*.html".to_owned(),
     ]
-    .map(|path| format!("/{DATA}/{path}"));
-    let own_reviews = format!("!/{DATA}/*/1_imported/reviews/");
-    [
-        &in_data[..],
-        &[
-            own_reviews,
-            format!("/{}/", layout::SUBJECT_REPOS),
-            "/report*.html".to_owned(),
-        ],
-    ]
-    .concat()
 }
 
 /// Copies what the study's author made and no stage derives: the pin, the takes, imported reviews and supplied rules.
@@ -150,7 +142,9 @@ fn list_inputs(project: &Project, warnings: &mut Vec<String>) -> Result<InputLis
     paths.extend(saved_judges.map(|judge| layout::imported_judgments(&judge.name)));
     let mut files = BTreeMap::new();
     for path in paths {
-        files.extend(input_list::file_hash(&project.inputs, &path)?.map(|hash| (path, hash)));
+        if let Some(hash) = input_list::file_hash(&project.inputs, &path)? {
+            files.insert(path, hash);
+        }
     }
     Ok(InputList::new(
         record.params.pseudonymize,
@@ -180,9 +174,12 @@ fn answers_and_trees(
     }
     answers.retain(|_, answer| {
         let slot = &answer.notes.slot;
-        let scope = Scope::of_slot(slot).filter(|_| is_in_study(slot));
-        !scope
-            .is_some_and(|(project, scope)| gc::is_of_excluded_pr(workspace, project, &scope, slot))
+        match Scope::of_slot(slot) {
+            Some((project, scope)) if is_in_study(slot) => {
+                !gc::is_of_excluded_pr(workspace, project, &scope, slot)
+            }
+            _ => true,
+        }
     });
     Ok((answers, trees))
 }

@@ -1,7 +1,8 @@
 //! The artifact's config, and the files that it names, whose paths all lead inside it.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::{DATA, copy};
@@ -35,7 +36,7 @@ pub enum Repositories<'a> {
     AtSource,
 }
 
-/// Returns warnings.
+/// Writes the config, the prompts and the files that the config names. Returns warnings.
 pub fn write(
     workspace: &Workspace,
     names: &[String],
@@ -92,42 +93,46 @@ pub fn write(
         );
         text::write(&folder.join("prompts").join(file), &format!("{prompt}\n"))?;
     }
-    named_files(workspace, &mut yaml, folder)?;
-    for (name, agent) in yaml
-        .get_mut("agents")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flatten()
-    {
-        // An address can hold a login, and enters no request.
-        if let Some(url) = agent["base_url"]
-            .as_str()
-            .filter(|url| url.contains(['@', '?']))
-            .and_then(|url| url::Url::parse(url).ok())
+    copy_named_files(workspace, &mut yaml, folder)?;
+    warnings.extend(clean_agents(&mut yaml));
+
+    // Only the user's own text has their comments, so it is kept if nothing had to change.
+    let written = if yaml == before {
+        original
+    } else {
+        serde_saphyr::to_string(&yaml).map_err(|error| Error::in_file(&config.path, error))?
+    };
+    text::write(&folder.join(FILE_NAME), &written)?;
+    Ok(warnings)
+}
+
+/// Removes logins from the agents' addresses. Returns a warning for each absolute path that an
+/// agent's command still names.
+fn clean_agents(yaml: &mut Value) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let Some(Value::Object(agents)) = yaml.get_mut("agents") else {
+        return warnings;
+    };
+    for (name, agent) in agents {
+        // An address enters no request, so changing it changes no key.
+        if let Some(url) = agent["base_url"].as_str()
+            && url.contains(['@', '?'])
+            && let Ok(url) = url::Url::parse(url)
         {
             agent["base_url"] = json!(url.origin().ascii_serialization() + url.path());
         }
-        let words = agent["argv"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
-        let outside = words.filter(|word| Path::new(word).is_absolute());
-        warnings.extend(
-            outside.map(|word| {
-                format!("agent {name} still names {word}, which a reader will not have")
-            }),
-        );
-    }
-
-    // Only the user's own text has their comments, so it is kept wherever it will do.
-    let written = match yaml == before {
-        true => original,
-        false => {
-            serde_saphyr::to_string(&yaml).map_err(|error| Error::in_file(&config.path, error))?
+        let Some(argv) = agent["argv"].as_array() else {
+            continue;
+        };
+        for word in argv.iter().filter_map(Value::as_str) {
+            if Path::new(word).is_absolute() {
+                warnings.push(format!(
+                    "agent {name} still names {word}, which a reader will not have"
+                ));
+            }
         }
-    };
-    text::write(&folder.join(FILE_NAME), &written).map(|()| warnings)
+    }
+    warnings
 }
 
 /// An address loses its login. A path is made absolute, so that it holds wherever on this machine the artifact goes.
@@ -135,121 +140,143 @@ fn remote_for_reader(remote: &str, config_folder: &Path) -> Result<String> {
     if !git::is_address(remote) {
         let path = config_folder.join(remote);
         let absolute = path.canonicalize().or_else(|_| std::path::absolute(&path));
-        return Ok(absolute
-            .map_err(|error| Error::in_file(&path, error))?
-            .display()
-            .to_string());
+        let absolute = absolute.map_err(|error| Error::in_file(&path, error))?;
+        return Ok(absolute.display().to_string());
     }
     // On GitHub and GitLab, everyone logs in over ssh as `git`.
-    Ok(if remote.starts_with("ssh://git@") {
-        remote.to_owned()
-    } else {
-        git::without_logins(remote)
-    })
+    if remote.starts_with("ssh://git@") {
+        return Ok(remote.to_owned());
+    }
+    Ok(git::without_logins(remote))
 }
 
 /// Copies the conditions' prompts and rules files, and the `command` agents' inputs.
-fn named_files(workspace: &Workspace, yaml: &mut Value, folder: &Path) -> Result<()> {
-    let mut moved = indexmap::IndexSet::new();
-    let mut bring = |value: &mut Value| {
-        let Some(path) = value.as_str().map(Path::new) else {
-            return Ok(());
-        };
-        let parts: Vec<_> = path
-            .components()
-            .filter(|part| *part != Component::CurDir)
-            .collect();
-        let is_taken = |first: &Component| {
-            TAKEN
-                .iter()
-                .any(|taken| first.as_os_str().eq_ignore_ascii_case(taken))
-        };
-        let stays = parts
-            .iter()
-            .all(|part| matches!(part, Component::Normal(_)))
-            && !parts.first().is_none_or(is_taken);
-        let is_a_prompt = prompt::built_in_files().any(|(file, _)| {
-            Path::new("prompts")
-                .join(file)
-                .components()
-                .eq(parts.iter().copied())
-        });
-        let from = workspace.config.folder.join(path);
-        if !stays || is_a_prompt {
-            let (number, name) = (
-                moved.insert_full(from.clone()).0 + 1,
-                path.file_name().unwrap_or_default().to_string_lossy(),
-            );
-            *value = json!(format!("{INPUTS}/{number}/{name}"));
-        }
-        let to = folder.join(value.as_str().unwrap_or_default());
-        // Adopted reviews need no file, and whatever replay does need is found by verifying.
-        if from.exists() {
-            copy::input(&from, &to)
-        } else {
-            Ok(())
-        }
+fn copy_named_files(workspace: &Workspace, yaml: &mut Value, folder: &Path) -> Result<()> {
+    let config = &workspace.config;
+    let mut copier = Copier {
+        config_folder: &config.folder,
+        artifact: folder,
+        moved: IndexSet::new(),
     };
-    let own_lists = workspace.config.projects.iter().filter_map(|(name, it)| {
-        Some((
-            format!("/projects/{name}/conditions"),
-            it.conditions.as_ref()?,
-        ))
-    });
-    for (pointer, conditions) in [("/conditions".to_owned(), &workspace.config.conditions)]
-        .into_iter()
-        .chain(own_lists)
-    {
-        let written = yaml
-            .pointer_mut(&pointer)
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .flatten();
-        for (written, condition) in written.zip(conditions.iter().filter(|it| !it.is_repeat)) {
-            written.get_mut("prompt").map_or(Ok(()), &mut bring)?;
-            written
-                .get_mut("rules")
-                .filter(|_| matches!(condition.rules, Rules::File(_)))
-                .map_or(Ok(()), &mut bring)?;
+    let mut lists = vec![("/conditions".to_owned(), &config.conditions)];
+    for (name, project) in &config.projects {
+        if let Some(conditions) = &project.conditions {
+            lists.push((format!("/projects/{name}/conditions"), conditions));
         }
     }
-    for agent in yaml
-        .get_mut("agents")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flat_map(|agents| agents.values_mut())
-    {
-        for at in 0..agent["inputs"].as_array().map_or(0, Vec::len) {
-            let old = agent["inputs"][at].clone();
-            bring(&mut agent["inputs"][at])?;
-            let new = agent["inputs"][at].clone();
-            let (old, new) = (
-                old.as_str().unwrap_or_default().trim_end_matches('/'),
-                new.as_str().unwrap_or_default().trim_end_matches('/'),
-            );
-            for word in agent["argv"].as_array_mut().into_iter().flatten() {
-                if let Some(rest) = word
-                    .as_str()
-                    .and_then(|word| word.strip_prefix(old))
-                    .filter(|rest| rest.is_empty() || rest.starts_with('/'))
-                {
-                    *word = json!(format!("{new}{rest}"));
-                }
+    for (pointer, conditions) in lists {
+        let Some(Value::Array(written)) = yaml.pointer_mut(&pointer) else {
+            continue;
+        };
+        let conditions = conditions.iter().filter(|condition| !condition.is_repeat);
+        for (written, condition) in written.iter_mut().zip(conditions) {
+            if let Some(prompt) = written.get_mut("prompt") {
+                copier.copy(prompt)?;
             }
+            if matches!(condition.rules, Rules::File(_))
+                && let Some(rules) = written.get_mut("rules")
+            {
+                copier.copy(rules)?;
+            }
+        }
+    }
+    if let Some(Value::Object(agents)) = yaml.get_mut("agents") {
+        for agent in agents.values_mut() {
+            copier.copy_inputs(agent)?;
         }
     }
     Ok(())
 }
 
-/// Only where the config has that key, since its default is right.
+/// Copies the files that a config names into the artifact.
+struct Copier<'a> {
+    config_folder: &'a Path,
+    artifact: &'a Path,
+    /// The files that went to [`INPUTS`], where each has a folder that is numbered in this order.
+    moved: IndexSet<PathBuf>,
+}
+
+impl Copier<'_> {
+    /// Copies the file that `value` names. If the file cannot keep its path, `value` gets the new one.
+    fn copy(&mut self, value: &mut Value) -> Result<()> {
+        let Some(path) = value.as_str().map(Path::new) else {
+            return Ok(());
+        };
+        let from = self.config_folder.join(path);
+        if !can_keep_path(path) {
+            let (index, _) = self.moved.insert_full(from.clone());
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            *value = json!(format!("{INPUTS}/{}/{name}", index + 1));
+        }
+        let to = self.artifact.join(value.as_str().unwrap_or_default());
+        // Adopted reviews need no file, and whatever replay does need is found by verifying.
+        if from.exists() {
+            copy::input(&from, &to)?;
+        }
+        Ok(())
+    }
+
+    /// Copies a `command` agent's inputs, and makes its `argv` follow those that moved.
+    fn copy_inputs(&mut self, agent: &mut Value) -> Result<()> {
+        let path_in = |value: &Value| {
+            value
+                .as_str()
+                .unwrap_or_default()
+                .trim_end_matches('/')
+                .to_owned()
+        };
+        for index in 0..agent["inputs"].as_array().map_or(0, Vec::len) {
+            let old = path_in(&agent["inputs"][index]);
+            self.copy(&mut agent["inputs"][index])?;
+            let new = path_in(&agent["inputs"][index]);
+            let Some(argv) = agent["argv"].as_array_mut() else {
+                continue;
+            };
+            for word in argv {
+                if let Some(rest) = word.as_str().and_then(|word| word.strip_prefix(&old))
+                    && (rest.is_empty() || rest.starts_with('/'))
+                {
+                    *word = json!(format!("{new}{rest}"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a path lies inside the workspace, and clashes with nothing that the artifact writes itself.
+fn can_keep_path(path: &Path) -> bool {
+    let parts: Vec<_> = path
+        .components()
+        .filter(|part| *part != Component::CurDir)
+        .collect();
+    let Some(first) = parts.first() else {
+        return false;
+    };
+    let is_inside = parts
+        .iter()
+        .all(|part| matches!(part, Component::Normal(_)));
+    let is_taken = TAKEN
+        .iter()
+        .any(|taken| first.as_os_str().eq_ignore_ascii_case(taken));
+    let is_a_prompt = prompt::built_in_files().any(|(file, _)| {
+        Path::new("prompts")
+            .join(file)
+            .components()
+            .eq(parts.iter().copied())
+    });
+    is_inside && !is_taken && !is_a_prompt
+}
+
+/// Replaces a value. If the config lacks the key, it is not added, since its default is right.
 fn set(yaml: &mut Value, pointer: &str, text: &str) {
-    yaml.pointer_mut(pointer)
-        .into_iter()
-        .for_each(|value| *value = json!(text));
+    if let Some(value) = yaml.pointer_mut(pointer) {
+        *value = json!(text);
+    }
 }
 
 fn remove(yaml: &mut Value, pointer: &str, key: &str) {
-    yaml.pointer_mut(pointer)
-        .and_then(Value::as_object_mut)
-        .map(|mapping| mapping.shift_remove(key));
+    if let Some(Value::Object(mapping)) = yaml.pointer_mut(pointer) {
+        mapping.shift_remove(key);
+    }
 }

@@ -7,17 +7,17 @@ use crate::error::{Error, Result};
 use crate::stage::is_input;
 use crate::workspace::text;
 
-/// Exported beside a sample of verdicts for whoever rates it, and exported again on request.
+/// The checkout beside a sample of verdicts. It is left out, since it can be exported again.
 const CHECKOUT: &str = "worktree";
 
-/// A file or a folder of results. A link inside it could lead anywhere, so it is refused.
+/// Copies a file or a folder of results. A link inside it could lead anywhere, so it is refused.
 pub fn all(from: &Path, to: &Path) -> Result<()> {
     tree(from, to, &|name| {
         !name.starts_with('.') && !text::is_backup(name) && name != CHECKOUT
     })
 }
 
-/// Just the files that enter a `command` agent's hash.
+/// Copies only the files that enter a `command` agent's hash.
 pub fn input(from: &Path, to: &Path) -> Result<()> {
     tree(from, to, &is_input)
 }
@@ -31,32 +31,41 @@ fn tree(from: &Path, to: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> 
         copied.map_err(|error| Error::in_file(from, format!("cannot copy it: {error}")))?;
         return Ok(());
     }
-    text::names_where(from, is_wanted)?
-        .iter()
-        .try_for_each(|name| match from.join(name) {
-            link if link.is_symlink() => Err(Error::in_file(
-                &link,
-                "it is a link, which an artifact cannot hold",
-            )
-            .hint("put the file itself there")),
-            path => tree(&path, &to.join(name), is_wanted),
-        })
+    for name in text::names_where(from, is_wanted)? {
+        let path = from.join(&name);
+        if path.is_symlink() {
+            return Err(
+                Error::in_file(&path, "it is a link, which an artifact cannot hold")
+                    .hint("put the file itself there"),
+            );
+        }
+        tree(&path, &to.join(&name), is_wanted)?;
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+pub struct Size {
+    pub files: usize,
+    pub bytes: u64,
 }
 
 /// How many files lie at or below `path`, and how many bytes they hold.
-pub fn size(path: &Path) -> Result<(usize, u64)> {
+pub fn size(path: &Path) -> Result<Size> {
     if path.is_file() {
-        return Ok((
-            1,
-            path.metadata()
-                .map_err(|error| Error::in_file(path, error))?
-                .len(),
-        ));
+        let metadata = path
+            .metadata()
+            .map_err(|error| Error::in_file(path, error))?;
+        return Ok(Size {
+            files: 1,
+            bytes: metadata.len(),
+        });
     }
-    text::names_where(path, |_| true)?
-        .iter()
-        .try_fold((0, 0), |(files, bytes), name| {
-            size(&path.join(name))
-                .map(|(more_files, more_bytes)| (files + more_files, bytes + more_bytes))
-        })
+    let mut total = Size::default();
+    for name in text::names_where(path, |_| true)? {
+        let below = size(&path.join(name))?;
+        total.files += below.files;
+        total.bytes += below.bytes;
+    }
+    Ok(total)
 }

@@ -20,17 +20,15 @@ pub fn pack(
     folder: &Path,
     artifact: &mut Artifact,
 ) -> Result<Vec<String>> {
-    let (root, mut with_repository) = (folder.join(DATA), Vec::new());
+    let root = folder.join(DATA);
+    let mut with_repository = Vec::new();
     for name in names {
         copy::all(&workspace.root.join(name), &root.join(name))?;
         let project = Project::open(workspace, name, open::replaying(workspace))?;
         let into = folder.join(layout::SUBJECT_REPOS).join(name);
-        if subjects::pack(
-            &project,
-            &Files::new(root.join(name)),
-            &into,
-            &mut artifact.warnings,
-        )? {
+        let copied = Files::new(root.join(name));
+        let has_repository = subjects::pack(&project, &copied, &into, &mut artifact.warnings)?;
+        if has_repository {
             with_repository.push(name.clone());
         }
     }
@@ -44,16 +42,18 @@ pub fn pack(
     }
     // These speak of every project, so they go only with all of them.
     let is_whole = names.len() == open::projects(workspace, &[])?.names.len();
-    for shared in [layout::VALIDATION, layout::UNRECORDED_COSTS]
-        .into_iter()
-        .filter(|it| workspace.root.join(it).exists())
-    {
-        match is_whole {
-            true => copy::all(&workspace.root.join(shared), &root.join(shared))?,
-            false => artifact.warnings.push(format!(
+    for shared in [layout::VALIDATION, layout::UNRECORDED_COSTS] {
+        let path = workspace.root.join(shared);
+        if !path.exists() {
+            continue;
+        }
+        if is_whole {
+            copy::all(&path, &root.join(shared))?;
+        } else {
+            artifact.warnings.push(format!(
                 "{} is left out, as it covers other projects too",
-                shown(&workspace.root.join(shared))
-            )),
+                shown(&path)
+            ));
         }
     }
     Ok(with_repository)
@@ -72,7 +72,7 @@ pub fn envelopes(workspace: &Workspace, names: &[String]) -> Result<Vec<Entry>> 
         {
             let ledger = files
                 .json::<Metadata>(path.trim_start_matches('/'))?
-                .and_then(|it| it.ledger)
+                .and_then(|metadata| metadata.ledger)
                 .unwrap_or_default();
             used.extend(ledger.into_iter().filter_map(|charge| charge.envelope));
         }

@@ -60,11 +60,13 @@ pub fn private_projects<'a>(workspace: &Workspace, names: &'a [String]) -> Resul
             layout::COLLECTED
         };
         let metadata = files.json::<Metadata>(&layout::metadata(source))?;
-        // On a forge of one's own, "public" may mean the staff.
-        if workspace.config.projects[name].url.is_some()
-            || !metadata
-                .is_some_and(|it| it.other.get("visibility").is_some_and(|it| it == "public"))
-        {
+        let visibility = metadata
+            .as_ref()
+            .and_then(|metadata| metadata.other.get("visibility"));
+        let is_public = visibility.is_some_and(|visibility| visibility == "public");
+        // On a self-hosted forge, "public" may mean that only the staff can see it.
+        let is_self_hosted = workspace.config.projects[name].url.is_some();
+        if is_self_hosted || !is_public {
             private.push(name.as_str());
         }
     }
@@ -147,7 +149,9 @@ impl Draft {
                 "the artifact does not replay the same answers as this workspace",
             ));
         }
-        (artifact.files, artifact.bytes) = copy::size(folder)?;
+        let size = copy::size(folder)?;
+        artifact.files = size.files;
+        artifact.bytes = size.bytes;
         artifact.digest = verification.digest;
         Ok(Self { artifact, scratch })
     }
@@ -175,7 +179,7 @@ async fn pack_whole(
     )?);
     let mut packed = open_packed(workspace, folder)?;
     let verification = settle_and_verify(&packed).await?;
-    // Only now, or the breakdowns would enter the files that were verified.
+    // The breakdowns are set after verifying, so that they do not enter the verified files.
     packed.scoring.by = crate::pipeline::report::BREAKDOWNS
         .map(str::to_owned)
         .into();
@@ -253,18 +257,13 @@ fn pages(
         )
         .replace("{results}", &view::results::brief(results).markdown());
     let lines = |lines: Vec<String>| lines.join("\n") + "\n";
-    [
-        ("README.md", readme),
-        (
-            "RESULTS.md",
-            view::results::full(results, view::results::Reading::Corrected).markdown(),
-        ),
-        (".gitattributes", lines(super::attributes(DATA))),
-        (
-            ".gitignore",
-            lines([super::ignored(DATA), ignored].concat()),
-        ),
-    ]
-    .iter()
-    .try_for_each(|(name, content)| text::write(&folder.join(name), content))
+    let write = |name: &str, content: String| text::write(&folder.join(name), &content);
+    let full_results = view::results::full(results, view::results::Reading::Corrected).markdown();
+    write("README.md", readme)?;
+    write("RESULTS.md", full_results)?;
+    write(".gitattributes", lines(super::attributes(DATA)))?;
+    write(
+        ".gitignore",
+        lines([super::ignored(DATA), ignored].concat()),
+    )
 }

@@ -1,4 +1,5 @@
-//! What an artifact without inputs would pass on of them all the same, because an answer or a file quotes them.
+//! Finds the passages of the inputs that an artifact without inputs would still pass on, because
+//! an answer or a file quotes them.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
@@ -19,7 +20,7 @@ use crate::stage::Project;
 use crate::workspace::files::Files;
 use crate::workspace::{layout, limits};
 
-/// In characters.
+/// The length in characters from which a quotation is listed.
 pub const SHORTEST_PASSAGE: usize = 200;
 
 #[derive(Debug, Serialize)]
@@ -121,12 +122,16 @@ fn search_input_files(project: &Project, finder: &mut Finder) -> Result<()> {
 fn search_strings(value: &Value, source: &str, finder: &mut Finder) {
     match value {
         Value::String(text) => finder.search(source, text),
-        Value::Array(items) => items
-            .iter()
-            .for_each(|item| search_strings(item, source, finder)),
-        Value::Object(fields) => fields
-            .values()
-            .for_each(|field| search_strings(field, source, finder)),
+        Value::Array(items) => {
+            for item in items {
+                search_strings(item, source, finder);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values() {
+                search_strings(field, source, finder);
+            }
+        }
         _ => {}
     }
 }

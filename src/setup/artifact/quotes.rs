@@ -102,13 +102,8 @@ impl<'a> Finder<'a> {
         for (index, letters) in texts.iter().enumerate() {
             for (number, block) in letters.bytes.as_chunks().0.iter().enumerate() {
                 let places = blocks.entry(*block).or_default();
-                if places
-                    .iter()
-                    .rev()
-                    .take_while(|(text, _)| *text == index)
-                    .count()
-                    < REPEATS
-                {
+                let in_this_text = places.iter().rev().take_while(|(text, _)| *text == index);
+                if in_this_text.count() < REPEATS {
                     places.push((index, number * BLOCK));
                 }
             }
@@ -181,12 +176,13 @@ struct Run {
 
 /// The whole run around a block that both have.
 fn shared_run(text: &Letters, place: usize, source: &Letters, source_place: usize) -> Run {
-    let before = same(
+    let before = common_prefix(
         text.bytes[..place].iter().rev(),
         source.bytes[..source_place].iter().rev(),
     )
     .count();
-    let length = before + same(&text.bytes[place..], &source.bytes[source_place..]).count();
+    let length =
+        before + common_prefix(&text.bytes[place..], &source.bytes[source_place..]).count();
     let span = text.span(place - before, length);
     let source_span = source.span(source_place - before, length);
     let inner = text.text[span.clone()]
@@ -195,15 +191,16 @@ fn shared_run(text: &Letters, place: usize, source: &Letters, source_place: usiz
         .min(source.text[source_span.clone()].chars().count());
 
     // The spaces and signs at its two ends are part of it, as far as they are the same.
-    let leading = same(
+    let leading = common_prefix(
         text.text[..span.start].chars().rev(),
         source.text[..source_span.start].chars().rev(),
     );
-    let trailing = same(
+    let trailing = common_prefix(
         text.text[span.end..].chars(),
         source.text[source_span.end..].chars(),
     );
-    let (leading, trailing): (String, String) = (leading.collect(), trailing.collect());
+    let leading: String = leading.collect();
+    let trailing: String = trailing.collect();
     Run {
         letters: place - before..place - before + length,
         span: span.start - leading.len()..span.end + trailing.len(),
@@ -212,7 +209,7 @@ fn shared_run(text: &Letters, place: usize, source: &Letters, source_place: usiz
 }
 
 /// The items with which both begin.
-fn same<T: PartialEq>(
+fn common_prefix<T: PartialEq>(
     one: impl IntoIterator<Item = T>,
     other: impl IntoIterator<Item = T>,
 ) -> impl Iterator<Item = T> {

@@ -43,12 +43,12 @@ pub fn pack(
             "has a `code` context, so its repository's history is included, with its authors";
         warnings.push(format!("{name} {warning}"));
     }
-    settle_revisions(project, copy)?;
+    store_revisions(project, copy)?;
     cut(project, copy, &subject, into)
 }
 
 /// Stores in the copied PR files all that replay would read from git.
-fn settle_revisions(project: &Project, copy: &Files) -> Result<()> {
+fn store_revisions(project: &Project, copy: &Files) -> Result<()> {
     if project.is_benchmark() {
         return Ok(());
     }
@@ -59,7 +59,7 @@ fn settle_revisions(project: &Project, copy: &Files) -> Result<()> {
         .filter(|pr| pr.revisions.is_none())
     {
         // A split from elsewhere has chosen its own bases, and may come with a shallow clone.
-        let cases = chosen.iter().filter(|it| it.pr_number == pr.number);
+        let cases = chosen.iter().filter(|case| case.pr_number == pr.number);
         let mut revisions = cases
             .map(|case| history.testable(case, || project.saved_diff(&case.id())))
             .collect::<Result<Vec<_>>>()?;
@@ -70,11 +70,14 @@ fn settle_revisions(project: &Project, copy: &Files) -> Result<()> {
             Err(_) if project.is_adopted(&layout::Unit::split())? => Vec::new(),
             others => others?,
         };
-        let known: BTreeSet<Sha> = revisions.iter().map(|it| it.head_sha.clone()).collect();
+        let known: BTreeSet<Sha> = revisions
+            .iter()
+            .map(|revision| revision.head_sha.clone())
+            .collect();
         revisions.extend(
             others
                 .into_iter()
-                .filter(|it| !known.contains(&it.head_sha)),
+                .filter(|revision| !known.contains(&revision.head_sha)),
         );
         let path = layout::pull_request(layout::COLLECTED, pr.number);
         let mut file: Value = copy.json(&path)?.unwrap_or_default();
@@ -114,7 +117,7 @@ fn needs_history(project: &Project) -> bool {
         .config()
         .conditions
         .iter()
-        .any(|it| matches!(it.context.source, Source::Code(_)))
+        .any(|condition| matches!(condition.context.source, Source::Code(_)))
 }
 
 fn has_context_files(project: &Project) -> bool {
@@ -122,14 +125,15 @@ fn has_context_files(project: &Project) -> bool {
         .config()
         .conditions
         .iter()
-        .any(|it| it.context.has_files())
+        .any(|condition| condition.context.has_files())
 }
 
 /// Cuts `subject`, or each clone in it. Returns whether there was anything to keep.
 fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<bool> {
-    let trees = match project.is_benchmark() {
-        true => imported_trees(project)?,
-        false => test_trees(project, copy, &Repository::open(subject)?)?,
+    let trees = if project.is_benchmark() {
+        imported_trees(project)?
+    } else {
+        test_trees(project, copy, &Repository::open(subject)?)?
     };
     let mut clones = BTreeMap::<PathBuf, Kept>::new();
     if !trees.is_empty() {
@@ -137,7 +141,7 @@ fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<b
     }
     if has_context_files(project) {
         for (_, change) in crate::review::cases::cases(project)?.with_changes()? {
-            let clone = context::clone_of(project, change.task.as_ref().map(|it| &it.repo))?;
+            let clone = context::clone_of(project, change.task.as_ref().map(|task| &task.repo))?;
             clones
                 .entry(clone)
                 .or_default()
@@ -146,15 +150,15 @@ fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<b
         }
     }
     for (clone, Kept { trees, bases }) in &clones {
-        let (repository, mut trees, mut histories) =
-            (Repository::open(clone)?, trees.clone(), Vec::new());
+        let repository = Repository::open(clone)?;
+        let mut trees = trees.clone();
+        let mut histories = Vec::new();
         for base in bases {
-            match needs_history(project) {
-                true => histories.push(base.clone()),
-                false => trees.push((
-                    Repository::stand_in(base),
-                    repository.tree_of(&repository.commit_or_stand_in(base)?)?,
-                )),
+            if needs_history(project) {
+                histories.push(base.clone());
+            } else {
+                let tree = repository.tree_of(&repository.commit_or_stand_in(base)?)?;
+                trees.push((Repository::stand_in(base), tree));
             }
         }
         repository.cut(
@@ -169,17 +173,18 @@ fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<b
 fn imported_trees(project: &Project) -> Result<Vec<(String, Sha)>> {
     Ok(stage::imported_cases(&project.inputs)?
         .into_iter()
-        .filter_map(|it| Some((it.id.as_str().replace('.', "_"), it.change?.tree?)))
+        .filter_map(|case| Some((case.id.as_str().replace('.', "_"), case.change?.tree?)))
         .collect())
 }
 
-/// Of all commented revisions of the test PRs, since a new take of the filter may make any of them a case.
+/// The trees of all commented revisions of the test PRs, since a new take of the filter may make any of them a case.
 fn test_trees(
     project: &Project,
     copy: &Files,
     repository: &Repository,
 ) -> Result<Vec<(String, Sha)>> {
-    let (chosen, mut trees) = (project.testable_revisions()?, Vec::new());
+    let chosen = project.testable_revisions()?;
+    let mut trees = Vec::new();
     for number in project.split_list(layout::TEST_LIST)? {
         let pr = copy.json::<PullRequest>(&layout::pull_request(layout::COLLECTED, number))?;
         for revision in pr.and_then(|pr| pr.revisions).unwrap_or_default() {

@@ -35,21 +35,26 @@ pub fn golden(benchmark: Benchmark, to: &Destination) -> Result<(Import, Summary
         );
     }
     let stored = stage::imported_cases(&files)?;
-    check_cases(stored.iter().map(|it| &it.id).chain(benchmark.cases.keys()))?;
+    check_cases(
+        stored
+            .iter()
+            .map(|case| &case.id)
+            .chain(benchmark.cases.keys()),
+    )?;
     summary.other_cases = stored
         .iter()
-        .map(|it| it.id.clone())
+        .map(|case| case.id.clone())
         .filter(|id| !benchmark.cases.contains_key(id))
         .collect();
     for mut case in benchmark.cases.into_values() {
-        (summary.cases, summary.golden_comments) = (
-            summary.cases + 1,
-            summary.golden_comments + case.references.len(),
-        );
+        summary.cases += 1;
+        summary.golden_comments += case.references.len();
         // What `collect` has fetched stays.
-        case.change = case
-            .change
-            .or_else(|| stored.iter().find(|it| it.id == case.id)?.change.clone());
+        if case.change.is_none()
+            && let Some(earlier) = stored.iter().find(|earlier| earlier.id == case.id)
+        {
+            case.change = earlier.change.clone();
+        }
         import.file(
             files.path(&layout::imported_case(&case.id)),
             &case,

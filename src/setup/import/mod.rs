@@ -34,12 +34,13 @@ pub struct Destination<'a> {
 
 /// What an import will write.
 pub struct Import {
-    config: (Saved, String),
+    saved_config: Saved,
+    new_config: String,
     files: Vec<(PathBuf, String)>,
     is_forced: bool,
 }
 
-/// Of a golden set, or of a tool's reviews.
+/// What the import of a golden set, or of a tool's reviews, brings in.
 #[derive(Default, Serialize)]
 pub struct Summary {
     pub cases: usize,
@@ -70,25 +71,27 @@ impl Import {
         edit: impl FnOnce(&str, &Value) -> Result<String>,
     ) -> Result<(Self, Config)> {
         condition::check_project_name(to.project).map_err(Error::input)?;
-        let (path, saved) = (&to.config, Saved::read(saved::real_path(&to.config)?)?);
+        let path = &to.config;
+        let saved = Saved::read(saved::real_path(&to.config)?)?;
         let old = if saved.text.trim().is_empty() {
             NEW_CONFIG
         } else {
             &saved.text
         };
         // It need not be a whole config yet. But where it cannot be added to, the config's parser names the fault.
-        let before = match serde_saphyr::from_str(old)
-            .ok()
-            .filter(|it| edit::can_hold(it, to.project))
-        {
-            Some(before) => before,
-            None => Config::parse(path, old, None).map(|_| Value::Null)?,
+        let before = match serde_saphyr::from_str(old) {
+            Ok(before) if edit::can_hold(&before, to.project) => before,
+            _ => {
+                Config::parse(path, old, None)?;
+                Value::Null
+            }
         };
         let new = edit(old, &before).map_err(|error| error.at(shown(path)))?;
         let config = Config::parse(path, &new, None)?;
         Ok((
             Self {
-                config: (saved, new),
+                saved_config: saved,
+                new_config: new,
                 files: Vec::new(),
                 is_forced: to.is_forced,
             },
@@ -110,9 +113,11 @@ impl Import {
                 .iter()
                 .map(|name| json!(name))
                 .filter(|name| !listed("imported").contains(name));
-            let judges = judges
-                .iter()
-                .filter(|new| !listed("judges").iter().any(|it| it["name"] == new["name"]));
+            let judges = judges.iter().filter(|new| {
+                !listed("judges")
+                    .iter()
+                    .any(|judge| judge["name"] == new["name"])
+            });
             let lists = [
                 ("imported", tools.collect()),
                 ("judges", judges.cloned().collect::<Vec<_>>()),
@@ -127,6 +132,8 @@ impl Import {
         })
     }
 
+    /// Plans to write a file. `replaces` describes what a different file at `path` would hold. If it
+    /// is given, replacing such a file needs `--force`.
     fn file(
         &mut self,
         path: PathBuf,
@@ -137,28 +144,37 @@ impl Import {
         let old = text::read(&path)?
             .map(|old| json::parse::<Value>(&path, &old))
             .transpose()?;
-        match (old, replaces.filter(|_| !self.is_forced)) {
-            (Some(old), _) if old == new => {}
-            (Some(_), Some(what)) => {
-                return Err(Error::in_file(
-                    &path,
-                    format!("it holds {what}, so nothing was imported"),
-                )
-                .hint("pass --force to replace what differs"));
+        if let Some(old) = old {
+            if old == new {
+                return Ok(());
             }
-            _ => self.files.push((path, json::pretty(&new))),
+            if !self.is_forced
+                && let Some(what) = replaces
+            {
+                let problem = format!("it holds {what}, so nothing was imported");
+                return Err(
+                    Error::in_file(&path, problem).hint("pass --force to replace what differs")
+                );
+            }
         }
+        self.files.push((path, json::pretty(&new)));
         Ok(())
     }
 
     /// The config comes last, so that it never names what is not there.
     pub fn apply(&self) -> Result<()> {
-        let (saved, new) = &self.config;
-        let staged = (*new != saved.text).then(|| saved.stage(new)).transpose()?;
-        self.files
-            .iter()
-            .try_for_each(|(path, content)| text::write(path, content))?;
-        staged.map_or(Ok(()), saved::Staged::publish)
+        let staged = if self.new_config == self.saved_config.text {
+            None
+        } else {
+            Some(self.saved_config.stage(&self.new_config)?)
+        };
+        for (path, content) in &self.files {
+            text::write(path, content)?;
+        }
+        if let Some(staged) = staged {
+            staged.publish()?;
+        }
+        Ok(())
     }
 }
 
@@ -167,17 +183,18 @@ fn check_cases<'a>(ids: impl Iterator<Item = &'a CaseId>) -> Result<()> {
     let mut by_lower_case = BTreeMap::new();
     for id in ids {
         let name = id.as_str().to_lowercase();
-        let problem = match *by_lower_case.entry(name.clone()).or_insert(id) {
-            twin if twin != id => format!("it differs from `{twin}` only in letter case"),
+        let twin = *by_lower_case.entry(name.clone()).or_insert(id);
+        let problem = if twin != id {
+            format!("it differs from `{twin}` only in letter case")
+        } else if name.contains('/') {
             // What stands before a `/` is taken for the PR, so an owner's cases would be resampled as one.
-            _ if name.contains('/') => "it holds a `/`".to_owned(),
-            _ if id.as_str().len() > LONGEST_CASE_ID => {
-                format!("it is longer than {LONGEST_CASE_ID} bytes")
-            }
-            _ if text::is_backup(&name) || name == "metadata.json" => {
-                "its folder would be taken for a file".to_owned()
-            }
-            _ => continue,
+            "it holds a `/`".to_owned()
+        } else if id.as_str().len() > LONGEST_CASE_ID {
+            format!("it is longer than {LONGEST_CASE_ID} bytes")
+        } else if text::is_backup(&name) || name == "metadata.json" {
+            "its folder would be taken for a file".to_owned()
+        } else {
+            continue;
         };
         return Err(
             Error::input(format!("`{id}` cannot name a case: {problem}"))
@@ -192,9 +209,10 @@ fn merged(
     path: &Path,
     new: BTreeMap<CaseId, ImportedReview>,
 ) -> Result<(ImportedReviews, Option<&'static str>)> {
-    let stored =
-        text::read(path)?.map(|it| json::parse_versioned::<ImportedReviews>(path, &it, FORMAT));
-    let mut all = stored.transpose()?.unwrap_or_default();
+    let mut all: ImportedReviews = match text::read(path)? {
+        Some(stored) => json::parse_versioned(path, &stored, FORMAT)?,
+        None => ImportedReviews::default(),
+    };
     let is_replaced = new
         .iter()
         .any(|(id, review)| all.reviews.get(id).is_some_and(|old| old != review));

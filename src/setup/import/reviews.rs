@@ -26,10 +26,8 @@ pub fn reviews(
     to: &Destination,
     choices: &Choices,
 ) -> Result<(Import, Summary)> {
-    let (name, cases) = (
-        &choices.condition,
-        crate::review::cases::cases(project)?.all,
-    );
+    let name = &choices.condition;
+    let cases = crate::review::cases::cases(project)?.all;
     condition::check_folder_name("condition", name)
         .map_err(|problem| Error::input(problem).hint("name it with --condition"))?;
     let mut summary = Summary {
@@ -57,16 +55,21 @@ pub fn reviews(
             summary.not_run_cases += 1;
             continue;
         };
-        (summary.cases, summary.comments) =
-            (summary.cases + 1, summary.comments + review.comments.len());
-        summary.in_prose += usize::from(review.text.is_some());
-        summary.silent_cases += usize::from(*review == ImportedReview::default());
+        summary.cases += 1;
+        summary.comments += review.comments.len();
+        if review.text.is_some() {
+            summary.in_prose += 1;
+        }
+        if *review == ImportedReview::default() {
+            summary.silent_cases += 1;
+        }
     }
     import.file(path, &merged, replaces)?;
     Ok((import, summary))
 }
 
-/// All that is about one case makes one review. `skipped` gains the place of what is about none.
+/// Joins all entries about one case into one review. The place of each entry that is about no case
+/// is added to `skipped`.
 fn by_case(
     found: Vec<Found>,
     project: &Project,
@@ -87,36 +90,36 @@ fn by_case(
             find(cases, repo, &case, commit.as_deref()).map_err(|error| error.at(&place))?
         else {
             if !choices.skips_unknown {
-                let at = commit.map_or(String::new(), |commit| format!(" at commit {commit}"));
-                let example = cases.first().map_or(String::new(), |it| {
-                    format!(", which have names such as {}", it.id)
+                let at_commit =
+                    commit.map_or(String::new(), |commit| format!(" at commit {commit}"));
+                let example = cases.first().map_or(String::new(), |first| {
+                    format!(", which have names such as {}", first.id)
                 });
                 let hint = format!(
                     "name one of the project's cases{example}, in the file or with --case; --skip-unknown leaves such entries out"
                 );
-                return Err(
-                    Error::input(format!("`{case}`{at} is no case of {}", project.name))
-                        .at(place)
-                        .hint(hint),
-                );
+                return Err(Error::input(format!(
+                    "`{case}`{at_commit} is no case of {}",
+                    project.name
+                ))
+                .at(place)
+                .hint(hint));
             }
             skipped.push(place);
             continue;
         };
         let whole = reviews.entry(id.clone()).or_default();
-        let (kept, in_prose) = if choices.itemizes {
-            (Vec::new(), review.comments)
+        let mut texts = Vec::new();
+        texts.extend(whole.text.take());
+        texts.extend(review.text);
+        if choices.itemizes {
+            texts.extend(review.comments.into_iter().map(|comment| comment.comment));
         } else {
-            (review.comments, Vec::new())
-        };
-        whole.comments.extend(kept);
-        let texts = whole
-            .text
-            .take()
-            .into_iter()
-            .chain(review.text)
-            .chain(in_prose.into_iter().map(|it| it.comment));
-        whole.text = texts.reduce(|all, next| format!("{all}\n\n{next}"));
+            whole.comments.extend(review.comments);
+        }
+        if !texts.is_empty() {
+            whole.text = Some(texts.join("\n\n"));
+        }
     }
     Ok(reviews)
 }
@@ -132,16 +135,20 @@ fn find<'a>(
         return Ok(None);
     };
     let own_prefix = format!("{}-", flat_name(repo).to_lowercase());
-    let of_history = id
+    let pr_name = id
         .as_str()
         .to_lowercase()
         .strip_prefix(&own_prefix)
         .map_or(id.to_string(), |number| format!("pr_{number}"));
     let is_meant = |case: &&Case| match &case.revision {
         Some(revision) if case.id.as_str() != name => {
-            case.id.pr() == of_history
-                && commit
-                    .is_none_or(|it| revision.head_sha.as_str().starts_with(&it.to_lowercase()))
+            case.id.pr() == pr_name
+                && commit.is_none_or(|commit| {
+                    revision
+                        .head_sha
+                        .as_str()
+                        .starts_with(&commit.to_lowercase())
+                })
         }
         _ if case.id.as_str() == name => true,
         // A task instance's id ends in the start of its commit.
@@ -152,7 +159,7 @@ fn find<'a>(
                 .split_once('@')
                 .unwrap_or((case.id.as_str(), ""));
             pr.to_lowercase() == id.as_str().to_lowercase()
-                && commit.is_none_or(|it| it.to_lowercase().starts_with(head))
+                && commit.is_none_or(|commit| commit.to_lowercase().starts_with(head))
         }
     };
     match &cases.iter().filter(is_meant).collect::<Vec<_>>()[..] {

@@ -40,7 +40,8 @@ pub struct Predicted {
 }
 
 pub fn instances_and_predictions(mut found: Found, to: &Destination) -> Result<(Import, Summary)> {
-    let (project, (_, config)) = (to.project, Import::listing(to, &[], &[])?);
+    let project = to.project;
+    let (_, config) = Import::listing(to, &[], &[])?;
     let settings = config.projects[project].clone();
     let files = to.files(config)?;
     if !settings.is_benchmark() || !files.list(layout::IMPORTED_CASES)?.is_empty() {
@@ -54,7 +55,7 @@ pub fn instances_and_predictions(mut found: Found, to: &Destination) -> Result<(
     }
     let mut known: BTreeSet<CaseId> = stage::imported_cases(&files)?
         .into_iter()
-        .map(|it| it.id)
+        .map(|case| case.id)
         .collect();
     let judges = (known.is_empty() && settings.judges.is_none())
         .then(|| json!({"name": "rule", "method": "rule"}));
@@ -70,9 +71,11 @@ pub fn instances_and_predictions(mut found: Found, to: &Destination) -> Result<(
     for predictions in found.predictions.values_mut() {
         predictions.all.retain(|id, (place, _)| {
             let is_known = CaseId::try_from(id.clone()).is_ok_and(|id| known.contains(&id));
-            summary
-                .unknown_instances
-                .extend((!is_known).then(|| format!("{place}: {}", id.escape_debug())));
+            if !is_known {
+                summary
+                    .unknown_instances
+                    .push(format!("{place}: {}", id.escape_debug()));
+            }
             is_known
         });
     }
@@ -84,8 +87,9 @@ pub fn instances_and_predictions(mut found: Found, to: &Destination) -> Result<(
         .iter()
         .chain(&summary.without_text)
         .next();
-    if let Some(first) =
-        left_out.filter(|_| found.instances.is_empty() && found.predictions.is_empty())
+    if found.instances.is_empty()
+        && found.predictions.is_empty()
+        && let Some(first) = left_out
     {
         return Err(Error::input(format!(
             "no prediction has a review of an instance of {project}: {first}"
@@ -127,16 +131,18 @@ fn add(
     let reviews = predictions
         .all
         .into_iter()
-        .filter_map(|(id, (_, it))| Some((id.try_into().ok()?, review(it))));
+        .filter_map(|(id, (_, prediction))| Some((id.try_into().ok()?, review(prediction))));
     let (mut all, replaces) = merged(&path, reviews.collect())?;
-    (all.model, all.setting) = (
-        predictions.model.or(all.model),
-        predictions.setting.or(all.setting),
-    );
+    all.model = predictions.model.or(all.model);
+    all.setting = predictions.setting.or(all.setting);
     import.file(path, &all, replaces)?;
     Ok(Predicted {
         predictions: all.reviews.len(),
-        defects: all.reviews.values().map(|it| it.comments.len()).sum(),
+        defects: all
+            .reviews
+            .values()
+            .map(|review| review.comments.len())
+            .sum(),
         ignored_blocks: all.reviews.values().map(ignored_blocks).sum(),
         missing_instances: known
             .iter()

@@ -17,7 +17,6 @@ mod holm;
 mod homogeneity;
 pub(crate) mod kappa;
 mod ngrams;
-mod normal;
 mod paired;
 mod porter;
 pub(crate) mod power;

@@ -1,8 +1,6 @@
 //! Compares two conditions on the same items. Only discordant pairs carry evidence: those `lost`
 //! (matched under the first condition only) and those `gained` (under the second only).
 
-use super::normal;
-
 /// Up to this many pairs, binomial coefficients are computed within a `u128`.
 const INTEGER_LIMIT: u64 = 120;
 
@@ -23,7 +21,7 @@ pub fn mcnemar_exact(lost: u64, gained: u64) -> f64 {
     match lost.saturating_add(gained) {
         pairs if pairs <= INTEGER_LIMIT => 2.0 * tail_by_counting(fewer, pairs),
         pairs if pairs <= SUMMING_LIMIT => 2.0 * tail_by_summing(fewer, pairs),
-        _ => normal::two_sided_p((gap - 1) as f64 / (lost as f64 + gained as f64).sqrt()),
+        _ => normal_p_value((gap - 1) as f64 / (lost as f64 + gained as f64).sqrt()),
     }
 }
 
@@ -79,7 +77,12 @@ pub fn paired_cmh(strata: &[(u64, u64)]) -> f64 {
     if lost == gained {
         return 1.0;
     }
-    normal::two_sided_p(lost.abs_diff(gained) as f64 / ((lost + gained) as f64).sqrt())
+    normal_p_value(lost.abs_diff(gained) as f64 / ((lost + gained) as f64).sqrt())
+}
+
+/// The chance that a standard normal variable is at least as far from 0 as `z`.
+fn normal_p_value(z: f64) -> f64 {
+    libm::erfc((z * z / 2.0).sqrt())
 }
 
 #[cfg(test)]
@@ -116,10 +119,27 @@ mod tests {
     }
 
     #[test]
+    fn normal_tails_are_those_of_scipy() {
+        for (z, expected) in [
+            (0.0, 1.0),
+            (0.5, 0.6170750774519738),
+            (-1.0, 0.31731050786291415),
+            (2.12, 0.034006045295265575),
+            (2.13, 0.03317161336721002),
+            (5.0, 5.733031437583866e-07),
+            (20.0, 5.507248237212311e-89),
+            (37.0, 1.1451142445047853e-299),
+            (1000000000.0, 0.0),
+        ] {
+            assert_close(normal_p_value(z), expected);
+        }
+    }
+
+    #[test]
     fn cmh_pools_the_strata() {
         assert_eq!(paired_cmh(&[]), 1.0);
         assert_eq!(paired_cmh(&[(0, 0), (4, 1), (1, 4)]), 1.0);
-        assert_eq!(paired_cmh(&[(1, 5), (3, 7)]), normal::two_sided_p(2.0));
+        assert_eq!(paired_cmh(&[(1, 5), (3, 7)]), normal_p_value(2.0));
     }
 
     #[test]

@@ -19,14 +19,14 @@ fn main() {
         std::io::copy(&mut std::io::stdin(), &mut std::io::sink())
             .expect("the request can be read");
         std::thread::sleep(LATENCY);
-        return println!(
-            "{}",
-            json!({"classifications": [{"index": 0, "actionable": true, "reasoning": "Scripted."}]})
-        );
+        let classification = json!({"index": 0, "actionable": true, "reasoning": "Scripted."});
+        println!("{}", json!({"classifications": [classification]}));
+        return;
     }
     let mut times: Vec<f64> = (0..RUNS).map(|_| timed_run().as_secs_f64()).collect();
     times.sort_by(f64::total_cmp);
-    let (ideal, median) = ((LATENCY * CALLS / JOBS).as_secs_f64(), times[RUNS / 2]);
+    let ideal = (LATENCY * CALLS / JOBS).as_secs_f64();
+    let median = times[RUNS / 2];
     println!("{CALLS} calls, {JOBS} at once: ideal {ideal:.2} s, runs {times:.2?}");
     println!(
         "the median is {:.1}% over the ideal",
@@ -34,7 +34,7 @@ fn main() {
     );
 }
 
-/// The whole process: planning, the calls, syncing each envelope, and writing the stage.
+/// Times the whole process: planning, the calls, syncing each envelope, and writing the stage.
 fn timed_run() -> Duration {
     let folder = tempfile::tempdir().expect("a temporary folder can be made");
     write_workspace(folder.path()).expect("the workspace can be written");
@@ -62,10 +62,12 @@ fn write_workspace(folder: &Path) -> std::io::Result<()> {
     fs::write(folder.join("reviewlore.yaml"), config.to_string())?;
     let collected = folder.join("data/p/1_collected");
     fs::create_dir_all(&collected)?;
-    (1..=CALLS).try_for_each(|number| {
-        let threads = json!([{"comments": [{"author": "reviewer-1", "body": "This can overflow."}]}]);
+    for number in 1..=CALLS {
+        let threads =
+            json!([{"comments": [{"author": "reviewer-1", "body": "This can overflow."}]}]);
         let pr = json!({"platform": "github", "project": "example/p", "number": number, "title": format!("Change {number}"),
             "author": "author-1", "base_ref": "main", "review_threads": threads});
-        fs::write(collected.join(format!("pr_{number}.json")), pr.to_string())
-    })
+        fs::write(collected.join(format!("pr_{number}.json")), pr.to_string())?;
+    }
+    Ok(())
 }

@@ -34,7 +34,7 @@ impl Writer {
         Self { words, ..writer }
     }
 
-    /// With the same words.
+    /// A writer with the same vocabulary and another seed.
     pub fn reseeded(&self, seed: u32) -> Self {
         Self {
             random: Mt::new(seed),
@@ -42,7 +42,7 @@ impl Writer {
         }
     }
 
-    /// Prose of exactly so many bytes.
+    /// Prose that is exactly `bytes` long.
     pub fn text(&mut self, bytes: usize) -> String {
         self.prose(bytes / 2 + 1)[..bytes].to_owned()
     }
@@ -51,7 +51,7 @@ impl Writer {
         self.random.next_u32() as usize % bound
     }
 
-    /// As in real text, a word is about as frequent as its rank is low.
+    /// As in real text, a word's frequency is inversely proportional to its rank.
     fn word(&mut self) -> String {
         let rank =
             (VOCABULARY as f64).powf(self.below(1 << 20) as f64 / f64::from(1 << 20)) as usize;
@@ -59,16 +59,20 @@ impl Writer {
     }
 
     pub fn prose(&mut self, words: usize) -> String {
-        let word = |_| match (self.word(), self.below(24)) {
-            (word, 0) => format!("`{word}()`"),
-            (word, 1 | 2) => word + ",",
-            (word, 3 | 4) => word + ".",
-            (word, _) => word,
-        };
-        (0..words).map(word).collect::<Vec<_>>().join(" ")
+        let mut written = Vec::new();
+        for _ in 0..words {
+            let word = self.word();
+            written.push(match self.below(24) {
+                0 => format!("`{word}()`"),
+                1 | 2 => word + ",",
+                3 | 4 => word + ".",
+                _ => word,
+            });
+        }
+        written.join(" ")
     }
 
-    /// Of one file. A hunk has about 750 bytes.
+    /// A diff of one file. Each hunk has about 750 bytes.
     pub fn diff(&mut self, path: &str, hunks: usize) -> String {
         let mut diff = format!("diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n");
         for hunk in 0..hunks {
@@ -87,7 +91,7 @@ impl Writer {
     }
 }
 
-/// Of one whole `relo` process, which must succeed.
+/// Times one whole `relo` process, which must succeed.
 pub fn timed(folder: &Path, arguments: &[&str]) -> Duration {
     let mut relo = Command::new(env!("CARGO_BIN_EXE_relo"));
     relo.args(arguments)
@@ -102,7 +106,7 @@ pub fn timed(folder: &Path, arguments: &[&str]) -> Duration {
     started.elapsed()
 }
 
-/// Of five runs.
+/// The median time of five runs.
 pub fn median(time: &dyn Fn() -> Duration) -> Duration {
     let mut times: Vec<Duration> = (0..5).map(|_| time()).collect();
     times.sort();

@@ -1,4 +1,4 @@
-//! Replay, each figure beside its peer in the same run. All text is generated, and all answers are scripted.
+//! Times replay, and another tool that does the same job. All text is generated, and all answers are scripted.
 //!
 //!     cargo bench --bench speed [-- [calls] [pairs] [verify] [swe-care] [--keep]]
 //!
@@ -37,20 +37,22 @@ fn main() {
         ("verify", verify),
         ("swe-care", swe_care::measure),
     ];
-    assert!(
-        named.iter().all(|name| all.iter().any(|it| it.0 == name)),
-        "the benchmarks are {:?}",
-        all.map(|it| it.0)
-    );
+    let known = all.map(|(name, _)| name);
+    for name in &named {
+        assert!(
+            known.contains(&name.as_str()),
+            "the benchmarks are {known:?}"
+        );
+    }
     let mut rows = Vec::new();
-    for (name, measure) in all
-        .iter()
-        .filter(|(name, _)| named.is_empty() || named.iter().any(|it| it == name))
-    {
+    for (name, measure) in all {
+        if !named.is_empty() && !named.iter().any(|wanted| wanted == name) {
+            continue;
+        }
         fs::create_dir(folder.path().join(name)).expect("a folder can be made");
         rows.push(measure(&folder.path().join(name)));
     }
-    // After all that the recordings print.
+    // The results come last, so that the recordings' output does not bury them.
     println!("\n{}", rows.join("\n"));
 }
 
@@ -79,15 +81,20 @@ fn timing(command: &mut Command) -> Value {
         .expect("it prints its timing as JSON")
 }
 
-fn beside(ours: f64, theirs: Option<f64>, variable: &str) -> String {
-    theirs.map_or(format!("{variable} names no peer"), |it| {
-        format!("the peer takes {it:.1} s, {:.0} times as long", it / ours)
-    })
+fn compare_with_peer(ours: f64, theirs: Option<f64>, variable: &str) -> String {
+    match theirs {
+        Some(theirs) => format!(
+            "the peer takes {theirs:.1} s, {:.0} times as long",
+            theirs / ours
+        ),
+        None => format!("{variable} names no peer"),
+    }
 }
 
-/// Records the workspace, and gives its envelopes' files. Replay knows the agent by its name alone.
-fn record(folder: &Path, least: usize) -> Vec<PathBuf> {
-    scripted::record(folder, least);
+/// Records the workspace, and returns the paths of its envelopes. Replay needs only the agent's name, so the
+/// config then declares it as a relay.
+fn record(folder: &Path, min_answer_bytes: usize) -> Vec<PathBuf> {
+    scripted::record(folder, min_answer_bytes);
     let config = folder.join("reviewlore.yaml");
     let mut settings = read(&config);
     settings["agents"] = serde_json::json!({"scripted": {"type": "relay"}});
@@ -118,58 +125,53 @@ fn calls(folder: &Path) -> String {
     let mean = |pointer| {
         envelopes
             .iter()
-            .filter_map(|it| it.pointer(pointer)?.as_str())
+            .filter_map(|envelope| envelope.pointer(pointer)?.as_str())
             .map(str::len)
             .sum::<usize>()
             / envelopes.len()
     };
-    let (prompt, answer) = (
-        mean("/request/system_prompt") + mean("/request/user_prompt"),
-        mean("/response/output"),
-    );
+    let prompt = mean("/request/system_prompt") + mean("/request/user_prompt");
+    let answer = mean("/response/output");
     let ours = median(&|| timed(folder, &["run"])).as_secs_f64();
-    let theirs = peer("RELO_PEER_REPLAY", &CALLS.to_string()).and_then(|it| it["wall_s"].as_f64());
+    let theirs =
+        peer("RELO_PEER_REPLAY", &CALLS.to_string()).and_then(|timing| timing["wall_s"].as_f64());
     let what = format!(
         "{} calls ({prompt} B prompt, {answer} B answer)",
         envelopes.len()
     );
     format!(
         "replay and score {what}: {ours:.3} s; {}",
-        beside(ours, theirs, "RELO_PEER_REPLAY")
+        compare_with_peer(ours, theirs, "RELO_PEER_REPLAY")
     )
 }
 
-/// Each golden comment of a golden benchmark with each candidate that is listed for its first judge.
+/// Times the scoring of text pairs. Each golden comment of a benchmark is paired with every candidate that the
+/// benchmark's first judge saw for the same PR.
 fn pairs(folder: &Path) -> String {
     let Ok(benchmark) = std::env::var("RELO_GOLDEN_BENCHMARK") else {
         return "ROUGE-L and chrF++: RELO_GOLDEN_BENCHMARK names no benchmark".to_owned();
     };
     let mut judges = files(&Path::new(&benchmark).join("results"));
     judges.retain(|path| path.ends_with("candidates.json"));
-    let (candidates, mut lines) = (
-        read(judges.iter().min().expect("it has a judge")),
-        Vec::new(),
-    );
+    let candidates = read(judges.iter().min().expect("it has a judge"));
+    let mut lines = Vec::new();
     let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
     for pr in files(&Path::new(&benchmark).join("golden_comments"))
         .iter()
         .flat_map(|path| items(&read(path)))
     {
-        let by_tool = candidates[pr["url"].as_str().expect("a PR has a URL")].as_object();
-        for candidate in by_tool
-            .into_iter()
-            .flat_map(|it| it.values())
-            .flat_map(items)
-        {
-            let pair = |golden: &Value| serde_json::json!({"reference": golden["comment"], "candidate": candidate["text"]});
-            lines.extend(
-                items(&pr["comments"])
-                    .iter()
-                    .map(|golden| format!("{}\n", pair(golden))),
-            );
+        let url = pr["url"].as_str().expect("a PR has a URL");
+        let Some(by_tool) = candidates[url].as_object() else {
+            continue;
+        };
+        for candidate in by_tool.values().flat_map(items) {
+            for golden in items(&pr["comments"]) {
+                let pair = serde_json::json!({"reference": golden["comment"], "candidate": candidate["text"]});
+                lines.push(format!("{pair}\n"));
+            }
         }
     }
-    // Each reference is prepared once for the pairs that follow one another.
+    // `relo score` prepares a reference once for consecutive pairs that share it, so we group them.
     lines.sort();
     let path = folder.join("pairs.jsonl");
     fs::write(&path, lines.concat()).expect("the pairs can be written");
@@ -181,28 +183,33 @@ fn pairs(folder: &Path) -> String {
     format!(
         "ROUGE-L and chrF++ of {} pairs: {ours:.3} s; {}",
         lines.len(),
-        beside(ours, theirs, "RELO_PEER_SCORES")
+        compare_with_peer(ours, theirs, "RELO_PEER_SCORES")
     )
 }
 
 fn verify(folder: &Path) -> String {
-    let (seconds, paper) = verify_at(&folder.join("paper"), 1, None);
-    format!(
-        "{paper}\n{}",
-        verify_at(&folder.join("tenfold"), 10, Some(seconds)).1
-    )
+    let paper = verify_at(&folder.join("paper"), 1, None);
+    let tenfold = verify_at(&folder.join("tenfold"), 10, Some(paper.seconds));
+    format!("{}\n{}", paper.row, tenfold.row)
 }
 
-/// Gives the seconds too. `smaller` is those of the paper's size.
-fn verify_at(folder: &Path, times: usize, smaller: Option<f64>) -> (f64, String) {
+struct Measurement {
+    seconds: f64,
+    row: String,
+}
+
+/// Times `verify` on a workspace of `times` the paper's size. It is compared with `paper_seconds` if that is given,
+/// and otherwise with hashing the same files.
+fn verify_at(folder: &Path, times: usize, paper_seconds: Option<f64>) -> Measurement {
     workspaces::histories(folder, times);
-    let (calls, all) = (record(folder, 1_000).len(), files(folder));
+    let calls = record(folder, 1_000).len();
+    let all = files(folder);
     let bytes: u64 = all
         .iter()
         .map(|path| path.metadata().expect("the file is there").len())
         .sum();
     let ours = median(&|| timed(folder, &["verify"])).as_secs_f64();
-    let (theirs, name) = match smaller {
+    let (theirs, name) = match paper_seconds {
         Some(seconds) => (seconds, "the paper's size"),
         None => (
             median(&|| hashing(folder, &all)).as_secs_f64(),
@@ -222,13 +229,11 @@ fn verify_at(folder: &Path, times: usize, smaller: Option<f64>) -> (f64, String)
         all.len(),
         bytes / 1_000_000
     );
-    (
-        ours,
-        format!(
-            "verify {what}: {ours:.2} s in {mebibytes:.0} MiB; {:.1} times as long as {name} ({theirs:.2} s)",
-            ours / theirs
-        ),
-    )
+    let row = format!(
+        "verify {what}: {ours:.2} s in {mebibytes:.0} MiB; {:.1} times as long as {name} ({theirs:.2} s)",
+        ours / theirs
+    );
+    Measurement { seconds: ours, row }
 }
 
 fn hashing(folder: &Path, files: &[PathBuf]) -> std::time::Duration {

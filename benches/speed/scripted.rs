@@ -16,17 +16,17 @@ const DIMENSIONS: [&str; 4] = [
     "Performance Issue",
     "Code Style",
 ];
-/// Of about 200 bytes each, so that a full rule set has 40 KB.
+/// A rule has about 200 bytes, so a full rule set has 40 KB.
 const RULES: usize = 200;
 
 struct Scripted {
     writer: Writer,
-    /// In bytes. A shorter answer gets more reasoning before its JSON.
-    least: usize,
+    /// A shorter answer is padded with reasoning before its JSON.
+    min_answer_bytes: usize,
 }
 
-/// Runs the workspace live against it.
-pub fn record(folder: &Path, least: usize) {
+/// Runs the workspace live against the scripted agent.
+pub fn record(folder: &Path, min_answer_bytes: usize) {
     let line = [
         "relo",
         "run",
@@ -42,7 +42,7 @@ pub fn record(folder: &Path, least: usize) {
     let arguments = line.into_iter().chain([folder.as_os_str().to_owned()]);
     let agent = Arc::new(Scripted {
         writer: Writer::seeded(2),
-        least,
+        min_answer_bytes,
     });
     assert!(
         reviewlore::run_with_agent(arguments, "scripted", agent) == ExitCode::SUCCESS,
@@ -52,11 +52,12 @@ pub fn record(folder: &Path, least: usize) {
 
 impl Backend for Scripted {
     fn answer<'a>(&'a self, call: &'a Call) -> Answering<'a> {
-        let (request, mut seed) = (call.request(), DefaultHasher::new());
+        let request = call.request();
+        let mut seed = DefaultHasher::new();
         call.slot().hash(&mut seed);
         let mut writer = self.writer.reseeded(seed.finish() as u32);
         let answer = answer(&mut writer, request).to_string();
-        let reasoning = writer.text(self.least.saturating_sub(answer.len() + 40));
+        let reasoning = writer.text(self.min_answer_bytes.saturating_sub(answer.len() + 40));
         let text = format!("{reasoning}\n===FINAL_OUTPUT_BEGIN===\n```json\n{answer}\n```\n");
         Box::pin(async move {
             Ok(Envelope::new(
@@ -69,7 +70,7 @@ impl Backend for Scripted {
 }
 
 fn answer(writer: &mut Writer, request: &Request) -> Value {
-    let each = |tag: &str| {
+    let indices = |tag: &str| {
         0..request
             .user_prompt
             .matches(&format!("<{tag} index="))
@@ -79,11 +80,11 @@ fn answer(writer: &mut Writer, request: &Request) -> Value {
         "filter" => {
             let entry =
                 |index| json!({"index": index, "actionable": true, "reasoning": writer.prose(15)});
-            json!({"classifications": each("comment").map(entry).collect::<Value>()})
+            json!({"classifications": indices("comment").map(entry).collect::<Value>()})
         }
         "label" => {
             let entry = |index| json!({"index": index, "category": "Logic Error", "confidence": "high", "reasoning": writer.prose(15)});
-            json!({"labels": each("comment").map(entry).collect::<Value>()})
+            json!({"labels": indices("comment").map(entry).collect::<Value>()})
         }
         "extract" => {
             json!({"candidates": (0..2 + writer.below(3)).map(|_| writer.text(200)).collect::<Value>()})
@@ -94,7 +95,7 @@ fn answer(writer: &mut Writer, request: &Request) -> Value {
                 json!({"index": index, "reasoning": writer.prose(15), "category": "Logic Error",
                     "generalizability": "generalizable", "lintability": "requires_llm"})
             };
-            json!({"categorizations": each("rule").map(entry).collect::<Value>()})
+            json!({"categorizations": indices("rule").map(entry).collect::<Value>()})
         }
         "review" => {
             let comment = |_| {
@@ -105,11 +106,15 @@ fn answer(writer: &mut Writer, request: &Request) -> Value {
         }
         _ => {
             let verdict = |index| {
-                let found = (writer.below(3) == 0).then(|| writer.below(5));
+                let found = if writer.below(3) == 0 {
+                    Some(writer.below(5))
+                } else {
+                    None
+                };
                 json!({"human_comment_index": index, "human_summary": writer.prose(12), "reasoning": writer.prose(40),
                     "verdict": if found.is_some() { "match" } else { "no_match" }, "matched_ai_comment_index": found})
             };
-            json!({"verdicts": each("reference_comment").map(verdict).collect::<Value>()})
+            json!({"verdicts": indices("reference_comment").map(verdict).collect::<Value>()})
         }
     }
 }
@@ -125,9 +130,10 @@ fn consolidated(writer: &mut Writer, prompt: &str) -> Value {
                 .is_some_and(|number| number.parse::<u32>().is_ok())
         })
     };
-    let (room, mut answer) = (RULES.saturating_sub(ids('R').count()), json!({}));
-    for (place, dimension) in DIMENSIONS.iter().enumerate() {
-        let own = ids('C').take(room).skip(place).step_by(DIMENSIONS.len());
+    let room = RULES.saturating_sub(ids('R').count());
+    let mut answer = json!({});
+    for (index, dimension) in DIMENSIONS.iter().enumerate() {
+        let own = ids('C').take(room).skip(index).step_by(DIMENSIONS.len());
         answer[dimension] = own
             .map(|id| json!({"text": writer.text(195), "from": [id]}))
             .collect();

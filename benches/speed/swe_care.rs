@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
 
 use crate::generated::{Writer, median, timed};
 use serde_json::{Value, json};
@@ -22,12 +21,9 @@ pub fn measure(folder: &Path) -> String {
         }
         timed(folder, &["run", "care"])
     };
-    let [run, results, report] = [
-        &first_run as &dyn Fn() -> Duration,
-        &|| timed(folder, &["results", "care"]),
-        &|| timed(folder, &["report", "care"]),
-    ]
-    .map(median);
+    let run = median(&first_run);
+    let results = median(&|| timed(folder, &["results", "care"]));
+    let report = median(&|| timed(folder, &["report", "care"]));
     let what = format!(
         "{INSTANCES} instances by {} settings, {} MB",
         MODELS.len() * SETTINGS.len(),
@@ -50,23 +46,22 @@ fn write_run(folder: &Path) -> std::io::Result<usize> {
             .collect::<String>()
     };
     let mut files = vec![("code_review_task_instances".to_owned(), lines(&instances))];
-    for (model, setting) in MODELS
-        .iter()
-        .flat_map(|model| SETTINGS.map(|setting| (model, setting)))
-    {
-        let predictions: Vec<Value> = instances
-            .iter()
-            .map(|instance| prediction(&mut writer, instance))
-            .collect();
-        files.push((format!("set__{setting}__{model}"), lines(&predictions)));
+    for model in MODELS {
+        for setting in SETTINGS {
+            let predictions: Vec<Value> = instances
+                .iter()
+                .map(|instance| prediction(&mut writer, instance))
+                .collect();
+            files.push((format!("set__{setting}__{model}"), lines(&predictions)));
+        }
     }
     fs::create_dir_all(folder)?;
-    files
-        .iter()
-        .map(|(name, text)| {
-            fs::write(folder.join(format!("{name}.jsonl")), text).map(|()| text.len())
-        })
-        .sum()
+    let mut bytes = 0;
+    for (name, text) in &files {
+        fs::write(folder.join(format!("{name}.jsonl")), text)?;
+        bytes += text.len();
+    }
+    Ok(bytes)
 }
 
 /// A patch of about 12 KB in 1 to 7 files, and 1 to 4 reference comments of about 50 words.
@@ -77,15 +72,14 @@ fn instance(writer: &mut Writer, number: usize) -> Value {
     let patch: String = paths.iter().map(|path| writer.diff(path, 4)).collect();
     let references: Vec<Value> = (0..1 + writer.below(4))
         .map(|_| {
-            let (line, words) = (1 + writer.below(150), 10 + writer.below(80));
+            let line = 1 + writer.below(150);
+            let words = 10 + writer.below(80);
             json!({"text": format!("@user1:\n{}", writer.prose(words)), "path": paths[writer.below(paths.len())],
                 "diff_hunk": format!("@@ -{line},6 +{line},9 @@\n{}", writer.prose(40)), "line": line, "original_line": line})
         })
         .collect();
-    let (repo, head) = (
-        format!("repo{}", number % REPOSITORIES),
-        format!("{:040x}", number + 1),
-    );
+    let repo = format!("repo{}", number % REPOSITORIES);
+    let head = format!("{:040x}", number + 1);
     json!({
         "instance_id": format!("example__{repo}-{number}@{}", &head[..7]), "repo": format!("example/{repo}"),
         "language": "Python", "pull_number": number, "title": writer.prose(8), "body": writer.prose(80),
@@ -100,17 +94,16 @@ fn instance(writer: &mut Writer, number: usize) -> Value {
 /// About 3 KB, with 0 to 6 defects of about 35 words. One in four repeats a reference comment's place and start.
 fn prediction(writer: &mut Writer, instance: &Value) -> Value {
     let defects: String = (0..writer.below(7))
-        .map(|at| {
-            let reference = &instance["reference_review_comments"][at];
-            let (path, line, start) =
-                match reference["text"].as_str().filter(|_| writer.below(4) == 0) {
-                    Some(text) => (
-                        reference["path"].as_str().unwrap_or_default(),
-                        reference["line"].to_string(),
-                        &text[8..40],
-                    ),
-                    None => ("pkg/module_0.py", (1 + writer.below(150)).to_string(), ""),
-                };
+        .map(|index| {
+            let reference = &instance["reference_review_comments"][index];
+            let (path, line, start) = match reference["text"].as_str() {
+                Some(text) if writer.below(4) == 0 => (
+                    reference["path"].as_str().unwrap_or_default(),
+                    reference["line"].to_string(),
+                    &text[8..40],
+                ),
+                _ => ("pkg/module_0.py", (1 + writer.below(150)).to_string(), ""),
+            };
             let words = 15 + writer.below(40);
             format!(
                 "<defect>\nfile_path: {path}\nline: {line}\nsuggestion: {start} {}\n</defect>\n",

@@ -9,18 +9,19 @@ use crate::generated::{Writer, timed};
 
 pub const PAPER_PROJECTS: usize = 3;
 const PRS: usize = 240;
-/// Of the 48 newest PRs of each project, so many have a revision to review: 128 in all.
+/// How many of each project's 48 newest PRs have a revision to review. They add up to 128.
 const REVISIONS: [usize; PAPER_PROJECTS] = [43, 43, 42];
 
 fn write(path: &Path, content: &Value) {
-    let written = fs::create_dir_all(path.parent().expect("it is in a folder"))
-        .and_then(|()| fs::write(path, format!("{content:#}\n")));
-    written.expect("the workspace can be written");
+    fs::create_dir_all(path.parent().expect("it is in a folder"))
+        .expect("the workspace can be written");
+    fs::write(path, format!("{content:#}\n")).expect("the workspace can be written");
 }
 
 /// The paper's three projects, `times` over.
 pub fn histories(folder: &Path, times: usize) {
-    let (mut writer, mut projects) = (Writer::seeded(1), json!({}));
+    let mut writer = Writer::seeded(1);
+    let mut projects = json!({});
     for project in 0..PAPER_PROJECTS * times {
         let name = format!("generated_{project}");
         projects[&name] = json!({"platform": "github", "repo": format!("example/{name}")});
@@ -53,16 +54,25 @@ fn pull_request(writer: &mut Writer, project: &str, number: usize, is_commented:
     let diff: String = (0..1 + writer.below(7))
         .map(|file| writer.diff(&format!("pkg/module_{file}.py"), 4))
         .collect();
-    let threads = (0..1 + writer.below(7)).map(|_| {
-        let (line, words) = (1 + writer.below(18), 10 + writer.below(50));
+    let mut threads = Vec::new();
+    for _ in 0..1 + writer.below(7) {
+        let line = 1 + writer.below(18);
+        let words = 10 + writer.below(50);
         let post = |author: &str, body: String| {
             json!({"author": author, "body": body, "file_path": "pkg/module_0.py", "line_number": line,
                 "commit_sha": head, "created_at": format!("{day}T09:00:00Z")})
         };
-        let opening = if is_commented { writer.prose(words) } else { "LGTM".to_owned() };
-        json!({"is_resolved": true, "comments": [post("reviewer-1", opening), post("author-1", writer.prose(8))]})
-    });
-    let threads: Value = threads.collect();
+        let opening = if is_commented {
+            writer.prose(words)
+        } else {
+            "LGTM".to_owned()
+        };
+        let comments = [
+            post("reviewer-1", opening),
+            post("author-1", writer.prose(8)),
+        ];
+        threads.push(json!({"is_resolved": true, "comments": comments}));
+    }
     json!({
         "platform": "github", "project": format!("example/{project}"), "number": number, "title": writer.prose(8),
         "body": writer.prose(80), "author": "author-1", "merged_at": format!("{day}T17:00:00Z"), "base_ref": "main",
@@ -76,7 +86,7 @@ pub fn golden_set(folder: &Path, calls: usize) {
     let mut writer = Writer::seeded(1);
     let case = |number| {
         let comments: Value = (0..3)
-            .map(|at| json!({"comment": writer.text(300), "file_path": "pkg/module_0.py", "line_number": 5 + at}))
+            .map(|index| json!({"comment": writer.text(300), "file_path": "pkg/module_0.py", "line_number": 5 + index}))
             .collect();
         json!({"case": format!("case_{number}"), "title": writer.prose(8), "diff": writer.diff("pkg/module_0.py", 8), "comments": comments})
     };

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::env::Env;
 
-/// The tiny project as the original artifact would have left it: no marks, no envelopes, one raw answer.
+/// The tiny project as the original artifact would have left it: no `derived_by`, no envelopes, and one raw answer.
 fn foreign() -> Env {
     let env = Env::recorded();
     env.remove("data/envelopes");
@@ -25,10 +25,9 @@ fn foreign() -> Env {
                             | "references_sha256"
                     )
                 });
-                fields
-                    .get_mut("cost_usd")
-                    .into_iter()
-                    .for_each(|cost| *cost = json!(0.25));
+                if let Some(cost) = fields.get_mut("cost_usd") {
+                    *cost = json!(0.25);
+                }
             }
         });
     }
@@ -79,31 +78,31 @@ fn verify_finds_what_contradicts_the_other_files() {
         (
             "7_judgments",
             "verdicts.json",
-            |it| it["verdicts"][0]["verdict"] = json!("no_match"),
+            |file| file["verdicts"][0]["verdict"] = json!("no_match"),
             "verdict 0 is `no_match` but names an AI comment",
         ),
         (
             "7_judgments",
             "verdicts.json",
-            |it| it["verdicts"][0] = json!({"human_comment_index": 0, "human_file": "f5.txt", "human_line": 1, "verdict": "no_match"}),
+            |file| file["verdicts"][0] = json!({"human_comment_index": 0, "human_file": "f5.txt", "human_line": 1, "verdict": "no_match"}),
             "+    \"generic\": 0.0,",
         ),
         (
             "7_judgments",
             "verdicts.json",
-            |it| it["verdicts"][0]["matched_ai_comment_index"] = json!(7),
+            |file| file["verdicts"][0]["matched_ai_comment_index"] = json!(7),
             "names AI comment 7",
         ),
         (
             "6_reviews",
             "review.json",
-            |it| it["general_comments"][0]["comment"] = json!("Better."),
+            |file| file["general_comments"][0]["comment"] = json!("Better."),
             "-      \"comment\": \"Better.\"",
         ),
         (
             "6_reviews",
             "context.json",
-            |it| it["human_comments"] = json!([]),
+            |file| file["human_comments"] = json!([]),
             "its human comments are not those of the labelled PR",
         ),
     ];
@@ -121,7 +120,8 @@ fn verify_finds_what_contradicts_the_other_files() {
 fn live_force_replaces_one_condition_and_sets_the_old_files_aside() {
     let env = foreign();
     let review = env.case_file("6_reviews", "generic", 5, "raw.json");
-    let (old, tuned) = (env.read(&review), env.files("data/demo/6_reviews/tuned_2"));
+    let old = env.read(&review);
+    let tuned = env.files("data/demo/6_reviews/tuned_2");
     env.record("relo review --condition generic --review-only --backend live --force")
         .exits(0);
     assert_eq!(env.read(&review.replace("demo/", "demo/superseded/")), old);
@@ -194,7 +194,7 @@ fn an_excluded_pr_leaves_the_figures_of_adopted_stages_too() {
 }
 
 #[test]
-fn adopted_stages_cannot_travel_as_answers() {
+fn adopted_stages_cannot_be_exported_as_answers_only() {
     foreign()
         .run("relo export artifact out --answers-only")
         .exits(2)

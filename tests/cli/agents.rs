@@ -32,11 +32,11 @@ fn a_condition_or_a_role_can_have_an_agent_of_its_own() {
         .collect();
     let asked: Vec<_> = inputs
         .iter()
-        .map(|it| {
+        .map(|input| {
             json!([
-                it["request"]["role"],
-                it["request"]["model"],
-                it["checkout"].is_string()
+                input["request"]["role"],
+                input["request"]["model"],
+                input["checkout"].is_string()
             ])
         })
         .collect();
@@ -48,7 +48,8 @@ fn a_condition_or_a_role_can_have_an_agent_of_its_own() {
         ]
         .concat()
     );
-    assert!(env.read("seen").contains("f6.txt") && env.read("cwd") == "checkout\ncheckout\n");
+    assert!(env.read("seen").contains("f6.txt"));
+    assert_eq!(env.read("cwd"), "checkout\ncheckout\n");
     env.remove("bin");
     env.ok("relo verify");
 }
@@ -80,10 +81,8 @@ fn an_agent_without_tools_gets_a_request_without_tools() {
     env.ok("relo run --backend live -y");
     for envelope in env.envelopes().values() {
         let request = &envelope["request"];
-        assert!(
-            request.get("tools").is_none() && request.get("tree").is_none(),
-            "{request}"
-        );
+        assert!(request.get("tools").is_none(), "{request}");
+        assert!(request.get("tree").is_none(), "{request}");
         assert!(
             !request["user_prompt"]
                 .as_str()
@@ -119,9 +118,9 @@ fn a_missing_program_or_login_is_found_before_any_call() {
         env.run("relo run --backend live -y").exits(2).stderr
     };
     let mut said = ["codex", "gemini", "deepseek"].map(complaint).concat();
-    ["claude", "codex", "gemini"]
-        .into_iter()
-        .for_each(|name| env.install(name, "", 0, ""));
+    for name in ["claude", "codex", "gemini"] {
+        env.install(name, "", 0, "");
+    }
     env.write("login-status", r#"{"loggedIn": false}"#);
     said += &["claude-code", "codex", "gemini"].map(complaint).concat();
     assert_snapshot!(said, @"
@@ -146,12 +145,10 @@ fn an_answer_counts_although_its_program_leaves_a_child_behind_and_a_proxys_logi
     let mut env = Env::with_command(r#"sleep 600 & echo "$HTTPS_PROXY""#);
     env.set("HTTPS_PROXY", "http://me:secret@proxy.invalid");
     env.ok("relo filter --backend live -y");
-    assert!(env.envelopes().values().all(|it| {
-        it["response"]["output"]
-            .as_str()
-            .unwrap()
-            .starts_with("http://<credential>@proxy")
-    }));
+    for envelope in env.envelopes().values() {
+        let output = envelope["response"]["output"].as_str().unwrap();
+        assert!(output.starts_with("http://<credential>@proxy"));
+    }
 }
 
 #[test]
@@ -181,15 +178,14 @@ fn bad_agent_settings() {
         "roles: {review: codx}",
         "prices: {m: {input: 1}}",
     ];
-    let configs = settings
-        .map(|line| format!("{config}{line}"))
-        .into_iter()
-        .chain([config.replace("tuned_2", "{name: a, agnet: codex}")]);
-    let said = configs.map(|config| {
+    let mut configs = settings.map(|line| format!("{config}{line}")).to_vec();
+    configs.push(config.replace("tuned_2", "{name: a, agnet: codex}"));
+    let mut said = String::new();
+    for config in configs {
         env.write("reviewlore.yaml", config);
-        env.run("relo status").exits(2).stderr
-    });
-    assert_snapshot!(said.collect::<String>(), @"
+        said += &env.run("relo status").exits(2).stderr;
+    }
+    assert_snapshot!(said, @"
     error: reviewlore.yaml: agents.mine: a command needs `inputs`
     hint: list the files that decide its answers, so that editing one changes the keys
     error: reviewlore.yaml: agents.mine: unknown type `opnai`
@@ -227,7 +223,7 @@ fn codex_and_gemini_are_read_and_priced() {
             "prices: {{{agent}: {{input: 100, cache_read: 10, output: 1000}}}}"
         ));
         env.ok(&format!("relo run --backend {agent} -y"));
-        // 800 x 100 + 200 x 10 + 50 x 1000, for a million.
+        // The prices are per million tokens: (800 x 100 + 200 x 10 + 50 x 1000) / 1,000,000.
         assert_eq!(
             env.json("data/demo/5_optimization/extraction/pr_1.json")["cost_usd"],
             json!(0.132)

@@ -9,7 +9,7 @@ use crate::tiny::{HELD_OUT, collected};
 const EXPORT: &str = "relo export artifact out --answers-only";
 const ANSWERS: &str = "data/answers.jsonl";
 
-/// The export of `env`, elsewhere, with the PR files that it lists.
+/// Exports `env`, moves the export to another folder, and adds the PR files that it lists.
 fn with_inputs(env: &Env) -> Env {
     env.ok(EXPORT);
     let study = moved(env, "out");
@@ -23,7 +23,7 @@ fn with_inputs(env: &Env) -> Env {
     study
 }
 
-/// About `length` characters that stand nowhere else.
+/// About `length` characters of text that appears nowhere else.
 fn prose(word: &str, length: usize) -> String {
     let text: String = (100..)
         .take(length)
@@ -77,10 +77,8 @@ fn with_its_inputs_it_verifies_and_runs_to_the_same_files() {
     assert_eq!(study.read(ANSWERS).lines().count(), env.envelopes().len());
     let before = study.files(".");
     let verified = study.ok("relo verify --json").json();
-    assert_eq!(
-        (&verified["digest"], &verified["not_checked"]),
-        (&digest, &json!([]))
-    );
+    assert_eq!(verified["digest"], digest);
+    assert_eq!(verified["not_checked"], json!([]));
     study.assert_files(".", &before);
     study
         .run("relo export artifact again -y")
@@ -162,7 +160,7 @@ fn an_answer_that_was_edited_or_removed_fails() {
         .exits(3)
         .says("no recorded answer for 1 call");
 
-    // Other answers, whose own hashes hold.
+    // Another run gives different answers, whose hashes are valid.
     let other = Env::tiny();
     let reworded = other.record_with("relo run --backend live", |asked| {
         (asked.role == "judge").then(|| asked.usual_answer().replace("Thinking.", "Musing."))
@@ -188,7 +186,9 @@ fn an_answer_that_was_edited_or_removed_fails() {
 #[test]
 fn it_lists_what_answers_and_files_quote_of_the_inputs_and_asks() {
     let env = Env::tiny();
-    let (comment, description, code) = (prose("said", 300), prose("told", 190), prose("code", 250));
+    let comment = prose("said", 300);
+    let description = prose("told", 190);
+    let code = prose("code", 250);
     env.edit(&collected(1), "Done", &comment);
     env.edit(&collected(2), "Adds a file.", &description);
     // A file of the checkout that is in no diff.
@@ -229,10 +229,8 @@ fn it_lists_what_answers_and_files_quote_of_the_inputs_and_asks() {
         .says("250 characters of demo: secret.rs");
     assert!(!env.path("out").exists());
     let passages = &env.ok(&format!("{EXPORT} --dry-run --json")).json()["passages"];
-    assert_eq!(
-        [&passages[0]["text"], &passages[1]["text"]],
-        [&json!(code), &json!(comment)]
-    );
+    assert_eq!(passages[0]["text"], json!(code));
+    assert_eq!(passages[1]["text"], json!(comment));
     assert!(
         passages[0]["found_in"]
             .as_str()
@@ -283,8 +281,6 @@ fn the_address_stays_without_its_login() {
     env.ok(EXPORT)
         .says("its PR files were not made by `collect`");
     let config = env.read("out/reviewlore.yaml");
-    assert!(
-        config.contains("https://example.com/demo.git") && !config.contains("hunter2"),
-        "{config}"
-    );
+    assert!(config.contains("https://example.com/demo.git"), "{config}");
+    assert!(!config.contains("hunter2"), "{config}");
 }

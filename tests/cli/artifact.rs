@@ -2,12 +2,12 @@
 
 use crate::env::Env;
 
-/// A copy in another folder, with nothing around it.
+/// Copies `folder` into a new workspace that holds nothing else.
 pub fn moved(env: &Env, folder: &str) -> Env {
     let copy = Env::empty();
-    env.files(folder)
-        .into_iter()
-        .for_each(|(path, bytes)| copy.write(&path[folder.len() + 1..], bytes));
+    for (path, bytes) in env.files(folder) {
+        copy.write(&path[folder.len() + 1..], bytes);
+    }
     copy
 }
 
@@ -70,14 +70,12 @@ fn it_replays_every_take_and_runs_live_again_without_the_history() {
         artifact
             .read("README.md")
             .contains(digest.as_str().unwrap())
-            && !artifact.path(".env").exists()
     );
+    assert!(!artifact.path(".env").exists());
 
     // Two parentless commits, their two trees, and the eight versions of files in them.
-    let (repository, mut objects) = (
-        git2::Repository::open(artifact.path("subject-repos/demo")).unwrap(),
-        0,
-    );
+    let repository = git2::Repository::open(artifact.path("subject-repos/demo")).unwrap();
+    let mut objects = 0;
     repository
         .odb()
         .unwrap()
@@ -89,9 +87,8 @@ fn it_replays_every_take_and_runs_live_again_without_the_history() {
     assert_eq!(objects, 12);
     let mut checkouts = 0;
     let rerun = artifact.record_with("relo run --backend live --force", |asked| {
-        if let Some(checkout) = asked.file["checkout"]
-            .as_str()
-            .filter(|_| asked.is("review", 6))
+        if asked.is("review", 6)
+            && let Some(checkout) = asked.file["checkout"].as_str()
         {
             assert_eq!(
                 std::fs::read_to_string(format!("{checkout}/f6.txt")).unwrap(),
@@ -101,12 +98,14 @@ fn it_replays_every_take_and_runs_live_again_without_the_history() {
         }
         None
     });
-    assert!(rerun.code == 0 && checkouts > 0, "{rerun}");
+    assert_eq!(rerun.code, 0, "{rerun}");
+    assert!(checkouts > 0, "{rerun}");
 }
 
 #[test]
 fn files_from_outside_are_brought_in_and_no_path_leads_back() {
-    let (env, outside) = (Env::tiny(), Env::empty());
+    let env = Env::tiny();
+    let outside = Env::empty();
     outside.write("AGENTS.md", "Mend it.");
     outside.write("judge.md", "You judge.");
     env.write("README.md", "Our own prompt.");
@@ -158,15 +157,10 @@ fn one_project_takes_only_its_own_answers() {
     env.ok("relo init --sample .");
     env.ok("relo export artifact out --project tidegauge");
     let artifact = moved(&env, "out");
-    let all = String::from_utf8_lossy(
-        &artifact
-            .files("data")
-            .into_values()
-            .flatten()
-            .collect::<Vec<_>>(),
-    )
-    .into_owned();
-    assert!(!all.contains("shelfmark") && !artifact.read("reviewlore.yaml").contains("shelfmark"));
+    let bytes: Vec<u8> = artifact.files("data").into_values().flatten().collect();
+    let all = String::from_utf8_lossy(&bytes);
+    assert!(!all.contains("shelfmark"));
+    assert!(!artifact.read("reviewlore.yaml").contains("shelfmark"));
     let digest = artifact.ok("relo verify --json").json()["digest"].clone();
     assert!(
         env.read("EXPECTED-OUTPUT.md")
@@ -176,10 +170,11 @@ fn one_project_takes_only_its_own_answers() {
 
 #[test]
 fn an_agents_files_come_along_without_its_secrets() {
-    let (env, outside) = (Env::tiny(), Env::empty());
-    ["tool/review.py", "tool/.env.local"]
-        .iter()
-        .for_each(|path| outside.write(path, "x"));
+    let env = Env::tiny();
+    let outside = Env::empty();
+    for path in ["tool/review.py", "tool/.env.local"] {
+        outside.write(path, "x");
+    }
     env.write("prompts/reviewer_system.md", "The condition's own.");
     env.write("first.md", "The usual one.");
     let tool = outside.path("tool").display().to_string();
@@ -196,12 +191,9 @@ fn an_agents_files_come_along_without_its_secrets() {
     env.ok("relo export artifact out -y")
         .says("agent mine still names /opt/python");
     let config = env.read("out/reviewlore.yaml");
-    assert!(
-        config.contains("inputs/2/tool/review.py")
-            && !config.contains("hush")
-            && !config.contains(&tool),
-        "{config}"
-    );
+    assert!(config.contains("inputs/2/tool/review.py"), "{config}");
+    assert!(!config.contains("hush"), "{config}");
+    assert!(!config.contains(&tool), "{config}");
     assert_eq!(
         env.files("out/inputs").into_keys().collect::<Vec<_>>(),
         [

@@ -5,18 +5,19 @@ use insta::assert_snapshot;
 use crate::env::Env;
 use crate::tiny::collected;
 
-/// What each edit of a file makes `line` say. The file is put back in between.
+/// Makes each edit in turn, runs `line`, and collects its errors. The file is restored after each edit.
 fn complaints(env: &Env, line: &str, path: &str, edits: &[(&str, &str)]) -> String {
     let intact = env.read(path);
-    let complaint = |(old, new): &(&str, &str)| {
+    let mut said = String::new();
+    for (old, new) in edits {
         env.edit(path, old, new);
         let before = env.files(".");
         let transcript = env.run(line).exits(2);
         env.assert_files(".", &before);
         env.write(path, &intact);
-        transcript.stderr
-    };
-    edits.iter().map(complaint).collect()
+        said += &transcript.stderr;
+    }
+    said
 }
 
 #[test]
@@ -179,7 +180,8 @@ fn a_broken_template_is_named_with_its_line() {
 
 #[test]
 fn a_copy_of_an_extraction_is_not_learned_from_twice() {
-    let (env, folder) = (Env::recorded(), "data/demo/5_optimization/extraction");
+    let env = Env::recorded();
+    let folder = "data/demo/5_optimization/extraction";
     env.write(
         &format!("{folder}/pr_4 - Copy.json"),
         env.read(&format!("{folder}/pr_4.json")),

@@ -58,25 +58,19 @@ fn the_reviewer_is_confined_and_no_secret_or_path_is_recorded() {
     env.ok("relo review --condition generic --review-only --backend claude-code -y --jobs 1");
     assert_snapshot!(env.read("args").trim_end(), @"-p --output-format stream-json --verbose --no-session-persistence --safe-mode --restricted --strict-mcp-config --disable-slash-commands --permission-mode dontAsk --model claude-sonnet-4-6[1m] --effort high --tools Read,Grep,Glob --max-budget-usd 100 --system-prompt-file system-prompt.md");
     let names = env.read("names");
-    assert!(
-        names.contains("ANTHROPIC_API_KEY")
-            && names.contains("CLAUDE_CODE_DISABLE_ATTACHMENTS")
-            && !names.contains("GITHUB_TOKEN"),
-        "{names}"
-    );
+    assert!(names.contains("ANTHROPIC_API_KEY"), "{names}");
+    assert!(names.contains("CLAUDE_CODE_DISABLE_ATTACHMENTS"), "{names}");
+    assert!(!names.contains("GITHUB_TOKEN"), "{names}");
     let seen = env.read("seen");
-    assert!(
-        seen.contains("flawed 6")
-            && !seen.contains(LATER)
-            && !seen.contains(".git")
-            && !seen.contains("json"),
-        "{seen}"
-    );
+    assert!(seen.contains("flawed 6"), "{seen}");
+    assert!(!seen.contains(LATER), "{seen}");
+    assert!(!seen.contains(".git"), "{seen}");
+    assert!(!seen.contains("json"), "{seen}");
 
     let envelope = env
         .envelopes()
         .into_values()
-        .find(|it| it["request"]["agent"] == "claude-code")
+        .find(|envelope| envelope["request"]["agent"] == "claude-code")
         .unwrap();
     assert!(
         envelope["response"]["output"]
@@ -162,13 +156,8 @@ fn an_empty_answer_or_a_refusal_is_recorded_and_never_scored() {
         assert_eq!(env.calls(), 2 * attempts);
         let metrics =
             &env.run("relo evaluate --json").exits(4).json()["results"]["projects"]["demo"];
-        assert_eq!(
-            (
-                &metrics["judge_recall"]["generic"],
-                &metrics["failures"][0]["reason"]
-            ),
-            (&json!(null), &json!(reason))
-        );
+        assert_eq!(metrics["judge_recall"]["generic"], json!(null));
+        assert_eq!(metrics["failures"][0]["reason"], json!(reason));
         assert_eq!(
             metrics["known_cost_usd"],
             json!(0.5 * attempts as f64),

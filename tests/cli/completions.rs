@@ -17,9 +17,9 @@ fn each_shell_is_told_the_commands_and_their_flags() {
 #[test]
 fn the_schema_has_the_config_s_keys_and_no_others() {
     let schema = Env::empty().ok("relo completions json-schema").json();
-    let keys = |of: &Value| {
-        assert_eq!(of["additionalProperties"], false);
-        of["properties"]
+    let keys = |definition: &Value| {
+        assert_eq!(definition["additionalProperties"], false);
+        definition["properties"]
             .as_object()
             .unwrap()
             .keys()
@@ -28,7 +28,7 @@ fn the_schema_has_the_config_s_keys_and_no_others() {
             .join(", ")
     };
     let env = Env::empty();
-    for (yaml, of) in [
+    for (yaml, definition) in [
         ("zzz: 1", &schema),
         (
             "conditions: [{zzz: 1}]",
@@ -38,7 +38,7 @@ fn the_schema_has_the_config_s_keys_and_no_others() {
         env.write("reviewlore.yaml", yaml);
         env.run("relo status")
             .exits(2)
-            .says(&format!("choose from: {}\n", keys(of)));
+            .says(&format!("choose from: {}\n", keys(definition)));
     }
     assert_eq!(
         schema["definitions"]["Output"]["enum"],

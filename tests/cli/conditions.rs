@@ -100,13 +100,22 @@ fn each_trial_has_answers_of_its_own_and_shows_the_noise() {
     );
     let silent = json!({"inline_comments": [], "general_comments": []}).to_string();
     env.record_with(LIVE, |asked| {
-        Some(silent.clone()).filter(|_| asked.file["request"]["trial"] == 2)
+        if asked.file["request"]["trial"] == 2 {
+            Some(silent.clone())
+        } else {
+            None
+        }
     })
     .exits(0);
     assert_eq!(env.envelopes().len(), before + 2);
 
     let results = env.ok("relo results --conditions generic,tuned_all");
-    insta::assert_snapshot!(results.stdout.split("## ").filter(|it| it.starts_with(['A', 'E']) || it.starts_with("Run-")).collect::<String>(), @"
+    let sections: String = results
+        .stdout
+        .split("## ")
+        .filter(|section| section.starts_with(['A', 'E']) || section.starts_with("Run-"))
+        .collect();
+    insta::assert_snapshot!(sections, @"
     Against generic
 
     | Project | Condition | Conclusion  | Points |            95% interval |   p | Holm p | Detectable | To settle |

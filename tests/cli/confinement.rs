@@ -45,7 +45,7 @@ fn git_takes_no_checkout_for_a_bare_repository() {
 fn a_git_config_that_is_out_of_reach_is_named_with_the_remedy() {
     let mut env = Env::recorded();
     env.forget_revisions();
-    // Root may enter any folder, but no one a link that leads to itself.
+    // Permissions do not stop root, but nobody can follow a link that leads to itself.
     std::os::unix::fs::symlink("home", env.path("home")).unwrap();
     env.set("HOME", env.path("home").to_str().unwrap());
     env.run("relo run")

@@ -26,7 +26,7 @@ fn ase() -> Env {
     Env::copy_of(&data("reviewlore-ase"), &["reviewlore.yaml", "data"])
 }
 
-/// Within 1e-9, and for a small value within 1e-9 of its size.
+/// The tolerance is 1e-9. It is relative if the expected value is nonzero and smaller than 1.
 #[track_caller]
 fn assert_close(ours: f64, theirs: &Value, what: impl std::fmt::Display) {
     let theirs = theirs.as_f64().unwrap();
@@ -59,11 +59,12 @@ fn text_similarity_and_stems() {
     });
     env.write("pairs.jsonl", pairs.collect::<String>());
     let scored = lines(&env.ok("relo score pairs.jsonl").stdout);
-    assert!(scored.len() == expected.len() && scored.len() > 600);
+    assert_eq!(scored.len(), expected.len());
+    assert!(scored.len() > 600);
     for (ours, theirs) in scored.iter().zip(&expected) {
-        ["rouge_l", "chrf"].into_iter().for_each(|metric| {
-            assert_close(ours[metric].as_f64().unwrap(), &theirs[metric], theirs)
-        });
+        for metric in ["rouge_l", "chrf"] {
+            assert_close(ours[metric].as_f64().unwrap(), &theirs[metric], theirs);
+        }
     }
     let stems = read("vectors/porter-stems.tsv");
     assert!(stems.lines().count() > 4000);
@@ -78,56 +79,50 @@ fn statistics() {
     let vectors: serde_json::Map<String, Value> =
         serde_json::from_str(&read("vectors/statistics.json")).unwrap();
     assert_eq!(vectors.len(), 5);
-    for (kind, case) in vectors.iter().flat_map(|(kind, cases)| {
-        cases
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(move |case| (kind, case))
-    }) {
-        let count = |name: &str| case[name].as_u64().unwrap();
-        let close = |ours: f64, name: &str| assert_close(ours, &case[name], case);
-        match kind.as_str() {
-            "mcnemar_exact" => close(metrics::mcnemar_exact(count("b"), count("c")), "p"),
-            "holm" => {
-                let adjusted =
-                    metrics::holm(&serde_json::from_value::<Vec<f64>>(case["p"].clone()).unwrap());
-                assert_eq!(adjusted.len(), case["adjusted"].as_array().unwrap().len());
-                adjusted
-                    .iter()
-                    .enumerate()
-                    .for_each(|(at, ours)| assert_close(*ours, &case["adjusted"][at], case));
-            }
-            "wilson_95" => {
-                let (low, high) = metrics::wilson_95(count("matches"), count("total")).unwrap();
-                close(low, "low");
-                close(high, "high");
-            }
-            "cohen_kappa" => close(
-                metrics::cohen_kappa(
-                    count("both"),
-                    count("first_only"),
-                    count("second_only"),
-                    count("neither"),
-                )
-                .unwrap(),
-                "kappa",
-            ),
-            "paired_cmh" => {
-                let strata: Vec<(u64, u64)> =
-                    serde_json::from_value(case["strata_lost_gained"].clone()).unwrap();
-                close(metrics::paired_cmh(&strata), "p");
-                close(
-                    metrics::odds_ratio(
-                        strata.iter().map(|it| it.0).sum(),
-                        strata.iter().map(|it| it.1).sum(),
-                    )
-                    .unwrap(),
-                    "odds_ratio",
-                );
-            }
-            other => panic!("nothing checks {other}"),
+    for (kind, cases) in &vectors {
+        for case in cases.as_array().unwrap() {
+            check_statistic(kind, case);
         }
+    }
+}
+
+fn check_statistic(kind: &str, case: &Value) {
+    let count = |name: &str| case[name].as_u64().unwrap();
+    let close = |ours: f64, name: &str| assert_close(ours, &case[name], case);
+    match kind {
+        "mcnemar_exact" => close(metrics::mcnemar_exact(count("b"), count("c")), "p"),
+        "holm" => {
+            let adjusted =
+                metrics::holm(&serde_json::from_value::<Vec<f64>>(case["p"].clone()).unwrap());
+            assert_eq!(adjusted.len(), case["adjusted"].as_array().unwrap().len());
+            for (index, ours) in adjusted.iter().enumerate() {
+                assert_close(*ours, &case["adjusted"][index], case);
+            }
+        }
+        "wilson_95" => {
+            let (low, high) = metrics::wilson_95(count("matches"), count("total")).unwrap();
+            close(low, "low");
+            close(high, "high");
+        }
+        "cohen_kappa" => close(
+            metrics::cohen_kappa(
+                count("both"),
+                count("first_only"),
+                count("second_only"),
+                count("neither"),
+            )
+            .unwrap(),
+            "kappa",
+        ),
+        "paired_cmh" => {
+            let strata: Vec<(u64, u64)> =
+                serde_json::from_value(case["strata_lost_gained"].clone()).unwrap();
+            close(metrics::paired_cmh(&strata), "p");
+            let lost = strata.iter().map(|(lost, _)| lost).sum();
+            let gained = strata.iter().map(|(_, gained)| gained).sum();
+            close(metrics::odds_ratio(lost, gained).unwrap(), "odds_ratio");
+        }
+        other => panic!("nothing checks {other}"),
     }
 }
 
@@ -155,9 +150,9 @@ fn ase_gives_its_published_figures() {
     };
     for condition in ["generic", "tuned_100", "tuned_200"] {
         close(format!("/judge_recall/{condition}"));
-        ["avg_rouge_l", "avg_chrf"]
-            .into_iter()
-            .for_each(|mean| close(format!("/non_llm_metrics/{condition}/{mean}")));
+        for mean in ["avg_rouge_l", "avg_chrf"] {
+            close(format!("/non_llm_metrics/{condition}/{mean}"));
+        }
         // The intervals are our addition.
         let mut categories = ours["per_category_recall"][condition].clone();
         for category in categories.as_object_mut().unwrap().values_mut() {
@@ -170,20 +165,18 @@ fn ase_gives_its_published_figures() {
         assert_eq!(categories, published["per_category_recall"][condition]);
     }
     for comparison in ["generic_vs_tuned_100", "generic_vs_tuned_200"] {
-        [
+        for field in [
             "p_value",
             "adjusted_p_value",
             "discordant_b",
             "discordant_c",
-        ]
-        .into_iter()
-        .for_each(|field| close(format!("/mcnemar/{comparison}/{field}")));
+        ] {
+            close(format!("/mcnemar/{comparison}/{field}"));
+        }
     }
-    published["costs"]
-        .as_object()
-        .unwrap()
-        .keys()
-        .for_each(|step| close(format!("/costs/{step}")));
+    for step in published["costs"].as_object().unwrap().keys() {
+        close(format!("/costs/{step}"));
+    }
 }
 
 #[test]
@@ -219,15 +212,16 @@ fn the_originals_recipe_runs_as_typed_and_keeps_its_files() {
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn ase_fails_to_verify_once_any_verdict_is_flipped() {
-    let (env, mut flipped) = (ase(), 0);
+    let env = ase();
+    let mut flipped = 0;
     for (path, intact) in env
         .files("data/ase/7_judgments")
         .iter()
         .filter(|(path, _)| path.ends_with("verdicts.json"))
     {
-        for at in 0..env.json(path)["verdicts"].as_array().unwrap().len() {
+        for index in 0..env.json(path)["verdicts"].as_array().unwrap().len() {
             env.edit_json(path, |file| {
-                let verdict = &mut file["verdicts"][at];
+                let verdict = &mut file["verdicts"][index];
                 let is_match = verdict["verdict"] == "no_match";
                 verdict["verdict"] = json!(if is_match { "match" } else { "no_match" });
                 verdict["matched_ai_comment_index"] = json!(is_match.then_some(0));
@@ -298,7 +292,7 @@ fn each_captured_case_is_classed_as_answer_retry_wait_or_stop() {
             };
             let expected = classes
                 .iter()
-                .find(|(_, cases)| cases.split_whitespace().any(|it| it == case));
+                .find(|(_, cases)| cases.split_whitespace().any(|name| name == case));
             assert_eq!(
                 Some(class),
                 expected.map(|(class, _)| *class),
@@ -316,7 +310,7 @@ fn on_ase_one_cannot_tell() {
     let env = ase();
     let comparisons = env.ok("relo results --json").json()["pooled"]["comparisons"].clone();
     let conclusions = ["tuned_100", "tuned_200"]
-        .map(|it| comparisons[format!("generic_vs_{it}")]["conclusion"].clone());
+        .map(|condition| comparisons[format!("generic_vs_{condition}")]["conclusion"].clone());
     assert_eq!(conclusions, ["cannot_tell", "cannot_tell"]);
     let found = env.ok("relo diff generic tuned_100 --json").json()["comparisons"][0].clone();
     assert_eq!(

@@ -48,7 +48,7 @@ fn two_conditions_are_compared_comment_by_comment() {
         .says("did you mean `tuned_all`?");
 }
 
-/// Committed, and then recorded again with a prompt under which the reviewer finds nothing.
+/// Records and commits a run, and then records another with a prompt under which the reviewer finds nothing.
 fn with_a_worse_prompt(env: Env) -> Env {
     env.record(LIVE).exits(0);
     env.commit_all();
@@ -58,7 +58,11 @@ fn with_a_worse_prompt(env: Env) -> Env {
         .says("no recorded answer");
     let silent = json!({"inline_comments": [], "general_comments": []}).to_string();
     env.record_with(LIVE, |asked| {
-        Some(silent.clone()).filter(|_| asked.role == "review")
+        if asked.role == "review" {
+            Some(silent.clone())
+        } else {
+            None
+        }
     })
     .exits(0);
     env
@@ -80,19 +84,13 @@ fn a_revision_is_compared_with_the_workspace_and_a_real_loss_fails_the_gate() {
         .run("relo diff main . --fail-if-worse --json")
         .exits(1)
         .json();
-    let [generic, ours] = [0, 1].map(|at| &found["comparisons"][at]);
-    assert_eq!(
-        (&generic["conclusion"], &generic["gates"][0]["passed"]),
-        (&json!("cannot_tell"), &json!(true))
-    );
-    assert_eq!(
-        (
-            &ours["conclusion"],
-            &ours["p_value"],
-            &ours["gates"][0]["passed"]
-        ),
-        (&json!("worse"), &json!(0.03125), &json!(false))
-    );
+    let generic = &found["comparisons"][0];
+    let ours = &found["comparisons"][1];
+    assert_eq!(generic["conclusion"], json!("cannot_tell"));
+    assert_eq!(generic["gates"][0]["passed"], json!(true));
+    assert_eq!(ours["conclusion"], json!("worse"));
+    assert_eq!(ours["p_value"], json!(0.03125));
+    assert_eq!(ours["gates"][0]["passed"], json!(false));
     assert_eq!(ours["lost"].as_array().unwrap().len(), 6);
     env.ok("relo diff main . --condition generic --fail-if-worse")
         .says("+Say nothing.");
@@ -104,10 +102,11 @@ fn a_revision_is_compared_with_the_workspace_and_a_real_loss_fails_the_gate() {
 
 #[test]
 fn another_judge_or_other_references_are_refused_unless_allowed() {
-    let (old, env) = (Env::recorded(), Env::recorded());
-    old.files("data")
-        .into_iter()
-        .for_each(|(path, bytes)| env.write(&format!("old/{path}"), bytes));
+    let old = Env::recorded();
+    let env = Env::recorded();
+    for (path, bytes) in old.files("data") {
+        env.write(&format!("old/{path}"), bytes);
+    }
     env.ok("relo diff old/data . --max-drop 0")
         .says("0 gained, 0 lost");
 

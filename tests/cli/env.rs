@@ -48,7 +48,7 @@ impl Env {
         self.folder.path().join(path)
     }
 
-    /// With an empty environment, so that no real agent, login or `git` can be found.
+    /// The command has an empty environment, so that no real agent, login or `git` can be found.
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
         let program = match words.next() {
@@ -69,7 +69,7 @@ impl Env {
     }
 
     pub fn run(&self, line: &str) -> Transcript {
-        Transcript::of(&mut self.command(line))
+        Transcript::capture(&mut self.command(line))
     }
 
     #[track_caller]
@@ -115,11 +115,10 @@ impl Env {
     pub fn remove(&self, path: &str) {
         let path = self.path(path);
         if path.is_dir() {
-            fs::remove_dir_all(path)
+            fs::remove_dir_all(path).unwrap();
         } else {
-            fs::remove_file(path)
+            fs::remove_file(path).unwrap();
         }
-        .unwrap();
     }
 
     /// Commits the whole folder to a repository in it, on the branch `main`.
@@ -154,7 +153,7 @@ impl Env {
         files_below(self.folder.path(), below)
     }
 
-    /// The one file below a folder whose path ends so.
+    /// The one file below a folder whose path ends with `ending`.
     #[track_caller]
     pub fn find(&self, below: &str, ending: &str) -> String {
         let found: Vec<String> = self
@@ -189,24 +188,24 @@ impl Env {
 pub type Files = BTreeMap<String, Vec<u8>>;
 
 fn files_below(root: &Path, path: &str) -> Files {
-    match fs::read_dir(root.join(path)) {
-        Ok(entries) => entries
-            .flat_map(|entry| {
-                files_below(
-                    root,
-                    &format!("{path}/{}", entry.unwrap().file_name().to_string_lossy()),
-                )
-            })
-            .collect(),
-        Err(_) => fs::read(root.join(path))
-            .map(|bytes| (path.to_owned(), bytes))
-            .into_iter()
-            .collect(),
+    let mut files = Files::new();
+    if let Ok(entries) = fs::read_dir(root.join(path)) {
+        for entry in entries {
+            let name = entry.unwrap().file_name();
+            files.extend(files_below(
+                root,
+                &format!("{path}/{}", name.to_string_lossy()),
+            ));
+        }
+    } else if let Ok(bytes) = fs::read(root.join(path)) {
+        files.insert(path.to_owned(), bytes);
     }
+    files
 }
 
 impl Transcript {
-    pub fn of(command: &mut Command) -> Self {
+    /// Runs the command to its end.
+    pub fn capture(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         let code = output
@@ -226,7 +225,7 @@ impl Transcript {
         self
     }
 
-    /// On either stream.
+    /// Asserts that stdout or stderr contains `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         assert!(

@@ -71,7 +71,8 @@ fn gc_spares_what_followed_from_an_earlier_take_and_roles_that_run_does_not_deri
     .exits(0);
     env.record("relo run --backend live").exits(0);
     let mut request = reviewlore::Request::default();
-    (request.role, request.agent) = ("rerank".to_owned(), "relay".to_owned());
+    request.role = "rerank".to_owned();
+    request.agent = "relay".to_owned();
     let envelope = reviewlore::Envelope::new(
         "rerank demo/x",
         request,

@@ -8,7 +8,7 @@ use crate::tiny::collected;
 const LIVE: &str = "relo run --backend live";
 
 impl Env {
-    /// In the tiny project.
+    /// Sets `exclude` in the config of the tiny project.
     pub fn exclude(&self, entries: &str) {
         self.edit(
             "reviewlore.yaml",
@@ -19,7 +19,7 @@ impl Env {
 }
 
 #[test]
-fn a_tuning_pr_that_always_fails_no_longer_blocks_the_results() {
+fn excluding_a_tuning_pr_that_always_fails_unblocks_the_results() {
     let env = Env::tiny();
     let rejected = env.record_with(LIVE, |asked| {
         asked
@@ -36,13 +36,8 @@ fn a_tuning_pr_that_always_fails_no_longer_blocks_the_results() {
         .exits(0)
         .says("- demo: PR 2 is excluded: the provider rejects it");
     assert_eq!(env.read("data/demo/split.json"), pin);
-    assert_eq!(
-        [
-            env.read("data/demo/4_split/tuning.txt"),
-            env.read("data/demo/4_split/test.txt")
-        ],
-        ["1\n3\n4\n", "5\n6\n"]
-    );
+    assert_eq!(env.read("data/demo/4_split/tuning.txt"), "1\n3\n4\n");
+    assert_eq!(env.read("data/demo/4_split/test.txt"), "5\n6\n");
     let with_pr_2: Vec<String> = env
         .files("data/demo")
         .into_keys()
@@ -59,11 +54,8 @@ fn the_first_split_is_the_same_with_and_without_exclusions() {
     let env = Env::tiny();
     env.exclude("'#1': one, pr_4: four");
     env.record_with(LIVE, |asked| {
-        assert!(
-            !asked.is(&asked.role, 1) && !asked.is(&asked.role, 4),
-            "{}",
-            asked.user
-        );
+        assert!(!asked.is(&asked.role, 1), "{}", asked.user);
+        assert!(!asked.is(&asked.role, 4), "{}", asked.user);
         None
     })
     .exits(0);
@@ -121,10 +113,8 @@ fn every_report_lists_it_and_counts_without_it() {
         Some("demo,6,it holds a <secret>")
     );
     let project = &env.ok("relo verify --json").json()["results"]["projects"]["demo"];
-    assert_eq!(
-        (&project["excluded"], &project["n_cases"]),
-        (&json!({"6": "it holds a <secret>"}), &json!(1))
-    );
+    assert_eq!(project["excluded"], json!({"6": "it holds a <secret>"}));
+    assert_eq!(project["n_cases"], json!(1));
     assert_eq!(env.read("data/demo/split.json"), pin);
 
     // Its answers are kept, so taking it back in costs nothing.

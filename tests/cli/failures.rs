@@ -61,14 +61,9 @@ fn a_cut_off_or_malformed_review_or_verdict_is_never_scored() {
                 .exits(4);
             let metrics = &run.json()["results"]["projects"]["demo"];
             let counts = &metrics["counts"]["generic"];
-            assert_eq!(
-                [
-                    &counts["matches"],
-                    &counts["total"],
-                    &counts["failed_cases"]
-                ],
-                [1, 1, 1]
-            );
+            assert_eq!(counts["matches"], 1);
+            assert_eq!(counts["total"], 1);
+            assert_eq!(counts["failed_cases"], 1);
             assert_eq!(metrics["failures"].as_array().unwrap().len(), 3);
             assert!(env.files("data/demo/7_judgments/generic/pr_6").is_empty());
         }

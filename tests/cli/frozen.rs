@@ -28,18 +28,13 @@ fn format_1_verifies_without_a_write() {
     assert!(!verified.stdout.contains("Not checked"), "{verified}");
     env.ok("relo envelopes gc").says("0 envelopes to delete");
     let rated = env.ok("relo validate compare --json").json();
-    assert_eq!(
-        [
-            &rated["n_labeled"],
-            &rated["n_outdated"],
-            &rated["pooled"]["agreements"]
-        ],
-        [3, 0, 2]
-    );
+    assert_eq!(rated["n_labeled"], 3);
+    assert_eq!(rated["n_outdated"], 0);
+    assert_eq!(rated["pooled"]["agreements"], 2);
     env.assert_files(".", &before);
 }
 
-/// The same workspace as a study without its inputs, to which they are brought back.
+/// The same workspace as an answers-only export, with its inputs copied back in.
 fn frozen_study() -> Env {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/format-1-answers-only");
     let study = Env::copy_of(&folder, &["reviewlore.yaml", "EXPECTED-OUTPUT.md", "data"]);
@@ -74,18 +69,16 @@ fn format_1_of_a_study_without_inputs_verifies() {
 fn whatever_is_newer_asks_for_an_upgrade() {
     let env = frozen();
     let first = |below: &str| env.files(below).into_keys().next().unwrap();
-    let imports =
-        ["instances", "reviews"].map(|kind| first(&format!("data/care/1_imported/{kind}")));
-    let others = [
+    let paths = [
+        first("data/care/1_imported/instances"),
+        first("data/care/1_imported/reviews"),
         first("data/envelopes"),
         first("data/golden/1_imported/cases"),
         "data/demo/split.json".to_owned(),
-    ];
-    let more = [
         "data/golden/takes.json".to_owned(),
         first("data/saved/1_imported/judgments"),
     ];
-    for path in imports.iter().chain(&others).chain(&more) {
+    for path in &paths {
         let intact = env.read(path);
         env.write(path, r#"{"format": 2, "slot": [], "response_sha256": {}}"#);
         env.run("relo verify")

@@ -16,10 +16,8 @@ type Received = Arc<Mutex<Vec<(String, Value)>>>;
 
 /// The tiny project with agent `api` of this type. The mock gives `replies` in turn, and the last from then on.
 fn serving(kind: &str, replies: Vec<(&'static str, Value)>) -> (Env, Received) {
-    let (listener, received) = (
-        TcpListener::bind("127.0.0.1:0").unwrap(),
-        Received::default(),
-    );
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let received = Received::default();
     let mut env = Env::tiny();
     env.set("OUR_KEY", KEY);
     env.configure(&format!(
@@ -28,7 +26,7 @@ fn serving(kind: &str, replies: Vec<(&'static str, Value)>) -> (Env, Received) {
     ));
     let log = Arc::clone(&received);
     std::thread::spawn(move || {
-        for (stream, at) in listener.incoming().zip(0_usize..) {
+        for (stream, index) in listener.incoming().zip(0_usize..) {
             let mut stream = BufReader::new(stream.unwrap());
             let head: Vec<String> = stream
                 .by_ref()
@@ -36,17 +34,16 @@ fn serving(kind: &str, replies: Vec<(&'static str, Value)>) -> (Env, Received) {
                 .map(|line| line.unwrap().to_lowercase())
                 .take_while(|line| !line.is_empty())
                 .collect();
-            let mut body = vec![
-                0;
-                head.iter()
-                    .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
-                    .unwrap()
-            ];
+            let length = head
+                .iter()
+                .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+                .unwrap();
+            let mut body = vec![0; length];
             stream.read_exact(&mut body).unwrap();
             log.lock()
                 .unwrap()
                 .push((head.join("\n"), serde_json::from_slice(&body).unwrap()));
-            let (status, body) = &replies[at.min(replies.len() - 1)];
+            let (status, body) = &replies[index.min(replies.len() - 1)];
             write!(
                 stream.get_mut(),
                 "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{body}"
@@ -85,22 +82,17 @@ fn both_apis_get_the_request_and_the_key_is_recorded_nowhere() {
         let (env, received) = serving(kind, vec![reply]);
         env.ok(FILTER);
         let (head, body) = received.lock().unwrap()[0].clone();
-        assert!(
-            head.starts_with(&format!("post {path} ")) && head.contains(&format!("{header} {KEY}")),
-            "{head}"
-        );
-        assert_eq!(
-            (&body["model"], &body["temperature"]),
-            (&json!("m"), &json!(0.6))
-        );
+        assert!(head.starts_with(&format!("post {path} ")), "{head}");
+        assert!(head.contains(&format!("{header} {KEY}")), "{head}");
+        assert_eq!(body["model"], json!("m"));
+        assert_eq!(body["temperature"], json!(0.6));
         assert_eq!(body["max_tokens"].is_u64(), kind == "anthropic");
-        assert!(
-            body.to_string().contains("You sort code review comments")
-                && body.to_string().contains("Add file 1")
-        );
+        assert!(body.to_string().contains("You sort code review comments"));
+        assert!(body.to_string().contains("Add file 1"));
         let stored =
             String::from_utf8(env.files("data").into_values().flatten().collect()).unwrap();
-        assert!(!stored.contains(KEY) && !stored.contains("127.0.0.1"));
+        assert!(!stored.contains(KEY));
+        assert!(!stored.contains("127.0.0.1"));
         assert_eq!(
             env.json("data/demo/2_filtered/metadata.json")["ledger"][0]["tokens"]["output_tokens"],
             2

@@ -32,7 +32,7 @@ fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
         .exits(2)
         .says("run `relo collect widgets`");
 
-    // Each example in the comments is right as it stands.
+    // The examples in the config's comments are valid once they are uncommented.
     let config = env
         .read("work/reviewlore.yaml")
         .replace("  # - ", "  - ")
@@ -122,9 +122,9 @@ fn it_writes_through_no_link() {
         ("prompts", "../outside"),
     ] {
         let env = Env::empty();
-        ["outside/notes", "clone/README.md"]
-            .iter()
-            .for_each(|path| env.write(path, "Mine.\n"));
+        for path in ["outside/notes", "clone/README.md"] {
+            env.write(path, "Mine.\n");
+        }
         std::os::unix::fs::symlink(leads_to, env.path("clone").join(link)).unwrap();
         let before = env.files(".");
         env.run("relo -C clone init example/widgets")
@@ -136,7 +136,8 @@ fn it_writes_through_no_link() {
 
 #[test]
 fn without_tuning_every_pr_is_a_case() {
-    let (env, tiny) = (Env::empty(), Env::tiny());
+    let env = Env::empty();
+    let tiny = Env::tiny();
     env.ok("relo init example/demo --no-tuning --backend relay");
     for (path, bytes) in tiny.files("data").into_iter().chain(tiny.files("repo")) {
         env.write(&path.replace("repo/", "subject-repos/demo/"), bytes);

@@ -7,23 +7,22 @@ use serde_json::json;
 use crate::env::Env;
 use crate::tiny::{HELD_OUT, LATER, collected};
 
-/// Records a run, and returns by role all that an agent was given: the request, and its checkout's names and files.
+/// Records a run, and returns each call's role with all that its agent was given: the request, and the names and
+/// contents of the files in its checkout.
 fn given(env: &Env) -> Vec<(String, String)> {
     let mut given = Vec::new();
     env.record_with("relo run --backend live", |asked| {
         let mut text = asked.file["request"].to_string();
-        for entry in asked.file["checkout"]
-            .as_str()
-            .into_iter()
-            .flat_map(|checkout| fs::read_dir(checkout).unwrap())
-        {
-            let entry = entry.unwrap();
-            // This fails on a folder such as `.git`: the project has none.
-            text += &format!(
-                "\nfile {}: {}",
-                entry.file_name().display(),
-                fs::read_to_string(entry.path()).unwrap()
-            );
+        if let Some(checkout) = asked.file["checkout"].as_str() {
+            for entry in fs::read_dir(checkout).unwrap() {
+                let entry = entry.unwrap();
+                // This fails on a folder such as `.git`: the project has none.
+                text += &format!(
+                    "\nfile {}: {}",
+                    entry.file_name().display(),
+                    fs::read_to_string(entry.path()).unwrap()
+                );
+            }
         }
         given.push((asked.role.clone(), text));
         None
@@ -61,13 +60,8 @@ fn held_out_comments_and_later_commits_reach_neither_tuning_nor_the_reviewer() {
             ["extract", "filter", "label"]
         );
         // Extraction sees the code that drew the comment, and not its fix.
-        assert_eq!(
-            (
-                roles_given(&given, "+flawed 4"),
-                roles_given(&given, "+fixed")
-            ),
-            (vec!["extract".to_owned()], vec![])
-        );
+        assert_eq!(roles_given(&given, "+flawed 4"), ["extract"]);
+        assert_eq!(roles_given(&given, "+fixed"), [""; 0]);
     }
 }
 
@@ -90,13 +84,8 @@ fn the_reviewer_reads_the_text_as_it_was_at_the_revision() {
         pr["revisions"][0]["description"] = json!("First draft.");
     });
     let given = given(&env);
-    assert_eq!(
-        (
-            roles_given(&given, "First draft."),
-            roles_given(&given, LATER)
-        ),
-        (vec!["review".to_owned()], vec![])
-    );
+    assert_eq!(roles_given(&given, "First draft."), ["review"]);
+    assert_eq!(roles_given(&given, LATER), [""; 0]);
 }
 
 #[test]
@@ -104,20 +93,16 @@ fn the_split_is_also_cut_by_comment_time() {
     let env = Env::tiny();
     env.edit_json(&collected(2), |pr| {
         let reply = &mut pr["review_threads"][0]["comments"][1];
-        (reply["created_at"], reply["body"]) = (json!("2026-07-01T00:00:00Z"), json!(LATER));
+        reply["created_at"] = json!("2026-07-01T00:00:00Z");
+        reply["body"] = json!(LATER);
     });
     env.edit_json(&collected(5), |pr| {
         pr["review_threads"][0]["comments"][0]["created_at"] = json!("2026-03-01T00:00:00Z")
     });
     assert_eq!(roles_given(&given(&env), LATER), [""; 0]);
     let outputs = &env.json("data/demo/4_split/metadata.json")["outputs"];
-    assert_eq!(
-        (
-            &outputs["testable_revisions"],
-            &outputs["revisions_left_out"]["predates_tuning"]
-        ),
-        (&json!(1), &json!(1))
-    );
+    assert_eq!(outputs["testable_revisions"], json!(1));
+    assert_eq!(outputs["revisions_left_out"]["predates_tuning"], json!(1));
 }
 
 #[test]

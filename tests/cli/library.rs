@@ -22,10 +22,8 @@ impl Backend for Keeper {
             if self.calls.fetch_add(1, Ordering::SeqCst) == 0 {
                 return Err(Unanswered::transient("busy"));
             }
-            self.most_in_flight.fetch_max(
-                self.in_flight.fetch_add(1, Ordering::SeqCst) + 1,
-                Ordering::SeqCst,
-            );
+            let in_flight = self.in_flight.fetch_add(1, Ordering::SeqCst) + 1;
+            self.most_in_flight.fetch_max(in_flight, Ordering::SeqCst);
             tokio::task::yield_now().await;
             self.in_flight.fetch_sub(1, Ordering::SeqCst);
             let answer = r#"{"classifications": [{"index": 0, "actionable": true}]}"#;

@@ -21,7 +21,7 @@ impl Env {
             .env_clear()
             .env("PATH", self.path("bin"))
             .env("RAYON_NUM_THREADS", "2");
-        Transcript::of(shell.stdin(std::process::Stdio::null()))
+        Transcript::capture(shell.stdin(std::process::Stdio::null()))
     }
 }
 
@@ -60,18 +60,19 @@ fn an_agent_that_never_stops_printing_gives_no_answer() {
 
 #[test]
 fn deep_nesting_and_aliases_are_refused() {
-    let (env, deep) = (Env::tiny(), "[".repeat(100_000));
+    let env = Env::tiny();
+    let deep = "[".repeat(100_000);
     let config = env.read("reviewlore.yaml");
     let aliases: String = (1..12)
-        .map(|at| {
+        .map(|level| {
             format!(
-                "      a{at}: &a{at} [{}]\n",
-                format!("*a{}, ", at - 1).repeat(9)
+                "      a{level}: &a{level} [{}]\n",
+                format!("*a{}, ", level - 1).repeat(9)
             )
         })
         .collect();
     let many = (0..40)
-        .map(|at| format!("m{at}"))
+        .map(|index| format!("m{index}"))
         .collect::<Vec<_>>()
         .join(", ");
     for (yaml, problem) in [

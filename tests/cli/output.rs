@@ -29,11 +29,8 @@ fn a_reader_that_stops_reading_is_no_error() {
             .stdout(writer.try_clone().unwrap())
             .output()
             .unwrap();
-        assert_eq!(
-            (output.status.code(), &*output.stderr),
-            (Some(0), env.ok(line).stderr.as_bytes()),
-            "{line}"
-        );
+        assert_eq!(output.status.code(), Some(0), "{line}");
+        assert_eq!(&*output.stderr, env.ok(line).stderr.as_bytes(), "{line}");
         let both = env
             .command(line)
             .stdout(writer.try_clone().unwrap())
@@ -46,19 +43,17 @@ fn a_reader_that_stops_reading_is_no_error() {
 
 #[test]
 fn no_escape_in_a_comment_reaches_the_terminal() {
-    let (env, body) = (
-        Env::tiny(),
-        "Please mend line 6. \u{1b}[2J \u{9b}2J \u{9d}0;title\u{7} \u{7f}",
-    );
+    let env = Env::tiny();
+    let body = "Please mend line 6. \u{1b}[2J \u{9b}2J \u{9d}0;title\u{7} \u{7f}";
     env.edit_json(&collected(6), |pr| {
         pr["review_threads"][0]["comments"][0]["body"] = json!(body)
     });
     env.record("relo run --backend live").exits(0);
-    let envelope = env
+    let (path, _) = env
         .envelopes()
         .into_iter()
-        .find(|(_, it)| it["request"].to_string().contains("title\\u0007"));
-    let path = envelope.unwrap().0;
+        .find(|(_, envelope)| envelope["request"].to_string().contains("title\\u0007"))
+        .unwrap();
     let show = format!(
         "relo envelopes show {}",
         &path.rsplit('/').next().unwrap()[..12]

@@ -7,20 +7,22 @@ use crate::tiny::collected;
 
 const LIVE: &str = "relo run --backend live";
 
-/// Recorded without PRs 1 and 6, which are then collected.
+/// Records a run without PRs 1 and 6, and then adds their files as if they were collected later.
 fn grown() -> Env {
     let env = Env::tiny();
     let held_back = [1, 6].map(|number| (collected(number), env.read(&collected(number))));
-    held_back.iter().for_each(|(path, _)| env.remove(path));
+    for (path, _) in &held_back {
+        env.remove(path);
+    }
     env.record(LIVE).exits(0);
-    held_back
-        .iter()
-        .for_each(|(path, content)| env.write(path, content));
+    for (path, content) in &held_back {
+        env.write(path, content);
+    }
     env
 }
 
 #[test]
-fn collecting_more_adds_cases_and_voids_nothing() {
+fn collecting_more_adds_cases_and_keeps_the_rules() {
     let env = grown();
     let pin = json!({"format": 1, "tuning_ratio": 0.7, "cutoff": "2026-03-20T12:00:00Z", "tuning_prs": [2, 3]});
     assert_eq!(env.json("data/demo/split.json"), pin);

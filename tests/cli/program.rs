@@ -30,8 +30,10 @@ impl Env {
             then,
             &format!("cat \"$here/stdout\"\nexit {code}\n"),
         ];
-        // Written by a child, so that no other test's child inherits it open for writing and makes it unrunnable.
-        let (draft, program) = (self.path("bin/draft"), self.path(&format!("bin/{name}")));
+        // A child process writes the program. If this process did, another test's child could inherit the file while
+        // it is open for writing, and then it could not be run.
+        let draft = self.path("bin/draft");
+        let program = self.path(&format!("bin/{name}"));
         self.write("bin/draft", lines.join("\n"));
         assert!(
             std::process::Command::new("cp")

@@ -14,7 +14,7 @@ fn rows() -> Vec<(&'static str, Vec<&'static str>)> {
         .filter_map(|line| line.strip_prefix("| ")?.split_once(" | "));
     let commands = |cell: &'static str| {
         cell.split('`')
-            .filter(|it| it.starts_with("relo "))
+            .filter(|code| code.starts_with("relo "))
             .collect::<Vec<_>>()
     };
     lines
@@ -30,7 +30,7 @@ fn with_claude(env: Env) -> Env {
     env
 }
 
-/// Where a row's commands are typed, and what stands for its placeholder.
+/// The workspace in which a row's commands run, and the row's placeholder with the text that replaces it.
 fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>) {
     let without_links = regex::Regex::new(r"\[|\]\(.*?\)")
         .unwrap()
@@ -60,10 +60,8 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
         "run the experiment again, live" => (with_claude(Env::recorded()), None),
         "measure your own reviewer" => (Env::with_command(""), None),
         "learn and measure your project's rules" => {
-            let (mut env, address) = (
-                with_claude(forge.bare_env()),
-                format!("{}/{REPO}", forge.url),
-            );
+            let mut env = with_claude(forge.bare_env());
+            let address = format!("{}/{REPO}", forge.url);
             env.write(
                 "gitconfig",
                 format!("[url {:?}]\ninsteadOf = {address}.git\n", forge.clone_url()),
@@ -105,22 +103,21 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
 
 #[test]
 fn each_row_s_commands_succeed() {
-    let (rows, forge) = (rows(), Mock::plain(Platform::GitHub, 1..=5));
+    let rows = rows();
+    let forge = Mock::plain(Platform::GitHub, 1..=5);
     assert_eq!(rows.len(), 10, "{rows:?}");
     for (purpose, commands) in rows {
         let (env, placeholder) = setting(purpose, &forge);
         for line in commands {
-            let line = placeholder
-                .iter()
-                .fold(line.to_owned(), |line, (name, value)| {
-                    line.replace(name, value)
-                });
-            // A live run asks before it spends, and here is no terminal to answer on.
-            env.ok(&if line.contains("--backend") {
-                line + " -y"
-            } else {
-                line
-            });
+            let mut line = line.to_owned();
+            if let Some((name, value)) = &placeholder {
+                line = line.replace(name, value);
+            }
+            // A live run asks before it spends, and there is no terminal to answer on.
+            if line.contains("--backend") {
+                line += " -y";
+            }
+            env.ok(&line);
             if env.path("reviewlore.yaml").exists()
                 && !env.read("reviewlore.yaml").contains("rate_limit_delay")
             {

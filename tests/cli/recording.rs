@@ -13,7 +13,7 @@ fn a_recording_run_equals_its_replay() {
     let roles: std::collections::BTreeSet<String> = env
         .envelopes()
         .values()
-        .map(|it| it["request"]["role"].to_string())
+        .map(|envelope| envelope["request"]["role"].to_string())
         .collect();
     assert_eq!(roles.len(), 7, "{roles:?}");
 
@@ -95,7 +95,8 @@ fn the_relay_hands_out_only_the_request_and_waits_for_a_whole_answer() {
     env.run("relo filter --backend relay")
         .exits(4)
         .says("6 requests");
-    assert!(env.envelopes().is_empty() && env.files("data/demo/2_filtered").is_empty());
+    assert!(env.envelopes().is_empty());
+    assert!(env.files("data/demo/2_filtered").is_empty());
 
     env.write(
         &request.replace(".request.json", ".answer.txt"),
@@ -111,13 +112,8 @@ fn the_relay_hands_out_only_the_request_and_waits_for_a_whole_answer() {
         ["relay/.gitignore"]
     );
     let envelope = env.envelopes().pop_first().unwrap().1;
-    assert_eq!(
-        (
-            envelope["request"].get("model"),
-            &envelope["response"]["duration_ms"]
-        ),
-        (None, &json!(null))
-    );
+    assert_eq!(envelope["request"].get("model"), None);
+    assert_eq!(envelope["response"]["duration_ms"], json!(null));
     assert_eq!(
         env.json("data/demo/2_filtered/metadata.json")["cost"],
         json!({"total_usd": null})
@@ -130,7 +126,8 @@ fn force_makes_a_new_take_of_one_condition_and_loses_nothing() {
     env.ok("relo verify --update");
     env.ok("relo run --backend live")
         .says("no call was made, as every answer is already recorded; --force asks again");
-    let (before, first_take) = (env.envelopes(), env.files("data/demo"));
+    let before = env.envelopes();
+    let first_take = env.files("data/demo");
 
     let finds_all = json!({"general_comments": [{"comment": "A line is flawed."}]}).to_string();
     env.record_with(
@@ -209,7 +206,8 @@ fn a_dry_run_calls_nothing_and_writes_nothing() {
 #[test]
 fn a_trial_makes_a_few_calls_in_a_root_of_its_own() {
     let env = Env::tiny();
-    let (before, mut asked_for) = (env.files("data"), Vec::new());
+    let before = env.files("data");
+    let mut asked_for = Vec::new();
     env.record_with("relo run --trial --backend live", |asked| {
         assert_eq!(asked.file["request"].get("tools"), None);
         asked_for.push(asked.role.clone());
@@ -218,7 +216,7 @@ fn a_trial_makes_a_few_calls_in_a_root_of_its_own() {
     .exits(0);
     env.assert_files("data", &before);
     let calls = ["extract", "consolidate", "categorize", "review", "judge"]
-        .map(|role| asked_for.iter().filter(|it| *it == role).count());
+        .map(|role| asked_for.iter().filter(|asked| *asked == role).count());
     assert_eq!(calls, [2, 1, 1, 1, 1]);
     assert_eq!(env.read("data-trial/demo/4_split/test.txt"), "4\n5\n6\n");
     assert!(
@@ -250,9 +248,9 @@ fn the_originals_system_prompts_are_enough_to_run_live() {
     let whole_set =
         json!({"Code Defect": ["Mend line 3.", "Mend line 4."], "Code Style": []}).to_string();
     env.record_with("relo run --backend live", |asked| {
+        assert!(asked.system.starts_with("You are "), "{}", asked.system);
         assert!(
-            asked.system.starts_with("You are ")
-                && asked.system.contains("{{\"a\": 1}} {# or not."),
+            asked.system.contains("{{\"a\": 1}} {# or not."),
             "{}",
             asked.system
         );

@@ -35,8 +35,9 @@ fn it_verifies_and_the_readme_shows_what_it_prints() {
         .lines()
         .filter(|line| line.starts_with("| (pooled)") || line.starts_with("Verified:"))
         .collect();
+    assert!(quoted.len() > 3, "{quoted:#?}\n{verified}");
     assert!(
-        quoted.len() > 3 && quoted.iter().all(|line| verified.stdout.contains(line)),
+        quoted.iter().all(|line| verified.stdout.contains(line)),
         "{quoted:#?}\n{verified}"
     );
     env.ok("relo verify tidegauge");
@@ -54,9 +55,9 @@ fn it_is_derived_again_to_the_same_bytes_anywhere() {
         env.set("TZ", zone);
         env.set("LC_ALL", locale);
         let committed = env.files("data");
-        PROJECTS
-            .iter()
-            .for_each(|project| env.remove_derived(project));
+        for project in PROJECTS {
+            env.remove_derived(project);
+        }
         env.ok(&format!("relo run --jobs {jobs}"));
         env.assert_files("data", &committed);
     }
@@ -98,15 +99,11 @@ fn its_repositories_give_the_revisions_that_its_prs_store() {
 #[test]
 fn its_answers_claim_nothing_that_is_unknown() {
     for (path, envelope) in sample().envelopes() {
-        let claims = [
-            envelope["request"].get("model"),
-            envelope.get("agent_version"),
-            envelope["response"]["duration_ms"]
-                .as_u64()
-                .map(|_| &envelope),
-        ];
+        assert_eq!(envelope["request"]["agent"], "relay", "{path}");
+        assert!(envelope["request"].get("model").is_none(), "{path}");
+        assert!(envelope.get("agent_version").is_none(), "{path}");
         assert!(
-            envelope["request"]["agent"] == "relay" && claims.iter().all(Option::is_none),
+            envelope["response"]["duration_ms"].as_u64().is_none(),
             "{path}"
         );
     }

@@ -56,9 +56,10 @@ fn the_config_s_words_and_dates_may_be_spelt_in_any_way() {
         "replay",
         "gitlab",
     ];
-    let config = words.iter().fold(env.read("reviewlore.yaml"), |it, word| {
-        it.replace(word, &word.to_uppercase())
-    });
+    let mut config = env.read("reviewlore.yaml");
+    for word in words {
+        config = config.replace(word, &word.to_uppercase());
+    }
     env.write(
         "reviewlore.yaml",
         config.replace("2026-03-31", "31 March 2026"),
@@ -66,7 +67,7 @@ fn the_config_s_words_and_dates_may_be_spelt_in_any_way() {
     assert_eq!(env.ok("relo run --json").json()["digest"], digest);
 }
 
-/// Root may write anything, so under root it is also another user's.
+/// Root may write to any file, so under root the program is run as another user.
 #[cfg(unix)]
 #[test]
 fn a_read_only_workspace_verifies_whoever_owns_it() {
@@ -92,9 +93,10 @@ fn a_read_only_workspace_verifies_whoever_owns_it() {
         if env.path("relo").metadata().unwrap().uid() == 0 {
             relo.uid(65_534).gid(65_534);
         }
-        Transcript::of(relo.args(arguments).current_dir(env.path("")).env_clear())
+        Transcript::capture(relo.args(arguments).current_dir(env.path("")).env_clear())
     };
-    let (verified, written) = (relo(&["verify"]), relo(&["report"]));
+    let verified = relo(&["verify"]);
+    let written = relo(&["report"]);
     shell("chmod -R u+w .");
     verified.exits(0).says("Verified");
     written.exits(2).says("Permission denied");
@@ -102,7 +104,8 @@ fn a_read_only_workspace_verifies_whoever_owns_it() {
 
 #[test]
 fn a_file_that_a_killed_run_left_half_written_is_removed() {
-    let (env, litter) = (Env::recorded(), "data/demo/3_labeled/.relo-partial-a1b2c3");
+    let env = Env::recorded();
+    let litter = "data/demo/3_labeled/.relo-partial-a1b2c3";
     env.remove("data/demo/3_labeled/pr_1.json");
     env.write(litter, "{");
     env.ok("relo run");

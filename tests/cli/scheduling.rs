@@ -11,18 +11,20 @@ use crate::program::universal_answer;
 
 const LIVE: &str = "relo run --backend live -y -q";
 
-/// Everything in the data root, apart from when each answer was recorded and for which of two identical calls.
+/// All files in the data root. Each envelope's time and slot are blanked, since they depend on the order of calls.
 fn outcome(env: &Env) -> Files {
     let mut files = env.files("data");
     for (path, mut envelope) in env.envelopes() {
-        (envelope["recorded_at"], envelope["slot"]) = (Value::Null, Value::Null);
+        envelope["recorded_at"] = Value::Null;
+        envelope["slot"] = Value::Null;
         files.insert(path, envelope.to_string().into());
     }
     files
 }
 
 fn undisturbed() -> (Files, Duration) {
-    let (env, started) = (Env::with_command(""), Instant::now());
+    let env = Env::with_command("");
+    let started = Instant::now();
     env.ok(LIVE);
     (outcome(&env), started.elapsed())
 }
@@ -66,16 +68,13 @@ fn a_usage_limit_is_waited_out_unless_it_is_too_far_off() {
 
 #[test]
 fn shards_write_only_envelopes_and_merge_into_the_unsharded_run() {
-    let (whole, shards) = (
-        Env::with_command(""),
-        [1, 2, 3].map(|_| Env::with_command("")),
-    );
+    let whole = Env::with_command("");
+    let shards = [1, 2, 3].map(|_| Env::with_command(""));
     let round = || {
         for (shard, number) in shards.iter().zip(1..) {
-            whole
-                .files("data/envelopes")
-                .iter()
-                .for_each(|(path, bytes)| shard.write(path, bytes));
+            for (path, bytes) in whole.files("data/envelopes") {
+                shard.write(&path, bytes);
+            }
             let before = shard.files("data/demo");
             shard.ok(&format!("{LIVE} --shard {number}/3"));
             shard.assert_files("data/demo", &before);
@@ -87,7 +86,9 @@ fn shards_write_only_envelopes_and_merge_into_the_unsharded_run() {
             .unwrap();
         assert!(merge.status.success(), "{merge:?}");
     };
-    (0..3).for_each(|_| round());
+    for _ in 0..3 {
+        round();
+    }
     whole.ok(&format!("{LIVE} --shard sequential"));
     round();
     whole.ok("relo run");
@@ -105,13 +106,13 @@ fn shards_write_only_envelopes_and_merge_into_the_unsharded_run() {
 
 #[test]
 fn merge_keeps_and_reports_two_answers_and_copies_nothing_from_a_damaged_store() {
-    let (ours, theirs) = (Env::with_command(""), Env::with_command("echo Thinking."));
+    let ours = Env::with_command("");
+    let theirs = Env::with_command("echo Thinking.");
     ours.ok("relo filter --backend live -y");
     theirs.ok("relo run --backend live -y");
-    theirs
-        .files("data/envelopes")
-        .iter()
-        .for_each(|(path, bytes)| ours.write(&format!("theirs/{path}"), bytes));
+    for (path, bytes) in theirs.files("data/envelopes") {
+        ours.write(&format!("theirs/{path}"), bytes);
+    }
     let last = format!("theirs/{}", theirs.envelopes().pop_last().unwrap().0);
     ours.edit(&last, "Thinking.", "Thinking!");
     ours.run("relo envelopes merge theirs/data")
@@ -135,7 +136,8 @@ fn merge_keeps_and_reports_two_answers_and_copies_nothing_from_a_damaged_store()
 fn two_runs_at_once_pay_for_each_call_once() {
     let env = Env::with_command("sleep 0.05");
     let runs = [(); 2].map(|()| env.command(LIVE).stdout(Stdio::null()).spawn().unwrap());
-    assert!(runs.map(|mut run| run.wait().unwrap().success()) == [true; 2]);
+    let succeeded = runs.map(|mut run| run.wait().unwrap().success());
+    assert_eq!(succeeded, [true; 2]);
     assert!(outcome(&env) == undisturbed().0);
     assert_eq!(env.calls(), env.envelopes().len());
 }
@@ -143,7 +145,8 @@ fn two_runs_at_once_pay_for_each_call_once() {
 #[test]
 fn killed_at_200_moments_a_run_loses_nothing_and_repeats_no_recorded_call() {
     let (expected, duration) = undisturbed();
-    let (mut kills, mut seed) = (0, 1_u64);
+    let mut kills = 0;
+    let mut seed = 1_u64;
     while kills < 200 {
         let mut env = Env::with_command(r#"printf '%s' "$input" >"$here/asked/$RUN.$$""#);
         env.write("asked/.keep", "");
@@ -162,15 +165,18 @@ fn killed_at_200_moments_a_run_loses_nothing_and_repeats_no_recorded_call() {
                 .wrapping_mul(6_364_136_223_846_793_005)
                 .wrapping_add(1_442_695_040_888_963_407);
             // Later tries get longer, so that the run ends however slow the machine has become.
-            std::thread::sleep(duration.mul_f64(
-                (seed >> 40) as f64 / f64::from(1 << 24) * (0.3 + stored_after.len() as f64 / 20.0),
-            ));
+            let random_fraction = (seed >> 40) as f64 / f64::from(1 << 24);
+            let longest_fraction = 0.3 + stored_after.len() as f64 / 20.0;
+            std::thread::sleep(duration.mul_f64(random_fraction * longest_fraction));
             run.kill().unwrap();
             let status = run.wait().unwrap();
             *stored_after.last_mut().unwrap() = env.files("data/envelopes").into_keys().collect();
             match status.code() {
                 None => kills += 1,
-                Some(code) => break assert_eq!(code, 0),
+                Some(code) => {
+                    assert_eq!(code, 0);
+                    break;
+                }
             }
         }
         assert!(outcome(&env) == expected);
@@ -183,19 +189,14 @@ fn killed_at_200_moments_a_run_loses_nothing_and_repeats_no_recorded_call() {
             let key = serde_json::from_value::<reviewlore::Request>(input["request"].clone())
                 .unwrap()
                 .key();
-            let run: usize = path["asked/".len()..]
-                .split('.')
-                .next()
-                .unwrap()
-                .parse()
-                .unwrap();
-            assert!(
-                run == 0
-                    || !stored_after[run - 1]
-                        .iter()
-                        .any(|stored| stored.contains(key.as_str())),
-                "{key} was asked again"
-            );
+            let (run, _) = path["asked/".len()..].split_once('.').unwrap();
+            let run: usize = run.parse().unwrap();
+            if run > 0 {
+                let was_stored = stored_after[run - 1]
+                    .iter()
+                    .any(|stored| stored.contains(key.as_str()));
+                assert!(!was_stored, "{key} was asked again");
+            }
         }
     }
 }

@@ -41,7 +41,8 @@ impl Asked {
                 json!({"labels": each("comment", json!({"category": "Logic Error", "confidence": "high"}))})
             }
             "extract" => {
-                json!({"candidates": [format!("Mend line {}.", (1..=6).find(|pr| self.is("extract", *pr)).unwrap_or(0))]})
+                let pr = (1..=6).find(|pr| self.is("extract", *pr)).unwrap_or(0);
+                json!({"candidates": [format!("Mend line {pr}.")]})
             }
             "consolidate" => {
                 let lines = self
@@ -60,7 +61,12 @@ impl Asked {
             }
             "review" => {
                 let finds = self.is("review", 5) || self.system.contains("Mend");
-                json!({"inline_comments": [], "general_comments": [{"comment": if finds { "A line is flawed." } else { "Add a test." }}]})
+                let comment = if finds {
+                    "A line is flawed."
+                } else {
+                    "Add a test."
+                };
+                json!({"inline_comments": [], "general_comments": [{"comment": comment}]})
             }
             _ => {
                 let found = self.user.contains("A line is flawed.");
@@ -78,7 +84,8 @@ impl Env {
         self.record_with(line, |_| None)
     }
 
-    /// Runs the command until it awaits nothing. Where `answer` gives none, the usual answer is given.
+    /// Runs the command and answers its requests, until it waits for no more. Where `answer` returns `None`, the
+    /// usual answer is given.
     pub fn record_with(
         &self,
         line: &str,

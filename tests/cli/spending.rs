@@ -44,7 +44,8 @@ fn without_a_terminal_a_live_run_shows_its_plan_and_refuses() {
     hint: pass -y, with --max-cost or --max-calls to bound it
     [exit 2]
     "#);
-    assert_eq!((env.calls(), env.envelopes().len()), (0, 0));
+    assert_eq!(env.calls(), 0);
+    assert_eq!(env.envelopes().len(), 0);
 }
 
 #[test]
@@ -133,10 +134,8 @@ fn the_budgets_of_the_calls_in_flight_never_add_up_to_more_than_the_cap() {
         .run("relo filter --backend claude-code -y --jobs 4 --max-cost 2 --json")
         .exits(4)
         .json();
-    assert_eq!(
-        (&run["spent"]["known_cost_usd"], &run["spent"]["stopped_by"]),
-        (&json!(2.0), &json!("--max-cost 2"))
-    );
+    assert_eq!(run["spent"]["known_cost_usd"], json!(2.0));
+    assert_eq!(run["spent"]["stopped_by"], json!("--max-cost 2"));
 }
 
 #[test]

@@ -44,10 +44,8 @@ fn each_rule_keeps_its_prs_through_every_batch() {
         ))["Code Defect"][0]["source_prs"]
             .clone()
     };
-    assert_eq!(
-        (sources("tuned_2"), sources("tuned_all")),
-        (json!([3, 4]), json!([1, 2, 3, 4]))
-    );
+    assert_eq!(sources("tuned_2"), json!([3, 4]));
+    assert_eq!(sources("tuned_all"), json!([1, 2, 3, 4]));
     assert_eq!(
         env.read("data/demo/5_optimization/snapshots/tuned_all.md"),
         "- **Code Defect**\n  - Mend lines, as in R1 C1."
@@ -120,16 +118,16 @@ fn a_copy_of_a_derived_file_is_the_users() {
         "data/demo/9_evaluation/before.json".to_owned(),
     ];
     let rules = env.read(&format!("{snapshots}/tuned_2.json"));
-    copies.iter().for_each(|copy| env.write(copy, &rules));
+    for copy in &copies {
+        env.write(copy, &rules);
+    }
     env.edit("reviewlore.yaml", "tuned_all", "tuned_all, curated");
     env.ok("relo run")
         .says("adopted from elsewhere: consolidate/curated");
     env.edit("reviewlore.yaml", ", curated", "");
     env.ok("relo run");
-    assert!(
-        copies.iter().all(|copy| env.read(copy) == rules)
-            && env.files("data/demo/6_reviews/curated").is_empty()
-    );
+    assert!(copies.iter().all(|copy| env.read(copy) == rules));
+    assert!(env.files("data/demo/6_reviews/curated").is_empty());
 }
 
 #[test]

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::env::Env;
 
-/// In the held-out comments and their replies.
+/// Appears in the held-out comments and their replies.
 pub const HELD_OUT: &str = "HELD-OUT-MARKER";
-/// In the commits that follow the last held-out revision, and in text that was written after the review.
+/// Appears in the commits that follow the last held-out revision, and in text that was written after the review.
 pub const LATER: &str = "LATER-MARKER";
 
 const CONFIG: &str = "\
@@ -37,14 +37,14 @@ impl Env {
             let last = commit(&repository, &[head], &file, &fixed);
             let merge = commit(&repository, &[main, last], &file, &fixed);
             let tree = repository.find_commit(head).unwrap().tree_id();
+            let blob = Oid::hash_object(
+                git2::ObjectType::Blob,
+                format!("flawed {number}\n").as_bytes(),
+            )
+            .unwrap();
             let diff = format!(
                 "diff --git a/{file} b/{file}\nnew file mode 100644\nindex 0000000..{:.7}\n--- /dev/null\n+++ b/{file}\n@@ -0,0 +1 @@\n+flawed {number}\n",
-                Oid::hash_object(
-                    git2::ObjectType::Blob,
-                    format!("flawed {number}\n").as_bytes()
-                )
-                .unwrap()
-                .to_string()
+                blob.to_string()
             );
             let mut pr = pull_request(number, head, merge);
             pr["final_head_sha"] = json!(last.to_string());
@@ -58,7 +58,7 @@ impl Env {
         env
     }
 
-    /// With every answer recorded, and every stage written.
+    /// The tiny project with every answer recorded, and every stage written.
     pub fn recorded() -> Self {
         let env = Self::tiny();
         env.record("relo run --backend live").exits(0);

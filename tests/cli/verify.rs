@@ -81,7 +81,7 @@ fn formatting_litter_and_fields_added_later_are_no_difference() {
     let env = accepted();
     let metrics = "data/demo/9_evaluation/metrics.json";
     env.edit_json(metrics, |metrics| {
-        drop(metrics.as_object_mut().unwrap().remove("ensembles"))
+        metrics.as_object_mut().unwrap().remove("ensembles");
     });
     env.write(metrics, format!("\u{feff}{}", env.json(metrics)));
     for path in [
@@ -114,11 +114,11 @@ fn a_file_without_its_results_is_a_difference() {
 }
 
 #[test]
-fn removing_the_mark_does_not_exempt_a_file() {
+fn removing_derived_by_does_not_exempt_a_file() {
     let env = accepted();
     let verdicts = env.case_file("7_judgments", "generic", 6, "verdicts.json");
     env.edit_json(&verdicts, |file| {
-        drop(file.as_object_mut().unwrap().shift_remove("derived_by"))
+        file.as_object_mut().unwrap().shift_remove("derived_by");
     });
     env.run("relo verify").exits(1).says("+  \"derived_by\"");
     let before = env.files(".");
@@ -153,12 +153,9 @@ fn update_accepts_results_but_never_expectations() {
     ");
     assert_eq!(env.read("reviewlore.yaml"), config);
     let page = env.read("EXPECTED-OUTPUT.md");
-    assert!(
-        page.starts_with("Our words.")
-            && page.ends_with("More of them.\n")
-            && page.contains("generic recall 0/2"),
-        "{page}"
-    );
+    assert!(page.starts_with("Our words."), "{page}");
+    assert!(page.ends_with("More of them.\n"), "{page}");
+    assert!(page.contains("generic recall 0/2"), "{page}");
 }
 
 #[test]

@@ -9,12 +9,13 @@ const RAW: &str = "spring-projects__spring-framework_graphql_prs_data.jsonl";
 const CLASSIFIED: &str = "spring-projects__spring-framework_pr_classification.jsonl";
 const INSTANCES: &str = "code_review_task_instances.jsonl";
 
-/// Of the published classifications, the import gets the patches alone, in another order.
+/// Imports the real PRs and exports them again. The published classifications are stripped down to their patches,
+/// and their commits are reversed, so that the import cannot copy the expected results.
 fn built(flags: &str) -> Env {
     let env = Env::copy_of(&data("swe-care"), &[RAW, CLASSIFIED, INSTANCES]);
     let mut bare = env.read_lines(CLASSIFIED);
     for pr in &mut bare {
-        let patch = |it: &Value| json!({"commit_sha": it["commit_sha"], "patch": it["patch"], "labeled_review_comments": []});
+        let patch = |commit: &Value| json!({"commit_sha": commit["commit_sha"], "patch": commit["patch"], "labeled_review_comments": []});
         pr["commits"] = pr["commits"]
             .as_array()
             .unwrap()
@@ -42,9 +43,12 @@ fn commits(env: &Env, path: &str) -> Vec<Value> {
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn all_commits_get_their_published_comments_labels_and_scores() {
-    let (env, out) = (built("--as-published"), format!("out/{CLASSIFIED}"));
-    let (ours, theirs) = (commits(&env, &out), commits(&env, CLASSIFIED));
-    assert_eq!((ours.len(), theirs.len()), (43, 43));
+    let env = built("--as-published");
+    let out = format!("out/{CLASSIFIED}");
+    let ours = commits(&env, &out);
+    let theirs = commits(&env, CLASSIFIED);
+    assert_eq!(ours.len(), 43);
+    assert_eq!(theirs.len(), 43);
     for (ours, theirs) in ours.iter().zip(&theirs) {
         for field in [
             "commit_sha",
@@ -66,13 +70,13 @@ fn all_commits_get_their_published_comments_labels_and_scores() {
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn the_instances_are_the_published_ones_but_for_language_and_metadata() {
     let env = built("--as-published");
-    let (ours, theirs) = (
-        env.read_lines(&format!("out/{INSTANCES}")),
-        env.read_lines(INSTANCES),
-    );
-    assert_eq!((ours.len(), theirs.len()), (3, 3));
+    let ours = env.read_lines(&format!("out/{INSTANCES}"));
+    let theirs = env.read_lines(INSTANCES);
+    assert_eq!(ours.len(), 3);
+    assert_eq!(theirs.len(), 3);
     for (ours, theirs) in ours.iter().zip(&theirs) {
-        let (ours, theirs) = (ours.as_object().unwrap(), theirs.as_object().unwrap());
+        let ours = ours.as_object().unwrap();
+        let theirs = theirs.as_object().unwrap();
         assert!(ours.keys().eq(theirs.keys()));
         for field in theirs
             .keys()

@@ -20,7 +20,7 @@ pub fn label(asked: &Asked) -> Option<String> {
         "+    rate = 1.2",
         "whole pull request: 4",
     ]
-    .map(|it| asked.user.contains(it));
+    .map(|text| asked.user.contains(text));
     assert_eq!(
         shown,
         [

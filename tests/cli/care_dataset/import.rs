@@ -11,7 +11,8 @@ fn imported_prs_are_ordinary_collected_ones() {
     let shop = Shop::new();
     let env = &shop.env;
     env.ok(&format!("{IMPORT} --dry-run")).says("Would import");
-    assert!(!env.path("data").exists() && !env.path("reviewlore.yaml").exists());
+    assert!(!env.path("data").exists());
+    assert!(!env.path("reviewlore.yaml").exists());
     env.ok(&format!("relo import swe-care {RAW} --project shop"));
     let pr = env.json(STORED);
     assert_eq!(
@@ -31,7 +32,8 @@ fn imported_prs_are_ordinary_collected_ones() {
         .replace("2026-01-01", "2026-02-01")
         .parse()
         .unwrap();
-    (twin["number"], twin["url"]) = (8.0.into(), "https://example.com/demo/shop/pull/8".into());
+    twin["number"] = 8.0.into();
+    twin["url"] = "https://example.com/demo/shop/pull/8".into();
     env.write_lines(RAW, &[shop.raw(7), twin]);
     env.remove(CLASSIFIED);
     env.ok(&format!("{IMPORT} --force"));
@@ -55,10 +57,8 @@ fn counts_and_words_are_read_in_any_spelling() {
     shop.env.ok(IMPORT);
     let before = shop.env.files("data");
     shop.change(RAW, |pr| {
-        (
-            pr["commits"]["totalCount"],
-            pr["reviewThreads"]["totalCount"],
-        ) = (json!(3.0), json!("2"));
+        pr["commits"]["totalCount"] = json!(3.0);
+        pr["reviewThreads"]["totalCount"] = json!("2");
         pr["commits"]["nodes"][0]["commit"]["changedFilesIfAvailable"] = json!(3.0);
         let mut draft = pr["reviews"]["nodes"][0].clone();
         draft["state"] = "pending".into();
@@ -67,10 +67,10 @@ fn counts_and_words_are_read_in_any_spelling() {
     assert_eq!(shop.env.ok(&format!("{IMPORT} --force")).stderr, "");
     shop.env.assert_files("data", &before);
     shop.change(RAW, |pr| {
-        (0..2).for_each(|at| {
-            let review = &mut pr["reviews"]["nodes"][at];
+        for index in 0..2 {
+            let review = &mut pr["reviews"]["nodes"][index];
             review["comments"] = json!({"totalCount": u64::MAX, "nodes": []});
-        })
+        }
     });
     shop.env
         .ok(&format!("{IMPORT} --force"))
@@ -140,16 +140,18 @@ fn a_bad_line_is_named_and_nothing_is_written() {
             .run(IMPORT)
             .exits(2)
             .says(&format!("{file}: {said}"));
-        assert!(!shop.env.path("data").exists() && !shop.env.path("reviewlore.yaml").exists());
+        assert!(!shop.env.path("data").exists());
+        assert!(!shop.env.path("reviewlore.yaml").exists());
     }
 }
 
 #[test]
 fn what_is_left_out_or_cut_short_is_reported() {
     let shop = Shop::new();
-    let (mut short, mut again) = (shop.raw(7), shop.raw(7));
-    (short["reviewThreads"], again["title"]) =
-        (json!({"totalCount": 2, "nodes": []}), "Second".into());
+    let mut short = shop.raw(7);
+    let mut again = shop.raw(7);
+    short["reviewThreads"] = json!({"totalCount": 2, "nodes": []});
+    again["title"] = "Second".into();
     short["reviews"]["nodes"][0]["comments"]["nodes"][2]["replyTo"] = json!({"id": "a"});
     shop.env.write_lines(RAW, &[short, again]);
     shop.env.write_lines(
@@ -169,21 +171,20 @@ fn what_is_left_out_or_cut_short_is_reported() {
     [exit 0]
     ");
     let pr = shop.env.json(STORED);
-    let threads = [0, 1].map(|at| &pr["review_threads"][at]);
+    let threads = [0, 1].map(|index| &pr["review_threads"][index]);
     assert_eq!(
-        threads.map(|it| it["comments"].as_array().unwrap().len()),
+        threads.map(|thread| thread["comments"].as_array().unwrap().len()),
         [2, 1]
     );
-    assert_eq!(
-        (&pr["title"], &threads[0]["is_resolved"]),
-        (&json!("Charge tax"), &Value::Null)
-    );
+    assert_eq!(pr["title"], json!("Charge tax"));
+    assert_eq!(threads[0]["is_resolved"], Value::Null);
 }
 
 #[test]
 fn each_repository_needs_a_project_of_its_own() {
     let shop = Shop::new();
-    let (env, other) = (&shop.env, "raw/demo__till_graphql_prs_data.jsonl");
+    let env = &shop.env;
+    let other = "raw/demo__till_graphql_prs_data.jsonl";
     env.write(other, env.read(RAW).replace("demo/shop", "demo/till"));
     env.run(IMPORT)
         .exits(2)
@@ -234,12 +235,9 @@ fn a_pseudonymized_project_gets_no_login() {
     shop.env.edit("reviewlore.yaml", "true", "false");
     shop.env.ok(&format!("{IMPORT} --force"));
     let stored = shop.env.read(STORED);
-    assert!(
-        ["author-1", "reviewer-1", "reporter-1"]
-            .iter()
-            .all(|login| !stored.contains(login)),
-        "{stored}"
-    );
+    for login in ["author-1", "reviewer-1", "reporter-1"] {
+        assert!(!stored.contains(login), "{stored}");
+    }
     shop.env.ok(&format!("{EXPORT} --no-metadata"));
     let text = &shop.env.read_lines(INSTANCES)[0]["reference_review_comments"][0]["text"];
     assert_eq!(

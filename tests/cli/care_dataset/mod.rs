@@ -17,7 +17,8 @@ fn export(shop: &Shop) -> crate::env::Transcript {
 #[test]
 fn raw_prs_become_instances_and_classifications() {
     let shop = Shop::new();
-    let (env, [base, first, _, head]) = (&shop.env, &shop.commits);
+    let env = &shop.env;
+    let [base, first, _, head] = &shop.commits;
     insta::assert_snapshot!(env.ok(IMPORT), @r"
     Imported into shop: 2 PRs of demo/shop, with 4 commits and 2 threads.
     Next: relo export swe-care DIR --project shop --backend live
@@ -61,14 +62,12 @@ fn raw_prs_become_instances_and_classifications() {
     env.ok("relo import swe-care out --project bench")
         .says("1 instance with 2 reference comments");
     env.ok(&format!("{EXPORT} --no-metadata --keep-uncommented"));
-    assert_eq!(
-        Vec::from_iter(
-            env.read_lines(INSTANCES)
-                .iter()
-                .map(|it| it["pull_number"].clone())
-        ),
-        [8, 7]
-    );
+    let instances = env.read_lines(INSTANCES);
+    let numbers: Vec<&Value> = instances
+        .iter()
+        .map(|instance| &instance["pull_number"])
+        .collect();
+    assert_eq!(numbers, [8, 7]);
 }
 
 #[test]
@@ -77,17 +76,13 @@ fn sizes_are_real_unless_as_published() {
     shop.env.ok(IMPORT);
     let sizes = |flag: &str| {
         shop.env.ok(&format!("{EXPORT} --no-metadata {flag}"));
-        let size = |it: &Value| {
+        let size = |commit: &Value| {
             ["reasonable_commit_size", "focused_file_changes"]
-                .map(|rule| it["rule_results"][rule].clone())
+                .map(|rule| commit["rule_results"][rule].clone())
         };
-        json!(Vec::from_iter(
-            shop.env.read_lines(EXPORTED)[1]["commits"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(size)
-        ))
+        let classifications = shop.env.read_lines(EXPORTED);
+        let commits = classifications[1]["commits"].as_array().unwrap();
+        json!(Vec::from_iter(commits.iter().map(size)))
     };
     assert_eq!(sizes(""), json!([[0.7, 0.8], [0.4, 1.0], [0.4, 1.0]]));
     assert_eq!(
@@ -98,7 +93,8 @@ fn sizes_are_real_unless_as_published() {
 
 #[test]
 fn the_clone_gives_what_the_classifications_give() {
-    let (shop, bare) = (Shop::new(), Shop::new());
+    let shop = Shop::new();
+    let bare = Shop::new();
     shop.env.ok(IMPORT);
     export(&shop).exits(0);
     bare.env.remove(CLASSIFIED);
@@ -122,17 +118,12 @@ fn an_empty_patch_is_a_missing_one() {
         "PR 7 is left out: there is no patch for commit {}",
         &shop.commits[2][..8]
     ));
-    assert_eq!(
-        (
-            shop.env.read_lines(INSTANCES).len(),
-            shop.env.read_lines(EXPORTED).len()
-        ),
-        (0, 1)
-    );
+    assert_eq!(shop.env.read_lines(INSTANCES).len(), 0);
+    assert_eq!(shop.env.read_lines(EXPORTED).len(), 1);
 }
 
 #[test]
-fn what_patches_of_different_bases_cannot_tell_is_not_guessed() {
+fn a_change_between_patches_with_different_bases_is_not_guessed() {
     let shop = Shop::new();
     shop.change(RAW, |pr| {
         let parents = &mut pr["commits"]["nodes"][2]["commit"]["parents"]["nodes"];
@@ -164,7 +155,7 @@ fn what_patches_of_different_bases_cannot_tell_is_not_guessed() {
     ));
     let comments = &shop.env.read_lines(EXPORTED)[1]["commits"][0]["labeled_review_comments"];
     assert_eq!(
-        [0, 1].map(|at| &comments[at]["labels"]["referenced_line_changed_in_merged_commit"]),
+        [0, 1].map(|index| &comments[index]["labels"]["referenced_line_changed_in_merged_commit"]),
         [false, true]
     );
 }

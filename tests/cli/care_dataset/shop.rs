@@ -24,7 +24,7 @@ pub fn list(nodes: impl IntoIterator<Item = Value>) -> Value {
     json!({"totalCount": nodes.len(), "nodes": nodes})
 }
 
-fn at(hour: usize) -> String {
+fn time(hour: usize) -> String {
     format!("2026-01-01T{hour:02}:00:00Z")
 }
 
@@ -59,24 +59,24 @@ impl Shop {
         shop
     }
 
-    fn last(number: u64) -> usize {
+    fn last_commit(number: u64) -> usize {
         if number == 7 { 3 } else { 1 }
     }
 
     pub fn raw(&self, number: u64) -> Value {
-        let head = &self.commits[Self::last(number)];
+        let head = &self.commits[Self::last_commit(number)];
         let commit = |index: usize| {
             let (message, files) =
                 [("Add tax", 3), ("Name the rate", 1), ("Add the rate", 1)][index - 1];
             json!({"commit": {
                 "oid": self.commits[index], "message": message, "changedFilesIfAvailable": files,
-                "authoredDate": at(3 * index), "committedDate": at(3 * index),
+                "authoredDate": time(3 * index), "committedDate": time(3 * index),
                 "parents": {"nodes": [{"oid": self.commits[index - 1]}]},
             }})
         };
         let post = |(id, login, body, line, hour): (&str, &str, &str, u64, usize)| {
             json!({
-                "id": id, "author": {"login": login}, "body": body, "createdAt": at(hour), "path": "tax.py",
+                "id": id, "author": {"login": login}, "body": body, "createdAt": time(hour), "path": "tax.py",
                 "diffHunk": HUNK, "line": null, "startLine": null, "originalLine": line, "originalStartLine": null,
                 "commit": {"oid": head}, "originalCommit": {"oid": self.commits[1]},
             })
@@ -90,44 +90,50 @@ impl Shop {
             ("b", "reviewer-1", "Should this result be rounded?", 3, 4),
             ("c", "author-1", "Done, @reviewer-1", 2, 7),
         ];
-        let said = |body, hour| json!({"author": {"login": "reporter-1"}, "body": body, "updatedAt": at(hour)});
+        let said = |body, hour| json!({"author": {"login": "reporter-1"}, "body": body, "updatedAt": time(hour)});
         let issue = json!({
             "number": 5, "url": "https://example.com/demo/shop/issues/5", "title": "No tax", "body": "Prices lack it.",
             "comments": list([said("It is 20%.", 1), said("Thanks for the fix.", 5)]),
         });
-        let is_reviewed = |_: &Value| number == 7;
+        let mut reviews = Vec::new();
+        let mut threads = Vec::new();
+        if number == 7 {
+            reviews.push(json!({"state": "COMMENTED", "comments": list(posts.map(post))}));
+            threads.extend([thread(&["a", "c"]), thread(&["b"])]);
+        }
         json!({
             "number": number, "url": format!("https://example.com/demo/shop/pull/{number}"), "title": "Charge tax",
-            "body": "Closes #5", "author": {"login": "author-1"}, "createdAt": at(3), "mergedAt": at(12),
+            "body": "Closes #5", "author": {"login": "author-1"}, "createdAt": time(3), "mergedAt": time(12),
             "baseRefName": "main", "baseRefOid": self.commits[0], "headRefOid": head, "labels": list([]),
-            "commits": list((1..=Self::last(number)).map(commit)),
-            "reviews": list(Some(json!({"state": "COMMENTED", "comments": list(posts.map(post))})).filter(is_reviewed)),
-            "reviewThreads": list([thread(&["a", "c"]), thread(&["b"])].into_iter().filter(is_reviewed)),
+            "commits": list((1..=Self::last_commit(number)).map(commit)),
+            "reviews": list(reviews), "reviewThreads": list(threads),
             "closingIssuesReferences": list([issue]),
         })
     }
 
-    /// With nothing but the patches.
+    /// A classification that holds nothing but the patches.
     pub fn classification(&self, number: u64) -> Value {
         let commit = |index| json!({"commit_sha": self.commits[index], "labeled_review_comments": [], "patch": self.patch(index)});
-        let commits = Value::from_iter((1..=Self::last(number)).map(commit));
+        let commits = Value::from_iter((1..=Self::last_commit(number)).map(commit));
         json!({"repo_owner": "demo", "repo_name": "shop", "pr_number": number, "commits": commits})
     }
 
     pub fn patch(&self, index: usize) -> String {
         let repository = git2::Repository::open(self.env.path(CLONE)).unwrap();
-        let [old, new] = [0, index].map(|at| {
+        let tree = |commit: &str| {
             repository
-                .find_commit(self.commits[at].parse().unwrap())
+                .find_commit(commit.parse().unwrap())
                 .unwrap()
                 .tree()
                 .unwrap()
-        });
+        };
+        let old = tree(&self.commits[0]);
+        let new = tree(&self.commits[index]);
         let diff = repository
             .diff_tree_to_tree(Some(&old), Some(&new), None)
             .unwrap();
-        let file = |at| {
-            git2::Patch::from_diff(&diff, at)
+        let file = |index| {
+            git2::Patch::from_diff(&diff, index)
                 .unwrap()
                 .unwrap()
                 .to_buf()

@@ -54,10 +54,8 @@ fn a_lost_comment_is_shown_with_what_caught_it() {
     [exit 0]
     ");
     let lost = &env.json(LOST)["lost_cases"][0];
-    assert_eq!(
-        (&lost["pr_number"], &lost["tuned_2"]["judge_verdict"]),
-        (&json!(6), &json!("match"))
-    );
+    assert_eq!(lost["pr_number"], json!(6));
+    assert_eq!(lost["tuned_2"]["judge_verdict"], json!("match"));
     assert_eq!(lost["generic"]["top_rouge_ai_text"], "Add a test.");
     env.ok("relo verify");
 }
@@ -99,23 +97,22 @@ fn the_buckets_divide_the_comments_that_the_scores_count() {
                 .map(|record| record["top_rouge"]["score"].as_f64().unwrap())
                 .collect()
         });
-        let (all, counts) = ([&a[..], &b, &c, &d].concat(), &metrics["counts"][condition]);
-        assert_eq!(
-            (json!(a.len() + c.len()), json!(all.len())),
-            (counts["matches"].clone(), counts["total"].clone())
-        );
+        let all = [&a[..], &b, &c, &d].concat();
+        let counts = &metrics["counts"][condition];
+        assert_eq!(counts["matches"], json!(a.len() + c.len()));
+        assert_eq!(counts["total"], json!(all.len()));
         let mean = metrics["non_llm_metrics"][condition]["avg_rouge_l"]
             .as_f64()
             .unwrap();
         assert!((all.iter().sum::<f64>() / all.len() as f64 - mean).abs() < 1e-9);
-        assert!(
-            a.is_sorted()
-                && d.is_sorted()
-                && b.iter().rev().is_sorted()
-                && c.iter().rev().is_sorted()
-        );
-        assert!(a.iter().all(|it| *it < 0.15) && c.iter().all(|it| *it >= 0.15));
-        assert!(b.iter().all(|it| *it > 0.3) && d.iter().all(|it| *it <= 0.3));
+        assert!(a.is_sorted());
+        assert!(d.is_sorted());
+        assert!(b.iter().rev().is_sorted());
+        assert!(c.iter().rev().is_sorted());
+        assert!(a.iter().all(|score| *score < 0.15));
+        assert!(c.iter().all(|score| *score >= 0.15));
+        assert!(b.iter().all(|score| *score > 0.3));
+        assert!(d.iter().all(|score| *score <= 0.3));
     }
 }
 
@@ -151,7 +148,7 @@ fn ase_loses_two_comments_and_has_the_published_similarity() {
     assert_eq!(study["conditions"], json!(["tuned_100"]));
     let scores = list(&study["all_records"]["tuned_100"])
         .iter()
-        .map(|it| it["top_chrf"]["score"].as_f64().unwrap());
+        .map(|record| record["top_chrf"]["score"].as_f64().unwrap());
     let published =
         &env.json("data/ase/9_evaluation/metrics.json")["non_llm_metrics"]["tuned_100"]["avg_chrf"];
     assert!((scores.sum::<f64>() / 22.0 - published.as_f64().unwrap()).abs() < 1e-9);

@@ -44,9 +44,8 @@ fn a_link_stays_a_link_and_brings_the_limit_of_its_file() {
         .ok("relo export rules . --for claude,agents --json")
         .json();
     assert_eq!(result["files"].as_array().unwrap().len(), 1);
-    assert!(
-        env.path("CLAUDE.md").is_symlink() && env.read("AGENTS.md").contains("Close every file.")
-    );
+    assert!(env.path("CLAUDE.md").is_symlink());
+    assert!(env.read("AGENTS.md").contains("Close every file."));
     env.write("AGENTS.md", "a".repeat(32_700));
     env.run("relo export rules CLAUDE.md")
         .exits(2)
@@ -60,9 +59,9 @@ fn a_link_stays_a_link_and_brings_the_limit_of_its_file() {
 #[test]
 fn a_repositorys_link_may_lead_only_to_its_own_files() {
     let env = app();
-    ["outside/notes.md", "clone/.git/config"]
-        .iter()
-        .for_each(|path| env.write(path, "Mine.\n"));
+    for path in ["outside/notes.md", "clone/.git/config"] {
+        env.write(path, "Mine.\n");
+    }
     symlink("../outside", env.path("clone/.github")).unwrap();
     env.run("relo export rules clone --for copilot")
         .exits(2)

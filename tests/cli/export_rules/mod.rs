@@ -89,21 +89,17 @@ fn the_samples_rules_reach_every_tool() {
     for file in result["files"].as_array().unwrap() {
         let path = file["path"].as_str().unwrap();
         let text = env.read(path);
-        let present = |list: &str| {
-            let rules = file[list].as_array().unwrap();
-            (
-                rules
-                    .iter()
-                    .filter(|rule| text.contains(rule["text"].as_str().unwrap()))
-                    .count(),
-                rules.len(),
-            )
+        let rules = |list: &str| file[list].as_array().unwrap();
+        let count_in_text = |list: &str| {
+            rules(list)
+                .iter()
+                .filter(|rule| text.contains(rule["text"].as_str().unwrap()))
+                .count()
         };
-        assert_eq!(
-            [present("written"), present("left_out")],
-            [(28, 28), (0, 4)],
-            "{path}"
-        );
+        assert_eq!(rules("written").len(), 28, "{path}");
+        assert_eq!(count_in_text("written"), 28, "{path}");
+        assert_eq!(rules("left_out").len(), 4, "{path}");
+        assert_eq!(count_in_text("left_out"), 0, "{path}");
         env.ok(&format!(
             "relo export rules {path} --project shelfmark --skip-lintable"
         ))

@@ -16,7 +16,7 @@ fn real_prs() -> Vec<Value> {
         let mut pr: Value = serde_json::from_str(line).unwrap();
         let reviews = pr["reviews"]["nodes"].as_array().unwrap().iter();
         let comments: Vec<Value> = reviews
-            .flat_map(|it| it["comments"]["nodes"].as_array().unwrap().clone())
+            .flat_map(|review| review["comments"]["nodes"].as_array().unwrap().clone())
             .collect();
         for thread in pr["reviewThreads"]["nodes"].as_array_mut().unwrap() {
             for comment in thread["comments"]["nodes"].as_array_mut().unwrap() {
@@ -32,23 +32,27 @@ fn real_prs() -> Vec<Value> {
     lines.lines().map(threaded).collect()
 }
 
-/// Each path with each type that it has.
+/// Collects every path in `value`, paired with each type that occurs there.
 fn shapes(path: &str, value: &Value, found: &mut BTreeSet<(String, &'static str)>) {
     let kind = match value {
         Value::Object(fields) => {
-            fields
-                .iter()
-                .for_each(|(name, field)| shapes(&format!("{path}.{name}"), field, found));
+            for (name, field) in fields {
+                shapes(&format!("{path}.{name}"), field, found);
+            }
             "object"
         }
         Value::Array(items) => {
-            items
-                .iter()
-                .for_each(|item| shapes(&format!("{path}[]"), item, found));
+            for item in items {
+                shapes(&format!("{path}[]"), item, found);
+            }
             "array"
         }
         Value::String(text) if text.parse::<jiff::Timestamp>().is_ok() => {
-            ["time", "other time"][usize::from(text.len() != 20)]
+            if text.len() == 20 {
+                "time"
+            } else {
+                "other time"
+            }
         }
         Value::String(text) if text.len() == 40 && text.parse::<git2::Oid>().is_ok() => "object id",
         Value::String(text) if text.starts_with("@@ -") && !text.ends_with('\n') => "hunk",
@@ -70,7 +74,8 @@ fn the_github_mock_replies_in_the_real_shapes() {
     let env = mock.env();
     env.collection("min_review_threads: 0");
     env.ok("relo collect");
-    let (mut ours, mut real) = (BTreeSet::new(), BTreeSet::new());
+    let mut ours = BTreeSet::new();
+    let mut real = BTreeSet::new();
     for request in mock
         .requests()
         .iter()
@@ -82,8 +87,10 @@ fn the_github_mock_replies_in_the_real_shapes() {
             &mut ours,
         );
     }
-    real_prs().iter().for_each(|pr| shapes("", pr, &mut real));
-    // The schema alone vouches for the fields that the real query did not ask for.
+    for pr in real_prs() {
+        shapes("", &pr, &mut real);
+    }
+    // The real query did not ask for these fields, so only the schema can check them.
     let not_asked = [
         ".mergeCommit",
         ".userContentEdits",
@@ -98,11 +105,12 @@ fn the_github_mock_replies_in_the_real_shapes() {
     assert_eq!(json!(Vec::from_iter(ours.difference(&real))), json!([]));
 }
 
-/// The collector and the mock both rest on this. Without its commit, one real comment has a later number.
+/// The collector and the mock both rely on this. It does not hold for one real comment whose commit is unknown.
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn a_real_hunk_ends_at_the_original_line_while_the_original_commit_is_known() {
-    let (prs, mut checked) = (real_prs(), 0);
+    let prs = real_prs();
+    let mut checked = 0;
     for thread in prs
         .iter()
         .flat_map(|pr| pr["reviewThreads"]["nodes"].as_array().unwrap())
@@ -121,25 +129,13 @@ fn a_real_hunk_ends_at_the_original_line_while_the_original_commit_is_known() {
         } else {
             ('+', '-')
         };
-        let start: usize = header
-            .split_once(own)
-            .unwrap()
-            .1
-            .split([',', ' '])
-            .next()
-            .unwrap()
-            .parse()
-            .unwrap();
-        assert_eq!(
-            comment["originalLine"],
-            start
-                + lines
-                    .lines()
-                    .filter(|it| !it.starts_with([other, '\\']))
-                    .count()
-                - 1,
-            "{comment}"
-        );
+        let (_, range) = header.split_once(own).unwrap();
+        let start: usize = range.split([',', ' ']).next().unwrap().parse().unwrap();
+        let own_lines = lines
+            .lines()
+            .filter(|line| !line.starts_with([other, '\\']))
+            .count();
+        assert_eq!(comment["originalLine"], start + own_lines - 1, "{comment}");
         checked += 1;
     }
     assert_eq!(checked, 17);

@@ -40,15 +40,17 @@ fn collected_prs_give_instances_however_they_were_merged() {
         );
         let instances = env.read_lines("out/code_review_task_instances.jsonl");
         let classified = env.read_lines("out/example__demo_pr_classification.jsonl");
-        assert_eq!((instances.len(), classified.len()), (4, 5));
-        for (at, (instance, pr)) in instances
+        assert_eq!(instances.len(), 4);
+        assert_eq!(classified.len(), 5);
+        for (index, (instance, pr)) in instances
             .iter()
             .rev()
             .zip(classified.iter().rev())
             .enumerate()
         {
-            let (commits, number, is_github) =
-                (&mock.commits[at], at + 1, platform == Platform::GitHub);
+            let commits = &mock.commits[index];
+            let number = index + 1;
+            let is_github = platform == Platform::GitHub;
             let reference = json!({
                 "text": format!("@user1:\nLine {number} is flawed, please mend it.\n\n@author:\nDone"),
                 "path": format!("f{number}.txt"), "diff_hunk": is_github.then(|| format!("@@ -0,0 +1 @@\n+flawed {number}")),
@@ -110,7 +112,7 @@ fn prs_that_were_stored_without_their_commits_are_reported() {
     env.collection("linked_issues: true");
     env.ok("relo collect --force");
     env.edit_json(&crate::tiny::collected(1), |pr| {
-        drop(pr["closing"].as_object_mut().unwrap().remove("course"))
+        pr["closing"].as_object_mut().unwrap().remove("course");
     });
     env.run(EXPORT)
         .exits(4)

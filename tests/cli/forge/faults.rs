@@ -13,7 +13,7 @@ fn graphql_error(kind: &str, message: &str) -> Reply {
     )
 }
 
-/// The forge's clock is decades behind ours, and its quota is back at the next second.
+/// Marks a reply as out of quota. The forge's clock is decades behind ours, and by it the quota resets at once.
 fn exhausted(reply: Reply, prefix: &str) -> Reply {
     let reply = reply
         .header("date", "Sun, 09 Sep 2001 01:46:40 GMT")
@@ -22,7 +22,7 @@ fn exhausted(reply: Reply, prefix: &str) -> Reply {
 }
 
 #[test]
-fn limits_and_passing_failures_end_in_the_same_data() {
+fn rate_limits_and_transient_failures_end_in_the_same_data() {
     use Platform::*;
     let secondary = json!({"message": "You have exceeded a secondary rate limit."});
     let limit = |seconds| format!("is reached; trying again in {seconds} s");
@@ -74,7 +74,8 @@ fn limits_and_passing_failures_end_in_the_same_data() {
         ),
     ] {
         let mock = Mock::plain(platform, [1]);
-        let (clean, env) = (mock.env(), mock.env());
+        let clean = mock.env();
+        let env = mock.env();
         clean.ok("relo collect");
         let mut once = Some(reply);
         mock.fault(move |request, _| once.take_if(|_| request.fetches(1)));
@@ -147,16 +148,14 @@ fn a_later_page_that_fails_leaves_no_file() {
         ),
     ] {
         let mock = Mock::with(platform, [long_pr()]);
-        let is_later = |it: &Request| {
-            it.body["operationName"] == "MoreThreads" || it.parameter("page").is_some()
+        let is_later = |request: &Request| {
+            request.body["operationName"] == "MoreThreads" || request.parameter("page").is_some()
         };
         mock.fault(move |request, _| is_later(request).then(|| reply.clone()));
         let env = mock.env();
         env.run("relo collect").exits(4).says(says);
-        assert_eq!(
-            (env.pr_numbers(), &env.collection_record()["status"]),
-            (vec![], &json!("incomplete"))
-        );
+        assert_eq!(env.pr_numbers(), [0; 0]);
+        assert_eq!(env.collection_record()["status"], json!("incomplete"));
     }
 }
 
@@ -179,9 +178,9 @@ fn a_pr_that_always_fails_can_be_skipped_and_a_deleted_file_is_fetched_again() {
 #[test]
 fn a_revision_that_was_reviewed_against_another_branch_is_lost() {
     let mock = Mock::plain(Platform::GitHub, 1..=2);
-    for (at, hour) in [(0, 0), (1, 5)] {
-        let event = json!({"__typename": "BaseRefChangedEvent", "id": 1, "createdAt": time(at as u64 + 1, hour)});
-        mock.state().prs[at]["timelineItems"] = json!([event]);
+    for (index, hour) in [(0, 0), (1, 5)] {
+        let event = json!({"__typename": "BaseRefChangedEvent", "id": 1, "createdAt": time(index as u64 + 1, hour)});
+        mock.state().prs[index]["timelineItems"] = json!([event]);
     }
     let env = mock.env();
     env.ok("relo collect").says("Lost: 1 revision");

@@ -44,13 +44,8 @@ fn a_replaced_head_is_fetched_by_id_and_kept_or_else_counted_as_lost() {
         env.ok("relo collect")
             .says("PR 2: 1 thread, 0 revisions, 1 lost")
             .says("and 1 revision. Lost: 1 revision.");
-        assert_eq!(
-            (
-                &env.pr(1)["revisions"][0]["head_sha"],
-                &env.pr(2)["revisions"]
-            ),
-            (&json!(kept), &json!([]))
-        );
+        assert_eq!(env.pr(1)["revisions"][0]["head_sha"], json!(kept));
+        assert_eq!(env.pr(2)["revisions"], json!([]));
         assert_eq!(
             env.pr(2)["review_threads"][0]["comments"][0]["commit_sha"],
             lost
@@ -90,7 +85,8 @@ fn commits_are_found_without_the_prs_ref_or_its_target_branch() {
 #[test]
 fn a_users_clone_gains_only_our_refs() {
     let mut mock = Mock::plain(Platform::GitHub, [1]);
-    let (env, remote) = (mock.env(), mock.clone_url().display().to_string());
+    let env = mock.env();
+    let remote = mock.clone_url().display().to_string();
     git(
         &env,
         &[
@@ -137,7 +133,8 @@ fn a_users_clone_gains_only_our_refs() {
 #[test]
 fn a_relative_remote_starts_from_the_config() {
     let mock = Mock::plain(Platform::GitHub, [1]);
-    let (env, remote) = (mock.env(), mock.clone_url());
+    let env = mock.env();
+    let remote = mock.clone_url();
     std::os::unix::fs::symlink(&remote, env.path("mirror")).unwrap();
     env.edit("reviewlore.yaml", &format!("{remote:?}"), "mirror");
     let output = env
@@ -150,10 +147,8 @@ fn a_relative_remote_starts_from_the_config() {
 
 #[test]
 fn a_remote_that_fails_is_an_error_and_never_a_lost_revision() {
-    let (mock, other) = (
-        force_pushed(Platform::GitHub),
-        Mock::plain(Platform::GitHub, [7]),
-    );
+    let mock = force_pushed(Platform::GitHub);
+    let other = Mock::plain(Platform::GitHub, [7]);
     let answering = |reply: Reply| {
         format!(
             "http://{}/demo.git",
@@ -198,7 +193,8 @@ fn a_remote_that_fails_is_an_error_and_never_a_lost_revision() {
         assert_eq!(env.pr_numbers(), [0; 0]);
     }
 
-    let (env, real) = (mock.env(), which::which("git").unwrap());
+    let env = mock.env();
+    let real = which::which("git").unwrap();
     let fails_by_id =
         "case \"$*\" in *reviewlore/commits*) echo 'fatal: early EOF' >&2; exit 128;; esac";
     env.shell_script("git", &format!("{fails_by_id}\nexec {real:?} \"$@\""));

@@ -6,7 +6,8 @@ use super::mock::{Mock, PLATFORMS, Platform, REPO};
 fn it_fetches_the_prs_of_a_golden_set_from_the_forge_that_the_config_names() {
     for platform in PLATFORMS {
         let mock = Mock::plain(platform, 1..=2);
-        let (mut env, url) = (mock.bare_env(), &mock.url);
+        let mut env = mock.bare_env();
+        let url = &mock.url;
         env.write(
             "gitconfig",
             format!(

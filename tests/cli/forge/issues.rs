@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::mock::*;
 use crate::env::Env;
 
-/// Without threads, and with a test.
+/// A PR that has no threads, and that mends a file and adds a test.
 fn fix(number: u64, body: &str) -> Pr {
     let pushes = vec![
         files(&[(&format!("f{number}.py"), "mended\n")]),
@@ -124,12 +124,13 @@ fn a_pr_that_closes_an_issue_is_kept_and_exported() {
 fn what_was_written_after_the_fix_began_stays_out() {
     for platform in PLATFORMS {
         let mock = Mock::with(platform, [fix(2, "Fixes #101")]);
-        // More than a page, and then one that was edited late.
-        let hints: Vec<String> = (0..120).map(|at| format!("Hint {at}")).collect();
-        let comments = hints.iter().map(|hint| ("reviewer-1", hint.clone(), 0));
-        let comments = comments
-            .chain([("author-1", "Mend the line".to_owned(), 3)])
+        // There is more than a page of comments, and the last one was edited after the fix began.
+        let hints: Vec<String> = (0..120).map(|index| format!("Hint {index}")).collect();
+        let mut comments: Vec<_> = hints
+            .iter()
+            .map(|hint| ("reviewer-1", hint.clone(), 0))
             .collect();
+        comments.push(("author-1", "Mend the line".to_owned(), 3));
         let env = linking(
             &mock,
             [Issue {
@@ -175,8 +176,9 @@ fn issues_are_fetched_only_on_request() {
         mock.state().issues.push(Issue::new(101));
         let env = mock.env();
         env.ok("relo collect");
-        let asks =
-            |it: &Request| it.url.path().contains("issues") || it.body["operationName"] == "Links";
+        let asks = |request: &Request| {
+            request.url.path().contains("issues") || request.body["operationName"] == "Links"
+        };
         assert!(!mock.requests().iter().any(asks));
         assert_eq!(env.pr_numbers(), [2]);
         env.run("relo export swe-bench tasks.jsonl")
@@ -185,10 +187,8 @@ fn issues_are_fetched_only_on_request() {
         env.collection("linked_issues: true");
         env.ok("relo collect");
         let funnel = env.ok("relo export swe-bench tasks.jsonl --json").json();
-        assert_eq!(
-            [&funnel["issues_not_collected"], &funnel["candidates"]],
-            [1, 1]
-        );
+        assert_eq!(funnel["issues_not_collected"], 1);
+        assert_eq!(funnel["candidates"], 1);
     }
 }
 
@@ -197,8 +197,8 @@ fn an_issue_that_cannot_be_read_is_an_error() {
     for platform in PLATFORMS {
         let mock = Mock::with(platform, [fix(1, "Fixes #101")]);
         let env = linking(&mock, [Issue::new(101)]);
-        let asks = |it: &Request| {
-            it.url.path().ends_with("/issues/101") || it.body["operationName"] == "Issue"
+        let asks = |request: &Request| {
+            request.url.path().ends_with("/issues/101") || request.body["operationName"] == "Issue"
         };
         mock.fault(move |request, _| asks(request).then(|| Reply::new(502, "Bad Gateway")));
         env.run("relo collect")

@@ -13,7 +13,7 @@ fn certificate() -> rcgen::CertifiedKey<rcgen::KeyPair> {
     rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap()
 }
 
-/// The certificate is in `root.pem`.
+/// A mock that serves HTTPS, and a workspace that trusts its certificate through `root.pem`.
 fn encrypted() -> (Mock, Env) {
     let own = certificate();
     let key = PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into());
@@ -33,21 +33,16 @@ fn encrypted() -> (Mock, Env) {
     (mock, env)
 }
 
-/// A proxy that tunnels to `mock` and nowhere else, with the first line of each request that it gets.
+/// Starts a proxy that tunnels only to `mock`. Returns its URL, and a channel with the first line of each request.
 fn proxy(mock: &Mock) -> (String, mpsc::Receiver<String>) {
-    let (listener, (seen, lines)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
-    let (url, target) = (
-        format!("http://{}", listener.local_addr().unwrap()),
-        mock.url.replace("https://", ""),
-    );
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (seen, lines) = mpsc::channel();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let target = mock.url.replace("https://", "");
     std::thread::spawn(move || {
         for mut client in listener.incoming().flatten() {
-            seen.send(
-                server::head(&mut BufReader::new(&client))
-                    .unwrap()
-                    .remove(0),
-            )
-            .unwrap();
+            let mut head = server::head(&mut BufReader::new(&client)).unwrap();
+            seen.send(head.remove(0)).unwrap();
             let Ok(forge) = TcpStream::connect(&target) else {
                 continue;
             };
@@ -101,10 +96,8 @@ fn requests_go_through_the_proxy() {
 
 #[test]
 fn an_unencrypted_token_never_passes_a_proxy() {
-    let (mock, proxy) = (
-        Mock::plain(Platform::GitHub, [1]),
-        Mock::plain(Platform::GitHub, []),
-    );
+    let mock = Mock::plain(Platform::GitHub, [1]);
+    let proxy = Mock::plain(Platform::GitHub, []);
     let mut env = mock.env();
     env.set("HTTP_PROXY", &proxy.url);
     env.ok("relo collect");

@@ -45,13 +45,13 @@ fn every_merge_workflow_gives_the_right_base_and_a_case() {
         for (commits, number) in mock.commits.iter().zip(1..) {
             let pr = env.pr(number);
             assert_eq!(pr["final_head_sha"], commits.last().to_string());
-            for (at, head) in commits.heads.iter().enumerate() {
-                let revision = &pr["revisions"][at];
+            for (index, head) in commits.heads.iter().enumerate() {
+                let revision = &pr["revisions"][index];
                 assert_eq!(revision["head_sha"], head.to_string());
                 assert_eq!(
                     revision["merge_base_sha"],
                     commits.base.to_string(),
-                    "{platform:?} {number} {at}"
+                    "{platform:?} {number} {index}"
                 );
             }
             assert!(
@@ -213,10 +213,10 @@ fn accounts_pending_reviews_and_later_edits() {
             json!([pr["author"], pr["title"], pr["body"]]),
             json!(["ghost", "Last title", "Last text"])
         );
-        let texts = [0, 1].map(|at| {
+        let texts = [0, 1].map(|index| {
             json!([
-                pr["revisions"][at]["title"],
-                pr["revisions"][at]["description"]
+                pr["revisions"][index]["title"],
+                pr["revisions"][index]["description"]
             ])
         });
         assert_eq!(
@@ -226,7 +226,7 @@ fn accounts_pending_reviews_and_later_edits() {
         let asked = mock
             .requests()
             .iter()
-            .filter(|it| it.url.path().contains("/users/"))
+            .filter(|request| request.url.path().contains("/users/"))
             .count();
         assert_eq!(asked, if platform == Platform::GitLab { 2 } else { 0 });
     }
@@ -236,24 +236,28 @@ fn accounts_pending_reviews_and_later_edits() {
 fn long_lists_are_read_to_their_end() {
     let mut pr = Pr::new(1, Workflow::Merge);
     pr.threads = (0..250)
-        .map(|at| Thread::new(0, "f1.txt", On::New(1)).by("reviewer-1", &format!("thread {at}")))
+        .map(|index| {
+            Thread::new(0, "f1.txt", On::New(1)).by("reviewer-1", &format!("thread {index}"))
+        })
         .collect();
     pr.threads[200].comments = (0..150)
-        .map(|at| ("reviewer-2", format!("reply {at}")))
+        .map(|index| ("reviewer-2", format!("reply {index}")))
         .collect();
-    pr.titles = (0..120).map(|at| format!("title {at}")).collect();
-    pr.bodies = (0..120).map(|at| format!("text {at}")).collect();
+    pr.titles = (0..120).map(|index| format!("title {index}")).collect();
+    pr.bodies = (0..120).map(|index| format!("text {index}")).collect();
     for platform in PLATFORMS {
         let mock = Mock::with(platform, [pr.clone()]);
         let env = mock.env();
         env.ok("relo collect").says("Stored: 1 PR with 250 threads");
         let stored = env.pr(1);
-        for (at, thread) in pr.threads.iter().enumerate() {
-            let comments = stored["review_threads"][at]["comments"].as_array().unwrap();
+        for (index, thread) in pr.threads.iter().enumerate() {
+            let comments = stored["review_threads"][index]["comments"]
+                .as_array()
+                .unwrap();
             assert!(
                 comments
                     .iter()
-                    .map(|it| &it["body"])
+                    .map(|comment| &comment["body"])
                     .eq(thread.comments.iter().map(|(_, body)| body))
             );
         }
@@ -277,7 +281,8 @@ fn the_files_have_the_fields_of_the_sample() {
         let mock = Mock::plain(platform, [1]);
         let env = mock.env();
         env.ok("relo collect");
-        let (ours, theirs) = (env.pr(1), sample(path));
+        let ours = env.pr(1);
+        let theirs = sample(path);
         for object in ["", "/review_threads/0", "/review_threads/0/comments/0"] {
             for field in theirs.pointer(object).unwrap().as_object().unwrap().keys() {
                 assert!(

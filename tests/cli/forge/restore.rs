@@ -12,9 +12,9 @@ fn publish(env: &Env, collect: &str, study: &Env) -> Value {
     env.ok(collect);
     let digest = env.record("relo run --backend live --json").exits(0).json()["digest"].clone();
     env.ok("relo export artifact out --answers-only");
-    env.files("out")
-        .into_iter()
-        .for_each(|(path, bytes)| study.write(&path["out/".len()..], bytes));
+    for (path, bytes) in env.files("out") {
+        study.write(&path["out/".len()..], bytes);
+    }
     digest
 }
 
@@ -23,7 +23,8 @@ fn exactly_the_listed_changes_come_back_as_they_were() {
     let notedb = NoteDb::with_reviewed([1, 2, 3, 5]);
     let mut commented_later = notedb.reviewed(4);
     commented_later.set_status("merged");
-    let (env, study) = (notedb.env(), Env::with_git());
+    let env = notedb.env();
+    let study = Env::with_git();
     env.collection("target_mrs: 4");
     let digest = publish(&env, "relo collect --pseudonymize", &study);
 
@@ -72,10 +73,9 @@ fn a_change_that_was_edited_or_deleted_at_the_source_is_named() {
     let study = Env::with_git();
     publish(&notedb.env(), "relo collect", &study);
 
-    edited
-        .notes
-        .values_mut()
-        .for_each(|note| note["comments"][0]["message"] = json!("Removed by an administrator."));
+    for note in edited.notes.values_mut() {
+        note["comments"][0]["message"] = json!("Removed by an administrator.");
+    }
     edited.event(REVIEWER, "Update patch set 2", "");
     notedb.delete_refs("refs/changes/02/*");
     insta::assert_snapshot!(study.run("relo -q collect"), @"
@@ -99,7 +99,8 @@ fn a_change_that_was_edited_or_deleted_at_the_source_is_named() {
 fn the_other_forges_give_a_study_back_too() {
     for platform in PLATFORMS {
         let mock = Mock::plain(platform, 1..=5);
-        let (env, study) = (mock.env(), mock.bare_env());
+        let env = mock.env();
+        let study = mock.bare_env();
         env.configure("agent: relay");
         let digest = publish(&env, "relo collect", &study);
         study.ok("relo collect -y").says("5 fetched");
@@ -111,7 +112,8 @@ fn the_other_forges_give_a_study_back_too() {
 #[test]
 fn a_strangers_config_gets_no_token_and_runs_no_hook_unasked() {
     let mock = Mock::plain(Platform::GitHub, 1..=5);
-    let (env, study) = (mock.env(), mock.bare_env());
+    let env = mock.env();
+    let study = mock.bare_env();
     env.configure("agent: relay");
     publish(&env, "relo collect", &study);
     mock.state().requests.clear();
@@ -122,7 +124,8 @@ fn a_strangers_config_gets_no_token_and_runs_no_hook_unasked() {
         .says("pass -y");
     assert!(mock.state().requests.is_empty());
 
-    let (notedb, study) = (NoteDb::with_reviewed(1..=5), Env::with_git());
+    let notedb = NoteDb::with_reviewed(1..=5);
+    let study = Env::with_git();
     publish(&notedb.env(), "relo collect", &study);
     git2::Repository::init_bare(study.path("subject-repos/demo")).unwrap();
     study

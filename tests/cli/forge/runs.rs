@@ -160,7 +160,9 @@ fn the_last_merged_are_chosen_and_later_runs_fetch_only_what_is_new() {
             .map(|number| Pr::new(number, Workflow::Squash))
             .collect();
         // Old PRs that were touched lately fill the first page.
-        (0..3).for_each(|at| prs[at].updated = Some(13));
+        for pr in &mut prs[..3] {
+            pr.updated = Some(13);
+        }
         prs[10].threads[0].on = On::Conversation;
         let mut mock = Mock::with(platform, prs);
         mock.state().page_size = 3;
@@ -171,7 +173,7 @@ fn the_last_merged_are_chosen_and_later_runs_fetch_only_what_is_new() {
         assert!(
             mock.requests()
                 .iter()
-                .all(|it| it.parameter("page").is_none_or(|page| page != "4"))
+                .all(|request| request.parameter("page").is_none_or(|page| page != "4"))
         );
 
         let before = env.files(COLLECTED);
@@ -179,7 +181,9 @@ fn the_last_merged_are_chosen_and_later_runs_fetch_only_what_is_new() {
         env.assert_files(COLLECTED, &before);
         assert_eq!(fetched(&mock), [0; 0]);
 
-        (14..=18).for_each(|number| mock.add(&Pr::new(number, Workflow::Merge)));
+        for number in 14..=18 {
+            mock.add(&Pr::new(number, Workflow::Merge));
+        }
         env.ok("relo collect");
         assert_eq!(fetched(&mock), [14, 15, 16, 17, 18]);
 
@@ -202,11 +206,9 @@ fn a_pr_that_is_touched_during_the_listing_is_not_missed() {
         mock.fault(move |request, prs| {
             let is_later_page = request.parameter("page").is_some()
                 || request.body["variables"]["after"].is_string();
-            prs[2][field] = json!(if is_later_page {
-                time(9, 0)
-            } else {
-                prs[2][field].as_str()?.to_owned()
-            });
+            if is_later_page {
+                prs[2][field] = json!(time(9, 0));
+            }
             None
         });
         let env = mock.env();
@@ -263,10 +265,8 @@ fn only_force_writes_a_file_again() {
     env.ok("relo collect");
     assert_eq!(env.pr(2)["title"], "Add file 2");
     env.ok("relo collect --force");
-    assert_eq!(
-        (&env.pr(2)["title"], env.pr_numbers()),
-        (&json!("Changed"), vec![2, 3])
-    );
+    assert_eq!(env.pr(2)["title"], json!("Changed"));
+    assert_eq!(env.pr_numbers(), vec![2, 3]);
 }
 
 #[test]
@@ -278,7 +278,8 @@ fn a_trial_takes_ten_and_a_dry_run_writes_nothing() {
         env.ok("relo collect --dry-run --json").json()["projects"]["demo"]["fetched"],
         12
     );
-    assert!(!env.path("data").exists() && !env.path("clone").exists());
+    assert!(!env.path("data").exists());
+    assert!(!env.path("clone").exists());
     env.ok("relo collect --trial");
     let record = env.json("data-trial/demo/1_collected/metadata.json");
     assert_eq!(
@@ -299,25 +300,24 @@ fn a_run_that_breaks_off_leaves_no_gap() {
         let env = mock.env();
         env.collection("target_mrs: 2");
         env.ok("relo collect");
-        (3..=6).for_each(|number| mock.add(&Pr::new(number, Workflow::Merge)));
+        for number in 3..=6 {
+            mock.add(&Pr::new(number, Workflow::Merge));
+        }
         mock.fault(|request, _| request.fetches(5).then(|| Reply::new(500, "")));
         env.run("relo collect")
             .exits(4)
             .says("demo: PR 5: ")
             .says("run the command again");
-        assert_eq!(
-            (env.pr_numbers(), &env.collection_record()["status"]),
-            (vec![1, 2, 6], &json!("incomplete"))
-        );
+        assert_eq!(env.pr_numbers(), vec![1, 2, 6]);
+        assert_eq!(env.collection_record()["status"], json!("incomplete"));
 
         let (reached, waiting) = mpsc::channel();
         mock.fault(move |request, _| {
-            request.fetches(4).then(|| {
-                reached
-                    .send(())
-                    .map(|()| Reply::new(429, "").header("retry-after", 600))
-                    .unwrap()
-            })
+            if !request.fetches(4) {
+                return None;
+            }
+            reached.send(()).unwrap();
+            Some(Reply::new(429, "").header("retry-after", 600))
         });
         let mut child = env
             .command("relo collect --quiet")
@@ -338,10 +338,8 @@ fn a_run_that_breaks_off_leaves_no_gap() {
         mock.fault(|_, _| None);
         mock.requests();
         env.ok("relo collect");
-        assert_eq!(
-            (fetched(&mock), &env.collection_record()["status"]),
-            (vec![3, 4], &json!("complete"))
-        );
+        assert_eq!(fetched(&mock), vec![3, 4]);
+        assert_eq!(env.collection_record()["status"], json!("complete"));
     }
 }
 

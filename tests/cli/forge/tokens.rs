@@ -57,9 +57,9 @@ fn a_public_forges_token_is_not_sent_to_another_host() {
         let mock = Mock::plain(platform, [1]);
         let mut env = mock.env();
         env.edit("reviewlore.yaml", "token_env: FORGE_TOKEN", "");
-        ["GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN"]
-            .into_iter()
-            .for_each(|name| env.set(name, TOKEN));
+        for name in ["GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN"] {
+            env.set(name, TOKEN);
+        }
         match platform {
             Platform::GitHub => env
                 .run("relo collect")
@@ -92,15 +92,16 @@ fn a_bad_token_is_bad_input() {
         env.run("relo collect")
             .exits(2)
             .says("characters that no token has");
-        assert!(mock.requests().len() == 1 && !env.path("data").exists());
+        assert_eq!(mock.requests().len(), 1);
+        assert!(!env.path("data").exists());
     }
     let mock = Mock::plain(Platform::GitLab, [1]);
     mock.fault(|request, _| {
-        request
-            .url
-            .path()
-            .ends_with("discussions")
-            .then(|| Reply::new(401, ""))
+        if request.url.path().ends_with("discussions") {
+            Some(Reply::new(401, ""))
+        } else {
+            None
+        }
     });
     without_token(&mock)
         .run("relo collect")
@@ -151,14 +152,14 @@ fn the_token_is_not_printed_stored_or_given_to_git() {
 #[test]
 fn redirects_and_links_are_followed_only_within_the_origin() {
     for platform in PLATFORMS {
-        let (mock, elsewhere) = (Mock::plain(platform, [1]), Mock::plain(platform, [1]));
+        let mock = Mock::plain(platform, [1]);
+        let elsewhere = Mock::plain(platform, [1]);
         mock.fault(|request, _| {
+            if request.url.query().is_some() {
+                return None;
+            }
             let moved = format!("{}?moved", request.url.path());
-            request
-                .url
-                .query()
-                .is_none()
-                .then(|| Reply::new(307, "").header("location", moved))
+            Some(Reply::new(307, "").header("location", moved))
         });
         mock.env().ok("relo collect").says("1 PR with 1 thread");
 
@@ -176,11 +177,11 @@ fn redirects_and_links_are_followed_only_within_the_origin() {
                 format!("<{}/api/v4/next>; rel=\"next\"", elsewhere.url),
             );
             mock.fault(move |request, _| {
-                request
-                    .url
-                    .path()
-                    .ends_with("discussions")
-                    .then(|| next.clone())
+                if request.url.path().ends_with("discussions") {
+                    Some(next.clone())
+                } else {
+                    None
+                }
             });
             mock.env()
                 .run("relo collect")

@@ -20,7 +20,8 @@ fn init_collect_run_export_and_verify_elsewhere() {
             pr
         };
         let mut mock = Mock::with(platform, (1..=5).map(pr));
-        let (mut env, address) = (mock.bare_env(), format!("{}/{REPO}", mock.url));
+        let mut env = mock.bare_env();
+        let address = format!("{}/{REPO}", mock.url);
         // The mock serves no git, so the user's git config leads from its address to the real remote.
         env.write(
             "gitconfig",
@@ -32,9 +33,9 @@ fn init_collect_run_export_and_verify_elsewhere() {
             mock.name()
         ));
         env.write(".env", format!("TOKEN_127_0_0_1={TOKEN}\n"));
-        ["GITHUB_TOKEN", "GITLAB_TOKEN"]
-            .iter()
-            .for_each(|name| env.set(name, "for-the-public-forge"));
+        for name in ["GITHUB_TOKEN", "GITLAB_TOKEN"] {
+            env.set(name, "for-the-public-forge");
+        }
         env.edit(
             "reviewlore.yaml",
             "collection:",
@@ -61,7 +62,7 @@ fn init_collect_run_export_and_verify_elsewhere() {
         "); }
         env.record("relo run --backend live").exits(0);
 
-        // A PR that is merged later is one more case, and the rules stand.
+        // A PR that is merged later adds a case, and the rules stay as they are.
         mock.add(&pr(6));
         env.ok("relo collect");
         let is_of_pr_6 = |asked: &crate::script::Asked| {
@@ -80,7 +81,7 @@ fn init_collect_run_export_and_verify_elsewhere() {
         env.ok("relo export rules REVIEW.md --cite")
             .says("Recall is 100.0% against 50.0%, +50.0 points");
         assert!(env.read("REVIEW.md").contains("(PRs 1, 2, 3, 4)"));
-        // What is public on a forge of one's own may be so only to the staff.
+        // A repository that is public on a self-hosted forge may be visible only to the staff.
         env.run("relo export artifact paper")
             .exits(2)
             .says("Not known to be public: demo");

@@ -16,7 +16,7 @@ fn with_tools() -> Env {
 }
 
 #[test]
-fn silent_not_run_and_failed_are_three_things() {
+fn silent_not_run_and_failed_cases_are_counted_separately() {
     let env = with_tools();
     let fails = |asked: &crate::script::Asked| {
         if asked.user.contains("Default: six") {
@@ -120,12 +120,19 @@ fn judges_stand_side_by_side() {
     let env = with_tools();
     env.configure("judges: [{name: whole}, {name: Pairwise, calls: PAIR, model: strict}]");
     let mut pairs = 0;
+    let miss = json!({"verdicts": [{"human_comment_index": 0, "human_summary": "s", "reasoning": "r", "verdict": "no_match"}]});
     let run = env.record_with("relo run --backend live", |asked| {
         let is_strict = asked.file["request"]["model"] == "strict";
-        pairs += usize::from(is_strict);
-        assert!(asked.file["checkout"].is_null() && asked.file["request"]["tools"].is_null());
-        let miss = json!({"verdicts": [{"human_comment_index": 0, "human_summary": "s", "reasoning": "r", "verdict": "no_match"}]});
-        if is_strict && asked.user.contains("Typo") { Some(miss.to_string()) } else { scripted(asked) }
+        if is_strict {
+            pairs += 1;
+        }
+        assert!(asked.file["checkout"].is_null());
+        assert!(asked.file["request"]["tools"].is_null());
+        if is_strict && asked.user.contains("Typo") {
+            Some(miss.to_string())
+        } else {
+            scripted(asked)
+        }
     });
     run.exits(0)
         .says("whole and Pairwise agree on 85.7% of 7 verdicts")
@@ -151,10 +158,8 @@ fn judges_stand_side_by_side() {
         "",
     );
     env.ok("relo run");
-    assert!(
-        env.path("data/ours/7_judgments/loud+whole").exists()
-            && !env.path("data/ours/7_judgments/loud+Pairwise").exists()
-    );
+    assert!(env.path("data/ours/7_judgments/loud+whole").exists());
+    assert!(!env.path("data/ours/7_judgments/loud+Pairwise").exists());
 }
 
 #[test]

@@ -22,7 +22,7 @@ pr,title,language,severity,comment
 fn tagged<'a>(text: &'a str, tag: &str) -> Vec<&'a str> {
     text.split(&format!("<{tag} index="))
         .skip(1)
-        .map(|it| it.lines().nth(1).unwrap())
+        .map(|element| element.lines().nth(1).unwrap())
         .collect()
 }
 
@@ -33,8 +33,8 @@ fn scripted(asked: &Asked) -> Option<String> {
             let verdict = |(index, golden): (usize, &&str)| {
                 let candidates = tagged(&asked.user, "candidate").into_iter().enumerate();
                 let all: Vec<usize> = candidates
-                    .filter(|(_, it)| issue(it) == issue(golden))
-                    .map(|(at, _)| at)
+                    .filter(|(_, candidate)| issue(candidate) == issue(golden))
+                    .map(|(index, _)| index)
                     .collect();
                 json!({"human_comment_index": index, "human_summary": "s", "reasoning": "r", "matched_ai_comment_indices": all,
                     "matched_ai_comment_index": all.first(), "verdict": if all.is_empty() { "no_match" } else { "match" }})
@@ -46,7 +46,7 @@ fn scripted(asked: &Asked) -> Option<String> {
                 .user
                 .lines()
                 .filter_map(|line| line.strip_prefix("- "));
-            json!({"issues": items.map(|it| json!({"comment": it, "optional": it.contains("(nit)")})).collect::<Value>()})
+            json!({"issues": items.map(|item| json!({"comment": item, "optional": item.contains("(nit)")})).collect::<Value>()})
         }
         _ => return None,
     };
@@ -82,13 +82,13 @@ impl Env {
             .as_array()
             .unwrap()
             .iter();
-        rows.map(|it| {
+        rows.map(|row| {
             format!(
                 "{} {}/{}/{}",
-                it["condition"].as_str().unwrap(),
-                it["tp"],
-                it["fp"],
-                it["fn"]
+                row["condition"].as_str().unwrap(),
+                row["tp"],
+                row["fp"],
+                row["fn"]
             )
         })
         .collect()

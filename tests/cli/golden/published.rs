@@ -13,15 +13,13 @@ fn folder() -> Env {
         "in/golden_comments/demo.json",
         json!([pr(1), pr(2), pr(3), pr(4)]).to_string(),
     );
-    let (found, missed) = (
-        json!([{"golden_comment": "Leak: a.", "matched_candidate": "Leak: c."}]),
-        json!([{"golden_comment": "Leak: a."}]),
-    );
+    let found = json!([{"golden_comment": "Leak: a.", "matched_candidate": "Leak: c."}]);
+    let missed = json!([{"golden_comment": "Leak: a."}]);
     let by_pr = |values: [Value; 3]| {
         Value::Object(
             (1..)
                 .zip(values)
-                .map(|(number, it)| (format!("{URL}{number}"), json!({"tool": it})))
+                .map(|(number, value)| (format!("{URL}{number}"), json!({"tool": value})))
                 .collect(),
         )
         .to_string()
@@ -77,7 +75,8 @@ fn a_judgment_of_other_golden_comments_is_refused() {
     env.run("relo import golden in --project ours")
         .exits(2)
         .says("it was made on another text of golden comment 1");
-    assert!(!env.path("data").exists() && !env.path("reviewlore.yaml").exists());
+    assert!(!env.path("data").exists());
+    assert!(!env.path("reviewlore.yaml").exists());
 }
 
 #[test]
@@ -88,7 +87,8 @@ fn every_published_figure_comes_out() {
         &["golden_comments", "results", "expected.json"],
     );
     env.ok("relo import golden . --project public");
-    let (expected, mut checked) = (env.json("expected.json"), 0);
+    let expected = env.json("expected.json");
+    let mut checked = 0;
     for (reading, rule) in [("published", "all"), ("low_neutral", "low-neutral")] {
         let boards = env
             .ok(&format!("relo results --json --severity {rule}"))

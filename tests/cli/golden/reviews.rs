@@ -63,10 +63,8 @@ fn a_sarif_rule_may_lie_in_an_extension_and_an_argument_may_hold_braces() {
         .exits(0)
         .says("1 comment on 1 case");
     let comment = &stored(&env, "a")["pr_1"]["comments"][0];
-    assert_eq!(
-        [&comment["comment"], &comment["importance"]],
-        ["format(\"{1}\") lacks a value.", "high"]
-    );
+    assert_eq!(comment["comment"], "format(\"{1}\") lacks a value.");
+    assert_eq!(comment["importance"], "high");
 }
 
 #[test]
@@ -134,7 +132,7 @@ fn githubs_comments_become_a_condition_of_a_history() {
             "not_run_cases",
             "failed_cases"
         ]
-        .map(|it| counts[it].clone()),
+        .map(|name| counts[name].clone()),
         [1, 1, 1, 1, 0]
     );
     env.ok("relo results")

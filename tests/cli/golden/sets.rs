@@ -103,7 +103,8 @@ fn the_rest_of_the_config_and_the_other_projects_stay_as_they_were() {
     let env = Env::recorded();
     env.configure("\n# The end.");
     env.ok("relo verify --update");
-    let (config, results) = (env.read("reviewlore.yaml"), env.files("data/demo"));
+    let config = env.read("reviewlore.yaml");
+    let results = env.files("data/demo");
     env.write("golden.csv", GOLDEN);
     env.run("relo import golden golden.csv --project demo")
         .exits(2)

@@ -25,8 +25,9 @@ fn hits(ranker: &str) -> [f64; 4] {
         .output()
         .unwrap();
     let results: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert!(
-        output.status.success() && results["summary"]["instances"] == 103,
+    assert!(output.status.success(), "{}", results["summary"]);
+    assert_eq!(
+        results["summary"]["instances"], 103,
         "{}",
         results["summary"]
     );
@@ -48,6 +49,7 @@ fn bm25_is_within_four_points_of_bm25s() {
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA and REVIEWLORE_REPO_CACHE"]
 fn code_reaches_its_targets() {
-    let [first, _, in_five, _] = hits("code");
-    assert!(first >= 62.0 && in_five >= 83.0, "{first} and {in_five}");
+    let [hit_at_1, _, hit_at_5, _] = hits("code");
+    assert!(hit_at_1 >= 62.0, "{hit_at_1}");
+    assert!(hit_at_5 >= 83.0, "{hit_at_5}");
 }

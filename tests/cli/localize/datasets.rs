@@ -11,7 +11,8 @@ pub const ZSTD: &[u8] = include_bytes!("zstd.parquet");
 fn every_form_gives_the_same_results() {
     let env = shop();
     let results = || env.ok(&format!("{LOCALIZE} --json")).json()["results"].take();
-    let (expected, lines) = (results(), env.read("issues.jsonl"));
+    let expected = results();
+    let lines = env.read("issues.jsonl");
     let records: Vec<Value> = lines
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())

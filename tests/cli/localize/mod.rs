@@ -91,14 +91,13 @@ fn a_missing_repository_or_commit_is_listed_and_is_no_data_point() {
     [exit 4]
     ");
     let results = env.json("r.json");
-    assert_eq!(
-        (&results["summary"]["hit@1"], &results["summary"]["errors"]),
-        (&json!(0.25), &json!(3))
-    );
+    assert_eq!(results["summary"]["hit@1"], json!(0.25));
+    assert_eq!(results["summary"]["errors"], json!(3));
     assert_eq!(results["scored"]["cutoffs"][0]["hit"]["value"], 1.0);
     assert_eq!(results["summary"].get("hit@3"), None);
     let page = env.read("r_report.html");
-    assert!(page.contains("&lt;script&gt;") && !page.contains("<script"));
+    assert!(page.contains("&lt;script&gt;"));
+    assert!(!page.contains("<script"));
 }
 
 #[test]
@@ -130,13 +129,8 @@ fn tests_are_gold_and_ranked_only_on_request() {
                 "{LOCALIZE} --json --include-tests --limit 1 --ranker {ranker}"
             ))
             .json();
-        assert_eq!(
-            (
-                &results["results"][0]["base_commit"],
-                &results["summary"]["hit@1"]
-            ),
-            (&json!(BASE), &json!(1.0))
-        );
+        assert_eq!(results["results"][0]["base_commit"], json!(BASE));
+        assert_eq!(results["summary"]["hit@1"], json!(1.0));
     }
 }
 

@@ -14,18 +14,14 @@ use crate::env::Env;
 const BY_NAME: &str = "relo localize --dataset demo/issues --repo-cache repos";
 const KEPT: &str = "repos/datasets/demo__issues";
 
-/// Its address, and the head of each request that it gets.
+/// Starts a server. Returns its address, and a log of the head of each request that it gets.
 fn serve(
     reply: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static,
 ) -> (String, Arc<Mutex<Vec<String>>>) {
-    let (listener, heads) = (
-        TcpListener::bind("127.0.0.1:0").unwrap(),
-        Arc::<Mutex<Vec<_>>>::default(),
-    );
-    let (address, log) = (
-        format!("http://{}", listener.local_addr().unwrap()),
-        Arc::clone(&heads),
-    );
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let heads = Arc::<Mutex<Vec<_>>>::default();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    let log = Arc::clone(&heads);
     std::thread::spawn(move || {
         for mut stream in listener.incoming().map(Result::unwrap) {
             let head: Vec<_> = BufReader::new(&stream)
@@ -35,19 +31,17 @@ fn serve(
                 .collect();
             let (status, body) = reply(head[0].split(' ').nth(1).unwrap());
             log.lock().unwrap().push(head.join("\n"));
-            let _ = stream.write_all(
-                &[
-                    format!("HTTP/1.1 {status}\r\nconnection: close\r\n\r\n").into(),
-                    body,
-                ]
-                .concat(),
-            );
+            let mut response =
+                format!("HTTP/1.1 {status}\r\nconnection: close\r\n\r\n").into_bytes();
+            response.extend(body);
+            let _ = stream.write_all(&response);
         }
     });
     (address, heads)
 }
 
-/// Points `env` at a hub that redirects to another port for `file`. Gives the requests to each.
+/// Points `env` at a hub that redirects to a storage server for `file`. Returns the request logs of the hub and of
+/// the storage server.
 pub fn hub(env: &mut Env, file: &'static [u8]) -> [Arc<Mutex<Vec<String>>>; 2] {
     let (storage, to_storage) = serve(|_| ("200 OK".into(), file.into()));
     let (hub, to_hub) =
@@ -104,7 +98,8 @@ fn a_dataset_is_downloaded_once_and_the_token_stays_with_the_hub() {
 
 #[test]
 fn the_pin_holds_against_a_changed_file_and_a_changed_hub() {
-    let (mut env, file) = (shop(), format!("{KEPT}/test-0.parquet"));
+    let mut env = shop();
+    let file = format!("{KEPT}/test-0.parquet");
     hub(&mut env, SNAPPY);
     env.ok(&format!("{BY_NAME} --prepare"));
     env.write(&file, ZSTD);
@@ -174,7 +169,8 @@ fn what_is_missing_is_cloned_with_git_and_never_changed_again() {
         format!("{proposed}\n"),
     );
     env.write("forge/demo/shop.git/refs/heads/main", format!("{BASE}\n"));
-    (on_none["base_commit"], gone["repo"]) = (json!(proposed), json!("demo/gone"));
+    on_none["base_commit"] = json!(proposed);
+    gone["repo"] = json!("demo/gone");
     env.instances(&[on_branch, on_none, gone]);
 
     let prepare = format!("{LOCALIZE} --prepare");
@@ -199,7 +195,7 @@ fn what_is_missing_is_cloned_with_git_and_never_changed_again() {
 }
 
 #[test]
-fn a_listing_chooses_no_path_and_no_size() {
+fn a_listing_cannot_escape_the_cache_or_exceed_the_size_limit() {
     for (listing, problem) in [
         (
             json!({"../..": {"test": ["0.parquet"]}}),
@@ -211,9 +207,12 @@ fn a_listing_chooses_no_path_and_no_size() {
         ),
     ] {
         let mut env = shop();
-        let (hub, _) = serve(move |path| match path.ends_with("/parquet") {
-            true => ("200 OK".into(), listing.to_string().into()),
-            false => ("200 OK\r\ncontent-length: 5000000000".into(), Vec::new()),
+        let (hub, _) = serve(move |path| {
+            if path.ends_with("/parquet") {
+                ("200 OK".into(), listing.to_string().into())
+            } else {
+                ("200 OK\r\ncontent-length: 5000000000".into(), Vec::new())
+            }
         });
         env.set("HF_ENDPOINT", hub);
         env.run(&format!("{BY_NAME} --prepare"))

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::shop::{BASE, LOCALIZE, instance, shop};
 use crate::env::Env;
 
-/// Those of the first instance.
+/// The predictions for the first instance.
 fn predictions(env: &Env, options: &str) -> Vec<Value> {
     env.ok(&format!("{LOCALIZE} --json {options}")).json()["results"][0]["predictions"]
         .as_array()
@@ -23,13 +23,11 @@ fn signal(predictions: &[Value], file: &str, name: &str) -> f64 {
         .unwrap()
 }
 
-/// For an issue that gives every signal something to find, so that the scores pin them all.
+/// Ranks the files for an issue that gives every signal something to find, so that the scores pin all the signals.
 fn ranking(options: &str) -> String {
-    let (env, issue) = (
-        shop(),
-        "`add_tax` rounds down\nSee shop.money and examples/demo.py for Cart.total_price\n```\n\
-        File \"/srv/shop/cart.py\", line 5\nFile \"/srv/shop/tax.py\", line 4\nreturn money.cents(net * 1.2)\n```",
-    );
+    let env = shop();
+    let issue = "`add_tax` rounds down\nSee shop.money and examples/demo.py for Cart.total_price\n```\n\
+        File \"/srv/shop/cart.py\", line 5\nFile \"/srv/shop/tax.py\", line 4\nreturn money.cents(net * 1.2)\n```";
     env.instances(&[instance(1, issue, "shop/tax.py")]);
     let ranked = predictions(&env, options);
     for (name, _) in ranked[0]["signals"].as_object().into_iter().flatten() {
@@ -97,11 +95,14 @@ fn a_quoted_line_and_a_stack_frame_point_to_their_files() {
         "File \"/srv/shop/cart.py\", line 5\nFile \"/srv/shop/tax.py\", line 4\nreturn int(amount)";
     env.instances(&[instance(1, trace, "shop/money.py")]);
     let ranked = predictions(&env, "");
-    let of = |name| {
+    let signals = |name| {
         ["shop/cart.py", "shop/tax.py", "shop/money.py"].map(|file| signal(&ranked, file, name))
     };
-    assert_eq!(of("traceback"), [0.5, 1.0, 0.0]);
-    assert_eq!(of("phrase").map(|value| value > 0.0), [false, false, true]);
+    assert_eq!(signals("traceback"), [0.5, 1.0, 0.0]);
+    assert_eq!(
+        signals("phrase").map(|value| value > 0.0),
+        [false, false, true]
+    );
 }
 
 #[test]
@@ -113,13 +114,8 @@ fn history_counts_where_there_is_some() {
     );
     env.write("repos/demo__shop/shallow", format!("{BASE}\n"));
     let shallow = predictions(&env, "");
-    assert_eq!(
-        (
-            &shallow[0]["file"],
-            signal(&shallow, "shop/money.py", "similar_commits")
-        ),
-        (&json!("shop/tax.py"), 0.0)
-    );
+    assert_eq!(shallow[0]["file"], json!("shop/tax.py"));
+    assert_eq!(signal(&shallow, "shop/money.py", "similar_commits"), 0.0);
 }
 
 #[test]
@@ -162,16 +158,15 @@ fn every_language_has_definitions_and_imports_up_to_max_hops() {
             ("lib/far.rb", ""),
         ],
     ] {
-        let (env, [one, two, far]) = (Env::empty(), files.map(|(path, _)| path));
+        let env = Env::empty();
+        let [one, two, far] = files.map(|(path, _)| path);
         let mut issue = instance(1, "refund() fails", one);
         issue["base_commit"] = json!(env.commit("repos/demo__shop", "Start", &files));
         env.instances(&[issue]);
         for (hops, reached) in [(0, [false, false]), (1, [true, false]), (2, [true, true])] {
             let ranked = predictions(&env, &format!("--max-hops {hops}"));
-            assert!(
-                ranked[0]["file"] == one && signal(&ranked, one, "defines") > 0.0,
-                "{one}"
-            );
+            assert_eq!(ranked[0]["file"], one, "{one}");
+            assert!(signal(&ranked, one, "defines") > 0.0, "{one}");
             assert_eq!(
                 [two, far].map(|file| signal(&ranked, file, "imported") > 0.0),
                 reached,

@@ -12,8 +12,9 @@ fn money_first(asked: &Asked) -> Option<String> {
         .lines()
         .filter(|line| line.starts_with("<file "))
         .collect();
+    assert_eq!(files.len(), 7, "{}", asked.user);
     assert!(
-        files.len() == 7 && files.iter().any(|line| line.contains("add_tax")),
+        files.iter().any(|line| line.contains("add_tax")),
         "{}",
         asked.user
     );
@@ -42,13 +43,8 @@ fn a_model_reorders_the_files_and_it_replays() {
         live["results"][0]["predicted_files"],
         json!(["shop/money.py", "shop/tax.py", "shop/cart.py"])
     );
-    assert_eq!(
-        (
-            &live["results"][1]["metrics"]["hit@1"],
-            &live["config"]["use_semantic"]
-        ),
-        (&json!(1.0), &json!(true))
-    );
+    assert_eq!(live["results"][1]["metrics"]["hit@1"], json!(1.0));
+    assert_eq!(live["config"]["use_semantic"], json!(true));
 
     assert_eq!(
         env.ok(&format!("{LOCALIZE} --use-semantic --top-k 3 --json"))
@@ -67,7 +63,8 @@ fn a_model_reorders_the_files_and_it_replays() {
 
 #[test]
 fn an_unusable_order_is_an_error_on_its_instance() {
-    let (env, mut unlucky) = (shop(), None);
+    let env = shop();
+    let mut unlucky = None;
     let run = env.record_with(
         &format!("{LOCALIZE} --rerank --backend relay --json"),
         |asked| {
@@ -83,11 +80,6 @@ fn an_unusable_order_is_an_error_on_its_instance() {
         .exits(4)
         .says("reranking failed: the answer was malformed")
         .json();
-    assert_eq!(
-        (
-            &results["summary"]["errors"],
-            &results["scored"]["instances"]
-        ),
-        (&json!(1), &json!(1))
-    );
+    assert_eq!(results["summary"]["errors"], json!(1));
+    assert_eq!(results["scored"]["instances"], json!(1));
 }

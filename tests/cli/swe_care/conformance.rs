@@ -10,15 +10,15 @@ fn assert_same(ours: &Value, theirs: &Value, name: &str) {
     match (ours, theirs) {
         (Value::Object(ours), Value::Object(theirs)) => {
             assert!(ours.keys().eq(theirs.keys()), "{name}: {ours:?}");
-            ours.values()
-                .zip(theirs.values())
-                .for_each(|(ours, theirs)| assert_same(ours, theirs, name));
+            for (ours, theirs) in ours.values().zip(theirs.values()) {
+                assert_same(ours, theirs, name);
+            }
         }
         (Value::Array(ours), Value::Array(theirs)) => {
             assert_eq!(ours.len(), theirs.len(), "{name}");
-            ours.iter()
-                .zip(theirs)
-                .for_each(|(ours, theirs)| assert_same(ours, theirs, name));
+            for (ours, theirs) in ours.iter().zip(theirs) {
+                assert_same(ours, theirs, name);
+            }
         }
         (Value::String(_), _) => assert_eq!(ours, theirs, "{name}"),
         _ => {
@@ -35,12 +35,13 @@ fn assert_same(ours: &Value, theirs: &Value, name: &str) {
 fn the_vectors_are_met_from_import_to_export() {
     let vectors =
         records(&std::fs::read_to_string(data("vectors/swe-care-rule-based.jsonl")).unwrap());
-    let (env, id) = (Env::empty(), |at: usize| format!("vector-{at:03}"));
+    let env = Env::empty();
+    let id = |index: usize| format!("vector-{index:03}");
     for part in ["instance", "prediction"] {
         let mut all: Vec<Value> = vectors.iter().map(|vector| vector[part].clone()).collect();
-        all.iter_mut()
-            .enumerate()
-            .for_each(|(at, record)| record["instance_id"] = id(at).into());
+        for (index, record) in all.iter_mut().enumerate() {
+            record["instance_id"] = id(index).into();
+        }
         env.write(&format!("run/set__none__{part}.jsonl"), lines(&all));
     }
     env.ok("relo import swe-care run --project care");
@@ -49,7 +50,7 @@ fn the_vectors_are_met_from_import_to_export() {
     let results = records(&env.read(&env.find("out/evaluation", "_report.jsonl")));
     assert_eq!(results.len(), vectors.len());
     let mut crashes = 0;
-    for (at, (result, vector)) in results.iter().zip(&vectors).enumerate() {
+    for (index, (result, vector)) in results.iter().zip(&vectors).enumerate() {
         if vector["result"].is_null() {
             crashes += 1;
             assert!(
@@ -58,7 +59,7 @@ fn the_vectors_are_met_from_import_to_export() {
             );
         } else {
             let mut theirs = vector["result"].clone();
-            theirs["instance_id"] = id(at).into();
+            theirs["instance_id"] = id(index).into();
             assert_same(result, &theirs, vector["name"].as_str().unwrap());
         }
     }
@@ -68,10 +69,8 @@ fn the_vectors_are_met_from_import_to_export() {
 #[test]
 #[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
 fn the_real_instances_come_back_field_for_field() {
-    let (env, file) = (
-        Env::copy_of(&data(""), &["swe-care"]),
-        "code_review_task_instances.jsonl",
-    );
+    let env = Env::copy_of(&data(""), &["swe-care"]);
+    let file = "code_review_task_instances.jsonl";
     env.ok("relo import swe-care swe-care --project care")
         .says("3 instances with 10 reference comments")
         .says("min__oracle__deepseek-reasoner.jsonl: line 1: tobymao__sqlglot-5284@3f57fcd");

@@ -48,7 +48,7 @@ fn each_context_chooses_its_files_at_the_base() {
             .filter_map(|line| line.strip_prefix("[start of ")?.strip_suffix(']'));
         paths.collect::<Vec<_>>().join(" ")
     };
-    assert_snapshot!(contexts.map(|it| format!("{it}: {} | {}", files(it, TAX), files(it, MONEY))).join("\n"), @r"
+    assert_snapshot!(contexts.map(|context| format!("{context}: {} | {}", files(context, TAX), files(context, MONEY))).join("\n"), @r"
     none:  | 
     oracle: shop/tax.py | shop/money.py
     oracle_merged: shop/a.py shop/tax.py | shop/money.py

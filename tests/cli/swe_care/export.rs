@@ -10,7 +10,8 @@ const KEEN: &str = "org_keen/code_review_task_instances__bm25__k5__org_keen";
 
 #[test]
 fn instances_come_back_field_for_field() {
-    let (env, mut instances) = (run_folder(), records(INSTANCES));
+    let env = run_folder();
+    let mut instances = records(INSTANCES);
     instances[0]["added_later"] = json!({"any": [1.5, null]});
     instances[1]["reference_review_comments"][0]["labels"] = json!({"is_resolved": true});
     env.write("run/code_review_task_instances.jsonl", lines(&instances));
@@ -21,9 +22,8 @@ fn instances_come_back_field_for_field() {
         env.read("out/code_review_task_instances.jsonl"),
         lines(&instances).replace('é', "\\u00e9")
     );
-    assert!(
-        env.files("out/evaluation").is_empty() && !env.path("out/evaluation_report.json").exists()
-    );
+    assert!(env.files("out/evaluation").is_empty());
+    assert!(!env.path("out/evaluation_report.json").exists());
 }
 
 #[test]
@@ -44,7 +44,8 @@ fn an_exported_run_imports_to_the_same_project() {
         env.read(&format!("out/predictions/{KEEN}.jsonl")),
         env.read("run/predictions/keen/set__bm25__k5__org_keen.jsonl")
     );
-    let (data, out) = (env.files("data"), env.files("out"));
+    let data = env.files("data");
+    let out = env.files("out");
     env.remove("data");
     assert_eq!(
         env.ok("relo import swe-care out --project care --json")

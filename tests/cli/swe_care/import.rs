@@ -17,7 +17,8 @@ fn a_folder_becomes_a_project_that_is_ready_to_run() {
     let env = run_folder();
     env.ok(&format!("{IMPORT} --dry-run"))
         .says("Would import into care");
-    assert!(!env.path("reviewlore.yaml").exists() && env.files("data").is_empty());
+    assert!(!env.path("reviewlore.yaml").exists());
+    assert!(env.files("data").is_empty());
     assert_snapshot!(env.ok(IMPORT), @r"
     Imported into care:
     - 3 instances with 4 reference comments
@@ -40,7 +41,8 @@ fn a_folder_becomes_a_project_that_is_ready_to_run() {
         judges:
           - {name: rule, method: rule}
     ");
-    let (config, data) = (env.read("reviewlore.yaml"), env.files("data"));
+    let config = env.read("reviewlore.yaml");
+    let data = env.files("data");
     env.ok(IMPORT);
     assert_eq!(env.read("reviewlore.yaml"), config);
     env.assert_files("data", &data);
@@ -121,7 +123,8 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
         let env = run_folder();
         env.write(file, content);
         env.run(IMPORT).exits(2).says(&format!("{file}: {problem}"));
-        assert!(!env.path("reviewlore.yaml").exists() && env.files("data").is_empty());
+        assert!(!env.path("reviewlore.yaml").exists());
+        assert!(env.files("data").is_empty());
     }
 }
 
@@ -129,7 +132,8 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
 fn an_id_that_cannot_have_a_folder_of_its_own_is_refused() {
     let env = run_folder();
     env.ok(IMPORT);
-    let (before, mut instance) = (env.files("data"), records(INSTANCES).remove(0));
+    let before = env.files("data");
+    let mut instance = records(INSTANCES).remove(0);
     for (id, problem) in [
         (
             "Demo__Shop-1@1111111",
@@ -151,7 +155,8 @@ fn an_id_that_cannot_have_a_folder_of_its_own_is_refused() {
 
 #[test]
 fn what_is_left_out_is_reported() {
-    let (env, mut again) = (run_folder(), records(INSTANCES).remove(0));
+    let env = run_folder();
+    let mut again = records(INSTANCES).remove(0);
     again["title"] = json!("Another title");
     env.write(DATASET, format!("{INSTANCES}{again}\n"));
     env.write(
@@ -196,10 +201,8 @@ fn what_is_left_out_is_reported() {
 
 #[test]
 fn predictions_need_their_instances_and_replace_others_only_by_force() {
-    let (env, import) = (
-        run_folder(),
-        format!("relo import swe-care {IDLE} --project care --condition mine"),
-    );
+    let env = run_folder();
+    let import = format!("relo import swe-care {IDLE} --project care --condition mine");
     env.run(&import)
         .exits(2)
         .says("no prediction has a review of an instance of care");
@@ -255,7 +258,8 @@ fn any_tool_s_reviews_can_name_an_instance_by_its_pr() {
 
 #[test]
 fn predictions_that_would_count_for_less_are_named() {
-    let (env, mut marked_up) = (run_folder(), prediction(TAX, &[("a.py", 1, "Mend.")]));
+    let env = run_folder();
+    let mut marked_up = prediction(TAX, &[("a.py", 1, "Mend.")]);
     marked_up["review_text"] = marked_up["review_text"]
         .as_str()
         .unwrap()

@@ -16,8 +16,9 @@ fn ratings(rating: f64) -> Value {
     json!({"function": field, "quality": field, "style": field, "documentation": field})
 }
 
-/// The instances with this entry under `conditions:`. The reviewer sees the flaw in `add_tax` only if it is shown the
-/// file, and the large model alone sees the one in the cart. `first` can answer before they do.
+/// A project of the instances, with `conditions` in its config. The reviewer finds the flaw in `add_tax` only if it is
+/// shown the file, and only the large model finds the one in the cart. `first` holds shell `case` arms that are tried
+/// before those.
 pub fn project(conditions: &str, first: &str) -> Env {
     let env = shop();
     env.write("run/instances.jsonl", INSTANCES);
@@ -79,38 +80,38 @@ fn two_models_by_three_contexts_are_judged_both_ways_and_replay_byte_for_byte() 
     ");
     env.ok("relo report --paper out");
     env.ok("relo export swe-care out/run");
-    let (calls, data, page, out) = (
-        env.calls(),
-        env.files("data"),
-        env.read("report.html"),
-        env.files("out"),
-    );
+    let calls = env.calls();
+    let data = env.files("data");
+    let page = env.read("report.html");
+    let out = env.files("out");
     // 18 reviews, and a rating for each of the 5 that differ in their case or their text.
     assert_eq!(calls, 23);
 
     env.remove_derived("care");
-    ["bin", "out", "report.html"]
-        .into_iter()
-        .for_each(|path| env.remove(path));
+    for path in ["bin", "out", "report.html"] {
+        env.remove(path);
+    }
     env.ok("relo run care")
         .says("23 answers used, 0 of them new");
     env.ok("relo report --paper out");
     env.ok("relo export swe-care out/run");
     env.assert_files("data", &data);
     env.assert_files("out", &out);
-    assert!(env.read("report.html") == page && env.calls() == calls);
+    assert!(env.read("report.html") == page);
+    assert_eq!(env.calls(), calls);
     env.ok("relo verify");
 
     let path =
         "out/run/evaluation/rater/small/code_review_task_instances__oracle__small_report.jsonl";
     let result = &records(&env.read(path))[0];
-    let [rule, rubric] = [0, 1].map(|at| {
-        result["evaluations"][at]["evaluation"]["score"]
+    let [rule, rubric] = [0, 1].map(|index| {
+        result["evaluations"][index]["evaluation"]["score"]
             .as_f64()
             .unwrap()
     });
+    assert_eq!(rubric, 0.8, "{result}");
     assert!(
-        rubric == 0.8 && (result["score"].as_f64().unwrap() - (rule + rubric) / 2.0).abs() < 1e-9,
+        (result["score"].as_f64().unwrap() - (rule + rubric) / 2.0).abs() < 1e-9,
         "{result}"
     );
     assert_eq!(result["evaluations"][1]["evaluation"]["style_score"], 0.8);
@@ -125,12 +126,9 @@ fn no_request_holds_a_reference_comment_and_the_keys_stay() {
     env.ok(LIVE);
     for envelope in env.envelopes().values() {
         let request = envelope["request"].to_string();
-        assert!(
-            !request.contains("named constant")
-                && !request.contains("halves")
-                && !request.contains("shop/a.py"),
-            "{request}"
-        );
+        assert!(!request.contains("named constant"), "{request}");
+        assert!(!request.contains("halves"), "{request}");
+        assert!(!request.contains("shop/a.py"), "{request}");
     }
     let key = |path: String| {
         env.json(&format!("data/care/{path}"))["envelope"]
@@ -160,10 +158,8 @@ fn a_failed_review_is_missing_and_a_failed_rating_is_no_score() {
         .says("it holds no whole `<review>`");
     let row =
         &env.run("relo results --json").exits(4).json()["projects"]["care"]["scorecard"]["rows"][0];
-    assert_eq!(
-        [&row["missing_cases"], &row["failed_cases"]],
-        [&json!([MONEY]), &json!([CART])]
-    );
+    assert_eq!(row["missing_cases"], json!([MONEY]));
+    assert_eq!(row["failed_cases"], json!([CART]));
     let rule = env.json(&format!(
         "data/care/7_judgments/mine+rule/{TAX}/verdicts.json"
     ))["rule"]["score"]
@@ -206,7 +202,7 @@ fn a_stored_rating_off_the_scale_is_an_error() {
     env.ok(LIVE);
     env.edit_json(
         &format!("data/care/7_judgments/mine+rubric/{TAX}/rubric.json"),
-        |it| it["score"] = json!(8),
+        |rating| rating["score"] = json!(8),
     );
     env.run("relo results")
         .exits(2)
@@ -228,7 +224,7 @@ fn rows_name_what_the_reviews_were_made_with() {
     let rows =
         env.ok("relo results --json").json()["projects"]["care"]["scorecard"]["rows"].clone();
     assert_eq!(
-        [0, 1].map(|at| [&rows[at]["model"], &rows[at]["setting"]]),
+        [0, 1].map(|index| [&rows[index]["model"], &rows[index]["setting"]]),
         [["small", "none"], ["small@2", "none"]]
     );
     env.ok("relo status")
@@ -240,10 +236,8 @@ fn what_was_never_run_has_no_score() {
     let env = project("{name: mine, context: none, output: defects}", "");
     let row =
         &env.run("relo results --json").exits(4).json()["projects"]["care"]["scorecard"]["rows"][0];
-    assert!(
-        row["score"]["value"].is_null() && row["rank"].is_null(),
-        "{row}"
-    );
+    assert!(row["score"]["value"].is_null(), "{row}");
+    assert!(row["rank"].is_null(), "{row}");
     env.run("relo report")
         .exits(4)
         .says("Nothing in care has a score yet.");

@@ -48,7 +48,7 @@ fn imported_predictions_are_judged_by_rule_without_a_call() {
     ");
     env.edit_json(
         &format!("data/care/7_judgments/{KEEN}+rule/{TAX}/verdicts.json"),
-        |it| it["rule"]["score"] = json!(1.0),
+        |file| file["rule"]["score"] = json!(1.0),
     );
     env.run("relo verify").exits(1).says("\"score\": 1.0");
 }
@@ -118,11 +118,12 @@ fn results_go_by_setting_by_evaluator_and_by_label() {
 fn a_missing_instance_scores_0_and_the_published_average_stays_available() {
     let env = judged();
     let card = &env.ok("relo results --json").json()["projects"]["care"]["scorecard"];
-    let (idle, score) = (&card["rows"][1], |case| {
+    let idle = &card["rows"][1];
+    let score = |case| {
         verdicts(&env, "idle__none+rule", case)["rule"]["score"]
             .as_f64()
             .unwrap()
-    });
+    };
     let sum = score(TAX) + score(CART);
     assert!(sum > 0.1);
     for (figure, expected) in [
@@ -143,9 +144,8 @@ fn a_missing_instance_scores_0_and_the_published_average_stays_available() {
         .says(&format!("{KEEN} leads care with a score of"));
     let page = env.read("report.html");
     assert!(page.contains("reward model was never released, and is left out of the mean"));
-    assert!(
-        page.contains("Scores of care by difficulty") && page.contains("Missing cases of care")
-    );
+    assert!(page.contains("Scores of care by difficulty"));
+    assert!(page.contains("Missing cases of care"));
     assert!(
         env.read("paper/settings-care.csv")
             .contains("\norg_keen,,,,,0.716")
@@ -168,10 +168,8 @@ fn the_strict_rule_finds_the_line_of_an_outdated_thread() {
     let location = |judge| {
         verdicts(&env, &format!("{KEEN}+{judge}"), MONEY)["rule"]["matches"][0]["location_similarity"].clone()
     };
-    assert_eq!(
-        [location("rule"), location("strict")],
-        [json!(0.85), json!(1.0)]
-    );
+    assert_eq!(location("rule"), json!(0.85));
+    assert_eq!(location("strict"), json!(1.0));
     env.ok("relo results")
         .says("The score is that of the judge rule.")
         .says("strict: f1");
@@ -224,7 +222,8 @@ fn a_score_of_references_that_have_since_moved_is_an_error() {
 
 #[test]
 fn a_label_is_one_group_however_it_is_spelt() {
-    let (clean, env) = (super::judged(), super::run_folder());
+    let clean = super::judged();
+    let env = super::run_folder();
     let mut instances = super::records(super::INSTANCES);
     instances[1]["language"] = " PYTHON".into();
     env.write(
@@ -233,6 +232,6 @@ fn a_label_is_one_group_however_it_is_spelt() {
     );
     env.ok(super::IMPORT);
     env.ok("relo run care");
-    let [clean, typed] = [clean, env].map(|it| it.ok("relo results --by language").stdout);
-    assert_eq!(typed, clean);
+    let by_language = |env: &Env| env.ok("relo results --by language").stdout;
+    assert_eq!(by_language(&env), by_language(&clean));
 }

@@ -92,10 +92,8 @@ fn junit_xml_serves_any_language() {
     let script = r#"mkdir -p reports; grep -q 42 answer || f='<failure/>'; echo "<testsuite><testcase classname='A' name='is 42'>$f</testcase><testcase name='steady'/></testsuite>" > reports/a.xml"#;
     demo.tasks(&[demo.task(1, script)]);
     let result = &demo.env.ok(&format!("{CHECK} --allow-exec --json")).json()["results"][0];
-    assert_eq!(
-        [&result["fail_to_pass"], &result["pass_to_pass"]],
-        [&json!(["A::is 42"]), &json!(["steady"])]
-    );
+    assert_eq!(result["fail_to_pass"], json!(["A::is 42"]));
+    assert_eq!(result["pass_to_pass"], json!(["steady"]));
 }
 
 #[test]
@@ -117,7 +115,8 @@ fn what_cannot_be_checked_is_an_error_on_that_instance() {
         .env
         .run(&format!("{CHECK} --allow-exec --json"))
         .exits(4);
-    assert_eq!([&run.json()["errors"], &run.json()["valid"]], [5, 1]);
+    assert_eq!(run.json()["errors"], 5);
+    assert_eq!(run.json()["valid"], 1);
     run.says("example__demo-1: error (there is no clone of example/gone at repos/example__gone)")
         .says("example__demo-2: error (the clone of example/demo lacks 1111")
         .says("example__demo-3: error (there is no spec for example/demo 1.1)")

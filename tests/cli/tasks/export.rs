@@ -119,10 +119,10 @@ fn the_published_instances_split_as_they_were_published() {
     };
     let mut base = demo.base.clone();
     for (number, task) in published.iter().enumerate() {
-        paths(task).iter().flatten().for_each(|path| {
+        for path in paths(task).iter().flatten() {
             demo.env
-                .write(&format!("{CLONE}/{path}"), number.to_string())
-        });
+                .write(&format!("{CLONE}/{path}"), number.to_string());
+        }
         let head = demo.commit("");
         demo.collected(number, &base, &head);
         base = head;

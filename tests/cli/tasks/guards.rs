@@ -3,7 +3,7 @@
 use super::*;
 
 #[test]
-fn nothing_runs_without_leave() {
+fn nothing_runs_without_allow_exec() {
     let demo = Demo::new();
     demo.tasks(&[
         demo.task(1, TESTS),
@@ -47,12 +47,9 @@ fn the_code_gets_only_named_variables_an_empty_home_and_one_commit() {
         .ok(&format!("{CHECK} --allow-exec --pass-env INDEX"))
         .says("without --wrapper");
     let log = demo.env.read("tasks-logs/example__demo-1.log");
-    assert!(
-        log.contains("INDEX=mirror")
-            && log.contains("home: [] commits: 1\n")
-            && !log.contains("dummy-token"),
-        "{log}"
-    );
+    assert!(log.contains("INDEX=mirror"), "{log}");
+    assert!(log.contains("home: [] commits: 1\n"), "{log}");
+    assert!(!log.contains("dummy-token"), "{log}");
     demo.env
         .run(&format!("{CHECK} --allow-exec --pass-env UNSET"))
         .exits(2)
@@ -125,13 +122,8 @@ fn no_patch_or_report_reaches_outside_the_checkout() {
         .run(&format!("{CHECK} --allow-exec --json"))
         .exits(4)
         .json();
-    let outcomes = Value::from_iter(
-        result["results"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|it| it["outcome"].clone()),
-    );
+    let results = result["results"].as_array().unwrap();
+    let outcomes = Value::from_iter(results.iter().map(|result| result["outcome"].clone()));
     assert_eq!(
         outcomes,
         json!([
@@ -152,16 +144,13 @@ fn a_tree_that_leads_elsewhere_is_not_checked_out() {
     let mut demo = Demo::new();
     let commit =
         "git -c user.name=author-1 -c user.email=author-1@example.invalid commit-tree -m change";
-    let tasks = ["..", ".git", ".GIT"]
-        .into_iter()
-        .zip(1..)
-        .map(|(name, number)| {
-            let tree =
-                format!("printf '040000 tree %s\\t{name}\\n' $(git rev-parse HEAD:) | git mktree");
-            demo.base = demo.sh(&format!("{commit} $({tree})")).trim().to_owned();
-            demo.task(number, TESTS)
-        });
-    let tasks = Vec::from_iter(tasks);
+    let mut tasks = Vec::new();
+    for (number, name) in (1..).zip(["..", ".git", ".GIT"]) {
+        let tree =
+            format!("printf '040000 tree %s\\t{name}\\n' $(git rev-parse HEAD:) | git mktree");
+        demo.base = demo.sh(&format!("{commit} $({tree})")).trim().to_owned();
+        tasks.push(demo.task(number, TESTS));
+    }
     demo.tasks(&tasks);
     let run = demo.env.run(&format!("{CHECK} --allow-exec -q")).exits(4);
     assert_eq!(run.stdout.matches("cannot check out").count(), 3, "{run}");

@@ -42,10 +42,8 @@ fn the_results_have_an_agreement_once_a_verdict_is_rated() {
     let check = || env.ok("relo results --json").json()["judge_check"].clone();
     assert_eq!(check(), json!(null));
     rate(&env, "n");
-    assert_eq!(
-        (&check()["rater"]["n_labeled"], &check()["model_labelled"]),
-        (&json!(1), &json!(null))
-    );
+    assert_eq!(check()["rater"]["n_labeled"], json!(1));
+    assert_eq!(check()["model_labelled"], json!(null));
     env.remove(HOME);
     assert_eq!(check(), json!(null));
 }
@@ -89,20 +87,16 @@ fn a_label_on_a_review_that_has_changed_is_not_counted() {
             .ok("relo validate compare --json")
             .says("sample_002: the review has changed")
             .json();
-        assert_eq!(
-            [
-                &found["n_expected"],
-                &found["n_labeled"],
-                &found["n_outdated"]
-            ],
-            [6, 5, 1]
-        );
+        assert_eq!(found["n_expected"], 6);
+        assert_eq!(found["n_labeled"], 5);
+        assert_eq!(found["n_outdated"], 1);
     }
 }
 
 #[test]
 fn labels_typed_by_hand_are_checked() {
-    let (env, path) = (drawn(), file(1, "verdicts.json"));
+    let env = drawn();
+    let path = file(1, "verdicts.json");
     let blank = env.read(&path);
     for (old, new, said) in [
         (
@@ -152,9 +146,9 @@ fn json_takes_a_path_and_nothing_from_elsewhere_is_lost() {
         ("agreement.json", "{\"n_labeled\": 50}"),
         ("agreement_report.md", "# Theirs"),
     ];
-    theirs
-        .iter()
-        .for_each(|(name, text)| env.write(&format!("{HOME}/{name}"), text));
+    for (name, text) in &theirs {
+        env.write(&format!("{HOME}/{name}"), text);
+    }
     let before = env.files(".");
     env.ok("relo validate compare --json out.json --dry-run");
     env.ok("relo validate audit --dry-run");
@@ -171,9 +165,9 @@ fn json_takes_a_path_and_nothing_from_elsewhere_is_lost() {
         env.read("out.json"),
         env.read(&format!("{HOME}/agreement.json"))
     );
-    theirs
-        .iter()
-        .for_each(|(name, text)| assert_eq!(env.read(&format!("{HOME}/superseded/{name}")), *text));
+    for (name, text) in &theirs {
+        assert_eq!(env.read(&format!("{HOME}/superseded/{name}")), *text);
+    }
 }
 
 #[test]
@@ -197,16 +191,12 @@ fn the_audit_lists_what_the_scores_count() {
     let found = env.ok("relo validate audit --n 5 --json").json();
     for (name, count) in [("per_class", 2), ("per_project", 3)] {
         let parts = found["agreement"][name].as_object().unwrap();
-        assert_eq!(
-            (
-                parts.len(),
-                parts
-                    .values()
-                    .map(|it| it["agreements"].as_u64().unwrap())
-                    .sum()
-            ),
-            (count, 5_u64)
-        );
+        let agreements: u64 = parts
+            .values()
+            .map(|part| part["agreements"].as_u64().unwrap())
+            .sum();
+        assert_eq!(parts.len(), count);
+        assert_eq!(agreements, 5);
     }
     env.ok("relo verify");
     env.remove("data/tidegauge");

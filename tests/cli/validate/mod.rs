@@ -28,18 +28,9 @@ fn drawn() -> Env {
 
 fn rate(env: &Env, keys: &str) -> Transcript {
     env.write("keys", keys);
-    let output = env
-        .command("relo validate rate")
-        .stdin(File::open(env.path("keys")).unwrap())
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Transcript {
-        code: output.status.code().unwrap(),
-        stdout: text(output.stdout),
-        stderr: text(output.stderr),
-    }
-    .exits(0)
+    let mut command = env.command("relo validate rate");
+    command.stdin(File::open(env.path("keys")).unwrap());
+    Transcript::capture(&mut command).exits(0)
 }
 
 /// Types into every `verdicts.json` what the judge said.
@@ -48,9 +39,10 @@ fn agree(env: &Env) {
         env.edit_json(
             &file(sample["sample_id"].as_u64().unwrap(), "verdicts.json"),
             |labels| {
-                for (at, drawn) in list(&sample["verdicts"]).iter().enumerate() {
-                    labels["verdicts"][at]["verdict"] = drawn["judge_verdict_at_sampling"].clone();
-                    labels["verdicts"][at]["matched_ai_comment_index"] =
+                for (index, drawn) in list(&sample["verdicts"]).iter().enumerate() {
+                    labels["verdicts"][index]["verdict"] =
+                        drawn["judge_verdict_at_sampling"].clone();
+                    labels["verdicts"][index]["matched_ai_comment_index"] =
                         drawn["matched_ai_comment_index_at_sampling"].clone();
                 }
             },
@@ -58,7 +50,8 @@ fn agree(env: &Env) {
     }
 }
 
-/// Leaves the manifest as the original artifact writes it: no mark and no hashes, but a time and absolute paths.
+/// Rewrites the manifest as the original artifact writes it: with a time and absolute paths, and without
+/// `derived_by` or hashes.
 fn make_foreign(env: &Env) {
     env.edit_json(MANIFEST, |manifest| {
         manifest.as_object_mut().unwrap().shift_remove("derived_by");

@@ -10,17 +10,16 @@ fn its_labels_are_recorded_replayed_and_kept_apart() {
     let env = drawn();
     rate(&env, "n");
     env.configure("models: {rater: second}");
-    let (samples, before) = (env.files(HOME), env.files("."));
+    let samples = env.files(HOME);
+    let before = env.files(".");
     env.ok(&format!("{RATE} --dry-run"))
         .says("rate demo/generic/pr_6/rev_");
     env.run(RATE).exits(3).says("--model-rater --backend live");
     env.assert_files(".", &before);
 
     let recorded = env.record_with(&format!("{RATE} --backend live"), |asked| {
-        assert_eq!(
-            (&*asked.role, asked.file["request"]["model"].as_str()),
-            ("rate", Some("second"))
-        );
+        assert_eq!(asked.role, "rate");
+        assert_eq!(asked.file["request"]["model"].as_str(), Some("second"));
         assert!(!asked.file.to_string().contains("tuned_"));
         None
     });
@@ -39,10 +38,8 @@ fn its_labels_are_recorded_replayed_and_kept_apart() {
     env.ok("relo validate compare")
         .says("model-labelled verdicts (by relay with second) 100.0% of the time");
     let stored = env.json(&format!("{HOME}/agreement.json"));
-    assert_eq!(
-        [&stored["n_labeled"], &stored["model_labelled"]["n_labeled"]],
-        [1, 6]
-    );
+    assert_eq!(stored["n_labeled"], 1);
+    assert_eq!(stored["model_labelled"]["n_labeled"], 6);
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn it_skips_goes_back_and_resumes() {
         .says("Your verdict so far: caught by [0].")
         .says("Rated: 2 of 6");
     assert_eq!(
-        [1, 2, 3, 4].map(|it| label(&env, it)),
+        [1, 2, 3, 4].map(|sample| label(&env, sample)),
         ["\"match\" 0", "null null", "\"no_match\" null", "null null"]
     );
     assert_eq!(
@@ -79,10 +79,8 @@ fn it_skips_goes_back_and_resumes() {
     let resumed = rate(&env, "nbnnnnb0")
         .says("2 of 6, sample_002")
         .says("Rated: 6 of 6");
-    assert!(
-        !resumed.stderr.contains("sample_001") && !resumed.stderr.contains("sample_003"),
-        "{resumed}"
-    );
+    assert!(!resumed.stderr.contains("sample_001"), "{resumed}");
+    assert!(!resumed.stderr.contains("sample_003"), "{resumed}");
     assert_eq!(label(&env, 6), "\"match\" 0");
 }
 
@@ -101,8 +99,8 @@ fn a_long_review_takes_two_digits_and_passes_no_escape_on() {
         .says("  | [3] general");
     assert!(!rated.stderr.contains(['\u{1b}', '\u{9b}']));
     assert_eq!(
-        [1, 2, 3, 4].map(|it| label(&env, it)),
-        [11, 1, 2, 10].map(|it| format!("\"match\" {it}"))
+        [1, 2, 3, 4].map(|sample| label(&env, sample)),
+        [11, 1, 2, 10].map(|index| format!("\"match\" {index}"))
     );
 }
 
@@ -133,11 +131,10 @@ fn nothing_that_a_rater_sees_tells_the_condition_or_the_verdict() {
             .to_string(),
     );
     seen.push(env.ok("relo validate status --json").to_string());
-    for (text, secret) in seen
-        .iter()
-        .flat_map(|text| ["SECRET", "generic", "tuned_", "envelope"].map(|it| (text, it)))
-    {
-        assert!(!text.contains(secret), "{secret} in {text}");
+    for text in &seen {
+        for secret in ["SECRET", "generic", "tuned_", "envelope"] {
+            assert!(!text.contains(secret), "{secret} in {text}");
+        }
     }
 }
 

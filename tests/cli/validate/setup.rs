@@ -10,7 +10,7 @@ fn order(env: &Env) -> String {
     let manifest = env.json(MANIFEST);
     let keys = list(&manifest["samples"])
         .iter()
-        .map(|it| it["verdicts"][0]["sample_key"].as_str().unwrap());
+        .map(|sample| sample["verdicts"][0]["sample_key"].as_str().unwrap());
     keys.map(|key| key.replace("/idx_0", "\n")).collect()
 }
 
@@ -53,7 +53,9 @@ fn a_manifest_from_elsewhere_extends_unchanged() {
     env.ok("relo validate setup --target 6 --seed 7");
     make_foreign(&env);
     agree(&env);
-    let (text, old, before) = (env.read(MANIFEST), env.json(MANIFEST), env.files("."));
+    let text = env.read(MANIFEST);
+    let old = env.json(MANIFEST);
+    let before = env.files(".");
     env.ok("relo validate setup").says("0 of them new");
     env.run("relo validate setup --seed 42 --target 20")
         .exits(2)
@@ -64,8 +66,10 @@ fn a_manifest_from_elsewhere_extends_unchanged() {
     env.assert_files(".", &before);
 
     env.ok("relo validate setup --target 20");
-    let (new, after) = (env.json(MANIFEST), env.files("."));
-    let (old_samples, new_samples) = (list(&old["samples"]), list(&new["samples"]));
+    let new = env.json(MANIFEST);
+    let after = env.files(".");
+    let old_samples = list(&old["samples"]);
+    let new_samples = list(&new["samples"]);
     assert!(new_samples.len() > old_samples.len());
     assert_eq!(
         json!(new_samples[..old_samples.len()]).to_string(),
@@ -93,7 +97,7 @@ fn a_manifest_from_elsewhere_extends_unchanged() {
 fn a_changed_verdict_warns_and_ends_the_draw() {
     let env = drawn();
     let is_match =
-        |it: &serde_json::Value| it["verdicts"][0]["judge_verdict_at_sampling"] == "match";
+        |sample: &serde_json::Value| sample["verdicts"][0]["judge_verdict_at_sampling"] == "match";
     let matched = list(&env.json(MANIFEST)["samples"])
         .iter()
         .position(is_match)

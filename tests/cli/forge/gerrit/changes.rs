@@ -13,7 +13,7 @@ fn collected(notedb: &NoteDb, change: &mut Change) -> Value {
     env.pr(1)
 }
 
-fn each(list: &Value, pointer: &str) -> Value {
+fn pluck(list: &Value, pointer: &str) -> Value {
     list.as_array()
         .unwrap()
         .iter()
@@ -23,7 +23,7 @@ fn each(list: &Value, pointer: &str) -> Value {
 
 /// A field of each thread's first comment.
 fn openings(pr: &Value, field: &str) -> Value {
-    each(&pr["review_threads"], &format!("/comments/0/{field}"))
+    pluck(&pr["review_threads"], &format!("/comments/0/{field}"))
 }
 
 #[test]
@@ -47,27 +47,28 @@ fn a_revision_has_the_words_and_the_base_of_its_own_patch_set() {
     );
     let pr = collected(&notedb, &mut change);
 
-    assert_eq!(
-        [&pr["title"], &pr["body"], &pr["author"]],
-        ["Last title", "Last words.", "user-1001"]
-    );
+    assert_eq!(pr["title"], "Last title");
+    assert_eq!(pr["body"], "Last words.");
+    assert_eq!(pr["author"], "user-1001");
     assert_eq!(pr["final_head_sha"], change.patch_sets[2].to_string());
     let revisions = &pr["revisions"];
     assert_eq!(
-        each(revisions, "/title"),
+        pluck(revisions, "/title"),
         json!(["First title", "Second title"])
     );
-    assert_eq!(each(revisions, "/description"), json!(["First words.", ""]));
     assert_eq!(
-        each(revisions, "/merge_base_sha"),
+        pluck(revisions, "/description"),
+        json!(["First words.", ""])
+    );
+    assert_eq!(
+        pluck(revisions, "/merge_base_sha"),
         json!([notedb.main.to_string(), moved_on.to_string()])
     );
     let diff = revisions[1]["diff"].as_str().unwrap();
-    assert!(
-        diff.ends_with("+second\n") && !diff.contains("meanwhile"),
-        "{diff}"
-    );
-    assert!(!pr.to_string().contains(TRAILER) && !pr.to_string().contains("Change-Id"));
+    assert!(diff.ends_with("+second\n"), "{diff}");
+    assert!(!diff.contains("meanwhile"), "{diff}");
+    assert!(!pr.to_string().contains(TRAILER));
+    assert!(!pr.to_string().contains("Change-Id"));
 }
 
 #[test]
@@ -122,23 +123,23 @@ fn replies_join_their_thread_from_any_patch_set_and_the_last_says_whether_it_is_
 
     let threads = &pr["review_threads"];
     assert_eq!(openings(&pr, "body"), json!(["Why?", "Good.", "Orphan"]));
-    assert_eq!(each(threads, "/is_resolved"), json!([true, false, false]));
+    assert_eq!(pluck(threads, "/is_resolved"), json!([true, false, false]));
     let first = &threads[0]["comments"];
-    assert_eq!(each(first, "/body"), json!(["Why?", "Done", "Thanks"]));
+    assert_eq!(pluck(first, "/body"), json!(["Why?", "Done", "Thanks"]));
     assert_eq!(
-        each(first, "/author"),
+        pluck(first, "/author"),
         json!(["user-1002", "user-1001", "user-1002"])
     );
-    assert_eq!(each(first, "/line_number"), json!([2, 2, 2]));
+    assert_eq!(pluck(first, "/line_number"), json!([2, 2, 2]));
     assert_eq!(
-        each(first, "/commit_sha"),
+        pluck(first, "/commit_sha"),
         json!(vec![change.patch_sets[0].to_string(); 3])
     );
     assert_eq!(first[0]["created_at"], "2026-01-01T01:00:00Z");
 }
 
 #[test]
-fn a_comment_on_the_old_side_belongs_to_its_patch_set_and_gets_the_line_that_stands_there() {
+fn a_comment_on_the_old_side_belongs_to_its_patch_set_and_gets_the_matching_new_line() {
     let notedb = NoteDb::new();
     let mut change = notedb.change(1);
     change.upload(
@@ -197,7 +198,7 @@ fn comments_on_no_file_are_counted_and_not_stored() {
 }
 
 #[test]
-fn a_machine_is_known_by_the_marks_on_its_comments() {
+fn a_bot_is_recognised_by_the_tags_on_its_comments() {
     let notedb = NoteDb::new();
     let mut change = notedb.reviewed(1);
     for mark in [
@@ -264,13 +265,8 @@ fn a_patch_set_that_submitting_only_rebased_is_the_merged_revision_and_no_case()
     let env = notedb.env();
     env.configure("split: {tuning_ratio: 0}");
     let funnel = &env.ok("relo collect --json").json()["projects"]["demo"]["funnel"];
-    assert_eq!(
-        [
-            &funnel["revisions_left_out"]["final_revision"],
-            &funnel["testable_revisions"]
-        ],
-        [2, 1]
-    );
+    assert_eq!(funnel["revisions_left_out"]["final_revision"], 2);
+    assert_eq!(funnel["testable_revisions"], 1);
     assert_eq!(
         [1, 2, 3].map(|number| env.pr(number)["revisions"][0]["is_merged"] == true),
         [true, false, true]

@@ -43,9 +43,9 @@ fn only_merged_changes_that_another_person_reviewed_are_taken() {
     notedb.reviewed(2);
     notedb.reviewed(3).set_status("abandoned");
     let mut restored = notedb.reviewed(4);
-    ["abandoned", "new", "MERGED"]
-        .into_iter()
-        .for_each(|status| restored.set_status(status));
+    for status in ["abandoned", "new", "MERGED"] {
+        restored.set_status(status);
+    }
     notedb.reviewed(5).event(
         REVIEWER,
         "Update patch set 2\n\nThe log says:\n\nStatus: merged",
@@ -70,16 +70,12 @@ fn only_merged_changes_that_another_person_reviewed_are_taken() {
 
     let env = notedb.env();
     let summary = &env.ok("relo collect --json").json()["projects"]["demo"];
-    assert_eq!(
-        (&summary["looked_at"], &summary["too_few_threads"]),
-        (&json!(4), &json!(1))
-    );
+    assert_eq!(summary["looked_at"], json!(4));
+    assert_eq!(summary["too_few_threads"], json!(1));
     assert_eq!(env.pr_numbers(), [1, 4, 6]);
     assert_eq!(env.pr(4)["merged_at"], "2026-01-04T05:00:00Z");
-    assert_eq!(
-        (&env.pr(6)["merged_at"], &env.pr(6)["base_ref"]),
-        (&json!("2026-01-06T03:00:00Z"), &json!("main"))
-    );
+    assert_eq!(env.pr(6)["merged_at"], json!("2026-01-06T03:00:00Z"));
+    assert_eq!(env.pr(6)["base_ref"], json!("main"));
 }
 
 #[test]
@@ -89,7 +85,8 @@ fn a_second_run_changes_nothing_and_a_later_one_adds_what_is_new() {
     env.collection("target_mrs: 2");
     env.ok("relo collect --dry-run")
         .says("| to fetch     |     2 |");
-    assert!(!env.path("data").exists() && !env.path("clone").exists());
+    assert!(!env.path("data").exists());
+    assert!(!env.path("clone").exists());
     env.ok("relo collect")
         .says("A higher `collection.target_mrs` would add up to 2 older reviewed PRs.");
     assert_eq!(env.pr_numbers(), [3, 4]);
@@ -97,7 +94,9 @@ fn a_second_run_changes_nothing_and_a_later_one_adds_what_is_new() {
     env.ok("relo collect");
     env.assert_files("data", &stored);
 
-    (5..=7).for_each(|number| notedb.reviewed(number).set_status("merged"));
+    for number in 5..=7 {
+        notedb.reviewed(number).set_status("merged");
+    }
     env.ok("relo collect --merged-before 2026-01-06");
     assert_eq!(env.pr_numbers(), [3, 4, 5, 6]);
     env.remove(&crate::tiny::collected(3));
@@ -116,13 +115,8 @@ fn pseudonyms_replace_the_ids_of_accounts() {
     let env = notedb.env();
     env.ok("relo collect --pseudonymize");
     let pr = env.pr(1);
-    assert_eq!(
-        [
-            &pr["author"],
-            &pr["review_threads"][0]["comments"][0]["author"]
-        ],
-        ["author", "person-1"]
-    );
+    assert_eq!(pr["author"], "author");
+    assert_eq!(pr["review_threads"][0]["comments"][0]["author"], "person-1");
     assert!(!pr.to_string().contains("user-"));
 }
 

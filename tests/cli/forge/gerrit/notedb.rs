@@ -25,7 +25,7 @@ pub struct Change<'a> {
     notedb: &'a NoteDb,
     number: u64,
     pub patch_sets: Vec<Oid>,
-    /// By the path of their note.
+    /// The notes, keyed by their paths.
     pub notes: BTreeMap<String, Value>,
     events: i64,
     comments: usize,
@@ -55,9 +55,9 @@ impl NoteDb {
     /// Merged changes. Each has a comment on its first patch set, and a second one that mends it.
     pub fn with_reviewed(numbers: impl IntoIterator<Item = u64>) -> Self {
         let notedb = Self::new();
-        numbers
-            .into_iter()
-            .for_each(|number| notedb.reviewed(number).set_status("merged"));
+        for number in numbers {
+            notedb.reviewed(number).set_status("merged");
+        }
         notedb
     }
 
@@ -92,8 +92,8 @@ impl NoteDb {
         let base = parents
             .first()
             .map(|id| self.repository.find_commit(*id).unwrap().tree_id());
-        let by = Signature::new("author", "author@example.invalid", &Time::new(0, 0)).unwrap();
-        self.commit_tree(parents, self.tree(base, files), &by, message)
+        let author = Signature::new("author", "author@example.invalid", &Time::new(0, 0)).unwrap();
+        self.commit_tree(parents, self.tree(base, files), &author, message)
     }
 
     fn tree(&self, base: Option<Oid>, files: &[(&str, &str)]) -> Oid {
@@ -116,14 +116,21 @@ impl NoteDb {
             .unwrap()
     }
 
-    fn commit_tree(&self, parents: &[Oid], tree: Oid, by: &Signature, message: &str) -> Oid {
+    fn commit_tree(&self, parents: &[Oid], tree: Oid, author: &Signature, message: &str) -> Oid {
         let parents: Vec<_> = parents
             .iter()
             .map(|id| self.repository.find_commit(*id).unwrap())
             .collect();
         let tree = self.repository.find_tree(tree).unwrap();
         self.repository
-            .commit(None, by, by, message, &tree, &Vec::from_iter(&parents))
+            .commit(
+                None,
+                author,
+                author,
+                message,
+                &tree,
+                &Vec::from_iter(&parents),
+            )
             .unwrap()
     }
 
@@ -163,9 +170,10 @@ impl Change<'_> {
     }
 
     pub fn event(&mut self, account: u64, text: &str, footers: &str) {
-        let (notedb, meta) = (self.notedb, self.ref_name("meta"));
+        let notedb = self.notedb;
+        let meta = self.ref_name("meta");
         let time = Time::new(self.now().as_second(), 0);
-        let by = Signature::new(
+        let author = Signature::new(
             &format!("Gerrit User {account}"),
             &format!("{account}@server"),
             &time,
@@ -182,7 +190,12 @@ impl Change<'_> {
             "{text}\n\nPatch-set: {} (published)\n{footers}",
             self.patch_sets.len()
         );
-        let event = notedb.commit_tree(parent.as_slice(), notedb.tree(None, &files), &by, &message);
+        let event = notedb.commit_tree(
+            parent.as_slice(),
+            notedb.tree(None, &files),
+            &author,
+            &message,
+        );
         notedb.repository.reference(&meta, event, true, "").unwrap();
         self.events += 1;
     }

@@ -12,11 +12,11 @@ use super::{
 };
 
 pub fn account(login: &str) -> Value {
-    json!(
-        (login != DELETED).then(
-            || json!({"__typename": if login == BOT { "Bot" } else { "User" }, "login": login})
-        )
-    )
+    if login == DELETED {
+        return Value::Null;
+    }
+    let kind = if login == BOT { "Bot" } else { "User" };
+    json!({"__typename": kind, "login": login})
 }
 
 fn commit(id: Oid) -> Value {
@@ -25,20 +25,17 @@ fn commit(id: Oid) -> Value {
 
 pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
     let day = pr.number;
-    let thread = |(at, thread): (usize, &Thread)| {
+    let thread = |(index, thread): (usize, &Thread)| {
         // A comment on a whole file claims line 1.
-        let line = if let On::New(line) | On::Old(line) = thread.on {
-            line
-        } else {
-            1
+        let line = match thread.on {
+            On::New(line) | On::Old(line) => line,
+            On::File | On::Conversation => 1,
         };
-        let (hunk, is_outdated) = (
-            remote.hunk(commits, thread),
-            thread.push + 1 < pr.pushes.len(),
-        );
+        let hunk = remote.hunk(commits, thread);
+        let is_outdated = thread.push + 1 < pr.pushes.len();
         let comment = |(reply, (author, body)): (usize, &(&str, String))| {
             json!({
-                "id": format!("PRRC_{day}_{at}_{reply}"), "author": account(author), "body": body,
+                "id": format!("PRRC_{day}_{index}_{reply}"), "author": account(author), "body": body,
                 "createdAt": time(day, 2 * thread.push + 1), "state": if thread.is_pending { "PENDING" } else { "SUBMITTED" },
                 "outdated": is_outdated, "diffHunk": hunk, "originalLine": line, "originalStartLine": null,
                 "originalCommit": commit(commits.heads[thread.push]), "commit": commit(commits.last()),
@@ -46,29 +43,45 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
             })
         };
         json!({
-            "__typename": "PullRequestReviewThread", "id": format!("PRRT_{day}_{at}"), "path": thread.path,
+            "__typename": "PullRequestReviewThread", "id": format!("PRRT_{day}_{index}"), "path": thread.path,
             "isResolved": is_outdated, "isOutdated": is_outdated, "isCollapsed": is_outdated,
             "diffSide": if matches!(thread.on, On::Old(_)) { "LEFT" } else { "RIGHT" }, "startDiffSide": null,
             "subjectType": if thread.on == On::File { "FILE" } else { "LINE" },
             "comments": Value::from_iter(thread.comments.iter().enumerate().map(comment)),
         })
     };
-    let edit = |(at, body)| json!({"id": at, "editedAt": time(day, 2 * at), "deletedAt": null, "diff": body});
-    let rename = |(at, titles): (usize, &[String])| json!({"__typename": "RenamedTitleEvent", "id": at, "createdAt": time(day, 2 * at + 2), "previousTitle": titles[0]});
-    let pushed = |at: usize| {
-        let (oid, date) = (commits.heads[at].to_string(), time(day, 2 * at));
-        json!({"id": at, "commit": {"oid": oid, "authoredDate": date, "committedDate": date, "message": pr.message}})
+    let edit = |(index, body)| json!({"id": index, "editedAt": time(day, 2 * index), "deletedAt": null, "diff": body});
+    let rename = |(index, titles): (usize, &[String])| {
+        json!({
+            "__typename": "RenamedTitleEvent", "id": index,
+            "createdAt": time(day, 2 * index + 2), "previousTitle": titles[0],
+        })
+    };
+    let pushed = |push: usize| {
+        let oid = commits.heads[push].to_string();
+        let date = time(day, 2 * push);
+        json!({"id": push, "commit": {"oid": oid, "authoredDate": date, "committedDate": date, "message": pr.message}})
     };
     let closed =
         |number| json!({"id": number, "number": number, "repository": {"nameWithOwner": REPO}});
     let parents = Value::from_iter(remote.parents(commits.merged).into_iter().map(commit));
+    let inline_threads = pr
+        .threads
+        .iter()
+        .filter(|thread| thread.on != On::Conversation);
+    // GitHub lists no edits for a body that was never edited.
+    let edits = if pr.bodies.len() > 1 {
+        Value::from_iter(pr.bodies.iter().enumerate().rev().map(edit))
+    } else {
+        json!([])
+    };
     json!({
         "__typename": "PullRequest", "id": format!("PR_{day}"), "number": pr.number, "author": account(pr.author),
         "title": pr.titles.last(), "body": pr.bodies.last(), "mergedAt": time(day, MERGE_HOUR), "updatedAt": pr.updated_at(),
         "baseRefName": "main", "baseRefOid": commits.base.to_string(), "headRefOid": commits.last().to_string(),
         "mergeCommit": {"oid": commits.merged.to_string(), "parents": parents},
-        "reviewThreads": Value::from_iter(pr.threads.iter().filter(|it| it.on != On::Conversation).enumerate().map(thread)),
-        "userContentEdits": Value::from_iter(pr.bodies.iter().enumerate().rev().filter(|_| pr.bodies.len() > 1).map(edit)),
+        "reviewThreads": Value::from_iter(inline_threads.enumerate().map(thread)),
+        "userContentEdits": edits,
         "timelineItems": Value::from_iter(pr.titles.windows(2).enumerate().map(rename)),
         "createdAt": time(day, 1), "commits": Value::from_iter(pr.kept_pushes().map(pushed)),
         "url": format!("https://example.com/{REPO}/pull/{day}"),
@@ -115,12 +128,14 @@ pub fn reply(state: &State, request: &Value) -> Value {
                     Err(format!("Repository with the name '{name}'"))
                 });
             }
-            "search" => Some(Value::from_iter(
-                arguments["query"]
-                    .as_str()?
-                    .contains("language:\"rust\"")
-                    .then(|| repository.clone()),
-            )),
+            "search" => {
+                let is_rust = arguments["query"].as_str()?.contains("language:\"rust\"");
+                Some(if is_rust {
+                    json!([repository])
+                } else {
+                    json!([])
+                })
+            }
             "pullRequest" => state
                 .prs
                 .iter()
@@ -155,7 +170,7 @@ pub fn reply(state: &State, request: &Value) -> Value {
         };
         Some(found.ok_or(field.to_owned()))
     };
-    match Query::of(request).answer(&resolve) {
+    match Query::parse(request).answer(&resolve) {
         Ok(data) => json!({"data": data}),
         Err(what) => {
             json!({"data": {"found": null}, "errors": [{"type": "NOT_FOUND", "message": format!("Could not resolve to a {what}.")}]})

@@ -16,9 +16,10 @@ pub fn account(login: &str) -> Value {
     json!({"id": id, "username": if login == DELETED { "ghost" } else { login }, "state": "active"})
 }
 
-/// Each push moves a position on for as long as its line survives. Lines are told apart by their text.
+/// GitLab moves a position to each later push for as long as its line survives. Lines are identified by their text.
 fn position(thread: &Thread, commits: &Commits, remote: &Remote) -> Value {
-    let (viewed, written) = (remote.viewed(commits, thread), commits.heads[thread.push]);
+    let viewed = remote.viewed(commits, thread);
+    let written = commits.heads[thread.push];
     let text = |commit, line: u32| {
         remote
             .file(commit, &thread.path)
@@ -31,15 +32,19 @@ fn position(thread: &Thread, commits: &Commits, remote: &Remote) -> Value {
         remote
             .file(commit, &thread.path)
             .lines()
-            .position(|it| it == text)
-            .map(|at| at + 1)
+            .position(|line| line == text)
+            .map(|index| index + 1)
     };
     let lines_at = |head| match thread.on {
         On::New(line) => Some((None, Some(find(head, &text(written, line))?))),
         On::Old(line) => {
             let kept = find(head, &text(viewed, line));
-            (kept.is_some() == find(written, &text(viewed, line)).is_some())
-                .then_some((Some(line), kept))
+            let was_kept = find(written, &text(viewed, line)).is_some();
+            if kept.is_some() == was_kept {
+                Some((Some(line), kept))
+            } else {
+                None
+            }
         }
         _ => Some((None, None)),
     };
@@ -60,32 +65,39 @@ fn position(thread: &Thread, commits: &Commits, remote: &Remote) -> Value {
 pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
     let day = pr.number;
     let threads = || pr.threads.iter().filter(|thread| !thread.is_pending);
-    let discussion = |(at, thread): (usize, &Thread)| {
+    let discussion = |(index, thread): (usize, &Thread)| {
         let position = (thread.on != On::Conversation).then(|| position(thread, commits, remote));
         let note = |(reply, (author, body)): (usize, &(&str, String))| {
             let mut note = json!({
-                "id": at * 1000 + reply, "type": null, "body": body, "author": account(author), "system": false,
+                "id": index * 1000 + reply, "type": null, "body": body, "author": account(author), "system": false,
                 "created_at": time(day, 2 * thread.push + 1).replace('Z', ".000Z"),
             });
             if let Some(position) = &position {
-                (note["type"], note["position"], note["resolved"]) =
-                    (json!("DiffNote"), position.clone(), json!(true));
+                note["type"] = json!("DiffNote");
+                note["position"] = position.clone();
+                note["resolved"] = json!(true);
             }
             note
         };
-        json!({"id": format!("{at:040x}"), "notes": Value::from_iter(thread.comments.iter().enumerate().map(note))})
+        json!({"id": format!("{index:040x}"), "notes": Value::from_iter(thread.comments.iter().enumerate().map(note))})
     };
-    let rename = |(at, titles): (usize, &[String])| {
+    let rename = |(index, titles): (usize, &[String])| {
         let body = format!(
             "changed title from **{{-{}-}}** to **{{+{}+}}**",
             titles[0], titles[1]
         );
-        let note = json!({"id": at, "body": body, "author": account(pr.author), "system": true, "created_at": time(day, 2 * at + 2)});
-        json!({"id": format!("rename-{at}"), "notes": [note]})
+        let note = json!({"id": index, "body": body, "author": account(pr.author), "system": true, "created_at": time(day, 2 * index + 2)});
+        json!({"id": format!("rename-{index}"), "notes": [note]})
     };
-    let version = |(at, head): (usize, &git2::Oid)| json!({"id": at, "head_commit_sha": head.to_string(), "base_commit_sha": commits.base.to_string(), "created_at": time(day, 2 * at)});
-    let pushed = |at: usize| {
-        let (id, date) = (commits.heads[at].to_string(), time(day, 2 * at));
+    let version = |(index, head): (usize, &git2::Oid)| {
+        json!({
+            "id": index, "head_commit_sha": head.to_string(),
+            "base_commit_sha": commits.base.to_string(), "created_at": time(day, 2 * index),
+        })
+    };
+    let pushed = |push: usize| {
+        let id = commits.heads[push].to_string();
+        let date = time(day, 2 * push);
         json!({"id": id, "authored_date": date, "committed_date": date, "message": pr.message})
     };
     let closed = pr
@@ -108,7 +120,7 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
     })
 }
 
-/// The lists of a merge request, which have addresses of their own.
+/// These lists of a merge request have endpoints of their own.
 const LISTS: [&str; 4] = ["discussions", "versions", "commits", "closes_issues"];
 
 fn without(mr: &Value, fields: &[&str]) -> Value {
@@ -116,17 +128,18 @@ fn without(mr: &Value, fields: &[&str]) -> Value {
         .unwrap()
         .iter()
         .filter(|(name, _)| !fields.contains(&name.as_str()))
-        .map(|(name, it)| (name, it.clone()))
+        .map(|(name, value)| (name, value.clone()))
         .collect()
 }
 
-fn page(request: &Request, all: &[Value], most: usize) -> Reply {
+fn page(request: &Request, all: &[Value], max_size: usize) -> Reply {
     let number = |name, default| {
         request
             .parameter(name)
-            .map_or(default, |it| it.parse::<usize>().unwrap())
+            .map_or(default, |value| value.parse::<usize>().unwrap())
     };
-    let (page, size) = (number("page", 1), number("per_page", 20).min(most));
+    let page = number("page", 1);
+    let size = number("per_page", 20).min(max_size);
     let reply = Reply::new(
         200,
         Value::from_iter(all.iter().skip((page - 1) * size).take(size).cloned()),
@@ -140,16 +153,13 @@ fn page(request: &Request, all: &[Value], most: usize) -> Reply {
             .append_pair("page", &page.to_string());
         format!("<{url}>; rel=\"{relation}\"")
     };
-    match page * size < all.len() {
-        true => reply
-            .header(
-                "link",
-                format!("{}, {}", link(1, "first"), link(page + 1, "next")),
-            )
-            .header("x-next-page", page + 1),
-        false => reply
+    if page * size < all.len() {
+        let links = format!("{}, {}", link(1, "first"), link(page + 1, "next"));
+        reply.header("link", links).header("x-next-page", page + 1)
+    } else {
+        reply
             .header("link", link(1, "first"))
-            .header("x-next-page", ""),
+            .header("x-next-page", "")
     }
 }
 
@@ -184,11 +194,13 @@ pub fn answer(state: &State, request: &Request) -> Reply {
         ["projects"] => {
             let is_rust = request
                 .parameter("with_programming_language")
-                .is_some_and(|it| it == "rust");
-            page(request, is_rust.then_some(project).as_slice(), 100)
+                .is_some_and(|language| language == "rust");
+            let projects = if is_rust { vec![project] } else { Vec::new() };
+            page(request, &projects, 100)
         }
         ["projects", name, "issues", iid, ref rest @ ..] => {
-            let (repo, number) = (name.replace("%2F", "/"), iid.parse().unwrap());
+            let repo = name.replace("%2F", "/");
+            let number = iid.parse().unwrap();
             let found = state
                 .issues
                 .iter()
@@ -239,10 +251,10 @@ pub fn answer(state: &State, request: &Request) -> Reply {
             else {
                 return not_found;
             };
-            let whole = || Reply::new(200, without(mr, &LISTS));
-            rest.first().map_or_else(whole, |list| {
-                page(request, mr[list].as_array().unwrap(), 100)
-            })
+            match rest.first() {
+                Some(list) => page(request, mr[list].as_array().unwrap(), 100),
+                None => Reply::new(200, without(mr, &LISTS)),
+            }
         }
         _ => not_found,
     }

@@ -10,11 +10,11 @@ pub struct Query<'a> {
     request: &'a Value,
 }
 
-/// Gives a field that depends on its arguments. `None` leaves it to the graph.
+/// Resolves a field that depends on its arguments. If it returns `None`, the field is read from the graph.
 pub type Resolve<'a> = &'a dyn Fn(&Value, &str, &Value) -> Option<Result<Value, String>>;
 
 impl<'a> Query<'a> {
-    pub fn of(request: &'a Value) -> Self {
+    pub fn parse(request: &'a Value) -> Self {
         Self {
             document: query::parse_query(request["query"].as_str().unwrap()).unwrap(),
             request,
@@ -28,10 +28,10 @@ impl<'a> Query<'a> {
             .definitions
             .iter()
             .find_map(|definition| match definition {
-                Definition::Operation(OperationDefinition::Query(it))
-                    if it.name == self.request["operationName"].as_str() =>
+                Definition::Operation(OperationDefinition::Query(operation))
+                    if operation.name == self.request["operationName"].as_str() =>
                 {
-                    Some(it)
+                    Some(operation)
                 }
                 _ => None,
             });
@@ -114,8 +114,9 @@ impl<'a> Query<'a> {
             .as_ref()
             .or(node.get(field.name))
             .unwrap_or_else(|| panic!("no field {}", field.name));
-        let Some(all) = value.as_array().filter(|_| field.name != "nodes") else {
-            return self.select(value, &field.selection_set, resolve);
+        let all = match value.as_array() {
+            Some(all) if field.name != "nodes" => all,
+            _ => return self.select(value, &field.selection_set, resolve),
         };
         let first = arguments["first"]
             .as_u64()
@@ -123,11 +124,11 @@ impl<'a> Query<'a> {
             .expect("`first` is 1 to 100");
         let size = node["pageSize"]
             .as_u64()
-            .map_or(first, |most| most.min(first)) as usize;
-        // A cursor names an entry, so it holds while the list changes.
+            .map_or(first, |max_size| max_size.min(first)) as usize;
+        // A cursor names an entry, so it stays valid when the list changes.
         let cursor = |node: &Value| format!("after:{}", node["id"]);
         let start = arguments["after"].as_str().map_or(0, |after| {
-            all.iter().position(|it| cursor(it) == after).unwrap() + 1
+            all.iter().position(|entry| cursor(entry) == after).unwrap() + 1
         });
         let nodes = &all[start..all.len().min(start + size)];
         let page =

@@ -1,4 +1,4 @@
-//! An issue as a test describes it, and as each forge tells it. It is opened before any PR.
+//! An issue as a test describes it, and as each forge's API returns it. It is opened before any PR.
 
 use serde_json::{Value, json};
 
@@ -35,20 +35,28 @@ impl Issue {
         format!("Bug {}", self.number)
     }
 
-    fn today(&self) -> (String, &str) {
-        self.edited
-            .map_or((self.title(), self.body), |_| (SPOILER.to_owned(), SPOILER))
+    fn current_title_and_body(&self) -> (String, &str) {
+        match self.edited {
+            Some(_) => (SPOILER.to_owned(), SPOILER),
+            None => (self.title(), self.body),
+        }
     }
 
     pub(super) fn on_github(&self) -> Value {
-        let comment = |(id, (author, body, day)): (usize, &(&str, String, u64))| json!({"id": id, "author": github::account(author), "body": body, "createdAt": time(0, 1), "lastEditedAt": (*day > 0).then(|| time(*day, 1))});
+        let comment = |(id, (author, body, day)): (usize, &(&str, String, u64))| {
+            let edited_at = if *day > 0 { Some(time(*day, 1)) } else { None };
+            json!({
+                "id": id, "author": github::account(author), "body": body,
+                "createdAt": time(0, 1), "lastEditedAt": edited_at,
+            })
+        };
         let edit = |(day, body)| json!({"id": day, "editedAt": time(day, 0), "deletedAt": null, "diff": body});
         let edits = self
             .edited
             .into_iter()
             .flat_map(|day| [(day, SPOILER), (0, self.body)]);
         let rename = |day| json!({"__typename": "RenamedTitleEvent", "id": 1, "createdAt": time(day, 0), "previousTitle": self.title()});
-        let (title, body) = self.today();
+        let (title, body) = self.current_title_and_body();
         json!({
             "__typename": "Issue", "id": format!("I_{}_{}", self.repo, self.number), "repo": self.repo, "number": self.number,
             "title": title, "body": body, "author": github::account("reporter-1"),
@@ -57,7 +65,7 @@ impl Issue {
         })
     }
 
-    /// With its notes, of which one is for members only.
+    /// The issue and its notes. One of the notes is for members only.
     pub(super) fn on_gitlab(&self) -> (Value, Vec<Value>) {
         let note = |author: &str, body: &str, created: u64, updated: u64| json!({"id": 1, "author": gitlab::account(author), "body": body, "created_at": time(created, 1), "updated_at": time(updated, 1)});
         let marked = |mut note: Value, mark: &str| {
@@ -75,12 +83,11 @@ impl Issue {
         );
         if let Some(day) = self.edited {
             let rename = format!("changed title from **{}** to **{SPOILER}**", self.title());
-            notes.extend(
-                [&rename, "changed the description"]
-                    .map(|it| marked(note("reporter-1", it, day, day), "system")),
-            );
+            for body in [&rename, "changed the description"] {
+                notes.push(marked(note("reporter-1", body, day, day), "system"));
+            }
         }
-        let (title, body) = self.today();
+        let (title, body) = self.current_title_and_body();
         (
             json!({"title": title, "description": body, "author": gitlab::account("reporter-1"), "confidential": false}),
             notes,

@@ -33,7 +33,7 @@ pub enum Platform {
     GitLab,
 }
 
-/// Answers in the mock's place, or leaves the request to it.
+/// Returns a reply to send in place of the mock's own, or `None` to let the mock answer.
 type Fault = Box<dyn FnMut(&Request, &mut Vec<Value>) -> Option<Reply> + Send>;
 
 pub struct State {
@@ -50,7 +50,7 @@ pub struct State {
 pub struct Mock {
     pub platform: Platform,
     pub url: String,
-    /// Of each PR, in the order in which they were added.
+    /// The commits of each PR, in the order in which the PRs were added.
     pub commits: Vec<Commits>,
     remote: Remote,
     state: Arc<Mutex<State>>,
@@ -60,7 +60,9 @@ pub struct Mock {
 impl Mock {
     pub fn with(platform: Platform, prs: impl IntoIterator<Item = Pr>) -> Self {
         let mut mock = Self::start(platform, None);
-        prs.into_iter().for_each(|pr| mock.add(&pr));
+        for pr in prs {
+            mock.add(&pr);
+        }
         mock
     }
 
@@ -83,10 +85,8 @@ impl Mock {
             page_size: 100,
             fault: None,
         };
-        let (state, scheme) = (
-            Arc::new(Mutex::new(state)),
-            if tls.is_some() { "https" } else { "http" },
-        );
+        let state = Arc::new(Mutex::new(state));
+        let scheme = if tls.is_some() { "https" } else { "http" };
         let shared = Arc::clone(&state);
         let address = server::serve(tls, move |request| {
             let state = &mut *shared.lock().unwrap();
@@ -101,7 +101,8 @@ impl Mock {
             })
         });
         let folder = tempfile::tempdir().unwrap();
-        let (url, remote) = (format!("{scheme}://{address}"), Remote::new(folder.path()));
+        let url = format!("{scheme}://{address}");
+        let remote = Remote::new(folder.path());
         Self {
             platform,
             url,
@@ -114,14 +115,18 @@ impl Mock {
 
     /// Merges one more PR.
     pub fn add(&mut self, pr: &Pr) {
-        let (refs, describe): (_, fn(&Pr, &Commits, &Remote) -> Value) = match self.platform {
-            Platform::GitHub => ("pull", github::describe),
-            Platform::GitLab => ("merge-requests", gitlab::describe),
+        let refs = match self.platform {
+            Platform::GitHub => "pull",
+            Platform::GitLab => "merge-requests",
         };
         let commits = self
             .remote
             .merge(pr, &format!("refs/{refs}/{}/head", pr.number));
-        self.state().prs.push(describe(pr, &commits, &self.remote));
+        let described = match self.platform {
+            Platform::GitHub => github::describe(pr, &commits, &self.remote),
+            Platform::GitLab => gitlab::describe(pr, &commits, &self.remote),
+        };
+        self.state().prs.push(described);
         self.commits.push(commits);
     }
 
@@ -165,7 +170,9 @@ impl Mock {
     /// A workspace whose project `demo` is this mock's repository.
     pub fn env(&self) -> Env {
         let env = self.bare_env();
-        let (platform, url, remote) = (self.name(), &self.url, self.clone_url());
+        let platform = self.name();
+        let url = &self.url;
+        let remote = self.clone_url();
         let config = format!(
             "collection: {{rate_limit_delay: 0, retry_base_delay: 0}}
 projects:

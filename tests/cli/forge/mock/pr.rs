@@ -23,20 +23,20 @@ pub type Files = Vec<(String, String)>;
 pub struct Pr {
     pub number: u64,
     pub author: &'static str,
-    /// The first, and then one for each later push.
+    /// The first title, and then one for each later push. The same goes for `bodies`.
     pub titles: Vec<String>,
     pub bodies: Vec<String>,
     pub workflow: Workflow,
     /// Committed to the target branch before the PR branches off.
     pub before: Files,
-    /// A commit each.
+    /// Each push is one commit.
     pub pushes: Vec<Files>,
     /// The push that replaces the commit before it.
     pub forced: Option<usize>,
     pub threads: Vec<Thread>,
     /// The day of its last update, if later than the merge.
     pub updated: Option<u64>,
-    /// Of each of its commits, as the API tells it.
+    /// The message that the API reports for each of its commits.
     pub message: &'static str,
     /// The issues of its repository that the forge itself says it closes.
     pub closes: Vec<u64>,
@@ -49,7 +49,7 @@ pub enum On {
     /// A line of the old side.
     Old(u32),
     File,
-    /// Not on the diff. On GitHub that is no thread.
+    /// A comment outside the diff. GitHub does not count it as a review thread.
     Conversation,
 }
 
@@ -118,7 +118,7 @@ impl Pr {
 
     /// The pushes that no force push replaced.
     pub fn kept_pushes(&self) -> impl DoubleEndedIterator<Item = usize> {
-        (0..self.pushes.len()).filter(|at| self.forced != Some(at + 1))
+        (0..self.pushes.len()).filter(|push| self.forced != Some(push + 1))
     }
 
     pub fn updated_at(&self) -> String {

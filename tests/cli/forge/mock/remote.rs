@@ -41,7 +41,12 @@ impl Remote {
             .collect();
         let mut tree = self
             .repository
-            .treebuilder(parents.first().map(|it| it.tree().unwrap()).as_ref())
+            .treebuilder(
+                parents
+                    .first()
+                    .map(|parent| parent.tree().unwrap())
+                    .as_ref(),
+            )
             .unwrap();
         for (path, content) in files {
             tree.insert(
@@ -55,13 +60,13 @@ impl Remote {
             }
         }
         let tree = self.repository.find_tree(tree.write().unwrap()).unwrap();
-        let by =
+        let committer =
             Signature::new("committer", "committer@example.invalid", &Time::new(0, 0)).unwrap();
         self.repository
             .commit(
                 None,
-                &by,
-                &by,
+                &committer,
+                &committer,
                 message,
                 &tree,
                 &parents.iter().collect::<Vec<_>>(),
@@ -72,14 +77,18 @@ impl Remote {
     pub fn merge(&mut self, pr: &Pr, head_ref: &str) -> Commits {
         let base = self.commit(&[self.main], &pr.before, "before");
         let mut branch = vec![base];
-        let mut push = |(at, files): (usize, &Files)| {
-            branch.truncate(branch.len() - usize::from(pr.forced == Some(at)));
-            let head = self.commit(&branch[branch.len() - 1..], files, &format!("push {at}"));
+        let mut heads = Vec::new();
+        for (push, files) in pr.pushes.iter().enumerate() {
+            if pr.forced == Some(push) {
+                branch.pop();
+            }
+            let parent = *branch.last().unwrap();
+            let head = self.commit(&[parent], files, &format!("push {push}"));
             branch.push(head);
-            head
-        };
-        let heads: Vec<Oid> = pr.pushes.iter().enumerate().map(&mut push).collect();
-        let (last, all) = (*heads.last().unwrap(), pr.pushes.concat());
+            heads.push(head);
+        }
+        let last = *heads.last().unwrap();
+        let all = pr.pushes.concat();
         let moved_on = || {
             self.commit(
                 &[base],
@@ -114,7 +123,7 @@ impl Remote {
             .collect()
     }
 
-    /// The old side of the diff that the thread's author had before them.
+    /// The old side of the diff that the thread's author was looking at.
     pub fn viewed(&self, commits: &Commits, thread: &Thread) -> Oid {
         if thread.is_on_commit {
             self.parents(commits.heads[thread.push])[0]
@@ -135,11 +144,12 @@ impl Remote {
 
     /// The viewed hunk, down to the thread's line. Empty if the diff does not show that line.
     pub fn hunk(&self, commits: &Commits, thread: &Thread) -> String {
-        let [old, new] = [self.viewed(commits, thread), commits.heads[thread.push]]
-            .map(|it| self.file(it, &thread.path));
+        let old = self.file(self.viewed(commits, thread), &thread.path);
+        let new = self.file(commits.heads[thread.push], &thread.path);
         let mut patch =
             git2::Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, None).unwrap();
-        let (mut hunk, mut found) = (String::new(), String::new());
+        let mut hunk = String::new();
+        let mut found = String::new();
         let mut take = |_: git2::DiffDelta, _: Option<git2::DiffHunk>, line: git2::DiffLine| {
             let text = String::from_utf8_lossy(line.content());
             hunk = if line.origin() == 'H' {
@@ -147,12 +157,9 @@ impl Remote {
             } else {
                 format!("{hunk}{}{text}", line.origin())
             };
-            if [
-                line.new_lineno().map(On::New),
-                line.old_lineno().map(On::Old),
-            ]
-            .contains(&Some(thread.on))
-            {
+            let is_on_new_side = line.new_lineno().map(On::New) == Some(thread.on);
+            let is_on_old_side = line.old_lineno().map(On::Old) == Some(thread.on);
+            if is_on_new_side || is_on_old_side {
                 hunk.trim_end_matches('\n').clone_into(&mut found);
             }
             true

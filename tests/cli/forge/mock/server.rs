@@ -11,7 +11,7 @@ use url::Url;
 #[derive(Clone)]
 pub struct Request {
     pub url: Url,
-    /// By name, in lower case.
+    /// The names are in lower case.
     pub headers: HashMap<String, String>,
     pub body: Value,
 }
@@ -103,17 +103,13 @@ fn exchange(
     let headers: HashMap<_, _> = headers
         .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
         .collect();
-    let mut body = vec![
-        0;
-        headers
-            .get("content-length")
-            .map_or(0, |length| length.parse().unwrap())
-    ];
+    let length = headers
+        .get("content-length")
+        .map_or(0, |length| length.parse().unwrap());
+    let mut body = vec![0; length];
     stream.read_exact(&mut body)?;
-    let (url, body) = (
-        format!("{origin}{target}").parse().unwrap(),
-        serde_json::from_slice(&body).unwrap_or_default(),
-    );
+    let url = format!("{origin}{target}").parse().unwrap();
+    let body = serde_json::from_slice(&body).unwrap_or_default();
     let Reply {
         status,
         headers,

@@ -5,10 +5,11 @@ use serde::Serialize;
 use super::global::{Global, Projects};
 use crate::config::Config;
 use crate::error::{Error, Exit, Result, shown};
-use crate::judge::case_studies;
-use crate::judge::case_studies::Judgments;
+use crate::judge::case_studies::save_study;
 use crate::model::condition::Condition;
 use crate::model::evaluation::ByName;
+use crate::score::case_studies;
+use crate::score::grid::Grid;
 use crate::stage::Project;
 use crate::view::{self, document::Document};
 use crate::workspace::layout;
@@ -44,87 +45,101 @@ pub enum Command {
 
 pub fn run(global: &Global, command: Command) -> Result<Exit> {
     let workspace = global.workspace_for_reading()?;
-    let (config, usual) = (&workspace.config, Condition::usual_snapshot());
+    let config = &workspace.config;
     match command {
         Command::RecallSimilarity {
             projects,
             mut condition,
         } => {
+            let usual = Condition::usual_snapshot();
             if condition.is_empty() && config.conditions.contains(&usual) {
                 condition.push(usual.name().to_owned());
             }
-            let (conditions, file) = (
-                config.chosen_conditions(&condition)?,
-                case_studies::RECALL_VS_SIMILARITY,
-            );
-            let (study, render) = (
-                case_studies::recall_vs_similarity,
-                view::case_studies::recall_vs_similarity,
-            );
-            each(
-                global,
-                &global.projects(&workspace, &projects.names)?,
-                &conditions,
-                file,
-                study,
-                render,
-            )
+            let study = Study {
+                file: case_studies::RECALL_VS_SIMILARITY,
+                conditions: &config.chosen_conditions(&condition)?,
+                fewest_conditions: 1,
+                compute: &case_studies::recall_vs_similarity,
+                render: &view::case_studies::recall_vs_similarity,
+            };
+            study.run(global, &global.projects(&workspace, &projects.names)?)
         }
         Command::LostComments {
             projects,
             cond_a,
             cond_b,
         } => {
-            let pair @ [a, b] = &pair(config, cond_a.as_deref(), cond_b.as_deref())?;
-            each(
-                global,
-                &global.projects(&workspace, &projects.names)?,
-                pair,
-                case_studies::LOST_COMMENTS,
-                |judgments| case_studies::lost_comments(judgments, a, b),
-                |document, study| {
-                    view::case_studies::lost_comments(document, study, a.name(), b.name())
+            let a = catching_condition(config, cond_a.as_deref(), cond_b.as_deref())?;
+            let b = missing_condition(config, cond_b.as_deref(), a.name())?;
+            let study = Study {
+                file: case_studies::LOST_COMMENTS,
+                conditions: &[a.clone(), b.clone()],
+                fewest_conditions: 2,
+                compute: &|grid| case_studies::lost_comments(grid, &a, &b),
+                render: &|document, lost| {
+                    view::case_studies::lost_comments(document, lost, a.name(), b.name())
                 },
-            )
+            };
+            study.run(global, &global.projects(&workspace, &projects.names)?)
         }
     }
 }
 
-/// Two different conditions: those named, and else the usual ones.
-fn pair(config: &Config, a: Option<&str>, b: Option<&str>) -> Result<[Condition; 2]> {
-    let choose = |named: Option<&str>, other: Option<&str>, usual: Condition, is_last: bool| {
-        let mut rest = config
-            .conditions
-            .iter()
-            .filter(|it| Some(it.name()) != other)
-            .cloned();
-        let chosen = match named {
-            Some(name) => config
-                .chosen_conditions(&[name.to_owned()])?
-                .into_iter()
-                .next()
-                .filter(|_| named != other),
-            None => rest.clone().find(|it| *it == usual).or_else(|| {
-                if is_last {
-                    rest.next_back()
-                } else {
-                    rest.next()
-                }
-            }),
-        };
-        chosen.ok_or_else(|| {
-            Error::input("lost comments take two different conditions")
-                .hint("name two of the config's conditions with --cond-a and --cond-b")
-        })
-    };
-    let first = choose(a, b, Condition::generic(), false)?;
-    let second = choose(b, Some(first.name()), Condition::usual_snapshot(), true)?;
-    Ok([first, second])
+/// The condition of `--cond-a`. Without that flag it is `generic`, or else the first.
+fn catching_condition(
+    config: &Config,
+    named: Option<&str>,
+    other: Option<&str>,
+) -> Result<Condition> {
+    match named {
+        Some(name) => named_condition(config, name, other),
+        None => usual_or_first(config.conditions.iter(), &Condition::generic(), other),
+    }
+}
+
+/// The condition of `--cond-b`. Without that flag it is the usual snapshot, or else the last.
+fn missing_condition(config: &Config, named: Option<&str>, other: &str) -> Result<Condition> {
+    match named {
+        Some(name) => named_condition(config, name, Some(other)),
+        None => usual_or_first(
+            config.conditions.iter().rev(),
+            &Condition::usual_snapshot(),
+            Some(other),
+        ),
+    }
+}
+
+fn named_condition(config: &Config, name: &str, other: Option<&str>) -> Result<Condition> {
+    let trials = config.chosen_conditions(&[name.to_owned()])?;
+    if other == Some(name) {
+        return Err(needs_two_conditions());
+    }
+    trials.into_iter().next().ok_or_else(needs_two_conditions)
+}
+
+fn usual_or_first<'a>(
+    conditions: impl Iterator<Item = &'a Condition>,
+    usual: &Condition,
+    other: Option<&str>,
+) -> Result<Condition> {
+    let candidates: Vec<&Condition> = conditions
+        .filter(|condition| Some(condition.name()) != other)
+        .collect();
+    let found = candidates.iter().find(|condition| **condition == usual);
+    match found.or(candidates.first()) {
+        Some(&condition) => Ok(condition.clone()),
+        None => Err(needs_two_conditions()),
+    }
+}
+
+fn needs_two_conditions() -> Error {
+    Error::input("lost comments take two different conditions")
+        .hint("name two of the config's conditions with --cond-a and --cond-b")
 }
 
 pub fn save(global: &Global, project: &Project, file: &str, study: &impl Serialize) -> Result<()> {
     if !global.dry_run {
-        case_studies::save_study(project, file, study)?;
+        save_study(project, file, study)?;
         global.note(format_args!(
             "in full: {}",
             shown(&project.files.path(layout::CASE_STUDIES).join(file))
@@ -133,55 +148,57 @@ pub fn save(global: &Global, project: &Project, file: &str, study: &impl Seriali
     Ok(())
 }
 
-fn each<T: Serialize>(
-    global: &Global,
-    projects: &[Project],
-    conditions: &[Condition],
-    file: &str,
-    study: impl Fn(&Judgments) -> T,
-    render: impl Fn(&mut Document, &T),
-) -> Result<Exit> {
-    // Projects can differ in their conditions. A study covers those that have what it needs.
-    let needed = if file == case_studies::LOST_COMMENTS {
-        conditions.len()
-    } else {
-        1
-    };
-    let studied = projects
-        .iter()
-        .filter(|project| project.own(conditions).len() >= needed);
-    let all = studied
-        .clone()
-        .map(|project| Judgments::require(project, &project.own(conditions)))
-        .collect::<Result<Vec<_>>>()?;
-    if all.is_empty() {
-        return Err(Error::input("none of these projects has those conditions")
-            .hint("name some of a project's own, which `relo status` lists"));
-    }
-    let studies: ByName<T> = all
-        .iter()
-        .map(|it| (it.project.name.to_owned(), study(it)))
-        .collect();
-    global.result(&serde_json::json!({ "projects": studies }), || {
-        let mut document = Document::default();
-        studies
-            .values()
-            .for_each(|study| render(&mut document, study));
-        for project in studied.clone() {
-            document.list(view::notes::exclusions(
-                project.name,
-                project.exclusions().reasons(),
-            ));
+/// A kind of study, whose result in one project is a `T`.
+struct Study<'a, T> {
+    file: &'a str,
+    conditions: &'a [Condition],
+    /// Projects can differ in their conditions. One with fewer of `conditions` than this is left out.
+    fewest_conditions: usize,
+    compute: &'a dyn Fn(&Grid) -> T,
+    render: &'a dyn Fn(&mut Document, &T),
+}
+
+impl<T: Serialize> Study<'_, T> {
+    fn run(&self, global: &Global, projects: &[Project]) -> Result<Exit> {
+        let mut studied = Vec::new();
+        let mut studies: ByName<T> = ByName::new();
+        let mut is_complete = true;
+        for project in projects {
+            let conditions = project.own(self.conditions);
+            if conditions.len() < self.fewest_conditions {
+                continue;
+            }
+            let verdicts = case_studies::load(project, &conditions)?;
+            is_complete &= verdicts.is_complete;
+            studies.insert(project.name.to_owned(), (self.compute)(&verdicts.grid));
+            studied.push(project);
         }
-        document.markdown()
-    })?;
-    studied
-        .zip(studies.values())
-        .try_for_each(|(project, study)| save(global, project, file, study))?;
-    global.warn_of(projects);
-    Ok(if all.iter().all(|it| it.lacking.is_empty()) {
-        Exit::Done
-    } else {
-        Exit::Incomplete
-    })
+        if studied.is_empty() {
+            return Err(Error::input("none of these projects has those conditions")
+                .hint("name some of a project's own, which `relo status` lists"));
+        }
+
+        global.result(&serde_json::json!({ "projects": studies }), || {
+            let mut document = Document::default();
+            for study in studies.values() {
+                (self.render)(&mut document, study);
+            }
+            for project in &studied {
+                document.list(view::notes::exclusions(
+                    project.name,
+                    project.exclusions().reasons(),
+                ));
+            }
+            document.markdown()
+        })?;
+        for project in studied {
+            save(global, project, self.file, &studies[project.name])?;
+        }
+        global.warn_of(projects);
+        Ok(if is_complete {
+            Exit::Done
+        } else {
+            Exit::Incomplete
+        })
+    }
 }

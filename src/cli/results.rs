@@ -5,8 +5,10 @@ use super::scoring::ScoringArgs;
 use crate::error::{Error, Exit, Result};
 use crate::model::condition::{self, Condition};
 use crate::model::scorecard::Average;
-use crate::score::{evaluate, results};
+use crate::score::measure::{Evaluation, measure};
+use crate::score::{results, rule_counts};
 use crate::view::{self, results::Reading};
+use crate::{judge, review};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,40 +37,29 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
     let mut workspace = global.workspace_for_reading()?;
     args.scoring.apply(&mut workspace)?;
     workspace.scoring.average = Average::chosen(args.as_published);
-    workspace.scoring.by = args.by.iter().map(|it| it.trim().to_lowercase()).collect();
+    workspace.scoring.by = args
+        .by
+        .iter()
+        .map(|facet| facet.trim().to_lowercase())
+        .collect();
     let projects = global.projects(&workspace, &[args.named.names, args.projects].concat())?;
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
     let mut evaluations = Vec::new();
-    for project in projects
-        .iter()
-        .filter(|it| args.conditions.is_empty() || !it.own(&conditions).is_empty())
-    {
-        let mut evaluation = evaluate::measure(
-            project,
-            &crate::review::cases::cases(project)?,
-            &project.own(&conditions),
-        )?;
+    for project in &projects {
+        let own_conditions = project.own(&conditions);
+        if own_conditions.is_empty() && !args.conditions.is_empty() {
+            continue;
+        }
+        let cases = review::cases::cases(project)?;
+        let mut evaluation = measure(project, &cases, &own_conditions)?;
         if !args.volumes.is_empty() {
-            evaluation.metrics.rules = evaluate::rule_counts(project, &args.volumes)?;
+            evaluation.metrics.rules = rule_counts::by_snapshot(project, &args.volumes)?;
         }
         evaluations.push(evaluation);
     }
-    let is_counted = |volume: &&Condition| {
-        evaluations
-            .iter()
-            .any(|it| it.metrics.rules.contains_key(volume.name()))
-    };
-    if let Some(absent) = args.volumes.iter().find(|volume| !is_counted(volume)) {
-        return Err(Error::unknown(
-            "snapshot",
-            absent.name(),
-            condition::snapshots(&conditions)
-                .iter()
-                .map(Condition::name),
-        ));
-    }
+    require_counted(&args.volumes, &evaluations, &conditions)?;
     let mut results = results::of(&evaluations.iter().collect::<Vec<_>>());
-    results.judge_check = crate::judge::validation::agreement(&projects)?;
+    results.judge_check = judge::validation::agreement(&projects)?;
     let reading = if args.as_published {
         Reading::AsPublished
     } else {
@@ -86,4 +77,26 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
     } else {
         Exit::Incomplete
     })
+}
+
+/// Each snapshot that `--volumes` names must exist in some project.
+fn require_counted(
+    volumes: &[Condition],
+    evaluations: &[Evaluation],
+    conditions: &[Condition],
+) -> Result<()> {
+    for volume in volumes {
+        let is_counted = evaluations
+            .iter()
+            .any(|evaluation| evaluation.metrics.rules.contains_key(volume.name()));
+        if !is_counted {
+            let known = condition::snapshots(conditions);
+            return Err(Error::unknown(
+                "snapshot",
+                volume.name(),
+                known.iter().map(Condition::name),
+            ));
+        }
+    }
+    Ok(())
 }

@@ -27,7 +27,8 @@ fn beta(text: &str) -> Result<f64, &'static str> {
 
 impl ScoringArgs {
     pub fn apply(&self, workspace: &mut Workspace) -> Result<()> {
-        (workspace.scoring.severity, workspace.scoring.beta) = (self.severity, self.beta);
+        workspace.scoring.severity = self.severity;
+        workspace.scoring.beta = self.beta;
         open::choose_judge(workspace, self.judge.as_deref())
     }
 }

@@ -26,14 +26,12 @@ pub struct CommentKey {
 }
 
 impl CommentKey {
-    pub fn of(case: &Case, index: usize) -> Self {
+    pub fn new(case: &Case, index: usize) -> Self {
+        let revision = case.revision.as_ref();
         Self {
             case: case.id.clone(),
-            pr_number: case.revision.as_ref().map(|it| it.pr_number),
-            head_sha: case
-                .revision
-                .as_ref()
-                .map(|it| it.head_sha.short().to_owned()),
+            pr_number: revision.map(|revision| revision.pr_number),
+            head_sha: revision.map(|revision| revision.head_sha.short().to_owned()),
             human_comment_index: index,
             human_file: case.references[index].file_path.clone(),
             human_line: case.references[index].line_number,

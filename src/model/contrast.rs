@@ -11,7 +11,7 @@ pub struct Contrast {
     /// The first side is the baseline.
     #[serde(flatten)]
     pub comparison: Comparison,
-    /// Of a benchmark. The gates then go by its F-score.
+    /// Only a benchmark has this. The gates then go by its F-score.
     pub precision: Option<Precision>,
     pub projects: Vec<String>,
     pub shared_cases: usize,
@@ -37,13 +37,14 @@ pub struct Contrast {
 pub struct Precision {
     #[serde(flatten)]
     pub scoring: Scoring,
-    /// Of each side, summed over its trials.
+    /// The tally of each side, summed over its trials.
     pub tallies: [Tally; 2],
     pub gap: Gap,
 }
 
 impl Contrast {
-    /// Of the F-score of a benchmark, and else of recall: the conclusion, the difference, and the smallest detectable one.
+    /// The conclusion, the difference, and the smallest detectable difference. They are about the F-score for a
+    /// benchmark, and otherwise about recall.
     pub fn headline(&self) -> (Conclusion, Option<f64>, Option<f64>) {
         match (&self.precision, &self.comparison.evidence) {
             (Some(Precision { gap, .. }), _) => (
@@ -72,7 +73,7 @@ pub struct SettingChange {
 #[derive(Debug, Serialize)]
 pub struct Moved {
     pub project: String,
-    /// As `expect:` names it.
+    /// The comment's name, as it is written in `expect:`.
     pub id: String,
     pub file_path: Option<String>,
     pub line_number: Option<u64>,

@@ -24,10 +24,13 @@ pub enum Conclusion {
 
 impl Conclusion {
     pub fn of(difference: f64, p_value: f64) -> Self {
-        match p_value < 0.05 {
-            true if difference > 0.0 => Self::Better,
-            true => Self::Worse,
-            false => Self::CannotTell,
+        let is_significant = p_value < 0.05;
+        if !is_significant {
+            Self::CannotTell
+        } else if difference > 0.0 {
+            Self::Better
+        } else {
+            Self::Worse
         }
     }
 }
@@ -52,7 +55,7 @@ pub struct Evidence {
     /// By the two-sided sign-flip test over PRs.
     pub p_value: f64,
     pub conclusion: Conclusion,
-    /// With 80% power. Null if no difference at all could be detected.
+    /// The smallest difference that these comments would detect with 80% power. Null if they could detect none.
     pub smallest_detectable: Option<f64>,
     /// Set if one cannot tell.
     pub to_settle: Option<Needed>,
@@ -70,9 +73,9 @@ pub struct Needed {
 pub struct Calibration {
     /// Calling every score from here up a match agrees best with the judge.
     pub threshold: f64,
-    /// On the verdicts that the threshold was chosen on, so too high.
+    /// Measured on the verdicts that the threshold was chosen on, so it is too high.
     pub kappa: f64,
-    /// On PRs that the threshold was not chosen on.
+    /// Measured on PRs that the threshold was not chosen on.
     pub cross_validated_kappa: Estimate,
     pub auc: f64,
     pub n_verdicts: usize,

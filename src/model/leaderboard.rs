@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::case::CaseId;
 use super::estimate::{Conclusion, Estimate};
-use super::evaluation::ByName;
+use super::evaluation::by_name::ByName;
 use super::judge::Method;
 use super::scorecard::Average;
 use super::words::spelt;
@@ -17,7 +17,7 @@ pub struct Scoring {
     /// What to break the scores down by. `label` stands for every label of the cases.
     #[serde(skip)]
     pub by: Vec<String>,
-    /// Of a scorecard.
+    /// How a scorecard averages its judges.
     #[serde(skip)]
     pub average: Average,
 }
@@ -69,9 +69,9 @@ pub struct Row {
     #[serde(flatten)]
     pub tally: Tally,
     pub cases: usize,
-    /// It said nothing on these, so their golden comments are missed.
+    /// The reviewer said nothing on these cases, so their golden comments are missed.
     pub silent_cases: Vec<CaseId>,
-    /// These two are in no figure.
+    /// Neither these nor the failed cases are in any figure.
     pub not_run_cases: Vec<CaseId>,
     pub failed_cases: Vec<CaseId>,
 }
@@ -97,9 +97,9 @@ pub struct Gap {
     pub difference: Estimate,
     /// Whether the interval excludes zero, with no allowance for many comparisons.
     pub is_apart: bool,
-    /// By swapping the two sides of whole PRs at random.
+    /// Found by swapping the two sides of whole PRs at random.
     pub p_value: f64,
-    /// By Holm, over the gaps of the leaderboard.
+    /// Adjusted by Holm's method over the gaps of the leaderboard.
     pub adjusted_p_value: f64,
     pub conclusion: Conclusion,
     pub smallest_detectable: Option<f64>,
@@ -108,11 +108,11 @@ pub struct Gap {
 #[derive(Clone, Debug, Serialize)]
 pub struct JudgeAgreement {
     pub judges: [String; 2],
-    /// On whether a golden comment was caught, over all conditions.
+    /// How many times both judges said whether a golden comment was caught, over all conditions.
     pub n_verdicts: usize,
     pub agreement: Estimate,
     pub kappa: Estimate,
-    /// Of the two rankings, over the conditions that both rank.
+    /// The correlation of the two rankings, over the conditions that both rank.
     pub kendall_tau: Option<f64>,
     /// Each condition whose rank differs, with both ranks.
     pub moves: ByName<[usize; 2]>,

@@ -39,7 +39,7 @@ impl Results {
             .map(|(name, metrics)| (name.as_str(), metrics))
     }
 
-    /// The scores of each of those, and then the pooled ones if there are several.
+    /// The scores of each history, and then the pooled ones if there are several.
     pub fn scores(&self) -> impl Iterator<Item = (&str, &Scores)> {
         let projects = self
             .histories()
@@ -47,20 +47,20 @@ impl Results {
         projects.chain((self.histories().count() > 1).then_some((POOLED, &self.pooled)))
     }
 
-    /// Each with its project.
+    /// Each scorecard, with the name of its project.
     pub fn scorecards(&self) -> impl Iterator<Item = (&str, &Scorecard)> {
         self.projects
             .iter()
-            .filter_map(|(project, metrics)| Some((&**project, metrics.scorecard.as_ref()?)))
+            .filter_map(|(project, metrics)| Some((project.as_str(), metrics.scorecard.as_ref()?)))
     }
 
-    /// Each with its project and its judge.
+    /// Each leaderboard, with the names of its project and its judge.
     pub fn leaderboards(&self) -> impl Iterator<Item = (&str, &str, &Leaderboard)> {
         self.projects.iter().flat_map(|(project, metrics)| {
             metrics
                 .leaderboards
                 .iter()
-                .map(move |(judge, it)| (&**project, &**judge, it))
+                .map(move |(judge, board)| (project.as_str(), judge.as_str(), board))
         })
     }
 }

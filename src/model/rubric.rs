@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::evaluation::ByName;
+use super::evaluation::by_name::ByName;
 use super::spend::Provenance;
 
 pub const FIELDS: [&str; 4] = ["function", "quality", "style", "documentation"];
-/// With their weights.
+/// The dimensions that each field is rated on, with their weights.
 pub const DIMENSIONS: [(&str, f64); 5] = [
     ("correctness", 0.3),
     ("relevance", 0.25),
@@ -34,7 +34,8 @@ impl Rubric {
     pub fn of<E>(rating: impl Fn(&str, &str) -> Result<f64, E>) -> Result<Self, E> {
         let mut rubric = Self::default();
         for field in FIELDS {
-            let (mut ratings, mut score) = (ByName::new(), 0.0);
+            let mut ratings = ByName::new();
+            let mut score = 0.0;
             for (dimension, weight) in DIMENSIONS {
                 let rating = rating(field, dimension)?;
                 ratings.insert(dimension.to_owned(), rating);

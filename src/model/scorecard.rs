@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::case::CaseId;
 use super::estimate::Estimate;
-use super::evaluation::ByName;
+use super::evaluation::by_name::ByName;
 use super::judge::Method;
 use super::rubric::Rubric;
 use super::rule_score::RuleScore;
@@ -29,19 +29,15 @@ impl Average {
         }
     }
 
-    /// `None` is an evaluator that the project does not have.
-    pub fn of(self, rule: Option<f64>, rubric: Option<f64>) -> f64 {
-        let (sum, count) = (
-            rule.unwrap_or(0.0),
-            if rule.is_some() && rubric.is_some() {
-                2.0
-            } else {
-                1.0
-            },
-        );
+    /// A score is `None` if the project has no judge of that kind.
+    fn combine(self, rule: Option<f64>, rubric: Option<f64>) -> f64 {
+        let has_both = rule.is_some() && rubric.is_some();
+        let rule = rule.unwrap_or(0.0);
+        let rubric = rubric.unwrap_or(0.0);
         match self {
-            Self::Mean => (sum + rubric.unwrap_or(0.0)) / count,
-            Self::AsPublished => (sum + rubric.unwrap_or(0.0) / 2.0) / 2.0,
+            Self::Mean if has_both => (rule + rubric) / 2.0,
+            Self::Mean => rule + rubric,
+            Self::AsPublished => (rule + rubric / 2.0) / 2.0,
         }
     }
 }
@@ -76,9 +72,9 @@ pub struct Row {
     pub of_reviewed: Estimate,
     /// By judge: its `score`, and then the parts of that.
     pub evaluators: ByName<ByName<Estimate>>,
-    /// They have no review, and score 0.
+    /// The cases that have no review, and so score 0.
     pub missing_cases: Vec<CaseId>,
-    /// A judge has no answer on their review. In a figure that needs it, the other reviewed cases stand for them.
+    /// The cases whose review a judge failed on. They count with the mean of the reviews that were judged.
     pub failed_cases: Vec<CaseId>,
     /// By facet, such as `difficulty`, and then by its value.
     pub breakdowns: ByName<ByName<Group>>,
@@ -93,84 +89,96 @@ pub struct Group {
 
 /// What one judge made of one review.
 #[derive(Clone, Debug)]
-pub enum Mark {
+pub enum JudgeScore {
     Rule(RuleScore),
     Rubric(Rubric),
 }
 
-/// One case under one condition.
+/// What the evaluators made of one condition's review of one case.
 #[derive(Clone, Debug)]
-pub enum Marks {
+pub enum ReviewScores {
+    /// There is no review, so every figure is 0.
     Missing,
-    /// In the order of the evaluators. `None` is a judgment that failed.
-    Given(Vec<Option<Mark>>),
+    /// One score for each of the scorecard's evaluators, in their order. `None` is a judgment that failed.
+    Given(Vec<Option<JudgeScore>>),
 }
 
+pub use {JudgeScore as Mark, ReviewScores as Marks};
+
 pub const SCORE: &str = "score";
-const OF_RULE: [&str; 4] = [SCORE, "f1", "location", "description"];
+const F1: &str = "f1";
+const LOCATION: &str = "location";
+const DESCRIPTION: &str = "description";
 
 /// The names of the figures that a judge of this method gives.
 pub fn parts(method: Method) -> Vec<&'static str> {
     if method.is_by_rule() {
-        OF_RULE.into()
+        vec![SCORE, F1, LOCATION, DESCRIPTION]
     } else {
         [SCORE].into_iter().chain(super::rubric::FIELDS).collect()
     }
 }
 
-impl Mark {
-    /// One of [`parts`].
+impl JudgeScore {
+    /// `part` is one of the names that [`parts`] gives.
     pub fn figure(&self, part: &str) -> Option<f64> {
-        match self {
-            Self::Rule(it) => {
-                let figures = [
-                    it.score,
-                    it.f1,
-                    it.average_location_similarity,
-                    it.average_description_similarity,
-                ];
-                OF_RULE
-                    .iter()
-                    .position(|name| *name == part)
-                    .map(|at| figures[at])
-            }
-            Self::Rubric(it) if part == SCORE => Some(it.score),
-            Self::Rubric(it) => it.field_scores.get(part).copied(),
+        match (self, part) {
+            (Self::Rule(rule), SCORE) => Some(rule.score),
+            (Self::Rule(rule), F1) => Some(rule.f1),
+            (Self::Rule(rule), LOCATION) => Some(rule.average_location_similarity),
+            (Self::Rule(rule), DESCRIPTION) => Some(rule.average_description_similarity),
+            (Self::Rule(_), _) => None,
+            (Self::Rubric(rubric), SCORE) => Some(rubric.score),
+            (Self::Rubric(rubric), field) => rubric.field_scores.get(field).copied(),
         }
     }
 }
 
-impl Marks {
+impl ReviewScores {
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Missing)
+    }
+
+    pub fn has_failed_judge(&self) -> bool {
+        matches!(self, Self::Given(scores) if scores.iter().any(Option::is_none))
+    }
+
+    /// `evaluator` is an index into the scorecard's evaluators.
     pub fn figure(&self, evaluator: usize, part: &str) -> Option<f64> {
         match self {
             Self::Missing => Some(0.0),
-            Self::Given(marks) => marks[evaluator].as_ref()?.figure(part),
+            Self::Given(scores) => scores[evaluator].as_ref()?.figure(part),
         }
     }
 }
 
 impl Scorecard {
-    /// The places among the evaluators of the rule judge and the rubric judge.
+    /// The indices of the rule judge and of the rubric judge among the evaluators.
     pub fn averaged(&self) -> [Option<usize>; 2] {
         [&self.rule_judge, &self.rubric_judge]
             .map(|name| self.evaluators.get_index_of(name.as_ref()?))
     }
 
-    /// `None` if one of its two judgments failed.
-    pub fn score(&self, marks: &Marks, average: Average) -> Option<f64> {
-        let [rule, rubric] = self
-            .averaged()
-            .map(|at| at.map(|at| marks.figure(at, SCORE)));
-        (rule != Some(None) && rubric != Some(None))
-            .then(|| average.of(rule.flatten(), rubric.flatten()))
+    /// The score of one review. It is `None` if one of the averaged judges failed on it.
+    pub fn score(&self, scores: &ReviewScores, average: Average) -> Option<f64> {
+        let [rule_judge, rubric_judge] = self.averaged();
+        let rule = match rule_judge {
+            Some(evaluator) => Some(scores.figure(evaluator, SCORE)?),
+            None => None,
+        };
+        let rubric = match rubric_judge {
+            Some(evaluator) => Some(scores.figure(evaluator, SCORE)?),
+            None => None,
+        };
+        Some(average.combine(rule, rubric))
     }
 
-    /// Each model once, by its best score, with its rows by falling score.
+    /// The rows of each model by falling score. The models are in the order of their best scores.
     pub fn by_model(&self) -> ByName<Vec<&Row>> {
         let mut models = ByName::<Vec<&Row>>::new();
-        self.rows
-            .iter()
-            .for_each(|row| models.entry(row.model.clone()).or_default().push(row));
+        for row in &self.rows {
+            models.entry(row.model.clone()).or_default().push(row);
+        }
         models
     }
 }

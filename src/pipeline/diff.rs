@@ -100,7 +100,7 @@ impl Source {
     fn side(&self, names: &[String], condition: &str) -> Result<Side> {
         let observe = || {
             let projects = open::for_reading(&self.workspace, names)?;
-            Side::observe(self.label(condition), &projects, &self.trials(condition)?)
+            Side::load(self.label(condition), &projects, &self.trials(condition)?)
         };
         observe().map_err(|error| self.at(error))
     }
@@ -250,7 +250,7 @@ pub fn contrasts(
         {
             contrasts.push((
                 new.to_owned(),
-                contrast::of(&first.side(projects, old)?, &second.side(projects, new)?),
+                contrast::between(&first.side(projects, old)?, &second.side(projects, new)?),
             ));
         }
     }

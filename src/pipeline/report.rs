@@ -2,33 +2,32 @@
 
 use std::collections::HashMap;
 
+use super::selection;
 use crate::error::{Error, Result};
 use crate::judge;
 use crate::model::condition::{self, Condition, Rules};
+use crate::model::judge::Judge;
 use crate::model::metadata::{Failure, Reason};
 use crate::model::report::{GivenRules, Report, ReportedCase, RulesContent, Unjudged};
 use crate::model::results::Results;
+use crate::model::review::Review;
 use crate::model::role::{Role, Scope};
-use crate::review::cases::Cases;
+use crate::model::verdict::Judgment;
+use crate::review::cases::{self, Cases};
 use crate::review::reviewer;
-use crate::score::evaluate;
-use crate::score::evaluate::Evaluation;
-use crate::score::observations::ObservedCase;
+use crate::score::grid::{Cell, GridCase};
+pub use crate::score::leaderboard::BREAKDOWNS;
+use crate::score::measure::{Evaluation, measure};
 use crate::score::results;
 use crate::stage::{Asking, Project, Snapshot, Workspace};
+use crate::view;
 use crate::workspace::layout;
-
-/// What a report breaks each leaderboard down by.
-pub const BREAKDOWNS: [&str; 3] = ["repository", "language", "severity"];
 
 /// The page for these projects under every configured condition.
 pub fn html(workspace: &Workspace, names: &[String], asking: &Asking) -> Result<String> {
-    Ok(crate::view::html::page(&gather(
-        workspace,
-        names,
-        &workspace.config.all_conditions(),
-        asking,
-    )?))
+    let conditions = workspace.config.all_conditions();
+    let report = gather(workspace, names, &conditions, asking)?;
+    Ok(view::html::page(&report))
 }
 
 pub fn gather(
@@ -37,220 +36,229 @@ pub fn gather(
     conditions: &[Condition],
     asking: &Asking,
 ) -> Result<Report> {
-    let projects = names
-        .iter()
-        .map(|name| Project::open(workspace, name, asking.clone()));
-    let projects = projects.collect::<Result<Vec<_>>>()?;
-    let (projects, left_out): (Vec<_>, Vec<_>) = projects
-        .into_iter()
-        .partition(|it| !it.own(conditions).is_empty());
-    let left_out = left_out
-        .iter()
-        .map(|it| it.name)
-        .collect::<Vec<_>>()
-        .join(", ");
+    let mut projects = Vec::new();
+    let mut left_out = Vec::new();
+    for name in names {
+        let project = Project::open(workspace, name, asking.clone())?;
+        if project.own(conditions).is_empty() {
+            left_out.push(project.name);
+        } else {
+            projects.push(project);
+        }
+    }
+    let left_out = left_out.join(", ");
     if projects.is_empty() && !left_out.is_empty() {
         return Err(
             Error::input(format!("none of the chosen conditions is in {left_out}"))
                 .hint("name a project that has them, or leave out --conditions"),
         );
     }
-    let (mut evaluations, mut reported, mut given) = (Vec::new(), Vec::new(), Vec::new());
-    let mut notes = synthetic(&projects)?;
+
+    let mut notes = synthetic_notes(&projects)?;
+    let mut evaluations = Vec::new();
+    let mut rules = Vec::new();
+    let mut reported = Vec::new();
     for project in &projects {
-        let (all, conditions) = (
-            crate::review::cases::cases(project)?,
-            &project.own(conditions),
-        );
-        let evaluation = evaluate::measure(project, &all, conditions)?;
-        notes.extend(crate::pipeline::selection::notes(project, &all.all)?);
-        notes.extend(retaken(project, conditions));
-        given.extend(rules(project, conditions)?);
-        reported.extend(cases(project, &all, &evaluation)?);
+        let cases = cases::cases(project)?;
+        let conditions = project.own(conditions);
+        let evaluation = measure(project, &cases, &conditions)?;
+        notes.extend(selection::notes(project, &cases.all)?);
+        notes.extend(retake_note(project, &conditions));
+        rules.extend(given_rules(project, &conditions)?);
+        reported.extend(reported_cases(project, &cases, &evaluation)?);
         evaluations.push(evaluation);
     }
     let mut results = results::of(&evaluations.iter().collect::<Vec<_>>());
-    results.judge_check = crate::judge::validation::agreement(&projects)?;
-    notes.extend(unpooled(&results));
-    notes.extend(
-        (!left_out.is_empty())
-            .then(|| format!("left out, with none of the chosen conditions: {left_out}")),
-    );
+    results.judge_check = judge::validation::agreement(&projects)?;
+    notes.extend(unpooled_notes(&results));
+    if !left_out.is_empty() {
+        notes.push(format!(
+            "left out, with none of the chosen conditions: {left_out}"
+        ));
+    }
     Ok(Report {
         results,
         notes,
-        rules: given,
+        rules,
         cases: reported,
     })
 }
 
-fn synthetic(projects: &[Project]) -> Result<Vec<String>> {
+fn synthetic_notes(projects: &[Project]) -> Result<Vec<String>> {
+    let (benchmarks, histories): (Vec<&Project>, Vec<&Project>) =
+        projects.iter().partition(|project| project.is_benchmark());
+    let of_histories = synthetic_note(
+        &histories,
+        layout::COLLECTED,
+        "the history and the reference comments",
+    )?;
+    let of_benchmarks = synthetic_note(
+        &benchmarks,
+        layout::IMPORTED,
+        "the benchmark's cases and golden comments",
+    )?;
+    Ok(of_histories.into_iter().chain(of_benchmarks).collect())
+}
+
+/// Names those of the projects whose input `stage` says that it is synthetic.
+fn synthetic_note(projects: &[&Project], stage: &str, what: &str) -> Result<Option<String>> {
     #[derive(serde::Deserialize)]
     struct Source {
         synthetic: Option<bool>,
     }
-    let mut notes = Vec::new();
-    for (is_benchmark, stage, what) in [
-        (
-            false,
-            layout::COLLECTED,
-            "the history and the reference comments",
-        ),
-        (
-            true,
-            layout::IMPORTED,
-            "the benchmark's cases and golden comments",
-        ),
-    ] {
-        let mut names = Vec::new();
-        for project in projects
-            .iter()
-            .filter(|it| it.is_benchmark() == is_benchmark)
-        {
-            let source = project.inputs.json::<Source>(&layout::metadata(stage))?;
-            names.extend(
-                source
-                    .filter(|it| it.synthetic == Some(true))
-                    .map(|_| project.name),
-            );
+    let mut names = Vec::new();
+    for project in projects {
+        let source = project.inputs.json::<Source>(&layout::metadata(stage))?;
+        if source.is_some_and(|source| source.synthetic == Some(true)) {
+            names.push(project.name);
         }
-        notes.extend((!names.is_empty()).then(|| {
-            let names = names.join(", ");
-            format!(
-                "{names}: {what} are synthetic and model-written, so the figures say nothing about real code review"
-            )
-        }));
     }
-    Ok(notes)
+    if names.is_empty() {
+        return Ok(None);
+    }
+    let names = names.join(", ");
+    Ok(Some(format!(
+        "{names}: {what} are synthetic and model-written, so the figures say nothing about real code review"
+    )))
 }
 
-fn unpooled(results: &Results) -> impl Iterator<Item = String> {
-    results.histories().filter_map(|(project, metrics)| {
-        let own = metrics
-            .scores
-            .conditions
-            .iter()
-            .filter(|it| !results.pooled.conditions.contains(it));
-        let own = own.map(String::as_str).collect::<Vec<_>>().join(", ");
-        (!own.is_empty()).then(|| {
-            format!("{project}: no pooled figure includes {own}, which another history lacks")
-        })
-    })
+fn unpooled_notes(results: &Results) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (project, metrics) in results.histories() {
+        let mut unpooled = metrics.scores.conditions.clone();
+        unpooled.retain(|condition| !results.pooled.conditions.contains(condition));
+        if !unpooled.is_empty() {
+            let unpooled = unpooled.join(", ");
+            notes.push(format!(
+                "{project}: no pooled figure includes {unpooled}, which another history lacks"
+            ));
+        }
+    }
+    notes
 }
 
-fn retaken(project: &Project, conditions: &[Condition]) -> Option<String> {
-    let takes = project.units(conditions).into_iter().filter_map(|unit| {
+fn retake_note(project: &Project, conditions: &[Condition]) -> Option<String> {
+    let mut retakes = Vec::new();
+    for unit in project.units(conditions) {
         let take = project.takes.get(&unit.name).number().get();
-        (take > 1).then(|| format!("{} is on take {take}", unit.name))
-    });
-    let takes = takes.collect::<Vec<_>>().join(", ");
-    (!takes.is_empty())
-        .then(|| format!("{}: {takes}; earlier takes are in no figure", project.name))
+        if take > 1 {
+            retakes.push(format!("{} is on take {take}", unit.name));
+        }
+    }
+    if retakes.is_empty() {
+        return None;
+    }
+    let retakes = retakes.join(", ");
+    Some(format!(
+        "{}: {retakes}; earlier takes are in no figure",
+        project.name
+    ))
 }
 
-fn rules(project: &Project, conditions: &[Condition]) -> Result<Vec<GivenRules>> {
-    let from_files = conditions
-        .iter()
-        .filter(|it| it.trial() == 1 && matches!(it.rules, Rules::File(_)));
-    let given = |condition: &Condition| {
-        let content = match condition.rules {
-            Rules::File(_) => reviewer::rules(project, condition)?
-                .map_or(RulesContent::NotAtHand, RulesContent::File),
-            _ => match project.snapshot(condition)? {
-                Snapshot::Learned(rules) => RulesContent::Snapshot(rules),
-                Snapshot::Failed | Snapshot::Absent => RulesContent::NotAtHand,
-            },
-        };
-        Ok(GivenRules {
-            project: project.name.to_owned(),
-            name: condition.name().to_owned(),
-            content,
-        })
+/// The snapshots come first, and then the rules that conditions take from files.
+fn given_rules(project: &Project, conditions: &[Condition]) -> Result<Vec<GivenRules>> {
+    let given = |condition: &Condition, content| GivenRules {
+        project: project.name.to_owned(),
+        name: condition.name().to_owned(),
+        content,
     };
-    condition::snapshots(conditions)
-        .iter()
-        .chain(from_files)
-        .map(given)
-        .collect()
+    let mut all = Vec::new();
+    for snapshot in &condition::snapshots(conditions) {
+        let content = match project.snapshot(snapshot)? {
+            Snapshot::Learned(rules) => RulesContent::Snapshot(rules),
+            Snapshot::Failed | Snapshot::Absent => RulesContent::NotAtHand,
+        };
+        all.push(given(snapshot, content));
+    }
+    for condition in conditions {
+        if condition.trial() == 1 && matches!(condition.rules, Rules::File(_)) {
+            let text = reviewer::rules(project, condition)?;
+            all.push(given(
+                condition,
+                text.map_or(RulesContent::NotAtHand, RulesContent::File),
+            ));
+        }
+    }
+    Ok(all)
 }
 
-fn cases(project: &Project, all: &Cases, evaluation: &Evaluation) -> Result<Vec<ReportedCase>> {
-    let failures = evaluation
-        .metrics
+/// A project's failures, by their slots.
+type Failures<'a> = HashMap<&'a str, &'a Failure>;
+
+fn reported_cases(
+    project: &Project,
+    cases: &Cases,
+    evaluation: &Evaluation,
+) -> Result<Vec<ReportedCase>> {
+    let Evaluation { metrics, grid } = evaluation;
+    let failures: Failures = metrics
         .failures
         .iter()
-        .map(|it| (it.slot.as_str(), it))
+        .map(|failure| (failure.slot.as_str(), failure))
         .collect();
-    let imported = project
-        .is_benchmark()
-        .then(|| all.with_changes())
-        .transpose()?
-        .into_iter()
-        .flatten();
-    let mut diffs: HashMap<_, _> = imported
-        .map(|(case, change)| (&case.id, change.diff.clone()))
-        .collect();
+    let mut imported_diffs = HashMap::new();
+    if project.is_benchmark() {
+        for (case, change) in cases.with_changes()? {
+            imported_diffs.insert(&case.id, &change.diff);
+        }
+    }
+    let mut judges: Vec<&Judge> = project.config().judges.iter().collect();
+    judges.retain(|judge| grid.has_judge(&judge.name));
+
     let mut reported = Vec::new();
-    for case in &all.all {
-        let diff = match diffs
-            .remove(&case.id)
-            .filter(|diff| !diff.trim().is_empty())
-        {
-            None => project.saved_diff(&case.id)?,
-            imported => imported,
+    for case in grid.cases_under_first_judge() {
+        let diff = match imported_diffs.remove(&case.case.id) {
+            Some(diff) if !diff.trim().is_empty() => Some(diff.clone()),
+            _ => project.saved_diff(&case.case.id)?,
         };
         reported.push(ReportedCase {
             project: project.name.to_owned(),
-            case: case.clone(),
+            case: case.case.clone(),
             diff,
-            judged: Vec::new(),
+            judged: judges
+                .iter()
+                .map(|judge| reported_cells(case, judge, &failures))
+                .collect(),
         });
-    }
-    let observed = [&evaluation.cases]
-        .into_iter()
-        .chain(&evaluation.by_later_judges);
-    for (judge, observed) in project.config().judges.iter().zip(observed) {
-        let conditions: Vec<_> = evaluation
-            .conditions
-            .iter()
-            .map(|it| it.judged_by(judge))
-            .collect();
-        for (
-            case,
-            ObservedCase {
-                judged, is_not_run, ..
-            },
-        ) in reported.iter_mut().zip(observed)
-        {
-            let judged = judged.iter().cloned().zip(is_not_run).zip(&conditions).map(
-                |((it, is_not_run), condition)| {
-                    it.ok_or_else(|| match is_not_run {
-                        true => Unjudged::NotRun,
-                        false => Unjudged::Failed(failure(case, condition, &failures)),
-                    })
-                },
-            );
-            let judged = judged.collect();
-            case.judged.push(judged);
-        }
     }
     Ok(reported)
 }
 
-/// The first step that failed. An imported judge brings its own reviews, and so rests on no other step.
-fn failure(of: &ReportedCase, condition: &Condition, listed: &HashMap<&str, &Failure>) -> Failure {
-    let slot = |scope: Scope| scope.slot(&of.project, of.case.id.as_str());
-    let steps = [Role::Review, Role::Itemize]
-        .into_iter()
-        .filter(|_| !condition.judge.is_imported());
-    let steps = steps
-        .map(|role| Scope::within(role, condition.name()))
-        .chain([judge::scope_of(condition)]);
-    let found = steps
-        .map(slot)
-        .find_map(|slot| listed.get(slot.as_str()).copied().cloned());
-    found.unwrap_or_else(|| Failure {
+/// What one judge found in each condition's review of the case.
+fn reported_cells(
+    case: GridCase,
+    judge: &Judge,
+    failures: &Failures,
+) -> Vec<Result<(Review, Judgment), Unjudged>> {
+    let case = case.under_judge(&judge.name);
+    let report = |condition: &Condition| match case.cell(condition) {
+        Cell::Judged(judged) => Ok((judged.review.clone(), judged.judgment.clone())),
+        Cell::NotRun => Err(Unjudged::NotRun),
+        Cell::Failed => {
+            let failure = first_failure(case, &condition.judged_by(judge), failures);
+            Err(Unjudged::Failed(failure))
+        }
+    };
+    case.grid.conditions.iter().map(report).collect()
+}
+
+/// The failure of the first step that failed on the case.
+fn first_failure(case: GridCase, condition: &Condition, failures: &Failures) -> Failure {
+    let slot = |scope: Scope| scope.slot(&case.grid.project, case.case.id.as_str());
+    let mut steps = Vec::new();
+    // An imported judge brings its own reviews, and so rests on no other step.
+    if !condition.judge.is_imported() {
+        steps.push(Scope::within(Role::Review, condition.name()));
+        steps.push(Scope::within(Role::Itemize, condition.name()));
+    }
+    steps.push(judge::scope_of(condition));
+    for step in steps {
+        if let Some(&failure) = failures.get(slot(step).as_str()) {
+            return failure.clone();
+        }
+    }
+    Failure {
         slot: slot(judge::scope_of(condition)),
         reason: Reason::NotRun,
-    })
+    }
 }

@@ -1,193 +1,110 @@
-//! Conditions side by side: against the baseline, trial against trial, and in ensembles.
+//! Compares the recall of two reviewers on the reference comments that both were judged on.
 
-use super::sample::Sample;
-use crate::cores;
-use crate::metrics::{self, bootstrap, difference};
+use indexmap::IndexMap;
+
+use super::grid::GridReference;
+use super::sample::GridSample;
+use crate::metrics::{self, difference};
 use crate::model::condition::Condition;
-use crate::model::evaluation::{Comparison, Ensemble, McNemar, Overlap, Trials, rate};
+use crate::model::evaluation::paired::{Paired, ShiftCounts};
+use crate::model::evaluation::{Comparison, McNemar, Overlap, rate};
 
-/// With more conditions than this, only pairs and the whole set form ensembles.
-const ALL_SUBSETS_UP_TO: usize = 8;
-
-/// A condition as the config names it, with the places of its trials in the lists by condition.
+/// A condition as the config names it, with its trials. It has at least one.
 #[derive(Clone, Debug)]
 pub struct SetUp {
     pub name: String,
-    pub trials: Vec<usize>,
+    pub trials: Vec<Condition>,
+}
+
+impl SetUp {
+    pub fn first_trial(&self) -> &Condition {
+        &self.trials[0]
+    }
 }
 
 pub fn set_ups(conditions: &[Condition]) -> Vec<SetUp> {
-    let mut set_ups = indexmap::IndexMap::<&str, Vec<usize>>::new();
-    conditions
-        .iter()
-        .enumerate()
-        .for_each(|(at, condition)| set_ups.entry(condition.set_up()).or_default().push(at));
-    set_ups
-        .into_values()
-        .map(|trials| SetUp {
-            name: conditions[trials[0]].name().to_owned(),
-            trials,
-        })
-        .collect()
+    let mut set_ups: IndexMap<&str, SetUp> = IndexMap::new();
+    for condition in conditions {
+        let set_up = set_ups.entry(condition.set_up()).or_insert_with(|| SetUp {
+            name: condition.name().to_owned(),
+            trials: Vec::new(),
+        });
+        set_up.trials.push(condition.clone());
+    }
+    set_ups.into_values().collect()
 }
 
-pub fn compare(sample: &Sample, baseline: &SetUp, other: &SetUp) -> Comparison {
-    let (old_trials, new_trials) = (baseline.trials.len(), other.trials.len());
-    let pairs =
-        sample.by_reference(|it| it.catches(&baseline.trials).zip(it.catches(&other.trials)));
-    let change =
-        |(old, new): &(usize, usize)| (new * old_trials) as i64 - (old * new_trials) as i64;
-    let changes: Vec<Vec<i64>> = pairs
+/// Compares all trials of two set-ups of the same sample.
+pub fn compare_set_ups(sample: &GridSample, baseline: &SetUp, other: &SetUp) -> Comparison {
+    let prs = sample.references_by_pr(|reference| {
+        Some(Paired {
+            baseline: reference.catches(&baseline.trials)?,
+            other: reference.catches(&other.trials)?,
+        })
+    });
+    compare(&baseline.name, &other.name, &prs)
+}
+
+/// `prs` holds the paired comments of each PR. All must have the same numbers of trials.
+pub fn compare(baseline: &str, other: &str, prs: &[Vec<Paired>]) -> Comparison {
+    let comments = || prs.iter().flatten();
+    let differences: Vec<Vec<i64>> = prs
         .iter()
-        .map(|pr| pr.iter().map(change).collect())
+        .map(|pr| pr.iter().map(|paired| paired.difference()).collect())
         .collect();
-    let evidence = difference::evidence(&changes, (old_trials * new_trials) as i64);
+    let scale = comments()
+        .next()
+        .map_or(1, |paired| paired.baseline.trials * paired.other.trials);
+    let evidence = difference::evidence(&differences, scale as i64);
     Comparison {
-        baseline: baseline.name.clone(),
-        condition: other.name.clone(),
+        baseline: baseline.to_owned(),
+        condition: other.to_owned(),
         baseline_recall: rate(
-            pairs.iter().flatten().map(|pair| pair.0).sum(),
-            evidence.n_comments * old_trials,
+            comments().map(|paired| paired.baseline.caught).sum(),
+            comments().map(|paired| paired.baseline.trials).sum(),
         ),
         recall: rate(
-            pairs.iter().flatten().map(|pair| pair.1).sum(),
-            evidence.n_comments * new_trials,
+            comments().map(|paired| paired.other.caught).sum(),
+            comments().map(|paired| paired.other.trials).sum(),
         ),
         adjusted_p_value: evidence.p_value,
         evidence,
     }
 }
 
-/// Of the first trials, over the comments that both were judged on.
-pub fn overlap(sample: &Sample, baseline: &SetUp, other: &SetUp) -> Overlap {
-    let pairs = sample.references().filter_map(|it| {
-        it.is_caught(baseline.trials[0])
-            .zip(it.is_caught(other.trials[0]))
-    });
-    let count = |wanted| pairs.clone().filter(|pair| *pair == wanted).count();
-    let (lost, gained, paired) = (
-        count((true, false)) as u64,
-        count((false, true)) as u64,
-        pairs.clone().count(),
-    );
+/// One comment under two single trials. It is `None` unless both were judged.
+pub fn pair(reference: GridReference, baseline: &Condition, other: &Condition) -> Option<Paired> {
+    Some(Paired::from_verdicts(
+        reference.is_caught(baseline)?,
+        reference.is_caught(other)?,
+    ))
+}
+
+/// Compares the first trials alone, by McNemar's test.
+pub fn overlap(sample: &GridSample, baseline: &SetUp, other: &SetUp) -> Overlap {
+    let mut shifts = ShiftCounts::default();
+    for reference in sample.references() {
+        if let Some(paired) = pair(reference, baseline.first_trial(), other.first_trial()) {
+            shifts.add(paired);
+        }
+    }
+    let lost = shifts.lost as u64;
+    let gained = shifts.gained as u64;
+    let n_paired = shifts.total();
     let p_value = metrics::mcnemar_exact(lost, gained);
     Overlap {
         baseline: baseline.name.clone(),
         condition: other.name.clone(),
-        both: count((true, true)),
-        neither: count((false, false)),
+        both: shifts.both,
+        neither: shifts.neither,
         test: McNemar {
-            n_complete: paired,
+            n_complete: n_paired,
             discordant_b: lost,
             discordant_c: gained,
-            difference: (paired > 0).then(|| (gained as f64 - lost as f64) / paired as f64),
+            difference: (n_paired > 0).then(|| (gained as f64 - lost as f64) / n_paired as f64),
             p_value,
             odds_ratio: metrics::odds_ratio(lost, gained),
             adjusted_p_value: p_value,
         },
-    }
-}
-
-pub fn trials(sample: &Sample, trials: &[usize]) -> Trials {
-    let count = trials.len() as f64;
-    let whole: Vec<_> = sample
-        .references()
-        .filter(|it| it.catches(trials).is_some())
-        .collect();
-    let recall = |at: &usize| {
-        rate(
-            whole
-                .iter()
-                .filter(|it| it.is_caught(*at) == Some(true))
-                .count(),
-            whole.len(),
-        )
-    };
-    let recalls: Vec<Option<f64>> = trials.iter().map(recall).collect();
-    let mean =
-        bootstrap::rate(&sample.reference_sums(|it| Some(it.catches(trials)? as f64 / count)));
-    let squares = |mean: f64| {
-        recalls
-            .iter()
-            .flatten()
-            .map(|recall| (recall - mean) * (recall - mean))
-            .sum::<f64>()
-    };
-    let unstable =
-        sample.reference_sums(|it| Some(f64::from(it.catches(trials)? % trials.len() > 0)));
-    Trials {
-        standard_deviation: mean
-            .value
-            .map(|mean| (squares(mean) / (count - 1.0)).sqrt()),
-        recalls,
-        mean,
-        unstable: bootstrap::totals(&unstable)[0] as usize,
-        unstable_share: bootstrap::rate(&unstable),
-        n_comments: whole.len(),
-    }
-}
-
-/// Each set of first trials, beside as many trials of one condition: of a member if it can be, and the first that has them.
-pub fn ensembles(sample: &Sample, conditions: &[Condition], set_ups: &[SetUp]) -> Vec<Ensemble> {
-    let of = |members: &[usize], repeated| Ensemble {
-        members: members
-            .iter()
-            .map(|at| conditions[*at].name().to_owned())
-            .collect(),
-        recall: sample.recall(|it| Some(it.catches(members)? > 0)),
-        repeated,
-    };
-    let mixed = cores::map(&subsets(set_ups.len()), |members| {
-        let members: Vec<&SetUp> = members.iter().map(|at| &set_ups[*at]).collect();
-        let repeated = members
-            .iter()
-            .copied()
-            .chain(set_ups)
-            .find_map(|it| it.trials.get(..members.len()));
-        let first_trials: Vec<usize> = members.iter().map(|it| it.trials[0]).collect();
-        of(
-            &first_trials,
-            repeated.map(|trials| Box::new(of(trials, None))),
-        )
-    });
-    mixed
-        .into_iter()
-        .chain(
-            set_ups
-                .iter()
-                .filter(|it| it.trials.len() > 1)
-                .map(|it| of(&it.trials, None)),
-        )
-        .collect()
-}
-
-/// The sets of two or more, smallest first.
-fn subsets(count: usize) -> Vec<Vec<usize>> {
-    let mut subsets: Vec<Vec<usize>> = if count <= ALL_SUBSETS_UP_TO {
-        (0..1_usize << count)
-            .map(|bits| (0..count).filter(|at| bits >> at & 1 == 1).collect())
-            .collect()
-    } else {
-        (0..count)
-            .flat_map(|a| (a + 1..count).map(move |b| vec![a, b]))
-            .chain([(0..count).collect()])
-            .collect()
-    };
-    subsets.retain(|members| members.len() > 1);
-    subsets.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    subsets
-}
-
-#[cfg(test)]
-mod tests {
-    use super::subsets;
-
-    #[test]
-    fn ensembles_do_not_grow_without_bound() {
-        assert_eq!(
-            subsets(3),
-            [vec![0, 1], vec![0, 2], vec![1, 2], vec![0, 1, 2]]
-        );
-        assert_eq!(subsets(70).len(), 70 * 69 / 2 + 1);
     }
 }

@@ -1,17 +1,25 @@
 //! Stage 9: from the verdicts to the figures. Nothing here asks a model.
+//!
+//! A project's reviews and verdicts are loaded once, into a [`grid::Grid`]. Recall, the leaderboards, the scorecard,
+//! `diff` and the case studies all read that grid.
 
-mod breakdowns;
+// What every figure is computed with.
 pub mod comparisons;
+pub mod grid;
+mod ranking;
+mod sample;
+
+// The figures.
+pub mod case_studies;
 pub mod contrast;
 pub mod costs;
-pub mod evaluate;
-mod judges;
 pub mod leaderboard;
-pub mod marks;
-pub mod observations;
+mod recall;
+pub mod rule_counts;
+pub mod scorecard;
+
+// All the figures of one project or of several, and the stage that stores them.
+pub mod evaluate;
+pub mod measure;
 pub mod published;
 pub mod results;
-mod sample;
-pub mod scorecard;
-mod scores;
-mod settings;

@@ -5,12 +5,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::costs;
-use super::evaluate;
-use super::evaluate::Evaluation;
+use super::measure::{Evaluation, measure};
 use crate::backend::reply::ClaudeResult;
 use crate::error::{Error, Result, shown};
 use crate::model::condition::Condition;
-use crate::model::evaluation::{Metrics, StepSpend};
+use crate::model::evaluation::{ByName, Metrics, StepSpend};
 use crate::review::cases::Cases;
 use crate::stage::Project;
 use crate::workspace::changes::unified_diff;
@@ -36,49 +35,14 @@ pub fn compare(project: &Project, cases: &Cases, ours: &Evaluation) -> Result<Co
     let mut fresh = if conditions == project.config().conditions {
         as_published(&ours.metrics)
     } else {
-        as_published(&evaluate::measure(project, cases, &conditions)?.metrics)
+        as_published(&measure(project, cases, &conditions)?.metrics)
     };
 
+    let steps = costs::by_step(project, &conditions, ClaudeResult::main_model_tokens)?;
     let mut unchecked = Vec::new();
-    let mut steps = costs::by_step(project, &conditions, ClaudeResult::main_model_tokens)?;
-    let mut total = 0.0;
-    for (step, stated) in stored["costs"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(step, _)| *step != "grand_total")
-    {
-        if fresh["costs"][step].is_null() {
-            unchecked.push(format!("costs.{step}"));
-            fresh["costs"][step] = stated.clone();
-        }
-        total += fresh["costs"][step].as_f64().unwrap_or_default();
-    }
-    fresh["costs"]["grand_total"] = json!(total);
-    steps.retain(|step, _| matches!(step.as_str(), "review" | "judge"));
-    steps.insert("grand_total".to_owned(), StepSpend::joined(steps.values()));
-    for (step, spend) in steps
-        .iter()
-        .filter(|(step, _)| stored["tokens"].get(step).is_some())
-    {
-        fresh["tokens"][step] = json::value(&spend.tokens());
-        if spend.tokens().total_tokens.is_none() {
-            unchecked.push(format!("tokens.{step}"));
-            fresh["tokens"][step] = stored["tokens"][step].clone();
-        }
-    }
-    // These hold a sentence and no figure.
-    let tests = stored
-        .get_mut("mcnemar")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flat_map(|tests| tests.values_mut());
-    tests
-        .filter_map(Value::as_object_mut)
-        .for_each(|test| drop(test.shift_remove("note")));
-    stored
-        .as_object_mut()
-        .map(|fields| fields.shift_remove("threshold_calibration"));
+    complete_costs(&mut fresh, &stored, &mut unchecked);
+    complete_tokens(&mut fresh, &stored, steps, &mut unchecked);
+    remove_prose(&mut stored);
 
     let fresh = json::as_far_as(&stored, &fresh);
     Ok(Comparison {
@@ -87,7 +51,59 @@ pub fn compare(project: &Project, cases: &Cases, ours: &Evaluation) -> Result<Co
     })
 }
 
-/// There, reachable recall excludes nothing, and the odds ratio is lost over gained.
+/// Takes over each stated cost that the files at hand do not give, and sums the steps that `stored` lists.
+fn complete_costs(fresh: &mut Value, stored: &Value, unchecked: &mut Vec<String>) {
+    let mut total = 0.0;
+    for (step, stated) in stored["costs"].as_object().into_iter().flatten() {
+        if step == "grand_total" {
+            continue;
+        }
+        if fresh["costs"][step].is_null() {
+            unchecked.push(format!("costs.{step}"));
+            fresh["costs"][step] = stated.clone();
+        }
+        total += fresh["costs"][step].as_f64().unwrap_or_default();
+    }
+    fresh["costs"]["grand_total"] = json!(total);
+}
+
+/// Sets the tokens of reviewing and judging, and takes over each stated count that the files at hand do not give.
+fn complete_tokens(
+    fresh: &mut Value,
+    stored: &Value,
+    mut steps: ByName<StepSpend>,
+    unchecked: &mut Vec<String>,
+) {
+    steps.retain(|step, _| matches!(step.as_str(), "review" | "judge"));
+    steps.insert("grand_total".to_owned(), StepSpend::joined(steps.values()));
+    for (step, spend) in &steps {
+        let Some(stated) = stored["tokens"].get(step) else {
+            continue;
+        };
+        let tokens = spend.tokens();
+        if tokens.total_tokens.is_some() {
+            fresh["tokens"][step] = json::value(&tokens);
+        } else {
+            unchecked.push(format!("tokens.{step}"));
+            fresh["tokens"][step] = stated.clone();
+        }
+    }
+}
+
+/// Removes the fields that hold a sentence and no figure.
+fn remove_prose(stored: &mut Value) {
+    let Some(fields) = stored.as_object_mut() else {
+        return;
+    };
+    fields.shift_remove("threshold_calibration");
+    if let Some(Value::Object(tests)) = fields.get_mut("mcnemar") {
+        for test in tests.values_mut().filter_map(Value::as_object_mut) {
+            test.shift_remove("note");
+        }
+    }
+}
+
+/// In the original artifact, reachable recall excludes nothing, and the odds ratio is lost over gained.
 fn as_published(metrics: &Metrics) -> Value {
     let mut value = json::value(metrics);
     for (condition, counts) in &metrics.scores.counts {

@@ -1,83 +1,74 @@
 //! Pools the evaluations of several projects, and tests with the projects as strata.
 
-use std::borrow::Cow;
-
-use super::evaluate::Evaluation;
-use super::scores;
+use super::measure::Evaluation;
+use super::recall;
+use super::sample::GridSample;
 use crate::metrics;
-use crate::model::condition::Condition;
-use crate::model::evaluation::Scores;
+use crate::model::evaluation::{ByName, McNemar, Scores};
 use crate::model::results::{Results, Stratified};
 
-pub fn of(all: &[&Evaluation]) -> Results {
-    let evaluations: Vec<&Evaluation> = all
-        .iter()
-        .copied()
-        .filter(|it| !it.metrics.is_benchmark)
-        .collect();
-    let pooled = match &evaluations[..] {
+/// Benchmarks are listed, but only histories are pooled.
+pub fn of(evaluations: &[&Evaluation]) -> Results {
+    let mut projects = ByName::new();
+    let mut histories = Vec::new();
+    for &evaluation in evaluations {
+        projects.insert(evaluation.grid.project.clone(), evaluation.metrics.clone());
+        if !evaluation.metrics.is_benchmark {
+            histories.push(evaluation);
+        }
+    }
+    let pooled = match &histories[..] {
         [only] => only.metrics.scores.clone(),
-        _ => pool(&evaluations),
+        _ => pool(&histories),
     };
-    let stratified = pooled.mcnemar.iter().map(|(comparison, pooled)| {
-        // A project whose own baseline is another has no such test.
-        let evaluations = evaluations
-            .iter()
-            .filter(|it| it.metrics.scores.mcnemar.contains_key(comparison));
-        let tests = evaluations
-            .clone()
-            .map(|evaluation| &evaluation.metrics.scores.mcnemar[comparison]);
-        let strata: Vec<(u64, u64)> = tests
-            .clone()
-            .map(|test| (test.discordant_b, test.discordant_c))
-            .collect();
-        let adjusted = metrics::holm(&tests.map(|test| test.p_value).collect::<Vec<_>>());
-        let stratified = Stratified {
-            cmh_p_value: metrics::paired_cmh(&strata),
-            odds_ratio: pooled.odds_ratio,
-            homogeneity_p_value: metrics::homogeneity_exact(&strata),
-            adjusted_over_projects: evaluations
-                .map(|evaluation| evaluation.project.clone())
-                .zip(adjusted)
-                .collect(),
-        };
-        (comparison.clone(), stratified)
-    });
+    let mut stratified = ByName::new();
+    for (comparison, pooled_test) in &pooled.mcnemar {
+        stratified.insert(
+            comparison.clone(),
+            stratify(&histories, comparison, pooled_test),
+        );
+    }
     Results {
-        projects: all
-            .iter()
-            .map(|evaluation| (evaluation.project.clone(), evaluation.metrics.clone()))
-            .collect(),
-        stratified: stratified.collect(),
-        judge_check: None,
+        projects,
         pooled,
+        stratified,
+        judge_check: None,
     }
 }
 
-fn pool(evaluations: &[&Evaluation]) -> Scores {
-    let mut shared: Vec<Condition> = evaluations
-        .first()
-        .map(|first| first.conditions.clone())
-        .unwrap_or_default();
-    shared.retain(|condition| {
-        evaluations
-            .iter()
-            .all(|it| it.conditions.contains(condition))
-    });
-    let mut cases = Vec::new();
-    for evaluation in evaluations {
-        let places: Vec<usize> = shared
-            .iter()
-            .filter_map(|it| evaluation.conditions.iter().position(|own| own == it))
-            .collect();
-        let is_as_it_is = evaluation.conditions == shared;
-        cases.extend(evaluation.cases.iter().map(|it| {
-            if is_as_it_is {
-                Cow::Borrowed(it)
-            } else {
-                Cow::Owned(it.under(&places))
-            }
-        }));
+/// Scores the cases of all histories as one sample, under the conditions that all of them have.
+fn pool(histories: &[&Evaluation]) -> Scores {
+    let mut shared = match histories.first() {
+        Some(first) => first.grid.conditions.clone(),
+        None => Vec::new(),
+    };
+    for history in histories {
+        shared.retain(|condition| history.grid.conditions.contains(condition));
     }
-    scores::score(&shared, &cases.iter().map(Cow::as_ref).collect::<Vec<_>>())
+    let cases = histories
+        .iter()
+        .flat_map(|history| history.grid.cases_under_first_judge());
+    recall::score(&GridSample::new(cases), &shared)
+}
+
+fn stratify(histories: &[&Evaluation], comparison: &str, pooled_test: &McNemar) -> Stratified {
+    let mut tests: Vec<(&String, &McNemar)> = Vec::new();
+    for history in histories {
+        // A project with another baseline has no such test.
+        if let Some(test) = history.metrics.scores.mcnemar.get(comparison) {
+            tests.push((&history.grid.project, test));
+        }
+    }
+    let strata: Vec<(u64, u64)> = tests
+        .iter()
+        .map(|(_, test)| (test.discordant_b, test.discordant_c))
+        .collect();
+    let p_values: Vec<f64> = tests.iter().map(|(_, test)| test.p_value).collect();
+    let projects = tests.iter().map(|&(project, _)| project.clone());
+    Stratified {
+        cmh_p_value: metrics::paired_cmh(&strata),
+        odds_ratio: pooled_test.odds_ratio,
+        homogeneity_p_value: metrics::homogeneity_exact(&strata),
+        adjusted_over_projects: projects.zip(metrics::holm(&p_values)).collect(),
+    }
 }

@@ -1,23 +1,34 @@
-//! The observed cases, grouped by PR: the unit that every interval resamples and every test flips.
+//! Cases grouped by PR. The comments of one PR are not independent, so every interval resamples whole PRs, and every
+//! test flips whole PRs.
 
 use indexmap::IndexMap;
 
-use super::observations::{Observed, ObservedCase};
+use super::grid::{GridCase, GridReference};
 use crate::metrics::bootstrap;
 use crate::model::evaluation::Recall;
 
-pub struct Sample<'a> {
-    prs: Vec<Vec<&'a ObservedCase>>,
+/// A recall over fewer comments than this is marked as resting on a low sample.
+const LOW_SAMPLE_BELOW: usize = 5;
+
+/// `T` is a case of a grid, or in `diff` the same case in two grids.
+pub struct Sample<T> {
+    prs: Vec<Vec<T>>,
 }
 
-impl<'a> Sample<'a> {
-    pub fn of(cases: impl IntoIterator<Item = &'a ObservedCase>) -> Self {
-        let mut prs: IndexMap<_, Vec<_>> = IndexMap::new();
-        cases.into_iter().for_each(|case| {
-            prs.entry((&case.project, case.case.id.pr()))
-                .or_default()
-                .push(case)
-        });
+pub type GridSample<'a> = Sample<GridCase<'a>>;
+
+impl<T: Copy> Sample<T> {
+    /// The PRs keep the order in which they first appear.
+    pub fn group<'a>(
+        items: impl IntoIterator<Item = T>,
+        case_of: impl Fn(T) -> GridCase<'a>,
+    ) -> Self {
+        let mut prs: IndexMap<(&str, &str), Vec<T>> = IndexMap::new();
+        for item in items {
+            let case = case_of(item);
+            let pr = (case.grid.project.as_str(), case.case.id.pr());
+            prs.entry(pr).or_default().push(item);
+        }
         Self {
             prs: prs.into_values().collect(),
         }
@@ -27,60 +38,70 @@ impl<'a> Sample<'a> {
         self.prs.len()
     }
 
-    pub fn cases(&self) -> impl Iterator<Item = &'a ObservedCase> + Clone {
+    /// All cases, PR by PR.
+    pub fn cases(&self) -> impl Iterator<Item = T> {
         self.prs.iter().flatten().copied()
     }
 
-    pub fn references(&self) -> impl Iterator<Item = &'a Observed> + Clone {
-        self.cases().flat_map(|case| &case.references)
-    }
-
-    /// What `see` finds in each reference comment, PR by PR. A comment that it has nothing on is left out.
-    pub fn by_reference<T>(&self, see: impl Fn(&Observed) -> Option<T>) -> Vec<Vec<T>> {
+    /// For each PR, all that `find` gives for its cases. A PR for which it gives nothing has an empty list.
+    pub fn by_pr<I: IntoIterator>(&self, find: impl Fn(T) -> I) -> Vec<Vec<I::Item>> {
         self.prs
             .iter()
-            .map(|pr| {
-                pr.iter()
-                    .flat_map(|case| &case.references)
-                    .filter_map(&see)
-                    .collect()
-            })
+            .map(|pr| pr.iter().copied().flat_map(&find).collect())
             .collect()
     }
 
-    /// Each PR's sums of what `see` counts in its cases. A PR that it has nothing on is left out.
+    /// For each PR, the sums of what `count` gives for its cases. A PR for which it gives nothing is left out.
     pub fn case_sums<const N: usize>(
         &self,
-        see: impl Fn(&ObservedCase) -> Option<[f64; N]>,
+        count: impl Fn(T) -> Option<[f64; N]>,
     ) -> Vec<[f64; N]> {
-        let seen = self
-            .prs
+        self.by_pr(count)
             .iter()
-            .map(|pr| pr.iter().filter_map(|case| see(case)).collect::<Vec<_>>());
-        seen.filter(|cases| !cases.is_empty())
-            .map(|cases| bootstrap::totals(&cases))
+            .filter(|counts| !counts.is_empty())
+            .map(|counts| bootstrap::totals(counts))
             .collect()
     }
+}
 
-    /// Each PR's sum and count of a figure of its reference comments.
-    pub fn reference_sums(&self, see: impl Fn(&Observed) -> Option<f64>) -> Vec<[f64; 2]> {
-        self.by_reference(|it| Some([see(it)?, 1.0]))
+impl<'a> GridSample<'a> {
+    pub fn new(cases: impl IntoIterator<Item = GridCase<'a>>) -> Self {
+        Self::group(cases, |case| case)
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = GridReference<'a>> {
+        self.cases().flat_map(GridCase::references)
+    }
+
+    /// For each PR, all that `find` gives for its reference comments.
+    pub fn references_by_pr<I: IntoIterator>(
+        &self,
+        find: impl Fn(GridReference<'a>) -> I,
+    ) -> Vec<Vec<I::Item>> {
+        self.by_pr(|case| case.references().flat_map(&find))
+    }
+
+    /// For each PR, the sum of a figure over the reference comments that have it, and their number.
+    pub fn reference_sums(
+        &self,
+        figure: impl Fn(GridReference<'a>) -> Option<f64>,
+    ) -> Vec<[f64; 2]> {
+        self.references_by_pr(|reference| Some([figure(reference)?, 1.0]))
             .iter()
             .map(|pr| bootstrap::totals(pr))
             .collect()
     }
 
-    pub fn recall(&self, is_caught: impl Fn(&Observed) -> Option<bool>) -> Recall {
-        let prs = self.reference_sums(|it| is_caught(it).map(f64::from));
-        let ([matches, total], estimate) = (
-            bootstrap::totals(&prs).map(|sum| sum as usize),
-            bootstrap::rate(&prs),
-        );
+    /// A comment for which `is_caught` gives `None` is left out.
+    pub fn recall(&self, is_caught: impl Fn(GridReference<'a>) -> Option<bool>) -> Recall {
+        let prs = self.reference_sums(|reference| is_caught(reference).map(f64::from));
+        let [matches, total] = bootstrap::totals(&prs).map(|sum| sum as usize);
+        let estimate = bootstrap::rate(&prs);
         Recall {
             recall: estimate.value,
             matches,
             total,
-            low_sample: total < 5,
+            low_sample: total < LOW_SAMPLE_BELOW,
             interval: estimate.interval,
         }
     }

@@ -5,10 +5,12 @@ use crate::error::{Error, Result};
 use crate::model::condition::{Condition, Rules, Volume};
 use crate::model::evaluation::Comparison;
 use crate::model::rules::RuleSet;
-use crate::score::evaluate;
+use crate::review::cases;
+use crate::score::measure::measure;
 use crate::stage::{Project, Snapshot};
 
-/// Never the one that scored best: choosing by the test cases would make its score too good.
+/// The snapshot that was learned from the most PRs. It is not the one that scored best, because choosing by the test
+/// cases would make its score too good.
 pub fn most_learned(config: &Config) -> Result<Condition> {
     let prs = |condition: &Condition| match condition.volume()? {
         Volume::MostRecent(count) => Some(count),
@@ -40,36 +42,37 @@ pub fn learned(project: &Project, condition: &Condition) -> Result<RuleSet> {
     }
 }
 
-/// Against the same reviewer without rules. The rules can be exported whether or not there are usable results.
+/// Compares a reviewer that has the snapshot's rules with the same reviewer without rules. The rules can be exported
+/// whether or not there are usable results, so an error only means that nothing was measured.
 pub fn measured_effect(project: &Project, snapshot: &Condition) -> Option<Comparison> {
-    let all = &project.config().conditions;
-    let with = all
+    let conditions = &project.config().conditions;
+    let (without_rules, with_rules) = conditions
         .iter()
-        .filter(|it| it.snapshot().as_ref() == Some(snapshot));
-    let is_same_without_rules = |with: &Condition, it: &Condition| {
-        it.rules == Rules::None
-            && (&it.agent, &it.model, &it.prompt) == (&with.agent, &with.model, &with.prompt)
-    };
-    let pair = with
-        .filter_map(|with| Some([all.iter().find(|it| is_same_without_rules(with, it))?, with]))
-        .next()?;
-    let trials = pair.map(|condition| {
-        all.iter()
-            .filter(|it| it.set_up() == condition.set_up())
-            .cloned()
-            .collect::<Vec<_>>()
-    });
-    let evaluation = evaluate::measure(
-        project,
-        &crate::review::cases::cases(project).ok()?,
-        &trials.concat(),
-    )
-    .ok()?;
-    evaluation
-        .metrics
-        .scores
-        .comparisons
-        .into_values()
-        .next()
-        .filter(|it| it.evidence.n_comments > 0)
+        .filter(|condition| condition.snapshot().as_ref() == Some(snapshot))
+        .find_map(|condition| Some((same_without_rules(conditions, condition)?, condition)))?;
+    let mut trials = Vec::new();
+    for set_up in [without_rules.set_up(), with_rules.set_up()] {
+        trials.extend(
+            conditions
+                .iter()
+                .filter(|trial| trial.set_up() == set_up)
+                .cloned(),
+        );
+    }
+    let cases = cases::cases(project).ok()?;
+    let evaluation = measure(project, &cases, &trials).ok()?;
+    let comparison = evaluation.metrics.scores.comparisons.into_values().next()?;
+    (comparison.evidence.n_comments > 0).then_some(comparison)
+}
+
+fn same_without_rules<'a>(
+    conditions: &'a [Condition],
+    reviewer: &Condition,
+) -> Option<&'a Condition> {
+    conditions.iter().find(|other| {
+        other.rules == Rules::None
+            && other.agent == reviewer.agent
+            && other.model == reviewer.model
+            && other.prompt == reviewer.prompt
+    })
 }

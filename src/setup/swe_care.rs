@@ -1,5 +1,6 @@
 //! A project of task instances as the files of a SWE-CARE run: instances, prompt texts, predictions and results.
 
+use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -12,8 +13,9 @@ use crate::model::scorecard::Scorecard;
 use crate::prompt;
 use crate::review::cases::Cases;
 use crate::review::context;
-use crate::score::evaluate;
-use crate::score::evaluate::Evaluation;
+use crate::score::grid::Grid;
+use crate::score::measure::{Evaluation, measure};
+use crate::score::scorecard::labels;
 use crate::source::dataset;
 use crate::source::swe_care::{Prediction, names, write};
 use crate::stage::{self, Project};
@@ -37,10 +39,55 @@ impl File {
     }
 }
 
-/// `contexts` are those to write prompts for, if not the conditions' own. A file without records is left out.
-/// Also says whether nothing is lacking but what has not been run.
-pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<(Vec<File>, bool)> {
-    let cases = crate::review::cases::cases(project)?;
+/// The files to write, and whether they are complete apart from what has not been run. A file without records is left
+/// out. Prompts are written for the `chosen` contexts, or else for those of the project's conditions.
+pub fn files(project: &Project, chosen: Option<&[Context]>) -> Result<(Vec<File>, bool)> {
+    let cases = review::cases::cases(project)?;
+    let instances = included_instances(project)?;
+    let conditions = &project.config().conditions;
+    let mut files = vec![File::lines(format!("{}.jsonl", names::DATASET), &instances)];
+
+    let mut has_all_texts = true;
+    let reviewers: Vec<&Condition> = conditions
+        .iter()
+        .filter(|condition| !condition.is_imported)
+        .collect();
+    let contexts: IndexSet<Context> = match chosen {
+        Some(chosen) => chosen.iter().copied().collect(),
+        None => reviewers.iter().map(|reviewer| reviewer.context).collect(),
+    };
+    for context in contexts {
+        let reviewer = reviewers
+            .iter()
+            .find(|reviewer| reviewer.context == context);
+        let limit = reviewer.map_or(USUAL_LIMIT, |reviewer| reviewer.context_limit());
+        match texts(project, &cases, &instances, context, limit) {
+            Ok(file) => files.push(file),
+            Err(error) if chosen.is_some() => return Err(error),
+            // Only the texts need the repositories, so the other files can still be written.
+            Err(error) => {
+                project.warn(format!("no texts are written for {context}: {error}"));
+                has_all_texts = false;
+            }
+        }
+    }
+
+    let evaluation = measure(project, &cases, conditions)?;
+    let failures = &evaluation.metrics.failures;
+    if let Some(first) = failures.first() {
+        let count = counted(failures.len(), "item");
+        project.warn(format!("the files lack {count}, such as {first}"));
+    }
+    files.extend(predictions_and_results(project, &cases, &evaluation)?);
+    files.retain(|file| file.records > 0);
+    let has_failed = failures
+        .iter()
+        .any(|failure| failure.reason != Reason::NotRun);
+    Ok((files, has_all_texts && !has_failed))
+}
+
+/// The imported instances that the project does not exclude.
+fn included_instances(project: &Project) -> Result<Vec<Value>> {
     let mut instances = stage::imported_instances(&project.inputs)?;
     instances.retain(|instance| {
         let id = instance["instance_id"]
@@ -48,72 +95,44 @@ pub fn files(project: &Project, contexts: Option<&[Context]>) -> Result<(Vec<Fil
             .and_then(|id| CaseId::try_from(id.to_owned()).ok());
         id.is_none_or(|id| !project.exclusions().has_case(&id))
     });
-    let conditions = &project.config().conditions;
-    let mut files = vec![File::lines(format!("{}.jsonl", names::DATASET), &instances)];
-    let mut is_whole = true;
-    let own = conditions.iter().filter(|it| !it.is_imported);
-    let own_contexts: indexmap::IndexSet<Context> = own.clone().map(|it| it.context).collect();
-    for context in contexts.map_or(own_contexts, |chosen| chosen.iter().copied().collect()) {
-        let limit = own
-            .clone()
-            .find(|it| it.context == context)
-            .map_or(USUAL_LIMIT, Condition::context_limit);
-        match texts(project, &cases, &instances, context, limit) {
-            Ok(file) => files.push(file),
-            Err(error) if contexts.is_some() => return Err(error),
-            // Nothing else needs the repositories.
-            Err(error) => {
-                project.warn(format!("no texts are written for {context}: {error}"));
-                is_whole = false;
-            }
-        }
-    }
-    let evaluation = evaluate::measure(project, &cases, conditions)?;
-    if let Some(first) = evaluation.metrics.failures.first() {
-        let count = counted(evaluation.metrics.failures.len(), "item");
-        project.warn(format!("the files lack {count}, such as {first}"));
-    }
-    for (condition, [model, setting]) in conditions
-        .iter()
-        .zip(crate::score::scorecard::labels(project, conditions)?)
-    {
-        let (model, stem) = (plain_name(&model), names::text_stem(&setting));
+    Ok(instances)
+}
+
+/// Each condition's predictions and results, and then the report on all results if there are any.
+fn predictions_and_results(
+    project: &Project,
+    cases: &Cases,
+    evaluation: &Evaluation,
+) -> Result<Vec<File>> {
+    let Evaluation { metrics, grid } = evaluation;
+    let mut files = Vec::new();
+    let mut has_results = false;
+    for (condition, labels) in labels::label(project, &grid.conditions)? {
+        let model = plain_name(&labels.model);
+        let stem = names::text_stem(&labels.setting);
         let path = format!("predictions/{model}/{stem}__{model}.jsonl");
-        files.push(File::lines(path, &predictions(project, &cases, condition)?));
-        if let Some(card) = &evaluation.metrics.scorecard {
+        files.push(File::lines(path, &predictions(project, cases, condition)?));
+        if let Some(card) = &metrics.scorecard {
             let judge = plain_name(&judge_name(project, card, condition));
             let path = format!(
                 "{}/{judge}/{model}/{stem}__{model}_report.jsonl",
                 write::EVALUATION
             );
-            files.push(File::lines(path, &results(&evaluation, card, condition)));
+            let results = results(grid, card, condition);
+            has_results |= !results.is_empty();
+            files.push(File::lines(path, &results));
         }
     }
-    let has_results = files
-        .iter()
-        .any(|file| file.records > 0 && file.path.starts_with(write::EVALUATION));
-    files.extend(
-        evaluation
-            .metrics
-            .scorecard
-            .iter()
-            .filter(|_| has_results)
-            .map(|card| File {
-                path: "evaluation_report.json".to_owned(),
-                records: card.rows.len(),
-                text: json::pretty(&json::rounded(&write::report(card))),
-            }),
-    );
-    files.retain(|file| file.records > 0);
-    Ok((
-        files,
-        is_whole
-            && evaluation
-                .metrics
-                .failures
-                .iter()
-                .all(|it| it.reason == Reason::NotRun),
-    ))
+    if let Some(card) = &metrics.scorecard
+        && has_results
+    {
+        files.push(File {
+            path: "evaluation_report.json".to_owned(),
+            records: card.rows.len(),
+            text: json::pretty(&json::rounded(&write::report(card))),
+        });
+    }
+    Ok(files)
 }
 
 /// The prompt of a reviewer who answers in the defects format. Its first line is the system prompt.
@@ -124,11 +143,9 @@ fn texts(
     context: Context,
     limit: usize,
 ) -> Result<File> {
-    let (prompts, prefaces) = (
-        &project.workspace.prompts,
-        context::prefaces(project, cases, context, limit)?,
-    );
-    let cut = prefaces.iter().filter(|it| it.is_cut()).count();
+    let prompts = &project.workspace.prompts;
+    let prefaces = context::prefaces(project, cases, context, limit)?;
+    let cut = prefaces.iter().filter(|preface| preface.is_cut()).count();
     if cut > 0 {
         project.warn(format!(
             "the files of {context} were cut to fit in {cut} of the texts"
@@ -160,41 +177,31 @@ fn texts(
 fn predictions(project: &Project, cases: &Cases, condition: &Condition) -> Result<Vec<Prediction>> {
     let mut predictions = Vec::new();
     for case in &cases.all {
-        predictions.extend(review::stored(project, condition, case)?.map(|review| {
-            Prediction {
-                instance_id: case.id.to_string(),
-                review_text: Some(review.as_text()),
-                review_trajectory: project
-                    .imported_review(condition, case)
-                    .and_then(|it| it.trajectory.clone()),
-            }
-        }));
+        let Some(review) = review::stored(project, condition, case)? else {
+            continue;
+        };
+        let imported = project.imported_review(condition, case);
+        predictions.push(Prediction {
+            instance_id: case.id.to_string(),
+            review_text: Some(review.as_text()),
+            review_trajectory: imported.and_then(|imported| imported.trajectory.clone()),
+        });
     }
     Ok(predictions)
 }
 
 /// The rubric judge's model, or without one, the rule judge's name.
 fn judge_name(project: &Project, card: &Scorecard, condition: &Condition) -> String {
-    match project
-        .config()
-        .judges
-        .iter()
-        .find(|it| Some(&it.name) == card.rubric_judge.as_ref())
-    {
+    let mut judges = project.config().judges.iter();
+    match judges.find(|judge| Some(&judge.name) == card.rubric_judge.as_ref()) {
         Some(rubric) => project.answerer(&judge::scope_of(&condition.judged_by(rubric))),
         None => card.rule_judge.clone().unwrap_or_default(),
     }
 }
 
-fn results(evaluation: &Evaluation, card: &Scorecard, condition: &Condition) -> Vec<Value> {
-    let own = evaluation
-        .conditions
-        .iter()
-        .zip(&evaluation.marks)
-        .filter(|(it, _)| *it == condition);
-    let marks = own.flat_map(|(_, marks)| evaluation.cases.iter().zip(marks));
-    marks
-        .filter_map(|(it, marks)| write::result(card, &it.case.id, marks))
-        .map(|it| json::rounded(&it))
+fn results(grid: &Grid, card: &Scorecard, condition: &Condition) -> Vec<Value> {
+    grid.cases_under_first_judge()
+        .filter_map(|case| write::result(card, &case.case.id, case.review_scores(condition)))
+        .map(|result| json::rounded(&result))
         .collect()
 }

@@ -2,11 +2,11 @@
 
 use crate::error::{Error, Result, counted};
 use crate::judge::verdicts;
-use crate::model::case::{Case, CaseId};
+use crate::model::case::Case;
 use crate::model::condition::Condition;
 use crate::model::review::Review;
 use crate::model::verdict::Verdict;
-use crate::review::cases::Cases;
+use crate::review::cases::{self, Cases};
 use crate::stage::Project;
 use crate::workspace::layout;
 
@@ -31,71 +31,57 @@ pub struct Judgments<'a> {
 
 impl<'a> Judgments<'a> {
     pub fn load(project: &'a Project<'a>, conditions: &[Condition]) -> Result<Self> {
-        let (cases, mut all, mut failures) = (
-            crate::review::cases::cases(project)?,
-            Vec::new(),
-            Vec::new(),
-        );
+        let cases = cases::cases(project)?;
+        let mut all = Vec::new();
+        let mut failures = Vec::new();
         for condition in conditions {
             for case in &cases.all {
-                if let Some((review, judgment)) =
-                    verdicts::stored(project, condition, case, &[], &mut failures)?
-                {
-                    let (condition, case) = (condition.clone(), case.clone());
+                let stored = verdicts::stored(project, condition, case, &[], &mut failures)?;
+                if let Some((review, judgment)) = stored {
                     all.push(Judged {
-                        condition,
-                        case,
+                        condition: condition.clone(),
+                        case: case.clone(),
                         review,
                         verdicts: judgment.verdicts,
                     });
                 }
             }
         }
-        let lacking = failures.into_iter().map(|failure| failure.slot).collect();
         Ok(Self {
             project,
             cases,
             conditions: conditions.to_vec(),
             all,
-            lacking,
+            lacking: failures.into_iter().map(|failure| failure.slot).collect(),
         })
     }
 
-    /// As [`Self::load`], for a command that has nothing to do without verdicts. It warns of those that lack.
+    /// As [`Self::load`], for a command that has nothing to do without verdicts.
     pub fn require(project: &'a Project<'a>, conditions: &[Condition]) -> Result<Self> {
         let judgments = Self::load(project, conditions)?;
-        if judgments.all.is_empty() {
-            let names: Vec<&str> = conditions.iter().map(Condition::name).collect();
-            let problem = format!("there are no verdicts for {}", names.join(", "));
-            return Err(
-                Error::in_file(&project.files.path(layout::JUDGMENTS), problem)
-                    .hint(project.run_first("run")),
-            );
-        }
-        if !judgments.lacking.is_empty() {
-            let (count, slots) = (
-                counted(judgments.lacking.len(), "review"),
-                judgments.lacking.join(", "),
-            );
-            project.warn(format!("{count} left out for want of verdicts: {slots}"));
-        }
+        let has_verdicts = !judgments.all.is_empty();
+        require_verdicts(project, conditions, has_verdicts, &judgments.lacking)?;
         Ok(judgments)
     }
+}
 
-    pub(super) fn under(&self, condition: &Condition) -> impl Iterator<Item = &Judged> {
-        self.all
-            .iter()
-            .filter(move |judged| judged.condition == *condition)
+/// Fails if there are no verdicts at all, and warns of the slots that are `lacking` them.
+pub fn require_verdicts(
+    project: &Project,
+    conditions: &[Condition],
+    has_verdicts: bool,
+    lacking: &[String],
+) -> Result<()> {
+    if !has_verdicts {
+        let names: Vec<&str> = conditions.iter().map(Condition::name).collect();
+        let problem = format!("there are no verdicts for {}", names.join(", "));
+        let folder = project.files.path(layout::JUDGMENTS);
+        return Err(Error::in_file(&folder, problem).hint(project.run_first("run")));
     }
-
-    pub(super) fn find(&self, condition: &Condition, case: &CaseId) -> Option<&Judged> {
-        self.under(condition).find(|judged| judged.case.id == *case)
+    if !lacking.is_empty() {
+        let count = counted(lacking.len(), "review");
+        let slots = lacking.join(", ");
+        project.warn(format!("{count} left out for want of verdicts: {slots}"));
     }
-
-    pub(super) fn condition_names(&self) -> Vec<String> {
-        self.conditions
-            .iter()
-            .map(|condition| condition.name().to_owned())
-            .collect()
-    }
+    Ok(())
 }

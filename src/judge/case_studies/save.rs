@@ -11,16 +11,16 @@ use crate::workspace::files::{Files, Output};
 use crate::workspace::json;
 use crate::workspace::layout::{self, Unit};
 
-/// `contents` holds paths below `folder`, with their text. A JSON file among them says whose they all are.
+/// `contents` holds paths below `folder`, with their text. Whether the files already there are ours or came from
+/// elsewhere is read from a JSON file among them.
 pub fn save(folder: &Path, contents: &[(&str, String)]) -> Result<()> {
-    let (files, mut output) = (Files::new(folder.to_owned()), Output::default());
-    contents
-        .iter()
-        .for_each(|(path, text)| output.text(*path, text));
-    let paths = contents
-        .iter()
-        .map(|(path, _)| (*path).to_owned())
-        .collect();
+    let files = Files::new(folder.to_owned());
+    let mut output = Output::default();
+    let mut paths = Vec::new();
+    for (path, text) in contents {
+        output.text(*path, text);
+        paths.push((*path).to_owned());
+    }
     files.replace(
         Unit {
             paths,

@@ -1,65 +1,90 @@
 //! Scores of small made-up samples.
 
+use std::collections::BTreeMap;
+
 use serde_json::{from_value, json};
 
 use super::*;
-use crate::model::case::{AuthorKind, Case, TestableRevision};
+use crate::model::case::{AuthorKind, Case, ReferenceComment, TestableRevision};
+use crate::model::review::Review;
+use crate::model::verdict::Judgment;
+use crate::score::grid::Grid;
 
-/// One PR for each comment. By condition: `+` caught, `-` missed, `?` failed. A last `x` is unreachable.
-/// Each review has two comments, and costs a dollar.
+const TOUCHED_FILE: &str = "touched.rs";
+
+/// A PR with one reference comment on this file.
+fn case(number: usize, file: &str) -> Case {
+    let sha = "0".repeat(40);
+    let revision = json!({"pr_number": number, "head_sha": sha, "merge_base_sha": sha});
+    let revision: TestableRevision = from_value(revision).unwrap();
+    Case {
+        id: revision.id(),
+        revision: Some(revision),
+        labels: Default::default(),
+        has_change: true,
+        title: String::new(),
+        description: None,
+        references: vec![ReferenceComment {
+            body: String::new(),
+            author: String::new(),
+            author_kind: AuthorKind::Human,
+            file_path: Some(file.to_owned()),
+            line_number: None,
+            is_resolved: None,
+            category: "c".to_owned(),
+            dimension: String::new(),
+            severity: None,
+            position: None,
+        }],
+    }
+}
+
+/// The review has two comments, and costs a dollar.
+fn judged_review(is_caught: bool) -> (Review, Judgment) {
+    let review = json!({"general_comments": [{"comment": "a"}, {"comment": "b"}], "cost_usd": 1.0});
+    let verdict = json!({
+        "human_comment_index": 0,
+        "verdict": if is_caught { "match" } else { "no_match" },
+        "matched_ai_comment_index": is_caught.then_some(1),
+    });
+    (
+        from_value(review).unwrap(),
+        from_value(json!({"verdicts": [verdict]})).unwrap(),
+    )
+}
+
+/// Each comment is a PR of its own, written with one sign for each condition: `+` is caught, `-` is missed, and `?`
+/// is failed. An `x` at the end makes the comment unreachable.
 fn scores_of(conditions: &[&str], comments: &[&str]) -> Scores {
-    let case = |(number, marks): (usize, &&str)| {
-        let caught: Vec<_> = marks
-            .chars()
-            .take(conditions.len())
-            .map(|mark| (mark != '?').then_some(mark == '+'))
-            .collect();
-        let outcome = |is_caught| Outcome {
-            is_caught,
-            has_comment_on_its_line: false,
-            similarities: Some([0.5, 0.0, 0.0]),
-        };
-        let judged = |is_caught: bool| {
-            let review =
-                json!({"general_comments": [{"comment": "a"}, {"comment": "b"}], "cost_usd": 1.0});
-            let verdict = json!({"human_comment_index": 0, "verdict": if is_caught { "match" } else { "no_match" },
-            "matched_ai_comment_index": is_caught.then_some(1)});
-            (
-                from_value(review).unwrap(),
-                from_value(json!({"verdicts": [verdict]})).unwrap(),
-            )
-        };
-        let sha = "0".repeat(40);
-        let revision: TestableRevision =
-            from_value(json!({"pr_number": number, "head_sha": sha, "merge_base_sha": sha}))
-                .unwrap();
-        ObservedCase {
-            project: "p".into(),
-            case: Case {
-                id: revision.id(),
-                revision: Some(revision),
-                labels: Default::default(),
-                has_change: true,
-                title: String::new(),
-                description: None,
-                references: Vec::new(),
-            },
-            is_not_run: vec![false; caught.len()],
-            judged: caught.iter().map(|caught| caught.map(judged)).collect(),
-            references: vec![Observed {
-                category: "c".into(),
-                author_kind: AuthorKind::Human,
-                is_reachable: Some(!marks.ends_with('x')),
-                outcomes: caught.iter().map(|caught| caught.map(outcome)).collect(),
-            }],
+    let mut cases = Vec::new();
+    for (number, signs) in comments.iter().enumerate() {
+        let mut reviews = BTreeMap::new();
+        for (condition, sign) in conditions.iter().zip(signs.chars()) {
+            if sign != '?' {
+                reviews.insert((*condition).to_owned(), judged_review(sign == '+'));
+            }
         }
-    };
-    let cases: Vec<_> = comments.iter().enumerate().map(case).collect();
-    let conditions: Vec<_> = conditions
+        let file = if signs.ends_with('x') {
+            "other.rs"
+        } else {
+            TOUCHED_FILE
+        };
+        cases.push((case(number, file), reviews));
+    }
+    let conditions = conditions
         .iter()
         .filter_map(|name| Condition::of_folder(name))
         .collect();
-    score(&conditions, &cases.iter().collect::<Vec<_>>())
+    let similarities = Similarities {
+        rouge_l: 0.5,
+        chrf: 0.0,
+        dice: 0.0,
+    };
+    let grid = Grid::made_up(conditions, cases, TOUCHED_FILE, similarities);
+    score(
+        &GridSample::new(grid.cases_under_first_judge()),
+        &grid.conditions,
+    )
 }
 
 fn scores(comments: &[&str]) -> Scores {
@@ -110,7 +135,7 @@ fn recall_has_a_price() {
             tuned.matched_share,
             tuned.cost_per_catch
         ]
-        .map(|it| it.value),
+        .map(|estimate| estimate.value),
         [2.0, 0.25, 2.0].map(Some)
     );
     assert_eq!(

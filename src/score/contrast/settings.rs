@@ -10,7 +10,7 @@ use crate::workspace::files::Origin;
 use crate::workspace::layout::{self, Unit};
 use crate::workspace::{json, text};
 
-/// By name. What the files do not tell is absent.
+/// The value of each setting by its name. A setting that the files do not record is absent.
 pub type Settings = indexmap::IndexMap<&'static str, String>;
 
 pub fn of_reviewer(project: &Project, condition: &Condition) -> Result<Settings> {
@@ -18,17 +18,15 @@ pub fn of_reviewer(project: &Project, condition: &Condition) -> Result<Settings>
         return Ok(Settings::from([("origin", "imported".to_owned())]));
     }
     let unit = Unit::reviews(condition);
-    let mut settings = of(project, &unit, layout::REVIEWS)?;
+    let mut settings = read(project, &unit, layout::REVIEWS)?;
     settings.insert("take", project.takes.get(&unit.name).number().to_string());
     let saved = project
         .files
         .list(&unit.paths[0])?
         .into_iter()
         .find(|path| path.ends_with(layout::SYSTEM_PROMPT));
-    if let Some(prompt) = saved
-        .map(|path| project.files.text(&path))
-        .transpose()?
-        .flatten()
+    if let Some(path) = saved
+        && let Some(prompt) = project.files.text(&path)?
     {
         settings.insert(SYSTEM_PROMPT, text::normalized(&prompt));
     }
@@ -42,76 +40,67 @@ pub fn of_judge(project: &Project, condition: &Condition) -> Result<Settings> {
             format!("imported {}", condition.judge.name),
         )]));
     }
-    let mut settings = of(project, &Unit::judgments(condition), layout::JUDGMENTS)?;
+    let mut settings = read(project, &Unit::judgments(condition), layout::JUDGMENTS)?;
     settings.insert(
         "unit of a call",
         format!("{:?}", condition.judge.calls).to_lowercase(),
     );
     // How prose is divided is part of the measuring, and not of the reviewer.
     if condition.output == Output::Markdown {
-        let itemizer = of(project, &Unit::issues(condition), layout::ISSUES)?;
+        let itemizer = read(project, &Unit::issues(condition), layout::ISSUES)?;
         let names = [
             ("prompt wording", "itemizer's wording"),
             ("agent", "itemizer's agent"),
             ("model", "itemizer's model"),
         ];
-        settings.extend(
-            names
-                .into_iter()
-                .filter_map(|(name, own)| Some((own, itemizer.get(name)?.clone()))),
-        );
+        for (name, shown_as) in names {
+            if let Some(value) = itemizer.get(name) {
+                settings.insert(shown_as, value.clone());
+            }
+        }
     }
     Ok(settings)
 }
 
-fn of(project: &Project, unit: &Unit, stage: &str) -> Result<Settings> {
+/// The settings that any stage which asks a model records.
+fn read(project: &Project, unit: &Unit, stage: &str) -> Result<Settings> {
     let is_adopted = project.files.origin(unit)? == Origin::Foreign;
-    let mut settings = Settings::from([(
-        "origin",
-        if is_adopted {
-            "adopted"
-        } else {
-            "derived here"
+    let origin = if is_adopted {
+        "adopted"
+    } else {
+        "derived here"
+    };
+    let mut settings = Settings::from([("origin", origin.to_owned())]);
+    let of_unit = project.files.json::<Metadata>(&unit.metadata)?;
+    let of_stage = project.files.json::<Metadata>(&layout::metadata(stage))?;
+    let metadata = of_unit.or(of_stage).unwrap_or_default();
+    for hash in metadata.prompt_sha256.values() {
+        settings.insert("prompt wording", hash.chars().take(8).collect());
+    }
+    if is_adopted {
+        for version in metadata.prompt_versions.values() {
+            settings.insert("prompt version", version.to_string());
         }
-        .to_owned(),
-    )]);
-    let own = project.files.json::<Metadata>(&unit.metadata)?;
-    let metadata = own
-        .or(project.files.json(&layout::metadata(stage))?)
-        .unwrap_or_default();
-    settings.extend(
-        metadata
-            .prompt_sha256
-            .values()
-            .map(|hash| ("prompt wording", hash.chars().take(8).collect())),
-    );
-    settings.extend(
-        metadata
-            .prompt_versions
-            .values()
-            .filter(|_| is_adopted)
-            .map(|version| ("prompt version", version.to_string())),
-    );
+    }
     for (param, name) in [
         ("method", "method"),
         ("context", "context"),
         ("context_limit", "context limit"),
     ] {
-        let value = metadata
-            .params
-            .get(param)
-            .map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
-        settings.extend(value.map(|value| (name, value)));
+        if let Some(value) = metadata.params.get(param) {
+            let text = value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned);
+            settings.insert(name, text);
+        }
     }
     let key = metadata
         .ledger
         .iter()
         .flatten()
         .find_map(|charge| Key::parse(charge.envelope.as_ref()?));
-    if let Some(envelope) = key
-        .map(|key| project.workspace.store().get(&key))
-        .transpose()?
-        .flatten()
+    if let Some(key) = key
+        && let Some(envelope) = project.workspace.store().get(&key)?
     {
         let request = envelope.request();
         settings.extend([

@@ -1,0 +1,208 @@
+//! Fills a grid from a project's stored reviews and verdicts.
+//!
+//! Each function takes the `failures` that the stages have listed, and adds one for each failed cell that none of
+//! them accounts for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Cell, Cells, Grid, JudgedReview, Row, Similarities};
+use crate::cores;
+use crate::error::Result;
+use crate::judge::verdicts;
+use crate::metrics;
+use crate::model::case::Case;
+use crate::model::condition::Condition;
+use crate::model::diff::Diff;
+use crate::model::judge;
+use crate::model::metadata::Failure;
+use crate::model::review::Review;
+use crate::review::cases::Cases;
+use crate::stage::Project;
+
+impl Grid {
+    /// Loads the first judge's verdicts, with the text similarities and the files that each change touches.
+    pub fn load(
+        project: &Project,
+        cases: &Cases,
+        conditions: &[Condition],
+        failures: &mut Vec<Failure>,
+    ) -> Result<Self> {
+        check_rules(project, conditions)?;
+        let mut grid = Self::without_cases(project, conditions);
+        // The conditions that an adopted `metrics.json` names can have another judge than the project's first.
+        let measures_similarity = conditions
+            .iter()
+            .all(|condition| condition.judge.name == grid.first_judge);
+
+        let loaded = cores::each(cases.all.len(), |index| -> Result<_> {
+            let case = &cases.all[index];
+            let mut unlisted = Vec::new();
+            let mut cells = read_cells(project, conditions, case, failures, &mut unlisted)?;
+            let mut row = Row::new(case);
+            row.touched_files = cases.known_diff(index)?.map(|diff| touched_files(&diff));
+            if measures_similarity {
+                measure_similarities(case, &mut cells);
+            }
+            row.cells.insert(grid.first_judge.clone(), cells);
+            Ok((row, unlisted))
+        });
+        for outcome in loaded {
+            let (row, unlisted) = outcome?;
+            grid.rows.push(row);
+            failures.extend(unlisted);
+        }
+        Ok(grid)
+    }
+
+    /// Adds the cells of every other judge that gives verdicts.
+    pub fn load_later_judges(
+        &mut self,
+        project: &Project,
+        failures: &mut Vec<Failure>,
+    ) -> Result<()> {
+        for judge in project.config().judges.iter().skip(1) {
+            if !judge.method().gives_verdicts() {
+                continue;
+            }
+            let conditions: Vec<Condition> = self
+                .conditions
+                .iter()
+                .map(|condition| condition.judged_by(judge))
+                .collect();
+            let loaded = cores::try_map(&self.rows, |row| -> Result<_> {
+                let mut unlisted = Vec::new();
+                let cells = read_cells(project, &conditions, &row.case, failures, &mut unlisted)?;
+                Ok((cells, unlisted))
+            })?;
+            for (row, (cells, unlisted)) in self.rows.iter_mut().zip(loaded) {
+                row.cells.insert(judge.name.clone(), cells);
+                failures.extend(unlisted);
+            }
+        }
+        Ok(())
+    }
+
+    /// Loads the first judge's verdicts and nothing else, for a reader that computes no score.
+    pub fn load_verdicts(
+        project: &Project,
+        cases: &Cases,
+        conditions: &[Condition],
+        failures: &mut Vec<Failure>,
+    ) -> Result<Self> {
+        let mut grid = Self::without_cases(project, conditions);
+        grid.rows = cases.all.iter().map(Row::new).collect();
+        let mut unlisted = Vec::new();
+        for condition in conditions {
+            for row in &mut grid.rows {
+                let cell = read_cell(project, condition, &row.case, failures, &mut unlisted)?;
+                let cells = row.cells.entry(grid.first_judge.clone()).or_default();
+                cells.insert(condition.name().to_owned(), cell);
+            }
+        }
+        failures.extend(unlisted);
+        Ok(grid)
+    }
+
+    fn without_cases(project: &Project, conditions: &[Condition]) -> Self {
+        let first_judge = match project.config().judges.first() {
+            Some(judge) => judge.name.clone(),
+            None => judge::USUAL.to_owned(),
+        };
+        Self {
+            project: project.name.to_owned(),
+            conditions: conditions.to_vec(),
+            first_judge,
+            rows: Vec::new(),
+        }
+    }
+}
+
+fn check_rules(project: &Project, conditions: &[Condition]) -> Result<()> {
+    for condition in conditions {
+        verdicts::check_rules(project, condition)?;
+    }
+    Ok(())
+}
+
+fn read_cells(
+    project: &Project,
+    conditions: &[Condition],
+    case: &Case,
+    listed: &[Failure],
+    unlisted: &mut Vec<Failure>,
+) -> Result<Cells> {
+    let mut cells = Cells::new();
+    for condition in conditions {
+        let cell = read_cell(project, condition, case, listed, unlisted)?;
+        cells.insert(condition.name().to_owned(), cell);
+    }
+    Ok(cells)
+}
+
+fn read_cell(
+    project: &Project,
+    condition: &Condition,
+    case: &Case,
+    listed: &[Failure],
+    unlisted: &mut Vec<Failure>,
+) -> Result<Cell> {
+    if project.is_not_run(condition, case) || !project.is_judged(condition) {
+        return Ok(Cell::NotRun);
+    }
+    let Some((review, judgment)) = verdicts::stored(project, condition, case, listed, unlisted)?
+    else {
+        return Ok(Cell::Failed);
+    };
+    Ok(Cell::Judged(Box::new(JudgedReview {
+        review,
+        judgment,
+        similarities: BTreeMap::new(),
+    })))
+}
+
+fn touched_files(diff: &str) -> BTreeSet<String> {
+    let diff = Diff::parse(diff);
+    diff.files().into_iter().map(String::from).collect()
+}
+
+/// Scores all the reviews of a case in one call, so that each reference comment is prepared only once.
+fn measure_similarities(case: &Case, cells: &mut Cells) {
+    let mut indices = Vec::new();
+    let mut references = Vec::new();
+    for (index, reference) in case.references.iter().enumerate() {
+        // A task instance's references are whole threads with their speakers' tags, and have a measure of their own.
+        if reference.position.is_none() {
+            indices.push(index);
+            references.push(reference.body.as_str());
+        }
+    }
+    let mut reviews: Vec<&mut JudgedReview> = Vec::new();
+    for cell in cells.values_mut() {
+        if let Cell::Judged(judged) = cell {
+            reviews.push(judged);
+        }
+    }
+    let texts: Vec<Vec<&str>> = reviews
+        .iter()
+        .map(|judged| comment_texts(&judged.review))
+        .collect();
+
+    let best_scores = metrics::best_scores(&references, &texts);
+    for (index, by_review) in indices.into_iter().zip(best_scores) {
+        for (judged, [rouge_l, chrf, dice]) in reviews.iter_mut().zip(by_review) {
+            let similarities = Similarities {
+                rouge_l,
+                chrf,
+                dice,
+            };
+            judged.similarities.insert(index, similarities);
+        }
+    }
+}
+
+fn comment_texts(review: &Review) -> Vec<&str> {
+    review
+        .comments()
+        .map(|(_, comment)| comment.comment.as_str())
+        .collect()
+}

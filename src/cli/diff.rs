@@ -36,6 +36,12 @@ pub struct Args {
     max_drop: Option<f64>,
 }
 
+impl Args {
+    fn is_gated(&self) -> bool {
+        self.fail_if_worse || self.max_drop.is_some()
+    }
+}
+
 fn points(text: &str) -> Result<f64, &'static str> {
     let points = text
         .trim_end_matches('%')
@@ -52,31 +58,22 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         config: &global.config_path(),
         open: &open,
     };
-    let (mut first, mut second) = (
-        Source::named(&args.first, &here)?,
-        Source::named(&args.second, &here)?,
-    );
-    [&mut first, &mut second]
-        .into_iter()
-        .try_for_each(|it| args.scoring.apply(&mut it.workspace))?;
+    let mut first = Source::named(&args.first, &here)?;
+    let mut second = Source::named(&args.second, &here)?;
+    args.scoring.apply(&mut first.workspace)?;
+    args.scoring.apply(&mut second.workspace)?;
     let mut contrasts = diff::contrasts(&first, &second, &args.conditions, &args.projects)?;
-    let is_gated = args.fail_if_worse || args.max_drop.is_some();
-    let dropped = if args.conditions.is_empty() {
-        diff::dropped(&first, &second, &args.projects)?
-    } else {
-        Vec::new()
-    };
-    if !dropped.is_empty() {
-        let problem = format!("{} no longer has {}", args.second, dropped.join(", "));
-        if is_gated {
-            return Err(Error::input(problem)
-                .hint("a gate cannot vouch for that: choose what to compare with --condition or --project"));
-        }
-        global.warn(problem);
+    if args.conditions.is_empty() {
+        report_dropped(
+            global,
+            args,
+            &diff::dropped(&first, &second, &args.projects)?,
+        )?;
     }
     for (_, contrast) in &mut contrasts {
         require_comparable(contrast, args.allow_different)?;
-        if is_gated && contrast.headline().1.is_none() {
+        let (_, difference, _) = contrast.headline();
+        if args.is_gated() && difference.is_none() {
             return Err(
                 Error::input("the F-scores cannot be compared, so no gate can pass")
                     .hint("that takes PRs whose golden comments are the same on both sides"),
@@ -84,7 +81,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         }
         contrast.gates = gates(args, contrast);
     }
-    if is_gated {
+    if args.is_gated() {
         second.require_current(&contrasts).await?;
     }
     let contrasts: Vec<Contrast> = contrasts
@@ -93,79 +90,102 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         .collect();
     global.result(&serde_json::json!({ "comparisons": contrasts }), || {
         let mut document = Document::default();
-        contrasts
-            .iter()
-            .for_each(|contrast| view::contrast::section(&mut document, contrast));
+        for contrast in &contrasts {
+            view::contrast::section(&mut document, contrast);
+        }
         document.markdown()
     })?;
-    if let Some(gate) = contrasts
-        .iter()
-        .flat_map(|it| &it.gates)
-        .find(|gate| !gate.passed)
-    {
+    exit_status(args, &contrasts)
+}
+
+/// A condition that only the first side has is an error under a gate, and otherwise a warning.
+fn report_dropped(global: &Global, args: &Args, dropped: &[String]) -> Result<()> {
+    if dropped.is_empty() {
+        return Ok(());
+    }
+    let problem = format!("{} no longer has {}", args.second, dropped.join(", "));
+    if args.is_gated() {
+        return Err(Error::input(problem).hint(
+            "a gate cannot vouch for that: choose what to compare with --condition or --project",
+        ));
+    }
+    global.warn(problem);
+    Ok(())
+}
+
+fn exit_status(args: &Args, contrasts: &[Contrast]) -> Result<Exit> {
+    let mut gates = contrasts.iter().flat_map(|contrast| &contrast.gates);
+    if let Some(gate) = gates.find(|gate| !gate.passed) {
         return Err(Error::new(
             Exit::CheckFailed,
             format!("the gate {} is not met", gate.name),
         ));
     }
-    // What the second side was spared could hold the very losses that a gate is to find.
-    match contrasts
-        .iter()
-        .map(|it| it.failed_cases.len() + if is_gated { it.only_in_first.len() } else { 0 })
-        .sum()
-    {
-        0 => Ok(Exit::Done),
-        failed => Err(Error::new(
-            Exit::Incomplete,
-            format!(
-                "{} could not be compared, for want of a review or verdict",
-                counted(failed, "case")
-            ),
-        )),
+    let mut uncompared = 0;
+    for contrast in contrasts {
+        uncompared += contrast.failed_cases.len();
+        // The cases that the second side was not run on could hold the very losses that a gate is meant to find.
+        if args.is_gated() {
+            uncompared += contrast.only_in_first.len();
+        }
     }
+    if uncompared > 0 {
+        let cases = counted(uncompared, "case");
+        return Err(Error::new(
+            Exit::Incomplete,
+            format!("{cases} could not be compared, for want of a review or verdict"),
+        ));
+    }
+    Ok(Exit::Done)
 }
 
 fn require_comparable(contrast: &Contrast, allows_different: bool) -> Result<()> {
-    let sides = format!(
-        "{} and {}",
-        contrast.comparison.baseline, contrast.comparison.condition
-    );
-    let judge = contrast.judge_changes.first().map(|it| {
-        format!(
-            "had different judges: the {} is {} and {}",
-            it.setting,
-            setting(&it.first),
-            setting(&it.second)
-        )
-    });
-    let references = contrast
-        .changed_references
-        .first()
-        .map(|case| format!("have different reference comments, as in {case}"));
-    match judge.or(references) {
-        Some(problem) if !allows_different => Err(Error::input(format!("{sides} {problem}"))
-            .hint("that can move recall by itself: judge both alike, or pass --allow-different")),
-        _ if contrast.comparison.evidence.n_comments == 0 => Err(Error::input(format!(
-            "{sides} share no judged reference comment"
-        ))
-        .hint("`relo status` shows what has been run")),
-        _ => Ok(()),
+    let comparison = &contrast.comparison;
+    let sides = format!("{} and {}", comparison.baseline, comparison.condition);
+    if !allows_different && let Some(problem) = difference_in_judging(contrast) {
+        return Err(Error::input(format!("{sides} {problem}"))
+            .hint("that can move recall by itself: judge both alike, or pass --allow-different"));
     }
+    if comparison.evidence.n_comments == 0 {
+        return Err(
+            Error::input(format!("{sides} share no judged reference comment"))
+                .hint("`relo status` shows what has been run"),
+        );
+    }
+    Ok(())
+}
+
+fn difference_in_judging(contrast: &Contrast) -> Option<String> {
+    if let Some(change) = contrast.judge_changes.first() {
+        return Some(format!(
+            "had different judges: the {} is {} and {}",
+            change.setting,
+            setting(&change.first),
+            setting(&change.second)
+        ));
+    }
+    let case = contrast.changed_references.first()?;
+    Some(format!("have different reference comments, as in {case}"))
 }
 
 fn gates(args: &Args, contrast: &Contrast) -> Vec<Gate> {
     let (conclusion, difference, _) = contrast.headline();
-    let drop = -100.0 * difference.unwrap_or(0.0);
-    let worse = args.fail_if_worse.then(|| Gate {
-        name: "--fail-if-worse".to_owned(),
-        passed: conclusion != Conclusion::Worse,
-        is_statistical: true,
-    });
-    // The margin absorbs rounding, and is far below one comment.
-    let most = |most| Gate {
-        name: format!("--max-drop {most}"),
-        passed: drop <= most + 1e-9,
-        is_statistical: false,
-    };
-    worse.into_iter().chain(args.max_drop.map(most)).collect()
+    let mut gates = Vec::new();
+    if args.fail_if_worse {
+        gates.push(Gate {
+            name: "--fail-if-worse".to_owned(),
+            passed: conclusion != Conclusion::Worse,
+            is_statistical: true,
+        });
+    }
+    if let Some(most) = args.max_drop {
+        let drop = -100.0 * difference.unwrap_or(0.0);
+        gates.push(Gate {
+            name: format!("--max-drop {most}"),
+            // The margin absorbs rounding, and is far below one comment.
+            passed: drop <= most + 1e-9,
+            is_statistical: false,
+        });
+    }
+    gates
 }

@@ -7,8 +7,10 @@ use serde::Serialize;
 use super::global::{Global, Projects};
 use super::scoring::ScoringArgs;
 use crate::error::{Exit, Result, counted, shown};
+use crate::model::report::Report;
 use crate::model::scorecard::Average;
-use crate::pipeline::open;
+use crate::pipeline::{open, report};
+use crate::score::leaderboard::BREAKDOWNS;
 use crate::view::{html, paper};
 use crate::workspace::text;
 
@@ -42,12 +44,10 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut workspace = global.workspace_for_reading()?;
     args.scoring.apply(&mut workspace)?;
     workspace.scoring.average = Average::chosen(args.as_published);
-    workspace.scoring.by = crate::pipeline::report::BREAKDOWNS
-        .map(str::to_owned)
-        .into();
+    workspace.scoring.by = BREAKDOWNS.map(str::to_owned).into();
     let names = global.project_names(&workspace, &args.named.names)?;
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
-    let report = crate::pipeline::report::gather(
+    let report = report::gather(
         &workspace,
         &names,
         &conditions,
@@ -62,15 +62,15 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     });
     let page = args.html.as_ref().map_or(usual, |path| global.path(path));
     let folder = args.paper.as_ref().map(|folder| global.path(folder));
-    let files = folder
-        .iter()
-        .flat_map(|folder| paper::files(&report).map(|(name, text)| (folder.join(name), text)));
-    let files: Vec<_> = files.collect();
+    let mut files = Vec::new();
+    if let Some(folder) = &folder {
+        files.extend(paper::files(&report).map(|(name, text)| (folder.join(name), text)));
+    }
     if !global.dry_run {
         text::write(&page, &html::page(&report))?;
-        files
-            .iter()
-            .try_for_each(|(path, content)| text::write(path, content))?;
+        for (path, content) in &files {
+            text::write(path, content)?;
+        }
     }
 
     let written = Written {
@@ -97,19 +97,19 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             paper.unwrap_or_default()
         )
     })?;
-    match report.failures().count() {
-        0 => Ok(Exit::Done),
-        failed => {
-            let which = if report.results.scorecards().next().is_some() {
-                ""
-            } else {
-                ", which no figure includes"
-            };
-            global.warn(format_args!(
-                "the report lists {}{which}",
-                counted(failed, "failure")
-            ));
-            Ok(Exit::Incomplete)
-        }
+    Ok(warn_of_failures(global, &report))
+}
+
+fn warn_of_failures(global: &Global, report: &Report) -> Exit {
+    let n_failures = report.failures().count();
+    if n_failures == 0 {
+        return Exit::Done;
     }
+    let mut warning = format!("the report lists {}", counted(n_failures, "failure"));
+    // A scorecard does include failures: it scores a missing review 0.
+    if report.results.scorecards().next().is_none() {
+        warning += ", which no figure includes";
+    }
+    global.warn(warning);
+    Exit::Incomplete
 }

@@ -1,6 +1,9 @@
 //! Finds what the two arguments of `diff` name: a condition here, a folder of results, or a git revision.
 
+use std::ffi::OsStr;
 use std::path::Path;
+
+use tempfile::TempDir;
 
 use super::{Goal, open};
 use crate::config::{Config, FILE_NAME};
@@ -19,66 +22,67 @@ pub struct Here<'a> {
     pub open: &'a dyn Fn() -> Result<Workspace>,
 }
 
+impl Here<'_> {
+    fn config_name(&self) -> &OsStr {
+        self.config.file_name().unwrap_or(FILE_NAME.as_ref())
+    }
+}
+
+/// What one argument of `diff` names.
 pub struct Source {
     /// The argument without its condition. Empty for this workspace.
     place: String,
     pub workspace: Workspace,
     condition: Option<String>,
-    /// Holds the files of a revision.
-    _checkout: Option<tempfile::TempDir>,
+    /// Keeps the files of a revision from being deleted while they are read.
+    _checkout: Option<TempDir>,
 }
 
 impl Source {
     /// Reads `CONDITION`, `FOLDER`, `REVISION`, or either of the last two with `:CONDITION`.
     pub fn named(text: &str, here: &Here) -> Result<Self> {
-        let own = (here.open)();
         let mut known = Vec::new();
-        match own {
-            Ok(workspace)
-                if workspace
-                    .config
-                    .all_conditions()
-                    .iter()
-                    .any(|it| it.name() == text) =>
-            {
-                return Ok(Self {
-                    place: String::new(),
-                    workspace,
-                    condition: Some(text.to_owned()),
-                    _checkout: None,
-                });
+        match (here.open)() {
+            Ok(workspace) => {
+                for condition in workspace.config.all_conditions() {
+                    known.push(condition.name().to_owned());
+                }
+                if known.iter().any(|name| name == text) {
+                    return Ok(Self {
+                        place: String::new(),
+                        workspace,
+                        condition: Some(text.to_owned()),
+                        _checkout: None,
+                    });
+                }
             }
-            Ok(workspace) => known.extend(
-                workspace
-                    .config
-                    .all_conditions()
-                    .iter()
-                    .map(|it| it.name().to_owned()),
-            ),
             Err(error) if here.config.exists() => return Err(error),
+            // Folders can be compared from outside any workspace.
             Err(_) => {}
         }
-        let readings = [(text, None)].into_iter().chain(
-            text.rsplit_once(':')
-                .map(|(place, name)| (place, Some(name))),
-        );
-        for (place, condition) in readings {
-            if let Some((workspace, checkout)) =
-                find(place, here).map_err(|error| error.at(place))?
-            {
-                return Ok(Self {
-                    place: place.to_owned(),
-                    workspace,
-                    condition: condition.map(str::to_owned),
-                    _checkout: checkout,
-                });
-            }
+        if let Some(source) = Self::find(text, None, here)? {
+            return Ok(source);
+        }
+        if let Some((place, condition)) = text.rsplit_once(':')
+            && let Some(source) = Self::find(place, Some(condition), here)?
+        {
+            return Ok(source);
         }
         Err(Error::unknown(
             "condition, folder or git revision",
             text,
             known.iter().map(String::as_str),
         ))
+    }
+
+    fn find(place: &str, condition: Option<&str>, here: &Here) -> Result<Option<Self>> {
+        let found = find_results(place, here).map_err(|error| error.at(place))?;
+        Ok(found.map(|found| Self {
+            place: place.to_owned(),
+            workspace: found.workspace,
+            condition: condition.map(str::to_owned),
+            _checkout: found.checkout,
+        }))
     }
 
     fn label(&self, condition: &str) -> String {
@@ -89,7 +93,8 @@ impl Source {
         }
     }
 
-    fn at(&self, error: Error) -> Error {
+    /// Says in the error which side it is about.
+    fn locate(&self, error: Error) -> Error {
         if self.place.is_empty() {
             error
         } else {
@@ -98,17 +103,41 @@ impl Source {
     }
 
     fn side(&self, names: &[String], condition: &str) -> Result<Side> {
-        let observe = || {
+        let load = || {
             let projects = open::for_reading(&self.workspace, names)?;
             Side::load(self.label(condition), &projects, &self.trials(condition)?)
         };
-        observe().map_err(|error| self.at(error))
+        load().map_err(|error| self.locate(error))
     }
 
     fn trials(&self, condition: &str) -> Result<Vec<Condition>> {
         self.workspace
             .config
             .chosen_conditions(&[condition.to_owned()])
+    }
+
+    fn project_names(&self, chosen: &[String]) -> Result<Vec<String>> {
+        Ok(open::projects(&self.workspace, chosen)?.names)
+    }
+
+    fn has_condition(&self, project: &str, name: &str) -> bool {
+        let config = self.workspace.config_of(project);
+        config
+            .conditions
+            .iter()
+            .any(|condition| condition.name() == name)
+    }
+
+    /// Each set-up of each project, as `project/condition`.
+    fn set_ups(&self, projects: &[String]) -> Result<Vec<String>> {
+        let mut set_ups = Vec::new();
+        for project in self.project_names(projects)? {
+            for condition in &self.workspace.config_of(&project).conditions {
+                set_ups.push(format!("{project}/{}", condition.set_up()));
+            }
+        }
+        set_ups.dedup();
+        Ok(set_ups)
     }
 
     /// A gate must not pass on results that are older than the prompts and the config beside them.
@@ -142,116 +171,166 @@ impl Source {
     }
 }
 
-fn find(place: &str, here: &Here) -> Result<Option<(Workspace, Option<tempfile::TempDir>)>> {
+struct Found {
+    workspace: Workspace,
+    checkout: Option<TempDir>,
+}
+
+/// Reads `place` as a folder, and failing that as a git revision.
+fn find_results(place: &str, here: &Here) -> Result<Option<Found>> {
     let folder = here.folder.join(place);
-    let load = |config: &Path| open::workspace(Config::load(config, None)?, None, false);
-    let name = here.config.file_name().unwrap_or(FILE_NAME.as_ref());
-    if let Some(config) = [folder.join(name), folder.join(FILE_NAME)]
-        .iter()
-        .find(|config| config.is_file())
-    {
-        return Ok(Some((load(config)?, None)));
+    if let Some(workspace) = in_folder(&folder, here)? {
+        return Ok(Some(Found {
+            workspace,
+            checkout: None,
+        }));
     }
-    let config = open::assumed_config(&folder)?;
-    if !config.projects.is_empty() {
-        return Ok(Some((open::workspace(config, Some(folder), false)?, None)));
+    if let Some(found) = at_revision(place, here)? {
+        return Ok(Some(found));
     }
-    let own = here.config.parent().unwrap_or(Path::new(""));
-    let repository = Repository::around(own).filter(|_| !place.contains(':'));
-    let Some(tree) = repository
-        .as_ref()
-        .map(|it| it.tree_at(place, own))
-        .transpose()?
-        .flatten()
-    else {
-        let is_other_folder = folder.is_dir() && !place.is_empty();
-        let error = Error::input(format!(
+    if folder.is_dir() && !place.is_empty() {
+        return Err(Error::input(format!(
             "the folder has no {FILE_NAME}, and is no data root"
-        ));
-        return if is_other_folder {
-            Err(error)
-        } else {
-            Ok(None)
-        };
+        )));
+    }
+    Ok(None)
+}
+
+/// A folder holds results if it has a config, or if it is a data root by itself.
+fn in_folder(folder: &Path, here: &Here) -> Result<Option<Workspace>> {
+    for config in [folder.join(here.config_name()), folder.join(FILE_NAME)] {
+        if config.is_file() {
+            return load_workspace(&config).map(Some);
+        }
+    }
+    let config = open::assumed_config(folder)?;
+    if config.projects.is_empty() {
+        return Ok(None);
+    }
+    open::workspace(config, Some(folder.to_owned()), false).map(Some)
+}
+
+/// Checks out this workspace as it was at a revision of the repository around it.
+fn at_revision(revision: &str, here: &Here) -> Result<Option<Found>> {
+    // Git would read what follows a colon as a path.
+    if revision.contains(':') {
+        return Ok(None);
+    }
+    let workspace_folder = here.config.parent().unwrap_or(Path::new(""));
+    let Some(repository) = Repository::around(workspace_folder) else {
+        return Ok(None);
+    };
+    let Some(tree) = repository.tree_at(revision, workspace_folder)? else {
+        return Ok(None);
     };
     let checkout = tempfile::tempdir()
         .map_err(|error| Error::input(format!("cannot make a temporary folder: {error}")))?;
-    repository
-        .iter()
-        .try_for_each(|it| it.export(&tree, checkout.path(), &[]))?;
-    let config = checkout.path().join(name);
+    repository.export(&tree, checkout.path(), &[])?;
+    let config = checkout.path().join(here.config_name());
     if !config.is_file() {
         return Err(Error::input(format!(
             "this revision has no {}",
             shown(here.config)
         )));
     }
-    let workspace = load(&config)?;
+    let workspace = load_workspace(&config)?;
     if !workspace.root.starts_with(checkout.path()) || !workspace.root.is_dir() {
         return Err(Error::input("this revision holds no results")
             .hint("commit the data root, or compare two folders"));
     }
-    Ok(Some((workspace, Some(checkout))))
+    Ok(Some(Found {
+        workspace,
+        checkout: Some(checkout),
+    }))
 }
 
-/// One contrast for each pair of conditions, with the name of the second. `conditions` and `projects` narrow the choice.
+fn load_workspace(config: &Path) -> Result<Workspace> {
+    open::workspace(Config::load(config, None)?, None, false)
+}
+
+/// The names of a condition of the first source and of the one of the second that is compared with it.
+struct ConditionPair {
+    old: String,
+    new: String,
+}
+
+impl ConditionPair {
+    fn new(old: &str, new: &str) -> Self {
+        Self {
+            old: old.to_owned(),
+            new: new.to_owned(),
+        }
+    }
+}
+
+/// A source that names no condition takes that of the other. If neither names one, each of the `chosen` conditions is
+/// compared with itself, or else each that the second source has.
+fn condition_pairs(
+    first: &Source,
+    second: &Source,
+    chosen: &[String],
+) -> Result<Vec<ConditionPair>> {
+    match (&first.condition, &second.condition) {
+        (None, None) if chosen.is_empty() => {
+            let all = second.workspace.config.all_conditions();
+            let first_trials = all.iter().filter(|condition| condition.trial() == 1);
+            Ok(first_trials
+                .map(|condition| ConditionPair::new(condition.name(), condition.name()))
+                .collect())
+        }
+        (None, None) => Ok(chosen
+            .iter()
+            .map(|name| ConditionPair::new(name, name))
+            .collect()),
+        _ if !chosen.is_empty() => Err(Error::input(
+            "--condition is for two folders or revisions that name none",
+        )),
+        (Some(old), Some(new)) => Ok(vec![ConditionPair::new(old, new)]),
+        (Some(name), None) | (None, Some(name)) => Ok(vec![ConditionPair::new(name, name)]),
+    }
+}
+
+/// The contrasts of each pair of conditions, each with the name of its second condition. `conditions` and `projects`
+/// narrow the choice.
 pub fn contrasts(
     first: &Source,
     second: &Source,
     conditions: &[String],
     projects: &[String],
 ) -> Result<Vec<(String, Contrast)>> {
-    let [old, new] = [first, second]
-        .map(|it| open::projects(&it.workspace, projects).map_err(|error| it.at(error)));
-    let (old, new) = (old?.names, new?.names);
-    let shared: Vec<String> = old.into_iter().filter(|name| new.contains(name)).collect();
-    let in_second = second.workspace.config.all_conditions();
-    let pairs: Vec<(&str, &str)> = match (first.condition.as_deref(), second.condition.as_deref()) {
-        (None, None) if conditions.is_empty() => in_second
-            .iter()
-            .filter(|it| it.trial() == 1)
-            .map(|it| (it.name(), it.name()))
-            .collect(),
-        (None, None) => conditions.iter().map(|name| (&**name, &**name)).collect(),
-        _ if !conditions.is_empty() => {
-            return Err(Error::input(
-                "--condition is for two folders or revisions that name none",
-            ));
-        }
-        (old, new) => old.or(new).zip(new.or(old)).into_iter().collect(),
-    };
+    let mut shared = first
+        .project_names(projects)
+        .map_err(|error| first.locate(error))?;
+    let in_second = second
+        .project_names(projects)
+        .map_err(|error| second.locate(error))?;
+    shared.retain(|project| in_second.contains(project));
+    let are_conditions_named =
+        !conditions.is_empty() || first.condition.is_some() || second.condition.is_some();
+
     let mut contrasts = Vec::new();
-    for (old, new) in pairs {
-        if !conditions.is_empty() || first.condition.is_some() || second.condition.is_some() {
-            [(first, old), (second, new)]
-                .iter()
-                .try_for_each(|(it, name)| {
-                    it.trials(name).map(drop).map_err(|error| it.at(error))
-                })?;
+    for ConditionPair { old, new } in condition_pairs(first, second, conditions)? {
+        // A condition that the user named must exist on both sides.
+        if are_conditions_named {
+            first.trials(&old).map_err(|error| first.locate(error))?;
+            second.trials(&new).map_err(|error| second.locate(error))?;
         }
-        let has = |it: &Source, project: &str, name: &str| {
-            it.workspace
-                .config_of(project)
-                .conditions
-                .iter()
-                .any(|it| it.name() == name)
-        };
-        let projects = shared
+        let (benchmarks, histories): (Vec<String>, Vec<String>) = shared
             .iter()
-            .filter(|project| has(first, project, old) && has(second, project, new))
-            .cloned();
+            .filter(|project| {
+                first.has_condition(project, &old) && second.has_condition(project, &new)
+            })
+            .cloned()
+            .partition(|project| second.workspace.config.projects[project].is_benchmark());
         // Histories are pooled, and each benchmark stands alone.
-        let (benchmarks, histories): (Vec<_>, Vec<_>) =
-            projects.partition(|it| second.workspace.config.projects[it].is_benchmark());
-        for projects in [&histories[..]]
-            .into_iter()
-            .chain(benchmarks.chunks(1))
-            .filter(|it| !it.is_empty())
-        {
-            contrasts.push((
-                new.to_owned(),
-                contrast::between(&first.side(projects, old)?, &second.side(projects, new)?),
-            ));
+        let mut groups = Vec::new();
+        if !histories.is_empty() {
+            groups.push(histories.as_slice());
+        }
+        groups.extend(benchmarks.chunks(1));
+        for group in groups {
+            let contrast = contrast::between(&first.side(group, &old)?, &second.side(group, &new)?);
+            contrasts.push((new.clone(), contrast));
         }
     }
     if contrasts.is_empty() {
@@ -266,25 +345,14 @@ pub fn contrasts(
     Ok(contrasts)
 }
 
-/// Where neither side names a condition: each `project/condition` of the first that the second has lost.
+/// Each `project/condition` that the first source has and the second lacks. There are none if a side names its
+/// condition, because the others then do not matter.
 pub fn dropped(first: &Source, second: &Source, projects: &[String]) -> Result<Vec<String>> {
-    let all = |source: &Source| -> Result<Vec<String>> {
-        let names = open::projects(&source.workspace, projects)?.names;
-        let of = |project: &String| {
-            source
-                .workspace
-                .config_of(project)
-                .conditions
-                .iter()
-                .map(|it| format!("{project}/{}", it.set_up()))
-                .collect::<Vec<_>>()
-        };
-        Ok(names.iter().flat_map(of).collect())
-    };
-    let (mut old, new) = (all(first)?, all(second)?);
-    old.retain(|name| {
-        first.condition.is_none() && second.condition.is_none() && !new.contains(name)
-    });
-    old.dedup();
-    Ok(old)
+    let mut dropped = first.set_ups(projects)?;
+    let kept = second.set_ups(projects)?;
+    if first.condition.is_some() || second.condition.is_some() {
+        return Ok(Vec::new());
+    }
+    dropped.retain(|name| !kept.contains(name));
+    Ok(dropped)
 }

@@ -235,12 +235,15 @@ impl<'a> GridReference<'a> {
 }
 
 #[cfg(test)]
+type ReviewsByCondition = BTreeMap<String, (Review, Judgment)>;
+
+#[cfg(test)]
 impl Grid {
     /// A made-up grid with one judge. Each case comes with its judged reviews, by the name of the condition, and has
     /// failed under the other conditions. Every change touches `touched_file`.
     pub fn made_up(
         conditions: Vec<Condition>,
-        cases: Vec<(Case, BTreeMap<String, (Review, Judgment)>)>,
+        cases: Vec<(Case, ReviewsByCondition)>,
         touched_file: &str,
         similarities: Similarities,
     ) -> Self {

@@ -27,6 +27,7 @@ mod golden;
 mod http;
 mod init;
 mod isolation;
+mod keys;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;

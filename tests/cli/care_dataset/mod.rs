@@ -4,7 +4,7 @@ mod conformance;
 mod describe;
 mod import;
 mod reward;
-mod shop;
+pub mod shop;
 
 use serde_json::{Value, json};
 

@@ -26,6 +26,8 @@ mod review;
 
 mod stage;
 
+mod recipe;
+
 mod source;
 
 mod view;

@@ -11,11 +11,11 @@ use tokio::time::Instant;
 use super::meter::{Billing, Meter};
 use super::seats::Seats;
 use super::{Answering, Backend, Call, Unanswered, Why, reply};
-use crate::config::{Agent, Config, Prices};
+use crate::config::{Config, CostReport, Prices};
 use crate::envelope::store::Store;
 use crate::envelope::{Envelope, Key, claim};
 use crate::error::Error;
-use crate::model::role::Role;
+use crate::model::role::{Pool, Role};
 use crate::workspace::limits;
 
 /// How long to wait for a usage limit that does not say when it ends.
@@ -72,7 +72,7 @@ impl Live {
         };
         let first_pause = Duration::from_secs(config.backend.retry_delay.into());
         let is_self_limiting =
-            |name: &&String| matches!(config.agent_named(name), Ok(Agent::ClaudeCode { .. }));
+            |name: &&String| config.agent_properties(name).cost_report == CostReport::Dollars;
         Self {
             self_limiting: agents.keys().filter(is_self_limiting).cloned().collect(),
             store,
@@ -109,15 +109,12 @@ impl Live {
             return Ok(envelope);
         }
         let role = Role::named(&call.request.role);
-        let seats = if role >= Some(Role::Review) {
-            &self.review_seats
-        } else {
-            &self.tuning_seats
+        let seats = match role.map(|role| role.properties().pool) {
+            Some(Pool::Review) => &self.review_seats,
+            Some(Pool::Tuning) | None => &self.tuning_seats,
         };
-        // A judge finishes a case, and whole conditions wait for a consolidation.
-        let seat = seats
-            .take(matches!(role, Some(Role::Judge | Role::Consolidate)))
-            .await;
+        let is_urgent = role.is_some_and(|role| role.properties().is_urgent);
+        let seat = seats.take(is_urgent).await;
         let _claim = claim::take(&self.store, &call.key).await;
         if let Some(envelope) = self.store.get(&call.key)? {
             return Ok(envelope);

@@ -145,7 +145,7 @@ fn list(
         {
             rows.push((
                 (
-                    Role::named(&request.role),
+                    Role::named(&request.role).map(Role::position),
                     slot.clone(),
                     request.take,
                     request.attempt,

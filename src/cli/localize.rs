@@ -1,7 +1,6 @@
 //! `relo localize`
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::builder::RangedU64ValueParser;
@@ -15,12 +14,14 @@ use crate::localize::Retrieval;
 use crate::localize::rerank;
 use crate::localize::rerank::Reranking;
 use crate::model::localization::{Instance, Ranker, Results, Settings};
-use crate::pipeline::Goal;
+use crate::pipeline::job::Questions;
+use crate::recipe;
 use crate::retrieval::Options;
 use crate::source::dataset;
 use crate::source::dataset::hub::{Hub, Split};
 use crate::source::localization::{Record, clones, select};
 use crate::view::localization as report;
+use crate::workspace::layout::Unit;
 use crate::workspace::{json, text};
 
 #[derive(clap::Args)]
@@ -101,7 +102,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         ranker: args.ranker,
         options: Options {
             top_k: if args.rerank {
-                args.top_k.max(rerank::FILES)
+                args.top_k.max(recipe::rerank::FILES)
             } else {
                 args.top_k
             },
@@ -120,17 +121,17 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut rankings = retrieval.rank(dataset.instances, || bar.inc(1));
     bar.finish_and_clear();
     if let Some(workspace) = &workspace {
-        let reranking = Arc::new(Reranking::of(&retrieval, &rankings)?);
-        let exit = derive::run_in(
-            global,
-            workspace,
-            &[rerank::PROJECT.to_owned()],
-            &Goal::Rerank(reranking.clone()),
-        )
-        .await?;
-        if global.dry_run || global.shard.is_some() || !reranking.apply(&mut rankings) {
-            return Ok(exit);
-        }
+        let reranking = Reranking::new(&retrieval, &rankings)?;
+        let job = Questions {
+            project: rerank::PROJECT,
+            unit: Unit::reranking(),
+            questions: &reranking.questions,
+        };
+        let finished = derive::run_job(global, workspace, &job).await?;
+        let Some(answers) = finished.output.flatten() else {
+            return Ok(finished.exit);
+        };
+        reranking.apply(answers, &mut rankings);
         rankings
             .iter_mut()
             .flat_map(|it| &mut it.files)

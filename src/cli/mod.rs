@@ -9,6 +9,7 @@ mod derive;
 mod diff;
 mod envelopes;
 mod export;
+mod finish;
 mod global;
 mod import;
 mod init;

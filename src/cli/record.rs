@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::derive::{self, Recording};
+use super::finish::{Finished, Recording, finish};
 use super::global::{Global, variable};
 use super::output;
 use super::progress::Progress;
@@ -12,28 +12,27 @@ use crate::backend::estimate::Estimator;
 use crate::backend::live::{Agents, Live};
 use crate::backend::meter::{Caps, Meter};
 use crate::backend::{Unanswered, Why};
-use crate::config::Agent;
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::plan::Plan;
 use crate::pipeline::caps::Limits;
-use crate::pipeline::{self, Goal, caps, plan};
+use crate::pipeline::job::Job;
+use crate::pipeline::{caps, plan};
 use crate::stage::{Asking, Workspace};
 use crate::view;
 
 /// What the store cannot answer, and what such calls have cost.
 pub async fn plan(
     workspace: &Workspace,
-    names: &[String],
     asking: &Asking,
-    goal: &Goal,
+    job: &impl Job,
 ) -> Result<(Plan, Estimator)> {
-    let derivation = pipeline::derive(workspace, names, asking, goal).await?;
+    let (derivation, _) = job.derive(workspace, asking).await?;
     let estimator = match derivation.misses().is_empty() {
         true => Estimator::default(),
         false => Estimator::of(&workspace.store(), &workspace.config.prices)?,
     };
     Ok((
-        plan::of(&derivation, goal, asking.shard, &estimator)?,
+        plan::of(&derivation, job, asking.shard, &estimator)?,
         estimator,
     ))
 }
@@ -53,15 +52,14 @@ pub fn caps(
     caps::of(workspace, plan, estimator, &limits)
 }
 
-pub async fn run(
+pub async fn run<J: Job>(
     global: &Global,
     workspace: &Workspace,
-    names: &[String],
     planning: Asking,
-    goal: &Goal,
-) -> Result<Exit> {
+    job: &J,
+) -> Result<Finished<J::Output>> {
     let (config, store) = (&workspace.config, workspace.store());
-    let (plan, estimator) = plan(workspace, names, &planning, goal).await?;
+    let (plan, estimator) = plan(workspace, &planning, job).await?;
     let agents = checked_agents(global, workspace, &plan).await?;
     let meter = Meter::new(caps(global, workspace, &plan, &estimator)?, estimator);
     confirm(global, workspace, &plan)?;
@@ -84,8 +82,7 @@ pub async fn run(
         ..planning
     };
     // Dropping the derivation ends the agents' programs. Every finished answer is saved.
-    let derivation =
-        process::unless_interrupted(pipeline::derive(workspace, names, &asking, goal)).await;
+    let derived = process::unless_interrupted(job.derive(workspace, &asking)).await;
     progress.finish();
     let recording = Recording {
         keys: live.recorded().await,
@@ -97,7 +94,7 @@ pub async fn run(
                 .as_ref()
                 .is_some_and(|chosen| chosen.is_stored()),
     };
-    let derivation = derivation.map_err(|error| {
+    let (derivation, output) = derived.map_err(|error| {
         global.note(recording.spent_now());
         if error.exit == Exit::Interrupted {
             error.hint(recording.resume())
@@ -115,7 +112,7 @@ pub async fn run(
             "no call was made, as every answer is already recorded; --force asks again"
         });
     }
-    let exit = derive::finish(global, &derivation, goal, &recording)?;
+    let exit = finish(global, &derivation, job.goal(), &recording)?;
     let awaited = derivation.outcome().awaited;
     if !awaited.is_empty() {
         let (requests, folder, resume) = (
@@ -132,7 +129,8 @@ pub async fn run(
             relay::ANSWER
         ));
     }
-    Ok(exit)
+    let output = if recording.writes { Some(output) } else { None };
+    Ok(Finished { exit, output })
 }
 
 /// Every agent. Those that the plan needs have shown that they can be called.
@@ -173,11 +171,12 @@ async fn checked_agents(global: &Global, workspace: &Workspace, plan: &Plan) -> 
 
 /// Shows the plan and asks. The relay calls nobody, so it needs no leave.
 fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
-    if plan
-        .stages
-        .iter()
-        .all(|stage| matches!(workspace.config.agent_named(&stage.agent), Ok(Agent::Relay)))
-    {
+    if plan.stages.iter().all(|stage| {
+        !workspace
+            .config
+            .agent_properties(&stage.agent)
+            .needs_confirmation
+    }) {
         return Ok(());
     }
     let table = view::plan::table(plan).markdown();

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CLAUDE_CODE, RELAY, Settings};
+use super::{CLAUDE_CODE, RELAY};
 use crate::error::{Error, Result};
 use crate::model::spend::Tokens;
 
@@ -28,7 +28,7 @@ pub struct AgentSettings {
     tools: Option<bool>,
 }
 
-/// An agent's settings, checked against its type.
+/// An agent's settings, checked against its type. [`AgentSettings::agent`] says which `type` means which.
 #[derive(Clone, Debug)]
 pub enum Agent {
     ClaudeCode { base_url: Option<String> },
@@ -37,6 +37,99 @@ pub enum Agent {
     Relay,
     Command(CommandSettings),
     Http(HttpSettings),
+}
+
+/// All that the rest of the program needs to know of a kind of agent, apart from how to call it.
+pub struct AgentProperties {
+    /// Whether its requests carry the role's effort.
+    pub takes_effort: bool,
+    pub can_use_tools: bool,
+    /// Whether the roles' default models are its own.
+    pub has_default_models: bool,
+    pub cost_report: CostReport,
+    /// Whether it calls anything that may cost money, so that the user must confirm the plan.
+    pub needs_confirmation: bool,
+}
+
+/// What an agent's answer tells of its cost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CostReport {
+    /// It states the cost, and stops itself at a budget.
+    Dollars,
+    Tokens,
+    Nothing,
+}
+
+impl AgentProperties {
+    /// Those of an agent that an embedding program brings.
+    pub const EMBEDDED: Self = Self {
+        takes_effort: true,
+        can_use_tools: true,
+        has_default_models: false,
+        cost_report: CostReport::Nothing,
+        needs_confirmation: true,
+    };
+}
+
+impl Agent {
+    pub fn properties(&self) -> AgentProperties {
+        match self {
+            Agent::ClaudeCode { .. } => AgentProperties {
+                takes_effort: true,
+                can_use_tools: true,
+                has_default_models: true,
+                cost_report: CostReport::Dollars,
+                needs_confirmation: true,
+            },
+            Agent::Codex { .. } => AgentProperties {
+                takes_effort: true,
+                can_use_tools: true,
+                has_default_models: false,
+                cost_report: CostReport::Tokens,
+                needs_confirmation: true,
+            },
+            Agent::Gemini { .. } => AgentProperties {
+                takes_effort: false,
+                can_use_tools: true,
+                has_default_models: false,
+                cost_report: CostReport::Tokens,
+                needs_confirmation: true,
+            },
+            Agent::Relay => AgentProperties {
+                takes_effort: true,
+                can_use_tools: true,
+                has_default_models: false,
+                cost_report: CostReport::Nothing,
+                needs_confirmation: false,
+            },
+            Agent::Command(_) => AgentProperties {
+                takes_effort: true,
+                can_use_tools: true,
+                has_default_models: false,
+                cost_report: CostReport::Nothing,
+                needs_confirmation: true,
+            },
+            Agent::Http(_) => AgentProperties {
+                takes_effort: false,
+                can_use_tools: false,
+                has_default_models: false,
+                cost_report: CostReport::Tokens,
+                needs_confirmation: true,
+            },
+        }
+    }
+
+    /// The files that decide its answers, if it has such a setting. Their hash enters its requests.
+    pub fn inputs(&self) -> Option<&[PathBuf]> {
+        match self {
+            Agent::Command(command) => Some(&command.inputs),
+            Agent::ClaudeCode { .. }
+            | Agent::Codex { .. }
+            | Agent::Gemini { .. }
+            | Agent::Relay
+            | Agent::Http(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -89,48 +182,6 @@ const PRESETS: [(&str, &str, &str); 8] = [
 /// The agents that need no entry under `agents:`.
 pub fn ready_made() -> impl Iterator<Item = &'static str> {
     BUILT_IN.into_iter().chain(PRESETS.map(|(name, ..)| name))
-}
-
-/// An agent can be named in any letter case. Its name enters requests, so it gets one spelling.
-pub fn spell_as_defined(settings: &mut Settings) {
-    let Settings {
-        agents,
-        agent,
-        roles,
-        conditions,
-        judges,
-        projects,
-        ..
-    } = settings;
-    let mut names: Vec<&mut String> = roles.values_mut().chain([agent]).collect();
-    let own_lists = projects
-        .values_mut()
-        .map(|it| (it.conditions.as_mut(), it.judges.as_mut()));
-    for (conditions, judges) in own_lists.chain([(Some(conditions), Some(judges))]) {
-        names.extend(
-            conditions
-                .into_iter()
-                .flatten()
-                .filter_map(|it| it.agent.as_mut()),
-        );
-        names.extend(
-            judges
-                .into_iter()
-                .flatten()
-                .filter_map(|it| it.agent.as_mut()),
-        );
-    }
-    for name in names
-        .into_iter()
-        .filter(|name| !agents.contains_key(&**name))
-    {
-        let lower = name.trim().to_lowercase();
-        *name = agents
-            .keys()
-            .find(|defined| defined.to_lowercase() == lower)
-            .cloned()
-            .unwrap_or(lower);
-    }
 }
 
 impl AgentSettings {
@@ -242,7 +293,11 @@ impl AgentSettings {
     }
 
     pub fn has_tools(&self, name: &str) -> bool {
-        self.tools.unwrap_or(true) && !matches!(self.agent(name), Ok(Agent::Http(_)))
+        self.tools.unwrap_or(true)
+            && self
+                .agent(name)
+                .map_or(AgentProperties::EMBEDDED, |agent| agent.properties())
+                .can_use_tools
     }
 
     /// As they enter a request: each value as its JSON text, and a type's defaults spelt out.

@@ -1,26 +1,31 @@
 //! What the config's types alone cannot say.
 
-use super::{BackendChoice, Config, ProjectSettings, RECIPE, chosen};
+use super::{BackendChoice, Config, ProjectSettings, chosen};
 use crate::error::{Error, Result};
 use crate::model::condition::{self, Condition};
-use crate::model::judge::{Calls, Method};
+use crate::model::judge::Calls;
+use crate::model::recipe::Recipe;
 use crate::model::role::Role;
 
 const PLATFORMS: [&str; 4] = ["github", "gitlab", "gerrit", "imported"];
 
-pub fn recipe(yaml: &str) -> Result<()> {
+/// Refuses a newer recipe before the rest is read, since it may come with keys that this release does not know.
+pub fn stated_recipe(yaml: &str) -> Result<()> {
     #[derive(serde::Deserialize)]
     struct Stated {
         recipe: u32,
     }
     match serde_saphyr::from_str::<Stated>(yaml) {
-        Ok(Stated { recipe }) if recipe > RECIPE => {
-            let problem =
-                format!("recipe {recipe} is newer than this release, which knows recipe {RECIPE}");
-            Err(Error::input(problem).hint("upgrade relo"))
-        }
+        Ok(stated) if stated.recipe > Recipe::NEWEST_NUMBER => Err(newer_recipe(stated.recipe)),
         _ => Ok(()),
     }
+}
+
+pub fn newer_recipe(number: u32) -> Error {
+    let newest = Recipe::NEWEST_NUMBER;
+    let problem =
+        format!("recipe {number} is newer than this release, which knows recipe {newest}");
+    Error::input(problem).hint("upgrade relo")
 }
 
 pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
@@ -132,7 +137,7 @@ fn lists(config: &Config, project: &ProjectSettings, own_agent: Option<&str>) ->
     }
     if let Some(judge) = judges
         .iter()
-        .find(|it| it.calls == Calls::Pair && it.method() != Method::SameIssue)
+        .find(|judge| judge.calls == Calls::Pair && !judge.method().properties().can_ask_by_pair)
     {
         return Err(Error::input(format!(
             "judges: {}: `calls: pair` needs `method: same_issue`",

@@ -2,7 +2,7 @@
 
 use super::{Config, ProjectSettings, chosen};
 use crate::error::Result;
-use crate::model::condition::{self, Condition};
+use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
 use crate::model::role::{Role, Scope};
 
@@ -117,6 +117,13 @@ impl Config {
         self.conditions
             .iter()
             .find(|it| scope.role == Role::Review && scope.condition.as_deref() == Some(it.name()))
+    }
+
+    /// The form in which the scope's reviewer answers.
+    pub fn review_output(&self, scope: &Scope) -> Output {
+        self.reviewer(scope)
+            .map(|condition| condition.output)
+            .unwrap_or_default()
     }
 
     /// The judge that makes the scope's calls, or that a rater stands in for.

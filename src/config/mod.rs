@@ -1,5 +1,6 @@
 //! reviewlore.yaml: where it is, what it says, and what it leaves to defaults.
 
+mod agent_names;
 mod agents;
 mod check;
 mod collection;
@@ -16,15 +17,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use agents::AgentSettings;
-pub use agents::{Agent, CommandSettings, HttpSettings, Price, Prices};
+pub use agents::{
+    Agent, AgentProperties, CommandSettings, CostReport, HttpSettings, Price, Prices,
+};
 pub use collection::Collection;
 pub use exclude::Exclusions;
 pub use expect::Expectation;
+use schema::ModelAndBudget;
 pub use schema::{FilterSettings, Project as ProjectSettings, PromptFile, Settings};
 pub use split::{Cases, Split};
 
 use crate::error::{Error, Result};
 use crate::model::condition::Condition;
+use crate::model::recipe::Recipe;
 use crate::model::role::{Role, Scope};
 use crate::workspace::text;
 
@@ -32,14 +37,12 @@ pub const FILE_NAME: &str = "reviewlore.yaml";
 pub const CLAUDE_CODE: &str = "claude-code";
 pub const RELAY: &str = "relay";
 
-/// The newest set of request-building rules that this release knows.
-const RECIPE: u32 = 1;
-
 #[derive(Clone, Debug)]
 pub struct Config {
     pub path: PathBuf,
     /// Paths in the file are relative to this.
     pub folder: PathBuf,
+    pub recipe: Recipe,
     /// The agent that an embedding program brings.
     pub own_agent_name: Option<String>,
     /// Set in a project's own view of the config.
@@ -109,9 +112,11 @@ impl Config {
 
     pub fn parse(path: &Path, content: &str, own_agent: Option<&str>) -> Result<Self> {
         let place = crate::error::shown(path);
-        // A newer recipe may come with keys that this release does not know.
-        check::recipe(content).map_err(|error| error.at(&place))?;
+        check::stated_recipe(content).map_err(|error| error.at(&place))?;
         let mut settings = yaml::parse(&place, content)?;
+        let number = settings.recipe_number.get();
+        let recipe =
+            Recipe::numbered(number).ok_or_else(|| check::newer_recipe(number).at(&place))?;
         let own_lists = settings
             .projects
             .values_mut()
@@ -119,7 +124,7 @@ impl Config {
         for conditions in own_lists.chain([&mut settings.conditions]) {
             *conditions = conditions.iter().flat_map(Condition::expanded).collect();
         }
-        agents::spell_as_defined(&mut settings);
+        agent_names::spell_as_defined(&mut settings);
         // On Gerrit, `repo` only names the repository in the PR files.
         for (name, project) in &mut settings.projects {
             if project.is_on_gerrit() && project.repo.is_empty() {
@@ -129,6 +134,7 @@ impl Config {
         let config = Self {
             path: path.to_owned(),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),
+            recipe,
             own_agent_name: own_agent.map(str::to_owned),
             is_of_one_project: false,
             settings,
@@ -147,6 +153,7 @@ impl Config {
         Self {
             path: FILE_NAME.into(),
             folder: PathBuf::new(),
+            recipe: Recipe::One,
             own_agent_name: None,
             is_of_one_project: false,
             settings: Settings {
@@ -200,58 +207,62 @@ impl Config {
         self.agent_settings(name).agent(name)
     }
 
-    /// The condition's model, or the agent's, or the role's. The defaults apply to Claude Code alone.
+    /// An agent that the config does not know belongs to a program that embeds this one.
+    pub fn agent_properties(&self, name: &str) -> AgentProperties {
+        match self.agent_named(name) {
+            Ok(agent) => agent.properties(),
+            Err(_) => AgentProperties::EMBEDDED,
+        }
+    }
+
+    /// The condition's model, or else the agent's, or else the config's for the role, or else the role's default.
     pub fn model(&self, scope: &Scope, agent: &str) -> Option<String> {
-        let (chosen, default) = match scope.role {
-            Role::Filter => (&self.filter.actionability.model, "claude-sonnet-4-6"),
-            Role::Label | Role::Categorize => (&self.label.model, "claude-sonnet-4-6"),
-            Role::Extract => (&self.models.optimizer_extract, "claude-sonnet-4-6"),
-            Role::Consolidate => (&self.models.optimizer_consolidate, "claude-opus-4-6"),
-            Role::Review => (&self.models.reviewer, "claude-sonnet-4-6[1m]"),
-            Role::Itemize => (&self.models.itemizer, "claude-sonnet-4-6"),
-            Role::Rerank => (&self.models.reranker, "claude-sonnet-4-6"),
-            Role::Describe => (&self.models.describer, "claude-sonnet-4-6"),
-            Role::Judge => (&self.models.judge, "claude-opus-4-6[1m]"),
-            Role::Rate => (&self.models.rater, "claude-sonnet-4-6[1m]"),
-        };
-        let own = self
+        let chosen = self
             .own_choices(scope)
             .and_then(|(_, model)| model.clone())
-            .or(self.agent_settings(agent).model);
-        let is_claude_code = matches!(self.agent_named(agent), Ok(Agent::ClaudeCode { .. }));
-        own.or(chosen.clone())
-            .or_else(|| is_claude_code.then(|| default.to_owned()))
+            .or(self.agent_settings(agent).model)
+            .or(self.role_settings(scope.role).model);
+        if chosen.is_none() && self.agent_properties(agent).has_default_models {
+            return Some(scope.role.properties().default_model.to_owned());
+        }
+        chosen
     }
 
     /// The most that one call may cost, in US dollars.
     pub fn budget(&self, role: Role) -> f64 {
-        let (chosen, default) = match role {
-            Role::Filter => (self.filter.actionability.budget, 50.0),
-            Role::Label | Role::Categorize => (self.label.budget, 50.0),
-            Role::Extract => (self.budgets.optimizer_extract, 25.0),
-            Role::Consolidate => (self.budgets.optimizer_consolidate, 50.0),
-            Role::Review => (self.budgets.reviewer, 100.0),
-            Role::Itemize => (self.budgets.itemizer, 50.0),
-            Role::Rerank => (self.budgets.reranker, 50.0),
-            Role::Describe => (self.budgets.describer, 50.0),
-            Role::Judge => (self.budgets.judge, 50.0),
-            Role::Rate => (self.budgets.rater, 50.0),
-        };
-        chosen.map_or(default, |budget| budget.0)
+        match self.role_settings(role).budget {
+            Some(budget) => budget.0,
+            None => role.properties().default_budget_usd,
+        }
     }
 
     pub fn timeout(&self, role: Role) -> Duration {
-        let default = match role {
-            Role::Filter | Role::Label | Role::Describe => 300,
-            Role::Extract | Role::Itemize | Role::Rerank => 600,
-            Role::Consolidate | Role::Categorize => 900,
-            Role::Review | Role::Judge | Role::Rate => 3600,
+        Duration::from_secs(match self.backend.timeout {
+            Some(seconds) => seconds.get().into(),
+            None => role.properties().default_timeout_seconds,
+        })
+    }
+
+    /// The model and the budget that the config's keys give a role.
+    fn role_settings(&self, role: Role) -> ModelAndBudget {
+        let models = &self.models;
+        let budgets = &self.budgets;
+        let (model, budget) = match role {
+            Role::Filter => return self.filter.actionability.clone(),
+            Role::Label | Role::Categorize => return self.label.clone(),
+            Role::Extract => (&models.optimizer_extract, budgets.optimizer_extract),
+            Role::Consolidate => (&models.optimizer_consolidate, budgets.optimizer_consolidate),
+            Role::Review => (&models.reviewer, budgets.reviewer),
+            Role::Itemize => (&models.itemizer, budgets.itemizer),
+            Role::Judge => (&models.judge, budgets.judge),
+            Role::Rate => (&models.rater, budgets.rater),
+            Role::Rerank => (&models.reranker, budgets.reranker),
+            Role::Describe => (&models.describer, budgets.describer),
         };
-        Duration::from_secs(
-            self.backend
-                .timeout
-                .map_or(default, |seconds| seconds.get().into()),
-        )
+        ModelAndBudget {
+            model: model.clone(),
+            budget,
+        }
     }
 }
 

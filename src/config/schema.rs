@@ -20,7 +20,7 @@ use crate::model::time::Moment;
 pub struct Settings {
     /// The version of all in the program that decides which requests are made.
     #[serde(rename = "recipe")]
-    pub(super) _recipe: NonZeroU32,
+    pub(super) recipe_number: NonZeroU32,
     pub output_dir: PathBuf,
     pub agent: String,
     pub agents: IndexMap<String, AgentSettings>,
@@ -55,7 +55,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            _recipe: NonZeroU32::MIN,
+            recipe_number: NonZeroU32::MIN,
             output_dir: "data".into(),
             agent: super::CLAUDE_CODE.to_owned(),
             agents: IndexMap::new(),

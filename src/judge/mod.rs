@@ -1,32 +1,33 @@
 //! Stage 7: a judge says which reference comments a review caught.
 //!
-//! It is told neither the condition, nor who wrote a comment, nor what became of it.
+//! It is told neither the condition, nor who wrote a comment, nor what became of it. Each method has
+//! a file, and this one chooses between them.
 
 pub mod case_studies;
-mod reply;
 pub mod rubric;
 mod rule;
+mod same_concern;
 mod same_issue;
 pub mod validation;
 pub mod verdicts;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-pub use self::reply::{missed, read};
 use crate::cores;
 use crate::envelope::hash_json;
 use crate::error::Result;
-use crate::model::case::{Case, Change, ReferenceComment, place};
+use crate::metrics::defect_match::Rule;
+use crate::model::case::{Case, Change, ReferenceComment};
 use crate::model::condition::Condition;
-use crate::model::diff::Diff;
-use crate::model::judge::Method;
+use crate::model::judge::{Judge, Method};
 use crate::model::metadata::Metadata;
 use crate::model::review::Review;
 use crate::model::role::{Role, Scope};
 use crate::model::verdict::{Judgment, Verdict};
+use crate::recipe::verdicts::missed;
 use crate::review;
 use crate::review::cases::Cases;
-use crate::stage::{Answered, Halt, Project, Question, Tally};
+use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
@@ -38,38 +39,21 @@ pub async fn derive(
     cases: &Cases<'_>,
     condition: &Condition,
 ) -> Result<(), Halt> {
-    let (unit, scope, method) = (
-        Unit::judgments(condition),
-        scope_of(condition),
-        condition.judge.method(),
-    );
+    let unit = Unit::judgments(condition);
     if condition.judge.is_imported() || project.keeps(&unit)? {
         return Ok(());
     }
     let reviewed = reviewed(project, cases, condition)?;
-    let (output, metadata) = if method.is_by_rule() {
-        let mut output = Output::default();
-        output.json_of_each(&reviewed, |(case, change, review)| {
-            file(
-                condition,
-                case,
-                review,
-                rule::judge(method, case, *change, review),
-            )
-        });
-        let metadata = Metadata::new("judge", project.name, Vec::new()).param("method", method);
-        (
-            output,
-            metadata
-                .param("trial", project.is_trial())
-                .charged(Vec::new()),
-        )
-    } else {
-        let (output, tally) = match method {
-            Method::Rubric => rubric::rate(project, condition, &reviewed).await?,
-            _ => by_model(project, condition, &reviewed).await?,
-        };
-        (output, project.metadata("judge", &scope, tally)?)
+    let (output, metadata) = match condition.judge.method() {
+        Method::SameConcern | Method::SameIssue => by_model(project, condition, &reviewed).await?,
+        Method::Rule => by_rule(project, condition, &reviewed, |case, change, review| {
+            rule::judge(Rule::Published, case, change, review)
+        }),
+        Method::StrictRule => by_rule(project, condition, &reviewed, |case, change, review| {
+            rule::judge(Rule::Strict, case, change, review)
+        }),
+        Method::Rubric => rubric::rate(project, condition, &reviewed).await?,
+        Method::Imported => unreachable!("imported judgments are never derived"),
     };
     let failed = metadata.failures.len();
     let metadata = metadata
@@ -103,9 +87,10 @@ fn reviewed<'a>(
     let found = cores::try_map(&run, |&(case, change)| {
         let slots = [Role::Review, Role::Itemize]
             .map(|role| Scope::within(role, condition.name()).slot(project.name, case.id.as_str()));
-        let review = match condition.judge.method() {
-            Method::Rubric => review::as_written(project, condition, case)?,
-            _ => review::stored(project, condition, case)?,
+        let review = if condition.judge.method().gives_verdicts() {
+            review::stored(project, condition, case)?
+        } else {
+            review::as_written(project, condition, case)?
         };
         if review.is_none() && !failed.iter().any(|failure| slots.contains(&failure.slot)) {
             let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
@@ -116,12 +101,32 @@ fn reviewed<'a>(
     Ok(found?.into_iter().flatten().collect())
 }
 
+/// Verdicts that `judge_case` computes without a model.
+fn by_rule(
+    project: &Project,
+    condition: &Condition,
+    reviewed: &[Reviewed],
+    judge_case: impl Fn(&Case, Option<&Change>, &Review) -> Judgment + Sync,
+) -> (Output, Metadata) {
+    let mut output = Output::default();
+    output.json_of_each(reviewed, |(case, change, review)| {
+        file(condition, case, review, judge_case(case, *change, review))
+    });
+    let metadata = Metadata::new("judge", project.name, Vec::new())
+        .param("method", condition.judge.method())
+        .param("trial", project.is_trial())
+        .charged(Vec::new());
+    (output, metadata)
+}
+
+/// Verdicts that [`judge`] asks a model for.
 async fn by_model(
     project: &Project<'_>,
     condition: &Condition,
     reviewed: &[Reviewed<'_>],
-) -> Result<(Output, Tally), Halt> {
-    let (scope, mut tally) = (scope_of(condition), Tally::default());
+) -> Result<(Output, Metadata), Halt> {
+    let scope = scope_of(condition);
+    let mut tally = Tally::default();
     let ask = async |(case, change, review): &Reviewed| {
         judge(project, &scope, case.id.as_str(), case, *change, review).await
     };
@@ -143,7 +148,7 @@ async fn by_model(
             },
         )
     });
-    Ok((output, tally))
+    Ok((output, project.metadata("judge", &scope, tally)?))
 }
 
 /// The path and the content of a case's verdicts.
@@ -217,6 +222,7 @@ pub fn references_hash(case: &Case) -> String {
     hash_json(&case.references.iter().map(hashed).collect::<Vec<_>>())
 }
 
+/// Asks a model for the verdicts on one review, as the scope's judge or as the rater who stands in for it.
 pub async fn judge(
     project: &Project<'_>,
     scope: &Scope,
@@ -237,37 +243,20 @@ pub async fn judge(
             Ok(verdicts.collect()),
         ));
     }
-    if project
+    match project
         .config()
         .judge(scope)
-        .is_some_and(|it| it.method() != Method::SameConcern)
+        .map_or(Method::DEFAULT, Judge::method)
     {
-        return same_issue::judge(project, scope, item, &case.references, review).await;
+        Method::SameConcern => {
+            same_concern::judge(project, scope, item, case, change, review).await
+        }
+        Method::SameIssue => {
+            same_issue::judge(project, scope, item, &case.references, review).await
+        }
+        // These ask no model for verdicts, so only their rater gets here.
+        Method::Imported | Method::Rule | Method::StrictRule | Method::Rubric => {
+            same_issue::judge(project, scope, item, &case.references, review).await
+        }
     }
-    let diff = Diff::parse(change.map_or("", |it| &it.diff));
-    let shown = |index: usize, file: Option<&str>, line, body: &str| {
-        let code = file
-            .zip(line)
-            .and_then(|(file, line)| diff.excerpt(file, line));
-        json!({"index": index, "place": place(file, line), "code": code, "body": body.trim()})
-    };
-    let references = case.references.iter().enumerate();
-    let references: Vec<Value> = references
-        .map(|(index, it)| shown(index, it.file_path.as_deref(), it.line_number, &it.body))
-        .collect();
-    let ai_comments: Vec<Value> = review
-        .comments()
-        .map(|(index, it)| shown(index, it.file_path.as_deref(), it.line_number, &it.comment))
-        .collect();
-    let tree = change
-        .and_then(|it| it.tree.as_ref())
-        .filter(|_| project.has_tools(scope));
-    let values = json!({"title": change.map_or(&case.title, |it| &it.title), "references": references, "ai_comments": ai_comments, "has_checkout": tree.is_some()});
-    let question = Question {
-        tree,
-        ..Question::new(scope, item, values)
-    };
-    project
-        .ask(question, |reply| read(reply, &case.references, review))
-        .await
 }

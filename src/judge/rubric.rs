@@ -1,29 +1,24 @@
 //! The rubric judge: a model rates each review against its change. It sees no reference comment.
 
-use std::ops::RangeInclusive;
-
-use serde_json::{Value, json};
-
 use super::Reviewed;
 use crate::envelope::hash_text;
 use crate::error::{Error, Result};
 use crate::judge;
 use crate::model::case::Case;
 use crate::model::condition::Condition;
-use crate::model::rubric::{FIELDS, Rubric};
-use crate::prompt::answer;
+use crate::model::metadata::Metadata;
+use crate::model::rubric::Rubric;
+use crate::recipe::rubric::{RateReview, SCALE};
 use crate::review;
-use crate::stage::{Answered, Halt, Project, Question, Tally};
+use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout;
-
-const SCALE: RangeInclusive<f64> = 0.0..=1.0;
 
 pub async fn rate(
     project: &Project<'_>,
     condition: &Condition,
     reviewed: &[Reviewed<'_>],
-) -> Result<(Output, Tally), Halt> {
+) -> Result<(Output, Metadata), Halt> {
     let scope = &judge::scope_of(condition);
     let ask = async |(case, change, review): &Reviewed| {
         let change = change.ok_or_else(|| {
@@ -33,7 +28,7 @@ pub async fn rate(
             ))
             .hint(format!("fetch it with `relo collect {}`", project.name))
         })?;
-        let (text, task) = (review.as_text(), change.task.as_ref());
+        let text = review.as_text();
         // It omits every field, and no model is needed to say so.
         if text.trim().is_empty() {
             return Ok(Answered::without_call(
@@ -41,18 +36,8 @@ pub async fn rate(
                 Rubric::of(|_, _| Ok(0.0)),
             ));
         }
-        let values = json!({
-            "title": change.title,
-            "repository": task.map(|it| &it.repo),
-            "statement": task.map(|it| it.statement.trim()).filter(|it| !it.is_empty()).unwrap_or(&change.description),
-            "commit": task.map(|it| &it.commit),
-            "commit_message": task.map(|it| it.commit_message.trim()),
-            "diff": change.diff.trim_end_matches('\n'),
-            "review": text.trim(),
-        });
-        project
-            .ask(Question::new(scope, case.id.as_str(), values), read)
-            .await
+        let question = RateReview::new(change, &text);
+        project.asker.ask(scope, case.id.as_str(), &question).await
     };
     let (mut output, mut tally) = (Output::default(), Tally::default());
     for ((case, _, review), answered) in reviewed.iter().zip(project.each(reviewed, ask).await?) {
@@ -68,20 +53,11 @@ pub async fn rate(
             );
         }
     }
-    Ok((output, tally))
+    Ok((output, project.metadata("judge", scope, tally)?))
 }
 
 fn path(condition: &Condition, case: &Case) -> String {
     layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::RUBRIC)
-}
-
-fn read(reply: &str) -> Result<Rubric, String> {
-    let answer: Value = answer::parse(reply, &FIELDS)?;
-    Rubric::of(|field, dimension| match &answer[field][dimension] {
-        Value::Null => Err(format!("it does not rate {field}.{dimension}")),
-        rating => (rating.as_f64().filter(|rating| SCALE.contains(rating)))
-            .ok_or_else(|| format!("{field}.{dimension} is not a number from 0 to 1")),
-    })
 }
 
 /// The ratings of the review at hand. Those of another are an error, and never a score.
@@ -106,62 +82,4 @@ pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<O
         return Err(fault("it has a score that is not from 0 to 1"));
     }
     Ok(Some(rubric))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn answer(change: impl FnOnce(&mut Value)) -> Result<Rubric, String> {
-        let field = |rating: f64| json!({"correctness": rating, "relevance": rating, "clarity": rating, "consistency": rating, "language": rating});
-        let mut answer = json!({"function": field(1.0), "quality": field(0.5), "style": field(0.0), "documentation": field(0.0)});
-        change(&mut answer);
-        read(&format!("Some thought.\n```json\n{answer}\n```"))
-    }
-
-    #[test]
-    fn the_score_is_the_mean_of_the_weighted_fields() {
-        let rubric = answer(|it| {
-            it["style"] = json!({"correctness": 1, "relevance": 0.8, "clarity": 0.5, "consistency": 0.2, "language": 0, "wit": 1});
-            it["score"] = json!(1.0);
-        })
-        .unwrap();
-        assert!(
-            (rubric.field_scores["style"] - 0.63).abs() < 1e-12,
-            "{rubric:?}"
-        );
-        assert!(
-            (rubric.score - (1.0 + 0.5 + 0.63) / 4.0).abs() < 1e-12,
-            "{rubric:?}"
-        );
-    }
-
-    #[test]
-    fn an_answer_must_rate_everything_within_the_scale() {
-        let problem = |change: fn(&mut Value)| answer(change).unwrap_err();
-        assert_eq!(
-            problem(|it| drop(it.as_object_mut().unwrap().remove("style"))),
-            "it does not rate style.correctness"
-        );
-        assert_eq!(
-            problem(|it| it["quality"]["language"] = Value::Null),
-            "it does not rate quality.language"
-        );
-        assert_eq!(
-            problem(|it| it["function"] = json!(0.9)),
-            "it does not rate function.correctness"
-        );
-        assert_eq!(
-            problem(|it| it["style"]["clarity"] = json!(8)),
-            "style.clarity is not a number from 0 to 1"
-        );
-        assert_eq!(
-            problem(|it| it["style"]["clarity"] = json!(-0.1)),
-            "style.clarity is not a number from 0 to 1"
-        );
-        assert_eq!(
-            problem(|it| it["style"]["clarity"] = json!("high")),
-            "style.clarity is not a number from 0 to 1"
-        );
-    }
 }

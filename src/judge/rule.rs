@@ -1,13 +1,12 @@
 //! The judge that goes by rule: it pairs comments with reference comments by their places and their words.
 
-use super::missed;
 use crate::metrics::defect_match::{Reference, Remark, Rule, Target};
 use crate::model::case::{Case, Change};
-use crate::model::judge::Method;
 use crate::model::review::Review;
 use crate::model::verdict::{Finding, Judgment, Verdict};
+use crate::recipe::verdicts::missed;
 
-pub fn judge(method: Method, case: &Case, change: Option<&Change>, review: &Review) -> Judgment {
+pub fn judge(rule: Rule, case: &Case, change: Option<&Change>, review: &Review) -> Judgment {
     let references = case.references.iter().map(|it| Reference {
         path: it.file_path.as_deref(),
         line: it
@@ -21,11 +20,6 @@ pub fn judge(method: Method, case: &Case, change: Option<&Change>, review: &Revi
             .and_then(|position| position.diff_hunk.as_deref()),
         text: &it.body,
     });
-    let rule = if method == Method::StrictRule {
-        Rule::Strict
-    } else {
-        Rule::Published
-    };
     let target = Target::new(
         change.map_or("", |it| &it.diff),
         &references.collect::<Vec<_>>(),

@@ -2,15 +2,14 @@
 //!
 //! The comments are shown in the order of their texts, so the order that a tool gave them in changes no request.
 
-use serde_json::{Value, json};
-
-use crate::judge;
 use crate::model::case::ReferenceComment;
 use crate::model::judge::Calls;
-use crate::model::review::{AiComment, Review};
+use crate::model::review::Review;
 use crate::model::role::Scope;
 use crate::model::verdict::Verdict;
-use crate::stage::{self, Answered, Halt, Project, Question};
+use crate::recipe::same_issue::SameIssue;
+use crate::recipe::verdicts::missed;
+use crate::stage::{self, Answered, Halt, Project};
 
 pub async fn judge(
     project: &Project<'_>,
@@ -38,27 +37,15 @@ pub async fn judge(
     let ask = async |(number, (golden, texts)): (usize, &(&[usize], &[&str]))| {
         let shown: Vec<ReferenceComment> =
             golden.iter().map(|at| references[*at].clone()).collect();
-        let candidates: Vec<AiComment> = texts
-            .iter()
-            .map(|text| AiComment {
-                comment: (*text).to_owned(),
-                ..AiComment::default()
-            })
-            .collect();
-        let values = json!({"references": numbered(shown.iter().map(|it| it.body.trim())), "ai_comments": numbered(texts.iter().copied())});
         let slot_item = if is_by_pair {
             format!("{item}/pair_{}", number + 1)
         } else {
             item.to_owned()
         };
-        let question = Question {
-            share: item,
-            ..Question::new(scope, &slot_item, values)
-        };
+        let question = SameIssue::new(&shown, texts);
         project
-            .ask(question, |reply| {
-                judge::read(reply, &shown, &Review::of(&candidates))
-            })
+            .asker
+            .ask_in_group(scope, item, &slot_item, &question)
             .await
     };
     let answers = stage::all(calls.iter().enumerate().map(ask)).await?;
@@ -67,7 +54,7 @@ pub async fn judge(
             let mut verdicts: Vec<Verdict> = references
                 .iter()
                 .enumerate()
-                .map(|(at, it)| judge::missed(at, it, ""))
+                .map(|(at, it)| missed(at, it, ""))
                 .collect();
             for ((golden, texts), found) in calls.iter().zip(answers) {
                 golden
@@ -78,13 +65,6 @@ pub async fn judge(
             verdicts
         }),
     )
-}
-
-fn numbered<'a>(bodies: impl Iterator<Item = &'a str>) -> Vec<Value> {
-    bodies
-        .enumerate()
-        .map(|(index, body)| json!({"index": index, "body": body}))
-        .collect()
 }
 
 /// Adds what one call found, in the review's own numbering. The reasoning kept is that of the first match, if there is one.

@@ -19,6 +19,8 @@ pub struct Judge {
     pub model: Option<String>,
 }
 
+/// Every decision on a method is an exhaustive `match`, so a new one does not compile until it has its
+/// word and its properties here, its templates in `recipe/mod.rs`, and its arms in `judge/mod.rs`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
@@ -36,17 +38,98 @@ pub enum Method {
     Rubric,
 }
 
+/// As `spelt!`, but it does not compile if a method has no word.
+macro_rules! method_words {
+    ($($word:literal => $variant:ident,)+) => {
+        spelt!(Method, $($word => $variant),+);
+
+        const _: fn(Method) = |method| match method {
+            $(Method::$variant => (),)+
+        };
+    };
+}
+
+// What the config calls each method. Results store the variant's name in snake case, so the word is that too.
+method_words! {
+    "same_concern" => SameConcern,
+    "same_issue" => SameIssue,
+    "imported" => Imported,
+    "rule" => Rule,
+    "strict_rule" => StrictRule,
+    "rubric" => Rubric,
+}
+
+/// All that the rest of the program needs to know of a method, apart from how it judges.
+pub struct MethodProperties {
+    pub decided_by: DecidedBy,
+    /// Whether it says of each reference comment if it was caught. A method that does not rates the
+    /// review as it was written.
+    pub gives_verdicts: bool,
+    /// Whether its agent may read a checkout.
+    pub reads_code: bool,
+    /// Whether the config may say `calls: pair`.
+    pub can_ask_by_pair: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DecidedBy {
+    Model,
+    Rule,
+    /// The judgments were made elsewhere.
+    Import,
+}
+
 impl Method {
+    /// The method of a judge that names none, until a project's view of the config chooses one.
+    pub const DEFAULT: Self = Self::SameConcern;
+
+    pub fn properties(self) -> MethodProperties {
+        match self {
+            Self::SameConcern => MethodProperties {
+                decided_by: DecidedBy::Model,
+                gives_verdicts: true,
+                reads_code: true,
+                can_ask_by_pair: false,
+            },
+            Self::SameIssue => MethodProperties {
+                decided_by: DecidedBy::Model,
+                gives_verdicts: true,
+                reads_code: false,
+                can_ask_by_pair: true,
+            },
+            Self::Imported => MethodProperties {
+                decided_by: DecidedBy::Import,
+                gives_verdicts: true,
+                reads_code: false,
+                can_ask_by_pair: false,
+            },
+            Self::Rule | Self::StrictRule => MethodProperties {
+                decided_by: DecidedBy::Rule,
+                gives_verdicts: true,
+                reads_code: false,
+                can_ask_by_pair: false,
+            },
+            Self::Rubric => MethodProperties {
+                decided_by: DecidedBy::Model,
+                gives_verdicts: false,
+                reads_code: false,
+                can_ask_by_pair: false,
+            },
+        }
+    }
+
     pub fn is_by_rule(self) -> bool {
-        matches!(self, Self::Rule | Self::StrictRule)
+        self.properties().decided_by == DecidedBy::Rule
     }
 
     pub fn gives_verdicts(self) -> bool {
-        self != Self::Rubric
+        self.properties().gives_verdicts
+    }
+
+    pub fn asks_for_verdicts(self) -> bool {
+        self.gives_verdicts() && self.properties().decided_by == DecidedBy::Model
     }
 }
-spelt!(Method, "same_concern" => SameConcern, "same_issue" => SameIssue, "imported" => Imported,
-    "rule" => Rule, "strict_rule" => StrictRule, "rubric" => Rubric);
 
 /// What one call of a same-issue judge covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,10 +153,10 @@ impl Default for Judge {
 
 impl Judge {
     pub fn method(&self) -> Method {
-        self.method.unwrap_or(Method::SameConcern)
+        self.method.unwrap_or(Method::DEFAULT)
     }
 
     pub fn is_imported(&self) -> bool {
-        self.method() == Method::Imported
+        self.method().properties().decided_by == DecidedBy::Import
     }
 }

@@ -21,6 +21,7 @@ pub mod localization;
 pub mod metadata;
 pub mod plan;
 pub mod pull_request;
+pub mod recipe;
 pub mod report;
 pub mod results;
 pub mod review;

@@ -1,6 +1,11 @@
-//! The jobs that a model is asked to do, and the slots that name single calls.
+//! The jobs that a model is asked to do, the table of their properties, and the slots that name single calls.
 
 use std::fmt;
+
+const SONNET: &str = "claude-sonnet-4-6";
+const SONNET_LONG_CONTEXT: &str = "claude-sonnet-4-6[1m]";
+const OPUS: &str = "claude-opus-4-6";
+const OPUS_LONG_CONTEXT: &str = "claude-opus-4-6[1m]";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
@@ -13,16 +18,56 @@ pub enum Role {
     /// Divides a review in prose into single issues.
     Itemize,
     Judge,
-    /// A second opinion on a sample of the judge's verdicts. `run` does not derive it.
+    /// A second opinion on a sample of the judge's verdicts.
     Rate,
-    /// Reorders the files that a ranker found. `run` does not derive it either.
+    /// Reorders the files that a ranker found.
     Rerank,
-    /// Labels a task instance for `export swe-care`, which alone derives it.
+    /// Labels a task instance for `export swe-care`.
     Describe,
 }
 
+/// A row of the roles' table. The name, the default model, the effort and the tools enter requests, so
+/// they are part of the recipe.
+pub struct Properties {
+    pub name: &'static str,
+    /// It applies to Claude Code alone.
+    pub default_model: &'static str,
+    /// The most that one call may cost, unless the config says otherwise.
+    pub default_budget_usd: f64,
+    pub default_timeout_seconds: u64,
+    pub effort: &'static str,
+    pub tools: Tools,
+    /// Whether each condition has a scope of its own.
+    pub is_per_condition: bool,
+    pub pool: Pool,
+    /// Whether other work waits for its calls, which therefore go first in their pool.
+    pub is_urgent: bool,
+    /// Whether `relo run` derives it. `gc` spares the envelopes of all other roles.
+    pub is_derived_by_run: bool,
+    /// The roles whose requests rest directly on its answers.
+    pub feeds: &'static [Role],
+}
+
+/// Whether a role's calls may read a checkout.
+#[derive(Clone, Copy)]
+pub enum Tools {
+    Never,
+    Always,
+    /// The judge's method decides.
+    ByMethod,
+}
+
+/// The workers that make a role's calls.
+#[derive(Clone, Copy)]
+pub enum Pool {
+    /// `concurrency.extraction_workers`
+    Tuning,
+    /// `concurrency.review_workers`
+    Review,
+}
+
 impl Role {
-    /// In the order of the pipeline.
+    /// In the order in which listings show them.
     pub const ALL: [Role; 11] = [
         Role::Filter,
         Role::Label,
@@ -37,34 +82,182 @@ impl Role {
         Role::Describe,
     ];
 
-    pub fn name(self) -> &'static str {
+    pub fn properties(self) -> Properties {
         match self {
-            Role::Filter => "filter",
-            Role::Label => "label",
-            Role::Extract => "extract",
-            Role::Consolidate => "consolidate",
-            Role::Categorize => "categorize",
-            Role::Review => "review",
-            Role::Itemize => "itemize",
-            Role::Judge => "judge",
-            Role::Rate => "rate",
-            Role::Rerank => "rerank",
-            Role::Describe => "describe",
+            Role::Filter => Properties {
+                name: "filter",
+                default_model: SONNET,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 300,
+                effort: "low",
+                tools: Tools::Never,
+                is_per_condition: false,
+                pool: Pool::Tuning,
+                is_urgent: false,
+                is_derived_by_run: true,
+                feeds: &[Role::Label],
+            },
+            Role::Label => Properties {
+                name: "label",
+                default_model: SONNET,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 300,
+                effort: "low",
+                tools: Tools::Never,
+                is_per_condition: false,
+                pool: Pool::Tuning,
+                is_urgent: false,
+                is_derived_by_run: true,
+                feeds: &[Role::Extract],
+            },
+            Role::Extract => Properties {
+                name: "extract",
+                default_model: SONNET,
+                default_budget_usd: 25.0,
+                default_timeout_seconds: 600,
+                effort: "high",
+                tools: Tools::Never,
+                is_per_condition: false,
+                pool: Pool::Tuning,
+                is_urgent: false,
+                is_derived_by_run: true,
+                feeds: &[Role::Consolidate],
+            },
+            Role::Consolidate => Properties {
+                name: "consolidate",
+                default_model: OPUS,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 900,
+                effort: "high",
+                tools: Tools::Never,
+                is_per_condition: true,
+                pool: Pool::Tuning,
+                is_urgent: true,
+                is_derived_by_run: true,
+                feeds: &[Role::Categorize, Role::Review],
+            },
+            Role::Categorize => Properties {
+                name: "categorize",
+                default_model: SONNET,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 900,
+                effort: "low",
+                tools: Tools::Never,
+                is_per_condition: true,
+                pool: Pool::Tuning,
+                is_urgent: false,
+                is_derived_by_run: true,
+                feeds: &[],
+            },
+            Role::Review => Properties {
+                name: "review",
+                default_model: SONNET_LONG_CONTEXT,
+                default_budget_usd: 100.0,
+                default_timeout_seconds: 3600,
+                effort: "high",
+                tools: Tools::Always,
+                is_per_condition: true,
+                pool: Pool::Review,
+                is_urgent: false,
+                is_derived_by_run: true,
+                feeds: &[Role::Itemize, Role::Judge],
+            },
+            Role::Itemize => Properties {
+                name: "itemize",
+                default_model: SONNET,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 600,
+                effort: "low",
+                tools: Tools::Never,
+                is_per_condition: true,
+                pool: Pool::Review,
+                is_urgent: false,
+                is_derived_by_run: true,
+                feeds: &[Role::Judge],
+            },
+            Role::Judge => Properties {
+                name: "judge",
+                default_model: OPUS_LONG_CONTEXT,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 3600,
+                effort: "high",
+                tools: Tools::ByMethod,
+                is_per_condition: true,
+                pool: Pool::Review,
+                is_urgent: true,
+                is_derived_by_run: true,
+                feeds: &[Role::Rate],
+            },
+            Role::Rate => Properties {
+                name: "rate",
+                default_model: SONNET_LONG_CONTEXT,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 3600,
+                effort: "high",
+                tools: Tools::ByMethod,
+                is_per_condition: false,
+                pool: Pool::Review,
+                is_urgent: false,
+                is_derived_by_run: false,
+                feeds: &[],
+            },
+            Role::Rerank => Properties {
+                name: "rerank",
+                default_model: SONNET,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 600,
+                effort: "high",
+                tools: Tools::Never,
+                is_per_condition: false,
+                pool: Pool::Review,
+                is_urgent: false,
+                is_derived_by_run: false,
+                feeds: &[],
+            },
+            Role::Describe => Properties {
+                name: "describe",
+                default_model: SONNET,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 300,
+                effort: "high",
+                tools: Tools::Never,
+                is_per_condition: false,
+                pool: Pool::Review,
+                is_urgent: false,
+                is_derived_by_run: false,
+                feeds: &[],
+            },
         }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.properties().name
     }
 
     pub fn named(name: &str) -> Option<Role> {
         Role::ALL.into_iter().find(|role| role.name() == name)
     }
 
-    fn is_per_condition(self) -> bool {
-        (Role::Consolidate..=Role::Judge).contains(&self)
+    /// Its place in [`Self::ALL`], for sorting a listing.
+    pub fn position(self) -> usize {
+        let position = Role::ALL.iter().position(|role| *role == self);
+        position.expect("ALL lists every role")
+    }
+
+    /// Whether `other` is this role, or rests on its answers directly or through other roles.
+    fn leads_to(self, other: Role) -> bool {
+        self == other
+            || self
+                .properties()
+                .feeds
+                .iter()
+                .any(|fed| fed.leads_to(other))
     }
 }
 
 /// The calls of one role in one project, and in one condition where the role has them.
 /// A take is raised, and an agent chosen, for a whole scope.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Scope {
     pub role: Role,
     pub condition: Option<String>,
@@ -91,7 +284,7 @@ impl Scope {
             .split_once('/')
             .map_or((name, None), |(role, rest)| (role, Some(rest)));
         let role = Role::named(role)?;
-        (role.is_per_condition() == condition.is_some()).then(|| Self {
+        (role.properties().is_per_condition == condition.is_some()).then(|| Self {
             role,
             condition: condition.map(str::to_owned),
         })
@@ -110,7 +303,7 @@ impl Scope {
         let role = Role::named(role)?;
         let mut parts = path.split('/');
         let project = parts.next()?;
-        let scope = if role.is_per_condition() {
+        let scope = if role.properties().is_per_condition {
             Self::within(role, parts.next()?)
         } else {
             Self::of(role)
@@ -120,17 +313,19 @@ impl Scope {
 
     /// Whether other answers here could change the requests of `other`.
     pub fn feeds(&self, other: &Scope) -> bool {
-        let is_dead_end = self.role == Role::Categorize && other.role != Role::Categorize;
-        // Every judge of a condition is fed by its reviews.
+        if !self.role.leads_to(other.role) {
+            return false;
+        }
+        if self.condition.is_none() || self.condition == other.condition {
+            return true;
+        }
+        // A further judge's scope is named `<condition>+<judge>`. It is fed by the condition's reviews, but
+        // not by the first judge, whose scope has the condition's name.
         let judged = other
             .condition
             .as_deref()
-            .and_then(|name| name.split('+').next())
-            .filter(|_| self.role < Role::Judge);
-        let is_same = self.condition.is_none()
-            || self.condition == other.condition
-            || self.condition.as_deref() == judged;
-        self.role <= other.role && !is_dead_end && is_same
+            .and_then(|name| name.split('+').next());
+        self.role != Role::Judge && self.condition.as_deref() == judged
     }
 }
 

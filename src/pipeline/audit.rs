@@ -8,6 +8,8 @@ use crate::model::case::Case;
 use crate::model::condition::Condition;
 use crate::model::role::Role;
 use crate::model::verdict::{self, Judgment};
+use crate::recipe;
+use crate::review;
 use crate::review::cases::Cases;
 use crate::review::saved_context::SavedContext;
 use crate::score::costs::RawCall;
@@ -17,7 +19,6 @@ use crate::stage::Project;
 use crate::workspace::changes::unified_diff;
 use crate::workspace::json;
 use crate::workspace::layout::{self, Unit};
-use crate::{judge, review};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Findings {
@@ -194,7 +195,8 @@ impl Audit<'_> {
         };
         // Both sides go through our parser, which sets aside the numbering that was added later.
         let comments = |text: &str| {
-            review::read(text).map(|it| json::pretty(&(it.inline_comments, it.general_comments)))
+            recipe::review::reply::read(text)
+                .map(|it| json::pretty(&(it.inline_comments, it.general_comments)))
         };
         self.reviews.files += 1;
         self.reviews.with_raw += self.against_raw(
@@ -207,7 +209,8 @@ impl Audit<'_> {
                 self.differs(&verdicts, problem);
             }
             let read = |text: &str| {
-                judge::read(text, &case.references, &review).map(|verdicts| json::pretty(&verdicts))
+                recipe::verdicts::read(text, &case.references, &review)
+                    .map(|verdicts| json::pretty(&verdicts))
             };
             self.judgments.files += 1;
             self.judgments.with_raw +=

@@ -2,7 +2,7 @@
 
 use crate::backend::estimate::Estimator;
 use crate::backend::meter::Caps;
-use crate::config::Agent;
+use crate::config::CostReport;
 use crate::error::{Error, Result};
 use crate::model::plan::Plan;
 use crate::model::shard::Shard;
@@ -43,17 +43,15 @@ pub fn of(
     }
     let cost = caps.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
     for stage in plan.stages.iter().filter(|_| cost.is_some()) {
-        let (agent, price) = (
-            config.agent_named(&stage.agent).ok(),
-            config.prices.get(&stage.agent, &stage.model),
-        );
-        let counts_tokens = matches!(
-            agent,
-            Some(Agent::Codex { .. } | Agent::Gemini { .. } | Agent::Http(_))
-        );
-        if !matches!(agent, Some(Agent::ClaudeCode { .. }))
-            && !price.is_some_and(|price| counts_tokens || price.of(None).is_some())
-        {
+        let cost_report = config.agent_properties(&stage.agent).cost_report;
+        let price = config.prices.get(&stage.agent, &stage.model);
+        let is_cost_known = match cost_report {
+            CostReport::Dollars => true,
+            CostReport::Tokens => price.is_some(),
+            CostReport::Nothing => price.is_some_and(|price| price.of(None).is_some()),
+        };
+        if !is_cost_known {
+            let counts_tokens = cost_report == CostReport::Tokens;
             let name = if stage.model.is_empty() || !counts_tokens {
                 &stage.agent
             } else {

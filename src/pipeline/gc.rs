@@ -1,6 +1,6 @@
 //! Finds the envelopes that nothing needs any more.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::{Goal, open};
 use crate::envelope::Envelope;
@@ -58,7 +58,7 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
         .iter()
         .map(|(envelope, _)| envelope)
         .filter(is_other_take);
-    let mut retaken: BTreeSet<(&str, Scope)> = other_takes
+    let mut retaken: HashSet<(&str, Scope)> = other_takes
         .filter_map(|it| Scope::of_slot(&it.notes.slot))
         .collect();
     for project in &derivation.projects {
@@ -85,7 +85,7 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
     // What `run` does not derive is spared too.
     let is_unneeded = |envelope: &Envelope| {
         Scope::of_slot(&envelope.notes.slot).is_some_and(|(project, scope)| {
-            scope.role < Role::Rate
+            scope.role.properties().is_derived_by_run
                 && names.iter().any(|name| name == project)
                 && !is_of_excluded_pr(workspace, project, &scope, &envelope.notes.slot)
                 && !retaken

@@ -1,10 +1,6 @@
 //! What a command asks to have derived.
 
-use std::sync::Arc;
-
-use crate::describe::Describing;
 use crate::error::{Error, Result, shown};
-use crate::localize::rerank::Reranking;
 use crate::model::condition::{Condition, GENERIC};
 use crate::model::role::Role;
 use crate::review::reviewer;
@@ -34,10 +30,6 @@ pub enum Goal {
     Evaluate,
     /// A second model rates the validation sample.
     Rate,
-    /// `localize --rerank`, which takes the answers from it afterwards.
-    Rerank(Arc<Reranking>),
-    /// `export swe-care`, which does the same.
-    Describe(Arc<Describing>),
 }
 
 impl Goal {
@@ -123,8 +115,6 @@ impl Goal {
             Goal::Split { .. } => vec![Unit::split()],
             Goal::Evaluate => Vec::new(),
             Goal::Rate => vec![Unit::ratings()],
-            Goal::Rerank(_) => vec![Unit::reranking()],
-            Goal::Describe(_) => vec![Unit::descriptions()],
         }
     }
 
@@ -136,7 +126,7 @@ impl Goal {
             Goal::Filter | Goal::Label | Goal::Split { .. } | Goal::Optimize { .. } => {
                 return Ok(());
             }
-            Goal::Rate | Goal::Rerank(_) | Goal::Describe(_) => return Ok(()),
+            Goal::Rate => return Ok(()),
             Goal::Categorize(_) if project.is_benchmark() => return Ok(()),
             Goal::Categorize(conditions) => conditions,
             Goal::Experiment { conditions, .. } => &project.own(conditions),

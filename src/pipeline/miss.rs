@@ -3,7 +3,7 @@
 use crate::envelope::{Envelope, Request};
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::role::{Role, Scope};
-use crate::prompt;
+use crate::recipe;
 use crate::stage::{Miss, Workspace};
 use crate::view::changed_lines;
 use crate::workspace::json;
@@ -18,9 +18,11 @@ pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
     let project = Scope::of_slot(&first.slot)
         .map(|(project, _)| project)
         .unwrap_or_default();
-    let record = match Role::named(&first.request.role) >= Some(Role::Rate) {
-        true => "the same command and `--backend live`".to_owned(),
-        false => format!("`relo run {project} --backend live`"),
+    let record = match Role::named(&first.request.role) {
+        Some(role) if !role.properties().is_derived_by_run => {
+            "the same command and `--backend live`".to_owned()
+        }
+        _ => format!("`relo run {project} --backend live`"),
     };
     let error = |message| Error::new(Exit::NotRecorded, message);
     if !store.exists() {
@@ -82,11 +84,17 @@ fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
             last.key().short()
         )
     };
-    let names = Scope::of_slot(&last.notes.slot)
-        .map(|(project, scope)| prompt::names(&workspace.config_of(project), &scope));
-    let [system, user] = names
-        .map(|names| names.map(|name| workspace.prompts.origin(name)))
-        .unwrap_or_default();
+    let (system, user) = match Scope::of_slot(&last.notes.slot) {
+        Some((project, scope)) => {
+            let templates = recipe::templates(&workspace.config_of(project), &scope);
+            let prompts = &workspace.prompts;
+            (
+                prompts.origin(templates.system),
+                prompts.origin(templates.user),
+            )
+        }
+        None => Default::default(),
+    };
     for (what, old, new) in [
         (
             format!("the system prompt ({system}):"),

@@ -6,6 +6,7 @@ pub mod diff;
 mod expectations;
 pub mod gc;
 mod goal;
+pub mod job;
 pub mod listed_inputs;
 pub mod miss;
 pub mod open;

@@ -1,5 +1,6 @@
 //! The plan of a live run, from a derivation that could use only the recorded answers.
 
+use super::job::Job;
 use super::{Derivation, Goal};
 use crate::backend::estimate::{Basis, Estimator};
 use crate::error::Result;
@@ -16,7 +17,7 @@ use crate::workspace::layout::{self, Unit};
 
 pub fn of(
     derivation: &Derivation,
-    goal: &Goal,
+    job: &impl Job,
     shard: Option<Shard>,
     estimator: &Estimator,
 ) -> Result<Plan> {
@@ -27,7 +28,7 @@ pub fn of(
         .filter(|project| !project.log().misses.is_empty())
     {
         let sizes = Sizes::of(project);
-        for unit in goal.units(project) {
+        for unit in job.units(project) {
             let is_done =
                 project.log().derived.contains(&unit.name) || project.is_adopted(&unit)?;
             let Some(scope) = unit.scope.as_ref().filter(|_| !is_done) else {
@@ -42,7 +43,7 @@ pub fn of(
                 Some(shard) if !shard.takes(scope.role) => 0,
                 shard => later.div_ceil(shard.map_or(1, |shard| shard.count as usize)),
             };
-            let blank = project.blank_request(scope)?;
+            let blank = project.asker.blank_request(scope)?;
             let requests = own
                 .iter()
                 .map(|miss| &miss.request)
@@ -69,7 +70,7 @@ pub fn of(
     assert_eq!(
         stages.iter().map(|stage| stage.calls).sum::<usize>(),
         misses.len(),
-        "a goal names every unit that it asks"
+        "a job names every unit that it asks"
     );
     Ok(Plan {
         estimated_cost_usd: stages
@@ -88,7 +89,7 @@ pub fn of(
         } else {
             derivation.changed_files()?
         },
-        power: expected_power(derivation, goal),
+        power: job.goal().and_then(|goal| expected_power(derivation, goal)),
         stages,
     })
 }

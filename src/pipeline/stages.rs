@@ -8,7 +8,6 @@ use super::Goal;
 use super::tidy::{is_ours, remove_if_ours, remove_unconfigured, summarize};
 use crate::error::Result;
 use crate::model::condition::{self, Condition};
-use crate::model::judge::Method;
 use crate::review::cases::Cases;
 use crate::review::itemize;
 use crate::score::evaluate;
@@ -28,8 +27,6 @@ pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluat
         Goal::Filter => filter::derive(project).await?,
         Goal::Label => label::derive(project).await?,
         Goal::Split { moves_pin } => split::derive(project, *moves_pin)?,
-        Goal::Rerank(reranking) => reranking.derive(project).await?,
-        Goal::Describe(describing) => describing.derive(project).await?,
         Goal::Rate => crate::judge::validation::rate_by_model(project).await?,
         Goal::Optimize {
             extracts,
@@ -132,10 +129,7 @@ async fn review_and_judge(
     condition: &Condition,
 ) -> Result<(), Halt> {
     let is_ready_to_judge = condition.output != condition::Output::Markdown
-        && matches!(
-            condition.judge.method(),
-            Method::SameConcern | Method::SameIssue
-        );
+        && condition.judge.method().asks_for_verdicts();
     let is_eager = project.is_eager()
         && is_ready_to_judge
         && !project.is_adopted(&Unit::judgments(condition))?;

@@ -130,9 +130,13 @@ fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> 
 }
 
 fn staleness(project: &Project, scope: &Scope, metadata: &Metadata) -> Option<String> {
-    let (prompts, names) = (&project.workspace.prompts, project.prompt_names(scope));
-    let name = names[0];
-    let (then, now) = (*metadata.prompt_versions.get(name)?, prompts.version(names));
+    let prompts = &project.workspace.prompts;
+    let templates = project.templates(scope);
+    let name = templates.system;
+    let (then, now) = (
+        *metadata.prompt_versions.get(name)?,
+        prompts.version(templates),
+    );
     if then != now {
         return Some(format!("made with version {then} of {name}, now {now}"));
     }
@@ -151,7 +155,7 @@ fn staleness(project: &Project, scope: &Scope, metadata: &Metadata) -> Option<St
     }
     let wording = match project.config().reviewer(scope) {
         Some(condition) => reviewer::wording_hash(project, condition).ok()?,
-        None => hash_json(&prompts.wording(names).ok()?),
+        None => hash_json(&prompts.wording(templates).ok()?),
     };
     (*metadata.prompt_sha256.get(name)? != wording)
         .then(|| format!("the wording of {name} has changed"))

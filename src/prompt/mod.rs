@@ -15,19 +15,21 @@ use serde::Serialize;
 
 use crate::config::{Config, PromptFile};
 use crate::error::{Error, Result, shown};
-use crate::model::condition::Output;
-use crate::model::judge::Method;
-use crate::model::role::{Role, Scope};
 use crate::workspace::text;
 
 /// A prompt's name under `prompts:`, its file in `prompts/`, and its built-in text.
 macro_rules! built_in {
     ($($name:literal => $file:literal,)*) => {
-        [$(($name, $file, include_str!(concat!("../../prompts/", $file))),)*]
+        &[
+            $(($name, $file, include_str!(concat!("../../prompts/", $file))),)*
+            // The one template in which the test recipe differs.
+            #[cfg(test)]
+            ("itemize_user_test", "itemize_user_test.md", "List the issues: {{ review }}"),
+        ]
     };
 }
 
-const BUILT_IN: [(&str, &str, &str); 30] = built_in![
+const BUILT_IN: &[(&str, &str, &str)] = built_in![
     "filter_actionability" => "filter_actionability.md",
     "filter_actionability_user" => "filter_actionability_user.md",
     "label_bitsai" => "label_bitsai.md",
@@ -64,44 +66,23 @@ const RULES_HEADING: &str = "## Project-Specific Rules";
 
 /// Each file of `prompts/`, with its text.
 pub fn built_in_files() -> impl Iterator<Item = (&'static str, &'static str)> {
-    BUILT_IN.into_iter().map(|(_, file, text)| (file, text))
+    BUILT_IN.iter().map(|&(_, file, text)| (file, text))
 }
 
-/// The names of a system prompt and a user template.
-pub type Names = [&'static str; 2];
+/// The names of a question's system prompt and user template.
+#[derive(Clone, Copy)]
+pub struct Templates {
+    pub system: &'static str,
+    pub user: &'static str,
+}
 
 /// Those of a reviewer who answers in the defects format.
-pub const DEFECTS: Names = ["reviewer_defects", "reviewer_defects_user"];
+pub const DEFECTS: Templates = Templates {
+    system: "reviewer_defects",
+    user: "reviewer_defects_user",
+};
 /// The template of what stands before a reviewer's user prompt: the issue and the files.
 pub const CONTEXT: &str = "reviewer_context";
-
-/// Those that a scope's calls are made with, in a project's own config.
-pub fn names(config: &Config, scope: &Scope) -> Names {
-    let output = config.reviewer(scope).map(|it| it.output);
-    let method = config
-        .judge(scope)
-        .map_or(Method::SameConcern, |it| it.method());
-    match scope.role {
-        Role::Review if output == Some(Output::Markdown) => {
-            ["reviewer_generic", "reviewer_user_markdown"]
-        }
-        Role::Review if output == Some(Output::Defects) => DEFECTS,
-        Role::Judge if method == Method::Rubric => ["judge_rubric", "judge_rubric_user"],
-        Role::Judge | Role::Rate if method != Method::SameConcern => {
-            ["judge_same_issue", "judge_same_issue_user"]
-        }
-        Role::Rerank => ["rerank", "rerank_user"],
-        Role::Describe => ["describe", "describe_user"],
-        Role::Itemize => ["itemize", "itemize_user"],
-        Role::Filter => ["filter_actionability", "filter_actionability_user"],
-        Role::Label => ["label_bitsai", "label_bitsai_user"],
-        Role::Extract => ["optimizer_extract", "optimizer_extract_user"],
-        Role::Consolidate => ["optimizer_consolidate", "optimizer_consolidate_user"],
-        Role::Categorize => ["categorize_rules", "categorize_rules_user"],
-        Role::Review => ["reviewer_generic", "reviewer_user"],
-        Role::Judge | Role::Rate => ["judge", "judge_user"],
-    }
-}
 
 /// Each file is read when it is first needed, so a workspace whose stages are adopted needs none.
 pub struct Prompts(BTreeMap<&'static str, Prompt>);
@@ -116,7 +97,7 @@ struct Prompt {
 
 impl Prompts {
     pub fn new(config: &Config) -> Result<Self> {
-        let known = BUILT_IN.map(|(name, ..)| name);
+        let known: Vec<&str> = BUILT_IN.iter().map(|(name, ..)| *name).collect();
         if let Some(name) = config
             .prompts
             .keys()
@@ -132,7 +113,7 @@ impl Prompts {
             }
             return Err(error);
         }
-        let prompts = BUILT_IN.map(|(name, file, built_in)| {
+        let prompts = BUILT_IN.iter().map(|&(name, file, built_in)| {
             let configured = config.prompts.get(name).cloned().unwrap_or_default();
             let path = config.folder.join(
                 configured
@@ -151,16 +132,16 @@ impl Prompts {
                 },
             )
         });
-        Ok(Self(prompts.into()))
+        Ok(Self(prompts.collect()))
     }
 
     /// A system prompt is sent as it is, so any text can be one.
-    pub fn system(&self, names: Names) -> Result<&str> {
-        self.0[names[0]].text()
+    pub fn system(&self, templates: Templates) -> Result<&str> {
+        self.0[templates.system].text()
     }
 
-    pub fn user(&self, names: Names, values: &impl Serialize) -> Result<String> {
-        self.0[names[1]].render(values)
+    pub fn user(&self, templates: Templates, values: &impl Serialize) -> Result<String> {
+        self.0[templates.user].render(values)
     }
 
     /// Empty where there is nothing to show, and else it ends in a blank line.
@@ -184,7 +165,11 @@ impl Prompts {
 
     /// A reviewer's system prompt with `rules` as the body of its rules section.
     pub fn with_rules(&self, system_prompt: &str, rules: &str) -> Result<String> {
-        let section = self.0["reviewer_rules"].render(&serde_json::json!({ "rules": rules }))?;
+        #[derive(Serialize)]
+        struct Values<'a> {
+            rules: &'a str,
+        }
+        let section = self.0["reviewer_rules"].render(&Values { rules })?;
         Ok(with_rules_section(system_prompt, &section))
     }
 
@@ -195,20 +180,17 @@ impl Prompts {
             .filter_map(|(name, file, _)| Some((*name, *file, self.0[name].text().ok()?)))
     }
 
-    pub fn version(&self, names: Names) -> u32 {
-        self.0[names[0]].configured.version.unwrap_or(1)
+    pub fn version(&self, templates: Templates) -> u32 {
+        self.0[templates.system].configured.version.unwrap_or(1)
     }
 
     /// All the wording that a role's first attempt is built from.
-    pub fn wording(&self, names: Names) -> Result<Vec<&str>> {
-        let extra = names[0]
-            .starts_with("reviewer_")
-            .then_some("reviewer_rules");
-        names
-            .into_iter()
-            .chain(extra)
-            .map(|name| self.0[name].text())
-            .collect()
+    pub fn wording(&self, templates: Templates) -> Result<Vec<&str>> {
+        let mut names = vec![templates.system, templates.user];
+        if templates.system.starts_with("reviewer_") {
+            names.push("reviewer_rules");
+        }
+        names.into_iter().map(|name| self.0[name].text()).collect()
     }
 
     /// Where a prompt comes from, for messages.
@@ -268,8 +250,11 @@ impl Prompt {
             .as_ref()
             .map_err(Error::clone)?;
         let template = environment.get_template("prompt").map_err(failed)?;
+        // MiniJinja may order a struct's fields and a map's keys differently. A template that lists or prints
+        // them gets a map's order.
+        let values = serde_json::to_value(values).expect("a template's values are plain data");
         template
-            .render(Value::from(minijinja::value::Serde(values)))
+            .render(Value::from(minijinja::value::Serde(&values)))
             .map_err(failed)
     }
 }

@@ -8,12 +8,10 @@ use crate::model::case::{AuthorKind, Case, Change, Labels, ReferenceComment, Tes
 use crate::model::imported::{GoldenComment, ImportedCase, spell_alike};
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::model::taxonomy::UNKNOWN;
-use crate::prompt::{self, description};
+use crate::recipe::review::shown_description;
 use crate::stage::history::History;
 use crate::stage::{self, Project};
 use crate::workspace::layout;
-
-const DESCRIPTION_LIMIT: usize = 3_000;
 
 /// A project's cases. Their changes are loaded only for a stage that asks a model.
 pub struct Cases<'a> {
@@ -59,7 +57,7 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
     let case = |it: ImportedCase| {
         let change = it.change.map(|change| Change {
             title: it.title.clone(),
-            description: shown(change.description.as_deref()),
+            description: shown_description(change.description.as_deref()),
             diff: change.diff,
             tree: change.tree,
             base: change.merge_base_sha,
@@ -93,12 +91,6 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
             Ok(found.into_iter().map(case).unzip())
         }
     }
-}
-
-fn shown(description: Option<&str>) -> String {
-    prompt::cut(&description::by_author(description), DESCRIPTION_LIMIT)
-        .0
-        .to_owned()
 }
 
 fn held_out(project: &Project) -> Result<Vec<Case>> {
@@ -213,7 +205,7 @@ impl Cases<'_> {
         }
         Ok(Change {
             title: revision.title.unwrap_or_else(|| case.title.clone()),
-            description: shown(
+            description: shown_description(
                 revision
                     .description
                     .as_deref()

@@ -1,7 +1,6 @@
 //! Divides each review in prose into single issues, so that it can be judged like any other.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::cases::Cases;
 use crate::envelope::hash_text;
@@ -11,14 +10,14 @@ use crate::model::condition::{self, Condition};
 use crate::model::review::{AiComment, Review};
 use crate::model::role::{Role, Scope};
 use crate::model::spend::Provenance;
-use crate::prompt::answer;
+use crate::recipe::itemize::Itemize;
 use crate::review;
-use crate::stage::{self, Halt, Project, Question, Tally};
+use crate::stage::{self, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
 /// `6_issues/<condition>/<case>/issues.json`
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Issues {
     comments: Vec<AiComment>,
     /// Those that the review marks as optional. They are not judged.
@@ -47,22 +46,20 @@ pub async fn derive(
                 .and_then(|review| Some((case, review.text?))),
         );
     }
-    let mut asked = Vec::new();
-    for (case, text) in &texts {
-        asked.push(project.ask(
-            Question::new(&scope, case.id.as_str(), json!({"review": text})),
-            read,
-        ));
-    }
+    let asked = texts.iter().map(async |(case, text)| {
+        let question = Itemize { review: text };
+        project.asker.ask(&scope, case.id.as_str(), &question).await
+    });
     let (mut output, mut tally) = (Output::default(), Tally::default());
     for ((case, text), answered) in texts.iter().zip(stage::all(asked).await?) {
-        if let Ok((issues, provenance)) = tally.count(answered) {
+        if let Ok((items, provenance)) = tally.count(answered) {
             output.json(
                 path(condition, case),
                 &Issues {
+                    comments: items.comments,
+                    optional: items.optional,
                     text_sha256: hash_text(text),
                     provenance,
-                    ..issues
                 },
             );
         }
@@ -108,50 +105,4 @@ pub fn stored(
         provenance: review.provenance,
         ..Review::of(&comments)
     }))
-}
-
-fn read(reply: &str) -> Result<Issues, String> {
-    #[derive(Deserialize)]
-    struct Answer {
-        issues: Vec<Entry>,
-    }
-    #[derive(Deserialize)]
-    struct Entry {
-        comment: String,
-        file_path: Option<String>,
-        #[serde(default)]
-        line_number: Value,
-        severity: Option<String>,
-        optional: bool,
-    }
-    let mut issues = Issues::default();
-    for (index, entry) in answer::parse::<Answer>(reply, &["issues"])?
-        .issues
-        .into_iter()
-        .enumerate()
-    {
-        let line = review::line(&entry.line_number).filter(|_| !entry.comment.trim().is_empty());
-        let line = line.ok_or(format!(
-            "issue {index} is blank, or has no usable line number"
-        ))?;
-        let file_path = entry
-            .file_path
-            .as_deref()
-            .map(review::relative)
-            .filter(|path| !path.is_empty());
-        let comment = AiComment {
-            line_number: line.filter(|_| file_path.is_some()),
-            file_path,
-            importance: entry.severity.map(|it| it.trim().to_lowercase()),
-            comment: entry.comment,
-            ..AiComment::default()
-        };
-        if entry.optional {
-            &mut issues.optional
-        } else {
-            &mut issues.comments
-        }
-        .push(comment);
-    }
-    Ok(issues)
 }

@@ -3,7 +3,6 @@
 pub mod cases;
 pub mod context;
 pub mod itemize;
-mod reply;
 pub mod reviewer;
 pub mod saved_context;
 
@@ -11,20 +10,18 @@ use serde_json::{Value, json};
 
 use self::cases::Cases;
 use self::context::Preface;
-use self::reply::{LISTS, read_defects};
-pub use self::reply::{line, read, relative};
 use crate::error::{Error, Result};
 use crate::model::case::{Case, Change};
 use crate::model::condition::{self, Condition};
-use crate::model::diff::Diff;
 use crate::model::metadata::Reason;
 use crate::model::review::Review;
 use crate::model::role::{Role, Scope};
-use crate::model::taxonomy::DIMENSIONS;
-use crate::stage::{Answered, Halt, Project, Question, Tally};
+use crate::recipe::Attachments;
+use crate::recipe::review::reply::LISTS;
+use crate::recipe::review::{DefectsReview, JsonReview, MarkdownReview, ShownChange};
+use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
-use crate::workspace::text;
 
 /// The parameter by which reviews name their model, or else their agent.
 pub const ANSWERED_BY: &str = "answered_by";
@@ -143,45 +140,35 @@ async fn review(
             Err(Reason::InputFailed),
         ));
     }
-    let tree = change.tree.as_ref().filter(|_| project.has_tools(scope));
-    let read = |reply: &str| match project
-        .config()
-        .reviewer(scope)
-        .map(|it| it.output)
-        .unwrap_or_default()
-    {
-        condition::Output::Json => read(reply),
-        condition::Output::Markdown => Ok(Review {
-            text: Some(text::normalized(reply)),
-            ..Review::default()
-        }),
-        condition::Output::Defects => read_defects(reply),
+    let asker = &project.asker;
+    let attachments = Attachments {
+        system_prompt,
+        preface,
+        tree: asker.readable_tree(scope, change),
     };
-    let question = Question::new(scope, case.id.as_str(), values(change, tree.is_some()));
-    project
-        .ask(
-            Question {
-                system_prompt,
-                preface,
-                tree,
-                ..question
-            },
-            read,
-        )
-        .await
+    let shown = ShownChange::new(change, attachments);
+    let item = case.id.as_str();
+    match project.config().review_output(scope) {
+        condition::Output::Json => asker.ask(scope, item, &JsonReview(shown)).await,
+        condition::Output::Markdown => asker.ask(scope, item, &MarkdownReview(shown)).await,
+        condition::Output::Defects => asker.ask(scope, item, &DefectsReview(shown)).await,
+    }
 }
 
-/// For a reviewer's user template.
-pub fn values(change: &Change, has_checkout: bool) -> Value {
-    json!({
-        "title": change.title,
-        "description": change.description,
-        "diff": change.diff.trim_end_matches('\n'),
-        "numbered_diff": Diff::parse(&change.diff).numbered(),
-        "has_checkout": has_checkout,
-        "has_issue": !context::issue(change).is_empty(),
-        "taxonomy": DIMENSIONS,
-    })
+/// The values of a reviewer's user template, for a prompt that is written out and not asked.
+pub fn values(change: &Change, has_checkout: bool) -> ShownChange<'_> {
+    let tree = if has_checkout {
+        change.tree.as_ref()
+    } else {
+        None
+    };
+    ShownChange::new(
+        change,
+        Attachments {
+            tree,
+            ..Attachments::default()
+        },
+    )
 }
 
 /// A `context.json`. An instance's diff is not repeated for each condition, since it is an input.

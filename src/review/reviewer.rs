@@ -28,7 +28,11 @@ pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Brief
         };
     }
     let base = own_prompt(project, condition)?.map_or_else(
-        || prompts.system(names(project, condition)).map(str::to_owned),
+        || {
+            prompts
+                .system(templates(project, condition))
+                .map(str::to_owned)
+        },
         Ok,
     )?;
     let system_prompt = rules
@@ -72,7 +76,7 @@ pub fn wording_hash(project: &Project, condition: &Condition) -> Result<String> 
         project
             .workspace
             .prompts
-            .wording(names(project, condition))?,
+            .wording(templates(project, condition))?,
     );
     wording[0] = own.as_deref().unwrap_or(wording[0]);
     if condition.context.has_files() || condition.output == Output::Defects {
@@ -81,8 +85,8 @@ pub fn wording_hash(project: &Project, condition: &Condition) -> Result<String> 
     Ok(hash_json(&wording))
 }
 
-fn names(project: &Project, condition: &Condition) -> prompt::Names {
-    project.prompt_names(&Scope::within(Role::Review, condition.name()))
+fn templates(project: &Project, condition: &Condition) -> prompt::Templates {
+    project.templates(&Scope::within(Role::Review, condition.name()))
 }
 
 fn own_prompt(project: &Project, condition: &Condition) -> Result<Option<String>> {

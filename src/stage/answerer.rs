@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Project;
+use super::ask::Asker;
 use crate::config::Agent;
 use crate::envelope::{Request, hash_bytes, hash_json};
 use crate::error::{Error, Result};
+use crate::model::case::Change;
 use crate::model::condition::Condition;
-use crate::model::judge::Method;
-use crate::model::role::{Role, Scope};
+use crate::model::pull_request::Sha;
+use crate::model::role::{Scope, Tools};
 use crate::workspace::{limits, text};
 
 const READ_ONLY_TOOLS: [&str; 3] = ["read", "grep", "glob"];
@@ -21,15 +22,15 @@ const NOT_INPUTS: [&str; 5] = [
     ".ruff_cache",
 ];
 
-impl Project<'_> {
+impl Asker<'_> {
     /// The condition's agent, or the role's, or the one chosen on the command line, or the config's.
     fn agent(&self, scope: &Scope) -> String {
         let chosen = || {
             self.take(&scope.to_string())
                 .agent
-                .unwrap_or_else(|| self.config().agent.clone())
+                .unwrap_or_else(|| self.config.agent.clone())
         };
-        self.config()
+        self.config
             .own_agent(scope)
             .map_or_else(chosen, str::to_owned)
     }
@@ -37,39 +38,54 @@ impl Project<'_> {
     /// The model that answers, or the agent if it names none.
     pub fn answerer(&self, scope: &Scope) -> String {
         let agent = self.agent(scope);
-        self.config().model(scope, &agent).unwrap_or(agent)
+        self.config.model(scope, &agent).unwrap_or(agent)
+    }
+
+    /// The files of a change, if the scope's agent is to read them.
+    pub fn readable_tree<'c>(&self, scope: &Scope, change: &'c Change) -> Option<&'c Sha> {
+        let tree = change.tree.as_ref()?;
+        if self.has_tools(scope) {
+            Some(tree)
+        } else {
+            None
+        }
     }
 
     /// Whether the scope's calls come with a checkout.
-    pub fn has_tools(&self, scope: &Scope) -> bool {
+    fn has_tools(&self, scope: &Scope) -> bool {
+        let reads_code = match scope.role.properties().tools {
+            Tools::Never => false,
+            Tools::Always => true,
+            Tools::ByMethod => self
+                .config
+                .judge(scope)
+                .is_some_and(|judge| judge.method().properties().reads_code),
+        };
         let agent = self.agent(scope);
-        let reads_code = self
-            .config()
-            .judge(scope)
-            .map_or(scope.role == Role::Review, |it| {
-                it.method() == Method::SameConcern
-            });
-        reads_code && !self.is_trial() && self.config().agent_settings(&agent).has_tools(&agent)
+        reads_code
+            && !self.workspace.is_trial
+            && self.config.agent_settings(&agent).has_tools(&agent)
     }
 
     /// A request of the scope, still without its prompts and its tree.
     pub fn blank_request(&self, scope: &Scope) -> Result<Request> {
-        let (config, agent) = (self.config(), self.agent(scope));
+        let config = &self.config;
+        let agent = self.agent(scope);
         // An agent that the config does not know belongs to a program that embeds this one.
         let kind = config.agent_named(&agent).ok();
-        let effort = match (&kind, scope.role) {
-            (Some(Agent::Http(_) | Agent::Gemini { .. }), _) => "",
-            (_, Role::Filter | Role::Label | Role::Categorize | Role::Itemize) => "low",
-            _ => "high",
+        let effort = if config.agent_properties(&agent).takes_effort {
+            scope.role.properties().effort
+        } else {
+            ""
         };
         Ok(Request {
             role: scope.role.name().to_owned(),
             model: config.model(scope, &agent).unwrap_or_default(),
             effort: effort.to_owned(),
             parameters: config.agent_settings(&agent).parameters(&agent),
-            inputs_sha256: match &kind {
-                Some(Agent::Command(command)) => self.inputs_hash(&agent, &command.inputs)?,
-                _ => String::new(),
+            inputs_sha256: match kind.as_ref().and_then(Agent::inputs) {
+                Some(inputs) => self.inputs_hash(&agent, inputs)?,
+                None => String::new(),
             },
             tools: if self.has_tools(scope) {
                 READ_ONLY_TOOLS.map(str::to_owned).into()
@@ -94,7 +110,7 @@ impl Project<'_> {
             let root = self.workspace.root.canonicalize().unwrap_or_default();
             let hashes = inputs
                 .iter()
-                .map(|input| self.config().folder.join(input))
+                .map(|input| self.config.folder.join(input))
                 .map(|input| match input.canonicalize() {
                     Ok(input) if root.starts_with(&input) => Err(Error::in_file(
                         &input,

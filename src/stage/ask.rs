@@ -1,125 +1,125 @@
-//! The one path from a stage to a model: build the request, ask, validate, and try again.
+//! The one path to a model: build the request, ask, read the answer, and try again if it is unusable.
 
-use serde::Serialize;
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::{Halt, Miss, Project};
+use super::answered::Answered;
+use super::log::{Log, Miss};
+use super::{Halt, Workspace};
 use crate::backend::replay::Replay;
 use crate::backend::{Backend, Call, Unanswered, Why, reply};
+use crate::config::Config;
 use crate::envelope::{Envelope, Request};
 use crate::error::Result;
-use crate::model::metadata::{Failure, Reason};
+use crate::model::metadata::Reason;
 use crate::model::pull_request::Sha;
-use crate::model::role::Scope;
-use crate::model::spend::{Charge, Provenance};
+use crate::model::role::{Role, Scope};
+use crate::model::shard::Shard;
+use crate::recipe::Question;
+use crate::workspace::takes::{Chosen, Take, Takes};
 
-/// What a stage wants to know.
-pub struct Question<'a, V> {
-    pub scope: &'a Scope,
-    /// Which of the scope's calls this is, such as `pr_12`.
-    pub item: &'a str,
-    /// What decides its shard, so that the calls of one case stay together.
-    pub share: &'a str,
-    /// For the role's user template.
-    pub values: V,
-    /// In place of the role's system prompt.
-    pub system_prompt: Option<&'a str>,
-    /// What stands before the user prompt.
-    pub preface: &'a str,
-    /// What the agent may read.
-    pub tree: Option<&'a Sha>,
+/// How calls are answered in one derivation.
+#[derive(Clone)]
+pub struct Asking {
+    pub backend: Arc<dyn Backend>,
+    /// In place of the config's agent.
+    pub agent: Option<String>,
+    /// Raise the take of all that is derived, and replace what was adopted.
+    pub is_forced: bool,
+    /// Set in a live run, which must leave its takes and agent for later runs to replay.
+    pub chosen: Option<Arc<Chosen>>,
+    /// Whether an answer that is not recorded counts as a failed call, and not as an error.
+    pub is_lenient: bool,
+    /// Set for a live run and its plan, where a case is judged as soon as it is reviewed. Otherwise every answer is
+    /// just read from the store, and so the work can be spread over the cores.
+    pub is_eager: bool,
+    /// Only this shard's calls go to the backend. The others are answered from the store or not at all.
+    pub shard: Option<Shard>,
 }
 
-impl<'a, V> Question<'a, V> {
-    pub fn new(scope: &'a Scope, item: &'a str, values: V) -> Self {
+/// Puts questions to a backend, and logs what became of them. It reads and writes no stage's files.
+pub struct Asker<'a> {
+    /// What its calls are filed under, which is usually a project.
+    name: &'a str,
+    /// It supplies the prompts and the store.
+    pub(super) workspace: &'a Workspace,
+    pub(super) config: Config,
+    /// As they were when the run began.
+    takes: Takes,
+    pub(super) asking: Asking,
+    log: Mutex<Log>,
+}
+
+/// A question, with what tells its call from the others of its scope.
+pub struct NamedQuestion<Q> {
+    pub item: String,
+    pub question: Q,
+}
+
+impl<'a> Asker<'a> {
+    pub fn new(
+        name: &'a str,
+        workspace: &'a Workspace,
+        config: Config,
+        takes: Takes,
+        asking: Asking,
+    ) -> Self {
         Self {
-            scope,
-            item,
-            share: item,
-            values,
-            system_prompt: None,
-            preface: "",
-            tree: None,
-        }
-    }
-}
-
-/// A settled call: a valid answer, or a failure that replay will meet again.
-pub struct Answered<T> {
-    slot: String,
-    value: Result<T, Reason>,
-    attempts: Vec<Charge>,
-}
-
-impl<T> Answered<T> {
-    pub fn valid(&self) -> Option<&T> {
-        self.value.as_ref().ok()
-    }
-
-    /// Several calls as one outcome, which fails if any of them has.
-    pub fn joined(slot: String, parts: Vec<Answered<T>>) -> Answered<Vec<T>> {
-        let attempts = parts
-            .iter()
-            .flat_map(|part| part.attempts.clone())
-            .collect();
-        Answered {
-            slot,
-            value: parts.into_iter().map(|part| part.value).collect(),
-            attempts,
+            name,
+            workspace,
+            config,
+            takes,
+            asking,
+            log: Mutex::default(),
         }
     }
 
-    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Answered<U> {
-        Answered {
-            slot: self.slot,
-            value: self.value.map(change),
-            attempts: self.attempts,
+    pub fn log(&self) -> MutexGuard<'_, Log> {
+        self.log.lock().expect("no holder of the lock panics")
+    }
+
+    /// The take and agent that this run uses for a unit, by its name.
+    pub fn take(&self, unit: &str) -> Take {
+        let mut take = self.takes.get(unit);
+        if self.asking.is_forced {
+            take.take = Some(take.number().saturating_add(1));
         }
-    }
-
-    /// An outcome that took no call.
-    pub fn without_call(slot: String, value: Result<T, Reason>) -> Self {
-        Self {
-            slot,
-            value,
-            attempts: Vec::new(),
+        if let Some(agent) = &self.asking.agent {
+            let is_replaceable =
+                Scope::named(unit).is_some_and(|scope| self.config.own_agent(&scope).is_none());
+            take.agent = if is_replaceable && *agent != self.config.agent {
+                Some(agent.clone())
+            } else {
+                None
+            };
         }
-    }
-}
-
-/// The charges and failures of one unit.
-#[derive(Default)]
-pub struct Tally {
-    pub ledger: Vec<Charge>,
-    pub failures: Vec<Failure>,
-}
-
-impl Tally {
-    /// The only way to the value of a call, so that no charge or failure goes uncounted.
-    pub fn count<T>(&mut self, answered: Answered<T>) -> Result<(T, Provenance), Reason> {
-        let provenance = Provenance::of(&answered.attempts);
-        self.ledger.extend(answered.attempts);
-        answered
-            .value
-            .map(|value| (value, provenance))
-            .inspect_err(|reason| self.fail(answered.slot, *reason))
+        take
     }
 
-    pub fn fail(&mut self, slot: String, reason: Reason) {
-        self.failures.push(Failure { slot, reason });
-    }
-}
-
-impl Project<'_> {
-    /// Asks until `read` accepts an answer or the attempts are used up. What `read` says of a bad
-    /// answer is shown to the user and never to the model, so its wording can change no key.
-    pub async fn ask<T>(
+    /// Asks until the question accepts an answer or the attempts are used up. `item` says which of
+    /// the scope's calls this is, such as `pr_12`.
+    pub async fn ask<Q: Question>(
         &self,
-        question: Question<'_, impl Serialize>,
-        read: impl Fn(&str) -> Result<T, String>,
-    ) -> Result<Answered<T>, Halt> {
-        let mut call = self.first_call(&question)?;
-        let (mut attempts, mut complaint) = (Vec::new(), None);
-        let unit = question.scope.to_string();
+        scope: &Scope,
+        item: &str,
+        question: &Q,
+    ) -> Result<Answered<Q::Answer>, Halt> {
+        self.ask_in_group(scope, item, item, question).await
+    }
+
+    /// As [`Self::ask`], where a case takes several calls. All calls of one `group` go to the same shard.
+    pub async fn ask_in_group<Q: Question>(
+        &self,
+        scope: &Scope,
+        group: &str,
+        item: &str,
+        question: &Q,
+    ) -> Result<Answered<Q::Answer>, Halt> {
+        debug_assert!(
+            scope.role == Q::ROLE || (scope.role, Q::ROLE) == (Role::Rate, Role::Judge),
+            "only a rater asks another role's question"
+        );
+        let mut call = self.first_call(scope, item, question)?;
+        let unit = scope.to_string();
         self.log()
             .asked
             .entry(unit.clone())
@@ -128,80 +128,93 @@ impl Project<'_> {
         let is_ours = self
             .asking
             .shard
-            .is_none_or(|shard| shard.owns(question.scope.role, self.name, question.share));
-        loop {
-            // Whoever answers the next attempt by hand should know what was wrong with the last.
-            let outcome = self.envelope(&unit, &call, is_ours).await;
-            let Some(envelope) =
-                outcome.inspect_err(|_| self.log().warnings.extend(complaint.take()))?
-            else {
-                return Ok(Answered {
-                    slot: call.slot,
-                    value: Err(Reason::NotRecorded),
-                    attempts,
-                });
+            .is_none_or(|shard| shard.owns(scope.role, self.name, group));
+
+        let mut attempts = Vec::new();
+        let mut complaint = None;
+        let value = loop {
+            let envelope = match self.envelope(&unit, &call, is_ours).await {
+                Ok(Some(envelope)) => envelope,
+                Ok(None) => break Err(Reason::NotRecorded),
+                Err(halt) => {
+                    // Whoever answers the next attempt by hand should know what was wrong with the last.
+                    self.log().warnings.extend(complaint);
+                    return Err(halt);
+                }
             };
-            let reply = reply::read(&envelope, &self.config().prices)?;
-            self.log()
-                .costs
-                .extend(reply.charge.cost_usd.map(|cost| (call.key.clone(), cost)));
+            let reply = reply::read(&envelope, &self.config.prices)?;
+            if let Some(cost) = reply.charge.cost_usd {
+                self.log().costs.insert(call.key.clone(), cost);
+            }
             attempts.push(reply.charge);
-            let is_last = call.request.attempt >= self.config().attempts.get().into();
-            let value = reply.text.and_then(|text| {
-                read(&text).map_err(|problem| {
+
+            let reason = match reply
+                .text
+                .map(|text| question.read(self.config.recipe, &text))
+            {
+                Ok(Ok(answer)) => break Ok(answer),
+                Ok(Err(problem)) => {
+                    let key = call.key.short();
                     complaint = Some(format!(
-                        "{}: envelope {} is unusable: {problem}",
-                        call.slot,
-                        call.key.short()
+                        "{}: envelope {key} is unusable: {problem}",
+                        call.slot
                     ));
                     Reason::Malformed
-                })
-            });
+                }
+                Err(reason) => reason,
+            };
+            let is_last = call.request.attempt >= self.config.attempts.get().into();
             // A retry is longer still, so it cannot help a prompt that was too long.
-            if is_last || matches!(value, Ok(_) | Err(Reason::TooLong)) {
-                self.log()
-                    .warnings
-                    .extend(complaint.filter(|_| value.is_err()));
-                return Ok(Answered {
-                    slot: call.slot,
-                    value,
-                    attempts,
-                });
+            if is_last || matches!(reason, Reason::TooLong) {
+                self.log().warnings.extend(complaint);
+                break Err(reason);
             }
-            if call.request.attempt == 1 {
-                call.request.user_prompt = format!(
-                    "{}\n\n{}",
-                    call.request.user_prompt,
-                    self.workspace.prompts.retry()?
-                );
-            }
-            call.request.attempt += 1;
-            call.key = call.request.key();
-        }
+            self.prepare_retry(&mut call)?;
+        };
+        Ok(Answered {
+            slot: call.slot,
+            value,
+            attempts,
+        })
     }
 
-    fn first_call(&self, question: &Question<'_, impl Serialize>) -> Result<Call> {
-        let (config, prompts, role) = (self.config(), &self.workspace.prompts, question.scope.role);
-        let names = self.prompt_names(question.scope);
+    fn first_call<Q: Question>(&self, scope: &Scope, item: &str, question: &Q) -> Result<Call> {
+        let prompts = &self.workspace.prompts;
+        let templates = Q::templates(self.config.recipe);
+        let attachments = question.attachments();
+        let system_prompt = match attachments.system_prompt {
+            Some(own) => own,
+            None => prompts.system(templates)?,
+        };
         let mut request = Request {
-            system_prompt: question
-                .system_prompt
-                .map_or_else(|| prompts.system(names), Ok)?
-                .to_owned(),
-            user_prompt: question.preface.to_owned() + &prompts.user(names, &question.values)?,
-            tree: question.tree.map(Sha::to_string).unwrap_or_default(),
-            ..self.blank_request(question.scope)?
+            system_prompt: system_prompt.to_owned(),
+            user_prompt: attachments.preface.to_owned() + &prompts.user(templates, question)?,
+            tree: attachments.tree.map(Sha::to_string).unwrap_or_default(),
+            ..self.blank_request(scope)?
         };
         // A case without files leaves tools nothing to read.
-        request.tools.retain(|_| question.tree.is_some());
+        if attachments.tree.is_none() {
+            request.tools.clear();
+        }
         Ok(Call {
             key: request.key(),
             request,
-            slot: question.scope.slot(self.name, question.item),
-            budget_usd: config.budget(role),
-            timeout: config.timeout(role),
-            repository: config.subject_repo(self.name),
+            slot: scope.slot(self.name, item),
+            budget_usd: self.config.budget(scope.role),
+            timeout: self.config.timeout(scope.role),
+            repository: self.config.subject_repo(self.name),
         })
+    }
+
+    fn prepare_retry(&self, call: &mut Call) -> Result<()> {
+        let request = &mut call.request;
+        if request.attempt == 1 {
+            request.user_prompt += "\n\n";
+            request.user_prompt += self.workspace.prompts.retry()?;
+        }
+        request.attempt += 1;
+        call.key = request.key();
+        Ok(())
     }
 
     /// `None` if the answer is not recorded and that is tolerated.
@@ -216,39 +229,34 @@ impl Project<'_> {
         } else {
             Replay(self.workspace.store()).answer(call).await
         };
-        let is_a_new_choice = self.take(unit) != self.takes.get(unit);
-        if is_a_new_choice
-            && matches!(
-                outcome,
-                Ok(_)
-                    | Err(Unanswered {
-                        why: Why::Awaited,
-                        ..
-                    })
-            )
+        let outcome = outcome.map_err(|Unanswered { why, .. }| why);
+
+        // A new take or agent is stored as soon as an answer or a relayed request rests on it.
+        let is_new_choice = self.take(unit) != self.takes.get(unit);
+        if is_new_choice
+            && matches!(outcome, Ok(_) | Err(Why::Awaited))
+            && let Some(chosen) = &self.asking.chosen
         {
-            self.asking
-                .chosen
-                .iter()
-                .try_for_each(|chosen| chosen.store())?;
+            chosen.store()?;
         }
+
+        let key = call.key.clone();
         let mut log = self.log();
-        match outcome.map_err(|unanswered| unanswered.why) {
+        match outcome {
             Ok(envelope) => {
-                log.used
-                    .insert(call.key.clone(), envelope.response_sha256().to_owned());
+                log.used.insert(key, envelope.response_sha256().to_owned());
                 return Ok(Some(envelope));
             }
             Err(Why::Fatal(error)) => return Err(error.into()),
-            Err(Why::NotRecorded) if !is_ours => log.deferred.extend([call.key.clone()]),
-            Err(Why::Capped) => log.capped.extend([call.key.clone()]),
+            Err(Why::NotRecorded) if !is_ours => log.deferred.extend([key]),
+            Err(Why::Capped) => log.capped.extend([key]),
             Err(Why::NotRecorded) if self.asking.is_lenient => return Ok(None),
             Err(Why::NotRecorded) => log.misses.push(Miss {
                 slot: call.slot.clone(),
-                key: call.key.clone(),
+                key,
                 request: call.request.clone(),
             }),
-            Err(Why::Awaited) => log.awaited.extend([call.key.clone()]),
+            Err(Why::Awaited) => log.awaited.extend([key]),
             Err(
                 Why::Transient { cause, .. } | Why::Limited { cause, .. } | Why::Abandoned(cause),
             ) => log.unanswered.extend([(call.slot.clone(), cause)]),

@@ -1,5 +1,6 @@
 //! What every stage works with: the project's files, the config, and a way to ask a model.
 
+mod answered;
 mod answerer;
 mod ask;
 mod excluded;
@@ -7,19 +8,21 @@ pub mod history;
 mod imports;
 mod inputs;
 mod log;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard};
 
+pub use answered::{Answered, Tally};
 pub use answerer::is_input;
-pub use ask::{Answered, Question, Tally};
+pub use ask::{Asker, Asking, NamedQuestion};
 use futures_util::FutureExt;
 pub use imports::{imported_cases, imported_instances};
 pub use inputs::Snapshot;
 pub use log::{Log, Miss};
 
-use crate::backend::Backend;
 use crate::config::Config;
 use crate::cores;
 use crate::envelope::hash_json;
@@ -29,12 +32,12 @@ use crate::model::condition::Condition;
 use crate::model::leaderboard::Scoring;
 use crate::model::metadata::Metadata;
 use crate::model::role::Scope;
-use crate::model::shard::Shard;
-use crate::prompt::{self, Prompts};
+use crate::prompt::{Prompts, Templates};
+use crate::recipe;
 use crate::workspace::files::{Files, Origin, Output};
 use crate::workspace::layout::{self, Unit};
 use crate::workspace::pin::Pin;
-use crate::workspace::takes::{Chosen, Take, Takes};
+use crate::workspace::takes::Takes;
 
 /// The config and the prompts, and where the data is.
 pub struct Workspace {
@@ -80,25 +83,6 @@ impl Workspace {
     }
 }
 
-/// How calls are answered in one derivation.
-#[derive(Clone)]
-pub struct Asking {
-    pub backend: Arc<dyn Backend>,
-    /// In place of the config's agent.
-    pub agent: Option<String>,
-    /// Raise the take of all that is derived, and replace what was adopted.
-    pub is_forced: bool,
-    /// Set in a live run, which must leave its takes and agent for later runs to replay.
-    pub chosen: Option<Arc<Chosen>>,
-    /// Whether an answer that is not recorded counts as a failed call, and not as an error.
-    pub is_lenient: bool,
-    /// Set for a live run and its plan, where a case is judged as soon as it is reviewed. Otherwise every answer is
-    /// just read from the store, and so the work can be spread over the cores.
-    pub is_eager: bool,
-    /// Only this shard's calls go to the backend. The others are answered from the store or not at all.
-    pub shard: Option<Shard>,
-}
-
 pub struct Project<'a> {
     pub name: &'a str,
     pub workspace: &'a Workspace,
@@ -108,12 +92,9 @@ pub struct Project<'a> {
     /// As they were when the run began.
     pub takes: Takes,
     pub revisions: history::Revisions,
-
-    /// Its own view of the config.
-    config: Config,
+    /// It holds the project's own view of the config, and the log.
+    pub asker: Asker<'a>,
     imports: imports::Imports,
-    asking: Asking,
-    log: Mutex<Log>,
 }
 
 /// Why a stage has no result.
@@ -142,7 +123,7 @@ pub async fn all<T>(
 impl<'a> Project<'a> {
     pub fn open(workspace: &'a Workspace, name: &'a str, asking: Asking) -> Result<Self> {
         let mut project = Self::for_importing(workspace, name, asking)?;
-        project.imports = imports::Imports::load(&project.inputs, &mut project.config)?;
+        project.imports = imports::Imports::load(&project.inputs, &mut project.asker.config)?;
         Ok(project)
     }
 
@@ -160,29 +141,26 @@ impl<'a> Project<'a> {
         );
         let takes = Takes::load(files.path(layout::TAKES))?;
 
-        let (config, imports) = (workspace.config_of(name), imports::Imports::default());
-        let (revisions, log) = Default::default();
+        let config = workspace.config_of(name);
         Ok(Self {
             name,
             workspace,
             files,
             inputs,
+            asker: Asker::new(name, workspace, config, takes.clone(), asking),
             takes,
-            revisions,
-            config,
-            imports,
-            asking,
-            log,
+            revisions: history::Revisions::default(),
+            imports: imports::Imports::default(),
         })
     }
 
     pub fn config(&self) -> &Config {
-        &self.config
+        &self.asker.config
     }
 
     /// Its own conditions of these names.
     pub fn own(&self, conditions: &[Condition]) -> Vec<Condition> {
-        self.config
+        self.config()
             .conditions
             .iter()
             .filter(|it| conditions.contains(it))
@@ -197,13 +175,18 @@ impl<'a> Project<'a> {
             .filter(|_| !self.is_benchmark());
         history
             .chain(Unit::of_conditions(
-                &self.config.under_every_judge(conditions),
+                &self.config().under_every_judge(conditions),
             ))
             .collect()
     }
 
-    pub fn prompt_names(&self, scope: &Scope) -> prompt::Names {
-        prompt::names(&self.config, scope)
+    pub fn templates(&self, scope: &Scope) -> Templates {
+        recipe::templates(self.config(), scope)
+    }
+
+    /// The model that answers the scope's calls, or the agent if it names none.
+    pub fn answerer(&self, scope: &Scope) -> String {
+        self.asker.answerer(scope)
     }
 
     /// As [`all`], of the same work on each item.
@@ -229,11 +212,11 @@ impl<'a> Project<'a> {
     }
 
     pub fn is_eager(&self) -> bool {
-        self.asking.is_eager
+        self.asker.asking.is_eager
     }
 
     pub fn log(&self) -> MutexGuard<'_, Log> {
-        self.log.lock().expect("no holder of the lock panics")
+        self.asker.log()
     }
 
     pub fn warn(&self, warning: impl std::fmt::Display) {
@@ -242,23 +225,9 @@ impl<'a> Project<'a> {
             .insert(format!("{}: {warning}", self.name));
     }
 
-    /// The take and agent that this run uses for a unit, by its name.
-    pub fn take(&self, unit: &str) -> Take {
-        let mut take = self.takes.get(unit);
-        if self.asking.is_forced {
-            take.take = Some(take.number().saturating_add(1));
-        }
-        if let Some(agent) = &self.asking.agent {
-            let is_replaced =
-                Scope::named(unit).is_some_and(|scope| self.config().own_agent(&scope).is_none());
-            take.agent = (is_replaced && *agent != self.config().agent).then(|| agent.clone());
-        }
-        take
-    }
-
     /// Announces the units that this run will ask for.
     pub fn choose_takes(&self, units: &[Unit]) -> Result<()> {
-        let Some(chosen) = &self.asking.chosen else {
+        let Some(chosen) = &self.asker.asking.chosen else {
             return Ok(());
         };
         let mut choices = Vec::new();
@@ -266,7 +235,7 @@ impl<'a> Project<'a> {
             // A unit without calls has a take only to remember that it is no longer to be adopted.
             let has_take = unit.scope.is_some() || self.files.origin(unit)? == Origin::Foreign;
             if has_take && !self.is_adopted(unit)? {
-                choices.push((unit.name.clone(), self.take(&unit.name)));
+                choices.push((unit.name.clone(), self.asker.take(&unit.name)));
             }
         }
         chosen.add(self.takes.clone(), choices);
@@ -275,7 +244,7 @@ impl<'a> Project<'a> {
 
     /// Whether a unit came from elsewhere and nobody has asked for it to be replaced.
     pub fn is_adopted(&self, unit: &Unit) -> Result<bool> {
-        let is_retaken = !unit.is_supplied && self.take(&unit.name).number().get() > 1;
+        let is_retaken = !unit.is_supplied && self.asker.take(&unit.name).number().get() > 1;
         Ok(!is_retaken && self.files.origin(unit)? == Origin::Foreign)
     }
 
@@ -290,22 +259,24 @@ impl<'a> Project<'a> {
 
     /// The metadata of a unit that made calls.
     pub fn metadata(&self, step: &str, scope: &Scope, tally: Tally) -> Result<Metadata> {
-        let (prompts, names) = (&self.workspace.prompts, self.prompt_names(scope));
+        let prompts = &self.workspace.prompts;
+        let templates = self.templates(scope);
         let mut metadata = Metadata::new(step, self.name, tally.failures)
             .param("trial", self.is_trial())
             .charged(tally.ledger);
         metadata
             .prompt_versions
-            .insert(names[0].to_owned(), prompts.version(names));
-        metadata
-            .prompt_sha256
-            .insert(names[0].to_owned(), hash_json(&prompts.wording(names)?));
+            .insert(templates.system.to_owned(), prompts.version(templates));
+        metadata.prompt_sha256.insert(
+            templates.system.to_owned(),
+            hash_json(&prompts.wording(templates)?),
+        );
         Ok(metadata)
     }
 
     /// Pins the split when the run's results are written. A live run does so at once, before it pays for what follows.
     pub fn pin(&self, pin: Pin) -> Result<()> {
-        if self.asking.chosen.is_some() {
+        if self.asker.asking.chosen.is_some() {
             return pin.store(&self.files.path(layout::PIN));
         }
         self.log().pin = Some(pin);

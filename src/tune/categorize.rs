@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::model::condition::Condition;
 use crate::model::metadata::Reason;
 use crate::model::role::{Role, Scope};
-use crate::model::rules::{Categorization, CategorySummary, Rule, tally};
-use crate::model::taxonomy::{self, DIMENSIONS};
-use crate::prompt::answer;
-use crate::stage::{Answered, Halt, Project, Question, Snapshot, Tally};
+use crate::model::rules::{Categorization, CategorySummary, tally};
+use crate::recipe::categorize::Categorize;
+use crate::stage::{Answered, Halt, Project, Snapshot, Tally};
 use crate::view;
 use crate::workspace::files::{Origin, Output};
 use crate::workspace::layout::{self, Unit};
@@ -58,7 +56,8 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
             } else {
                 rules.rules().len()
             };
-            categorize(project, &scope, &rules.rules()[..count]).await?
+            let question = Categorize::new(project.name, &rules.rules()[..count]);
+            project.asker.ask(&scope, "", &question).await?
         }
     };
 
@@ -92,70 +91,6 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
     }
     project.finish(unit, output, &metadata);
     Ok(())
-}
-
-async fn categorize(
-    project: &Project<'_>,
-    scope: &Scope,
-    rules: &[Rule],
-) -> Result<Answered<Vec<Categorization>>, Halt> {
-    let shown: Vec<Value> = rules
-        .iter()
-        .enumerate()
-        .map(
-            |(index, rule)| json!({"index": index, "dimension": rule.dimension, "text": rule.text}),
-        )
-        .collect();
-    let values = json!({"project": project.name, "taxonomy": DIMENSIONS, "rules": shown});
-    project
-        .ask(Question::new(scope, "", values), |reply| read(reply, rules))
-        .await
-}
-
-fn read(reply: &str, rules: &[Rule]) -> Result<Vec<Categorization>, String> {
-    #[derive(Deserialize)]
-    struct Answer {
-        categorizations: Vec<Entry>,
-    }
-    #[derive(Deserialize)]
-    struct Entry {
-        index: usize,
-        category: String,
-        generalizability: String,
-        lintability: String,
-        #[serde(default)]
-        reasoning: String,
-    }
-    let answer: Answer = answer::parse(reply, &["categorizations"])?;
-    let checked = |(entry, rule): (Entry, &Rule)| {
-        Ok(Categorization {
-            index: entry.index,
-            dimension: rule.dimension,
-            within_dimension_index: rules[..entry.index]
-                .iter()
-                .filter(|other| other.dimension == rule.dimension)
-                .count(),
-            rule: rule.text.clone(),
-            source_prs: rule.source_prs.clone(),
-            category: taxonomy::category(&entry.category)
-                .ok_or(format!("`{}` is not a category", entry.category))?
-                .1,
-            generalizability: answer::one_of(
-                &entry.generalizability,
-                &["project_specific", "generalizable"],
-            )?,
-            lintability: answer::one_of(
-                &entry.lintability,
-                &["lintable", "partially_lintable", "requires_llm"],
-            )?,
-            reasoning: entry.reasoning,
-        })
-    };
-    answer::one_for_each(answer.categorizations, rules.len(), |entry| entry.index)?
-        .into_iter()
-        .zip(rules)
-        .map(checked)
-        .collect()
 }
 
 fn summary(all: &[Categorization]) -> CategorySummary {

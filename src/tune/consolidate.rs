@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::{fold, split};
+use super::split;
 use crate::error::{Error, Result, counted};
 use crate::model::condition::{Condition, Volume};
 use crate::model::metadata::{Metadata, Reason};
@@ -13,9 +12,9 @@ use crate::model::pull_request::pr_name;
 use crate::model::role::{Role, Scope};
 use crate::model::rules::{RuleEntry, RuleSet};
 use crate::model::spend::Provenance;
-use crate::model::taxonomy::DIMENSIONS;
 use crate::model::time::Moment;
-use crate::stage::{Answered, Halt, Project, Question, Tally};
+use crate::recipe::consolidate::{CandidateBatch, Consolidate, Folded};
+use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
@@ -68,7 +67,7 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
     let (mut batches_done, mut prs_done) = (0, 0);
     for batch in &batches {
         let number = batches_done + 1;
-        let answered = consolidate(project, &scope, &rules, batch, (number, batches.len())).await?;
+        let answered = consolidate(project, &scope, &rules, batch, number, batches.len()).await?;
         let Ok((folded, provenance)) = tally.count(answered) else {
             break;
         };
@@ -234,8 +233,9 @@ async fn consolidate(
     scope: &Scope,
     rules: &RuleSet,
     batch: &[Extraction],
-    (number, count): (usize, usize),
-) -> Result<Answered<fold::Folded>, Halt> {
+    number: usize,
+    batch_count: usize,
+) -> Result<Answered<Folded>, Halt> {
     let candidates: Vec<(u64, &str)> = batch
         .iter()
         .flat_map(|from| {
@@ -244,27 +244,15 @@ async fn consolidate(
                 .map(|candidate| (from.pr_number, candidate.text()))
         })
         .collect();
-    let inputs = fold::inputs(rules, &candidates);
-    let shown = |inputs: &[fold::Input]| -> Vec<Value> {
-        let each = inputs.iter();
-        each.map(|input| json!({"id": input.id, "text": input.text, "dimension": input.dimension, "pull_requests": input.source_prs.len()})).collect()
+    let batch = CandidateBatch {
+        number,
+        batch_count,
+        dates: dates(batch),
+        candidates,
     };
-    let (current, new) = inputs.split_at(rules.rules().len());
-    let values = json!({
-        "project": project.name,
-        "batch": number,
-        "batches": count,
-        "dates": dates(batch),
-        "taxonomy": DIMENSIONS,
-        "rules": shown(current),
-        "candidates": shown(new),
-    });
-    project
-        .ask(
-            Question::new(scope, &format!("batch_{number:02}"), values),
-            |reply| fold::read(reply, &inputs),
-        )
-        .await
+    let question = Consolidate::new(project.name, rules, batch);
+    let item = format!("batch_{number:02}");
+    project.asker.ask(scope, &item, &question).await
 }
 
 fn numbers(extractions: &[Extraction]) -> Vec<u64> {

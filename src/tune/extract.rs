@@ -1,26 +1,19 @@
 //! Stage 5, first half: candidate rules from each tuning PR.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::split;
-use crate::error::Result;
-use crate::model::case::place;
 use crate::model::metadata::Reason;
-use crate::model::pull_request::{PullRequest, Thread};
+use crate::model::pull_request::PullRequest;
 use crate::model::role::{Role, Scope};
-use crate::model::rules::{RuleEntry, one_line};
 use crate::model::spend::Provenance;
 use crate::model::time::Moment;
-use crate::prompt::{self, answer, description};
+use crate::recipe::extract::Extract;
 use crate::stage::history::History;
-use crate::stage::{Answered, Halt, Project, Question, Tally};
+use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
-const DESCRIPTION_LIMIT: usize = 2_000;
-/// Shared among a PR's revisions.
-const DIFF_LIMIT: usize = 60_000;
 const TRIAL_PRS: usize = 2;
 
 #[derive(Serialize)]
@@ -53,14 +46,14 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         prs.truncate(TRIAL_PRS);
     }
     let history = History::of(project);
-    let values = prs
-        .iter()
-        .map(|pr| values(project, &history, pr))
-        .collect::<Result<Vec<_>>>()?;
-    let asked: Vec<_> = prs.iter().zip(&values).collect();
+    let bots = &project.config().filter.bot_usernames;
+    let mut asked = Vec::new();
+    for pr in &prs {
+        asked.push((pr, Extract::new(pr, &history.commented(pr)?, bots)));
+    }
     let answers = project
-        .each(&asked, async |(pr, values)| {
-            extract(project, pr, values).await
+        .each(&asked, async |(pr, question)| {
+            extract(project, pr, question).await
         })
         .await?;
 
@@ -102,92 +95,18 @@ fn is_merged_within(pr: &PullRequest, after: Option<&Moment>, before: Option<&Mo
         && before.is_none_or(|before| merged.is_some_and(|at| at <= before.end()))
 }
 
-/// Each thread beside the revision that it was written on, and not beside the code that fixed it.
-fn values(project: &Project, history: &History, pr: &PullRequest) -> Result<Value> {
-    let revisions = history.commented(pr)?;
-    let threads_on = |head| -> Vec<Value> {
-        let found_head = |thread: &Thread| {
-            revisions
-                .iter()
-                .map(|revision| &revision.head_sha)
-                .find(|head| thread.head() == Some(head))
-        };
-        let threads = pr
-            .review_threads
-            .iter()
-            .filter(|thread| found_head(thread) == head);
-        threads
-            .map(|thread| thread_values(thread, pr, &project.config().filter.bot_usernames))
-            .collect()
-    };
-    let shown: Vec<Value> = revisions
-        .iter()
-        .map(|revision| {
-            let (diff, is_cut) = prompt::cut(revision.diff.trim_end_matches('\n'), DIFF_LIMIT / revisions.len());
-            json!({"diff": diff, "diff_is_cut": is_cut, "threads": threads_on(Some(&revision.head_sha))})
-        })
-        .collect();
-    let first = revisions.first();
-    let description = first
-        .and_then(|revision| revision.description.as_deref())
-        .or(pr.body.as_deref());
-    Ok(json!({
-        "project": pr.project,
-        "title": first.and_then(|revision| revision.title.as_ref()).unwrap_or(&pr.title),
-        "description": prompt::cut(&description::by_author(description), DESCRIPTION_LIMIT).0,
-        "revisions": shown,
-        "other_threads": threads_on(None),
-    }))
-}
-
-fn thread_values(thread: &Thread, pr: &PullRequest, bots: &[String]) -> Value {
-    let posts = thread
-        .comments
-        .iter()
-        .enumerate()
-        .filter(|(at, post)| *at == 0 || !post.is_by_bot(bots));
-    let posts: Vec<Value> = posts
-        .map(|(_, post)| {
-            let part = if post.is_by(&pr.author) {
-                "author"
-            } else {
-                "reviewer"
-            };
-            json!({"by": format!("{} ({part})", post.author), "body": post.body.trim()})
-        })
-        .collect();
-    let place = thread
-        .opening()
-        .map(|opening| place(opening.file_path.as_deref(), opening.line_number));
-    json!({"place": place, "posts": posts})
-}
-
 async fn extract(
     project: &Project<'_>,
     pr: &PullRequest,
-    values: &Value,
+    question: &Extract<'_>,
 ) -> Result<Answered<Vec<String>>, Halt> {
-    #[derive(Deserialize)]
-    struct Answer {
-        candidates: Vec<RuleEntry>,
-    }
-    let (scope, item) = (Scope::of(Role::Extract), pr.name());
+    let scope = Scope::of(Role::Extract);
+    let item = pr.name();
     if pr.failure.is_some() {
         return Ok(Answered::without_call(
             scope.slot(project.name, &item),
             Err(Reason::InputFailed),
         ));
     }
-    let read = |reply: &str| {
-        let answer: Answer = answer::parse(reply, &["candidates"])?;
-        Ok(answer
-            .candidates
-            .iter()
-            .map(|entry| one_line(entry.text()))
-            .filter(|text| !text.is_empty())
-            .collect())
-    };
-    project
-        .ask(Question::new(&scope, &item, values), read)
-        .await
+    project.asker.ask(&scope, &item, question).await
 }

@@ -1,6 +1,5 @@
 //! Stage 2: keeps the threads that ask for a change.
 
-use serde::Deserialize;
 use serde_json::json;
 
 use super::screen::{self, Removal};
@@ -9,20 +8,12 @@ use crate::error::Result;
 use crate::model::pull_request::{FilterStats, PullRequest, RemovedThread};
 use crate::model::role::{Role, Scope};
 use crate::model::spend;
-use crate::prompt::answer;
-use crate::stage::{Answered, Halt, Project, Question, Tally};
+use crate::recipe::filter::{Classification, Filter};
+use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
 const TRIAL_PRS: usize = 10;
-
-#[derive(Deserialize)]
-struct Classification {
-    index: usize,
-    actionable: bool,
-    #[serde(default)]
-    reasoning: String,
-}
 
 pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     let unit = Unit::filter();
@@ -116,29 +107,15 @@ async fn classify(
     project: &Project<'_>,
     pr: &PullRequest,
 ) -> Result<Answered<Vec<Classification>>, Halt> {
-    #[derive(Deserialize)]
-    struct Answer {
-        classifications: Vec<Classification>,
-    }
-    let (scope, item) = (Scope::of(Role::Filter), pr.name());
+    let scope = Scope::of(Role::Filter);
+    let item = pr.name();
     if pr.review_threads.is_empty() {
         return Ok(Answered::without_call(
             scope.slot(project.name, &item),
             Ok(Vec::new()),
         ));
     }
-    let question = Question::new(
-        &scope,
-        &item,
-        json!({"title": pr.title, "comments": super::openings(pr)}),
-    );
-    let read = |reply: &str| {
-        let answer: Answer = answer::parse(reply, &["classifications"])?;
-        answer::one_for_each(answer.classifications, pr.review_threads.len(), |entry| {
-            entry.index
-        })
-    };
-    project.ask(question, read).await
+    project.asker.ask(&scope, &item, &Filter::new(pr)).await
 }
 
 fn keep_actionable(pr: &mut PullRequest, classifications: Vec<Classification>) {

@@ -1,23 +1,14 @@
 //! Stage 3: gives the opening comment of each kept thread a category.
 
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::model::pull_request::PullRequest;
 use crate::model::role::{Role, Scope};
 use crate::model::rules::tally;
-use crate::model::taxonomy::{self, DIMENSIONS};
-use crate::prompt::answer;
-use crate::stage::{Answered, Halt, Project, Question, Tally};
+use crate::recipe::label::{CommentLabel, Label};
+use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
-
-struct Label {
-    dimension: &'static str,
-    category: &'static str,
-    confidence: &'static str,
-    reasoning: String,
-}
 
 pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     let unit = Unit::label();
@@ -66,50 +57,17 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn label(project: &Project<'_>, pr: &PullRequest) -> Result<Answered<Vec<Label>>, Halt> {
-    let (scope, item) = (Scope::of(Role::Label), pr.name());
+async fn label(
+    project: &Project<'_>,
+    pr: &PullRequest,
+) -> Result<Answered<Vec<CommentLabel>>, Halt> {
+    let scope = Scope::of(Role::Label);
+    let item = pr.name();
     if pr.review_threads.is_empty() {
         return Ok(Answered::without_call(
             scope.slot(project.name, &item),
             Ok(Vec::new()),
         ));
     }
-    let values = json!({"project": pr.project, "title": pr.title, "taxonomy": DIMENSIONS, "comments": super::openings(pr)});
-    project
-        .ask(Question::new(&scope, &item, values), |reply| {
-            read(reply, pr.review_threads.len())
-        })
-        .await
-}
-
-fn read(reply: &str, count: usize) -> Result<Vec<Label>, String> {
-    #[derive(Deserialize)]
-    struct Answer {
-        labels: Vec<Entry>,
-    }
-    #[derive(Deserialize)]
-    struct Entry {
-        index: usize,
-        category: String,
-        confidence: String,
-        #[serde(default)]
-        reasoning: String,
-    }
-    let answer: Answer = answer::parse(reply, &["labels"])?;
-    let checked = |entry: Entry| {
-        // A category has just one dimension, so the one in the answer is not needed.
-        let (dimension, category) = taxonomy::category(&entry.category)
-            .ok_or(format!("`{}` is not a category", entry.category))?;
-        let confidence = answer::one_of(&entry.confidence, &["high", "medium", "low"])?;
-        Ok(Label {
-            dimension,
-            category,
-            confidence,
-            reasoning: entry.reasoning,
-        })
-    };
-    answer::one_for_each(answer.labels, count, |entry| entry.index)?
-        .into_iter()
-        .map(checked)
-        .collect()
+    project.asker.ask(&scope, &item, &Label::new(pr)).await
 }

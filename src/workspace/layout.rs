@@ -262,7 +262,7 @@ impl Unit {
             .flat_map(Self::of_snapshot)
             .collect();
         units.extend(conditions.iter().flat_map(Self::of_condition));
-        units.sort_by_key(Self::role);
+        units.sort_by_key(|unit| unit.role().map(Role::position));
         units.dedup_by(|a, b| a.name == b.name);
         units
     }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::process;
 use super::scratch::{self, Ran, Scratch, Secrets};
-use crate::backend::reply::claude_code::{ClaudeResult, Ending, FORM};
+use crate::backend::reply::Form;
+use crate::backend::reply::claude_code::{ClaudeResult, Ending};
 use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
 use crate::envelope::Envelope;
 use crate::error::{Error, Result};
@@ -133,7 +134,7 @@ impl ClaudeCode {
                 ..without_result(&ran)
             }),
             Some(_) => {
-                let mut envelope = ran.envelope(call, FORM);
+                let mut envelope = ran.envelope(call, Form::ClaudeCode);
                 envelope.notes.agent_version = result.version;
                 Ok(envelope)
             }

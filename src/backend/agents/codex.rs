@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::process::Command;
 
 use super::scratch::{self, Ran, Scratch};
-use crate::backend::reply::codex::{self, FORM};
+use crate::backend::reply::{Form, codex};
 use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
 use crate::envelope::Envelope;
 use crate::error::{Error, Result};
@@ -124,7 +124,7 @@ impl Codex {
         }
         match codex::read(&ran.stdout) {
             Some(said) if ran.status.success() || said.text.is_err() => {
-                Ok(ran.envelope(call, FORM))
+                Ok(ran.envelope(call, Form::Codex))
             }
             _ => Err(without_answer(&ran)),
         }

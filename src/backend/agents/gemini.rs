@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::scratch::{self, Ran, Scratch, Secrets};
-use crate::backend::reply::gemini::{self, FORM};
+use crate::backend::reply::{Form, gemini};
 use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
 use crate::envelope::Envelope;
 use crate::error::{Error, Result};
@@ -87,7 +87,7 @@ impl Gemini {
             ran.stdout = last_object(&ran.stderr).to_owned();
         }
         if gemini::read(&ran.stdout).is_some() {
-            Ok(ran.envelope(call, FORM))
+            Ok(ran.envelope(call, Form::Gemini))
         } else {
             Err(without_answer(&ran))
         }

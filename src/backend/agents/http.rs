@@ -7,7 +7,7 @@ use reqwest::header::{AUTHORIZATION, HeaderMap};
 use serde_json::{Value, json};
 
 use super::scratch::{self, Secrets};
-use crate::backend::reply::api;
+use crate::backend::reply::Form;
 use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
 use crate::config::HttpSettings;
 use crate::envelope::{Envelope, Request, Response};
@@ -87,9 +87,10 @@ impl Http {
     }
 
     async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
-        let (path, form, read): (_, _, fn(&str) -> _) = match self.settings.is_anthropic {
-            true => ("v1/messages", api::ANTHROPIC, api::anthropic),
-            false => ("chat/completions", api::OPENAI, api::openai),
+        let (path, form) = if self.settings.is_anthropic {
+            ("v1/messages", Form::Anthropic)
+        } else {
+            ("chat/completions", Form::Openai)
         };
         let base = scratch::variables(self.settings.base_url_env)
             .pop()
@@ -131,9 +132,11 @@ impl Http {
         }
         let body = String::from_utf8_lossy(&body).into_owned();
         let body = scratch::without_secrets(body, &self.key());
-        if (status.is_success() || matches!(status.as_u16(), 400 | 413)) && read(&body).is_some() {
+        if (status.is_success() || matches!(status.as_u16(), 400 | 413))
+            && form.read(&body).is_some()
+        {
             let response = Response {
-                form: form.to_owned(),
+                form: form.name(),
                 ..Response::text(body, Some(started.elapsed()))
             };
             return Ok(Envelope::new(&call.slot, call.request.clone(), response));

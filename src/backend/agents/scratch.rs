@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use tokio::process::Command;
 
 use super::process;
+use crate::backend::reply::Form;
 use crate::backend::{CHECKOUT, Call, Unanswered};
 use crate::envelope::{Envelope, Response};
 use crate::error::{Error, Result};
@@ -241,9 +242,9 @@ impl Drop for Scratch<'_> {
 }
 
 impl Ran {
-    pub fn envelope(self, call: &Call, form: &str) -> Envelope {
+    pub(super) fn envelope(self, call: &Call, form: Form) -> Envelope {
         let response = Response {
-            form: form.to_owned(),
+            form: form.name(),
             ..Response::text(self.stdout, Some(self.took))
         };
         Envelope::new(&call.slot, call.request.clone(), response)

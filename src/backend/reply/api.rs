@@ -7,9 +7,6 @@ use super::claude_code::Usage;
 use super::{Said, events, tokens};
 use crate::model::metadata::Reason;
 
-pub const ANTHROPIC: &str = "anthropic";
-pub const OPENAI: &str = "openai";
-
 pub fn anthropic(body: &str) -> Option<Said> {
     let message: Value = serde_json::from_str(body).ok()?;
     let Some(blocks) = message["content"].as_array() else {

@@ -10,8 +10,6 @@ use super::Said;
 use crate::model::metadata::Reason;
 use crate::model::spend::Tokens;
 
-pub const FORM: &str = "claude-code";
-
 pub fn read(output: &str) -> Option<Said> {
     ClaudeResult::find(output).map(|result| Said {
         text: result.text(),
@@ -178,7 +176,7 @@ mod tests {
 
     fn reply(output: &str) -> Reply {
         let response = Response {
-            form: FORM.to_owned(),
+            form: reply::Form::ClaudeCode.name(),
             ..Response::text(output, None)
         };
         reply::read(

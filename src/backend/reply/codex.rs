@@ -3,8 +3,6 @@
 use super::{Said, events, tokens};
 use crate::model::metadata::Reason;
 
-pub const FORM: &str = "codex";
-
 pub fn read(output: &str) -> Option<Said> {
     if let Some(complaint) = complaint(output) {
         return complaint

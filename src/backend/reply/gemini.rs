@@ -5,8 +5,6 @@ use serde_json::Value;
 use super::{Said, tokens};
 use crate::model::metadata::Reason;
 
-pub const FORM: &str = "gemini";
-
 pub fn read(output: &str) -> Option<Said> {
     let output: Value = serde_json::from_str(output).ok()?;
     if let Some(error) = output.get("error") {

@@ -6,13 +6,57 @@ pub(super) mod codex;
 pub(super) mod gemini;
 
 pub use claude_code::ClaudeResult;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::config::Prices;
-use crate::envelope::{Envelope, Response};
+use crate::envelope::Envelope;
 use crate::error::{Error, Result};
 use crate::model::metadata::Reason;
 use crate::model::spend::{Charge, Tokens};
+
+/// The forms of output that are recorded. An envelope stores the variant's name in kebab case, so
+/// no variant may be renamed.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Form {
+    /// The output is the answer itself.
+    Text,
+    ClaudeCode,
+    Codex,
+    Gemini,
+    Anthropic,
+    Openai,
+}
+
+impl Form {
+    pub fn name(self) -> String {
+        let name = json!(self);
+        name.as_str()
+            .expect("a unit variant is a string")
+            .to_owned()
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        Self::deserialize(json!(name)).ok()
+    }
+
+    /// `None` if the output is not a whole answer in this form.
+    pub fn read(self, output: &str) -> Option<Said> {
+        match self {
+            Form::Text => Some(Said {
+                text: Ok(output.to_owned()),
+                cost_usd: None,
+                tokens: None,
+            }),
+            Form::ClaudeCode => claude_code::read(output),
+            Form::Codex => codex::read(output),
+            Form::Gemini => gemini::read(output),
+            Form::Anthropic => api::anthropic(output),
+            Form::Openai => api::openai(output),
+        }
+    }
+}
 
 pub struct Reply {
     /// What the model said, or why it said nothing that could be an answer.
@@ -40,25 +84,15 @@ impl Said {
 /// A cost that the agent does not state comes from `prices`.
 pub fn read(envelope: &Envelope, prices: &Prices) -> Result<Reply> {
     let (request, response) = (envelope.request(), envelope.response());
-    let said = match response.form.as_str() {
-        Response::TEXT => Some(Said {
-            text: Ok(response.output.clone()),
-            cost_usd: None,
-            tokens: None,
-        }),
-        claude_code::FORM => claude_code::read(&response.output),
-        codex::FORM => codex::read(&response.output),
-        gemini::FORM => gemini::read(&response.output),
-        api::ANTHROPIC => api::anthropic(&response.output),
-        api::OPENAI => api::openai(&response.output),
-        form => {
-            let problem = format!(
-                "envelope {} holds a response of the unknown form `{form}`",
-                envelope.key().short()
-            );
-            return Err(Error::input(problem).hint("upgrade relo"));
-        }
+    let Some(form) = Form::named(&response.form) else {
+        let problem = format!(
+            "envelope {} holds a response of the unknown form `{}`",
+            envelope.key().short(),
+            response.form
+        );
+        return Err(Error::input(problem).hint("upgrade relo"));
     };
+    let said = form.read(&response.output);
     let Said {
         text,
         cost_usd,

@@ -1,7 +1,6 @@
 //! `relo export swe-care` for a repository's history: instances and classifications, built from its collected PRs.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use serde_json::json;
 
@@ -11,10 +10,11 @@ use crate::cli::global::Global;
 use crate::describe::Describing;
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::instance::Instance;
-use crate::pipeline::Goal;
+use crate::pipeline::job::Questions;
 use crate::source::swe_care::dataset::Choices;
 use crate::source::swe_care::names;
 use crate::stage::Project;
+use crate::workspace::layout::Unit;
 use crate::{source, view};
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -49,18 +49,19 @@ pub async fn run(
     name_language(global, &mut dataset.instances, flags.language.as_ref());
     let mut unlabelled = 0;
     if !flags.no_metadata && !dataset.instances.is_empty() {
-        let (describing, names) = (
-            Arc::new(Describing::of(&dataset.instances)),
-            [project.name.to_owned()],
-        );
-        let goal = Goal::Describe(describing.clone());
-        let exit = derive::run_in(global, project.workspace, &names, &goal)
+        let describing = Describing::new(&dataset.instances);
+        let job = Questions {
+            project: project.name,
+            unit: Unit::descriptions(),
+            questions: &describing.questions,
+        };
+        let finished = derive::run_job(global, project.workspace, &job)
             .await
             .map_err(offering_no_metadata)?;
-        match describing.apply(&mut dataset.instances) {
-            Some(failed) if !global.dry_run && global.shard.is_none() => unlabelled = failed,
-            _ => return Ok(exit),
-        }
+        let Some(answers) = finished.output.flatten() else {
+            return Ok(finished.exit);
+        };
+        unlabelled = describing.apply(answers, &mut dataset.instances);
     }
     if unlabelled > 0 {
         global.warn(format_args!(

@@ -3,8 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use super::folder::{SAMPLES, WORKTREE};
-use super::{MANIFEST, home, review_name};
+use super::{MANIFEST, SAMPLES, WORKTREE, home, review_name};
 use crate::error::Result;
 use crate::judge;
 use crate::judge::case_studies;

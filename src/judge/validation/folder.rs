@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::{SAMPLES, WORKTREE};
 use crate::error::{Error, Result};
 use crate::git::Repository;
 use crate::judge::case_studies::{Judged, Judgments};
@@ -17,8 +18,6 @@ use crate::model::validation::manifest::Sample;
 use crate::review::saved_context::SavedContext;
 use crate::workspace::{json, layout, text};
 
-pub(super) const SAMPLES: &str = "samples";
-pub(super) const WORKTREE: &str = "worktree";
 const PROMPT: &str = "judge_system_prompt.md";
 const INFO: &str = "sample_info.json";
 
@@ -140,7 +139,7 @@ impl<'a> Folder<'a> {
             write_if_absent(&self.path.join(name), &content)?;
         }
         // Adopted verdicts may come without their prompt, and can be rated all the same.
-        match prompts.system(self.pool.project.prompt_names(&Scope::of(Role::Rate))) {
+        match prompts.system(self.pool.project.templates(&Scope::of(Role::Rate))) {
             Ok(prompt) => write_if_absent(&self.path.join(PROMPT), &format!("{prompt}\n"))?,
             Err(_) if self.path.join(PROMPT).exists() => {}
             Err(error) => self

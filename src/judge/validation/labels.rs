@@ -158,8 +158,9 @@ mod tests {
     use super::*;
 
     fn read(verdict: Value, matched_ai_comment_index: Value) -> Result<Option<Label>, String> {
-        let review =
-            crate::review::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#);
+        let review = crate::recipe::review::reply::read(
+            r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#,
+        );
         label(
             &Entry {
                 human_comment_index: json!(0),

@@ -22,6 +22,9 @@ use crate::stage::{Project, Workspace};
 use crate::workspace::{json, layout, text};
 
 const MANIFEST: &str = "manifest.json";
+const SAMPLES: &str = "samples";
+/// A sample's checkout, within its folder.
+const WORKTREE: &str = "worktree";
 pub const AGREEMENT: &str = "agreement.json";
 pub const AGREEMENT_REPORT: &str = "agreement_report.md";
 

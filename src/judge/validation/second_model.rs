@@ -93,6 +93,7 @@ fn named(agent: &str, model: &str) -> String {
 
 fn rater(project: &Project) -> Result<String> {
     project
+        .asker
         .blank_request(&Scope::of(Role::Rate))
         .map(|request| named(&request.agent, &request.model))
 }

@@ -6,8 +6,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::entries::{blank, fields, prompt_version, sample, save};
-use super::folder::SAMPLES;
-use super::{MANIFEST, Validation, home, review_name, start_again};
+use super::{MANIFEST, SAMPLES, Validation, home, review_name, start_again};
 use crate::error::{Error, Result};
 use crate::judge::case_studies::{Judged, Judgments};
 use crate::metrics::agreement::draw;
@@ -17,7 +16,7 @@ use crate::model::validation::manifest::{
 };
 use crate::model::validation::{Cell, Setup};
 use crate::model::verdict::Finding;
-use crate::prompt;
+use crate::recipe;
 use crate::stage::{Project, Workspace};
 
 const SEED: i64 = 42;
@@ -204,7 +203,10 @@ fn extend(
         .or_insert(
             workspace
                 .prompts
-                .version(prompt::names(&workspace.config, &Scope::of(Role::Judge)))
+                .version(recipe::templates(
+                    &workspace.config,
+                    &Scope::of(Role::Judge),
+                ))
                 .into(),
         );
     if let Value::Object(projects) = manifest.other.entry("projects").or_insert(json!({})) {

@@ -3,14 +3,14 @@
 
 mod files;
 
-use serde_json::{Value, json};
-
 use self::files::File;
 pub use self::files::{Cache, clone_of};
 use super::cases::Cases;
 use crate::error::Result;
 use crate::model::case::Change;
 use crate::model::context::{Context, ShownFile};
+pub use crate::recipe::review::issue;
+use crate::recipe::review::{ContextFile, ShownContext};
 use crate::stage::Project;
 
 /// The parameter by which reviews name their context, if it has files.
@@ -45,39 +45,41 @@ pub fn prefaces(
             files,
             limit.saturating_sub(issue.chars().count() + change.diff.chars().count()),
         );
-        let value = |(file, shown): (&File, &ShownFile)| {
-            let lines = file.text.lines().take(shown.lines).zip(1..);
-            // A skeleton's lines are not the file's, so numbers would mislead.
-            let line = |(line, number): (&str, usize)| match context.is_skeleton {
-                true => line.to_owned(),
-                false => format!("{number:>4} {line}"),
-            };
-            let text = lines.map(line).collect::<Vec<_>>().join("\n");
-            json!({"path": file.path, "text": text, "lines_left_out": shown.lines_left_out})
-        };
-        let kept: Vec<Value> = files
-            .iter()
-            .zip(&shown)
-            .filter(|(_, it)| it.lines > 0 || it.lines_left_out == 0)
-            .map(value)
-            .collect();
-        let text = match issue.is_empty() && kept.is_empty() {
-            true => String::new(),
-            false => project.workspace.prompts.context(
-                &json!({"issue": issue, "files": kept, "is_skeleton": context.is_skeleton}),
-            )?,
+        let mut kept = Vec::new();
+        for (file, shown) in files.iter().zip(&shown) {
+            if shown.lines > 0 || shown.lines_left_out == 0 {
+                kept.push(ContextFile {
+                    path: &file.path,
+                    text: first_lines(&file.text, shown.lines, context),
+                    lines_left_out: shown.lines_left_out,
+                });
+            }
+        }
+        let text = if issue.is_empty() && kept.is_empty() {
+            String::new()
+        } else {
+            project.workspace.prompts.context(&ShownContext {
+                issue,
+                files: kept,
+                is_skeleton: context.is_skeleton,
+            })?
         };
         Ok(Preface { text, files: shown })
     };
     changes.iter().zip(files.iter()).map(preface).collect()
 }
 
-/// Only a task instance has one.
-pub fn issue(change: &Change) -> &str {
-    change
-        .task
-        .as_ref()
-        .map_or("", |task| task.statement.trim())
+fn first_lines(text: &str, count: usize, context: Context) -> String {
+    let mut lines = Vec::new();
+    for (line, number) in text.lines().take(count).zip(1_usize..) {
+        // A skeleton's lines are not the file's, so numbers would mislead.
+        if context.is_skeleton {
+            lines.push(line.to_owned());
+        } else {
+            lines.push(format!("{number:>4} {line}"));
+        }
+    }
+    lines.join("\n")
 }
 
 /// Whole lines, in order, until one does not fit in `room` characters.

@@ -195,8 +195,8 @@ fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet
         let same = texts
             .iter()
             .position(|text| text == input.text)
-            .map(|at| (at, 1.0));
-        if let Some((at, 0.5..)) = same.or_else(|| {
+            .map(|index| (index, 1.0));
+        if let Some((index, 0.5..)) = same.or_else(|| {
             nearest(
                 texts
                     .iter()
@@ -204,7 +204,7 @@ fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet
                     .collect(),
             )
         }) {
-            sources[at].extend(&input.source_prs);
+            sources[index].extend(&input.source_prs);
         }
     }
     for (text, sources) in texts
@@ -218,7 +218,11 @@ fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet
                 .map(|input| likeness(text, input.text))
                 .collect(),
         );
-        sources.extend(input.iter().flat_map(|(at, _)| &inputs[*at].source_prs));
+        sources.extend(
+            input
+                .iter()
+                .flat_map(|(index, _)| &inputs[*index].source_prs),
+        );
     }
     let rules = entries.iter().zip(texts).zip(sources);
     RuleSet::new(rules.map(|(((dimension, _), text), source_prs)| Rule {

@@ -1,4 +1,4 @@
-//! Reads a reviewer's reply, in JSON or in the defects format.
+//! Reads a reviewer's reply in JSON.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -7,19 +7,8 @@ use crate::backend::CHECKOUT;
 use crate::model::review::{AiComment, Review};
 use crate::model::taxonomy;
 use crate::prompt::answer;
-use crate::workspace::text;
 
 pub const LISTS: [&str; 2] = ["inline_comments", "general_comments"];
-
-/// Without its closing tag it may have been cut off, and a defect lost with the rest.
-pub fn read_defects(reply: &str) -> Result<Review, String> {
-    match reply.split_once("<review>") {
-        Some((_, rest)) if rest.contains("</review>") => {
-            Ok(Review::of_defects(&text::normalized(reply)))
-        }
-        _ => Err("it holds no whole `<review>`".to_owned()),
-    }
-}
 
 /// Reads a reviewer's reply, and numbers its comments itself. Two empty lists are a valid review.
 pub fn read(reply: &str) -> Result<Review, String> {
@@ -41,10 +30,8 @@ pub fn read(reply: &str) -> Result<Review, String> {
     }
     let answer: Answer = answer::parse(reply, &LISTS)?;
     let has_both = answer.inline_comments.is_some() && answer.general_comments.is_some();
-    let (inline, general) = (
-        answer.inline_comments.unwrap_or_default(),
-        answer.general_comments.unwrap_or_default(),
-    );
+    let inline = answer.inline_comments.unwrap_or_default();
+    let general = answer.general_comments.unwrap_or_default();
     // A list may be left out only where it is plain that no comment is lost with it.
     let has_another_list = answer
         .other
@@ -97,6 +84,7 @@ pub fn read(reply: &str) -> Result<Review, String> {
     })
 }
 
+/// The path without the checkout's folder.
 pub fn relative(path: &str) -> String {
     let path = path.trim();
     path.strip_prefix(CHECKOUT)

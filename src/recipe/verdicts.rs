@@ -1,4 +1,4 @@
-//! Reads a judge's reply into verdicts.
+//! Reads a judge's reply into verdicts. The same-concern and same-issue questions share this form of answer.
 
 use serde::Deserialize;
 
@@ -7,6 +7,7 @@ use crate::model::review::Review;
 use crate::model::verdict::{self, Finding, Verdict};
 use crate::prompt::answer;
 
+/// The verdict that no comment matches the reference comment at `index`.
 pub fn missed(index: usize, reference: &ReferenceComment, reasoning: &str) -> Verdict {
     Verdict {
         human_comment_index: index,
@@ -86,7 +87,7 @@ mod tests {
 
     use super::*;
     use crate::model::case::AuthorKind;
-    use crate::review;
+    use crate::recipe::review::reply;
 
     fn judged(changes: Value) -> Result<Vec<Verdict>, String> {
         let reference = ReferenceComment {
@@ -102,7 +103,7 @@ mod tests {
             severity: None,
         };
         let review =
-            review::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#).unwrap();
+            reply::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#).unwrap();
         let mut verdict = json!({"human_comment_index": 0, "human_file": "wrong.rs", "human_summary": "s", "reasoning": "r",
             "verdict": "match", "matched_ai_comment_index": 1});
         verdict

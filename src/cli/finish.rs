@@ -1,0 +1,200 @@
+//! The end of a replayed or a live run: write what was derived, and report it.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::global::Global;
+use super::output;
+use crate::backend::meter::Spent;
+use crate::envelope::Key;
+use crate::envelope::store::digest;
+use crate::error::{Exit, Result, counted};
+use crate::pipeline::{Derivation, Goal, Outcome};
+use crate::view;
+use crate::view::results::Reading;
+
+const EXCLUDE: &str = "a PR that always fails can go in the project's `exclude`";
+
+/// How a job ended.
+pub struct Finished<T> {
+    pub exit: Exit,
+    /// `None` after a dry run or a shard, neither of which has a result.
+    pub output: Option<T>,
+}
+
+/// What a run added to the store.
+pub struct Recording {
+    pub keys: BTreeSet<Key>,
+    pub spent: Spent,
+    /// Whether it also writes the stages' files.
+    pub writes: bool,
+    /// Whether it has stored a raised take, which another `--force` would raise again.
+    pub has_raised_take: bool,
+}
+
+impl Recording {
+    pub fn resume(&self) -> String {
+        format!(
+            "run the command again{} to go on",
+            if self.has_raised_take {
+                ", without --force,"
+            } else {
+                ""
+            }
+        )
+    }
+
+    pub fn spent_now(&self) -> String {
+        let Spent {
+            known_cost_usd,
+            unpriced_answers,
+            ..
+        } = self.spent;
+        let unpriced = if unpriced_answers > 0 {
+            format!(", {unpriced_answers} of them at an unknown cost")
+        } else {
+            String::new()
+        };
+        format!(
+            "spent now: ${known_cost_usd:.2} for {}{unpriced}",
+            counted(self.keys.len(), "new answer")
+        )
+    }
+}
+
+/// Without a goal it prints no result, since the command has one of its own.
+pub fn finish(
+    global: &Global,
+    derivation: &Derivation,
+    goal: Option<&Goal>,
+    recording: &Recording,
+) -> Result<Exit> {
+    let files_changed = if recording.writes {
+        derivation.write()?
+    } else {
+        0
+    };
+    derivation
+        .warnings()
+        .iter()
+        .for_each(|warning| global.warn(warning));
+    let (used, mut outcome) = (derivation.used(), derivation.outcome());
+    let results = derivation.results().filter(|_| recording.writes);
+    if !recording.writes {
+        // A shard answers for its own calls. What they add up to is for the run that writes the results.
+        outcome = Outcome {
+            derived: Vec::new(),
+            failures: Vec::new(),
+            ..outcome
+        };
+    }
+    let saved = derivation.known_cost_without(&recording.keys);
+    let digest = (matches!(goal, Some(Goal::Everything)) && results.is_some() && !used.is_empty())
+        .then(|| digest(&used));
+    let summary = json!({
+        "complete": outcome.is_complete(),
+        "stages": outcome,
+        "calls_recorded": recording.keys.len(),
+        "spent": recording.spent,
+        "saved_usd": saved,
+        "envelopes_used": used.len(),
+        "files_changed": files_changed,
+        "digest": digest,
+        "results": results,
+    });
+    let text = || match &results {
+        Some(results) if matches!(goal, Some(Goal::Evaluate)) => {
+            view::results::full(results, Reading::Corrected).markdown()
+        }
+        Some(results) => {
+            view::results::brief(results).markdown()
+                + &digest.map_or(String::new(), |digest| format!("\nRun digest: {digest}\n"))
+        }
+        None => {
+            let derived = outcome
+                .derived
+                .iter()
+                .map(|unit| format!("{unit}: derived\n"));
+            derived
+                .chain(
+                    outcome
+                        .adopted
+                        .iter()
+                        .map(|unit| format!("{unit}: adopted, and kept as it is\n")),
+                )
+                .collect()
+        }
+    };
+    if goal.is_some() {
+        global.result(&summary, text)?;
+    }
+    let (answers, files) = (
+        counted(used.len(), "answer"),
+        counted(files_changed, "file"),
+    );
+    global.note(format_args!(
+        "{answers} used, {} of them new; {files} changed",
+        recording.keys.len()
+    ));
+    if recording.spent.known_cost_usd > 0.0 || saved > 0.0 {
+        global.note(format_args!(
+            "{}; replay saved ${saved:.2}",
+            recording.spent_now()
+        ));
+    }
+    if outcome.deferred > 0 {
+        global.note(format_args!(
+            "left to other shards: {}",
+            counted(outcome.deferred, "call")
+        ));
+    }
+    if results.is_none() {
+        outcome
+            .failures
+            .iter()
+            .for_each(|failure| output::say(format_args!("failed: {failure}")));
+    }
+    say_what_is_missing(&outcome, recording);
+    Ok(if outcome.is_complete() {
+        Exit::Done
+    } else {
+        Exit::Incomplete
+    })
+}
+
+fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
+    outcome
+        .unanswered
+        .iter()
+        .for_each(|(slot, cause)| output::say(format_args!("no answer: {slot}: {cause}")));
+    let (what, hint) = if let Some(cap) = &recording.spent.stopped_by {
+        (
+            format!(
+                "stopped by {cap}, with at least {} left",
+                counted(outcome.capped, "call")
+            ),
+            format!("allow more, and {}", recording.resume()),
+        )
+    } else if !outcome.unanswered.is_empty() {
+        (
+            format!(
+                "{} got no answer",
+                counted(outcome.unanswered.len(), "call")
+            ),
+            format!("{}; {EXCLUDE}", recording.resume()),
+        )
+    } else if !outcome.failures.is_empty() {
+        let hint = "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
+        (
+            format!(
+                "{} without a valid result",
+                counted(outcome.failures.len(), "item")
+            ),
+            format!("{hint}; {EXCLUDE}"),
+        )
+    } else {
+        return;
+    };
+    output::say(format_args!("incomplete: {what}\nhint: {hint}"));
+}

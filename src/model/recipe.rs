@@ -1,0 +1,23 @@
+//! The versions of all that decides which requests are made. The `recipe` module says what that covers.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recipe {
+    /// Released and frozen.
+    One,
+    /// Differs from the first in one template. It has no number, so no config can name it.
+    #[cfg(test)]
+    Test,
+}
+
+impl Recipe {
+    /// The highest number that [`Self::numbered`] knows.
+    pub const NEWEST_NUMBER: u32 = 1;
+
+    /// The recipe that a config names as `recipe: <number>`.
+    pub fn numbered(number: u32) -> Option<Self> {
+        match number {
+            1 => Some(Self::One),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The questions that are put to a model, one in each file, and the list of all that a recipe fixes.
+//!
+//! A [`Recipe`] is all in the program that decides which requests are made and which values are
+//! stored. A workspace names its recipe, and a released recipe never changes. To change any of the
+//! following, add a recipe, and `match` on it in the one file that the change concerns.
+//!
+//! | What a recipe fixes | Where it is |
+//! |---|---|
+//! | Each question's templates, values, limits on length, and reading of its answer | This module |
+//! | The built-in prompts | `prompts/`, listed in `prompt/mod.rs` |
+//! | How templates are rendered, and how rules enter a system prompt | `prompt/mod.rs` |
+//! | How the JSON answer is found in a reply | `prompt/answer.rs` |
+//! | Which parts of a PR's description count as a bot's | `prompt/description.rs` |
+//! | Each role's default model, effort and tools | `model/role.rs` |
+//! | Which judge methods get a checkout | `model/judge.rs` |
+//! | Each agent's default parameters | `config/agents.rs` |
+//! | The defaults of the config's keys | `config/schema.rs` |
+//! | The other fields of a request, and the request of a retry | `stage/answerer.rs`, `stage/ask.rs` |
+//! | The taxonomy, the numbered diff and the defects format | `model/taxonomy.rs`, `model/diff.rs`, `model/defects.rs` |
+//! | The filter's rules | `tune/screen.rs` |
+//! | The split, and the order and batches in which rules are learned | `tune/partition.rs`, `tune/split.rs`, `tune/consolidate.rs` |
+//! | How cases are built | `review/cases.rs`, `stage/history.rs` |
+//! | The context builder | `review/context/` |
+//! | The rankers | `retrieval/` |
+//! | The order in which a same-issue judge sees comments | `judge/same_issue.rs` |
+//! | The rule judge and the rubric's weights | `metrics/defect_match/`, `model/rubric.rs` |
+//! | The statistics | `metrics/`, `score/` |
+
+pub mod categorize;
+pub mod consolidate;
+pub mod describe;
+pub mod extract;
+pub mod filter;
+pub mod itemize;
+pub mod label;
+mod openings;
+pub mod rerank;
+pub mod review;
+pub mod rubric;
+pub mod same_concern;
+pub mod same_issue;
+pub mod verdicts;
+
+use serde::Serialize;
+
+use crate::config::Config;
+use crate::model::condition::Output;
+use crate::model::judge::{Judge, Method};
+use crate::model::pull_request::Sha;
+pub use crate::model::recipe::Recipe;
+use crate::model::role::{Role, Scope};
+use crate::prompt::Templates;
+
+/// Something to ask a model. The fields that it serialises are its user template's values. Users'
+/// own templates rely on their names, which docs/prompts.md lists.
+pub trait Question: Serialize {
+    type Answer;
+    const ROLE: Role;
+
+    fn templates(recipe: Recipe) -> Templates;
+
+    fn read(&self, recipe: Recipe, reply: &str) -> Result<Self::Answer, Unusable>;
+
+    fn attachments(&self) -> Attachments<'_> {
+        Attachments::default()
+    }
+}
+
+/// What is wrong with a reply. It is shown to the user and never to the model, so its wording can
+/// change no key.
+pub type Unusable = String;
+
+/// What a request holds besides the question's templates.
+#[derive(Clone, Copy, Default)]
+pub struct Attachments<'a> {
+    /// It replaces the system prompt that the question names.
+    pub system_prompt: Option<&'a str>,
+    /// It stands before the user prompt.
+    pub preface: &'a str,
+    /// The files that the agent may read.
+    pub tree: Option<&'a Sha>,
+}
+
+/// The templates of the question that a scope's calls ask. `config` is the project's own.
+pub fn templates(config: &Config, scope: &Scope) -> Templates {
+    let recipe = config.recipe;
+    match scope.role {
+        Role::Filter => filter::Filter::templates(recipe),
+        Role::Label => label::Label::templates(recipe),
+        Role::Extract => extract::Extract::templates(recipe),
+        Role::Consolidate => consolidate::Consolidate::templates(recipe),
+        Role::Categorize => categorize::Categorize::templates(recipe),
+        Role::Review => match config.review_output(scope) {
+            Output::Json => review::JsonReview::templates(recipe),
+            Output::Markdown => review::MarkdownReview::templates(recipe),
+            Output::Defects => review::DefectsReview::templates(recipe),
+        },
+        Role::Itemize => itemize::Itemize::templates(recipe),
+        Role::Judge | Role::Rate => judge_templates(config, scope),
+        Role::Rerank => rerank::Rerank::templates(recipe),
+        Role::Describe => describe::Describe::templates(recipe),
+    }
+}
+
+/// A rater must give verdicts. If its judge asks no model for them, it asks the same-issue question.
+fn judge_templates(config: &Config, scope: &Scope) -> Templates {
+    let recipe = config.recipe;
+    match config.judge(scope).map_or(Method::DEFAULT, Judge::method) {
+        Method::SameConcern => same_concern::SameConcern::templates(recipe),
+        Method::SameIssue => same_issue::SameIssue::templates(recipe),
+        Method::Rubric if scope.role == Role::Judge => rubric::RateReview::templates(recipe),
+        Method::Rubric | Method::Imported | Method::Rule | Method::StrictRule => {
+            same_issue::SameIssue::templates(recipe)
+        }
+    }
+}

@@ -75,12 +75,16 @@ pub fn finish(
     } else {
         0
     };
-    derivation
-        .warnings()
-        .iter()
-        .for_each(|warning| global.warn(warning));
-    let (used, mut outcome) = (derivation.used(), derivation.outcome());
-    let results = derivation.results().filter(|_| recording.writes);
+    for warning in derivation.warnings() {
+        global.warn(warning);
+    }
+    let used = derivation.used();
+    let mut outcome = derivation.outcome();
+    let results = if recording.writes {
+        derivation.results()
+    } else {
+        None
+    };
     if !recording.writes {
         // A shard answers for its own calls. What they add up to is for the run that writes the results.
         outcome = Outcome {
@@ -90,8 +94,12 @@ pub fn finish(
         };
     }
     let saved = derivation.known_cost_without(&recording.keys);
-    let digest = (matches!(goal, Some(Goal::Everything)) && results.is_some() && !used.is_empty())
-        .then(|| digest(&used));
+    let is_whole_run = matches!(goal, Some(Goal::Everything)) && results.is_some();
+    let digest = if is_whole_run && !used.is_empty() {
+        Some(digest(&used))
+    } else {
+        None
+    };
     let summary = json!({
         "complete": outcome.is_complete(),
         "stages": outcome,
@@ -112,27 +120,21 @@ pub fn finish(
                 + &digest.map_or(String::new(), |digest| format!("\nRun digest: {digest}\n"))
         }
         None => {
-            let derived = outcome
-                .derived
-                .iter()
-                .map(|unit| format!("{unit}: derived\n"));
-            derived
-                .chain(
-                    outcome
-                        .adopted
-                        .iter()
-                        .map(|unit| format!("{unit}: adopted, and kept as it is\n")),
-                )
-                .collect()
+            let mut lines = String::new();
+            for unit in &outcome.derived {
+                lines += &format!("{unit}: derived\n");
+            }
+            for unit in &outcome.adopted {
+                lines += &format!("{unit}: adopted, and kept as it is\n");
+            }
+            lines
         }
     };
     if goal.is_some() {
         global.result(&summary, text)?;
     }
-    let (answers, files) = (
-        counted(used.len(), "answer"),
-        counted(files_changed, "file"),
-    );
+    let answers = counted(used.len(), "answer");
+    let files = counted(files_changed, "file");
     global.note(format_args!(
         "{answers} used, {} of them new; {files} changed",
         recording.keys.len()
@@ -150,10 +152,9 @@ pub fn finish(
         ));
     }
     if results.is_none() {
-        outcome
-            .failures
-            .iter()
-            .for_each(|failure| output::say(format_args!("failed: {failure}")));
+        for failure in &outcome.failures {
+            output::say(format_args!("failed: {failure}"));
+        }
     }
     say_what_is_missing(&outcome, recording);
     Ok(if outcome.is_complete() {
@@ -164,10 +165,9 @@ pub fn finish(
 }
 
 fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
-    outcome
-        .unanswered
-        .iter()
-        .for_each(|(slot, cause)| output::say(format_args!("no answer: {slot}: {cause}")));
+    for (slot, cause) in &outcome.unanswered {
+        output::say(format_args!("no answer: {slot}: {cause}"));
+    }
     let (what, hint) = if let Some(cap) = &recording.spent.stopped_by {
         (
             format!(

@@ -11,6 +11,13 @@ use crate::recipe::same_issue::SameIssue;
 use crate::recipe::verdicts::missed;
 use crate::stage::{self, Answered, Halt, Project};
 
+/// What one call compares.
+struct Comparison<'a> {
+    /// Indices into the case's reference comments.
+    references: &'a [usize],
+    ai_texts: &'a [&'a str],
+}
+
 pub async fn judge(
     project: &Project<'_>,
     scope: &Scope,
@@ -18,53 +25,76 @@ pub async fn judge(
     references: &[ReferenceComment],
     review: &Review,
 ) -> Result<Answered<Vec<Verdict>>, Halt> {
-    let mut golden: Vec<usize> = (0..references.len()).collect();
-    golden.sort_by_key(|at| references[*at].body.trim());
-    let mut texts: Vec<&str> = review.comments().map(|(_, it)| it.comment.trim()).collect();
-    texts.sort_unstable();
-    texts.dedup();
-    let is_by_pair = project
+    let mut reference_order: Vec<usize> = (0..references.len()).collect();
+    reference_order.sort_by_key(|index| references[*index].body.trim());
+    let mut ai_texts: Vec<&str> = review
+        .comments()
+        .map(|(_, comment)| comment.comment.trim())
+        .collect();
+    ai_texts.sort_unstable();
+    ai_texts.dedup();
+
+    let calls = project
         .config()
         .judge(scope)
-        .is_some_and(|it| it.calls == Calls::Pair);
-    let calls: Vec<(&[usize], &[&str])> = match is_by_pair {
-        true => golden
-            .chunks(1)
-            .flat_map(|golden| texts.chunks(1).map(move |text| (golden, text)))
-            .collect(),
-        false => vec![(&golden, &texts)],
-    };
-    let ask = async |(number, (golden, texts)): (usize, &(&[usize], &[&str]))| {
-        let shown: Vec<ReferenceComment> =
-            golden.iter().map(|at| references[*at].clone()).collect();
-        let slot_item = if is_by_pair {
-            format!("{item}/pair_{}", number + 1)
-        } else {
-            item.to_owned()
+        .map_or(Calls::Review, |judge| judge.calls);
+    let comparisons = comparisons(calls, &reference_order, &ai_texts);
+    let ask = async |(index, comparison): (usize, &Comparison)| {
+        let shown: Vec<ReferenceComment> = comparison
+            .references
+            .iter()
+            .map(|index| references[*index].clone())
+            .collect();
+        let question = SameIssue::new(&shown, comparison.ai_texts);
+        let call_item = match calls {
+            Calls::Review => item.to_owned(),
+            Calls::Pair => format!("{item}/pair_{}", index + 1),
         };
-        let question = SameIssue::new(&shown, texts);
         project
             .asker
-            .ask_in_group(scope, item, &slot_item, &question)
+            .ask_in_group(scope, item, &call_item, &question)
             .await
     };
-    let answers = stage::all(calls.iter().enumerate().map(ask)).await?;
-    Ok(
-        Answered::joined(scope.slot(project.name, item), answers).map(|answers| {
-            let mut verdicts: Vec<Verdict> = references
-                .iter()
-                .enumerate()
-                .map(|(at, it)| missed(at, it, ""))
-                .collect();
-            for ((golden, texts), found) in calls.iter().zip(answers) {
-                golden
-                    .iter()
-                    .zip(found)
-                    .for_each(|(at, found)| merge(&mut verdicts[*at], found, texts, review));
+    let answers = stage::all(comparisons.iter().enumerate().map(ask)).await?;
+
+    let answered = Answered::joined(scope.slot(project.name, item), answers);
+    Ok(answered.map(|answers| {
+        let mut verdicts = Vec::new();
+        for (index, reference) in references.iter().enumerate() {
+            verdicts.push(missed(index, reference, ""));
+        }
+        for (comparison, answer) in comparisons.iter().zip(answers) {
+            for (index, found) in comparison.references.iter().zip(answer) {
+                merge(&mut verdicts[*index], found, comparison.ai_texts, review);
             }
-            verdicts
-        }),
-    )
+        }
+        verdicts
+    }))
+}
+
+fn comparisons<'a>(
+    calls: Calls,
+    references: &'a [usize],
+    ai_texts: &'a [&'a str],
+) -> Vec<Comparison<'a>> {
+    match calls {
+        Calls::Review => vec![Comparison {
+            references,
+            ai_texts,
+        }],
+        Calls::Pair => {
+            let mut pairs = Vec::new();
+            for references in references.chunks(1) {
+                for ai_texts in ai_texts.chunks(1) {
+                    pairs.push(Comparison {
+                        references,
+                        ai_texts,
+                    });
+                }
+            }
+            pairs
+        }
+    }
 }
 
 /// Adds what one call found, in the review's own numbering. The reasoning kept is that of the first match, if there is one.
@@ -72,7 +102,7 @@ fn merge(verdict: &mut Verdict, found: Verdict, texts: &[&str], review: &Review)
     let own_numbers = |shown: usize| {
         review
             .comments()
-            .filter(move |(_, it)| it.comment.trim() == texts[shown])
+            .filter(move |(_, comment)| comment.comment.trim() == texts[shown])
             .map(|(index, _)| index)
     };
     verdict
@@ -83,7 +113,8 @@ fn merge(verdict: &mut Verdict, found: Verdict, texts: &[&str], review: &Review)
         verdict.matched_ai_comment_index = found
             .matched_ai_comment_index
             .and_then(|shown| own_numbers(shown).next());
-        (verdict.verdict, verdict.human_summary, verdict.reasoning) =
-            (found.verdict, found.human_summary, found.reasoning);
+        verdict.verdict = found.verdict;
+        verdict.human_summary = found.human_summary;
+        verdict.reasoning = found.reasoning;
     }
 }

@@ -1,6 +1,7 @@
 //! Prompts: files and templates in, JSON answers out.
 //!
-//! Everything here decides which requests are made, so it is part of recipe 1 and must not change.
+//! Everything here decides which requests are made, so it is part of the recipe, and a released
+//! recipe must not change.
 
 pub mod answer;
 pub mod description;

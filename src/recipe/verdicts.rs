@@ -40,43 +40,32 @@ pub fn read(
         reasoning: String,
     }
     let answer: Answer = answer::parse(reply, &["verdicts"])?;
-    let checked = |(entry, reference): (Entry, &ReferenceComment)| {
-        if entry.reasoning.trim().is_empty() {
-            return Err(format!(
-                "verdict {} gives no reasoning",
-                entry.human_comment_index
-            ));
-        }
-        let is_match = answer::one_of(&entry.verdict, &["match", "no_match"])? == "match";
-        let mut all: Vec<usize> = entry
-            .matched_ai_comment_indices
-            .into_iter()
-            .flatten()
-            .chain(entry.matched_ai_comment_index)
-            .collect();
-        all.sort_unstable();
-        all.dedup();
-        Ok(Verdict {
-            human_summary: entry.human_summary,
-            verdict: if is_match {
-                Finding::Match
-            } else {
-                Finding::NoMatch
-            },
-            matched_ai_comment_index: entry.matched_ai_comment_index,
-            matched_ai_comment_indices: all,
-            reasoning: entry.reasoning,
-            ..missed(entry.human_comment_index, reference, "")
-        })
-    };
     let entries = answer::one_for_each(answer.verdicts, references.len(), |entry| {
         entry.human_comment_index
     })?;
-    let verdicts = entries
-        .into_iter()
-        .zip(references)
-        .map(checked)
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut verdicts = Vec::new();
+    for (entry, reference) in entries.into_iter().zip(references) {
+        let index = entry.human_comment_index;
+        if entry.reasoning.trim().is_empty() {
+            return Err(format!("verdict {index} gives no reasoning"));
+        }
+        let finding = match answer::one_of(&entry.verdict, &["match", "no_match"])? {
+            "match" => Finding::Match,
+            _ => Finding::NoMatch,
+        };
+        let mut all_matches = entry.matched_ai_comment_indices.unwrap_or_default();
+        all_matches.extend(entry.matched_ai_comment_index);
+        all_matches.sort_unstable();
+        all_matches.dedup();
+        verdicts.push(Verdict {
+            human_summary: entry.human_summary,
+            verdict: finding,
+            matched_ai_comment_index: entry.matched_ai_comment_index,
+            matched_ai_comment_indices: all_matches,
+            reasoning: entry.reasoning,
+            ..missed(index, reference, "")
+        });
+    }
     verdict::check(&verdicts, references, review)?;
     Ok(verdicts)
 }

@@ -133,14 +133,10 @@ fn changed(
     for (dimension, entry) in entries {
         let from = cited(entry).filter(|from| !from.is_empty() && !entry.text().trim().is_empty());
         let from = from.ok_or("a rule is blank, or does not say what it was made from")?;
-        let source_prs = from
-            .iter()
-            .map(&mut sources)
-            .collect::<Result<Vec<_>, _>>()?
-            .into_iter()
-            .flatten()
-            .copied()
-            .collect();
+        let mut source_prs = BTreeSet::new();
+        for id in from {
+            source_prs.extend(sources(id)?);
+        }
         made.push(Rule {
             dimension,
             text: entry.text().to_owned(),
@@ -155,24 +151,22 @@ fn changed(
     {
         sources(&dropped.id)?;
     }
-    let kept = inputs
-        .iter()
-        .filter(|input| !used.contains(&input.id))
-        .map(|input| {
-            let dimension = input.dimension.ok_or(format!(
+    let mut rules = Vec::new();
+    for input in inputs.iter().filter(|input| !used.contains(&input.id)) {
+        let Some(dimension) = input.dimension else {
+            return Err(format!(
                 "it does not say what became of candidate {}",
                 input.id
-            ))?;
-            Ok(Rule {
-                dimension,
-                text: input.text.to_owned(),
-                source_prs: input.source_prs.clone(),
-            })
+            ));
+        };
+        rules.push(Rule {
+            dimension,
+            text: input.text.to_owned(),
+            source_prs: input.source_prs.clone(),
         });
-    Ok(RuleSet::new(
-        kept.chain(made.into_iter().map(Ok))
-            .collect::<Result<Vec<_>, String>>()?,
-    ))
+    }
+    rules.extend(made);
+    Ok(RuleSet::new(rules))
 }
 
 /// Each input goes to the rule that is most like it, if that is like it at all, and each rule has at
@@ -182,47 +176,22 @@ fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet
         .iter()
         .map(|(_, entry)| one_line(entry.text()))
         .collect();
-
-    let nearest = |scores: Vec<f64>| {
-        scores
-            .into_iter()
-            .enumerate()
-            .rev()
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-    };
     let mut sources = vec![BTreeSet::new(); texts.len()];
     for input in inputs {
-        let same = texts
-            .iter()
-            .position(|text| text == input.text)
-            .map(|index| (index, 1.0));
-        if let Some((index, 0.5..)) = same.or_else(|| {
-            nearest(
-                texts
-                    .iter()
-                    .map(|text| likeness(text, input.text))
-                    .collect(),
-            )
-        }) {
+        let nearest = match texts.iter().position(|text| text == input.text) {
+            Some(index) => Some((index, 1.0)),
+            None => highest(texts.iter().map(|text| likeness(text, input.text))),
+        };
+        if let Some((index, 0.5..)) = nearest {
             sources[index].extend(&input.source_prs);
         }
     }
-    for (text, sources) in texts
-        .iter()
-        .zip(&mut sources)
-        .filter(|(_, sources)| sources.is_empty())
-    {
-        let input = nearest(
-            inputs
-                .iter()
-                .map(|input| likeness(text, input.text))
-                .collect(),
-        );
-        sources.extend(
-            input
-                .iter()
-                .flat_map(|(index, _)| &inputs[*index].source_prs),
-        );
+    for (text, sources) in texts.iter().zip(&mut sources) {
+        if sources.is_empty()
+            && let Some((index, _)) = highest(inputs.iter().map(|input| likeness(text, input.text)))
+        {
+            sources.extend(&inputs[index].source_prs);
+        }
     }
     let rules = entries.iter().zip(texts).zip(sources);
     RuleSet::new(rules.map(|(((dimension, _), text), source_prs)| Rule {
@@ -230,6 +199,11 @@ fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet
         text,
         source_prs,
     }))
+}
+
+/// The highest score, after its index. The first one wins a tie.
+fn highest(scores: impl Iterator<Item = f64>) -> Option<(usize, f64)> {
+    scores.enumerate().min_by(|(_, a), (_, b)| b.total_cmp(a))
 }
 
 #[cfg(test)]

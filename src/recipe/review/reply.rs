@@ -10,24 +10,26 @@ use crate::prompt::answer;
 
 pub const LISTS: [&str; 2] = ["inline_comments", "general_comments"];
 
+#[derive(Deserialize)]
+struct Answer {
+    inline_comments: Option<Vec<Entry>>,
+    general_comments: Option<Vec<Entry>>,
+    #[serde(flatten)]
+    other: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    file_path: Option<String>,
+    #[serde(default)]
+    line_number: Value,
+    dimension: Option<String>,
+    importance: Option<String>,
+    comment: String,
+}
+
 /// Reads a reviewer's reply, and numbers its comments itself. Two empty lists are a valid review.
 pub fn read(reply: &str) -> Result<Review, String> {
-    #[derive(Deserialize)]
-    struct Answer {
-        inline_comments: Option<Vec<Entry>>,
-        general_comments: Option<Vec<Entry>>,
-        #[serde(flatten)]
-        other: Map<String, Value>,
-    }
-    #[derive(Deserialize)]
-    struct Entry {
-        file_path: Option<String>,
-        #[serde(default)]
-        line_number: Value,
-        dimension: Option<String>,
-        importance: Option<String>,
-        comment: String,
-    }
     let answer: Answer = answer::parse(reply, &LISTS)?;
     let has_both = answer.inline_comments.is_some() && answer.general_comments.is_some();
     let inline = answer.inline_comments.unwrap_or_default();
@@ -40,48 +42,53 @@ pub fn read(reply: &str) -> Result<Review, String> {
     if !has_both && (has_another_list || inline.is_empty() && general.is_empty()) {
         return Err("it lacks one of its two lists".to_owned());
     }
+    let mut review = Review::default();
     let inline_count = inline.len();
-    let checked = |(index, entry): (usize, Entry)| {
-        let is_inline = index < inline_count;
-        let file_path = entry
-            .file_path
-            .as_deref()
-            .map(relative)
-            .filter(|path| is_inline && !path.is_empty());
-        if entry.comment.trim().is_empty() || is_inline && file_path.is_none() {
-            return Err(format!(
-                "comment {index} is blank, or is inline and names no file"
-            ));
-        }
-        Ok(AiComment {
-            index: Some(index),
-            line_number: if is_inline {
-                line(&entry.line_number)
-                    .ok_or(format!("comment {index} has no usable line number"))?
-            } else {
-                None
-            },
-            file_path,
-            dimension: entry
-                .dimension
-                .map(|name| taxonomy::dimension(&name).map_or(name, str::to_owned)),
-            importance: entry
-                .importance
-                .map(|importance| importance.trim().to_lowercase()),
-            comment: entry.comment,
-        })
-    };
-    let entries = inline.into_iter().chain(general);
-    let mut inline_comments = entries
-        .enumerate()
-        .map(checked)
-        .collect::<Result<Vec<_>, _>>()?;
-    let general_comments = inline_comments.split_off(inline_count);
-    Ok(Review {
-        inline_comments,
-        general_comments,
-        ..Review::default()
+    for (index, entry) in inline.into_iter().enumerate() {
+        review.inline_comments.push(inline_comment(index, entry)?);
+    }
+    for (entry, index) in general.into_iter().zip(inline_count..) {
+        review.general_comments.push(general_comment(index, entry)?);
+    }
+    Ok(review)
+}
+
+fn inline_comment(index: usize, entry: Entry) -> Result<AiComment, String> {
+    let file_path = relative(entry.file_path.as_deref().unwrap_or_default());
+    if file_path.is_empty() {
+        return Err(blank_or_unplaced(index));
+    }
+    let line_number = line(&entry.line_number);
+    let comment = general_comment(index, entry)?;
+    Ok(AiComment {
+        file_path: Some(file_path),
+        line_number: line_number
+            .ok_or_else(|| format!("comment {index} has no usable line number"))?,
+        ..comment
     })
+}
+
+/// Any file and line that the entry names are ignored.
+fn general_comment(index: usize, entry: Entry) -> Result<AiComment, String> {
+    if entry.comment.trim().is_empty() {
+        return Err(blank_or_unplaced(index));
+    }
+    Ok(AiComment {
+        index: Some(index),
+        file_path: None,
+        line_number: None,
+        dimension: entry
+            .dimension
+            .map(|name| taxonomy::dimension(&name).map_or(name, str::to_owned)),
+        importance: entry
+            .importance
+            .map(|importance| importance.trim().to_lowercase()),
+        comment: entry.comment,
+    })
+}
+
+fn blank_or_unplaced(index: usize) -> String {
+    format!("comment {index} is blank, or is inline and names no file")
 }
 
 /// The path without the checkout's folder.
@@ -93,7 +100,7 @@ pub fn relative(path: &str) -> String {
         .to_owned()
 }
 
-/// Null is a comment on the whole file. Of a range in a string, the first line counts.
+/// `None` if the value is no line number. Null stands for the whole file. Of a range in a string, the first line counts.
 pub fn line(value: &Value) -> Option<Option<u64>> {
     match value {
         Value::Null => Some(None),

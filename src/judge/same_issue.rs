@@ -2,15 +2,21 @@
 //!
 //! The comments are shown in the order of their texts, so the order that a tool gave them in changes no request.
 
-use serde_json::{Value, json};
-
-use crate::judge;
 use crate::model::case::ReferenceComment;
 use crate::model::judge::Calls;
-use crate::model::review::{AiComment, Review};
+use crate::model::review::Review;
 use crate::model::role::Scope;
 use crate::model::verdict::Verdict;
-use crate::stage::{self, Answered, Halt, Project, Question};
+use crate::recipe::same_issue::SameIssue;
+use crate::recipe::verdicts::missed;
+use crate::stage::{self, Answered, Halt, Project};
+
+/// What one call compares.
+struct Comparison<'a> {
+    /// Indices into the case's reference comments.
+    references: &'a [usize],
+    ai_texts: &'a [&'a str],
+}
 
 pub async fn judge(
     project: &Project<'_>,
@@ -19,72 +25,76 @@ pub async fn judge(
     references: &[ReferenceComment],
     review: &Review,
 ) -> Result<Answered<Vec<Verdict>>, Halt> {
-    let mut golden: Vec<usize> = (0..references.len()).collect();
-    golden.sort_by_key(|at| references[*at].body.trim());
-    let mut texts: Vec<&str> = review.comments().map(|(_, it)| it.comment.trim()).collect();
-    texts.sort_unstable();
-    texts.dedup();
-    let is_by_pair = project
+    let mut reference_order: Vec<usize> = (0..references.len()).collect();
+    reference_order.sort_by_key(|index| references[*index].body.trim());
+    let mut ai_texts: Vec<&str> = review
+        .comments()
+        .map(|(_, comment)| comment.comment.trim())
+        .collect();
+    ai_texts.sort_unstable();
+    ai_texts.dedup();
+
+    let calls = project
         .config()
         .judge(scope)
-        .is_some_and(|it| it.calls == Calls::Pair);
-    let calls: Vec<(&[usize], &[&str])> = match is_by_pair {
-        true => golden
-            .chunks(1)
-            .flat_map(|golden| texts.chunks(1).map(move |text| (golden, text)))
-            .collect(),
-        false => vec![(&golden, &texts)],
-    };
-    let ask = async |(number, (golden, texts)): (usize, &(&[usize], &[&str]))| {
-        let shown: Vec<ReferenceComment> =
-            golden.iter().map(|at| references[*at].clone()).collect();
-        let candidates: Vec<AiComment> = texts
+        .map_or(Calls::Review, |judge| judge.calls);
+    let comparisons = comparisons(calls, &reference_order, &ai_texts);
+    let ask = async |(index, comparison): (usize, &Comparison)| {
+        let shown: Vec<ReferenceComment> = comparison
+            .references
             .iter()
-            .map(|text| AiComment {
-                comment: (*text).to_owned(),
-                ..AiComment::default()
-            })
+            .map(|index| references[*index].clone())
             .collect();
-        let values = json!({"references": numbered(shown.iter().map(|it| it.body.trim())), "ai_comments": numbered(texts.iter().copied())});
-        let slot_item = if is_by_pair {
-            format!("{item}/pair_{}", number + 1)
-        } else {
-            item.to_owned()
-        };
-        let question = Question {
-            share: item,
-            ..Question::new(scope, &slot_item, values)
+        let question = SameIssue::new(&shown, comparison.ai_texts);
+        let call_item = match calls {
+            Calls::Review => item.to_owned(),
+            Calls::Pair => format!("{item}/pair_{}", index + 1),
         };
         project
-            .ask(question, |reply| {
-                judge::read(reply, &shown, &Review::of(&candidates))
-            })
+            .asker
+            .ask_in_group(scope, item, &call_item, &question)
             .await
     };
-    let answers = stage::all(calls.iter().enumerate().map(ask)).await?;
-    Ok(
-        Answered::joined(scope.slot(project.name, item), answers).map(|answers| {
-            let mut verdicts: Vec<Verdict> = references
-                .iter()
-                .enumerate()
-                .map(|(at, it)| judge::missed(at, it, ""))
-                .collect();
-            for ((golden, texts), found) in calls.iter().zip(answers) {
-                golden
-                    .iter()
-                    .zip(found)
-                    .for_each(|(at, found)| merge(&mut verdicts[*at], found, texts, review));
+    let answers = stage::all(comparisons.iter().enumerate().map(ask)).await?;
+
+    let answered = Answered::joined(scope.slot(project.name, item), answers);
+    Ok(answered.map(|answers| {
+        let mut verdicts = Vec::new();
+        for (index, reference) in references.iter().enumerate() {
+            verdicts.push(missed(index, reference, ""));
+        }
+        for (comparison, answer) in comparisons.iter().zip(answers) {
+            for (index, found) in comparison.references.iter().zip(answer) {
+                merge(&mut verdicts[*index], found, comparison.ai_texts, review);
             }
-            verdicts
-        }),
-    )
+        }
+        verdicts
+    }))
 }
 
-fn numbered<'a>(bodies: impl Iterator<Item = &'a str>) -> Vec<Value> {
-    bodies
-        .enumerate()
-        .map(|(index, body)| json!({"index": index, "body": body}))
-        .collect()
+fn comparisons<'a>(
+    calls: Calls,
+    references: &'a [usize],
+    ai_texts: &'a [&'a str],
+) -> Vec<Comparison<'a>> {
+    match calls {
+        Calls::Review => vec![Comparison {
+            references,
+            ai_texts,
+        }],
+        Calls::Pair => {
+            let mut pairs = Vec::new();
+            for references in references.chunks(1) {
+                for ai_texts in ai_texts.chunks(1) {
+                    pairs.push(Comparison {
+                        references,
+                        ai_texts,
+                    });
+                }
+            }
+            pairs
+        }
+    }
 }
 
 /// Adds what one call found, in the review's own numbering. The reasoning kept is that of the first match, if there is one.
@@ -92,7 +102,7 @@ fn merge(verdict: &mut Verdict, found: Verdict, texts: &[&str], review: &Review)
     let own_numbers = |shown: usize| {
         review
             .comments()
-            .filter(move |(_, it)| it.comment.trim() == texts[shown])
+            .filter(move |(_, comment)| comment.comment.trim() == texts[shown])
             .map(|(index, _)| index)
     };
     verdict
@@ -103,7 +113,8 @@ fn merge(verdict: &mut Verdict, found: Verdict, texts: &[&str], review: &Review)
         verdict.matched_ai_comment_index = found
             .matched_ai_comment_index
             .and_then(|shown| own_numbers(shown).next());
-        (verdict.verdict, verdict.human_summary, verdict.reasoning) =
-            (found.verdict, found.human_summary, found.reasoning);
+        verdict.verdict = found.verdict;
+        verdict.human_summary = found.human_summary;
+        verdict.reasoning = found.reasoning;
     }
 }

@@ -1,4 +1,4 @@
-//! Reads a judge's reply into verdicts.
+//! Reads a judge's reply into verdicts. The same-concern and same-issue questions share this form of answer.
 
 use serde::Deserialize;
 
@@ -7,6 +7,7 @@ use crate::model::review::Review;
 use crate::model::verdict::{self, Finding, Verdict};
 use crate::prompt::answer;
 
+/// The verdict that no comment matches the reference comment at `index`.
 pub fn missed(index: usize, reference: &ReferenceComment, reasoning: &str) -> Verdict {
     Verdict {
         human_comment_index: index,
@@ -39,43 +40,32 @@ pub fn read(
         reasoning: String,
     }
     let answer: Answer = answer::parse(reply, &["verdicts"])?;
-    let checked = |(entry, reference): (Entry, &ReferenceComment)| {
-        if entry.reasoning.trim().is_empty() {
-            return Err(format!(
-                "verdict {} gives no reasoning",
-                entry.human_comment_index
-            ));
-        }
-        let is_match = answer::one_of(&entry.verdict, &["match", "no_match"])? == "match";
-        let mut all: Vec<usize> = entry
-            .matched_ai_comment_indices
-            .into_iter()
-            .flatten()
-            .chain(entry.matched_ai_comment_index)
-            .collect();
-        all.sort_unstable();
-        all.dedup();
-        Ok(Verdict {
-            human_summary: entry.human_summary,
-            verdict: if is_match {
-                Finding::Match
-            } else {
-                Finding::NoMatch
-            },
-            matched_ai_comment_index: entry.matched_ai_comment_index,
-            matched_ai_comment_indices: all,
-            reasoning: entry.reasoning,
-            ..missed(entry.human_comment_index, reference, "")
-        })
-    };
     let entries = answer::one_for_each(answer.verdicts, references.len(), |entry| {
         entry.human_comment_index
     })?;
-    let verdicts = entries
-        .into_iter()
-        .zip(references)
-        .map(checked)
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut verdicts = Vec::new();
+    for (entry, reference) in entries.into_iter().zip(references) {
+        let index = entry.human_comment_index;
+        if entry.reasoning.trim().is_empty() {
+            return Err(format!("verdict {index} gives no reasoning"));
+        }
+        let finding = match answer::one_of(&entry.verdict, &["match", "no_match"])? {
+            "match" => Finding::Match,
+            _ => Finding::NoMatch,
+        };
+        let mut all_matches = entry.matched_ai_comment_indices.unwrap_or_default();
+        all_matches.extend(entry.matched_ai_comment_index);
+        all_matches.sort_unstable();
+        all_matches.dedup();
+        verdicts.push(Verdict {
+            human_summary: entry.human_summary,
+            verdict: finding,
+            matched_ai_comment_index: entry.matched_ai_comment_index,
+            matched_ai_comment_indices: all_matches,
+            reasoning: entry.reasoning,
+            ..missed(index, reference, "")
+        });
+    }
     verdict::check(&verdicts, references, review)?;
     Ok(verdicts)
 }
@@ -86,7 +76,7 @@ mod tests {
 
     use super::*;
     use crate::model::case::AuthorKind;
-    use crate::review;
+    use crate::recipe::review::reply;
 
     fn judged(changes: Value) -> Result<Vec<Verdict>, String> {
         let reference = ReferenceComment {
@@ -102,7 +92,7 @@ mod tests {
             severity: None,
         };
         let review =
-            review::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#).unwrap();
+            reply::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#).unwrap();
         let mut verdict = json!({"human_comment_index": 0, "human_file": "wrong.rs", "human_summary": "s", "reasoning": "r",
             "verdict": "match", "matched_ai_comment_index": 1});
         verdict

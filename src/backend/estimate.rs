@@ -22,8 +22,31 @@ pub enum Basis {
 #[derive(Clone, Debug, Default)]
 pub struct Estimator {
     prices: Prices,
-    /// By role, agent and model: the sum and the count of the known costs.
-    earlier: BTreeMap<[String; 3], (f64, usize)>,
+    earlier: BTreeMap<CallKind, KnownCosts>,
+}
+
+/// Calls of the same kind are expected to cost about the same.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct CallKind {
+    role: String,
+    agent: String,
+    model: String,
+}
+
+impl CallKind {
+    fn new(request: &Request) -> Self {
+        Self {
+            role: request.role.clone(),
+            agent: request.agent.clone(),
+            model: request.model.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct KnownCosts {
+    sum: f64,
+    count: usize,
 }
 
 impl Estimator {
@@ -34,28 +57,28 @@ impl Estimator {
         };
         for entry in store.entries()?.0 {
             let envelope = entry.load()?;
-            reply::read(&envelope, prices)?
-                .charge
-                .cost_usd
-                .inspect(|cost| estimator.learn(envelope.request(), *cost));
+            if let Some(cost) = reply::read(&envelope, prices)?.charge.cost_usd {
+                estimator.learn(envelope.request(), cost);
+            }
         }
         Ok(estimator)
     }
 
     pub fn learn(&mut self, request: &Request, cost: f64) {
-        let (sum, count) = self.earlier.entry(kind(request)).or_default();
-        (*sum, *count) = (*sum + cost, *count + 1);
+        let costs = self.earlier.entry(CallKind::new(request)).or_default();
+        costs.sum += cost;
+        costs.count += 1;
     }
 
     /// What all the answers in the store cost, as far as is known.
     pub fn spent(&self) -> f64 {
-        self.earlier.values().map(|(sum, _)| sum).sum()
+        self.earlier.values().map(|costs| costs.sum).sum()
     }
 
     /// A request without prompts stands for one that cannot be built yet.
     pub fn cost(&self, request: &Request) -> Option<(f64, Basis)> {
-        if let Some((sum, count)) = self.earlier.get(&kind(request)) {
-            return Some((sum / *count as f64, Basis::EarlierCalls));
+        if let Some(costs) = self.earlier.get(&CallKind::new(request)) {
+            return Some((costs.sum / costs.count as f64, Basis::EarlierCalls));
         }
         let price = self
             .prices
@@ -65,11 +88,7 @@ impl Estimator {
     }
 }
 
-fn kind(request: &Request) -> [String; 3] {
-    [&request.role, &request.agent, &request.model].map(String::clone)
-}
-
-/// Rough, and used for estimates only.
+/// A rough price for the model's family, which is used only for estimates.
 fn list_price(model: &str) -> Option<Price> {
     let (_, input) = [("haiku", 1.0), ("sonnet", 3.0), ("opus", 5.0)]
         .into_iter()
@@ -92,8 +111,9 @@ fn guessed_tokens(request: &Request) -> Tokens {
         0 => usual_prompt,
         bytes => bytes as u64 / 4,
     };
+    let read_with_tools = if request.tools.is_empty() { 0 } else { 20_000 };
     Tokens {
-        input_uncached: prompt + if request.tools.is_empty() { 0 } else { 20_000 },
+        input_uncached: prompt + read_with_tools,
         output_tokens,
         ..Tokens::default()
     }

@@ -1,6 +1,7 @@
 //! Live: answers from the store where it can, and otherwise asks the request's agent and records.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -8,8 +9,8 @@ use jiff::Timestamp;
 use tokio::sync::{RwLock, watch};
 use tokio::time::Instant;
 
+use super::limiter::CallLimiter;
 use super::meter::{Billing, Meter};
-use super::seats::Seats;
 use super::{Answering, Backend, Call, Unanswered, Why, reply};
 use crate::config::{Config, CostReport, Prices};
 use crate::envelope::store::Store;
@@ -35,9 +36,9 @@ pub struct Live {
     prices: Prices,
     /// The agents that stop themselves at a budget.
     self_limiting: Vec<String>,
-    tuning_seats: Arc<Seats>,
-    review_seats: Arc<Seats>,
-    pauses: Vec<Duration>,
+    tuning_limiter: Arc<CallLimiter>,
+    review_limiter: Arc<CallLimiter>,
+    backoffs: Vec<Duration>,
     longest_wait: Duration,
     stopped: watch::Sender<Option<Error>>,
     /// Held for reading by each answer that is being saved.
@@ -49,10 +50,48 @@ pub struct Live {
 #[derive(Default)]
 struct State {
     /// One lock for each key, so that two identical requests are one call.
-    turns: HashMap<Key, Arc<tokio::sync::Mutex<()>>>,
-    /// By agent, when its rate or usage limit ends.
-    resting_until: HashMap<String, Instant>,
+    key_locks: HashMap<Key, Arc<tokio::sync::Mutex<()>>>,
+    /// For each agent, the time at which its rate or usage limit ends.
+    limited_until: HashMap<String, Instant>,
     recorded: BTreeSet<Key>,
+}
+
+/// The wait before a failed call is sent again.
+struct Retry {
+    pause: Duration,
+    /// A limit that the server states holds for all calls to its agent. Any other failure delays
+    /// only the call that failed.
+    is_shared: bool,
+}
+
+impl Retry {
+    /// Returns `None` if the call should not be sent again. A transient failure uses up one of
+    /// `backoffs`.
+    fn after(why: &Why, backoffs: &mut slice::Iter<Duration>) -> Option<Self> {
+        match why {
+            Why::Limited { until, .. } => {
+                let time_left = until.and_then(|until| {
+                    Duration::try_from(until.duration_since(Timestamp::now())).ok()
+                });
+                let pause = match time_left {
+                    Some(time_left) => time_left + Duration::from_secs(1),
+                    None => LIMIT_POLL,
+                };
+                Some(Self {
+                    pause,
+                    is_shared: true,
+                })
+            }
+            Why::Transient { pause, .. } => {
+                let backoff = *backoffs.next()?;
+                Some(Self {
+                    pause: pause.unwrap_or_default().max(backoff),
+                    is_shared: pause.is_some(),
+                })
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Live {
@@ -64,11 +103,11 @@ impl Live {
         jobs: Option<u16>,
         report: impl Fn(Event) + Send + Sync + 'static,
     ) -> Self {
-        let shared = jobs.map(|jobs| Arc::new(Seats::new(jobs)));
-        let seats = |workers: u16| {
-            shared
-                .clone()
-                .unwrap_or_else(|| Arc::new(Seats::new(workers)))
+        // With `jobs`, tuning and reviewing share one limit.
+        let shared = jobs.map(|jobs| Arc::new(CallLimiter::new(jobs)));
+        let limiter = |workers: u16| match &shared {
+            Some(shared) => Arc::clone(shared),
+            None => Arc::new(CallLimiter::new(workers)),
         };
         let first_pause = Duration::from_secs(config.backend.retry_delay.into());
         let is_self_limiting =
@@ -79,9 +118,9 @@ impl Live {
             agents,
             meter,
             prices: config.prices.clone(),
-            tuning_seats: seats(config.concurrency.extraction_workers.get()),
-            review_seats: seats(config.concurrency.review_workers.get()),
-            pauses: (0..config.backend.retries)
+            tuning_limiter: limiter(config.concurrency.extraction_workers.get()),
+            review_limiter: limiter(config.concurrency.review_workers.get()),
+            backoffs: (0..config.backend.retries)
                 .map(|retry| first_pause * (1 << retry.min(6)))
                 .collect(),
             longest_wait: Duration::from_secs(config.backend.max_wait.into()),
@@ -103,18 +142,18 @@ impl Live {
     }
 
     async fn stored_or_recorded(&self, call: &Call) -> Result<Envelope, Unanswered> {
-        let turn = Arc::clone(self.state().turns.entry(call.key.clone()).or_default());
-        let _turn = turn.lock().await;
+        let key_lock = Arc::clone(self.state().key_locks.entry(call.key.clone()).or_default());
+        let _key_guard = key_lock.lock().await;
         if let Some(envelope) = self.store.answer_to(&call.key, &call.request)? {
             return Ok(envelope);
         }
         let role = Role::named(&call.request.role);
-        let seats = match role.map(|role| role.properties().pool) {
-            Some(Pool::Review) => &self.review_seats,
-            Some(Pool::Tuning) | None => &self.tuning_seats,
+        let limiter = match role.map(|role| role.properties().pool) {
+            Some(Pool::Review) => &self.review_limiter,
+            Some(Pool::Tuning) | None => &self.tuning_limiter,
         };
         let is_urgent = role.is_some_and(|role| role.properties().is_urgent);
-        let seat = seats.take(is_urgent).await;
+        let permit = limiter.acquire(is_urgent).await;
         let _claim = claim::take(&self.store, &call.key).await;
         if let Some(envelope) = self.store.get(&call.key)? {
             return Ok(envelope);
@@ -123,16 +162,20 @@ impl Live {
             .ask_until_answered(call)
             .await
             .inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
-        // The relay and an embedding program's agent read their answers themselves.
+        // The relay and an embedding program's agent do not check the size of their answers.
         limits::ANSWER
             .check(envelope.response().output.len() as u64)
             .map_err(|error| Unanswered::oversized(&error))?;
-        // The next call need not wait for the disk, unless this is a review, whose judge should be next.
-        let seat = (role == Some(Role::Review)).then_some(seat);
-        let (store, saving) = (
-            self.store.clone(),
-            Arc::clone(&self.saving).read_owned().await,
-        );
+        // The next call need not wait while this answer is saved. But a review keeps its permit
+        // until then, so that the call which judges it can be next.
+        let permit = if role == Some(Role::Review) {
+            Some(permit)
+        } else {
+            drop(permit);
+            None
+        };
+        let store = self.store.clone();
+        let saving = Arc::clone(&self.saving).read_owned().await;
         let publishing = tokio::task::spawn_blocking(move || {
             let _saving = saving;
             store.publish_or_rescue(envelope)
@@ -143,7 +186,7 @@ impl Live {
         let envelope = envelope
             .map_err(Unanswered::from)
             .inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
-        drop(seat);
+        drop(permit);
         self.state().recorded.insert(call.key.clone());
         (self.report)(Event::Recorded {
             slot: &call.slot,
@@ -153,30 +196,18 @@ impl Live {
     }
 
     async fn ask_until_answered(&self, call: &Call) -> Result<Envelope, Unanswered> {
-        let (mut pauses, mut waited, agent) =
-            (self.pauses.iter(), Duration::ZERO, &call.request.agent);
+        let agent = &call.request.agent;
+        let mut backoffs = self.backoffs.iter();
+        let mut waited = Duration::ZERO;
         loop {
-            self.rest(agent).await?;
+            self.wait_for_limits(agent).await?;
             let unanswered = match self.send(call).await {
                 Ok(envelope) => return Ok(envelope),
                 Err(unanswered) => unanswered,
             };
-            // What a server says of its limits holds for all calls to it. A mere failure holds for this one.
-            let (pause, is_shared) = match &unanswered.why {
-                Why::Limited { until, .. } => {
-                    let left = until.and_then(|until| {
-                        Duration::try_from(until.duration_since(Timestamp::now())).ok()
-                    });
-                    (
-                        left.map_or(LIMIT_POLL, |left| left + Duration::from_secs(1)),
-                        true,
-                    )
-                }
-                Why::Transient { pause, .. } => match pauses.next() {
-                    Some(backoff) => (pause.unwrap_or_default().max(*backoff), pause.is_some()),
-                    None => return Err(unanswered),
-                },
-                _ => return Err(unanswered),
+            let Some(Retry { pause, is_shared }) = Retry::after(&unanswered.why, &mut backoffs)
+            else {
+                return Err(unanswered);
             };
             waited = waited.saturating_add(pause);
             if is_shared && waited > self.longest_wait {
@@ -196,7 +227,7 @@ impl Live {
             if is_shared {
                 let mut state = self.state();
                 let until = state
-                    .resting_until
+                    .limited_until
                     .entry(agent.clone())
                     .or_insert_with(Instant::now);
                 *until = (*until).max(Instant::now() + pause);
@@ -212,14 +243,18 @@ impl Live {
             .agents
             .get(name)
             .ok_or_else(|| Error::unknown("agent", name, self.agents.keys().map(String::as_str)))?;
-        let budget = self.self_limiting.contains(name).then_some(call.budget_usd);
-        let ticket = self
+        let budget = if self.self_limiting.contains(name) {
+            Some(call.budget_usd)
+        } else {
+            None
+        };
+        let reservation = self
             .meter
             .admit(&call.request, budget)
             .await
             .ok_or(Why::Capped)?;
         let allowed = Call {
-            budget_usd: ticket.allowance.unwrap_or(call.budget_usd),
+            budget_usd: reservation.allowance.unwrap_or(call.budget_usd),
             ..call.clone()
         };
         let stopped = self.stopped.borrow().clone();
@@ -227,28 +262,22 @@ impl Live {
             Some(error) => Err(error.into()),
             None => agent.answer(&allowed).await,
         };
-        let (billing, cost) = match &outcome {
-            Ok(envelope) => (
-                Billing::Answered,
-                reply::read(envelope, &self.prices)
-                    .ok()
-                    .and_then(|reply| reply.charge.cost_usd),
-            ),
-            Err(unanswered) => (
-                if unanswered.may_be_billed {
-                    Billing::Lost
-                } else {
-                    Billing::Refused
-                },
-                unanswered.cost_usd,
-            ),
+        let billing = match &outcome {
+            Ok(_) => Billing::Answered,
+            Err(unanswered) if unanswered.may_be_billed => Billing::Lost,
+            Err(_) => Billing::Refused,
         };
-        let unrecorded = self.meter.settle(ticket, &call.request, billing, cost);
-        // An answer in hand is still saved.
-        let _ = self
-            .store
-            .note_unrecorded_cost(unrecorded, &call.slot)
-            .inspect_err(|error| self.stop_if_fatal(&error.clone().into()));
+        let cost = match &outcome {
+            Ok(envelope) => reply::read(envelope, &self.prices)
+                .ok()
+                .and_then(|reply| reply.charge.cost_usd),
+            Err(unanswered) => unanswered.cost_usd,
+        };
+        let unrecorded = self.meter.settle(reservation, &call.request, billing, cost);
+        // A failure here stops the run, but an answer that has already arrived is still saved.
+        if let Err(error) = self.store.note_unrecorded_cost(unrecorded, &call.slot) {
+            self.stop_if_fatal(&error.into());
+        }
         match outcome {
             Ok(envelope) if *envelope.key() != call.key => Err(Unanswered::fatal(format!(
                 "{}: the agent answered another request",
@@ -259,41 +288,43 @@ impl Live {
     }
 
     /// Waits until the agent's limits allow a call.
-    async fn rest(&self, agent: &str) -> Result<(), Unanswered> {
-        loop {
-            let until = self
-                .state()
-                .resting_until
-                .get(agent)
-                .copied()
-                .filter(|until| *until > Instant::now());
-            match until {
-                Some(until) => self.sleep_until(until).await?,
-                None => {
-                    return self
-                        .stopped
-                        .borrow()
-                        .clone()
-                        .map_or(Ok(()), |error| Err(error.into()));
-                }
-            }
+    async fn wait_for_limits(&self, agent: &str) -> Result<(), Unanswered> {
+        while let Some(until) = self.end_of_limit(agent) {
+            self.sleep_until(until).await?;
         }
+        let stopped = self.stopped.borrow().clone();
+        match stopped {
+            Some(error) => Err(error.into()),
+            None => Ok(()),
+        }
+    }
+
+    /// When the agent's rate or usage limit ends, if that is still to come.
+    fn end_of_limit(&self, agent: &str) -> Option<Instant> {
+        let state = self.state();
+        let until = state.limited_until.get(agent).copied();
+        until.filter(|until| *until > Instant::now())
     }
 
     /// Ends early, with the error, if the run is stopped.
     async fn sleep_until(&self, until: Instant) -> Result<(), Unanswered> {
         let mut stopped = self.stopped.subscribe();
         let woken = tokio::time::timeout_at(until, stopped.wait_for(Option::is_some)).await;
-        woken
-            .ok()
-            .and_then(|stop| stop.ok()?.clone())
-            .map_or(Ok(()), |error| Err(error.into()))
+        if let Ok(Ok(stop)) = woken
+            && let Some(error) = stop.clone()
+        {
+            return Err(error.into());
+        }
+        Ok(())
     }
 
     fn stop_if_fatal(&self, unanswered: &Unanswered) {
         if let Why::Fatal(error) = &unanswered.why {
-            self.stopped
-                .send_modify(|first| *first = first.take().or_else(|| Some(error.clone())));
+            self.stopped.send_modify(|first_error| {
+                if first_error.is_none() {
+                    *first_error = Some(error.clone());
+                }
+            });
         }
     }
 }

@@ -37,7 +37,8 @@ pub struct Meter {
 struct State {
     estimator: Estimator,
     spent: Spent,
-    /// Counted against the cap: known costs, and estimates for the rest and for what is in flight.
+    /// What counts against the cap: the known costs, plus estimates for the calls whose cost is
+    /// unknown or that are still in flight.
     committed: f64,
     in_flight: usize,
 }
@@ -51,8 +52,16 @@ pub enum Billing {
     Refused,
 }
 
-/// Leave to send one call.
-pub struct Ticket {
+/// Whether a call may start.
+enum Decision {
+    Admit(Reservation),
+    /// It depends on what the calls in flight turn out to cost.
+    Wait,
+    Stop,
+}
+
+/// Permission to send one call, with the money that is set aside for it.
+pub struct Reservation {
     estimate: f64,
     reserved: f64,
     /// The budget of an agent that stops itself at one. All of it is reserved.
@@ -84,30 +93,30 @@ impl Meter {
 
     /// `None` once a cap is reached. Near the cap, it waits to see what the calls in flight really cost.
     /// `budget` is given for an agent that can stop itself at one.
-    pub async fn admit(&self, request: &Request, budget: Option<f64>) -> Option<Ticket> {
+    pub async fn admit(&self, request: &Request, budget: Option<f64>) -> Option<Reservation> {
         loop {
             let settled = self.settled.notified();
-            if let Some(decision) = self.decide(request, budget) {
-                return decision;
+            match self.decide(request, budget) {
+                Decision::Admit(reservation) => return Some(reservation),
+                Decision::Stop => return None,
+                Decision::Wait => settled.await,
             }
-            settled.await;
         }
     }
 
-    /// `None` if it is too early to say.
-    fn decide(&self, request: &Request, budget: Option<f64>) -> Option<Option<Ticket>> {
+    fn decide(&self, request: &Request, budget: Option<f64>) -> Decision {
         let mut state = self.state();
         let (estimate, basis) = state
             .estimator
             .cost(request)
             .unwrap_or((0.0, Basis::PromptSize));
-        let cap = self
-            .caps
-            .cost
-            .as_ref()
-            .map_or(f64::INFINITY, |(cap, _)| *cap);
+        let cap = match &self.caps.cost {
+            Some((cap, _)) => *cap,
+            None => f64::INFINITY,
+        };
         let left = cap - state.committed;
-        // An agent that meets its budget throws its work away, so the budget is well above the estimate.
+        // An agent that reaches its budget throws its work away, so we give it a budget well above
+        // the estimate.
         let share = if basis == Basis::PromptSize {
             left
         } else {
@@ -116,51 +125,55 @@ impl Meter {
         let wanted = budget.map_or(estimate, |budget| budget.min(share));
         // The margin keeps three calls at $0.10 within a cap of $0.30.
         let fits = |usd: f64| left > 1e-9 && usd <= left + 1e-9;
-        let stop = match (self.caps.calls, &self.caps.cost) {
-            (Some(most), _) if state.spent.calls >= most => Some(format!("--max-calls {most}")),
-            // A guess is too weak to spend on many times over, so the first call of a kind goes alone.
-            (_, Some(_))
-                if state.in_flight > 0 && (!fits(wanted) || basis == Basis::PromptSize) =>
-            {
-                return None;
+        let mut reached_cap = None;
+        if let Some(max_calls) = self.caps.calls
+            && state.spent.calls >= max_calls
+        {
+            reached_cap = Some(format!("--max-calls {max_calls}"));
+        } else if let Some((_, cap_name)) = &self.caps.cost {
+            // A guess from the prompt's size may be far off, so the first call of a kind runs alone.
+            if state.in_flight > 0 && (!fits(wanted) || basis == Basis::PromptSize) {
+                return Decision::Wait;
             }
-            (_, Some((_, name))) if !fits(estimate.min(budget.unwrap_or(estimate))) => {
-                Some(name.clone())
+            if !fits(estimate.min(budget.unwrap_or(estimate))) {
+                reached_cap = Some(cap_name.clone());
             }
-            _ => None,
-        };
-        state.spent.stopped_by = state.spent.stopped_by.take().or(stop);
+        }
+        if state.spent.stopped_by.is_none() {
+            state.spent.stopped_by = reached_cap;
+        }
         if state.spent.stopped_by.is_some() {
-            return Some(None);
+            return Decision::Stop;
         }
         let reserved = wanted.min(left);
         state.spent.calls += 1;
         state.in_flight += 1;
         state.committed += reserved;
-        Some(Some(Ticket {
+        Decision::Admit(Reservation {
             estimate,
             reserved,
             allowance: budget.map(|_| reserved),
-        }))
+        })
     }
 
-    /// Returns what the call is taken to have cost beyond what its envelope, if any, will say.
+    /// Replaces a call's reservation by its cost. Returns the stated or assumed cost that no
+    /// envelope will record.
     pub fn settle(
         &self,
-        ticket: Ticket,
+        reservation: Reservation,
         request: &Request,
         billing: Billing,
         cost: Option<f64>,
     ) -> f64 {
         let mut state = self.state();
-        // Under a cap, a cost that nobody states is not taken for nothing.
+        // Under a cost cap, a call whose cost is unknown is assumed to have cost its estimate.
         let assumed = if billing == Billing::Refused || self.caps.cost.is_none() {
             0.0
         } else {
-            ticket.estimate
+            reservation.estimate
         };
         state.in_flight -= 1;
-        state.committed += cost.unwrap_or(assumed) - ticket.reserved;
+        state.committed += cost.unwrap_or(assumed) - reservation.reserved;
         state.spent.known_cost_usd += cost.unwrap_or(0.0);
         self.settled.notify_waiters();
         match (cost, billing) {
@@ -170,7 +183,9 @@ impl Meter {
             }
             (Some(cost), _) => cost,
             (None, _) => {
-                state.spent.unpriced_answers += usize::from(billing == Billing::Answered);
+                if billing == Billing::Answered {
+                    state.spent.unpriced_answers += 1;
+                }
                 assumed
             }
         }

@@ -2,11 +2,11 @@
 
 pub(crate) mod agents;
 pub(crate) mod estimate;
+mod limiter;
 pub(crate) mod live;
 pub(crate) mod meter;
 pub(crate) mod replay;
 pub(crate) mod reply;
-mod seats;
 mod unanswered;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ use crate::envelope::{Envelope, Key, Request};
 use crate::error::Error;
 use crate::git::Repository;
 
-/// What stands in an answer for the folder that the agent was reading.
+/// The placeholder that replaces the path of the agent's checkout in an answer.
 pub(crate) const CHECKOUT: &str = "<checkout>";
 
 /// Answers model calls. Replay, live recording and each agent are backends.
@@ -41,7 +41,7 @@ pub type Checking<'a> = Pin<Box<dyn Future<Output = Result<(), Unanswered>> + Se
 /// The future that [`Backend::answer`] returns.
 pub type Answering<'a> = Pin<Box<dyn Future<Output = Result<Envelope, Unanswered>> + Send + 'a>>;
 
-/// A request, with the circumstances that do not enter its key.
+/// A request, with the settings that are not part of its key, such as its timeout and budget.
 #[derive(Clone, Debug)]
 pub struct Call {
     pub(crate) request: Request,

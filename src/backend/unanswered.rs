@@ -11,7 +11,7 @@ use crate::error::{Error, Exit};
 #[derive(Clone, Debug)]
 pub struct Unanswered {
     pub(crate) why: Why,
-    /// What it cost all the same, if the agent said.
+    /// What the failed call cost, if the agent reported it.
     pub(crate) cost_usd: Option<f64>,
     /// Whether a model may have worked on it, although no cost was stated.
     pub(crate) may_be_billed: bool,
@@ -55,7 +55,7 @@ impl Unanswered {
         Error::new(Exit::Incomplete, cause).into()
     }
 
-    /// As [`Self::transient`], for a call that was under way.
+    /// A transient failure of a call that had already started, and so may be billed.
     pub(crate) fn lost(cause: String) -> Self {
         Self {
             may_be_billed: true,
@@ -78,8 +78,8 @@ impl Unanswered {
         Self::stop(cause, "add credit, then run the command again")
     }
 
-    /// By the HTTP status that an API answered. `log_in` is the remedy for a refused login.
-    pub(crate) fn of_status(status: u16, cause: String, log_in: &str) -> Self {
+    /// Classifies a failure by its HTTP status. `log_in` is the hint for a refused login.
+    pub(crate) fn from_status(status: u16, cause: String, log_in: &str) -> Self {
         match status {
             401 | 403 => Self::stop(cause, log_in),
             404 => Self::stop(

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::process;
-use super::scratch::{self, Ran, Scratch, Secrets};
+use super::scratch::{self, Finished, Scratch, Secrets};
 use crate::backend::reply::Form;
 use crate::backend::reply::claude_code::{ClaudeResult, Ending};
 use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
@@ -14,10 +14,10 @@ use crate::workspace::text;
 
 /// No settings, hooks, MCP servers or rules files are loaded, and nothing outside the checkout is read.
 /// The streamed form keeps the transcript of tool calls.
-const CONFINED: &str = "-p --output-format stream-json --verbose --no-session-persistence --safe-mode --restricted \
+const CONFINING_ARGS: &str = "-p --output-format stream-json --verbose --no-session-persistence --safe-mode --restricted \
     --strict-mcp-config --disable-slash-commands --permission-mode dontAsk";
 
-const SWITCHES: [(&str, &str); 6] = [
+const FIXED_VARIABLES: [(&str, &str); 6] = [
     ("CLAUDE_CODE_MAX_RETRIES", "2"),
     ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
     ("DISABLE_AUTO_COMPACT", "1"),
@@ -26,12 +26,15 @@ const SWITCHES: [(&str, &str); 6] = [
     ("DISABLE_AUTOUPDATER", "1"),
 ];
 
-const SETTINGS: [&str; 2] = ["CLAUDE_CONFIG_DIR", "ANTHROPIC_BASE_URL"];
+const INHERITED_VARIABLES: [&str; 2] = ["CLAUDE_CONFIG_DIR", "ANTHROPIC_BASE_URL"];
 const OAUTH_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
-const LOG_IN: &str = "log in with `claude`, or set ANTHROPIC_API_KEY";
+const LOGIN_HINT: &str = "log in with `claude`, or set ANTHROPIC_API_KEY";
+
+/// Each tool's name in a request, and Claude Code's name for it.
+const TOOLS: [(&str, &str); 3] = [("read", "Read"), ("grep", "Grep"), ("glob", "Glob")];
 
 pub struct ClaudeCode {
-    /// Its content is then the only credential.
+    /// If this is set, the token in the file is the only credential that is passed on.
     pub token_file: Option<PathBuf>,
     pub base_url: Option<String>,
 }
@@ -67,20 +70,20 @@ impl ClaudeCode {
         }
         command
             .current_dir(std::env::temp_dir())
-            .envs(SWITCHES)
-            .envs(scratch::variables(SETTINGS))
+            .envs(FIXED_VARIABLES)
+            .envs(scratch::variables(INHERITED_VARIABLES))
             .args(["auth", "status"]);
-        // If it cannot say, the first call will.
+        // If the status cannot be read, the first call will report a missing login.
         let output = process::run(command, "", Duration::from_secs(30))
             .await
             .ok()
             .flatten();
-        match output
-            .and_then(|output| serde_json::from_slice::<serde_json::Value>(&output.stdout).ok())
-        {
+        let status = output
+            .and_then(|output| serde_json::from_slice::<serde_json::Value>(&output.stdout).ok());
+        match status {
             Some(status) if status["loggedIn"] == false => {
                 Err(Error::input("`claude` is not logged in")
-                    .hint(LOG_IN)
+                    .hint(LOGIN_HINT)
                     .into())
             }
             _ => Ok(()),
@@ -88,23 +91,22 @@ impl ClaudeCode {
     }
 
     async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
-        let (request, scratch) = (&call.request, Scratch::new(call, &[]).await?);
-        let tools = [("read", "Read"), ("grep", "Grep"), ("glob", "Glob")].into_iter();
-        let tools: Vec<&str> = tools
-            .filter_map(|(ours, theirs)| {
-                request
-                    .tools
-                    .iter()
-                    .any(|tool| tool == ours)
-                    .then_some(theirs)
-            })
-            .collect();
+        let request = &call.request;
+        let scratch = Scratch::new(call, &[]).await?;
+        let mut tools = Vec::new();
+        for (our_name, their_name) in TOOLS {
+            if request.tools.iter().any(|tool| tool == our_name) {
+                tools.push(their_name);
+            }
+        }
         let mut command = scratch.command(&program()?)?;
         command
-            .envs(SWITCHES)
-            .envs(scratch::variables(SETTINGS))
-            .envs(self.base_url.iter().map(|url| ("ANTHROPIC_BASE_URL", url)));
-        command.args(CONFINED.split_whitespace()).args([
+            .envs(FIXED_VARIABLES)
+            .envs(scratch::variables(INHERITED_VARIABLES));
+        if let Some(url) = &self.base_url {
+            command.env("ANTHROPIC_BASE_URL", url);
+        }
+        command.args(CONFINING_ARGS.split_whitespace()).args([
             "--model",
             scratch.model()?.unwrap_or_default(),
             "--effort",
@@ -120,21 +122,22 @@ impl ClaudeCode {
             .arg("--system-prompt-file")
             .arg(scratch.file("system-prompt.md", &request.system_prompt)?);
 
-        let ran = scratch
+        let finished = scratch
             .run(command, &request.user_prompt, &self.credentials()?)
             .await?;
-        let result = ClaudeResult::find(&ran.stdout).ok_or_else(|| without_result(&ran))?;
+        let result =
+            ClaudeResult::find(&finished.stdout).ok_or_else(|| without_result(&finished))?;
         match result.ending() {
             None => Err(Unanswered {
                 cost_usd: result.total_cost_usd,
                 ..without_answer(&result)
             }),
-            Some(Ending::Completed) if !ran.status.success() => Err(Unanswered {
+            Some(Ending::Completed) if !finished.status.success() => Err(Unanswered {
                 cost_usd: result.total_cost_usd,
-                ..without_result(&ran)
+                ..without_result(&finished)
             }),
             Some(_) => {
-                let mut envelope = ran.envelope(call, Form::ClaudeCode);
+                let mut envelope = finished.envelope(call, Form::ClaudeCode);
                 envelope.notes.agent_version = result.version;
                 Ok(envelope)
             }
@@ -152,8 +155,8 @@ impl Backend for ClaudeCode {
     }
 }
 
-fn without_result(ran: &Ran) -> Unanswered {
-    let cause = ran.complaint("claude");
+fn without_result(finished: &Finished) -> Unanswered {
+    let cause = finished.error_message("claude");
     if cause.contains("unknown option") {
         Error::input(cause)
             .hint("update Claude Code: this one cannot be run confined")
@@ -166,16 +169,16 @@ fn without_result(ran: &Ran) -> Unanswered {
 }
 
 fn without_answer(result: &ClaudeResult) -> Unanswered {
-    let cause = format!("`claude` gave no answer: {}", result.complaint());
+    let cause = format!("`claude` gave no answer: {}", result.error_message());
     match (result.api_error.as_deref(), result.api_error_status) {
-        (Some("no_credential"), _) => Unanswered::stop(cause, LOG_IN),
+        (Some("no_credential"), _) => Unanswered::stop(cause, LOGIN_HINT),
         (Some("usage_limit_reached"), _) => Why::Limited {
             cause,
             until: result.resets_at,
         }
         .into(),
         (_, Some(400)) if cause.contains("Credit balance") => Unanswered::out_of_credit(cause),
-        (_, Some(status)) => Unanswered::of_status(status, cause, LOG_IN),
+        (_, Some(status)) => Unanswered::from_status(status, cause, LOGIN_HINT),
         _ if result.terminal_reason.as_deref() == Some("budget_exhausted") => Why::Abandoned(
             format!("{cause}; raise this role's budget, or the run's cap"),
         )

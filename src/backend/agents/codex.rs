@@ -6,16 +6,16 @@ use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 use tokio::process::Command;
 
-use super::scratch::{self, Ran, Scratch};
+use super::scratch::{self, Finished, Scratch};
 use crate::backend::reply::{Form, codex};
 use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
 use crate::envelope::Envelope;
 use crate::error::{Error, Result};
 
-const CONFINED: &str =
+const CONFINING_ARGS: &str =
     "exec --json --ephemeral --skip-git-repo-check --ignore-user-config --ignore-rules";
 
-const DISABLED: &str = "hooks plugins apps unbounded_connection_retries view_image goals sleep_tool image_generation shell_snapshot";
+const DISABLED_FEATURES: &str = "hooks plugins apps unbounded_connection_retries view_image goals sleep_tool image_generation shell_snapshot";
 
 const SETTINGS: &str = r#"approval_policy="never" project_doc_max_bytes=0 skills.include_instructions=false
     web_search="disabled" agents.enabled=false allow_login_shell=false shell_environment_policy.inherit="core"
@@ -26,33 +26,46 @@ const SETTINGS: &str = r#"approval_policy="never" project_doc_max_bytes=0 skills
 const LEFT_OUT: [&str; 2] = [".agents", ".codex"];
 
 const KEY: &str = "CODEX_API_KEY";
-const LOG_IN: &str = "log in with `codex login`, or set CODEX_API_KEY";
+const LOGIN_HINT: &str = "log in with `codex login`, or set CODEX_API_KEY";
 
 pub struct Codex {
     pub base_url: Option<String>,
 }
 
-/// The program, and the folder with the user's login unless there is a key.
-fn program_and_login() -> Result<(PathBuf, Option<PathBuf>)> {
+struct Installation {
+    program: PathBuf,
+    /// The folder with the user's login, or `None` if an API key is set.
+    login: Option<PathBuf>,
+}
+
+fn find_installation() -> Result<Installation> {
     let program = scratch::find_program("codex", "@openai/codex")?;
     if !scratch::variables([KEY]).is_empty() {
-        return Ok((program, None));
+        return Ok(Installation {
+            program,
+            login: None,
+        });
     }
-    let home = std::env::var_os("CODEX_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".codex")));
-    match home.filter(|home| home.join("auth.json").exists()) {
-        Some(home) => Ok((program, Some(home))),
-        None => Err(Error::input("`codex` is not logged in").hint(LOG_IN)),
+    let home = match std::env::var_os("CODEX_HOME") {
+        Some(home) => Some(PathBuf::from(home)),
+        None => std::env::home_dir().map(|home| home.join(".codex")),
+    };
+    match home {
+        Some(home) if home.join("auth.json").exists() => Ok(Installation {
+            program,
+            login: Some(home),
+        }),
+        _ => Err(Error::input("`codex` is not logged in").hint(LOGIN_HINT)),
     }
 }
 
-/// A JSON string is also a TOML one.
+/// Quotes a path for a TOML setting. A JSON string is also a valid TOML string.
 fn quoted(path: &Path) -> Value {
     path.to_string_lossy().into()
 }
 
-/// Its shell may read the checkout, the system's programs, and its own, which it starts again in there.
+/// Lets Codex's shell read only the checkout, the system's programs and Codex's own installation.
+/// It needs the last because it starts itself again inside the sandbox.
 fn confine(command: &mut Command, program: &Path, has_tools: bool) {
     let program = program
         .canonicalize()
@@ -65,28 +78,26 @@ fn confine(command: &mut Command, program: &Path, has_tools: bool) {
         r#"permissions.co.filesystem={{":minimal"="read",":workspace_roots"="read",{}="read"}}"#,
         quoted(installed)
     );
-    let shell = ["shell_tool", "unified_exec"]
-        .into_iter()
-        .filter(|_| !has_tools);
-    command.args(CONFINED.split(' ')).args(
-        DISABLED
-            .split(' ')
-            .chain(shell)
-            .flat_map(|feature| ["--disable", feature]),
-    );
-    command.args(
-        SETTINGS
-            .split_whitespace()
-            .chain([&*readable])
-            .flat_map(|setting| ["-c", setting]),
-    );
+    command.args(CONFINING_ARGS.split(' '));
+    for feature in DISABLED_FEATURES.split(' ') {
+        command.args(["--disable", feature]);
+    }
+    if !has_tools {
+        command.args(["--disable", "shell_tool", "--disable", "unified_exec"]);
+    }
+    for setting in SETTINGS.split_whitespace() {
+        command.args(["-c", setting]);
+    }
+    command.args(["-c", &readable]);
 }
 
 impl Codex {
     async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
-        let ((program, login), request) = (program_and_login()?, &call.request);
+        let Installation { program, login } = find_installation()?;
+        let request = &call.request;
         let scratch = Scratch::new(call, &LEFT_OUT).await?;
-        let (mut command, home) = (scratch.command(&program)?, scratch.subfolder("home")?);
+        let mut command = scratch.command(&program)?;
+        let home = scratch.subfolder("home")?;
         command
             .env("HOME", &home)
             .env("USERPROFILE", &home)
@@ -109,11 +120,11 @@ impl Codex {
         }
         command.arg("-");
 
-        let ran = scratch
+        let finished = scratch
             .run(command, &request.user_prompt, &scratch::variables([KEY]))
             .await?;
-        // It would go on to review without having seen a file.
-        if let Some(fault) = codex::sandbox_fault(&ran.stdout) {
+        // If its sandbox fails, Codex still writes a review, without having seen any file.
+        if let Some(fault) = codex::sandbox_fault(&finished.stdout) {
             let cause = format!(
                 "the sandbox of `codex` does not start, so it cannot read the checkout: {fault}"
             );
@@ -122,11 +133,11 @@ impl Codex {
                 "it needs user namespaces; or give the agent `tools: false`",
             ));
         }
-        match codex::read(&ran.stdout) {
-            Some(said) if ran.status.success() || said.text.is_err() => {
-                Ok(ran.envelope(call, Form::Codex))
+        match codex::read(&finished.stdout) {
+            Some(parsed) if finished.status.success() || parsed.text.is_err() => {
+                Ok(finished.envelope(call, Form::Codex))
             }
-            _ => Err(without_answer(&ran)),
+            _ => Err(without_answer(&finished)),
         }
     }
 }
@@ -137,46 +148,46 @@ impl Backend for Codex {
     }
 
     fn check(&self) -> Checking<'_> {
-        Box::pin(async { Ok(program_and_login().map(drop)?) })
+        Box::pin(async { Ok(find_installation().map(drop)?) })
     }
 }
 
-/// Its errors are only sentences.
-fn without_answer(ran: &Ran) -> Unanswered {
-    let cause = codex::complaint(&ran.stdout).map_or_else(
-        || ran.complaint("codex"),
-        |said| format!("`codex` gave no answer: {said}"),
-    );
-    let stated = cause
-        .split_once("unexpected status ")
-        .and_then(|(_, rest)| rest.get(..3)?.parse().ok());
-    let status = match stated {
-        _ if cause.contains("hit your usage limit") => {
-            return Why::Limited {
-                until: reset(&cause, &ZonedDateTime::now()),
-                cause,
-            }
-            .into();
-        }
-        _ if cause.contains("unexpected argument") || cause.contains("Unknown feature") => {
-            return Unanswered::stop(cause, "update Codex");
-        }
-        _ if cause.contains("does not exist") => 404,
-        _ if cause.contains("exceeds the maximum length") => 413,
-        stated => stated.unwrap_or(500),
+/// Codex reports errors only as sentences, so they are classified by their wording.
+fn without_answer(finished: &Finished) -> Unanswered {
+    let cause = match codex::error_message(&finished.stdout) {
+        Some(message) => format!("`codex` gave no answer: {message}"),
+        None => finished.error_message("codex"),
     };
-    Unanswered::of_status(status, cause, LOG_IN)
+    if cause.contains("hit your usage limit") {
+        let until = reset_time(&cause, &ZonedDateTime::now());
+        return Why::Limited { cause, until }.into();
+    }
+    if cause.contains("unexpected argument") || cause.contains("Unknown feature") {
+        return Unanswered::stop(cause, "update Codex");
+    }
+    let status = if cause.contains("does not exist") {
+        404
+    } else if cause.contains("exceeds the maximum length") {
+        413
+    } else {
+        stated_status(&cause).unwrap_or(500)
+    };
+    Unanswered::from_status(status, cause, LOGIN_HINT)
 }
 
-/// "try again at 6:10 AM." names a minute of today, in local time.
-fn reset(complaint: &str, now: &ZonedDateTime) -> Option<Timestamp> {
-    let time = complaint.rsplit_once("again at ")?.1.trim_end_matches('.');
-    let at = now
-        .with()
-        .time(jiff::civil::Time::strptime("%I:%M %p", time).ok()?)
-        .build()
-        .ok()?;
-    at.timestamp()
+fn stated_status(message: &str) -> Option<u16> {
+    let (_, rest) = message.split_once("unexpected status ")?;
+    rest.get(..3)?.parse().ok()
+}
+
+/// When a usage limit ends. "try again at 6:10 AM." names a minute of today in local time, and
+/// the limit is taken to last until the end of that minute.
+fn reset_time(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
+    let (_, written) = message.rsplit_once("again at ")?;
+    let time = jiff::civil::Time::strptime("%I:%M %p", written.trim_end_matches('.')).ok()?;
+    let start_of_minute = now.with().time(time).build().ok()?;
+    start_of_minute
+        .timestamp()
         .checked_add(std::time::Duration::from_secs(60))
         .ok()
 }
@@ -189,9 +200,9 @@ mod tests {
     fn a_reset_is_the_end_of_the_minute_that_it_names() {
         let now = "2026-03-01T04:00:00+02:00[+02:00]".parse().unwrap();
         assert_eq!(
-            reset("or try again at 6:10 PM.", &now),
+            reset_time("or try again at 6:10 PM.", &now),
             "2026-03-01T16:11:00Z".parse().ok()
         );
-        assert_eq!(reset("or try again later.", &now), None);
+        assert_eq!(reset_time("or try again later.", &now), None);
     }
 }

@@ -25,8 +25,9 @@ impl Command {
         }
     }
 
-    /// The program runs in a temporary folder, so a word that names one of its inputs is made absolute.
-    fn word(&self, word: &str) -> OsString {
+    /// The program runs in a temporary folder, so a word of `argv` that names one of its inputs is
+    /// made an absolute path.
+    fn resolve(&self, word: &str) -> OsString {
         let path = self.folder.join(word);
         let is_input = path.exists()
             && self
@@ -39,7 +40,7 @@ impl Command {
 
     fn program(&self) -> Result<PathBuf> {
         let name = &self.settings.argv[0];
-        which::which_in(self.word(name), std::env::var_os("PATH"), &self.folder).map_err(|_| {
+        which::which_in(self.resolve(name), std::env::var_os("PATH"), &self.folder).map_err(|_| {
             Error::input(format!(
                 "the command's program `{name}` is not found, or is not executable"
             ))
@@ -49,31 +50,37 @@ impl Command {
 
     async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
         let scratch = Scratch::new(call, &[]).await?;
-        // In the checkout, a relative script or module would be the pull request's.
+        // If the program started in the checkout, a relative path to a script or module would run
+        // the pull request's code.
         let mut command = scratch.command_outside(&self.program()?);
-        command.args(self.settings.argv[1..].iter().map(|word| self.word(word)));
-        let checkout = (!call.request.tree.is_empty())
-            .then(|| scratch.checkout().to_string_lossy().into_owned());
+        command.args(
+            self.settings.argv[1..]
+                .iter()
+                .map(|word| self.resolve(word)),
+        );
+        let checkout = if call.request.tree.is_empty() {
+            None
+        } else {
+            Some(scratch.checkout().to_string_lossy().into_owned())
+        };
         let input = format!(
             "{}\n",
             json!({"request": call.request, "checkout": checkout})
         );
-        let ran = scratch
-            .run(
-                command,
-                &input,
-                &scratch::variables(self.settings.env.iter().map(String::as_str)),
-            )
-            .await?;
-        if ran.status.success() {
-            // Without its duration, a deterministic program gives the same digest on any machine.
+        let secrets = scratch::variables(self.settings.env.iter().map(String::as_str));
+        let finished = scratch.run(command, &input, &secrets).await?;
+        if finished.status.success() {
+            // The duration is left out, so that a deterministic program gives the same digest on
+            // any machine.
             Ok(Envelope::new(
                 &call.slot,
                 call.request.clone(),
-                Response::text(ran.stdout, None),
+                Response::text(finished.stdout, None),
             ))
         } else {
-            Err(Unanswered::transient(ran.complaint(&call.request.agent)))
+            Err(Unanswered::transient(
+                finished.error_message(&call.request.agent),
+            ))
         }
     }
 }

@@ -16,7 +16,8 @@ use crate::workspace::limits;
 /// How long a program has to end by itself once it is asked to.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// `None` if the deadline passed. However this ends, even by being dropped, the program's children end too.
+/// Returns `None` if the deadline passed. The program's children are always ended too, even if
+/// this future is dropped.
 pub async fn run(
     mut command: Command,
     input: &str,
@@ -30,38 +31,37 @@ pub async fn run(
     #[cfg(unix)]
     command.process_group(0);
     let mut child = command.spawn()?;
-    let group = Group(child.id());
-    let pipes = child
-        .stdin
-        .take()
-        .zip(child.stdout.take())
-        .zip(child.stderr.take());
-    let ((mut stdin, stdout), stderr) = pipes.expect("all three were piped");
-    let (mut out, mut err) = (Vec::new(), Vec::new());
+    let group = ProcessGroup(child.id());
+    let mut stdin = child.stdin.take().expect("stdin was piped");
+    let stdout = child.stdout.take().expect("stdout was piped");
+    let stderr = child.stderr.take().expect("stderr was piped");
+    let mut out = Vec::new();
+    let mut err = Vec::new();
     let status = {
-        // A program that exits without reading says why in its own output.
+        // A failed write is ignored, since a program that exits without reading its input says why
+        // in its own output.
         let feed = async move { stdin.write_all(input.as_bytes()).await };
-        let talk = async {
+        let transfer = async {
             tokio::try_join!(feed.map(Ok), read(stdout, &mut out), read(stderr, &mut err))
         };
-        let mut talk = std::pin::pin!(talk.fuse());
+        let mut transfer = std::pin::pin!(transfer.fuse());
         let ended = async {
             loop {
                 tokio::select! {
                     status = child.wait() => break status,
-                    talked = &mut talk, if !talk.is_terminated() => drop(talked?),
+                    transferred = &mut transfer, if !transfer.is_terminated() => drop(transferred?),
                 }
             }
         };
         let Ok(status) = timeout(deadline, ended).await else {
-            group.signal(false);
+            group.signal(Ending::Terminate);
             let _ = timeout(GRACE, child.wait()).await;
             return Ok(None);
         };
-        // What it left running would hold the pipes open, and its answer with them.
+        // Any process that it left running would keep the pipes open, and so delay its answer.
         drop(group);
-        if !talk.is_terminated() {
-            timeout(GRACE, talk).await.ok().transpose()?;
+        if !transfer.is_terminated() {
+            timeout(GRACE, transfer).await.ok().transpose()?;
         }
         status?
     };
@@ -73,7 +73,7 @@ pub async fn run(
 }
 
 async fn read(pipe: impl AsyncRead + Unpin, into: &mut Vec<u8>) -> io::Result<()> {
-    // A pipe that breaks has said all that it will.
+    // If the pipe breaks, what was read until then is the whole output.
     let _ = pipe
         .take(limits::ANSWER.bytes() + 1)
         .read_to_end(into)
@@ -115,35 +115,38 @@ pub async fn unless_interrupted<T>(
     }
 }
 
+enum Ending {
+    /// The processes are asked to end.
+    Terminate,
+    Kill,
+}
+
 /// A process group that is killed when this is dropped.
-struct Group(
+struct ProcessGroup(
     #[cfg_attr(not(unix), allow(dead_code, reason = "there is no group to signal"))] Option<u32>,
 );
 
-impl Group {
+impl ProcessGroup {
     #[cfg(unix)]
-    fn signal(&self, is_final: bool) {
+    fn signal(&self, ending: Ending) {
         use nix::sys::signal::{Signal, killpg};
         if let Some(id) = self.0.and_then(|id| i32::try_from(id).ok()) {
+            let signal = match ending {
+                Ending::Terminate => Signal::SIGTERM,
+                Ending::Kill => Signal::SIGKILL,
+            };
             // It fails only if the group is already gone.
-            let _ = killpg(
-                nix::unistd::Pid::from_raw(id),
-                if is_final {
-                    Signal::SIGKILL
-                } else {
-                    Signal::SIGTERM
-                },
-            );
+            let _ = killpg(nix::unistd::Pid::from_raw(id), signal);
         }
     }
 
     /// Elsewhere there are no groups, and dropping the child kills it.
     #[cfg(not(unix))]
-    fn signal(&self, _is_final: bool) {}
+    fn signal(&self, _ending: Ending) {}
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        self.signal(true);
+        self.signal(Ending::Kill);
     }
 }

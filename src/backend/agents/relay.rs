@@ -42,11 +42,15 @@ impl Relay {
     }
 
     fn checkout(&self, tree: &str) -> Option<PathBuf> {
-        (!tree.is_empty()).then(|| self.folder.join(CHECKOUTS).join(tree))
+        if tree.is_empty() {
+            None
+        } else {
+            Some(self.folder.join(CHECKOUTS).join(tree))
+        }
     }
 
     /// A blank file is still being written, and so is no answer.
-    fn picked_up(&self, key: &Key, tree: &str) -> Result<Option<String>> {
+    fn read_answer(&self, key: &Key, tree: &str) -> Result<Option<String>> {
         let answer =
             text::read(&self.file(key, ANSWER))?.filter(|answer| !answer.trim().is_empty());
         Ok(answer.map(|answer| match self.checkout(tree) {
@@ -55,13 +59,16 @@ impl Relay {
         }))
     }
 
-    fn hand_out(&self, call: &Call) -> Result<(), Unanswered> {
+    fn write_request(&self, call: &Call) -> Result<(), Unanswered> {
         if !self.folder.exists() {
             text::write(&self.folder.join(".gitignore"), "*\n")?;
         }
         let checkout = self.checkout(&call.request.tree);
-        if let Some(checkout) = checkout.as_ref().filter(|checkout| !checkout.exists()) {
-            // Exported beside its place and then moved, so that a checkout that exists is whole.
+        if let Some(checkout) = &checkout
+            && !checkout.exists()
+        {
+            // The tree is exported to a temporary folder and then moved, so that a checkout that
+            // exists is always complete.
             let failed = |error| Error::in_file(checkout, error);
             let partial = tempfile::tempdir_in(&self.folder).map_err(failed)?;
             let tree = partial.path().join("tree");
@@ -71,15 +78,14 @@ impl Relay {
                 .map_err(failed)?;
         }
         let checkout = checkout.map(|path| path.to_string_lossy().into_owned());
-        Ok(text::write(
-            &self.file(&call.key, REQUEST),
-            &json::pretty(&json!({"request": call.request, "checkout": checkout})),
-        )?)
+        let content = json::pretty(&json!({"request": call.request, "checkout": checkout}));
+        Ok(text::write(&self.file(&call.key, REQUEST), &content)?)
     }
 
     /// Removes what the store now holds, so that the folder lists just the open requests.
     pub fn tidy(&self, store: &Store) -> Result<()> {
-        let (mut done, mut needed) = (BTreeSet::new(), BTreeSet::new());
+        let mut done = BTreeSet::new();
+        let mut needed = BTreeSet::new();
         for name in text::names_in(&self.folder)? {
             let Some(key) = name.strip_suffix(REQUEST).and_then(Key::parse) else {
                 continue;
@@ -87,23 +93,23 @@ impl Relay {
             let Some(envelope) = store.get(&key)? else {
                 let open = text::read(&self.file(&key, REQUEST))?
                     .and_then(|file| serde_json::from_str::<Value>(&file).ok());
-                needed.extend(
-                    open.and_then(|open| Some(open["request"]["tree"].as_str()?.to_owned())),
-                );
+                if let Some(open) = open
+                    && let Some(tree) = open["request"]["tree"].as_str()
+                {
+                    needed.insert(tree.to_owned());
+                }
                 continue;
             };
             let tree = &envelope.request().tree;
             // An answer that differs from the recorded one is someone's work, and stays.
             let is_saved = self
-                .picked_up(&key, tree)?
+                .read_answer(&key, tree)?
                 .is_none_or(|answer| answer == envelope.response().output);
-            for ending in [ANSWER, REQUEST]
-                .into_iter()
-                .filter(|ending| is_saved || *ending == REQUEST)
-            {
-                // What cannot be removed is only clutter.
-                let _ = fs::remove_file(self.file(&key, ending));
+            // A file that cannot be removed is only clutter, so errors are ignored.
+            if is_saved {
+                let _ = fs::remove_file(self.file(&key, ANSWER));
             }
+            let _ = fs::remove_file(self.file(&key, REQUEST));
             done.insert(tree.clone());
         }
         for tree in text::names_in(&self.folder.join(CHECKOUTS))? {
@@ -118,13 +124,16 @@ impl Relay {
 impl Backend for Relay {
     fn answer<'a>(&'a self, call: &'a Call) -> Answering<'a> {
         Box::pin(async move {
-            match self.picked_up(&call.key, &call.request.tree)? {
+            match self.read_answer(&call.key, &call.request.tree)? {
                 Some(answer) => Ok(Envelope::new(
                     &call.slot,
                     call.request.clone(),
                     Response::text(answer, None),
                 )),
-                None => self.hand_out(call).and(Err(Why::Awaited.into())),
+                None => {
+                    self.write_request(call)?;
+                    Err(Why::Awaited.into())
+                }
             }
         })
     }

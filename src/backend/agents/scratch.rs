@@ -18,10 +18,10 @@ use crate::workspace::text;
 const PASSED_ON: &str = "HOME PATH TMPDIR USER LANG HTTPS_PROXY https_proxy HTTP_PROXY http_proxy NO_PROXY no_proxy \
     SSL_CERT_FILE NODE_EXTRA_CA_CERTS SYSTEMROOT USERPROFILE APPDATA LOCALAPPDATA TEMP TMP COMSPEC PATHEXT";
 
-/// Keep a program that starts in the checkout from running what the pull request put there. Git would take a checkout
-/// that is laid out as a bare repository for one, and obey its `config`. On Windows, npm's launcher would look for
-/// `node` in the working directory first.
-const DISTRUSTING: [(&str, &str); 4] = [
+/// These variables keep a program that starts in the checkout from running what the pull request
+/// put there. If a checkout is laid out like a bare repository, Git would obey its `config`. On
+/// Windows, npm's launcher would look for `node` in the working directory first.
+const UNTRUSTED_CHECKOUT: [(&str, &str); 4] = [
     ("GIT_CONFIG_COUNT", "1"),
     ("GIT_CONFIG_KEY_0", "safe.bareRepository"),
     ("GIT_CONFIG_VALUE_0", "explicit"),
@@ -34,48 +34,59 @@ const SHORTEST_SECRET: usize = 12;
 /// Variables with their values.
 pub type Secrets = Vec<(String, String)>;
 
+/// Reads those of the named environment variables that are set and not empty.
 pub fn variables<'a>(names: impl IntoIterator<Item = &'a str>) -> Secrets {
-    let set = names
-        .into_iter()
-        .filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
-    set.filter(|(_, value)| !value.is_empty()).collect()
+    let mut variables = Vec::new();
+    for name in names {
+        if let Ok(value) = std::env::var(name)
+            && !value.is_empty()
+        {
+            variables.push((name.to_owned(), value));
+        }
+    }
+    variables
 }
 
-pub fn without_secrets(text: String, secrets: &Secrets) -> String {
-    let proxies = variables(
-        PASSED_ON
-            .split_whitespace()
-            .filter(|name| name.to_uppercase().ends_with("_PROXY")),
-    );
-    let logins = proxies
-        .iter()
-        .filter_map(|(_, url)| Some(url.rsplit("://").next()?.rsplit_once('@')?.0))
-        .filter(|login| login.contains(':'));
-    let secrets = secrets
-        .iter()
-        .map(|(_, secret)| secret.trim())
-        .filter(|secret| secret.len() >= SHORTEST_SECRET);
-    secrets
-        .chain(logins)
-        .fold(text, |text, secret| text.replace(secret, "<credential>"))
-}
-
-/// Replaces `path` and where it really leads, also as JSON writes them.
-pub fn without_path(mut text: String, path: &Path, placeholder: &str) -> String {
-    for path in path
-        .canonicalize()
-        .ok()
-        .as_deref()
-        .into_iter()
-        .chain([path])
-        .map(Path::to_string_lossy)
-    {
-        let in_json = serde_json::Value::from(&*path).to_string();
-        text = text
-            .replace(in_json.trim_matches('"'), placeholder)
-            .replace(&*path, placeholder);
+/// Replaces each secret, and the login of each proxy, by a placeholder.
+pub fn without_secrets(mut text: String, secrets: &Secrets) -> String {
+    const PLACEHOLDER: &str = "<credential>";
+    for (_, secret) in secrets {
+        let secret = secret.trim();
+        if secret.len() >= SHORTEST_SECRET {
+            text = text.replace(secret, PLACEHOLDER);
+        }
+    }
+    let proxy_names = PASSED_ON
+        .split_whitespace()
+        .filter(|name| name.to_uppercase().ends_with("_PROXY"));
+    for (_, url) in variables(proxy_names) {
+        if let Some(login) = login_in_url(&url) {
+            text = text.replace(login, PLACEHOLDER);
+        }
     }
     text
+}
+
+/// The `user:password` part of a URL, if it has one.
+fn login_in_url(url: &str) -> Option<&str> {
+    let after_scheme = url.rsplit("://").next()?;
+    let (login, _) = after_scheme.rsplit_once('@')?;
+    login.contains(':').then_some(login)
+}
+
+/// Replaces `path` and its canonical form, both as plain text and as JSON escapes them.
+pub fn without_path(mut text: String, path: &Path, placeholder: &str) -> String {
+    if let Ok(canonical) = path.canonicalize() {
+        text = replace_path(&text, &canonical, placeholder);
+    }
+    replace_path(&text, path, placeholder)
+}
+
+fn replace_path(text: &str, path: &Path, placeholder: &str) -> String {
+    let path = path.to_string_lossy();
+    let in_json = serde_json::Value::from(&*path).to_string();
+    text.replace(in_json.trim_matches('"'), placeholder)
+        .replace(&*path, placeholder)
 }
 
 pub fn find_program(name: &str, package: &str) -> Result<PathBuf> {
@@ -100,7 +111,8 @@ pub struct Scratch<'a> {
     folder: PathBuf,
 }
 
-pub struct Ran {
+/// The result of a program that has exited, with secrets and paths removed from its output.
+pub struct Finished {
     pub status: ExitStatus,
     pub stdout: String,
     pub stderr: String,
@@ -123,7 +135,8 @@ impl<'a> Scratch<'a> {
         };
         if !call.request.tree.is_empty() {
             // A large tree takes seconds, during which other calls must be fed and read.
-            let (call, checkout) = (call.clone(), scratch.checkout());
+            let call = call.clone();
+            let checkout = scratch.checkout();
             let exporting =
                 tokio::task::spawn_blocking(move || call.export_without(&checkout, left_out));
             exporting
@@ -139,15 +152,15 @@ impl<'a> Scratch<'a> {
 
     pub fn subfolder(&self, name: &str) -> Result<PathBuf> {
         let path = self.folder.join(name);
-        std::fs::create_dir_all(&path)
-            .map_err(|error| Error::in_file(&path, error))
-            .map(|()| path)
+        std::fs::create_dir_all(&path).map_err(|error| Error::in_file(&path, error))?;
+        Ok(path)
     }
 
     /// Writes a file outside the checkout.
     pub fn file(&self, name: &str, content: &str) -> Result<PathBuf> {
         let path = self.folder.join(name);
-        text::write(&path, content).map(|()| path)
+        text::write(&path, content)?;
+        Ok(path)
     }
 
     /// The call's model as an argument of a program. `None` leaves the choice to the program.
@@ -167,7 +180,7 @@ impl<'a> Scratch<'a> {
         let mut command = bare_command(program);
         command
             .current_dir(self.subfolder("checkout")?)
-            .envs(DISTRUSTING);
+            .envs(UNTRUSTED_CHECKOUT);
         Ok(command)
     }
 
@@ -183,27 +196,26 @@ impl<'a> Scratch<'a> {
         mut command: Command,
         input: &str,
         secrets: &Secrets,
-    ) -> Result<Ran, Unanswered> {
+    ) -> Result<Finished, Unanswered> {
         command.envs(secrets.iter().cloned());
-        let (program, started) = (
-            PathBuf::from(command.as_std().get_program()),
-            Instant::now(),
-        );
-        let output = process::run(command, input, self.call.timeout)
-            .await
-            .map_err(|error| match error.kind() {
-                std::io::ErrorKind::FileTooLarge => Unanswered::oversized(&error),
-                _ => Error::in_file(&program, format!("cannot run it: {error}")).into(),
-            })?
-            .ok_or_else(|| {
-                Unanswered::lost(format!(
-                    "no answer within {} s",
-                    self.call.timeout.as_secs()
-                ))
-            })?;
-        let [stdout, stderr] = [&output.stdout, &output.stderr]
-            .map(|bytes| without_secrets(self.without_paths(bytes), secrets));
-        Ok(Ran {
+        let program = PathBuf::from(command.as_std().get_program());
+        let started = Instant::now();
+        let output = match process::run(command, input, self.call.timeout).await {
+            Ok(Some(output)) => output,
+            Ok(None) => {
+                let seconds = self.call.timeout.as_secs();
+                return Err(Unanswered::lost(format!("no answer within {seconds} s")));
+            }
+            Err(error) if error.kind() == std::io::ErrorKind::FileTooLarge => {
+                return Err(Unanswered::oversized(&error));
+            }
+            Err(error) => {
+                return Err(Error::in_file(&program, format!("cannot run it: {error}")).into());
+            }
+        };
+        let stdout = without_secrets(self.without_paths(&output.stdout), secrets);
+        let stderr = without_secrets(self.without_paths(&output.stderr), secrets);
+        Ok(Finished {
             status: output.status,
             stdout,
             stderr,
@@ -222,26 +234,26 @@ impl<'a> Scratch<'a> {
 }
 
 /// Removes a folder when it is dropped, whichever thread that happens on.
-struct Litter(PathBuf);
+struct FolderRemover(PathBuf);
 
-impl Drop for Litter {
+impl Drop for FolderRemover {
     fn drop(&mut self) {
-        // What stays behind is in the temporary folder.
+        // A failure is ignored, since it only leaves files in the system's temporary folder.
         let _ = std::fs::remove_dir_all(&self.0);
     }
 }
 
 impl Drop for Scratch<'_> {
-    /// Removing a large tree takes as long as exporting it, so it too keeps off the scheduler's thread.
+    /// Removing a large tree takes as long as exporting it, so it also runs on a blocking thread.
     fn drop(&mut self) {
-        let litter = Litter(std::mem::take(&mut self.folder));
+        let remover = FolderRemover(std::mem::take(&mut self.folder));
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            runtime.spawn_blocking(move || drop(litter));
+            runtime.spawn_blocking(move || drop(remover));
         }
     }
 }
 
-impl Ran {
+impl Finished {
     pub(super) fn envelope(self, call: &Call, form: Form) -> Envelope {
         let response = Response {
             form: form.name(),
@@ -250,21 +262,18 @@ impl Ran {
         Envelope::new(&call.slot, call.request.clone(), response)
     }
 
-    /// For a program that ended without saying why in its own format.
-    pub fn complaint(&self, program: &str) -> String {
+    /// Describes, from stderr, the failure of a program that reported none in its own format.
+    pub fn error_message(&self, program: &str) -> String {
         let lines = || {
             self.stderr
                 .lines()
                 .map(str::trim)
                 .filter(|line| !line.is_empty())
         };
-        let said = lines()
+        let message = lines()
             .find(|line| line.to_lowercase().starts_with("error"))
             .or(lines().next_back());
-        format!(
-            "`{program}` ended with {}: {}",
-            self.status,
-            crate::prompt::cut(said.unwrap_or("it gave no result"), 300).0
-        )
+        let (shortened, _) = crate::prompt::cut(message.unwrap_or("it gave no result"), 300);
+        format!("`{program}` ended with {}: {shortened}", self.status)
     }
 }

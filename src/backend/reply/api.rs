@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::claude_code::Usage;
-use super::{Said, events, tokens};
+use super::{Parsed, events, tokens};
 use crate::model::metadata::Reason;
 
-pub fn anthropic(body: &str) -> Option<Said> {
+pub fn anthropic(body: &str) -> Option<Parsed> {
     let message: Value = serde_json::from_str(body).ok()?;
     let Some(blocks) = message["content"].as_array() else {
         return too_long(&message);
@@ -20,7 +20,7 @@ pub fn anthropic(body: &str) -> Option<Said> {
             .filter_map(|block| block["text"].as_str())
             .collect()),
     };
-    Some(Said {
+    Some(Parsed {
         text,
         cost_usd: None,
         tokens: Usage::deserialize(&message["usage"])
@@ -29,36 +29,35 @@ pub fn anthropic(body: &str) -> Option<Said> {
     })
 }
 
-/// One object, or a stream of them. A stream that never says why it ended was cut in transit.
-pub fn openai(body: &str) -> Option<Said> {
+/// Reads one object, or a stream of them. A stream without a finish reason was cut off in transit.
+pub fn openai(body: &str) -> Option<Parsed> {
     let whole = serde_json::from_str::<Value>(body).ok();
-    if let Some(whole) = whole
-        .as_ref()
-        .filter(|whole| !whole["choices"][0]["message"].is_object())
+    if let Some(whole) = &whole
+        && !whole["choices"][0]["message"].is_object()
     {
         return too_long(whole);
     }
-    let (is_whole, field) = (
-        whole.is_some(),
-        if whole.is_some() { "message" } else { "delta" },
-    );
-    let parts = whole.map_or_else(|| events(body, "data:"), |whole| vec![whole]);
+    let is_stream = whole.is_none();
+    let field = if is_stream { "delta" } else { "message" };
+    let parts = match whole {
+        Some(whole) => vec![whole],
+        None => events(body, "data:"),
+    };
     let choices = || parts.iter().map(|part| &part["choices"][0]);
+    if choices().any(|choice| choice["error"].is_object()) {
+        return None;
+    }
+    let is_refusal = |choice: &Value| {
+        let refusal = choice[field]["refusal"].as_str();
+        refusal.is_some_and(|refusal| !refusal.is_empty())
+    };
     let text = match choices().find_map(|choice| choice["finish_reason"].as_str()) {
-        None if !is_whole => return None,
+        None if is_stream => return None,
         // The provider failed, and not the model.
         Some("error" | "insufficient_system_resource") => return None,
-        _ if choices().any(|choice| choice["error"].is_object()) => return None,
         Some("length") => Err(Reason::Malformed),
         Some("content_filter") => Err(Reason::Refused),
-        _ if choices().any(|choice| {
-            choice[field]["refusal"]
-                .as_str()
-                .is_some_and(|why| !why.is_empty())
-        }) =>
-        {
-            Err(Reason::Refused)
-        }
+        _ if choices().any(is_refusal) => Err(Reason::Refused),
         _ => Ok(choices()
             .filter_map(|choice| choice[field]["content"].as_str())
             .collect()),
@@ -73,15 +72,16 @@ pub fn openai(body: &str) -> Option<Said> {
         &usage["prompt_tokens_details"]["cached_tokens"],
         usage["completion_tokens"].as_u64(),
     );
-    Some(Said {
+    Some(Parsed {
         text,
         cost_usd: None,
         tokens,
     })
 }
 
-/// The one error that is an answer, since asking again would give it again.
-fn too_long(body: &Value) -> Option<Said> {
+/// A prompt that is too long is the only error that counts as an answer, since asking again would
+/// give the same error.
+fn too_long(body: &Value) -> Option<Parsed> {
     let error = body
         .get("error")
         .or(body[0].get("error"))?
@@ -94,10 +94,11 @@ fn too_long(body: &Value) -> Option<Said> {
         "maximum context length",
         "token count exceeds",
     ];
-    signs
-        .iter()
-        .any(|sign| error.contains(sign))
-        .then(|| Said::failed(Reason::TooLong))
+    if signs.iter().any(|sign| error.contains(sign)) {
+        Some(Parsed::failed(Reason::TooLong))
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
@@ -131,11 +132,13 @@ mod tests {
         let begun = delta("a") + &delta("b");
         assert!(openai(&begun).is_none());
         let end = json!({"choices": [{"finish_reason": "stop"}], "usage": {"prompt_tokens": 9, "completion_tokens": 2, "prompt_tokens_details": {"cached_tokens": 4}}});
-        let said = openai(&format!("{begun}data: {end}\n\ndata: [DONE]\n")).unwrap();
+        let parsed = openai(&format!("{begun}data: {end}\n\ndata: [DONE]\n")).unwrap();
         assert_eq!(
             (
-                said.text.as_deref(),
-                said.tokens.map(|it| (it.input_uncached, it.cache_read))
+                parsed.text.as_deref(),
+                parsed
+                    .tokens
+                    .map(|tokens| (tokens.input_uncached, tokens.cache_read))
             ),
             (Ok("ab"), Some((5, 4)))
         );

@@ -6,12 +6,12 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Said;
+use super::Parsed;
 use crate::model::metadata::Reason;
 use crate::model::spend::Tokens;
 
-pub fn read(output: &str) -> Option<Said> {
-    ClaudeResult::find(output).map(|result| Said {
+pub fn read(output: &str) -> Option<Parsed> {
+    ClaudeResult::find(output).map(|result| Parsed {
         text: result.text(),
         cost_usd: result.total_cost_usd,
         tokens: result.tokens(),
@@ -112,8 +112,10 @@ impl ClaudeResult {
             Some(Ending::Failed(Reason::TooLong))
         } else if self.terminal_reason.as_deref() == Some("max_turns") {
             Some(Ending::Failed(Reason::OutOfTurns))
+        } else if self.is_error || self.num_turns == Some(0) {
+            None
         } else {
-            (!self.is_error && self.num_turns != Some(0)).then_some(Ending::Completed)
+            Some(Ending::Completed)
         }
     }
 
@@ -125,17 +127,18 @@ impl ClaudeResult {
         }
     }
 
-    pub fn complaint(&self) -> &str {
-        let said = self
+    pub fn error_message(&self) -> &str {
+        let message = self
             .result
             .as_deref()
             .or(self.errors.first().and_then(Value::as_str))
             .or(self.terminal_reason.as_deref());
-        said.and_then(|said| said.lines().next())
+        message
+            .and_then(|message| message.lines().next())
             .unwrap_or("it gave no reason")
     }
 
-    /// Of every model that took part.
+    /// The tokens of every model that took part.
     pub fn tokens(&self) -> Option<Tokens> {
         if self.model_usage.is_empty() {
             self.main_model_tokens()
@@ -144,7 +147,7 @@ impl ClaudeResult {
         }
     }
 
-    /// As the original artifact counts them.
+    /// The tokens of the main model alone, which is how the original artifact counts them.
     pub fn main_model_tokens(&self) -> Option<Tokens> {
         self.usage?.tokens()
     }

@@ -1,22 +1,24 @@
 //! Reads the output of `codex exec --json`.
 
-use super::{Said, events, tokens};
+use super::{Parsed, events, tokens};
 use crate::model::metadata::Reason;
 
-pub fn read(output: &str) -> Option<Said> {
-    if let Some(complaint) = complaint(output) {
-        return complaint
-            .contains("ran out of room")
-            .then(|| Said::failed(Reason::TooLong));
+pub fn read(output: &str) -> Option<Parsed> {
+    if let Some(message) = error_message(output) {
+        if message.contains("ran out of room") {
+            return Some(Parsed::failed(Reason::TooLong));
+        }
+        return None;
     }
     let events = events(output, "");
-    let usage = &events
+    let turn = events
         .iter()
-        .rfind(|event| event["type"] == "turn.completed")?["usage"];
+        .rfind(|event| event["type"] == "turn.completed")?;
+    let usage = &turn["usage"];
     let last = events.iter().rfind(|event| {
         event["type"] == "item.completed" && event["item"]["type"] == "agent_message"
     });
-    Some(Said {
+    Some(Parsed {
         text: Ok(last
             .and_then(|event| event["item"]["text"].as_str())
             .unwrap_or_default()
@@ -31,7 +33,7 @@ pub fn read(output: &str) -> Option<Said> {
 }
 
 /// Why the turn failed. Mere `error` events also occur in turns that succeed.
-pub fn complaint(output: &str) -> Option<String> {
+pub fn error_message(output: &str) -> Option<String> {
     let failed = events(output, "")
         .into_iter()
         .rfind(|event| event["type"] == "turn.failed")?;
@@ -43,27 +45,23 @@ pub fn complaint(output: &str) -> Option<String> {
     )
 }
 
-/// Why its sandbox did not start, if it ran commands and that stopped every one.
+/// The sandbox's error, if Codex ran commands and every one failed because the sandbox did not start.
 pub fn sandbox_fault(output: &str) -> Option<String> {
-    let events = events(output, "");
-    let finished = events
-        .iter()
-        .filter(|event| event["type"] == "item.completed")
-        .map(|event| &event["item"]);
-    let faults = finished
-        .filter(|item| item["type"] == "command_execution")
-        .map(|item| {
-            let said = item["aggregated_output"]
-                .as_str()?
-                .lines()
-                .next()
-                .filter(|_| item["exit_code"] != 0)?;
-            ["bwrap: ", "error building bubblewrap"]
-                .iter()
-                .any(|start| said.starts_with(start))
-                .then(|| said.to_owned())
-        });
-    faults.collect::<Option<Vec<_>>>()?.pop()
+    let mut last_fault = None;
+    for event in events(output, "") {
+        let item = &event["item"];
+        if event["type"] != "item.completed" || item["type"] != "command_execution" {
+            continue;
+        }
+        let first_line = item["aggregated_output"].as_str()?.lines().next()?;
+        let is_from_sandbox = first_line.starts_with("bwrap: ")
+            || first_line.starts_with("error building bubblewrap");
+        if item["exit_code"] == 0 || !is_from_sandbox {
+            return None;
+        }
+        last_fault = Some(first_line.to_owned());
+    }
+    last_fault
 }
 
 #[cfg(test)]

@@ -2,39 +2,39 @@
 
 use serde_json::Value;
 
-use super::{Said, tokens};
+use super::{Parsed, tokens};
 use crate::model::metadata::Reason;
 
-pub fn read(output: &str) -> Option<Said> {
+pub fn read(output: &str) -> Option<Parsed> {
     let output: Value = serde_json::from_str(output).ok()?;
     if let Some(error) = output.get("error") {
         let is_too_long = error["message"]
             .as_str()
             .is_some_and(|message| message.contains("token count exceeds"));
-        let reason = if error["type"] == "FatalTurnLimitedError" {
-            Some(Reason::OutOfTurns)
+        return if error["type"] == "FatalTurnLimitedError" {
+            Some(Parsed::failed(Reason::OutOfTurns))
+        } else if is_too_long {
+            Some(Parsed::failed(Reason::TooLong))
         } else {
-            is_too_long.then_some(Reason::TooLong)
+            None
         };
-        return reason.map(Said::failed);
     }
-    let (text, models) = (
-        output["response"].as_str()?,
-        output["stats"]["models"].as_object()?,
-    );
-    // It succeeds without asking any model when it finds the prompt too long itself.
+    let text = output["response"].as_str()?;
+    let models = output["stats"]["models"].as_object()?;
+    // If Gemini CLI itself finds the prompt too long, it reports success without asking any model.
     if models.is_empty() && text.is_empty() {
-        return Some(Said::failed(Reason::TooLong));
+        return Some(Parsed::failed(Reason::TooLong));
     }
-    let each = models.values().map(|model| &model["tokens"]).map(|counts| {
+    let tokens_by_model = models.values().map(|model| {
+        let counts = &model["tokens"];
         let output = counts["candidates"]
             .as_u64()
-            .map(|said| said.saturating_add(counts["thoughts"].as_u64().unwrap_or(0)));
+            .map(|answer| answer.saturating_add(counts["thoughts"].as_u64().unwrap_or(0)));
         tokens(&counts["prompt"], &counts["cached"], output)
     });
-    Some(Said {
+    Some(Parsed {
         text: Ok(text.to_owned()),
         cost_usd: None,
-        tokens: each.sum(),
+        tokens: tokens_by_model.sum(),
     })
 }

@@ -42,9 +42,9 @@ impl Form {
     }
 
     /// `None` if the output is not a whole answer in this form.
-    pub fn read(self, output: &str) -> Option<Said> {
+    pub fn read(self, output: &str) -> Option<Parsed> {
         match self {
-            Form::Text => Some(Said {
+            Form::Text => Some(Parsed {
                 text: Ok(output.to_owned()),
                 cost_usd: None,
                 tokens: None,
@@ -65,13 +65,13 @@ pub struct Reply {
 }
 
 /// What an agent's output says, if it is one that is recorded.
-pub(super) struct Said {
+pub(super) struct Parsed {
     pub text: Result<String, Reason>,
     cost_usd: Option<f64>,
     tokens: Option<Tokens>,
 }
 
-impl Said {
+impl Parsed {
     fn failed(reason: Reason) -> Self {
         Self {
             text: Err(reason),
@@ -92,20 +92,18 @@ pub fn read(envelope: &Envelope, prices: &Prices) -> Result<Reply> {
         );
         return Err(Error::input(problem).hint("upgrade relo"));
     };
-    let said = form.read(&response.output);
-    let Said {
+    let parsed = form.read(&response.output);
+    let Parsed {
         text,
         cost_usd,
         tokens,
-    } = said.unwrap_or(Said::failed(Reason::Malformed));
+    } = parsed.unwrap_or(Parsed::failed(Reason::Malformed));
+    let text = match text {
+        Ok(text) if text.trim().is_empty() => Err(Reason::Empty),
+        other => other,
+    };
     Ok(Reply {
-        text: text.and_then(|text| {
-            if text.trim().is_empty() {
-                Err(Reason::Empty)
-            } else {
-                Ok(text)
-            }
-        }),
+        text,
         charge: Charge {
             envelope: Some(envelope.key().to_string()),
             cost_usd: cost_usd.or_else(|| prices.get(&request.agent, &request.model)?.of(tokens)),
@@ -115,15 +113,15 @@ pub fn read(envelope: &Envelope, prices: &Prices) -> Result<Reply> {
     })
 }
 
-/// The JSON among some lines, each of which may start with `start`.
-fn events(output: &str, start: &str) -> Vec<Value> {
+/// Parses each line that consists of `prefix` and then JSON, and skips the others.
+fn events(output: &str, prefix: &str) -> Vec<Value> {
     output
         .lines()
-        .filter_map(|line| serde_json::from_str(line.strip_prefix(start)?).ok())
+        .filter_map(|line| serde_json::from_str(line.strip_prefix(prefix)?).ok())
         .collect()
 }
 
-/// For counts whose input includes what was read from the cache.
+/// Reads token counts in which `input` includes the tokens that were read from the cache.
 fn tokens(input: &Value, cached: &Value, output: Option<u64>) -> Option<Tokens> {
     let cache_read = cached.as_u64().unwrap_or(0);
     Some(Tokens {

@@ -61,7 +61,7 @@ pub enum CostReport {
 }
 
 impl AgentProperties {
-    /// Those of an agent that an embedding program brings.
+    /// The properties of an agent that an embedding program brings.
     pub const EMBEDDED: Self = Self {
         takes_effort: true,
         can_use_tools: true,
@@ -151,37 +151,71 @@ pub struct HttpSettings {
 
 const BUILT_IN: [&str; 4] = [CLAUDE_CODE, "codex", "gemini", RELAY];
 
-/// Each type of HTTP agent, with its URL and the variable that holds its key.
-const PRESETS: [(&str, &str, &str); 8] = [
-    (
-        "anthropic",
-        "https://api.anthropic.com",
-        "ANTHROPIC_API_KEY",
-    ),
-    ("openai", "https://api.openai.com/v1", "OPENAI_API_KEY"),
-    (
-        "deepseek",
-        "https://api.deepseek.com/v1",
-        "DEEPSEEK_API_KEY",
-    ),
-    (
-        "qwen",
-        "https://dashscope.aliyuncs.com/compatible-mode/v1",
-        "DASHSCOPE_API_KEY",
-    ),
-    ("moonshot", "https://api.moonshot.cn/v1", "MOONSHOT_API_KEY"),
-    (
-        "gemini-api",
-        "https://generativelanguage.googleapis.com/v1beta/openai",
-        "GEMINI_API_KEY",
-    ),
-    ("llama.cpp", "http://127.0.0.1:8080/v1", ""),
-    ("ollama", "http://127.0.0.1:11434/v1", ""),
+/// A type of HTTP agent, with the defaults of its provider.
+struct Preset {
+    kind: &'static str,
+    base_url: &'static str,
+    /// The variable that overrides the URL.
+    base_url_env: Option<&'static str>,
+    api_key_env: Option<&'static str>,
+}
+
+const PRESETS: [Preset; 8] = [
+    Preset {
+        kind: "anthropic",
+        base_url: "https://api.anthropic.com",
+        base_url_env: Some("ANTHROPIC_BASE_URL"),
+        api_key_env: Some("ANTHROPIC_API_KEY"),
+    },
+    Preset {
+        kind: "openai",
+        base_url: "https://api.openai.com/v1",
+        base_url_env: Some("OPENAI_BASE_URL"),
+        api_key_env: Some("OPENAI_API_KEY"),
+    },
+    Preset {
+        kind: "deepseek",
+        base_url: "https://api.deepseek.com/v1",
+        base_url_env: None,
+        api_key_env: Some("DEEPSEEK_API_KEY"),
+    },
+    Preset {
+        kind: "qwen",
+        base_url: "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        base_url_env: None,
+        api_key_env: Some("DASHSCOPE_API_KEY"),
+    },
+    Preset {
+        kind: "moonshot",
+        base_url: "https://api.moonshot.cn/v1",
+        base_url_env: None,
+        api_key_env: Some("MOONSHOT_API_KEY"),
+    },
+    Preset {
+        kind: "gemini-api",
+        base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
+        base_url_env: None,
+        api_key_env: Some("GEMINI_API_KEY"),
+    },
+    Preset {
+        kind: "llama.cpp",
+        base_url: "http://127.0.0.1:8080/v1",
+        base_url_env: None,
+        api_key_env: None,
+    },
+    Preset {
+        kind: "ollama",
+        base_url: "http://127.0.0.1:11434/v1",
+        base_url_env: None,
+        api_key_env: None,
+    },
 ];
 
 /// The agents that need no entry under `agents:`.
 pub fn ready_made() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.into_iter().chain(PRESETS.map(|(name, ..)| name))
+    BUILT_IN
+        .into_iter()
+        .chain(PRESETS.map(|preset| preset.kind))
 }
 
 impl AgentSettings {
@@ -190,7 +224,8 @@ impl AgentSettings {
     }
 
     pub fn agent(&self, name: &str) -> Result<Agent> {
-        let (kind, base_url) = (self.kind(name), self.base_url.clone());
+        let kind = self.kind(name);
+        let base_url = self.base_url.clone();
         if base_url
             .as_ref()
             .is_some_and(|url| !url.starts_with("http://") && !url.starts_with("https://"))
@@ -205,34 +240,21 @@ impl AgentSettings {
         {
             return Err(Error::input("an agent of type anthropic cannot `stream`"));
         }
-        let (agent, keys): (_, &[&str]) =
-            match (&*kind, PRESETS.iter().find(|(preset, ..)| *preset == kind)) {
-                (CLAUDE_CODE, _) => (Agent::ClaudeCode { base_url }, &["base_url", "tools"]),
-                ("codex", _) => (Agent::Codex { base_url }, &["base_url", "tools"]),
-                ("gemini", _) => (Agent::Gemini { base_url }, &["base_url", "tools"]),
-                (RELAY, _) => (Agent::Relay, &["parameters", "tools"]),
-                ("command", _) => (
-                    Agent::Command(self.command()?),
-                    &["argv", "inputs", "env", "parameters", "tools"],
-                ),
-                (_, Some(preset)) => (
-                    Agent::Http(self.http(preset)),
-                    &["base_url", "api_key_env", "parameters"],
-                ),
-                _ if self.kind.is_none() => {
-                    return Err(Error::input(
-                        "it needs a `type`, such as `command` or `openai`",
-                    ));
-                }
-                _ => {
-                    return Err(Error::unknown(
-                        "type",
-                        &kind,
-                        ready_made().chain(["command"]),
-                    ));
-                }
-            };
-        let set = [
+        let (agent, allowed_keys): (_, &[&str]) = match kind.as_str() {
+            CLAUDE_CODE => (Agent::ClaudeCode { base_url }, &["base_url", "tools"]),
+            "codex" => (Agent::Codex { base_url }, &["base_url", "tools"]),
+            "gemini" => (Agent::Gemini { base_url }, &["base_url", "tools"]),
+            RELAY => (Agent::Relay, &["parameters", "tools"]),
+            "command" => (
+                Agent::Command(self.command()?),
+                &["argv", "inputs", "env", "parameters", "tools"],
+            ),
+            _ => (
+                Agent::Http(self.http(self.preset(&kind)?)),
+                &["base_url", "api_key_env", "parameters"],
+            ),
+        };
+        let keys = [
             ("base_url", self.base_url.is_some()),
             ("api_key_env", self.api_key_env.is_some()),
             ("parameters", !self.parameters.is_empty()),
@@ -241,14 +263,27 @@ impl AgentSettings {
             ("env", !self.env.is_empty()),
             ("tools", self.tools.is_some()),
         ];
-        match set
-            .iter()
-            .find(|(key, is_set)| *is_set && !keys.contains(key))
-        {
-            Some((key, _)) => Err(Error::input(format!(
-                "`{key}` means nothing to an agent of type {kind}"
-            ))),
-            None => Ok(agent),
+        for (key, is_set) in keys {
+            if is_set && !allowed_keys.contains(&key) {
+                return Err(Error::input(format!(
+                    "`{key}` means nothing to an agent of type {kind}"
+                )));
+            }
+        }
+        Ok(agent)
+    }
+
+    fn preset(&self, kind: &str) -> Result<&'static Preset> {
+        match PRESETS.iter().find(|preset| preset.kind == kind) {
+            Some(preset) => Ok(preset),
+            None if self.kind.is_none() => Err(Error::input(
+                "it needs a `type`, such as `command` or `openai`",
+            )),
+            None => Err(Error::unknown(
+                "type",
+                kind,
+                ready_made().chain(["command"]),
+            )),
         }
     }
 
@@ -271,51 +306,52 @@ impl AgentSettings {
     }
 
     /// A provider's key goes only to that provider, unless `api_key_env` says otherwise.
-    fn http(&self, (kind, url, key): &(&str, &str, &str)) -> HttpSettings {
-        let is_preset = self.base_url.is_none();
-        let base_url_env = [
-            ("anthropic", "ANTHROPIC_BASE_URL"),
-            ("openai", "OPENAI_BASE_URL"),
-        ]
-        .into_iter()
-        .find(|(it, _)| it == kind);
-        HttpSettings {
-            is_anthropic: *kind == "anthropic",
-            base_url: self.base_url.clone().unwrap_or_else(|| (*url).to_owned()),
-            base_url_env: base_url_env
-                .filter(|_| is_preset)
-                .map(|(_, variable)| variable),
-            api_key_env: self
-                .api_key_env
-                .clone()
-                .or_else(|| (is_preset && !key.is_empty()).then(|| (*key).to_owned())),
+    fn http(&self, preset: &Preset) -> HttpSettings {
+        let is_anthropic = preset.kind == "anthropic";
+        let api_key_env = self.api_key_env.clone();
+        match &self.base_url {
+            Some(base_url) => HttpSettings {
+                is_anthropic,
+                base_url: base_url.clone(),
+                base_url_env: None,
+                api_key_env,
+            },
+            None => HttpSettings {
+                is_anthropic,
+                base_url: preset.base_url.to_owned(),
+                base_url_env: preset.base_url_env,
+                api_key_env: api_key_env.or_else(|| preset.api_key_env.map(str::to_owned)),
+            },
         }
     }
 
     pub fn has_tools(&self, name: &str) -> bool {
-        self.tools.unwrap_or(true)
-            && self
-                .agent(name)
-                .map_or(AgentProperties::EMBEDDED, |agent| agent.properties())
-                .can_use_tools
+        if self.tools == Some(false) {
+            return false;
+        }
+        let properties = match self.agent(name) {
+            Ok(agent) => agent.properties(),
+            Err(_) => AgentProperties::EMBEDDED,
+        };
+        properties.can_use_tools
     }
 
-    /// As they enter a request: each value as its JSON text, and a type's defaults spelt out.
+    /// The parameters as a request holds them: each value is JSON text, and the defaults of the
+    /// agent's type are filled in.
     pub fn parameters(&self, name: &str) -> BTreeMap<String, String> {
         let default = match &*self.kind(name) {
             "anthropic" => Some(("max_tokens", "16000")),
             "qwen" => Some(("enable_thinking", "false")),
             _ => None,
         };
-        let default = default.map(|(name, value)| (name.to_owned(), value.to_owned()));
-        default
-            .into_iter()
-            .chain(
-                self.parameters
-                    .iter()
-                    .map(|(name, value)| (name.clone(), value.to_string())),
-            )
-            .collect()
+        let mut parameters = BTreeMap::new();
+        if let Some((name, value)) = default {
+            parameters.insert(name.to_owned(), value.to_owned());
+        }
+        for (name, value) in &self.parameters {
+            parameters.insert(name.clone(), value.to_string());
+        }
+        parameters
     }
 }
 
@@ -332,23 +368,14 @@ pub struct Price {
 
 impl Price {
     pub fn check(&self) -> Result<()> {
-        let all = [
-            self.input,
-            self.output,
-            self.cache_read,
-            self.cache_write,
-            self.per_call,
-        ];
-        if all
-            .into_iter()
-            .flatten()
-            .any(|usd| !(usd >= 0.0 && usd.is_finite()))
-        {
+        let token_prices = [self.input, self.output, self.cache_read, self.cache_write];
+        let mut stated = token_prices.into_iter().chain([self.per_call]).flatten();
+        if !stated.all(|usd| usd >= 0.0 && usd.is_finite()) {
             return Err(Error::input("a price cannot be negative"));
         }
-        let is_whole = self.input.is_some() && self.output.is_some()
-            || self.per_call.is_some() && all[..4].iter().all(Option::is_none);
-        if is_whole {
+        let is_by_tokens = self.input.is_some() && self.output.is_some();
+        let is_only_per_call = self.per_call.is_some() && token_prices.iter().all(Option::is_none);
+        if is_by_tokens || is_only_per_call {
             Ok(())
         } else {
             Err(Error::input(
@@ -369,13 +396,11 @@ impl Price {
             (tokens.cache_creation, self.cache_write.unwrap_or(input)),
             (tokens.output_tokens, output),
         ];
-        Some(
-            parts
-                .iter()
-                .map(|(count, usd)| *count as f64 * usd / 1e6)
-                .sum::<f64>()
-                + self.per_call.unwrap_or(0.0),
-        )
+        let token_cost: f64 = parts
+            .iter()
+            .map(|(count, usd)| *count as f64 * usd / 1e6)
+            .sum();
+        Some(token_cost + self.per_call.unwrap_or(0.0))
     }
 }
 

@@ -30,14 +30,14 @@ pub fn with_history(yaml: &str, project: &str, repo: &str) -> Result<String> {
 pub fn can_hold(config: &Value, project: &str) -> bool {
     [config, &config["projects"], &config["projects"][project]]
         .iter()
-        .all(|it| it.is_object() || it.is_null())
+        .all(|value| value.is_object() || value.is_null())
 }
 
-/// `kind` is the first settings of a project that is new.
+/// If the project is new, its entry starts with `first_settings`.
 fn extend_as(
     yaml: &str,
     project: &str,
-    kind: &[(&str, &str)],
+    first_settings: &[(&str, &str)],
     lists: &[(&str, Vec<Value>)],
 ) -> Result<String> {
     let parse = |text: &str| serde_saphyr::from_str::<Value>(text).ok();
@@ -51,24 +51,20 @@ fn extend_as(
     let mut is_edited = true;
     if expected["projects"].get(project).is_none() {
         let clone = format!("subject-repos/{project}");
-        let settings = [kind, &[("subject_repo", &clone)]].concat();
+        let settings = [first_settings, &[("subject_repo", &clone)]].concat();
         expected["projects"][project] = settings.iter().copied().collect();
         is_edited &= add_project(&mut lines, project, &settings).is_some();
     }
     for (key, items) in lists.iter().filter(|(_, items)| !items.is_empty()) {
         let list = &mut expected["projects"][project][key];
-        *list = list
-            .as_array()
-            .into_iter()
-            .flatten()
-            .chain(items)
-            .cloned()
-            .collect();
+        let mut extended = list.as_array().cloned().unwrap_or_default();
+        extended.extend_from_slice(items);
+        *list = Value::Array(extended);
         is_edited &= add_items(&mut lines, project, key, items).is_some();
     }
     let end = if yaml.contains("\r\n") { "\r\n" } else { "\n" };
     let edited = lines.join(end) + end;
-    // What the edit means is checked, and not trusted.
+    // Editing text can go wrong, so the result is parsed and compared with what was intended.
     if is_edited && parse(&edited).as_ref() == Some(&expected) {
         return Ok(edited);
     }
@@ -87,35 +83,34 @@ fn extend_as(
 /// YAML on one line. Text is quoted only where it has to be.
 pub fn flow(value: &Value) -> String {
     match value {
-        Value::Array(items) => format!(
-            "[{}]",
-            items.iter().map(flow).collect::<Vec<_>>().join(", ")
-        ),
-        Value::Object(fields) => format!(
-            "{{{}}}",
-            fields
-                .iter()
-                .map(|(key, it)| format!("{key}: {}", flow(it)))
-                .collect::<Vec<_>>()
-                .join(", ")
-        ),
-        Value::String(text)
-            if serde_saphyr::from_str::<Value>(&format!("[{text}]"))
-                .is_ok_and(|read| read == json!([text])) =>
-        {
-            text.clone()
+        Value::Array(items) => {
+            let items: Vec<String> = items.iter().map(flow).collect();
+            format!("[{}]", items.join(", "))
         }
+        Value::Object(fields) => {
+            let fields: Vec<String> = fields
+                .iter()
+                .map(|(key, value)| format!("{key}: {}", flow(value)))
+                .collect();
+            format!("{{{}}}", fields.join(", "))
+        }
+        Value::String(text) if is_safe_unquoted(text) => text.clone(),
         other => other.to_string(),
     }
+}
+
+fn is_safe_unquoted(text: &str) -> bool {
+    serde_saphyr::from_str::<Value>(&format!("[{text}]")).is_ok_and(|read| read == json!([text]))
 }
 
 /// `None` for a blank line or a comment.
 fn indent(line: &str) -> Option<usize> {
     line.find(|c| c != ' ')
-        .filter(|at| !line[*at..].starts_with('#'))
+        .filter(|start| !line[*start..].starts_with('#'))
 }
 
-/// The line of `key` among the mapping that `within` holds, up to the last line of its value.
+/// Finds `key` in the mapping on the lines `within`. The range runs from the line of the key to
+/// the last line of its value.
 fn entry(lines: &[String], within: Range<usize>, key: &str) -> Option<Range<usize>> {
     let depth = lines[within.clone()].iter().find_map(|line| indent(line))?;
     let is_key = |line: &String| {
@@ -124,29 +119,30 @@ fn entry(lines: &[String], within: Range<usize>, key: &str) -> Option<Range<usiz
                 .split_once(':')
                 .is_some_and(|(name, _)| name.trim().trim_matches(['"', '\'']) == key)
     };
-    let start = within.clone().find(|at| is_key(&lines[*at]))?;
+    let start = within.clone().find(|index| is_key(&lines[*index]))?;
     // The items of a list may stand as far left as its key.
     let is_outside = |line: &String| {
-        indent(line).is_some_and(|it| it < depth || it == depth && !line[it..].starts_with("- "))
+        indent(line).is_some_and(|width| {
+            width < depth || (width == depth && !line[width..].starts_with("- "))
+        })
     };
     let next = (start + 1..within.end)
-        .find(|at| is_outside(&lines[*at]))
+        .find(|index| is_outside(&lines[*index]))
         .unwrap_or(within.end);
-    Some(start..(start..next).rfind(|at| indent(&lines[*at]).is_some())? + 1)
+    let last = (start..next).rfind(|index| indent(&lines[*index]).is_some())?;
+    Some(start..last + 1)
 }
 
+/// The lines of an entry that follow the line of its key.
 fn inner(entry: &Range<usize>) -> Range<usize> {
     entry.start + 1..entry.end
 }
 
+/// The indentation for a new line inside `entry`.
 fn margin(lines: &[String], entry: &Range<usize>) -> String {
-    let own = indent(&lines[entry.start]).unwrap_or(0);
-    " ".repeat(
-        lines[inner(entry)]
-            .iter()
-            .find_map(|line| indent(line))
-            .unwrap_or(own + 2),
-    )
+    let key_indent = indent(&lines[entry.start]).unwrap_or(0);
+    let inner_indent = lines[inner(entry)].iter().find_map(|line| indent(line));
+    " ".repeat(inner_indent.unwrap_or(key_indent + 2))
 }
 
 fn add_project(lines: &mut Vec<String>, project: &str, settings: &[(&str, &str)]) -> Option<()> {
@@ -155,26 +151,26 @@ fn add_project(lines: &mut Vec<String>, project: &str, settings: &[(&str, &str)]
     }
     let projects = entry(lines, 0..lines.len(), "projects")?;
     let margin = margin(lines, &projects);
-    let settings = settings
-        .iter()
-        .map(|(key, value)| format!("{margin}{margin}{key}: {value}"));
-    let added = [format!("{margin}{}:", flow(&json!(project)))]
-        .into_iter()
-        .chain(settings);
+    let mut added = vec![format!("{margin}{}:", flow(&json!(project)))];
+    for (key, value) in settings {
+        added.push(format!("{margin}{margin}{key}: {value}"));
+    }
     lines.splice(projects.end..projects.end, added);
     Some(())
 }
 
 fn add_items(lines: &mut Vec<String>, project: &str, key: &str, items: &[Value]) -> Option<()> {
-    let project = entry(
-        lines,
-        inner(&entry(lines, 0..lines.len(), "projects")?),
-        project,
-    )?;
+    let projects = entry(lines, 0..lines.len(), "projects")?;
+    let project = entry(lines, inner(&projects), project)?;
     let items: Vec<String> = items.iter().map(flow).collect();
-    let (own, opening) = (entry(lines, inner(&project), key), format!("{key}: ["));
-    let at = own.as_ref().map_or(project.start, |it| it.start);
-    let line = lines[at].split(" #").next().unwrap_or_default().to_owned();
+    let list = entry(lines, inner(&project), key);
+    let opening = format!("{key}: [");
+    let index = list.as_ref().unwrap_or(&project).start;
+    let line = lines[index]
+        .split(" #")
+        .next()
+        .unwrap_or_default()
+        .to_owned();
     if let Some(start) = line.find(&opening) {
         let end = start + line[start..].find(']')?;
         let comma = if line[..end].trim_end().ends_with(['[', ',']) {
@@ -182,20 +178,21 @@ fn add_items(lines: &mut Vec<String>, project: &str, key: &str, items: &[Value])
         } else {
             ", "
         };
-        lines[at].insert_str(end, &format!("{comma}{}", items.join(", ")));
+        lines[index].insert_str(end, &format!("{comma}{}", items.join(", ")));
     } else if let Some(end) = line.rfind('}') {
-        lines[at].insert_str(end, &format!(", {opening}{}]", items.join(", ")));
-    } else if let Some(own) = own {
-        let margin = margin(lines, &own);
+        lines[index].insert_str(end, &format!(", {opening}{}]", items.join(", ")));
+    } else if let Some(list) = list {
+        let margin = margin(lines, &list);
         lines.splice(
-            own.end..own.end,
+            list.end..list.end,
             items.iter().map(|item| format!("{margin}- {item}")),
         );
     } else {
         let margin = margin(lines, &project);
-        let added = [format!("{margin}{key}:")]
-            .into_iter()
-            .chain(items.iter().map(|item| format!("{margin}  - {item}")));
+        let mut added = vec![format!("{margin}{key}:")];
+        for item in &items {
+            added.push(format!("{margin}  - {item}"));
+        }
         lines.splice(project.end..project.end, added);
     }
     Some(())

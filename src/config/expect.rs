@@ -20,11 +20,12 @@ pub struct Expectation {
 /// For the JSON Schema.
 pub(super) type Entry = AnyOf<Written, Expectation>;
 
-/// A recall alone, or a mapping. Written out so that a misspelt key keeps its own error.
+/// Reads either a recall alone or a mapping. It is written by hand because an untagged enum would
+/// hide the error for a misspelt key.
 impl<'de> Deserialize<'de> for Expectation {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either;
-        impl<'de> de::Visitor<'de> for Either {
+        struct RecallOrMapping;
+        impl<'de> de::Visitor<'de> for RecallOrMapping {
             type Value = Expectation;
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 f.write_str("a recall such as `7/22` or `30%`, or `recall`, `catches` and `max_comments_per_case`")
@@ -56,7 +57,7 @@ impl<'de> Deserialize<'de> for Expectation {
                 }
             }
         }
-        deserializer.deserialize_any(Either)
+        deserializer.deserialize_any(RecallOrMapping)
     }
 }
 
@@ -91,9 +92,9 @@ impl RecallBound {
     pub fn is_met_by(&self, matches: usize, total: usize) -> bool {
         match self.bound {
             Bound::Exactly {
-                matches: m,
-                total: t,
-            } => (m, t) == (matches, total),
+                matches: expected_matches,
+                total: expected_total,
+            } => matches == expected_matches && total == expected_total,
             // The margin absorbs the rounding of a percentage, and is far below one comment.
             Bound::AtLeast(minimum) => {
                 total > 0 && matches as f64 / total as f64 >= minimum - 1e-12
@@ -111,7 +112,7 @@ impl TryFrom<Written> for RecallBound {
             Written::Text(text) => text,
         };
         let figure = text.trim().trim_start_matches(">=").trim();
-        let bound = bound(figure, text.trim().starts_with(">=")).ok_or_else(|| {
+        let bound = parse_bound(figure, text.trim().starts_with(">=")).ok_or_else(|| {
             format!(
                 "`{text}` is not a recall: write it exact as `7/22`, or as a minimum: `0.3`, `30%` or `\">= 7/22\"`"
             )
@@ -123,11 +124,15 @@ impl TryFrom<Written> for RecallBound {
     }
 }
 
-fn bound(figure: &str, is_minimum: bool) -> Option<Bound> {
+fn parse_bound(figure: &str, is_minimum: bool) -> Option<Bound> {
     let share = if let Some((matches, total)) = figure.split_once('/') {
-        let (matches, total) = (matches.trim().parse().ok()?, total.trim().parse().ok()?);
+        let matches = matches.trim().parse().ok()?;
+        let total = total.trim().parse().ok()?;
         if !is_minimum {
-            return (matches <= total).then_some(Bound::Exactly { matches, total });
+            if matches > total {
+                return None;
+            }
+            return Some(Bound::Exactly { matches, total });
         }
         matches as f64 / total as f64
     } else if let Some(percent) = figure.strip_suffix('%') {
@@ -135,9 +140,11 @@ fn bound(figure: &str, is_minimum: bool) -> Option<Bound> {
     } else {
         figure.parse().ok()?
     };
-    (0.0..=1.0)
-        .contains(&share)
-        .then_some(Bound::AtLeast(share))
+    if (0.0..=1.0).contains(&share) {
+        Some(Bound::AtLeast(share))
+    } else {
+        None
+    }
 }
 
 impl fmt::Display for RecallBound {

@@ -3,7 +3,8 @@
 use super::Settings;
 use crate::error::{Error, Result};
 
-const PLAINER: [(&str, &str); 13] = [
+/// Phrases in the parser's messages, and what a user is shown in their place.
+const REWORDINGS: [(&str, &str); 13] = [
     (", set DuplicateKeyPolicy in Options if acceptable", ""),
     (
         "cannot deserialize null into string; use Option<String>",
@@ -22,7 +23,7 @@ const PLAINER: [(&str, &str); 13] = [
     ("invalid floating point", "expected a number"),
 ];
 
-/// The parser's limits, which docs/limits.md states. The first that fits counts.
+/// The parser's limits, which docs/limits.md states. The first entry that matches is used.
 const LIMITS: [(&str, &str); 4] = [
     ("recursion limit", "it is nested too deeply"),
     ("budget breached: Depth", "it is nested too deeply"),
@@ -32,43 +33,54 @@ const LIMITS: [(&str, &str); 4] = [
         "it has too many values, or aliases that expand to too many",
     ),
 ];
-/// Of the line at fault, so many characters are shown.
-const SHOWN: usize = 200;
+/// How much of the faulty line an error shows.
+const MAX_SHOWN_CHARACTERS: usize = 200;
 
 pub fn parse(file: &str, yaml: &str) -> Result<Settings> {
-    serde_saphyr::from_str(yaml).map_err(|error| {
-        let at = error.location();
-        let place = at.map_or(file.to_owned(), |at| {
-            format!("{file}:{}:{}", at.line(), at.column())
-        });
-        if let serde_saphyr::Error::SerdeUnknownField {
-            field, expected, ..
-        } = error.without_snippet()
-        {
-            return Error::unknown("key", field, expected.iter().copied()).at(place);
-        }
-        let message = error.without_snippet().to_string();
-        let problem = message
-            .rsplit_once(" at line ")
-            .map_or(&*message, |(problem, _)| problem);
-        let problem = LIMITS
-            .iter()
-            .find(|(theirs, _)| problem.contains(theirs))
-            .map_or(problem, |(_, ours)| ours);
-        let problem = PLAINER
-            .iter()
-            .fold(problem.to_owned(), |problem, (theirs, ours)| {
-                problem.replace(theirs, ours)
-            });
-        let line = at.and_then(|at| {
-            yaml.lines()
-                .nth(usize::try_from(at.line()).ok()?.checked_sub(1)?)
-        });
-        let line = line.map(|line| line.trim().chars().take(SHOWN).collect::<String>());
-        // Shown as an escape, since it looks like the space that YAML wants.
-        let line = line.map_or(String::new(), |line| {
-            format!("\n  {}", line.replace('\u{a0}', "\\u{a0}"))
-        });
-        Error::input(problem + &line).at(place)
-    })
+    serde_saphyr::from_str(yaml).map_err(|error| explain(&error, file, yaml))
+}
+
+fn explain(error: &serde_saphyr::Error, file: &str, yaml: &str) -> Error {
+    let location = error.location();
+    let place = match location {
+        Some(location) => format!("{file}:{}:{}", location.line(), location.column()),
+        None => file.to_owned(),
+    };
+    if let serde_saphyr::Error::SerdeUnknownField {
+        field, expected, ..
+    } = error.without_snippet()
+    {
+        return Error::unknown("key", field, expected.iter().copied()).at(place);
+    }
+    let mut problem = reword(&error.without_snippet().to_string());
+    if let Some(location) = location
+        && let Ok(line_number) = usize::try_from(location.line())
+        && let Some(line) = shown_line(yaml, line_number)
+    {
+        problem.push_str("\n  ");
+        problem.push_str(&line);
+    }
+    Error::input(problem).at(place)
+}
+
+fn reword(message: &str) -> String {
+    let mut problem = match message.rsplit_once(" at line ") {
+        Some((problem, _)) => problem,
+        None => message,
+    };
+    if let Some((_, ours)) = LIMITS.iter().find(|(theirs, _)| problem.contains(theirs)) {
+        problem = ours;
+    }
+    let mut problem = problem.to_owned();
+    for (theirs, ours) in REWORDINGS {
+        problem = problem.replace(theirs, ours);
+    }
+    problem
+}
+
+fn shown_line(yaml: &str, line_number: usize) -> Option<String> {
+    let line = yaml.lines().nth(line_number.checked_sub(1)?)?;
+    let shortened: String = line.trim().chars().take(MAX_SHOWN_CHARACTERS).collect();
+    // A no-break space is shown as an escape, since it looks like the space that YAML wants.
+    Some(shortened.replace('\u{a0}', "\\u{a0}"))
 }

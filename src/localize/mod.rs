@@ -11,7 +11,6 @@ use indexmap::IndexMap;
 use crate::error::{Error, Result, shown};
 use crate::metrics::bootstrap;
 use crate::metrics::ranking::{AtK, at_k};
-use crate::model::estimate::Estimate;
 use crate::model::localization::{
     AtCutoff, FullName, Instance, Outcome, RankedFile, Ranker, Ranking, Results, Scored, Settings,
     Summary,
@@ -24,7 +23,7 @@ pub struct Retrieval<'a> {
     pub repo_cache: &'a Path,
     pub ranker: Ranker,
     pub options: Options,
-    /// For each instance.
+    /// The time allowed for each instance.
     pub timeout: Duration,
     pub threads: Option<usize>,
 }
@@ -44,31 +43,28 @@ impl Retrieval<'_> {
         })
     }
 
-    /// In the order of `instances`. One repository is held in memory at a time.
+    /// The rankings are in the order of `instances`. One repository is held in memory at a time.
     pub fn rank(&self, instances: Vec<Instance>, on_each: impl Fn()) -> Vec<Ranking> {
         let mut by_repo = BTreeMap::<FullName, Vec<_>>::new();
-        for (at, instance) in instances.into_iter().enumerate() {
+        for (position, instance) in instances.into_iter().enumerate() {
             by_repo
                 .entry(instance.repo.clone())
                 .or_default()
-                .push((at, instance));
+                .push((position, instance));
         }
         let mut rankings = BTreeMap::new();
         for (repo, instances) in by_repo {
             let mut index = self.open(&repo);
-            for (at, instance) in instances {
-                let files = index
-                    .as_mut()
-                    .map_err(|error| error.clone())
-                    .and_then(|index| self.files(index, &instance));
-                let files = files.map_err(|error| {
-                    [error.message]
-                        .into_iter()
-                        .chain(error.hint)
-                        .collect::<Vec<_>>()
-                        .join("; ")
+            for (position, instance) in instances {
+                let files = match &mut index {
+                    Ok(index) => self.files(index, &instance),
+                    Err(error) => Err(error.clone()),
+                };
+                let files = files.map_err(|error| match error.hint {
+                    Some(hint) => format!("{}; {hint}", error.message),
+                    None => error.message,
                 });
-                rankings.insert(at, Ranking { instance, files });
+                rankings.insert(position, Ranking { instance, files });
                 on_each();
             }
         }
@@ -112,20 +108,19 @@ pub fn score(
     let mean = |figure: &dyn Fn(&Outcome) -> f64| {
         results.iter().map(figure).sum::<f64>() / results.len() as f64
     };
-    let names = results
-        .iter()
-        .take(1)
-        .flat_map(|outcome| outcome.metrics.keys());
+    let mut means = IndexMap::new();
+    // Every outcome has the same metrics.
+    if let Some(first) = results.first() {
+        for name in first.metrics.keys() {
+            means.insert(
+                name.replace("ap@", "map@"),
+                mean(&|outcome| outcome.metrics[name]),
+            );
+        }
+    }
     let summary = Summary {
         instances: results.len(),
-        means: names
-            .map(|name| {
-                (
-                    name.replace("ap@", "map@"),
-                    mean(&|outcome| outcome.metrics[name]),
-                )
-            })
-            .collect(),
+        means,
         avg_gold_files: mean(&|outcome| outcome.instance.gold_files.len() as f64),
         avg_predicted_files: mean(&|outcome| outcome.predicted_files.len() as f64),
         errors: results.len() - scored.len(),
@@ -145,7 +140,8 @@ pub fn score(
 }
 
 fn outcome(Ranking { instance, files }: Ranking, cutoffs: &[usize]) -> Outcome {
-    let (error, predictions) = (files.as_ref().err().cloned(), files.unwrap_or_default());
+    let error = files.as_ref().err().cloned();
+    let predictions = files.unwrap_or_default();
     let predicted_files: Vec<String> = predictions
         .iter()
         .map(|ranked| ranked.file.clone())
@@ -157,8 +153,9 @@ fn outcome(Ranking { instance, files }: Ranking, cutoffs: &[usize]) -> Outcome {
             recall,
             average_precision,
         } = at_k(&predicted_files, &instance.gold_files, *k);
-        let figures = [("hit", hit), ("recall", recall), ("ap", average_precision)];
-        metrics.extend(figures.map(|(name, value)| (format!("{name}@{k}"), value)));
+        metrics.insert(format!("hit@{k}"), hit);
+        metrics.insert(format!("recall@{k}"), recall);
+        metrics.insert(format!("ap@{k}"), average_precision);
     }
     Outcome {
         instance,
@@ -172,15 +169,16 @@ fn outcome(Ranking { instance, files }: Ranking, cutoffs: &[usize]) -> Outcome {
 fn estimates(outcomes: &[&Outcome], k: usize) -> AtCutoff {
     let all: Vec<AtK> = outcomes
         .iter()
-        .map(|one| at_k(&one.predicted_files, &one.instance.gold_files, k))
+        .map(|outcome| at_k(&outcome.predicted_files, &outcome.instance.gold_files, k))
         .collect();
-    let of = |estimate: fn(&[[f64; 2]]) -> Estimate, figure: fn(&AtK) -> f64| {
-        estimate(&all.iter().map(|one| [figure(one), 1.0]).collect::<Vec<_>>())
+    // The bootstrap takes a numerator and a denominator for each instance, and each counts once.
+    let samples = |figure: fn(&AtK) -> f64| -> Vec<[f64; 2]> {
+        all.iter().map(|scores| [figure(scores), 1.0]).collect()
     };
     AtCutoff {
         k,
-        hit: of(bootstrap::rate, |one| one.hit),
-        recall: of(bootstrap::rate, |one| one.recall),
-        map: of(bootstrap::mean, |one| one.average_precision),
+        hit: bootstrap::rate(&samples(|scores| scores.hit)),
+        recall: bootstrap::rate(&samples(|scores| scores.recall)),
+        map: bootstrap::mean(&samples(|scores| scores.average_precision)),
     }
 }

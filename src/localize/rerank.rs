@@ -8,7 +8,7 @@ use crate::recipe::rerank::{FILES, Rerank};
 use crate::retrieval::Index;
 use crate::stage::NamedQuestion;
 
-/// What its slots, takes and ledger are filed under.
+/// The project name under which the reranker's slots, takes and ledger are stored.
 pub const PROJECT: &str = "localize";
 
 pub struct Reranking {

@@ -15,66 +15,75 @@ pub fn parse<T: DeserializeOwned>(reply: &str, fields: &[&str]) -> Result<T, Str
 
 fn object(reply: &str, fields: &[&str]) -> Result<Map<String, Value>, String> {
     let text = after_marker(reply);
-    // `prose` is all that is not a complete object.
-    let (mut found, mut span, mut prose, mut at) = (None, 0..0, String::new(), 0);
-    while let Some(start) = text[at..].find('{').map(|offset| at + offset) {
+    let mut found = None;
+    let mut span = 0..0;
+    // This collects all the text that is not part of a complete object.
+    let mut prose = String::new();
+    let mut position = 0;
+    while let Some(start) = text[position..].find('{').map(|offset| position + offset) {
         let mut values =
             serde_json::Deserializer::from_str(&text[start..]).into_iter::<Map<String, Value>>();
         let Some(Ok(object)) = values.next() else {
-            prose.push_str(&text[at..=start]);
-            at = start + 1;
+            prose.push_str(&text[position..=start]);
+            position = start + 1;
             continue;
         };
-        prose.push_str(&text[at..start]);
-        at = start + values.byte_offset();
+        prose.push_str(&text[position..start]);
+        position = start + values.byte_offset();
         if fields.iter().any(|field| object.contains_key(*field)) {
             if found.as_ref().is_some_and(|earlier| *earlier != object) {
                 return Err("it holds two different answers".to_owned());
             }
-            (found, span) = (Some(object), start..at);
+            found = Some(object);
+            span = start..position;
         }
     }
-    prose.push_str(&text[at..]);
+    prose.push_str(&text[position..]);
     if names_a_field(&prose, fields) || ends_in_an_object(&text[span.end..]) {
         return Err("its JSON is invalid or cut off".to_owned());
     }
     let found = found.ok_or_else(|| format!("it holds no JSON object with `{}`", fields[0]))?;
-    let (line_before, after) = (
-        text[..span.start].rsplit('\n').next().unwrap_or_default(),
-        &text[span.end..],
-    );
-    let has_words = |text: &str| text.replace("```json", "").contains(char::is_alphanumeric);
-    if has_words(line_before) && has_words(after)
-        || has_words(after.lines().next().unwrap_or_default())
-    {
+    if is_quoted_in_passing(&text[..span.start], &text[span.end..]) {
         return Err("its only JSON is quoted in passing".to_owned());
     }
     Ok(found)
 }
 
-fn after_marker(reply: &str) -> &str {
-    // A marker that a comment quotes inside the JSON has other text before it on its line.
-    let mut start = reply.len();
-    let end_of_marker = reply.split_inclusive('\n').rev().find_map(|line| {
-        start -= line.len();
-        Some(start + line.split('"').next()?.rfind(MARKER)? + MARKER.len())
-    });
-    &reply[end_of_marker.unwrap_or(0)..]
+/// Whether an object with this text before and after it stands in the middle of a sentence.
+fn is_quoted_in_passing(before: &str, after: &str) -> bool {
+    let has_words = |text: &str| text.replace("```json", "").contains(char::is_alphanumeric);
+    let start_of_line = before.rsplit('\n').next().unwrap_or_default();
+    let rest_of_line = after.lines().next().unwrap_or_default();
+    (has_words(start_of_line) && has_words(after)) || has_words(rest_of_line)
 }
 
-/// Then an answer was begun and is broken, and any whole one is only a draft or a part.
+fn after_marker(reply: &str) -> &str {
+    let mut line_start = reply.len();
+    for line in reply.split_inclusive('\n').rev() {
+        line_start -= line.len();
+        // A marker that follows a quotation mark on its line may be inside a JSON string.
+        let unquoted = line.split('"').next().unwrap_or_default();
+        if let Some(offset) = unquoted.rfind(MARKER) {
+            return &reply[line_start + offset + MARKER.len()..];
+        }
+    }
+    reply
+}
+
+/// Whether one of `fields` appears as a JSON key outside every complete object. If so, the real
+/// answer is broken, and any complete object is only a draft or a part of it.
 fn names_a_field(prose: &str, fields: &[&str]) -> bool {
     fields.iter().any(|field| {
         let quoted = format!("\"{field}\"");
         prose
             .match_indices(&quoted)
-            .any(|(at, _)| prose[at + quoted.len()..].trim_start().starts_with(':'))
+            .any(|(start, _)| prose[start + quoted.len()..].trim_start().starts_with(':'))
     })
 }
 
 fn ends_in_an_object(text: &str) -> bool {
-    text.rfind('{').is_some_and(|at| {
-        serde_json::from_str::<Value>(&text[at..]).is_err_and(|error| error.is_eof())
+    text.rfind('{').is_some_and(|start| {
+        serde_json::from_str::<Value>(&text[start..]).is_err_and(|error| error.is_eof())
     })
 }
 

@@ -18,19 +18,34 @@ use crate::config::{Config, PromptFile};
 use crate::error::{Error, Result, shown};
 use crate::workspace::text;
 
-/// A prompt's name under `prompts:`, its file in `prompts/`, and its built-in text.
+struct BuiltIn {
+    /// The prompt's name under `prompts:`.
+    name: &'static str,
+    /// Its file in `prompts/`.
+    file: &'static str,
+    text: &'static str,
+}
+
 macro_rules! built_in {
     ($($name:literal => $file:literal,)*) => {
         &[
-            $(($name, $file, include_str!(concat!("../../prompts/", $file))),)*
+            $(BuiltIn {
+                name: $name,
+                file: $file,
+                text: include_str!(concat!("../../prompts/", $file)),
+            },)*
             // The one template in which the test recipe differs.
             #[cfg(test)]
-            ("itemize_user_test", "itemize_user_test.md", "List the issues: {{ review }}"),
+            BuiltIn {
+                name: "itemize_user_test",
+                file: "itemize_user_test.md",
+                text: "List the issues: {{ review }}",
+            },
         ]
     };
 }
 
-const BUILT_IN: &[(&str, &str, &str)] = built_in![
+const BUILT_IN: &[BuiltIn] = built_in![
     "filter_actionability" => "filter_actionability.md",
     "filter_actionability_user" => "filter_actionability_user.md",
     "label_bitsai" => "label_bitsai.md",
@@ -67,7 +82,7 @@ const RULES_HEADING: &str = "## Project-Specific Rules";
 
 /// Each file of `prompts/`, with its text.
 pub fn built_in_files() -> impl Iterator<Item = (&'static str, &'static str)> {
-    BUILT_IN.iter().map(|&(_, file, text)| (file, text))
+    BUILT_IN.iter().map(|prompt| (prompt.file, prompt.text))
 }
 
 /// The names of a question's system prompt and user template.
@@ -77,7 +92,7 @@ pub struct Templates {
     pub user: &'static str,
 }
 
-/// Those of a reviewer who answers in the defects format.
+/// The templates of a reviewer who answers in the defects format.
 pub const DEFECTS: Templates = Templates {
     system: "reviewer_defects",
     user: "reviewer_defects_user",
@@ -98,7 +113,7 @@ struct Prompt {
 
 impl Prompts {
     pub fn new(config: &Config) -> Result<Self> {
-        let known: Vec<&str> = BUILT_IN.iter().map(|(name, ..)| *name).collect();
+        let known: Vec<&str> = BUILT_IN.iter().map(|prompt| prompt.name).collect();
         if let Some(name) = config
             .prompts
             .keys()
@@ -106,34 +121,35 @@ impl Prompts {
         {
             let mut error = Error::unknown("prompt", name, known)
                 .at(format!("{}: prompts", shown(&config.path)));
-            if let Some((meant, ..)) = BUILT_IN
+            if let Some(meant) = BUILT_IN
                 .iter()
-                .find(|(_, file, _)| file.strip_suffix(".md") == Some(name))
+                .find(|prompt| prompt.file.strip_suffix(".md") == Some(name))
             {
-                error = error.hint(format!("that file's prompt is called `{meant}`"));
+                error = error.hint(format!("that file's prompt is called `{}`", meant.name));
             }
             return Err(error);
         }
-        let prompts = BUILT_IN.iter().map(|&(name, file, built_in)| {
-            let configured = config.prompts.get(name).cloned().unwrap_or_default();
-            let path = config.folder.join(
-                configured
-                    .path
-                    .clone()
-                    .unwrap_or_else(|| ["prompts", file].iter().collect()),
-            );
-            (
-                name,
-                Prompt {
-                    path,
-                    configured,
-                    built_in,
-                    text: OnceLock::new(),
-                    compiled: OnceLock::new(),
-                },
-            )
-        });
-        Ok(Self(prompts.collect()))
+        let mut prompts = BTreeMap::new();
+        for built_in in BUILT_IN {
+            let configured = config
+                .prompts
+                .get(built_in.name)
+                .cloned()
+                .unwrap_or_default();
+            let path = match &configured.path {
+                Some(path) => config.folder.join(path),
+                None => config.folder.join("prompts").join(built_in.file),
+            };
+            let prompt = Prompt {
+                path,
+                configured,
+                built_in: built_in.text,
+                text: OnceLock::new(),
+                compiled: OnceLock::new(),
+            };
+            prompts.insert(built_in.name, prompt);
+        }
+        Ok(Self(prompts))
     }
 
     /// A system prompt is sent as it is, so any text can be one.
@@ -145,7 +161,7 @@ impl Prompts {
         self.0[templates.user].render(values)
     }
 
-    /// Empty where there is nothing to show, and else it ends in a blank line.
+    /// Renders the context, followed by a blank line. It is empty if there is nothing to show.
     pub fn context(&self, values: &impl Serialize) -> Result<String> {
         let text = self.0[CONTEXT].render(values)?;
         Ok(if text.trim().is_empty() {
@@ -176,9 +192,10 @@ impl Prompts {
 
     /// Each prompt's name and usual file, with its text. One whose file is missing is left out.
     pub fn texts(&self) -> impl Iterator<Item = (&'static str, &'static str, &str)> {
-        BUILT_IN
-            .iter()
-            .filter_map(|(name, file, _)| Some((*name, *file, self.0[name].text().ok()?)))
+        BUILT_IN.iter().filter_map(|prompt| {
+            let text = self.0[prompt.name].text().ok()?;
+            Some((prompt.name, prompt.file, text))
+        })
     }
 
     pub fn version(&self, templates: Templates) -> u32 {
@@ -220,9 +237,10 @@ impl Prompt {
 
     fn render(&self, values: &impl Serialize) -> Result<String> {
         let failed = |error: minijinja::Error| {
-            let problem = error.detail().map_or(error.kind().to_string(), |detail| {
-                format!("{}: {detail}", error.kind())
-            });
+            let problem = match error.detail() {
+                Some(detail) => format!("{}: {detail}", error.kind()),
+                None => error.kind().to_string(),
+            };
             Error::in_file(
                 &self.path,
                 format!("line {}: {problem}", error.line().unwrap_or(1)),
@@ -231,13 +249,12 @@ impl Prompt {
         };
         let compile = || {
             let mut environment = Environment::new();
-            environment.set_syntax(
-                SyntaxConfig::builder()
-                    .trim_blocks(true)
-                    .lstrip_blocks(true)
-                    .build()
-                    .map_err(failed)?,
-            );
+            let syntax = SyntaxConfig::builder()
+                .trim_blocks(true)
+                .lstrip_blocks(true)
+                .build()
+                .map_err(failed)?;
+            environment.set_syntax(syntax);
             environment.set_undefined_behavior(UndefinedBehavior::Strict);
             environment.set_fuel(Some(10_000_000));
             environment
@@ -267,9 +284,10 @@ fn with_rules_section(prompt: &str, section: &str) -> String {
         .position(|line| line.trim_end() == RULES_HEADING)
         .unwrap_or(lines.len());
     let end = (start + 1..lines.len())
-        .find(|at| lines[*at].starts_with("## "))
+        .find(|index| lines[*index].starts_with("## "))
         .unwrap_or(lines.len());
-    let (before, after) = (lines[..start].join("\n"), lines[end..].join("\n"));
+    let before = lines[..start].join("\n");
+    let after = lines[end..].join("\n");
     [before.trim_end(), RULES_HEADING, section, &after]
         .join("\n\n")
         .trim()
@@ -278,9 +296,10 @@ fn with_rules_section(prompt: &str, section: &str) -> String {
 
 /// The first `limit` characters, and whether any were left out.
 pub fn cut(text: &str, limit: usize) -> (&str, bool) {
-    text.char_indices()
-        .nth(limit)
-        .map_or((text, false), |(end, _)| (&text[..end], true))
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => (&text[..end], true),
+        None => (text, false),
+    }
 }
 
 #[cfg(test)]

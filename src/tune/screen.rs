@@ -31,7 +31,7 @@ static ACKNOWLEDGMENT: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-/// Scripts that put no spaces between words.
+/// In scripts that put no spaces between words, two characters count as one word.
 static UNSPACED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}").expect("the pattern is valid")
 });
@@ -51,32 +51,35 @@ pub fn removal(thread: &Thread, pr_author: &str, settings: &FilterSettings) -> O
         Some(Removal::SelfComment)
     } else if is_too_short(&text, settings.min_word_count) {
         Some(Removal::TooShort)
+    } else if is_non_substantive(&text, settings) {
+        Some(Removal::NonSubstantive)
     } else {
-        is_non_substantive(&text, settings).then_some(Removal::NonSubstantive)
+        None
     }
 }
 
 /// Code or a suggested edit can say enough in any length.
 fn is_too_short(text: &str, minimum: usize) -> bool {
-    !text.contains('`')
-        && text
-            .split_whitespace()
-            .count()
-            .max(UNSPACED.find_iter(text).count())
-            < minimum
+    if text.contains('`') {
+        return false;
+    }
+    let spaced_words = text.split_whitespace().count();
+    let unspaced_words = UNSPACED.find_iter(text).count();
+    spaced_words.max(unspaced_words) < minimum
 }
 
-/// A rule must account for the whole text, so that "LGTM, but…" stays.
+/// Whether the text holds only pleasantries, possibly after an excluded pattern at its start. The
+/// whole text must match, so that "LGTM, but…" stays.
 fn is_non_substantive(text: &str, settings: &FilterSettings) -> bool {
-    let excluded = settings
-        .exclude_patterns
-        .iter()
-        .filter_map(|pattern| pattern.0.find(text))
-        .filter(|found| found.start() == 0);
-    excluded
-        .map(|found| &text[found.end()..])
-        .chain([text])
-        .any(|rest| PLEASANTRIES.is_match(rest))
+    for pattern in &settings.exclude_patterns {
+        if let Some(found) = pattern.0.find(text)
+            && found.start() == 0
+            && PLEASANTRIES.is_match(&text[found.end()..])
+        {
+            return true;
+        }
+    }
+    PLEASANTRIES.is_match(text)
 }
 
 /// Notes how the thread ended. No stage acts on these.
@@ -87,19 +90,15 @@ pub fn tag(thread: &mut Thread) {
         (Some(false), _) => "unresolved",
         (None, _) => "unknown",
     };
+    // The first group captures a negation, as in "not done".
     let acknowledges = |text: &str| {
         ACKNOWLEDGMENT
             .captures_iter(text)
             .any(|found| found.get(1).is_none())
     };
     thread.resolution_signal = Some(signal.to_owned());
-    thread.has_acknowledgment = Some(
-        thread
-            .comments
-            .iter()
-            .skip(1)
-            .any(|reply| acknowledges(&reply.body)),
-    );
+    let mut replies = thread.comments.iter().skip(1);
+    thread.has_acknowledgment = Some(replies.any(|reply| acknowledges(&reply.body)));
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// In characters, for the issue, the diff and the files together. About 100,000 tokens.
+/// The default limit, in characters, on the issue, the diff and the files together. That is about 100,000 tokens.
 pub const USUAL_LIMIT: usize = 400_000;
 
 /// As the config spells it: `oracle`, `bm25_k5`, `all_k10_skeleton`.
@@ -47,18 +47,14 @@ impl FromStr for Context {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let spelt = text
+        let normalized = text
             .trim()
             .to_lowercase()
             .replace(['-', ' '], "_")
             .replace("__", "_");
-        let (rest, is_skeleton) = spelt
-            .strip_suffix("_skeleton")
-            .map_or((&*spelt, false), |rest| (rest, true));
-        let counted = rest
-            .split_once("_k")
-            .and_then(|(name, k)| Some((name, k.parse().ok().filter(|k| *k > 0)?)));
-        let source = match (rest, counted) {
+        let is_skeleton = normalized.ends_with("_skeleton");
+        let name = normalized.strip_suffix("_skeleton").unwrap_or(&normalized);
+        let source = match (name, split_file_count(name)) {
             ("none", _) if !is_skeleton => Source::None,
             ("oracle", _) => Source::Oracle,
             ("oracle_merged", _) => Source::OracleMerged,
@@ -77,6 +73,13 @@ impl FromStr for Context {
             is_skeleton,
         })
     }
+}
+
+/// Splits `bm25_k5` into `bm25` and 5. The number of files must be above 0.
+fn split_file_count(text: &str) -> Option<(&str, usize)> {
+    let (name, count) = text.split_once("_k")?;
+    let count = count.parse().ok()?;
+    if count > 0 { Some((name, count)) } else { None }
 }
 
 impl TryFrom<String> for Context {

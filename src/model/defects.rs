@@ -15,10 +15,10 @@ pub struct Defect {
 
 /// The blocks that have a path and a suggestion, wherever they stand.
 pub fn parse(review_text: &str) -> Vec<Defect> {
-    let (mut defects, mut rest) = (Vec::new(), review_text);
-    while let Some((block, after)) = rest
-        .split_once(OPEN)
-        .and_then(|(_, opened)| opened.split_once(CLOSE))
+    let mut defects = Vec::new();
+    let mut rest = review_text;
+    while let Some((_, opened)) = rest.split_once(OPEN)
+        && let Some((block, after)) = opened.split_once(CLOSE)
     {
         defects.extend(read_block(block));
         rest = after;
@@ -27,30 +27,31 @@ pub fn parse(review_text: &str) -> Vec<Defect> {
 }
 
 fn read_block(block: &str) -> Option<Defect> {
+    let path = values(block, PATH).next()?.lines().next()?;
+    let text = values(block, SUGGESTION).next()?;
     Some(Defect {
-        path: values(block, PATH)
-            .next()?
-            .lines()
-            .next()?
-            .trim_end()
-            .to_owned(),
+        path: path.trim_end().to_owned(),
         line: values(block, LINE).find_map(leading_number),
-        text: values(block, SUGGESTION).next()?.trim_end().to_owned(),
+        text: text.trim_end().to_owned(),
     })
 }
 
-/// For each place where `key` stands, the rest of the block without leading whitespace, unless that is empty.
+/// The text from each occurrence of `key` to the end of the block, without leading whitespace.
+/// An occurrence with nothing after it is skipped.
 fn values<'a>(block: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
     block
         .match_indices(key)
-        .map(|(at, _)| block[at + key.len()..].trim_start())
+        .map(|(start, _)| block[start + key.len()..].trim_start())
         .filter(|value| !value.is_empty())
 }
 
-/// A number too large to hold becomes the largest: it is still a line, and far from any other.
+/// A number that overflows becomes `u64::MAX`, so the defect still has a line, but one far from any real line.
 fn leading_number(value: &str) -> Option<u64> {
     let digits = value.bytes().take_while(u8::is_ascii_digit).count();
-    (digits > 0).then(|| value[..digits].parse().unwrap_or(u64::MAX))
+    if digits == 0 {
+        return None;
+    }
+    Some(value[..digits].parse().unwrap_or(u64::MAX))
 }
 
 /// A whole answer that [`parse`] reads back to `defects`.
@@ -74,17 +75,17 @@ fn readable_block(defect: &Defect) -> String {
     if parse(&plain) == std::slice::from_ref(defect) {
         return plain;
     }
-    let inert = |text: &str| {
+    let break_up_markers = |text: &str| {
         text.trim()
             .replace(CLOSE, "</defect >")
             .replace(LINE, "line :")
             .replace(SUGGESTION, "suggestion :")
     };
-    let path = inert(&defect.path).replace('\n', " ");
+    let path = break_up_markers(&defect.path).replace('\n', " ");
     block(
         if path.is_empty() { "unknown" } else { &path },
         defect.line,
-        &inert(&defect.text),
+        &break_up_markers(&defect.text),
     )
 }
 

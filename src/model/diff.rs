@@ -35,7 +35,9 @@ impl<'a> Diff<'a> {
             files: Vec::new(),
         };
         // A removed line may itself start with `-- `, so only the counts tell where a hunk ends.
-        let (mut old_left, mut new_left, mut next) = (0_u64, 0_u64, 0_u64);
+        let mut old_left = 0_u64;
+        let mut new_left = 0_u64;
+        let mut next_number = 0_u64;
         for text in diff.lines() {
             let is_in_hunk = (old_left > 0 || new_left > 0)
                 && (text.is_empty() || text.starts_with([' ', '+', '-', '\\']));
@@ -50,11 +52,16 @@ impl<'a> Diff<'a> {
                     old_left = old_left.saturating_sub(1);
                 }
                 if !text.starts_with(['-', '\\']) {
-                    line.number = Some(next);
-                    (next, new_left) = (next.saturating_add(1), new_left.saturating_sub(1));
+                    line.number = Some(next_number);
+                    next_number = next_number.saturating_add(1);
+                    new_left = new_left.saturating_sub(1);
                 }
             } else {
-                (old_left, next, new_left) = hunk_header(text).unwrap_or_default();
+                // Any line other than a hunk's header leaves the counts at 0.
+                let header = HunkHeader::parse(text).unwrap_or_default();
+                old_left = header.old.length;
+                new_left = header.new.length;
+                next_number = header.new.start;
                 parsed.files.extend(named_file(text));
             }
             parsed.lines.push(line);
@@ -73,6 +80,7 @@ impl<'a> Diff<'a> {
     }
 
     pub fn hunks(&self) -> Vec<Hunk<'_>> {
+        // Each run is one line outside any hunk, followed by the lines of the hunk that it opens, if any.
         let runs = self.lines.chunk_by(|_, next| next.file.is_some());
         let hunks = runs.filter_map(|run| {
             let (header, lines) = run.split_first()?;
@@ -93,22 +101,22 @@ impl<'a> Diff<'a> {
     /// The numbered lines around one line of a new file, if the diff shows it.
     pub fn excerpt(&self, path: &str, number: u64) -> Option<String> {
         let is_in_path = |line: &Line| line.file.is_some_and(|file| self.files[file] == path);
-        let at = self
+        let index = self
             .lines
             .iter()
             .position(|line| line.number == Some(number) && is_in_path(line))?;
-        let before = self.lines[..at]
+        let before = self.lines[..index]
             .iter()
             .rev()
             .take(EXCERPT_MARGIN)
             .take_while(|line| is_in_path(line))
             .count();
-        let after = self.lines[at + 1..]
+        let after = self.lines[index + 1..]
             .iter()
             .take(EXCERPT_MARGIN)
             .take_while(|line| is_in_path(line))
             .count();
-        Some(numbered(&self.lines[at - before..=at + after]))
+        Some(numbered(&self.lines[index - before..=index + after]))
     }
 }
 
@@ -128,45 +136,77 @@ fn numbered(lines: &[Line]) -> String {
 
 /// The lines of the new file that a hunk's header names.
 pub fn new_lines(header: &str) -> Option<Range<u64>> {
-    hunk_header(header).map(|(_, start, length)| start..start.saturating_add(length))
+    let new = HunkHeader::parse(header)?.new;
+    Some(new.start..new.start.saturating_add(new.length))
 }
 
-/// `@@ -3,2 +5,4 @@` gives the old length, the new start and the new length.
-fn hunk_header(text: &str) -> Option<(u64, u64, u64)> {
-    let range = |range: &str| {
-        let (start, length) = range.split_once(',').unwrap_or((range, "1"));
-        Some((start.parse::<u64>().ok()?, length.parse::<u64>().ok()?))
-    };
-    let (old, rest) = text.strip_prefix("@@ -")?.split_once(" +")?;
-    let (old, new) = (range(old)?, range(rest.split(' ').next()?)?);
-    Some((old.1, new.0, new.1))
+/// A line such as `@@ -3,2 +5,4 @@`.
+#[derive(Default)]
+struct HunkHeader {
+    old: LineSpan,
+    new: LineSpan,
 }
 
+impl HunkHeader {
+    fn parse(text: &str) -> Option<Self> {
+        let (old, rest) = text.strip_prefix("@@ -")?.split_once(" +")?;
+        let new = rest.split(' ').next()?;
+        Some(Self {
+            old: LineSpan::parse(old)?,
+            new: LineSpan::parse(new)?,
+        })
+    }
+}
+
+/// One side of a hunk's header: `5,4`, or just `5` for a single line.
+#[derive(Default)]
+struct LineSpan {
+    start: u64,
+    length: u64,
+}
+
+impl LineSpan {
+    fn parse(text: &str) -> Option<Self> {
+        let (start, length) = text.split_once(',').unwrap_or((text, "1"));
+        Some(Self {
+            start: start.parse().ok()?,
+            length: length.parse().ok()?,
+        })
+    }
+}
+
+/// The path that a line outside the hunks names, if it names one.
 fn named_file(header: &str) -> Option<String> {
-    let without_side = |path: String| {
-        path.strip_prefix("a/")
-            .or(path.strip_prefix("b/"))
-            .unwrap_or(&path)
-            .to_owned()
-    };
-    if let Some(path) = ["rename from ", "rename to ", "copy to "]
-        .iter()
-        .find_map(|start| header.strip_prefix(start))
-    {
-        return Some(unquoted(path));
+    for prefix in ["rename from ", "rename to ", "copy to "] {
+        if let Some(path) = header.strip_prefix(prefix) {
+            return Some(unquoted(path));
+        }
     }
     if let Some(both) = header.strip_prefix("diff --git ") {
         // Binary files and mode changes have no other header. Both halves name the same path.
-        let (old, new) = (both.get(..both.len() / 2)?, both.get(both.len() / 2 + 1..)?);
-        let (old, new) = (without_side(unquoted(old)), without_side(unquoted(new)));
-        return (old == new).then_some(new);
+        let middle = both.len() / 2;
+        let old = bare_path(both.get(..middle)?);
+        let new = bare_path(both.get(middle + 1..)?);
+        return if old == new { Some(new) } else { None };
     }
-    let path = header
+    let rest = header
         .strip_prefix("--- ")
-        .or(header.strip_prefix("+++ "))?
-        .split('\t')
-        .next()?;
-    (path != "/dev/null").then(|| without_side(unquoted(path)))
+        .or(header.strip_prefix("+++ "))?;
+    let path = rest.split('\t').next()?;
+    if path == "/dev/null" {
+        None
+    } else {
+        Some(bare_path(path))
+    }
+}
+
+/// The path without quotes, and without the `a/` or `b/` that marks its side of the diff.
+fn bare_path(path: &str) -> String {
+    let path = unquoted(path);
+    path.strip_prefix("a/")
+        .or(path.strip_prefix("b/"))
+        .unwrap_or(&path)
+        .to_owned()
 }
 
 /// Undoes git's quoting of unusual paths: `"caf\303\251"` is `café`.
@@ -177,18 +217,28 @@ fn unquoted(path: &str) -> String {
     else {
         return path.to_owned();
     };
-    let (mut bytes, mut rest) = (Vec::new(), inner.bytes());
+    let mut bytes = Vec::new();
+    let mut rest = inner.bytes();
     while let Some(byte) = rest.next() {
-        bytes.push(match if byte == b'\\' { rest.next() } else { None } {
+        if byte != b'\\' {
+            bytes.push(byte);
+            continue;
+        }
+        let unescaped = match rest.next() {
             None => byte,
             Some(b't') => b'\t',
             Some(b'n') => b'\n',
-            Some(first @ b'0'..=b'3') => rest
-                .by_ref()
-                .take(2)
-                .fold(first - b'0', |sum, digit| sum << 3 | digit & 7),
+            // Three octal digits stand for one byte.
+            Some(first @ b'0'..=b'3') => {
+                let mut value = first - b'0';
+                for digit in rest.by_ref().take(2) {
+                    value = (value << 3) | (digit & 7);
+                }
+                value
+            }
             Some(other) => other,
-        });
+        };
+        bytes.push(unescaped);
     }
     String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -1,4 +1,5 @@
-//! File localisation: an issue, the files ranked for it, and the results file, whose fields are mcp-brain's and more.
+//! File localisation: an issue, the files ranked for it, and the results file.
+//! The results file has all the fields of mcp-brain's, and some of its own.
 
 use std::fmt;
 
@@ -31,7 +32,7 @@ impl fmt::Display for Ranker {
 pub struct RankedFile {
     pub file: String,
     pub score: f64,
-    /// What the score is a weighted sum of, if it is one.
+    /// The signals whose weighted sum is the score. Empty if the ranker does not combine signals.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub signals: IndexMap<&'static str, f64>,
 }
@@ -47,7 +48,7 @@ impl FullName {
         self.0.replace('/', "__")
     }
 
-    /// Whether `text` can be either half.
+    /// Whether `text` is valid as an owner or as a name.
     pub fn is_part(text: &str) -> bool {
         !text.starts_with('-')
             && text.contains(|c| c != '.')

@@ -39,13 +39,17 @@ pub struct Review {
 }
 
 impl Review {
-    /// Numbers the comments in the order given, whether or not they have a place.
+    /// Numbers the comments in the order given, and then divides them into inline and general ones.
     pub fn of(comments: &[AiComment]) -> Self {
-        let numbered = comments.iter().enumerate().map(|(at, it)| AiComment {
-            index: Some(at),
-            ..it.clone()
-        });
-        let (inline_comments, general_comments) = numbered.partition(|it| it.file_path.is_some());
+        let numbered = comments
+            .iter()
+            .enumerate()
+            .map(|(index, comment)| AiComment {
+                index: Some(index),
+                ..comment.clone()
+            });
+        let (inline_comments, general_comments) =
+            numbered.partition(|comment| comment.file_path.is_some());
         Self {
             inline_comments,
             general_comments,
@@ -70,13 +74,18 @@ impl Review {
 
     /// All that it says, as one text: as it was written, or else its comments in the defects format.
     pub fn as_text(&self) -> String {
-        let defect = |(_, it): (usize, &AiComment)| Defect {
-            path: it.file_path.clone().unwrap_or_else(|| NO_FILE.to_owned()),
-            line: it.line_number,
-            text: it.comment.clone(),
-        };
-        let written = self.full_text.clone().or_else(|| self.text.clone());
-        written.unwrap_or_else(|| defects::write(&self.comments().map(defect).collect::<Vec<_>>()))
+        if let Some(written) = self.full_text.as_ref().or(self.text.as_ref()) {
+            return written.clone();
+        }
+        let mut defects = Vec::new();
+        for (_, comment) in self.comments() {
+            defects.push(Defect {
+                path: comment.file_path.as_deref().unwrap_or(NO_FILE).to_owned(),
+                line: comment.line_number,
+                text: comment.comment.clone(),
+            });
+        }
+        defects::write(&defects)
     }
 
     /// Every comment, with the number that verdicts know it by.

@@ -31,7 +31,8 @@ pub struct RuleMatch {
     pub location_similarity: f64,
     pub description_similarity: f64,
     pub combined_score: f64,
-    /// The score is that of a true positive, but the strict rule denies it. The published rule never does.
+    /// The score is high enough for a true positive, but the strict rule rejects the match.
+    /// Under the published rule, this is always false.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub disqualified: bool,
 }
@@ -39,8 +40,11 @@ pub struct RuleMatch {
 impl RuleMatch {
     /// The reference's index, if this match is a true positive.
     pub fn true_positive(&self) -> Option<usize> {
-        let counts = self.combined_score > TRUE_POSITIVE && !self.disqualified;
-        usize::try_from(self.reference_idx).ok().filter(|_| counts)
+        if self.combined_score > TRUE_POSITIVE && !self.disqualified {
+            usize::try_from(self.reference_idx).ok()
+        } else {
+            None
+        }
     }
 }
 

@@ -79,39 +79,44 @@ impl RuleSet {
         if list.trim().is_empty() {
             return Err("it is empty; a list without rules reads `(none)`".to_owned());
         }
-        let (mut rules, mut dimension, mut margin) = (Vec::<Rule>::new(), None, None);
-        for (line, at) in list
-            .lines()
-            .zip(1..)
-            .filter(|(line, _)| !matches!(line.trim(), "" | "(none)"))
-        {
-            let (indent, line) = (line.len() - line.trim_start().len(), line.trim());
-            let item = ["- ", "* ", "+ "]
-                .iter()
-                .find_map(|bullet| line.strip_prefix(bullet));
-            let heading = item
-                .or(line.strip_prefix('#'))
-                .map(|it| it.trim_matches(['*', '_', '#', ' ']));
-            // What is indented further is a rule, even if it only names a dimension.
-            let heading = heading.filter(|_| indent <= *margin.get_or_insert(indent));
-            match (
-                heading.and_then(taxonomy::dimension),
-                item.zip(dimension),
-                rules.last_mut(),
-            ) {
-                (Some(heading), ..) => dimension = Some(heading),
-                (None, Some((text, dimension)), _) => rules.push(Rule {
+        let mut rules: Vec<Rule> = Vec::new();
+        let mut dimension = None;
+        // The indent of the first bullet or heading.
+        let mut margin = None;
+        for (line, number) in list.lines().zip(1..) {
+            let indent = line.len() - line.trim_start().len();
+            let line = line.trim();
+            if line.is_empty() || line == "(none)" {
+                continue;
+            }
+            let item = line
+                .strip_prefix(['-', '*', '+'])
+                .and_then(|rest| rest.strip_prefix(' '));
+            if let Some(heading) = item.or(line.strip_prefix('#')) {
+                // An item that is indented past the margin is a rule, even if it only names a dimension.
+                let is_at_margin = indent <= *margin.get_or_insert(indent);
+                let named = taxonomy::dimension(heading.trim_matches(['*', '_', '#', ' ']));
+                if is_at_margin && named.is_some() {
+                    dimension = named;
+                    continue;
+                }
+            }
+            if let Some(text) = item
+                && let Some(dimension) = dimension
+            {
+                rules.push(Rule {
                     dimension,
                     text: text.to_owned(),
                     source_prs: BTreeSet::new(),
-                }),
-                (None, None, Some(wrapped)) => wrapped.text = format!("{} {line}", wrapped.text),
-                (None, None, None) => {
-                    return Err(format!(
-                        "line {at}: expected a dimension such as `- **{}**`, then its rules",
-                        DIMENSIONS[0].name
-                    ));
-                }
+                });
+            } else if let Some(wrapped) = rules.last_mut() {
+                // Any other line continues the rule above it.
+                wrapped.text = format!("{} {line}", wrapped.text);
+            } else {
+                return Err(format!(
+                    "line {number}: expected a dimension such as `- **{}**`, then its rules",
+                    DIMENSIONS[0].name
+                ));
             }
         }
         Ok(Self::new(rules))
@@ -168,24 +173,21 @@ impl TryFrom<Map<String, Value>> for RuleSet {
                 DIMENSIONS[0].name
             ));
         }
-        Ok(Self::new(
-            RuleEntry::by_dimension(&object)?
-                .into_iter()
-                .map(|(dimension, entry)| match entry {
-                    RuleEntry::Text(text) => Rule {
-                        dimension,
-                        text,
-                        source_prs: BTreeSet::new(),
-                    },
-                    RuleEntry::Object {
-                        text, source_prs, ..
-                    } => Rule {
-                        dimension,
-                        text,
-                        source_prs,
-                    },
-                }),
-        ))
+        let mut rules = Vec::new();
+        for (dimension, entry) in RuleEntry::by_dimension(&object)? {
+            let (text, source_prs) = match entry {
+                RuleEntry::Text(text) => (text, BTreeSet::new()),
+                RuleEntry::Object {
+                    text, source_prs, ..
+                } => (text, source_prs),
+            };
+            rules.push(Rule {
+                dimension,
+                text,
+                source_prs,
+            });
+        }
+        Ok(Self::new(rules))
     }
 }
 

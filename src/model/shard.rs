@@ -6,7 +6,7 @@ use super::role::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
-    /// From 1. Shard 0 is the one that makes the sequential calls.
+    /// Shards are counted from 1. The number 0 marks the shard that makes the sequential calls.
     pub number: u64,
     pub count: u64,
 }
@@ -20,25 +20,13 @@ impl Shard {
                 count: 1,
             });
         }
-        let number = |name: &str| variable(name)?.trim().parse::<u64>().ok();
-        let slurm = || {
-            let from_first = number("SLURM_ARRAY_TASK_ID")?
-                .checked_sub(number("SLURM_ARRAY_TASK_MIN").unwrap_or(0))?;
-            Some((
-                from_first.checked_div(number("SLURM_ARRAY_TASK_STEP").unwrap_or(1))?,
-                number("SLURM_ARRAY_TASK_COUNT")?,
-            ))
-        };
-        let (number, count) = if text == "auto" {
-            let (index, count) = slurm().or_else(|| number("JOB_COMPLETION_INDEX").zip(number("JOB_COMPLETIONS"))).ok_or(
+        let Self { number, count } = if text == "auto" {
+            let read = |name: &str| variable(name)?.trim().parse::<u64>().ok();
+            Self::from_slurm(read).or_else(|| Self::from_kubernetes(read)).ok_or(
                 "this is no Slurm array task, and no Kubernetes indexed job with JOB_COMPLETIONS set to its `completions`",
-            )?;
-            (index.saturating_add(1), count)
+            )?
         } else {
-            let parts = text
-                .split_once('/')
-                .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
-            parts.ok_or("expected I/N, as in 1/4, auto or sequential")?
+            Self::from_fraction(text).ok_or("expected I/N, as in 1/4, auto or sequential")?
         };
         if (1..=count).contains(&number) {
             Ok(Self { number, count })
@@ -49,18 +37,52 @@ impl Shard {
         }
     }
 
-    /// Whether it makes any calls of this role.
-    pub fn takes(&self, role: Role) -> bool {
-        matches!(role, Role::Consolidate | Role::Categorize) == (self.number == 0)
+    fn from_fraction(text: &str) -> Option<Self> {
+        let (number, count) = text.split_once('/')?;
+        Some(Self {
+            number: number.parse().ok()?,
+            count: count.parse().ok()?,
+        })
     }
 
-    /// A PR's or a case's calls all go to one shard, whatever else the experiment holds.
+    /// The task IDs of a Slurm array can start at any number, and go up in any step.
+    fn from_slurm(variable: impl Fn(&str) -> Option<u64>) -> Option<Self> {
+        let id = variable("SLURM_ARRAY_TASK_ID")?;
+        let first_id = variable("SLURM_ARRAY_TASK_MIN").unwrap_or(0);
+        let step = variable("SLURM_ARRAY_TASK_STEP").unwrap_or(1);
+        let index = id.checked_sub(first_id)?.checked_div(step)?;
+        Some(Self {
+            number: index.saturating_add(1),
+            count: variable("SLURM_ARRAY_TASK_COUNT")?,
+        })
+    }
+
+    fn from_kubernetes(variable: impl Fn(&str) -> Option<u64>) -> Option<Self> {
+        let index = variable("JOB_COMPLETION_INDEX")?;
+        Some(Self {
+            number: index.saturating_add(1),
+            count: variable("JOB_COMPLETIONS")?,
+        })
+    }
+
+    /// Whether it makes any calls of this role.
+    pub fn takes(&self, role: Role) -> bool {
+        let is_sequential_role = matches!(role, Role::Consolidate | Role::Categorize);
+        let is_sequential_shard = self.number == 0;
+        is_sequential_role == is_sequential_shard
+    }
+
+    /// Whether it makes this role's calls about `item`, which is a PR or a case. That depends on a
+    /// hash of the item's name, so adding other items to the experiment never moves it to another shard.
     pub fn owns(&self, role: Role, project: &str, item: &str) -> bool {
-        let hash = Sha256::digest(format!("{project}/{item}"))
-            .iter()
-            .take(8)
-            .fold(0, |sum, byte| sum << 8 | u64::from(*byte));
-        self.takes(role) && hash % self.count + 1 == self.number.max(1)
+        if !self.takes(role) {
+            return false;
+        }
+        let digest = Sha256::digest(format!("{project}/{item}"));
+        let first_bytes = digest[..8].try_into().expect("the slice has 8 bytes");
+        let owner = u64::from_be_bytes(first_bytes) % self.count + 1;
+        // The sequential shard is number 0 of 1, and owns every item.
+        owner == self.number.max(1)
     }
 }
 

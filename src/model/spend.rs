@@ -67,7 +67,7 @@ pub struct Provenance {
 }
 
 impl Provenance {
-    /// Of a call that took these attempts, the last of which was used.
+    /// The provenance of a call that took these attempts. The last attempt gave the answer that was used.
     pub fn of(attempts: &[Charge]) -> Self {
         Self {
             envelope: attempts.last().and_then(|charge| charge.envelope.clone()),

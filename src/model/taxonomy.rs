@@ -84,15 +84,14 @@ pub fn dimension(name: &str) -> Option<&'static str> {
         .find(|known| known.eq_ignore_ascii_case(name.trim()))
 }
 
-/// The taxonomy's spelling of a category, after its dimension.
+/// Looks up a category in any letter case. Returns its dimension, and then its name as the taxonomy spells it.
 pub fn category(name: &str) -> Option<(&'static str, &'static str)> {
-    DIMENSIONS
-        .iter()
-        .flat_map(|dimension| {
-            dimension
-                .categories
-                .iter()
-                .map(|category| (dimension.name, *category))
-        })
-        .find(|(_, known)| known.eq_ignore_ascii_case(name.trim()))
+    for dimension in &DIMENSIONS {
+        for category in dimension.categories {
+            if category.eq_ignore_ascii_case(name.trim()) {
+                return Some((dimension.name, category));
+            }
+        }
+    }
+    None
 }

@@ -36,8 +36,8 @@ impl std::str::FromStr for Moment {
 
     /// Without a zone, the time is in UTC.
     fn from_str(text: &str) -> Result<Self, String> {
-        match iso_8601(text.trim()).or_else(|| otherwise_spelt(text.trim())) {
-            Some((start, end)) => Ok(Self {
+        match parse_iso_8601(text.trim()).or_else(|| parse_other_formats(text.trim())) {
+            Some(Period { start, end }) => Ok(Self {
                 text: text.to_owned(),
                 start,
                 end,
@@ -49,24 +49,40 @@ impl std::str::FromStr for Moment {
     }
 }
 
-fn iso_8601(text: &str) -> Option<(Timestamp, Timestamp)> {
-    let utc = |civil: DateTime| TimeZone::UTC.to_timestamp(civil).ok();
-    text.parse::<Timestamp>()
-        .ok()
-        .map(|at| (at, at))
-        .or_else(|| {
-            let civil: DateTime = text.parse().ok()?;
-            let end = if text.contains(['T', 't', ' ']) {
-                civil
-            } else {
-                civil.date().to_datetime(Time::MAX)
-            };
-            Some((utc(civil)?, utc(end)?))
-        })
+/// The first and the last instant that a text covers. They differ only for a bare date.
+struct Period {
+    start: Timestamp,
+    end: Timestamp,
 }
 
-/// Only spellings in which the day cannot be taken for the month, and with the year in full.
-fn otherwise_spelt(text: &str) -> Option<(Timestamp, Timestamp)> {
+impl Period {
+    fn from_instant(instant: Timestamp) -> Self {
+        Self {
+            start: instant,
+            end: instant,
+        }
+    }
+}
+
+fn parse_iso_8601(text: &str) -> Option<Period> {
+    if let Ok(instant) = text.parse() {
+        return Some(Period::from_instant(instant));
+    }
+    let start: DateTime = text.parse().ok()?;
+    let has_time = text.contains(['T', 't', ' ']);
+    let end = if has_time {
+        start
+    } else {
+        start.date().to_datetime(Time::MAX)
+    };
+    Some(Period {
+        start: TimeZone::UTC.to_timestamp(start).ok()?,
+        end: TimeZone::UTC.to_timestamp(end).ok()?,
+    })
+}
+
+/// Accepts only formats in which the day cannot be mistaken for the month.
+fn parse_other_formats(text: &str) -> Option<Period> {
     const DATES: [&str; 9] = [
         "%Y-%m-%d",
         "%Y/%m/%d",
@@ -78,25 +94,33 @@ fn otherwise_spelt(text: &str) -> Option<(Timestamp, Timestamp)> {
         "%b %d, %Y",
         "%d.%m.%Y",
     ];
-    if let Ok(at) = rfc2822::DateTimeParser::new().parse_timestamp(text) {
-        return Some((at, at));
+    if let Ok(instant) = rfc2822::DateTimeParser::new().parse_timestamp(text) {
+        return Some(Period::from_instant(instant));
     }
-    DATES.iter().find_map(|format| {
-        let (date, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
-        let (date, rest) = (
-            date.to_date().ok().filter(|it| it.year() >= 1000)?,
-            text.get(length..)?,
-        );
-        if rest.is_empty() {
-            return iso_8601(&date.to_string());
-        }
-        let time = rest
-            .strip_prefix([' ', 'T', ','])?
-            .trim_end_matches("UTC")
-            .trim_end_matches("GMT");
-        time.contains(':')
-            .then(|| iso_8601(&format!("{date}T{}", time.replace(' ', ""))))?
-    })
+    DATES
+        .iter()
+        .find_map(|format| parse_with_date_format(format, text))
+}
+
+/// Reads a date in `format`, which a time may follow. The year must be written in full.
+fn parse_with_date_format(format: &str, text: &str) -> Option<Period> {
+    let (fields, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
+    let date = fields.to_date().ok()?;
+    if date.year() < 1000 {
+        return None;
+    }
+    let rest = text.get(length..)?;
+    if rest.is_empty() {
+        return parse_iso_8601(&date.to_string());
+    }
+    let time = rest
+        .strip_prefix([' ', 'T', ','])?
+        .trim_end_matches("UTC")
+        .trim_end_matches("GMT");
+    if !time.contains(':') {
+        return None;
+    }
+    parse_iso_8601(&format!("{date}T{}", time.replace(' ', "")))
 }
 
 impl TryFrom<String> for Moment {

@@ -51,10 +51,10 @@ impl Verdict {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Judgment {
     pub verdicts: Vec<Verdict>,
-    /// Of an imported judgment: comments that matched, where it is not recorded what.
+    /// The AI comments that an imported judgment counts as matches without naming their reference comment.
     #[serde(skip)]
     pub also_matched: Vec<usize>,
-    /// Of a judge that goes by rule.
+    /// The scores, if the judge is the rule-based one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<RuleScore>,
     /// The hash of the review that was judged, and of the reference comments. Absent if adopted.
@@ -81,11 +81,8 @@ pub fn check(
     references: &[ReferenceComment],
     review: &Review,
 ) -> Result<(), String> {
-    if !verdicts
-        .iter()
-        .map(|verdict| verdict.human_comment_index)
-        .eq(0..references.len())
-    {
+    let indices = verdicts.iter().map(|verdict| verdict.human_comment_index);
+    if !indices.eq(0..references.len()) {
         let references = references.len();
         return Err(format!(
             "it does not have one verdict for each of the {references} reference comments, in order"
@@ -93,8 +90,7 @@ pub fn check(
     }
     for (verdict, reference) in verdicts.iter().zip(references) {
         let index = verdict.human_comment_index;
-        if (&verdict.human_file, verdict.human_line)
-            != (&reference.file_path, reference.line_number)
+        if verdict.human_file != reference.file_path || verdict.human_line != reference.line_number
         {
             return Err(format!(
                 "verdict {index} is not at the place of its reference comment"

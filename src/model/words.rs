@@ -1,4 +1,4 @@
-//! Values as people type them.
+//! Reads config values in the several ways that people write them, and describes those ways in the JSON Schema.
 
 use std::borrow::Cow;
 use std::marker::PhantomData;

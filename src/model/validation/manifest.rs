@@ -89,15 +89,18 @@ impl Sample {
 
     /// `<project>/<condition>/<case>`
     pub fn review(&self) -> &str {
-        self.verdicts
-            .first()
-            .and_then(|it| it.sample_key.rsplit_once("/idx_"))
-            .map_or("", |(review, _)| review)
+        let Some(drawn) = self.verdicts.first() else {
+            return "";
+        };
+        match drawn.sample_key.rsplit_once("/idx_") {
+            Some((review, _)) => review,
+            None => "",
+        }
     }
 }
 
 impl Manifest {
-    /// The weights rest on the strata and the samples telling the same story.
+    /// Checks that the strata and the samples are consistent, since the weights are computed from both.
     pub fn check(&self) -> Result<(), String> {
         if self.scheme != SCHEME {
             return Err(format!(
@@ -105,40 +108,36 @@ impl Manifest {
                 self.scheme
             ));
         }
+        // The keys that were drawn, and that no sample has been seen to hold yet.
         let mut unsampled = BTreeSet::new();
         for (name, stratum) in &self.strata {
             if stratum.sample_keys.len() > stratum.pool_size {
                 return Err(format!("stratum {name} has more keys than its pool_size"));
             }
-            if let Some(key) = stratum
-                .sample_keys
-                .iter()
-                .find(|key| !unsampled.insert(*key))
-            {
-                return Err(format!("it draws {key} twice"));
+            for key in &stratum.sample_keys {
+                if !unsampled.insert(key) {
+                    return Err(format!("it draws {key} twice"));
+                }
             }
         }
-        let (mut ids, mut keys) = (BTreeSet::new(), BTreeSet::new());
+        let mut ids = BTreeSet::new();
+        let mut keys = BTreeSet::new();
         for sample in &self.samples {
-            let (name, before) = (sample.name(), unsampled.len());
+            let name = sample.name();
+            let unsampled_before = unsampled.len();
             if !ids.insert(sample.sample_id) {
                 return Err(format!("it lists {name} twice"));
             }
-            for Drawn {
-                sample_key: key,
-                human_comment_index,
-                judge_verdict_at_sampling,
-                ..
-            } in &sample.verdicts
-            {
+            for drawn in &sample.verdicts {
+                let key = &drawn.sample_key;
                 let is_own = key.starts_with(&format!("{}/{}/", sample.project, sample.condition))
-                    && *key == sample_key(sample.review(), *human_comment_index);
+                    && *key == sample_key(sample.review(), drawn.human_comment_index);
                 if !is_own || !keys.insert(key) {
                     return Err(format!(
                         "{name}: the key {key} is repeated, or does not fit its sample"
                     ));
                 }
-                let stratum = stratum_name(&sample.project, *judge_verdict_at_sampling);
+                let stratum = stratum_name(&sample.project, drawn.judge_verdict_at_sampling);
                 if self
                     .strata
                     .get(&stratum)
@@ -150,14 +149,15 @@ impl Manifest {
                 }
                 unsampled.remove(key);
             }
-            if unsampled.len() == before {
+            if unsampled.len() == unsampled_before {
                 return Err(format!(
                     "{name}: none of its verdicts is among the keys of a stratum"
                 ));
             }
         }
-        unsampled.first().map_or(Ok(()), |key| {
-            Err(format!("it draws {key}, which no sample holds"))
-        })
+        if let Some(key) = unsampled.first() {
+            return Err(format!("it draws {key}, which no sample holds"));
+        }
+        Ok(())
     }
 }

@@ -10,7 +10,7 @@ use super::evaluation::ByName;
 use super::review::AiComment;
 use super::verdict::Finding;
 
-/// What a rater is asked. It has no room for the condition or for anything that the judge said.
+/// What a rater is asked. Rating is blind, so it leaves out the condition and all that the judge said.
 pub struct Question<'a> {
     pub sample: String,
     pub title: &'a str,
@@ -44,11 +44,11 @@ pub struct Weighted {
 pub struct Progress {
     pub n_expected: usize,
     pub n_labeled: usize,
-    /// Those of the expected whose review has changed or gone. They count for nothing, labelled or not.
+    /// How many of the expected verdicts are on a review that has changed or is gone. Their labels are ignored.
     pub n_outdated: usize,
 }
 
-/// One rater against the judge.
+/// How far one rater agrees with the judge.
 #[derive(Clone, Debug, Serialize)]
 pub struct Agreement {
     /// The agent and model, if the labels are a model's.
@@ -61,7 +61,7 @@ pub struct Agreement {
     pub weighted: Option<Weighted>,
 }
 
-/// Unweighted, so it describes the sample alone.
+/// The agreement over all labels. It is unweighted, so it describes only the sample.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Pooled {
     pub agreements: usize,
@@ -98,7 +98,7 @@ pub struct Breakdown {
     pub disagreements: Vec<Disagreement>,
 }
 
-/// Some of the labels, unweighted.
+/// The unweighted agreement over a subset of the labels.
 #[derive(Debug, Serialize)]
 pub struct Part {
     pub labeled: usize,
@@ -122,7 +122,7 @@ pub struct Audit {
     pub agreement: Option<Comparison>,
 }
 
-/// Says nothing of conditions or of the judge's verdicts, since a rater reads it.
+/// How much is rated. A rater reads this, so it leaves out the conditions and the judge's verdicts.
 #[derive(Debug, Serialize)]
 pub struct Status {
     #[serde(flatten)]

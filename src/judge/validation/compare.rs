@@ -1,4 +1,4 @@
-//! Sets the labels against the judge's verdicts.
+//! Compares the raters' labels with the judge's verdicts.
 
 use std::collections::BTreeSet;
 
@@ -28,46 +28,61 @@ pub fn agreement<'a>(projects: &'a [Project<'a>]) -> Result<Option<JudgeCheck>> 
     };
     let pools = super::pools(projects)?;
     let comparison = Validation::open(&manifest, &pools)?.compare(None)?;
-    let rater = Some(comparison.rater.overall).filter(|it| it.weighted.is_some());
-    let model_labelled = comparison.model_labelled.map(|it| it.overall);
-    Ok(
-        (rater.is_some() || model_labelled.is_some()).then_some(JudgeCheck {
-            rater,
-            model_labelled,
-        }),
-    )
+    let overall = comparison.rater.overall;
+    let rater = if overall.weighted.is_some() {
+        Some(overall)
+    } else {
+        None
+    };
+    let model_labelled = comparison.model_labelled.map(|breakdown| breakdown.overall);
+    if rater.is_none() && model_labelled.is_none() {
+        return Ok(None);
+    }
+    Ok(Some(JudgeCheck {
+        rater,
+        model_labelled,
+    }))
 }
 
 /// One labelled verdict.
 struct Rated<'a> {
     sample: &'a Sample,
     drawn: &'a Drawn,
-    /// As it is now, since that is what the results rest on. Only its chance of being drawn is history.
+    /// The judge's current verdict, since that is what the results rest on. Its verdict at the time
+    /// of sampling only decides the stratum, and with it the chance of being drawn.
     judge: Finding,
     label: Label,
 }
 
 impl Rated<'_> {
-    fn pair(&self) -> (bool, bool) {
-        (self.judge == Finding::Match, self.label != Label::NoMatch)
+    fn judge_says_match(&self) -> bool {
+        self.judge == Finding::Match
+    }
+
+    fn rater_says_match(&self) -> bool {
+        self.label != Label::NoMatch
     }
 }
 
 impl<'a> Validation<'a> {
-    /// In the order of the samples.
+    /// The verdicts that have a label, in the order of the samples.
     fn rated(&self, labels: impl Fn(&Folder<'a>) -> Result<Labels>) -> Result<Vec<Rated<'a>>> {
         let mut rated = Vec::new();
         for folder in &self.folders {
-            let (sample, labels) = (folder.sample, labels(folder)?);
-            rated.extend(sample.verdicts.iter().filter_map(|drawn| {
+            let sample = folder.sample;
+            let labels = labels(folder)?;
+            for drawn in &sample.verdicts {
                 let index = drawn.human_comment_index;
-                Some(Rated {
-                    sample,
-                    drawn,
-                    judge: folder.judged.verdicts[index].verdict,
-                    label: *labels.get(&index)?,
-                })
-            }));
+                let judge = folder.judged.verdicts[index].verdict;
+                if let Some(&label) = labels.get(&index) {
+                    rated.push(Rated {
+                        sample,
+                        drawn,
+                        judge,
+                        label,
+                    });
+                }
+            }
         }
         Ok(rated)
     }
@@ -95,7 +110,7 @@ impl<'a> Validation<'a> {
         let labelled = |sample: &Sample| {
             rated
                 .iter()
-                .filter(|it| it.sample.sample_id == sample.sample_id)
+                .filter(|verdict| verdict.sample.sample_id == sample.sample_id)
                 .count()
         };
         let samples = self.folders.iter().map(|folder| folder.sample);
@@ -109,96 +124,103 @@ impl<'a> Validation<'a> {
         })
     }
 
-    /// With `first`, only so many of each rater's labels count.
+    /// If `first` is given, only that many of each rater's labels are counted.
     pub fn compare(&self, first: Option<usize>) -> Result<Comparison> {
-        let [mut by_rater, mut by_model] = [
-            self.rated(Folder::labels)?,
-            self.rated(Folder::model_labels)?,
-        ];
-        [&mut by_rater, &mut by_model]
-            .into_iter()
-            .for_each(|rated| rated.truncate(first.unwrap_or(usize::MAX)));
-        let models = self
-            .folders
-            .iter()
-            .filter_map(|folder| folder.model_rater().transpose());
-        let models: Vec<String> = models
-            .collect::<Result<BTreeSet<_>>>()?
-            .into_iter()
-            .collect();
-        let model = if models.is_empty() {
-            "an unnamed model".to_owned()
+        let mut by_rater = self.rated(Folder::labels)?;
+        let mut by_model = self.rated(Folder::model_labels)?;
+        if let Some(count) = first {
+            by_rater.truncate(count);
+            by_model.truncate(count);
+        }
+        let model = self.model_raters()?;
+        let rater = self.breakdown(&by_rater, None);
+        let model_labelled = if by_model.is_empty() {
+            None
         } else {
-            models.join(", ")
+            Some(self.breakdown(&by_model, Some(model)))
         };
         Ok(Comparison {
             spec_version: SPEC_VERSION,
             scheme: SCHEME,
-            rater: self.breakdown(&by_rater, None),
-            model_labelled: (!by_model.is_empty()).then(|| self.breakdown(&by_model, Some(model))),
+            rater,
+            model_labelled,
         })
     }
 
+    /// The names of the models that gave labels, as one text.
+    fn model_raters(&self) -> Result<String> {
+        let mut models = BTreeSet::new();
+        for folder in &self.folders {
+            if let Some(model) = folder.model_rater()? {
+                models.insert(model);
+            }
+        }
+        if models.is_empty() {
+            return Ok("an unnamed model".to_owned());
+        }
+        Ok(Vec::from_iter(models).join(", "))
+    }
+
     fn breakdown(&self, rated: &[Rated], model_labelled_by: Option<String>) -> Breakdown {
-        let clusters = rated
-            .chunk_by(|a, b| a.sample.sample_id == b.sample.sample_id)
-            .map(|own| Cluster {
-                inclusion: inclusion(self.shares(own[0].sample)),
-                pairs: own.iter().map(Rated::pair).collect(),
-            });
-        let Part {
-            labeled,
-            agreements,
-            rate,
-            kappa,
-        } = part(rated.iter());
-        let by = |names: Vec<String>, name_of: fn(&Rated) -> String| -> ByName<Part> {
-            names
-                .into_iter()
-                .map(|name| {
-                    (
-                        name.clone(),
-                        part(rated.iter().filter(|it| name_of(it) == name)),
-                    )
-                })
-                .collect()
-        };
-        let strata: Vec<String> = self.manifest.strata.keys().cloned().collect();
-        let projects = strata
-            .iter()
-            .filter_map(|name| Some(name.rsplit_once('/')?.0.to_owned()))
-            .collect();
-        let disagreements = rated
-            .iter()
-            .filter(|it| it.pair().0 != it.pair().1)
-            .map(|it| Disagreement {
-                sample_folder: it.sample.name(),
-                sample_key: it.drawn.sample_key.clone(),
-                judge_verdict: it.judge,
-            });
+        let strata = || self.manifest.strata.keys().map(String::as_str);
+        let projects = strata()
+            .filter_map(|stratum| stratum.rsplit_once('/'))
+            .map(|(project, _)| project);
+        let mut disagreements = Vec::new();
+        for verdict in rated {
+            if verdict.judge_says_match() != verdict.rater_says_match() {
+                disagreements.push(Disagreement {
+                    sample_folder: verdict.sample.name(),
+                    sample_key: verdict.drawn.sample_key.clone(),
+                    judge_verdict: verdict.judge,
+                });
+            }
+        }
+        let all = unweighted(rated.iter());
         Breakdown {
             overall: Agreement {
                 model_labelled_by,
-                progress: self.progress(labeled),
+                progress: self.progress(all.labeled),
                 pooled: Pooled {
-                    agreements,
-                    n: labeled,
-                    agreement: rate,
-                    kappa,
+                    agreements: all.agreements,
+                    n: all.labeled,
+                    agreement: all.rate,
+                    kappa: all.kappa,
                 },
-                weighted: weighted(&clusters.collect::<Vec<_>>()),
+                weighted: weighted(&self.clusters(rated)),
             },
-            per_stratum: by(strata, |it| {
-                stratum_name(&it.sample.project, it.drawn.judge_verdict_at_sampling)
+            per_stratum: unweighted_by_group(rated, strata(), |verdict| {
+                stratum_name(
+                    &verdict.sample.project,
+                    verdict.drawn.judge_verdict_at_sampling,
+                )
             }),
-            per_class: by(CLASSES.map(|it| class_name(it).to_owned()).into(), |it| {
-                class_name(it.judge).to_owned()
+            per_class: unweighted_by_group(rated, CLASSES.map(class_name), |verdict| {
+                class_name(verdict.judge).to_owned()
             }),
-            per_project: by(projects, |it| it.sample.project.clone()),
-            disagreements: disagreements.collect(),
+            per_project: unweighted_by_group(rated, projects, |verdict| {
+                verdict.sample.project.clone()
+            }),
+            disagreements,
         }
     }
 
+    /// The verdicts of one review are drawn together, so each sample is one cluster.
+    fn clusters(&self, rated: &[Rated]) -> Vec<Cluster> {
+        let mut clusters = Vec::new();
+        for verdicts in rated.chunk_by(|a, b| a.sample.sample_id == b.sample.sample_id) {
+            clusters.push(Cluster {
+                inclusion: inclusion(self.shares(verdicts[0].sample)),
+                pairs: verdicts
+                    .iter()
+                    .map(|verdict| (verdict.judge_says_match(), verdict.rater_says_match()))
+                    .collect(),
+            });
+        }
+        clusters
+    }
+
+    /// How many verdicts the sample has in each of its project's strata, and how large those are.
     fn shares(&self, sample: &Sample) -> impl Iterator<Item = Share> {
         CLASSES.into_iter().filter_map(|class| {
             let stratum = self
@@ -219,12 +241,36 @@ impl<'a> Validation<'a> {
     }
 }
 
-fn part<'a>(rated: impl Iterator<Item = &'a Rated<'a>>) -> Part {
-    let pairs: Vec<(bool, bool)> = rated.map(Rated::pair).collect();
-    let [both, judge_only, rater_only, neither] =
-        [(true, true), (true, false), (false, true), (false, false)]
-            .map(|cell| pairs.iter().filter(|pair| **pair == cell).count() as u64);
-    let (labeled, agreements) = (pairs.len(), (both + neither) as usize);
+/// The agreement within each of the named groups, including those that have no labels.
+fn unweighted_by_group<'a>(
+    rated: &[Rated],
+    names: impl IntoIterator<Item = &'a str>,
+    group_name: fn(&Rated) -> String,
+) -> ByName<Part> {
+    let mut parts = ByName::new();
+    for name in names {
+        let members = rated.iter().filter(|verdict| group_name(verdict) == name);
+        parts.insert(name.to_owned(), unweighted(members));
+    }
+    parts
+}
+
+/// The agreement on these verdicts, with each counted once.
+fn unweighted<'a>(rated: impl Iterator<Item = &'a Rated<'a>>) -> Part {
+    let mut both = 0;
+    let mut judge_only = 0;
+    let mut rater_only = 0;
+    let mut neither = 0;
+    for verdict in rated {
+        match (verdict.judge_says_match(), verdict.rater_says_match()) {
+            (true, true) => both += 1,
+            (true, false) => judge_only += 1,
+            (false, true) => rater_only += 1,
+            (false, false) => neither += 1,
+        }
+    }
+    let labeled = (both + judge_only + rater_only + neither) as usize;
+    let agreements = (both + neither) as usize;
     let kappa = cohen_kappa(both, judge_only, rater_only, neither).unwrap_or(0.0);
     Part {
         labeled,

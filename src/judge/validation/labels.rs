@@ -13,15 +13,15 @@ use crate::model::validation::manifest::class_name;
 use crate::model::verdict::Finding;
 use crate::workspace::{json, layout, text};
 
-/// By the index of the reference comment. Unrated ones are absent.
+/// Labels by the index of their reference comment. Unrated comments have no entry.
 pub(super) type Labels = BTreeMap<usize, Label>;
 
 #[derive(Deserialize)]
-struct Typed {
+struct LabelsFile {
     verdicts: Vec<Entry>,
 }
 
-/// A misspelt field is a missing one, and not a blank label.
+/// `verdict` has no default, so that a misspelt field name is an error and not a blank label.
 #[derive(Deserialize)]
 struct Entry {
     human_comment_index: Value,
@@ -43,7 +43,7 @@ impl Folder<'_> {
         json!({"verdicts": self.indices().map(|index| self.blank_label(index)).collect::<Vec<_>>()})
     }
 
-    /// Where the judge put its summary, a rater gets the comment itself.
+    /// `human_summary` holds the comment itself, because a rater must not see the judge's summary.
     fn blank_label(&self, index: usize) -> Value {
         let reference = &self.judged.case.references[index];
         json!({
@@ -53,18 +53,20 @@ impl Folder<'_> {
     }
 
     pub fn labels(&self) -> Result<Labels> {
-        let mend = |error: Error| {
+        let with_format_hint = |error: Error| {
             error.hint(
                 "write \"match\" with the index of an AI comment, or \"no_match\" with null; two nulls leave it unrated",
             )
         };
-        let (mut labels, mut seen) = (Labels::new(), Vec::new());
-        for entry in self
-            .read::<Typed>(layout::VERDICTS)
-            .map_err(mend)?
-            .into_iter()
-            .flat_map(|file| file.verdicts)
-        {
+        let Some(file) = self
+            .read::<LabelsFile>(layout::VERDICTS)
+            .map_err(with_format_hint)?
+        else {
+            return Ok(Labels::new());
+        };
+        let mut labels = Labels::new();
+        let mut seen = Vec::new();
+        for entry in file.verdicts {
             let fault = |problem: &str| {
                 Error::in_file(
                     &self.path.join(layout::VERDICTS),
@@ -78,71 +80,86 @@ impl Folder<'_> {
                     .hint("keep one entry for each reference comment, with the `human_comment_index` that it had"));
             };
             seen.push(index);
-            let label =
-                label(&entry, &self.judged.review).map_err(|problem| mend(fault(&problem)))?;
+            let label = parse_label(&entry, &self.judged.review)
+                .map_err(|problem| with_format_hint(fault(&problem)))?;
             if label == Some(Label::Match(None)) {
                 self.pool.project.warn(format!(
                     "{}: the match for comment {index} names no AI comment",
                     self.sample.name()
                 ));
             }
-            labels.extend(label.map(|label| (index, label)));
+            if let Some(label) = label {
+                labels.insert(index, label);
+            }
         }
         Ok(labels)
     }
 
-    /// Changes one entry of the file as it is now, and keeps all else that it holds.
+    /// Reads the file again and changes one entry, so that edits made by hand are kept.
     pub fn save_label(&self, index: usize, label: Label) -> Result<()> {
+        // A file with a mistake in it is reported, and not overwritten.
         self.labels()?;
         let path = self.path.join(layout::VERDICTS);
         let mut file = self
             .read(layout::VERDICTS)?
             .unwrap_or_else(|| self.blank_labels());
-        let entries = file.get_mut("verdicts").and_then(Value::as_array_mut);
-        let entries = entries.filter(|entries| entries.iter().all(Value::is_object));
-        let entries =
-            entries.ok_or_else(|| Error::in_file(&path, "`verdicts` is not a list of objects"))?;
-        let at = entries
+        let entries = match file.get_mut("verdicts") {
+            Some(Value::Array(entries)) if entries.iter().all(Value::is_object) => entries,
+            _ => return Err(Error::in_file(&path, "`verdicts` is not a list of objects")),
+        };
+        let existing = entries
             .iter()
-            .position(|entry| number(&entry["human_comment_index"]) == Some(index))
-            .unwrap_or_else(|| {
+            .position(|entry| number(&entry["human_comment_index"]) == Some(index));
+        let entry = match existing {
+            Some(position) => &mut entries[position],
+            None => {
                 entries.push(self.blank_label(index));
-                entries.len() - 1
-            });
+                entries.last_mut().expect("an entry was just added")
+            }
+        };
         let (verdict, matched) = match label {
             Label::Match(matched) => (Finding::Match, matched),
             Label::NoMatch => (Finding::NoMatch, None),
         };
-        entries[at]["verdict"] = json!(class_name(verdict));
-        entries[at]["matched_ai_comment_index"] = json!(matched);
+        entry["verdict"] = json!(class_name(verdict));
+        entry["matched_ai_comment_index"] = json!(matched);
         text::write(&path, &json::pretty(&file))
     }
 }
 
 /// What was typed, whether in quotes or not. `None` for a blank.
 fn typed(value: &Value) -> Option<String> {
-    let text = value
-        .as_str()
-        .map_or_else(|| value.to_string(), |text| text.trim().to_lowercase());
-    (!matches!(&*text, "" | "null")).then_some(text)
+    let text = match value.as_str() {
+        Some(text) => text.trim().to_lowercase(),
+        None => value.to_string(),
+    };
+    if text.is_empty() || text == "null" {
+        None
+    } else {
+        Some(text)
+    }
 }
 
 fn number(value: &Value) -> Option<usize> {
     typed(value)?.trim_end_matches(".0").parse().ok()
 }
 
-fn label(entry: &Entry, review: &Review) -> Result<Option<Label>, String> {
-    let known = number(&entry.matched_ai_comment_index).filter(|index| review.has_comment(*index));
-    let named = typed(&entry.matched_ai_comment_index);
-    let matched = named
-        .map(|text| known.ok_or(format!("the review has no AI comment {text}")))
-        .transpose()?;
-    match (
-        typed(&entry.verdict)
-            .map(|text| text.replace([' ', '\u{a0}', '_', '-', '.'], ""))
-            .as_deref(),
-        matched,
-    ) {
+/// The AI comment that the entry names, if it names one.
+fn matched_comment(entry: &Entry, review: &Review) -> Result<Option<usize>, String> {
+    let Some(text) = typed(&entry.matched_ai_comment_index) else {
+        return Ok(None);
+    };
+    match number(&entry.matched_ai_comment_index) {
+        Some(index) if review.has_comment(index) => Ok(Some(index)),
+        _ => Err(format!("the review has no AI comment {text}")),
+    }
+}
+
+fn parse_label(entry: &Entry, review: &Review) -> Result<Option<Label>, String> {
+    let matched = matched_comment(entry, review)?;
+    let verdict =
+        typed(&entry.verdict).map(|text| text.replace([' ', '\u{a0}', '_', '-', '.'], ""));
+    match (verdict.as_deref(), matched) {
         (None, None) => Ok(None),
         (Some("match"), _) => Ok(Some(Label::Match(matched))),
         (Some("nomatch"), None) => Ok(Some(Label::NoMatch)),
@@ -161,7 +178,7 @@ mod tests {
         let review = crate::recipe::review::reply::read(
             r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#,
         );
-        label(
+        parse_label(
             &Entry {
                 human_comment_index: json!(0),
                 verdict,

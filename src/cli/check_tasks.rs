@@ -46,21 +46,18 @@ pub struct Args {
 }
 
 pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let (file, specs) = (global.path(&args.file), global.path(&args.specs));
+    let file = global.path(&args.file);
+    let specs = global.path(&args.specs);
     let candidates = swe_bench::read(&file)?;
-    let chosen = |named: &Option<PathBuf>, ending: &str| match named {
-        Some(named) => global.path(named),
-        None => file.with_file_name(format!(
-            "{}{ending}",
-            file.file_stem().unwrap_or_default().display()
-        )),
+    let out = match &global.out {
+        Some(out) => global.path(out),
+        None => beside(&file, "-valid.jsonl"),
     };
-    let out = chosen(&global.out, "-valid.jsonl");
-    let is_out = |input: &PathBuf| {
-        out.canonicalize()
-            .is_ok_and(|out| input.canonicalize().is_ok_and(|it| it == out))
+    let log_dir = match &args.log_dir {
+        Some(log_dir) => global.path(log_dir),
+        None => beside(&file, "-logs"),
     };
-    if out.is_dir() || is_out(&file) || is_out(&specs) {
+    if out.is_dir() || is_same_file(&out, &file) || is_same_file(&out, &specs) {
         return Err(Error::in_file(&out, "it is a folder or an input")
             .hint("give -o a file for the valid instances"));
     }
@@ -72,7 +69,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
             Duration::from_secs(args.timeout.into()),
         )?,
         repo_cache: global.path(&args.repo_cache),
-        log_dir: chosen(&args.log_dir, "-logs"),
+        log_dir,
         repeats: args.repeats,
     };
     if global.dry_run || !args.allow_exec {
@@ -80,13 +77,13 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         global.result(&json!({"plan": plan}), || {
             view::tasks::plan(&plan, args.wrapper.as_deref())
         })?;
-        let refusal = Error::input("checking tasks runs a stranger's code, and nothing was run")
-            .hint("pass --allow-exec, with a --wrapper unless you trust these repositories");
-        return if global.dry_run {
-            Ok(Exit::Done)
-        } else {
-            Err(refusal)
-        };
+        if global.dry_run {
+            return Ok(Exit::Done);
+        }
+        return Err(
+            Error::input("checking tasks runs a stranger's code, and nothing was run")
+                .hint("pass --allow-exec, with a --wrapper unless you trust these repositories"),
+        );
     }
     if args.wrapper.is_none() {
         global
@@ -97,25 +94,39 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let count = |outcome| {
         checked
             .iter()
-            .filter(|it| it.finding.outcome == outcome)
+            .filter(|candidate| candidate.finding.outcome == outcome)
             .count()
     };
-    let (valid, errors) = (count(Outcome::Valid), count(Outcome::Error));
-    global.result(
-        &json!({"valid": valid, "errors": errors, "results": checked}),
-        || {
-            let (valid, logs) = (counted(valid, "valid instance"), shown(&checker.log_dir));
-            view::tasks::checked(
-                &checked,
-                format!("Wrote {valid} to {}. Logs: {logs}", shown(&out)),
-            )
-        },
-    )?;
+    let valid = count(Outcome::Valid);
+    let errors = count(Outcome::Error);
+    let summary = json!({"valid": valid, "errors": errors, "results": checked});
+    global.result(&summary, || {
+        let closing = format!(
+            "Wrote {} to {}. Logs: {}",
+            counted(valid, "valid instance"),
+            shown(&out),
+            shown(&checker.log_dir)
+        );
+        view::tasks::checked(&checked, closing)
+    })?;
     Ok(if errors > 0 {
         Exit::Incomplete
     } else {
         Exit::Done
     })
+}
+
+/// The path next to `file` whose name is the file's stem followed by `ending`.
+fn beside(file: &Path, ending: &str) -> PathBuf {
+    let stem = file.file_stem().unwrap_or_default();
+    file.with_file_name(format!("{}{ending}", stem.display()))
+}
+
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    match (first.canonicalize(), second.canonicalize()) {
+        (Ok(first), Ok(second)) => first == second,
+        _ => false,
+    }
 }
 
 /// Writes `out` after each valid candidate, so that a run which is cut short keeps what it found.
@@ -125,10 +136,12 @@ async fn check_all(
     candidates: &[Task],
     out: &Path,
 ) -> Result<Vec<Checked>> {
-    let (git, warn) = (checker.prepare().await?, |line: String| global.warn(line));
+    let git = checker.prepare().await?;
+    let warn = |line: String| global.warn(line);
     let checks = stream::iter(candidates).map(|task| checker.check(task, &git, &warn));
     let mut checks = checks.buffered(global.jobs.map_or(1, usize::from));
-    let (mut all, mut valid) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut valid = Vec::new();
     while let Some(checked) = checks.next().await {
         global.note(format_args!(
             "[{}/{}] {}",
@@ -142,5 +155,6 @@ async fn check_all(
         }
         all.push(checked);
     }
-    swe_bench::write(out, &valid).map(|()| all)
+    swe_bench::write(out, &valid)?;
+    Ok(all)
 }

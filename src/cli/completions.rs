@@ -33,10 +33,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         Target::Powershell => Shell::PowerShell,
         Target::Zsh => Shell::Zsh,
         Target::JsonSchema => {
-            return output::print_json(&json::pretty(&config::json_schema())).map(|()| Exit::Done);
+            output::print_json(&json::pretty(&config::json_schema()))?;
+            return Ok(Exit::Done);
         }
     };
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "relo", &mut script);
-    output::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
+    output::print(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Done)
 }

@@ -44,6 +44,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     }
 }
 
+/// The verb that opens an export's summary.
 fn wrote(global: &Global) -> &'static str {
     if global.dry_run {
         "Would write"

@@ -62,7 +62,7 @@ pub struct Global {
     /// Print no progress and no warnings
     #[arg(long, short, global = true)]
     pub quiet: bool,
-    /// From a program that embeds this one.
+    /// An extra agent and its name, supplied by a program that embeds this one.
     #[arg(skip)]
     pub own_agent: Option<(String, Arc<dyn Backend>)>,
 }
@@ -75,13 +75,13 @@ pub struct Projects {
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {
-    text.trim_start_matches('$')
-        .parse()
-        .ok()
-        .filter(|usd: &f64| *usd >= 0.0 && usd.is_finite())
-        .ok_or("expected US dollars, as in 2.50")
+    match text.trim_start_matches('$').parse::<f64>() {
+        Ok(usd) if usd >= 0.0 && usd.is_finite() => Ok(usd),
+        _ => Err("expected US dollars, as in 2.50"),
+    }
 }
 
+/// The path as one word of a shell command.
 fn quoted(path: &Path) -> String {
     let text = path.display().to_string();
     let is_plain = text
@@ -104,7 +104,7 @@ pub fn variable(name: &str) -> Option<std::ffi::OsString> {
 }
 
 impl Global {
-    /// A path from the command line or the environment.
+    /// Resolves a path from the command line or the environment against the folder that `-C` names.
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         self.directory.clone().unwrap_or_default().join(path)
     }
@@ -128,25 +128,27 @@ impl Global {
 
     /// The backend that the command line or the environment names.
     pub fn named_backend(&self, config: &Config) -> Result<Option<BackendChoice>> {
-        let name = self.backend.clone().or_else(|| {
-            Some(
-                variable("REVIEWLORE_BACKEND")?
-                    .to_string_lossy()
-                    .into_owned(),
-            )
-        });
-        name.map(|name| BackendChoice::named(&name, &config.agent_names(self.own_agent_name())))
-            .transpose()
+        if let Some(name) = &self.backend {
+            return self.parse_backend(name, config).map(Some);
+        }
+        match variable("REVIEWLORE_BACKEND") {
+            Some(name) => self
+                .parse_backend(&name.to_string_lossy(), config)
+                .map(Some),
+            None => Ok(None),
+        }
     }
 
+    /// The backend that the command line or the environment names, or else the config's.
     pub fn backend_choice(&self, config: &Config) -> Result<BackendChoice> {
-        let configured = || {
-            BackendChoice::named(
-                &config.backend.name,
-                &config.agent_names(self.own_agent_name()),
-            )
-        };
-        self.named_backend(config)?.map_or_else(configured, Ok)
+        match self.named_backend(config)? {
+            Some(choice) => Ok(choice),
+            None => self.parse_backend(&config.backend.name, config),
+        }
+    }
+
+    fn parse_backend(&self, name: &str, config: &Config) -> Result<BackendChoice> {
+        BackendChoice::named(name, &config.agent_names(self.own_agent_name()))
     }
 
     pub fn config_path(&self) -> PathBuf {
@@ -167,13 +169,16 @@ impl Global {
             ("--config", &self.config),
             ("-o", &self.out),
         ];
-        let options = options
-            .iter()
-            .filter_map(|(flag, path)| Some(format!("{flag} {} ", quoted(path.as_ref()?))));
-        format!("relo {}{command}", options.collect::<String>())
+        let mut line = "relo ".to_owned();
+        for (flag, path) in options {
+            if let Some(path) = path {
+                line += &format!("{flag} {} ", quoted(path));
+            }
+        }
+        line + command
     }
 
-    /// The same for the workspace in `folder`.
+    /// What to type to run a command in the workspace in `folder`.
     pub fn command_in(&self, folder: &Path, command: &str) -> String {
         format!("relo -C {} {command}", quoted(&self.path(folder)))
     }
@@ -182,7 +187,7 @@ impl Global {
         self.workspace_with(self.load_config()?)
     }
 
-    /// For commands that only read, a data root is enough.
+    /// The workspace of a command that only reads. Given a data root, it needs no config file.
     pub fn workspace_for_reading(&self) -> Result<Workspace> {
         match self.root() {
             Some(root)
@@ -214,17 +219,16 @@ impl Global {
         )
     }
 
-    /// The named projects, or all that have data. It names those that it passes over.
+    /// The named projects, or all that have data. Prints a note for each project that is skipped.
     pub fn project_names(&self, workspace: &Workspace, named: &[String]) -> Result<Vec<String>> {
         let selection = open::projects(workspace, named)?;
-        selection
-            .without_data
-            .iter()
-            .for_each(|name| self.note(format_args!("{name}: skipped, as it has no data")));
+        for name in &selection.without_data {
+            self.note(format_args!("{name}: skipped, as it has no data"));
+        }
         Ok(selection.names)
     }
 
-    /// The same projects, opened for reading.
+    /// Opens the projects of [`Self::project_names`] for reading, in the config's order.
     pub fn projects<'a>(
         &self,
         workspace: &'a Workspace,
@@ -241,10 +245,13 @@ impl Global {
             .collect()
     }
 
+    /// Prints the warnings that the projects have gathered, and clears them.
     pub fn warn_of(&self, projects: &[Project]) {
-        let warnings = projects
-            .iter()
-            .flat_map(|project| std::mem::take(&mut project.log().warnings));
-        warnings.for_each(|warning| self.warn(warning));
+        for project in projects {
+            let warnings = std::mem::take(&mut project.log().warnings);
+            for warning in warnings {
+                self.warn(warning);
+            }
+        }
     }
 }

@@ -75,18 +75,22 @@ fn positive() -> RangedU64ValueParser<usize> {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0);
-    seconds
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("expected seconds above 0")
+    const EXPECTED: &str = "expected seconds above 0";
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 => Duration::try_from_secs_f64(seconds).map_err(|_| EXPECTED),
+        _ => Err(EXPECTED),
+    }
 }
 
 pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let (repo_cache, out) = (global.path(&args.repo_cache), results_file(global, args)?);
-    let workspace = args
-        .rerank
-        .then(|| global.workspace_without_projects())
-        .transpose()?;
+    let repo_cache = global.path(&args.repo_cache);
+    let out = results_file(global, args)?;
+    // Only reranking asks a model, and so needs a workspace to record the answers in.
+    let workspace = if args.rerank {
+        Some(global.workspace_without_projects()?)
+    } else {
+        None
+    };
     let Some(records) = records(global, args, &repo_cache).await? else {
         return Ok(Exit::Done);
     };
@@ -132,10 +136,11 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
             return Ok(finished.exit);
         };
         reranking.apply(answers, &mut rankings);
-        rankings
-            .iter_mut()
-            .flat_map(|it| &mut it.files)
-            .for_each(|files| files.truncate(args.top_k));
+        for ranking in &mut rankings {
+            if let Ok(files) = &mut ranking.files {
+                files.truncate(args.top_k);
+            }
+        }
     }
     let results = localize::score(rankings, settings(args), dataset.skipped, started.elapsed());
 
@@ -156,20 +161,18 @@ fn results_file(global: &Global, args: &Args) -> Result<Option<PathBuf>> {
         .canonicalize()
         .is_ok_and(|out| global.path(&args.dataset).canonicalize().ok() == Some(out));
     if out.is_dir() || is_dataset {
-        return Err(Error::in_file(
-            &out,
-            if is_dataset {
-                "it is the dataset"
-            } else {
-                "it is a folder"
-            },
-        )
-        .hint("for localize, --out names the results file, such as results.json"));
+        let problem = if is_dataset {
+            "it is the dataset"
+        } else {
+            "it is a folder"
+        };
+        return Err(Error::in_file(&out, problem)
+            .hint("for localize, --out names the results file, such as results.json"));
     }
     Ok(Some(out))
 }
 
-/// `None` if a dry run stops short of a download.
+/// Reads the dataset, after downloading it if need be. Returns `None` if a dry run skips the download.
 async fn records(global: &Global, args: &Args, repo_cache: &Path) -> Result<Option<Vec<Record>>> {
     let path = global.path(&args.dataset);
     let Some(name) = dataset::hub_name(&args.dataset, &path) else {
@@ -178,14 +181,12 @@ async fn records(global: &Global, args: &Args, repo_cache: &Path) -> Result<Opti
     let split = Split::new(name.clone(), &args.split, &repo_cache.join("datasets"))?;
     if !split.is_downloaded()? {
         if !args.prepare {
-            return Err(
-                Error::input(format!("{name} is neither a file nor a downloaded dataset")).hint(
-                    format!(
-                        "--prepare downloads its `{}` split from huggingface.co",
-                        args.split
-                    ),
-                ),
+            let problem = format!("{name} is neither a file nor a downloaded dataset");
+            let hint = format!(
+                "--prepare downloads its `{}` split from huggingface.co",
+                args.split
             );
+            return Err(Error::input(problem).hint(hint));
         }
         if global.dry_run {
             global.note(format_args!(
@@ -207,24 +208,22 @@ async fn records(global: &Global, args: &Args, repo_cache: &Path) -> Result<Opti
         .map(Some)
 }
 
-/// False if a dry run stops short of a clone. One that fails becomes an error on its instances.
+/// Clones the repositories that the cache lacks. Returns false if a dry run skips a clone, since
+/// the run cannot go on without it. A clone that fails becomes an error on each of its instances.
 fn clone_missing(global: &Global, instances: &[Instance], repo_cache: &Path) -> bool {
     let missing = clones::missing(
-        instances.iter().map(|it| (&it.repo, &it.base_commit)),
+        instances
+            .iter()
+            .map(|instance| (&instance.repo, &instance.base_commit)),
         repo_cache,
     );
     for (repo, commits) in &missing {
-        global.note(format_args!(
-            "{} {repo}",
-            if global.dry_run {
-                "would clone"
-            } else {
-                "cloning"
-            }
-        ));
-        if !global.dry_run
-            && let Err(error) = clones::clone(repo, commits, repo_cache)
-        {
+        if global.dry_run {
+            global.note(format_args!("would clone {repo}"));
+            continue;
+        }
+        global.note(format_args!("cloning {repo}"));
+        if let Err(error) = clones::clone(repo, commits, repo_cache) {
             global.warn(error.at(format_args!("cannot clone {repo}")));
         }
     }
@@ -244,50 +243,48 @@ fn settings(args: &Args) -> Settings {
     }
 }
 
-fn write(global: &Global, args: &Args, out: Option<PathBuf>, results: &Results) -> Result<()> {
-    // Reports are named after the run, so that two runs can share a folder.
+/// Reports are named after the run, so that two runs can share a folder.
+fn report_name(args: &Args, out: Option<&Path>) -> String {
     let stem = |path: &Path| {
         path.file_stem()
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned()
     };
-    let name = out.as_deref().map_or_else(
-        || {
-            format!(
-                "{}_{}{}",
-                stem(&args.dataset),
-                args.ranker,
-                if args.rerank { "_reranked" } else { "" }
-            )
-        },
-        stem,
-    );
-    let name = name.strip_suffix("_results").unwrap_or(&name);
-    let mut files = Vec::from_iter(out.map(|out| (out, json::derived(results))));
+    let name = match out {
+        Some(out) => stem(out),
+        None => {
+            let suffix = if args.rerank { "_reranked" } else { "" };
+            format!("{}_{}{suffix}", stem(&args.dataset), args.ranker)
+        }
+    };
+    name.strip_suffix("_results").unwrap_or(&name).to_owned()
+}
+
+fn write(global: &Global, args: &Args, out: Option<PathBuf>, results: &Results) -> Result<()> {
+    let name = report_name(args, out.as_deref());
+    let mut files = Vec::new();
+    if let Some(out) = out {
+        files.push((out, json::derived(results)));
+    }
     if let Some(folder) = &args.report_dir {
+        let folder = global.path(folder);
         files.push((
-            global.path(folder).join(format!("{name}_report.md")),
+            folder.join(format!("{name}_report.md")),
             report::markdown(results),
         ));
         files.push((
-            global.path(folder).join(format!("{name}_report.html")),
+            folder.join(format!("{name}_report.html")),
             report::html(results),
         ));
     }
     for (path, content) in files {
-        if !global.dry_run {
+        if global.dry_run {
+            global.note(format_args!("would write {}", shown(&path)));
+        } else {
             text::write(&path, &content)?;
+            global.note(format_args!("wrote {}", shown(&path)));
         }
-        global.note(format_args!(
-            "{} {}",
-            if global.dry_run {
-                "would write"
-            } else {
-                "wrote"
-            },
-            shown(&path)
-        ));
     }
     Ok(())
 }

@@ -191,7 +191,7 @@ fn main(args: Vec<OsString>, own_agent: Option<(String, Arc<dyn Backend>)>) -> E
             })
         }
         Err(usage) => {
-            // If the reader has gone, there is nobody left to tell.
+            // If the output is closed, there is nowhere to report that printing failed.
             let _ = usage.print();
             if usage.use_stderr() {
                 Exit::BadInput
@@ -242,8 +242,7 @@ async fn dispatch(command: Command, global: &Global) -> Result<Exit> {
 fn block_on(work: impl Future<Output = Result<Exit>>) -> Result<Exit> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .build();
-    runtime
-        .map_err(|error| Error::input(format!("cannot start: {error}")))?
-        .block_on(work)
+        .build()
+        .map_err(|error| Error::input(format!("cannot start: {error}")))?;
+    runtime.block_on(work)
 }

@@ -1,5 +1,5 @@
-//! Results go to stdout, and all else to stderr. Neither carries a terminal escape from the data,
-//! and a reader that stops reading is no error.
+//! Printing. Results go to stdout, and everything else to stderr. Control characters are replaced
+//! or escaped, so that data cannot send commands to the terminal. A closed pipe is not an error.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -12,7 +12,7 @@ use super::Global;
 use crate::error::{Error, Result};
 use crate::workspace::json;
 
-fn harmless(text: &str) -> String {
+fn replace_control_characters(text: &str) -> String {
     text.replace("\r\n", "\n").replace(
         |c: char| c.is_control() && !matches!(c, '\n' | '\t'),
         "\u{fffd}",
@@ -20,11 +20,11 @@ fn harmless(text: &str) -> String {
 }
 
 pub fn print(text: &str) -> Result<()> {
-    write(&harmless(text))
+    write(&replace_control_characters(text))
 }
 
 /// JSON must escape only the control characters below a space, but a terminal also acts on those from DEL up.
-/// They can stand only in a string, so the value stays the same.
+/// So we escape those too. They can occur only inside a string, where an escape means the same.
 pub fn print_json(json: &str) -> Result<()> {
     static HIGH_CONTROL: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[\x7f-\x9f]").expect("the pattern is valid"));
@@ -36,10 +36,10 @@ pub fn print_json(json: &str) -> Result<()> {
 
 fn write(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout
+    let written = stdout
         .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
+        .and_then(|()| stdout.flush());
+    match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::input(format!("cannot write the output: {error}")))
         }
@@ -49,7 +49,11 @@ fn write(text: &str) -> Result<()> {
 
 pub fn say(line: impl Display) {
     // There is no better place to report that stderr is closed.
-    let _ = writeln!(io::stderr(), "{}", harmless(&line.to_string()));
+    let _ = writeln!(
+        io::stderr(),
+        "{}",
+        replace_control_characters(&line.to_string())
+    );
 }
 
 /// Asks on the terminal whether to go on with `what`.
@@ -62,8 +66,10 @@ pub fn agrees(what: &str, hint: &str) -> Result<bool> {
     }
     say("Go on? [y/N]");
     let mut reply = String::new();
-    Ok(io::stdin().read_line(&mut reply).is_ok()
-        && matches!(reply.trim().to_lowercase().as_str(), "y" | "yes"))
+    if io::stdin().read_line(&mut reply).is_err() {
+        return Ok(false);
+    }
+    Ok(matches!(reply.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 pub fn error(error: &Error) {

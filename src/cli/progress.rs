@@ -15,7 +15,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// `total` is the plan's, and grows if more calls are made.
+    /// `total` is the number of calls planned. The bar grows if more calls are made.
     pub fn new(total: usize, is_quiet: bool) -> Self {
         let is_drawn = total > 0 && !is_quiet && std::io::stderr().is_terminal();
         let bar = if is_drawn {
@@ -34,26 +34,31 @@ impl Progress {
     }
 
     pub fn show(&self, event: Event) {
-        let line = match event {
-            Event::Note(note) => Some(note),
+        match event {
+            Event::Note(note) => self.say(&note),
             Event::Recorded { slot, spent_usd } => {
                 let done = self.bar.position() + 1;
                 let total = self.bar.length().unwrap_or(0).max(done);
-                let spent = (spent_usd > 0.0).then(|| format!("${spent_usd:.2} spent"));
                 self.bar.set_length(total);
                 self.bar.set_position(done);
-                self.bar.set_message(
-                    spent
-                        .as_ref()
-                        .map_or(String::new(), |spent| format!("{spent}, ")),
-                );
-                let spent = spent.map_or(String::new(), |spent| format!(", {spent}"));
-                self.bar
-                    .is_hidden()
-                    .then(|| format!("[{done}/{total}{spent}] recorded {slot}"))
+                let mut status = format!("{done}/{total}");
+                if spent_usd > 0.0 {
+                    let spent = format!("${spent_usd:.2} spent");
+                    self.bar.set_message(format!("{spent}, "));
+                    status += &format!(", {spent}");
+                } else {
+                    self.bar.set_message("");
+                }
+                if self.bar.is_hidden() {
+                    self.say(&format!("[{status}] recorded {slot}"));
+                }
             }
-        };
-        if let Some(line) = line.filter(|_| !self.is_quiet) {
+        }
+    }
+
+    /// Prints a line above the bar.
+    fn say(&self, line: &str) {
+        if !self.is_quiet {
             self.bar.suspend(|| output::say(line));
         }
     }

@@ -31,34 +31,32 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         global.path(&args.pairs)
     };
     let content = read(&path)?;
-    let lines = content
-        .lines()
-        .zip(1..)
-        .filter(|(line, _)| !line.trim().is_empty());
-    let pairs = lines.map(|(line, number)| {
-        pair(line).map_err(|problem| Error::in_file(&path, format!("line {number}: {problem}")))
-    });
-    let mut pairs = pairs.collect::<Result<Vec<_>>>()?;
+    let mut pairs = Vec::new();
+    for (line, number) in content.lines().zip(1..) {
+        if line.trim().is_empty() {
+            continue;
+        }
+        let pair = parse_pair(line)
+            .map_err(|problem| Error::in_file(&path, format!("line {number}: {problem}")))?;
+        pairs.push(pair);
+    }
 
     let started = Instant::now();
     for group in pairs.chunk_by_mut(|a, b| a.reference == b.reference) {
         let reference = Reference::new(&group[0].reference);
         for pair in group {
-            pair.fields.insert(
-                "rouge_l".to_owned(),
-                reference.rouge_l(&pair.candidate).into(),
-            );
-            pair.fields
-                .insert("chrf".to_owned(), reference.chrf(&pair.candidate).into());
+            let rouge_l = reference.rouge_l(&pair.candidate);
+            let chrf = reference.chrf(&pair.candidate);
+            pair.fields.insert("rouge_l".to_owned(), rouge_l.into());
+            pair.fields.insert("chrf".to_owned(), chrf.into());
         }
     }
     let timing = json!({"pairs": pairs.len(), "seconds": started.elapsed().as_secs_f64()});
-    output::print_json(
-        &pairs
-            .into_iter()
-            .map(|pair| format!("{}\n", Value::Object(pair.fields)))
-            .collect::<String>(),
-    )?;
+    let lines: String = pairs
+        .into_iter()
+        .map(|pair| format!("{}\n", Value::Object(pair.fields)))
+        .collect();
+    output::print_json(&lines)?;
     global.note(timing);
     Ok(Exit::Done)
 }
@@ -73,7 +71,7 @@ fn read(path: &Path) -> Result<String> {
     text::decode(bytes).map_err(|problem| Error::in_file(path, problem))
 }
 
-fn pair(line: &str) -> Result<Pair, String> {
+fn parse_pair(line: &str) -> Result<Pair, String> {
     let fields: Map<String, Value> = serde_json::from_str(line)
         .map_err(|error| format!("it is not one JSON object (column {})", error.column()))?;
     let text = |name| {

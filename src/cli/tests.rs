@@ -4,7 +4,7 @@ use clap::{CommandFactory, Parser};
 
 use super::Cli;
 
-/// Of a line as a shell would get it, up to a redirection, a pipe or a comment.
+/// Splits the line as a shell would, and parses it up to a redirection, a pipe or a comment.
 #[track_caller]
 fn assert_parses(line: &str) {
     let words = shlex::split(line).unwrap_or_else(|| panic!("{line}"));
@@ -36,7 +36,9 @@ fn every_command_s_help_has_an_example_of_it() {
                 .any(|line| line.split(' ').any(|word| word == name)),
             "{name}: {help}"
         );
-        examples.into_iter().for_each(assert_parses);
+        for example in examples {
+            assert_parses(example);
+        }
         commands.extend(command.get_subcommands().cloned());
     }
 }
@@ -49,7 +51,7 @@ fn the_manual_s_commands_parse() {
         .map(|entry| entry.unwrap().path());
     let mut lines = Vec::new();
     for page in pages
-        .filter(|path| path.extension().is_some_and(|it| it == "md"))
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .chain([root.join("README.md")])
     {
         let text = std::fs::read_to_string(&page)
@@ -67,5 +69,7 @@ fn the_manual_s_commands_parse() {
     }
     lines.retain(|line| line.starts_with("relo "));
     assert!(lines.len() > 30, "{lines:?}");
-    lines.iter().for_each(|line| assert_parses(line));
+    for line in &lines {
+        assert_parses(line);
+    }
 }

@@ -18,22 +18,16 @@ pub struct Args {
 
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let workspace = global.workspace()?;
-    if global
-        .named_backend(&workspace.config)?
-        .is_some_and(|it| it != BackendChoice::Replay)
+    if let Some(backend) = global.named_backend(&workspace.config)?
+        && backend != BackendChoice::Replay
     {
         global.note("verify only replays, whatever the backend");
     }
-    let verification = verify::verify(
-        &workspace,
-        &args.projects.names,
-        args.update && !global.dry_run,
-    )
-    .await?;
-    verification
-        .warnings
-        .iter()
-        .for_each(|warning| global.warn(warning));
+    let updates = args.update && !global.dry_run;
+    let verification = verify::verify(&workspace, &args.projects.names, updates).await?;
+    for warning in &verification.warnings {
+        global.warn(warning);
+    }
     global.result(&verification, || text(&verification))?;
     if verification.files_updated > 0 {
         global.note(format_args!(
@@ -50,12 +44,11 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
 
 fn text(verification: &Verification) -> String {
     let findings = &verification.findings;
-    let Some(results) = verification
-        .results
-        .as_ref()
-        .filter(|_| findings.differences.is_empty())
-    else {
+    if !findings.differences.is_empty() {
         return findings.differences.concat();
+    }
+    let Some(results) = &verification.results else {
+        return String::new();
     };
     let mut document = Document::default();
     for (heading, items) in [
@@ -72,24 +65,30 @@ fn text(verification: &Verification) -> String {
         document.paragraph(format!("Run digest: {digest}"));
     }
     if verification.passed {
-        document.paragraph(
-            match (verification.envelopes_used, results.projects.values().all(|it| it.adopted.is_empty())) {
-                (0, false) => {
-                    "Verified: the adopted files agree with each other, as far as they can be checked.".to_owned()
-                }
-                (used, true) => format!("Verified: every result follows from {}.", counted(used, "recorded answer")),
-                (used, false) => format!(
-                    "Verified: every result follows from the adopted files and {}.",
-                    counted(used, "recorded answer")
-                ),
-            },
-        );
+        let has_adopted_files = results
+            .projects
+            .values()
+            .any(|project| !project.adopted.is_empty());
+        document.paragraph(conclusion(verification.envelopes_used, has_adopted_files));
     }
     format!(
         "{}\n{}",
         view::results::brief(results).markdown(),
         document.markdown()
     )
+}
+
+/// Says what a passed verification has shown.
+fn conclusion(envelopes_used: usize, has_adopted_files: bool) -> String {
+    let answers = counted(envelopes_used, "recorded answer");
+    if !has_adopted_files {
+        format!("Verified: every result follows from {answers}.")
+    } else if envelopes_used > 0 {
+        format!("Verified: every result follows from the adopted files and {answers}.")
+    } else {
+        "Verified: the adopted files agree with each other, as far as they can be checked."
+            .to_owned()
+    }
 }
 
 fn failure(verification: &Verification) -> Error {
@@ -99,30 +98,24 @@ fn failure(verification: &Verification) -> Error {
             "the inputs are not those of the study: {}",
             counted(differences, "difference")
         );
-        return Error::new(Exit::CheckFailed, problem).hint(if verification.holds_despite_inputs {
+        let hint = if verification.holds_despite_inputs {
             "no request and no figure has changed with them: the study's digest and results still follow"
         } else {
             "`relo collect` fetches what is missing; only the study's author has an input as it was then"
-        });
+        };
+        return Error::new(Exit::CheckFailed, problem).hint(hint);
     }
-    let differ = (differences > 0).then(|| {
-        format!(
+    let mut problems = Vec::new();
+    if differences > 0 {
+        problems.push(format!(
             "the stored results do not hold: {}",
             counted(differences, "difference")
-        )
-    });
-    let unmet = verification
-        .unmet_expectations
-        .iter()
-        .map(|unmet| format!("expectation not met: {unmet}"));
-    let error = Error::new(
-        Exit::CheckFailed,
-        differ
-            .into_iter()
-            .chain(unmet)
-            .collect::<Vec<_>>()
-            .join("\nerror: "),
-    );
+        ));
+    }
+    for unmet in &verification.unmet_expectations {
+        problems.push(format!("expectation not met: {unmet}"));
+    }
+    let error = Error::new(Exit::CheckFailed, problems.join("\nerror: "));
     if verification.can_update {
         error.hint("if the new results are right, accept them with `relo verify --update`")
     } else {

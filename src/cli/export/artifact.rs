@@ -11,8 +11,8 @@ use crate::prompt;
 use crate::setup::artifact::{self, Contents, Draft, Passage, SHORTEST_PASSAGE};
 use crate::stage::Workspace;
 
-/// Of each passage, so many characters are shown.
-const SHOWN: usize = 60;
+/// How many characters of each passage the listing shows.
+const PREVIEW_LENGTH: usize = 60;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +33,8 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
             Error::input("a trial is not an experiment to publish").hint("leave out --trial")
         );
     }
-    let (workspace, target) = (global.workspace()?, global.path(&args.folder));
+    let workspace = global.workspace()?;
+    let target = global.path(&args.folder);
     let names = open::projects(&workspace, &args.projects)?.names;
     artifact::check_target(&workspace, &target)?;
     let contents = if args.answers_only {
@@ -41,25 +42,26 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     } else {
         Contents::Whole
     };
-    let asks = !global.yes && !global.dry_run;
-    if contents == Contents::Whole && asks {
+    let needs_consent = !global.yes && !global.dry_run;
+    if contents == Contents::Whole && needs_consent {
         ask_about_private_projects(&workspace, &names)?;
     }
-    let kept_at = (!global.dry_run).then_some(&*target);
-    let draft = Draft::build(&workspace, &names, kept_at, contents).await?;
+    let destination = if global.dry_run {
+        None
+    } else {
+        Some(target.as_path())
+    };
+    let draft = Draft::build(&workspace, &names, destination, contents).await?;
     let artifact = &draft.artifact;
-    artifact
-        .warnings
-        .iter()
-        .for_each(|warning| global.warn(warning));
-    if let Some(passages) = artifact
-        .passages
-        .as_ref()
-        .filter(|passages| !passages.is_empty())
+    for warning in &artifact.warnings {
+        global.warn(warning);
+    }
+    if let Some(passages) = &artifact.passages
+        && !passages.is_empty()
     {
-        if asks {
+        if needs_consent {
             output::say(listing(passages));
-            agree(
+            require_consent(
                 "passing them on",
                 "pass -y if they may be shared; --dry-run --json gives each in full",
             )?;
@@ -67,19 +69,21 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
             global.note(listing(passages));
         }
     }
-    if let Some(target) = kept_at {
+    if let Some(target) = destination {
         draft.keep(target)?;
     }
     global.result(artifact, || {
-        let verify = global.command_in(&args.folder, "verify");
-        let (outcome, check) = match &artifact.passages {
-            None => ("It verifies.".to_owned(), verify),
+        let mut check = global.command_in(&args.folder, "verify");
+        let outcome = match &artifact.passages {
+            None => "It verifies.".to_owned(),
             Some(passages) => {
+                // The inputs are left out, so a reader has to fetch them first.
+                let collect = global.command_in(&args.folder, "collect");
+                check = format!("{collect}, then {check}");
                 let quoted = counted(passages.len(), "passage");
-                let outcome = format!(
+                format!(
                     "With its inputs it verifies. It quotes {quoted} of {SHORTEST_PASSAGE} characters or more from them."
-                );
-                (outcome, format!("{}, then {verify}", global.command_in(&args.folder, "collect")))
+                )
             }
         };
         format!(
@@ -104,13 +108,13 @@ fn ask_about_private_projects(workspace: &Workspace, names: &[String]) -> Result
         "Not known to be public: {}. The artifact will hold its source code, its review comments and their authors' names.",
         private.join(", ")
     ));
-    agree(
+    require_consent(
         "packing a private repository",
         "pass -y if it may be shared",
     )
 }
 
-fn agree(what: &str, hint: &str) -> Result<()> {
+fn require_consent(what: &str, hint: &str) -> Result<()> {
     if output::agrees(what, hint)? {
         Ok(())
     } else {
@@ -131,7 +135,7 @@ fn listing(passages: &[Passage]) -> String {
     } in passages
     {
         let line = one_line(passage);
-        let (start, _) = prompt::cut(&line, SHOWN);
+        let (start, _) = prompt::cut(&line, PREVIEW_LENGTH);
         text += &format!("\n- {found_in}: {characters} characters of {source}\n    {start}…");
     }
     text

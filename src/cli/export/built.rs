@@ -46,7 +46,7 @@ pub async fn run(
         keeps_uncommented: flags.keep_uncommented,
     };
     let mut dataset = dataset::build(global, project, &prs, choices)?;
-    name_language(global, &mut dataset.instances, flags.language.as_ref());
+    set_language(global, &mut dataset.instances, flags.language.as_ref());
     let mut unlabelled = 0;
     if !flags.no_metadata && !dataset.instances.is_empty() {
         let describing = Describing::new(&dataset.instances);
@@ -57,7 +57,7 @@ pub async fn run(
         };
         let finished = derive::run_job(global, project.workspace, &job)
             .await
-            .map_err(offering_no_metadata)?;
+            .map_err(suggest_no_metadata)?;
         let Some(answers) = finished.output.flatten() else {
             return Ok(finished.exit);
         };
@@ -83,11 +83,11 @@ pub async fn run(
         let verb = super::wrote(global);
         let instances = counted(dataset.instances.len(), "instance");
         let classifications = counted(classifications.len(), "classification");
-        let end = format!(
+        let closing = format!(
             "{verb} {instances} and {classifications} to {}.",
             shown(folder)
         );
-        view::tasks::dataset_funnel(&dataset.funnel, end)
+        view::tasks::dataset_funnel(&dataset.funnel, closing)
     })?;
     Ok(if dataset.funnel.is_complete() && unlabelled == 0 {
         Exit::Done
@@ -96,22 +96,22 @@ pub async fn run(
     })
 }
 
-fn name_language(global: &Global, instances: &mut [Instance], language: Option<&String>) {
-    if language.is_some() {
-        instances
-            .iter_mut()
-            .for_each(|instance| instance.language = language.cloned());
+fn set_language(global: &Global, instances: &mut [Instance], language: Option<&String>) {
+    if let Some(language) = language {
+        for instance in instances {
+            instance.language = Some(language.clone());
+        }
     } else if instances.iter().any(|instance| instance.language.is_none()) {
         global.warn("`language` is null where the PRs do not tell it; --language sets it");
     }
 }
 
-fn offering_no_metadata(error: Error) -> Error {
-    match error
-        .hint
-        .clone()
-        .filter(|_| error.exit == Exit::NotRecorded)
-    {
+/// When answers are not recorded, adds to the hint that the export can do without them.
+fn suggest_no_metadata(error: Error) -> Error {
+    if error.exit != Exit::NotRecorded {
+        return error;
+    }
+    match error.hint.clone() {
         Some(hint) => error.hint(format!("{hint}; --no-metadata asks no model")),
         None => error,
     }

@@ -40,16 +40,13 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         clone.as_deref(),
         global.jobs.map(usize::from),
     )?;
-    // Scores only order a PR's samples, so the sizes are not worth a warning.
-    let dataset = dataset::build(
-        global,
-        &project,
-        &prs,
-        Choices {
-            is_as_published: true,
-            ..Choices::default()
-        },
-    )?;
+    // The scores only decide the order of a PR's samples. So we compute them as published, without
+    // the commits' sizes, and avoid warnings about sizes that cannot be measured.
+    let choices = Choices {
+        is_as_published: true,
+        ..Choices::default()
+    };
+    let dataset = dataset::build(global, &project, &prs, choices)?;
     let samples = reward_samples(&dataset, &mut files)?;
     let mut file = global.path(&args.path);
     if records::extension(&file) != "jsonl" {
@@ -68,7 +65,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             } else {
                 ""
             };
-            let (samples, prs) = (counted(samples.len(), "sample"), counted(classified, "PR"));
+            let samples = counted(samples.len(), "sample");
+            let prs = counted(classified, "PR");
             format!("{verb} {samples} from {prs} to {}.{why}\n", shown(&file))
         },
     )?;

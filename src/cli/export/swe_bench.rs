@@ -22,7 +22,8 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let (workspace, file) = (global.workspace()?, global.path(&args.file));
+    let workspace = global.workspace()?;
+    let file = global.path(&args.file);
     let name = &open::one_project(&workspace, args.project.as_ref(), "tasks")?;
     let project = Project::open(&workspace, name, open::replaying(&workspace))?;
     let prs = project.pull_requests(layout::COLLECTED, &project.run_first("collect"))?;
@@ -37,16 +38,15 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
             .hint("set it to the clone that `collect` filled")
     })?;
     let found = swe_bench::candidates(&prs, &Repository::open(&clone)?)?;
-    found
-        .warnings
-        .iter()
-        .for_each(|warning| global.warn(warning));
+    for warning in &found.warnings {
+        global.warn(warning);
+    }
     if !global.dry_run && !found.tasks.is_empty() {
         swe_bench::write(&file, &found.tasks)?;
     }
     global.result(&found.funnel, || {
         let verb = super::wrote(global);
-        let end = match found.tasks.len() {
+        let closing = match found.tasks.len() {
             0 => "No PR makes a task, so nothing was written.".to_owned(),
             count => format!(
                 "{verb} {} to {}. Next: relo check-tasks",
@@ -54,7 +54,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
                 shown(&file)
             ),
         };
-        view::tasks::funnel(&found.funnel, end)
+        view::tasks::funnel(&found.funnel, closing)
     })?;
     Ok(if found.funnel.commits_missing > 0 {
         Exit::Incomplete

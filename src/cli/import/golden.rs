@@ -18,10 +18,8 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, Args { path, project }: &Args) -> Result<Exit> {
-    let (import, summary) = golden(
-        source::golden::read(&global.path(path))?,
-        &super::destination(global, project),
-    )?;
+    let found = source::golden::read(&global.path(path))?;
+    let (import, summary) = golden(found, &super::destination(global, project))?;
     let verb = super::apply(global, &import)?;
     if let Some(first) = summary.other_cases.first() {
         let count = counted(summary.other_cases.len(), "other case");
@@ -31,7 +29,8 @@ pub fn run(global: &Global, Args { path, project }: &Args) -> Result<Exit> {
         ));
     }
     global.result(&summary, || {
-        let (tools, judges) = (summary.conditions.len(), summary.judges.len());
+        let tools = summary.conditions.len();
+        let judges = summary.judges.len();
         let counts = [
             (summary.cases, "PR"),
             (summary.golden_comments, "golden comment"),
@@ -39,10 +38,12 @@ pub fn run(global: &Global, Args { path, project }: &Args) -> Result<Exit> {
             (judges, "judge"),
         ];
         let what = counts.map(|(count, noun)| counted(count, noun)).join(", ");
-        let next = match (tools, judges) {
-            (0, _) => format!("import reviews PATH --project {project}"),
-            (_, 0) => format!("run {project} --backend live"),
-            _ => format!("results {project}"),
+        let next = if tools == 0 {
+            format!("import reviews PATH --project {project}")
+        } else if judges == 0 {
+            format!("run {project} --backend live")
+        } else {
+            format!("results {project}")
         };
         format!(
             "{verb} {project}: {what}.\nNext: {}\n",

@@ -9,8 +9,8 @@ use super::global::Global;
 use crate::error::{Exit, Result, counted};
 use crate::setup::import::{Destination, Import};
 
-/// A warning names so many, and `--json` lists all.
-const NAMED: usize = 5;
+/// How many of the things left out a warning lists. `--json` lists them all.
+const MAX_LISTED: usize = 5;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,30 +47,26 @@ fn destination<'a>(global: &'a Global, project: &'a str) -> Destination<'a> {
     }
 }
 
-/// Writes it unless this is a dry run, and returns the words for which it did.
+/// Writes the import unless this is a dry run. Returns the words that open the summary.
 fn apply(global: &Global, import: &Import) -> Result<&'static str> {
     if global.dry_run {
         Ok("Would import into")
     } else {
-        import.apply().map(|()| "Imported into")
+        import.apply()?;
+        Ok("Imported into")
     }
 }
 
 fn warn_left_out(global: &Global, places: &[String], noun: &str, why: &str) {
-    if !places.is_empty() {
-        let named: String = places
-            .iter()
-            .take(NAMED)
-            .map(|place| format!("\n  {place}"))
-            .collect();
-        let more = if places.len() > NAMED {
-            "\n  --json lists them all"
-        } else {
-            ""
-        };
-        global.warn(format_args!(
-            "left out {} {why}:{named}{more}",
-            counted(places.len(), noun)
-        ));
+    if places.is_empty() {
+        return;
     }
+    let mut warning = format!("left out {} {why}:", counted(places.len(), noun));
+    for place in places.iter().take(MAX_LISTED) {
+        warning += &format!("\n  {place}");
+    }
+    if places.len() > MAX_LISTED {
+        warning += "\n  --json lists them all";
+    }
+    global.warn(warning);
 }

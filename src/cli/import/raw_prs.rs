@@ -7,7 +7,7 @@ use crate::setup::import::raw_prs::{Summary, raw_prs};
 use crate::source::swe_care::dataset::RawPrs;
 use crate::source::swe_care::read::Found;
 
-/// `repo` is the project's, if it is a repository's history already.
+/// `repo` is the project's repository, if the project already holds a repository's history.
 pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> Result<Exit> {
     let raw = RawPrs::read(&found.raw_prs, &found.classifications, repo)?;
     let (import, summary) = raw_prs(raw, &super::destination(global, project))?;
@@ -35,7 +35,9 @@ pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> 
         "other than the project's",
     );
     warn_left_out(global, &summary.skipped_files, "file", "without raw PRs");
-    summary.cut_short.iter().for_each(|what| global.warn(what));
+    for warning in &summary.cut_short {
+        global.warn(warning);
+    }
     if let Some(first) = summary.without_patches.first() {
         global.warn(format_args!(
             "{} without all patches, such as PR {first}: the export needs the commits in `subject_repo`, \
@@ -44,14 +46,10 @@ pub fn run(global: &Global, found: Found, project: &str, repo: Option<&str>) -> 
         ));
     }
     global.result(&summary, || {
-        let (commits, threads) = (
-            counted(summary.commits, "commit"),
-            counted(summary.threads, "thread"),
-        );
-        let (prs, next) = (
-            counted(summary.prs, "PR"),
-            format!("export swe-care DIR --project {project} --backend live"),
-        );
+        let commits = counted(summary.commits, "commit");
+        let threads = counted(summary.threads, "thread");
+        let prs = counted(summary.prs, "PR");
+        let next = format!("export swe-care DIR --project {project} --backend live");
         format!(
             "{verb} {project}: {prs} of {}, with {commits} and {threads}.\nNext: {}\n",
             summary.repo,

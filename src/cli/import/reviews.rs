@@ -38,7 +38,9 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let (workspace, path, name) = (global.workspace()?, global.path(&args.path), &args.project);
+    let workspace = global.workspace()?;
+    let path = global.path(&args.path);
+    let name = &args.project;
     open::projects(&workspace, std::slice::from_ref(name))?;
     let found = source::reviews::read(&path, args.case.as_deref(), args.author.as_deref())?;
     let project = Project::for_importing(&workspace, name, open::replaying(&workspace))?;
@@ -64,7 +66,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     }
     global.result(&summary, || {
         let Summary { in_prose, silent_cases, not_run_cases, .. } = summary;
-        let (comments, cases) = (counted(summary.comments, "comment"), counted(summary.cases, "case"));
+        let comments = counted(summary.comments, "comment");
+        let cases = counted(summary.cases, "case");
         format!(
             "{verb} {name}: {} has {comments} on {cases} ({in_prose} in prose, {silent_cases} silent); \
              not run on {not_run_cases}.\nNext: {}\n",

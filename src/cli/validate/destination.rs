@@ -43,10 +43,9 @@ impl Destination {
         let Some(path) = self.path.as_ref().map(|path| global.path(path)) else {
             return global.result(value, || document.markdown());
         };
-        if let Some((folder, name)) = path
-            .parent()
-            .zip(path.file_name())
-            .filter(|_| !global.dry_run)
+        if !global.dry_run
+            && let Some(folder) = path.parent()
+            && let Some(name) = path.file_name()
         {
             case_studies::save(folder, &[(&name.to_string_lossy(), json::derived(value))])?;
         }

@@ -58,7 +58,7 @@ pub enum Command {
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     if let Command::Rate { model_rater: true } = command {
-        return by_model(global).await;
+        return rate_by_model(global).await;
     }
     if let Command::Compare(destination) | Command::Audit { destination, .. } = &command {
         destination.check(global)?;
@@ -68,7 +68,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     let outcome = match command {
         Command::Setup { target, seed } => {
             let options = setup::Options {
-                target: target.map(|it| it as usize),
+                target: target.map(|target| target as usize),
                 seed,
                 writes: !global.dry_run,
             };
@@ -84,15 +84,23 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
     };
     global.warn_of(&projects);
     outcome?;
-    let samples = validation::manifest(&workspace)?
-        .into_iter()
-        .flat_map(|manifest| manifest.samples);
-    let absent = samples
-        .filter(|sample| {
-            !projects
-                .iter()
-                .any(|project| project.name == sample.project)
-        })
+    warn_of_absent_projects(global, &workspace, &projects)?;
+    Ok(Exit::Done)
+}
+
+fn warn_of_absent_projects(
+    global: &Global,
+    workspace: &Workspace,
+    projects: &[Project],
+) -> Result<()> {
+    let Some(manifest) = validation::manifest(workspace)? else {
+        return Ok(());
+    };
+    let has_data = |name: &str| projects.iter().any(|project| project.name == name);
+    let absent = manifest
+        .samples
+        .iter()
+        .filter(|sample| !has_data(&sample.project))
         .count();
     if absent > 0 {
         global.warn(format_args!(
@@ -100,7 +108,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
             counted(absent, "sample")
         ));
     }
-    Ok(Exit::Done)
+    Ok(())
 }
 
 fn status(
@@ -109,10 +117,8 @@ fn status(
     projects: &[Project],
     rates_first: bool,
 ) -> Result<()> {
-    let (manifest, pools) = (
-        validation::required_manifest(workspace)?,
-        validation::pools(projects)?,
-    );
+    let manifest = validation::required_manifest(workspace)?;
+    let pools = validation::pools(projects)?;
     let validation = Validation::open(&manifest, &pools)?;
     if rates_first {
         rate::run(&validation)?;
@@ -127,10 +133,8 @@ fn compare(
     projects: &[Project],
     destination: &Destination,
 ) -> Result<()> {
-    let (manifest, pools) = (
-        validation::required_manifest(workspace)?,
-        validation::pools(projects)?,
-    );
+    let manifest = validation::required_manifest(workspace)?;
+    let pools = validation::pools(projects)?;
     let comparison = Validation::open(&manifest, &pools)?.compare(None)?;
     let document = view::validation::comparison(&comparison);
     if !global.dry_run {
@@ -150,50 +154,43 @@ fn audit(
     first: Option<u32>,
     destination: &Destination,
 ) -> Result<()> {
-    let (pools, manifest) = (
-        validation::required_pools(projects)?,
-        validation::manifest(workspace)?,
-    );
-    let compared = manifest
-        .map(|manifest| Validation::open(&manifest, &pools)?.compare(first.map(|it| it as usize)));
-    let studies: ByName<_> = pools
-        .iter()
-        .map(|it| {
-            (
-                it.project.name.to_owned(),
-                case_studies::same_line_audit(it),
-            )
-        })
-        .collect();
+    let pools = validation::required_pools(projects)?;
+    let manifest = validation::manifest(workspace)?;
+    let first = first.map(|count| count as usize);
+    let compared = manifest.map(|manifest| Validation::open(&manifest, &pools)?.compare(first));
+    let mut studies = ByName::new();
+    for pool in &pools {
+        studies.insert(
+            pool.project.name.to_owned(),
+            case_studies::same_line_audit(pool),
+        );
+    }
     let audit = Audit {
-        pooled: studies.values().map(|it| it.pooled).sum(),
+        pooled: studies.values().map(|study| study.pooled).sum(),
         projects: studies,
         agreement: compared.transpose()?,
     };
     destination.deliver(global, &audit, &view::validation::audit(&audit))?;
-    let mut studies = projects.iter().zip(audit.projects.values());
-    studies.try_for_each(|(project, study)| {
-        save(global, project, case_studies::SAME_LINE_AUDIT, study)
-    })
+    for (project, study) in projects.iter().zip(audit.projects.values()) {
+        save(global, project, case_studies::SAME_LINE_AUDIT, study)?;
+    }
+    Ok(())
 }
 
-async fn by_model(global: &Global) -> Result<Exit> {
+async fn rate_by_model(global: &Global) -> Result<Exit> {
     let workspace = global.workspace()?;
     let agent = if let BackendChoice::Live(agent) = global.backend_choice(&workspace.config)? {
         agent
     } else {
         None
     };
-    // Said before anything is spent.
+    // This warning has to come before any money is spent.
     for name in &open::projects(&workspace, &[])?.names {
-        let project = Project::open(
-            &workspace,
-            name,
-            Asking {
-                agent: agent.clone(),
-                ..open::replaying(&workspace)
-            },
-        )?;
+        let asking = Asking {
+            agent: agent.clone(),
+            ..open::replaying(&workspace)
+        };
+        let project = Project::open(&workspace, name, asking)?;
         if let Some(both) = validation::shared_with_judge(&project)? {
             global.warn(format_args!(
                 "the rater and the judge are both {both}, so their agreement shows only that it repeats itself; \
@@ -202,22 +199,15 @@ async fn by_model(global: &Global) -> Result<Exit> {
             break;
         }
     }
-    let exit = derive::run(
-        global,
-        &workspace,
-        &Projects { names: Vec::new() },
-        &Goal::Rate,
-    )
-    .await
-    .map_err(|error| {
-        let record =
-            "record the rater's answers with `relo validate rate --model-rater --backend live`";
-        if error.exit == Exit::NotRecorded {
-            error.hint(record)
-        } else {
-            error
+    let all_projects = Projects { names: Vec::new() };
+    let exit = match derive::run(global, &workspace, &all_projects, &Goal::Rate).await {
+        Err(error) if error.exit == Exit::NotRecorded => {
+            return Err(error.hint(
+                "record the rater's answers with `relo validate rate --model-rater --backend live`",
+            ));
         }
-    })?;
+        outcome => outcome?,
+    };
     if exit == Exit::Done && !global.dry_run && global.shard.is_none() {
         global
             .note("`relo validate compare` shows the agreement with these model-labelled verdicts");

@@ -25,17 +25,14 @@ pub fn run(validation: &Validation) -> Result<()> {
         }));
     }
     let count = items.len();
-    let unrated_from = |items: &[Item], from| {
-        (from..count)
-            .find(|at| items[*at].label.is_none())
-            .unwrap_or(count)
-    };
     say("Does an AI comment raise the same concern as the reference comment?");
-    let (keys, mut at, mut visited) = (Keys::new(), unrated_from(&items, 0), Vec::new());
+    let keys = Keys::new();
+    let mut current = next_unrated(&items, 0);
+    let mut visited = Vec::new();
     loop {
-        let action = match items.get(at) {
-            Some(item) => ask(&keys, item, at + 1, count)?,
-            // The last verdict may be a slip too.
+        let action = match items.get(current) {
+            Some(item) => ask(&keys, item, current + 1, count)?,
+            // We do not quit at the end, so that the rater can still correct the last verdict.
             None => {
                 say("\nThat was the last one. b: back | q: quit");
                 keys.action(&[])?
@@ -43,30 +40,39 @@ pub fn run(validation: &Validation) -> Result<()> {
         };
         let label = match action {
             Action::Back => {
-                at = visited.pop().unwrap_or(at.saturating_sub(1));
+                current = visited.pop().unwrap_or(current.saturating_sub(1));
                 continue;
             }
-            _ if at == count => return Ok(()),
+            _ if current == count => return Ok(()),
             Action::Match(number) => Label::Match(Some(number)),
             Action::NoMatch => Label::NoMatch,
             Action::Skip => {
-                visited.push(at);
-                at += 1;
+                visited.push(current);
+                current += 1;
                 continue;
             }
             _ => return Ok(()),
         };
-        items[at].folder.save_label(items[at].index, label)?;
-        items[at].label = Some(label);
+        let item = &mut items[current];
+        item.folder.save_label(item.index, label)?;
+        item.label = Some(label);
         say(format_args!("Saved: {}.", question::said(label)));
-        visited.push(at);
-        at = unrated_from(&items, at + 1);
+        visited.push(current);
+        current = next_unrated(&items, current + 1);
     }
 }
 
-/// Shows a verdict's screen, and what else is asked for, until a key leaves it.
+/// The index of the first unrated item from `start` on, or the number of items if there is none.
+fn next_unrated(items: &[Item], start: usize) -> usize {
+    (start..items.len())
+        .find(|index| items[*index].label.is_none())
+        .unwrap_or(items.len())
+}
+
+/// Shows one item and returns the rater's action. Requests for the diff or a checkout are served here.
 fn ask(keys: &Keys, item: &Item, position: usize, count: usize) -> Result<Action> {
-    let (question, diff) = (item.folder.question(item.index), item.folder.diff()?);
+    let question = item.folder.question(item.index);
+    let diff = item.folder.diff()?;
     let diff = diff.as_deref().map(Diff::parse);
     let numbers: Vec<usize> = question
         .comments
@@ -83,10 +89,10 @@ fn ask(keys: &Keys, item: &Item, position: usize, count: usize) -> Result<Action
     loop {
         say(keys::HELP);
         match keys.action(&numbers)? {
-            Action::Diff => say(diff
-                .as_ref()
-                .map_or(question::NO_DIFF.to_owned(), Diff::numbered)
-                + "\n"),
+            Action::Diff => match &diff {
+                Some(diff) => say(format_args!("{}\n", diff.numbered())),
+                None => say(format_args!("{}\n", question::NO_DIFF)),
+            },
             Action::Checkout => match item.folder.checkout() {
                 Ok(path) => say(format_args!("The checkout is in {}", shown(&path))),
                 Err(error) => say(format_args!("There is no checkout: {error}")),

@@ -8,6 +8,7 @@ use crate::error::{Error, Exit, Result, shown};
 use crate::judge::case_studies::save_study;
 use crate::model::condition::Condition;
 use crate::model::evaluation::ByName;
+use crate::model::rule_set_name::RuleSetName;
 use crate::score::case_studies;
 use crate::score::grid::Grid;
 use crate::stage::Project;
@@ -51,7 +52,7 @@ pub fn run(global: &Global, command: Command) -> Result<Exit> {
             projects,
             mut condition,
         } => {
-            let usual = Condition::usual_snapshot();
+            let usual = Condition::named_after(&RuleSetName::usual());
             if condition.is_empty() && config.conditions.contains(&usual) {
                 condition.push(usual.name().to_owned());
             }
@@ -103,7 +104,7 @@ fn missing_condition(config: &Config, named: Option<&str>, other: &str) -> Resul
         Some(name) => named_condition(config, name, Some(other)),
         None => usual_or_first(
             config.conditions.iter().rev(),
-            &Condition::usual_snapshot(),
+            &Condition::named_after(&RuleSetName::usual()),
             Some(other),
         ),
     }

@@ -3,7 +3,7 @@
 use super::derive;
 use super::global::{Global, Projects};
 use crate::error::{Exit, Result};
-use crate::model::condition::Condition;
+use crate::model::rule_set_name::RuleSetName;
 use crate::pipeline::Goal;
 
 #[derive(clap::Args)]
@@ -12,12 +12,12 @@ pub struct Args {
     projects: Projects,
     /// The rule set [default: tuned_100 if it is a condition, else every tuned condition]
     #[arg(long, value_name = "NAME")]
-    snapshot: Option<Condition>,
+    snapshot: Option<RuleSetName>,
 }
 
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let workspace = global.workspace()?;
-    let usual = Condition::usual_snapshot();
+    let usual = RuleSetName::usual();
     let configured = workspace.config.snapshots();
     let snapshots = match args.snapshot {
         Some(snapshot) => vec![snapshot],

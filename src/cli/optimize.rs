@@ -3,7 +3,7 @@
 use super::derive;
 use super::global::{Global, Projects};
 use crate::error::{Exit, Result};
-use crate::model::condition::{Condition, Volume};
+use crate::model::rule_set_name::{RuleSetName, Volume};
 use crate::model::time::Moment;
 use crate::pipeline::Goal;
 use crate::tune::consolidate;
@@ -57,7 +57,7 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     config.optimizer.merged_after = args.merged_after.or(config.optimizer.merged_after.take());
     let (all, recent) = (
         consolidate::full_pass(&config.snapshots()),
-        Condition::usual_snapshot(),
+        RuleSetName::usual(),
     );
     let configured = config.learned_snapshots();
     let snapshots = match args.mr_range {
@@ -66,7 +66,7 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         None if !configured.is_empty() => configured.clone(),
         None | Some(Range::Both) => vec![all, recent],
         Some(Range::One(Volume::All)) => vec![all],
-        Some(Range::One(volume)) => vec![Condition::tuned(volume)],
+        Some(Range::One(volume)) => vec![RuleSetName::learned(volume)],
     };
     for snapshot in snapshots
         .iter()

@@ -4,6 +4,7 @@ use super::global::{Global, Projects};
 use super::scoring::ScoringArgs;
 use crate::error::{Error, Exit, Result};
 use crate::model::condition::{self, Condition};
+use crate::model::rule_set_name::RuleSetName;
 use crate::model::scorecard::Average;
 use crate::score::measure::{Evaluation, measure};
 use crate::score::{results, rule_counts};
@@ -21,8 +22,8 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     conditions: Vec<String>,
     /// Count the rules of these snapshots, as in 100,200 [default: those of the conditions]
-    #[arg(long, value_name = "N,M", value_delimiter = ',', value_parser = |volume: &str| format!("tuned_{volume}").parse::<Condition>())]
-    volumes: Vec<Condition>,
+    #[arg(long, value_name = "N,M", value_delimiter = ',', value_parser = |volume: &str| format!("tuned_{volume}").parse::<RuleSetName>())]
+    volumes: Vec<RuleSetName>,
     #[command(flatten)]
     scoring: ScoringArgs,
     /// Break a leaderboard down by these: repository, language, severity, category, one of the cases' labels, or `label` for all of those
@@ -81,7 +82,7 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
 
 /// Each snapshot that `--volumes` names must exist in some project.
 fn require_counted(
-    volumes: &[Condition],
+    volumes: &[RuleSetName],
     evaluations: &[Evaluation],
     conditions: &[Condition],
 ) -> Result<()> {
@@ -94,7 +95,7 @@ fn require_counted(
             return Err(Error::unknown(
                 "snapshot",
                 volume.name(),
-                known.iter().map(Condition::name),
+                known.iter().map(RuleSetName::name),
             ));
         }
     }

@@ -2,7 +2,8 @@
 
 use super::{BackendChoice, Config, ProjectSettings, chosen};
 use crate::error::{Error, Result};
-use crate::model::condition::{self, Condition};
+use crate::model::condition::Condition;
+use crate::model::folder_name;
 use crate::model::judge::Calls;
 use crate::model::recipe::Recipe;
 use crate::model::role::Role;
@@ -41,7 +42,7 @@ pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
         ));
     }
     for (name, project) in &settings.projects {
-        condition::check_project_name(name)
+        folder_name::check_project_name(name)
             .map_err(|problem| Error::input(problem).at("projects"))?;
         let at = |error: Error| error.at(format!("projects.{name}"));
         if !PLATFORMS.contains(&project.platform.to_lowercase().as_str()) {
@@ -122,7 +123,7 @@ fn lists(config: &Config, project: &ProjectSettings, own_agent: Option<&str>) ->
         .map(|it| ("condition", it))
         .chain(judges.iter().map(|it| ("judge", &it.name)))
     {
-        condition::check_folder_name(kind, name).map_err(Error::input)?;
+        folder_name::check_folder_name(kind, name).map_err(Error::input)?;
     }
     if let Some(snapshot) = config
         .learned_snapshots()
@@ -174,7 +175,7 @@ fn lists(config: &Config, project: &ProjectSettings, own_agent: Option<&str>) ->
 
 fn agents(config: &Config, own_agent: Option<&str>) -> Result<()> {
     for (name, agent) in &config.agents {
-        condition::check_folder_name("agent", name)
+        folder_name::check_folder_name("agent", name)
             .map_err(|problem| Error::input(problem).at("agents"))?;
         if ["live", "replay"].contains(&&*name.to_lowercase()) {
             return Err(Error::input(format!(

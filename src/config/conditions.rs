@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
 use crate::model::role::{Role, Scope};
+use crate::model::rule_set_name::RuleSetName;
 
 impl Config {
     /// The config as one project sees it: its conditions and judges are the lists, and it is the only project.
@@ -100,15 +101,15 @@ impl Config {
             .collect()
     }
 
-    pub fn snapshots(&self) -> Vec<Condition> {
+    pub fn snapshots(&self) -> Vec<RuleSetName> {
         condition::snapshots(&self.all_conditions())
     }
 
     /// Those of them that are learned from the tuning PRs.
-    pub fn learned_snapshots(&self) -> Vec<Condition> {
+    pub fn learned_snapshots(&self) -> Vec<RuleSetName> {
         self.snapshots()
             .into_iter()
-            .filter(|snapshot| snapshot.volume().is_some())
+            .filter(RuleSetName::is_learned)
             .collect()
     }
 

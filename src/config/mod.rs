@@ -117,13 +117,6 @@ impl Config {
         let number = settings.recipe_number.get();
         let recipe =
             Recipe::numbered(number).ok_or_else(|| check::newer_recipe(number).at(&place))?;
-        let own_lists = settings
-            .projects
-            .values_mut()
-            .filter_map(|project| project.conditions.as_mut());
-        for conditions in own_lists.chain([&mut settings.conditions]) {
-            *conditions = conditions.iter().flat_map(Condition::expanded).collect();
-        }
         agent_names::spell_as_defined(&mut settings);
         // On Gerrit, `repo` only names the repository in the PR files.
         for (name, project) in &mut settings.projects {

@@ -43,6 +43,7 @@ pub struct Settings {
     pub collection: Collection,
     pub split: Split,
     #[schemars(with = "Vec<condition::Written>")]
+    #[serde(deserialize_with = "condition::deserialize_list")]
     pub conditions: Vec<Condition>,
     /// The first is the one whose verdicts the recall tables show.
     pub judges: Vec<Judge>,
@@ -268,6 +269,7 @@ pub struct Project {
     pub exclude: Exclusions,
     /// These two are in place of the config's own lists.
     #[schemars(with = "Option<Vec<condition::Written>>")]
+    #[serde(default, deserialize_with = "condition::deserialize_optional_list")]
     pub conditions: Option<Vec<Condition>>,
     pub judges: Option<Vec<Judge>>,
     /// Further conditions, whose reviews came from elsewhere.

@@ -19,7 +19,7 @@ use crate::{judge, review};
 pub fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
     project.check_held_out(condition)?;
     if let Some(snapshot) = condition.snapshot()
-        && project.files.origin(&Unit::consolidation(&snapshot))? == Origin::Ours
+        && project.files.origin(&Unit::consolidation(snapshot))? == Origin::Ours
         && project.files.origin(&Unit::reviews(condition))? == Origin::Foreign
     {
         let folder = project

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::condition::check_folder_name;
+use super::folder_name::check_folder_name;
 use super::localization::FullName;
 use super::pull_request::Sha;
 use super::words::spelt;

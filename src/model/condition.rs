@@ -4,39 +4,33 @@ mod entry;
 
 use std::path::PathBuf;
 
-use self::entry::Repeats;
-pub use self::entry::Written;
+pub use self::entry::{Written, deserialize_list, deserialize_optional_list};
 use super::context::{self, Context};
+use super::folder_name::check_folder_name;
 use super::judge::{self, Judge};
+use super::rule_set_name::RuleSetName;
 use super::words::spelt;
 
 /// The name of the condition without rules, which the others are compared with.
 pub const GENERIC: &str = "generic";
-
-/// How many tuning PRs a rule set is learned from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Volume {
-    MostRecent(usize),
-    All,
-}
 
 /// Where a reviewer's rules come from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Rules {
     #[default]
     None,
-    /// By its name: learned here, or supplied.
-    Snapshot(String),
+    Snapshot(RuleSetName),
     /// Any text, such as an AGENTS.md.
     File(PathBuf),
 }
 
 /// One trial of one reviewer set-up. Trial 2 of `generic` is called `generic@2`, which no config can name.
-///
-/// A snapshot is known by the condition that has its rules and nothing else of its own.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Condition {
+    /// The name of its folders, which is formatted from `set_up` and `trial`.
     name: String,
+    set_up: String,
+    trial: u32,
     pub agent: Option<String>,
     pub model: Option<String>,
     /// In place of the reviewer's system prompt.
@@ -49,10 +43,6 @@ pub struct Condition {
     pub judge: Judge,
     pub context: Context,
     context_limit: Option<usize>,
-    /// The further conditions that its entry in the config stands for, until [`Self::expanded`] has made them.
-    repeats: Repeats,
-    /// Whether it is one of those.
-    pub is_repeat: bool,
 }
 
 /// How a reviewer answers.
@@ -75,11 +65,11 @@ impl PartialEq for Condition {
 }
 
 /// The snapshots that these conditions review with, each once.
-pub fn snapshots(conditions: &[Condition]) -> Vec<Condition> {
+pub fn snapshots(conditions: &[Condition]) -> Vec<RuleSetName> {
     let mut snapshots = Vec::new();
     for snapshot in conditions.iter().filter_map(Condition::snapshot) {
-        if !snapshots.contains(&snapshot) {
-            snapshots.push(snapshot);
+        if !snapshots.contains(snapshot) {
+            snapshots.push(snapshot.clone());
         }
     }
     snapshots
@@ -94,28 +84,52 @@ pub fn set_up_and_trial(name: &str) -> (&str, u32) {
 }
 
 impl Condition {
-    fn named(name: &str) -> Self {
-        let (set_up, _) = set_up_and_trial(name);
-        let rules = if set_up == GENERIC {
-            Rules::None
-        } else {
-            Rules::Snapshot(set_up.to_owned())
-        };
+    /// The first trial of a set-up that has nothing of its own but its name.
+    fn without_rules(set_up: &str) -> Self {
         Self {
-            name: name.to_owned(),
-            rules,
-            ..Self::default()
+            name: set_up.to_owned(),
+            set_up: set_up.to_owned(),
+            trial: 1,
+            agent: None,
+            model: None,
+            prompt: None,
+            rules: Rules::None,
+            output: Output::default(),
+            is_imported: false,
+            judge: Judge::default(),
+            context: Context::default(),
+            context_limit: None,
         }
+    }
+
+    /// What a bare name stands for: `generic` has no rules, and any other name has the rule set of that name.
+    fn named(set_up: &str) -> Self {
+        let mut condition = Self::without_rules(set_up);
+        if set_up != GENERIC {
+            condition.rules = Rules::Snapshot(RuleSetName::from_name(set_up));
+        }
+        condition
     }
 
     pub fn generic() -> Self {
         Self::named(GENERIC)
     }
 
-    pub fn tuned(volume: Volume) -> Self {
-        match volume {
-            Volume::MostRecent(count) => Self::named(&format!("tuned_{count}")),
-            Volume::All => Self::named("tuned_all"),
+    /// The condition that has the name of a rule set.
+    pub fn named_after(rule_set: &RuleSetName) -> Self {
+        Self::named(rule_set.name())
+    }
+
+    fn in_trial(&self, trial: u32) -> Self {
+        let name = if trial == 1 {
+            self.set_up.clone()
+        } else {
+            format!("{}@{trial}", self.set_up)
+        };
+        Self {
+            name,
+            trial,
+            ..self.clone()
         }
     }
 
@@ -126,16 +140,21 @@ impl Condition {
             name: judge.to_owned(),
             ..Judge::default()
         };
-        check_folder_name("condition", set_up_and_trial(name).0)
-            .is_ok()
-            .then(|| Self::named(name).judged_by(&judge))
+        let (set_up, trial) = set_up_and_trial(name);
+        check_folder_name("condition", set_up).ok()?;
+        Some(Self {
+            // The folder keeps its own spelling, even an unusual one such as `generic@1`.
+            name: name.to_owned(),
+            trial,
+            judge,
+            ..Self::named(set_up)
+        })
     }
 
     pub fn imported(name: &str) -> Self {
         Self {
-            name: name.to_owned(),
             is_imported: true,
-            ..Self::default()
+            ..Self::without_rules(name)
         }
     }
 
@@ -154,51 +173,28 @@ impl Condition {
         }
     }
 
-    /// The snapshot that commands mean when none is named.
-    pub fn usual_snapshot() -> Self {
-        Self::tuned(Volume::MostRecent(100))
-    }
-
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// The name that all its trials share.
     pub fn set_up(&self) -> &str {
-        set_up_and_trial(&self.name).0
+        &self.set_up
     }
 
     pub fn trial(&self) -> u32 {
-        set_up_and_trial(&self.name).1
+        self.trial
     }
 
     pub fn context_limit(&self) -> usize {
         self.context_limit.unwrap_or(context::USUAL_LIMIT)
     }
 
-    pub fn snapshot(&self) -> Option<Self> {
+    pub fn snapshot(&self) -> Option<&RuleSetName> {
         match &self.rules {
-            Rules::Snapshot(name) => Some(Self::named(name)),
+            Rules::Snapshot(name) => Some(name),
             Rules::None | Rules::File(_) => None,
         }
-    }
-
-    /// What the snapshot of this name is learned from, if it is learned here.
-    pub fn volume(&self) -> Option<Volume> {
-        let volume = match self.name.strip_prefix("tuned_")? {
-            "all" => Volume::All,
-            count => Volume::MostRecent(count.parse().ok().filter(|count| *count > 0)?),
-        };
-        (Self::tuned(volume) == *self).then_some(volume)
-    }
-}
-
-impl TryFrom<String> for Condition {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        check_folder_name("condition", &name)?;
-        Ok(Self::named(&name))
     }
 }
 
@@ -206,45 +202,7 @@ impl std::str::FromStr for Condition {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        name.to_owned().try_into()
+        check_folder_name("condition", name)?;
+        Ok(Self::named(name))
     }
-}
-
-/// A project's folder lies in the data root, beside two that are not projects.
-pub fn check_project_name(name: &str) -> Result<(), String> {
-    if ["envelopes", "judge_validation"]
-        .iter()
-        .any(|taken| name.eq_ignore_ascii_case(taken))
-    {
-        return Err(format!(
-            "`{name}` names another folder of the data root; choose another"
-        ));
-    }
-    check_folder_name("project", name)
-}
-
-/// Projects and conditions name folders, so a name must stay one plain path component.
-pub fn check_folder_name(kind: &str, name: &str) -> Result<(), String> {
-    let is_plain = name.starts_with(char::is_alphanumeric)
-        && name
-            .chars()
-            .all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.'));
-    if is_plain {
-        Ok(())
-    } else {
-        Err(format!(
-            "`{name}` cannot name a {kind}: start with a letter or digit, and add only `_`, `-` and `.`"
-        ))
-    }
-}
-
-/// `text` with `_` for all that cannot name a folder.
-pub fn plain_name(text: &str) -> String {
-    let plain = text.replace(
-        |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '.'),
-        "_",
-    );
-    plain
-        .trim_start_matches(|c: char| !c.is_alphanumeric())
-        .to_owned()
 }

@@ -3,6 +3,7 @@
 use crate::error::{Error, Result, shown};
 use crate::model::condition::{Condition, GENERIC};
 use crate::model::role::Role;
+use crate::model::rule_set_name::RuleSetName;
 use crate::review::reviewer;
 use crate::stage::{Project, Snapshot};
 use crate::tune::categorize;
@@ -19,9 +20,9 @@ pub enum Goal {
     },
     Optimize {
         extracts: bool,
-        snapshots: Vec<Condition>,
+        snapshots: Vec<RuleSetName>,
     },
-    Categorize(Vec<Condition>),
+    Categorize(Vec<RuleSetName>),
     Experiment {
         conditions: Vec<Condition>,
         reviews: bool,
@@ -51,10 +52,10 @@ impl Goal {
             Goal::Everything => {
                 let conditions = project.config().conditions.clone();
                 let mut snapshots = project.config().learned_snapshots();
-                let is_categorized = |it: &&Condition| {
-                    it.volume().is_none()
+                let is_categorized = |rule_set: &&RuleSetName| {
+                    !rule_set.is_learned()
                         && matches!(
-                            project.files.origin(&Unit::categorization(it.name())),
+                            project.files.origin(&Unit::categorization(rule_set.name())),
                             Ok(Origin::Ours)
                         )
                 };
@@ -65,7 +66,7 @@ impl Goal {
                     .filter(is_categorized)
                     .cloned()
                     .collect();
-                snapshots.extend(project.is_trial().then(Condition::usual_snapshot));
+                snapshots.extend(project.is_trial().then(RuleSetName::usual));
                 let steps = [
                     Goal::Filter,
                     Goal::Label,
@@ -128,7 +129,7 @@ impl Goal {
             }
             Goal::Rate => return Ok(()),
             Goal::Categorize(_) if project.is_benchmark() => return Ok(()),
-            Goal::Categorize(conditions) => conditions,
+            Goal::Categorize(snapshots) => &snapshots.iter().map(Condition::named_after).collect(),
             Goal::Experiment { conditions, .. } => &project.own(conditions),
             Goal::Everything | Goal::Evaluate => &config.conditions,
         };
@@ -137,9 +138,10 @@ impl Goal {
             if !project.is_adopted(&reviews)? {
                 reviewer::check_files(project, condition)?;
             }
-            if let Some(snapshot) = condition.snapshot().filter(|it| it.volume().is_none())
+            if let Some(snapshot) = condition.snapshot()
+                && !snapshot.is_learned()
                 && project.files.origin(&reviews)? == Origin::Absent
-                && matches!(project.snapshot(&snapshot)?, Snapshot::Absent)
+                && matches!(project.snapshot(snapshot)?, Snapshot::Absent)
             {
                 let digits: String = condition
                     .name()

@@ -7,7 +7,8 @@ use crate::backend::replay::Replay;
 use crate::config::Config;
 use crate::envelope::store::Store;
 use crate::error::{Error, Result, shown};
-use crate::model::condition::{self, Condition};
+use crate::model::condition::Condition;
+use crate::model::folder_name;
 use crate::prompt::Prompts;
 use crate::stage::{Asking, Project, Workspace};
 use crate::workspace::files::Files;
@@ -61,7 +62,7 @@ pub fn choose_judge(workspace: &mut Workspace, name: Option<&str>) -> Result<()>
 pub fn assumed_config(root: &Path) -> Result<Config> {
     let mut projects = text::names_in(root)?;
     projects.retain(|name| {
-        condition::check_folder_name("project", name).is_ok()
+        folder_name::check_folder_name("project", name).is_ok()
             && root.join(name).join(layout::SPLIT).is_dir()
     });
     let mut conditions = Vec::new();

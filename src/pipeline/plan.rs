@@ -5,10 +5,11 @@ use super::{Derivation, Goal};
 use crate::backend::estimate::{Basis, Estimator};
 use crate::error::Result;
 use crate::metrics::power;
-use crate::model::condition::{Condition, Volume};
+use crate::model::condition::Condition;
 use crate::model::judge::Calls;
 use crate::model::plan::{Plan, PlannedCall, PlannedStage, Power};
 use crate::model::role::{Role, Scope};
+use crate::model::rule_set_name::{RuleSetName, Volume};
 use crate::model::shard::Shard;
 use crate::score::comparisons;
 use crate::stage::{self, Miss, Project};
@@ -177,7 +178,7 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
             let volume = scope
                 .condition
                 .as_ref()
-                .and_then(|name| name.parse::<Condition>().ok()?.volume());
+                .and_then(|name| RuleSetName::from_name(name).volume());
             let prs = if let Some(Volume::MostRecent(count)) = volume {
                 count.min(sizes.tuning_prs)
             } else {
@@ -225,10 +226,6 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
 }
 
 fn review_of(judging: &Scope) -> Scope {
-    let condition = judging
-        .condition
-        .as_deref()
-        .and_then(Condition::of_folder)
-        .unwrap_or_default();
-    Scope::within(Role::Review, condition.name())
+    let condition = judging.condition.as_deref().and_then(Condition::of_folder);
+    Scope::within(Role::Review, condition.as_ref().map_or("", Condition::name))
 }

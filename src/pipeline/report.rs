@@ -157,9 +157,9 @@ fn retake_note(project: &Project, conditions: &[Condition]) -> Option<String> {
 
 /// The snapshots come first, and then the rules that conditions take from files.
 fn given_rules(project: &Project, conditions: &[Condition]) -> Result<Vec<GivenRules>> {
-    let given = |condition: &Condition, content| GivenRules {
+    let given = |name: &str, content| GivenRules {
         project: project.name.to_owned(),
-        name: condition.name().to_owned(),
+        name: name.to_owned(),
         content,
     };
     let mut all = Vec::new();
@@ -168,13 +168,13 @@ fn given_rules(project: &Project, conditions: &[Condition]) -> Result<Vec<GivenR
             Snapshot::Learned(rules) => RulesContent::Snapshot(rules),
             Snapshot::Failed | Snapshot::Absent => RulesContent::NotAtHand,
         };
-        all.push(given(snapshot, content));
+        all.push(given(snapshot.name(), content));
     }
     for condition in conditions {
         if condition.trial() == 1 && matches!(condition.rules, Rules::File(_)) {
             let text = reviewer::rules(project, condition)?;
             all.push(given(
-                condition,
+                condition.name(),
                 text.map_or(RulesContent::NotAtHand, RulesContent::File),
             ));
         }

@@ -8,6 +8,7 @@ use super::Goal;
 use super::tidy::{is_ours, remove_if_ours, remove_unconfigured, summarize};
 use crate::error::Result;
 use crate::model::condition::{self, Condition};
+use crate::model::rule_set_name::RuleSetName;
 use crate::review::cases::Cases;
 use crate::review::itemize;
 use crate::score::evaluate;
@@ -79,20 +80,20 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
     Ok(evaluate::derive(project, &cases)?)
 }
 
-fn reviewing_with(project: &Project, snapshot: Option<&Condition>) -> Vec<Condition> {
+fn reviewing_with(project: &Project, snapshot: Option<&RuleSetName>) -> Vec<Condition> {
     project
         .config()
         .conditions
         .iter()
-        .filter(|it| it.snapshot().as_ref() == snapshot)
+        .filter(|it| it.snapshot() == snapshot)
         .cloned()
         .collect()
 }
 
-async fn extract_if_needed(project: &Project<'_>, snapshots: &[Condition]) -> Result<(), Halt> {
+async fn extract_if_needed(project: &Project<'_>, snapshots: &[RuleSetName]) -> Result<(), Halt> {
     if project.is_trial() && !project.is_benchmark() {
         // A trial reviews without rules, but still tries out learning them.
-        let snapshot = Condition::usual_snapshot();
+        let snapshot = RuleSetName::usual();
         optimize(project, true, std::slice::from_ref(&snapshot)).await?;
         return categorize::derive(project, &snapshot).await;
     }
@@ -107,7 +108,7 @@ async fn extract_if_needed(project: &Project<'_>, snapshots: &[Condition]) -> Re
 async fn learn_and_review(
     project: &Project<'_>,
     cases: &Cases<'_>,
-    snapshot: &Condition,
+    snapshot: &RuleSetName,
 ) -> Result<(), Halt> {
     let is_learned_here = is_learned_here(project, snapshot)?;
     if is_learned_here {
@@ -168,7 +169,7 @@ async fn judge_by_all(
 async fn optimize(
     project: &Project<'_>,
     extracts: bool,
-    snapshots: &[Condition],
+    snapshots: &[RuleSetName],
 ) -> Result<(), Halt> {
     if extracts {
         extract::derive(project).await?;
@@ -208,7 +209,7 @@ fn is_skipped(project: &Project, condition: &Condition, reviews: bool) -> Result
     let unit = Unit::reviews(condition);
     let snapshot = condition
         .snapshot()
-        .map(|snapshot| project.snapshot(&snapshot))
+        .map(|snapshot| project.snapshot(snapshot))
         .transpose()?;
     let lacks_rules = matches!(snapshot, Some(Snapshot::Absent));
     let (lacking, command) = match reviews {
@@ -227,14 +228,11 @@ fn is_skipped(project: &Project, condition: &Condition, reviews: bool) -> Result
     Ok(true)
 }
 
-async fn each<'a, F>(
-    conditions: &'a [Condition],
-    work: impl Fn(&'a Condition) -> F,
-) -> Result<(), Halt>
+async fn each<'a, T, F>(items: &'a [T], work: impl Fn(&'a T) -> F) -> Result<(), Halt>
 where
     F: Future<Output = Result<(), Halt>>,
 {
-    stage::all(conditions.iter().map(work)).await.map(drop)
+    stage::all(items.iter().map(work)).await.map(drop)
 }
 
 async fn both(
@@ -246,12 +244,12 @@ async fn both(
         .map(drop)
 }
 
-fn is_learned_here(project: &Project, snapshot: &Condition) -> Result<bool> {
+fn is_learned_here(project: &Project, snapshot: &RuleSetName) -> Result<bool> {
     let (unit, mut is_wanted) = (Unit::consolidation(snapshot), false);
     for condition in reviewing_with(project, Some(snapshot)) {
         is_wanted |= is_needed(project, &unit, &Unit::reviews(&condition))?;
     }
-    Ok(is_wanted && snapshot.volume().is_some() && !project.is_adopted(&unit)?)
+    Ok(is_wanted && snapshot.is_learned() && !project.is_adopted(&unit)?)
 }
 
 /// A unit that is absent is not missed if what is made from it is adopted.

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::model::condition::Condition;
 use crate::model::metadata::Metadata;
+use crate::model::rule_set_name::RuleSetName;
 use crate::stage::Project;
 use crate::tune::consolidate;
 use crate::workspace::files::{Origin, Output};
@@ -32,7 +33,8 @@ pub fn remove_unconfigured(project: &Project) -> Result<()> {
         .iter()
         .filter(|_| !project.is_trial())
     {
-        let units = Unit::of_snapshot(it).into_iter().chain([
+        let rule_set = RuleSetName::from_name(it.name());
+        let units = Unit::of_snapshot(&rule_set).into_iter().chain([
             Unit::reviews(it),
             Unit::issues(it),
             Unit::judgments(it),

@@ -22,9 +22,9 @@ pub struct Briefing {
 pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Briefing>> {
     let (rules, prompts) = (rules(project, condition)?, &project.workspace.prompts);
     if let Some(snapshot) = condition.snapshot().filter(|_| rules.is_none()) {
-        return match project.snapshot(&snapshot)? {
+        return match project.snapshot(snapshot)? {
             Snapshot::Failed => Ok(None),
-            _ => Err(project.no_snapshot(&snapshot)),
+            _ => Err(project.no_snapshot(snapshot)),
         };
     }
     let base = own_prompt(project, condition)?.map_or_else(
@@ -52,7 +52,7 @@ pub fn rules(project: &Project, condition: &Condition) -> Result<Option<String>>
     Ok(
         match condition
             .snapshot()
-            .map(|snapshot| project.snapshot(&snapshot))
+            .map(|snapshot| project.snapshot(snapshot))
             .transpose()?
         {
             Some(Snapshot::Learned(rules)) => Some(rules.markdown()),

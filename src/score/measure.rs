@@ -8,7 +8,7 @@ use super::{costs, leaderboard, recall, rule_counts, scorecard};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
 use crate::model::case::CaseId;
-use crate::model::condition::Condition;
+use crate::model::condition::{self, Condition};
 use crate::model::evaluation::{ByName, Metrics, StepSpend};
 use crate::model::metadata::{Failure, Metadata};
 use crate::review::cases::Cases;
@@ -43,7 +43,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         leaderboards,
         scorecard: scorecard::measure(project, &grid)?,
         cut_cases: cut_cases(project, conditions)?,
-        rules: rule_counts::by_snapshot(project, conditions)?,
+        rules: rule_counts::by_snapshot(project, &condition::snapshots(conditions))?,
         costs: costs::dollars(&steps, &all_steps),
         known_cost_usd: all_steps.known_cost(),
         tokens: costs::tokens(&steps, &all_steps),

@@ -1,14 +1,13 @@
 //! Compares a `metrics.json` from elsewhere with what the files at hand give, by the original
 //! artifact's definitions.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::costs;
 use super::measure::{Evaluation, measure};
 use crate::backend::reply::ClaudeResult;
 use crate::error::{Error, Result, shown};
-use crate::model::condition::Condition;
+use crate::model::condition;
 use crate::model::evaluation::{ByName, Metrics, StepSpend};
 use crate::review::cases::Cases;
 use crate::stage::Project;
@@ -30,7 +29,7 @@ pub fn compare(project: &Project, cases: &Cases, ours: &Evaluation) -> Result<Co
             ..Comparison::default()
         });
     };
-    let conditions = Vec::<Condition>::deserialize(&stored["conditions"])
+    let conditions = condition::deserialize_list(&stored["conditions"])
         .map_err(|error| Error::in_file(&path, format!("conditions: {error}")))?;
     let mut fresh = if conditions == project.config().conditions {
         as_published(&ours.metrics)

@@ -3,9 +3,9 @@
 use serde::Deserialize;
 
 use crate::error::Result;
-use crate::model::condition::{self, Condition};
 use crate::model::evaluation::{ByName, RuleCount};
 use crate::model::metadata::Metadata;
+use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::{CategorySummary, RuleSet};
 use crate::model::taxonomy::DIMENSIONS;
 use crate::stage::{Project, Snapshot};
@@ -16,9 +16,9 @@ struct Categorized {
     summary: Option<CategorySummary>,
 }
 
-pub fn by_snapshot(project: &Project, conditions: &[Condition]) -> Result<ByName<RuleCount>> {
+pub fn by_snapshot(project: &Project, snapshots: &[RuleSetName]) -> Result<ByName<RuleCount>> {
     let mut counts = ByName::new();
-    for snapshot in &condition::snapshots(conditions) {
+    for snapshot in snapshots {
         if let Some(count) = count(project, snapshot)? {
             counts.insert(snapshot.name().to_owned(), count);
         }
@@ -27,7 +27,7 @@ pub fn by_snapshot(project: &Project, conditions: &[Condition]) -> Result<ByName
 }
 
 /// Where the rules themselves are not at hand, their metadata may still state how many there were.
-fn count(project: &Project, snapshot: &Condition) -> Result<Option<RuleCount>> {
+fn count(project: &Project, snapshot: &RuleSetName) -> Result<Option<RuleCount>> {
     let path = Unit::consolidation(snapshot).metadata;
     let metadata = project.files.json::<Metadata>(&path)?.unwrap_or_default();
     let rules = match project.snapshot(snapshot)? {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::address::Address;
 use crate::error::{Error, Result, shown};
-use crate::model::condition;
+use crate::model::folder_name;
 use crate::prompt;
 use crate::workspace::{layout, text};
 
@@ -49,7 +49,7 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
         .unwrap_or_default()
         .trim_start_matches(['.', '_', '-']);
     let name = choices.name.unwrap_or(own_name);
-    condition::check_project_name(name)
+    folder_name::check_project_name(name)
         .map_err(|problem| Error::input(problem).hint("choose a name with --project"))?;
     // In a clone, `data` may be the repository's own.
     let data = if folder.join("data").exists() {

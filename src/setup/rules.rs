@@ -2,8 +2,9 @@
 
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::model::condition::{Condition, Rules, Volume};
+use crate::model::condition::{Condition, Rules};
 use crate::model::evaluation::Comparison;
+use crate::model::rule_set_name::{RuleSetName, Volume};
 use crate::model::rules::RuleSet;
 use crate::review::cases;
 use crate::score::measure::measure;
@@ -11,8 +12,8 @@ use crate::stage::{Project, Snapshot};
 
 /// The snapshot that was learned from the most PRs. It is not the one that scored best, because choosing by the test
 /// cases would make its score too good.
-pub fn most_learned(config: &Config) -> Result<Condition> {
-    let prs = |condition: &Condition| match condition.volume()? {
+pub fn most_learned(config: &Config) -> Result<RuleSetName> {
+    let prs = |rule_set: &RuleSetName| match rule_set.volume()? {
         Volume::MostRecent(count) => Some(count),
         Volume::All => Some(usize::MAX),
     };
@@ -22,11 +23,11 @@ pub fn most_learned(config: &Config) -> Result<Condition> {
     })
 }
 
-pub fn learned(project: &Project, condition: &Condition) -> Result<RuleSet> {
+pub fn learned(project: &Project, rule_set: &RuleSetName) -> Result<RuleSet> {
     let unusable = |problem: &str| {
         Error::input(format!(
             "snapshot `{}` of {} {problem}",
-            condition.name(),
+            rule_set.name(),
             project.name
         ))
         .hint(format!(
@@ -34,21 +35,21 @@ pub fn learned(project: &Project, condition: &Condition) -> Result<RuleSet> {
             project.name
         ))
     };
-    match project.snapshot(condition)? {
+    match project.snapshot(rule_set)? {
         Snapshot::Learned(rules) if rules.rules().is_empty() => Err(unusable("has no rules")),
         Snapshot::Learned(rules) => Ok(rules),
         Snapshot::Failed => Err(unusable("could not be learned")),
-        Snapshot::Absent => Err(project.no_snapshot(condition)),
+        Snapshot::Absent => Err(project.no_snapshot(rule_set)),
     }
 }
 
 /// Compares a reviewer that has the snapshot's rules with the same reviewer without rules. The rules can be exported
 /// whether or not there are usable results, so an error only means that nothing was measured.
-pub fn measured_effect(project: &Project, snapshot: &Condition) -> Option<Comparison> {
+pub fn measured_effect(project: &Project, snapshot: &RuleSetName) -> Option<Comparison> {
     let conditions = &project.config().conditions;
     let (without_rules, with_rules) = conditions
         .iter()
-        .filter(|condition| condition.snapshot().as_ref() == Some(snapshot))
+        .filter(|condition| condition.snapshot() == Some(snapshot))
         .find_map(|condition| Some((same_without_rules(conditions, condition)?, condition)))?;
     let mut trials = Vec::new();
     for set_up in [without_rules.set_up(), with_rules.set_up()] {

@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use crate::error::{Result, counted};
 use crate::model::case::CaseId;
-use crate::model::condition::{Condition, plain_name};
+use crate::model::condition::Condition;
 use crate::model::context::{Context, USUAL_LIMIT};
+use crate::model::folder_name::plain_name;
 use crate::model::metadata::Reason;
 use crate::model::scorecard::Scorecard;
 use crate::prompt;

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::{Project, Snapshot};
 use crate::config::Exclusions;
 use crate::error::{Error, Result};
-use crate::model::condition::Condition;
 use crate::model::imported::ImportedCase;
 use crate::model::pull_request::PullRequest;
+use crate::model::rule_set_name::RuleSetName;
 use crate::workspace::layout::{self, Unit};
 
 impl Project<'_> {
@@ -73,7 +73,7 @@ impl Project<'_> {
 
     /// Refuses rules that were learned before a PR was excluded. Adopted ones cannot be learned again, so they only
     /// draw a warning.
-    pub fn check_not_learned_from_excluded(&self, snapshot: &Condition) -> Result<()> {
+    pub fn check_not_learned_from_excluded(&self, snapshot: &RuleSetName) -> Result<()> {
         if self.exclusions().is_empty() || self.is_benchmark() {
             return Ok(());
         }

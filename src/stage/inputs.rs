@@ -9,6 +9,7 @@ use crate::model::case::{CaseId, TestableRevision};
 use crate::model::condition::Condition;
 use crate::model::metadata::Metadata;
 use crate::model::pull_request::PullRequest;
+use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::RuleSet;
 use crate::workspace::layout::{self, Unit};
 use crate::workspace::text;
@@ -131,11 +132,11 @@ impl Project<'_> {
     }
 
     /// The rules of a snapshot.
-    pub fn snapshot(&self, condition: &Condition) -> Result<Snapshot> {
-        if let Some(rules) = self.files.json(&layout::snapshot(condition, "json"))? {
+    pub fn snapshot(&self, rule_set: &RuleSetName) -> Result<Snapshot> {
+        if let Some(rules) = self.files.json(&layout::snapshot(rule_set, "json"))? {
             return Ok(Snapshot::Learned(rules));
         }
-        let path = layout::snapshot(condition, "md");
+        let path = layout::snapshot(rule_set, "md");
         if let Some(list) = self.files.text(&path)? {
             let rules = RuleSet::from_markdown(&text::normalized(&list))
                 .map_err(|problem| Error::in_file(&self.files.path(&path), problem))?;
@@ -143,7 +144,7 @@ impl Project<'_> {
         }
         let metadata = self
             .files
-            .json::<Metadata>(&Unit::consolidation(condition).metadata)?;
+            .json::<Metadata>(&Unit::consolidation(rule_set).metadata)?;
         Ok(
             if metadata.is_some_and(|metadata| !metadata.failures.is_empty()) {
                 Snapshot::Failed
@@ -155,17 +156,17 @@ impl Project<'_> {
 
     /// Refuses rules that were learned from a PR which is now held out or excluded.
     pub fn check_held_out(&self, condition: &Condition) -> Result<()> {
-        let Some(condition) = &condition.snapshot() else {
+        let Some(rule_set) = condition.snapshot() else {
             return Ok(());
         };
-        self.check_not_learned_from_excluded(condition)?;
-        let Snapshot::Learned(rules) = self.snapshot(condition)? else {
+        self.check_not_learned_from_excluded(rule_set)?;
+        let Snapshot::Learned(rules) = self.snapshot(rule_set)? else {
             return Ok(());
         };
         if self.is_benchmark() {
             return Ok(());
         }
-        let extractions = if condition.volume().is_some() {
+        let extractions = if rule_set.is_learned() {
             self.files.list(layout::EXTRACTION)?
         } else {
             Default::default()
@@ -187,7 +188,7 @@ impl Project<'_> {
         };
         let problem = format!(
             "tuning for {} has seen PR {number}, which is a test PR",
-            condition.name()
+            rule_set.name()
         );
         Err(
             Error::in_file(&self.files.path(layout::OPTIMIZATION), problem).hint(format!(
@@ -197,13 +198,10 @@ impl Project<'_> {
         )
     }
 
-    pub fn no_snapshot(&self, condition: &Condition) -> Error {
-        let path = self.files.path(&layout::snapshot(condition, "json"));
-        Error::in_file(
-            &path,
-            format!("there is no snapshot `{}`", condition.name()),
-        )
-        .hint(self.run_first("optimize"))
+    pub fn no_snapshot(&self, rule_set: &RuleSetName) -> Error {
+        let path = self.files.path(&layout::snapshot(rule_set, "json"));
+        Error::in_file(&path, format!("there is no snapshot `{}`", rule_set.name()))
+            .hint(self.run_first("optimize"))
     }
 
     /// A hint to run the command that makes a missing input.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::model::condition::Condition;
 use crate::model::metadata::Reason;
 use crate::model::role::{Role, Scope};
+use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::{Categorization, CategorySummary, tally};
 use crate::recipe::categorize::Categorize;
 use crate::stage::{Answered, Halt, Project, Snapshot, Tally};
@@ -17,16 +17,16 @@ use crate::workspace::layout::{self, Unit};
 const TRIAL_RULES: usize = 5;
 
 /// The name that a snapshot's categorisation is stored under.
-pub fn label(project: &Project, condition: &Condition) -> String {
+pub fn label(project: &Project, rule_set: &RuleSetName) -> String {
     format!(
         "{}{}",
-        condition.name(),
+        rule_set.name(),
         if project.is_trial() { "_trial" } else { "" }
     )
 }
 
-pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), Halt> {
-    let label = label(project, condition);
+pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(), Halt> {
+    let label = label(project, rule_set);
     let (unit, scope) = (
         Unit::categorization(&label),
         Scope::within(Role::Categorize, &label),
@@ -35,17 +35,17 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
         return Ok(());
     }
     let slot = scope.slot(project.name, "");
-    let answered = match project.snapshot(condition)? {
+    let answered = match project.snapshot(rule_set)? {
         Snapshot::Absent
-            if project.files.origin(&Unit::consolidation(condition))? == Origin::Foreign =>
+            if project.files.origin(&Unit::consolidation(rule_set))? == Origin::Foreign =>
         {
             project.warn(format!(
                 "{} is adopted, and this copy has no snapshot of it to categorize",
-                condition.name()
+                rule_set.name()
             ));
             return Ok(());
         }
-        Snapshot::Absent => return Err(project.no_snapshot(condition).into()),
+        Snapshot::Absent => return Err(project.no_snapshot(rule_set).into()),
         Snapshot::Failed => Answered::without_call(slot, Err(Reason::InputFailed)),
         Snapshot::Learned(rules) if rules.rules().is_empty() => {
             Answered::without_call(slot, Ok(Vec::new()))

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::split;
 use crate::error::{Error, Result, counted};
-use crate::model::condition::{Condition, Volume};
 use crate::model::metadata::{Metadata, Reason};
 use crate::model::pull_request::pr_name;
 use crate::model::role::{Role, Scope};
+use crate::model::rule_set_name::{RuleSetName, Volume};
 use crate::model::rules::{RuleEntry, RuleSet};
 use crate::model::spend::Provenance;
 use crate::model::time::Moment;
@@ -42,19 +42,19 @@ struct Batch<'a> {
     provenance: Provenance,
 }
 
-pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), Halt> {
-    let mut unit = Unit::consolidation(condition);
+pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(), Halt> {
+    let mut unit = Unit::consolidation(rule_set);
     let is_adopted = project.keeps(&unit)?;
-    let Some(volume) = condition.volume().filter(|_| !is_adopted) else {
+    let Some(volume) = rule_set.volume().filter(|_| !is_adopted) else {
         return Ok(());
     };
     // Snapshots along the way are kept of one pass: the one over all PRs.
-    let is_full_pass = full_pass(&project.config().snapshots()) == *condition;
+    let is_full_pass = full_pass(&project.config().snapshots()) == *rule_set;
     unit.paths
         .extend(is_full_pass.then(|| layout::FULL_PASS.to_owned()));
 
     let (scope, optimizer) = (
-        Scope::within(Role::Consolidate, condition.name()),
+        Scope::within(Role::Consolidate, rule_set.name()),
         &project.config().optimizer,
     );
     let (mut output, mut tally, mut rules) =
@@ -86,10 +86,7 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
             provenance,
         };
         output.json(
-            format!(
-                "{}/batch_{number:02}.json",
-                layout::consolidation(condition)
-            ),
+            format!("{}/batch_{number:02}.json", layout::consolidation(rule_set)),
             &record,
         );
         let passes_an_interval = (prs_done + batch.len()) / optimizer.snapshot_interval
@@ -113,7 +110,7 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
         .metadata("consolidation", &scope, tally)?
         .field(
             "consolidation_run",
-            layout::consolidation(condition).rsplit('/').next(),
+            layout::consolidation(rule_set).rsplit('/').next(),
         )
         .param("mr_range", range)
         .param("batch_size", optimizer.batch_size)
@@ -123,19 +120,19 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
     if is_complete {
         snapshot(
             &mut output,
-            |extension| layout::snapshot(condition, extension),
+            |extension| layout::snapshot(rule_set, extension),
             &rules,
         );
         metadata = metadata
             .output("consolidated_rules", rules.rules().len())
-            .output("prompt_file", layout::snapshot(condition, "md"))
-            .output("rules_json", layout::snapshot(condition, "json"));
+            .output("prompt_file", layout::snapshot(rule_set, "md"))
+            .output("rules_json", layout::snapshot(rule_set, "json"));
         if matches!(volume, Volume::MostRecent(count) if count > sources.len())
             && !project.is_trial()
         {
             project.warn(format!(
                 "{} is learned from {}: no more gave a candidate rule",
-                condition.name(),
+                rule_set.name(),
                 counted(sources.len(), "PR")
             ));
         }
@@ -144,13 +141,13 @@ pub async fn derive(project: &Project<'_>, condition: &Condition) -> Result<(), 
     Ok(())
 }
 
-/// The condition that `--mr-range all` means. The original artifact calls it `tuned_200`.
-pub fn full_pass(snapshots: &[Condition]) -> Condition {
-    let all = Condition::tuned(Volume::All);
+/// The rule set that `--mr-range all` means. The original artifact calls it `tuned_200`.
+pub fn full_pass(snapshots: &[RuleSetName]) -> RuleSetName {
+    let all = RuleSetName::learned(Volume::All);
     if snapshots.contains(&all) {
         all
     } else {
-        Condition::tuned(Volume::MostRecent(200))
+        RuleSetName::learned(Volume::MostRecent(200))
     }
 }
 
@@ -218,7 +215,7 @@ fn sources(project: &Project, volume: Volume) -> Result<Option<Vec<Extraction>>>
     });
     if let Volume::MostRecent(count) = volume {
         let older = sources.drain(..sources.len().saturating_sub(count)).len();
-        if older > 0 && Condition::tuned(volume) == full_pass(&project.config().snapshots()) {
+        if older > 0 && RuleSetName::learned(volume) == full_pass(&project.config().snapshots()) {
             let older = counted(older, "older PR");
             project.warn(format!(
                 "tuned_{count} leaves out {older}; the condition `tuned_all` learns from all"

@@ -4,6 +4,7 @@ use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::pull_request::pr_name;
 use crate::model::role::{Role, Scope};
+use crate::model::rule_set_name::RuleSetName;
 
 /// Beside the config.
 pub const EXPECTED_OUTPUT: &str = "EXPECTED-OUTPUT.md";
@@ -61,15 +62,15 @@ pub fn pull_request(folder: &str, number: u64) -> String {
     format!("{folder}/{}.json", pr_name(number))
 }
 
-pub fn consolidation(condition: &Condition) -> String {
+pub fn consolidation(rule_set: &RuleSetName) -> String {
     format!(
         "{OPTIMIZATION}/consolidation_{}",
-        condition.name().trim_start_matches("tuned_")
+        rule_set.name().trim_start_matches("tuned_")
     )
 }
 
-pub fn snapshot(condition: &Condition, extension: &str) -> String {
-    format!("{SNAPSHOTS}/{}.{extension}", condition.name())
+pub fn snapshot(rule_set: &RuleSetName, extension: &str) -> String {
+    format!("{SNAPSHOTS}/{}.{extension}", rule_set.name())
 }
 
 /// `ending` is `.json`, `.md`, `_metadata.json` or `_raw.json`.
@@ -159,15 +160,15 @@ impl Unit {
         Self::asking(Scope::of(Role::Extract), EXTRACTION)
     }
 
-    pub fn consolidation(condition: &Condition) -> Self {
+    pub fn consolidation(rule_set: &RuleSetName) -> Self {
         let mut unit = Self::asking(
-            Scope::within(Role::Consolidate, condition.name()),
-            &consolidation(condition),
+            Scope::within(Role::Consolidate, rule_set.name()),
+            &consolidation(rule_set),
         );
         unit.paths
-            .extend(["json", "md"].map(|extension| snapshot(condition, extension)));
+            .extend(["json", "md"].map(|extension| snapshot(rule_set, extension)));
         Self {
-            is_supplied: condition.volume().is_none(),
+            is_supplied: !rule_set.is_learned(),
             ..unit
         }
     }
@@ -227,7 +228,7 @@ impl Unit {
         Self::folder("evaluate", EVALUATION)
     }
 
-    pub fn of_snapshot(snapshot: &Condition) -> [Self; 2] {
+    pub fn of_snapshot(snapshot: &RuleSetName) -> [Self; 2] {
         [
             Self::consolidation(snapshot),
             Self::categorization(snapshot.name()),

@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::cli::global::Global;
 use crate::config::Config;
 use crate::error::{Error, Exit, Result, counted};
-use crate::model::condition::Condition;
 use crate::model::evaluation::Comparison;
+use crate::model::rule_set_name::RuleSetName;
 use crate::pipeline::open;
 use crate::setup::rules::{learned, measured_effect, most_learned};
 use crate::source::rule_files::{self, Draft, Export, Reason, Target};
@@ -25,7 +25,7 @@ pub struct Args {
     project: Option<String>,
     /// The rule set [default: the tuned condition that learned from most PRs]
     #[arg(long, value_name = "NAME")]
-    snapshot: Option<Condition>,
+    snapshot: Option<RuleSetName>,
     /// Write each of these tools' files at its usual path in the folder
     #[arg(
         long = "for",
@@ -60,11 +60,11 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let workspace = global.workspace_for_reading()?;
     let name = project_name(&workspace.config, args.project.as_ref())?;
     let project = Project::open(&workspace, name, open::replaying(&workspace))?;
-    let condition = &args
+    let rule_set = &args
         .snapshot
         .clone()
         .map_or_else(|| most_learned(&workspace.config), Ok)?;
-    let (snapshot, rules) = (condition.name(), learned(&project, condition)?);
+    let (snapshot, rules) = (rule_set.name(), learned(&project, rule_set)?);
     let lintable = args
         .skip_lintable
         .then(|| rule_files::lintable(&project.files, name, snapshot, rules.rules()));
@@ -97,7 +97,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         .for_each(|warning| global.warn(warning));
 
     let mut summary = Document::default();
-    let effect = measured_effect(&project, condition);
+    let effect = measured_effect(&project, rule_set);
     let measured = effect.as_ref().map_or(
         "Their effect has not been measured.".to_owned(),
         conclusions::sentence,

@@ -8,17 +8,45 @@ use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
 use serde::{Deserialize, Deserializer, de};
 
-use super::{Condition, GENERIC, Output, Rules, check_folder_name, plain_name};
+use super::{Condition, GENERIC, Output, Rules};
 use crate::model::context::Context;
+use crate::model::folder_name::{check_folder_name, plain_name};
+use crate::model::rule_set_name::RuleSetName;
 use crate::model::words::AnyOf;
 
 const MOST_CELLS: usize = 1_000;
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Repeats {
-    /// The other cells of its matrix.
+/// One entry of the list. It stands for each cell of its matrix in each trial.
+struct Entry {
     cells: Vec<Condition>,
-    trials: Option<NonZeroU8>,
+    trials: NonZeroU8,
+}
+
+/// Reads a list of entries as the conditions that they stand for.
+pub fn deserialize_list<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Condition>, D::Error> {
+    let entries = Vec::<Entry>::deserialize(deserializer)?;
+    Ok(expand(&entries))
+}
+
+pub fn deserialize_optional_list<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Vec<Condition>>, D::Error> {
+    let entries = Option::<Vec<Entry>>::deserialize(deserializer)?;
+    Ok(entries.as_deref().map(expand))
+}
+
+fn expand(entries: &[Entry]) -> Vec<Condition> {
+    let mut conditions = Vec::new();
+    for entry in entries {
+        for cell in &entry.cells {
+            for trial in 1..=entry.trials.get() {
+                conditions.push(cell.in_trial(trial.into()));
+            }
+        }
+    }
+    conditions
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -69,15 +97,18 @@ fn values<T: Clone + ToString>(axis: &Option<Axis<T>>) -> Vec<(Option<T>, Option
 impl Mapping {
     fn rules(&self) -> Result<Rules, String> {
         let Some(name) = &self.name else {
-            return Ok(self.rules.as_deref().map_or(Rules::None, Rules::written));
+            return Ok(self
+                .rules
+                .as_deref()
+                .map_or(Rules::None, Rules::from_config));
         };
         let named: Condition = name.parse()?;
-        let is_built_in = name == GENERIC || named.volume().is_some();
+        let is_built_in = name == GENERIC || RuleSetName::from_name(name).is_learned();
         let is_plain = self.agent.is_none()
             && self.model.is_none()
             && self.context.is_none()
             && self.prompt.is_none();
-        match self.rules.as_deref().map(Rules::written) {
+        match self.rules.as_deref().map(Rules::from_config) {
             Some(rules) if is_built_in && rules != named.rules => Err(format!(
                 "the name `{name}` says which rules it has; choose another name"
             )),
@@ -87,14 +118,8 @@ impl Mapping {
         }
     }
 
-    fn condition(self) -> Result<Condition, String> {
-        let shared = Condition {
-            rules: self.rules()?,
-            prompt: self.prompt.clone(),
-            output: self.output,
-            context_limit: self.context_limit.map(NonZeroUsize::get),
-            ..Condition::default()
-        };
+    fn into_entry(self) -> Result<Entry, String> {
+        let rules = self.rules()?;
         let sizes = [
             values(&self.agent).len(),
             values(&self.model).len(),
@@ -115,58 +140,36 @@ impl Mapping {
                         return Err("a condition needs a `name`, or a list under `agent`, `model` or `context`".into());
                     }
                     check_folder_name("condition", &name)?;
-                    let (agent, model, context) =
-                        (agent.clone(), model.clone(), context.unwrap_or_default());
                     cells.push(Condition {
-                        name,
-                        agent,
-                        model,
-                        context,
-                        ..shared.clone()
+                        agent: agent.clone(),
+                        model: model.clone(),
+                        context: context.unwrap_or_default(),
+                        rules: rules.clone(),
+                        prompt: self.prompt.clone(),
+                        output: self.output,
+                        context_limit: self.context_limit.map(NonZeroUsize::get),
+                        ..Condition::without_rules(&name)
                     });
                 }
             }
         }
-        let (first, others) = cells
-            .split_first()
-            .ok_or("a list under `agent`, `model` or `context` is empty")?;
-        Ok(Condition {
-            repeats: Repeats {
-                cells: others.to_vec(),
-                trials: self.trials,
-            },
-            ..first.clone()
+        if cells.is_empty() {
+            return Err("a list under `agent`, `model` or `context` is empty".into());
+        }
+        Ok(Entry {
+            cells,
+            trials: self.trials.unwrap_or(NonZeroU8::MIN),
         })
     }
 }
 
-impl Condition {
-    /// Each cell of its matrix, itself first, in each trial.
-    pub fn expanded(&self) -> Vec<Self> {
-        let cells = [self].into_iter().chain(&self.repeats.cells);
-        let trials = 1..=self.repeats.trials.map_or(1, NonZeroU8::get);
-        let all = cells.flat_map(|cell| trials.clone().map(move |trial| (cell, trial)));
-        let condition = |(at, (cell, trial)): (usize, (&Self, u8))| Self {
-            name: if trial == 1 {
-                cell.name.clone()
-            } else {
-                format!("{}@{trial}", cell.name)
-            },
-            repeats: Repeats::default(),
-            is_repeat: at > 0,
-            ..cell.clone()
-        };
-        all.enumerate().map(condition).collect()
-    }
-}
-
 /// A name, or a mapping. Written out so that a misspelt key keeps its own error.
-impl<'de> Deserialize<'de> for Condition {
+impl<'de> Deserialize<'de> for Entry {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Either;
 
         impl<'de> de::Visitor<'de> for Either {
-            type Value = Condition;
+            type Value = Entry;
 
             fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 f.write_str(
@@ -174,13 +177,17 @@ impl<'de> Deserialize<'de> for Condition {
                 )
             }
 
-            fn visit_str<E: de::Error>(self, name: &str) -> Result<Condition, E> {
-                name.parse().map_err(E::custom)
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<Entry, E> {
+                let condition = name.parse().map_err(E::custom)?;
+                Ok(Entry {
+                    cells: vec![condition],
+                    trials: NonZeroU8::MIN,
+                })
             }
 
-            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Condition, A::Error> {
+            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Entry, A::Error> {
                 Mapping::deserialize(MapAccessDeserializer::new(map))?
-                    .condition()
+                    .into_entry()
                     .map_err(de::Error::custom)
             }
         }
@@ -214,11 +221,17 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Axis<T> {
 }
 
 impl Rules {
-    fn written(text: &str) -> Self {
-        match text.trim().to_lowercase().as_str() {
-            "none" => Self::None,
-            name if Condition::named(name).volume().is_some() => Self::Snapshot(name.to_owned()),
-            _ => Self::File(text.into()),
+    /// Reads the value of an entry's `rules` key.
+    pub fn from_config(text: &str) -> Self {
+        let name = text.trim().to_lowercase();
+        if name == "none" {
+            return Self::None;
+        }
+        let rule_set = RuleSetName::from_name(&name);
+        if rule_set.is_learned() {
+            Self::Snapshot(rule_set)
+        } else {
+            Self::File(text.into())
         }
     }
 }

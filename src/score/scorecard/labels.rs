@@ -1,7 +1,8 @@
 //! Names each condition as SWE-CARE does: by its model and its setting.
 
 use crate::error::Result;
-use crate::model::condition::{Condition, plain_name};
+use crate::model::condition::Condition;
+use crate::model::folder_name::plain_name;
 use crate::model::metadata::Metadata;
 use crate::model::role::{Role, Scope};
 use crate::review;

@@ -158,23 +158,20 @@ fn copy_named_files(workspace: &Workspace, yaml: &mut Value, folder: &Path) -> R
         artifact: folder,
         moved: IndexSet::new(),
     };
-    let mut lists = vec![("/conditions".to_owned(), &config.conditions)];
-    for (name, project) in &config.projects {
-        if let Some(conditions) = &project.conditions {
-            lists.push((format!("/projects/{name}/conditions"), conditions));
-        }
+    let mut lists = vec!["/conditions".to_owned()];
+    for name in config.projects.keys() {
+        lists.push(format!("/projects/{name}/conditions"));
     }
-    for (pointer, conditions) in lists {
-        let Some(Value::Array(written)) = yaml.pointer_mut(&pointer) else {
+    for pointer in lists {
+        let Some(Value::Array(entries)) = yaml.pointer_mut(&pointer) else {
             continue;
         };
-        let conditions = conditions.iter().filter(|condition| !condition.is_repeat);
-        for (written, condition) in written.iter_mut().zip(conditions) {
+        for written in entries {
             if let Some(prompt) = written.get_mut("prompt") {
                 copier.copy(prompt)?;
             }
-            if matches!(condition.rules, Rules::File(_))
-                && let Some(rules) = written.get_mut("rules")
+            if let Some(rules) = written.get_mut("rules")
+                && let Some(Rules::File(_)) = rules.as_str().map(Rules::from_config)
             {
                 copier.copy(rules)?;
             }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::config::{Config, edit};
 use crate::error::{Error, Result, shown};
 use crate::model::case::CaseId;
-use crate::model::condition;
+use crate::model::folder_name;
 use crate::model::imported::{FORMAT, ImportedReview, ImportedReviews};
 use crate::source::records::LONGEST_CASE_ID;
 use crate::workspace::files::Files;
@@ -70,7 +70,7 @@ impl Import {
         to: &Destination,
         edit: impl FnOnce(&str, &Value) -> Result<String>,
     ) -> Result<(Self, Config)> {
-        condition::check_project_name(to.project).map_err(Error::input)?;
+        folder_name::check_project_name(to.project).map_err(Error::input)?;
         let path = &to.config;
         let saved = Saved::read(saved::real_path(&to.config)?)?;
         let old = if saved.text.trim().is_empty() {

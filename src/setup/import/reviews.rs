@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Destination, Import, Summary, merged};
 use crate::error::{Error, Result};
 use crate::model::case::{Case, CaseId};
-use crate::model::condition;
+use crate::model::folder_name;
 use crate::model::imported::ImportedReview;
 use crate::model::task::flat_name;
 use crate::source::records;
@@ -28,7 +28,7 @@ pub fn reviews(
 ) -> Result<(Import, Summary)> {
     let name = &choices.condition;
     let cases = crate::review::cases::cases(project)?.all;
-    condition::check_folder_name("condition", name)
+    folder_name::check_folder_name("condition", name)
         .map_err(|problem| Error::input(problem).hint("name it with --condition"))?;
     let mut summary = Summary {
         conditions: vec![name.clone()],

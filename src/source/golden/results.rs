@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Benchmark, add_labels};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
-use crate::model::condition::check_folder_name;
+use crate::model::folder_name::check_folder_name;
 use crate::model::imported::{FORMAT, ImportedCase, ImportedReview, SavedJudgment, SavedJudgments};
 use crate::model::instance::number_or_null;
 use crate::model::review::AiComment;

@@ -11,7 +11,7 @@ pub use candidates::candidates;
 
 pub use super::dataset::write;
 use crate::error::{Error, Result};
-use crate::model::condition::check_folder_name;
+use crate::model::folder_name::check_folder_name;
 use crate::model::task::{Task, flat_name};
 
 /// Reads tasks, and checks that each one's id and repository can name a file.

@@ -1,6 +1,6 @@
 //! SWE-CARE's file names, which are all that says whose predictions a file holds.
 
-use crate::model::condition::plain_name;
+use crate::model::folder_name::plain_name;
 
 /// The model and the setting in `{dataset}__{source}[__k{k}][__skeleton]__{model}`.
 pub fn model_and_setting(stem: &str) -> Option<(String, String)> {

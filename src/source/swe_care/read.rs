@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Prediction, names};
 use crate::error::{Error, Result, shown};
 use crate::model::case::CaseId;
-use crate::model::condition;
+use crate::model::folder_name;
 use crate::model::instance::Instance;
 use crate::model::time::Moment;
 use crate::source::dataset::{self, Record};
@@ -205,11 +205,11 @@ impl Found {
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         let (model, setting) = names::model_and_setting(&stem).unzip();
         let usual = match model.as_ref().zip(setting.as_ref()) {
-            Some((model, setting)) => condition::plain_name(&format!("{model}__{setting}")),
-            None => condition::plain_name(&stem),
+            Some((model, setting)) => folder_name::plain_name(&format!("{model}__{setting}")),
+            None => folder_name::plain_name(&stem),
         };
         let name = condition.map_or(usual, str::to_owned);
-        condition::check_folder_name("condition", &name)
+        folder_name::check_folder_name("condition", &name)
             .map_err(|problem| Error::in_file(file, problem).hint("name it with --condition"))?;
         if let Some((_, other)) = self
             .predictions

@@ -1,14 +1,12 @@
 //! What the config's types alone cannot say.
 
-use super::{BackendChoice, Config, ProjectSettings, chosen};
+use super::{BackendChoice, Config, Platform, ProjectSettings, chosen};
 use crate::error::{Error, Result};
 use crate::model::condition::Condition;
 use crate::model::folder_name;
 use crate::model::judge::Calls;
 use crate::model::recipe::Recipe;
 use crate::model::role::Role;
-
-const PLATFORMS: [&str; 4] = ["github", "gitlab", "gerrit", "imported"];
 
 /// Refuses a newer recipe before the rest is read, since it may come with keys that this release does not know.
 pub fn stated_recipe(yaml: &str) -> Result<()> {
@@ -45,9 +43,12 @@ pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
         folder_name::check_project_name(name)
             .map_err(|problem| Error::input(problem).at("projects"))?;
         let at = |error: Error| error.at(format!("projects.{name}"));
-        if !PLATFORMS.contains(&project.platform.to_lowercase().as_str()) {
-            return Err(Error::unknown("platform", &project.platform, PLATFORMS)
-                .at(format!("projects.{name}.platform")));
+        if Platform::from_name(&project.platform_as_written).is_none() {
+            let known = Platform::ALL.map(Platform::name);
+            return Err(
+                Error::unknown("platform", &project.platform_as_written, known)
+                    .at(format!("projects.{name}.platform")),
+            );
         }
         if project.repo.is_empty() && !project.is_benchmark() {
             return Err(at(Error::input("it needs a `repo`, as owner/name")));

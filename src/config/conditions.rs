@@ -1,6 +1,6 @@
 //! Which conditions and judges a project has: the config's lists, or its own.
 
-use super::{Config, ProjectSettings, chosen};
+use super::{CaseSource, Config, ProjectSettings, chosen};
 use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
@@ -22,10 +22,9 @@ impl Config {
             .judges
             .clone()
             .unwrap_or_else(|| self.judges.clone());
-        let usual = if project.is_benchmark() {
-            Method::SameIssue
-        } else {
-            Method::SameConcern
+        let usual = match project.case_source() {
+            CaseSource::History => Method::SameConcern,
+            CaseSource::Imported => Method::SameIssue,
         };
         own.judges
             .iter_mut()
@@ -39,10 +38,9 @@ impl Config {
     }
 
     fn conditions_of(&self, project: &ProjectSettings) -> Vec<Condition> {
-        let inherited = if project.is_benchmark() {
-            &[][..]
-        } else {
-            &self.conditions
+        let inherited: &[Condition] = match project.case_source() {
+            CaseSource::History => &self.conditions,
+            CaseSource::Imported => &[],
         };
         let imported = project
             .imported

@@ -8,6 +8,7 @@ mod conditions;
 pub mod edit;
 mod exclude;
 mod expect;
+mod platform;
 mod schema;
 mod split;
 mod yaml;
@@ -23,6 +24,7 @@ pub use agents::{
 pub use collection::Collection;
 pub use exclude::Exclusions;
 pub use expect::Expectation;
+pub use platform::{CaseSource, Platform};
 use schema::ModelAndBudget;
 pub use schema::{FilterSettings, Project as ProjectSettings, PromptFile, Settings};
 pub use split::{Cases, Split};
@@ -120,7 +122,7 @@ impl Config {
         agent_names::spell_as_defined(&mut settings);
         // On Gerrit, `repo` only names the repository in the PR files.
         for (name, project) in &mut settings.projects {
-            if project.is_on_gerrit() && project.repo.is_empty() {
+            if project.platform() == Platform::Gerrit && project.repo.is_empty() {
                 project.repo.clone_from(name);
             }
         }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::agents::{AgentSettings, Prices};
-use super::{Collection, Exclusions, Expectation, Split};
+use super::{CaseSource, Collection, Exclusions, Expectation, Platform, Split};
 use crate::model::condition::{self, Condition};
 use crate::model::judge::Judge;
 use crate::model::time::Moment;
@@ -247,7 +247,9 @@ impl Default for FilterSettings {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Project {
-    pub platform: String,
+    // It is kept as text so that the check of the config can suggest the platform that a misspelling meant.
+    #[serde(rename = "platform")]
+    pub platform_as_written: String,
     #[serde(default)]
     pub repo: String,
     #[serde(rename = "language")]
@@ -278,13 +280,19 @@ pub struct Project {
 }
 
 impl Project {
-    /// Whether its cases were imported, and not cut from a repository's history.
-    pub fn is_benchmark(&self) -> bool {
-        self.platform.eq_ignore_ascii_case("imported")
+    /// A config with an unknown platform is refused. Only the projects of [`super::Config::assumed`] have none,
+    /// and those count as being on GitHub.
+    pub fn platform(&self) -> Platform {
+        Platform::from_name(&self.platform_as_written).unwrap_or(Platform::GitHub)
     }
 
-    pub fn is_on_gerrit(&self) -> bool {
-        self.platform.eq_ignore_ascii_case("gerrit")
+    pub fn case_source(&self) -> CaseSource {
+        self.platform().case_source()
+    }
+
+    /// Whether its cases were imported, and not cut from a repository's history.
+    pub fn is_benchmark(&self) -> bool {
+        self.case_source() == CaseSource::Imported
     }
 }
 

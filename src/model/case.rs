@@ -95,15 +95,59 @@ impl fmt::Display for CaseId {
 #[derive(Clone, Debug)]
 pub struct Case {
     pub id: CaseId,
-    /// An imported case has none.
-    pub revision: Option<TestableRevision>,
-    /// The PR's title and description as they ended up.
+    pub origin: CaseOrigin,
+    /// The PR's title as it ended up.
     pub title: String,
-    pub description: Option<String>,
-    pub labels: Labels,
-    /// Whether there is a change to show to a reviewer.
-    pub has_change: bool,
     pub references: Vec<ReferenceComment>,
+}
+
+/// Where a case comes from, with what only cases from there have.
+#[derive(Clone, Debug)]
+pub enum CaseOrigin {
+    /// A revision of a PR that the split keeps out of tuning.
+    HeldOut {
+        revision: TestableRevision,
+        /// The PR's description as it ended up.
+        description: Option<String>,
+    },
+    Imported {
+        labels: Labels,
+        /// Whether it came with a change to show to a reviewer.
+        has_change: bool,
+    },
+}
+
+impl Case {
+    pub fn revision(&self) -> Option<&TestableRevision> {
+        match &self.origin {
+            CaseOrigin::HeldOut { revision, .. } => Some(revision),
+            CaseOrigin::Imported { .. } => None,
+        }
+    }
+
+    /// An imported case keeps its description in its change, so it has none here.
+    pub fn description(&self) -> Option<&str> {
+        match &self.origin {
+            CaseOrigin::HeldOut { description, .. } => description.as_deref(),
+            CaseOrigin::Imported { .. } => None,
+        }
+    }
+
+    pub fn labels(&self) -> &Labels {
+        static NO_LABELS: Labels = Labels::new();
+        match &self.origin {
+            CaseOrigin::HeldOut { .. } => &NO_LABELS,
+            CaseOrigin::Imported { labels, .. } => labels,
+        }
+    }
+
+    /// Whether there is a change to show to a reviewer.
+    pub fn has_change(&self) -> bool {
+        match self.origin {
+            CaseOrigin::HeldOut { .. } => true,
+            CaseOrigin::Imported { has_change, .. } => has_change,
+        }
+    }
 }
 
 /// All that a reviewer may know of a case.

@@ -27,7 +27,7 @@ pub struct CommentKey {
 
 impl CommentKey {
     pub fn new(case: &Case, index: usize) -> Self {
-        let revision = case.revision.as_ref();
+        let revision = case.revision();
         Self {
             case: case.id.clone(),
             pr_number: revision.map(|revision| revision.pr_number),

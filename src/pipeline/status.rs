@@ -1,6 +1,7 @@
 //! How far a project has come, from its files alone.
 
 use crate::backend::reply::ClaudeResult;
+use crate::config::CaseSource;
 use crate::envelope::hash_json;
 use crate::error::{Result, counted};
 use crate::model::evaluation::StepSpend;
@@ -15,12 +16,12 @@ use crate::workspace::layout::{self, Unit};
 
 pub fn of(project: &Project) -> Result<Status> {
     let conditions = &project.config().conditions;
-    let (source, folder, start, noun) = match project.is_benchmark() {
-        true if project.inputs.path(layout::IMPORTED_INSTANCES).is_dir() => {
+    let (source, folder, start, noun) = match project.case_source() {
+        CaseSource::Imported if project.inputs.path(layout::IMPORTED_INSTANCES).is_dir() => {
             ("import", layout::IMPORTED_INSTANCES, "", "case")
         }
-        true => ("import", layout::IMPORTED_CASES, "", "case"),
-        false => ("collect", layout::COLLECTED, "pr_", "PR"),
+        CaseSource::Imported => ("import", layout::IMPORTED_CASES, "", "case"),
+        CaseSource::History => ("collect", layout::COLLECTED, "pr_", "PR"),
     };
     let collected = files_like(&project.inputs, folder, start)?;
     let mut stages = vec![StageStatus {

@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use crate::config::CaseSource;
 use crate::error::{Error, Result};
-use crate::model::case::{AuthorKind, Case, Change, Labels, ReferenceComment, TestableRevision};
+use crate::model::case::{
+    AuthorKind, Case, CaseOrigin, Change, ReferenceComment, TestableRevision,
+};
 use crate::model::imported::{GoldenComment, ImportedCase, spell_alike};
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::model::taxonomy::UNKNOWN;
@@ -23,9 +26,11 @@ pub struct Cases<'a> {
 }
 
 pub fn cases<'a>(project: &'a Project<'a>) -> Result<Cases<'a>> {
-    let (mut all, changes) = match project.is_benchmark() {
-        true => imported(project).map(|(all, changes)| (all, OnceLock::from(Ok(changes))))?,
-        false => (held_out(project)?, OnceLock::new()),
+    let (mut all, changes) = match project.case_source() {
+        CaseSource::Imported => {
+            imported(project).map(|(all, changes)| (all, OnceLock::from(Ok(changes))))?
+        }
+        CaseSource::History => (held_out(project)?, OnceLock::new()),
     };
     if project.is_trial() {
         all.truncate(1);
@@ -63,19 +68,16 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
             base: change.merge_base_sha,
             task: change.task,
         });
-        let (references, has_change) = (
-            it.references.into_iter().map(reference).collect(),
-            change.is_some(),
-        );
+
         (
             Case {
                 id: it.id,
-                revision: None,
+                origin: CaseOrigin::Imported {
+                    labels: it.labels,
+                    has_change: change.is_some(),
+                },
                 title: it.title,
-                description: None,
-                labels: it.labels,
-                has_change,
-                references,
+                references: it.references.into_iter().map(reference).collect(),
             },
             change,
         )
@@ -111,11 +113,11 @@ fn held_out(project: &Project) -> Result<Vec<Case>> {
             if !references.is_empty() {
                 all.push(Case {
                     id,
-                    revision: Some(revision.clone()),
-                    labels: Labels::new(),
-                    has_change: true,
+                    origin: CaseOrigin::HeldOut {
+                        revision: revision.clone(),
+                        description: pr.body.clone(),
+                    },
                     title: pr.title.clone(),
-                    description: pr.body.clone(),
                     references,
                 });
             }
@@ -178,8 +180,7 @@ impl Cases<'_> {
             self.all
                 .iter()
                 .map(|case| {
-                    case.revision
-                        .as_ref()
+                    case.revision()
                         .map(|it| self.change(&history, case, it))
                         .transpose()
                 })
@@ -205,12 +206,7 @@ impl Cases<'_> {
         }
         Ok(Change {
             title: revision.title.unwrap_or_else(|| case.title.clone()),
-            description: shown_description(
-                revision
-                    .description
-                    .as_deref()
-                    .or(case.description.as_deref()),
-            ),
+            description: shown_description(revision.description.as_deref().or(case.description())),
             diff: revision.diff,
             tree: Some(revision.tree),
             base: Some(revision.merge_base_sha),

@@ -173,7 +173,7 @@ pub fn values(change: &Change, has_checkout: bool) -> ShownChange<'_> {
 
 /// A `context.json`. An instance's diff is not repeated for each condition, since it is an input.
 fn given(condition: &Condition, case: &Case, change: &Change, preface: &Preface) -> Value {
-    let revision = case.revision.as_ref();
+    let revision = case.revision();
     let mut given = json!({
         "pr_number": revision.map(|it| it.pr_number),
         "head_sha": revision.map(|it| &it.head_sha),

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Project;
+use crate::config::CaseSource;
 use crate::config::Config;
 use crate::cores;
 use crate::error::{Error, Result};
@@ -106,11 +107,16 @@ fn each<T: DeserializeOwned, U: Send>(
 }
 
 impl Project<'_> {
+    /// A folder that is not a project of the config has no imported cases.
+    pub fn case_source(&self) -> CaseSource {
+        match self.config().projects.get(self.name) {
+            Some(settings) => settings.case_source(),
+            None => CaseSource::History,
+        }
+    }
+
     pub fn is_benchmark(&self) -> bool {
-        self.config()
-            .projects
-            .values()
-            .any(|project| project.is_benchmark())
+        self.case_source() == CaseSource::Imported
     }
 
     /// The model and the setting that an imported condition's file names.
@@ -158,7 +164,7 @@ impl Project<'_> {
                 self.imported_review(condition, case).is_none()
                     && self.saved_judgment(condition, case).is_none()
             }
-            false => !case.has_change,
+            false => !case.has_change(),
         }
     }
 }

@@ -23,6 +23,7 @@ pub use imports::{imported_cases, imported_instances};
 pub use inputs::Snapshot;
 pub use log::{Log, Miss};
 
+use crate::config::CaseSource;
 use crate::config::Config;
 use crate::cores;
 use crate::envelope::hash_json;
@@ -170,14 +171,14 @@ impl<'a> Project<'a> {
 
     /// Every unit before the evaluation that these conditions rest on, under every judge.
     pub fn units(&self, conditions: &[Condition]) -> Vec<Unit> {
-        let history = Unit::of_history()
-            .into_iter()
-            .filter(|_| !self.is_benchmark());
-        history
-            .chain(Unit::of_conditions(
-                &self.config().under_every_judge(conditions),
-            ))
-            .collect()
+        let mut units = match self.case_source() {
+            CaseSource::History => Unit::of_history().into(),
+            CaseSource::Imported => Vec::new(),
+        };
+        units.extend(Unit::of_conditions(
+            &self.config().under_every_judge(conditions),
+        ));
+        units
     }
 
     pub fn templates(&self, scope: &Scope) -> Templates {

@@ -56,7 +56,7 @@ pub fn prompt_version(pool: &Judgments) -> Result<Option<u32>> {
 }
 
 pub fn revision(case: &Case) -> Map<String, Value> {
-    let Some(it) = &case.revision else {
+    let Some(it) = case.revision() else {
         return Map::new();
     };
     fields(

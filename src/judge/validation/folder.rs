@@ -172,8 +172,8 @@ impl<'a> Folder<'a> {
         context["title"] = json!(change.map_or(&case.title, |change| &change.title));
         context["description"] = json!(
             change
-                .map(|change| &change.description)
-                .or(case.description.as_ref())
+                .map(|change| change.description.as_str())
+                .or(case.description())
         );
         context["diff"] = json!(self.diff()?.unwrap_or_default());
         context["human_comments"] = json!(case.references);

@@ -60,7 +60,7 @@ pub fn measure(
 fn chosen_facets<'a>(sample: &GridSample<'a>, chosen: &[String]) -> Result<Vec<&'a str>> {
     let labels: BTreeSet<&str> = sample
         .cases()
-        .flat_map(|case| case.case.labels.keys().map(String::as_str))
+        .flat_map(|case| case.case.labels().keys().map(String::as_str))
         .collect();
     let mut facets = BREAKDOWNS.to_vec();
     facets.push("category");
@@ -102,7 +102,7 @@ impl<'a> Facet<'a> {
 
     fn values_of(self, case: &Case) -> Vec<String> {
         match self {
-            Self::Label(label) => case.labels.get(label).cloned().unwrap_or_default(),
+            Self::Label(label) => case.labels().get(label).cloned().unwrap_or_default(),
             Self::Property(value_of) => case.references.iter().filter_map(value_of).collect(),
         }
     }
@@ -149,7 +149,7 @@ impl<'a> Facet<'a> {
         let trials = slice::from_ref(condition);
         match self {
             Self::Label(label) => {
-                if !case.case.labels.get(label)?.contains(value) {
+                if !case.case.labels().get(label)?.contains(value) {
                     return None;
                 }
                 tally::count(case, trials, scoring)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{from_value, json};
 
 use super::*;
-use crate::model::case::{AuthorKind, Case, ReferenceComment, TestableRevision};
+use crate::model::case::{AuthorKind, Case, CaseOrigin, ReferenceComment, TestableRevision};
 use crate::model::review::Review;
 use crate::model::verdict::Judgment;
 use crate::score::grid::Grid;
@@ -19,11 +19,11 @@ fn case(number: usize, file: &str) -> Case {
     let revision: TestableRevision = from_value(revision).unwrap();
     Case {
         id: revision.id(),
-        revision: Some(revision),
-        labels: Default::default(),
-        has_change: true,
+        origin: CaseOrigin::HeldOut {
+            revision,
+            description: None,
+        },
         title: String::new(),
-        description: None,
         references: vec![ReferenceComment {
             body: String::new(),
             author: String::new(),

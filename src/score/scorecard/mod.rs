@@ -197,7 +197,7 @@ impl<'a> Reviewer<'a> {
         let values: BTreeSet<&String> = self
             .sample
             .cases()
-            .filter_map(|case| case.case.labels.get(facet))
+            .filter_map(|case| case.case.labels().get(facet))
             .flatten()
             .collect();
         let mut values = Vec::from_iter(values);
@@ -210,7 +210,7 @@ impl<'a> Reviewer<'a> {
         let mut groups = ByName::new();
         for value in values {
             let has_value = |case: GridCase| {
-                let own = case.case.labels.get(facet);
+                let own = case.case.labels().get(facet);
                 own.is_some_and(|own| own.contains(value))
             };
             let members = GridSample::new(self.sample.cases().filter(|case| has_value(*case)));

@@ -15,6 +15,7 @@ use tempfile::TempDir;
 
 use self::config::Repositories;
 pub use self::passages::{Passage, SHORTEST_PASSAGE};
+use crate::config::CaseSource;
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Exit, Result};
 use crate::model::metadata::Metadata;
@@ -54,10 +55,9 @@ pub fn private_projects<'a>(workspace: &Workspace, names: &'a [String]) -> Resul
     let mut private = Vec::new();
     for name in names {
         let files = Files::new(workspace.root.join(name));
-        let source = if workspace.config.projects[name].is_benchmark() {
-            layout::IMPORTED
-        } else {
-            layout::COLLECTED
+        let source = match workspace.config.projects[name].case_source() {
+            CaseSource::History => layout::COLLECTED,
+            CaseSource::Imported => layout::IMPORTED,
         };
         let metadata = files.json::<Metadata>(&layout::metadata(source))?;
         let visibility = metadata

@@ -140,7 +140,7 @@ fn find<'a>(
         .to_lowercase()
         .strip_prefix(&own_prefix)
         .map_or(id.to_string(), |number| format!("pr_{number}"));
-    let is_meant = |case: &&Case| match &case.revision {
+    let is_meant = |case: &&Case| match case.revision() {
         Some(revision) if case.id.as_str() != name => {
             case.id.pr() == pr_name
                 && commit.is_none_or(|commit| {

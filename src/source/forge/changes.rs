@@ -6,7 +6,7 @@ use std::collections::btree_map::Entry;
 use serde::Serialize;
 
 use super::local_clone::LocalClone;
-use super::site::Platform;
+use super::site::ForgeKind;
 use super::{Forge, Order, Site, Tell};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
@@ -53,9 +53,9 @@ pub async fn fetch_changes(
             continue;
         };
         let platform = if address.is_gitlab {
-            Platform::GitLab
+            ForgeKind::GitLab
         } else {
-            Platform::GitHub
+            ForgeKind::GitHub
         };
         let Ok(site) = Site::on_platform(platform, Some(&address.root)) else {
             changes.failed.insert(

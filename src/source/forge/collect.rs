@@ -11,6 +11,7 @@ use super::listing::Listing;
 use super::origin::Origin;
 use super::page::Listed;
 use super::{Order, Tell, pseudonyms};
+use crate::config::Platform;
 use crate::error::{Result, counted};
 use crate::model::collection::{Params, Summary};
 use crate::model::pull_request::PullRequest;
@@ -22,6 +23,10 @@ const TRIAL_TARGET: usize = 10;
 pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
     let config = order.config;
     let project = order.project();
+    let has_issues = match project.platform() {
+        Platform::GitHub | Platform::GitLab => true,
+        Platform::Gerrit | Platform::Imported => false,
+    };
     let params = Params {
         target_mrs: if order.is_trial {
             TRIAL_TARGET
@@ -33,7 +38,7 @@ pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
         merged_before: order.merged_before.cloned(),
         pseudonymize: order.pseudonymize || config.collection.pseudonymize,
         // Gerrit has no issues.
-        linked_issues: config.collection.linked_issues && !project.is_on_gerrit(),
+        linked_issues: config.collection.linked_issues && has_issues,
     };
     let folder = order.root.join(order.name).join(layout::COLLECTED);
     let mut stored = CollectedPrs::open(folder, &project.repo, params)?;

@@ -118,7 +118,7 @@ impl CollectedPrs {
     pub fn describe(&mut self, name: &str, project: &ProjectSettings, is_public: bool) {
         self.record.step = "collect".to_owned();
         self.record.project = name.to_owned();
-        self.record.platform = project.platform.to_lowercase();
+        self.record.platform = project.platform().name().to_owned();
         self.record.repo = project.repo.clone();
         self.record.visibility = if is_public { "public" } else { "private" }.to_owned();
     }
@@ -213,7 +213,7 @@ pub fn brought_in(
         record.step = "import".to_owned();
         record.project = name.to_owned();
         record.status = "complete".to_owned();
-        record.platform = project.platform.clone();
+        record.platform = project.platform_as_written.clone();
         record.repo = project.repo.clone();
         // The files do not say that the repository is public.
         "private".clone_into(&mut record.visibility);

@@ -37,7 +37,7 @@ use self::fetched::{FetchedPr, Links, WantedIssue};
 use self::github::GitHub;
 use self::gitlab::GitLab;
 use self::page::Page;
-use self::site::Platform;
+use self::site::ForgeKind;
 use self::token::Token;
 use crate::config::Collection;
 use crate::error::Result;
@@ -63,8 +63,8 @@ impl<'a> Forge<'a> {
         let token = Token::find(&site, token_env, folder).await?;
         let api = Api::new(site, token, settings.clone(), tell)?;
         Ok(match api.site.platform {
-            Platform::GitHub => Self::GitHub(GitHub::new(api)?),
-            Platform::GitLab => Self::GitLab(GitLab::new(api)),
+            ForgeKind::GitHub => Self::GitHub(GitHub::new(api)?),
+            ForgeKind::GitLab => Self::GitLab(GitLab::new(api)),
         })
     }
 

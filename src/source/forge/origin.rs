@@ -7,8 +7,10 @@ use tempfile::TempDir;
 use super::gerrit::Gerrit;
 use super::local_clone::LocalClone;
 use super::page::Page;
+use super::site::ForgeKind;
 use super::token::Token;
 use super::{Forge, Order, Site, Tell, linked};
+use crate::config::Platform;
 use crate::error::{Error, Result};
 use crate::model::pull_request::PullRequest;
 
@@ -35,10 +37,13 @@ impl<'a> Origin<'a> {
                 order.name
             ))
         })?;
-        if order.project().is_on_gerrit() {
-            Self::open_gerrit(order, &clone, tell).await
-        } else {
-            Self::open_api(order, &clone, tell).await
+        match order.project().platform() {
+            Platform::GitHub => Self::open_api(ForgeKind::GitHub, order, &clone, tell).await,
+            Platform::GitLab => Self::open_api(ForgeKind::GitLab, order, &clone, tell).await,
+            Platform::Gerrit => Self::open_gerrit(order, &clone, tell).await,
+            Platform::Imported => Err(Error::input(
+                "its cases are imported, so it has no PRs to collect",
+            )),
         }
     }
 
@@ -64,10 +69,15 @@ impl<'a> Origin<'a> {
         })
     }
 
-    async fn open_api(order: &Order<'a>, clone: &Path, tell: Tell<'a>) -> Result<Self> {
+    async fn open_api(
+        kind: ForgeKind,
+        order: &Order<'a>,
+        clone: &Path,
+        tell: Tell<'a>,
+    ) -> Result<Self> {
         let config = order.config;
         let project = order.project();
-        let site = Site::new(&project.platform, project.url.as_deref())?;
+        let site = Site::on_platform(kind, project.url.as_deref())?;
         site.check_repo(&project.repo)?;
         let remote = project
             .clone_url

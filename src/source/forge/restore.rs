@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::collected_prs::CollectedPrs;
 use super::origin::Origin;
 use super::{Order, Tell, pseudonyms};
+use crate::config::Platform;
 use crate::error::{Error, Exit, Result, shown};
 use crate::model::collection::Params;
 use crate::model::pull_request::{Comment, PullRequest, Sha};
@@ -134,7 +135,11 @@ fn drop_comments_after(pr: &mut PullRequest, last: Option<&Moment>) -> bool {
 pub fn cautions(order: &Order) -> Vec<String> {
     let project = order.project();
     let mut cautions = Vec::new();
-    if !project.is_on_gerrit() && (project.url.is_some() || project.token_env.is_some()) {
+    let may_send_token = match project.platform() {
+        Platform::GitHub | Platform::GitLab | Platform::Imported => true,
+        Platform::Gerrit => false,
+    };
+    if may_send_token && (project.url.is_some() || project.token_env.is_some()) {
         let variable = match &project.token_env {
             Some(name) => format!("the value of {name}"),
             None => "your token".to_owned(),

@@ -4,13 +4,14 @@ use url::{Host, Url};
 
 use crate::error::{Error, Result};
 
+/// The platforms whose PRs are read through a web API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Platform {
+pub enum ForgeKind {
     GitHub,
     GitLab,
 }
 
-impl Platform {
+impl ForgeKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::GitHub => "github",
@@ -21,7 +22,7 @@ impl Platform {
 
 #[derive(Debug)]
 pub struct Site {
-    pub(super) platform: Platform,
+    pub(super) platform: ForgeKind,
     root: Url,
 }
 
@@ -29,13 +30,13 @@ impl Site {
     /// `platform` is `github` or `gitlab`, and `url` the forge's web root.
     pub fn new(platform: &str, url: Option<&str>) -> Result<Self> {
         if platform.eq_ignore_ascii_case("gitlab") {
-            Self::on_platform(Platform::GitLab, url)
+            Self::on_platform(ForgeKind::GitLab, url)
         } else {
-            Self::on_platform(Platform::GitHub, url)
+            Self::on_platform(ForgeKind::GitHub, url)
         }
     }
 
-    pub(super) fn on_platform(platform: Platform, url: Option<&str>) -> Result<Self> {
+    pub(super) fn on_platform(platform: ForgeKind, url: Option<&str>) -> Result<Self> {
         let default = format!("https://{}.com", platform.name());
         match Url::parse(url.unwrap_or(&default)) {
             Ok(root) if is_web_root(&root) => Ok(Self { platform, root }),
@@ -76,15 +77,15 @@ impl Site {
 
     pub(super) fn api(&self) -> Url {
         let address = match self.platform {
-            Platform::GitLab => self.below("api/v4"),
-            Platform::GitHub if self.is_public() || self.host().ends_with(".ghe.com") => {
+            ForgeKind::GitLab => self.below("api/v4"),
+            ForgeKind::GitHub if self.is_public() || self.host().ends_with(".ghe.com") => {
                 format!(
                     "{}://api.{}/graphql",
                     self.root.scheme(),
                     self.host().trim_start_matches("www.")
                 )
             }
-            Platform::GitHub => self.below("api/graphql"),
+            ForgeKind::GitHub => self.below("api/graphql"),
         };
         address
             .parse()
@@ -105,8 +106,8 @@ impl Site {
         };
         let parts = repo.split('/').count();
         let has_valid_depth = match self.platform {
-            Platform::GitHub => parts == 2,
-            Platform::GitLab => parts >= 2,
+            ForgeKind::GitHub => parts == 2,
+            ForgeKind::GitLab => parts >= 2,
         };
         if repo.split('/').all(is_name) && has_valid_depth {
             return Ok(());

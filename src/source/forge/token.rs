@@ -7,7 +7,7 @@ use std::time::Duration;
 use reqwest::header::HeaderValue;
 use tokio::process::Command;
 
-use super::site::{Platform, Site};
+use super::site::{ForgeKind, Site};
 use crate::error::{Error, Result, shown};
 use crate::net;
 use crate::workspace::text;
@@ -81,8 +81,8 @@ impl Token {
             }
         }
         let (program, arguments) = match site.platform {
-            Platform::GitHub => ("gh", ["auth", "token", "--hostname"].as_slice()),
-            Platform::GitLab => ("glab", ["config", "get", "token", "--host"].as_slice()),
+            ForgeKind::GitHub => ("gh", ["auth", "token", "--hostname"].as_slice()),
+            ForgeKind::GitLab => ("glab", ["config", "get", "token", "--host"].as_slice()),
         };
         let printed = printed_by(Command::new(program).args(arguments).arg(site.host())).await;
         if let Some(secret) = printed
@@ -148,10 +148,10 @@ impl Token {
 fn variables<'a>(site: &Site, token_env: Option<&'a str>) -> Vec<&'a str> {
     match (token_env, site.platform, site.is_public()) {
         (Some(name), ..) => vec![name],
-        (None, Platform::GitHub, true) => vec!["GITHUB_TOKEN", "GH_TOKEN"],
-        (None, Platform::GitHub, false) => vec!["GH_ENTERPRISE_TOKEN"],
-        (None, Platform::GitLab, true) => vec!["GITLAB_TOKEN"],
-        (None, Platform::GitLab, false) => Vec::new(),
+        (None, ForgeKind::GitHub, true) => vec!["GITHUB_TOKEN", "GH_TOKEN"],
+        (None, ForgeKind::GitHub, false) => vec!["GH_ENTERPRISE_TOKEN"],
+        (None, ForgeKind::GitLab, true) => vec!["GITLAB_TOKEN"],
+        (None, ForgeKind::GitLab, false) => Vec::new(),
     }
 }
 

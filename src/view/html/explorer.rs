@@ -85,7 +85,7 @@ fn severity_name(severity: Severity) -> String {
 }
 
 fn labels(case: &Case) -> impl Iterator<Item = String> {
-    case.labels
+    case.labels()
         .iter()
         .flat_map(|(facet, values)| values.iter().map(move |value| format!("{facet}: {value}")))
 }

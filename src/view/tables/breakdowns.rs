@@ -105,7 +105,7 @@ fn has_value(case: &Case, facet: &str, value: &String) -> bool {
             .filter_map(|reference| reference.severity);
         severities.any(|severity| format!("{severity:?}") == *value)
     } else {
-        case.labels
+        case.labels()
             .get(facet)
             .is_some_and(|values| values.contains(value))
     }

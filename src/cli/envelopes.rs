@@ -11,7 +11,8 @@ use crate::config::Prices;
 use crate::envelope::store::{Entry, Store};
 use crate::envelope::{Envelope, merge};
 use crate::error::{Error, Exit, Result, counted, shown};
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Slot;
 use crate::pipeline::gc;
 use crate::workspace::json;
 
@@ -138,8 +139,7 @@ fn list(
     for entry in store.entries()?.0 {
         let envelope = entry.load()?;
         let (request, slot) = (envelope.request(), &envelope.notes.slot);
-        let is_in_project = Scope::of_slot(slot)
-            .is_some_and(|(project, _)| projects.iter().any(|name| name == project));
+        let is_in_project = Slot::parse(slot).is_some_and(|slot| projects.contains(&slot.project));
         if (projects.is_empty() || is_in_project)
             && role.is_none_or(|role| role.eq_ignore_ascii_case(&request.role))
         {

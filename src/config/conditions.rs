@@ -4,8 +4,9 @@ use super::{CaseSource, Config, ProjectSettings, chosen};
 use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
 use crate::model::rule_set_name::RuleSetName;
+use crate::model::slot::Scope;
 
 impl Config {
     /// The config as one project sees it: its conditions and judges are the lists, and it is the only project.
@@ -129,7 +130,7 @@ impl Config {
     pub fn judge(&self, scope: &Scope) -> Option<&Judge> {
         match scope.role {
             Role::Judge => {
-                let name = Condition::of_folder(scope.condition.as_ref()?)?.judge.name;
+                let name = scope.judge_name()?;
                 self.judges.iter().find(|judge| judge.name == name)
             }
             Role::Rate => self.judges.first(),

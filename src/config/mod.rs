@@ -32,7 +32,8 @@ pub use split::{Cases, Split};
 use crate::error::{Error, Result};
 use crate::model::condition::Condition;
 use crate::model::recipe::Recipe;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::workspace::text;
 
 pub const FILE_NAME: &str = "reviewlore.yaml";

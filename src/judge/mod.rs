@@ -20,9 +20,11 @@ use crate::metrics::defect_match::Rule;
 use crate::model::case::{Case, Change, ReferenceComment};
 use crate::model::condition::Condition;
 use crate::model::judge::{Judge, Method};
+use crate::model::metadata::Failure;
 use crate::model::metadata::Metadata;
 use crate::model::review::Review;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::model::verdict::{Judgment, Verdict};
 use crate::recipe::verdicts::missed;
 use crate::review;
@@ -92,7 +94,7 @@ fn reviewed<'a>(
         } else {
             review::as_written(project, condition, case)?
         };
-        if review.is_none() && !failed.iter().any(|failure| slots.contains(&failure.slot)) {
+        if review.is_none() && !slots.iter().any(|slot| Failure::is_listed(slot, &failed)) {
             let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
             return Err(project.files.missing(&path, project.run_first("review")));
         }
@@ -192,7 +194,7 @@ pub async fn ahead(
 }
 
 pub fn scope_of(condition: &Condition) -> Scope {
-    Scope::within(Role::Judge, &condition.verdicts_name())
+    Scope::judging(condition.name(), &condition.judge.name)
 }
 
 /// These two hashes are stored, so they name their fields and do not grow with the types.

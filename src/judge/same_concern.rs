@@ -2,7 +2,7 @@
 
 use crate::model::case::{Case, Change};
 use crate::model::review::Review;
-use crate::model::role::Scope;
+use crate::model::slot::Scope;
 use crate::model::verdict::Verdict;
 use crate::recipe::same_concern::SameConcern;
 use crate::stage::{Answered, Halt, Project};

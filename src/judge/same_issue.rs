@@ -5,7 +5,7 @@
 use crate::model::case::ReferenceComment;
 use crate::model::judge::Calls;
 use crate::model::review::Review;
-use crate::model::role::Scope;
+use crate::model::slot::Scope;
 use crate::model::verdict::Verdict;
 use crate::recipe::same_issue::SameIssue;
 use crate::recipe::verdicts::missed;

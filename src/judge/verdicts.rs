@@ -8,7 +8,8 @@ use crate::model::condition::Condition;
 use crate::model::imported::SavedJudgment;
 use crate::model::metadata::{Failure, Metadata, Reason};
 use crate::model::review::Review;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::{Scope, Slot};
 use crate::model::verdict::{self, Judgment};
 use crate::review::reviewer;
 use crate::stage::Project;
@@ -71,15 +72,12 @@ pub fn stored(
         return Ok(None);
     }
     let mut fail = |scopes: &[Scope], reason| {
-        let slots: Vec<String> = scopes
+        let slots: Vec<Slot> = scopes
             .iter()
             .map(|scope| scope.slot(project.name, case.id.as_str()))
             .collect();
-        if !listed.iter().any(|failure| slots.contains(&failure.slot)) {
-            unlisted.push(Failure {
-                slot: slots[0].clone(),
-                reason,
-            });
+        if !slots.iter().any(|slot| Failure::is_listed(slot, listed)) {
+            unlisted.push(Failure::new(&slots[0], reason));
         }
         Ok(None)
     };

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::slot::Slot;
 use super::spend::{self, Charge};
 
 /// Why an item has no result. Stored and compared by `verify`, so it is a code and not a sentence.
@@ -43,6 +44,24 @@ impl fmt::Display for Reason {
 pub struct Failure {
     pub slot: String,
     pub reason: Reason,
+}
+
+impl Failure {
+    pub fn new(slot: &Slot, reason: Reason) -> Self {
+        Self {
+            slot: slot.to_string(),
+            reason,
+        }
+    }
+
+    /// Whether one of `failures` is that of the call in `slot`.
+    pub fn is_listed(slot: &Slot, failures: &[Failure]) -> bool {
+        if failures.is_empty() {
+            return false;
+        }
+        let stored = slot.to_string();
+        failures.iter().any(|failure| failure.slot == stored)
+    }
 }
 
 impl fmt::Display for Failure {

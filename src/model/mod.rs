@@ -33,6 +33,7 @@ pub mod rule_set_name;
 pub mod rules;
 pub mod scorecard;
 pub mod shard;
+pub mod slot;
 pub mod spend;
 pub mod status;
 pub mod task;

@@ -1,7 +1,5 @@
 //! The jobs that a model is asked to do, the table of their properties, and the slots that name single calls.
 
-use std::fmt;
-
 const SONNET: &str = "claude-sonnet-4-6";
 const SONNET_LONG_CONTEXT: &str = "claude-sonnet-4-6[1m]";
 const OPUS: &str = "claude-opus-4-6";
@@ -245,95 +243,12 @@ impl Role {
     }
 
     /// Whether `other` is this role, or rests on its answers directly or through other roles.
-    fn leads_to(self, other: Role) -> bool {
+    pub(super) fn leads_to(self, other: Role) -> bool {
         self == other
             || self
                 .properties()
                 .feeds
                 .iter()
                 .any(|fed| fed.leads_to(other))
-    }
-}
-
-/// The calls of one role in one project, and in one condition where the role has them.
-/// A take is raised, and an agent chosen, for a whole scope.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Scope {
-    pub role: Role,
-    pub condition: Option<String>,
-}
-
-impl Scope {
-    pub fn of(role: Role) -> Self {
-        Self {
-            role,
-            condition: None,
-        }
-    }
-
-    pub fn within(role: Role, condition: &str) -> Self {
-        Self {
-            role,
-            condition: Some(condition.to_owned()),
-        }
-    }
-
-    /// Reads `filter` or `review/generic`.
-    pub fn named(name: &str) -> Option<Self> {
-        let (role, condition) = name
-            .split_once('/')
-            .map_or((name, None), |(role, rest)| (role, Some(rest)));
-        let role = Role::named(role)?;
-        (role.properties().is_per_condition == condition.is_some()).then(|| Self {
-            role,
-            condition: condition.map(str::to_owned),
-        })
-    }
-
-    /// The name of one call, such as `judge ase/generic/pr_3791/rev_840d9ffe`.
-    pub fn slot(&self, project: &str, item: &str) -> String {
-        let parts = [project, self.condition.as_deref().unwrap_or_default(), item];
-        let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-        format!("{} {}", self.role.name(), parts.join("/"))
-    }
-
-    /// The project and scope that a slot belongs to.
-    pub fn of_slot(slot: &str) -> Option<(&str, Self)> {
-        let (role, path) = slot.split_once(' ')?;
-        let role = Role::named(role)?;
-        let mut parts = path.split('/');
-        let project = parts.next()?;
-        let scope = if role.properties().is_per_condition {
-            Self::within(role, parts.next()?)
-        } else {
-            Self::of(role)
-        };
-        Some((project, scope))
-    }
-
-    /// Whether other answers here could change the requests of `other`.
-    pub fn feeds(&self, other: &Scope) -> bool {
-        if !self.role.leads_to(other.role) {
-            return false;
-        }
-        if self.condition.is_none() || self.condition == other.condition {
-            return true;
-        }
-        // A further judge's scope is named `<condition>+<judge>`. It is fed by the condition's reviews, but
-        // not by the first judge, whose scope has the condition's name.
-        let judged = other
-            .condition
-            .as_deref()
-            .and_then(|name| name.split('+').next());
-        self.role != Role::Judge && self.condition.as_deref() == judged
-    }
-}
-
-impl fmt::Display for Scope {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.role.name())?;
-        self.condition
-            .iter()
-            .try_for_each(|condition| write!(f, "/{condition}"))
     }
 }

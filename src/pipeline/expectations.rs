@@ -3,7 +3,8 @@
 use crate::config::{Config, Expectation};
 use crate::model::evaluation::Metrics;
 use crate::model::metadata::Failure;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Slot;
 use crate::score::grid::Grid;
 use crate::score::measure::Evaluation;
 
@@ -94,7 +95,8 @@ fn why_incomplete(metrics: &Metrics, condition: &str) -> Option<String> {
 
 /// Whether a PR failed before it could become a case.
 fn is_of_a_pr(failure: &Failure) -> bool {
-    Scope::of_slot(&failure.slot).is_some_and(|(_, scope)| scope.role <= Role::Label)
+    Slot::parse(&failure.slot)
+        .is_some_and(|slot| matches!(slot.scope.role, Role::Filter | Role::Label))
 }
 
 /// It is `None` if the condition caught the reference comment of this name.

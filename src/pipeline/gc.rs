@@ -8,7 +8,8 @@ use crate::envelope::store::Entry;
 use crate::error::Result;
 use crate::model::case::CaseId;
 use crate::model::condition::Condition;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::{Scope, Slot};
 use crate::stage::Workspace;
 
 pub struct Garbage {
@@ -50,32 +51,32 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
     };
     // Scopes that have had more than one take: as takes.json says now, or as it once said.
     let is_other_take = |it: &&Envelope| {
-        let own = Scope::of_slot(&it.notes.slot)
-            .and_then(|(name, scope)| config_of(name)?.own_agent(&scope));
+        let own = Slot::parse(&it.notes.slot)
+            .and_then(|slot| config_of(&slot.project)?.own_agent(&slot.scope));
         it.request().take > 1 || it.request().agent != own.unwrap_or(&workspace.config.agent)
     };
     let other_takes = unused
         .iter()
         .map(|(envelope, _)| envelope)
         .filter(is_other_take);
-    let mut retaken: HashSet<(&str, Scope)> = other_takes
-        .filter_map(|it| Scope::of_slot(&it.notes.slot))
+    let mut retaken: HashSet<(String, Scope)> = other_takes
+        .filter_map(|envelope| Slot::parse(&envelope.notes.slot))
+        .map(|slot| (slot.project, slot.scope))
         .collect();
     for project in &derivation.projects {
         retaken.extend(
             project
                 .takes
                 .iter()
-                .filter_map(|(unit, _)| Some((project.name, Scope::named(unit)?))),
+                .filter_map(|(unit, _)| Some((project.name.to_owned(), Scope::named(unit)?))),
         );
     }
     let feeds = |project: &str, earlier: &Scope, later: &Scope| {
-        let name = later.condition.as_deref().and_then(Condition::of_folder);
         let condition = config_of(project).and_then(|config| {
             config
                 .conditions
                 .iter()
-                .find(|it| Some(*it) == name.as_ref())
+                .find(|condition| Some(condition.name()) == later.condition.as_deref())
         });
         let rules = condition
             .and_then(Condition::snapshot)
@@ -84,14 +85,15 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
     };
     // What `run` does not derive is spared too.
     let is_unneeded = |envelope: &Envelope| {
-        Scope::of_slot(&envelope.notes.slot).is_some_and(|(project, scope)| {
-            scope.role.properties().is_derived_by_run
-                && names.iter().any(|name| name == project)
-                && !is_of_excluded_pr(workspace, project, &scope, &envelope.notes.slot)
-                && !retaken
-                    .iter()
-                    .any(|(name, retaken)| *name == project && feeds(project, retaken, &scope))
-        })
+        let Some(slot) = Slot::parse(&envelope.notes.slot) else {
+            return false;
+        };
+        slot.scope.role.properties().is_derived_by_run
+            && names.contains(&slot.project)
+            && !is_of_excluded_pr(workspace, &slot)
+            && !retaken.iter().any(|(project, retaken)| {
+                *project == slot.project && feeds(project, retaken, &slot.scope)
+            })
     };
     let unneeded: Vec<_> = unused
         .iter()
@@ -105,11 +107,11 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
 }
 
 /// Whether a call was about a PR that is now excluded. Its answer is needed again if the PR is taken back in.
-pub fn is_of_excluded_pr(workspace: &Workspace, project: &str, scope: &Scope, slot: &str) -> bool {
-    let item = slot
-        .strip_prefix(&format!("{}/", scope.slot(project, "")))
-        .unwrap_or_default();
-    let case = CaseId::try_from(item.split('/').next().unwrap_or_default().to_owned());
-    scope.role != Role::Consolidate
-        && case.is_ok_and(|case| workspace.config.projects[project].exclude.has_case(&case))
+pub fn is_of_excluded_pr(workspace: &Workspace, slot: &Slot) -> bool {
+    if slot.scope.role == Role::Consolidate {
+        return false;
+    }
+    let pr = slot.item.split('/').next().unwrap_or_default();
+    let exclusions = &workspace.config.projects[&slot.project].exclude;
+    CaseId::try_from(pr.to_owned()).is_ok_and(|case| exclusions.has_case(&case))
 }

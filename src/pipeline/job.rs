@@ -3,7 +3,7 @@
 use super::{Derivation, Goal, listed_inputs};
 use crate::error::Result;
 use crate::model::metadata::Reason;
-use crate::model::role::Scope;
+use crate::model::slot::Scope;
 use crate::recipe::Question;
 use crate::stage::{self, Asking, Halt, NamedQuestion, Project, Tally, Workspace};
 use crate::workspace::files::Output;
@@ -68,7 +68,7 @@ pub type Answers<Q> = Vec<Result<<Q as Question>::Answer, Reason>>;
 
 impl<Q: Question> Questions<'_, Q> {
     async fn ask(&self, project: &Project<'_>) -> Result<Answers<Q>, Halt> {
-        let scope = Scope::of(Q::ROLE);
+        let scope = Scope::for_role(Q::ROLE);
         let calls = self
             .questions
             .iter()

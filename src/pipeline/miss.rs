@@ -2,7 +2,8 @@
 
 use crate::envelope::{Envelope, Request};
 use crate::error::{Error, Exit, Result, counted, shown};
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Slot;
 use crate::recipe;
 use crate::stage::{Miss, Workspace};
 use crate::view::changed_lines;
@@ -15,8 +16,8 @@ pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
         return Ok(());
     };
     let store = workspace.store();
-    let project = Scope::of_slot(&first.slot)
-        .map(|(project, _)| project)
+    let project = Slot::parse(&first.slot)
+        .map(|slot| slot.project)
         .unwrap_or_default();
     let record = match Role::named(&first.request.role) {
         Some(role) if !role.properties().is_derived_by_run => {
@@ -84,9 +85,9 @@ fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
             last.key().short()
         )
     };
-    let (system, user) = match Scope::of_slot(&last.notes.slot) {
-        Some((project, scope)) => {
-            let templates = recipe::templates(&workspace.config_of(project), &scope);
+    let (system, user) = match Slot::parse(&last.notes.slot) {
+        Some(slot) => {
+            let templates = recipe::templates(&workspace.config_of(&slot.project), &slot.scope);
             let prompts = &workspace.prompts;
             (
                 prompts.origin(templates.system),

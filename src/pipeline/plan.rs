@@ -5,10 +5,11 @@ use super::{Derivation, Goal};
 use crate::backend::estimate::{Basis, Estimator};
 use crate::error::Result;
 use crate::metrics::power;
-use crate::model::condition::Condition;
+use crate::model::slot::{Scope, Slot};
+
 use crate::model::judge::Calls;
 use crate::model::plan::{Plan, PlannedCall, PlannedStage, Power};
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
 use crate::model::rule_set_name::{RuleSetName, Volume};
 use crate::model::shard::Shard;
 use crate::score::comparisons;
@@ -36,7 +37,8 @@ pub fn of(
                 continue;
             };
             let is_own = |miss: &&Miss| {
-                Scope::of_slot(&miss.slot).is_some_and(|of| of == (project.name, scope.clone()))
+                Slot::parse(&miss.slot)
+                    .is_some_and(|slot| slot.project == project.name && slot.scope == *scope)
             };
             let own: Vec<&Miss> = misses.iter().filter(is_own).collect();
             let later = later_calls(project, &unit, scope, &sizes);
@@ -226,6 +228,8 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
 }
 
 fn review_of(judging: &Scope) -> Scope {
-    let condition = judging.condition.as_deref().and_then(Condition::of_folder);
-    Scope::within(Role::Review, condition.as_ref().map_or("", Condition::name))
+    Scope::within(
+        Role::Review,
+        judging.condition.as_deref().unwrap_or_default(),
+    )
 }

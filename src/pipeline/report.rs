@@ -11,7 +11,8 @@ use crate::model::metadata::{Failure, Reason};
 use crate::model::report::{GivenRules, Report, ReportedCase, RulesContent, Unjudged};
 use crate::model::results::Results;
 use crate::model::review::Review;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::{Scope, Slot};
 use crate::model::verdict::Judgment;
 use crate::review::cases::{self, Cases};
 use crate::review::reviewer;
@@ -183,7 +184,7 @@ fn given_rules(project: &Project, conditions: &[Condition]) -> Result<Vec<GivenR
 }
 
 /// A project's failures, by their slots.
-type Failures<'a> = HashMap<&'a str, &'a Failure>;
+type Failures<'a> = HashMap<Slot, &'a Failure>;
 
 fn reported_cases(
     project: &Project,
@@ -194,7 +195,7 @@ fn reported_cases(
     let failures: Failures = metrics
         .failures
         .iter()
-        .map(|failure| (failure.slot.as_str(), failure))
+        .filter_map(|failure| Some((Slot::parse(&failure.slot)?, failure)))
         .collect();
     let mut imported_diffs = HashMap::new();
     if project.is_benchmark() {
@@ -253,12 +254,9 @@ fn first_failure(case: GridCase, condition: &Condition, failures: &Failures) -> 
     }
     steps.push(judge::scope_of(condition));
     for step in steps {
-        if let Some(&failure) = failures.get(slot(step).as_str()) {
+        if let Some(&failure) = failures.get(&slot(step)) {
             return failure.clone();
         }
     }
-    Failure {
-        slot: slot(judge::scope_of(condition)),
-        reason: Reason::NotRun,
-    }
+    Failure::new(&slot(judge::scope_of(condition)), Reason::NotRun)
 }

@@ -48,7 +48,8 @@ use crate::model::condition::Output;
 use crate::model::judge::{Judge, Method};
 use crate::model::pull_request::Sha;
 pub use crate::model::recipe::Recipe;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::prompt::Templates;
 
 /// Something to ask a model. The fields that it serialises are its user template's values. Users'

@@ -1,6 +1,7 @@
 //! The outcome of a call, and the count of what a unit's calls cost and which of them failed.
 
 use crate::model::metadata::{Failure, Reason};
+use crate::model::slot::Slot;
 use crate::model::spend::{Charge, Provenance};
 
 /// A settled call: a valid answer, or a failure that replay will meet again.
@@ -16,13 +17,13 @@ impl<T> Answered<T> {
     }
 
     /// Several calls as one outcome, which fails if any of them has.
-    pub fn joined(slot: String, parts: Vec<Answered<T>>) -> Answered<Vec<T>> {
+    pub fn joined(slot: Slot, parts: Vec<Answered<T>>) -> Answered<Vec<T>> {
         let attempts = parts
             .iter()
             .flat_map(|part| part.attempts.clone())
             .collect();
         Answered {
-            slot,
+            slot: slot.to_string(),
             value: parts.into_iter().map(|part| part.value).collect(),
             attempts,
         }
@@ -37,9 +38,9 @@ impl<T> Answered<T> {
     }
 
     /// An outcome that took no call.
-    pub fn without_call(slot: String, value: Result<T, Reason>) -> Self {
+    pub fn without_call(slot: Slot, value: Result<T, Reason>) -> Self {
         Self {
-            slot,
+            slot: slot.to_string(),
             value,
             attempts: Vec::new(),
         }
@@ -58,13 +59,19 @@ impl Tally {
     pub fn count<T>(&mut self, answered: Answered<T>) -> Result<(T, Provenance), Reason> {
         let provenance = Provenance::of(&answered.attempts);
         self.ledger.extend(answered.attempts);
-        answered
-            .value
-            .map(|value| (value, provenance))
-            .inspect_err(|reason| self.fail(answered.slot, *reason))
+        match answered.value {
+            Ok(value) => Ok((value, provenance)),
+            Err(reason) => {
+                self.failures.push(Failure {
+                    slot: answered.slot,
+                    reason,
+                });
+                Err(reason)
+            }
+        }
     }
 
-    pub fn fail(&mut self, slot: String, reason: Reason) {
-        self.failures.push(Failure { slot, reason });
+    pub fn fail(&mut self, slot: Slot, reason: Reason) {
+        self.failures.push(Failure::new(&slot, reason));
     }
 }

@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::model::case::Change;
 use crate::model::condition::Condition;
 use crate::model::pull_request::Sha;
-use crate::model::role::{Scope, Tools};
+use crate::model::role::Tools;
+use crate::model::slot::Scope;
 use crate::workspace::{limits, text};
 
 const READ_ONLY_TOOLS: [&str; 3] = ["read", "grep", "glob"];

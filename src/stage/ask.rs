@@ -12,8 +12,9 @@ use crate::envelope::{Envelope, Request};
 use crate::error::Result;
 use crate::model::metadata::Reason;
 use crate::model::pull_request::Sha;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
 use crate::model::shard::Shard;
+use crate::model::slot::Scope;
 use crate::recipe::Question;
 use crate::workspace::takes::{Chosen, Take, Takes};
 
@@ -199,7 +200,7 @@ impl<'a> Asker<'a> {
         Ok(Call {
             key: request.key(),
             request,
-            slot: scope.slot(self.name, item),
+            slot: scope.slot(self.name, item).to_string(),
             budget_usd: self.config.budget(scope.role),
             timeout: self.config.timeout(scope.role),
             repository: self.config.subject_repo(self.name),

@@ -32,7 +32,7 @@ use crate::error::{Error, Result};
 use crate::model::condition::Condition;
 use crate::model::leaderboard::Scoring;
 use crate::model::metadata::Metadata;
-use crate::model::role::Scope;
+use crate::model::slot::Scope;
 use crate::prompt::{Prompts, Templates};
 use crate::recipe;
 use crate::workspace::files::{Files, Origin, Output};

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use crate::model::metadata::Reason;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::{Categorization, CategorySummary, tally};
+use crate::model::slot::Scope;
 use crate::recipe::categorize::Categorize;
 use crate::stage::{Answered, Halt, Project, Snapshot, Tally};
 use crate::view;

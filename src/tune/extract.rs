@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::split;
 use crate::model::metadata::Reason;
 use crate::model::pull_request::PullRequest;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::model::spend::Provenance;
 use crate::model::time::Moment;
 use crate::recipe::extract::Extract;
@@ -74,7 +75,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         }
     }
     let metadata = project
-        .metadata("extraction", &Scope::of(Role::Extract), tally)?
+        .metadata("extraction", &Scope::for_role(Role::Extract), tally)?
         .param(
             "merged_after",
             after.map(|after| after.instant().to_string()),
@@ -100,7 +101,7 @@ async fn extract(
     pr: &PullRequest,
     question: &Extract<'_>,
 ) -> Result<Answered<Vec<String>>, Halt> {
-    let scope = Scope::of(Role::Extract);
+    let scope = Scope::for_role(Role::Extract);
     let item = pr.name();
     if pr.failure.is_some() {
         return Ok(Answered::without_call(

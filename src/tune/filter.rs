@@ -6,7 +6,8 @@ use super::screen::{self, Removal};
 use crate::config::FilterSettings;
 use crate::error::Result;
 use crate::model::pull_request::{FilterStats, PullRequest, RemovedThread};
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::model::spend;
 use crate::recipe::filter::{Classification, Filter};
 use crate::stage::{Answered, Halt, Project, Tally};
@@ -45,7 +46,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     });
     let stats = summed(&prs, spend::total_cost(&tally.ledger));
     let metadata = project
-        .metadata("filter", &Scope::of(Role::Filter), tally)?
+        .metadata("filter", &Scope::for_role(Role::Filter), tally)?
         .output("total_mrs", prs.len())
         .field("aggregate_stats", stats);
     project.finish(unit, output, &metadata);
@@ -107,7 +108,7 @@ async fn classify(
     project: &Project<'_>,
     pr: &PullRequest,
 ) -> Result<Answered<Vec<Classification>>, Halt> {
-    let scope = Scope::of(Role::Filter);
+    let scope = Scope::for_role(Role::Filter);
     let item = pr.name();
     if pr.review_threads.is_empty() {
         return Ok(Answered::without_call(

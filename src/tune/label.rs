@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use crate::model::pull_request::PullRequest;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
 use crate::model::rules::tally;
+use crate::model::slot::Scope;
 use crate::recipe::label::{CommentLabel, Label};
 use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
@@ -49,7 +50,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         (layout::pull_request(layout::LABELED, pr.number), pr)
     });
     let metadata = project
-        .metadata("label", &Scope::of(Role::Label), calls)?
+        .metadata("label", &Scope::for_role(Role::Label), calls)?
         .output("total_mrs", prs.len())
         .output("total_labeled_comments", categories.len())
         .output("category_distribution", tally(categories));
@@ -61,7 +62,7 @@ async fn label(
     project: &Project<'_>,
     pr: &PullRequest,
 ) -> Result<Answered<Vec<CommentLabel>>, Halt> {
-    let scope = Scope::of(Role::Label);
+    let scope = Scope::for_role(Role::Label);
     let item = pr.name();
     if pr.review_threads.is_empty() {
         return Ok(Answered::without_call(

@@ -3,8 +3,9 @@
 use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::pull_request::pr_name;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
 use crate::model::rule_set_name::RuleSetName;
+use crate::model::slot::Scope;
 
 /// Beside the config.
 pub const EXPECTED_OUTPUT: &str = "EXPECTED-OUTPUT.md";
@@ -145,11 +146,11 @@ impl Unit {
     }
 
     pub fn filter() -> Self {
-        Self::asking(Scope::of(Role::Filter), FILTERED)
+        Self::asking(Scope::for_role(Role::Filter), FILTERED)
     }
 
     pub fn label() -> Self {
-        Self::asking(Scope::of(Role::Label), LABELED)
+        Self::asking(Scope::for_role(Role::Label), LABELED)
     }
 
     pub fn split() -> Self {
@@ -157,7 +158,7 @@ impl Unit {
     }
 
     pub fn extraction() -> Self {
-        Self::asking(Scope::of(Role::Extract), EXTRACTION)
+        Self::asking(Scope::for_role(Role::Extract), EXTRACTION)
     }
 
     pub fn consolidation(rule_set: &RuleSetName) -> Self {
@@ -199,7 +200,7 @@ impl Unit {
 
     pub fn judgments(condition: &Condition) -> Self {
         Self::asking(
-            Scope::within(Role::Judge, &condition.verdicts_name()),
+            Scope::judging(condition.name(), &condition.judge.name),
             &of_condition(JUDGMENTS, condition),
         )
     }
@@ -213,15 +214,15 @@ impl Unit {
     }
 
     pub fn reranking() -> Self {
-        Self::asking(Scope::of(Role::Rerank), "reranked")
+        Self::asking(Scope::for_role(Role::Rerank), "reranked")
     }
 
     pub fn descriptions() -> Self {
-        Self::asking(Scope::of(Role::Describe), "described")
+        Self::asking(Scope::for_role(Role::Describe), "described")
     }
 
     pub fn ratings() -> Self {
-        Self::asking(Scope::of(Role::Rate), RATINGS)
+        Self::asking(Scope::for_role(Role::Rate), RATINGS)
     }
 
     pub fn evaluation() -> Self {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::layout::Unit;
 use super::{json, text};
 use crate::error::{Error, Result};
-use crate::model::role::Scope;
+use crate::model::slot::Scope;
 
 const FORMAT: u32 = 1;
 

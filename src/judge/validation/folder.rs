@@ -12,7 +12,8 @@ use crate::git::Repository;
 use crate::judge::case_studies::{Judged, Judgments};
 use crate::model::case::Change;
 use crate::model::review::{AiComment, Review};
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::model::validation::Question;
 use crate::model::validation::manifest::Sample;
 use crate::review::saved_context::SavedContext;
@@ -139,7 +140,7 @@ impl<'a> Folder<'a> {
             write_if_absent(&self.path.join(name), &content)?;
         }
         // Adopted verdicts may come without their prompt, and can be rated all the same.
-        match prompts.system(self.pool.project.templates(&Scope::of(Role::Rate))) {
+        match prompts.system(self.pool.project.templates(&Scope::for_role(Role::Rate))) {
             Ok(prompt) => write_if_absent(&self.path.join(PROMPT), &format!("{prompt}\n"))?,
             Err(_) if self.path.join(PROMPT).exists() => {}
             Err(error) => self

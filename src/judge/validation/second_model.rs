@@ -6,7 +6,8 @@ use crate::error::{Error, Result};
 use crate::judge;
 use crate::judge::case_studies::Judged;
 use crate::model::metadata::Metadata;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::model::validation::Label;
 use crate::model::verdict::{self, Judgment};
 use crate::stage::{self, Halt, Project, Tally};
@@ -17,7 +18,7 @@ use crate::workspace::layout::{self, Unit};
 const RATER: &str = "model_labelled_by";
 
 pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
-    let (unit, scope) = (Unit::ratings(), &Scope::of(Role::Rate));
+    let (unit, scope) = (Unit::ratings(), &Scope::for_role(Role::Rate));
     let manifest = required_manifest(project.workspace)?;
     if project.keeps(&unit)? {
         return Ok(());
@@ -94,7 +95,7 @@ fn named(agent: &str, model: &str) -> String {
 fn rater(project: &Project) -> Result<String> {
     project
         .asker
-        .blank_request(&Scope::of(Role::Rate))
+        .blank_request(&Scope::for_role(Role::Rate))
         .map(|request| named(&request.agent, &request.model))
 }
 

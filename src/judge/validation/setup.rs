@@ -10,7 +10,8 @@ use super::{MANIFEST, SAMPLES, Validation, home, review_name, start_again};
 use crate::error::{Error, Result};
 use crate::judge::case_studies::{Judged, Judgments};
 use crate::metrics::agreement::draw;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::model::validation::manifest::{
     CLASSES, Manifest, class_name, sample_key, sample_name, stratum_name,
 };
@@ -205,7 +206,7 @@ fn extend(
                 .prompts
                 .version(recipe::templates(
                     &workspace.config,
-                    &Scope::of(Role::Judge),
+                    &Scope::for_role(Role::Judge),
                 ))
                 .into(),
         );

@@ -100,11 +100,8 @@ fn list_missing_scores(
             continue;
         }
         let slot = judge::scope_of(condition).slot(project.name, case.id.as_str());
-        if failures.iter().all(|failure| failure.slot != slot) {
-            failures.push(Failure {
-                slot,
-                reason: Reason::NotRun,
-            });
+        if !Failure::is_listed(&slot, failures) {
+            failures.push(Failure::new(&slot, Reason::NotRun));
         }
     }
 }

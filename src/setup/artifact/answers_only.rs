@@ -10,7 +10,7 @@ use crate::envelope::answers::{self, Answer};
 use crate::error::{Error, Result};
 use crate::model::collection::Record;
 use crate::model::pull_request::{PullRequest, Sha};
-use crate::model::role::Scope;
+use crate::model::slot::Slot;
 use crate::pipeline::verify::Verification;
 use crate::pipeline::{gc, open};
 use crate::source::input_list::{self, InputList, ListedPr};
@@ -158,9 +158,8 @@ fn answers_and_trees(
     workspace: &Workspace,
     names: &[String],
 ) -> Result<(BTreeMap<Key, Answer>, BTreeSet<Sha>)> {
-    let is_in_study = |slot: &str| {
-        Scope::of_slot(slot).is_some_and(|(project, _)| names.iter().any(|name| name == project))
-    };
+    let is_in_study =
+        |slot: &str| Slot::parse(slot).is_some_and(|slot| names.contains(&slot.project));
     let mut answers = workspace.store.carried()?.clone();
     answers.retain(|_, answer| is_in_study(&answer.notes.slot));
     let mut trees = BTreeSet::new();
@@ -172,14 +171,9 @@ fn answers_and_trees(
         trees.extend(Sha::try_from(envelope.request().tree.clone()));
         answers.insert(entry.key, Answer::without_request(envelope));
     }
-    answers.retain(|_, answer| {
-        let slot = &answer.notes.slot;
-        match Scope::of_slot(slot) {
-            Some((project, scope)) if is_in_study(slot) => {
-                !gc::is_of_excluded_pr(workspace, project, &scope, slot)
-            }
-            _ => true,
-        }
+    answers.retain(|_, answer| match Slot::parse(&answer.notes.slot) {
+        Some(slot) if names.contains(&slot.project) => !gc::is_of_excluded_pr(workspace, &slot),
+        _ => true,
     });
     Ok((answers, trees))
 }

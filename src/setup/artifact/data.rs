@@ -7,7 +7,7 @@ use super::{Artifact, DATA, copy, subjects};
 use crate::envelope::store::Entry;
 use crate::error::{Result, shown};
 use crate::model::metadata::Metadata;
-use crate::model::role::Scope;
+use crate::model::slot::Slot;
 use crate::pipeline::open;
 use crate::stage::{Project, Workspace};
 use crate::workspace::files::Files;
@@ -81,8 +81,7 @@ pub fn envelopes(workspace: &Workspace, names: &[String]) -> Result<Vec<Entry>> 
     for entry in workspace.store().entries()?.0 {
         let slot = entry.load()?.notes.slot;
         if used.contains(entry.key.as_str())
-            || Scope::of_slot(&slot)
-                .is_some_and(|(project, _)| names.iter().any(|name| name == project))
+            || Slot::parse(&slot).is_some_and(|slot| names.contains(&slot.project))
         {
             entries.push(entry);
         }

@@ -4,6 +4,7 @@ use super::{CaseSource, Config, ProjectSettings, chosen};
 use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
+use crate::model::judging::Judging;
 use crate::model::role::Role;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::slot::Scope;
@@ -61,7 +62,7 @@ impl Config {
         if let Some(judge) = self.judges.first().cloned() {
             self.conditions
                 .iter_mut()
-                .for_each(|condition| condition.judge = judge.clone());
+                .for_each(|condition| condition.first_judge = judge.clone());
         }
     }
 
@@ -93,10 +94,14 @@ impl Config {
     }
 
     /// Each of `conditions` under each judge.
-    pub fn under_every_judge(&self, conditions: &[Condition]) -> Vec<Condition> {
+    pub fn under_every_judge<'a>(&'a self, conditions: &'a [Condition]) -> Vec<Judging<'a>> {
         conditions
             .iter()
-            .flat_map(|condition| self.judges.iter().map(|judge| condition.judged_by(judge)))
+            .flat_map(|condition| {
+                self.judges
+                    .iter()
+                    .map(|judge| Judging::new(condition, judge))
+            })
             .collect()
     }
 

@@ -18,7 +18,8 @@ use crate::envelope::hash_json;
 use crate::error::Result;
 use crate::metrics::defect_match::Rule;
 use crate::model::case::{Case, Change, ReferenceComment};
-use crate::model::condition::Condition;
+use crate::model::judging::Judging;
+
 use crate::model::judge::{Judge, Method};
 use crate::model::metadata::Failure;
 use crate::model::metadata::Metadata;
@@ -39,27 +40,27 @@ pub type Reviewed<'a> = (&'a Case, Option<&'a Change>, Review);
 pub async fn derive(
     project: &Project<'_>,
     cases: &Cases<'_>,
-    condition: &Condition,
+    judging: Judging<'_>,
 ) -> Result<(), Halt> {
-    let unit = Unit::judgments(condition);
-    if condition.judge.is_imported() || project.keeps(&unit)? {
+    let unit = Unit::judgments(judging);
+    if judging.judge.is_imported() || project.keeps(&unit)? {
         return Ok(());
     }
-    let reviewed = reviewed(project, cases, condition)?;
-    let (output, metadata) = match condition.judge.method() {
-        Method::SameConcern | Method::SameIssue => by_model(project, condition, &reviewed).await?,
-        Method::Rule => by_rule(project, condition, &reviewed, |case, change, review| {
+    let reviewed = reviewed(project, cases, judging)?;
+    let (output, metadata) = match judging.judge.method() {
+        Method::SameConcern | Method::SameIssue => by_model(project, judging, &reviewed).await?,
+        Method::Rule => by_rule(project, judging, &reviewed, |case, change, review| {
             rule::judge(Rule::Published, case, change, review)
         }),
-        Method::StrictRule => by_rule(project, condition, &reviewed, |case, change, review| {
+        Method::StrictRule => by_rule(project, judging, &reviewed, |case, change, review| {
             rule::judge(Rule::Strict, case, change, review)
         }),
-        Method::Rubric => rubric::rate(project, condition, &reviewed).await?,
+        Method::Rubric => rubric::rate(project, judging, &reviewed).await?,
         Method::Imported => unreachable!("imported judgments are never derived"),
     };
     let failed = metadata.failures.len();
     let metadata = metadata
-        .param("conditions", [condition.name()])
+        .param("conditions", [judging.condition.name()])
         .output("revisions_processed", reviewed.len() - failed)
         .output("revisions_failed", failed);
     project.finish(unit, output, &metadata);
@@ -70,10 +71,13 @@ pub async fn derive(
 fn reviewed<'a>(
     project: &Project,
     cases: &'a Cases,
-    condition: &Condition,
+    judging: Judging<'_>,
 ) -> Result<Vec<Reviewed<'a>>> {
     let mut failed = Vec::new();
-    for unit in [Unit::reviews(condition), Unit::issues(condition)] {
+    for unit in [
+        Unit::reviews(judging.condition),
+        Unit::issues(judging.condition),
+    ] {
         failed.extend(
             project
                 .files
@@ -84,18 +88,20 @@ fn reviewed<'a>(
     }
     let run: Vec<_> = cases
         .with_any_changes()?
-        .filter(|(case, _)| !project.is_not_run(condition, case))
+        .filter(|(case, _)| !project.is_not_run(judging, case))
         .collect();
     let found = cores::try_map(&run, |&(case, change)| {
-        let slots = [Role::Review, Role::Itemize]
-            .map(|role| Scope::within(role, condition.name()).slot(project.name, case.id.as_str()));
-        let review = if condition.judge.method().gives_verdicts() {
-            review::stored(project, condition, case)?
+        let slots = [Role::Review, Role::Itemize].map(|role| {
+            Scope::within(role, judging.condition.name()).slot(project.name, case.id.as_str())
+        });
+        let review = if judging.judge.method().gives_verdicts() {
+            review::stored(project, judging.condition, case)?
         } else {
-            review::as_written(project, condition, case)?
+            review::as_written(project, judging.condition, case)?
         };
         if review.is_none() && !slots.iter().any(|slot| Failure::is_listed(slot, &failed)) {
-            let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
+            let path =
+                layout::of_case(layout::REVIEWS, judging.condition, &case.id, layout::REVIEW);
             return Err(project.files.missing(&path, project.run_first("review")));
         }
         Ok(review.map(|review| (case, change, review)))
@@ -106,16 +112,16 @@ fn reviewed<'a>(
 /// Verdicts that `judge_case` computes without a model.
 fn by_rule(
     project: &Project,
-    condition: &Condition,
+    judging: Judging<'_>,
     reviewed: &[Reviewed],
     judge_case: impl Fn(&Case, Option<&Change>, &Review) -> Judgment + Sync,
 ) -> (Output, Metadata) {
     let mut output = Output::default();
     output.json_of_each(reviewed, |(case, change, review)| {
-        file(condition, case, review, judge_case(case, *change, review))
+        file(judging, case, review, judge_case(case, *change, review))
     });
     let metadata = Metadata::new("judge", project.name, Vec::new())
-        .param("method", condition.judge.method())
+        .param("method", judging.judge.method())
         .param("trial", project.is_trial())
         .charged(Vec::new());
     (output, metadata)
@@ -124,10 +130,10 @@ fn by_rule(
 /// Verdicts that [`judge`] asks a model for.
 async fn by_model(
     project: &Project<'_>,
-    condition: &Condition,
+    judging: Judging<'_>,
     reviewed: &[Reviewed<'_>],
 ) -> Result<(Output, Metadata), Halt> {
-    let scope = scope_of(condition);
+    let scope = judging.scope();
     let mut tally = Tally::default();
     let ask = async |(case, change, review): &Reviewed| {
         judge(project, &scope, case.id.as_str(), case, *change, review).await
@@ -140,7 +146,7 @@ async fn by_model(
     output.json_of_each(&judged, |((case, _, review), (verdicts, provenance))| {
         let (verdicts, provenance) = (verdicts.clone(), provenance.clone());
         file(
-            condition,
+            judging,
             case,
             review,
             Judgment {
@@ -155,14 +161,14 @@ async fn by_model(
 
 /// The path and the content of a case's verdicts.
 fn file(
-    condition: &Condition,
+    judging: Judging<'_>,
     case: &Case,
     review: &Review,
     judgment: Judgment,
 ) -> (String, Judgment) {
     let (review_sha256, references_sha256) =
         (Some(review_hash(review)), Some(references_hash(case)));
-    let path = layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS);
+    let path = layout::judgment_file(judging, &case.id, layout::VERDICTS);
     (
         path,
         Judgment {
@@ -176,14 +182,14 @@ fn file(
 /// Has one case judged ahead of the stage, which then finds the answer in the store.
 pub async fn ahead(
     project: &Project<'_>,
-    condition: &Condition,
+    judging: Judging<'_>,
     case: &Case,
     change: &Change,
     review: &Review,
 ) -> Result<(), Halt> {
     judge(
         project,
-        &scope_of(condition),
+        &judging.scope(),
         case.id.as_str(),
         case,
         Some(change),
@@ -191,10 +197,6 @@ pub async fn ahead(
     )
     .await
     .map(drop)
-}
-
-pub fn scope_of(condition: &Condition) -> Scope {
-    Scope::judging(condition.name(), &condition.judge.name)
 }
 
 /// These two hashes are stored, so they name their fields and do not grow with the types.

@@ -3,9 +3,10 @@
 use super::Reviewed;
 use crate::envelope::hash_text;
 use crate::error::{Error, Result};
-use crate::judge;
+use crate::model::judging::Judging;
+
 use crate::model::case::Case;
-use crate::model::condition::Condition;
+
 use crate::model::metadata::Metadata;
 use crate::model::rubric::Rubric;
 use crate::recipe::rubric::{RateReview, SCALE};
@@ -16,10 +17,10 @@ use crate::workspace::layout;
 
 pub async fn rate(
     project: &Project<'_>,
-    condition: &Condition,
+    judging: Judging<'_>,
     reviewed: &[Reviewed<'_>],
 ) -> Result<(Output, Metadata), Halt> {
-    let scope = &judge::scope_of(condition);
+    let scope = &judging.scope();
     let ask = async |(case, change, review): &Reviewed| {
         let change = change.ok_or_else(|| {
             Error::input(format!(
@@ -44,7 +45,7 @@ pub async fn rate(
         if let Ok((rubric, provenance)) = tally.count(answered) {
             let review_sha256 = hash_text(&review.as_text());
             output.json(
-                path(condition, case),
+                path(judging, case),
                 &Rubric {
                     review_sha256,
                     provenance,
@@ -56,20 +57,20 @@ pub async fn rate(
     Ok((output, project.metadata("judge", scope, tally)?))
 }
 
-fn path(condition: &Condition, case: &Case) -> String {
-    layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::RUBRIC)
+fn path(judging: Judging<'_>, case: &Case) -> String {
+    layout::judgment_file(judging, &case.id, layout::RUBRIC)
 }
 
 /// The ratings of the review at hand. Those of another are an error, and never a score.
-pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Rubric>> {
-    let path = path(condition, case);
+pub fn stored(project: &Project, judging: Judging<'_>, case: &Case) -> Result<Option<Rubric>> {
+    let path = path(judging, case);
     let Some(rubric) = project.files.json::<Rubric>(&path)? else {
         return Ok(None);
     };
     let fault = |problem| {
         Error::in_file(&project.files.path(&path), problem).hint(project.run_first("judge"))
     };
-    let review = review::as_written(project, condition, case)?;
+    let review = review::as_written(project, judging.condition, case)?;
     if review.is_none_or(|review| hash_text(&review.as_text()) != rubric.review_sha256) {
         return Err(fault("stale: it rated another review"));
     }

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::model::case::Case;
 use crate::model::condition::Condition;
 use crate::model::imported::SavedJudgment;
+use crate::model::judging::Judging;
 use crate::model::metadata::{Failure, Metadata, Reason};
 use crate::model::review::Review;
 use crate::model::role::Role;
@@ -63,12 +64,12 @@ fn ask_again(project: &Project, command: &str, condition: &Condition) -> String 
 
 pub fn stored(
     project: &Project,
-    condition: &Condition,
+    judging: Judging<'_>,
     case: &Case,
     listed: &[Failure],
     unlisted: &mut Vec<Failure>,
 ) -> Result<Option<(Review, Judgment)>> {
-    if project.is_not_run(condition, case) || !project.is_judged(condition) {
+    if project.is_not_run(judging, case) || !project.is_judged(judging) {
         return Ok(None);
     }
     let mut fail = |scopes: &[Scope], reason| {
@@ -81,11 +82,11 @@ pub fn stored(
         }
         Ok(None)
     };
-    if condition.judge.is_imported() {
-        return match project.saved_judgment(condition, case) {
-            Some(Some(saved)) => imported(project, condition, case, saved).map(Some),
+    if judging.judge.is_imported() {
+        return match project.saved_judgment(judging, case) {
+            Some(Some(saved)) => imported(project, judging, case, saved).map(Some),
             saved => fail(
-                &[judge::scope_of(condition)],
+                &[judging.scope()],
                 if saved.is_some() {
                     Reason::FailedElsewhere
                 } else {
@@ -94,15 +95,15 @@ pub fn stored(
             ),
         };
     }
-    let path = layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS);
-    let review = review::stored(project, condition, case)?;
+    let path = layout::judgment_file(judging, &case.id, layout::VERDICTS);
+    let review = review::stored(project, judging.condition, case)?;
     let Some(judgment) = project.files.json::<Judgment>(&path)? else {
         let reviewing =
-            [Role::Review, Role::Itemize].map(|role| Scope::within(role, condition.name()));
+            [Role::Review, Role::Itemize].map(|role| Scope::within(role, judging.condition.name()));
         return match review {
-            Some(_) => fail(&[judge::scope_of(condition)], Reason::NotRun),
+            Some(_) => fail(&[judging.scope()], Reason::NotRun),
             None => fail(
-                &reviewing[usize::from(condition.is_imported)..],
+                &reviewing[usize::from(judging.condition.is_imported)..],
                 Reason::NotRun,
             ),
         };
@@ -111,12 +112,17 @@ pub fn stored(
     let review = review.ok_or_else(|| {
         in_file("the review that it judged is missing".to_owned()).hint(project.run_first("review"))
     })?;
-    let review_path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
+    let review_path = layout::of_case(layout::REVIEWS, judging.condition, &case.id, layout::REVIEW);
     let stale = |what: &str| in_file(format!("stale: it judged {what}"));
     match &judgment.review_sha256 {
         None if project.files.is_ours(&review_path)? => {
-            return Err(stale("a review that has since been replaced")
-                .hint(ask_again(project, "judge", condition)));
+            return Err(
+                stale("a review that has since been replaced").hint(ask_again(
+                    project,
+                    "judge",
+                    judging.condition,
+                )),
+            );
         }
         Some(judged) if *judged != judge::review_hash(&review) => {
             return Err(stale("another review").hint(project.run_first("judge")));
@@ -136,7 +142,7 @@ pub fn stored(
 
 fn imported(
     project: &Project,
-    condition: &Condition,
+    judging: Judging<'_>,
     case: &Case,
     saved: &SavedJudgment,
 ) -> Result<(Review, Judgment)> {
@@ -157,11 +163,11 @@ fn imported(
     };
     let path = project
         .inputs
-        .path(&layout::imported_judgments(&condition.judge.name));
+        .path(&layout::imported_judgments(&judging.judge.name));
     checked.map_err(|problem| {
         Error::in_file(
             &path,
-            format!("{} on {}: {problem}", condition.name(), case.id),
+            format!("{} on {}: {problem}", judging.condition.name(), case.id),
         )
         .hint("import the benchmark again, with --force")
     })?;

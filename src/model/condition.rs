@@ -39,8 +39,8 @@ pub struct Condition {
     pub output: Output,
     /// Whether its reviews were imported, so that nobody is ever asked for one.
     pub is_imported: bool,
-    /// Whose verdicts on it are meant.
-    pub judge: Judge,
+    /// The judge whose verdicts count wherever no other is named.
+    pub first_judge: Judge,
     pub context: Context,
     context_limit: Option<usize>,
 }
@@ -65,9 +65,9 @@ impl PartialEq for Condition {
 }
 
 /// The snapshots that these conditions review with, each once.
-pub fn snapshots(conditions: &[Condition]) -> Vec<RuleSetName> {
+pub fn snapshots<'a>(conditions: impl IntoIterator<Item = &'a Condition>) -> Vec<RuleSetName> {
     let mut snapshots = Vec::new();
-    for snapshot in conditions.iter().filter_map(Condition::snapshot) {
+    for snapshot in conditions.into_iter().filter_map(Condition::snapshot) {
         if !snapshots.contains(snapshot) {
             snapshots.push(snapshot.clone());
         }
@@ -96,7 +96,7 @@ impl Condition {
             rules: Rules::None,
             output: Output::default(),
             is_imported: false,
-            judge: Judge::default(),
+            first_judge: Judge::default(),
             context: Context::default(),
             context_limit: None,
         }
@@ -133,7 +133,7 @@ impl Condition {
         }
     }
 
-    /// The condition that a folder of reviews or verdicts belongs to.
+    /// The condition that a folder of reviews or verdicts belongs to. Its first judge is the one that the folder names.
     pub fn of_folder(name: &str) -> Option<Self> {
         let (name, judge) = name.split_once('+').unwrap_or((name, judge::USUAL));
         let judge = Judge {
@@ -146,7 +146,7 @@ impl Condition {
             // The folder keeps its own spelling, even an unusual one such as `generic@1`.
             name: name.to_owned(),
             trial,
-            judge,
+            first_judge: judge,
             ..Self::named(set_up)
         })
     }
@@ -155,21 +155,6 @@ impl Condition {
         Self {
             is_imported: true,
             ..Self::without_rules(name)
-        }
-    }
-
-    pub fn judged_by(&self, judge: &Judge) -> Self {
-        Self {
-            judge: judge.clone(),
-            ..self.clone()
-        }
-    }
-
-    /// What its verdicts are stored under: `generic`, or `generic+second` for a judge with a name of its own.
-    pub fn verdicts_name(&self) -> String {
-        match self.judge.name.as_str() {
-            judge::USUAL => self.name.clone(),
-            judge => format!("{}+{judge}", self.name),
         }
     }
 

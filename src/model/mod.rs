@@ -17,6 +17,7 @@ pub mod funnel;
 pub mod imported;
 pub mod instance;
 pub mod judge;
+pub mod judging;
 pub mod leaderboard;
 pub mod localization;
 pub mod metadata;

@@ -67,11 +67,12 @@ impl Scope {
     }
 
     /// The name of the folder that its results are stored in: `generic`, or `generic+second` for a further judge.
-    pub fn folder(&self) -> Option<String> {
-        let condition = self.condition.as_ref()?;
+    /// It is empty for a role that has no conditions.
+    pub fn folder(&self) -> String {
+        let condition = self.condition.as_deref().unwrap_or_default();
         match &self.judge {
-            Some(judge) => Some(format!("{condition}+{judge}")),
-            None => Some(condition.clone()),
+            Some(judge) => format!("{condition}+{judge}"),
+            None => condition.to_owned(),
         }
     }
 
@@ -107,10 +108,10 @@ impl Scope {
 impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.role.name())?;
-        match self.folder() {
-            Some(folder) => write!(f, "/{folder}"),
-            None => Ok(()),
+        if self.condition.is_some() {
+            write!(f, "/{}", self.folder())?;
         }
+        Ok(())
     }
 }
 
@@ -146,7 +147,7 @@ impl Slot {
 
 impl fmt::Display for Slot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let folder = self.scope.folder().unwrap_or_default();
+        let folder = self.scope.folder();
         let mut parts = vec![self.project.as_str(), &folder, &self.item];
         parts.retain(|part| !part.is_empty());
         write!(f, "{} {}", self.scope.role.name(), parts.join("/"))

@@ -6,6 +6,7 @@ use crate::backend::reply::ClaudeResult;
 use crate::error::{Result, counted, shown};
 use crate::model::case::Case;
 use crate::model::condition::Condition;
+use crate::model::judging::Judging;
 use crate::model::role::Role;
 use crate::model::verdict::{self, Judgment};
 use crate::recipe;
@@ -67,7 +68,7 @@ pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
     for condition in conditions {
         let adopted = (
             project.is_adopted(&Unit::reviews(condition))?,
-            project.is_adopted(&Unit::judgments(condition))?,
+            project.is_adopted(&Unit::judgments(Judging::by_first_judge(condition)))?,
         );
         if adopted.0 {
             crate::review::cases::cases(project)?
@@ -183,7 +184,8 @@ impl Audit<'_> {
     ) -> Result<()> {
         let path = |stage, file| layout::of_case(stage, condition, &case.id, file);
         self.context(&path(layout::REVIEWS, layout::CONTEXT), case)?;
-        let verdicts = path(layout::JUDGMENTS, layout::VERDICTS);
+        let judging = Judging::by_first_judge(condition);
+        let verdicts = layout::judgment_file(judging, &case.id, layout::VERDICTS);
         let judgment = self
             .project
             .files
@@ -212,9 +214,9 @@ impl Audit<'_> {
                 recipe::verdicts::read(text, &case.references, &review)
                     .map(|verdicts| json::pretty(&verdicts))
             };
+            let raw = layout::judgment_file(judging, &case.id, layout::RAW);
             self.judgments.files += 1;
-            self.judgments.with_raw +=
-                self.against_raw(&verdicts, &path(layout::JUDGMENTS, layout::RAW), read)?;
+            self.judgments.with_raw += self.against_raw(&verdicts, &raw, read)?;
         }
         Ok(())
     }

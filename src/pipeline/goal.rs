@@ -103,10 +103,9 @@ impl Goal {
                 reviews,
                 judges,
             } => {
-                let units = Unit::of_conditions(
-                    &project.config().under_every_judge(&project.own(conditions)),
-                )
-                .into_iter();
+                let conditions = project.own(conditions);
+                let units =
+                    Unit::of_judgings(&project.config().under_every_judge(&conditions)).into_iter();
                 let is_asked = |unit: &Unit| match unit.role() {
                     Some(Role::Review | Role::Itemize) => *reviews,
                     role => *judges && role == Some(Role::Judge),

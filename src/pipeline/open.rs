@@ -9,6 +9,7 @@ use crate::envelope::store::Store;
 use crate::error::{Error, Result, shown};
 use crate::model::condition::Condition;
 use crate::model::folder_name;
+use crate::model::judge;
 use crate::prompt::Prompts;
 use crate::stage::{Asking, Project, Workspace};
 use crate::workspace::files::Files;
@@ -77,7 +78,7 @@ pub fn assumed_config(root: &Path) -> Result<Config> {
             files
                 .conditions()?
                 .into_iter()
-                .filter(|it| reviewed(it) && it.verdicts_name() == it.name()),
+                .filter(|it| reviewed(it) && it.first_judge.name == judge::USUAL),
         );
     }
     conditions.sort_by(|a, b| a.name().cmp(b.name()));

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::judge;
 use crate::model::condition::{self, Condition, Rules};
 use crate::model::judge::Judge;
+use crate::model::judging::Judging;
 use crate::model::metadata::{Failure, Reason};
 use crate::model::report::{GivenRules, Report, ReportedCase, RulesContent, Unjudged};
 use crate::model::results::Results;
@@ -236,7 +237,7 @@ fn reported_cells(
         Cell::Judged(judged) => Ok((judged.review.clone(), judged.judgment.clone())),
         Cell::NotRun => Err(Unjudged::NotRun),
         Cell::Failed => {
-            let failure = first_failure(case, &condition.judged_by(judge), failures);
+            let failure = first_failure(case, Judging::new(condition, judge), failures);
             Err(Unjudged::Failed(failure))
         }
     };
@@ -244,19 +245,19 @@ fn reported_cells(
 }
 
 /// The failure of the first step that failed on the case.
-fn first_failure(case: GridCase, condition: &Condition, failures: &Failures) -> Failure {
+fn first_failure(case: GridCase, judging: Judging<'_>, failures: &Failures) -> Failure {
     let slot = |scope: Scope| scope.slot(&case.grid.project, case.case.id.as_str());
     let mut steps = Vec::new();
     // An imported judge brings its own reviews, and so rests on no other step.
-    if !condition.judge.is_imported() {
-        steps.push(Scope::within(Role::Review, condition.name()));
-        steps.push(Scope::within(Role::Itemize, condition.name()));
+    if !judging.judge.is_imported() {
+        steps.push(Scope::within(Role::Review, judging.condition.name()));
+        steps.push(Scope::within(Role::Itemize, judging.condition.name()));
     }
-    steps.push(judge::scope_of(condition));
+    steps.push(judging.scope());
     for step in steps {
         if let Some(&failure) = failures.get(&slot(step)) {
             return failure.clone();
         }
     }
-    Failure::new(&slot(judge::scope_of(condition)), Reason::NotRun)
+    Failure::new(&slot(judging.scope()), Reason::NotRun)
 }

@@ -8,6 +8,7 @@ use super::Goal;
 use super::tidy::{is_ours, remove_if_ours, remove_unconfigured, summarize};
 use crate::error::Result;
 use crate::model::condition::{self, Condition};
+use crate::model::judging::Judging;
 use crate::model::rule_set_name::RuleSetName;
 use crate::review::cases::Cases;
 use crate::review::itemize;
@@ -129,15 +130,16 @@ async fn review_and_judge(
     cases: &Cases<'_>,
     condition: &Condition,
 ) -> Result<(), Halt> {
+    let judging = Judging::by_first_judge(condition);
     let is_ready_to_judge = condition.output != condition::Output::Markdown
-        && condition.judge.method().asks_for_verdicts();
+        && judging.judge.method().asks_for_verdicts();
     let is_eager = project.is_eager()
         && is_ready_to_judge
-        && !project.is_adopted(&Unit::judgments(condition))?;
+        && !project.is_adopted(&Unit::judgments(judging))?;
     let early = Mutex::new(Vec::new());
     let judge_now = async |case: &_, change: &_, review: &_| {
         if is_eager {
-            let outcome = judge::ahead(project, condition, case, change, review).await;
+            let outcome = judge::ahead(project, judging, case, change, review).await;
             early
                 .lock()
                 .expect("no holder of the lock panics")
@@ -161,7 +163,7 @@ async fn judge_by_all(
         &project
             .config()
             .under_every_judge(std::slice::from_ref(condition)),
-        |it| judge::derive(project, cases, it),
+        |&judging| judge::derive(project, cases, judging),
     )
     .await
 }

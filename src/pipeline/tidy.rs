@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::model::condition::Condition;
+use crate::model::judging::Judging;
 use crate::model::metadata::Metadata;
 use crate::model::rule_set_name::RuleSetName;
 use crate::stage::Project;
@@ -37,7 +38,7 @@ pub fn remove_unconfigured(project: &Project) -> Result<()> {
         let units = Unit::of_snapshot(&rule_set).into_iter().chain([
             Unit::reviews(it),
             Unit::issues(it),
-            Unit::judgments(it),
+            Unit::judgments(Judging::by_first_judge(it)),
         ]);
         stored.extend(units.map(|unit| (unit.name.clone(), unit)));
     }
@@ -58,7 +59,7 @@ pub fn summarize(project: &Project) -> Result<()> {
             if stage == layout::REVIEWS {
                 !it.is_imported
             } else {
-                !it.judge.is_imported()
+                !it.first_judge.is_imported()
             }
         };
         let (conditions, mut parts) = (
@@ -66,9 +67,12 @@ pub fn summarize(project: &Project) -> Result<()> {
             Vec::new(),
         );
         for condition in conditions.clone() {
-            let metadata = project
-                .files
-                .json::<Metadata>(&layout::metadata(&layout::of_condition(stage, condition)))?;
+            let unit = if stage == layout::REVIEWS {
+                Unit::reviews(condition)
+            } else {
+                Unit::judgments(Judging::by_first_judge(condition))
+            };
+            let metadata = project.files.json::<Metadata>(&unit.metadata)?;
             parts.extend(
                 metadata
                     .filter(|metadata| metadata.ledger.is_some())

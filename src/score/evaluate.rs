@@ -4,6 +4,7 @@ pub use super::measure::Evaluation;
 use super::measure::measure;
 use super::{published, results};
 use crate::error::Result;
+use crate::model::judging::Judging;
 use crate::model::metadata::Metadata;
 use crate::review::cases::Cases;
 use crate::stage::Project;
@@ -28,7 +29,10 @@ fn keeps_adopted_metrics(project: &Project) -> Result<bool> {
     let conditions = &project.config().conditions;
     let mut is_any_ours = false;
     for condition in conditions {
-        for unit in [Unit::reviews(condition), Unit::judgments(condition)] {
+        for unit in [
+            Unit::reviews(condition),
+            Unit::judgments(Judging::by_first_judge(condition)),
+        ] {
             is_any_ours |= project.files.origin(&unit)? == Origin::Ours;
         }
     }

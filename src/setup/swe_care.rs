@@ -9,9 +9,11 @@ use crate::model::case::CaseId;
 use crate::model::condition::Condition;
 use crate::model::context::{Context, USUAL_LIMIT};
 use crate::model::folder_name::plain_name;
+use crate::model::judging::Judging;
 use crate::model::metadata::Reason;
 use crate::model::scorecard::Scorecard;
 use crate::prompt;
+use crate::review;
 use crate::review::cases::Cases;
 use crate::review::context;
 use crate::score::grid::Grid;
@@ -21,7 +23,6 @@ use crate::source::dataset;
 use crate::source::swe_care::{Prediction, names, write};
 use crate::stage::{self, Project};
 use crate::workspace::json;
-use crate::{judge, review};
 
 pub struct File {
     /// Within the folder, with `/`.
@@ -195,7 +196,7 @@ fn predictions(project: &Project, cases: &Cases, condition: &Condition) -> Resul
 fn judge_name(project: &Project, card: &Scorecard, condition: &Condition) -> String {
     let mut judges = project.config().judges.iter();
     match judges.find(|judge| Some(&judge.name) == card.rubric_judge.as_ref()) {
-        Some(rubric) => project.answerer(&judge::scope_of(&condition.judged_by(rubric))),
+        Some(rubric) => project.answerer(&Judging::new(condition, rubric).scope()),
         None => card.rule_judge.clone().unwrap_or_default(),
     }
 }

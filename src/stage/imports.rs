@@ -17,6 +17,7 @@ use crate::model::imported::{
     StoredInstance,
 };
 use crate::model::instance::Instance;
+use crate::model::judging::Judging;
 use crate::workspace::files::Files;
 use crate::workspace::{json, layout};
 
@@ -138,31 +139,31 @@ impl Project<'_> {
     /// The inner `None` is a judgment that failed.
     pub fn saved_judgment(
         &self,
-        condition: &Condition,
+        judging: Judging<'_>,
         case: &Case,
     ) -> Option<Option<&SavedJudgment>> {
         self.imports
             .judgments
-            .get(&condition.judge.name)?
+            .get(&judging.judge.name)?
             .judgments
-            .get(condition.name())?
+            .get(judging.condition.name())?
             .get(&case.id)
             .map(Option::as_ref)
     }
 
     /// Whether its judge can have verdicts on it. An imported judge knows only the tools that came with it.
-    pub fn is_judged(&self, condition: &Condition) -> bool {
-        let saved = self.imports.judgments.get(&condition.judge.name);
-        condition.judge.method().gives_verdicts()
-            && saved.is_none_or(|it| it.judgments.contains_key(condition.name()))
+    pub fn is_judged(&self, judging: Judging<'_>) -> bool {
+        let saved = self.imports.judgments.get(&judging.judge.name);
+        judging.judge.method().gives_verdicts()
+            && saved.is_none_or(|it| it.judgments.contains_key(judging.condition.name()))
     }
 
     /// Whether the condition was not meant to review the case, which is neither a miss nor a failure.
-    pub fn is_not_run(&self, condition: &Condition, case: &Case) -> bool {
-        match condition.is_imported {
+    pub fn is_not_run(&self, judging: Judging<'_>, case: &Case) -> bool {
+        match judging.condition.is_imported {
             true => {
-                self.imported_review(condition, case).is_none()
-                    && self.saved_judgment(condition, case).is_none()
+                self.imported_review(judging.condition, case).is_none()
+                    && self.saved_judgment(judging, case).is_none()
             }
             false => !case.has_change(),
         }

@@ -175,7 +175,7 @@ impl<'a> Project<'a> {
             CaseSource::History => Unit::of_history().into(),
             CaseSource::Imported => Vec::new(),
         };
-        units.extend(Unit::of_conditions(
+        units.extend(Unit::of_judgings(
             &self.config().under_every_judge(conditions),
         ));
         units

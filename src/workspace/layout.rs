@@ -2,6 +2,7 @@
 
 use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition, Output};
+use crate::model::judging::Judging;
 use crate::model::pull_request::pr_name;
 use crate::model::role::Role;
 use crate::model::rule_set_name::RuleSetName;
@@ -95,13 +96,17 @@ pub fn imported_judgments(judge: &str) -> String {
     format!("{IMPORTED}/judgments/{judge}.json")
 }
 
-/// `stage` is [`REVIEWS`], [`ISSUES`] or [`JUDGMENTS`].
+/// `stage` is [`REVIEWS`] or [`ISSUES`]. Verdicts also depend on the judge, so they are in [`judgments`].
 pub fn of_condition(stage: &str, condition: &Condition) -> String {
-    if stage == JUDGMENTS {
-        format!("{stage}/{}", condition.verdicts_name())
-    } else {
-        format!("{stage}/{}", condition.name())
-    }
+    format!("{stage}/{}", condition.name())
+}
+
+pub fn judgments(judging: Judging) -> String {
+    format!("{JUDGMENTS}/{}", judging.scope().folder())
+}
+
+pub fn judgment_file(judging: Judging, case: &CaseId, file: &str) -> String {
+    format!("{}/{case}/{file}", judgments(judging))
 }
 
 pub fn of_case(stage: &str, condition: &Condition, case: &CaseId, file: &str) -> String {
@@ -198,11 +203,8 @@ impl Unit {
         )
     }
 
-    pub fn judgments(condition: &Condition) -> Self {
-        Self::asking(
-            Scope::judging(condition.name(), &condition.judge.name),
-            &of_condition(JUDGMENTS, condition),
-        )
+    pub fn judgments(judging: Judging) -> Self {
+        Self::asking(judging.scope(), &judgments(judging))
     }
 
     /// The `metadata.json` above the conditions of [`REVIEWS`] or [`JUDGMENTS`].
@@ -237,14 +239,19 @@ impl Unit {
     }
 
     /// What is imported is an input, and no unit.
-    pub fn of_condition(condition: &Condition) -> Vec<Self> {
-        let reviews = (!condition.is_imported).then(|| Self::reviews(condition));
-        let issues = (condition.output == Output::Markdown).then(|| Self::issues(condition));
-        reviews
-            .into_iter()
-            .chain(issues)
-            .chain((!condition.judge.is_imported()).then(|| Self::judgments(condition)))
-            .collect()
+    fn of_judging(judging: Judging) -> Vec<Self> {
+        let Judging { condition, judge } = judging;
+        let mut units = Vec::new();
+        if !condition.is_imported {
+            units.push(Self::reviews(condition));
+        }
+        if condition.output == Output::Markdown {
+            units.push(Self::issues(condition));
+        }
+        if !judge.is_imported() {
+            units.push(Self::judgments(judging));
+        }
+        units
     }
 
     /// The stages that make cases of a repository's history.
@@ -257,13 +264,14 @@ impl Unit {
         ]
     }
 
-    /// The units of these conditions and their snapshots, each once, in the order of the pipeline.
-    pub fn of_conditions(conditions: &[Condition]) -> Vec<Self> {
+    /// The units that these judgings rest on from the snapshots onwards, each once, in the order of the pipeline.
+    pub fn of_judgings(judgings: &[Judging]) -> Vec<Self> {
+        let conditions = judgings.iter().map(|judging| judging.condition);
         let mut units: Vec<Self> = condition::snapshots(conditions)
             .iter()
             .flat_map(Self::of_snapshot)
             .collect();
-        units.extend(conditions.iter().flat_map(Self::of_condition));
+        units.extend(judgings.iter().copied().flat_map(Self::of_judging));
         units.sort_by_key(|unit| unit.role().map(Role::position));
         units.dedup_by(|a, b| a.name == b.name);
         units

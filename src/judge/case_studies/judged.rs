@@ -4,6 +4,7 @@ use crate::error::{Error, Result, counted};
 use crate::judge::verdicts;
 use crate::model::case::Case;
 use crate::model::condition::Condition;
+use crate::model::judging::Judging;
 use crate::model::review::Review;
 use crate::model::verdict::Verdict;
 use crate::review::cases::{self, Cases};
@@ -35,8 +36,9 @@ impl<'a> Judgments<'a> {
         let mut all = Vec::new();
         let mut failures = Vec::new();
         for condition in conditions {
+            let judging = Judging::by_first_judge(condition);
             for case in &cases.all {
-                let stored = verdicts::stored(project, condition, case, &[], &mut failures)?;
+                let stored = verdicts::stored(project, judging, case, &[], &mut failures)?;
                 if let Some((review, judgment)) = stored {
                     all.push(Judged {
                         condition: condition.clone(),

@@ -9,6 +9,7 @@ use crate::judge;
 use crate::judge::case_studies;
 use crate::judge::case_studies::{Judged, Judgments};
 use crate::model::case::Case;
+use crate::model::judging::Judging;
 use crate::model::metadata::Metadata;
 use crate::model::validation::manifest::{
     Drawn, Manifest, SCHEME, SPEC_VERSION, Sample, sample_key, sample_name,
@@ -43,7 +44,7 @@ pub fn prompt_version(pool: &Judgments) -> Result<Option<u32>> {
     let own = pool
         .all
         .first()
-        .map(|judged| Unit::judgments(&judged.condition).metadata);
+        .map(|judged| Unit::judgments(Judging::by_first_judge(&judged.condition)).metadata);
     let mut version = None;
     for path in own.into_iter().chain([layout::metadata(layout::JUDGMENTS)]) {
         version = version.or(pool
@@ -79,6 +80,11 @@ pub fn sample(sample_id: u32, project: &Project, judged: &Judged) -> Sample {
             layout::of_case(stage, condition, &case.id, file)
         )
     };
+    let verdicts_file = layout::judgment_file(
+        Judging::by_first_judge(condition),
+        &case.id,
+        layout::VERDICTS,
+    );
     let drawn = |verdict: &Verdict| Drawn {
         sample_key: sample_key(&review_name(project, judged), verdict.human_comment_index),
         human_comment_index: verdict.human_comment_index,
@@ -90,7 +96,7 @@ pub fn sample(sample_id: u32, project: &Project, judged: &Judged) -> Sample {
             "matched_ai_comment_index_at_sampling": verdict.matched_ai_comment_index,
             "reasoning_at_sampling": verdict.reasoning,
             "reviewer_output_path": path(layout::REVIEWS, layout::REVIEW),
-            "judge_raw_output_path": path(layout::JUDGMENTS, layout::VERDICTS),
+            "judge_raw_output_path": format!("{}/{verdicts_file}", project.name),
             "context_path": path(layout::REVIEWS, layout::CONTEXT),
         })),
     };

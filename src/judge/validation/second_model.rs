@@ -5,6 +5,7 @@ use super::{Folder, Validation, pools, required_manifest};
 use crate::error::{Error, Result};
 use crate::judge;
 use crate::judge::case_studies::Judged;
+use crate::model::judging::Judging;
 use crate::model::metadata::Metadata;
 use crate::model::role::Role;
 use crate::model::slot::Scope;
@@ -104,7 +105,7 @@ pub fn shared_with_judge(project: &Project) -> Result<Option<String>> {
     let (config, rater) = (project.config(), rater(project)?);
     // An agent on the command line replaces the rater, and not the judge whose verdicts are stored.
     let mut judges = config.conditions.iter().map(|condition| {
-        let scope = judge::scope_of(condition);
+        let scope = Judging::by_first_judge(condition).scope();
         let recorded = project.takes.get(&scope.to_string()).agent;
         let agent = config
             .own_agent(&scope)

@@ -4,6 +4,7 @@ use crate::envelope::Key;
 use crate::error::Result;
 use crate::model::condition::{Condition, Output};
 use crate::model::contrast::SYSTEM_PROMPT;
+use crate::model::judging::Judging;
 use crate::model::metadata::Metadata;
 use crate::stage::Project;
 use crate::workspace::files::Origin;
@@ -34,16 +35,17 @@ pub fn of_reviewer(project: &Project, condition: &Condition) -> Result<Settings>
 }
 
 pub fn of_judge(project: &Project, condition: &Condition) -> Result<Settings> {
-    if condition.judge.is_imported() {
+    let judging = Judging::by_first_judge(condition);
+    if judging.judge.is_imported() {
         return Ok(Settings::from([(
             "origin",
-            format!("imported {}", condition.judge.name),
+            format!("imported {}", judging.judge.name),
         )]));
     }
-    let mut settings = read(project, &Unit::judgments(condition), layout::JUDGMENTS)?;
+    let mut settings = read(project, &Unit::judgments(judging), layout::JUDGMENTS)?;
     settings.insert(
         "unit of a call",
-        format!("{:?}", condition.judge.calls).to_lowercase(),
+        format!("{:?}", judging.judge.calls).to_lowercase(),
     );
     // How prose is divided is part of the measuring, and not of the reviewer.
     if condition.output == Output::Markdown {

@@ -14,6 +14,7 @@ use crate::model::case::Case;
 use crate::model::condition::Condition;
 use crate::model::diff::Diff;
 use crate::model::judge;
+use crate::model::judging::Judging;
 use crate::model::metadata::Failure;
 use crate::model::review::Review;
 use crate::review::cases::Cases;
@@ -32,12 +33,13 @@ impl Grid {
         // The conditions that an adopted `metrics.json` names can have another judge than the project's first.
         let measures_similarity = conditions
             .iter()
-            .all(|condition| condition.judge.name == grid.first_judge);
+            .all(|condition| condition.first_judge.name == grid.first_judge);
 
+        let judgings: Vec<Judging> = conditions.iter().map(Judging::by_first_judge).collect();
         let loaded = cores::each(cases.all.len(), |index| -> Result<_> {
             let case = &cases.all[index];
             let mut unlisted = Vec::new();
-            let mut cells = read_cells(project, conditions, case, failures, &mut unlisted)?;
+            let mut cells = read_cells(project, &judgings, case, failures, &mut unlisted)?;
             let mut row = Row::new(case);
             row.touched_files = cases.known_diff(index)?.map(|diff| touched_files(&diff));
             if measures_similarity {
@@ -64,14 +66,14 @@ impl Grid {
             if !judge.method().gives_verdicts() {
                 continue;
             }
-            let conditions: Vec<Condition> = self
+            let judgings: Vec<Judging> = self
                 .conditions
                 .iter()
-                .map(|condition| condition.judged_by(judge))
+                .map(|condition| Judging::new(condition, judge))
                 .collect();
             let loaded = cores::try_map(&self.rows, |row| -> Result<_> {
                 let mut unlisted = Vec::new();
-                let cells = read_cells(project, &conditions, &row.case, failures, &mut unlisted)?;
+                let cells = read_cells(project, &judgings, &row.case, failures, &mut unlisted)?;
                 Ok((cells, unlisted))
             })?;
             for (row, (cells, unlisted)) in self.rows.iter_mut().zip(loaded) {
@@ -93,8 +95,9 @@ impl Grid {
         grid.rows = cases.all.iter().map(Row::new).collect();
         let mut unlisted = Vec::new();
         for condition in conditions {
+            let judging = Judging::by_first_judge(condition);
             for row in &mut grid.rows {
-                let cell = read_cell(project, condition, &row.case, failures, &mut unlisted)?;
+                let cell = read_cell(project, judging, &row.case, failures, &mut unlisted)?;
                 let cells = row.cells.entry(grid.first_judge.clone()).or_default();
                 cells.insert(condition.name().to_owned(), cell);
             }
@@ -126,30 +129,30 @@ fn check_rules(project: &Project, conditions: &[Condition]) -> Result<()> {
 
 fn read_cells(
     project: &Project,
-    conditions: &[Condition],
+    judgings: &[Judging],
     case: &Case,
     listed: &[Failure],
     unlisted: &mut Vec<Failure>,
 ) -> Result<Cells> {
     let mut cells = Cells::new();
-    for condition in conditions {
-        let cell = read_cell(project, condition, case, listed, unlisted)?;
-        cells.insert(condition.name().to_owned(), cell);
+    for &judging in judgings {
+        let cell = read_cell(project, judging, case, listed, unlisted)?;
+        cells.insert(judging.condition.name().to_owned(), cell);
     }
     Ok(cells)
 }
 
 fn read_cell(
     project: &Project,
-    condition: &Condition,
+    judging: Judging<'_>,
     case: &Case,
     listed: &[Failure],
     unlisted: &mut Vec<Failure>,
 ) -> Result<Cell> {
-    if project.is_not_run(condition, case) || !project.is_judged(condition) {
+    if project.is_not_run(judging, case) || !project.is_judged(judging) {
         return Ok(Cell::NotRun);
     }
-    let Some((review, judgment)) = verdicts::stored(project, condition, case, listed, unlisted)?
+    let Some((review, judgment)) = verdicts::stored(project, judging, case, listed, unlisted)?
     else {
         return Ok(Cell::Failed);
     };

@@ -7,10 +7,11 @@ use crate::judge::rubric;
 use crate::model::case::Case;
 use crate::model::condition::Condition;
 use crate::model::judge::{Judge, Method};
+use crate::model::judging::Judging;
 use crate::model::metadata::{Failure, Reason};
 use crate::model::scorecard::{JudgeScore, ReviewScores};
+use crate::review;
 use crate::stage::Project;
-use crate::{judge, review};
 
 /// The judges that score whole reviews.
 pub fn evaluators<'a>(project: &'a Project) -> Vec<&'a Judge> {
@@ -33,9 +34,9 @@ impl Grid {
             return Ok(());
         }
         for condition in &self.conditions {
-            let under_evaluators: Vec<Condition> = evaluators
+            let under_evaluators: Vec<Judging> = evaluators
                 .iter()
-                .map(|judge| condition.judged_by(judge))
+                .map(|judge| Judging::new(condition, judge))
                 .collect();
             let cases: Vec<GridCase> = self.cases_under_first_judge().collect();
             let all_scores = cores::try_map(&cases, |case| {
@@ -54,12 +55,12 @@ impl Grid {
 fn read_scores(
     project: &Project,
     condition: &Condition,
-    under_evaluators: &[Condition],
+    under_evaluators: &[Judging],
     case: GridCase,
 ) -> Result<ReviewScores> {
     let mut scores = Vec::new();
-    for evaluated in under_evaluators {
-        scores.push(read_score(project, evaluated, case)?);
+    for &judging in under_evaluators {
+        scores.push(read_score(project, judging, case)?);
     }
     if scores.iter().all(Option::is_none)
         && review::as_written(project, condition, case.case)?.is_none()
@@ -69,24 +70,25 @@ fn read_scores(
     Ok(ReviewScores::Given(scores))
 }
 
-/// The score that the condition's judge gave.
 fn read_score(
     project: &Project,
-    condition: &Condition,
+    judging: Judging<'_>,
     case: GridCase,
 ) -> Result<Option<JudgeScore>> {
-    if condition.judge.method() == Method::Rubric {
-        let rubric = rubric::stored(project, condition, case.case)?;
+    if judging.judge.method() == Method::Rubric {
+        let rubric = rubric::stored(project, judging, case.case)?;
         return Ok(rubric.map(JudgeScore::Rubric));
     }
-    let judged = case.under_judge(&condition.judge.name).judged(condition);
+    let judged = case
+        .under_judge(&judging.judge.name)
+        .judged(judging.condition);
     let score = judged.and_then(|judged| judged.judgment.rule.clone());
     Ok(score.map(JudgeScore::Rule))
 }
 
 fn list_missing_scores(
     project: &Project,
-    under_evaluators: &[Condition],
+    under_evaluators: &[Judging],
     case: &Case,
     scores: &ReviewScores,
     failures: &mut Vec<Failure>,
@@ -94,12 +96,12 @@ fn list_missing_scores(
     let ReviewScores::Given(scores) = scores else {
         return;
     };
-    for (condition, score) in under_evaluators.iter().zip(scores) {
+    for (&judging, score) in under_evaluators.iter().zip(scores) {
         // The failures of a judge that gives verdicts were listed when its cells were loaded.
-        if score.is_some() || project.is_judged(condition) {
+        if score.is_some() || project.is_judged(judging) {
             continue;
         }
-        let slot = judge::scope_of(condition).slot(project.name, case.id.as_str());
+        let slot = judging.scope().slot(project.name, case.id.as_str());
         if !Failure::is_listed(&slot, failures) {
             failures.push(Failure::new(&slot, Reason::NotRun));
         }

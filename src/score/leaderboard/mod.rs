@@ -17,6 +17,7 @@ use crate::metrics::{self, f_score};
 use crate::model::condition::Condition;
 use crate::model::evaluation::ByName;
 use crate::model::judge::{self, Judge, Method};
+use crate::model::judging::Judging;
 use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, Row, Scoring};
 use crate::stage::Project;
 
@@ -74,7 +75,7 @@ fn leaderboard(project: &Project, grid: &Grid, judge: &Judge) -> Result<Leaderbo
     let (judged, not_judged): (Vec<&Condition>, Vec<&Condition>) = grid
         .conditions
         .iter()
-        .partition(|condition| project.is_judged(&condition.judged_by(judge)));
+        .partition(|condition| project.is_judged(Judging::new(condition, judge)));
 
     let mut entries = cores::map(&judged, |condition| Entry {
         condition,

@@ -21,8 +21,8 @@ use crate::model::case::{Case, Change, ReferenceComment};
 use crate::model::judging::Judging;
 
 use crate::model::judge::{Judge, Method};
-use crate::model::metadata::Failure;
 use crate::model::metadata::Metadata;
+use crate::model::metadata::{Failure, entries};
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::slot::Scope;
@@ -61,8 +61,8 @@ pub async fn derive(
     let failed = metadata.failures.len();
     let metadata = metadata
         .param("conditions", [judging.condition.name()])
-        .output("revisions_processed", reviewed.len() - failed)
-        .output("revisions_failed", failed);
+        .with(entries::REVISIONS_PROCESSED, reviewed.len() - failed)
+        .with(entries::REVISIONS_FAILED, failed);
     project.finish(unit, output, &metadata);
     Ok(())
 }
@@ -121,7 +121,7 @@ fn by_rule(
         file(judging, case, review, judge_case(case, *change, review))
     });
     let metadata = Metadata::new("judge", project.name, Vec::new())
-        .param("method", judging.judge.method())
+        .with(entries::JUDGE_METHOD, judging.judge.method())
         .param("trial", project.is_trial())
         .charged(Vec::new());
     (output, metadata)

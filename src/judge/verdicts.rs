@@ -7,7 +7,7 @@ use crate::model::case::Case;
 use crate::model::condition::Condition;
 use crate::model::imported::SavedJudgment;
 use crate::model::judging::Judging;
-use crate::model::metadata::{Failure, Metadata, Reason};
+use crate::model::metadata::{Failure, Metadata, Reason, entries};
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::slot::{Scope, Slot};
@@ -35,11 +35,7 @@ pub fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
     }
     let path = Unit::reviews(condition).metadata;
     let metadata = project.files.json::<Metadata>(&path)?.unwrap_or_default();
-    let Some(used) = metadata
-        .params
-        .get(reviewer::RULES_HASH)
-        .and_then(|hash| hash.as_str())
-    else {
+    let Some(used) = metadata.get(entries::RULES_HASH).flatten() else {
         return Ok(());
     };
     if reviewer::rules(project, condition)?.is_some_and(|rules| hash_text(&rules) != used) {

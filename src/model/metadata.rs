@@ -1,11 +1,15 @@
 //! A stage's `metadata.json`: what it did, what it cost, and what failed.
 
+pub mod entries;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use self::entries::{Entry, Section};
 use super::slot::Slot;
 use super::spend::{self, Charge};
 
@@ -83,15 +87,15 @@ pub struct Metadata {
     pub step: String,
     pub project: String,
     pub status: String,
-    pub params: Map<String, Value>,
+    params: Map<String, Value>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub prompt_versions: BTreeMap<String, u32>,
     /// By prompt, the hash of its system and user text.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub prompt_sha256: BTreeMap<String, String>,
-    pub outputs: Map<String, Value>,
+    outputs: Map<String, Value>,
     #[serde(flatten)]
-    pub other: Map<String, Value>,
+    other: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<Cost>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -118,6 +122,7 @@ impl Metadata {
         }
     }
 
+    /// This and the next two add what only people read. What code reads back is one of the [`entries`].
     pub fn param(mut self, name: &str, value: impl Serialize) -> Self {
         self.params
             .insert(name.to_owned(), serde_json::json!(value));
@@ -151,7 +156,33 @@ impl Metadata {
         }
     }
 
-    pub fn count(&self, output: &str) -> Option<u64> {
-        self.outputs.get(output)?.as_u64()
+    pub fn with<T: Serialize>(self, entry: Entry<T>, value: T) -> Self {
+        match entry.section {
+            Section::Params => self.param(entry.name, value),
+            Section::Outputs => self.output(entry.name, value),
+            Section::TopLevel => self.field(entry.name, value),
+        }
+    }
+
+    /// A value of another type counts as absent.
+    pub fn get<T: DeserializeOwned>(&self, entry: Entry<T>) -> Option<T> {
+        T::deserialize(self.stored(entry)?).ok()
+    }
+
+    /// The value as a report shows it, whatever its type is.
+    pub fn text<T>(&self, entry: Entry<T>) -> Option<String> {
+        match self.stored(entry)? {
+            Value::String(text) => Some(text.clone()),
+            other => Some(other.to_string()),
+        }
+    }
+
+    fn stored<T>(&self, entry: Entry<T>) -> Option<&Value> {
+        let section = match entry.section {
+            Section::Params => &self.params,
+            Section::Outputs => &self.outputs,
+            Section::TopLevel => &self.other,
+        };
+        section.get(entry.name)
     }
 }

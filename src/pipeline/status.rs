@@ -5,11 +5,11 @@ use crate::config::CaseSource;
 use crate::envelope::hash_json;
 use crate::error::{Result, counted};
 use crate::model::evaluation::StepSpend;
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
 use crate::model::status::{StageStatus, State, Status};
-use crate::review::{context, reviewer};
+use crate::review::reviewer;
 use crate::score::costs;
 use crate::stage::Project;
 use crate::workspace::files::{Files, Origin};
@@ -105,16 +105,16 @@ fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> 
             noun,
         ))
     };
-    let stated = |outputs: &[(&str, &str)]| {
-        let counts = outputs
+    let stated = |counts: &[(Option<usize>, &str)]| {
+        let counts = counts
             .iter()
-            .filter_map(|(output, noun)| Some(counted(metadata.count(output)? as usize, noun)));
+            .filter_map(|&(count, noun)| Some(counted(count?, noun)));
         Ok(counts.collect::<Vec<_>>().join(", "))
     };
     match unit.role() {
         Some(Role::Filter | Role::Label | Role::Extract) => files("pr_", "PR"),
-        Some(Role::Consolidate) => stated(&[("consolidated_rules", "rule")]),
-        Some(Role::Categorize) => stated(&[("n_rules", "rule")]),
+        Some(Role::Consolidate) => stated(&[(metadata.get(entries::CONSOLIDATED_RULES), "rule")]),
+        Some(Role::Categorize) => stated(&[(metadata.get(entries::CATEGORIZED_RULES), "rule")]),
         Some(Role::Itemize) => files(layout::ISSUES_FILE, "review"),
         Some(Role::Review) => files(layout::REVIEW, "revision"),
         Some(Role::Rerank | Role::Describe) => Ok(String::new()),
@@ -123,10 +123,13 @@ fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> 
         }
         Some(Role::Judge | Role::Rate) => files(layout::VERDICTS, "revision"),
         None => stated(&[
-            ("tuning_count", "tuning PR"),
-            ("test_count", "test PR"),
-            ("testable_revisions", "revision"),
-            ("total_comments", "reference comment"),
+            (metadata.get(entries::TUNING_PRS), "tuning PR"),
+            (metadata.get(entries::TEST_PRS), "test PR"),
+            (metadata.get(entries::TESTABLE_REVISIONS), "revision"),
+            (
+                metadata.get(entries::REFERENCE_COMMENTS),
+                "reference comment",
+            ),
         ]),
     }
 }
@@ -144,10 +147,8 @@ fn staleness(project: &Project, scope: &Scope, metadata: &Metadata) -> Option<St
     }
     if let Some(condition) = project.config().reviewer(scope) {
         let then = metadata
-            .params
-            .get(context::PARAM)
-            .and_then(|it| it.as_str())
-            .unwrap_or("none");
+            .get(entries::CONTEXT)
+            .unwrap_or_else(|| "none".to_owned());
         if then != condition.context.to_string() {
             return Some(format!(
                 "made with the context {then}, now {}",

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::model::condition::Condition;
 use crate::model::judging::Judging;
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::model::rule_set_name::RuleSetName;
 use crate::stage::Project;
 use crate::tune::consolidate;
@@ -86,12 +86,12 @@ pub fn summarize(project: &Project) -> Result<()> {
         else {
             continue;
         };
-        let sum = |output| {
-            parts
-                .iter()
-                .filter_map(|(_, part)| part.count(output))
-                .sum::<u64>()
-        };
+        let mut processed = 0;
+        let mut failed = 0;
+        for (_, part) in &parts {
+            processed += part.get(entries::REVISIONS_PROCESSED).unwrap_or(0);
+            failed += part.get(entries::REVISIONS_FAILED).unwrap_or(0);
+        }
         let mut summary = Metadata::new(
             step,
             project.name,
@@ -105,8 +105,8 @@ pub fn summarize(project: &Project) -> Result<()> {
             parts.iter().map(|(name, _)| name).collect::<Vec<_>>(),
         )
         .param("trial", project.is_trial())
-        .output("revisions_processed", sum("revisions_processed"))
-        .output("revisions_failed", sum("revisions_failed"));
+        .with(entries::REVISIONS_PROCESSED, processed)
+        .with(entries::REVISIONS_FAILED, failed);
         summary.prompt_versions = first.prompt_versions.clone();
         let mut output = Output::default();
         output.json(&unit.metadata, &summary);

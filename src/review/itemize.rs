@@ -7,6 +7,7 @@ use crate::envelope::hash_text;
 use crate::error::{Error, Result};
 use crate::model::case::Case;
 use crate::model::condition::{self, Condition};
+use crate::model::metadata::entries;
 use crate::model::review::{AiComment, Review};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
@@ -71,7 +72,7 @@ pub async fn derive(
         output,
         &project
             .metadata("itemize", &scope, tally)?
-            .output("revisions_processed", processed),
+            .with(entries::REVISIONS_PROCESSED, processed),
     );
     Ok(())
 }

@@ -13,7 +13,7 @@ use self::context::Preface;
 use crate::error::{Error, Result};
 use crate::model::case::{Case, Change};
 use crate::model::condition::{self, Condition};
-use crate::model::metadata::Reason;
+use crate::model::metadata::{Reason, entries};
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::slot::Scope;
@@ -23,9 +23,6 @@ use crate::recipe::review::{DefectsReview, JsonReview, MarkdownReview, ShownChan
 use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
-
-/// The parameter by which reviews name their model, or else their agent.
-pub const ANSWERED_BY: &str = "answered_by";
 
 /// `then` is given each review as soon as there is one.
 pub async fn derive(
@@ -100,21 +97,21 @@ pub async fn derive(
     let mut metadata = project
         .metadata("review", scope, tally)?
         .param("conditions", [condition.name()])
-        .param(ANSWERED_BY, project.answerer(scope))
-        .param(
-            reviewer::RULES_HASH,
+        .with(entries::ANSWERED_BY, project.answerer(scope))
+        .with(
+            entries::RULES_HASH,
             briefing.and_then(|briefing| briefing.rules_hash),
         )
-        .output("revisions_processed", reviewable - failed)
-        .output("revisions_failed", failed);
+        .with(entries::REVISIONS_PROCESSED, reviewable - failed)
+        .with(entries::REVISIONS_FAILED, failed);
     if condition.context.has_files() {
         let cut = asked.iter().filter(|(_, preface)| preface.is_cut());
         metadata = metadata
-            .param(context::PARAM, condition.context.to_string())
-            .param("context_limit", condition.context_limit())
-            .output(
-                context::CUT_CASES,
-                cut.map(|((case, _), _)| &case.id).collect::<Vec<_>>(),
+            .with(entries::CONTEXT, condition.context.to_string())
+            .with(entries::CONTEXT_LIMIT, condition.context_limit())
+            .with(
+                entries::CUT_CASES,
+                cut.map(|((case, _), _)| case.id.clone()).collect(),
             );
     }
     let wording = reviewer::wording_hash(project, condition)?;

@@ -11,9 +11,6 @@ use crate::prompt;
 use crate::stage::{Project, Snapshot};
 use crate::workspace::text;
 
-/// The parameter by which reviews name the rules that they were made with.
-pub const RULES_HASH: &str = "rules_sha256";
-
 pub struct Briefing {
     pub system_prompt: String,
     pub rules_hash: Option<String>,

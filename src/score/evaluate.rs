@@ -5,7 +5,7 @@ use super::measure::measure;
 use super::{published, results};
 use crate::error::Result;
 use crate::model::judging::Judging;
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::review::cases::Cases;
 use crate::stage::Project;
 use crate::view;
@@ -72,7 +72,10 @@ fn store(project: &Project, evaluation: &Evaluation) {
         .count();
     let metadata = Metadata::new("evaluate", project.name, metrics.failures.clone())
         .param("trial", project.is_trial())
-        .output("total_comments", metrics.scores.n_reference_comments)
+        .with(
+            entries::REFERENCE_COMMENTS,
+            metrics.scores.n_reference_comments,
+        )
         .output("complete_sets", complete_sets);
     project.finish(Unit::evaluation(), output, &metadata);
 }

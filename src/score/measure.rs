@@ -1,7 +1,5 @@
 //! Computes all the metrics of one project, from the files of the stages before. It writes nothing.
 
-use serde::Deserialize;
-
 use super::grid::Grid;
 use super::sample::GridSample;
 use super::{costs, leaderboard, recall, rule_counts, scorecard};
@@ -10,9 +8,8 @@ use crate::error::Result;
 use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition};
 use crate::model::evaluation::{ByName, Metrics, StepSpend};
-use crate::model::metadata::{Failure, Metadata};
+use crate::model::metadata::{Failure, Metadata, entries};
 use crate::review::cases::Cases;
-use crate::review::context;
 use crate::stage::Project;
 use crate::workspace::files::Origin;
 use crate::workspace::layout::Unit;
@@ -94,8 +91,7 @@ fn cut_cases(project: &Project, conditions: &[Condition]) -> Result<ByName<Vec<C
     for condition in conditions.iter().filter(|condition| !condition.is_imported) {
         let path = Unit::reviews(condition).metadata;
         let metadata = project.files.json::<Metadata>(&path)?.unwrap_or_default();
-        if let Some(listed) = metadata.outputs.get(context::CUT_CASES)
-            && let Ok(cases) = Vec::<CaseId>::deserialize(listed)
+        if let Some(cases) = metadata.get(entries::CUT_CASES)
             && !cases.is_empty()
         {
             by_condition.insert(condition.name().to_owned(), cases);

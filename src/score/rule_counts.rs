@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::error::Result;
 use crate::model::evaluation::{ByName, RuleCount};
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::{CategorySummary, RuleSet};
 use crate::model::taxonomy::DIMENSIONS;
@@ -34,19 +34,16 @@ fn count(project: &Project, snapshot: &RuleSetName) -> Result<Option<RuleCount>>
         Snapshot::Learned(rules) => Some(rules),
         Snapshot::Failed | Snapshot::Absent => None,
     };
-    let counted = rules.as_ref().map(|rules| rules.rules().len() as u64);
-    let Some(n_rules) = counted.or(metadata.count("consolidated_rules")) else {
+    let counted = rules.as_ref().map(|rules| rules.rules().len());
+    let Some(n_rules) = counted.or(metadata.get(entries::CONSOLIDATED_RULES)) else {
         return Ok(None);
     };
     let categorized = project
         .files
         .json::<Categorized>(&layout::categorized(snapshot.name(), ".json"))?;
     Ok(Some(RuleCount {
-        n_rules,
-        source_mr_count: metadata
-            .params
-            .get("source_mr_count")
-            .and_then(|count| count.as_u64()),
+        n_rules: n_rules as u64,
+        source_mr_count: metadata.get(entries::SOURCE_PRS).map(|count| count as u64),
         by_dimension: rules.as_ref().map(by_dimension),
         categories: categorized.and_then(|categorized| categorized.summary),
     }))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::model::metadata::Reason;
+use crate::model::metadata::{Reason, entries};
 use crate::model::role::Role;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::{Categorization, CategorySummary, tally};
@@ -87,7 +87,7 @@ pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(),
             view::rules::categorized(project.name, &label, &summary, &categorizations).markdown(),
         );
         metadata = metadata
-            .output("n_rules", summary.n_rules)
+            .with(entries::CATEGORIZED_RULES, summary.n_rules)
             .output("summary", summary);
     }
     project.finish(unit, output, &metadata);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::split;
 use crate::error::{Error, Result, counted};
-use crate::model::metadata::{Metadata, Reason};
+use crate::model::metadata::{Metadata, Reason, entries};
 use crate::model::pull_request::pr_name;
 use crate::model::role::Role;
 use crate::model::rule_set_name::{RuleSetName, Volume};
@@ -115,7 +115,7 @@ pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(),
         )
         .param("mr_range", range)
         .param("batch_size", optimizer.batch_size)
-        .param("source_mr_count", sources.len())
+        .with(entries::SOURCE_PRS, sources.len())
         .param("source_prs", numbers(&sources))
         .output("batches_processed", batches_done);
     if is_complete {
@@ -125,7 +125,7 @@ pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(),
             &rules,
         );
         metadata = metadata
-            .output("consolidated_rules", rules.rules().len())
+            .with(entries::CONSOLIDATED_RULES, rules.rules().len())
             .output("prompt_file", layout::snapshot(rule_set, "md"))
             .output("rules_json", layout::snapshot(rule_set, "json"));
         if matches!(volume, Volume::MostRecent(count) if count > sources.len())
@@ -177,8 +177,8 @@ fn sources(project: &Project, volume: Volume) -> Result<Option<Vec<Extraction>>>
     }
     let folder = files.path(layout::EXTRACTION);
     if let Some(expected) = metadata
-        .count("total_mrs")
-        .filter(|expected| *expected > sources.len() as u64)
+        .get(entries::PR_COUNT)
+        .filter(|expected| *expected > sources.len())
     {
         return Err(Error::in_file(
             &folder,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::split;
-use crate::model::metadata::Reason;
+use crate::model::metadata::{Reason, entries};
 use crate::model::pull_request::PullRequest;
 use crate::model::role::Role;
 use crate::model::slot::Scope;
@@ -84,7 +84,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
             "merged_before",
             before.map(|before| before.end().to_string()),
         )
-        .output("total_mrs", prs.len());
+        .with(entries::PR_COUNT, prs.len());
     project.finish(unit, output, &metadata);
     Ok(())
 }

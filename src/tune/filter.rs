@@ -5,6 +5,7 @@ use serde_json::json;
 use super::screen::{self, Removal};
 use crate::config::FilterSettings;
 use crate::error::Result;
+use crate::model::metadata::entries;
 use crate::model::pull_request::{FilterStats, PullRequest, RemovedThread};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
@@ -47,7 +48,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     let stats = summed(&prs, spend::total_cost(&tally.ledger));
     let metadata = project
         .metadata("filter", &Scope::for_role(Role::Filter), tally)?
-        .output("total_mrs", prs.len())
+        .with(entries::PR_COUNT, prs.len())
         .field("aggregate_stats", stats);
     project.finish(unit, output, &metadata);
     Ok(())

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::model::metadata::entries;
 use crate::model::pull_request::PullRequest;
 use crate::model::role::Role;
 use crate::model::rules::tally;
@@ -51,7 +52,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     });
     let metadata = project
         .metadata("label", &Scope::for_role(Role::Label), calls)?
-        .output("total_mrs", prs.len())
+        .with(entries::PR_COUNT, prs.len())
         .output("total_labeled_comments", categories.len())
         .output("category_distribution", tally(categories));
     project.finish(unit, output, &metadata);

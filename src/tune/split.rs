@@ -10,7 +10,7 @@ use crate::config::Cases;
 use crate::error::{Error, Result, counted};
 use crate::model::case::TestableRevision;
 use crate::model::funnel::LeftOut;
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::model::pull_request::{Comment, PullRequest, Thread};
 use crate::model::time::Moment;
 use crate::stage::Project;
@@ -96,12 +96,12 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
     }
     let metadata = metadata
         .param("trial", project.is_trial())
-        .output("tuning_count", tuning.len())
-        .output("test_count", test.len())
+        .with(entries::TUNING_PRS, tuning.len())
+        .with(entries::TEST_PRS, test.len())
         .output("unused_count", unused)
-        .output("testable_revisions", testable.len())
+        .with(entries::TESTABLE_REVISIONS, testable.len())
         .output("testable_mrs", held_out.testable_prs())
-        .output("cutoff", cutoff.map(|cutoff| cutoff.to_string()))
+        .with(entries::CUTOFF, cutoff.map(|cutoff| cutoff.to_string()))
         .output("revisions_left_out", left_out);
     project.finish(unit, output, &metadata);
     Ok(())
@@ -264,7 +264,7 @@ fn cutoff_with_excluded(project: &Project) -> Result<Option<Timestamp>> {
         .json::<Metadata>(&Unit::split().metadata)?
         .unwrap_or_default();
     Ok(metadata
-        .outputs
-        .get("cutoff")
-        .and_then(|cutoff| cutoff.as_str()?.parse().ok()))
+        .get(entries::CUTOFF)
+        .flatten()
+        .and_then(|cutoff| cutoff.parse().ok()))
 }

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::judge;
 use crate::judge::case_studies::Judged;
 use crate::model::judging::Judging;
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
 use crate::model::validation::Label;
@@ -14,9 +14,6 @@ use crate::model::verdict::{self, Judgment};
 use crate::stage::{self, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
-
-/// The parameter that names the agent and model.
-const RATER: &str = "model_labelled_by";
 
 pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
     let (unit, scope) = (Unit::ratings(), &Scope::for_role(Role::Rate));
@@ -63,7 +60,7 @@ pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
     }
     let metadata = project
         .metadata("rate", scope, tally)?
-        .param(RATER, rater(project)?);
+        .with(entries::RATER, rater(project)?);
     project.finish(unit, output, &metadata);
     Ok(())
 }
@@ -147,6 +144,6 @@ impl Folder<'_> {
             .project
             .files
             .json::<Metadata>(&Unit::ratings().metadata)?;
-        Ok(metadata.and_then(|it| Some(it.params.get(RATER)?.as_str()?.to_owned())))
+        Ok(metadata.and_then(|metadata| metadata.get(entries::RATER)))
     }
 }

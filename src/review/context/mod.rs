@@ -13,11 +13,6 @@ pub use crate::recipe::review::issue;
 use crate::recipe::review::{ContextFile, ShownContext};
 use crate::stage::Project;
 
-/// The parameter by which reviews name their context, if it has files.
-pub const PARAM: &str = "context";
-/// The name under which a review stage lists the cases whose files did not all fit.
-pub const CUT_CASES: &str = "cut_cases";
-
 pub struct Preface {
     /// Empty if there is neither an issue nor a file.
     pub text: String,

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::model::condition::{Condition, Output};
 use crate::model::contrast::SYSTEM_PROMPT;
 use crate::model::judging::Judging;
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::stage::Project;
 use crate::workspace::files::Origin;
 use crate::workspace::layout::{self, Unit};
@@ -84,15 +84,12 @@ fn read(project: &Project, unit: &Unit, stage: &str) -> Result<Settings> {
             settings.insert("prompt version", version.to_string());
         }
     }
-    for (param, name) in [
-        ("method", "method"),
-        ("context", "context"),
-        ("context_limit", "context limit"),
+    for (name, text) in [
+        ("method", metadata.text(entries::JUDGE_METHOD)),
+        ("context", metadata.text(entries::CONTEXT)),
+        ("context limit", metadata.text(entries::CONTEXT_LIMIT)),
     ] {
-        if let Some(value) = metadata.params.get(param) {
-            let text = value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned);
+        if let Some(text) = text {
             settings.insert(name, text);
         }
     }

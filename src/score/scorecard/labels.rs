@@ -3,11 +3,9 @@
 use crate::error::Result;
 use crate::model::condition::Condition;
 use crate::model::folder_name::plain_name;
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
-use crate::review;
-use crate::review::context;
 use crate::stage::Project;
 use crate::workspace::layout::Unit;
 
@@ -73,11 +71,13 @@ fn own_labels(project: &Project, condition: &Condition) -> Result<Labels> {
             setting: condition.context.to_string(),
         });
     };
-    let param = |name: &str| metadata.params.get(name).and_then(|value| value.as_str());
+
     Ok(Labels {
-        model: param(review::ANSWERED_BY)
-            .unwrap_or(condition.set_up())
-            .to_owned(),
-        setting: param(context::PARAM).unwrap_or("none").to_owned(),
+        model: metadata
+            .get(entries::ANSWERED_BY)
+            .unwrap_or_else(|| condition.set_up().to_owned()),
+        setting: metadata
+            .get(entries::CONTEXT)
+            .unwrap_or_else(|| "none".to_owned()),
     })
 }

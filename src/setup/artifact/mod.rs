@@ -18,7 +18,7 @@ pub use self::passages::{Passage, SHORTEST_PASSAGE};
 use crate::config::CaseSource;
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Exit, Result};
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::pipeline::verify::{self, Verification};
 use crate::pipeline::{listed_inputs, open};
 use crate::stage::Workspace;
@@ -60,9 +60,7 @@ pub fn private_projects<'a>(workspace: &Workspace, names: &'a [String]) -> Resul
             CaseSource::Imported => layout::IMPORTED,
         };
         let metadata = files.json::<Metadata>(&layout::metadata(source))?;
-        let visibility = metadata
-            .as_ref()
-            .and_then(|metadata| metadata.other.get("visibility"));
+        let visibility = metadata.and_then(|metadata| metadata.get(entries::VISIBILITY));
         let is_public = visibility.is_some_and(|visibility| visibility == "public");
         // On a self-hosted forge, "public" may mean that only the staff can see it.
         let is_self_hosted = workspace.config.projects[name].url.is_some();

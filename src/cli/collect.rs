@@ -9,7 +9,7 @@ use crate::model::evaluation::ByName;
 use crate::model::funnel::Funnel;
 use crate::model::time::Moment;
 use crate::pipeline::open;
-use crate::source::forge::{self, Changes, Order, Restored, Tell};
+use crate::source::forge::{self, Changes, CollectOptions, Restored, Tell};
 use crate::source::input_list::InputList;
 use crate::source::swe_care::{self, clones::Clones};
 use crate::stage::{self, Project, Workspace};
@@ -54,7 +54,7 @@ struct Outcomes {
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let (workspace, mut outcomes) = (global.workspace()?, Outcomes::default());
     for name in workspace.config.chosen_projects(&args.names)? {
-        let order = Order {
+        let options = CollectOptions {
             config: &workspace.config,
             name,
             root: &workspace.root,
@@ -70,11 +70,11 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
             let is_all_here =
                 !list.prs.is_empty() && list.paths().all(|path| files.path(&path).exists());
             if global.force || !is_all_here {
-                ask_about_strangers_config(global, &order)?;
+                ask_about_strangers_config(global, &options)?;
             }
             if !workspace.config.projects[name].is_benchmark() {
                 let restored =
-                    process::unless_interrupted(forge::restore(&order, &list, &tell)).await;
+                    process::unless_interrupted(forge::restore(&options, &list, &tell)).await;
                 outcomes
                     .studies
                     .insert(name.clone(), restored.map_err(|error| error.at(name))?);
@@ -84,19 +84,19 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         if !workspace.config.projects[name].is_benchmark() {
             outcomes.projects.insert(
                 name.clone(),
-                history(global, &workspace, &order, &tell).await?,
+                history(global, &workspace, &options, &tell).await?,
             );
             continue;
         }
         let cases = stage::imported_cases(&files)?;
         if cases.iter().any(|it| it.task().is_some()) {
-            let clones = swe_care::clones::fetch(&order, &cases, &tell);
+            let clones = swe_care::clones::fetch(&options, &cases, &tell);
             outcomes
                 .instances
                 .insert(name.clone(), clones.map_err(|error| error.at(name))?);
         } else {
             let changes =
-                process::unless_interrupted(forge::fetch_changes(&order, cases, &tell)).await;
+                process::unless_interrupted(forge::fetch_changes(&options, cases, &tell)).await;
             outcomes
                 .benchmarks
                 .insert(name.clone(), changes.map_err(|error| error.at(name))?);
@@ -125,8 +125,8 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     })
 }
 
-fn ask_about_strangers_config(global: &Global, order: &Order) -> Result<()> {
-    let cautions = forge::cautions(order);
+fn ask_about_strangers_config(global: &Global, options: &CollectOptions) -> Result<()> {
+    let cautions = forge::cautions(options);
     if cautions.is_empty() || global.yes || global.dry_run {
         return Ok(());
     }
@@ -143,16 +143,16 @@ fn ask_about_strangers_config(global: &Global, order: &Order) -> Result<()> {
 async fn history(
     global: &Global,
     workspace: &Workspace,
-    order: &Order<'_>,
+    options: &CollectOptions<'_>,
     tell: Tell<'_>,
 ) -> Result<Collected> {
     let resumable = |error: Error| match error.hint.is_none() && error.exit != Exit::BadInput {
         true => error.hint(RESUME),
         false => error,
     };
-    let summary = process::unless_interrupted(forge::collect(order, tell)).await;
-    let summary = summary.map_err(|error| resumable(error).at(order.name))?;
-    let project = Project::open(workspace, order.name, open::replaying(workspace))?;
+    let summary = process::unless_interrupted(forge::collect(options, tell)).await;
+    let summary = summary.map_err(|error| resumable(error).at(options.name))?;
+    let project = Project::open(workspace, options.name, open::replaying(workspace))?;
     // The PRs are safely stored by now, so what keeps them from being split is only worth a warning.
     let funnel = (summary.stored.prs > 0 && !global.dry_run).then(|| funnel::of(&project));
     Ok(Collected {

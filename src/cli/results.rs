@@ -59,7 +59,7 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
         evaluations.push(evaluation);
     }
     require_counted(&args.volumes, &evaluations, &conditions)?;
-    let mut results = results::of(&evaluations.iter().collect::<Vec<_>>());
+    let mut results = results::combine(&evaluations.iter().collect::<Vec<_>>());
     results.judge_check = judge::validation::agreement(&projects)?;
     let reading = if args.as_published {
         Reading::AsPublished

@@ -6,7 +6,7 @@ use git2::{DiffOptions, Patch};
 
 use super::{Repository, sha};
 use crate::error::Result;
-use crate::model::course::Commit;
+use crate::model::timeline::Commit;
 
 /// The removed lines by their old numbers, and the added lines by their new numbers.
 #[derive(Debug, Default, PartialEq, Eq)]

@@ -34,7 +34,7 @@ pub async fn rate(
         if text.trim().is_empty() {
             return Ok(Answered::without_call(
                 scope.slot(project.name, case.id.as_str()),
-                Rubric::of(|_, _| Ok(0.0)),
+                Rubric::from_ratings(|_, _| Ok(0.0)),
             ));
         }
         let question = RateReview::new(change, &text);

@@ -29,7 +29,7 @@ pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
     }
     let seen = difference.value.unwrap_or(0.0);
     let p_value = sign_flip::p_value(&nets);
-    let conclusion = Conclusion::of(seen, p_value);
+    let conclusion = Conclusion::from_test(seen, p_value);
 
     // Gains and losses that cancel within a PR do so by luck. So the variance is never taken to be
     // less than that of independent comments.

@@ -19,7 +19,7 @@ pub struct Summary {
     /// Written in this run. In a dry run, those that would be fetched.
     pub fetched: usize,
     /// All that the project holds now, from any run.
-    pub stored: Holdings,
+    pub stored: StoredCounts,
     /// Gerrit only: the comments of the stored PRs that are on no file, and so are not stored.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comments_on_no_file: Option<usize>,
@@ -29,14 +29,14 @@ pub struct Summary {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Holdings {
+pub struct StoredCounts {
     pub prs: usize,
     pub threads: usize,
     pub revisions: usize,
     pub lost_revisions: usize,
 }
 
-impl std::iter::Sum for Holdings {
+impl std::iter::Sum for StoredCounts {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
         all.fold(Self::default(), |sum, one| Self {
             prs: sum.prs + one.prs,

@@ -23,7 +23,7 @@ pub enum Conclusion {
 }
 
 impl Conclusion {
-    pub fn of(difference: f64, p_value: f64) -> Self {
+    pub fn from_test(difference: f64, p_value: f64) -> Self {
         let is_significant = p_value < 0.05;
         if !is_significant {
             Self::CannotTell

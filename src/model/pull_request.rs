@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use self::sha::Sha;
-use super::course::Course;
 use super::metadata::Reason;
 use super::time::Moment;
+use super::timeline::Timeline;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PullRequest {
@@ -52,7 +52,7 @@ impl PullRequest {
         pr_name(self.number)
     }
 
-    pub fn course(&self) -> Option<&Course> {
+    pub fn course(&self) -> Option<&Timeline> {
         self.closing.as_ref()?.course.as_ref()
     }
 
@@ -116,7 +116,7 @@ pub struct Closing {
     pub base_sha: Option<Sha>,
     pub issues: Vec<Issue>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub course: Option<Course>,
+    pub course: Option<Timeline>,
 }
 
 impl Closing {

@@ -1,4 +1,4 @@
-//! The jobs that a model is asked to do, the table of their properties, and the slots that name single calls.
+//! The jobs that a model is asked to do, and the table of their properties.
 
 const SONNET: &str = "claude-sonnet-4-6";
 const SONNET_LONG_CONTEXT: &str = "claude-sonnet-4-6[1m]";

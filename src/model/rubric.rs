@@ -31,7 +31,7 @@ pub struct Rubric {
 
 impl Rubric {
     /// `rating` is asked for each field and dimension, so that none can be left out to raise the mean.
-    pub fn of<E>(rating: impl Fn(&str, &str) -> Result<f64, E>) -> Result<Self, E> {
+    pub fn from_ratings<E>(rating: impl Fn(&str, &str) -> Result<f64, E>) -> Result<Self, E> {
         let mut rubric = Self::default();
         for field in FIELDS {
             let mut ratings = ByName::new();

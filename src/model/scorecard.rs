@@ -103,8 +103,6 @@ pub enum ReviewScores {
     Given(Vec<Option<JudgeScore>>),
 }
 
-pub use {JudgeScore as Mark, ReviewScores as Marks};
-
 pub const SCORE: &str = "score";
 const F1: &str = "f1";
 const LOCATION: &str = "location";

@@ -190,7 +190,7 @@ impl Derivation<'_> {
     /// `None` unless every project was evaluated.
     pub fn results(&self) -> Option<Results> {
         let evaluations: Vec<&Evaluation> = self.evaluations.iter().collect();
-        (evaluations.len() == self.projects.len()).then(|| results::of(&evaluations))
+        (evaluations.len() == self.projects.len()).then(|| results::combine(&evaluations))
     }
 
     /// Where the stored files do not hold, as `verify` shows it.

@@ -70,7 +70,7 @@ pub fn gather(
         reported.extend(reported_cases(project, &cases, &evaluation)?);
         evaluations.push(evaluation);
     }
-    let mut results = results::of(&evaluations.iter().collect::<Vec<_>>());
+    let mut results = results::combine(&evaluations.iter().collect::<Vec<_>>());
     results.judge_check = judge::validation::agreement(&projects)?;
     notes.extend(unpooled_notes(&results));
     if !left_out.is_empty() {

@@ -205,14 +205,14 @@ impl Block<'_> {
         for (project, (name, metrics)) in
             self.derivation.projects.iter().zip(&self.results.projects)
         {
-            lines.extend(checked::of_project(
+            lines.extend(checked::project_lines(
                 name,
                 metrics,
                 &digest(project.log().used.clone()),
             ));
         }
         if self.is_whole && self.results.projects.len() > 1 {
-            lines.extend(checked::of_pool(
+            lines.extend(checked::pool_lines(
                 self.results,
                 &digest(self.derivation.used()),
             ));

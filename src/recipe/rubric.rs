@@ -65,7 +65,7 @@ impl Question for RateReview<'_> {
 
 fn read(reply: &str) -> Result<Rubric, Unusable> {
     let answer: Value = answer::parse(reply, &FIELDS)?;
-    Rubric::of(|field, dimension| {
+    Rubric::from_ratings(|field, dimension| {
         let rating = &answer[field][dimension];
         if rating.is_null() {
             return Err(format!("it does not rate {field}.{dimension}"));

@@ -58,7 +58,7 @@ fn check_adopted_metrics(project: &Project, cases: &Cases, evaluation: &Evaluati
 
 fn store(project: &Project, evaluation: &Evaluation) {
     let metrics = &evaluation.metrics;
-    let results = results::of(&[evaluation]);
+    let results = results::combine(&[evaluation]);
     let mut output = Output::default();
     output.json(layout::METRICS, metrics);
     output.text(

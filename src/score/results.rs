@@ -8,7 +8,7 @@ use crate::model::evaluation::{ByName, McNemar, Scores};
 use crate::model::results::{Results, Stratified};
 
 /// Benchmarks are listed, but only histories are pooled.
-pub fn of(evaluations: &[&Evaluation]) -> Results {
+pub fn combine(evaluations: &[&Evaluation]) -> Results {
     let mut projects = ByName::new();
     let mut histories = Vec::new();
     for &evaluation in evaluations {

@@ -13,7 +13,7 @@ const END: &str = "<!-- reviewlore:checked:end -->";
 const PREAMBLE: &str = "# Expected output\n\n`relo verify` derives these lines again and compares them. `relo verify --update` rewrites them.";
 
 /// Each line starts with the project's name.
-pub fn of_project(name: &str, metrics: &Metrics, digest: &str) -> Vec<String> {
+pub fn project_lines(name: &str, metrics: &Metrics, digest: &str) -> Vec<String> {
     let mut lines = vec![sizes(name, &metrics.scores, metrics.failures.len())];
     if !metrics.is_benchmark {
         lines.extend(recalls(name, &metrics.scores));
@@ -51,7 +51,7 @@ pub fn of_project(name: &str, metrics: &Metrics, digest: &str) -> Vec<String> {
 }
 
 /// The digest is that of the whole run, and the other lines leave out the benchmarks.
-pub fn of_pool(results: &Results, digest: &str) -> Vec<String> {
+pub fn pool_lines(results: &Results, digest: &str) -> Vec<String> {
     let mut lines = Vec::new();
     if results.histories().count() > 1 {
         lines.push(sizes(

@@ -90,7 +90,7 @@ pub fn gap(condition: &str, other: &str, prs: &[PairedCounts], beta: f64) -> Gap
         is_apart: f_score::is_apart(difference, prs.len()),
         p_value,
         adjusted_p_value: p_value,
-        conclusion: Conclusion::of(difference.value.unwrap_or(0.0), p_value),
+        conclusion: Conclusion::from_test(difference.value.unwrap_or(0.0), p_value),
         smallest_detectable: difference
             .interval
             .and_then(|interval| power::detectable_from(interval, prs.len())),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::local_clone::LocalClone;
 use super::site::ForgeKind;
-use super::{Forge, Order, Site, Tell};
+use super::{CollectOptions, Forge, Site, Tell};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::imported::{ImportedCase, ImportedChange};
@@ -26,13 +26,13 @@ pub struct Changes {
 
 /// Fetches each case's last revision. One PR that is gone does not keep the others from being fetched.
 pub async fn fetch_changes(
-    order: &Order<'_>,
+    options: &CollectOptions<'_>,
     cases: Vec<ImportedCase>,
     tell: Tell<'_>,
 ) -> Result<Changes> {
-    let config = order.config;
-    let project = order.project();
-    if order.pseudonymize || order.merged_before.is_some() {
+    let config = options.config;
+    let project = options.project();
+    if options.pseudonymize || options.merged_before.is_some() {
         return Err(Error::input(
             "--pseudonymize and --merged-before are for a repository's history, and these cases are imported",
         ));
@@ -43,7 +43,7 @@ pub async fn fetch_changes(
     for (mut case, number) in cases.into_iter().zip(1..) {
         // A change without a tree came with the golden set, so even `--force` leaves it alone.
         if let Some(change) = &case.change
-            && (!order.is_forced || change.tree.is_none())
+            && (!options.is_forced || change.tree.is_none())
         {
             changes.already_here += 1;
             continue;
@@ -80,7 +80,7 @@ pub async fn fetch_changes(
             );
             continue;
         }
-        if !order.is_dry_run {
+        if !options.is_dry_run {
             let is_own_forge = is_named || (project.url.is_none() && !address.is_gitlab);
             let token_env = if is_own_forge {
                 project.token_env.as_deref()
@@ -94,16 +94,16 @@ pub async fn fetch_changes(
                         .await?,
                 ),
             };
-            match fetch_change(order, forge, &address).await {
+            match fetch_change(options, forge, &address).await {
                 Ok(change) => case.change = Some(change),
                 Err(error) => {
                     changes.failed.insert(case.id, error.message);
                     continue;
                 }
             }
-            let path = order
+            let path = options
                 .root
-                .join(order.name)
+                .join(options.name)
                 .join(layout::imported_case(&case.id));
             text::write(&path, &json::pretty(&case))?;
             tell(format!("[{number}/{total}] {}", case.id));
@@ -114,22 +114,22 @@ pub async fn fetch_changes(
 }
 
 async fn fetch_change(
-    order: &Order<'_>,
+    options: &CollectOptions<'_>,
     forge: &Forge<'_>,
     address: &PrAddress,
 ) -> Result<ImportedChange> {
     let site = &forge.api().site;
     let token = &forge.api().token;
     site.check_repo(&address.repo)?;
-    let clone = order
+    let clone = options
         .config
-        .subject_repo(order.name)
+        .subject_repo(options.name)
         .ok_or_else(|| Error::input("the project has no `subject_repo`"))?;
     let fetched = forge.fetch(&address.repo, address.number).await?;
     let local_clone = LocalClone::open(
         &clone,
         &site.clone_url(&address.repo),
-        &order.config.folder,
+        &options.config.folder,
         token.clone(),
     )?;
     let change = fetched.last_revision(&local_clone).await?;

@@ -10,7 +10,7 @@ use super::gerrit::Gerrit;
 use super::listing::Listing;
 use super::origin::Origin;
 use super::page::Listed;
-use super::{Order, Tell, pseudonyms};
+use super::{CollectOptions, Tell, pseudonyms};
 use crate::config::Platform;
 use crate::error::{Result, counted};
 use crate::model::collection::{Params, Summary};
@@ -20,32 +20,32 @@ use crate::workspace::layout;
 
 const TRIAL_TARGET: usize = 10;
 
-pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
-    let config = order.config;
-    let project = order.project();
+pub async fn collect(options: &CollectOptions<'_>, tell: Tell<'_>) -> Result<Summary> {
+    let config = options.config;
+    let project = options.project();
     let has_issues = match project.platform() {
         Platform::GitHub | Platform::GitLab => true,
         Platform::Gerrit | Platform::Imported => false,
     };
     let params = Params {
-        target_mrs: if order.is_trial {
+        target_mrs: if options.is_trial {
             TRIAL_TARGET
         } else {
             config.collection.target_mrs
         },
         min_review_threads: config.collection.min_review_threads,
-        trial: order.is_trial,
-        merged_before: order.merged_before.cloned(),
-        pseudonymize: order.pseudonymize || config.collection.pseudonymize,
+        trial: options.is_trial,
+        merged_before: options.merged_before.cloned(),
+        pseudonymize: options.pseudonymize || config.collection.pseudonymize,
         // Gerrit has no issues.
         linked_issues: config.collection.linked_issues && has_issues,
     };
-    let folder = order.root.join(order.name).join(layout::COLLECTED);
+    let folder = options.root.join(options.name).join(layout::COLLECTED);
     let mut stored = CollectedPrs::open(folder, &project.repo, params)?;
-    let origin = Origin::open(order, tell).await?;
-    stored.describe(order.name, project, origin.is_public());
+    let origin = Origin::open(options, tell).await?;
+    stored.describe(options.name, project, origin.is_public());
 
-    let cutoff = order.merged_before.map_or(Timestamp::MAX, Moment::end);
+    let cutoff = options.merged_before.map_or(Timestamp::MAX, Moment::end);
     let mut chosen = BTreeSet::new();
     for (number, pr) in &stored.prs {
         if pr
@@ -57,7 +57,7 @@ pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
         }
     }
     let collector = Collector {
-        order,
+        options,
         origin: &origin,
         tell,
         stored,
@@ -70,7 +70,7 @@ pub async fn collect(order: &Order<'_>, tell: Tell<'_>) -> Result<Summary> {
 
 /// The state of one run of `collect`.
 struct Collector<'a> {
-    order: &'a Order<'a>,
+    options: &'a CollectOptions<'a>,
     origin: &'a Origin<'a>,
     tell: Tell<'a>,
     stored: CollectedPrs,
@@ -83,10 +83,10 @@ struct Collector<'a> {
 impl Collector<'_> {
     async fn run(mut self) -> Result<Summary> {
         let new_since = self.new_since();
-        if self.order.is_forced {
+        if self.options.is_forced {
             self.stored.record.outputs.passed_over.clear();
         }
-        if !self.order.is_dry_run {
+        if !self.options.is_dry_run {
             self.stored.begin()?;
             if let Some(gerrit) = self.origin.gerrit() {
                 gerrit.prepare(self.expected_prs(gerrit, new_since)).await?;
@@ -104,7 +104,7 @@ impl Collector<'_> {
             self.summary.looked_at += 1;
             self.revisit(number).await?;
         }
-        if !self.order.is_dry_run {
+        if !self.options.is_dry_run {
             self.stored.finish(self.cutoff)?;
         }
 
@@ -118,7 +118,7 @@ impl Collector<'_> {
                 .filter(|listed| self.would_take(listed));
             self.summary.beyond_target = Some(beyond_target.count());
         }
-        self.summary.stored = self.stored.prs.values().map(|pr| pr.holdings).sum();
+        self.summary.stored = self.stored.prs.values().map(|pr| pr.counts).sum();
         Ok(self.summary)
     }
 
@@ -133,7 +133,7 @@ impl Collector<'_> {
     /// Every PR that was merged since this time is fetched, even beyond the target.
     fn new_since(&self) -> Timestamp {
         match &self.stored.record.outputs.complete_until {
-            Some(until) if !self.order.is_trial => until.instant(),
+            Some(until) if !self.options.is_trial => until.instant(),
             _ => Timestamp::MAX,
         }
     }
@@ -194,7 +194,7 @@ impl Collector<'_> {
         candidates.truncate(new_count.max(short_of_target));
 
         let mut numbers: Vec<u64> = candidates.iter().map(|listed| listed.number).collect();
-        if self.order.is_forced {
+        if self.options.is_forced {
             numbers.extend(self.chosen.iter().rev());
         }
         numbers
@@ -230,12 +230,12 @@ impl Collector<'_> {
     }
 
     fn is_skipped(&self, number: u64) -> bool {
-        self.order.project().skip_prs.contains(&number)
+        self.options.project().skip_prs.contains(&number)
     }
 
     /// Changing a PR's file invalidates the recorded answers about it, so only `--force` writes one again.
     async fn revisit(&mut self, number: u64) -> Result<()> {
-        if self.order.is_forced {
+        if self.options.is_forced {
             return self.take(number, 0).await;
         }
         self.summary.already_here += 1;
@@ -243,7 +243,7 @@ impl Collector<'_> {
     }
 
     async fn take(&mut self, number: u64, minimum: usize) -> Result<()> {
-        if !self.order.is_dry_run {
+        if !self.options.is_dry_run {
             let with_issues = self.stored.record.params.linked_issues;
             let Some(pr) = self.origin.fetch(number, minimum, with_issues).await? else {
                 self.summary.too_few_threads += 1;
@@ -258,15 +258,15 @@ impl Collector<'_> {
 
     fn store(&mut self, mut pr: PullRequest) -> Result<()> {
         if self.stored.record.params.pseudonymize {
-            pseudonyms::apply(&mut pr, &self.order.config.filter.bot_usernames);
+            pseudonyms::apply(&mut pr, &self.options.config.filter.bot_usernames);
         }
-        let holdings = self.stored.put(&pr, &self.origin.token())?;
+        let counts = self.stored.put(&pr, &self.origin.token())?;
         let mut done = self.chosen.len();
         if !self.chosen.contains(&pr.number) {
             done += 1;
         }
-        let lost = if holdings.lost_revisions > 0 {
-            format!(", {} lost", holdings.lost_revisions)
+        let lost = if counts.lost_revisions > 0 {
+            format!(", {} lost", counts.lost_revisions)
         } else {
             String::new()
         };
@@ -274,8 +274,8 @@ impl Collector<'_> {
             "[{done}/{}] PR {}: {}, {}{lost}",
             self.target().max(done),
             pr.number,
-            counted(holdings.threads, "thread"),
-            counted(holdings.revisions, "revision"),
+            counted(counts.threads, "thread"),
+            counted(counts.revisions, "revision"),
         ));
         Ok(())
     }

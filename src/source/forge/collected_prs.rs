@@ -10,7 +10,7 @@ use super::pseudonyms;
 use super::token::Token;
 use crate::config::{Config, ProjectSettings};
 use crate::error::{Error, Result};
-use crate::model::collection::{Holdings, Params, Record};
+use crate::model::collection::{Params, Record, StoredCounts};
 use crate::model::pull_request::{PullRequest, Thread, pr_name};
 use crate::model::time::Moment;
 use crate::workspace::{json, text};
@@ -23,7 +23,7 @@ type File = (PathBuf, Value);
 /// What a run needs to know of a PR that is already stored.
 pub struct StoredPr {
     pub merged_at: Option<Moment>,
-    pub holdings: Holdings,
+    pub counts: StoredCounts,
 }
 
 impl StoredPr {
@@ -38,7 +38,7 @@ impl StoredPr {
         }
         Self {
             merged_at: pr.merged_at.clone(),
-            holdings: Holdings {
+            counts: StoredCounts {
                 prs: 1,
                 threads: pr.review_threads.len(),
                 revisions,
@@ -146,13 +146,13 @@ impl CollectedPrs {
         (path, content)
     }
 
-    pub fn put(&mut self, pr: &PullRequest, token: &Token) -> Result<Holdings> {
+    pub fn put(&mut self, pr: &PullRequest, token: &Token) -> Result<StoredCounts> {
         let (path, content) = self.pr_file(pr);
         text::write(&path, &token.redact(&json::pretty(&content)))?;
         self.prs.insert(pr.number, StoredPr::new(pr));
         self.is_changed = true;
         self.save()?;
-        Ok(self.prs[&pr.number].holdings)
+        Ok(self.prs[&pr.number].counts)
     }
 
     pub fn pass_over(&mut self, number: u64) -> Result<()> {

@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::anchor::Anchor;
-use crate::model::course::{Course, Position};
 use crate::model::pull_request::{Comment, PullRequest, Sha, Thread};
 use crate::model::time::Moment;
+use crate::model::timeline::{Position, Timeline};
 
 /// The name of every deleted account.
 pub const GHOST: &str = "ghost";
@@ -57,7 +57,7 @@ pub struct Links {
     /// Each commit's author date.
     pub authored: Vec<Moment>,
     /// It still lacks what comes from git and from the threads.
-    pub course: Course,
+    pub course: Timeline,
     /// The issues that the forge itself says it closes, by repository and number.
     pub issues: Vec<(String, u64)>,
 }

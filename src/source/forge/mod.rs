@@ -12,7 +12,7 @@ mod gitlab;
 mod linked;
 mod listing;
 mod local_clone;
-mod order;
+mod options;
 mod origin;
 mod page;
 mod pseudonyms;
@@ -28,7 +28,7 @@ pub use changes::{Changes, fetch_changes};
 pub use collect::collect;
 pub use collected_prs::brought_in;
 pub use fetched::{GHOST, comment, fields};
-pub use order::Order;
+pub use options::CollectOptions;
 pub use restore::{Restored, cautions, restore};
 pub use site::Site;
 

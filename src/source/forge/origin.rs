@@ -9,7 +9,7 @@ use super::local_clone::LocalClone;
 use super::page::Page;
 use super::site::ForgeKind;
 use super::token::Token;
-use super::{Forge, Order, Site, Tell, linked};
+use super::{CollectOptions, Forge, Site, Tell, linked};
 use crate::config::Platform;
 use crate::error::{Error, Result};
 use crate::model::pull_request::PullRequest;
@@ -30,26 +30,30 @@ pub enum Origin<'a> {
 }
 
 impl<'a> Origin<'a> {
-    pub async fn open(order: &Order<'a>, tell: Tell<'a>) -> Result<Self> {
-        let clone = order.config.subject_repo(order.name).ok_or_else(|| {
+    pub async fn open(options: &CollectOptions<'a>, tell: Tell<'a>) -> Result<Self> {
+        let clone = options.config.subject_repo(options.name).ok_or_else(|| {
             Error::input("the project has no `subject_repo`").hint(format!(
                 "set it to your clone, or to a folder for a new one such as subject-repos/{}",
-                order.name
+                options.name
             ))
         })?;
-        match order.project().platform() {
-            Platform::GitHub => Self::open_api(ForgeKind::GitHub, order, &clone, tell).await,
-            Platform::GitLab => Self::open_api(ForgeKind::GitLab, order, &clone, tell).await,
-            Platform::Gerrit => Self::open_gerrit(order, &clone, tell).await,
+        match options.project().platform() {
+            Platform::GitHub => Self::open_api(ForgeKind::GitHub, options, &clone, tell).await,
+            Platform::GitLab => Self::open_api(ForgeKind::GitLab, options, &clone, tell).await,
+            Platform::Gerrit => Self::open_gerrit(options, &clone, tell).await,
             Platform::Imported => Err(Error::input(
                 "its cases are imported, so it has no PRs to collect",
             )),
         }
     }
 
-    async fn open_gerrit(order: &Order<'a>, clone: &Path, tell: Tell<'a>) -> Result<Self> {
-        let project = order.project();
-        let scratch = if order.is_dry_run {
+    async fn open_gerrit(
+        options: &CollectOptions<'a>,
+        clone: &Path,
+        tell: Tell<'a>,
+    ) -> Result<Self> {
+        let project = options.project();
+        let scratch = if options.is_dry_run {
             let cannot_make =
                 |error| Error::input(format!("cannot make a temporary folder: {error}"));
             Some(TempDir::new().map_err(cannot_make)?)
@@ -61,7 +65,7 @@ impl<'a> Origin<'a> {
             Error::input("a project on Gerrit needs a `clone_url`")
                 .hint("set it to the address that you clone from, or to the path of a mirror")
         })?;
-        let local_clone = LocalClone::open(path, remote, &order.config.folder, Token::none())?;
+        let local_clone = LocalClone::open(path, remote, &options.config.folder, Token::none())?;
         tell("fetching the reviews".to_owned());
         Ok(Self::Gerrit {
             gerrit: Gerrit::open(local_clone, &project.repo).await?,
@@ -71,12 +75,12 @@ impl<'a> Origin<'a> {
 
     async fn open_api(
         kind: ForgeKind,
-        order: &Order<'a>,
+        options: &CollectOptions<'a>,
         clone: &Path,
         tell: Tell<'a>,
     ) -> Result<Self> {
-        let config = order.config;
-        let project = order.project();
+        let config = options.config;
+        let project = options.project();
         let site = Site::on_platform(kind, project.url.as_deref())?;
         site.check_repo(&project.repo)?;
         let remote = project
@@ -92,7 +96,7 @@ impl<'a> Origin<'a> {
         )
         .await?;
         let is_public = forge.is_public(&project.repo).await?;
-        let local_clone = if order.is_dry_run {
+        let local_clone = if options.is_dry_run {
             None
         } else {
             let token = forge.api().token.clone();

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::collected_prs::CollectedPrs;
 use super::origin::Origin;
-use super::{Order, Tell, pseudonyms};
+use super::{CollectOptions, Tell, pseudonyms};
 use crate::config::Platform;
 use crate::error::{Error, Exit, Result, shown};
 use crate::model::collection::Params;
@@ -29,30 +29,37 @@ pub struct Restored {
     pub mismatches: Vec<Mismatch>,
 }
 
-pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Result<Restored> {
-    let files = Files::new(order.root.join(order.name));
-    if order.merged_before.is_some() || (order.pseudonymize && !list.pseudonymized) {
+pub async fn restore(
+    options: &CollectOptions<'_>,
+    list: &InputList,
+    tell: Tell<'_>,
+) -> Result<Restored> {
+    let files = Files::new(options.root.join(options.name));
+    if options.merged_before.is_some() || (options.pseudonymize && !list.pseudonymized) {
         let problem = "it fixes which PRs are collected and how, so --merged-before and --pseudonymize do not apply";
         return Err(Error::in_file(&files.path(layout::INPUT_LIST), problem)
             .hint("delete it to collect freely"));
     }
     let params = Params {
         target_mrs: list.prs.len(),
-        min_review_threads: order.config.collection.min_review_threads,
+        min_review_threads: options.config.collection.min_review_threads,
         pseudonymize: list.pseudonymized,
         ..Params::default()
     };
-    let mut stored =
-        CollectedPrs::open(files.path(layout::COLLECTED), &order.project().repo, params)?;
+    let mut stored = CollectedPrs::open(
+        files.path(layout::COLLECTED),
+        &options.project().repo,
+        params,
+    )?;
     let is_wanted =
-        |listed: &&ListedPr| order.is_forced || !stored.prs.contains_key(&listed.number);
+        |listed: &&ListedPr| options.is_forced || !stored.prs.contains_key(&listed.number);
     let wanted: Vec<&ListedPr> = list.prs.iter().filter(is_wanted).collect();
     let mut restored = Restored {
         listed: list.prs.len(),
         already_here: list.prs.len() - wanted.len(),
         ..Restored::default()
     };
-    if order.is_dry_run {
+    if options.is_dry_run {
         return Ok(Restored {
             fetched: wanted.len(),
             ..restored
@@ -61,8 +68,8 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
 
     let mut refusals = BTreeMap::new();
     if !wanted.is_empty() {
-        let origin = Origin::open(order, tell).await?;
-        stored.describe(order.name, order.project(), origin.is_public());
+        let origin = Origin::open(options, tell).await?;
+        stored.describe(options.name, options.project(), origin.is_public());
         stored.begin()?;
         if let Some(gerrit) = origin.gerrit() {
             gerrit
@@ -84,7 +91,7 @@ pub async fn restore(order: &Order<'_>, list: &InputList, tell: Tell<'_>) -> Res
                 restored.commented_since.push(pr.number);
             }
             if list.pseudonymized {
-                pseudonyms::apply(&mut pr, &order.config.filter.bot_usernames);
+                pseudonyms::apply(&mut pr, &options.config.filter.bot_usernames);
             }
             stored.put(&pr, &origin.token())?;
             restored.fetched += 1;
@@ -132,8 +139,8 @@ fn drop_comments_after(pr: &mut PullRequest, last: Option<&Moment>) -> bool {
 
 /// A study comes from a stranger, and so does its config. These are the things that it would have `collect` do which
 /// its reader must first agree to.
-pub fn cautions(order: &Order) -> Vec<String> {
-    let project = order.project();
+pub fn cautions(options: &CollectOptions) -> Vec<String> {
+    let project = options.project();
     let mut cautions = Vec::new();
     let may_send_token = match project.platform() {
         Platform::GitHub | Platform::GitLab | Platform::Imported => true,
@@ -149,13 +156,13 @@ pub fn cautions(order: &Order) -> Vec<String> {
             project.url.as_deref().unwrap_or("the forge")
         ));
     }
-    if let Some(clone) = order.config.subject_repo(order.name) {
+    if let Some(clone) = options.config.subject_repo(options.name) {
         if clone.exists() {
             cautions.push(format!(
                 "run git in {}, with any hooks and settings that are there",
                 shown(&clone)
             ));
-        } else if project.subject_repo != format!("{}/{}", layout::SUBJECT_REPOS, order.name) {
+        } else if project.subject_repo != format!("{}/{}", layout::SUBJECT_REPOS, options.name) {
             cautions.push(format!("make a repository at {}", shown(&clone)));
         }
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::error::{Error, Result};
 use crate::git::Repository;
 use crate::model::imported::ImportedCase;
-use crate::source::forge::Order;
+use crate::source::forge::CollectOptions;
 use crate::source::localization::clones;
 
 #[derive(Serialize)]
@@ -19,8 +19,12 @@ pub struct Clones {
 }
 
 /// One repository that is gone does not keep the others from being cloned.
-pub fn fetch(order: &Order, cases: &[ImportedCase], tell: &dyn Fn(String)) -> Result<Clones> {
-    let folder = order.config.subject_repo(order.name).ok_or_else(|| {
+pub fn fetch(
+    options: &CollectOptions,
+    cases: &[ImportedCase],
+    tell: &dyn Fn(String),
+) -> Result<Clones> {
+    let folder = options.config.subject_repo(options.name).ok_or_else(|| {
         Error::input("the project has no `subject_repo`")
             .hint("set it to the folder that is to hold the clones")
     })?;
@@ -41,7 +45,7 @@ pub fn fetch(order: &Order, cases: &[ImportedCase], tell: &dyn Fn(String)) -> Re
         clones::missing(needed.into_iter(), &folder)
     };
     let mut failed = BTreeMap::new();
-    if !order.is_dry_run {
+    if !options.is_dry_run {
         for (repo, commits) in &missing {
             tell(format!("cloning {repo}"));
             if let Err(error) = clones::clone(repo, commits, &folder) {

@@ -6,20 +6,23 @@ use super::names::DATASET;
 use crate::model::case::CaseId;
 use crate::model::imported::DESCRIBED_BY;
 use crate::model::rubric::Rubric;
-use crate::model::scorecard::{Average, Mark, Marks, Row, SCORE, Scorecard};
+use crate::model::scorecard::{Average, JudgeScore, ReviewScores, Row, SCORE, Scorecard};
 
 pub const EVALUATION: &str = "evaluation";
 /// How many of the missing instances the report names.
 const NAMED: usize = 10;
 
 /// `None` where there is no review, or one of the averaged judges failed on it.
-pub fn result(card: &Scorecard, case: &CaseId, marks: &Marks) -> Option<Value> {
-    let (Marks::Given(given), Some(score)) = (marks, card.score(marks, Average::Mean)) else {
+pub fn result(card: &Scorecard, case: &CaseId, scores: &ReviewScores) -> Option<Value> {
+    let (ReviewScores::Given(given), Some(score)) = (scores, card.score(scores, Average::Mean))
+    else {
         return None;
     };
-    let evaluation = |mark: &Mark| match mark {
-        Mark::Rule(score) => json!({"evaluator": "RuleBasedEvaluator", "evaluation": score}),
-        Mark::Rubric(rubric) => json!({"evaluator": "LLMEvaluator", "evaluation": ratings(rubric)}),
+    let evaluation = |judge_score: &JudgeScore| match judge_score {
+        JudgeScore::Rule(score) => json!({"evaluator": "RuleBasedEvaluator", "evaluation": score}),
+        JudgeScore::Rubric(rubric) => {
+            json!({"evaluator": "LLMEvaluator", "evaluation": ratings(rubric)})
+        }
     };
     let evaluations: Value = card
         .averaged()

@@ -171,7 +171,7 @@ fn grounds_for<'a>(report: &Report, comparison: &'a Comparison) -> Grounds<'a> {
         ..
     } = comparison;
     let mut text = conclusions::grounds(comparison);
-    let adjusted = Conclusion::of(
+    let adjusted = Conclusion::from_test(
         evidence.difference.value.unwrap_or(0.0),
         comparison.adjusted_p_value,
     );

@@ -7,9 +7,9 @@ use super::graphql::Connection;
 use super::nodes::{Account, Edit, Rename};
 use super::{GitHub, descriptions, login, titles, variables};
 use crate::error::Result;
-use crate::model::course::{self, Course};
 use crate::model::pull_request::{Issue, IssueComment, Sha};
 use crate::model::time::Moment;
+use crate::model::timeline::{self, Timeline};
 use crate::source::forge::fetched::{Links, WantedIssue};
 
 #[derive(Deserialize)]
@@ -115,7 +115,7 @@ impl GitHub<'_> {
             .all_pages_if_any(pr.closing_issues_references, "MoreClosedIssues", &pr.id)
             .await?;
         let listed = |Pushed { commit }| {
-            course::Commit::listed(commit.oid, commit.message, commit.committed_date)
+            timeline::Commit::listed(commit.oid, commit.message, commit.committed_date)
         };
         Ok(Links {
             created_at: pr.created_at,
@@ -123,7 +123,7 @@ impl GitHub<'_> {
                 .iter()
                 .map(|pushed| pushed.commit.authored_date.clone())
                 .collect(),
-            course: Course {
+            course: Timeline {
                 url: pr.url,
                 language: primary_language.map(|language| language.name),
                 labels: pr
@@ -133,7 +133,7 @@ impl GitHub<'_> {
                     .map(|label| label.name)
                     .collect(),
                 commits: commits.into_iter().map(listed).collect(),
-                ..Course::default()
+                ..Timeline::default()
             },
             issues: issues
                 .into_iter()

@@ -16,9 +16,9 @@ use super::fetched::{self, EditHistory, FetchedPr, GHOST, fields};
 use super::page::{Listed, Page};
 use super::survey::Starred;
 use crate::error::Result;
-use crate::model::course::Position;
 use crate::model::pull_request::{Comment, PullRequest, Thread};
 use crate::model::time::Moment;
+use crate::model::timeline::Position;
 
 pub struct GitHub<'a> {
     pub(super) api: Api<'a>,

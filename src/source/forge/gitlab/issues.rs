@@ -7,9 +7,9 @@ use url::Url;
 use super::notes::{Account, Note, titles};
 use super::{FULL_PAGES, GitLab, Project};
 use crate::error::Result;
-use crate::model::course::{self, Course};
 use crate::model::pull_request::{Issue, IssueComment, Sha};
 use crate::model::time::Moment;
+use crate::model::timeline::{self, Timeline};
 use crate::source::forge::api::Reply;
 use crate::source::forge::fetched::{GHOST, Links, WantedIssue};
 
@@ -68,15 +68,14 @@ impl GitLab<'_> {
             .map(|commit| commit.authored_date.clone())
             .collect();
         // GitLab lists the newest first.
-        let commits = commits
-            .into_iter()
-            .rev()
-            .map(|commit| course::Commit::listed(commit.id, commit.message, commit.committed_date));
-        let course = Course {
+        let commits = commits.into_iter().rev().map(|commit| {
+            timeline::Commit::listed(commit.id, commit.message, commit.committed_date)
+        });
+        let course = Timeline {
             url: opened.web_url,
             labels: opened.labels,
             commits: commits.collect(),
-            ..Course::default()
+            ..Timeline::default()
         };
         Ok(Links {
             created_at: opened.created_at,

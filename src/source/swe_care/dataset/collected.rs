@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 
 use super::nodes::{self, Account, List, Post};
 use crate::error::counted;
-use crate::model::course::{Commit, Course, Position};
 use crate::model::pull_request::{Closing, Issue, IssueComment, PullRequest, Thread};
 use crate::model::time::Moment;
+use crate::model::timeline::{Commit, Position, Timeline};
 use crate::source::forge::{self, GHOST, fields};
 
 /// It has no `revisions`, so the stages read them from the subject repository.
@@ -18,7 +18,7 @@ pub fn pull_request(raw: &nodes::PullRequest, repo: &str) -> PullRequest {
     let posts: Vec<&Post> = submitted
         .flat_map(|review| review.comments.iter())
         .collect();
-    let course = Course {
+    let course = Timeline {
         url: raw.url.clone(),
         language: None,
         labels: raw.labels.iter().map(|label| label.name.clone()).collect(),

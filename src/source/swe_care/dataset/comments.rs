@@ -7,10 +7,10 @@ use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::course::{Course, Position};
 use crate::model::instance::ThreadComment;
 use crate::model::pull_request::{Comment, PullRequest, Sha, Thread};
 use crate::model::time::Moment;
+use crate::model::timeline::{Position, Timeline};
 use crate::source::forge::GHOST;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub struct Labels {
 }
 
 /// GitLab gives no position of this kind, so the line that collection worked out stands in.
-fn position(course: &Course, comment: &Comment) -> Position {
+fn position(course: &Timeline, comment: &Comment) -> Position {
     let reported = comment
         .other
         .get("id")
@@ -48,14 +48,14 @@ fn position(course: &Course, comment: &Comment) -> Position {
 }
 
 /// Whether GitHub shows some comment on this commit.
-pub fn is_shown_on(pr: &PullRequest, course: &Course, sha: &Sha) -> bool {
+pub fn is_shown_on(pr: &PullRequest, course: &Timeline, sha: &Sha) -> bool {
     let mut comments = pr.review_threads.iter().flat_map(|thread| &thread.comments);
     comments.any(|comment| position(course, comment).sha.as_ref() == Some(sha))
 }
 
 /// The PR's comments, each with the commit that it belongs to, or `None` if it is older than all of the PR's commits.
 /// The label that says whether its line changed is still to be filled in.
-pub fn by_commit<'a>(pr: &PullRequest, course: &'a Course) -> Vec<(Option<&'a Sha>, Labelled)> {
+pub fn by_commit<'a>(pr: &PullRequest, course: &'a Timeline) -> Vec<(Option<&'a Sha>, Labelled)> {
     let mut all = Vec::new();
     for thread in &pr.review_threads {
         let Some(path) = thread
@@ -85,7 +85,7 @@ pub fn by_commit<'a>(pr: &PullRequest, course: &'a Course) -> Vec<(Option<&'a Sh
 }
 
 /// The commit that a post was written on. If that is gone, the last commit from before the post stands in.
-fn owner<'a>(course: &'a Course, post: &Comment, position: &Position) -> Option<&'a Sha> {
+fn owner<'a>(course: &'a Timeline, post: &Comment, position: &Position) -> Option<&'a Sha> {
     let latest_before = || {
         let written = post.created_at.as_ref()?.instant();
         let earlier = course
@@ -182,7 +182,7 @@ mod tests {
         let at = |hour: u8| format!("2026-01-01T0{hour}:00:00Z");
         let commit =
             |sha, hour| json!({"sha": sha, "message": "", "committed_at": at(hour), "parents": []});
-        let course: Course = serde_json::from_value(json!({
+        let course: Timeline = serde_json::from_value(json!({
             "commits": [commit(&first, 2), commit(&second, 4)],
             "positions": {
                 "early": {"original_sha": gone}, "kept": {"original_sha": first, "original_line": 7},

@@ -4,12 +4,12 @@ use super::comments::Labelled;
 use super::patches::Patch;
 use crate::error::Result;
 use crate::git::Repository;
-use crate::model::course::{Commit, Course};
 use crate::model::pull_request::{PullRequest, Sha};
+use crate::model::timeline::{Commit, Timeline};
 
 pub struct Evidence<'a> {
     pub pr: &'a PullRequest,
-    pub course: &'a Course,
+    pub course: &'a Timeline,
     pub repository: Option<&'a Repository>,
 }
 

@@ -7,10 +7,10 @@ use serde_json::Map;
 
 use super::classify::Classified;
 use crate::error::{Error, Result};
-use crate::model::course::Course;
 use crate::model::instance::{CommitToReview, Description, Instance, ResolvedIssue};
 use crate::model::localization::FullName;
 use crate::model::pull_request::{Closing, Issue, PullRequest};
+use crate::model::timeline::Timeline;
 
 pub fn statement(issues: &[Issue]) -> String {
     joined(
@@ -36,7 +36,7 @@ pub fn full_name(repo: &str) -> Result<FullName> {
 pub fn instance(
     pr: &PullRequest,
     closing: &Closing,
-    course: &Course,
+    course: &Timeline,
     classified: &Classified,
 ) -> Result<Instance> {
     let best = &classified.classification.commits[0];

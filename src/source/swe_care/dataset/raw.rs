@@ -9,10 +9,10 @@ use super::evidence::Evidence;
 use super::patches::Patch;
 use super::{collected, nodes};
 use crate::error::{Error, Result};
-use crate::model::course::LineFate;
 use crate::model::instance::number;
 use crate::model::localization::FullName;
 use crate::model::pull_request::{PullRequest, Sha};
+use crate::model::timeline::LineFate;
 use crate::source::dataset::Record;
 use crate::source::records::pr_address;
 

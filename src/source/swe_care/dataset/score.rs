@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::comments::Labelled;
-use crate::model::course::Commit;
+use crate::model::timeline::Commit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::config::{Config, ProjectSettings};
 use crate::model::time::Moment;
 
-pub struct Order<'a> {
+pub struct CollectOptions<'a> {
     pub config: &'a Config,
     /// The project's name.
     pub name: &'a str,
@@ -18,7 +18,7 @@ pub struct Order<'a> {
     pub is_dry_run: bool,
 }
 
-impl<'a> Order<'a> {
+impl<'a> CollectOptions<'a> {
     pub(super) fn project(&self) -> &'a ProjectSettings {
         &self.config.projects[self.name]
     }

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::pull_request::sha::Sha;
 use super::time::Moment;
 
+/// A PR file stores it under `course`, so an error in that file calls it by that name.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Course {
+#[serde(default, expecting = "struct Course")]
+pub struct Timeline {
     pub url: String,
     /// The repository's main language.
     pub language: Option<String>,
@@ -80,7 +81,7 @@ impl Commit {
     }
 }
 
-impl Course {
+impl Timeline {
     pub fn commit(&self, sha: &Sha) -> Option<&Commit> {
         self.commits.iter().find(|commit| commit.sha == *sha)
     }

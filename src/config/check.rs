@@ -1,13 +1,12 @@
 //! What the config's types alone cannot say.
 
-use super::{BackendChoice, Config, ProjectSettings, chosen};
+use super::{BackendChoice, Config, Platform, ProjectSettings, chosen};
 use crate::error::{Error, Result};
-use crate::model::condition::{self, Condition};
+use crate::model::condition::Condition;
+use crate::model::folder_name;
 use crate::model::judge::Calls;
 use crate::model::recipe::Recipe;
 use crate::model::role::Role;
-
-const PLATFORMS: [&str; 4] = ["github", "gitlab", "gerrit", "imported"];
 
 /// Refuses a newer recipe before the rest is read, since it may come with keys that this release does not know.
 pub fn stated_recipe(yaml: &str) -> Result<()> {
@@ -41,12 +40,15 @@ pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
         ));
     }
     for (name, project) in &settings.projects {
-        condition::check_project_name(name)
+        folder_name::check_project_name(name)
             .map_err(|problem| Error::input(problem).at("projects"))?;
         let at = |error: Error| error.at(format!("projects.{name}"));
-        if !PLATFORMS.contains(&project.platform.to_lowercase().as_str()) {
-            return Err(Error::unknown("platform", &project.platform, PLATFORMS)
-                .at(format!("projects.{name}.platform")));
+        if Platform::from_name(&project.platform_as_written).is_none() {
+            let known = Platform::ALL.map(Platform::name);
+            return Err(
+                Error::unknown("platform", &project.platform_as_written, known)
+                    .at(format!("projects.{name}.platform")),
+            );
         }
         if project.repo.is_empty() && !project.is_benchmark() {
             return Err(at(Error::input("it needs a `repo`, as owner/name")));
@@ -122,7 +124,7 @@ fn lists(config: &Config, project: &ProjectSettings, own_agent: Option<&str>) ->
         .map(|it| ("condition", it))
         .chain(judges.iter().map(|it| ("judge", &it.name)))
     {
-        condition::check_folder_name(kind, name).map_err(Error::input)?;
+        folder_name::check_folder_name(kind, name).map_err(Error::input)?;
     }
     if let Some(snapshot) = config
         .learned_snapshots()
@@ -174,7 +176,7 @@ fn lists(config: &Config, project: &ProjectSettings, own_agent: Option<&str>) ->
 
 fn agents(config: &Config, own_agent: Option<&str>) -> Result<()> {
     for (name, agent) in &config.agents {
-        condition::check_folder_name("agent", name)
+        folder_name::check_folder_name("agent", name)
             .map_err(|problem| Error::input(problem).at("agents"))?;
         if ["live", "replay"].contains(&&*name.to_lowercase()) {
             return Err(Error::input(format!(

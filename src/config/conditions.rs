@@ -1,10 +1,13 @@
 //! Which conditions and judges a project has: the config's lists, or its own.
 
-use super::{Config, ProjectSettings, chosen};
+use super::{CaseSource, Config, ProjectSettings, chosen};
 use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
-use crate::model::role::{Role, Scope};
+use crate::model::judging::Judging;
+use crate::model::role::Role;
+use crate::model::rule_set_name::RuleSetName;
+use crate::model::slot::Scope;
 
 impl Config {
     /// The config as one project sees it: its conditions and judges are the lists, and it is the only project.
@@ -21,10 +24,9 @@ impl Config {
             .judges
             .clone()
             .unwrap_or_else(|| self.judges.clone());
-        let usual = if project.is_benchmark() {
-            Method::SameIssue
-        } else {
-            Method::SameConcern
+        let usual = match project.case_source() {
+            CaseSource::History => Method::SameConcern,
+            CaseSource::Imported => Method::SameIssue,
         };
         own.judges
             .iter_mut()
@@ -38,10 +40,9 @@ impl Config {
     }
 
     fn conditions_of(&self, project: &ProjectSettings) -> Vec<Condition> {
-        let inherited = if project.is_benchmark() {
-            &[][..]
-        } else {
-            &self.conditions
+        let inherited: &[Condition] = match project.case_source() {
+            CaseSource::History => &self.conditions,
+            CaseSource::Imported => &[],
         };
         let imported = project
             .imported
@@ -61,7 +62,7 @@ impl Config {
         if let Some(judge) = self.judges.first().cloned() {
             self.conditions
                 .iter_mut()
-                .for_each(|condition| condition.judge = judge.clone());
+                .for_each(|condition| condition.first_judge = judge.clone());
         }
     }
 
@@ -93,22 +94,26 @@ impl Config {
     }
 
     /// Each of `conditions` under each judge.
-    pub fn under_every_judge(&self, conditions: &[Condition]) -> Vec<Condition> {
+    pub fn under_every_judge<'a>(&'a self, conditions: &'a [Condition]) -> Vec<Judging<'a>> {
         conditions
             .iter()
-            .flat_map(|condition| self.judges.iter().map(|judge| condition.judged_by(judge)))
+            .flat_map(|condition| {
+                self.judges
+                    .iter()
+                    .map(|judge| Judging::new(condition, judge))
+            })
             .collect()
     }
 
-    pub fn snapshots(&self) -> Vec<Condition> {
+    pub fn snapshots(&self) -> Vec<RuleSetName> {
         condition::snapshots(&self.all_conditions())
     }
 
     /// Those of them that are learned from the tuning PRs.
-    pub fn learned_snapshots(&self) -> Vec<Condition> {
+    pub fn learned_snapshots(&self) -> Vec<RuleSetName> {
         self.snapshots()
             .into_iter()
-            .filter(|snapshot| snapshot.volume().is_some())
+            .filter(RuleSetName::is_learned)
             .collect()
     }
 
@@ -130,7 +135,7 @@ impl Config {
     pub fn judge(&self, scope: &Scope) -> Option<&Judge> {
         match scope.role {
             Role::Judge => {
-                let name = Condition::of_folder(scope.condition.as_ref()?)?.judge.name;
+                let name = scope.judge_name()?;
                 self.judges.iter().find(|judge| judge.name == name)
             }
             Role::Rate => self.judges.first(),

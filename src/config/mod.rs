@@ -8,6 +8,7 @@ mod conditions;
 pub mod edit;
 mod exclude;
 mod expect;
+mod platform;
 mod schema;
 mod split;
 mod yaml;
@@ -23,6 +24,7 @@ pub use agents::{
 pub use collection::Collection;
 pub use exclude::Exclusions;
 pub use expect::Expectation;
+pub use platform::{CaseSource, Platform};
 use schema::ModelAndBudget;
 pub use schema::{FilterSettings, Project as ProjectSettings, PromptFile, Settings};
 pub use split::{Cases, Split};
@@ -30,7 +32,8 @@ pub use split::{Cases, Split};
 use crate::error::{Error, Result};
 use crate::model::condition::Condition;
 use crate::model::recipe::Recipe;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::workspace::text;
 
 pub const FILE_NAME: &str = "reviewlore.yaml";
@@ -117,17 +120,10 @@ impl Config {
         let number = settings.recipe_number.get();
         let recipe =
             Recipe::numbered(number).ok_or_else(|| check::newer_recipe(number).at(&place))?;
-        let own_lists = settings
-            .projects
-            .values_mut()
-            .filter_map(|project| project.conditions.as_mut());
-        for conditions in own_lists.chain([&mut settings.conditions]) {
-            *conditions = conditions.iter().flat_map(Condition::expanded).collect();
-        }
         agent_names::spell_as_defined(&mut settings);
         // On Gerrit, `repo` only names the repository in the PR files.
         for (name, project) in &mut settings.projects {
-            if project.is_on_gerrit() && project.repo.is_empty() {
+            if project.platform() == Platform::Gerrit && project.repo.is_empty() {
                 project.repo.clone_from(name);
             }
         }

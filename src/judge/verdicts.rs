@@ -6,9 +6,11 @@ use crate::error::{Error, Result};
 use crate::model::case::Case;
 use crate::model::condition::Condition;
 use crate::model::imported::SavedJudgment;
-use crate::model::metadata::{Failure, Metadata, Reason};
+use crate::model::judging::Judging;
+use crate::model::metadata::{Failure, Metadata, Reason, entries};
 use crate::model::review::Review;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::{Scope, Slot};
 use crate::model::verdict::{self, Judgment};
 use crate::review::reviewer;
 use crate::stage::Project;
@@ -19,7 +21,7 @@ use crate::{judge, review};
 pub fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
     project.check_held_out(condition)?;
     if let Some(snapshot) = condition.snapshot()
-        && project.files.origin(&Unit::consolidation(&snapshot))? == Origin::Ours
+        && project.files.origin(&Unit::consolidation(snapshot))? == Origin::Ours
         && project.files.origin(&Unit::reviews(condition))? == Origin::Foreign
     {
         let folder = project
@@ -33,11 +35,7 @@ pub fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
     }
     let path = Unit::reviews(condition).metadata;
     let metadata = project.files.json::<Metadata>(&path)?.unwrap_or_default();
-    let Some(used) = metadata
-        .params
-        .get(reviewer::RULES_HASH)
-        .and_then(|hash| hash.as_str())
-    else {
+    let Some(used) = metadata.get(entries::RULES_HASH).flatten() else {
         return Ok(());
     };
     if reviewer::rules(project, condition)?.is_some_and(|rules| hash_text(&rules) != used) {
@@ -62,32 +60,29 @@ fn ask_again(project: &Project, command: &str, condition: &Condition) -> String 
 
 pub fn stored(
     project: &Project,
-    condition: &Condition,
+    judging: Judging<'_>,
     case: &Case,
     listed: &[Failure],
     unlisted: &mut Vec<Failure>,
 ) -> Result<Option<(Review, Judgment)>> {
-    if project.is_not_run(condition, case) || !project.is_judged(condition) {
+    if project.is_not_run(judging, case) || !project.is_judged(judging) {
         return Ok(None);
     }
     let mut fail = |scopes: &[Scope], reason| {
-        let slots: Vec<String> = scopes
+        let slots: Vec<Slot> = scopes
             .iter()
             .map(|scope| scope.slot(project.name, case.id.as_str()))
             .collect();
-        if !listed.iter().any(|failure| slots.contains(&failure.slot)) {
-            unlisted.push(Failure {
-                slot: slots[0].clone(),
-                reason,
-            });
+        if !slots.iter().any(|slot| Failure::is_listed(slot, listed)) {
+            unlisted.push(Failure::new(&slots[0], reason));
         }
         Ok(None)
     };
-    if condition.judge.is_imported() {
-        return match project.saved_judgment(condition, case) {
-            Some(Some(saved)) => imported(project, condition, case, saved).map(Some),
+    if judging.judge.is_imported() {
+        return match project.saved_judgment(judging, case) {
+            Some(Some(saved)) => imported(project, judging, case, saved).map(Some),
             saved => fail(
-                &[judge::scope_of(condition)],
+                &[judging.scope()],
                 if saved.is_some() {
                     Reason::FailedElsewhere
                 } else {
@@ -96,15 +91,15 @@ pub fn stored(
             ),
         };
     }
-    let path = layout::of_case(layout::JUDGMENTS, condition, &case.id, layout::VERDICTS);
-    let review = review::stored(project, condition, case)?;
+    let path = layout::judgment_file(judging, &case.id, layout::VERDICTS);
+    let review = review::stored(project, judging.condition, case)?;
     let Some(judgment) = project.files.json::<Judgment>(&path)? else {
         let reviewing =
-            [Role::Review, Role::Itemize].map(|role| Scope::within(role, condition.name()));
+            [Role::Review, Role::Itemize].map(|role| Scope::within(role, judging.condition.name()));
         return match review {
-            Some(_) => fail(&[judge::scope_of(condition)], Reason::NotRun),
+            Some(_) => fail(&[judging.scope()], Reason::NotRun),
             None => fail(
-                &reviewing[usize::from(condition.is_imported)..],
+                &reviewing[usize::from(judging.condition.is_imported)..],
                 Reason::NotRun,
             ),
         };
@@ -113,12 +108,17 @@ pub fn stored(
     let review = review.ok_or_else(|| {
         in_file("the review that it judged is missing".to_owned()).hint(project.run_first("review"))
     })?;
-    let review_path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
+    let review_path = layout::of_case(layout::REVIEWS, judging.condition, &case.id, layout::REVIEW);
     let stale = |what: &str| in_file(format!("stale: it judged {what}"));
     match &judgment.review_sha256 {
         None if project.files.is_ours(&review_path)? => {
-            return Err(stale("a review that has since been replaced")
-                .hint(ask_again(project, "judge", condition)));
+            return Err(
+                stale("a review that has since been replaced").hint(ask_again(
+                    project,
+                    "judge",
+                    judging.condition,
+                )),
+            );
         }
         Some(judged) if *judged != judge::review_hash(&review) => {
             return Err(stale("another review").hint(project.run_first("judge")));
@@ -138,7 +138,7 @@ pub fn stored(
 
 fn imported(
     project: &Project,
-    condition: &Condition,
+    judging: Judging<'_>,
     case: &Case,
     saved: &SavedJudgment,
 ) -> Result<(Review, Judgment)> {
@@ -159,11 +159,11 @@ fn imported(
     };
     let path = project
         .inputs
-        .path(&layout::imported_judgments(&condition.judge.name));
+        .path(&layout::imported_judgments(&judging.judge.name));
     checked.map_err(|problem| {
         Error::in_file(
             &path,
-            format!("{} on {}: {problem}", condition.name(), case.id),
+            format!("{} on {}: {problem}", judging.condition.name(), case.id),
         )
         .hint("import the benchmark again, with --force")
     })?;

@@ -7,11 +7,13 @@ use crate::error::{Error, Result};
 use crate::judge;
 use crate::model::condition::{self, Condition, Rules};
 use crate::model::judge::Judge;
+use crate::model::judging::Judging;
 use crate::model::metadata::{Failure, Reason};
 use crate::model::report::{GivenRules, Report, ReportedCase, RulesContent, Unjudged};
 use crate::model::results::Results;
 use crate::model::review::Review;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::{Scope, Slot};
 use crate::model::verdict::Judgment;
 use crate::review::cases::{self, Cases};
 use crate::review::reviewer;
@@ -68,7 +70,7 @@ pub fn gather(
         reported.extend(reported_cases(project, &cases, &evaluation)?);
         evaluations.push(evaluation);
     }
-    let mut results = results::of(&evaluations.iter().collect::<Vec<_>>());
+    let mut results = results::combine(&evaluations.iter().collect::<Vec<_>>());
     results.judge_check = judge::validation::agreement(&projects)?;
     notes.extend(unpooled_notes(&results));
     if !left_out.is_empty() {
@@ -157,9 +159,9 @@ fn retake_note(project: &Project, conditions: &[Condition]) -> Option<String> {
 
 /// The snapshots come first, and then the rules that conditions take from files.
 fn given_rules(project: &Project, conditions: &[Condition]) -> Result<Vec<GivenRules>> {
-    let given = |condition: &Condition, content| GivenRules {
+    let given = |name: &str, content| GivenRules {
         project: project.name.to_owned(),
-        name: condition.name().to_owned(),
+        name: name.to_owned(),
         content,
     };
     let mut all = Vec::new();
@@ -168,13 +170,13 @@ fn given_rules(project: &Project, conditions: &[Condition]) -> Result<Vec<GivenR
             Snapshot::Learned(rules) => RulesContent::Snapshot(rules),
             Snapshot::Failed | Snapshot::Absent => RulesContent::NotAtHand,
         };
-        all.push(given(snapshot, content));
+        all.push(given(snapshot.name(), content));
     }
     for condition in conditions {
         if condition.trial() == 1 && matches!(condition.rules, Rules::File(_)) {
             let text = reviewer::rules(project, condition)?;
             all.push(given(
-                condition,
+                condition.name(),
                 text.map_or(RulesContent::NotAtHand, RulesContent::File),
             ));
         }
@@ -183,7 +185,7 @@ fn given_rules(project: &Project, conditions: &[Condition]) -> Result<Vec<GivenR
 }
 
 /// A project's failures, by their slots.
-type Failures<'a> = HashMap<&'a str, &'a Failure>;
+type Failures<'a> = HashMap<Slot, &'a Failure>;
 
 fn reported_cases(
     project: &Project,
@@ -194,7 +196,7 @@ fn reported_cases(
     let failures: Failures = metrics
         .failures
         .iter()
-        .map(|failure| (failure.slot.as_str(), failure))
+        .filter_map(|failure| Some((Slot::parse(&failure.slot)?, failure)))
         .collect();
     let mut imported_diffs = HashMap::new();
     if project.is_benchmark() {
@@ -235,7 +237,7 @@ fn reported_cells(
         Cell::Judged(judged) => Ok((judged.review.clone(), judged.judgment.clone())),
         Cell::NotRun => Err(Unjudged::NotRun),
         Cell::Failed => {
-            let failure = first_failure(case, &condition.judged_by(judge), failures);
+            let failure = first_failure(case, Judging::new(condition, judge), failures);
             Err(Unjudged::Failed(failure))
         }
     };
@@ -243,22 +245,19 @@ fn reported_cells(
 }
 
 /// The failure of the first step that failed on the case.
-fn first_failure(case: GridCase, condition: &Condition, failures: &Failures) -> Failure {
+fn first_failure(case: GridCase, judging: Judging<'_>, failures: &Failures) -> Failure {
     let slot = |scope: Scope| scope.slot(&case.grid.project, case.case.id.as_str());
     let mut steps = Vec::new();
     // An imported judge brings its own reviews, and so rests on no other step.
-    if !condition.judge.is_imported() {
-        steps.push(Scope::within(Role::Review, condition.name()));
-        steps.push(Scope::within(Role::Itemize, condition.name()));
+    if !judging.judge.is_imported() {
+        steps.push(Scope::within(Role::Review, judging.condition.name()));
+        steps.push(Scope::within(Role::Itemize, judging.condition.name()));
     }
-    steps.push(judge::scope_of(condition));
+    steps.push(judging.scope());
     for step in steps {
-        if let Some(&failure) = failures.get(slot(step).as_str()) {
+        if let Some(&failure) = failures.get(&slot(step)) {
             return failure.clone();
         }
     }
-    Failure {
-        slot: slot(judge::scope_of(condition)),
-        reason: Reason::NotRun,
-    }
+    Failure::new(&slot(judging.scope()), Reason::NotRun)
 }

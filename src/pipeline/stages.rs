@@ -8,6 +8,8 @@ use super::Goal;
 use super::tidy::{is_ours, remove_if_ours, remove_unconfigured, summarize};
 use crate::error::Result;
 use crate::model::condition::{self, Condition};
+use crate::model::judging::Judging;
+use crate::model::rule_set_name::RuleSetName;
 use crate::review::cases::Cases;
 use crate::review::itemize;
 use crate::score::evaluate;
@@ -79,20 +81,20 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
     Ok(evaluate::derive(project, &cases)?)
 }
 
-fn reviewing_with(project: &Project, snapshot: Option<&Condition>) -> Vec<Condition> {
+fn reviewing_with(project: &Project, snapshot: Option<&RuleSetName>) -> Vec<Condition> {
     project
         .config()
         .conditions
         .iter()
-        .filter(|it| it.snapshot().as_ref() == snapshot)
+        .filter(|it| it.snapshot() == snapshot)
         .cloned()
         .collect()
 }
 
-async fn extract_if_needed(project: &Project<'_>, snapshots: &[Condition]) -> Result<(), Halt> {
+async fn extract_if_needed(project: &Project<'_>, snapshots: &[RuleSetName]) -> Result<(), Halt> {
     if project.is_trial() && !project.is_benchmark() {
         // A trial reviews without rules, but still tries out learning them.
-        let snapshot = Condition::usual_snapshot();
+        let snapshot = RuleSetName::usual();
         optimize(project, true, std::slice::from_ref(&snapshot)).await?;
         return categorize::derive(project, &snapshot).await;
     }
@@ -107,7 +109,7 @@ async fn extract_if_needed(project: &Project<'_>, snapshots: &[Condition]) -> Re
 async fn learn_and_review(
     project: &Project<'_>,
     cases: &Cases<'_>,
-    snapshot: &Condition,
+    snapshot: &RuleSetName,
 ) -> Result<(), Halt> {
     let is_learned_here = is_learned_here(project, snapshot)?;
     if is_learned_here {
@@ -128,15 +130,16 @@ async fn review_and_judge(
     cases: &Cases<'_>,
     condition: &Condition,
 ) -> Result<(), Halt> {
+    let judging = Judging::by_first_judge(condition);
     let is_ready_to_judge = condition.output != condition::Output::Markdown
-        && condition.judge.method().asks_for_verdicts();
+        && judging.judge.method().asks_for_verdicts();
     let is_eager = project.is_eager()
         && is_ready_to_judge
-        && !project.is_adopted(&Unit::judgments(condition))?;
+        && !project.is_adopted(&Unit::judgments(judging))?;
     let early = Mutex::new(Vec::new());
     let judge_now = async |case: &_, change: &_, review: &_| {
         if is_eager {
-            let outcome = judge::ahead(project, condition, case, change, review).await;
+            let outcome = judge::ahead(project, judging, case, change, review).await;
             early
                 .lock()
                 .expect("no holder of the lock panics")
@@ -160,7 +163,7 @@ async fn judge_by_all(
         &project
             .config()
             .under_every_judge(std::slice::from_ref(condition)),
-        |it| judge::derive(project, cases, it),
+        |&judging| judge::derive(project, cases, judging),
     )
     .await
 }
@@ -168,7 +171,7 @@ async fn judge_by_all(
 async fn optimize(
     project: &Project<'_>,
     extracts: bool,
-    snapshots: &[Condition],
+    snapshots: &[RuleSetName],
 ) -> Result<(), Halt> {
     if extracts {
         extract::derive(project).await?;
@@ -208,7 +211,7 @@ fn is_skipped(project: &Project, condition: &Condition, reviews: bool) -> Result
     let unit = Unit::reviews(condition);
     let snapshot = condition
         .snapshot()
-        .map(|snapshot| project.snapshot(&snapshot))
+        .map(|snapshot| project.snapshot(snapshot))
         .transpose()?;
     let lacks_rules = matches!(snapshot, Some(Snapshot::Absent));
     let (lacking, command) = match reviews {
@@ -227,14 +230,11 @@ fn is_skipped(project: &Project, condition: &Condition, reviews: bool) -> Result
     Ok(true)
 }
 
-async fn each<'a, F>(
-    conditions: &'a [Condition],
-    work: impl Fn(&'a Condition) -> F,
-) -> Result<(), Halt>
+async fn each<'a, T, F>(items: &'a [T], work: impl Fn(&'a T) -> F) -> Result<(), Halt>
 where
     F: Future<Output = Result<(), Halt>>,
 {
-    stage::all(conditions.iter().map(work)).await.map(drop)
+    stage::all(items.iter().map(work)).await.map(drop)
 }
 
 async fn both(
@@ -246,12 +246,12 @@ async fn both(
         .map(drop)
 }
 
-fn is_learned_here(project: &Project, snapshot: &Condition) -> Result<bool> {
+fn is_learned_here(project: &Project, snapshot: &RuleSetName) -> Result<bool> {
     let (unit, mut is_wanted) = (Unit::consolidation(snapshot), false);
     for condition in reviewing_with(project, Some(snapshot)) {
         is_wanted |= is_needed(project, &unit, &Unit::reviews(&condition))?;
     }
-    Ok(is_wanted && snapshot.volume().is_some() && !project.is_adopted(&unit)?)
+    Ok(is_wanted && snapshot.is_learned() && !project.is_adopted(&unit)?)
 }
 
 /// A unit that is absent is not missed if what is made from it is adopted.

@@ -2,7 +2,9 @@
 
 use crate::error::Result;
 use crate::model::condition::Condition;
-use crate::model::metadata::Metadata;
+use crate::model::judging::Judging;
+use crate::model::metadata::{Metadata, entries};
+use crate::model::rule_set_name::RuleSetName;
 use crate::stage::Project;
 use crate::tune::consolidate;
 use crate::workspace::files::{Origin, Output};
@@ -32,10 +34,11 @@ pub fn remove_unconfigured(project: &Project) -> Result<()> {
         .iter()
         .filter(|_| !project.is_trial())
     {
-        let units = Unit::of_snapshot(it).into_iter().chain([
+        let rule_set = RuleSetName::from_name(it.name());
+        let units = Unit::of_snapshot(&rule_set).into_iter().chain([
             Unit::reviews(it),
             Unit::issues(it),
-            Unit::judgments(it),
+            Unit::judgments(Judging::by_first_judge(it)),
         ]);
         stored.extend(units.map(|unit| (unit.name.clone(), unit)));
     }
@@ -56,7 +59,7 @@ pub fn summarize(project: &Project) -> Result<()> {
             if stage == layout::REVIEWS {
                 !it.is_imported
             } else {
-                !it.judge.is_imported()
+                !it.first_judge.is_imported()
             }
         };
         let (conditions, mut parts) = (
@@ -64,9 +67,12 @@ pub fn summarize(project: &Project) -> Result<()> {
             Vec::new(),
         );
         for condition in conditions.clone() {
-            let metadata = project
-                .files
-                .json::<Metadata>(&layout::metadata(&layout::of_condition(stage, condition)))?;
+            let unit = if stage == layout::REVIEWS {
+                Unit::reviews(condition)
+            } else {
+                Unit::judgments(Judging::by_first_judge(condition))
+            };
+            let metadata = project.files.json::<Metadata>(&unit.metadata)?;
             parts.extend(
                 metadata
                     .filter(|metadata| metadata.ledger.is_some())
@@ -80,12 +86,12 @@ pub fn summarize(project: &Project) -> Result<()> {
         else {
             continue;
         };
-        let sum = |output| {
-            parts
-                .iter()
-                .filter_map(|(_, part)| part.count(output))
-                .sum::<u64>()
-        };
+        let mut processed = 0;
+        let mut failed = 0;
+        for (_, part) in &parts {
+            processed += part.get(entries::REVISIONS_PROCESSED).unwrap_or(0);
+            failed += part.get(entries::REVISIONS_FAILED).unwrap_or(0);
+        }
         let mut summary = Metadata::new(
             step,
             project.name,
@@ -99,8 +105,8 @@ pub fn summarize(project: &Project) -> Result<()> {
             parts.iter().map(|(name, _)| name).collect::<Vec<_>>(),
         )
         .param("trial", project.is_trial())
-        .output("revisions_processed", sum("revisions_processed"))
-        .output("revisions_failed", sum("revisions_failed"));
+        .with(entries::REVISIONS_PROCESSED, processed)
+        .with(entries::REVISIONS_FAILED, failed);
         summary.prompt_versions = first.prompt_versions.clone();
         let mut output = Output::default();
         output.json(&unit.metadata, &summary);

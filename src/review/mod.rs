@@ -13,18 +13,16 @@ use self::context::Preface;
 use crate::error::{Error, Result};
 use crate::model::case::{Case, Change};
 use crate::model::condition::{self, Condition};
-use crate::model::metadata::Reason;
+use crate::model::metadata::{Reason, entries};
 use crate::model::review::Review;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::recipe::Attachments;
 use crate::recipe::review::reply::LISTS;
 use crate::recipe::review::{DefectsReview, JsonReview, MarkdownReview, ShownChange};
 use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
-
-/// The parameter by which reviews name their model, or else their agent.
-pub const ANSWERED_BY: &str = "answered_by";
 
 /// `then` is given each review as soon as there is one.
 pub async fn derive(
@@ -99,21 +97,21 @@ pub async fn derive(
     let mut metadata = project
         .metadata("review", scope, tally)?
         .param("conditions", [condition.name()])
-        .param(ANSWERED_BY, project.answerer(scope))
-        .param(
-            reviewer::RULES_HASH,
+        .with(entries::ANSWERED_BY, project.answerer(scope))
+        .with(
+            entries::RULES_HASH,
             briefing.and_then(|briefing| briefing.rules_hash),
         )
-        .output("revisions_processed", reviewable - failed)
-        .output("revisions_failed", failed);
+        .with(entries::REVISIONS_PROCESSED, reviewable - failed)
+        .with(entries::REVISIONS_FAILED, failed);
     if condition.context.has_files() {
         let cut = asked.iter().filter(|(_, preface)| preface.is_cut());
         metadata = metadata
-            .param(context::PARAM, condition.context.to_string())
-            .param("context_limit", condition.context_limit())
-            .output(
-                context::CUT_CASES,
-                cut.map(|((case, _), _)| &case.id).collect::<Vec<_>>(),
+            .with(entries::CONTEXT, condition.context.to_string())
+            .with(entries::CONTEXT_LIMIT, condition.context_limit())
+            .with(
+                entries::CUT_CASES,
+                cut.map(|((case, _), _)| case.id.clone()).collect(),
             );
     }
     let wording = reviewer::wording_hash(project, condition)?;
@@ -173,7 +171,7 @@ pub fn values(change: &Change, has_checkout: bool) -> ShownChange<'_> {
 
 /// A `context.json`. An instance's diff is not repeated for each condition, since it is an input.
 fn given(condition: &Condition, case: &Case, change: &Change, preface: &Preface) -> Value {
-    let revision = case.revision.as_ref();
+    let revision = case.revision();
     let mut given = json!({
         "pr_number": revision.map(|it| it.pr_number),
         "head_sha": revision.map(|it| &it.head_sha),

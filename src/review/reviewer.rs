@@ -5,13 +5,11 @@ use std::path::Path;
 use crate::envelope::{hash_json, hash_text};
 use crate::error::{Error, Result};
 use crate::model::condition::{Condition, Output, Rules};
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::prompt;
 use crate::stage::{Project, Snapshot};
 use crate::workspace::text;
-
-/// The parameter by which reviews name the rules that they were made with.
-pub const RULES_HASH: &str = "rules_sha256";
 
 pub struct Briefing {
     pub system_prompt: String,
@@ -22,9 +20,9 @@ pub struct Briefing {
 pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Briefing>> {
     let (rules, prompts) = (rules(project, condition)?, &project.workspace.prompts);
     if let Some(snapshot) = condition.snapshot().filter(|_| rules.is_none()) {
-        return match project.snapshot(&snapshot)? {
+        return match project.snapshot(snapshot)? {
             Snapshot::Failed => Ok(None),
-            _ => Err(project.no_snapshot(&snapshot)),
+            _ => Err(project.no_snapshot(snapshot)),
         };
     }
     let base = own_prompt(project, condition)?.map_or_else(
@@ -52,7 +50,7 @@ pub fn rules(project: &Project, condition: &Condition) -> Result<Option<String>>
     Ok(
         match condition
             .snapshot()
-            .map(|snapshot| project.snapshot(&snapshot))
+            .map(|snapshot| project.snapshot(snapshot))
             .transpose()?
         {
             Some(Snapshot::Learned(rules)) => Some(rules.markdown()),

@@ -4,7 +4,8 @@ pub use super::measure::Evaluation;
 use super::measure::measure;
 use super::{published, results};
 use crate::error::Result;
-use crate::model::metadata::Metadata;
+use crate::model::judging::Judging;
+use crate::model::metadata::{Metadata, entries};
 use crate::review::cases::Cases;
 use crate::stage::Project;
 use crate::view;
@@ -28,7 +29,10 @@ fn keeps_adopted_metrics(project: &Project) -> Result<bool> {
     let conditions = &project.config().conditions;
     let mut is_any_ours = false;
     for condition in conditions {
-        for unit in [Unit::reviews(condition), Unit::judgments(condition)] {
+        for unit in [
+            Unit::reviews(condition),
+            Unit::judgments(Judging::by_first_judge(condition)),
+        ] {
             is_any_ours |= project.files.origin(&unit)? == Origin::Ours;
         }
     }
@@ -54,7 +58,7 @@ fn check_adopted_metrics(project: &Project, cases: &Cases, evaluation: &Evaluati
 
 fn store(project: &Project, evaluation: &Evaluation) {
     let metrics = &evaluation.metrics;
-    let results = results::of(&[evaluation]);
+    let results = results::combine(&[evaluation]);
     let mut output = Output::default();
     output.json(layout::METRICS, metrics);
     output.text(
@@ -68,7 +72,10 @@ fn store(project: &Project, evaluation: &Evaluation) {
         .count();
     let metadata = Metadata::new("evaluate", project.name, metrics.failures.clone())
         .param("trial", project.is_trial())
-        .output("total_comments", metrics.scores.n_reference_comments)
+        .with(
+            entries::REFERENCE_COMMENTS,
+            metrics.scores.n_reference_comments,
+        )
         .output("complete_sets", complete_sets);
     project.finish(Unit::evaluation(), output, &metadata);
 }

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Project;
+use crate::config::CaseSource;
 use crate::config::Config;
 use crate::cores;
 use crate::error::{Error, Result};
@@ -16,6 +17,7 @@ use crate::model::imported::{
     StoredInstance,
 };
 use crate::model::instance::Instance;
+use crate::model::judging::Judging;
 use crate::workspace::files::Files;
 use crate::workspace::{json, layout};
 
@@ -106,11 +108,16 @@ fn each<T: DeserializeOwned, U: Send>(
 }
 
 impl Project<'_> {
+    /// A folder that is not a project of the config has no imported cases.
+    pub fn case_source(&self) -> CaseSource {
+        match self.config().projects.get(self.name) {
+            Some(settings) => settings.case_source(),
+            None => CaseSource::History,
+        }
+    }
+
     pub fn is_benchmark(&self) -> bool {
-        self.config()
-            .projects
-            .values()
-            .any(|project| project.is_benchmark())
+        self.case_source() == CaseSource::Imported
     }
 
     /// The model and the setting that an imported condition's file names.
@@ -132,33 +139,33 @@ impl Project<'_> {
     /// The inner `None` is a judgment that failed.
     pub fn saved_judgment(
         &self,
-        condition: &Condition,
+        judging: Judging<'_>,
         case: &Case,
     ) -> Option<Option<&SavedJudgment>> {
         self.imports
             .judgments
-            .get(&condition.judge.name)?
+            .get(&judging.judge.name)?
             .judgments
-            .get(condition.name())?
+            .get(judging.condition.name())?
             .get(&case.id)
             .map(Option::as_ref)
     }
 
     /// Whether its judge can have verdicts on it. An imported judge knows only the tools that came with it.
-    pub fn is_judged(&self, condition: &Condition) -> bool {
-        let saved = self.imports.judgments.get(&condition.judge.name);
-        condition.judge.method().gives_verdicts()
-            && saved.is_none_or(|it| it.judgments.contains_key(condition.name()))
+    pub fn is_judged(&self, judging: Judging<'_>) -> bool {
+        let saved = self.imports.judgments.get(&judging.judge.name);
+        judging.judge.method().gives_verdicts()
+            && saved.is_none_or(|it| it.judgments.contains_key(judging.condition.name()))
     }
 
     /// Whether the condition was not meant to review the case, which is neither a miss nor a failure.
-    pub fn is_not_run(&self, condition: &Condition, case: &Case) -> bool {
-        match condition.is_imported {
+    pub fn is_not_run(&self, judging: Judging<'_>, case: &Case) -> bool {
+        match judging.condition.is_imported {
             true => {
-                self.imported_review(condition, case).is_none()
-                    && self.saved_judgment(condition, case).is_none()
+                self.imported_review(judging.condition, case).is_none()
+                    && self.saved_judgment(judging, case).is_none()
             }
-            false => !case.has_change,
+            false => !case.has_change(),
         }
     }
 }

@@ -23,6 +23,7 @@ pub use imports::{imported_cases, imported_instances};
 pub use inputs::Snapshot;
 pub use log::{Log, Miss};
 
+use crate::config::CaseSource;
 use crate::config::Config;
 use crate::cores;
 use crate::envelope::hash_json;
@@ -31,7 +32,7 @@ use crate::error::{Error, Result};
 use crate::model::condition::Condition;
 use crate::model::leaderboard::Scoring;
 use crate::model::metadata::Metadata;
-use crate::model::role::Scope;
+use crate::model::slot::Scope;
 use crate::prompt::{Prompts, Templates};
 use crate::recipe;
 use crate::workspace::files::{Files, Origin, Output};
@@ -170,14 +171,14 @@ impl<'a> Project<'a> {
 
     /// Every unit before the evaluation that these conditions rest on, under every judge.
     pub fn units(&self, conditions: &[Condition]) -> Vec<Unit> {
-        let history = Unit::of_history()
-            .into_iter()
-            .filter(|_| !self.is_benchmark());
-        history
-            .chain(Unit::of_conditions(
-                &self.config().under_every_judge(conditions),
-            ))
-            .collect()
+        let mut units = match self.case_source() {
+            CaseSource::History => Unit::of_history().into(),
+            CaseSource::Imported => Vec::new(),
+        };
+        units.extend(Unit::of_judgings(
+            &self.config().under_every_judge(conditions),
+        ));
+        units
     }
 
     pub fn templates(&self, scope: &Scope) -> Templates {

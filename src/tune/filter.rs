@@ -5,8 +5,10 @@ use serde_json::json;
 use super::screen::{self, Removal};
 use crate::config::FilterSettings;
 use crate::error::Result;
+use crate::model::metadata::entries;
 use crate::model::pull_request::{FilterStats, PullRequest, RemovedThread};
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::model::spend;
 use crate::recipe::filter::{Classification, Filter};
 use crate::stage::{Answered, Halt, Project, Tally};
@@ -45,8 +47,8 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     });
     let stats = summed(&prs, spend::total_cost(&tally.ledger));
     let metadata = project
-        .metadata("filter", &Scope::of(Role::Filter), tally)?
-        .output("total_mrs", prs.len())
+        .metadata("filter", &Scope::for_role(Role::Filter), tally)?
+        .with(entries::PR_COUNT, prs.len())
         .field("aggregate_stats", stats);
     project.finish(unit, output, &metadata);
     Ok(())
@@ -107,7 +109,7 @@ async fn classify(
     project: &Project<'_>,
     pr: &PullRequest,
 ) -> Result<Answered<Vec<Classification>>, Halt> {
-    let scope = Scope::of(Role::Filter);
+    let scope = Scope::for_role(Role::Filter);
     let item = pr.name();
     if pr.review_threads.is_empty() {
         return Ok(Answered::without_call(

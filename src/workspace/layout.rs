@@ -2,8 +2,11 @@
 
 use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition, Output};
+use crate::model::judging::Judging;
 use crate::model::pull_request::pr_name;
-use crate::model::role::{Role, Scope};
+use crate::model::role::Role;
+use crate::model::rule_set_name::RuleSetName;
+use crate::model::slot::Scope;
 
 /// Beside the config.
 pub const EXPECTED_OUTPUT: &str = "EXPECTED-OUTPUT.md";
@@ -61,15 +64,15 @@ pub fn pull_request(folder: &str, number: u64) -> String {
     format!("{folder}/{}.json", pr_name(number))
 }
 
-pub fn consolidation(condition: &Condition) -> String {
+pub fn consolidation(rule_set: &RuleSetName) -> String {
     format!(
         "{OPTIMIZATION}/consolidation_{}",
-        condition.name().trim_start_matches("tuned_")
+        rule_set.name().trim_start_matches("tuned_")
     )
 }
 
-pub fn snapshot(condition: &Condition, extension: &str) -> String {
-    format!("{SNAPSHOTS}/{}.{extension}", condition.name())
+pub fn snapshot(rule_set: &RuleSetName, extension: &str) -> String {
+    format!("{SNAPSHOTS}/{}.{extension}", rule_set.name())
 }
 
 /// `ending` is `.json`, `.md`, `_metadata.json` or `_raw.json`.
@@ -93,13 +96,17 @@ pub fn imported_judgments(judge: &str) -> String {
     format!("{IMPORTED}/judgments/{judge}.json")
 }
 
-/// `stage` is [`REVIEWS`], [`ISSUES`] or [`JUDGMENTS`].
+/// `stage` is [`REVIEWS`] or [`ISSUES`]. Verdicts also depend on the judge, so they are in [`judgments`].
 pub fn of_condition(stage: &str, condition: &Condition) -> String {
-    if stage == JUDGMENTS {
-        format!("{stage}/{}", condition.verdicts_name())
-    } else {
-        format!("{stage}/{}", condition.name())
-    }
+    format!("{stage}/{}", condition.name())
+}
+
+pub fn judgments(judging: Judging) -> String {
+    format!("{JUDGMENTS}/{}", judging.scope().folder())
+}
+
+pub fn judgment_file(judging: Judging, case: &CaseId, file: &str) -> String {
+    format!("{}/{case}/{file}", judgments(judging))
 }
 
 pub fn of_case(stage: &str, condition: &Condition, case: &CaseId, file: &str) -> String {
@@ -144,11 +151,11 @@ impl Unit {
     }
 
     pub fn filter() -> Self {
-        Self::asking(Scope::of(Role::Filter), FILTERED)
+        Self::asking(Scope::for_role(Role::Filter), FILTERED)
     }
 
     pub fn label() -> Self {
-        Self::asking(Scope::of(Role::Label), LABELED)
+        Self::asking(Scope::for_role(Role::Label), LABELED)
     }
 
     pub fn split() -> Self {
@@ -156,18 +163,18 @@ impl Unit {
     }
 
     pub fn extraction() -> Self {
-        Self::asking(Scope::of(Role::Extract), EXTRACTION)
+        Self::asking(Scope::for_role(Role::Extract), EXTRACTION)
     }
 
-    pub fn consolidation(condition: &Condition) -> Self {
+    pub fn consolidation(rule_set: &RuleSetName) -> Self {
         let mut unit = Self::asking(
-            Scope::within(Role::Consolidate, condition.name()),
-            &consolidation(condition),
+            Scope::within(Role::Consolidate, rule_set.name()),
+            &consolidation(rule_set),
         );
         unit.paths
-            .extend(["json", "md"].map(|extension| snapshot(condition, extension)));
+            .extend(["json", "md"].map(|extension| snapshot(rule_set, extension)));
         Self {
-            is_supplied: condition.volume().is_none(),
+            is_supplied: !rule_set.is_learned(),
             ..unit
         }
     }
@@ -196,11 +203,8 @@ impl Unit {
         )
     }
 
-    pub fn judgments(condition: &Condition) -> Self {
-        Self::asking(
-            Scope::within(Role::Judge, &condition.verdicts_name()),
-            &of_condition(JUDGMENTS, condition),
-        )
+    pub fn judgments(judging: Judging) -> Self {
+        Self::asking(judging.scope(), &judgments(judging))
     }
 
     /// The `metadata.json` above the conditions of [`REVIEWS`] or [`JUDGMENTS`].
@@ -212,22 +216,22 @@ impl Unit {
     }
 
     pub fn reranking() -> Self {
-        Self::asking(Scope::of(Role::Rerank), "reranked")
+        Self::asking(Scope::for_role(Role::Rerank), "reranked")
     }
 
     pub fn descriptions() -> Self {
-        Self::asking(Scope::of(Role::Describe), "described")
+        Self::asking(Scope::for_role(Role::Describe), "described")
     }
 
     pub fn ratings() -> Self {
-        Self::asking(Scope::of(Role::Rate), RATINGS)
+        Self::asking(Scope::for_role(Role::Rate), RATINGS)
     }
 
     pub fn evaluation() -> Self {
         Self::folder("evaluate", EVALUATION)
     }
 
-    pub fn of_snapshot(snapshot: &Condition) -> [Self; 2] {
+    pub fn of_snapshot(snapshot: &RuleSetName) -> [Self; 2] {
         [
             Self::consolidation(snapshot),
             Self::categorization(snapshot.name()),
@@ -235,14 +239,19 @@ impl Unit {
     }
 
     /// What is imported is an input, and no unit.
-    pub fn of_condition(condition: &Condition) -> Vec<Self> {
-        let reviews = (!condition.is_imported).then(|| Self::reviews(condition));
-        let issues = (condition.output == Output::Markdown).then(|| Self::issues(condition));
-        reviews
-            .into_iter()
-            .chain(issues)
-            .chain((!condition.judge.is_imported()).then(|| Self::judgments(condition)))
-            .collect()
+    fn of_judging(judging: Judging) -> Vec<Self> {
+        let Judging { condition, judge } = judging;
+        let mut units = Vec::new();
+        if !condition.is_imported {
+            units.push(Self::reviews(condition));
+        }
+        if condition.output == Output::Markdown {
+            units.push(Self::issues(condition));
+        }
+        if !judge.is_imported() {
+            units.push(Self::judgments(judging));
+        }
+        units
     }
 
     /// The stages that make cases of a repository's history.
@@ -255,13 +264,14 @@ impl Unit {
         ]
     }
 
-    /// The units of these conditions and their snapshots, each once, in the order of the pipeline.
-    pub fn of_conditions(conditions: &[Condition]) -> Vec<Self> {
+    /// The units that these judgings rest on from the snapshots onwards, each once, in the order of the pipeline.
+    pub fn of_judgings(judgings: &[Judging]) -> Vec<Self> {
+        let conditions = judgings.iter().map(|judging| judging.condition);
         let mut units: Vec<Self> = condition::snapshots(conditions)
             .iter()
             .flat_map(Self::of_snapshot)
             .collect();
-        units.extend(conditions.iter().flat_map(Self::of_condition));
+        units.extend(judgings.iter().copied().flat_map(Self::of_judging));
         units.sort_by_key(|unit| unit.role().map(Role::position));
         units.dedup_by(|a, b| a.name == b.name);
         units

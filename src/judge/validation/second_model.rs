@@ -5,19 +5,18 @@ use super::{Folder, Validation, pools, required_manifest};
 use crate::error::{Error, Result};
 use crate::judge;
 use crate::judge::case_studies::Judged;
-use crate::model::metadata::Metadata;
-use crate::model::role::{Role, Scope};
+use crate::model::judging::Judging;
+use crate::model::metadata::{Metadata, entries};
+use crate::model::role::Role;
+use crate::model::slot::Scope;
 use crate::model::validation::Label;
 use crate::model::verdict::{self, Judgment};
 use crate::stage::{self, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
-/// The parameter that names the agent and model.
-const RATER: &str = "model_labelled_by";
-
 pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
-    let (unit, scope) = (Unit::ratings(), &Scope::of(Role::Rate));
+    let (unit, scope) = (Unit::ratings(), &Scope::for_role(Role::Rate));
     let manifest = required_manifest(project.workspace)?;
     if project.keeps(&unit)? {
         return Ok(());
@@ -61,7 +60,7 @@ pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
     }
     let metadata = project
         .metadata("rate", scope, tally)?
-        .param(RATER, rater(project)?);
+        .with(entries::RATER, rater(project)?);
     project.finish(unit, output, &metadata);
     Ok(())
 }
@@ -94,7 +93,7 @@ fn named(agent: &str, model: &str) -> String {
 fn rater(project: &Project) -> Result<String> {
     project
         .asker
-        .blank_request(&Scope::of(Role::Rate))
+        .blank_request(&Scope::for_role(Role::Rate))
         .map(|request| named(&request.agent, &request.model))
 }
 
@@ -103,7 +102,7 @@ pub fn shared_with_judge(project: &Project) -> Result<Option<String>> {
     let (config, rater) = (project.config(), rater(project)?);
     // An agent on the command line replaces the rater, and not the judge whose verdicts are stored.
     let mut judges = config.conditions.iter().map(|condition| {
-        let scope = judge::scope_of(condition);
+        let scope = Judging::by_first_judge(condition).scope();
         let recorded = project.takes.get(&scope.to_string()).agent;
         let agent = config
             .own_agent(&scope)
@@ -145,6 +144,6 @@ impl Folder<'_> {
             .project
             .files
             .json::<Metadata>(&Unit::ratings().metadata)?;
-        Ok(metadata.and_then(|it| Some(it.params.get(RATER)?.as_str()?.to_owned())))
+        Ok(metadata.and_then(|metadata| metadata.get(entries::RATER)))
     }
 }

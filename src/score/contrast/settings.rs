@@ -4,7 +4,8 @@ use crate::envelope::Key;
 use crate::error::Result;
 use crate::model::condition::{Condition, Output};
 use crate::model::contrast::SYSTEM_PROMPT;
-use crate::model::metadata::Metadata;
+use crate::model::judging::Judging;
+use crate::model::metadata::{Metadata, entries};
 use crate::stage::Project;
 use crate::workspace::files::Origin;
 use crate::workspace::layout::{self, Unit};
@@ -34,16 +35,17 @@ pub fn of_reviewer(project: &Project, condition: &Condition) -> Result<Settings>
 }
 
 pub fn of_judge(project: &Project, condition: &Condition) -> Result<Settings> {
-    if condition.judge.is_imported() {
+    let judging = Judging::by_first_judge(condition);
+    if judging.judge.is_imported() {
         return Ok(Settings::from([(
             "origin",
-            format!("imported {}", condition.judge.name),
+            format!("imported {}", judging.judge.name),
         )]));
     }
-    let mut settings = read(project, &Unit::judgments(condition), layout::JUDGMENTS)?;
+    let mut settings = read(project, &Unit::judgments(judging), layout::JUDGMENTS)?;
     settings.insert(
         "unit of a call",
-        format!("{:?}", condition.judge.calls).to_lowercase(),
+        format!("{:?}", judging.judge.calls).to_lowercase(),
     );
     // How prose is divided is part of the measuring, and not of the reviewer.
     if condition.output == Output::Markdown {
@@ -82,15 +84,12 @@ fn read(project: &Project, unit: &Unit, stage: &str) -> Result<Settings> {
             settings.insert("prompt version", version.to_string());
         }
     }
-    for (param, name) in [
-        ("method", "method"),
-        ("context", "context"),
-        ("context_limit", "context limit"),
+    for (name, text) in [
+        ("method", metadata.text(entries::JUDGE_METHOD)),
+        ("context", metadata.text(entries::CONTEXT)),
+        ("context limit", metadata.text(entries::CONTEXT_LIMIT)),
     ] {
-        if let Some(value) = metadata.params.get(param) {
-            let text = value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned);
+        if let Some(text) = text {
             settings.insert(name, text);
         }
     }

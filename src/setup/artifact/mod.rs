@@ -15,9 +15,10 @@ use tempfile::TempDir;
 
 use self::config::Repositories;
 pub use self::passages::{Passage, SHORTEST_PASSAGE};
+use crate::config::CaseSource;
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Exit, Result};
-use crate::model::metadata::Metadata;
+use crate::model::metadata::{Metadata, entries};
 use crate::pipeline::verify::{self, Verification};
 use crate::pipeline::{listed_inputs, open};
 use crate::stage::Workspace;
@@ -54,15 +55,12 @@ pub fn private_projects<'a>(workspace: &Workspace, names: &'a [String]) -> Resul
     let mut private = Vec::new();
     for name in names {
         let files = Files::new(workspace.root.join(name));
-        let source = if workspace.config.projects[name].is_benchmark() {
-            layout::IMPORTED
-        } else {
-            layout::COLLECTED
+        let source = match workspace.config.projects[name].case_source() {
+            CaseSource::History => layout::COLLECTED,
+            CaseSource::Imported => layout::IMPORTED,
         };
         let metadata = files.json::<Metadata>(&layout::metadata(source))?;
-        let visibility = metadata
-            .as_ref()
-            .and_then(|metadata| metadata.other.get("visibility"));
+        let visibility = metadata.and_then(|metadata| metadata.get(entries::VISIBILITY));
         let is_public = visibility.is_some_and(|visibility| visibility == "public");
         // On a self-hosted forge, "public" may mean that only the staff can see it.
         let is_self_hosted = workspace.config.projects[name].url.is_some();

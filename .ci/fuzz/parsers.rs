@@ -260,7 +260,7 @@ fn skeletons(text: &str) {
 
 fn test_logs(text: &str) {
     assert!(
-        statuses::Statuses::of_pytest(text)
+        statuses::Statuses::from_pytest(text)
             .0
             .keys()
             .all(|id| !id.contains('\n'))

@@ -50,7 +50,7 @@ struct KnownCosts {
 }
 
 impl Estimator {
-    pub fn of(store: &Store, prices: &Prices) -> Result<Self> {
+    pub fn from_store(store: &Store, prices: &Prices) -> Result<Self> {
         let mut estimator = Self {
             prices: prices.clone(),
             earlier: BTreeMap::new(),
@@ -84,7 +84,10 @@ impl Estimator {
             .prices
             .get(&request.agent, &request.model)
             .or_else(|| list_price(&request.model))?;
-        Some((price.of(Some(guessed_tokens(request)))?, Basis::PromptSize))
+        Some((
+            price.cost(Some(guessed_tokens(request)))?,
+            Basis::PromptSize,
+        ))
     }
 }
 

@@ -195,7 +195,7 @@ impl<T: Serialize> Study<'_, T> {
         for project in studied {
             save(global, project, self.file, &studies[project.name])?;
         }
-        global.warn_of(projects);
+        global.print_warnings(projects);
         Ok(if is_complete {
             Exit::Done
         } else {

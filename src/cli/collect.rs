@@ -154,7 +154,7 @@ async fn history(
     let summary = summary.map_err(|error| resumable(error).at(options.name))?;
     let project = Project::open(workspace, options.name, open::replaying(workspace))?;
     // The PRs are safely stored by now, so what keeps them from being split is only worth a warning.
-    let funnel = (summary.stored.prs > 0 && !global.dry_run).then(|| funnel::of(&project));
+    let funnel = (summary.stored.prs > 0 && !global.dry_run).then(|| funnel::count(&project));
     Ok(Collected {
         summary,
         funnel: funnel.and_then(|funnel| funnel.inspect_err(|error| global.warn(error)).ok()),

@@ -246,7 +246,7 @@ impl Global {
     }
 
     /// Prints the warnings that the projects have gathered, and clears them.
-    pub fn warn_of(&self, projects: &[Project]) {
+    pub fn print_warnings(&self, projects: &[Project]) {
         for project in projects {
             let warnings = std::mem::take(&mut project.log().warnings);
             for warning in warnings {

@@ -31,7 +31,7 @@ pub struct Args {
 pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let (setup, next) = match &args.sample {
         Some(folder) => (
-            init::of_sample(&global.path(folder))?,
+            init::for_sample(&global.path(folder))?,
             global.command_in(folder, "verify"),
         ),
         None => (for_repository(global, args)?, global.command("collect")),

@@ -29,10 +29,10 @@ pub async fn plan(
     let (derivation, _) = job.derive(workspace, asking).await?;
     let estimator = match derivation.misses().is_empty() {
         true => Estimator::default(),
-        false => Estimator::of(&workspace.store(), &workspace.config.prices)?,
+        false => Estimator::from_store(&workspace.store(), &workspace.config.prices)?,
     };
     Ok((
-        plan::of(&derivation, job, asking.shard, &estimator)?,
+        plan::make(&derivation, job, asking.shard, &estimator)?,
         estimator,
     ))
 }
@@ -49,7 +49,7 @@ pub fn caps(
         jobs: global.jobs,
         shard: global.shard,
     };
-    caps::of(workspace, plan, estimator, &limits)
+    caps::decide(workspace, plan, estimator, &limits)
 }
 
 pub async fn run<J: Job>(
@@ -103,7 +103,7 @@ pub async fn run<J: Job>(
         }
     })?;
 
-    let relay = Relay::of(config);
+    let relay = Relay::new(config);
     relay.tidy(&store)?;
     if recording.spent.calls == 0 && !derivation.is_waiting() && !derivation.used().is_empty() {
         global.note(if global.force {

@@ -14,7 +14,7 @@ pub fn run(global: &Global, projects: &Projects) -> Result<Exit> {
     for name in workspace.config.chosen_projects(&projects.names)? {
         statuses.insert(
             name.clone(),
-            status::of(&Project::open(
+            status::read(&Project::open(
                 &workspace,
                 name,
                 open::replaying(&workspace),

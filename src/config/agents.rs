@@ -385,7 +385,7 @@ impl Price {
     }
 
     /// `None` if the price is by tokens and they are unknown.
-    pub fn of(&self, tokens: Option<Tokens>) -> Option<f64> {
+    pub fn cost(&self, tokens: Option<Tokens>) -> Option<f64> {
         let Some((input, output)) = self.input.zip(self.output) else {
             return self.per_call;
         };

@@ -70,8 +70,8 @@ fn extend_as(
     }
     let entry = format!(
         "{}: {}",
-        flow(&json!(project)),
-        flow(&expected["projects"][project])
+        one_line_yaml(&json!(project)),
+        one_line_yaml(&expected["projects"][project])
     );
     Err(
         Error::input("its layout cannot be added to safely").hint(format!(
@@ -81,16 +81,16 @@ fn extend_as(
 }
 
 /// YAML on one line. Text is quoted only where it has to be.
-pub fn flow(value: &Value) -> String {
+pub fn one_line_yaml(value: &Value) -> String {
     match value {
         Value::Array(items) => {
-            let items: Vec<String> = items.iter().map(flow).collect();
+            let items: Vec<String> = items.iter().map(one_line_yaml).collect();
             format!("[{}]", items.join(", "))
         }
         Value::Object(fields) => {
             let fields: Vec<String> = fields
                 .iter()
-                .map(|(key, value)| format!("{key}: {}", flow(value)))
+                .map(|(key, value)| format!("{key}: {}", one_line_yaml(value)))
                 .collect();
             format!("{{{}}}", fields.join(", "))
         }
@@ -151,7 +151,7 @@ fn add_project(lines: &mut Vec<String>, project: &str, settings: &[(&str, &str)]
     }
     let projects = entry(lines, 0..lines.len(), "projects")?;
     let margin = margin(lines, &projects);
-    let mut added = vec![format!("{margin}{}:", flow(&json!(project)))];
+    let mut added = vec![format!("{margin}{}:", one_line_yaml(&json!(project)))];
     for (key, value) in settings {
         added.push(format!("{margin}{margin}{key}: {value}"));
     }
@@ -162,7 +162,7 @@ fn add_project(lines: &mut Vec<String>, project: &str, settings: &[(&str, &str)]
 fn add_items(lines: &mut Vec<String>, project: &str, key: &str, items: &[Value]) -> Option<()> {
     let projects = entry(lines, 0..lines.len(), "projects")?;
     let project = entry(lines, inner(&projects), project)?;
-    let items: Vec<String> = items.iter().map(flow).collect();
+    let items: Vec<String> = items.iter().map(one_line_yaml).collect();
     let list = entry(lines, inner(&project), key);
     let opening = format!("{key}: [");
     let index = list.as_ref().unwrap_or(&project).start;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::time::Moment;
-use crate::model::words::spelt;
+use crate::model::words::parse_from_words;
 
 const USUAL_RATIO: f64 = 0.8;
 
@@ -36,7 +36,7 @@ pub enum Cases {
     All,
     First,
 }
-spelt!(Cases, "all" => All, "first" => First);
+parse_from_words!(Cases, "all" => All, "first" => First);
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]

@@ -25,7 +25,7 @@ use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 
 /// Git sets these for a hook. They would lead a `git` that this program starts into the hook's own repository.
-pub const ELSEWHERE: [&str; 6] = [
+pub const HOOK_VARIABLES: [&str; 6] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_COMMON_DIR",

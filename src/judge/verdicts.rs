@@ -142,7 +142,7 @@ fn imported(
     case: &Case,
     saved: &SavedJudgment,
 ) -> Result<(Review, Judgment)> {
-    let review = Review::of(&saved.comments);
+    let review = Review::from_comments(&saved.comments);
     let is_of_these = saved
         .verdicts
         .iter()

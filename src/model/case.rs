@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::folder_name::check_folder_name;
 use super::localization::FullName;
 use super::pull_request::Sha;
-use super::words::spelt;
+use super::words::parse_from_words;
 
 /// A line of `testable_revisions.json`. It shows as `pr_12/rev_840d9ffe`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,7 +58,7 @@ pub enum Severity {
     Medium,
     Low,
 }
-spelt!(Severity, "low" => Low, "medium" => Medium, "high" => High, "critical" => Critical);
+parse_from_words!(Severity, "low" => Low, "medium" => Medium, "high" => High, "critical" => Critical);
 
 impl CaseId {
     /// The name of one of its reference comments.

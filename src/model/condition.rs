@@ -9,7 +9,7 @@ use super::context::{self, Context};
 use super::folder_name::check_folder_name;
 use super::judge::{self, Judge};
 use super::rule_set_name::RuleSetName;
-use super::words::spelt;
+use super::words::parse_from_words;
 
 /// The name of the condition without rules, which the others are compared with.
 pub const GENERIC: &str = "generic";
@@ -55,7 +55,7 @@ pub enum Output {
     /// SWE-CARE's form: prose under five headings, with a block for each comment.
     Defects,
 }
-spelt!(Output, "json" => Json, "markdown" => Markdown, "defects" => Defects);
+parse_from_words!(Output, "json" => Json, "markdown" => Markdown, "defects" => Defects);
 
 /// Within one config, a name is one condition.
 impl PartialEq for Condition {
@@ -172,7 +172,7 @@ impl Condition {
     }
 
     pub fn context_limit(&self) -> usize {
-        self.context_limit.unwrap_or(context::USUAL_LIMIT)
+        self.context_limit.unwrap_or(context::DEFAULT_LIMIT)
     }
 
     pub fn snapshot(&self) -> Option<&RuleSetName> {

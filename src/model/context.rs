@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// The default limit, in characters, on the issue, the diff and the files together. That is about 100,000 tokens.
-pub const USUAL_LIMIT: usize = 400_000;
+pub const DEFAULT_LIMIT: usize = 400_000;
 
 /// As the config spells it: `oracle`, `bm25_k5`, `all_k10_skeleton`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]

@@ -67,7 +67,7 @@ impl ImportedCase {
 }
 
 /// `Rust` and `RUST` are one group in a breakdown, under the spelling that comes first.
-pub fn spell_alike<'a>(cases: impl Iterator<Item = &'a mut ImportedCase>) {
+pub fn unify_spellings<'a>(cases: impl Iterator<Item = &'a mut ImportedCase>) {
     let mut first_spellings = BTreeMap::new();
     let mut respell = |facet: &str, value: &str| {
         let key = (facet.to_owned(), value.trim().to_lowercase());

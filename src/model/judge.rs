@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::words::spelt;
+use super::words::parse_from_words;
 
 /// The name of the judge that a project has unless it lists its own.
 pub const USUAL: &str = "judge";
@@ -38,10 +38,10 @@ pub enum Method {
     Rubric,
 }
 
-/// As `spelt!`, but it does not compile if a method has no word.
+/// As `parse_from_words!`, but it does not compile if a method has no word.
 macro_rules! method_words {
     ($($word:literal => $variant:ident,)+) => {
-        spelt!(Method, $($word => $variant),+);
+        parse_from_words!(Method, $($word => $variant),+);
 
         const _: fn(Method) = |method| match method {
             $(Method::$variant => (),)+
@@ -137,7 +137,7 @@ pub enum Calls {
     Review,
     Pair,
 }
-spelt!(Calls, "review" => Review, "pair" => Pair);
+parse_from_words!(Calls, "review" => Review, "pair" => Pair);
 
 impl Default for Judge {
     fn default() -> Self {

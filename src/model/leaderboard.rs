@@ -7,7 +7,7 @@ use super::estimate::{Conclusion, Estimate};
 use super::evaluation::by_name::ByName;
 use super::judge::Method;
 use super::scorecard::Average;
-use super::words::spelt;
+use super::words::parse_from_words;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Scoring {
@@ -29,7 +29,7 @@ pub enum SeverityRule {
     /// A low golden comment is neither found nor missed, and a low AI comment is no false positive.
     LowNeutral,
 }
-spelt!(SeverityRule, "all" => All, "low_neutral" => LowNeutral);
+parse_from_words!(SeverityRule, "all" => All, "low_neutral" => LowNeutral);
 
 impl Default for Scoring {
     fn default() -> Self {

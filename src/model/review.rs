@@ -40,7 +40,7 @@ pub struct Review {
 
 impl Review {
     /// Numbers the comments in the order given, and then divides them into inline and general ones.
-    pub fn of(comments: &[AiComment]) -> Self {
+    pub fn from_comments(comments: &[AiComment]) -> Self {
         let numbered = comments
             .iter()
             .enumerate()
@@ -58,7 +58,7 @@ impl Review {
     }
 
     /// An answer in the defects format.
-    pub fn of_defects(text: &str) -> Self {
+    pub fn from_defects(text: &str) -> Self {
         let comment = |Defect { path, line, text }| AiComment {
             file_path: Some(path),
             line_number: line,
@@ -68,7 +68,7 @@ impl Review {
         let comments: Vec<AiComment> = defects::parse(text).into_iter().map(comment).collect();
         Self {
             full_text: Some(text.to_owned()),
-            ..Self::of(&comments)
+            ..Self::from_comments(&comments)
         }
     }
 

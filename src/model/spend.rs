@@ -68,7 +68,7 @@ pub struct Provenance {
 
 impl Provenance {
     /// The provenance of a call that took these attempts. The last attempt gave the answer that was used.
-    pub fn of(attempts: &[Charge]) -> Self {
+    pub fn from_attempts(attempts: &[Charge]) -> Self {
         Self {
             envelope: attempts.last().and_then(|charge| charge.envelope.clone()),
             cost_usd: total_cost(attempts),

@@ -19,7 +19,7 @@ impl<A: JsonSchema, B: JsonSchema> JsonSchema for AnyOf<A, B> {
 }
 
 /// Reads an enum from its words, in any letter case and with `-` or a space for `_`.
-macro_rules! spelt {
+macro_rules! parse_from_words {
     ($type:ty, $($word:literal => $variant:ident),+) => {
         impl std::str::FromStr for $type {
             type Err = String;
@@ -49,4 +49,4 @@ macro_rules! spelt {
         }
     };
 }
-pub(crate) use spelt;
+pub(crate) use parse_from_words;

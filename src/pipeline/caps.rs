@@ -17,7 +17,7 @@ pub struct Limits {
 }
 
 /// Refuses a cap on cost that it could not keep.
-pub fn of(
+pub fn decide(
     workspace: &Workspace,
     plan: &Plan,
     estimator: &Estimator,
@@ -48,7 +48,7 @@ pub fn of(
         let is_cost_known = match cost_report {
             CostReport::Dollars => true,
             CostReport::Tokens => price.is_some(),
-            CostReport::Nothing => price.is_some_and(|price| price.of(None).is_some()),
+            CostReport::Nothing => price.is_some_and(|price| price.cost(None).is_some()),
         };
         if !is_cost_known {
             let counts_tokens = cost_report == CostReport::Tokens;

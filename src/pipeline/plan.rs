@@ -17,7 +17,7 @@ use crate::stage::{self, Miss, Project};
 use crate::tune::funnel;
 use crate::workspace::layout::{self, Unit};
 
-pub fn of(
+pub fn make(
     derivation: &Derivation,
     job: &impl Job,
     shard: Option<Shard>,
@@ -29,7 +29,7 @@ pub fn of(
         .iter()
         .filter(|project| !project.log().misses.is_empty())
     {
-        let sizes = Sizes::of(project);
+        let sizes = Sizes::estimate(project);
         for unit in job.units(project) {
             let is_done =
                 project.log().derived.contains(&unit.name) || project.is_adopted(&unit)?;
@@ -133,8 +133,8 @@ struct Sizes {
 }
 
 impl Sizes {
-    fn of(project: &Project) -> Self {
-        let (prs, tuning_prs, cases) = funnel::of(project).map_or((0, 0, 0), |it| {
+    fn estimate(project: &Project) -> Self {
+        let (prs, tuning_prs, cases) = funnel::count(project).map_or((0, 0, 0), |it| {
             (it.prs, it.tuning_prs, it.testable_revisions)
         });
         let tuning_prs = project

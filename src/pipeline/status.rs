@@ -15,7 +15,7 @@ use crate::stage::Project;
 use crate::workspace::files::{Files, Origin};
 use crate::workspace::layout::{self, Unit};
 
-pub fn of(project: &Project) -> Result<Status> {
+pub fn read(project: &Project) -> Result<Status> {
     let conditions = &project.config().conditions;
     let (source, folder, start, noun) = match project.case_source() {
         CaseSource::Imported if project.inputs.path(layout::IMPORTED_INSTANCES).is_dir() => {

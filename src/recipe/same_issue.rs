@@ -58,6 +58,10 @@ impl Question for SameIssue<'_> {
             ..AiComment::default()
         };
         let comments: Vec<AiComment> = self.ai_comments.iter().map(to_comment).collect();
-        verdicts::read(reply, self.shown_references, &Review::of(&comments))
+        verdicts::read(
+            reply,
+            self.shown_references,
+            &Review::from_comments(&comments),
+        )
     }
 }

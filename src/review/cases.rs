@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::model::case::{
     AuthorKind, Case, CaseOrigin, Change, ReferenceComment, TestableRevision,
 };
-use crate::model::imported::{GoldenComment, ImportedCase, spell_alike};
+use crate::model::imported::{GoldenComment, ImportedCase, unify_spellings};
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::model::taxonomy::UNKNOWN;
 use crate::recipe::review::shown_description;
@@ -89,7 +89,7 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
         )),
         found => {
             let mut found = project.without_excluded(found)?;
-            spell_alike(found.iter_mut());
+            unify_spellings(found.iter_mut());
             Ok(found.into_iter().map(case).unzip())
         }
     }
@@ -176,7 +176,7 @@ impl Cases<'_> {
 
     pub fn with_any_changes(&self) -> Result<impl Iterator<Item = (&Case, Option<&Change>)>> {
         let load = || {
-            let history = History::of(self.project);
+            let history = History::new(self.project);
             self.all
                 .iter()
                 .map(|case| {

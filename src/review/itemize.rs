@@ -105,6 +105,6 @@ pub fn stored(
         .collect();
     Ok(Some(Review {
         provenance: review.provenance,
-        ..Review::of(&comments)
+        ..Review::from_comments(&comments)
     }))
 }

@@ -201,7 +201,7 @@ pub fn as_written(project: &Project, condition: &Condition, case: &Case) -> Resu
         return Ok(project.imported_review(condition, case).map(|it| Review {
             text: it.text.clone(),
             full_text: it.full_text.clone(),
-            ..Review::of(&it.comments)
+            ..Review::from_comments(&it.comments)
         }));
     }
     let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);

@@ -96,7 +96,7 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
     setup.refuse_links(folder)
 }
 
-pub fn of_sample(folder: &Path) -> Result<Setup> {
+pub fn for_sample(folder: &Path) -> Result<Setup> {
     let mut setup = Setup::default();
     for (path, bytes) in SAMPLE {
         let path = folder.join(path);
@@ -126,7 +126,7 @@ fn token_variable(url: &str) -> String {
 }
 
 fn scalar(text: &str) -> String {
-    crate::config::edit::flow(&text.into())
+    crate::config::edit::one_line_yaml(&text.into())
 }
 
 fn render(values: &serde_json::Value) -> Result<String, minijinja::Error> {

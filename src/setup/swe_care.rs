@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::error::{Result, counted};
 use crate::model::case::CaseId;
 use crate::model::condition::Condition;
-use crate::model::context::{Context, USUAL_LIMIT};
+use crate::model::context::{Context, DEFAULT_LIMIT};
 use crate::model::folder_name::plain_name;
 use crate::model::judging::Judging;
 use crate::model::metadata::Reason;
@@ -62,7 +62,7 @@ pub fn files(project: &Project, chosen: Option<&[Context]>) -> Result<(Vec<File>
         let reviewer = reviewers
             .iter()
             .find(|reviewer| reviewer.context == context);
-        let limit = reviewer.map_or(USUAL_LIMIT, |reviewer| reviewer.context_limit());
+        let limit = reviewer.map_or(DEFAULT_LIMIT, |reviewer| reviewer.context_limit());
         match texts(project, &cases, &instances, context, limit) {
             Ok(file) => files.push(file),
             Err(error) if chosen.is_some() => return Err(error),

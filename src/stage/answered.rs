@@ -57,7 +57,7 @@ pub struct Tally {
 impl Tally {
     /// The only way to the value of a call, so that no charge or failure goes uncounted.
     pub fn count<T>(&mut self, answered: Answered<T>) -> Result<(T, Provenance), Reason> {
-        let provenance = Provenance::of(&answered.attempts);
+        let provenance = Provenance::from_attempts(&answered.attempts);
         self.ledger.extend(answered.attempts);
         match answered.value {
             Ok(value) => Ok((value, provenance)),

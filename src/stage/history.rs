@@ -39,7 +39,7 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn of(project: &'a Project<'a>) -> Self {
+    pub fn new(project: &'a Project<'a>) -> Self {
         Self {
             project,
             repository: OnceCell::new(),

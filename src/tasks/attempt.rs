@@ -167,7 +167,7 @@ impl Attempt<'_> {
             let ran = self.step(&step, &spec.test_commands(), arguments).await?;
             runs.push(match &spec.junit_xml {
                 Some(path) => Statuses::take_junit(&checkout, path)?,
-                None => Statuses::of_pytest(&ran.output),
+                None => Statuses::from_pytest(&ran.output),
             });
         }
         Ok(runs)

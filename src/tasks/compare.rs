@@ -60,10 +60,10 @@ mod tests {
 
     #[test]
     fn only_tests_that_pass_afterwards_are_listed() {
-        let before = Statuses::of_pytest(
+        let before = Statuses::from_pytest(
             "FAILED a\nERROR b\nPASSED d\nSKIPPED e\nXFAIL f\nPASSED g\nFAILED h",
         );
-        let after = Statuses::of_pytest(
+        let after = Statuses::from_pytest(
             "PASSED a\nPASSED b\nPASSED c\nPASSED d\nPASSED e\nPASSED f\nFAILED g\nFAILED h",
         );
         let finding = compare(&[before], &[after]);
@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn a_test_that_one_run_lacks_is_flaky() {
-        let runs = |outputs: [&str; 2]| outputs.map(Statuses::of_pytest);
+        let runs = |outputs: [&str; 2]| outputs.map(Statuses::from_pytest);
         let finding = compare(
             &runs(["FAILED a", "FAILED a"]),
             &runs(["PASSED a", "PASSED a\nPASSED b"]),

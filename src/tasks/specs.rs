@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 
 use crate::error::{Error, Result, shown};
 use crate::model::task::Task;
-use crate::model::words::spelt;
+use crate::model::words::parse_from_words;
 use crate::workspace::text;
 
 const FORM_HINT: &str = "specs go by repository, and then by version";
@@ -47,7 +47,7 @@ enum TestArgs {
     None,
 }
 
-spelt!(TestArgs, "files" => Files, "modules" => Modules, "none" => None);
+parse_from_words!(TestArgs, "files" => Files, "modules" => Modules, "none" => None);
 
 impl Specs {
     /// Reads a YAML or JSON file.

@@ -28,7 +28,7 @@ impl Statuses {
     }
 
     /// Reads the summary that `-rA` prints.
-    pub fn of_pytest(output: &str) -> Self {
+    pub fn from_pytest(output: &str) -> Self {
         let output = console::strip_ansi_codes(output);
         let mut statuses = Self::default();
         // What the tests themselves print comes before it, and can look the same.
@@ -152,7 +152,7 @@ mod tests {
             ("t.py::e", Skipped),
             ("t.py::f[ - ]", Failed),
         ];
-        assert_eq!(listed(&Statuses::of_pytest(output)), expected);
+        assert_eq!(listed(&Statuses::from_pytest(output)), expected);
     }
 
     #[test]

@@ -46,7 +46,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     if project.is_trial() {
         prs.truncate(TRIAL_PRS);
     }
-    let history = History::of(project);
+    let history = History::new(project);
     let bots = &project.config().filter.bot_usernames;
     let mut asked = Vec::new();
     for pr in &prs {

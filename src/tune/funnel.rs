@@ -6,7 +6,7 @@ use crate::model::case::TestableRevision;
 use crate::model::funnel::Funnel;
 use crate::stage::Project;
 
-pub fn of(project: &Project) -> Result<Funnel> {
+pub fn count(project: &Project) -> Result<Funnel> {
     let collected = filter::collected(project)?;
     let end = project.config().split.test_until.as_ref();
     let merged_after_test_until = collected
@@ -15,7 +15,7 @@ pub fn of(project: &Project) -> Result<Funnel> {
         .count();
     let prs = filter::screened(project, collected)?;
     let (count, threads) = (prs.len(), filter::summed(&prs, None));
-    let mut partition = partition::of(project, prs, false)?;
+    let mut partition = partition::divide(project, prs, false)?;
     let held_out = split::held_out(project, &mut partition)?;
     let test_threads = partition.test.iter().flat_map(|pr| &pr.review_threads);
     Ok(Funnel {
@@ -43,5 +43,5 @@ pub fn of(project: &Project) -> Result<Funnel> {
 /// The cases, if a model were to keep every thread that the filter's first pass keeps.
 pub fn expected_cases(project: &Project) -> Result<Vec<TestableRevision>> {
     let prs = filter::screened(project, filter::collected(project)?)?;
-    Ok(split::held_out(project, &mut partition::of(project, prs, false)?)?.testable)
+    Ok(split::held_out(project, &mut partition::divide(project, prs, false)?)?.testable)
 }

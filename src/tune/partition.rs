@@ -25,7 +25,7 @@ pub struct Partition {
     pub new_pin: Option<Pin>,
 }
 
-pub fn of(project: &Project, prs: Vec<PullRequest>, moves_pin: bool) -> Result<Partition> {
+pub fn divide(project: &Project, prs: Vec<PullRequest>, moves_pin: bool) -> Result<Partition> {
     let boundary = boundary(project);
     let stored = if moves_pin || project.is_trial() {
         None

@@ -44,7 +44,7 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
         };
     }
     let prs = project.pull_requests(layout::LABELED, &project.run_first("label"))?;
-    let mut partition = partition::of(project, prs, moves_pin)?;
+    let mut partition = partition::divide(project, prs, moves_pin)?;
     let held_out = held_out(project, &mut partition)?;
     let HeldOut { testable, left_out } = &held_out;
     let Partition {
@@ -128,7 +128,7 @@ pub(super) fn held_out(project: &Project, partition: &mut Partition) -> Result<H
         .filter_map(written)
         .max();
     let (history, mut left_out, mut testable) =
-        (History::of(project), LeftOut::default(), Vec::new());
+        (History::new(project), LeftOut::default(), Vec::new());
     for pr in &partition.test {
         testable.extend(revisions(
             project,

@@ -25,7 +25,7 @@ pub fn named(name: &str, config: &Config, token_file: Option<PathBuf>) -> Result
         }),
         Agent::Codex { base_url } => Arc::new(codex::Codex { base_url }),
         Agent::Gemini { base_url } => Arc::new(gemini::Gemini { base_url }),
-        Agent::Relay => Arc::new(relay::Relay::of(config)),
+        Agent::Relay => Arc::new(relay::Relay::new(config)),
         Agent::Command(settings) => Arc::new(command::Command::new(settings, &config.folder)),
         Agent::Http(settings) => Arc::new(http::Http::new(settings)),
     })

@@ -26,7 +26,7 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn of(config: &Config) -> Self {
+    pub fn new(config: &Config) -> Self {
         let folder = config.folder.join(&config.backend.relay.dir);
         Self {
             folder: std::path::absolute(&folder).unwrap_or(folder),

@@ -106,7 +106,7 @@ pub fn read(envelope: &Envelope, prices: &Prices) -> Result<Reply> {
         text,
         charge: Charge {
             envelope: Some(envelope.key().to_string()),
-            cost_usd: cost_usd.or_else(|| prices.get(&request.agent, &request.model)?.of(tokens)),
+            cost_usd: cost_usd.or_else(|| prices.get(&request.agent, &request.model)?.cost(tokens)),
             duration_seconds: response.duration_ms.map(|ms| ms as f64 / 1000.0),
             tokens,
         },

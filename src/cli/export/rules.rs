@@ -155,7 +155,7 @@ fn places(path: &Path, targets: &[Target]) -> Result<Vec<(Target, PathBuf)>> {
         (true, []) => Err(Error::input(format!("{} is a folder", path.display()))
             .hint("say which tools to write for, as in `--for review,agents`")),
         (true, _) => targets.iter().map(|target| Ok((*target, target.path_in(path)?))).collect(),
-        (false, []) => Target::of(path).map(|target| vec![(target, path.to_owned())]).ok_or_else(|| {
+        (false, []) => Target::from_path(path).map(|target| vec![(target, path.to_owned())]).ok_or_else(|| {
             Error::in_file(path, "no review tool reads a file of this name").hint(
                 "name REVIEW.md, CLAUDE.md, AGENTS.md, copilot-instructions.md, NAME.instructions.md, BUGBOT.md, \
                  .coderabbit.yaml, .greptile/rules.md or styleguide.md, or `-` for stdout",

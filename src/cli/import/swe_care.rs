@@ -111,7 +111,7 @@ async fn read(global: &Global, args: &Args) -> Result<Found> {
         .iter_mut()
         .zip(1..)
         .for_each(|(record, row): (_, usize)| record.place = format!("{name}: row {row}"));
-    Found::of_instances(records)
+    Found::from_instances(records)
 }
 
 fn text(global: &Global, project: &str, summary: &Summary) -> String {

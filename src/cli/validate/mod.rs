@@ -82,7 +82,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
         Command::Compare(destination) => compare(global, &workspace, &projects, &destination),
         Command::Audit { n, destination } => audit(global, &workspace, &projects, n, &destination),
     };
-    global.warn_of(&projects);
+    global.print_warnings(&projects);
     outcome?;
     warn_of_absent_projects(global, &workspace, &projects)?;
     Ok(Exit::Done)

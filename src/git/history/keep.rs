@@ -51,12 +51,12 @@ impl Repository {
     }
 
     /// The ref that keeps `git gc` from pruning a commit.
-    pub fn keeper_of(commit: &Sha) -> String {
+    pub fn keep_ref(commit: &Sha) -> String {
         format!("{}/commits/{commit}", Self::OWN_REFS)
     }
 
     pub fn keep(&self, commit: &Sha) -> Result<()> {
-        let name = Self::keeper_of(commit);
+        let name = Self::keep_ref(commit);
         let kept = self
             .inner
             .reference(&name, self.commit(commit)?.id(), true, "collected");

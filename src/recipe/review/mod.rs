@@ -141,7 +141,7 @@ impl Question for DefectsReview<'_> {
     fn read(&self, _: Recipe, reply: &str) -> Result<Review, Unusable> {
         match reply.split_once("<review>") {
             Some((_, rest)) if rest.contains("</review>") => {
-                Ok(Review::of_defects(&text::normalized(reply)))
+                Ok(Review::from_defects(&text::normalized(reply)))
             }
             _ => Err("it holds no whole `<review>`".to_owned()),
         }

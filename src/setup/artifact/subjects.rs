@@ -52,7 +52,7 @@ fn store_revisions(project: &Project, copy: &Files) -> Result<()> {
     if project.is_benchmark() {
         return Ok(());
     }
-    let history = History::of(project);
+    let history = History::new(project);
     let chosen = project.testable_revisions()?;
     for pr in collected(project)?
         .iter()

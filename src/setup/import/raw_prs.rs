@@ -55,7 +55,7 @@ pub fn raw_prs(raw: RawPrs, to: &Destination) -> Result<(Import, Summary)> {
         skipped_files: Vec::new(),
     };
     let folder = to.files(config.clone())?.path(layout::COLLECTED);
-    let ((path, record), prs) = forge::brought_in(raw.prs, folder, &config, project)?;
+    let ((path, record), prs) = forge::import_prs(raw.prs, folder, &config, project)?;
     // The record comes first, so that no pseudonymized PR is ever stored without it.
     import.file(path, &record, None)?;
     for (path, pr) in prs {

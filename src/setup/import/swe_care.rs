@@ -156,7 +156,7 @@ fn review(prediction: Prediction) -> ImportedReview {
         inline_comments: comments,
         full_text,
         ..
-    } = Review::of_defects(&prediction.review_text.unwrap_or_default());
+    } = Review::from_defects(&prediction.review_text.unwrap_or_default());
     ImportedReview {
         comments,
         full_text,

@@ -191,7 +191,7 @@ impl CollectedPrs {
 
 /// For PRs that came from a file and not from the forge: the record as it will be, and their own files.
 /// They are pseudonymized where collected ones would be. Nothing is written.
-pub fn brought_in(
+pub fn import_prs(
     prs: Vec<PullRequest>,
     folder: PathBuf,
     config: &Config,

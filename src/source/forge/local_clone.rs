@@ -11,7 +11,7 @@ use tokio::process::Command;
 use super::api::incomplete;
 use super::token::Token;
 use crate::error::{Error, Result};
-use crate::git::{ELSEWHERE, Repository, is_address, without_logins};
+use crate::git::{HOOK_VARIABLES, Repository, is_address, without_logins};
 use crate::model::pull_request::{PullRequest, Sha};
 
 /// How git says that the server answered, and does not have it.
@@ -79,7 +79,7 @@ impl LocalClone {
         }
         for commit in wanted.iter().collect::<BTreeSet<_>>() {
             if is_missing(commit) {
-                self.fetch_if_there(commit.as_str(), &Repository::keeper_of(commit))
+                self.fetch_if_there(commit.as_str(), &Repository::keep_ref(commit))
                     .await?;
             }
         }
@@ -132,7 +132,7 @@ impl LocalClone {
                 git.env_remove(name);
             }
         }
-        for name in ELSEWHERE {
+        for name in HOOK_VARIABLES {
             git.env_remove(name);
         }
         if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {

@@ -26,7 +26,7 @@ use std::path::Path;
 
 pub use changes::{Changes, fetch_changes};
 pub use collect::collect;
-pub use collected_prs::brought_in;
+pub use collected_prs::import_prs;
 pub use fetched::{GHOST, comment, fields};
 pub use options::CollectOptions;
 pub use restore::{Restored, cautions, restore};

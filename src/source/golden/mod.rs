@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::imported::{
     FORMAT, GoldenComment, ImportedCase, ImportedChange, ImportedReviews, SavedJudgments,
-    spell_alike,
+    unify_spellings,
 };
 
 const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "csv", "tsv"];
@@ -56,7 +56,7 @@ pub fn read(path: &Path) -> Result<Benchmark> {
     if is_published {
         results::add(&mut benchmark, &path.join("results"))?;
     }
-    spell_alike(benchmark.cases.values_mut());
+    unify_spellings(benchmark.cases.values_mut());
     Ok(benchmark)
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
-use crate::git::{ELSEWHERE, Repository};
+use crate::git::{HOOK_VARIABLES, Repository};
 use crate::model::localization::FullName;
 use crate::model::pull_request::Sha;
 
@@ -66,7 +66,7 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<()> {
         .current_dir(folder)
         .env("GIT_TERMINAL_PROMPT", "0")
         .stdin(Stdio::null());
-    for name in ELSEWHERE {
+    for name in HOOK_VARIABLES {
         command.env_remove(name);
     }
     let output = command.output().map_err(|error| {

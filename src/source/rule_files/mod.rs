@@ -84,7 +84,7 @@ impl<'a> Export<'a> {
         let mut by_real_path = IndexMap::new();
         for (target, path) in places {
             let real = saved::real_path(path)?;
-            let own_target = Target::of(&real);
+            let own_target = Target::from_path(&real);
             let destination = by_real_path.entry(real).or_insert(Destination {
                 path,
                 targets: BTreeSet::new(),

@@ -57,7 +57,7 @@ impl Target {
     }
 
     /// The target that reads a file of this name, in any letter case.
-    pub fn of(path: &Path) -> Option<Self> {
+    pub fn from_path(path: &Path) -> Option<Self> {
         let folder = || std::path::absolute(path).ok()?.parent().map(name_of);
         match &*name_of(path).to_lowercase() {
             SHORT_CODERABBIT => Some(Self::Coderabbit),

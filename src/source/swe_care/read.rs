@@ -165,7 +165,7 @@ impl Found {
         Ok(found)
     }
 
-    pub fn of_instances(records: Vec<Record>) -> Result<Self> {
+    pub fn from_instances(records: Vec<Record>) -> Result<Self> {
         let mut found = Self::default();
         found.add_instances(records, false)?;
         Ok(found)

@@ -1,4 +1,4 @@
-//! Checks adopted files against each other, as far as they allow, and says what they do not allow.
+//! Checks adopted files against each other, and lists what cannot be checked.
 
 use serde::Serialize;
 
@@ -29,11 +29,20 @@ pub struct Findings {
     pub not_checked: Vec<String>,
 }
 
-/// How many adopted files of one kind there are, and how many had a raw answer to be held against.
+/// How many adopted files of one kind there are, and how many could be compared with a raw answer.
 #[derive(Default)]
 struct Coverage {
     files: usize,
     with_raw: usize,
+}
+
+impl Coverage {
+    fn count(&mut self, has_raw: bool) {
+        self.files += 1;
+        if has_raw {
+            self.with_raw += 1;
+        }
+    }
 }
 
 struct Audit<'a> {
@@ -43,38 +52,34 @@ struct Audit<'a> {
     judgments: Coverage,
 }
 
-/// Everything but the metrics, which can be computed only once these checks pass.
+/// Checks everything but the metrics, which can be computed only once these checks pass.
 pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
     let conditions = &project.config().conditions;
-    let (name, mut taken_as_given) = (project.name, Vec::new());
+    let name = project.name;
     let mut audit = Audit {
         project,
         findings,
         reviews: Coverage::default(),
         judgments: Coverage::default(),
     };
-    for unit in project
-        .units(conditions)
-        .iter()
-        .filter(|unit| !matches!(unit.role(), Some(Role::Review | Role::Judge)))
-    {
-        if project.is_adopted(unit)? {
-            taken_as_given.push(unit.name.clone());
+    let mut taken_as_given = Vec::new();
+    for unit in project.units(conditions) {
+        let is_audited = matches!(unit.role(), Some(Role::Review | Role::Judge));
+        if !is_audited && project.is_adopted(&unit)? {
+            taken_as_given.push(unit.name);
         }
     }
     if project.is_adopted(&Unit::split())? {
         audit.split()?;
     }
     for condition in conditions {
-        let adopted = (
-            project.is_adopted(&Unit::reviews(condition))?,
-            project.is_adopted(&Unit::judgments(Judging::by_first_judge(condition)))?,
-        );
-        if adopted.0 {
-            crate::review::cases::cases(project)?
-                .all
-                .iter()
-                .try_for_each(|case| audit.case(condition, case, adopted.1))?;
+        let judging = Judging::by_first_judge(condition);
+        let has_adopted_reviews = project.is_adopted(&Unit::reviews(condition))?;
+        let has_adopted_verdicts = project.is_adopted(&Unit::judgments(judging))?;
+        if has_adopted_reviews {
+            for case in &review::cases::cases(project)?.all {
+                audit.case(condition, case, has_adopted_verdicts)?;
+            }
         }
     }
     let Audit {
@@ -109,7 +114,7 @@ pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
     Ok(())
 }
 
-/// Holds an adopted `metrics.json` against the verdicts.
+/// Compares an adopted `metrics.json` with what the verdicts give.
 pub fn metrics(
     project: &Project,
     cases: &Cases,
@@ -142,10 +147,8 @@ impl Audit<'_> {
 
     fn split(&mut self) -> Result<()> {
         let project = self.project;
-        let (tuning, test) = (
-            project.split_list(layout::TUNING_LIST)?,
-            project.split_list(layout::TEST_LIST)?,
-        );
+        let tuning = project.split_list(layout::TUNING_LIST)?;
+        let test = project.split_list(layout::TEST_LIST)?;
         let extractions = project.files.list(layout::EXTRACTION)?;
         for number in &test {
             if tuning.contains(number) {
@@ -159,15 +162,13 @@ impl Audit<'_> {
                 self.differs(&extraction, "rules were extracted from a test PR");
             }
         }
-        for revision in project
-            .testable_revisions()?
-            .iter()
-            .filter(|revision| !test.contains(&revision.pr_number))
-        {
-            self.differs(
-                layout::TESTABLE_REVISIONS,
-                format!("PR {} is not a test PR", revision.pr_number),
-            );
+        for revision in project.testable_revisions()? {
+            if !test.contains(&revision.pr_number) {
+                self.differs(
+                    layout::TESTABLE_REVISIONS,
+                    format!("PR {} is not a test PR", revision.pr_number),
+                );
+            }
         }
         self.findings.checked.push(format!(
             "{}: no test PR is among the tuning PRs or the extractions",
@@ -186,26 +187,29 @@ impl Audit<'_> {
         self.context(&path(layout::REVIEWS, layout::CONTEXT), case)?;
         let judging = Judging::by_first_judge(condition);
         let verdicts = layout::judgment_file(judging, &case.id, layout::VERDICTS);
-        let judgment = self
-            .project
-            .files
-            .json::<Judgment>(&verdicts)?
-            .filter(|_| has_adopted_verdicts);
+        let stored_judgment = self.project.files.json::<Judgment>(&verdicts)?;
+        let judgment = if has_adopted_verdicts {
+            stored_judgment
+        } else {
+            None
+        };
         let Some(review) = review::stored(self.project, condition, case)? else {
-            judgment.inspect(|_| self.differs(&verdicts, "the review that it judged is missing"));
+            if judgment.is_some() {
+                self.differs(&verdicts, "the review that it judged is missing");
+            }
             return Ok(());
         };
         // Both sides go through our parser, which sets aside the numbering that was added later.
         let comments = |text: &str| {
             recipe::review::reply::read(text)
-                .map(|it| json::pretty(&(it.inline_comments, it.general_comments)))
+                .map(|reply| json::pretty(&(reply.inline_comments, reply.general_comments)))
         };
-        self.reviews.files += 1;
-        self.reviews.with_raw += self.against_raw(
+        let has_raw = self.against_raw(
             &path(layout::REVIEWS, layout::REVIEW),
             &path(layout::REVIEWS, layout::RAW),
             comments,
         )?;
+        self.reviews.count(has_raw);
         if let Some(judgment) = judgment {
             if let Err(problem) = verdict::check(&judgment.verdicts, &case.references, &review) {
                 self.differs(&verdicts, problem);
@@ -215,39 +219,37 @@ impl Audit<'_> {
                     .map(|verdicts| json::pretty(&verdicts))
             };
             let raw = layout::judgment_file(judging, &case.id, layout::RAW);
-            self.judgments.files += 1;
-            self.judgments.with_raw += self.against_raw(&verdicts, &raw, read)?;
+            let has_raw = self.against_raw(&verdicts, &raw, read)?;
+            self.judgments.count(has_raw);
         }
         Ok(())
     }
 
     fn context(&mut self, path: &str, case: &Case) -> Result<()> {
-        if self
-            .project
-            .files
-            .json::<SavedContext>(path)?
-            .is_some_and(|context| !context.has_references_of(case))
-        {
+        let context = self.project.files.json::<SavedContext>(path)?;
+        if context.is_some_and(|context| !context.has_references_of(case)) {
             self.differs(path, "its human comments are not those of the labelled PR");
         }
         Ok(())
     }
 
-    /// Returns how many files it could check: 1 or 0.
+    /// Compares a parsed file with its raw answer. Returns whether there was a readable raw answer.
     fn against_raw(
         &mut self,
         parsed: &str,
         raw: &str,
         read: impl Fn(&str) -> Result<String, String>,
-    ) -> Result<usize> {
+    ) -> Result<bool> {
         let files = &self.project.files;
         let Some(call) = files.json::<RawCall>(raw)? else {
-            return Ok(0);
+            return Ok(false);
         };
-        let reply = ClaudeResult::find(&call.raw_output)
-            .map_or(Ok(call.raw_output.clone()), |result| result.text());
+        let reply = match ClaudeResult::find(&call.raw_output) {
+            Some(result) => result.text(),
+            None => Ok(call.raw_output.clone()),
+        };
         let Some(answered) = reply.ok().and_then(|reply| read(&reply).ok()) else {
-            return Ok(0);
+            return Ok(false);
         };
         match read(&files.text(parsed)?.unwrap_or_default()) {
             Ok(stored) => self.findings.differences.extend(unified_diff(
@@ -263,6 +265,6 @@ impl Audit<'_> {
         {
             self.differs(parsed, "its cost is not that of its raw answer");
         }
-        Ok(1)
+        Ok(true)
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::backend::estimate::Estimator;
 use crate::backend::meter::Caps;
-use crate::config::CostReport;
+use crate::config::{Config, CostReport};
 use crate::error::{Error, Result};
-use crate::model::plan::Plan;
+use crate::model::plan::{Plan, PlannedStage};
 use crate::model::shard::Shard;
 use crate::stage::Workspace;
 
@@ -16,7 +16,7 @@ pub struct Limits {
     pub shard: Option<Shard>,
 }
 
-/// Refuses a cap on cost that it could not keep.
+/// Chooses the lowest cap on cost, and refuses it if some agent's calls have no known cost.
 pub fn decide(
     workspace: &Workspace,
     plan: &Plan,
@@ -24,11 +24,10 @@ pub fn decide(
     limits: &Limits,
 ) -> Result<Caps> {
     let config = &workspace.config;
-    let mut caps: Vec<(f64, String)> = limits
-        .cost
-        .map(|usd| (usd, format!("--max-cost {usd}")))
-        .into_iter()
-        .collect();
+    let mut caps: Vec<(f64, String)> = Vec::new();
+    if let Some(usd) = limits.cost {
+        caps.push((usd, format!("--max-cost {usd}")));
+    }
     if let Some(budget) = config.total_budget {
         let spent = estimator.spent() + workspace.store().unrecorded_cost()?;
         // Shards spend side by side, so each gets its part of what is left.
@@ -41,44 +40,50 @@ pub fn decide(
             ),
         ));
     }
-    let cost = caps.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
-    for stage in plan.stages.iter().filter(|_| cost.is_some()) {
-        let cost_report = config.agent_properties(&stage.agent).cost_report;
-        let price = config.prices.get(&stage.agent, &stage.model);
-        let is_cost_known = match cost_report {
-            CostReport::Dollars => true,
-            CostReport::Tokens => price.is_some(),
-            CostReport::Nothing => price.is_some_and(|price| price.cost(None).is_some()),
-        };
-        if !is_cost_known {
-            let counts_tokens = cost_report == CostReport::Tokens;
-            let name = if stage.model.is_empty() || !counts_tokens {
-                &stage.agent
-            } else {
-                &stage.model
-            };
-            let example = if counts_tokens {
-                "{input: 1.25, output: 10}"
-            } else {
-                "{per_call: 0.05}"
-            };
-            return Err(Error::input(format!(
-                "a cap on cost cannot be kept, since agent {} has no price",
-                stage.agent
-            ))
-            .hint(format!(
-                "add `prices: {{{name}: {example}}}` to the config, or use --max-calls"
-            )));
+    let cost = caps
+        .into_iter()
+        .min_by(|(first, _), (second, _)| first.total_cmp(second));
+    if cost.is_some() {
+        for stage in &plan.stages {
+            require_known_cost(config, stage)?;
         }
     }
-    let workers = [
-        config.concurrency.extraction_workers,
-        config.concurrency.review_workers,
-    ]
-    .map(|it| u32::from(it.get()));
+    let workers = u32::from(config.concurrency.extraction_workers.get())
+        + u32::from(config.concurrency.review_workers.get());
     Ok(Caps {
         cost,
         calls: limits.calls,
-        jobs: limits.jobs.map_or(workers.iter().sum(), u32::from),
+        jobs: limits.jobs.map_or(workers, u32::from),
     })
+}
+
+fn require_known_cost(config: &Config, stage: &PlannedStage) -> Result<()> {
+    let cost_report = config.agent_properties(&stage.agent).cost_report;
+    let price = config.prices.get(&stage.agent, &stage.model);
+    let is_cost_known = match cost_report {
+        CostReport::Dollars => true,
+        CostReport::Tokens => price.is_some(),
+        CostReport::Nothing => price.is_some_and(|price| price.cost(None).is_some()),
+    };
+    if is_cost_known {
+        return Ok(());
+    }
+    let counts_tokens = cost_report == CostReport::Tokens;
+    let name = if stage.model.is_empty() || !counts_tokens {
+        &stage.agent
+    } else {
+        &stage.model
+    };
+    let example = if counts_tokens {
+        "{input: 1.25, output: 10}"
+    } else {
+        "{per_call: 0.05}"
+    };
+    Err(Error::input(format!(
+        "a cap on cost cannot be kept, since agent {} has no price",
+        stage.agent
+    ))
+    .hint(format!(
+        "add `prices: {{{name}: {example}}}` to the config, or use --max-calls"
+    )))
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Goal, open};
+use super::{Derivation, Goal, open};
+use crate::config::Config;
 use crate::envelope::Envelope;
 use crate::envelope::store::Entry;
 use crate::error::Result;
@@ -14,7 +15,7 @@ use crate::stage::Workspace;
 
 pub struct Garbage {
     pub unneeded: Vec<(Entry, Envelope)>,
-    /// Not used by a run, and kept all the same.
+    /// How many envelopes are kept although no run uses them.
     pub spared: usize,
 }
 
@@ -33,77 +34,79 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
         .map_err(|error| error.at("nothing is deleted until every project replays completely"))?;
     let used = derivation.used();
     let mut unused = Vec::new();
-    for entry in workspace
-        .store()
-        .entries()?
-        .0
-        .into_iter()
-        .filter(|entry| !used.contains_key(&entry.key))
-    {
-        unused.push((entry.load()?, entry));
+    for entry in workspace.store().entries()?.0 {
+        if !used.contains_key(&entry.key) {
+            let envelope = entry.load()?;
+            unused.push((entry, envelope));
+        }
     }
-    let config_of = |name: &str| {
-        derivation
-            .projects
-            .iter()
-            .find(|it| it.name == name)
-            .map(|it| it.config())
-    };
-    // Scopes that have had more than one take: as takes.json says now, or as it once said.
-    let is_other_take = |it: &&Envelope| {
-        let own = Slot::parse(&it.notes.slot)
-            .and_then(|slot| config_of(&slot.project)?.own_agent(&slot.scope));
-        it.request().take > 1 || it.request().agent != own.unwrap_or(&workspace.config.agent)
-    };
-    let other_takes = unused
-        .iter()
-        .map(|(envelope, _)| envelope)
-        .filter(is_other_take);
-    let mut retaken: HashSet<(String, Scope)> = other_takes
-        .filter_map(|envelope| Slot::parse(&envelope.notes.slot))
-        .map(|slot| (slot.project, slot.scope))
-        .collect();
-    for project in &derivation.projects {
-        retaken.extend(
-            project
-                .takes
-                .iter()
-                .filter_map(|(unit, _)| Some((project.name.to_owned(), Scope::named(unit)?))),
-        );
-    }
-    let feeds = |project: &str, earlier: &Scope, later: &Scope| {
-        let condition = config_of(project).and_then(|config| {
-            config
-                .conditions
-                .iter()
-                .find(|condition| Some(condition.name()) == later.condition.as_deref())
-        });
-        let rules = condition
-            .and_then(Condition::snapshot)
-            .map(|it| Scope::within(Role::Consolidate, it.name()));
-        earlier.feeds(later) || rules.as_ref() == Some(earlier)
-    };
-    // What `run` does not derive is spared too.
+    let retaken = retaken_scopes(&derivation, &unused);
     let is_unneeded = |envelope: &Envelope| {
         let Some(slot) = Slot::parse(&envelope.notes.slot) else {
             return false;
         };
+        let rests_on_retaken = |(project, scope): &(String, Scope)| {
+            *project == slot.project && feeds(config_of(&derivation, project), scope, &slot.scope)
+        };
         slot.scope.role.properties().is_derived_by_run
             && names.contains(&slot.project)
             && !is_of_excluded_pr(workspace, &slot)
-            && !retaken.iter().any(|(project, retaken)| {
-                *project == slot.project && feeds(project, retaken, &slot.scope)
-            })
+            && !retaken.iter().any(rests_on_retaken)
     };
-    let unneeded: Vec<_> = unused
-        .iter()
-        .filter(|(envelope, _)| is_unneeded(envelope))
-        .map(|(envelope, entry)| (entry.clone(), envelope.clone()))
-        .collect();
+    let unused_count = unused.len();
+    let mut unneeded = unused;
+    unneeded.retain(|(_, envelope)| is_unneeded(envelope));
     Ok(Garbage {
-        spared: unused.len() - unneeded.len(),
+        spared: unused_count - unneeded.len(),
         unneeded,
     })
+}
+
+fn config_of<'a>(derivation: &'a Derivation<'_>, name: &str) -> Option<&'a Config> {
+    let project = derivation
+        .projects
+        .iter()
+        .find(|project| project.name == name)?;
+    Some(project.config())
+}
+
+/// The scopes that have had more than one take, each with its project's name.
+/// `takes.json` names the current ones, and the unused envelopes show the earlier ones.
+fn retaken_scopes(
+    derivation: &Derivation,
+    unused: &[(Entry, Envelope)],
+) -> HashSet<(String, Scope)> {
+    let mut retaken = HashSet::new();
+    for (_, envelope) in unused {
+        let Some(slot) = Slot::parse(&envelope.notes.slot) else {
+            continue;
+        };
+        let own_agent =
+            config_of(derivation, &slot.project).and_then(|config| config.own_agent(&slot.scope));
+        let usual_agent = own_agent.unwrap_or(&derivation.workspace.config.agent);
+        let request = envelope.request();
+        if request.take > 1 || request.agent != usual_agent {
+            retaken.insert((slot.project, slot.scope));
+        }
+    }
+    for project in &derivation.projects {
+        for (unit, _) in project.takes.iter() {
+            if let Some(scope) = Scope::named(unit) {
+                retaken.insert((project.name.to_owned(), scope));
+            }
+        }
+    }
+    retaken
+}
+
+/// Whether the requests of `later` are built from the answers of `earlier`.
+fn feeds(config: Option<&Config>, earlier: &Scope, later: &Scope) -> bool {
+    let is_later = |condition: &&Condition| Some(condition.name()) == later.condition.as_deref();
+    let condition = config.and_then(|config| config.conditions.iter().find(is_later));
+    let consolidation = condition
+        .and_then(Condition::snapshot)
+        .map(|snapshot| Scope::within(Role::Consolidate, snapshot.name()));
+    earlier.feeds(later) || consolidation.as_ref() == Some(earlier)
 }
 
 /// Whether a call was about a PR that is now excluded. Its answer is needed again if the PR is taken back in.

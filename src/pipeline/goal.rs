@@ -34,7 +34,12 @@ pub enum Goal {
 }
 
 impl Goal {
-    pub(super) fn is_tuning(&self) -> bool {
+    /// Whether the project has the stages of this goal. A benchmark has no tuning stages.
+    pub(super) fn applies_to(&self, project: &Project) -> bool {
+        !self.is_tuning() || project.has_tuning_stages()
+    }
+
+    fn is_tuning(&self) -> bool {
         matches!(
             self,
             Goal::Filter
@@ -47,41 +52,12 @@ impl Goal {
 
     /// The units that `--force` and an agent's name apply to.
     pub(super) fn units(&self, project: &Project) -> Vec<Unit> {
+        if !self.applies_to(project) {
+            return Vec::new();
+        }
         match self {
-            _ if project.is_benchmark() && self.is_tuning() => Vec::new(),
             Goal::Everything => {
-                let conditions = project.config().conditions.clone();
-                let mut snapshots = project.config().learned_snapshots();
-                let is_categorized = |rule_set: &&RuleSetName| {
-                    !rule_set.is_learned()
-                        && matches!(
-                            project.files.origin(&Unit::categorization(rule_set.name())),
-                            Ok(Origin::Ours)
-                        )
-                };
-                let supplied = project
-                    .config()
-                    .snapshots()
-                    .iter()
-                    .filter(is_categorized)
-                    .cloned()
-                    .collect();
-                snapshots.extend(project.is_trial().then(RuleSetName::usual));
-                let steps = [
-                    Goal::Filter,
-                    Goal::Label,
-                    Goal::Split { moves_pin: false },
-                    Goal::Optimize {
-                        extracts: !snapshots.is_empty(),
-                        snapshots: snapshots.clone(),
-                    },
-                    Goal::Categorize([snapshots, supplied].concat()),
-                    Goal::Experiment {
-                        conditions,
-                        reviews: true,
-                        judges: true,
-                    },
-                ];
+                let steps = Self::steps_of_everything(project);
                 steps.iter().flat_map(|step| step.units(project)).collect()
             }
             Goal::Filter => vec![Unit::filter()],
@@ -89,14 +65,17 @@ impl Goal {
             Goal::Optimize {
                 extracts,
                 snapshots,
-            } => extracts
-                .then(Unit::extraction)
-                .into_iter()
-                .chain(snapshots.iter().map(Unit::consolidation))
-                .collect(),
+            } => {
+                let mut units = Vec::new();
+                if *extracts {
+                    units.push(Unit::extraction());
+                }
+                units.extend(snapshots.iter().map(Unit::consolidation));
+                units
+            }
             Goal::Categorize(snapshots) => snapshots
                 .iter()
-                .map(|it| Unit::categorization(&categorize::label(project, it)))
+                .map(|snapshot| Unit::categorization(&categorize::label(project, snapshot)))
                 .collect(),
             Goal::Experiment {
                 conditions,
@@ -104,13 +83,13 @@ impl Goal {
                 judges,
             } => {
                 let conditions = project.own(conditions);
-                let units =
-                    Unit::of_judgings(&project.config().under_every_judge(&conditions)).into_iter();
-                let is_asked = |unit: &Unit| match unit.role() {
+                let mut units = Unit::of_judgings(&project.config().under_every_judge(&conditions));
+                units.retain(|unit| match unit.role() {
                     Some(Role::Review | Role::Itemize) => *reviews,
-                    role => *judges && role == Some(Role::Judge),
-                };
-                units.filter(is_asked).collect()
+                    Some(Role::Judge) => *judges,
+                    _ => false,
+                });
+                units
             }
             Goal::Split { .. } => vec![Unit::split()],
             Goal::Evaluate => Vec::new(),
@@ -118,16 +97,51 @@ impl Goal {
         }
     }
 
-    /// A condition that is neither built in nor on disk is a misspelling. It is found before any call,
-    /// and so is a missing prompt or rules file.
+    /// The goals that `Everything` consists of in this project.
+    fn steps_of_everything(project: &Project) -> [Goal; 6] {
+        let config = project.config();
+        let mut learned = config.learned_snapshots();
+        if project.is_trial() {
+            learned.push(RuleSetName::usual());
+        }
+        // Rules from elsewhere are categorised only if someone has asked for that before.
+        let mut categorized = learned.clone();
+        for rule_set in config.snapshots() {
+            let unit = Unit::categorization(rule_set.name());
+            if !rule_set.is_learned() && matches!(project.files.origin(&unit), Ok(Origin::Ours)) {
+                categorized.push(rule_set);
+            }
+        }
+        [
+            Goal::Filter,
+            Goal::Label,
+            Goal::Split { moves_pin: false },
+            Goal::Optimize {
+                extracts: !learned.is_empty(),
+                snapshots: learned,
+            },
+            Goal::Categorize(categorized),
+            Goal::Experiment {
+                conditions: config.conditions.clone(),
+                reviews: true,
+                judges: true,
+            },
+        ]
+    }
+
+    /// Finds a missing prompt, a missing rules file or a misspelt condition before any call is made.
+    /// A condition counts as misspelt if it is neither built in nor on disk.
     pub(super) fn check_conditions(&self, project: &Project) -> Result<()> {
+        if !self.applies_to(project) {
+            return Ok(());
+        }
         let config = project.config();
         let conditions = match self {
-            Goal::Filter | Goal::Label | Goal::Split { .. } | Goal::Optimize { .. } => {
-                return Ok(());
-            }
-            Goal::Rate => return Ok(()),
-            Goal::Categorize(_) if project.is_benchmark() => return Ok(()),
+            Goal::Filter
+            | Goal::Label
+            | Goal::Split { .. }
+            | Goal::Optimize { .. }
+            | Goal::Rate => return Ok(()),
             Goal::Categorize(snapshots) => &snapshots.iter().map(Condition::named_after).collect(),
             Goal::Experiment { conditions, .. } => &project.own(conditions),
             Goal::Everything | Goal::Evaluate => &config.conditions,
@@ -142,31 +156,34 @@ impl Goal {
                 && project.files.origin(&reviews)? == Origin::Absent
                 && matches!(project.snapshot(snapshot)?, Snapshot::Absent)
             {
-                let digits: String = condition
-                    .name()
-                    .chars()
-                    .filter(char::is_ascii_digit)
-                    .collect();
-                let tuned = format!(
-                    "tuned_{}",
-                    digits
-                        .parse::<usize>()
-                        .ok()
-                        .filter(|count| *count > 0)
-                        .unwrap_or(100)
-                );
-                let error = Error::unknown(
-                    "condition",
-                    condition.name(),
-                    [GENERIC, &tuned, "tuned_all"],
-                );
-                return Err(if config.conditions.contains(condition) {
-                    error.at(shown(&config.path))
-                } else {
-                    error
-                });
+                return Err(unknown_condition(project, condition));
             }
         }
         Ok(())
+    }
+}
+
+fn unknown_condition(project: &Project, condition: &Condition) -> Error {
+    // The suggestion keeps the number that the user typed, if there is one.
+    let digits: String = condition
+        .name()
+        .chars()
+        .filter(char::is_ascii_digit)
+        .collect();
+    let count = match digits.parse::<usize>() {
+        Ok(count) if count > 0 => count,
+        _ => 100,
+    };
+    let tuned = format!("tuned_{count}");
+    let error = Error::unknown(
+        "condition",
+        condition.name(),
+        [GENERIC, &tuned, "tuned_all"],
+    );
+    let config = project.config();
+    if config.conditions.contains(condition) {
+        error.at(shown(&config.path))
+    } else {
+        error
     }
 }

@@ -1,5 +1,7 @@
 //! Explains why replay has no answer: there is no store, the call is new, or its request has changed.
 
+use std::collections::BTreeSet;
+
 use crate::envelope::{Envelope, Request};
 use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::role::Role;
@@ -35,15 +37,7 @@ pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
             "restore that folder, or record answers with {record}"
         )));
     }
-    let mut earlier = Vec::new();
-    for entry in store.entries()?.0.iter().filter(|entry| !entry.is_rival) {
-        earlier.extend(Some(entry.load()?).filter(|envelope| {
-            envelope.notes.slot == first.slot && envelope.request().attempt == first.request.attempt
-        }));
-    }
-    let is_same_take = |it: &Envelope| {
-        (&it.request().agent, it.request().take) == (&first.request.agent, first.request.take)
-    };
+    let last = closest_envelope(workspace, first)?;
     let which = if misses.len() == 1 {
         ":"
     } else {
@@ -54,31 +48,42 @@ pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
         counted(misses.len(), "call"),
         first.slot
     );
-    Err(
-        match earlier
-            .iter()
-            .max_by_key(|it| (is_same_take(it), &it.notes.recorded_at))
-        {
-            Some(last) => error(format!(
-                "{headline}{}",
-                changes(workspace, last, &first.request)
-            ))
-            .hint(format!(
-                "undo the edit, or record new answers with {record}"
-            )),
-            None => error(format!(
-                "{headline}\n  the store has no envelope {}, and no earlier one for that call",
-                first.key.short()
-            ))
-            .hint(format!(
-                "restore the envelope if it was deleted, or record it with {record}"
-            )),
-        },
-    )
+    let Some(last) = last else {
+        let message = format!(
+            "{headline}\n  the store has no envelope {}, and no earlier one for that call",
+            first.key.short()
+        );
+        let hint = format!("restore the envelope if it was deleted, or record it with {record}");
+        return Err(error(message).hint(hint));
+    };
+    let changes = changes(workspace, &last, &first.request);
+    let hint = format!("undo the edit, or record new answers with {record}");
+    Err(error(format!("{headline}{changes}")).hint(hint))
 }
 
+/// The latest envelope for the same call and attempt. One of the same agent and take is preferred.
+fn closest_envelope(workspace: &Workspace, miss: &Miss) -> Result<Option<Envelope>> {
+    let mut earlier = Vec::new();
+    for entry in workspace.store().entries()?.0 {
+        if entry.is_rival {
+            continue;
+        }
+        let envelope = entry.load()?;
+        if envelope.notes.slot == miss.slot && envelope.request().attempt == miss.request.attempt {
+            earlier.push(envelope);
+        }
+    }
+    Ok(earlier.into_iter().max_by_key(|envelope| {
+        let request = envelope.request();
+        let is_same_take = request.agent == miss.request.agent && request.take == miss.request.take;
+        (is_same_take, envelope.notes.recorded_at.clone())
+    }))
+}
+
+/// Says how a request differs from the one in `last`. Each line starts with a line break.
 fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
-    let (old, mut lines) = (last.request(), Vec::new());
+    let old = last.request();
+    let mut lines = Vec::new();
     let differs = |what: String| {
         format!(
             "its request differs from envelope {} in {what}",
@@ -113,21 +118,23 @@ fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
             lines.extend(changed_lines(old, new, MOST_LINES_SHOWN));
         }
     }
-    let (old, new) = (json::value(old), json::value(new));
-    let fields: std::collections::BTreeSet<&String> = [&old, &new]
+    let old = json::value(old);
+    let new = json::value(new);
+    let fields: BTreeSet<&String> = [&old, &new]
         .into_iter()
-        .filter_map(|it| it.as_object())
-        .flat_map(|it| it.keys())
+        .filter_map(|request| request.as_object())
+        .flat_map(|object| object.keys())
         .collect();
-    for field in fields
-        .into_iter()
-        .filter(|field| !field.ends_with("_prompt") && old[field] != new[field])
-    {
-        let [was, is] = [&old, &new].map(|request| {
-            request
-                .get(field)
-                .map_or("not set".to_owned(), ToString::to_string)
-        });
+    for field in fields {
+        if field.ends_with("_prompt") || old[field] == new[field] {
+            continue;
+        }
+        let was = old
+            .get(field)
+            .map_or("not set".to_owned(), ToString::to_string);
+        let is = new
+            .get(field)
+            .map_or("not set".to_owned(), ToString::to_string);
         lines.push(differs(format!("`{field}`: it was {was} and is {is}")));
     }
     lines.iter().map(|line| format!("\n  {line}")).collect()

@@ -86,14 +86,11 @@ pub async fn derive<'a>(
         project.choose_takes(&goal.units(project))?;
     }
     let mut evaluations = Vec::new();
-    let outcomes = match asking.is_eager {
-        true => {
-            futures_util::future::join_all(
-                projects.iter().map(|project| stages::derive(project, goal)),
-            )
-            .await
-        }
-        false => cores::on_threads(&projects, |project| replay(project, goal)),
+    let outcomes = if asking.is_eager {
+        let derivations = projects.iter().map(|project| stages::derive(project, goal));
+        futures_util::future::join_all(derivations).await
+    } else {
+        cores::on_threads(&projects, |project| replay(project, goal))
     };
     for outcome in outcomes {
         match outcome {
@@ -152,9 +149,8 @@ impl Derivation<'_> {
     pub fn outcome(&self) -> Outcome {
         let mut outcome = Outcome::default();
         for project in &self.projects {
-            let (log, named) = (project.log(), |unit: &String| {
-                format!("{} {unit}", project.name)
-            });
+            let log = project.log();
+            let named = |unit: &String| format!("{} {unit}", project.name);
             outcome.derived.extend(log.derived.iter().map(named));
             outcome.adopted.extend(log.adopted.iter().map(named));
             outcome.skipped.extend(log.skipped.iter().map(named));
@@ -193,7 +189,7 @@ impl Derivation<'_> {
         (evaluations.len() == self.projects.len()).then(|| results::combine(&evaluations))
     }
 
-    /// Where the stored files do not hold, as `verify` shows it.
+    /// How the stored files differ from the derived ones, as `verify` shows it.
     pub fn differences(&self) -> Result<Vec<String>> {
         let mut differences = Vec::new();
         for files in self.projects.iter().map(|project| &project.files) {
@@ -229,16 +225,14 @@ impl Derivation<'_> {
         }
         self.workspace.store.save_carried()?;
         for project in &self.projects {
-            project
-                .log()
-                .pin
-                .iter()
-                .try_for_each(|pin| pin.store(&project.files.path(layout::PIN)))?;
+            if let Some(pin) = &project.log().pin {
+                pin.store(&project.files.path(layout::PIN))?;
+            }
         }
-        self.projects
-            .iter()
-            .zip(changes)
-            .map(|(project, changes)| project.files.apply(changes))
-            .sum()
+        let mut changed_files = 0;
+        for (project, changes) in self.projects.iter().zip(changes) {
+            changed_files += project.files.apply(changes)?;
+        }
+        Ok(changed_files)
     }
 }

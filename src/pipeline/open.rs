@@ -7,7 +7,6 @@ use crate::backend::replay::Replay;
 use crate::config::Config;
 use crate::envelope::store::Store;
 use crate::error::{Error, Result, shown};
-use crate::model::condition::Condition;
 use crate::model::folder_name;
 use crate::model::judge;
 use crate::prompt::Prompts;
@@ -24,7 +23,9 @@ pub fn workspace(config: Config, root: Option<PathBuf>, is_trial: bool) -> Resul
         .collect();
     let root = root.unwrap_or_else(|| {
         let mut root = main_root.clone().into_os_string();
-        root.push(if is_trial { "-trial" } else { "" });
+        if is_trial {
+            root.push("-trial");
+        }
         root.into()
     });
     Ok(Workspace {
@@ -69,17 +70,12 @@ pub fn assumed_config(root: &Path) -> Result<Config> {
     let mut conditions = Vec::new();
     for project in &projects {
         let files = Files::new(root.join(project));
-        let reviewed = |it: &Condition| {
-            files
-                .path(&layout::of_condition(layout::REVIEWS, it))
-                .is_dir()
-        };
-        conditions.extend(
-            files
-                .conditions()?
-                .into_iter()
-                .filter(|it| reviewed(it) && it.first_judge.name == judge::USUAL),
-        );
+        for condition in files.conditions()? {
+            let reviews = files.path(&layout::of_condition(layout::REVIEWS, &condition));
+            if reviews.is_dir() && condition.first_judge.name == judge::USUAL {
+                conditions.push(condition);
+            }
+        }
     }
     conditions.sort_by(|a, b| a.name().cmp(b.name()));
     conditions.dedup();
@@ -96,7 +92,7 @@ pub struct Selection {
 pub fn projects(workspace: &Workspace, named: &[String]) -> Result<Selection> {
     let has_data = |name: &String| {
         workspace.root.join(name).is_dir()
-            || workspace.is_trial && workspace.main_root.join(name).is_dir()
+            || (workspace.is_trial && workspace.main_root.join(name).is_dir())
     };
     let has_judge =
         |name: &String| workspace.judge.is_none() || !workspace.config_of(name).judges.is_empty();
@@ -105,10 +101,8 @@ pub fn projects(workspace: &Workspace, named: &[String]) -> Result<Selection> {
         .chosen_projects(named)?
         .into_iter()
         .cloned();
-    if let Some((project, judge)) = named
-        .iter()
-        .find(|name| !has_judge(name))
-        .zip(workspace.judge.as_ref())
+    if let Some(judge) = &workspace.judge
+        && let Some(project) = named.iter().find(|name| !has_judge(name))
     {
         return Err(Error::input(format!(
             "project {project} has no judge `{judge}`"
@@ -116,7 +110,8 @@ pub fn projects(workspace: &Workspace, named: &[String]) -> Result<Selection> {
     }
     let chosen = chosen.filter(has_judge);
     let (names, without_data): (Vec<_>, Vec<_>) = chosen.partition(has_data);
-    if names.is_empty() || !named.is_empty() && !without_data.is_empty() {
+    let named_one_lacks_data = !named.is_empty() && !without_data.is_empty();
+    if names.is_empty() || named_one_lacks_data {
         let name = without_data.first().map_or("<project>", String::as_str);
         let folder = shown(&workspace.root.join(name).join(layout::COLLECTED));
         return Err(
@@ -131,7 +126,7 @@ pub fn projects(workspace: &Workspace, named: &[String]) -> Result<Selection> {
     })
 }
 
-/// The named project, or else the only one that has data. `what` is to come from it.
+/// The named project, or else the only one that has data. `what` names, for the error, what the command reads from it.
 pub fn one_project(workspace: &Workspace, named: Option<&String>, what: &str) -> Result<String> {
     match &projects(workspace, named.cloned().as_slice())?.names[..] {
         [name] => Ok(name.clone()),

@@ -3,15 +3,15 @@
 use super::job::Job;
 use super::{Derivation, Goal};
 use crate::backend::estimate::{Basis, Estimator};
+use crate::config::CaseSource;
 use crate::error::Result;
 use crate::metrics::power;
-use crate::model::slot::{Scope, Slot};
-
 use crate::model::judge::Calls;
 use crate::model::plan::{Plan, PlannedCall, PlannedStage, Power};
 use crate::model::role::Role;
 use crate::model::rule_set_name::{RuleSetName, Volume};
 use crate::model::shard::Shard;
+use crate::model::slot::{Scope, Slot};
 use crate::score::comparisons;
 use crate::stage::{self, Miss, Project};
 use crate::tune::funnel;
@@ -23,17 +23,20 @@ pub fn make(
     shard: Option<Shard>,
     estimator: &Estimator,
 ) -> Result<Plan> {
-    let (misses, mut stages) = (derivation.misses(), Vec::new());
-    for project in derivation
-        .projects
-        .iter()
-        .filter(|project| !project.log().misses.is_empty())
-    {
+    let misses = derivation.misses();
+    let mut stages = Vec::new();
+    for project in &derivation.projects {
+        if project.log().misses.is_empty() {
+            continue;
+        }
         let sizes = Sizes::estimate(project);
         for unit in job.units(project) {
             let is_done =
                 project.log().derived.contains(&unit.name) || project.is_adopted(&unit)?;
-            let Some(scope) = unit.scope.as_ref().filter(|_| !is_done) else {
+            if is_done {
+                continue;
+            }
+            let Some(scope) = &unit.scope else {
                 continue;
             };
             let is_own = |miss: &&Miss| {
@@ -43,33 +46,35 @@ pub fn make(
             let own: Vec<&Miss> = misses.iter().filter(is_own).collect();
             let later = later_calls(project, &unit, scope, &sizes);
             let later = match shard {
-                Some(shard) if !shard.takes(scope.role) => 0,
-                shard => later.div_ceil(shard.map_or(1, |shard| shard.count as usize)),
+                Some(shard) if shard.takes(scope.role) => later.div_ceil(shard.count as usize),
+                Some(_) => 0,
+                None => later,
             };
             let blank = project.asker.blank_request(scope)?;
+            if own.is_empty() && later == 0 {
+                continue;
+            }
             let requests = own
                 .iter()
                 .map(|miss| &miss.request)
                 .chain(std::iter::repeat_n(&blank, later));
-            stages.extend((!own.is_empty() || later > 0).then(|| {
-                PlannedStage {
-                    project: project.name.to_owned(),
-                    stage: unit.name.clone(),
-                    agent: blank.agent.clone(),
-                    model: blank.model.clone(),
-                    calls: own.len(),
-                    later_calls: later,
-                    estimated_cost_usd: requests
-                        .map(|request| Some(estimator.cost(request)?.0))
-                        .sum(),
-                    is_from_earlier_calls: estimator
-                        .cost(&blank)
-                        .is_some_and(|(_, basis)| basis == Basis::EarlierCalls),
-                }
-            }));
+            stages.push(PlannedStage {
+                project: project.name.to_owned(),
+                stage: unit.name.clone(),
+                agent: blank.agent.clone(),
+                model: blank.model.clone(),
+                calls: own.len(),
+                later_calls: later,
+                estimated_cost_usd: requests
+                    .map(|request| Some(estimator.cost(request)?.0))
+                    .sum(),
+                is_from_earlier_calls: estimator
+                    .cost(&blank)
+                    .is_some_and(|(_, basis)| basis == Basis::EarlierCalls),
+            });
         }
     }
-    // The user's leave and the caps rest on the stages, so no call may stand outside them.
+    // The user's consent and the caps are based on the stages, so every call must belong to one.
     assert_eq!(
         stages.iter().map(|stage| stage.calls).sum::<usize>(),
         misses.len(),
@@ -100,24 +105,29 @@ pub fn make(
 fn expected_power(derivation: &Derivation, goal: &Goal) -> Option<Power> {
     let mut sizes = Vec::new();
     let compares = |project: &&Project| {
-        !project.is_benchmark() && comparisons::set_ups(&project.config().conditions).len() > 1
+        project.has_tuning_stages() && comparisons::set_ups(&project.config().conditions).len() > 1
     };
     for project in derivation.projects.iter().filter(compares) {
-        // A split on disk may be older than the collected PRs, so it counts only if this run stands on it.
+        // A split on disk may be older than the collected PRs, so it counts only if this run uses it.
         let is_split = !matches!(goal, Goal::Everything)
             || project.log().derived.contains(&Unit::split().name)
             || project.is_adopted(&Unit::split()).ok()?;
         let revisions = if is_split {
-            project.testable_revisions()
+            project.testable_revisions().ok()?
         } else {
-            funnel::expected_cases(project)
+            funnel::expected_cases(project).ok()?
+        };
+        for pr in revisions.chunk_by(|a, b| a.pr_number == b.pr_number) {
+            let comments: usize = pr.iter().map(|revision| revision.thread_count).sum();
+            sizes.push(comments);
         }
-        .ok()?;
-        let prs = revisions.chunk_by(|a, b| a.pr_number == b.pr_number);
-        sizes.extend(prs.map(|pr| pr.iter().map(|it| it.thread_count).sum::<usize>()));
     }
-    let (n_prs, n_comments) = (sizes.len(), sizes.iter().sum());
-    (n_prs > 0 && matches!(goal, Goal::Everything | Goal::Experiment { .. })).then(|| Power {
+    if sizes.is_empty() || !matches!(goal, Goal::Everything | Goal::Experiment { .. }) {
+        return None;
+    }
+    let n_prs = sizes.len();
+    let n_comments = sizes.iter().sum();
+    Some(Power {
         n_prs,
         n_comments,
         smallest_detectable: power::smallest_detectable(power::USUAL_VARIANCE, 0.0, &sizes),
@@ -126,6 +136,7 @@ fn expected_power(derivation: &Derivation, goal: &Goal) -> Option<Power> {
 }
 
 /// How large each stage will be at most, going by the collected PRs until the split is known.
+#[derive(Default)]
 struct Sizes {
     prs: usize,
     tuning_prs: usize,
@@ -134,37 +145,34 @@ struct Sizes {
 
 impl Sizes {
     fn estimate(project: &Project) -> Self {
-        let (prs, tuning_prs, cases) = funnel::count(project).map_or((0, 0, 0), |it| {
-            (it.prs, it.tuning_prs, it.testable_revisions)
-        });
-        let tuning_prs = project
-            .split_list(layout::TUNING_LIST)
-            .map_or(tuning_prs, |list| list.len());
-        let imported = project.is_benchmark().then(|| {
-            let cases = stage::imported_cases(&project.inputs).unwrap_or_default();
-            cases
-                .iter()
-                .filter(|case| !project.exclusions().has_case(&case.id))
-                .count()
-        });
-        let cases = imported.unwrap_or_else(|| {
-            project
-                .testable_revisions()
-                .map_or(cases, |cases| cases.len())
-        });
-        if project.is_trial() {
-            Self {
-                prs,
-                tuning_prs: 2,
-                cases: 1,
+        let mut sizes = match funnel::count(project) {
+            Ok(counts) => Self {
+                prs: counts.prs,
+                tuning_prs: counts.tuning_prs,
+                cases: counts.testable_revisions,
+            },
+            Err(_) => Self::default(),
+        };
+        if let Ok(list) = project.split_list(layout::TUNING_LIST) {
+            sizes.tuning_prs = list.len();
+        }
+        match project.case_source() {
+            CaseSource::Imported => {
+                let mut cases = stage::imported_cases(&project.inputs).unwrap_or_default();
+                cases.retain(|case| !project.exclusions().has_case(&case.id));
+                sizes.cases = cases.len();
             }
-        } else {
-            Self {
-                prs,
-                tuning_prs,
-                cases,
+            CaseSource::History => {
+                if let Ok(revisions) = project.testable_revisions() {
+                    sizes.cases = revisions.len();
+                }
             }
         }
+        if project.is_trial() {
+            sizes.tuning_prs = 2;
+            sizes.cases = 1;
+        }
+        sizes
     }
 }
 
@@ -188,34 +196,7 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
             };
             prs.div_ceil(project.config().optimizer.batch_size.get())
         }
-        Role::Judge
-            if project
-                .config()
-                .judge(scope)
-                .is_some_and(|it| it.method().is_by_rule()) =>
-        {
-            0
-        }
-        // A review that is still to come has about five comments, and a case about three golden ones.
-        Role::Judge
-            if asked == 0
-                && project
-                    .config()
-                    .judge(scope)
-                    .is_some_and(|it| it.calls == Calls::Pair) =>
-        {
-            15 * sizes.cases
-        }
-        Role::Judge
-            if project
-                .config()
-                .reviewer(&review_of(scope))
-                .is_some_and(|it| !it.is_imported)
-                || asked == 0 =>
-        {
-            sizes.cases
-        }
-        Role::Judge => asked,
+        Role::Judge => expected_judge_calls(project, scope, asked, sizes.cases),
         // The other stages ask all that they ask at once.
         _ if asked > 0 => asked,
         Role::Filter | Role::Label => sizes.prs,
@@ -227,9 +208,25 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
     expected.saturating_sub(asked)
 }
 
-fn review_of(judging: &Scope) -> Scope {
-    Scope::within(
-        Role::Review,
-        judging.condition.as_deref().unwrap_or_default(),
-    )
+/// How many calls a judge makes in all, when `asked` of them are known already.
+fn expected_judge_calls(project: &Project, scope: &Scope, asked: usize, cases: usize) -> usize {
+    let config = project.config();
+    if let Some(judge) = config.judge(scope) {
+        if judge.method().is_by_rule() {
+            return 0;
+        }
+        if asked == 0 && judge.calls == Calls::Pair {
+            // A review that is still to come has about five comments, and a case about three golden ones.
+            return 15 * cases;
+        }
+    }
+    let review = Scope::within(Role::Review, scope.condition.as_deref().unwrap_or_default());
+    let is_reviewed_here = config
+        .reviewer(&review)
+        .is_some_and(|condition| !condition.is_imported);
+    if is_reviewed_here || asked == 0 {
+        cases
+    } else {
+        asked
+    }
 }

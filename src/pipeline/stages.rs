@@ -21,21 +21,22 @@ use crate::workspace::layout::Unit;
 use crate::{judge, review};
 
 pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluation>, Halt> {
+    if !goal.applies_to(project) {
+        project.warn("its cases are imported, so it has no tuning stages");
+        return Ok(None);
+    }
     match goal {
-        _ if project.is_benchmark() && goal.is_tuning() => {
-            project.warn("its cases are imported, so it has no tuning stages")
-        }
         Goal::Everything => return everything(project).await.map(Some),
         Goal::Filter => filter::derive(project).await?,
         Goal::Label => label::derive(project).await?,
         Goal::Split { moves_pin } => split::derive(project, *moves_pin)?,
-        Goal::Rate => crate::judge::validation::rate_by_model(project).await?,
+        Goal::Rate => judge::validation::rate_by_model(project).await?,
         Goal::Optimize {
             extracts,
             snapshots,
         } => optimize(project, *extracts, snapshots).await?,
         Goal::Categorize(snapshots) => {
-            each(snapshots, |it| categorize::derive(project, it)).await?
+            each(snapshots, |snapshot| categorize::derive(project, snapshot)).await?
         }
         Goal::Experiment {
             conditions,
@@ -43,36 +44,40 @@ pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluat
             judges,
         } => experiment(project, &project.own(conditions), *reviews, *judges).await?,
         Goal::Evaluate => {
-            return Ok(Some(evaluate::derive(
-                project,
-                &crate::review::cases::cases(project)?,
-            )?));
+            let cases = review::cases::cases(project)?;
+            return Ok(Some(evaluate::derive(project, &cases)?));
         }
     }
     Ok(None)
 }
 
 async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
-    if !project.is_benchmark() {
+    if project.has_tuning_stages() {
         if is_needed(project, &Unit::filter(), &Unit::label())? {
             filter::derive(project).await?;
         }
         label::derive(project).await?;
         split::derive(project, false)?;
     }
-    let cases = crate::review::cases::cases(project)?;
+    let cases = review::cases::cases(project)?;
     if project.config().conditions.is_empty() {
         project.warn(
             "it has no condition to score: import reviews, or give it `conditions:` in the config",
         );
     }
-    let (snapshots, untuned) = (project.config().snapshots(), reviewing_with(project, None));
+    let snapshots = project.config().snapshots();
+    let untuned = reviewing_with(project, None);
     // A condition that needs no learned rules does not wait for them.
     both(
-        each(&untuned, |it| review_and_judge(project, &cases, it)),
+        each(&untuned, |condition| {
+            review_and_judge(project, &cases, condition)
+        }),
         async {
             extract_if_needed(project, &snapshots).await?;
-            each(&snapshots, |it| learn_and_review(project, &cases, it)).await
+            each(&snapshots, |snapshot| {
+                learn_and_review(project, &cases, snapshot)
+            })
+            .await
         },
     )
     .await?;
@@ -86,13 +91,13 @@ fn reviewing_with(project: &Project, snapshot: Option<&RuleSetName>) -> Vec<Cond
         .config()
         .conditions
         .iter()
-        .filter(|it| it.snapshot() == snapshot)
+        .filter(|condition| condition.snapshot() == snapshot)
         .cloned()
         .collect()
 }
 
 async fn extract_if_needed(project: &Project<'_>, snapshots: &[RuleSetName]) -> Result<(), Halt> {
-    if project.is_trial() && !project.is_benchmark() {
+    if project.is_trial() && project.has_tuning_stages() {
         // A trial reviews without rules, but still tries out learning them.
         let snapshot = RuleSetName::usual();
         optimize(project, true, std::slice::from_ref(&snapshot)).await?;
@@ -116,7 +121,9 @@ async fn learn_and_review(
         consolidate::derive(project, snapshot).await?;
     }
     let conditions = reviewing_with(project, Some(snapshot));
-    let reviews = each(&conditions, |it| review_and_judge(project, cases, it));
+    let reviews = each(&conditions, |condition| {
+        review_and_judge(project, cases, condition)
+    });
     // Rules from elsewhere are categorised only if someone has asked for that before.
     if is_learned_here || is_ours(project, &Unit::categorization(snapshot.name()))? {
         both(categorize::derive(project, snapshot), reviews).await
@@ -159,13 +166,10 @@ async fn judge_by_all(
     cases: &Cases<'_>,
     condition: &Condition,
 ) -> Result<(), Halt> {
-    each(
-        &project
-            .config()
-            .under_every_judge(std::slice::from_ref(condition)),
-        |&judging| judge::derive(project, cases, judging),
-    )
-    .await
+    let judgings = project
+        .config()
+        .under_every_judge(std::slice::from_ref(condition));
+    each(&judgings, |&judging| judge::derive(project, cases, judging)).await
 }
 
 async fn optimize(
@@ -185,7 +189,8 @@ async fn experiment(
     reviews: bool,
     judges: bool,
 ) -> Result<(), Halt> {
-    let (cases, mut ready) = (&crate::review::cases::cases(project)?, Vec::new());
+    let cases = &review::cases::cases(project)?;
+    let mut ready = Vec::new();
     for condition in conditions {
         // A condition that was asked for alone gets the stage's own error instead.
         if conditions.len() == 1 || !is_skipped(project, condition, reviews)? {
@@ -209,17 +214,16 @@ async fn experiment(
 /// Passes over a condition whose input is not there yet, and says so.
 fn is_skipped(project: &Project, condition: &Condition, reviews: bool) -> Result<bool> {
     let unit = Unit::reviews(condition);
-    let snapshot = condition
-        .snapshot()
-        .map(|snapshot| project.snapshot(snapshot))
-        .transpose()?;
-    let lacks_rules = matches!(snapshot, Some(Snapshot::Absent));
-    let (lacking, command) = match reviews {
-        true if lacks_rules && !project.is_adopted(&unit)? => ("snapshot", "optimize"),
-        false if !condition.is_imported && project.files.origin(&unit)? == Origin::Absent => {
-            ("reviews", "review")
-        }
-        _ => return Ok(false),
+    let lacks_rules = match condition.snapshot() {
+        Some(snapshot) => matches!(project.snapshot(snapshot)?, Snapshot::Absent),
+        None => false,
+    };
+    let (lacking, command) = if reviews && lacks_rules && !project.is_adopted(&unit)? {
+        ("snapshot", "optimize")
+    } else if !reviews && !condition.is_imported && project.files.origin(&unit)? == Origin::Absent {
+        ("reviews", "review")
+    } else {
+        return Ok(false);
     };
     project.warn(format!(
         "{} is skipped, as it has no {lacking}: {}",
@@ -247,14 +251,15 @@ async fn both(
 }
 
 fn is_learned_here(project: &Project, snapshot: &RuleSetName) -> Result<bool> {
-    let (unit, mut is_wanted) = (Unit::consolidation(snapshot), false);
+    let unit = Unit::consolidation(snapshot);
+    let mut is_wanted = false;
     for condition in reviewing_with(project, Some(snapshot)) {
         is_wanted |= is_needed(project, &unit, &Unit::reviews(&condition))?;
     }
     Ok(is_wanted && snapshot.is_learned() && !project.is_adopted(&unit)?)
 }
 
-/// A unit that is absent is not missed if what is made from it is adopted.
+/// A unit is needed unless it is absent and the unit that is made from it is adopted.
 fn is_needed(project: &Project, unit: &Unit, made_from_it: &Unit) -> Result<bool> {
     Ok(project.files.origin(unit)? != Origin::Absent || !project.is_adopted(made_from_it)?)
 }

@@ -17,38 +17,11 @@ use crate::workspace::layout::{self, Unit};
 
 pub fn read(project: &Project) -> Result<Status> {
     let conditions = &project.config().conditions;
-    let (source, folder, start, noun) = match project.case_source() {
-        CaseSource::Imported if project.inputs.path(layout::IMPORTED_INSTANCES).is_dir() => {
-            ("import", layout::IMPORTED_INSTANCES, "", "case")
-        }
-        CaseSource::Imported => ("import", layout::IMPORTED_CASES, "", "case"),
-        CaseSource::History => ("collect", layout::COLLECTED, "pr_", "PR"),
-    };
-    let collected = files_like(&project.inputs, folder, start)?;
-    let mut stages = vec![StageStatus {
-        stage: source.to_owned(),
-        state: if collected == 0 {
-            State::Pending
-        } else {
-            State::Input
-        },
-        holds: if collected == 0 {
-            String::new()
-        } else {
-            counted(collected, noun)
-        },
-        failures: 0,
-        stale: None,
-        take: 1,
-        agent: None,
-    }];
-    for unit in project
-        .units(conditions)
-        .iter()
-        .chain([&Unit::evaluation()])
-    {
-        stages.push(stage(project, unit)?);
+    let mut stages = vec![input_stage(project)?];
+    for unit in project.units(conditions) {
+        stages.push(stage(project, &unit)?);
     }
+    stages.push(stage(project, &Unit::evaluation())?);
     let spend =
         StepSpend::joined(costs::by_step(project, conditions, ClaudeResult::tokens)?.values());
     Ok(Status {
@@ -56,6 +29,40 @@ pub fn read(project: &Project) -> Result<Status> {
         known_cost_usd: spend.known_cost(),
         cost_usd: spend.cost(),
     })
+}
+
+/// The status of what was collected or imported.
+fn input_stage(project: &Project) -> Result<StageStatus> {
+    let inputs = &project.inputs;
+    let (command, count, noun) = match project.case_source() {
+        CaseSource::Imported => {
+            let folder = if inputs.path(layout::IMPORTED_INSTANCES).is_dir() {
+                layout::IMPORTED_INSTANCES
+            } else {
+                layout::IMPORTED_CASES
+            };
+            ("import", files_like(inputs, folder, "")?, "case")
+        }
+        CaseSource::History => (
+            "collect",
+            files_like(inputs, layout::COLLECTED, "pr_")?,
+            "PR",
+        ),
+    };
+    let mut status = StageStatus {
+        stage: command.to_owned(),
+        state: State::Pending,
+        holds: String::new(),
+        failures: 0,
+        stale: None,
+        take: 1,
+        agent: None,
+    };
+    if count > 0 {
+        status.state = State::Input;
+        status.holds = counted(count, noun);
+    }
+    Ok(status)
 }
 
 fn stage(project: &Project, unit: &Unit) -> Result<StageStatus> {
@@ -87,6 +94,7 @@ fn stage(project: &Project, unit: &Unit) -> Result<StageStatus> {
     })
 }
 
+/// Counts the JSON files under `folder` whose names begin with `start`.
 fn files_like(files: &Files, folder: &str, start: &str) -> Result<usize> {
     let is_like = |path: &&String| {
         path.ends_with(".json")
@@ -134,14 +142,13 @@ fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> 
     }
 }
 
+/// Says why a unit is out of date, if its prompt or its context has changed since it was made.
 fn staleness(project: &Project, scope: &Scope, metadata: &Metadata) -> Option<String> {
     let prompts = &project.workspace.prompts;
     let templates = project.templates(scope);
     let name = templates.system;
-    let (then, now) = (
-        *metadata.prompt_versions.get(name)?,
-        prompts.version(templates),
-    );
+    let then = *metadata.prompt_versions.get(name)?;
+    let now = prompts.version(templates);
     if then != now {
         return Some(format!("made with version {then} of {name}, now {now}"));
     }
@@ -160,6 +167,8 @@ fn staleness(project: &Project, scope: &Scope, metadata: &Metadata) -> Option<St
         Some(condition) => reviewer::wording_hash(project, condition).ok()?,
         None => hash_json(&prompts.wording(templates).ok()?),
     };
-    (*metadata.prompt_sha256.get(name)? != wording)
-        .then(|| format!("the wording of {name} has changed"))
+    if *metadata.prompt_sha256.get(name)? != wording {
+        return Some(format!("the wording of {name} has changed"));
+    }
+    None
 }

@@ -59,11 +59,10 @@ pub async fn verify(
         return replay_and_compare(workspace, named, updates).await;
     }
     // The changed inputs are the cause of whatever else fails, so they are all that is shown.
-    let replayed = replay_and_compare(workspace, named, false).await;
-    let mut verification = replayed
-        .ok()
-        .filter(|verification| verification.passed)
-        .unwrap_or_default();
+    let mut verification = match replay_and_compare(workspace, named, false).await {
+        Ok(replayed) if replayed.passed => replayed,
+        _ => Verification::default(),
+    };
     verification.holds_despite_inputs = verification.passed;
     verification.has_changed_inputs = true;
     verification.passed = false;
@@ -76,18 +75,15 @@ async fn replay_and_compare(
     named: &[String],
     updates: bool,
 ) -> Result<Verification> {
-    let (selection, asking) = (
-        open::projects(workspace, named)?,
-        open::replaying(workspace),
-    );
+    let selection = open::projects(workspace, named)?;
+    let asking = open::replaying(workspace);
     let mut verification = Verification::default();
     let findings = &mut verification.findings;
-    findings.not_checked.extend(
-        selection
-            .without_data
-            .iter()
-            .map(|name| format!("{name}: it has no data here")),
-    );
+    for name in &selection.without_data {
+        findings
+            .not_checked
+            .push(format!("{name}: it has no data here"));
+    }
     for name in &selection.names {
         audit::inputs(&Project::open(workspace, name, asking.clone())?, findings)?;
     }
@@ -97,33 +93,11 @@ async fn replay_and_compare(
 
     let derivation = super::derive(workspace, &selection.names, &asking, &Goal::Everything).await?;
     derivation.require_answers()?;
-    let (used, results) = (
-        derivation.used(),
-        derivation
-            .results()
-            .expect("with every answer, every project is evaluated"),
-    );
-    for entry in workspace
-        .store()
-        .entries()?
-        .0
-        .iter()
-        .filter(|entry| entry.is_rival || !used.contains_key(&entry.key))
-    {
-        entry.load()?;
-    }
-    for (key, carried) in workspace.store.carried()? {
-        if used
-            .get(key)
-            .is_some_and(|hash| *hash != carried.response_sha256)
-        {
-            let file = shown(&workspace.store.carried_path());
-            findings.differences.push(format!(
-                "{file}: it has another answer than envelope {}\n",
-                key.short()
-            ));
-        }
-    }
+    let used = derivation.used();
+    let results = derivation
+        .results()
+        .expect("with every answer, every project is evaluated");
+    check_store(workspace, &used, findings)?;
     for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {
         if project.log().adopted.contains(&Unit::evaluation().name) {
             audit::metrics(
@@ -147,8 +121,9 @@ async fn replay_and_compare(
             results: &results,
             is_whole: named.is_empty() || named.len() == workspace.config.projects.len(),
         };
-        verification.files_updated +=
-            usize::from(block.compare_or_update(updates && is_sound, findings)?);
+        if block.compare_or_update(updates && is_sound, findings)? {
+            verification.files_updated += 1;
+        }
         if verification.files_updated > 0 && !block.is_whole {
             verification.warnings.push(format!(
                 "the {POOLED} lines change only with `relo verify --update` of all projects"
@@ -161,13 +136,43 @@ async fn replay_and_compare(
         passed: verification.findings.differences.is_empty()
             && verification.unmet_expectations.is_empty(),
         can_update: is_sound && !verification.findings.differences.is_empty(),
-        digest: (!used.is_empty()).then(|| digest(&used)),
+        digest: if used.is_empty() {
+            None
+        } else {
+            Some(digest(&used))
+        },
         envelopes_used: used.len(),
         takes: derivation.projects.iter().flat_map(takes).collect(),
         warnings: [derivation.warnings(), verification.warnings.clone()].concat(),
         results: Some(results),
         ..verification
     })
+}
+
+/// Loads the envelopes that replay did not read, so that a damaged one is an error, and compares the
+/// carried answers with the ones that were used.
+fn check_store(
+    workspace: &Workspace,
+    used: &BTreeMap<Key, String>,
+    findings: &mut Findings,
+) -> Result<()> {
+    for entry in workspace.store().entries()?.0 {
+        if entry.is_rival || !used.contains_key(&entry.key) {
+            entry.load()?;
+        }
+    }
+    for (key, carried) in workspace.store.carried()? {
+        if let Some(hash) = used.get(key)
+            && *hash != carried.response_sha256
+        {
+            let file = shown(&workspace.store.carried_path());
+            findings.differences.push(format!(
+                "{file}: it has another answer than envelope {}\n",
+                key.short()
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn takes(project: &Project) -> Vec<String> {
@@ -185,6 +190,7 @@ fn takes(project: &Project) -> Vec<String> {
     described.collect()
 }
 
+/// The checked block of the expected output, as this derivation gives it.
 struct Block<'a> {
     derivation: &'a Derivation<'a>,
     results: &'a Results,
@@ -247,8 +253,8 @@ impl Block<'_> {
         match stored {
             Some(stored) if stored == lines => {}
             _ if updates => {
-                return text::write(&path, &checked::page_with(page.as_deref(), &lines))
-                    .map(|()| true);
+                text::write(&path, &checked::page_with(page.as_deref(), &lines))?;
+                return Ok(true);
             }
             Some(stored) => findings.differences.extend(unified_diff(
                 &shown(&path),

@@ -26,14 +26,11 @@ const NOT_INPUTS: [&str; 5] = [
 impl Asker<'_> {
     /// The condition's agent, or the role's, or the one chosen on the command line, or the config's.
     fn agent(&self, scope: &Scope) -> String {
-        let chosen = || {
-            self.take(&scope.to_string())
-                .agent
-                .unwrap_or_else(|| self.config.agent.clone())
-        };
-        self.config
-            .own_agent(scope)
-            .map_or_else(chosen, str::to_owned)
+        if let Some(own) = self.config.own_agent(scope) {
+            return own.to_owned();
+        }
+        let chosen = self.take(&scope.to_string()).agent;
+        chosen.unwrap_or_else(|| self.config.agent.clone())
     }
 
     /// The model that answers, or the agent if it names none.
@@ -133,7 +130,7 @@ pub fn is_input(name: &str) -> bool {
     !NOT_INPUTS.contains(&name) && !name.starts_with(".env") && !text::is_backup(name)
 }
 
-/// Of a file, with text normalised as a prompt is, or of a folder's names and files.
+/// Hashes a file, or a folder's names and files. Text is first normalised as a prompt is.
 fn content_hash(path: &Path, depth: usize) -> Result<String> {
     if path.is_dir() && depth < 32 {
         let names = text::names_where(path, is_input)?;
@@ -145,7 +142,7 @@ fn content_hash(path: &Path, depth: usize) -> Result<String> {
     let bytes = limits::DATASET
         .read(path)
         .map_err(|error| Error::in_file(path, error))?;
-    Ok(hash_bytes(
-        &text::decode(bytes.clone()).map_or(bytes, |text| text::normalized(&text).into_bytes()),
-    ))
+    let content =
+        text::decode(bytes.clone()).map_or(bytes, |text| text::normalized(&text).into_bytes());
+    Ok(hash_bytes(&content))
 }

@@ -34,11 +34,8 @@ impl Project<'_> {
             return;
         }
         for number in self.exclusions().numbers() {
-            if !self
-                .inputs
-                .path(&layout::pull_request(layout::COLLECTED, number))
-                .exists()
-            {
+            let path = layout::pull_request(layout::COLLECTED, number);
+            if !self.inputs.path(&path).exists() {
                 self.warn(format!(
                     "`exclude` names PR {number}, which is not among the collected PRs"
                 ));
@@ -74,7 +71,7 @@ impl Project<'_> {
     /// Refuses rules that were learned before a PR was excluded. Adopted ones cannot be learned again, so they only
     /// draw a warning.
     pub fn check_not_learned_from_excluded(&self, snapshot: &RuleSetName) -> Result<()> {
-        if self.exclusions().is_empty() || self.is_benchmark() {
+        if self.exclusions().is_empty() || !self.has_tuning_stages() {
             return Ok(());
         }
         let Snapshot::Learned(rules) = self.snapshot(snapshot)? else {

@@ -104,12 +104,8 @@ impl<'a> History<'a> {
             let repository = self.repository(pr.number)?;
             if repository.has_commit(head) {
                 let base = repository.base_of(pr, head)?;
-                revisions.push(revision(
-                    repository,
-                    head,
-                    &base,
-                    repository.diff(&base, head)?,
-                )?);
+                let diff = repository.diff(&base, head)?;
+                revisions.push(revision(repository, head, &base, diff)?);
             } else {
                 // A force push loses single commits. A clone that lacks the merge too is the wrong one.
                 repository.merged_head(pr)?;
@@ -138,14 +134,14 @@ impl<'a> History<'a> {
         chosen: &TestableRevision,
         saved_diff: impl FnOnce() -> Result<Option<String>>,
     ) -> Result<Revision> {
-        let (head, base) = (&chosen.head_sha, &chosen.merge_base_sha);
-        if let Some(stored) = self
-            .stored(chosen.pr_number)?
+        let head = &chosen.head_sha;
+        let base = &chosen.merge_base_sha;
+        let stored = self.stored(chosen.pr_number)?.unwrap_or_default();
+        if let Some(found) = stored
             .into_iter()
-            .flatten()
-            .find(|stored| stored.head_sha == *head)
+            .find(|revision| revision.head_sha == *head)
         {
-            return Ok(stored);
+            return Ok(found);
         }
         let repository = self.repository(chosen.pr_number)?;
         let diff = repository

@@ -34,10 +34,10 @@ impl Imports {
         let imported: Vec<_> = config
             .conditions
             .iter_mut()
-            .filter(|it| it.is_imported)
+            .filter(|condition| condition.is_imported)
             .collect();
-        let all = cores::try_map(&imported, |it| {
-            required::<ImportedReviews>(files, &layout::imported_reviews(it.name()))
+        let all = cores::try_map(&imported, |condition| {
+            required::<ImportedReviews>(files, &layout::imported_reviews(condition.name()))
         })?;
         for (condition, found) in imported.into_iter().zip(all) {
             if found.reviews.values().any(|review| review.text.is_some()) {
@@ -45,7 +45,7 @@ impl Imports {
             }
             imports.reviews.insert(condition.name().to_owned(), found);
         }
-        for judge in config.judges.iter().filter(|it| it.is_imported()) {
+        for judge in config.judges.iter().filter(|judge| judge.is_imported()) {
             imports.judgments.insert(
                 judge.name.clone(),
                 required(files, &layout::imported_judgments(&judge.name))?,
@@ -62,35 +62,35 @@ fn required<T: DeserializeOwned>(files: &Files, path: &str) -> Result<T> {
     json::parse_versioned(&files.path(path), &content, FORMAT)
 }
 
-/// By id: a golden set's cases, or task instances. Empty if none is imported.
+/// The cases of a golden set or the task instances, in order of id. Empty if none is imported.
 pub fn imported_cases(files: &Files) -> Result<Vec<ImportedCase>> {
-    let named =
-        |path: &str, case: ImportedCase, own: fn(&CaseId) -> String| match own(&case.id) == path {
-            true => Ok(case),
-            false => Err(
-                Error::in_file(&files.path(path), format!("it holds case {}", case.id))
-                    .hint("each case has one file, named by its id"),
-            ),
-        };
+    let named = |path: &str, case: ImportedCase, path_of: fn(&CaseId) -> String| {
+        if path_of(&case.id) == path {
+            return Ok(case);
+        }
+        let error = Error::in_file(&files.path(path), format!("it holds case {}", case.id));
+        Err(error.hint("each case has one file, named by its id"))
+    };
     let mut cases = each(files, layout::IMPORTED_CASES, |path, case| {
         named(path, case, layout::imported_case)
     })?;
-    cases.extend(each(
+    let instances = each(
         files,
         layout::IMPORTED_INSTANCES,
-        |path, it: StoredInstance<Instance>| {
-            named(path, it.instance.into(), layout::imported_instance)
+        |path, stored: StoredInstance<Instance>| {
+            named(path, stored.instance.into(), layout::imported_instance)
         },
-    )?);
+    )?;
+    cases.extend(instances);
     Ok(cases)
 }
 
-/// By id, as they came.
+/// The task instances as they were imported, in order of id.
 pub fn imported_instances(files: &Files) -> Result<Vec<Value>> {
     each(
         files,
         layout::IMPORTED_INSTANCES,
-        |_, it: StoredInstance<Value>| Ok(it.instance),
+        |_, stored: StoredInstance<Value>| Ok(stored.instance),
     )
 }
 
@@ -120,11 +120,19 @@ impl Project<'_> {
         self.case_source() == CaseSource::Imported
     }
 
+    /// Whether it filters, labels and splits PRs, and learns rules from them.
+    pub fn has_tuning_stages(&self) -> bool {
+        match self.case_source() {
+            CaseSource::History => true,
+            CaseSource::Imported => false,
+        }
+    }
+
     /// The model and the setting that an imported condition's file names.
     pub fn imported_source(&self, condition: &Condition) -> [Option<String>; 2] {
         let found = self.imports.reviews.get(condition.name());
         found
-            .map(|it| [it.model.clone(), it.setting.clone()])
+            .map(|file| [file.model.clone(), file.setting.clone()])
             .unwrap_or_default()
     }
 
@@ -155,17 +163,16 @@ impl Project<'_> {
     pub fn is_judged(&self, judging: Judging<'_>) -> bool {
         let saved = self.imports.judgments.get(&judging.judge.name);
         judging.judge.method().gives_verdicts()
-            && saved.is_none_or(|it| it.judgments.contains_key(judging.condition.name()))
+            && saved.is_none_or(|saved| saved.judgments.contains_key(judging.condition.name()))
     }
 
     /// Whether the condition was not meant to review the case, which is neither a miss nor a failure.
     pub fn is_not_run(&self, judging: Judging<'_>, case: &Case) -> bool {
-        match judging.condition.is_imported {
-            true => {
-                self.imported_review(judging.condition, case).is_none()
-                    && self.saved_judgment(judging, case).is_none()
-            }
-            false => !case.has_change(),
+        if judging.condition.is_imported {
+            self.imported_review(judging.condition, case).is_none()
+                && self.saved_judgment(judging, case).is_none()
+        } else {
+            !case.has_change()
         }
     }
 }

@@ -40,10 +40,10 @@ impl Project<'_> {
             paths.remove(&layout::pull_request(folder, number));
         }
         let read = cores::try_map(&Vec::from_iter(paths), |path| {
-            files
-                .json::<PullRequest>(path)?
-                .map(|pr| check_name(&files.path(path), &pr).map(|()| pr))
-                .transpose()
+            let Some(pr) = files.json::<PullRequest>(path)? else {
+                return Ok(None);
+            };
+            check_name(&files.path(path), &pr).map(|()| Some(pr))
         })?;
         let mut prs: Vec<PullRequest> = read.into_iter().flatten().collect();
         if prs.is_empty() {
@@ -51,7 +51,9 @@ impl Project<'_> {
         }
         prs.sort_by_key(|pr| pr.number);
         if folder == layout::COLLECTED {
-            prs.iter().for_each(|pr| self.revisions.note(pr));
+            for pr in &prs {
+                self.revisions.note(pr);
+            }
             self.warn_of_uncollected_exclusions();
         }
         Ok(prs)
@@ -80,24 +82,20 @@ impl Project<'_> {
             .text(path)?
             .ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
         let list = text::normalized(&list);
-        let lines = list
-            .lines()
-            .map(str::trim)
-            .zip(1..)
-            .filter(|(line, _)| !line.is_empty());
-        let bad = |line, at| {
-            Error::in_file(
-                &self.files.path(path),
-                format!("line {at}: `{line}` is not a PR number"),
-            )
-        };
-        let numbers = lines
-            .map(|(line, at)| line.parse().map_err(|_| bad(line, at)))
-            .collect::<Result<Vec<u64>>>()?;
-        Ok(numbers
-            .into_iter()
-            .filter(|number| !self.exclusions().has_pr(*number))
-            .collect())
+        let mut numbers = Vec::new();
+        for (line, line_number) in list.lines().map(str::trim).zip(1..) {
+            if line.is_empty() {
+                continue;
+            }
+            let Ok(number) = line.parse::<u64>() else {
+                let problem = format!("line {line_number}: `{line}` is not a PR number");
+                return Err(Error::in_file(&self.files.path(path), problem));
+            };
+            if !self.exclusions().has_pr(number) {
+                numbers.push(number);
+            }
+        }
+        Ok(numbers)
     }
 
     pub fn testable_revisions(&self) -> Result<Vec<TestableRevision>> {
@@ -145,13 +143,11 @@ impl Project<'_> {
         let metadata = self
             .files
             .json::<Metadata>(&Unit::consolidation(rule_set).metadata)?;
-        Ok(
-            if metadata.is_some_and(|metadata| !metadata.failures.is_empty()) {
-                Snapshot::Failed
-            } else {
-                Snapshot::Absent
-            },
-        )
+        if metadata.is_some_and(|metadata| !metadata.failures.is_empty()) {
+            Ok(Snapshot::Failed)
+        } else {
+            Ok(Snapshot::Absent)
+        }
     }
 
     /// Refuses rules that were learned from a PR which is now held out or excluded.
@@ -163,7 +159,7 @@ impl Project<'_> {
         let Snapshot::Learned(rules) = self.snapshot(rule_set)? else {
             return Ok(());
         };
-        if self.is_benchmark() {
+        if !self.has_tuning_stages() {
             return Ok(());
         }
         let extractions = if rule_set.is_learned() {
@@ -181,7 +177,7 @@ impl Project<'_> {
         let Some(number) = self
             .testable_revisions()?
             .iter()
-            .map(|it| it.pr_number)
+            .map(|revision| revision.pr_number)
             .find(is_learned_from)
         else {
             return Ok(());

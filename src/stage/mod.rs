@@ -70,11 +70,18 @@ impl Workspace {
             .judges
             .retain(|judge| self.judge.as_ref().is_none_or(|name| *name == judge.name));
         // A benchmark's own conditions learn nothing first, so each can be tried as it is.
-        let is_benchmark = config.projects.values().any(|it| it.is_benchmark());
-        if self.is_trial && is_benchmark && config.conditions.iter().any(|it| !it.is_imported) {
+        let is_benchmark = config
+            .projects
+            .values()
+            .any(|settings| settings.is_benchmark());
+        let has_own_conditions = config
+            .conditions
+            .iter()
+            .any(|condition| !condition.is_imported);
+        if self.is_trial && is_benchmark && has_own_conditions {
             config
                 .conditions
-                .retain(|it| !it.is_imported && it.trial() == 1);
+                .retain(|condition| !condition.is_imported && condition.trial() == 1);
         } else if self.is_trial {
             config.conditions = vec![Condition::generic()];
             config.judges.truncate(1);
@@ -112,7 +119,8 @@ impl From<Error> for Halt {
     }
 }
 
-/// Runs `work` side by side to its end, so that no answer in flight is dropped. An error outranks waiting.
+/// Runs `work` side by side to its end, so that no answer in flight is dropped.
+/// If some work fails and some waits, the error is returned.
 pub async fn all<T>(
     work: impl IntoIterator<Item = impl Future<Output = Result<T, Halt>>>,
 ) -> Result<Vec<T>, Halt> {
@@ -132,14 +140,12 @@ impl<'a> Project<'a> {
     pub fn for_importing(workspace: &'a Workspace, name: &'a str, asking: Asking) -> Result<Self> {
         let files = Files::new(workspace.root.join(name));
         let has_own_inputs = !workspace.is_trial || files.path(layout::COLLECTED).is_dir();
-        let inputs = Files::new(
-            if has_own_inputs {
-                &workspace.root
-            } else {
-                &workspace.main_root
-            }
-            .join(name),
-        );
+        let inputs_root = if has_own_inputs {
+            &workspace.root
+        } else {
+            &workspace.main_root
+        };
+        let inputs = Files::new(inputs_root.join(name));
         let takes = Takes::load(files.path(layout::TAKES))?;
 
         let config = workspace.config_of(name);
@@ -164,7 +170,7 @@ impl<'a> Project<'a> {
         self.config()
             .conditions
             .iter()
-            .filter(|it| conditions.contains(it))
+            .filter(|condition| conditions.contains(condition))
             .cloned()
             .collect()
     }
@@ -190,7 +196,7 @@ impl<'a> Project<'a> {
         self.asker.answerer(scope)
     }
 
-    /// As [`all`], of the same work on each item.
+    /// Does the same work on each item, as [`all`] does. Replay spreads the items over the cores.
     pub async fn each<T: Sync, U: Send>(
         &self,
         items: &[T],
@@ -202,7 +208,7 @@ impl<'a> Project<'a> {
             if let Some(all) = replayed.into_iter().collect() {
                 return Ok(all);
             }
-            // What is lacking is reported in order, so it is found again one item after another.
+            // Misses must be reported in order, so we drop those that the threads logged and find them again in turn.
             self.log().misses.truncate(misses);
         }
         all(items.iter().map(|item| work(item))).await

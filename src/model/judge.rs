@@ -69,6 +69,16 @@ pub struct MethodProperties {
     pub reads_code: bool,
     /// Whether the config may say `calls: pair`.
     pub can_ask_by_pair: bool,
+    /// The score that it gives a review as a whole, if any.
+    pub review_score: Option<ReviewScoreKind>,
+    /// Whether it gets a leaderboard even as the only judge, under the usual name, of a project that is no benchmark.
+    pub always_has_leaderboard: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ReviewScoreKind {
+    Rule,
+    Rubric,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,36 +100,50 @@ impl Method {
                 gives_verdicts: true,
                 reads_code: true,
                 can_ask_by_pair: false,
+                review_score: None,
+                always_has_leaderboard: false,
             },
             Self::SameIssue => MethodProperties {
                 decided_by: DecidedBy::Model,
                 gives_verdicts: true,
                 reads_code: false,
                 can_ask_by_pair: true,
+                review_score: None,
+                always_has_leaderboard: true,
             },
             Self::Imported => MethodProperties {
                 decided_by: DecidedBy::Import,
                 gives_verdicts: true,
                 reads_code: false,
                 can_ask_by_pair: false,
+                review_score: None,
+                always_has_leaderboard: true,
             },
             Self::Rule | Self::StrictRule => MethodProperties {
                 decided_by: DecidedBy::Rule,
                 gives_verdicts: true,
                 reads_code: false,
                 can_ask_by_pair: false,
+                review_score: Some(ReviewScoreKind::Rule),
+                always_has_leaderboard: true,
             },
             Self::Rubric => MethodProperties {
                 decided_by: DecidedBy::Model,
                 gives_verdicts: false,
                 reads_code: false,
                 can_ask_by_pair: false,
+                review_score: Some(ReviewScoreKind::Rubric),
+                always_has_leaderboard: false,
             },
         }
     }
 
     pub fn is_by_rule(self) -> bool {
         self.properties().decided_by == DecidedBy::Rule
+    }
+
+    pub fn is_by_rubric(self) -> bool {
+        self.properties().review_score == Some(ReviewScoreKind::Rubric)
     }
 
     pub fn gives_verdicts(self) -> bool {

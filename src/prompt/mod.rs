@@ -92,11 +92,49 @@ pub struct Templates {
     pub user: &'static str,
 }
 
-/// The templates of a reviewer who answers in the defects format.
-pub const DEFECTS: Templates = Templates {
-    system: "reviewer_defects",
-    user: "reviewer_defects_user",
-};
+impl Templates {
+    /// Panics unless both names are those of built-in prompts. `templates!` calls it at compile time.
+    pub const fn checked(system: &'static str, user: &'static str) -> Self {
+        assert!(is_built_in(system), "the system prompt is not in BUILT_IN");
+        assert!(is_built_in(user), "the user template is not in BUILT_IN");
+        Self { system, user }
+    }
+}
+
+/// Names a question's system prompt and user template. A name that `BUILT_IN` lacks does not compile.
+macro_rules! templates {
+    ($system:literal, $user:literal) => {
+        const { $crate::prompt::Templates::checked($system, $user) }
+    };
+}
+pub(crate) use templates;
+
+const fn is_built_in(name: &str) -> bool {
+    let mut index = 0;
+    while index < BUILT_IN.len() {
+        if is_same_text(BUILT_IN[index].name, name) {
+            return true;
+        }
+        index += 1;
+    }
+    false
+}
+
+/// A `const fn` cannot compare strings with `==`.
+const fn is_same_text(left: &str, right: &str) -> bool {
+    if left.len() != right.len() {
+        return false;
+    }
+    let mut index = 0;
+    while index < left.len() {
+        if left.as_bytes()[index] != right.as_bytes()[index] {
+            return false;
+        }
+        index += 1;
+    }
+    true
+}
+
 /// The template of what stands before a reviewer's user prompt: the issue and the files.
 pub const CONTEXT: &str = "reviewer_context";
 

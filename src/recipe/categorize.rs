@@ -6,7 +6,7 @@ use super::{Question, Recipe, Unusable};
 use crate::model::role::Role;
 use crate::model::rules::{Categorization, Rule};
 use crate::model::taxonomy::{self, DIMENSIONS, Dimension};
-use crate::prompt::{Templates, answer};
+use crate::prompt::{Templates, answer, templates};
 
 const GENERALIZABILITIES: [&str; 2] = ["project_specific", "generalizable"];
 const LINTABILITIES: [&str; 3] = ["lintable", "partially_lintable", "requires_llm"];
@@ -49,10 +49,7 @@ impl Question for Categorize<'_> {
     const ROLE: Role = Role::Categorize;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "categorize_rules",
-            user: "categorize_rules_user",
-        }
+        templates!("categorize_rules", "categorize_rules_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Self::Answer, Unusable> {

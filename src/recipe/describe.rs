@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Question, Recipe, Unusable};
 use crate::model::instance::Instance;
 use crate::model::role::Role;
-use crate::prompt::{self, Templates, answer};
+use crate::prompt::{self, Templates, answer, templates};
 use crate::source::swe_care::dataset::file_count;
 use crate::workspace::text;
 
@@ -105,10 +105,7 @@ impl Question for Describe {
     const ROLE: Role = Role::Describe;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "describe",
-            user: "describe_user",
-        }
+        templates!("describe", "describe_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Label, Unusable> {

@@ -7,7 +7,7 @@ use crate::model::case::place;
 use crate::model::pull_request::{PullRequest, Revision, Thread};
 use crate::model::role::Role;
 use crate::model::rules::{RuleEntry, one_line};
-use crate::prompt::{self, Templates, answer, description};
+use crate::prompt::{self, Templates, answer, description, templates};
 
 const DESCRIPTION_LIMIT: usize = 2_000;
 /// A PR's revisions get equal shares of it.
@@ -114,10 +114,7 @@ impl Question for Extract<'_> {
     const ROLE: Role = Role::Extract;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "optimizer_extract",
-            user: "optimizer_extract_user",
-        }
+        templates!("optimizer_extract", "optimizer_extract_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Self::Answer, Unusable> {

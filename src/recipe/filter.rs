@@ -6,7 +6,7 @@ use super::openings::{Opening, openings};
 use super::{Question, Recipe, Unusable};
 use crate::model::pull_request::PullRequest;
 use crate::model::role::Role;
-use crate::prompt::{Templates, answer};
+use crate::prompt::{Templates, answer, templates};
 
 #[derive(Serialize)]
 pub struct Filter<'a> {
@@ -40,10 +40,7 @@ impl Question for Filter<'_> {
     const ROLE: Role = Role::Filter;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "filter_actionability",
-            user: "filter_actionability_user",
-        }
+        templates!("filter_actionability", "filter_actionability_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Self::Answer, Unusable> {

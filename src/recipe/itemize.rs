@@ -7,7 +7,7 @@ use super::review::reply::{line, relative};
 use super::{Question, Recipe, Unusable};
 use crate::model::review::AiComment;
 use crate::model::role::Role;
-use crate::prompt::{Templates, answer};
+use crate::prompt::{Templates, answer, templates};
 
 #[derive(Serialize)]
 pub struct Itemize<'a> {
@@ -26,13 +26,10 @@ impl Question for Itemize<'_> {
     const ROLE: Role = Role::Itemize;
 
     fn templates(recipe: Recipe) -> Templates {
-        Templates {
-            system: "itemize",
-            user: match recipe {
-                Recipe::One => "itemize_user",
-                #[cfg(test)]
-                Recipe::Test => "itemize_user_test",
-            },
+        match recipe {
+            Recipe::One => templates!("itemize", "itemize_user"),
+            #[cfg(test)]
+            Recipe::Test => templates!("itemize", "itemize_user_test"),
         }
     }
 

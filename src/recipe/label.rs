@@ -7,7 +7,7 @@ use super::{Question, Recipe, Unusable};
 use crate::model::pull_request::PullRequest;
 use crate::model::role::Role;
 use crate::model::taxonomy::{self, DIMENSIONS, Dimension};
-use crate::prompt::{Templates, answer};
+use crate::prompt::{Templates, answer, templates};
 
 const CONFIDENCES: [&str; 3] = ["high", "medium", "low"];
 
@@ -43,10 +43,7 @@ impl Question for Label<'_> {
     const ROLE: Role = Role::Label;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "label_bitsai",
-            user: "label_bitsai_user",
-        }
+        templates!("label_bitsai", "label_bitsai_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Self::Answer, Unusable> {

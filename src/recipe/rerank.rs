@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Question, Recipe, Unusable};
 use crate::model::localization::{FullName, Instance};
 use crate::model::role::Role;
-use crate::prompt::{self, Templates, answer};
+use crate::prompt::{self, Templates, answer, templates};
 use crate::retrieval;
 use crate::workspace::text;
 
@@ -56,10 +56,7 @@ impl Question for Rerank {
     const ROLE: Role = Role::Rerank;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "rerank",
-            user: "rerank_user",
-        }
+        templates!("rerank", "rerank_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Self::Answer, Unusable> {

@@ -12,7 +12,7 @@ use crate::model::localization::FullName;
 use crate::model::pull_request::Sha;
 use crate::model::role::Role;
 use crate::model::rubric::{FIELDS, Rubric};
-use crate::prompt::{Templates, answer};
+use crate::prompt::{Templates, answer, templates};
 
 pub const SCALE: RangeInclusive<f64> = 0.0..=1.0;
 
@@ -52,10 +52,7 @@ impl Question for RateReview<'_> {
     const ROLE: Role = Role::Judge;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "judge_rubric",
-            user: "judge_rubric_user",
-        }
+        templates!("judge_rubric", "judge_rubric_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Rubric, Unusable> {

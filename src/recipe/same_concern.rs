@@ -9,7 +9,7 @@ use crate::model::pull_request::Sha;
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::verdict::Verdict;
-use crate::prompt::Templates;
+use crate::prompt::{Templates, templates};
 
 #[derive(Serialize)]
 pub struct SameConcern<'a> {
@@ -79,10 +79,7 @@ impl Question for SameConcern<'_> {
     const ROLE: Role = Role::Judge;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "judge",
-            user: "judge_user",
-        }
+        templates!("judge", "judge_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Self::Answer, Unusable> {

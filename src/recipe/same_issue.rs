@@ -7,7 +7,7 @@ use crate::model::case::ReferenceComment;
 use crate::model::review::{AiComment, Review};
 use crate::model::role::Role;
 use crate::model::verdict::Verdict;
-use crate::prompt::Templates;
+use crate::prompt::{Templates, templates};
 
 #[derive(Serialize)]
 pub struct SameIssue<'a> {
@@ -46,10 +46,7 @@ impl Question for SameIssue<'_> {
     const ROLE: Role = Role::Judge;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "judge_same_issue",
-            user: "judge_same_issue_user",
-        }
+        templates!("judge_same_issue", "judge_same_issue_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Self::Answer, Unusable> {

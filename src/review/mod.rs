@@ -153,22 +153,6 @@ async fn review(
     }
 }
 
-/// The values of a reviewer's user template, for a prompt that is written out and not asked.
-pub fn values(change: &Change, has_checkout: bool) -> ShownChange<'_> {
-    let tree = if has_checkout {
-        change.tree.as_ref()
-    } else {
-        None
-    };
-    ShownChange::new(
-        change,
-        Attachments {
-            tree,
-            ..Attachments::default()
-        },
-    )
-}
-
 /// A `context.json`. An instance's diff is not repeated for each condition, since it is an input.
 fn given(condition: &Condition, case: &Case, change: &Change, preface: &Preface) -> Value {
     let revision = case.revision();

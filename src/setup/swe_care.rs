@@ -12,7 +12,8 @@ use crate::model::folder_name::plain_name;
 use crate::model::judging::Judging;
 use crate::model::metadata::Reason;
 use crate::model::scorecard::Scorecard;
-use crate::prompt;
+use crate::recipe::review::{DefectsReview, ShownChange};
+use crate::recipe::{Attachments, Question};
 use crate::review;
 use crate::review::cases::Cases;
 use crate::review::context;
@@ -146,6 +147,7 @@ fn texts(
     limit: usize,
 ) -> Result<File> {
     let prompts = &project.workspace.prompts;
+    let templates = DefectsReview::templates(project.config().recipe);
     let prefaces = context::prefaces(project, cases, context, limit)?;
     let cut = prefaces.iter().filter(|preface| preface.is_cut()).count();
     if cut > 0 {
@@ -157,14 +159,10 @@ fn texts(
     for ((instance, (_, change)), preface) in
         instances.iter().zip(cases.with_changes()?).zip(prefaces)
     {
-        let user = prompts.user(prompt::DEFECTS, &review::values(change, false))?;
+        let shown = ShownChange::new(change, Attachments::default());
+        let user = prompts.user(templates, &shown)?;
         let mut instance = instance.clone();
-        instance["text"] = format!(
-            "{}\n{}{user}",
-            prompts.system(prompt::DEFECTS)?,
-            preface.text
-        )
-        .into();
+        instance["text"] = format!("{}\n{}{user}", prompts.system(templates)?, preface.text).into();
         texts.push(instance);
     }
     Ok(File::lines(

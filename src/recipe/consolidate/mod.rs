@@ -10,7 +10,7 @@ use super::{Question, Recipe, Unusable};
 use crate::model::role::Role;
 use crate::model::rules::RuleSet;
 use crate::model::taxonomy::{DIMENSIONS, Dimension};
-use crate::prompt::Templates;
+use crate::prompt::{Templates, templates};
 
 #[derive(Serialize)]
 pub struct Consolidate<'a> {
@@ -78,10 +78,7 @@ impl Question for Consolidate<'_> {
     const ROLE: Role = Role::Consolidate;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "optimizer_consolidate",
-            user: "optimizer_consolidate_user",
-        }
+        templates!("optimizer_consolidate", "optimizer_consolidate_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Folded, Unusable> {

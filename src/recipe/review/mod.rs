@@ -10,7 +10,7 @@ use crate::model::diff::Diff;
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::taxonomy::{DIMENSIONS, Dimension};
-use crate::prompt::{self, Templates, description};
+use crate::prompt::{self, Templates, description, templates};
 use crate::workspace::text;
 
 const DESCRIPTION_LIMIT: usize = 3_000;
@@ -83,10 +83,7 @@ impl Question for JsonReview<'_> {
     const ROLE: Role = Role::Review;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "reviewer_generic",
-            user: "reviewer_user",
-        }
+        templates!("reviewer_generic", "reviewer_user")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Review, Unusable> {
@@ -107,10 +104,7 @@ impl Question for MarkdownReview<'_> {
     const ROLE: Role = Role::Review;
 
     fn templates(_: Recipe) -> Templates {
-        Templates {
-            system: "reviewer_generic",
-            user: "reviewer_user_markdown",
-        }
+        templates!("reviewer_generic", "reviewer_user_markdown")
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Review, Unusable> {
@@ -134,7 +128,7 @@ impl Question for DefectsReview<'_> {
     const ROLE: Role = Role::Review;
 
     fn templates(_: Recipe) -> Templates {
-        prompt::DEFECTS
+        templates!("reviewer_defects", "reviewer_defects_user")
     }
 
     /// A reply without its closing tag may have been cut off, and a defect lost with the rest.

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::judge::rubric;
 use crate::model::case::Case;
 use crate::model::condition::Condition;
-use crate::model::judge::{Judge, Method};
+use crate::model::judge::{Judge, ReviewScoreKind};
 use crate::model::judging::Judging;
 use crate::model::metadata::{Failure, Reason};
 use crate::model::scorecard::{JudgeScore, ReviewScores};
@@ -17,7 +17,7 @@ use crate::stage::Project;
 pub fn evaluators<'a>(project: &'a Project) -> Vec<&'a Judge> {
     let judges = project.config().judges.iter();
     judges
-        .filter(|judge| judge.method().is_by_rule() || judge.method() == Method::Rubric)
+        .filter(|judge| judge.method().properties().review_score.is_some())
         .collect()
 }
 
@@ -75,15 +75,20 @@ fn read_score(
     judging: Judging<'_>,
     case: GridCase,
 ) -> Result<Option<JudgeScore>> {
-    if judging.judge.method() == Method::Rubric {
-        let rubric = rubric::stored(project, judging, case.case)?;
-        return Ok(rubric.map(JudgeScore::Rubric));
+    match judging.judge.method().properties().review_score {
+        Some(ReviewScoreKind::Rubric) => {
+            let rubric = rubric::stored(project, judging, case.case)?;
+            Ok(rubric.map(JudgeScore::Rubric))
+        }
+        Some(ReviewScoreKind::Rule) => {
+            let judged = case
+                .under_judge(&judging.judge.name)
+                .judged(judging.condition);
+            let score = judged.and_then(|judged| judged.judgment.rule.clone());
+            Ok(score.map(JudgeScore::Rule))
+        }
+        None => Ok(None),
     }
-    let judged = case
-        .under_judge(&judging.judge.name)
-        .judged(judging.condition);
-    let score = judged.and_then(|judged| judged.judgment.rule.clone());
-    Ok(score.map(JudgeScore::Rule))
 }
 
 fn list_missing_scores(

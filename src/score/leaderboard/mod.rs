@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::metrics::{self, f_score};
 use crate::model::condition::Condition;
 use crate::model::evaluation::ByName;
-use crate::model::judge::{self, Judge, Method};
+use crate::model::judge::{self, Judge};
 use crate::model::judging::Judging;
 use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, Row, Scoring};
 use crate::stage::Project;
@@ -46,7 +46,7 @@ pub fn by_judge(project: &Project, grid: &Grid) -> Result<ByName<Leaderboard>> {
         .collect();
     let has_only_the_usual_judge = matches!(
         &judges[..],
-        [only] if only.method() == Method::SameConcern && only.name == judge::USUAL
+        [only] if !only.method().properties().always_has_leaderboard && only.name == judge::USUAL
     );
     let mut boards = ByName::new();
     if has_only_the_usual_judge && !project.is_benchmark() {

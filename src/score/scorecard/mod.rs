@@ -42,7 +42,7 @@ pub fn measure(project: &Project, grid: &Grid) -> Result<Option<Scorecard>> {
         n_cases: sample.cases().count(),
         n_prs: sample.n_prs(),
         rule_judge: first_evaluator(Method::is_by_rule),
-        rubric_judge: first_evaluator(|method| method == Method::Rubric),
+        rubric_judge: first_evaluator(Method::is_by_rubric),
         evaluators,
         rows: Vec::new(),
     };

@@ -18,11 +18,9 @@ use crate::envelope::hash_json;
 use crate::error::Result;
 use crate::metrics::defect_match::Rule;
 use crate::model::case::{Case, Change, ReferenceComment};
-use crate::model::judging::Judging;
-
 use crate::model::judge::{Judge, Method};
-use crate::model::metadata::Metadata;
-use crate::model::metadata::{Failure, entries};
+use crate::model::judging::Judging;
+use crate::model::metadata::{Failure, Metadata, entries};
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::slot::Scope;
@@ -78,13 +76,9 @@ fn reviewed<'a>(
         Unit::reviews(judging.condition),
         Unit::issues(judging.condition),
     ] {
-        failed.extend(
-            project
-                .files
-                .json::<Metadata>(&unit.metadata)?
-                .unwrap_or_default()
-                .failures,
-        );
+        if let Some(metadata) = project.files.json::<Metadata>(&unit.metadata)? {
+            failed.extend(metadata.failures);
+        }
     }
     let run: Vec<_> = cases
         .with_any_changes()?
@@ -138,23 +132,21 @@ async fn by_model(
     let ask = async |(case, change, review): &Reviewed| {
         judge(project, &scope, case.id.as_str(), case, *change, review).await
     };
-    let answers = reviewed.iter().zip(project.each(reviewed, ask).await?);
-    let judged: Vec<_> = answers
-        .filter_map(|(reviewed, answered)| Some((reviewed, tally.count(answered).ok()?)))
-        .collect();
+    let answers = project.each(reviewed, ask).await?;
+    let mut judged = Vec::new();
+    for (reviewed, answered) in reviewed.iter().zip(answers) {
+        if let Ok(answer) = tally.count(answered) {
+            judged.push((reviewed, answer));
+        }
+    }
     let mut output = Output::default();
     output.json_of_each(&judged, |((case, _, review), (verdicts, provenance))| {
-        let (verdicts, provenance) = (verdicts.clone(), provenance.clone());
-        file(
-            judging,
-            case,
-            review,
-            Judgment {
-                verdicts,
-                provenance,
-                ..Judgment::default()
-            },
-        )
+        let judgment = Judgment {
+            verdicts: verdicts.clone(),
+            provenance: provenance.clone(),
+            ..Judgment::default()
+        };
+        file(judging, case, review, judgment)
     });
     Ok((output, project.metadata("judge", &scope, tally)?))
 }
@@ -166,17 +158,13 @@ fn file(
     review: &Review,
     judgment: Judgment,
 ) -> (String, Judgment) {
-    let (review_sha256, references_sha256) =
-        (Some(review_hash(review)), Some(references_hash(case)));
     let path = layout::judgment_file(judging, &case.id, layout::VERDICTS);
-    (
-        path,
-        Judgment {
-            review_sha256,
-            references_sha256,
-            ..judgment
-        },
-    )
+    let judgment = Judgment {
+        review_sha256: Some(review_hash(review)),
+        references_sha256: Some(references_hash(case)),
+        ..judgment
+    };
+    (path, judgment)
 }
 
 /// Has one case judged ahead of the stage, which then finds the answer in the store.
@@ -213,12 +201,12 @@ pub fn review_hash(review: &Review) -> String {
 }
 
 pub fn references_hash(case: &Case) -> String {
-    let hashed = |it: &ReferenceComment| match &it.position {
-        None => json!([it.file_path, it.line_number, it.body]),
+    let hashed = |reference: &ReferenceComment| match &reference.position {
+        None => json!([reference.file_path, reference.line_number, reference.body]),
         Some(position) => json!([
-            it.file_path,
-            it.line_number,
-            it.body,
+            reference.file_path,
+            reference.line_number,
+            reference.body,
             position.line,
             position.diff_hunk
         ]),

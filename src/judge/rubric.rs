@@ -3,10 +3,8 @@
 use super::Reviewed;
 use crate::envelope::hash_text;
 use crate::error::{Error, Result};
-use crate::model::judging::Judging;
-
 use crate::model::case::Case;
-
+use crate::model::judging::Judging;
 use crate::model::metadata::Metadata;
 use crate::model::rubric::Rubric;
 use crate::recipe::rubric::{RateReview, SCALE};
@@ -30,7 +28,7 @@ pub async fn rate(
             .hint(format!("fetch it with `relo collect {}`", project.name))
         })?;
         let text = review.as_text();
-        // It omits every field, and no model is needed to say so.
+        // An empty review scores 0 in every field, so no model is asked.
         if text.trim().is_empty() {
             return Ok(Answered::without_call(
                 scope.slot(project.name, case.id.as_str()),
@@ -40,7 +38,8 @@ pub async fn rate(
         let question = RateReview::new(change, &text);
         project.asker.ask(scope, case.id.as_str(), &question).await
     };
-    let (mut output, mut tally) = (Output::default(), Tally::default());
+    let mut output = Output::default();
+    let mut tally = Tally::default();
     for ((case, _, review), answered) in reviewed.iter().zip(project.each(reviewed, ask).await?) {
         if let Ok((rubric, provenance)) = tally.count(answered) {
             let review_sha256 = hash_text(&review.as_text());
@@ -61,7 +60,7 @@ fn path(judging: Judging<'_>, case: &Case) -> String {
     layout::judgment_file(judging, &case.id, layout::RUBRIC)
 }
 
-/// The ratings of the review at hand. Those of another are an error, and never a score.
+/// The stored ratings of the current review. Ratings of any other review are an error.
 pub fn stored(project: &Project, judging: Judging<'_>, case: &Case) -> Result<Option<Rubric>> {
     let path = path(judging, case);
     let Some(rubric) = project.files.json::<Rubric>(&path)? else {

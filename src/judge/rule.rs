@@ -1,75 +1,68 @@
 //! The judge that goes by rule: it pairs comments with reference comments by their places and their words.
 
 use crate::metrics::defect_match::{Reference, Remark, Rule, Target};
-use crate::model::case::{Case, Change};
+use crate::model::case::{Case, Change, ReferenceComment};
 use crate::model::review::Review;
 use crate::model::verdict::{Finding, Judgment, Verdict};
 use crate::recipe::verdicts::missed;
 
 pub fn judge(rule: Rule, case: &Case, change: Option<&Change>, review: &Review) -> Judgment {
-    let references = case.references.iter().map(|it| Reference {
-        path: it.file_path.as_deref(),
-        line: it
-            .position
-            .as_ref()
-            .map_or(it.line_number, |position| position.line),
-        original_line: it.line_number,
-        diff_hunk: it
-            .position
-            .as_ref()
-            .and_then(|position| position.diff_hunk.as_deref()),
-        text: &it.body,
-    });
-    let target = Target::new(
-        change.map_or("", |it| &it.diff),
-        &references.collect::<Vec<_>>(),
-        rule,
-    );
-    let (numbers, remarks): (Vec<usize>, Vec<Remark>) = review
-        .comments()
-        .map(|(index, it)| {
-            (
-                index,
-                Remark {
-                    path: it.file_path.as_deref(),
-                    line: it.line_number,
-                    text: &it.comment,
-                },
-            )
-        })
-        .unzip();
-    let score = target.score(&remarks);
-    let verdicts = case
-        .references
-        .iter()
-        .enumerate()
-        .map(|(index, reference)| {
-            let Some(pair) = score
-                .matches
-                .iter()
-                .find(|it| usize::try_from(it.reference_idx) == Ok(index))
-            else {
-                return missed(index, reference, "No comment was paired with it.");
-            };
-            let number = numbers[pair.predicted_idx];
-            let reasoning = format!(
-                "Paired with comment {number}: location {:.2}, description {:.2}, combined {:.2}.",
-                pair.location_similarity, pair.description_similarity, pair.combined_score
-            );
-            let verdict = missed(index, reference, &reasoning);
-            match pair.true_positive() {
-                None => verdict,
-                Some(_) => Verdict {
-                    verdict: Finding::Match,
-                    matched_ai_comment_index: Some(number),
-                    matched_ai_comment_indices: vec![number],
-                    ..verdict
-                },
-            }
+    let references: Vec<Reference> = case.references.iter().map(to_reference).collect();
+    let diff = change.map_or("", |change| &change.diff);
+    let target = Target::new(diff, &references, rule);
+
+    let mut numbers = Vec::new();
+    let mut remarks = Vec::new();
+    for (number, comment) in review.comments() {
+        numbers.push(number);
+        remarks.push(Remark {
+            path: comment.file_path.as_deref(),
+            line: comment.line_number,
+            text: &comment.comment,
         });
+    }
+    let score = target.score(&remarks);
+
+    let mut verdicts = Vec::new();
+    for (index, reference) in case.references.iter().enumerate() {
+        let pair = score
+            .matches
+            .iter()
+            .find(|pair| usize::try_from(pair.reference_idx) == Ok(index));
+        let Some(pair) = pair else {
+            verdicts.push(missed(index, reference, "No comment was paired with it."));
+            continue;
+        };
+        let number = numbers[pair.predicted_idx];
+        let reasoning = format!(
+            "Paired with comment {number}: location {:.2}, description {:.2}, combined {:.2}.",
+            pair.location_similarity, pair.description_similarity, pair.combined_score
+        );
+        let mut verdict = missed(index, reference, &reasoning);
+        if pair.true_positive().is_some() {
+            verdict = Verdict {
+                verdict: Finding::Match,
+                matched_ai_comment_index: Some(number),
+                matched_ai_comment_indices: vec![number],
+                ..verdict
+            };
+        }
+        verdicts.push(verdict);
+    }
     Judgment {
-        verdicts: verdicts.collect(),
+        verdicts,
         rule: Some(score),
         ..Judgment::default()
+    }
+}
+
+fn to_reference(comment: &ReferenceComment) -> Reference<'_> {
+    let position = comment.position.as_ref();
+    Reference {
+        path: comment.file_path.as_deref(),
+        line: position.map_or(comment.line_number, |position| position.line),
+        original_line: comment.line_number,
+        diff_hunk: position.and_then(|position| position.diff_hunk.as_deref()),
+        text: &comment.body,
     }
 }

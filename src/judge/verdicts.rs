@@ -81,28 +81,22 @@ pub fn stored(
     if judging.judge.is_imported() {
         return match project.saved_judgment(judging, case) {
             Some(Some(saved)) => imported(project, judging, case, saved).map(Some),
-            saved => fail(
-                &[judging.scope()],
-                if saved.is_some() {
-                    Reason::FailedElsewhere
-                } else {
-                    Reason::NotRun
-                },
-            ),
+            Some(None) => fail(&[judging.scope()], Reason::FailedElsewhere),
+            None => fail(&[judging.scope()], Reason::NotRun),
         };
     }
     let path = layout::judgment_file(judging, &case.id, layout::VERDICTS);
     let review = review::stored(project, judging.condition, case)?;
     let Some(judgment) = project.files.json::<Judgment>(&path)? else {
-        let reviewing =
-            [Role::Review, Role::Itemize].map(|role| Scope::within(role, judging.condition.name()));
-        return match review {
-            Some(_) => fail(&[judging.scope()], Reason::NotRun),
-            None => fail(
-                &reviewing[usize::from(judging.condition.is_imported)..],
-                Reason::NotRun,
-            ),
-        };
+        if review.is_some() {
+            return fail(&[judging.scope()], Reason::NotRun);
+        }
+        let itemizing = Scope::within(Role::Itemize, judging.condition.name());
+        if judging.condition.is_imported {
+            return fail(&[itemizing], Reason::NotRun);
+        }
+        let reviewing = Scope::within(Role::Review, judging.condition.name());
+        return fail(&[reviewing, itemizing], Reason::NotRun);
     };
     let in_file = |problem: String| Error::in_file(&project.files.path(&path), problem);
     let review = review.ok_or_else(|| {
@@ -123,14 +117,12 @@ pub fn stored(
         Some(judged) if *judged != judge::review_hash(&review) => {
             return Err(stale("another review").hint(project.run_first("judge")));
         }
-        _ if judgment
-            .references_sha256
-            .as_ref()
-            .is_some_and(|judged| *judged != judge::references_hash(case)) =>
-        {
-            return Err(stale("against other reference comments").hint(project.run_first("judge")));
-        }
         _ => {}
+    }
+    if let Some(judged) = &judgment.references_sha256
+        && *judged != judge::references_hash(case)
+    {
+        return Err(stale("against other reference comments").hint(project.run_first("judge")));
     }
     verdict::check(&judgment.verdicts, &case.references, &review).map_err(in_file)?;
     Ok(Some((review, judgment)))
@@ -143,19 +135,17 @@ fn imported(
     saved: &SavedJudgment,
 ) -> Result<(Review, Judgment)> {
     let review = Review::from_comments(&saved.comments);
-    let is_of_these = saved
-        .verdicts
-        .iter()
-        .map(|it| &it.human_summary)
-        .eq(case.references.iter().map(|it| &it.body));
-    let checked = match is_of_these
+    let judged_texts = saved.verdicts.iter().map(|verdict| &verdict.human_summary);
+    let reference_texts = case.references.iter().map(|reference| &reference.body);
+    let is_current = judged_texts.eq(reference_texts)
         && saved
             .also_matched
             .iter()
-            .all(|index| review.has_comment(*index))
-    {
-        true => verdict::check(&saved.verdicts, &case.references, &review),
-        false => Err("stale: it judged other comments".to_owned()),
+            .all(|index| review.has_comment(*index));
+    let checked = if is_current {
+        verdict::check(&saved.verdicts, &case.references, &review)
+    } else {
+        Err("stale: it judged other comments".to_owned())
     };
     let path = project
         .inputs

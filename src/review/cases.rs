@@ -28,7 +28,8 @@ pub struct Cases<'a> {
 pub fn cases<'a>(project: &'a Project<'a>) -> Result<Cases<'a>> {
     let (mut all, changes) = match project.case_source() {
         CaseSource::Imported => {
-            imported(project).map(|(all, changes)| (all, OnceLock::from(Ok(changes))))?
+            let (all, changes) = imported(project)?;
+            (all, OnceLock::from(Ok(changes)))
         }
         CaseSource::History => (held_out(project)?, OnceLock::new()),
     };
@@ -47,63 +48,64 @@ pub fn cases<'a>(project: &'a Project<'a>) -> Result<Cases<'a>> {
 }
 
 fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
-    let reference = |it: GoldenComment| ReferenceComment {
-        body: it.body,
+    let found = stage::imported_cases(&project.inputs)?;
+    if found.is_empty() {
+        let hint = format!("run `relo import golden PATH --project {}`", project.name);
+        return Err(project.inputs.missing(layout::IMPORTED_CASES, hint));
+    }
+    let mut included = project.without_excluded(found)?;
+    unify_spellings(included.iter_mut());
+    Ok(included.into_iter().map(case_and_change).unzip())
+}
+
+fn case_and_change(imported: ImportedCase) -> (Case, Option<Change>) {
+    let change = imported.change.map(|change| Change {
+        title: imported.title.clone(),
+        description: shown_description(change.description.as_deref()),
+        diff: change.diff,
+        tree: change.tree,
+        base: change.merge_base_sha,
+        task: change.task,
+    });
+    let case = Case {
+        id: imported.id,
+        origin: CaseOrigin::Imported {
+            labels: imported.labels,
+            has_change: change.is_some(),
+        },
+        title: imported.title,
+        references: imported
+            .references
+            .into_iter()
+            .map(golden_reference)
+            .collect(),
+    };
+    (case, change)
+}
+
+fn golden_reference(golden: GoldenComment) -> ReferenceComment {
+    ReferenceComment {
+        body: golden.body,
         author: String::new(),
         author_kind: AuthorKind::Human,
-        file_path: it.file_path,
-        line_number: it.line_number,
+        file_path: golden.file_path,
+        line_number: golden.line_number,
         is_resolved: None,
-        category: it.category.unwrap_or_else(|| UNKNOWN.to_owned()),
+        category: golden.category.unwrap_or_else(|| UNKNOWN.to_owned()),
         dimension: UNKNOWN.to_owned(),
-        severity: it.severity,
-        position: it.position,
-    };
-    let case = |it: ImportedCase| {
-        let change = it.change.map(|change| Change {
-            title: it.title.clone(),
-            description: shown_description(change.description.as_deref()),
-            diff: change.diff,
-            tree: change.tree,
-            base: change.merge_base_sha,
-            task: change.task,
-        });
-
-        (
-            Case {
-                id: it.id,
-                origin: CaseOrigin::Imported {
-                    labels: it.labels,
-                    has_change: change.is_some(),
-                },
-                title: it.title,
-                references: it.references.into_iter().map(reference).collect(),
-            },
-            change,
-        )
-    };
-    match stage::imported_cases(&project.inputs)? {
-        none if none.is_empty() => Err(project.inputs.missing(
-            layout::IMPORTED_CASES,
-            format!("run `relo import golden PATH --project {}`", project.name),
-        )),
-        found => {
-            let mut found = project.without_excluded(found)?;
-            unify_spellings(found.iter_mut());
-            Ok(found.into_iter().map(case).unzip())
-        }
+        severity: golden.severity,
+        position: golden.position,
     }
 }
 
 fn held_out(project: &Project) -> Result<Vec<Case>> {
     let mut all: Vec<Case> = Vec::new();
-    for revisions in project
-        .testable_revisions()?
-        .chunk_by(|a, b| a.pr_number == b.pr_number)
-    {
+    let testable = project.testable_revisions()?;
+    for revisions in testable.chunk_by(|left, right| left.pr_number == right.pr_number) {
         let pr = project.labeled(revisions[0].pr_number)?;
         for revision in revisions {
-            let (id, references) = (revision.id(), references(project, &pr, &revision.head_sha));
+            let id = revision.id();
+            let references = references(project, &pr, &revision.head_sha);
             if all.iter().any(|case| case.id == id) {
                 return Err(Error::in_file(
                     &project.files.path(layout::TESTABLE_REVISIONS),
@@ -154,16 +156,19 @@ fn references(project: &Project, pr: &PullRequest, head: &Sha) -> Vec<ReferenceC
 }
 
 impl Cases<'_> {
-    /// The diff of the case at this place, as far as it is known without the repository: an instance's own, or the one
+    /// The diff of the case at this index, as far as it is known without the repository: an instance's own, or the one
     /// that a reviewer was given.
-    pub fn known_diff(&self, at: usize) -> Result<Option<Cow<'_, str>>> {
+    pub fn known_diff(&self, index: usize) -> Result<Option<Cow<'_, str>>> {
         let loaded = self
             .changes
             .get()
-            .and_then(|changes| changes.as_ref().ok()?[at].as_ref());
+            .and_then(|changes| changes.as_ref().ok()?[index].as_ref());
         match loaded.filter(|change| change.task.is_some()) {
             Some(change) => Ok(Some(Cow::Borrowed(&change.diff))),
-            None => Ok(self.project.saved_diff(&self.all[at].id)?.map(Cow::Owned)),
+            None => Ok(self
+                .project
+                .saved_diff(&self.all[index].id)?
+                .map(Cow::Owned)),
         }
     }
 
@@ -177,23 +182,22 @@ impl Cases<'_> {
     pub fn with_any_changes(&self) -> Result<impl Iterator<Item = (&Case, Option<&Change>)>> {
         let load = || {
             let history = History::new(self.project);
-            self.all
-                .iter()
-                .map(|case| {
-                    case.revision()
-                        .map(|it| self.change(&history, case, it))
-                        .transpose()
-                })
-                .collect()
+            let mut changes = Vec::new();
+            for case in &self.all {
+                let change = match case.revision() {
+                    Some(revision) => Some(self.change(&history, case, revision)?),
+                    None => None,
+                };
+                changes.push(change);
+            }
+            Ok(changes)
         };
-        Ok(self.all.iter().zip(
-            self.changes
-                .get_or_init(load)
-                .as_ref()
-                .map_err(Error::clone)?
-                .iter()
-                .map(Option::as_ref),
-        ))
+        let changes = self
+            .changes
+            .get_or_init(load)
+            .as_ref()
+            .map_err(Error::clone)?;
+        Ok(self.all.iter().zip(changes.iter().map(Option::as_ref)))
     }
 
     fn change(&self, history: &History, case: &Case, chosen: &TestableRevision) -> Result<Change> {

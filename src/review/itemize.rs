@@ -34,25 +34,25 @@ pub async fn derive(
     cases: &Cases<'_>,
     condition: &Condition,
 ) -> Result<(), Halt> {
-    let (unit, scope) = (
-        Unit::issues(condition),
-        Scope::within(Role::Itemize, condition.name()),
-    );
+    let unit = Unit::issues(condition);
+    let scope = Scope::within(Role::Itemize, condition.name());
     if condition.output != condition::Output::Markdown || project.keeps(&unit)? {
         return Ok(());
     }
     let mut texts = Vec::new();
     for case in &cases.all {
-        texts.extend(
-            review::as_written(project, condition, case)?
-                .and_then(|review| Some((case, review.text?))),
-        );
+        if let Some(review) = review::as_written(project, condition, case)?
+            && let Some(text) = review.text
+        {
+            texts.push((case, text));
+        }
     }
     let asked = texts.iter().map(async |(case, text)| {
         let question = Itemize { review: text };
         project.asker.ask(&scope, case.id.as_str(), &question).await
     });
-    let (mut output, mut tally) = (Output::default(), Tally::default());
+    let mut output = Output::default();
+    let mut tally = Tally::default();
     for ((case, text), answered) in texts.iter().zip(stage::all(asked).await?) {
         if let Ok((items, provenance)) = tally.count(answered) {
             output.json(
@@ -67,13 +67,10 @@ pub async fn derive(
         }
     }
     let processed = texts.len() - tally.failures.len();
-    project.finish(
-        unit,
-        output,
-        &project
-            .metadata("itemize", &scope, tally)?
-            .with(entries::REVISIONS_PROCESSED, processed),
-    );
+    let metadata = project
+        .metadata("itemize", &scope, tally)?
+        .with(entries::REVISIONS_PROCESSED, processed);
+    project.finish(unit, output, &metadata);
     Ok(())
 }
 
@@ -100,7 +97,7 @@ pub fn stored(
     }
     let comments: Vec<AiComment> = review
         .comments()
-        .map(|(_, it)| it.clone())
+        .map(|(_, comment)| comment.clone())
         .chain(issues.comments)
         .collect();
     Ok(Some(Review {

@@ -24,17 +24,23 @@ use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
-/// `then` is given each review as soon as there is one.
+/// A review, with all that its reviewer was given.
+struct ReviewedCase<'a> {
+    case: &'a Case,
+    change: &'a Change,
+    preface: &'a Preface,
+    review: Review,
+}
+
+/// `on_review` is given each review as soon as there is one.
 pub async fn derive(
     project: &Project<'_>,
     cases: &Cases<'_>,
     condition: &Condition,
-    then: impl AsyncFn(&Case, &Change, &Review) + Sync,
+    on_review: impl AsyncFn(&Case, &Change, &Review) + Sync,
 ) -> Result<(), Halt> {
-    let (unit, scope) = (
-        Unit::reviews(condition),
-        Scope::within(Role::Review, condition.name()),
-    );
+    let unit = Unit::reviews(condition);
+    let scope = &Scope::within(Role::Review, condition.name());
     if condition.is_imported || project.keeps(&unit)? {
         return Ok(());
     }
@@ -52,46 +58,45 @@ pub async fn derive(
     }
     let briefing = reviewer::briefing(project, condition)?;
     let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);
-    let (scope, prefaces) = (
-        &scope,
-        context::prefaces(project, cases, condition.context, condition.context_limit())?,
-    );
+    let prefaces = context::prefaces(project, cases, condition.context, condition.context_limit())?;
     let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
     let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
         let answered = review(project, scope, system_prompt, case, change, &preface.text).await?;
         if let Some(review) = answered.valid() {
-            then(case, change, review).await;
+            on_review(case, change, review).await;
         }
         Ok(answered)
     };
-    let (mut output, mut tally, mut reviewed) = (Output::default(), Tally::default(), Vec::new());
+    let answers = project.each(&asked, ask).await?;
+
+    let mut output = Output::default();
+    let mut tally = Tally::default();
+    let mut reviewed = Vec::new();
     let path = |case: &Case, file| layout::of_case(layout::REVIEWS, condition, &case.id, file);
-    for (&((case, change), preface), answered) in asked.iter().zip(project.each(&asked, ask).await?)
-    {
+    for (&((case, change), preface), answered) in asked.iter().zip(answers) {
         if let Ok((review, provenance)) = tally.count(answered) {
             output.text(
                 path(case, layout::SYSTEM_PROMPT),
                 format!("{}\n", system_prompt.unwrap_or_default()),
             );
-            reviewed.push((
+            let review = Review {
+                provenance,
+                ..review
+            };
+            reviewed.push(ReviewedCase {
                 case,
                 change,
                 preface,
-                Review {
-                    provenance,
-                    ..review
-                },
-            ));
+                review,
+            });
         }
     }
-    output.json_of_each(&reviewed, |(case, .., review)| {
+    output.json_of_each(&reviewed, |ReviewedCase { case, review, .. }| {
         (path(case, layout::REVIEW), review)
     });
-    output.json_of_each(&reviewed, |(case, change, preface, _)| {
-        (
-            path(case, layout::CONTEXT),
-            given(condition, case, change, preface),
-        )
+    output.json_of_each(&reviewed, |reviewed| {
+        let context = context_file(condition, reviewed.case, reviewed.change, reviewed.preface);
+        (path(reviewed.case, layout::CONTEXT), context)
     });
     let failed = tally.failures.len();
     let mut metadata = project
@@ -115,10 +120,9 @@ pub async fn derive(
             );
     }
     let wording = reviewer::wording_hash(project, condition)?;
-    metadata
-        .prompt_sha256
-        .values_mut()
-        .for_each(|hash| hash.clone_from(&wording));
+    for hash in metadata.prompt_sha256.values_mut() {
+        hash.clone_from(&wording);
+    }
     project.finish(unit, output, &metadata);
     Ok(())
 }
@@ -154,12 +158,12 @@ async fn review(
 }
 
 /// A `context.json`. An instance's diff is not repeated for each condition, since it is an input.
-fn given(condition: &Condition, case: &Case, change: &Change, preface: &Preface) -> Value {
+fn context_file(condition: &Condition, case: &Case, change: &Change, preface: &Preface) -> Value {
     let revision = case.revision();
     let mut given = json!({
-        "pr_number": revision.map(|it| it.pr_number),
-        "head_sha": revision.map(|it| &it.head_sha),
-        "merge_base_sha": revision.map(|it| &it.merge_base_sha),
+        "pr_number": revision.map(|revision| revision.pr_number),
+        "head_sha": revision.map(|revision| &revision.head_sha),
+        "merge_base_sha": revision.map(|revision| &revision.merge_base_sha),
         "tree": change.tree,
         "title": change.title,
         "description": change.description,
@@ -182,11 +186,13 @@ pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<O
 
 pub fn as_written(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Review>> {
     if condition.is_imported {
-        return Ok(project.imported_review(condition, case).map(|it| Review {
-            text: it.text.clone(),
-            full_text: it.full_text.clone(),
-            ..Review::from_comments(&it.comments)
-        }));
+        return Ok(project
+            .imported_review(condition, case)
+            .map(|imported| Review {
+                text: imported.text.clone(),
+                full_text: imported.full_text.clone(),
+                ..Review::from_comments(&imported.comments)
+            }));
     }
     let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
     let review = project.files.json::<Review>(&path)?;

@@ -18,24 +18,24 @@ pub struct Briefing {
 
 /// `None` if its rules could not be learned.
 pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Briefing>> {
-    let (rules, prompts) = (rules(project, condition)?, &project.workspace.prompts);
-    if let Some(snapshot) = condition.snapshot().filter(|_| rules.is_none()) {
+    let rules = rules(project, condition)?;
+    let prompts = &project.workspace.prompts;
+    if rules.is_none()
+        && let Some(snapshot) = condition.snapshot()
+    {
         return match project.snapshot(snapshot)? {
             Snapshot::Failed => Ok(None),
             _ => Err(project.no_snapshot(snapshot)),
         };
     }
-    let base = own_prompt(project, condition)?.map_or_else(
-        || {
-            prompts
-                .system(templates(project, condition))
-                .map(str::to_owned)
-        },
-        Ok,
-    )?;
-    let system_prompt = rules
-        .as_ref()
-        .map_or(Ok(base.clone()), |rules| prompts.with_rules(&base, rules))?;
+    let base = match own_prompt(project, condition)? {
+        Some(own) => own,
+        None => prompts.system(templates(project, condition))?.to_owned(),
+    };
+    let system_prompt = match &rules {
+        Some(rules) => prompts.with_rules(&base, rules)?,
+        None => base,
+    };
     Ok(Some(Briefing {
         system_prompt,
         rules_hash: rules.as_deref().map(hash_text),
@@ -47,16 +47,13 @@ pub fn rules(project: &Project, condition: &Condition) -> Result<Option<String>>
     if let Rules::File(path) = &condition.rules {
         return file(project, condition, "rules", path).map(Some);
     }
-    Ok(
-        match condition
-            .snapshot()
-            .map(|snapshot| project.snapshot(snapshot))
-            .transpose()?
-        {
-            Some(Snapshot::Learned(rules)) => Some(rules.markdown()),
-            _ => None,
-        },
-    )
+    let Some(snapshot) = condition.snapshot() else {
+        return Ok(None);
+    };
+    match project.snapshot(snapshot)? {
+        Snapshot::Learned(rules) => Ok(Some(rules.markdown())),
+        Snapshot::Absent | Snapshot::Failed => Ok(None),
+    }
 }
 
 /// Fails if a file that the condition names cannot be used.
@@ -69,16 +66,15 @@ pub fn check_files(project: &Project, condition: &Condition) -> Result<()> {
 
 /// The hash of all the wording that its reviews are built from, apart from the rules.
 pub fn wording_hash(project: &Project, condition: &Condition) -> Result<String> {
-    let (own, mut wording) = (
-        own_prompt(project, condition)?,
-        project
-            .workspace
-            .prompts
-            .wording(templates(project, condition))?,
-    );
-    wording[0] = own.as_deref().unwrap_or(wording[0]);
+    let prompts = &project.workspace.prompts;
+    let own = own_prompt(project, condition)?;
+    let mut wording = prompts.wording(templates(project, condition))?;
+    if let Some(own) = &own {
+        // The system prompt comes first.
+        wording[0] = own;
+    }
     if condition.context.has_files() || condition.output == Output::Defects {
-        wording.push(project.workspace.prompts.text(prompt::CONTEXT)?);
+        wording.push(prompts.text(prompt::CONTEXT)?);
     }
     Ok(hash_json(&wording))
 }

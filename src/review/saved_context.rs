@@ -17,9 +17,8 @@ struct Comment {
 
 impl SavedContext {
     pub fn has_references_of(&self, case: &Case) -> bool {
-        self.human_comments
-            .iter()
-            .map(|it| &it.body)
-            .eq(case.references.iter().map(|it| &it.body))
+        let saved = self.human_comments.iter().map(|comment| &comment.body);
+        let current = case.references.iter().map(|reference| &reference.body);
+        saved.eq(current)
     }
 }

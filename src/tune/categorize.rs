@@ -19,19 +19,17 @@ const TRIAL_RULES: usize = 5;
 
 /// The name that a snapshot's categorisation is stored under.
 pub fn label(project: &Project, rule_set: &RuleSetName) -> String {
-    format!(
-        "{}{}",
-        rule_set.name(),
-        if project.is_trial() { "_trial" } else { "" }
-    )
+    if project.is_trial() {
+        format!("{}_trial", rule_set.name())
+    } else {
+        rule_set.name().to_string()
+    }
 }
 
 pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(), Halt> {
     let label = label(project, rule_set);
-    let (unit, scope) = (
-        Unit::categorization(&label),
-        Scope::within(Role::Categorize, &label),
-    );
+    let unit = Unit::categorization(&label);
+    let scope = Scope::within(Role::Categorize, &label);
     if project.keeps(&unit)? {
         return Ok(());
     }
@@ -62,7 +60,8 @@ pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(),
         }
     };
 
-    let (mut output, mut calls) = (Output::default(), Tally::default());
+    let mut output = Output::default();
+    let mut calls = Tally::default();
     let outcome = calls.count(answered);
     let mut metadata = project
         .metadata("categorize", &scope, calls)?
@@ -96,12 +95,11 @@ pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(),
 
 fn summary(all: &[Categorization]) -> CategorySummary {
     let by_dimension = |axis: fn(&Categorization) -> &'static str| {
-        let groups = all.chunk_by(|a, b| a.dimension == b.dimension);
-        json!(
-            groups
-                .map(|group| (group[0].dimension, tally(group.iter().map(axis))))
-                .collect::<BTreeMap<_, _>>()
-        )
+        let mut tallies = BTreeMap::new();
+        for group in all.chunk_by(|left, right| left.dimension == right.dimension) {
+            tallies.insert(group[0].dimension, tally(group.iter().map(axis)));
+        }
+        json!(tallies)
     };
     CategorySummary {
         n_rules: all.len(),

@@ -45,27 +45,33 @@ struct Batch<'a> {
 
 pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(), Halt> {
     let mut unit = Unit::consolidation(rule_set);
-    let is_adopted = project.keeps(&unit)?;
-    let Some(volume) = rule_set.volume().filter(|_| !is_adopted) else {
+    if project.keeps(&unit)? {
+        return Ok(());
+    }
+    let Some(volume) = rule_set.volume() else {
         return Ok(());
     };
-    // Snapshots along the way are kept of one pass: the one over all PRs.
+    // Only the pass over all PRs keeps intermediate snapshots.
     let is_full_pass = full_pass(&project.config().snapshots()) == *rule_set;
-    unit.paths
-        .extend(is_full_pass.then(|| layout::FULL_PASS.to_owned()));
+    if is_full_pass {
+        unit.paths.push(layout::FULL_PASS.to_owned());
+    }
 
-    let (scope, optimizer) = (
-        Scope::within(Role::Consolidate, rule_set.name()),
-        &project.config().optimizer,
-    );
-    let (mut output, mut tally, mut rules) =
-        (Output::default(), Tally::default(), RuleSet::default());
-    let sources = sources(project, volume)?.unwrap_or_else(|| {
-        tally.fail(scope.slot(project.name, ""), Reason::InputFailed);
-        Vec::new()
-    });
+    let scope = Scope::within(Role::Consolidate, rule_set.name());
+    let optimizer = &project.config().optimizer;
+    let mut output = Output::default();
+    let mut tally = Tally::default();
+    let mut rules = RuleSet::default();
+    let sources = match sources(project, volume)? {
+        Some(sources) => sources,
+        None => {
+            tally.fail(scope.slot(project.name, ""), Reason::InputFailed);
+            Vec::new()
+        }
+    };
     let batches: Vec<&[Extraction]> = sources.chunks(optimizer.batch_size.get()).collect();
-    let (mut batches_done, mut prs_done) = (0, 0);
+    let mut batches_done = 0;
+    let mut prs_done = 0;
     for batch in &batches {
         let number = batches_done + 1;
         let answered = consolidate(project, &scope, &rules, batch, number, batches.len()).await?;
@@ -92,7 +98,9 @@ pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(),
         );
         let passes_an_interval = (prs_done + batch.len()) / optimizer.snapshot_interval
             > prs_done / optimizer.snapshot_interval;
-        (rules, batches_done, prs_done) = (folded.rules, number, prs_done + batch.len());
+        rules = folded.rules;
+        batches_done = number;
+        prs_done += batch.len();
         if is_full_pass && (passes_an_interval || number == batches.len()) {
             snapshot(
                 &mut output,
@@ -157,28 +165,30 @@ fn snapshot(output: &mut Output, path: impl Fn(&str) -> String, rules: &RuleSet)
     output.text(path("md"), rules.markdown());
 }
 
-/// The extractions to learn from, oldest first. `None` if any failed: rules are never learned from a part.
+/// The extractions to learn from, oldest first. It is `None` if any failed, because rules are never
+/// learned from only some of the PRs.
 fn sources(project: &Project, volume: Volume) -> Result<Option<Vec<Extraction>>> {
-    let (files, path) = (&project.files, layout::metadata(layout::EXTRACTION));
+    let files = &project.files;
+    let path = layout::metadata(layout::EXTRACTION);
     let hint = format!("run `relo optimize {} --extract-only` first", project.name);
     let metadata: Metadata = files
         .json(&path)?
         .ok_or_else(|| files.missing(&path, &hint))?;
     let mut sources = Vec::new();
-    for file in files
-        .list(layout::EXTRACTION)?
-        .iter()
-        .filter(|file| **file != path && file.ends_with(".json"))
-    {
-        sources.extend(files.json::<Extraction>(file)?);
+    for file in files.list(layout::EXTRACTION)? {
+        if file != path
+            && file.ends_with(".json")
+            && let Some(extraction) = files.json::<Extraction>(&file)?
+        {
+            sources.push(extraction);
+        }
     }
     if !metadata.failures.is_empty() || sources.iter().any(|extraction| extraction.parse_error) {
         return Ok(None);
     }
     let folder = files.path(layout::EXTRACTION);
-    if let Some(expected) = metadata
-        .get(entries::PR_COUNT)
-        .filter(|expected| *expected > sources.len())
+    if let Some(expected) = metadata.get(entries::PR_COUNT)
+        && expected > sources.len()
     {
         return Err(Error::in_file(
             &folder,
@@ -234,14 +244,12 @@ async fn consolidate(
     number: usize,
     batch_count: usize,
 ) -> Result<Answered<Folded>, Halt> {
-    let candidates: Vec<(u64, &str)> = batch
-        .iter()
-        .flat_map(|from| {
-            from.candidates
-                .iter()
-                .map(|candidate| (from.pr_number, candidate.text()))
-        })
-        .collect();
+    let mut candidates = Vec::new();
+    for extraction in batch {
+        for candidate in &extraction.candidates {
+            candidates.push((extraction.pr_number, candidate.text()));
+        }
+    }
     let batch = CandidateBatch {
         number,
         batch_count,

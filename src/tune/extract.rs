@@ -34,10 +34,8 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         return Ok(());
     }
     let optimizer = &project.config().optimizer;
-    let (after, before) = (
-        optimizer.merged_after.as_ref(),
-        optimizer.merged_before.as_ref(),
-    );
+    let after = optimizer.merged_after.as_ref();
+    let before = optimizer.merged_before.as_ref();
     let mut prs = split::tuning_prs(project)?;
     prs.retain(|pr| {
         (pr.failure.is_some() || !pr.review_threads.is_empty())
@@ -58,7 +56,8 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         })
         .await?;
 
-    let (mut output, mut tally) = (Output::default(), Tally::default());
+    let mut output = Output::default();
+    let mut tally = Tally::default();
     for (pr, answered) in prs.iter().zip(answers) {
         if let Ok((candidates, provenance)) = tally.count(answered) {
             let extraction = Extraction {
@@ -89,11 +88,11 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-/// Both ends are inclusive. With either, an undated PR is out.
+/// Both ends are inclusive. If either is set, a PR without a merge date is left out.
 fn is_merged_within(pr: &PullRequest, after: Option<&Moment>, before: Option<&Moment>) -> bool {
     let merged = pr.merged_at.as_ref().map(Moment::instant);
-    after.is_none_or(|after| merged.is_some_and(|at| at >= after.instant()))
-        && before.is_none_or(|before| merged.is_some_and(|at| at <= before.end()))
+    after.is_none_or(|after| merged.is_some_and(|merged| merged >= after.instant()))
+        && before.is_none_or(|before| merged.is_some_and(|merged| merged <= before.end()))
 }
 
 async fn extract(

@@ -30,7 +30,8 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         .each(&prs, async |pr| classify(project, pr).await)
         .await?;
 
-    let (mut output, mut tally) = (Output::default(), Tally::default());
+    let mut output = Output::default();
+    let mut tally = Tally::default();
     for (pr, answered) in prs.iter_mut().zip(answers) {
         match tally.count(answered) {
             Ok((classifications, provenance)) => {
@@ -65,8 +66,9 @@ pub(super) fn screened(project: &Project, collected: Vec<PullRequest>) -> Result
         prs.sort_by_key(PullRequest::merge_order);
         prs.drain(..prs.len().saturating_sub(TRIAL_PRS));
     }
-    prs.iter_mut()
-        .for_each(|pr| screen(pr, &project.config().filter));
+    for pr in &mut prs {
+        screen(pr, &project.config().filter);
+    }
     Ok(prs)
 }
 
@@ -102,7 +104,9 @@ fn screen(pr: &mut PullRequest, settings: &FilterSettings) {
         });
     }
     stats.stage1_kept = pr.review_threads.len();
-    (pr.revisions, pr.removed_threads, pr.filter_stats) = (None, Some(removed), Some(stats));
+    pr.revisions = None;
+    pr.removed_threads = Some(removed);
+    pr.filter_stats = Some(stats);
 }
 
 async fn classify(
@@ -121,10 +125,8 @@ async fn classify(
 }
 
 fn keep_actionable(pr: &mut PullRequest, classifications: Vec<Classification>) {
-    for (mut thread, classification) in std::mem::take(&mut pr.review_threads)
-        .into_iter()
-        .zip(classifications)
-    {
+    let threads = std::mem::take(&mut pr.review_threads);
+    for (mut thread, classification) in threads.into_iter().zip(classifications) {
         thread.actionable = Some(classification.actionable);
         thread.actionability_reasoning = Some(classification.reasoning);
         if classification.actionable {

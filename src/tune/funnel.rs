@@ -14,12 +14,13 @@ pub fn count(project: &Project) -> Result<Funnel> {
         .filter(|pr| end.is_some_and(|end| !partition::is_merged_by(pr, end)))
         .count();
     let prs = filter::screened(project, collected)?;
-    let (count, threads) = (prs.len(), filter::summed(&prs, None));
+    let pr_count = prs.len();
+    let threads = filter::summed(&prs, None);
     let mut partition = partition::divide(project, prs, false)?;
     let held_out = split::held_out(project, &mut partition)?;
     let test_threads = partition.test.iter().flat_map(|pr| &pr.review_threads);
     Ok(Funnel {
-        prs: count,
+        prs: pr_count,
         excluded: project.exclusions().reasons().clone(),
         merged_after_test_until,
         threads,
@@ -43,5 +44,7 @@ pub fn count(project: &Project) -> Result<Funnel> {
 /// The cases, if a model were to keep every thread that the filter's first pass keeps.
 pub fn expected_cases(project: &Project) -> Result<Vec<TestableRevision>> {
     let prs = filter::screened(project, filter::collected(project)?)?;
-    Ok(split::held_out(project, &mut partition::divide(project, prs, false)?)?.testable)
+    let mut partition = partition::divide(project, prs, false)?;
+    let held_out = split::held_out(project, &mut partition)?;
+    Ok(held_out.testable)
 }

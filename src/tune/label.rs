@@ -18,15 +18,17 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         return Ok(());
     }
     let mut prs = project.pull_requests(layout::FILTERED, &project.run_first("filter"))?;
-    prs.iter_mut().for_each(|pr| {
+    for pr in &mut prs {
         pr.review_threads
-            .retain(|thread| thread.opening().is_some())
-    });
+            .retain(|thread| thread.opening().is_some());
+    }
     let answers = project
         .each(&prs, async |pr| label(project, pr).await)
         .await?;
 
-    let (mut output, mut calls, mut categories) = (Output::default(), Tally::default(), Vec::new());
+    let mut output = Output::default();
+    let mut calls = Tally::default();
+    let mut categories = Vec::new();
     for (pr, answered) in prs.iter_mut().zip(answers) {
         match calls.count(answered) {
             Ok((labels, provenance)) => {

@@ -105,12 +105,11 @@ fn by_boundary(
     // Excluded PRs keep their places, so that the split is the same with and without them.
     if !project.is_trial() {
         let end = project.config().split.test_until.as_ref();
-        prs.extend(
-            project
-                .excluded_prs()?
-                .into_iter()
-                .filter(|pr| end.is_none_or(|end| is_merged_by(pr, end))),
-        );
+        for pr in project.excluded_prs()? {
+            if end.is_none_or(|end| is_merged_by(&pr, end)) {
+                prs.push(pr);
+            }
+        }
         prs.sort_by_key(PullRequest::merge_order);
     }
     let tuning_count = match &boundary {
@@ -138,7 +137,7 @@ fn by_boundary(
         unused: 0,
         boundary,
         cutoff,
-        new_pin: (!project.is_trial()).then_some(pin),
+        new_pin: if project.is_trial() { None } else { Some(pin) },
     })
 }
 
@@ -172,7 +171,9 @@ fn by_pin(
 
     let mut last = tuning.last().map(PullRequest::merge_order);
     let mut cutoff = last_merge(&tuning);
-    if let Some(number) = pin.tuning_prs.last().filter(|number| is_excluded(number)) {
+    if let Some(number) = pin.tuning_prs.last()
+        && is_excluded(number)
+    {
         last = Some((pin.cutoff.as_ref().map(Moment::instant), *number));
         cutoff = cutoff.max(pin.cutoff.as_ref().map(Moment::end));
     }
@@ -214,7 +215,8 @@ fn boundary_change(pinned: &Boundary, configured: &Boundary) -> (String, &'stati
     )
 }
 
-/// A pin is for good, so it is not taken from a collection that was cut short. Nor is anything paid for on the way to one.
+/// A pin is permanent, so it must not come from an incomplete collection. The filter checks this too, so that no model
+/// is paid for PRs that cannot be split yet.
 pub fn require_whole_collection(project: &Project) -> Result<()> {
     let path = layout::metadata(layout::COLLECTED);
     if project

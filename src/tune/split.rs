@@ -31,17 +31,17 @@ pub fn derive(project: &Project, moves_pin: bool) -> Result<()> {
                 "the split is adopted, so the dates and `cases` under `split:` do not change it",
             );
         }
-        return match moves_pin {
-            true => Err(Error::in_file(
+        if moves_pin {
+            let error = Error::in_file(
                 &project.files.path(layout::SPLIT),
                 "this split is adopted, so it has no pin to move",
-            )
-            .hint(format!(
+            );
+            return Err(error.hint(format!(
                 "replace it with `relo split {} --backend live --force`",
                 project.name
-            ))),
-            false => Ok(()),
-        };
+            )));
+        }
+        return Ok(());
     }
     let prs = project.pull_requests(layout::LABELED, &project.run_first("label"))?;
     let mut partition = partition::divide(project, prs, moves_pin)?;
@@ -115,7 +115,7 @@ pub(super) struct HeldOut {
 impl HeldOut {
     pub fn testable_prs(&self) -> usize {
         self.testable
-            .chunk_by(|a, b| a.pr_number == b.pr_number)
+            .chunk_by(|left, right| left.pr_number == right.pr_number)
             .count()
     }
 }
@@ -127,8 +127,9 @@ pub(super) fn held_out(project: &Project, partition: &mut Partition) -> Result<H
         .flat_map(|thread| &thread.comments)
         .filter_map(written)
         .max();
-    let (history, mut left_out, mut testable) =
-        (History::new(project), LeftOut::default(), Vec::new());
+    let history = History::new(project);
+    let mut left_out = LeftOut::default();
+    let mut testable = Vec::new();
     for pr in &partition.test {
         testable.extend(revisions(
             project,
@@ -155,13 +156,13 @@ fn first_comment(threads: &[&Thread]) -> Option<Timestamp> {
 /// Removes what was written after `cutoff`.
 fn cut_at(prs: &mut [PullRequest], cutoff: Option<Timestamp>) {
     let Some(cutoff) = cutoff else { return };
-    let is_in_time = |comment: &Comment| written(comment).is_none_or(|at| at <= cutoff);
+    let is_in_time = |comment: &Comment| written(comment).is_none_or(|time| time <= cutoff);
     for pr in prs {
         pr.review_threads
             .retain(|thread| thread.opening().is_some_and(is_in_time));
-        pr.review_threads
-            .iter_mut()
-            .for_each(|thread| thread.comments.retain(is_in_time));
+        for thread in &mut pr.review_threads {
+            thread.comments.retain(is_in_time);
+        }
     }
 }
 
@@ -176,7 +177,8 @@ fn revisions(
     if threads_by_head.is_empty() {
         return Ok(Vec::new());
     }
-    let (found, final_head) = (history.commented(pr)?, history.final_head(pr)?);
+    let commented = history.commented(pr)?;
+    let final_head = history.final_head(pr)?;
     if final_head.is_none() {
         project.warn(format!(
             "PR {} has no `final_head_sha`, so its merged revision may be among the cases",
@@ -191,8 +193,11 @@ fn revisions(
     let mut testable = Vec::new();
     for (head, threads) in threads_by_head {
         let first_comment = first_comment(&threads);
-        match found.iter().find(|revision| revision.head_sha == *head) {
-            _ if final_head.as_ref() == Some(head) => left_out.final_revision += 1,
+        if final_head.as_ref() == Some(head) {
+            left_out.final_revision += 1;
+            continue;
+        }
+        match commented.iter().find(|revision| revision.head_sha == *head) {
             None => left_out.lost += 1,
             Some(revision) if revision.is_merged => left_out.final_revision += 1,
             Some(revision) if revision.diff.trim().is_empty() => left_out.empty_diff += 1,
@@ -214,16 +219,11 @@ fn revisions(
 
 /// The numbers of the tuning PRs, checked to hold no test PR.
 pub(super) fn tuning_numbers(project: &Project) -> Result<Vec<u64>> {
-    let (tuning, test) = (
-        project.split_list(layout::TUNING_LIST)?,
-        project.split_list(layout::TEST_LIST)?,
-    );
-    let mut held_out = test.into_iter().chain(
-        project
-            .testable_revisions()?
-            .into_iter()
-            .map(|revision| revision.pr_number),
-    );
+    let tuning = project.split_list(layout::TUNING_LIST)?;
+    let test = project.split_list(layout::TEST_LIST)?;
+    let revisions = project.testable_revisions()?;
+    let revision_prs = revisions.iter().map(|revision| revision.pr_number);
+    let mut held_out = test.into_iter().chain(revision_prs);
     match held_out.find(|number| tuning.contains(number)) {
         Some(number) => Err(Error::in_file(
             &project.files.path(layout::TUNING_LIST),

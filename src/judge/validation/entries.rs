@@ -47,21 +47,22 @@ pub fn prompt_version(pool: &Judgments) -> Result<Option<u32>> {
         .map(|judged| Unit::judgments(Judging::by_first_judge(&judged.condition)).metadata);
     let mut version = None;
     for path in own.into_iter().chain([layout::metadata(layout::JUDGMENTS)]) {
-        version = version.or(pool
-            .project
-            .files
-            .json::<Metadata>(&path)?
-            .and_then(|mut it| it.prompt_versions.remove("judge")));
+        let metadata = pool.project.files.json::<Metadata>(&path)?;
+        if version.is_none()
+            && let Some(mut metadata) = metadata
+        {
+            version = metadata.prompt_versions.remove("judge");
+        }
     }
     Ok(version)
 }
 
 pub fn revision(case: &Case) -> Map<String, Value> {
-    let Some(it) = case.revision() else {
+    let Some(revision) = case.revision() else {
         return Map::new();
     };
     fields(
-        json!({"pr_number": it.pr_number, "head_sha": it.head_sha, "merge_base_sha": it.merge_base_sha}),
+        json!({"pr_number": revision.pr_number, "head_sha": revision.head_sha, "merge_base_sha": revision.merge_base_sha}),
     )
 }
 
@@ -100,7 +101,8 @@ pub fn sample(sample_id: u32, project: &Project, judged: &Judged) -> Sample {
             "context_path": path(layout::REVIEWS, layout::CONTEXT),
         })),
     };
-    let (name, mut other) = (sample_name(sample_id), revision(case));
+    let name = sample_name(sample_id);
+    let mut other = revision(case);
     other.extend(fields(json!({
         "sample_folder": name,
         "worktree_path": format!("{}/{SAMPLES}/{name}/{WORKTREE}", layout::VALIDATION),
@@ -123,9 +125,9 @@ pub fn save(workspace: &Workspace, manifest: &Manifest) -> Result<()> {
         .json(MANIFEST)?
         .unwrap_or(json!({}));
     lay_over(&mut stored, json::value(manifest));
-    stored
-        .as_object_mut()
-        .map(|fields| fields.shift_insert(0, json::DERIVED_BY.to_owned(), "reviewlore".into()));
+    if let Some(fields) = stored.as_object_mut() {
+        fields.shift_insert(0, json::DERIVED_BY.to_owned(), "reviewlore".into());
+    }
     case_studies::save(&home, &[(MANIFEST, json::pretty(&stored))])
 }
 
@@ -133,16 +135,15 @@ pub fn save(workspace: &Workspace, manifest: &Manifest) -> Result<()> {
 fn lay_over(stored: &mut Value, new: Value) {
     match (stored, new) {
         (Value::Object(stored), Value::Object(new)) => {
-            new.into_iter().for_each(|(name, value)| {
-                lay_over(stored.entry(name).or_insert(Value::Null), value)
-            });
+            for (name, value) in new {
+                lay_over(stored.entry(name).or_insert(Value::Null), value);
+            }
         }
         (Value::Array(stored), Value::Array(new)) => {
             stored.resize(new.len(), Value::Null);
-            stored
-                .iter_mut()
-                .zip(new)
-                .for_each(|(stored, new)| lay_over(stored, new));
+            for (stored, new) in stored.iter_mut().zip(new) {
+                lay_over(stored, new);
+            }
         }
         (stored, new) => *stored = new,
     }

@@ -78,14 +78,22 @@ impl<'a> Folder<'a> {
         let comments = |review: &Review| -> Vec<_> {
             review
                 .comments()
-                .map(|(_, it)| (it.file_path.clone(), it.line_number, it.comment.clone()))
+                .map(|(_, comment)| {
+                    (
+                        comment.file_path.clone(),
+                        comment.line_number,
+                        comment.comment.clone(),
+                    )
+                })
                 .collect()
         };
-        Ok(self
-            .read(layout::REVIEW)?
-            .is_none_or(|copy| comments(&copy) == comments(&self.judged.review))
-            && (self.read::<SavedContext>(layout::CONTEXT)?)
-                .is_none_or(|copy| copy.has_references_of(&self.judged.case)))
+        if let Some(copy) = self.read::<Review>(layout::REVIEW)?
+            && comments(&copy) != comments(&self.judged.review)
+        {
+            return Ok(false);
+        }
+        let context = self.read::<SavedContext>(layout::CONTEXT)?;
+        Ok(context.is_none_or(|copy| copy.has_references_of(&self.judged.case)))
     }
 
     pub(super) fn change(&self) -> Result<Option<&Change>> {
@@ -103,18 +111,21 @@ impl<'a> Folder<'a> {
             .read::<SavedContext>(layout::CONTEXT)?
             .and_then(|copy| copy.diff)
             .filter(|diff| !diff.is_empty());
-        let saved = if copied.is_some() {
-            copied
-        } else {
-            self.pool.project.saved_diff(&self.judged.case.id)?
-        };
-        Ok(saved.or_else(|| Some(self.change().ok()??.diff.clone())))
+        if copied.is_some() {
+            return Ok(copied);
+        }
+        if let Some(saved) = self.pool.project.saved_diff(&self.judged.case.id)? {
+            return Ok(Some(saved));
+        }
+        let change = self.change().ok().flatten();
+        Ok(change.map(|change| change.diff.clone()))
     }
 
     /// Writes the files that are not there, and changes none that is.
     pub(super) fn fill(&self) -> Result<()> {
-        let (review, prompts) = (&self.judged.review, &self.pool.project.workspace.prompts);
-        // Without the review's envelope key, which leads to its condition.
+        let review = &self.judged.review;
+        let prompts = &self.pool.project.workspace.prompts;
+        // The copy leaves out the review's envelope key, which would reveal its condition.
         let mut numbered = review.comments().map(|(index, comment)| {
             json::value(&AiComment {
                 index: Some(index),
@@ -156,19 +167,21 @@ impl<'a> Folder<'a> {
             verdicts: Vec::new(),
             ..self.sample.clone()
         });
-        info.as_object_mut()
-            .map(|fields| fields.shift_remove("verdicts"));
+        if let Some(fields) = info.as_object_mut() {
+            fields.shift_remove("verdicts");
+        }
         info["verdict_sample_keys"] = self
             .sample
             .verdicts
             .iter()
-            .map(|it| it.sample_key.as_str())
+            .map(|drawn| drawn.sample_key.as_str())
             .collect();
         info
     }
 
     fn context(&self) -> Result<Value> {
-        let (case, change) = (&self.judged.case, self.change().ok().flatten());
+        let case = &self.judged.case;
+        let change = self.change().ok().flatten();
         let mut context = json::value(&super::entries::revision(case));
         context["title"] = json!(change.map_or(&case.title, |change| &change.title));
         context["description"] = json!(
@@ -183,7 +196,8 @@ impl<'a> Folder<'a> {
 
     /// Exports the reviewed tree, unless it is there, and returns its folder.
     pub fn checkout(&self) -> Result<PathBuf> {
-        let (project, target) = (self.pool.project, self.path.join(WORKTREE));
+        let project = self.pool.project;
+        let target = self.path.join(WORKTREE);
         if !target.exists() {
             let repository = project.config().subject_repo(project.name).ok_or_else(|| {
                 Error::input("the project has no `subject_repo`")
@@ -191,7 +205,7 @@ impl<'a> Folder<'a> {
             })?;
             let tree = self
                 .change()?
-                .and_then(|it| it.tree.as_ref())
+                .and_then(|change| change.tree.as_ref())
                 .ok_or_else(|| Error::input("this case has no files to check out"))?;
             let repository = Repository::open(&repository)?;
             write_if_absent(

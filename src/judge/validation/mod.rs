@@ -38,9 +38,10 @@ pub fn manifest(workspace: &Workspace) -> Result<Option<Manifest>> {
     let Some(content) = text::read(&path)? else {
         return Ok(None);
     };
-    let manifest = json::parse::<Manifest>(&path, &content).and_then(|it| {
-        it.check()
-            .map(|()| it)
+    let manifest = json::parse::<Manifest>(&path, &content).and_then(|manifest| {
+        manifest
+            .check()
+            .map(|()| manifest)
             .map_err(|problem| Error::in_file(&path, problem))
     });
     manifest
@@ -78,7 +79,7 @@ pub fn required_pools<'a>(projects: &'a [Project<'a>]) -> Result<Vec<Judgments<'
         .collect()
 }
 
-/// As a sample's keys begin.
+/// The name with which the keys of a review's sample begin.
 fn review_name(project: &Project, judged: &Judged) -> String {
     format!(
         "{}/{}/{}",
@@ -98,14 +99,16 @@ pub struct Validation<'a> {
 
 impl<'a> Validation<'a> {
     pub fn open(manifest: &'a Manifest, pools: &'a [Judgments<'a>]) -> Result<Self> {
-        let (mut folders, mut outdated) = (Vec::new(), Vec::new());
+        let mut folders = Vec::new();
+        let mut outdated = Vec::new();
         for pool in pools {
             let reviews: BTreeMap<_, _> = pool
                 .all
                 .iter()
-                .map(|it| (review_name(pool.project, it), it))
+                .map(|judged| (review_name(pool.project, judged), judged))
                 .collect();
-            let (mut changed, mut rejudged) = (Vec::new(), Vec::new());
+            let mut changed = Vec::new();
+            let mut rejudged = Vec::new();
             for sample in manifest
                 .samples
                 .iter()
@@ -117,11 +120,9 @@ impl<'a> Validation<'a> {
                     .transpose()?;
                 match folder {
                     Some(folder) if is_as_drawn(&folder)? => {
-                        let is_as_judged = (sample.verdicts.iter()).all(|it| {
-                            folder.judged.verdicts[it.human_comment_index].verdict
-                                == it.judge_verdict_at_sampling
-                        });
-                        rejudged.extend((!is_as_judged).then(|| sample.name()));
+                        if has_changed_verdict(&folder) {
+                            rejudged.push(sample.name());
+                        }
                         folders.push(folder);
                     }
                     _ => {
@@ -154,19 +155,29 @@ impl<'a> Validation<'a> {
     }
 }
 
+fn has_changed_verdict(folder: &Folder) -> bool {
+    folder.sample.verdicts.iter().any(|drawn| {
+        let current = &folder.judged.verdicts[drawn.human_comment_index];
+        current.verdict != drawn.judge_verdict_at_sampling
+    })
+}
+
 fn is_as_drawn(folder: &Folder) -> Result<bool> {
-    let (sample, Judged { case, review, .. }) = (folder.sample, folder.judged);
-    Ok(sample
-        .review_sha256
-        .as_ref()
-        .is_none_or(|hash| *hash == judge::review_hash(review))
-        && sample
-            .references_sha256
-            .as_ref()
-            .is_none_or(|hash| *hash == judge::references_hash(case))
-        && sample
-            .verdicts
-            .iter()
-            .all(|drawn| drawn.human_comment_index < case.references.len())
-        && folder.has_current_copies()?)
+    let sample = folder.sample;
+    let Judged { case, review, .. } = folder.judged;
+    if let Some(hash) = &sample.review_sha256
+        && *hash != judge::review_hash(review)
+    {
+        return Ok(false);
+    }
+    if let Some(hash) = &sample.references_sha256
+        && *hash != judge::references_hash(case)
+    {
+        return Ok(false);
+    }
+    let has_every_reference = sample
+        .verdicts
+        .iter()
+        .all(|drawn| drawn.human_comment_index < case.references.len());
+    Ok(has_every_reference && folder.has_current_copies()?)
 }

@@ -16,7 +16,8 @@ use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
 
 pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
-    let (unit, scope) = (Unit::ratings(), &Scope::for_role(Role::Rate));
+    let unit = Unit::ratings();
+    let scope = &Scope::for_role(Role::Rate);
     let manifest = required_manifest(project.workspace)?;
     if project.keeps(&unit)? {
         return Ok(());
@@ -42,10 +43,12 @@ pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
     }))
     .await?;
 
-    let (mut output, mut tally) = (Output::default(), Tally::default());
+    let mut output = Output::default();
+    let mut tally = Tally::default();
     for (Folder { judged, .. }, answered) in folders.iter().zip(answers) {
         if let Ok((verdicts, provenance)) = tally.count(answered) {
-            let [review_sha256, references_sha256] = hashes(judged);
+            let review_sha256 = Some(judge::review_hash(&judged.review));
+            let references_sha256 = Some(judge::references_hash(&judged.case));
             output.json(
                 path(judged),
                 &Judgment {
@@ -74,14 +77,6 @@ fn path(judged: &Judged) -> String {
     )
 }
 
-fn hashes(judged: &Judged) -> [Option<String>; 2] {
-    [
-        judge::review_hash(&judged.review),
-        judge::references_hash(&judged.case),
-    ]
-    .map(Some)
-}
-
 fn named(agent: &str, model: &str) -> String {
     if model.is_empty() {
         agent.to_owned()
@@ -99,7 +94,8 @@ fn rater(project: &Project) -> Result<String> {
 
 /// The rater's agent and model, if they also judge some condition.
 pub fn shared_with_judge(project: &Project) -> Result<Option<String>> {
-    let (config, rater) = (project.config(), rater(project)?);
+    let config = project.config();
+    let rater = rater(project)?;
     // An agent on the command line replaces the rater, and not the judge whose verdicts are stored.
     let mut judges = config.conditions.iter().map(|condition| {
         let scope = Judging::by_first_judge(condition).scope();
@@ -116,9 +112,11 @@ pub fn shared_with_judge(project: &Project) -> Result<Option<String>> {
 impl Folder<'_> {
     /// Labels that are left from another review of the case count as none.
     pub(super) fn model_labels(&self) -> Result<Labels> {
-        let (files, path) = (&self.pool.project.files, path(self.judged));
-        let is_current = |it: &Judgment| {
-            [&it.review_sha256, &it.references_sha256] == hashes(self.judged).each_ref()
+        let files = &self.pool.project.files;
+        let path = path(self.judged);
+        let is_current = |judgment: &Judgment| {
+            judgment.review_sha256 == Some(judge::review_hash(&self.judged.review))
+                && judgment.references_sha256 == Some(judge::references_hash(&self.judged.case))
         };
         let Some(Judgment { verdicts, .. }) = files.json(&path)?.filter(is_current) else {
             return Ok(Labels::new());
@@ -129,12 +127,15 @@ impl Folder<'_> {
                     .hint("derive it again with `relo validate rate --model-rater`")
             },
         )?;
-        let label =
-            |matched: Option<usize>| matched.map_or(Label::NoMatch, |_| Label::Match(matched));
-        Ok(verdicts
-            .iter()
-            .map(|it| (it.human_comment_index, label(it.matched_ai_comment_index)))
-            .collect())
+        let mut labels = Labels::new();
+        for verdict in &verdicts {
+            let label = match verdict.matched_ai_comment_index {
+                Some(index) => Label::Match(Some(index)),
+                None => Label::NoMatch,
+            };
+            labels.insert(verdict.human_comment_index, label);
+        }
+        Ok(labels)
     }
 
     /// Who gave the model's labels.

@@ -36,10 +36,8 @@ pub fn run<'a>(
     projects: &'a [Project<'a>],
     options: &Options,
 ) -> Result<Setup> {
-    let (pools, old) = (
-        super::required_pools(projects)?,
-        super::manifest(workspace)?,
-    );
+    let pools = super::required_pools(projects)?;
+    let old = super::manifest(workspace)?;
     let mut manifest = old
         .clone()
         .unwrap_or_else(|| blank(options.seed.unwrap_or(SEED)));
@@ -88,21 +86,21 @@ pub fn run<'a>(
     }
     // After the manifest, so that running again completes a setup that was cut short.
     let validation = Validation::open(&manifest, &pools)?;
-    validation
-        .folders
-        .iter()
-        .filter(|_| options.writes)
-        .try_for_each(|folder| folder.fill())?;
+    if options.writes {
+        for folder in &validation.folders {
+            folder.fill()?;
+        }
+    }
     Ok(Setup {
         master_seed: manifest.master_seed,
         pooled_target: manifest.pooled_target,
         strata: (manifest.strata.iter())
-            .map(|(name, it)| {
+            .map(|(name, stratum)| {
                 (
                     name.clone(),
                     Cell {
-                        pool_size: it.pool_size,
-                        drawn: it.sample_keys.len(),
+                        pool_size: stratum.pool_size,
+                        drawn: stratum.sample_keys.len(),
                     },
                 )
             })
@@ -130,22 +128,23 @@ fn extend(
             .iter()
             .flat_map(|pool| CLASSES.map(|class| stratum_name(pool.project.name, class))),
     );
-    let (per_cell, mut chosen) = (target.div_ceil(cells.len()), IndexMap::new());
+    let per_cell = target.div_ceil(cells.len());
+    let mut chosen = IndexMap::new();
     for (pool, class) in pools
         .iter()
         .flat_map(|pool| CLASSES.map(|class| (pool, class)))
     {
-        let (project, name) = (pool.project, stratum_name(pool.project.name, class));
+        let project = pool.project;
+        let name = stratum_name(project.name, class);
         let seed = draw::stratum_seed(manifest.master_seed, project.name, class_name(class));
-        let (mut verdicts, stratum) = (
-            shuffled(pool, class, seed),
-            manifest.strata.entry(name.clone()).or_default(),
-        );
-        let (pool_size, own_target) = (verdicts.len(), per_cell.max(stratum.sample_keys.len()));
+        let mut verdicts = shuffled(pool, class, seed);
+        let stratum = manifest.strata.entry(name.clone()).or_default();
+        let pool_size = verdicts.len();
+        let own_target = per_cell.max(stratum.sample_keys.len());
         verdicts.truncate(own_target);
         let keys: Vec<_> = verdicts
             .iter()
-            .map(|(it, index)| sample_key(&review_name(project, it), *index))
+            .map(|(judged, index)| sample_key(&review_name(project, judged), *index))
             .collect();
         if !keys.starts_with(&stratum.sample_keys) {
             let problem = format!(
@@ -158,14 +157,13 @@ fn extend(
                 )),
             );
         }
-        (stratum.pool_size, stratum.sample_keys) = (pool_size, keys);
+        stratum.pool_size = pool_size;
+        stratum.sample_keys = keys;
         let facts = json!({"per_cell_seed": seed, "per_cell_target": own_target, "census": own_target >= pool_size});
         stratum.other.extend(fields(facts));
-        chosen.extend(
-            verdicts
-                .into_iter()
-                .map(|(judged, _)| (review_name(project, judged), (project, judged))),
-        );
+        for (judged, _) in verdicts {
+            chosen.insert(review_name(project, judged), (project, judged));
+        }
     }
     chosen.retain(|review, _| {
         !manifest
@@ -224,14 +222,14 @@ fn extend(
 
 /// A stratum's whole pool, in the order in which it is drawn.
 fn shuffled<'a>(pool: &'a Judgments, class: Finding, seed: u64) -> Vec<(&'a Judged, usize)> {
-    let all = pool
-        .all
-        .iter()
-        .flat_map(|judged| judged.verdicts.iter().map(move |verdict| (judged, verdict)));
-    let mut own: Vec<_> = all
-        .filter(|(_, it)| it.verdict == class)
-        .map(|(of, it)| (of, it.human_comment_index))
-        .collect();
+    let mut own = Vec::new();
+    for judged in &pool.all {
+        for verdict in &judged.verdicts {
+            if verdict.verdict == class {
+                own.push((judged, verdict.human_comment_index));
+            }
+        }
+    }
     own.sort_by_key(|(judged, index)| (judged.condition.name(), &judged.case.id, *index));
     draw::shuffle(&mut own, seed);
     own

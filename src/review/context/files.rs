@@ -34,7 +34,7 @@ impl Cache {
         context: Context,
     ) -> Result<Chosen> {
         let choose = || {
-            let chosen = of_all(project, changes, context);
+            let chosen = choose_for_all(project, changes, context);
             chosen
                 .map(Arc::new)
                 .map_err(|error| error.at(format_args!("{}: context {context}", project.name)))
@@ -55,45 +55,48 @@ pub fn clone_of(project: &Project, repo: Option<&FullName>) -> Result<PathBuf> {
             .hint("set it to where the files are to be read")
     })?;
     let Some(repo) = repo else { return Ok(subject) };
-    match subject.join(repo.folder()) {
-        own if own.exists() => Ok(own),
-        _ if subject.join("HEAD").exists() || subject.join(".git").exists() => Ok(subject),
-        own => Err(
-            Error::input(format!("there is no clone of {repo} at {}", shown(&own))).hint(format!(
-                "`relo collect {}` clones what is missing",
-                project.name
-            )),
-        ),
+    let own = subject.join(repo.folder());
+    if own.exists() {
+        return Ok(own);
     }
+    if subject.join("HEAD").exists() || subject.join(".git").exists() {
+        return Ok(subject);
+    }
+    let problem = format!("there is no clone of {repo} at {}", shown(&own));
+    let hint = format!("`relo collect {}` clones what is missing", project.name);
+    Err(Error::input(problem).hint(hint))
 }
 
 /// One repository is held in memory at a time.
-fn of_all(
+fn choose_for_all(
     project: &Project,
     changes: &[(&Case, &Change)],
     context: Context,
 ) -> Result<Vec<Vec<File>>> {
-    let (mut chosen, mut by_clone) = (
-        vec![Vec::new(); changes.len()],
-        BTreeMap::<_, Vec<usize>>::new(),
-    );
-    for (at, (_, change)) in changes.iter().enumerate().filter(|_| context.has_files()) {
-        by_clone
-            .entry(clone_of(project, change.task.as_ref().map(|it| &it.repo))?)
-            .or_default()
-            .push(at);
+    let mut chosen = vec![Vec::new(); changes.len()];
+    if !context.has_files() {
+        return Ok(chosen);
     }
-    for (clone, places) in by_clone {
+    let mut by_clone: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
+    for (position, (_, change)) in changes.iter().enumerate() {
+        let repo = change.task.as_ref().map(|task| &task.repo);
+        by_clone
+            .entry(clone_of(project, repo)?)
+            .or_default()
+            .push(position);
+    }
+    for (clone, positions) in by_clone {
         let mut index = Index::open(&clone, None)?;
-        for at in places {
-            let (case, change) = changes[at];
-            chosen[at] = of_one(&mut index, change, context).map_err(|error| error.at(&case.id))?;
+        for position in positions {
+            let (case, change) = changes[position];
+            chosen[position] = choose_for_change(&mut index, change, context)
+                .map_err(|error| error.at(&case.id))?;
         }
     }
     Ok(chosen)
 }
 
-fn of_one(index: &mut Index, change: &Change, context: Context) -> Result<Vec<File>> {
+fn choose_for_change(index: &mut Index, change: &Change, context: Context) -> Result<Vec<File>> {
     let base = change
         .base
         .as_ref()
@@ -105,10 +108,11 @@ fn of_one(index: &mut Index, change: &Change, context: Context) -> Result<Vec<Fi
         let Some(text) = index.text(base, &path)?.filter(|text| !text.contains('\0')) else {
             continue;
         };
-        let skeleton = context
-            .is_skeleton
-            .then(|| retrieval::skeleton(&path, &text))
-            .flatten();
+        let skeleton = if context.is_skeleton {
+            retrieval::skeleton(&path, &text)
+        } else {
+            None
+        };
         files.push(File {
             path,
             text: skeleton.unwrap_or(text),
@@ -131,8 +135,8 @@ fn paths(index: &mut Index, base: &Sha, change: &Change, context: Context) -> Re
         let ranked = index.rank(base, &query, ranker, &options)?;
         Ok(ranked
             .into_iter()
-            .filter(|it| it.score > 0.0)
-            .map(|it| it.file)
+            .filter(|hit| hit.score > 0.0)
+            .map(|hit| hit.file)
             .collect())
     };
     let touched = |later: &[String]| {
@@ -141,7 +145,7 @@ fn paths(index: &mut Index, base: &Sha, change: &Change, context: Context) -> Re
             .into_iter()
             .map(str::to_owned)
             .collect::<Vec<_>>();
-        // A diff is anyone's text, and libgit2 refuses some of what is no path in a tree.
+        // A diff can name any path, and libgit2 fails on some that cannot be in a tree.
         let is_in_tree =
             |path: &String| path.split('/').all(|part| !["", ".", ".."].contains(&part));
         own.into_iter()

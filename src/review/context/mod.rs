@@ -108,7 +108,7 @@ mod tests {
         let shown = |room| {
             fitted(&files, room)
                 .iter()
-                .map(|it| (it.lines, it.lines_left_out))
+                .map(|file| (file.lines, file.lines_left_out))
                 .collect::<Vec<_>>()
         };
         assert_eq!(shown(21), [(2, 0), (2, 0), (1, 0)]);

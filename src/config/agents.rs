@@ -1,16 +1,14 @@
-//! `agents:`, `roles:` and `prices:`: who can answer, who does, and what it costs.
+//! `agents:`: who can answer a call.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{CLAUDE_CODE, RELAY};
 use crate::error::{Error, Result};
-use crate::model::spend::Tokens;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -30,6 +28,8 @@ pub struct AgentSettings {
 
 /// An agent's settings, checked against its type. [`AgentSettings::agent`] says which `type` means which.
 #[derive(Clone, Debug)]
+// A variant that no `type` constructs is dead code, so forgetting its word does not compile.
+#[deny(dead_code)]
 pub enum Agent {
     ClaudeCode { base_url: Option<String> },
     Codex { base_url: Option<String> },
@@ -352,64 +352,5 @@ impl AgentSettings {
             parameters.insert(name.clone(), value.to_string());
         }
         parameters
-    }
-}
-
-/// In US dollars: for a million tokens of each kind, and for each call.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Price {
-    pub input: Option<f64>,
-    pub output: Option<f64>,
-    pub cache_read: Option<f64>,
-    pub cache_write: Option<f64>,
-    pub per_call: Option<f64>,
-}
-
-impl Price {
-    pub fn check(&self) -> Result<()> {
-        let token_prices = [self.input, self.output, self.cache_read, self.cache_write];
-        let mut stated = token_prices.into_iter().chain([self.per_call]).flatten();
-        if !stated.all(|usd| usd >= 0.0 && usd.is_finite()) {
-            return Err(Error::input("a price cannot be negative"));
-        }
-        let is_by_tokens = self.input.is_some() && self.output.is_some();
-        let is_only_per_call = self.per_call.is_some() && token_prices.iter().all(Option::is_none);
-        if is_by_tokens || is_only_per_call {
-            Ok(())
-        } else {
-            Err(Error::input(
-                "a price has both `input` and `output`, or just `per_call`",
-            ))
-        }
-    }
-
-    /// `None` if the price is by tokens and they are unknown.
-    pub fn cost(&self, tokens: Option<Tokens>) -> Option<f64> {
-        let Some((input, output)) = self.input.zip(self.output) else {
-            return self.per_call;
-        };
-        let tokens = tokens?;
-        let parts = [
-            (tokens.input_uncached, input),
-            (tokens.cache_read, self.cache_read.unwrap_or(input)),
-            (tokens.cache_creation, self.cache_write.unwrap_or(input)),
-            (tokens.output_tokens, output),
-        ];
-        let token_cost: f64 = parts
-            .iter()
-            .map(|(count, usd)| *count as f64 * usd / 1e6)
-            .sum();
-        Some(token_cost + self.per_call.unwrap_or(0.0))
-    }
-}
-
-/// By the name of a model, or else of an agent.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-pub struct Prices(pub IndexMap<String, Price>);
-
-impl Prices {
-    pub fn get(&self, agent: &str, model: &str) -> Option<Price> {
-        self.0.get(model).or(self.0.get(agent)).copied()
     }
 }

@@ -1,4 +1,4 @@
-//! What the config's types alone cannot say.
+//! Checks the rules of a config that its types cannot express.
 
 use super::{BackendChoice, Config, Platform, ProjectSettings, chosen};
 use crate::error::{Error, Result};
@@ -27,72 +27,82 @@ pub fn newer_recipe(number: u32) -> Error {
     Error::input(problem).hint("upgrade relo")
 }
 
-pub fn check(settings: &Config, own_agent: Option<&str>) -> Result<()> {
-    agents(settings, own_agent)?;
-    if settings.projects.is_empty() {
+pub fn check(config: &Config, own_agent: Option<&str>) -> Result<()> {
+    check_agents(config, own_agent)?;
+    if config.projects.is_empty() {
         return Err(Error::input("projects: name at least one project"));
     }
-    if let (Some(tuning), Some(test)) = (&settings.split.tuning_until, &settings.split.test_until)
+    if let Some(tuning) = &config.split.tuning_until
+        && let Some(test) = &config.split.test_until
         && test.end() <= tuning.end()
     {
         return Err(Error::input(
             "split: `test_until` must be later than `tuning_until`, or nothing is left to test",
         ));
     }
-    for (name, project) in &settings.projects {
-        folder_name::check_project_name(name)
-            .map_err(|problem| Error::input(problem).at("projects"))?;
-        let at = |error: Error| error.at(format!("projects.{name}"));
-        if Platform::from_name(&project.platform_as_written).is_none() {
-            let known = Platform::ALL.map(Platform::name);
-            return Err(
-                Error::unknown("platform", &project.platform_as_written, known)
-                    .at(format!("projects.{name}.platform")),
-            );
-        }
-        if project.repo.is_empty() && !project.is_benchmark() {
-            return Err(at(Error::input("it needs a `repo`, as owner/name")));
-        }
-        let is_no_number = |key: &&String| key.parse::<u64>().is_err();
-        if let Some(key) = project
-            .exclude
-            .reasons()
-            .keys()
-            .find(is_no_number)
-            .filter(|_| !project.is_benchmark())
-        {
-            let error = Error::input(format!("exclude: `{key}` is not the number of a PR"));
-            return Err(at(error.hint("write it as {123: \"the reason\"}")));
-        }
-        let has_own_lists = project.conditions.is_some()
-            || project.judges.is_some()
-            || !project.imported.is_empty();
-        lists(&settings.of_project(name), project, own_agent)
-            .map_err(|error| if has_own_lists { at(error) } else { error })?;
+    for (name, project) in &config.projects {
+        check_project(config, name, project, own_agent)?;
     }
-    for (project, expected) in &settings.expect {
-        chosen(
-            "project",
-            settings.projects.keys(),
-            |name| name,
-            std::slice::from_ref(project),
-        )
-        .map_err(|error| error.at("expect"))?;
+    check_expectations(config)
+}
+
+fn check_project(
+    config: &Config,
+    name: &str,
+    project: &ProjectSettings,
+    own_agent: Option<&str>,
+) -> Result<()> {
+    folder_name::check_project_name(name)
+        .map_err(|problem| Error::input(problem).at("projects"))?;
+    let in_project = |error: Error| error.at(format!("projects.{name}"));
+    if Platform::from_name(&project.platform_as_written).is_none() {
+        let known = Platform::ALL.map(Platform::name);
+        let error = Error::unknown("platform", &project.platform_as_written, known);
+        return Err(error.at(format!("projects.{name}.platform")));
+    }
+    if !project.is_benchmark() {
+        if project.repo.is_empty() {
+            return Err(in_project(Error::input("it needs a `repo`, as owner/name")));
+        }
+        for key in project.exclude.reasons().keys() {
+            if key.parse::<u64>().is_err() {
+                let error = Error::input(format!("exclude: `{key}` is not the number of a PR"));
+                return Err(in_project(error.hint("write it as {123: \"the reason\"}")));
+            }
+        }
+    }
+    let has_own_lists =
+        project.conditions.is_some() || project.judges.is_some() || !project.imported.is_empty();
+    let checked = check_conditions_and_judges(&config.of_project(name), project, own_agent);
+    if has_own_lists {
+        checked.map_err(in_project)
+    } else {
+        checked
+    }
+}
+
+/// Checks that `expect:` names only projects and conditions that exist.
+fn check_expectations(config: &Config) -> Result<()> {
+    for (project, expected) in &config.expect {
+        config
+            .chosen_projects(std::slice::from_ref(project))
+            .map_err(|error| error.at("expect"))?;
         let names: Vec<String> = expected.keys().cloned().collect();
-        chosen(
-            "condition",
-            settings.of_project(project).conditions.iter(),
-            Condition::name,
-            &names,
-        )
-        .map_err(|error| error.at(format!("expect.{project}")))?;
+        let own = config.of_project(project);
+        chosen("condition", own.conditions.iter(), Condition::name, &names)
+            .map_err(|error| error.at(format!("expect.{project}")))?;
     }
     Ok(())
 }
 
-/// The conditions and judges of one project.
-fn lists(config: &Config, project: &ProjectSettings, own_agent: Option<&str>) -> Result<()> {
-    let (conditions, judges) = (&config.conditions, &config.judges);
+/// `config` is the project's own view of the config.
+fn check_conditions_and_judges(
+    config: &Config,
+    project: &ProjectSettings,
+    own_agent: Option<&str>,
+) -> Result<()> {
+    let conditions = &config.conditions;
+    let judges = &config.judges;
     if conditions.is_empty() && !project.is_benchmark() {
         return Err(Error::input(
             "conditions: name at least one condition, such as `generic`",
@@ -103,33 +113,16 @@ fn lists(config: &Config, project: &ProjectSettings, own_agent: Option<&str>) ->
             "judges: name at least one judge, or leave the key out",
         ));
     }
-    let names: [Vec<&str>; 2] = [
-        conditions.iter().map(Condition::name).collect(),
-        judges.iter().map(|it| &*it.name).collect(),
-    ];
-    for (kind, names) in ["condition", "judge"].iter().zip(names) {
-        // Some file systems take two spellings for one folder.
-        let is_repeat = |(at, name): &(usize, &&str)| {
-            names[..*at]
-                .iter()
-                .any(|earlier| earlier.eq_ignore_ascii_case(name))
-        };
-        if let Some((_, twice)) = names.iter().enumerate().find(is_repeat) {
-            return Err(Error::input(format!("{kind}s: `{twice}` is listed twice")));
-        }
+    check_listed_once("condition", conditions.iter().map(Condition::name))?;
+    check_listed_once("judge", judges.iter().map(|judge| judge.name.as_str()))?;
+    for name in &project.imported {
+        folder_name::check_folder_name("condition", name).map_err(Error::input)?;
     }
-    for (kind, name) in project
-        .imported
-        .iter()
-        .map(|it| ("condition", it))
-        .chain(judges.iter().map(|it| ("judge", &it.name)))
-    {
-        folder_name::check_folder_name(kind, name).map_err(Error::input)?;
+    for judge in judges {
+        folder_name::check_folder_name("judge", &judge.name).map_err(Error::input)?;
     }
-    if let Some(snapshot) = config
-        .learned_snapshots()
-        .first()
-        .filter(|_| project.is_benchmark())
+    if project.is_benchmark()
+        && let Some(snapshot) = config.learned_snapshots().first()
     {
         let error = Error::input(format!(
             "conditions: imported cases have no history to learn {} from",
@@ -146,35 +139,55 @@ fn lists(config: &Config, project: &ProjectSettings, own_agent: Option<&str>) ->
             judge.name
         )));
     }
-    if let Some(judge) = judges
-        .iter()
-        .find(|it| it.method().is_by_rule() && (it.agent.is_some() || it.model.is_some()))
-    {
+    if let Some(judge) = judges.iter().find(|judge| {
+        judge.method().is_by_rule() && (judge.agent.is_some() || judge.model.is_some())
+    }) {
         return Err(Error::input(format!(
             "judges: {}: a rule asks no model, so it takes no `agent` or `model`",
             judge.name
         )));
     }
     let known = config.agent_names(own_agent);
-    let of_conditions = conditions
-        .iter()
-        .map(|it| (format!("conditions: {}", it.name()), &it.agent));
-    for (place, agent) in of_conditions.chain(
-        judges
-            .iter()
-            .map(|it| (format!("judges: {}", it.name), &it.agent)),
-    ) {
-        if let Some(name) = agent
-            .as_ref()
-            .filter(|name| !known.contains(&name.as_str()))
-        {
-            return Err(Error::unknown("agent", name, known).at(place));
+    for condition in conditions {
+        if let Some(agent) = &condition.agent {
+            check_agent_is_known(agent, &known)
+                .map_err(|error| error.at(format!("conditions: {}", condition.name())))?;
+        }
+    }
+    for judge in judges {
+        if let Some(agent) = &judge.agent {
+            check_agent_is_known(agent, &known)
+                .map_err(|error| error.at(format!("judges: {}", judge.name)))?;
         }
     }
     Ok(())
 }
 
-fn agents(config: &Config, own_agent: Option<&str>) -> Result<()> {
+/// Letter case is ignored, because some file systems take two spellings for one folder.
+fn check_listed_once<'a>(kind: &str, names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut seen: Vec<&str> = Vec::new();
+    for name in names {
+        if seen
+            .iter()
+            .any(|earlier| earlier.eq_ignore_ascii_case(name))
+        {
+            return Err(Error::input(format!("{kind}s: `{name}` is listed twice")));
+        }
+        seen.push(name);
+    }
+    Ok(())
+}
+
+fn check_agent_is_known(name: &str, known: &[&str]) -> Result<()> {
+    if known.contains(&name) {
+        Ok(())
+    } else {
+        Err(Error::unknown("agent", name, known.iter().copied()))
+    }
+}
+
+/// Checks `agents:` and `prices:`, and the keys outside of conditions and judges that choose an agent.
+fn check_agents(config: &Config, own_agent: Option<&str>) -> Result<()> {
     for (name, agent) in &config.agents {
         folder_name::check_folder_name("agent", name)
             .map_err(|problem| Error::input(problem).at("agents"))?;
@@ -196,19 +209,10 @@ fn agents(config: &Config, own_agent: Option<&str>) -> Result<()> {
         return Err(Error::unknown("role", role, Role::ALL.map(Role::name)).at("roles"));
     }
     let known = config.agent_names(own_agent);
-    let of_roles = config
-        .roles
-        .iter()
-        .map(|(role, agent)| (format!("roles.{role}"), agent));
-    for (place, name) in [("agent".to_owned(), &config.agent)]
-        .into_iter()
-        .chain(of_roles)
-    {
-        if !known.contains(&name.as_str()) {
-            return Err(Error::unknown("agent", name, known).at(place));
-        }
+    check_agent_is_known(&config.agent, &known).map_err(|error| error.at("agent"))?;
+    for (role, agent) in &config.roles {
+        check_agent_is_known(agent, &known).map_err(|error| error.at(format!("roles.{role}")))?;
     }
-    BackendChoice::named(&config.backend.name, &known)
-        .map(drop)
-        .map_err(|error| error.at("backend.name"))
+    BackendChoice::named(&config.backend.name, &known).map_err(|error| error.at("backend.name"))?;
+    Ok(())
 }

@@ -1,5 +1,7 @@
 //! Which conditions and judges a project has: the config's lists, or its own.
 
+use indexmap::IndexMap;
+
 use super::{CaseSource, Config, ProjectSettings, chosen};
 use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
@@ -9,14 +11,22 @@ use crate::model::role::Role;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::slot::Scope;
 
+/// The agent and the model that a condition or a judge names for itself.
+#[derive(Default)]
+pub(super) struct OwnChoices<'a> {
+    pub agent: Option<&'a str>,
+    pub model: Option<&'a str>,
+}
+
 impl Config {
-    /// The config as one project sees it: its conditions and judges are the lists, and it is the only project.
+    /// The config as one project sees it: it is the only project, and the lists hold its conditions and judges.
     /// A benchmark has no conditions but those that it names.
     pub fn of_project(&self, name: &str) -> Self {
         let mut own = self.clone();
         own.projects.retain(|key, _| key == name);
         let Some(project) = self.projects.get(name) else {
-            (own.conditions, own.judges) = (Vec::new(), Vec::new());
+            own.conditions = Vec::new();
+            own.judges = Vec::new();
             return own;
         };
         own.conditions = self.conditions_of(project);
@@ -24,13 +34,13 @@ impl Config {
             .judges
             .clone()
             .unwrap_or_else(|| self.judges.clone());
-        let usual = match project.case_source() {
+        let default_method = match project.case_source() {
             CaseSource::History => Method::SameConcern,
             CaseSource::Imported => Method::SameIssue,
         };
-        own.judges
-            .iter_mut()
-            .for_each(|judge| judge.method = judge.method.or(Some(usual)));
+        for judge in &mut own.judges {
+            judge.method.get_or_insert(default_method);
+        }
         // The first judge is the one whose verdicts count.
         own.judges
             .sort_by_key(|judge| !judge.method().gives_verdicts());
@@ -44,72 +54,63 @@ impl Config {
             CaseSource::History => &self.conditions,
             CaseSource::Imported => &[],
         };
-        let imported = project
-            .imported
-            .iter()
-            .map(|name| Condition::imported(name));
-        project
-            .conditions
-            .as_deref()
-            .unwrap_or(inherited)
-            .iter()
-            .cloned()
-            .chain(imported)
-            .collect()
+        let mut conditions = project.conditions.as_deref().unwrap_or(inherited).to_vec();
+        for name in &project.imported {
+            conditions.push(Condition::imported(name));
+        }
+        conditions
     }
 
     pub fn put_first_judge_in_charge(&mut self) {
         if let Some(judge) = self.judges.first().cloned() {
-            self.conditions
-                .iter_mut()
-                .for_each(|condition| condition.first_judge = judge.clone());
+            for condition in &mut self.conditions {
+                condition.first_judge = judge.clone();
+            }
         }
     }
 
-    /// Of all projects, each name once.
+    /// The conditions of all projects, with each name once.
     pub fn all_conditions(&self) -> Vec<Condition> {
         if self.is_of_one_project {
             return self.conditions.clone();
         }
-        let all = self
-            .projects
-            .values()
-            .flat_map(|project| self.conditions_of(project));
-        all.map(|it| (it.name().to_owned(), it))
-            .collect::<indexmap::IndexMap<_, _>>()
-            .into_values()
-            .collect()
+        let mut by_name = IndexMap::new();
+        for project in self.projects.values() {
+            for condition in self.conditions_of(project) {
+                by_name.insert(condition.name().to_owned(), condition);
+            }
+        }
+        by_name.into_values().collect()
     }
 
     /// The named conditions with their trials, or all if none is named, in the config's order.
     pub fn chosen_conditions(&self, names: &[String]) -> Result<Vec<Condition>> {
         let all = self.all_conditions();
         let named = chosen("condition", all.iter(), |condition| condition.name(), names)?;
-        let is_chosen = |it: &&Condition| {
+        let is_chosen = |condition: &&Condition| {
             named
                 .iter()
-                .any(|named| named == it || named.name() == it.set_up())
+                .any(|named| named == condition || named.name() == condition.set_up())
         };
         Ok(all.iter().filter(is_chosen).cloned().collect())
     }
 
     /// Each of `conditions` under each judge.
     pub fn under_every_judge<'a>(&'a self, conditions: &'a [Condition]) -> Vec<Judging<'a>> {
-        conditions
-            .iter()
-            .flat_map(|condition| {
-                self.judges
-                    .iter()
-                    .map(|judge| Judging::new(condition, judge))
-            })
-            .collect()
+        let mut judgings = Vec::new();
+        for condition in conditions {
+            for judge in &self.judges {
+                judgings.push(Judging::new(condition, judge));
+            }
+        }
+        judgings
     }
 
     pub fn snapshots(&self) -> Vec<RuleSetName> {
         condition::snapshots(&self.all_conditions())
     }
 
-    /// Those of them that are learned from the tuning PRs.
+    /// The snapshots that are learned from the tuning PRs.
     pub fn learned_snapshots(&self) -> Vec<RuleSetName> {
         self.snapshots()
             .into_iter()
@@ -119,9 +120,13 @@ impl Config {
 
     /// The condition whose reviewer makes the scope's calls.
     pub fn reviewer(&self, scope: &Scope) -> Option<&Condition> {
+        if scope.role != Role::Review {
+            return None;
+        }
+        let name = scope.condition.as_deref()?;
         self.conditions
             .iter()
-            .find(|it| scope.role == Role::Review && scope.condition.as_deref() == Some(it.name()))
+            .find(|condition| condition.name() == name)
     }
 
     /// The form in which the scope's reviewer answers.
@@ -144,21 +149,27 @@ impl Config {
     }
 
     /// The agent and the model that the scope's condition or judge has for itself.
-    pub(super) fn own_choices(&self, scope: &Scope) -> Option<(&Option<String>, &Option<String>)> {
-        let of_judge = self
-            .judge(scope)
-            .filter(|_| scope.role == Role::Judge)
-            .map(|it| (&it.agent, &it.model));
-        self.reviewer(scope)
-            .map(|it| (&it.agent, &it.model))
-            .or(of_judge)
+    pub(super) fn own_choices(&self, scope: &Scope) -> OwnChoices<'_> {
+        if let Some(condition) = self.reviewer(scope) {
+            return OwnChoices {
+                agent: condition.agent.as_deref(),
+                model: condition.model.as_deref(),
+            };
+        }
+        if scope.role == Role::Judge
+            && let Some(judge) = self.judge(scope)
+        {
+            return OwnChoices {
+                agent: judge.agent.as_deref(),
+                model: judge.model.as_deref(),
+            };
+        }
+        OwnChoices::default()
     }
 
     /// The agent that the scope's condition, judge or role has for itself.
     pub fn own_agent(&self, scope: &Scope) -> Option<&str> {
-        self.own_choices(scope)
-            .and_then(|(agent, _)| agent.as_ref())
-            .or(self.roles.get(scope.role.name()))
-            .map(String::as_str)
+        let role_agent = self.roles.get(scope.role.name()).map(String::as_str);
+        self.own_choices(scope).agent.or(role_agent)
     }
 }

@@ -9,6 +9,7 @@ pub mod edit;
 mod exclude;
 mod expect;
 mod platform;
+mod prices;
 mod schema;
 mod split;
 mod yaml;
@@ -18,13 +19,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use agents::AgentSettings;
-pub use agents::{
-    Agent, AgentProperties, CommandSettings, CostReport, HttpSettings, Price, Prices,
-};
+pub use agents::{Agent, AgentProperties, CommandSettings, CostReport, HttpSettings};
 pub use collection::Collection;
 pub use exclude::Exclusions;
 pub use expect::Expectation;
 pub use platform::{CaseSource, Platform};
+pub use prices::{Price, Prices};
 use schema::ModelAndBudget;
 pub use schema::{FilterSettings, Project as ProjectSettings, PromptFile, Settings};
 pub use split::{Cases, Split};
@@ -135,9 +135,8 @@ impl Config {
             is_of_one_project: false,
             settings,
         };
-        check::check(&config, own_agent)
-            .map_err(|error| error.at(place))
-            .map(|()| config)
+        check::check(&config, own_agent).map_err(|error| error.at(place))?;
+        Ok(config)
     }
 
     /// For reading results that come without a config.
@@ -180,7 +179,10 @@ impl Config {
 
     pub fn subject_repo(&self, project: &str) -> Option<PathBuf> {
         let path = &self.projects.get(project)?.subject_repo;
-        (!path.is_empty()).then(|| self.folder.join(path))
+        if path.is_empty() {
+            return None;
+        }
+        Some(self.folder.join(path))
     }
 
     pub fn agent_names<'a>(&'a self, own_agent: Option<&'a str>) -> Vec<&'a str> {
@@ -215,7 +217,8 @@ impl Config {
     pub fn model(&self, scope: &Scope, agent: &str) -> Option<String> {
         let chosen = self
             .own_choices(scope)
-            .and_then(|(_, model)| model.clone())
+            .model
+            .map(str::to_owned)
             .or(self.agent_settings(agent).model)
             .or(self.role_settings(scope.role).model);
         if chosen.is_none() && self.agent_properties(agent).has_default_models {
@@ -262,19 +265,19 @@ impl Config {
     }
 }
 
+/// The items with these names, or all if there are no names, in the order of `all`. An unknown name is an error.
 fn chosen<'a, T>(
     kind: &str,
     all: impl Iterator<Item = &'a T> + Clone,
     name_of: fn(&T) -> &str,
     names: &[String],
 ) -> Result<Vec<&'a T>> {
-    match names
-        .iter()
-        .find(|name| !all.clone().any(|known| name_of(known) == *name))
-    {
-        Some(unknown) => Err(Error::unknown(kind, unknown, all.map(name_of))),
-        None => Ok(all
-            .filter(|known| names.is_empty() || names.iter().any(|name| name == name_of(known)))
-            .collect()),
+    for name in names {
+        if !all.clone().any(|known| name_of(known) == name) {
+            return Err(Error::unknown(kind, name, all.map(name_of)));
+        }
     }
+    let is_chosen =
+        |known: &&T| names.is_empty() || names.iter().any(|name| name == name_of(known));
+    Ok(all.filter(is_chosen).collect())
 }

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::agents::{AgentSettings, Prices};
-use super::{CaseSource, Collection, Exclusions, Expectation, Platform, Split};
+use super::agents::AgentSettings;
+use super::{CaseSource, Collection, Exclusions, Expectation, Platform, Prices, Split};
 use crate::model::condition::{self, Condition};
 use crate::model::judge::Judge;
 use crate::model::time::Moment;
@@ -305,9 +305,11 @@ impl TryFrom<f64> for Budget {
     type Error = String;
 
     fn try_from(usd: f64) -> Result<Self, String> {
-        (usd > 0.0 && usd.is_finite())
-            .then_some(Self(usd))
-            .ok_or(format!("a budget must be above 0, not {usd}"))
+        if usd > 0.0 && usd.is_finite() {
+            Ok(Self(usd))
+        } else {
+            Err(format!("a budget must be above 0, not {usd}"))
+        }
     }
 }
 

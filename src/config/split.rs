@@ -46,9 +46,10 @@ impl TryFrom<f64> for Ratio {
     type Error = String;
 
     fn try_from(ratio: f64) -> Result<Self, String> {
-        (0.0..=1.0)
-            .contains(&ratio)
-            .then_some(Self(ratio))
-            .ok_or(format!("a ratio lies from 0 to 1, and {ratio} does not"))
+        if (0.0..=1.0).contains(&ratio) {
+            Ok(Self(ratio))
+        } else {
+            Err(format!("a ratio lies from 0 to 1, and {ratio} does not"))
+        }
     }
 }

@@ -5,7 +5,7 @@ const SONNET_LONG_CONTEXT: &str = "claude-sonnet-4-6[1m]";
 const OPUS: &str = "claude-opus-4-6";
 const OPUS_LONG_CONTEXT: &str = "claude-opus-4-6[1m]";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Filter,
     Label,

@@ -42,8 +42,9 @@ impl TryFrom<String> for CaseId {
     type Error = String;
 
     fn try_from(id: String) -> Result<Self, String> {
-        id.split(['/', '@'])
-            .try_for_each(|part| check_folder_name("case", part))?;
+        for part in id.split(['/', '@']) {
+            check_folder_name("case", part)?;
+        }
         Ok(Self(id))
     }
 }

@@ -1,10 +1,10 @@
 //! All that a report shows: the results, and the cases and rules behind them.
 
-use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use super::case::Case;
 use super::condition::set_up_and_trial;
+use super::evaluation::paired::{Catches, Paired, ShiftCounts};
 use super::metadata::Failure;
 use super::results::{POOLED, Results};
 use super::review::Review;
@@ -22,7 +22,7 @@ pub struct Report {
 /// The rules that reviewers were given in one project.
 pub struct GivenRules {
     pub project: String,
-    /// Of the snapshot, or of the condition that names the file.
+    /// The name of the snapshot, or of the condition that names the file.
     pub name: String,
     pub content: RulesContent,
 }
@@ -55,49 +55,70 @@ impl Report {
             .flat_map(|metrics| &metrics.failures)
     }
 
-    /// Of a project, or of the pool.
+    /// The cases of a project, or of the pool.
     pub fn cases_of<'a>(&'a self, project: &'a str) -> impl Iterator<Item = &'a ReportedCase> {
-        self.cases.iter().filter(move |it| match project {
-            POOLED => !self.results.projects[&it.project].is_benchmark,
-            _ => it.project == project,
+        self.cases.iter().filter(move |reported| match project {
+            POOLED => !self.results.projects[&reported.project].is_benchmark,
+            _ => reported.project == project,
         })
     }
 
-    /// How many reference comments of a project, or of the pool, a larger and a smaller share of the condition's
-    /// trials caught than of the baseline's. Every trial of both must have been judged, by the first judge.
+    /// How many reference comments of a project, or of the pool, the condition gained and lost against the baseline.
+    /// A comment counts only if the first judge has judged it in every trial of both.
     pub fn gained_and_lost(&self, project: &str, baseline: &str, condition: &str) -> [usize; 2] {
-        let shifts = self.cases_of(project).flat_map(|it| {
-            let names = &self.results.projects[&it.project].scores.conditions;
-            let catches = move |name: &str, at: usize| {
-                let trials = names.iter().zip(&it.judged[0]);
-                let mut trials =
-                    trials.filter(|(own, _)| set_up_and_trial(own).0 == set_up_and_trial(name).0);
-                trials.try_fold((0, 0), |(caught, all), (_, judged)| {
-                    Some((
-                        caught + usize::from(judged.as_ref().ok()?.1.verdicts[at].is_match()),
-                        all + 1,
-                    ))
-                })
-            };
-            (0..it.case.references.len()).filter_map(move |at| {
-                let ((old, old_trials), (new, new_trials)) =
-                    (catches(baseline, at)?, catches(condition, at)?);
-                Some((new * old_trials).cmp(&(old * new_trials)))
-            })
-        });
-        let shifts: Vec<Ordering> = shifts.collect();
-        [Ordering::Greater, Ordering::Less]
-            .map(|wanted| shifts.iter().filter(|shift| **shift == wanted).count())
+        let mut counts = ShiftCounts::default();
+        for reported in self.cases_of(project) {
+            for reference in 0..reported.case.references.len() {
+                if let Some(baseline) = self.catches(reported, baseline, reference)
+                    && let Some(other) = self.catches(reported, condition, reference)
+                {
+                    counts.add(Paired { baseline, other });
+                }
+            }
+        }
+        [counts.gained, counts.lost]
+    }
+
+    /// How often the trials of a condition caught one reference comment. It is `None` if the first judge has not
+    /// judged them all.
+    fn catches(
+        &self,
+        reported: &ReportedCase,
+        condition: &str,
+        reference: usize,
+    ) -> Option<Catches> {
+        let (set_up, _) = set_up_and_trial(condition);
+        let names = &self.results.projects[&reported.project].scores.conditions;
+        let mut catches = Catches {
+            caught: 0,
+            trials: 0,
+        };
+        for (name, judged) in names.iter().zip(&reported.judged[0]) {
+            let (own_set_up, _) = set_up_and_trial(name);
+            if own_set_up != set_up {
+                continue;
+            }
+            let (_, judgment) = judged.as_ref().ok()?;
+            catches.trials += 1;
+            if judgment.verdicts[reference].is_match() {
+                catches.caught += 1;
+            }
+        }
+        Some(catches)
     }
 
     /// How many PRs of the pool have a reference comment of this category.
     pub fn prs_with(&self, category: &str) -> usize {
-        let cases = self
-            .cases_of(POOLED)
-            .filter(|it| it.case.references.iter().any(|it| it.category == category));
-        cases
-            .map(|it| (&it.project, it.case.id.pr()))
-            .collect::<HashSet<_>>()
-            .len()
+        let mut prs = HashSet::new();
+        for reported in self.cases_of(POOLED) {
+            let references = &reported.case.references;
+            if references
+                .iter()
+                .any(|reference| reference.category == category)
+            {
+                prs.insert((&reported.project, reported.case.id.pr()));
+            }
+        }
+        prs.len()
     }
 }

@@ -143,7 +143,7 @@ impl Unit {
         }
     }
 
-    fn asking(scope: Scope, folder: &str) -> Self {
+    fn with_calls(scope: Scope, folder: &str) -> Self {
         Self {
             scope: Some(scope.clone()),
             ..Self::folder(&scope.to_string(), folder)
@@ -151,11 +151,11 @@ impl Unit {
     }
 
     pub fn filter() -> Self {
-        Self::asking(Scope::for_role(Role::Filter), FILTERED)
+        Self::with_calls(Scope::for_role(Role::Filter), FILTERED)
     }
 
     pub fn label() -> Self {
-        Self::asking(Scope::for_role(Role::Label), LABELED)
+        Self::with_calls(Scope::for_role(Role::Label), LABELED)
     }
 
     pub fn split() -> Self {
@@ -163,11 +163,11 @@ impl Unit {
     }
 
     pub fn extraction() -> Self {
-        Self::asking(Scope::for_role(Role::Extract), EXTRACTION)
+        Self::with_calls(Scope::for_role(Role::Extract), EXTRACTION)
     }
 
     pub fn consolidation(rule_set: &RuleSetName) -> Self {
-        let mut unit = Self::asking(
+        let mut unit = Self::with_calls(
             Scope::within(Role::Consolidate, rule_set.name()),
             &consolidation(rule_set),
         );
@@ -185,26 +185,26 @@ impl Unit {
             paths: [".json", ".md", "_metadata.json", "_raw.json"]
                 .map(|ending| categorized(snapshot, ending))
                 .into(),
-            ..Self::asking(Scope::within(Role::Categorize, snapshot), SNAPSHOTS)
+            ..Self::with_calls(Scope::within(Role::Categorize, snapshot), SNAPSHOTS)
         }
     }
 
     pub fn reviews(condition: &Condition) -> Self {
-        Self::asking(
+        Self::with_calls(
             Scope::within(Role::Review, condition.name()),
             &of_condition(REVIEWS, condition),
         )
     }
 
     pub fn issues(condition: &Condition) -> Self {
-        Self::asking(
+        Self::with_calls(
             Scope::within(Role::Itemize, condition.name()),
             &of_condition(ISSUES, condition),
         )
     }
 
     pub fn judgments(judging: Judging) -> Self {
-        Self::asking(judging.scope(), &judgments(judging))
+        Self::with_calls(judging.scope(), &judgments(judging))
     }
 
     /// The `metadata.json` above the conditions of [`REVIEWS`] or [`JUDGMENTS`].
@@ -216,15 +216,15 @@ impl Unit {
     }
 
     pub fn reranking() -> Self {
-        Self::asking(Scope::for_role(Role::Rerank), "reranked")
+        Self::with_calls(Scope::for_role(Role::Rerank), "reranked")
     }
 
     pub fn descriptions() -> Self {
-        Self::asking(Scope::for_role(Role::Describe), "described")
+        Self::with_calls(Scope::for_role(Role::Describe), "described")
     }
 
     pub fn ratings() -> Self {
-        Self::asking(Scope::for_role(Role::Rate), RATINGS)
+        Self::with_calls(Scope::for_role(Role::Rate), RATINGS)
     }
 
     pub fn evaluation() -> Self {
@@ -238,7 +238,7 @@ impl Unit {
         ]
     }
 
-    /// What is imported is an input, and no unit.
+    /// Imported reviews and verdicts are inputs, so they have no unit.
     fn of_judging(judging: Judging) -> Vec<Self> {
         let Judging { condition, judge } = judging;
         let mut units = Vec::new();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use serde::{Deserialize, Serialize};
 
@@ -47,15 +47,13 @@ impl Takes {
         let mut by_unit = BTreeMap::new();
         if let Some(content) = text::read(&path)? {
             let stored: Stored = json::parse_versioned(&path, &content, FORMAT)?;
-            if let Some(name) = stored
-                .takes
-                .keys()
-                .find(|name| Scope::named(name).is_none() && **name != Unit::split().name)
-            {
-                return Err(Error::in_file(
-                    &path,
-                    format!("`{name}` is not a stage such as `filter` or `review/generic`"),
-                ));
+            for name in stored.takes.keys() {
+                if Scope::named(name).is_none() && *name != Unit::split().name {
+                    return Err(Error::in_file(
+                        &path,
+                        format!("`{name}` is not a stage such as `filter` or `review/generic`"),
+                    ));
+                }
             }
             by_unit = stored.takes;
         }
@@ -70,7 +68,7 @@ impl Takes {
         self.by_unit.iter()
     }
 
-    /// Stores the takes that are news. Other units stay as the file now has them.
+    /// Stores the chosen takes if any differs from the file. The file is read again, so other units keep what it holds.
     pub fn record(&self, chosen: &[(String, Take)]) -> Result<()> {
         let mut now = Self::load(self.path.clone())?;
         if chosen.iter().all(|(unit, take)| now.get(unit) == *take) {
@@ -96,29 +94,32 @@ impl Takes {
 /// The takes that a command has chosen, in all its projects. They are stored together once the first
 /// is in use: a run that cannot start changes nothing, and one that is cut short can be resumed.
 #[derive(Debug, Default)]
-pub struct Chosen(Mutex<Vec<(Takes, Choices)>>);
+pub struct Chosen(Mutex<Vec<ProjectChoices>>);
 
-type Choices = Vec<(String, Take)>;
+#[derive(Debug)]
+struct ProjectChoices {
+    takes: Takes,
+    choices: Vec<(String, Take)>,
+}
 
 impl Chosen {
-    pub fn add(&self, takes: Takes, choices: Choices) {
-        self.0
-            .lock()
-            .expect("no holder of the lock panics")
-            .push((takes, choices));
+    pub fn add(&self, takes: Takes, choices: Vec<(String, Take)>) {
+        self.unstored().push(ProjectChoices { takes, choices });
     }
 
     pub fn is_stored(&self) -> bool {
-        self.0
-            .lock()
-            .expect("no holder of the lock panics")
-            .is_empty()
+        self.unstored().is_empty()
     }
 
     pub fn store(&self) -> Result<()> {
-        let mut unstored = self.0.lock().expect("no holder of the lock panics");
-        unstored
-            .drain(..)
-            .try_for_each(|(takes, choices)| takes.record(&choices))
+        let mut unstored = self.unstored();
+        for project in unstored.drain(..) {
+            project.takes.record(&project.choices)?;
+        }
+        Ok(())
+    }
+
+    fn unstored(&self) -> MutexGuard<'_, Vec<ProjectChoices>> {
+        self.0.lock().expect("no holder of the lock panics")
     }
 }

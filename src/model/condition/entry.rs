@@ -82,14 +82,29 @@ enum Axis<T> {
     Each(Vec<T>),
 }
 
-/// Each value, with its part of the name.
-fn values<T: Clone + ToString>(axis: &Option<Axis<T>>) -> Vec<(Option<T>, Option<String>)> {
+/// What one cell of a matrix takes from one axis.
+struct AxisValue<T> {
+    value: Option<T>,
+    /// Only a value from a list enters the condition's name.
+    name_part: Option<String>,
+}
+
+fn axis_values<T: Clone + ToString>(axis: &Option<Axis<T>>) -> Vec<AxisValue<T>> {
     match axis {
-        None => vec![(None, None)],
-        Some(Axis::One(value)) => vec![(Some(value.clone()), None)],
-        Some(Axis::Each(all)) => all
+        None => vec![AxisValue {
+            value: None,
+            name_part: None,
+        }],
+        Some(Axis::One(value)) => vec![AxisValue {
+            value: Some(value.clone()),
+            name_part: None,
+        }],
+        Some(Axis::Each(values)) => values
             .iter()
-            .map(|it| (Some(it.clone()), Some(plain_name(&it.to_string()))))
+            .map(|value| AxisValue {
+                value: Some(value.clone()),
+                name_part: Some(plain_name(&value.to_string())),
+            })
             .collect(),
     }
 }
@@ -107,43 +122,51 @@ impl Mapping {
         let is_plain = self.agent.is_none()
             && self.model.is_none()
             && self.context.is_none()
-            && self.prompt.is_none();
+            && self.prompt.is_none()
+            && self.output == Output::Json;
         match self.rules.as_deref().map(Rules::from_config) {
             Some(rules) if is_built_in && rules != named.rules => Err(format!(
                 "the name `{name}` says which rules it has; choose another name"
             )),
             Some(rules) => Ok(rules),
-            None if is_built_in || is_plain && self.output == Output::Json => Ok(named.rules),
+            None if is_built_in || is_plain => Ok(named.rules),
             None => Ok(Rules::None),
         }
     }
 
     fn into_entry(self) -> Result<Entry, String> {
         let rules = self.rules()?;
-        let sizes = [
-            values(&self.agent).len(),
-            values(&self.model).len(),
-            values(&self.context).len(),
-        ];
-        if sizes.into_iter().fold(1, usize::saturating_mul) > MOST_CELLS {
+        let agents = axis_values(&self.agent);
+        let models = axis_values(&self.model);
+        let contexts = axis_values(&self.context);
+        let cell_count = agents
+            .len()
+            .saturating_mul(models.len())
+            .saturating_mul(contexts.len());
+        if cell_count > MOST_CELLS {
             return Err(format!("a matrix has at most {MOST_CELLS} conditions"));
         }
         let mut cells = Vec::new();
-        for (agent, of_agent) in values(&self.agent) {
-            for (model, of_model) in values(&self.model) {
-                for (context, of_context) in values(&self.context) {
-                    let parts = [&self.name, &of_agent, &of_model, &of_context]
-                        .into_iter()
-                        .flatten();
+        for agent in &agents {
+            for model in &models {
+                for context in &contexts {
+                    let parts = [
+                        &self.name,
+                        &agent.name_part,
+                        &model.name_part,
+                        &context.name_part,
+                    ]
+                    .into_iter()
+                    .flatten();
                     let name = parts.map(String::as_str).collect::<Vec<_>>().join("__");
                     if name.is_empty() {
                         return Err("a condition needs a `name`, or a list under `agent`, `model` or `context`".into());
                     }
                     check_folder_name("condition", &name)?;
                     cells.push(Condition {
-                        agent: agent.clone(),
-                        model: model.clone(),
-                        context: context.unwrap_or_default(),
+                        agent: agent.value.clone(),
+                        model: model.value.clone(),
+                        context: context.value.unwrap_or_default(),
                         rules: rules.clone(),
                         prompt: self.prompt.clone(),
                         output: self.output,

@@ -52,7 +52,8 @@ struct Outcomes {
 }
 
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
-    let (workspace, mut outcomes) = (global.workspace()?, Outcomes::default());
+    let workspace = global.workspace()?;
+    let mut outcomes = Outcomes::default();
     for name in workspace.config.chosen_projects(&args.names)? {
         let options = CollectOptions {
             config: &workspace.config,
@@ -84,12 +85,12 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         if !workspace.config.projects[name].is_benchmark() {
             outcomes.projects.insert(
                 name.clone(),
-                history(global, &workspace, &options, &tell).await?,
+                collect_history(global, &workspace, &options, &tell).await?,
             );
             continue;
         }
         let cases = stage::imported_cases(&files)?;
-        if cases.iter().any(|it| it.task().is_some()) {
+        if cases.iter().any(|case| case.task().is_some()) {
             let clones = swe_care::clones::fetch(&options, &cases, &tell);
             outcomes
                 .instances
@@ -116,9 +117,15 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         return Err(Error::new(Exit::CheckFailed, problem)
             .hint("`relo verify` says whether the results still follow"));
     }
-    let is_whole = outcomes.benchmarks.values().all(|it| it.failed.is_empty())
-        && outcomes.instances.values().all(|it| it.failed.is_empty());
-    Ok(if is_whole {
+    let is_complete = outcomes
+        .benchmarks
+        .values()
+        .all(|changes| changes.failed.is_empty())
+        && outcomes
+            .instances
+            .values()
+            .all(|clones| clones.failed.is_empty());
+    Ok(if is_complete {
         Exit::Done
     } else {
         Exit::Incomplete
@@ -140,121 +147,114 @@ fn ask_about_strangers_config(global: &Global, options: &CollectOptions) -> Resu
     Err(Error::new(Exit::Incomplete, "nothing was fetched"))
 }
 
-async fn history(
+async fn collect_history(
     global: &Global,
     workspace: &Workspace,
     options: &CollectOptions<'_>,
     tell: Tell<'_>,
 ) -> Result<Collected> {
-    let resumable = |error: Error| match error.hint.is_none() && error.exit != Exit::BadInput {
-        true => error.hint(RESUME),
-        false => error,
+    let resumable = |error: Error| {
+        if error.hint.is_none() && error.exit != Exit::BadInput {
+            error.hint(RESUME)
+        } else {
+            error
+        }
     };
     let summary = process::unless_interrupted(forge::collect(options, tell)).await;
     let summary = summary.map_err(|error| resumable(error).at(options.name))?;
     let project = Project::open(workspace, options.name, open::replaying(workspace))?;
-    // The PRs are safely stored by now, so what keeps them from being split is only worth a warning.
-    let funnel = (summary.stored.prs > 0 && !global.dry_run).then(|| funnel::count(&project));
-    Ok(Collected {
-        summary,
-        funnel: funnel.and_then(|funnel| funnel.inspect_err(|error| global.warn(error)).ok()),
-    })
+    let mut funnel = None;
+    if summary.stored.prs > 0 && !global.dry_run {
+        match funnel::count(&project) {
+            Ok(counts) => funnel = Some(counts),
+            // The PRs are safely stored, so an error in splitting them is only worth a warning.
+            Err(error) => global.warn(error),
+        }
+    }
+    Ok(Collected { summary, funnel })
 }
 
 fn text(global: &Global, outcomes: &Outcomes) -> String {
-    let Outcomes {
-        projects,
-        benchmarks,
-        instances,
-        studies,
-    } = outcomes;
     let mut document = Document::default();
-    for (name, Collected { summary, funnel }) in projects {
-        view::collection::project(&mut document, name, summary, global.dry_run);
-        funnel
-            .iter()
-            .for_each(|funnel| view::funnel::section(&mut document, name, funnel));
+    for (name, collected) in &outcomes.projects {
+        view::collection::project(&mut document, name, &collected.summary, global.dry_run);
+        if let Some(funnel) = &collected.funnel {
+            view::funnel::section(&mut document, name, funnel);
+        }
     }
-    for (
-        name,
-        Changes {
-            fetched,
-            already_here,
-            without_url,
-            failed,
-        },
-    ) in benchmarks
-    {
-        let verb = if global.dry_run {
-            "to fetch"
-        } else {
-            "fetched"
-        };
-        let (without_url, count) = (without_url.len(), failed.len());
-        document.paragraph(format!(
-            "{name}: {} {verb}, {already_here} already here, {without_url} without a URL, {count} failed.",
-            counted(*fetched, "PR")
-        ));
-        document.list(
-            failed
-                .iter()
-                .map(|(case, cause)| format!("{case}: {cause}")),
-        );
+    let fetch_verb = if global.dry_run {
+        "to fetch"
+    } else {
+        "fetched"
+    };
+    for (name, changes) in &outcomes.benchmarks {
+        describe_changes(&mut document, name, changes, fetch_verb);
     }
-    for (
-        name,
-        Clones {
-            cloned,
-            already_here,
-            failed,
-        },
-    ) in instances
-    {
-        let verb = if global.dry_run { "to clone" } else { "cloned" };
-        document.paragraph(format!(
-            "Repositories of {name}: {cloned} {verb}, {already_here} already here, {} failed.",
-            failed.len()
-        ));
-        document.list(
-            failed
-                .iter()
-                .map(|(repo, cause)| format!("{repo}: {cause}")),
-        );
+    let clone_verb = if global.dry_run { "to clone" } else { "cloned" };
+    for (name, clones) in &outcomes.instances {
+        describe_clones(&mut document, name, clones, clone_verb);
     }
-    for (name, restored) in studies {
-        let verb = if global.dry_run {
-            "to fetch"
-        } else {
-            "fetched"
-        };
-        document.paragraph(format!(
-            "{name}: the study lists {}: {} {verb}, {} already here.",
-            counted(restored.listed, "PR"),
-            restored.fetched,
-            restored.already_here
-        ));
-        let commented = restored.commented_since.iter();
-        document.list(
-            commented.map(|number| format!("PR {number} has newer comments, which are left out")),
-        );
-        document.list(&restored.mismatches);
+    for (name, restored) in &outcomes.studies {
+        describe_study(&mut document, name, restored, fetch_verb);
     }
-    if !studies.is_empty()
-        && !global.dry_run
-        && studies
-            .values()
-            .all(|restored| restored.mismatches.is_empty())
-    {
+    suggest_next_command(&mut document, global, outcomes);
+    document.markdown()
+}
+
+fn describe_changes(document: &mut Document, name: &str, changes: &Changes, verb: &str) {
+    document.paragraph(format!(
+        "{name}: {} {verb}, {} already here, {} without a URL, {} failed.",
+        counted(changes.fetched, "PR"),
+        changes.already_here,
+        changes.without_url.len(),
+        changes.failed.len()
+    ));
+    let failures = changes.failed.iter();
+    document.list(failures.map(|(case, cause)| format!("{case}: {cause}")));
+}
+
+fn describe_clones(document: &mut Document, name: &str, clones: &Clones, verb: &str) {
+    document.paragraph(format!(
+        "Repositories of {name}: {} {verb}, {} already here, {} failed.",
+        clones.cloned,
+        clones.already_here,
+        clones.failed.len()
+    ));
+    let failures = clones.failed.iter();
+    document.list(failures.map(|(repo, cause)| format!("{repo}: {cause}")));
+}
+
+fn describe_study(document: &mut Document, name: &str, restored: &Restored, verb: &str) {
+    document.paragraph(format!(
+        "{name}: the study lists {}: {} {verb}, {} already here.",
+        counted(restored.listed, "PR"),
+        restored.fetched,
+        restored.already_here
+    ));
+    let commented = restored.commented_since.iter();
+    document.list(
+        commented.map(|number| format!("PR {number} has newer comments, which are left out")),
+    );
+    document.list(&restored.mismatches);
+}
+
+fn suggest_next_command(document: &mut Document, global: &Global, outcomes: &Outcomes) {
+    let studies = &outcomes.studies;
+    let all_match = studies
+        .values()
+        .all(|restored| restored.mismatches.is_empty());
+    if !studies.is_empty() && !global.dry_run && all_match {
         document.paragraph(format!(
             "Each has the hashes that the study lists. Next: {}",
             global.command("verify")
         ));
     }
-    if projects
+    let has_references = outcomes
+        .projects
         .values()
-        .filter_map(|it| it.funnel.as_ref())
-        .any(|funnel| funnel.reference_comments > 0)
-    {
+        .filter_map(|collected| collected.funnel.as_ref())
+        .any(|funnel| funnel.reference_comments > 0);
+    if has_references {
         let next = global.command(if global.trial {
             "run --backend live --trial"
         } else {
@@ -262,5 +262,4 @@ fn text(global: &Global, outcomes: &Outcomes) -> String {
         });
         document.paragraph(format!("Next: {next}, which shows the cost and asks first"));
     }
-    document.markdown()
 }

@@ -83,7 +83,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
         }
         Command::Show { key } => show(global, &store, &key.to_lowercase()),
         Command::Check => check(global, &store),
-        Command::Gc => collect(global, &store, prices, gc::find(&workspace).await?),
+        Command::Gc => collect_garbage(global, &store, prices, gc::find(&workspace).await?),
         Command::Merge { stores } => merge(global, &store, &stores),
     }
 }
@@ -110,22 +110,39 @@ fn summary(entry: &Entry, envelope: &Envelope, prices: &Prices) -> Value {
 
 fn line(entry: &Entry, envelope: &Envelope) -> String {
     let request = envelope.request();
-    let counters = [("take", request.take), ("attempt", request.attempt)]
-        .into_iter()
-        .filter(|(_, number)| *number > 1);
-    let notes: String = counters
-        .map(|(name, number)| format!(", {name} {number}"))
-        .collect();
-    let (answerer, rival) = (
-        format!("{} {}", request.agent, request.model),
-        if entry.is_rival { ", rival" } else { "" },
-    );
+    let mut notes = String::new();
+    if request.take > 1 {
+        notes += &format!(", take {}", request.take);
+    }
+    if request.attempt > 1 {
+        notes += &format!(", attempt {}", request.attempt);
+    }
+    if entry.is_rival {
+        notes += ", rival";
+    }
+    let answerer = format!("{} {}", request.agent, request.model);
     format!(
-        "{}  {}  ({}{notes}{rival})\n",
+        "{}  {}  ({}{notes})\n",
         &entry.key.as_str()[..12],
         envelope.notes.slot,
         answerer.trim()
     )
+}
+
+/// One envelope in a listing.
+struct Row {
+    order: RowOrder,
+    line: String,
+    summary: Value,
+}
+
+/// A listing is sorted by these fields, from first to last.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RowOrder {
+    role_position: Option<usize>,
+    slot: String,
+    take: u32,
+    attempt: u32,
 }
 
 fn list(
@@ -138,27 +155,29 @@ fn list(
     let mut rows = Vec::new();
     for entry in store.entries()?.0 {
         let envelope = entry.load()?;
-        let (request, slot) = (envelope.request(), &envelope.notes.slot);
+        let request = envelope.request();
+        let slot = &envelope.notes.slot;
         let is_in_project = Slot::parse(slot).is_some_and(|slot| projects.contains(&slot.project));
         if (projects.is_empty() || is_in_project)
             && role.is_none_or(|role| role.eq_ignore_ascii_case(&request.role))
         {
-            rows.push((
-                (
-                    Role::named(&request.role).map(Role::position),
-                    slot.clone(),
-                    request.take,
-                    request.attempt,
-                ),
-                line(&entry, &envelope),
-                summary(&entry, &envelope, prices),
-            ));
+            let order = RowOrder {
+                role_position: Role::named(&request.role).map(Role::position),
+                slot: slot.clone(),
+                take: request.take,
+                attempt: request.attempt,
+            };
+            rows.push(Row {
+                order,
+                line: line(&entry, &envelope),
+                summary: summary(&entry, &envelope, prices),
+            });
         }
     }
-    rows.sort_by(|a, b| a.0.cmp(&b.0));
-    let summaries: Vec<&Value> = rows.iter().map(|row| &row.2).collect();
+    rows.sort_by(|a, b| a.order.cmp(&b.order));
+    let summaries: Vec<&Value> = rows.iter().map(|row| &row.summary).collect();
     global.result(&json!({ "envelopes": summaries }), || {
-        rows.iter().map(|row| &*row.1).collect()
+        rows.iter().map(|row| row.line.as_str()).collect()
     })?;
     Ok(Exit::Done)
 }
@@ -175,7 +194,8 @@ fn show(global: &Global, store: &Store, start: &str) -> Result<Exit> {
     };
     let envelope = entry.load()?;
     if global.json {
-        return output::print_json(&json::pretty(&envelope)).map(|()| Exit::Done);
+        output::print_json(&json::pretty(&envelope))?;
+        return Ok(Exit::Done);
     }
     let request = envelope.request();
     let answer = reply::read(&envelope, &Prices::default())?
@@ -186,7 +206,7 @@ fn show(global: &Global, store: &Store, start: &str) -> Result<Exit> {
     } else {
         format!("tree {}\n", request.tree)
     };
-    let head = format!(
+    let mut page = format!(
         "{}{}, recorded {}\n{tree}",
         line(entry, &envelope),
         shown(&entry.path),
@@ -197,38 +217,34 @@ fn show(global: &Global, store: &Store, start: &str) -> Result<Exit> {
         ("user prompt", &request.user_prompt),
         ("answer", &answer),
     ];
-    output::print(
-        &(head
-            + &parts
-                .map(|(name, text)| format!("\n--- {name} ---\n{}\n", text.trim_end()))
-                .concat()),
-    )?;
+    for (name, text) in parts {
+        page += &format!("\n--- {name} ---\n{}\n", text.trim_end());
+    }
+    output::print(&page)?;
     Ok(Exit::Done)
 }
 
 fn check(global: &Global, store: &Store) -> Result<Exit> {
     let (entries, strays) = store.entries()?;
-    let damaged = entries
-        .iter()
-        .filter_map(|entry| entry.load().err())
-        .map(|error| error.message);
-    let damaged: Vec<String> = damaged
-        .chain(
-            strays
-                .iter()
-                .map(|path| format!("{} is not named by a key", shown(path))),
-        )
-        .collect();
+    let mut damaged = Vec::new();
+    for entry in &entries {
+        if let Err(error) = entry.load() {
+            damaged.push(error.message);
+        }
+    }
+    for path in &strays {
+        damaged.push(format!("{} is not named by a key", shown(path)));
+    }
     let rivals: Vec<String> = entries
         .iter()
         .filter(|entry| entry.is_rival)
         .map(|entry| shown(&entry.path))
         .collect();
-    rivals.iter().for_each(|rival| {
+    for rival in &rivals {
         global.warn(format_args!(
             "{rival} is a second answer to its request; the first stands"
-        ))
-    });
+        ));
+    }
     global.result(
         &json!({"envelopes": entries.len(), "damaged": damaged, "rivals": rivals}),
         || {
@@ -247,14 +263,8 @@ fn check(global: &Global, store: &Store) -> Result<Exit> {
 }
 
 fn merge(global: &Global, store: &Store, folders: &[PathBuf]) -> Result<Exit> {
-    let merged = merge::into(
-        store,
-        &folders
-            .iter()
-            .map(|folder| global.path(folder))
-            .collect::<Vec<_>>(),
-        global.dry_run,
-    )?;
+    let folders: Vec<PathBuf> = folders.iter().map(|folder| global.path(folder)).collect();
+    let merged = merge::into(store, &folders, global.dry_run)?;
     global.result(&merged, || {
         let rivals: String = merged
             .rivals
@@ -271,12 +281,23 @@ fn merge(global: &Global, store: &Store, folders: &[PathBuf]) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn collect(global: &Global, store: &Store, prices: &Prices, garbage: gc::Garbage) -> Result<Exit> {
-    let (unneeded, deletes) = (&garbage.unneeded, global.yes && !global.dry_run);
-    for (entry, envelope) in unneeded.iter().filter(|_| deletes) {
-        // What it cost still counts against `total_budget`.
-        store.note_unrecorded_cost(cost(envelope, prices).unwrap_or(0.0), &envelope.notes.slot)?;
-        entry.delete()?;
+fn collect_garbage(
+    global: &Global,
+    store: &Store,
+    prices: &Prices,
+    garbage: gc::Garbage,
+) -> Result<Exit> {
+    let unneeded = &garbage.unneeded;
+    let deletes = global.yes && !global.dry_run;
+    if deletes {
+        for (entry, envelope) in unneeded {
+            // What it cost still counts against `total_budget`.
+            store.note_unrecorded_cost(
+                cost(envelope, prices).unwrap_or(0.0),
+                &envelope.notes.slot,
+            )?;
+            entry.delete()?;
+        }
     }
     let summaries: Vec<Value> = unneeded
         .iter()

@@ -14,6 +14,7 @@ use crate::pipeline::{Derivation, Goal, Outcome};
 use crate::view;
 use crate::view::results::Reading;
 
+const RAISE_ATTEMPTS: &str = "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
 const EXCLUDE: &str = "a PR that always fails can go in the project's `exclude`";
 
 /// How a job ended.
@@ -35,14 +36,12 @@ pub struct Recording {
 
 impl Recording {
     pub fn resume(&self) -> String {
-        format!(
-            "run the command again{} to go on",
-            if self.has_raised_take {
-                ", without --force,"
-            } else {
-                ""
-            }
-        )
+        let caveat = if self.has_raised_take {
+            ", without --force,"
+        } else {
+            ""
+        };
+        format!("run the command again{caveat} to go on")
     }
 
     pub fn spent_now(&self) -> String {
@@ -86,7 +85,7 @@ pub fn finish(
         None
     };
     if !recording.writes {
-        // A shard answers for its own calls. What they add up to is for the run that writes the results.
+        // A shard reports only its own calls. The run that writes the results reports what was derived and what failed.
         outcome = Outcome {
             derived: Vec::new(),
             failures: Vec::new(),
@@ -116,8 +115,11 @@ pub fn finish(
             view::results::full(results, Reading::Corrected).markdown()
         }
         Some(results) => {
-            view::results::brief(results).markdown()
-                + &digest.map_or(String::new(), |digest| format!("\nRun digest: {digest}\n"))
+            let mut text = view::results::brief(results).markdown();
+            if let Some(digest) = &digest {
+                text += &format!("\nRun digest: {digest}\n");
+            }
+            text
         }
         None => {
             let mut lines = String::new();
@@ -168,33 +170,22 @@ fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
     for (slot, cause) in &outcome.unanswered {
         output::say(format_args!("no answer: {slot}: {cause}"));
     }
-    let (what, hint) = if let Some(cap) = &recording.spent.stopped_by {
-        (
-            format!(
-                "stopped by {cap}, with at least {} left",
-                counted(outcome.capped, "call")
-            ),
-            format!("allow more, and {}", recording.resume()),
-        )
+    let what;
+    let hint;
+    if let Some(cap) = &recording.spent.stopped_by {
+        let calls = counted(outcome.capped, "call");
+        what = format!("stopped by {cap}, with at least {calls} left");
+        hint = format!("allow more, and {}", recording.resume());
     } else if !outcome.unanswered.is_empty() {
-        (
-            format!(
-                "{} got no answer",
-                counted(outcome.unanswered.len(), "call")
-            ),
-            format!("{}; {EXCLUDE}", recording.resume()),
-        )
+        let calls = counted(outcome.unanswered.len(), "call");
+        what = format!("{calls} got no answer");
+        hint = format!("{}; {EXCLUDE}", recording.resume());
     } else if !outcome.failures.is_empty() {
-        let hint = "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
-        (
-            format!(
-                "{} without a valid result",
-                counted(outcome.failures.len(), "item")
-            ),
-            format!("{hint}; {EXCLUDE}"),
-        )
+        let items = counted(outcome.failures.len(), "item");
+        what = format!("{items} without a valid result");
+        hint = format!("{RAISE_ATTEMPTS}; {EXCLUDE}");
     } else {
         return;
-    };
+    }
     output::say(format_args!("incomplete: {what}\nhint: {hint}"));
 }

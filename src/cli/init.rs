@@ -40,34 +40,43 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         setup.apply()?;
     }
     global.result(&serde_json::json!({"files": setup, "next": next}), || {
-        let (create, extend) = if global.dry_run {
-            ("Would create", "would add lines to")
-        } else {
-            ("Created", "added lines to")
-        };
-        let config = shown(&args.sample.as_ref().map_or(global.config_path(), |it| {
-            global.path(it).join(config::FILE_NAME)
-        }));
-        let mut text = format!(
-            "{create} {} for the workspace of {config}",
-            counted(setup.created.len(), "file")
-        );
-        if !setup.extended.is_empty() {
-            text += &format!(", and {extend} {}", setup.extended.join(" and "));
-        }
-        if !setup.kept.is_empty() {
-            text += &format!(
-                ". Left as it was: {}",
-                if setup.kept.len() > 4 {
-                    counted(setup.kept.len(), "file")
-                } else {
-                    setup.kept.join(", ")
-                }
-            );
-        }
-        format!("{text}.\nNext: {next}\n")
+        text(global, args, &setup, &next)
     })?;
     Ok(Exit::Done)
+}
+
+fn text(global: &Global, args: &Args, setup: &Setup, next: &str) -> String {
+    let config_path = match &args.sample {
+        Some(folder) => global.path(folder).join(config::FILE_NAME),
+        None => global.config_path(),
+    };
+    let create = if global.dry_run {
+        "Would create"
+    } else {
+        "Created"
+    };
+    let mut text = format!(
+        "{create} {} for the workspace of {}",
+        counted(setup.created.len(), "file"),
+        shown(&config_path)
+    );
+    if !setup.extended.is_empty() {
+        let extend = if global.dry_run {
+            "would add lines to"
+        } else {
+            "added lines to"
+        };
+        text += &format!(", and {extend} {}", setup.extended.join(" and "));
+    }
+    if !setup.kept.is_empty() {
+        let kept = if setup.kept.len() > 4 {
+            counted(setup.kept.len(), "file")
+        } else {
+            setup.kept.join(", ")
+        };
+        text += &format!(". Left as it was: {kept}");
+    }
+    format!("{text}.\nNext: {next}\n")
 }
 
 fn for_repository(global: &Global, args: &Args) -> Result<Setup> {
@@ -84,10 +93,8 @@ fn for_repository(global: &Global, args: &Args) -> Result<Setup> {
             address::parse(&remote, platform).map_err(|error| error.at("this clone's remote"))?
         }
     };
-    if let Some(path) = address
-        .clone_url
-        .as_mut()
-        .filter(|remote| !git::is_address(remote))
+    if let Some(path) = &mut address.clone_url
+        && !git::is_address(path)
     {
         *path = path_for_config(global, path)?;
     }

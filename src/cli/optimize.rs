@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(long)]
     consolidate_only: bool,
     /// all, most_recent_N, or both (all and most_recent_100) [default: the config's tuned conditions, else both]
-    #[arg(long, value_name = "RANGE", value_parser = range)]
+    #[arg(long, value_name = "RANGE", value_parser = parse_range)]
     mr_range: Option<Range>,
     /// Extract only from PRs merged by this date, inclusive
     #[arg(long, value_name = "DATE", conflicts_with = "consolidate_only")]
@@ -35,16 +35,14 @@ enum Range {
     Both,
 }
 
-fn range(text: &str) -> Result<Range, &'static str> {
-    let count = text
-        .strip_prefix("most_recent_")
-        .and_then(|count| count.parse().ok())
-        .filter(|count| *count > 0);
-    match (text, count) {
-        ("all", _) => Ok(Range::One(Volume::All)),
-        ("both", _) => Ok(Range::Both),
-        (_, Some(count)) => Ok(Range::One(Volume::MostRecent(count))),
-        _ => Err("expected all, both, or most_recent_N as in most_recent_100"),
+fn parse_range(text: &str) -> Result<Range, &'static str> {
+    match text {
+        "all" => Ok(Range::One(Volume::All)),
+        "both" => Ok(Range::Both),
+        _ => match text.strip_prefix("most_recent_").map(str::parse) {
+            Some(Ok(count)) if count > 0 => Ok(Range::One(Volume::MostRecent(count))),
+            _ => Err("expected all, both, or most_recent_N as in most_recent_100"),
+        },
     }
 }
 
@@ -55,27 +53,28 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     }
     config.optimizer.merged_before = args.merged_before.or(config.optimizer.merged_before.take());
     config.optimizer.merged_after = args.merged_after.or(config.optimizer.merged_after.take());
-    let (all, recent) = (
-        consolidate::full_pass(&config.snapshots()),
-        RuleSetName::usual(),
-    );
+    let all = consolidate::full_pass(&config.snapshots());
+    let recent = RuleSetName::usual();
     let configured = config.learned_snapshots();
-    let snapshots = match args.mr_range {
-        _ if args.extract_only => Vec::new(),
-        _ if global.trial => vec![recent],
-        None if !configured.is_empty() => configured.clone(),
-        None | Some(Range::Both) => vec![all, recent],
-        Some(Range::One(Volume::All)) => vec![all],
-        Some(Range::One(volume)) => vec![RuleSetName::learned(volume)],
+    let snapshots = if args.extract_only {
+        Vec::new()
+    } else if global.trial {
+        vec![recent]
+    } else {
+        match args.mr_range {
+            None if !configured.is_empty() => configured.clone(),
+            None | Some(Range::Both) => vec![all, recent],
+            Some(Range::One(Volume::All)) => vec![all],
+            Some(Range::One(volume)) => vec![RuleSetName::learned(volume)],
+        }
     };
-    for snapshot in snapshots
-        .iter()
-        .filter(|snapshot| !configured.contains(snapshot) && !global.trial)
-    {
-        global.warn(format_args!(
-            "add {} to `conditions:`, or the next `run` removes its snapshot",
-            snapshot.name()
-        ));
+    for snapshot in &snapshots {
+        if !global.trial && !configured.contains(snapshot) {
+            global.warn(format_args!(
+                "add {} to `conditions:`, or the next `run` removes its snapshot",
+                snapshot.name()
+            ));
+        }
     }
     let goal = Goal::Optimize {
         extracts: !args.consolidate_only,

@@ -20,21 +20,20 @@ use crate::pipeline::{caps, plan};
 use crate::stage::{Asking, Workspace};
 use crate::view;
 
-/// What the store cannot answer, and what such calls have cost.
+/// Lists the calls that the store cannot answer, with an estimator that knows what earlier calls cost.
 pub async fn plan(
     workspace: &Workspace,
     asking: &Asking,
     job: &impl Job,
 ) -> Result<(Plan, Estimator)> {
     let (derivation, _) = job.derive(workspace, asking).await?;
-    let estimator = match derivation.misses().is_empty() {
-        true => Estimator::default(),
-        false => Estimator::from_store(&workspace.store(), &workspace.config.prices)?,
+    let estimator = if derivation.misses().is_empty() {
+        Estimator::default()
+    } else {
+        Estimator::from_store(&workspace.store(), &workspace.config.prices)?
     };
-    Ok((
-        plan::make(&derivation, job, asking.shard, &estimator)?,
-        estimator,
-    ))
+    let plan = plan::make(&derivation, job, asking.shard, &estimator)?;
+    Ok((plan, estimator))
 }
 
 pub fn caps(
@@ -58,7 +57,8 @@ pub async fn run<J: Job>(
     planning: Asking,
     job: &J,
 ) -> Result<Finished<J::Output>> {
-    let (config, store) = (&workspace.config, workspace.store());
+    let config = &workspace.config;
+    let store = workspace.store();
     let (plan, estimator) = plan(workspace, &planning, job).await?;
     let agents = checked_agents(global, workspace, &plan).await?;
     let meter = Meter::new(caps(global, workspace, &plan, &estimator)?, estimator);
@@ -75,9 +75,11 @@ pub async fn run<J: Job>(
         move |event| shown_progress.show(event),
     ));
     // A shard writes only envelopes.
+    let writes = planning.shard.is_none();
+    let chosen = if writes { Some(Arc::default()) } else { None };
     let asking = Asking {
         backend: live.clone(),
-        chosen: planning.shard.is_none().then(Arc::default),
+        chosen,
         is_eager: true,
         ..planning
     };
@@ -87,7 +89,7 @@ pub async fn run<J: Job>(
     let recording = Recording {
         keys: live.recorded().await,
         spent: live.meter.spent(),
-        writes: planning.shard.is_none(),
+        writes,
         has_raised_take: global.force
             && asking
                 .chosen
@@ -115,11 +117,9 @@ pub async fn run<J: Job>(
     let exit = finish(global, &derivation, job.goal(), &recording)?;
     let awaited = derivation.outcome().awaited;
     if !awaited.is_empty() {
-        let (requests, folder, resume) = (
-            counted(awaited.len(), "request"),
-            shown(relay.folder()),
-            recording.resume(),
-        );
+        let requests = counted(awaited.len(), "request");
+        let folder = shown(relay.folder());
+        let resume = recording.resume();
         output::say(format_args!(
             "waiting for answers to {requests} in {folder}"
         ));
@@ -133,7 +133,7 @@ pub async fn run<J: Job>(
     Ok(Finished { exit, output })
 }
 
-/// Every agent. Those that the plan needs have shown that they can be called.
+/// Builds every agent, and checks that those which the plan needs can be called.
 async fn checked_agents(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<Agents> {
     let config = &workspace.config;
     if config.backend.claude_code.dangerously_skip_permissions {
@@ -151,10 +151,11 @@ async fn checked_agents(global: &Global, workspace: &Workspace, plan: &Plan) -> 
     let agents: Agents = configured
         .chain(global.own_agent.clone().map(Ok))
         .collect::<Result<_>>()?;
-    for (_, agent) in agents
-        .iter()
-        .filter(|(name, _)| plan.stages.iter().any(|stage| stage.agent == **name))
-    {
+    for (name, agent) in &agents {
+        let is_needed = plan.stages.iter().any(|stage| stage.agent == *name);
+        if !is_needed {
+            continue;
+        }
         agent.check().await.map_err(|unanswered| match unanswered {
             Unanswered {
                 why: Why::Fatal(error),
@@ -169,14 +170,14 @@ async fn checked_agents(global: &Global, workspace: &Workspace, plan: &Plan) -> 
     Ok(agents)
 }
 
-/// Shows the plan and asks. The relay calls nobody, so it needs no leave.
+/// Shows the plan and asks. The relay calls nobody, so it needs no confirmation.
 fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
-    if plan.stages.iter().all(|stage| {
-        !workspace
-            .config
-            .agent_properties(&stage.agent)
-            .needs_confirmation
-    }) {
+    let config = &workspace.config;
+    let needs_confirmation = plan
+        .stages
+        .iter()
+        .any(|stage| config.agent_properties(&stage.agent).needs_confirmation);
+    if !needs_confirmation {
         return Ok(());
     }
     let table = view::plan::table(plan).markdown();

@@ -12,20 +12,14 @@ pub fn run(global: &Global, projects: &Projects) -> Result<Exit> {
     let workspace = global.workspace_for_reading()?;
     let mut statuses = ByName::new();
     for name in workspace.config.chosen_projects(&projects.names)? {
-        statuses.insert(
-            name.clone(),
-            status::read(&Project::open(
-                &workspace,
-                name,
-                open::replaying(&workspace),
-            )?)?,
-        );
+        let project = Project::open(&workspace, name, open::replaying(&workspace))?;
+        statuses.insert(name.clone(), status::read(&project)?);
     }
     global.result(&serde_json::json!({ "projects": statuses }), || {
         let mut document = Document::default();
-        statuses
-            .iter()
-            .for_each(|(name, status)| view::status::project(&mut document, name, status));
+        for (name, status) in &statuses {
+            view::status::project(&mut document, name, status);
+        }
         document.markdown()
     })?;
     Ok(Exit::Done)

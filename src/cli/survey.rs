@@ -39,9 +39,10 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let found = forge
         .most_starred(&args.language, args.limit.into())
         .await?;
-    let (mut repositories, mut exit) = (Vec::new(), Exit::Done);
-    for (starred, at) in found.iter().zip(1..) {
-        global.note(format_args!("[{at}/{}] {}", found.len(), starred.repo));
+    let mut repositories = Vec::new();
+    let mut exit = Exit::Done;
+    for (starred, number) in found.iter().zip(1..) {
+        global.note(format_args!("[{number}/{}] {}", found.len(), starred.repo));
         match forge.survey(starred).await {
             Ok(surveyed) => repositories.push(surveyed),
             Err(error) => {

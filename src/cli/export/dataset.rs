@@ -46,10 +46,8 @@ pub fn build<'a>(
         choices,
     )?;
     let remedy = "fetch the PRs' commits into `subject_repo`, or import them with their `_pr_classification.jsonl`";
-    if let Some(first) = dataset
-        .warnings
-        .first()
-        .filter(|_| dataset.classifications().is_empty())
+    if let Some(first) = dataset.warnings.first()
+        && dataset.classifications().is_empty()
     {
         return Err(Error::input(format!(
             "no PR of {} can be classified; {first}",
@@ -57,10 +55,9 @@ pub fn build<'a>(
         ))
         .hint(remedy));
     }
-    dataset
-        .warnings
-        .iter()
-        .for_each(|warning| global.warn(warning));
+    for warning in &dataset.warnings {
+        global.warn(warning);
+    }
     if dataset.funnel.patches_missing > 0 {
         global.warn(format_args!(
             "left out {}: {remedy}",
@@ -68,10 +65,8 @@ pub fn build<'a>(
         ));
     }
     if dataset.funnel.commits_not_collected > 0 {
-        let (prs, remedy) = (
-            counted(dataset.funnel.commits_not_collected, "PR"),
-            collect_again(global, project.name),
-        );
+        let prs = counted(dataset.funnel.commits_not_collected, "PR");
+        let remedy = collect_again(global, project.name);
         global.warn(format_args!(
             "left out {prs} collected without commits: {remedy}"
         ));

@@ -60,18 +60,21 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let workspace = global.workspace_for_reading()?;
     let name = project_name(&workspace.config, args.project.as_ref())?;
     let project = Project::open(&workspace, name, open::replaying(&workspace))?;
-    let rule_set = &args
-        .snapshot
-        .clone()
-        .map_or_else(|| most_learned(&workspace.config), Ok)?;
-    let (snapshot, rules) = (rule_set.name(), learned(&project, rule_set)?);
-    let lintable = args
-        .skip_lintable
-        .then(|| rule_files::lintable(&project.files, name, snapshot, rules.rules()));
+    let rule_set = match &args.snapshot {
+        Some(named) => named.clone(),
+        None => most_learned(&workspace.config)?,
+    };
+    let snapshot = rule_set.name();
+    let rules = learned(&project, &rule_set)?;
+    let lintable = if args.skip_lintable {
+        rule_files::lintable(&project.files, name, snapshot, rules.rules())?
+    } else {
+        Default::default()
+    };
     let export = Export {
         origin: format!("{name}/{snapshot}"),
         rules: rules.rules(),
-        lintable: lintable.transpose()?.unwrap_or_default(),
+        lintable,
         is_cited: args.cite,
         max_bytes: args.max_bytes,
     };
@@ -91,26 +94,29 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     if !is_stdout && !global.dry_run {
         rule_files::write(&drafts)?;
     }
-    drafts
-        .iter()
-        .flat_map(|draft| &draft.warnings)
-        .for_each(|warning| global.warn(warning));
+    for warning in drafts.iter().flat_map(|draft| &draft.warnings) {
+        global.warn(warning);
+    }
 
     let mut summary = Document::default();
-    let effect = measured_effect(&project, rule_set);
-    let measured = effect.as_ref().map_or(
-        "Their effect has not been measured.".to_owned(),
-        conclusions::sentence,
-    );
+    let effect = measured_effect(&project, &rule_set);
+    let measured = match &effect {
+        Some(effect) => conclusions::sentence(effect),
+        None => "Their effect has not been measured.".to_owned(),
+    };
     summary.paragraph(format!(
         "{} has {}. {measured}",
         export.origin,
         counted(export.rules.len(), "rule")
     ));
-    drafts
-        .iter()
-        .for_each(|draft| describe(&mut summary, draft, global.dry_run && !is_stdout));
-    let content = is_stdout.then(|| &*drafts[0].text);
+    for draft in &drafts {
+        describe(&mut summary, draft, global.dry_run && !is_stdout);
+    }
+    let content = if is_stdout {
+        Some(&*drafts[0].text)
+    } else {
+        None
+    };
     if is_stdout && !global.json {
         global.note(summary.markdown().trim_end());
     }
@@ -121,8 +127,9 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         files: &drafts,
         content,
     };
-    global.result(&exported, || {
-        content.map_or_else(|| summary.markdown(), str::to_owned)
+    global.result(&exported, || match content {
+        Some(content) => content.to_owned(),
+        None => summary.markdown(),
     })?;
     Ok(Exit::Done)
 }
@@ -150,27 +157,37 @@ fn only_target(targets: &[Target]) -> Result<Target> {
     }
 }
 
+/// The file to write for each target. `path` is a repository's folder if targets are named, and else one file.
 fn places(path: &Path, targets: &[Target]) -> Result<Vec<(Target, PathBuf)>> {
-    match (path.is_dir(), targets) {
-        (true, []) => Err(Error::input(format!("{} is a folder", path.display()))
-            .hint("say which tools to write for, as in `--for review,agents`")),
-        (true, _) => targets.iter().map(|target| Ok((*target, target.path_in(path)?))).collect(),
-        (false, []) => Target::from_path(path).map(|target| vec![(target, path.to_owned())]).ok_or_else(|| {
-            Error::in_file(path, "no review tool reads a file of this name").hint(
-                "name REVIEW.md, CLAUDE.md, AGENTS.md, copilot-instructions.md, NAME.instructions.md, BUGBOT.md, \
-                 .coderabbit.yaml, .greptile/rules.md or styleguide.md, or `-` for stdout",
-            )
-        }),
-        (false, _) => Err(Error::in_file(path, "there is no such folder")
-            .hint("with `--for`, name the repository's folder; without it, the file")),
+    if path.is_dir() {
+        if targets.is_empty() {
+            return Err(Error::input(format!("{} is a folder", path.display()))
+                .hint("say which tools to write for, as in `--for review,agents`"));
+        }
+        return targets
+            .iter()
+            .map(|target| Ok((*target, target.path_in(path)?)))
+            .collect();
     }
+    if !targets.is_empty() {
+        return Err(Error::in_file(path, "there is no such folder")
+            .hint("with `--for`, name the repository's folder; without it, the file"));
+    }
+    let Some(target) = Target::from_path(path) else {
+        let hint = "name REVIEW.md, CLAUDE.md, AGENTS.md, copilot-instructions.md, NAME.instructions.md, BUGBOT.md, \
+            .coderabbit.yaml, .greptile/rules.md or styleguide.md, or `-` for stdout";
+        return Err(Error::in_file(path, "no review tool reads a file of this name").hint(hint));
+    };
+    Ok(vec![(target, path.to_owned())])
 }
 
 fn describe(summary: &mut Document, draft: &Draft, is_dry_run: bool) {
-    let verb = match (draft.changed, is_dry_run) {
-        (false, _) => "already holds",
-        (true, true) => "would write",
-        (true, false) => "wrote",
+    let verb = if !draft.changed {
+        "already holds"
+    } else if is_dry_run {
+        "would write"
+    } else {
+        "wrote"
     };
     let place = if draft.path == "-" {
         "stdout"
@@ -186,8 +203,8 @@ fn describe(summary: &mut Document, draft: &Draft, is_dry_run: bool) {
         "{place}: {verb} {}{left_out}",
         counted(draft.written.len(), "rule")
     ));
-    summary.list(draft.left_out.iter().map(|it| match it.reason {
-        Reason::Lintable => format!("lintable: {}", it.rule.text),
-        Reason::TooLarge { limit } => format!("no room within {limit}: {}", it.rule.text),
+    summary.list(draft.left_out.iter().map(|omitted| match omitted.reason {
+        Reason::Lintable => format!("lintable: {}", omitted.rule.text),
+        Reason::TooLarge { limit } => format!("no room within {limit}: {}", omitted.rule.text),
     }));
 }

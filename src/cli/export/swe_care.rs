@@ -33,7 +33,8 @@ pub struct Args {
 }
 
 pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
-    let (mut workspace, folder) = (global.workspace()?, global.path(&args.folder));
+    let mut workspace = global.workspace()?;
+    let folder = global.path(&args.folder);
     workspace.scoring.average = Average::chosen(args.as_published);
     let name = open::one_project(&workspace, args.project.as_ref(), "instances")?;
     let project = Project::open(&workspace, &name, open::replaying(&workspace))?;
@@ -57,17 +58,15 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
             "project {name} holds no task instances"
         )));
     }
-    let (files, is_whole) = swe_care::files(&project, args.context.as_deref())?;
+    let (files, is_complete) = swe_care::files(&project, args.context.as_deref())?;
     if !global.dry_run {
-        files
-            .iter()
-            .try_for_each(|file| text::write(&folder.join(&file.path), &file.text))?;
+        for file in &files {
+            text::write(&folder.join(&file.path), &file.text)?;
+        }
     }
-    project
-        .log()
-        .warnings
-        .iter()
-        .for_each(|warning| global.warn(warning));
+    for warning in &project.log().warnings {
+        global.warn(warning);
+    }
     let written: serde_json::Value = files
         .iter()
         .map(|file| (file.path.clone(), file.records))
@@ -75,11 +74,11 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     global.result(&json!({ "files": written }), || {
         let lines: String = files
             .iter()
-            .map(|it| format!("- {}: {}\n", it.path, counted(it.records, "record")))
+            .map(|file| format!("- {}: {}\n", file.path, counted(file.records, "record")))
             .collect();
         format!("{} in {}:\n{lines}", super::wrote(global), shown(&folder))
     })?;
-    Ok(if is_whole {
+    Ok(if is_complete {
         Exit::Done
     } else {
         Exit::Incomplete

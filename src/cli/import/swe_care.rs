@@ -32,7 +32,10 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         .load_config()
         .ok()
         .and_then(|config| config.projects.get(&args.project).cloned());
-    let repo = settings.filter(|it| !it.is_benchmark()).map(|it| it.repo);
+    let repo = match settings {
+        Some(project) if !project.is_benchmark() => Some(project.repo),
+        _ => None,
+    };
     let has_no_cases = found.instances.is_empty() && found.predictions.is_empty();
     if !found.raw_prs.is_empty() && (has_no_cases || repo.is_some()) {
         return super::raw_prs::run(global, found, &args.project, repo.as_deref());
@@ -75,11 +78,10 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         "whose text is null",
     );
     warn_left_out(global, &summary.skipped_files, "file", "of another kind");
-    for (name, predicted) in summary
-        .conditions
-        .iter()
-        .filter(|(_, it)| it.ignored_blocks > 0)
-    {
+    for (name, predicted) in &summary.conditions {
+        if predicted.ignored_blocks == 0 {
+            continue;
+        }
         let blocks = counted(predicted.ignored_blocks, "<defect> block");
         global.warn(format_args!(
             "{name}: passed over {blocks} without `file_path:` or `suggestion:`"
@@ -93,10 +95,11 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
 
 async fn read(global: &Global, args: &Args) -> Result<Found> {
     let path = global.path(&args.path);
-    // `results/run` is a folder that is missing, and no dataset, where `results` exists.
+    // If the folder `results` exists, `results/run` is a path even if it is missing, and not the name of a dataset.
     let is_local = path.parent().is_some_and(|parent| parent.is_dir());
-    let Some(name) = dataset::hub_name(&args.path, &path).filter(|_| !is_local) else {
-        return Found::in_files(&path, args.condition.as_deref());
+    let name = match dataset::hub_name(&args.path, &path) {
+        Some(name) if !is_local => name,
+        _ => return Found::in_files(&path, args.condition.as_deref()),
     };
     let folder = tempfile::tempdir()
         .map_err(|error| Error::input(format!("cannot make a temporary folder: {error}")))?;
@@ -107,41 +110,29 @@ async fn read(global: &Global, args: &Args) -> Result<Found> {
     ));
     split.download(&Hub::from_environment()?).await?;
     let mut records = split.records()?;
-    records
-        .iter_mut()
-        .zip(1..)
-        .for_each(|(record, row): (_, usize)| record.place = format!("{name}: row {row}"));
+    for (index, record) in records.iter_mut().enumerate() {
+        record.place = format!("{name}: row {}", index + 1);
+    }
     Found::from_instances(records)
 }
 
 fn text(global: &Global, project: &str, summary: &Summary) -> String {
-    let instances = (summary.instances > 0).then(|| {
+    let mut lines = String::new();
+    if summary.instances > 0 {
+        let instances = counted(summary.instances, "instance");
         let references = counted(summary.reference_comments, "reference comment");
-        format!(
-            "{} with {references}",
-            counted(summary.instances, "instance")
-        )
-    });
-    let conditions = summary.conditions.iter().map(|(name, it)| {
-        let (predictions, defects) = (
-            counted(it.predictions, "prediction"),
-            counted(it.defects, "defect"),
-        );
-        format!(
-            "{name}: {predictions} with {defects}; {} missing",
-            it.missing_instances
-        )
-    });
-    let lines: String = instances
-        .into_iter()
-        .chain(conditions)
-        .map(|line| format!("- {line}\n"))
-        .collect();
-    let next = match summary.conditions.is_empty() {
-        true => format!(
-            "import predictions the same way, or give {project} `conditions:` in the config"
-        ),
-        false => global.command(&format!("run {project}")),
+        lines += &format!("- {instances} with {references}\n");
+    }
+    for (name, predicted) in &summary.conditions {
+        let predictions = counted(predicted.predictions, "prediction");
+        let defects = counted(predicted.defects, "defect");
+        let missing = predicted.missing_instances;
+        lines += &format!("- {name}: {predictions} with {defects}; {missing} missing\n");
+    }
+    let next = if summary.conditions.is_empty() {
+        format!("import predictions the same way, or give {project} `conditions:` in the config")
+    } else {
+        global.command(&format!("run {project}"))
     };
     format!("{project}:\n{lines}Next: {next}\n")
 }

@@ -67,9 +67,9 @@ const PARSERS: [(&str, Check); 14] = [
 pub fn run(text: &str) {
     static CHOSEN: LazyLock<Check> = LazyLock::new(|| {
         let name = std::env::var("PARSER").unwrap_or_default();
-        let found = PARSERS.iter().find(|it| it.0 == name);
+        let found = PARSERS.iter().find(|(known, _)| *known == name);
         found
-            .unwrap_or_else(|| panic!("set PARSER to one of {:?}", PARSERS.map(|it| it.0)))
+            .unwrap_or_else(|| panic!("set PARSER to one of {:?}", PARSERS.map(|(known, _)| known)))
             .1
     });
     CHOSEN(text);
@@ -105,12 +105,12 @@ fn config(text: &str) {
 fn defects(text: &str) {
     use crate::model::defects::{Defect, parse, write};
     let (found, lines) = (parse(text), |found: &[Defect]| {
-        found.iter().map(|it| it.line).collect::<Vec<_>>()
+        found.iter().map(|defect| defect.line).collect::<Vec<_>>()
     });
     assert!(
         found
             .iter()
-            .all(|it| !it.path.is_empty() && !it.text.is_empty())
+            .all(|defect| !defect.path.is_empty() && !defect.text.is_empty())
     );
     assert_eq!(lines(&parse(&write(&found))), lines(&found));
 }
@@ -156,7 +156,7 @@ fn patches(text: &str) {
             score
                 .matches
                 .iter()
-                .all(|it| (0.0..=1.0).contains(&it.location_similarity))
+                .all(|pair| (0.0..=1.0).contains(&pair.location_similarity))
         );
     }
 }
@@ -205,7 +205,7 @@ fn replies(text: &str) {
             &Default::default(),
         )
         .unwrap();
-        assert!(!reply.text.is_ok_and(|it| it.trim().is_empty()));
+        assert!(!reply.text.is_ok_and(|answer| answer.trim().is_empty()));
     }
 }
 
@@ -292,7 +292,7 @@ fn texts(text: &str) {
         score
             .matches
             .iter()
-            .all(|it| (0.0..=1.0).contains(&it.description_similarity))
+            .all(|pair| (0.0..=1.0).contains(&pair.description_similarity))
     );
     let _ = crate::prompt::description::by_author(Some(text));
     let description =
@@ -306,7 +306,7 @@ fn values(text: &str) {
     assert!(
         !text
             .parse::<Moment>()
-            .is_ok_and(|it| it.end() < it.instant())
+            .is_ok_and(|moment| moment.end() < moment.instant())
     );
     if let Ok(context) = text.parse::<Context>() {
         assert_eq!(context.to_string().parse(), Ok(context));
@@ -315,7 +315,7 @@ fn values(text: &str) {
         assert!(
             Path::new(case.as_str())
                 .components()
-                .all(|it| matches!(it, std::path::Component::Normal(_)))
+                .all(|part| matches!(part, std::path::Component::Normal(_)))
         );
     }
     let _ = (

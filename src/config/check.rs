@@ -73,7 +73,7 @@ fn check_project(
     }
     let has_own_lists =
         project.conditions.is_some() || project.judges.is_some() || !project.imported.is_empty();
-    let checked = check_conditions_and_judges(&config.of_project(name), project, own_agent);
+    let checked = check_conditions_and_judges(&config.for_project(name), project, own_agent);
     if has_own_lists {
         checked.map_err(in_project)
     } else {
@@ -88,7 +88,7 @@ fn check_expectations(config: &Config) -> Result<()> {
             .chosen_projects(std::slice::from_ref(project))
             .map_err(|error| error.at("expect"))?;
         let names: Vec<String> = expected.keys().cloned().collect();
-        let own = config.of_project(project);
+        let own = config.for_project(project);
         chosen("condition", own.conditions.iter(), Condition::name, &names)
             .map_err(|error| error.at(format!("expect.{project}")))?;
     }
@@ -140,7 +140,7 @@ fn check_conditions_and_judges(
         )));
     }
     if let Some(judge) = judges.iter().find(|judge| {
-        judge.method().is_by_rule() && (judge.agent.is_some() || judge.model.is_some())
+        judge.method().is_computed() && (judge.agent.is_some() || judge.model.is_some())
     }) {
         return Err(Error::input(format!(
             "judges: {}: a rule asks no model, so it takes no `agent` or `model`",

@@ -21,7 +21,7 @@ pub(super) struct OwnChoices<'a> {
 impl Config {
     /// The config as one project sees it: it is the only project, and the lists hold its conditions and judges.
     /// A benchmark has no conditions but those that it names.
-    pub fn of_project(&self, name: &str) -> Self {
+    pub fn for_project(&self, name: &str) -> Self {
         let mut own = self.clone();
         own.projects.retain(|key, _| key == name);
         let Some(project) = self.projects.get(name) else {

@@ -47,10 +47,10 @@ pub async fn derive(
     let reviewed = reviewed(project, cases, judging)?;
     let (output, metadata) = match judging.judge.method() {
         Method::SameConcern | Method::SameIssue => by_model(project, judging, &reviewed).await?,
-        Method::Rule => by_rule(project, judging, &reviewed, |case, change, review| {
+        Method::Rule => computed(project, judging, &reviewed, |case, change, review| {
             rule::judge(Rule::Published, case, change, review)
         }),
-        Method::StrictRule => by_rule(project, judging, &reviewed, |case, change, review| {
+        Method::StrictRule => computed(project, judging, &reviewed, |case, change, review| {
             rule::judge(Rule::Strict, case, change, review)
         }),
         Method::Rubric => rubric::rate(project, judging, &reviewed).await?,
@@ -95,7 +95,7 @@ fn reviewed<'a>(
         };
         if review.is_none() && !slots.iter().any(|slot| Failure::is_listed(slot, &failed)) {
             let path =
-                layout::of_case(layout::REVIEWS, judging.condition, &case.id, layout::REVIEW);
+                layout::case_file(layout::REVIEWS, judging.condition, &case.id, layout::REVIEW);
             return Err(project.files.missing(&path, project.run_first("review")));
         }
         Ok(review.map(|review| (case, change, review)))
@@ -104,7 +104,7 @@ fn reviewed<'a>(
 }
 
 /// Verdicts that `judge_case` computes without a model.
-fn by_rule(
+fn computed(
     project: &Project,
     judging: Judging<'_>,
     reviewed: &[Reviewed],

@@ -26,7 +26,7 @@ pub fn check_rules(project: &Project, condition: &Condition) -> Result<()> {
     {
         let folder = project
             .files
-            .path(&layout::of_condition(layout::REVIEWS, condition));
+            .path(&layout::condition_folder(layout::REVIEWS, condition));
         return Err(Error::in_file(
             &folder,
             "stale: these adopted reviews were made with rules that have since been replaced",
@@ -102,7 +102,8 @@ pub fn stored(
     let review = review.ok_or_else(|| {
         in_file("the review that it judged is missing".to_owned()).hint(project.run_first("review"))
     })?;
-    let review_path = layout::of_case(layout::REVIEWS, judging.condition, &case.id, layout::REVIEW);
+    let review_path =
+        layout::case_file(layout::REVIEWS, judging.condition, &case.id, layout::REVIEW);
     let stale = |what: &str| in_file(format!("stale: it judged {what}"));
     match &judgment.review_sha256 {
         None if project.files.is_ours(&review_path)? => {

@@ -134,7 +134,7 @@ impl Condition {
     }
 
     /// The condition that a folder of reviews or verdicts belongs to. Its first judge is the one that the folder names.
-    pub fn of_folder(name: &str) -> Option<Self> {
+    pub fn from_folder(name: &str) -> Option<Self> {
         let (name, judge) = name.split_once('+').unwrap_or((name, judge::USUAL));
         let judge = Judge {
             name: judge.to_owned(),

@@ -69,7 +69,7 @@ pub struct MethodProperties {
     pub reads_code: bool,
     /// Whether the config may say `calls: pair`.
     pub can_ask_by_pair: bool,
-    /// The score that it gives a review as a whole, if any.
+    /// The score that it gives a review as a whole, for the scorecard. A method that only gives verdicts has none.
     pub review_score: Option<ReviewScoreKind>,
     /// Whether it gets a leaderboard even as the only judge, under the usual name, of a project that is no benchmark.
     pub always_has_leaderboard: bool,
@@ -77,6 +77,7 @@ pub struct MethodProperties {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ReviewScoreKind {
+    /// SWE-CARE's figures, which the method must store in each judgment's `rule`.
     Rule,
     Rubric,
 }
@@ -84,7 +85,8 @@ pub enum ReviewScoreKind {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DecidedBy {
     Model,
-    Rule,
+    /// The program itself, which asks no model.
+    Computation,
     /// The judgments were made elsewhere.
     Import,
 }
@@ -120,7 +122,7 @@ impl Method {
                 always_has_leaderboard: true,
             },
             Self::Rule | Self::StrictRule => MethodProperties {
-                decided_by: DecidedBy::Rule,
+                decided_by: DecidedBy::Computation,
                 gives_verdicts: true,
                 reads_code: false,
                 can_ask_by_pair: false,
@@ -138,11 +140,15 @@ impl Method {
         }
     }
 
-    pub fn is_by_rule(self) -> bool {
-        self.properties().decided_by == DecidedBy::Rule
+    pub fn is_computed(self) -> bool {
+        self.properties().decided_by == DecidedBy::Computation
     }
 
-    pub fn is_by_rubric(self) -> bool {
+    pub fn gives_rule_score(self) -> bool {
+        self.properties().review_score == Some(ReviewScoreKind::Rule)
+    }
+
+    pub fn gives_rubric_score(self) -> bool {
         self.properties().review_score == Some(ReviewScoreKind::Rubric)
     }
 

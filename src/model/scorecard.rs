@@ -110,7 +110,7 @@ const DESCRIPTION: &str = "description";
 
 /// The names of the figures that a judge of this method gives.
 pub fn parts(method: Method) -> Vec<&'static str> {
-    if method.is_by_rule() {
+    if method.gives_rule_score() {
         vec![SCORE, F1, LOCATION, DESCRIPTION]
     } else {
         [SCORE].into_iter().chain(super::rubric::FIELDS).collect()

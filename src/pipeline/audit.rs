@@ -183,7 +183,7 @@ impl Audit<'_> {
         case: &Case,
         has_adopted_verdicts: bool,
     ) -> Result<()> {
-        let path = |stage, file| layout::of_case(stage, condition, &case.id, file);
+        let path = |stage, file| layout::case_file(stage, condition, &case.id, file);
         self.context(&path(layout::REVIEWS, layout::CONTEXT), case)?;
         let judging = Judging::by_first_judge(condition);
         let verdicts = layout::judgment_file(judging, &case.id, layout::VERDICTS);

@@ -83,7 +83,8 @@ impl Goal {
                 judges,
             } => {
                 let conditions = project.own(conditions);
-                let mut units = Unit::of_judgings(&project.config().under_every_judge(&conditions));
+                let mut units =
+                    Unit::for_judgings(&project.config().under_every_judge(&conditions));
                 units.retain(|unit| match unit.role() {
                     Some(Role::Review | Role::Itemize) => *reviews,
                     Some(Role::Judge) => *judges,

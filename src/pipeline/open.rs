@@ -47,7 +47,7 @@ pub fn choose_judge(workspace: &mut Workspace, name: Option<&str>) -> Result<()>
         .config
         .projects
         .keys()
-        .flat_map(|project| workspace.config.of_project(project).judges.clone());
+        .flat_map(|project| workspace.config.for_project(project).judges.clone());
     let known: indexmap::IndexSet<String> = judges.map(|judge| judge.name).collect();
     if let Some(unknown) = name.filter(|name| !known.contains(*name)) {
         return Err(Error::unknown(
@@ -71,7 +71,7 @@ pub fn assumed_config(root: &Path) -> Result<Config> {
     for project in &projects {
         let files = Files::new(root.join(project));
         for condition in files.conditions()? {
-            let reviews = files.path(&layout::of_condition(layout::REVIEWS, &condition));
+            let reviews = files.path(&layout::condition_folder(layout::REVIEWS, &condition));
             if reviews.is_dir() && condition.first_judge.name == judge::USUAL {
                 conditions.push(condition);
             }

@@ -212,7 +212,7 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
 fn expected_judge_calls(project: &Project, scope: &Scope, asked: usize, cases: usize) -> usize {
     let config = project.config();
     if let Some(judge) = config.judge(scope) {
-        if judge.method().is_by_rule() {
+        if judge.method().is_computed() {
             return 0;
         }
         if asked == 0 && judge.calls == Calls::Pair {

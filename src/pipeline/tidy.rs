@@ -29,7 +29,7 @@ pub fn remove_unconfigured(project: &Project) -> Result<()> {
     if !project.is_trial() {
         for condition in &stored_conditions {
             let rule_set = RuleSetName::from_name(condition.name());
-            let units = Unit::of_snapshot(&rule_set).into_iter().chain([
+            let units = Unit::for_snapshot(&rule_set).into_iter().chain([
                 Unit::reviews(condition),
                 Unit::issues(condition),
                 Unit::judgments(Judging::by_first_judge(condition)),

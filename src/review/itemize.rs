@@ -75,7 +75,7 @@ pub async fn derive(
 }
 
 fn path(condition: &Condition, case: &Case) -> String {
-    layout::of_case(layout::ISSUES, condition, &case.id, layout::ISSUES_FILE)
+    layout::case_file(layout::ISSUES, condition, &case.id, layout::ISSUES_FILE)
 }
 
 /// `review` with its issues after any comments that it had. `None` if its text has not been divided.

@@ -72,7 +72,7 @@ pub async fn derive(
     let mut output = Output::default();
     let mut tally = Tally::default();
     let mut reviewed = Vec::new();
-    let path = |case: &Case, file| layout::of_case(layout::REVIEWS, condition, &case.id, file);
+    let path = |case: &Case, file| layout::case_file(layout::REVIEWS, condition, &case.id, file);
     for (&((case, change), preface), answered) in asked.iter().zip(answers) {
         if let Ok((review, provenance)) = tally.count(answered) {
             output.text(
@@ -194,7 +194,7 @@ pub fn as_written(project: &Project, condition: &Condition, case: &Case) -> Resu
                 ..Review::from_comments(&imported.comments)
             }));
     }
-    let path = layout::of_case(layout::REVIEWS, condition, &case.id, layout::REVIEW);
+    let path = layout::case_file(layout::REVIEWS, condition, &case.id, layout::REVIEW);
     let review = project.files.json::<Review>(&path)?;
     if review
         .as_ref()

@@ -116,7 +116,7 @@ impl Project<'_> {
             diff: String,
         }
         for condition in &self.config().conditions {
-            let context = self.files.json::<Context>(&layout::of_case(
+            let context = self.files.json::<Context>(&layout::case_file(
                 layout::REVIEWS,
                 condition,
                 case,

@@ -65,7 +65,7 @@ impl Workspace {
 
     /// A project's own config, as far as this command concerns it.
     pub fn config_of(&self, project: &str) -> Config {
-        let mut config = self.config.of_project(project);
+        let mut config = self.config.for_project(project);
         config
             .judges
             .retain(|judge| self.judge.as_ref().is_none_or(|name| *name == judge.name));
@@ -178,10 +178,10 @@ impl<'a> Project<'a> {
     /// Every unit before the evaluation that these conditions rest on, under every judge.
     pub fn units(&self, conditions: &[Condition]) -> Vec<Unit> {
         let mut units = match self.case_source() {
-            CaseSource::History => Unit::of_history().into(),
+            CaseSource::History => Unit::for_history().into(),
             CaseSource::Imported => Vec::new(),
         };
-        units.extend(Unit::of_judgings(
+        units.extend(Unit::for_judgings(
             &self.config().under_every_judge(conditions),
         ));
         units

@@ -71,7 +71,7 @@ fn rankings(document: &mut Document, results: &Results, is_brief: bool) {
         }
         for leaderboard in ProjectLeaderboard::in_project(project, metrics) {
             // The scorecard already gives a rule judge's scores, which is enough for the brief results.
-            if !(is_brief && leaderboard.scores.method.is_by_rule()) {
+            if !(is_brief && leaderboard.scores.method.gives_rule_score()) {
                 leaderboard_section(document, &leaderboard, is_brief);
             }
         }

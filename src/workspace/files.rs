@@ -187,7 +187,7 @@ impl Files {
         }
         Ok(names
             .into_iter()
-            .filter_map(|name| Condition::of_folder(&name))
+            .filter_map(|name| Condition::from_folder(&name))
             .collect())
     }
 }

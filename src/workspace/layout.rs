@@ -97,7 +97,7 @@ pub fn imported_judgments(judge: &str) -> String {
 }
 
 /// `stage` is [`REVIEWS`] or [`ISSUES`]. Verdicts also depend on the judge, so they are in [`judgments`].
-pub fn of_condition(stage: &str, condition: &Condition) -> String {
+pub fn condition_folder(stage: &str, condition: &Condition) -> String {
     format!("{stage}/{}", condition.name())
 }
 
@@ -109,8 +109,8 @@ pub fn judgment_file(judging: Judging, case: &CaseId, file: &str) -> String {
     format!("{}/{case}/{file}", judgments(judging))
 }
 
-pub fn of_case(stage: &str, condition: &Condition, case: &CaseId, file: &str) -> String {
-    format!("{}/{case}/{file}", of_condition(stage, condition))
+pub fn case_file(stage: &str, condition: &Condition, case: &CaseId, file: &str) -> String {
+    format!("{}/{case}/{file}", condition_folder(stage, condition))
 }
 
 /// Whether a file only presents what other files hold. `verify` does not compare such a file.
@@ -192,14 +192,14 @@ impl Unit {
     pub fn reviews(condition: &Condition) -> Self {
         Self::with_calls(
             Scope::within(Role::Review, condition.name()),
-            &of_condition(REVIEWS, condition),
+            &condition_folder(REVIEWS, condition),
         )
     }
 
     pub fn issues(condition: &Condition) -> Self {
         Self::with_calls(
             Scope::within(Role::Itemize, condition.name()),
-            &of_condition(ISSUES, condition),
+            &condition_folder(ISSUES, condition),
         )
     }
 
@@ -231,7 +231,7 @@ impl Unit {
         Self::folder("evaluate", EVALUATION)
     }
 
-    pub fn of_snapshot(snapshot: &RuleSetName) -> [Self; 2] {
+    pub fn for_snapshot(snapshot: &RuleSetName) -> [Self; 2] {
         [
             Self::consolidation(snapshot),
             Self::categorization(snapshot.name()),
@@ -239,7 +239,7 @@ impl Unit {
     }
 
     /// Imported reviews and verdicts are inputs, so they have no unit.
-    fn of_judging(judging: Judging) -> Vec<Self> {
+    fn for_judging(judging: Judging) -> Vec<Self> {
         let Judging { condition, judge } = judging;
         let mut units = Vec::new();
         if !condition.is_imported {
@@ -255,7 +255,7 @@ impl Unit {
     }
 
     /// The stages that make cases of a repository's history.
-    pub fn of_history() -> [Self; 4] {
+    pub fn for_history() -> [Self; 4] {
         [
             Self::filter(),
             Self::label(),
@@ -265,13 +265,13 @@ impl Unit {
     }
 
     /// The units that these judgings rest on from the snapshots onwards, each once, in the order of the pipeline.
-    pub fn of_judgings(judgings: &[Judging]) -> Vec<Self> {
+    pub fn for_judgings(judgings: &[Judging]) -> Vec<Self> {
         let conditions = judgings.iter().map(|judging| judging.condition);
         let mut units: Vec<Self> = condition::snapshots(conditions)
             .iter()
-            .flat_map(Self::of_snapshot)
+            .flat_map(Self::for_snapshot)
             .collect();
-        units.extend(judgings.iter().copied().flat_map(Self::of_judging));
+        units.extend(judgings.iter().copied().flat_map(Self::for_judging));
         units.sort_by_key(|unit| unit.role().map(Role::position));
         units.dedup_by(|a, b| a.name == b.name);
         units

@@ -78,7 +78,7 @@ pub fn sample(sample_id: u32, project: &Project, judged: &Judged) -> Sample {
         format!(
             "{}/{}",
             project.name,
-            layout::of_case(stage, condition, &case.id, file)
+            layout::case_file(stage, condition, &case.id, file)
         )
     };
     let verdicts_file = layout::judgment_file(

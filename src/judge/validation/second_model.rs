@@ -69,7 +69,7 @@ pub async fn rate_by_model(project: &Project<'_>) -> Result<(), Halt> {
 }
 
 fn path(judged: &Judged) -> String {
-    layout::of_case(
+    layout::case_file(
         layout::RATINGS,
         &judged.condition,
         &judged.case.id,

@@ -14,7 +14,7 @@ use crate::workspace::{json, text};
 /// The value of each setting by its name. A setting that the files do not record is absent.
 pub type Settings = indexmap::IndexMap<&'static str, String>;
 
-pub fn of_reviewer(project: &Project, condition: &Condition) -> Result<Settings> {
+pub fn for_reviewer(project: &Project, condition: &Condition) -> Result<Settings> {
     if condition.is_imported {
         return Ok(Settings::from([("origin", "imported".to_owned())]));
     }
@@ -34,7 +34,7 @@ pub fn of_reviewer(project: &Project, condition: &Condition) -> Result<Settings>
     Ok(settings)
 }
 
-pub fn of_judge(project: &Project, condition: &Condition) -> Result<Settings> {
+pub fn for_judge(project: &Project, condition: &Condition) -> Result<Settings> {
     let judging = Judging::by_first_judge(condition);
     if judging.judge.is_imported() {
         return Ok(Settings::from([(

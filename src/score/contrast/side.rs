@@ -40,12 +40,12 @@ impl Side {
             }
             let cases = review::cases::cases(project)?;
             let grid = Grid::load(project, &cases, &trials, &mut Vec::new())?;
-            let mut reviewer = settings::of_reviewer(project, &trials[0])?;
+            let mut reviewer = settings::for_reviewer(project, &trials[0])?;
             reviewer.insert("trials", n_trials.to_string());
             let results = ProjectResults {
                 grid,
                 reviewer,
-                judge: settings::of_judge(project, &trials[0])?,
+                judge: settings::for_judge(project, &trials[0])?,
                 excluded: project.exclusions().reasons().clone(),
             };
             loaded.insert(project.name.to_owned(), results);

@@ -73,7 +73,7 @@ fn scores_of(conditions: &[&str], comments: &[&str]) -> Scores {
     }
     let conditions = conditions
         .iter()
-        .filter_map(|name| Condition::of_folder(name))
+        .filter_map(|name| Condition::from_folder(name))
         .collect();
     let similarities = Similarities {
         rouge_l: 0.5,

@@ -41,8 +41,8 @@ pub fn measure(project: &Project, grid: &Grid) -> Result<Option<Scorecard>> {
         average: scoring.average,
         n_cases: sample.cases().count(),
         n_prs: sample.n_prs(),
-        rule_judge: first_evaluator(Method::is_by_rule),
-        rubric_judge: first_evaluator(Method::is_by_rubric),
+        rule_judge: first_evaluator(Method::gives_rule_score),
+        rubric_judge: first_evaluator(Method::gives_rubric_score),
         evaluators,
         rows: Vec::new(),
     };

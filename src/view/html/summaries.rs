@@ -21,7 +21,7 @@ pub fn all(results: &Results, answer: &str) -> Vec<Summary> {
         summaries.push(summarize_scorecard(&scorecard, answer));
     }
     for leaderboard in ProjectLeaderboard::all(results) {
-        if !leaderboard.scores.method.is_by_rule() {
+        if !leaderboard.scores.method.gives_rule_score() {
             summaries.push(summarize_leaderboard(&leaderboard, answer));
         }
     }

@@ -103,9 +103,12 @@ impl Templates {
 
 /// Names a question's system prompt and user template. A name that `BUILT_IN` lacks does not compile.
 macro_rules! templates {
-    ($system:literal, $user:literal) => {
-        const { $crate::prompt::Templates::checked($system, $user) }
-    };
+    ($system:literal, $user:literal) => {{
+        // `cargo check` evaluates a named constant, and not a `const` block.
+        const CHECKED: $crate::prompt::Templates =
+            $crate::prompt::Templates::checked($system, $user);
+        CHECKED
+    }};
 }
 pub(crate) use templates;
 

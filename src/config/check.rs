@@ -22,8 +22,7 @@ pub fn stated_recipe(yaml: &str) -> Result<()> {
 
 pub fn newer_recipe(number: u32) -> Error {
     let newest = Recipe::NEWEST_NUMBER;
-    let problem =
-        format!("recipe {number} is newer than this release, which knows recipe {newest}");
+    let problem = format!("recipe {number} is newer than this release, whose newest is {newest}");
     Error::input(problem).hint("upgrade relo")
 }
 

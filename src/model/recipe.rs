@@ -4,6 +4,8 @@
 pub enum Recipe {
     /// Released and frozen.
     One,
+    /// What new workspaces get.
+    Two,
     /// Differs from the first in one template. It has no number, so no config can name it.
     #[cfg(test)]
     Test,
@@ -11,12 +13,13 @@ pub enum Recipe {
 
 impl Recipe {
     /// The highest number that [`Self::numbered`] knows.
-    pub const NEWEST_NUMBER: u32 = 1;
+    pub const NEWEST_NUMBER: u32 = 2;
 
     /// The recipe that a config names as `recipe: <number>`.
     pub fn numbered(number: u32) -> Option<Self> {
         match number {
             1 => Some(Self::One),
+            2 => Some(Self::Two),
             _ => None,
         }
     }

@@ -27,7 +27,7 @@ impl Question for Itemize<'_> {
 
     fn templates(recipe: Recipe) -> Templates {
         match recipe {
-            Recipe::One => templates!("itemize", "itemize_user"),
+            Recipe::One | Recipe::Two => templates!("itemize", "itemize_user"),
             #[cfg(test)]
             Recipe::Test => templates!("itemize", "itemize_user_test"),
         }

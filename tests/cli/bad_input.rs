@@ -39,7 +39,7 @@ fn bad_config() {
         ("tuned_2,", "../up,"),
         ("agent: relay", "agent: claud-code"),
         ("agent: relay", "agent: relay\nagent: relay"),
-        ("agent: relay", "recipe: 2"),
+        ("agent: relay", "recipe: 999"),
         ("gitlab", "gitlap"),
         ("repo: example/demo, ", ""),
         ("agent: relay", "prompts: {reviewer_system: {version: 1}}"),
@@ -83,7 +83,7 @@ fn bad_config() {
     hint: did you mean `claude-code`?
     error: reviewlore.yaml:2:1: duplicate mapping key: agent
       agent: relay
-    error: reviewlore.yaml: recipe 2 is newer than this release, which knows recipe 1
+    error: reviewlore.yaml: recipe 999 is newer than this release, whose newest is 2
     hint: upgrade relo
     error: reviewlore.yaml: projects.demo.platform: unknown platform `gitlap`
     hint: did you mean `gitlab`?

@@ -87,9 +87,9 @@ fn whatever_is_newer_asks_for_an_upgrade() {
             .says("upgrade relo");
         env.write(path, intact);
     }
-    env.write("reviewlore.yaml", "added_later: true\nrecipe: 2\n");
+    env.write("reviewlore.yaml", "added_later: true\nrecipe: 999\n");
     env.run("relo verify")
         .exits(2)
-        .says("recipe 2 is newer than this release")
+        .says("recipe 999 is newer than this release")
         .says("upgrade relo");
 }

@@ -8,6 +8,7 @@ use super::global::{Global, Projects};
 use super::output;
 use crate::backend::reply;
 use crate::config::Prices;
+use crate::envelope::deleted;
 use crate::envelope::store::{Entry, Store};
 use crate::envelope::{Envelope, merge};
 use crate::error::{Error, Exit, Result, counted, shown};
@@ -290,6 +291,7 @@ fn collect_garbage(
     let unneeded = &garbage.unneeded;
     let deletes = global.yes && !global.dry_run;
     if deletes {
+        deleted::note(store, unneeded.iter().map(|(_, envelope)| envelope))?;
         for (entry, envelope) in unneeded {
             // What it cost still counts against `total_budget`.
             store.note_unrecorded_cost(

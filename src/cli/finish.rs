@@ -8,7 +8,6 @@ use super::global::Global;
 use super::output;
 use crate::backend::meter::Spent;
 use crate::envelope::Key;
-use crate::envelope::store::digest;
 use crate::error::{Exit, Result, counted};
 use crate::pipeline::{Derivation, Goal, Outcome};
 use crate::view;
@@ -94,8 +93,8 @@ pub fn finish(
     }
     let saved = derivation.known_cost_without(&recording.keys);
     let is_whole_run = matches!(goal, Some(Goal::Everything)) && results.is_some();
-    let digest = if is_whole_run && !used.is_empty() {
-        Some(digest(&used))
+    let digest = if is_whole_run {
+        derivation.digest()
     } else {
         None
     };

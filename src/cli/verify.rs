@@ -1,19 +1,26 @@
 //! `relo verify`
 
+use indexmap::IndexSet;
+
 use super::global::{Global, Projects};
 use crate::config::BackendChoice;
 use crate::error::{Error, Exit, Result, counted};
+use crate::model::disclosure::Disclosure;
 use crate::pipeline::verify::{self, Verification};
 use crate::view;
 use crate::view::document::Document;
+use crate::workspace::layout::EXPECTED_OUTPUT;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     projects: Projects,
-    /// Accept the new results: rewrite the derived files and EXPECTED-OUTPUT.md, but never `expect:`
+    /// Accept the new results: rewrite the derived files, EXPECTED-OUTPUT.md and an artifact's pages, but never `expect:`
     #[arg(long)]
     update: bool,
+    /// Also fail without the checked block, and on each disclosure that the config's `reasons` does not explain
+    #[arg(long)]
+    strict: bool,
 }
 
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
@@ -24,7 +31,11 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         global.note("verify only replays, whatever the backend");
     }
     let updates = args.update && !global.dry_run;
-    let verification = verify::verify(&workspace, &args.projects.names, updates).await?;
+    let mut verification = verify::verify(&workspace, &args.projects.names, updates).await?;
+    let holds = verification.passed;
+    if args.strict {
+        verification.passed = verification.passes_strictly();
+    }
     for warning in &verification.warnings {
         global.warn(warning);
     }
@@ -37,39 +48,47 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     }
     if verification.passed {
         Ok(Exit::Done)
+    } else if holds {
+        Err(strict_failure(&verification))
     } else {
         Err(failure(&verification))
     }
 }
 
 fn text(verification: &Verification) -> String {
-    let findings = &verification.findings;
-    if !findings.differences.is_empty() {
-        return findings.differences.concat();
+    if !verification.differences.is_empty() {
+        return verification.differences.concat();
     }
     let Some(results) = &verification.results else {
         return String::new();
     };
     let mut document = Document::default();
-    for (heading, items) in [
-        ("Takes", &verification.takes),
-        ("Checked in adopted files", &findings.checked),
-        ("Not checked", &findings.not_checked),
-    ] {
-        if !items.is_empty() {
-            document.heading(heading);
-            document.list(items);
-        }
+    if !verification.claims.is_empty() {
+        document.heading("Claims that hold");
+        document.list(verification.claims.iter().map(|claim| {
+            let subject = format!("{}/{}", claim.project, claim.condition);
+            format!("{}: {subject} {}", claim.name, claim.statement)
+        }));
+    }
+    if !verification.checked.is_empty() {
+        document.heading("Also checked");
+        document.list(&verification.checked);
     }
     if let Some(digest) = &verification.digest {
         document.paragraph(format!("Run digest: {digest}"));
     }
+    view::disclosures::section(&mut document, &verification.disclosures);
     if verification.passed {
         let has_adopted_files = results
             .projects
             .values()
             .any(|project| !project.adopted.is_empty());
-        document.paragraph(conclusion(verification.envelopes_used, has_adopted_files));
+        let mut last_line = conclusion(verification.envelopes_used, has_adopted_files);
+        if !verification.disclosures.is_empty() {
+            let disclosures = counted(verification.disclosures.len(), "disclosure");
+            last_line += &format!(" Read it with the {disclosures} above.");
+        }
+        document.paragraph(last_line);
     }
     format!(
         "{}\n{}",
@@ -91,8 +110,32 @@ fn conclusion(envelopes_used: usize, has_adopted_files: bool) -> String {
     }
 }
 
+/// Why results that hold do not pass `--strict`.
+fn strict_failure(verification: &Verification) -> Error {
+    if !verification.has_checked_block {
+        let problem = format!("--strict wants the checked block of {EXPECTED_OUTPUT}");
+        return Error::new(Exit::CheckFailed, problem)
+            .hint("the author writes it with `relo verify --update`");
+    }
+    let mut unexplained = verification.disclosures.clone();
+    unexplained.retain(Disclosure::wants_a_reason);
+    let names: IndexSet<&str> = unexplained
+        .iter()
+        .map(|disclosure| disclosure.name.as_str())
+        .collect();
+    let problem = format!(
+        "the results follow, but the config gives no reason for {}",
+        counted(unexplained.len(), "disclosure")
+    );
+    let mut hint = "the author can give them in the config:\n  reasons:".to_owned();
+    for name in names {
+        hint += &format!("\n    {name}: ...");
+    }
+    Error::new(Exit::CheckFailed, problem).hint(hint)
+}
+
 fn failure(verification: &Verification) -> Error {
-    let differences = verification.findings.differences.len();
+    let differences = verification.differences.len();
     if verification.has_changed_inputs {
         let problem = format!(
             "the inputs are not those of the study: {}",

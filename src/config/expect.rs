@@ -10,6 +10,8 @@ use crate::model::words::AnyOf;
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, remote = "Self")]
 pub struct Expectation {
+    /// What a paper calls this claim, such as `Table 2`.
+    pub name: Option<String>,
     #[schemars(with = "Option<Written>")]
     pub recall: Option<RecallBound>,
     /// Reference comments, as `pr_12/rev_840d9ffe/idx_0`.

@@ -10,6 +10,7 @@ mod exclude;
 mod expect;
 mod platform;
 mod prices;
+mod reasons;
 mod schema;
 mod split;
 mod yaml;

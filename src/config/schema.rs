@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::agents::AgentSettings;
+use super::reasons::Reasons;
 use super::{CaseSource, Collection, Exclusions, Expectation, Platform, Prices, Split};
 use crate::model::condition::{self, Condition};
 use crate::model::judge::Judge;
@@ -51,6 +52,9 @@ pub struct Settings {
     /// By project, then by condition.
     #[schemars(with = "IndexMap<String, IndexMap<String, super::expect::Entry>>")]
     pub expect: IndexMap<String, IndexMap<String, Expectation>>,
+    /// By the name of a disclosure, why it is no cause for doubt. `verify --strict` wants one for each.
+    #[schemars(with = "Option<IndexMap<String, String>>")]
+    pub reasons: Reasons,
 }
 
 impl Default for Settings {
@@ -78,6 +82,7 @@ impl Default for Settings {
             judges: vec![Judge::default()],
             projects: IndexMap::new(),
             expect: IndexMap::new(),
+            reasons: Reasons::default(),
         }
     }
 }

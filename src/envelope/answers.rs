@@ -19,6 +19,9 @@ pub struct Answer {
     pub key: String,
     #[serde(flatten)]
     pub notes: Notes,
+    /// Its request's take, unless that is the first. It only helps to describe an answer that no result uses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub take: Option<u32>,
     pub response: Response,
     pub response_sha256: String,
 }
@@ -31,12 +34,13 @@ impl Answer {
             notes,
             response,
             response_sha256,
-            request: _,
+            request,
         } = envelope;
         Self {
             format,
             key: key.0,
             notes,
+            take: (request.take > 1).then_some(request.take),
             response,
             response_sha256,
         }
@@ -50,6 +54,7 @@ impl Answer {
             notes,
             response,
             response_sha256,
+            take: _,
         } = self;
         Envelope {
             format,

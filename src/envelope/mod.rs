@@ -2,6 +2,7 @@
 
 pub(crate) mod answers;
 pub(crate) mod claim;
+pub(crate) mod deleted;
 mod key;
 pub(crate) mod merge;
 mod request;

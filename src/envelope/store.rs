@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::answers::{self, Answer};
-use super::{Envelope, FORMAT, Key, Notes, Request, hash_json, hash_text};
+use super::{Envelope, FORMAT, Key, Notes, Request, hash_json};
 use crate::cores;
 use crate::error::{Error, Exit, Result, shown};
 use crate::workspace::{json, layout, limits, text};
@@ -321,15 +321,6 @@ fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envel
         response: serde_json::from_value(stored.response).map_err(|error| damaged(path, error))?,
         response_sha256: stored.response_sha256,
     }))
-}
-
-/// The run digest: SHA-256 over one line `<key> <response hash>` for each answer used, sorted.
-pub fn digest(used: &BTreeMap<Key, String>) -> String {
-    let lines: String = used
-        .iter()
-        .map(|(key, response)| format!("{key} {response}\n"))
-        .collect();
-    hash_text(&lines)
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ pub mod contrast;
 pub mod dataset;
 pub mod defects;
 pub mod diff;
+pub mod disclosure;
 pub mod estimate;
 pub mod evaluation;
 pub mod folder_name;

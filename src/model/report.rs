@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::case::Case;
 use super::condition::set_up_and_trial;
+use super::disclosure::Disclosure;
 use super::evaluation::paired::{Catches, Paired, ShiftCounts};
 use super::metadata::Failure;
 use super::results::{POOLED, Results};
@@ -13,7 +14,8 @@ use super::verdict::Judgment;
 
 pub struct Report {
     pub results: Results,
-    /// What a reader must know that the results do not hold.
+    pub disclosures: Vec<Disclosure>,
+    /// What else a reader must know that the results do not hold.
     pub notes: Vec<String>,
     pub rules: Vec<GivenRules>,
     pub cases: Vec<ReportedCase>,

@@ -243,7 +243,7 @@ impl Role {
     }
 
     /// Whether `other` is this role, or rests on its answers directly or through other roles.
-    pub(super) fn leads_to(self, other: Role) -> bool {
+    pub fn leads_to(self, other: Role) -> bool {
         self == other
             || self
                 .properties()

@@ -1,13 +1,11 @@
 //! Checks adopted files against each other, and lists what cannot be checked.
 
-use serde::Serialize;
-
 use crate::backend::reply::ClaudeResult;
 use crate::error::{Result, counted, shown};
 use crate::model::case::Case;
 use crate::model::condition::Condition;
+use crate::model::disclosure::{Disclosure, Kind};
 use crate::model::judging::Judging;
-use crate::model::role::Role;
 use crate::model::verdict::{self, Judgment};
 use crate::recipe;
 use crate::review;
@@ -18,15 +16,30 @@ use crate::score::evaluate::Evaluation;
 use crate::score::published;
 use crate::stage::Project;
 use crate::workspace::changes::unified_diff;
+use crate::workspace::files::Origin;
 use crate::workspace::json;
 use crate::workspace::layout::{self, Unit};
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Findings {
     /// Each is a unified diff or a line, and ends with a line end.
     pub differences: Vec<String>,
     pub checked: Vec<String>,
-    pub not_checked: Vec<String>,
+    pub not_checked: Vec<Disclosure>,
+}
+
+impl Findings {
+    pub fn add(&mut self, other: Findings) {
+        self.differences.extend(other.differences);
+        self.checked.extend(other.checked);
+        self.not_checked.extend(other.not_checked);
+    }
+
+    /// `name` is what the config's `reasons` calls it.
+    pub fn did_not_check(&mut self, name: impl Into<String>, text: &str) {
+        self.not_checked
+            .push(Disclosure::new(Kind::NotChecked, name, text));
+    }
 }
 
 /// How many adopted files of one kind there are, and how many could be compared with a raw answer.
@@ -53,32 +66,41 @@ struct Audit<'a> {
 }
 
 /// Checks everything but the metrics, which can be computed only once these checks pass.
-pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
-    let conditions = &project.config().conditions;
+pub fn inputs(project: &Project) -> Result<Findings> {
+    let config = project.config();
     let name = project.name;
+    let mut findings = Findings::default();
     let mut audit = Audit {
         project,
-        findings,
+        findings: &mut findings,
         reviews: Coverage::default(),
         judgments: Coverage::default(),
     };
-    let mut taken_as_given = Vec::new();
-    for unit in project.units(conditions) {
-        let is_audited = matches!(unit.role(), Some(Role::Review | Role::Judge));
-        if !is_audited && project.is_adopted(&unit)? {
-            taken_as_given.push(unit.name);
+    let mut units = project.units(&config.conditions);
+    units.push(Unit::ratings());
+    let mut adopted = Vec::new();
+    for unit in units {
+        if project.is_adopted(&unit)? {
+            adopted.push(unit.name);
         }
     }
-    if project.is_adopted(&Unit::split())? {
+    if adopted.contains(&Unit::split().name) {
         audit.split()?;
     }
-    for condition in conditions {
-        let judging = Judging::by_first_judge(condition);
-        let has_adopted_reviews = project.is_adopted(&Unit::reviews(condition))?;
-        let has_adopted_verdicts = project.is_adopted(&Unit::judgments(judging))?;
-        if has_adopted_reviews {
+    for condition in &config.conditions {
+        if adopted.contains(&Unit::reviews(condition).name) {
             for case in &review::cases::cases(project)?.all {
-                audit.case(condition, case, has_adopted_verdicts)?;
+                audit.review(condition, case)?;
+            }
+        }
+    }
+    for judging in config.under_every_judge(&config.conditions) {
+        // Reviews that are derived here may not be written yet, and so are not there to compare with.
+        let has_reviews = judging.condition.is_imported
+            || project.files.origin(&Unit::reviews(judging.condition))? != Origin::Absent;
+        if has_reviews && adopted.contains(&Unit::judgments(judging).name) {
+            for case in &review::cases::cases(project)?.all {
+                audit.judgment(judging, case)?;
             }
         }
     }
@@ -91,7 +113,10 @@ pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
             counted(judgments.files, "verdict file")
         ));
     }
-    for (coverage, noun) in [(reviews, "review"), (judgments, "verdict file")] {
+    for (coverage, noun, part) in [
+        (reviews, "review", "reviews"),
+        (judgments, "verdict file", "verdicts"),
+    ] {
         if coverage.with_raw > 0 {
             findings.checked.push(format!(
                 "{name}: {} against the raw answer",
@@ -99,19 +124,24 @@ pub fn inputs(project: &Project, findings: &mut Findings) -> Result<()> {
             ));
         }
         if coverage.files > coverage.with_raw {
-            findings.not_checked.push(format!(
-                "{name}: {} without a readable raw answer",
-                counted(coverage.files - coverage.with_raw, noun)
-            ));
+            let files = counted(coverage.files - coverage.with_raw, noun);
+            findings.did_not_check(
+                format!("{name}/adopted/{part}"),
+                &format!("{name}: {files} without a readable raw answer"),
+            );
         }
     }
-    if !taken_as_given.is_empty() {
-        findings.not_checked.push(format!(
-            "{name}: adopted, so not derived again: {}",
-            taken_as_given.join(", ")
-        ));
+    // A raw answer is tied to no request, so even a unit that has them all is taken on trust.
+    if !adopted.is_empty() {
+        findings.did_not_check(
+            format!("{name}/adopted/stages"),
+            &format!(
+                "{name}: adopted, so not derived again: {}",
+                adopted.join(", ")
+            ),
+        );
     }
-    Ok(())
+    Ok(findings)
 }
 
 /// Compares an adopted `metrics.json` with what the verdicts give.
@@ -129,10 +159,11 @@ pub fn metrics(
     ));
     if !comparison.unchecked.is_empty() {
         let fields = comparison.unchecked.join(", ");
-        findings.not_checked.push(format!(
-            "{}: in metrics.json, what these files do not determine: {fields}",
-            project.name
-        ));
+        let name = project.name;
+        findings.did_not_check(
+            format!("{name}/adopted/metrics"),
+            &format!("{name}: in metrics.json, what these files do not determine: {fields}"),
+        );
     }
     Ok(())
 }
@@ -177,51 +208,41 @@ impl Audit<'_> {
         Ok(())
     }
 
-    fn case(
-        &mut self,
-        condition: &Condition,
-        case: &Case,
-        has_adopted_verdicts: bool,
-    ) -> Result<()> {
-        let path = |stage, file| layout::case_file(stage, condition, &case.id, file);
-        self.context(&path(layout::REVIEWS, layout::CONTEXT), case)?;
-        let judging = Judging::by_first_judge(condition);
-        let verdicts = layout::judgment_file(judging, &case.id, layout::VERDICTS);
-        let stored_judgment = self.project.files.json::<Judgment>(&verdicts)?;
-        let judgment = if has_adopted_verdicts {
-            stored_judgment
-        } else {
-            None
-        };
-        let Some(review) = review::stored(self.project, condition, case)? else {
-            if judgment.is_some() {
-                self.differs(&verdicts, "the review that it judged is missing");
-            }
+    fn review(&mut self, condition: &Condition, case: &Case) -> Result<()> {
+        let path = |file| layout::case_file(layout::REVIEWS, condition, &case.id, file);
+        self.context(&path(layout::CONTEXT), case)?;
+        if review::stored(self.project, condition, case)?.is_none() {
             return Ok(());
-        };
+        }
         // Both sides go through our parser, which sets aside the numbering that was added later.
         let comments = |text: &str| {
             recipe::review::reply::read(text)
                 .map(|reply| json::pretty(&(reply.inline_comments, reply.general_comments)))
         };
-        let has_raw = self.against_raw(
-            &path(layout::REVIEWS, layout::REVIEW),
-            &path(layout::REVIEWS, layout::RAW),
-            comments,
-        )?;
+        let has_raw = self.against_raw(&path(layout::REVIEW), &path(layout::RAW), comments)?;
         self.reviews.count(has_raw);
-        if let Some(judgment) = judgment {
-            if let Err(problem) = verdict::check(&judgment.verdicts, &case.references, &review) {
-                self.differs(&verdicts, problem);
-            }
-            let read = |text: &str| {
-                recipe::verdicts::read(text, &case.references, &review)
-                    .map(|verdicts| json::pretty(&verdicts))
-            };
-            let raw = layout::judgment_file(judging, &case.id, layout::RAW);
-            let has_raw = self.against_raw(&verdicts, &raw, read)?;
-            self.judgments.count(has_raw);
+        Ok(())
+    }
+
+    fn judgment(&mut self, judging: Judging, case: &Case) -> Result<()> {
+        let path = |file| layout::judgment_file(judging, &case.id, file);
+        let verdicts = path(layout::VERDICTS);
+        let Some(judgment) = self.project.files.json::<Judgment>(&verdicts)? else {
+            return Ok(());
+        };
+        let Some(review) = review::stored(self.project, judging.condition, case)? else {
+            self.differs(&verdicts, "the review that it judged is missing");
+            return Ok(());
+        };
+        if let Err(problem) = verdict::check(&judgment.verdicts, &case.references, &review) {
+            self.differs(&verdicts, problem);
         }
+        let read = |text: &str| {
+            recipe::verdicts::read(text, &case.references, &review)
+                .map(|verdicts| json::pretty(&verdicts))
+        };
+        let has_raw = self.against_raw(&verdicts, &path(layout::RAW), read)?;
+        self.judgments.count(has_raw);
         Ok(())
     }
 

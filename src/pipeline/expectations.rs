@@ -1,16 +1,36 @@
 //! Checks the results against the config's `expect:`.
 
+use serde::Serialize;
+
 use crate::config::{Config, Expectation};
 use crate::model::evaluation::Metrics;
 use crate::model::metadata::Failure;
 use crate::model::role::Role;
+use crate::model::rules::one_line;
 use crate::model::slot::Slot;
 use crate::score::grid::Grid;
 use crate::score::measure::Evaluation;
 
-/// A sentence for each expectation that is not met, in the named projects or else in all.
-pub fn unmet(config: &Config, evaluations: &[Evaluation], named: &[String]) -> Vec<String> {
-    let mut unmet = Vec::new();
+#[derive(Debug, Default)]
+pub struct Checked {
+    /// A sentence for each expectation that is not met.
+    pub unmet: Vec<String>,
+    /// The expectations that have a name and are met.
+    pub claims: Vec<Claim>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Claim {
+    pub name: String,
+    pub project: String,
+    pub condition: String,
+    /// What was checked under that name.
+    pub statement: String,
+}
+
+/// Checks the expectations of the named projects, or else of all.
+pub fn check(config: &Config, evaluations: &[Evaluation], named: &[String]) -> Checked {
+    let mut checked = Checked::default();
     for (project, expected) in &config.expect {
         if !named.is_empty() && !named.contains(project) {
             continue;
@@ -23,12 +43,42 @@ pub fn unmet(config: &Config, evaluations: &[Evaluation], named: &[String]) -> V
                 Some(evaluation) => problems(evaluation, condition, expectation),
                 None => vec!["the project has no data".to_owned()],
             };
-            for problem in problems {
-                unmet.push(format!("{project}/{condition}: {problem}"));
+            let name = expectation.name.as_deref().map(one_line);
+            let subject = match &name {
+                Some(name) => format!("{project}/{condition} ({name})"),
+                None => format!("{project}/{condition}"),
+            };
+            for problem in &problems {
+                checked.unmet.push(format!("{subject}: {problem}"));
+            }
+            if let Some(name) = name
+                && problems.is_empty()
+            {
+                checked.claims.push(Claim {
+                    name,
+                    project: project.clone(),
+                    condition: condition.clone(),
+                    statement: statement(expectation),
+                });
             }
         }
     }
-    unmet
+    checked
+}
+
+fn statement(expectation: &Expectation) -> String {
+    let mut parts = Vec::new();
+    if let Some(bound) = &expectation.recall {
+        parts.push(format!("has a recall of {bound}"));
+    }
+    if let Some(most) = expectation.max_comments_per_case {
+        let noun = if most == 1.0 { "comment" } else { "comments" };
+        parts.push(format!("makes at most {most} {noun} a case"));
+    }
+    if !expectation.catches.is_empty() {
+        parts.push(format!("catches {}", expectation.catches.join(", ")));
+    }
+    parts.join(", and ")
 }
 
 fn problems(evaluation: &Evaluation, condition: &str, expectation: &Expectation) -> Vec<String> {

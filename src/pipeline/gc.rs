@@ -1,11 +1,11 @@
 //! Finds the envelopes that nothing needs any more.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Derivation, Goal, open};
 use crate::config::Config;
-use crate::envelope::Envelope;
 use crate::envelope::store::Entry;
+use crate::envelope::{Envelope, hash_json};
 use crate::error::Result;
 use crate::model::case::CaseId;
 use crate::model::condition::Condition;
@@ -34,9 +34,11 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
         .map_err(|error| error.at("nothing is deleted until every project replays completely"))?;
     let used = derivation.used();
     let mut unused = Vec::new();
+    let mut sharing = Sharing::default();
     for entry in workspace.store().entries()?.0 {
+        let envelope = entry.load()?;
+        sharing.add(&envelope, &derivation);
         if !used.contains_key(&entry.key) {
-            let envelope = entry.load()?;
             unused.push((entry, envelope));
         }
     }
@@ -46,7 +48,11 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
             return false;
         };
         let rests_on_retaken = |(project, scope): &(String, Scope)| {
-            *project == slot.project && feeds(config_of(&derivation, project), scope, &slot.scope)
+            if *project == slot.project {
+                return feeds(config_of(&derivation, project), scope, &slot.scope);
+            }
+            // The other project may know the same call under another condition's name.
+            scope.role.leads_to(slot.scope.role) && sharing.is_between(project, &slot.project)
         };
         slot.scope.role.properties().is_derived_by_run
             && names.contains(&slot.project)
@@ -60,6 +66,34 @@ pub async fn find(workspace: &Workspace) -> Result<Garbage> {
         spared: unused_count - unneeded.len(),
         unneeded,
     })
+}
+
+/// Which projects have asked the same thing. Their envelope names only the one that asked first, so it can be an
+/// earlier take of any of them.
+#[derive(Default)]
+struct Sharing {
+    /// By the hash of what was asked, whatever the take and the agent.
+    askers: HashMap<String, HashSet<String>>,
+}
+
+impl Sharing {
+    fn add(&mut self, envelope: &Envelope, derivation: &Derivation) {
+        let request = envelope.request();
+        let asked = hash_json(&[&request.system_prompt, &request.user_prompt, &request.tree]);
+        let askers = self.askers.entry(asked).or_default();
+        askers.extend(Slot::parse(&envelope.notes.slot).map(|slot| slot.project));
+        for project in &derivation.projects {
+            if project.log().used.contains_key(envelope.key()) {
+                askers.insert(project.name.to_owned());
+            }
+        }
+    }
+
+    fn is_between(&self, one: &str, other: &str) -> bool {
+        self.askers
+            .values()
+            .any(|askers| askers.contains(one) && askers.contains(other))
+    }
 }
 
 fn config_of<'a>(derivation: &'a Derivation<'_>, name: &str) -> Option<&'a Config> {

@@ -1,20 +1,26 @@
 //! The order of the stages, and the write or compare at the end.
 
 pub mod audit;
+mod block;
 pub mod caps;
 pub mod diff;
+mod digest;
+pub mod disclosures;
 mod expectations;
 pub mod gc;
 mod goal;
 pub mod job;
+pub mod ledgers;
 pub mod listed_inputs;
 pub mod miss;
 pub mod open;
+pub mod pages;
 pub mod plan;
 pub mod report;
 mod selection;
 mod stages;
 pub mod status;
+mod stored_diffs;
 mod tidy;
 pub mod verify;
 

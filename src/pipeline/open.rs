@@ -41,6 +41,12 @@ pub fn workspace(config: Config, root: Option<PathBuf>, is_trial: bool) -> Resul
     })
 }
 
+/// The same workspace, without a command's choice of judge and scoring.
+pub fn again(opened: &Workspace) -> Result<Workspace> {
+    let root = Some(opened.root.clone());
+    workspace(opened.config.clone(), root, opened.is_trial)
+}
+
 /// Leaves only the judge of this name, if one is named.
 pub fn choose_judge(workspace: &mut Workspace, name: Option<&str>) -> Result<()> {
     let judges = workspace

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::selection;
+use super::{disclosures, open, selection};
 use crate::error::{Error, Result};
 use crate::judge;
 use crate::model::condition::{self, Condition, Rules};
+use crate::model::disclosure::Disclosure;
 use crate::model::judge::Judge;
 use crate::model::judging::Judging;
 use crate::model::metadata::{Failure, Reason};
@@ -23,7 +24,6 @@ use crate::score::measure::{Evaluation, measure};
 use crate::score::results;
 use crate::stage::{Asking, Project, Snapshot, Workspace};
 use crate::view;
-use crate::workspace::layout;
 
 /// The page for these projects under every configured condition.
 pub fn html(workspace: &Workspace, names: &[String], asking: &Asking) -> Result<String> {
@@ -56,7 +56,7 @@ pub fn gather(
         );
     }
 
-    let mut notes = synthetic_notes(&projects)?;
+    let mut notes = Vec::new();
     let mut evaluations = Vec::new();
     let mut rules = Vec::new();
     let mut reported = Vec::new();
@@ -65,7 +65,6 @@ pub fn gather(
         let conditions = project.own(conditions);
         let evaluation = measure(project, &cases, &conditions)?;
         notes.extend(selection::notes(project, &cases.all)?);
-        notes.extend(retake_note(project, &conditions));
         rules.extend(given_rules(project, &conditions)?);
         reported.extend(reported_cases(project, &cases, &evaluation)?);
         evaluations.push(evaluation);
@@ -80,48 +79,21 @@ pub fn gather(
     }
     Ok(Report {
         results,
+        disclosures: disclosures_about(workspace, &projects)?,
         notes,
         rules,
         cases: reported,
     })
 }
 
-fn synthetic_notes(projects: &[Project]) -> Result<Vec<String>> {
-    let (benchmarks, histories): (Vec<&Project>, Vec<&Project>) =
-        projects.iter().partition(|project| project.is_benchmark());
-    let of_histories = synthetic_note(
-        &histories,
-        layout::COLLECTED,
-        "the history and the reference comments",
-    )?;
-    let of_benchmarks = synthetic_note(
-        &benchmarks,
-        layout::IMPORTED,
-        "the benchmark's cases and golden comments",
-    )?;
-    Ok(of_histories.into_iter().chain(of_benchmarks).collect())
-}
-
-/// Names those of the projects whose input `stage` says that it is synthetic.
-fn synthetic_note(projects: &[&Project], stage: &str, what: &str) -> Result<Option<String>> {
-    #[derive(serde::Deserialize)]
-    struct Source {
-        synthetic: Option<bool>,
-    }
-    let mut names = Vec::new();
-    for project in projects {
-        let source = project.inputs.json::<Source>(&layout::metadata(stage))?;
-        if source.is_some_and(|source| source.synthetic == Some(true)) {
-            names.push(project.name);
-        }
-    }
-    if names.is_empty() {
-        return Ok(None);
-    }
-    let names = names.join(", ");
-    Ok(Some(format!(
-        "{names}: {what} are synthetic and model-written, so the figures say nothing about real code review"
-    )))
+/// They concern the whole of each project, whichever judge and conditions the report shows.
+fn disclosures_about(workspace: &Workspace, shown: &[Project]) -> Result<Vec<Disclosure>> {
+    let whole = open::again(workspace)?;
+    let names: Vec<String> = shown
+        .iter()
+        .map(|project| project.name.to_owned())
+        .collect();
+    disclosures::gather(&whole, &open::for_reading(&whole, &names)?)
 }
 
 fn unpooled_notes(results: &Results) -> Vec<String> {
@@ -137,24 +109,6 @@ fn unpooled_notes(results: &Results) -> Vec<String> {
         }
     }
     notes
-}
-
-fn retake_note(project: &Project, conditions: &[Condition]) -> Option<String> {
-    let mut retakes = Vec::new();
-    for unit in project.units(conditions) {
-        let take = project.takes.get(&unit.name).number().get();
-        if take > 1 {
-            retakes.push(format!("{} is on take {take}", unit.name));
-        }
-    }
-    if retakes.is_empty() {
-        return None;
-    }
-    let retakes = retakes.join(", ");
-    Some(format!(
-        "{}: {retakes}; earlier takes are in no figure",
-        project.name
-    ))
 }
 
 /// The snapshots come first, and then the rules that conditions take from files.

@@ -1,21 +1,17 @@
 //! `verify`: the same derivation as `run`, compared instead of written.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
-use super::audit;
-use super::audit::Findings;
-use super::{Derivation, Goal, expectations, listed_inputs, open};
-use crate::envelope::Key;
-use crate::envelope::store::digest;
-use crate::error::{Result, shown};
+use super::audit::{self, Findings};
+use super::block::{self, Block};
+use super::expectations::{self, Claim};
+use super::{Derivation, Goal, disclosures, listed_inputs, open, pages, stored_diffs};
+use crate::error::{Result, counted, shown};
+use crate::model::disclosure::{Disclosure, Kind};
 use crate::model::results::{POOLED, Results};
 use crate::stage::{Project, Workspace};
-use crate::view::checked;
-use crate::workspace::changes::unified_diff;
-use crate::workspace::layout::{EXPECTED_OUTPUT, Unit};
-use crate::workspace::text;
+use crate::view::artifact::Study;
+use crate::workspace::layout::Unit;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Verification {
@@ -25,13 +21,24 @@ pub struct Verification {
     /// Absent if no envelope was used.
     pub digest: Option<String>,
     pub envelopes_used: usize,
-    /// What was recorded again, or by an agent other than the config's.
+    /// The texts of the disclosures about takes.
     pub takes: Vec<String>,
-    #[serde(flatten)]
-    pub findings: Findings,
+    /// Each is a unified diff or a line, and ends with a line end.
+    pub differences: Vec<String>,
+    /// What was checked besides the derived files.
+    pub checked: Vec<String>,
+    /// The texts of the disclosures about what was not checked.
+    pub not_checked: Vec<String>,
+    pub disclosures: Vec<Disclosure>,
+    pub claims: Vec<Claim>,
     pub unmet_expectations: Vec<String>,
     /// With `--update`.
     pub files_updated: usize,
+    /// Those of the disclosures that follow from the study's files, and so hold for every copy of it.
+    #[serde(skip)]
+    pub study_disclosures: Vec<Disclosure>,
+    #[serde(skip)]
+    pub has_checked_block: bool,
     /// Whether `--update` would settle some of the differences.
     #[serde(skip)]
     pub can_update: bool,
@@ -45,7 +52,24 @@ pub struct Verification {
     pub warnings: Vec<String>,
 }
 
-/// With `updates`, derived files and the checked block are rewritten and not compared.
+impl Verification {
+    /// Whether it would also pass `--strict`.
+    pub fn passes_strictly(&self) -> bool {
+        self.passed
+            && self.has_checked_block
+            && !self.disclosures.iter().any(Disclosure::wants_a_reason)
+    }
+
+    fn texts(&self, kind: Kind) -> Vec<String> {
+        self.disclosures
+            .iter()
+            .filter(|disclosure| disclosure.kind == kind)
+            .map(|disclosure| disclosure.text.clone())
+            .collect()
+    }
+}
+
+/// With `updates`, derived files, the checked block and an artifact's pages are rewritten and not compared.
 pub async fn verify(
     workspace: &Workspace,
     named: &[String],
@@ -66,7 +90,7 @@ pub async fn verify(
     verification.holds_despite_inputs = verification.passed;
     verification.has_changed_inputs = true;
     verification.passed = false;
-    verification.findings.differences = changed_inputs;
+    verification.differences = changed_inputs;
     Ok(verification)
 }
 
@@ -78,39 +102,36 @@ async fn replay_and_compare(
     let selection = open::projects(workspace, named)?;
     let asking = open::replaying(workspace);
     let mut verification = Verification::default();
-    let findings = &mut verification.findings;
+    let mut findings = Findings::default();
     for name in &selection.without_data {
-        findings
-            .not_checked
-            .push(format!("{name}: it has no data here"));
+        findings.did_not_check(
+            format!("{name}/data"),
+            &format!("{name}: it has no data here"),
+        );
     }
     for name in &selection.names {
-        audit::inputs(&Project::open(workspace, name, asking.clone())?, findings)?;
+        let project = Project::open(workspace, name, asking.clone())?;
+        findings.add(audit::inputs(&project)?);
     }
     if !findings.differences.is_empty() {
-        return Ok(verification);
+        return Ok(conclude(workspace, verification, findings));
     }
 
     let derivation = super::derive(workspace, &selection.names, &asking, &Goal::Everything).await?;
     derivation.require_answers()?;
-    let used = derivation.used();
     let results = derivation
         .results()
         .expect("with every answer, every project is evaluated");
-    check_store(workspace, &used, findings)?;
-    for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {
-        if project.log().adopted.contains(&Unit::evaluation().name) {
-            audit::metrics(
-                project,
-                &crate::review::cases::cases(project)?,
-                evaluation,
-                findings,
-            )?;
-        }
-    }
+    verification.digest = derivation.digest();
+    verification.envelopes_used = derivation.used().len();
+    verification.warnings = derivation.warnings();
+    verification.study_disclosures = disclosures::gather(workspace, &derivation.projects)?;
+    check_what_is_not_derived(&derivation, &mut findings).await?;
 
+    // Nothing is rewritten while the inputs contradict each other.
     let is_sound = findings.differences.is_empty();
-    if updates && is_sound {
+    let updates = updates && is_sound;
+    if updates {
         verification.files_updated = derivation.write()?;
     } else {
         findings.differences.extend(derivation.differences()?);
@@ -121,53 +142,68 @@ async fn replay_and_compare(
             results: &results,
             is_whole: named.is_empty() || named.len() == workspace.config.projects.len(),
         };
-        if block.compare_or_update(updates && is_sound, findings)? {
-            verification.files_updated += 1;
-        }
-        if verification.files_updated > 0 && !block.is_whole {
-            verification.warnings.push(format!(
-                "the {POOLED} lines change only with `relo verify --update` of all projects"
-            ));
-        }
-        verification.unmet_expectations =
-            expectations::unmet(&workspace.config, &derivation.evaluations, named);
+        check_block(&block, updates, &mut verification, &mut findings)?;
+        check_pages(&block, updates, &mut verification, &mut findings)?;
+        let checked = expectations::check(&workspace.config, &derivation.evaluations, named);
+        verification.unmet_expectations = checked.unmet;
+        verification.claims = checked.claims;
     }
-    Ok(Verification {
-        passed: verification.findings.differences.is_empty()
-            && verification.unmet_expectations.is_empty(),
-        can_update: is_sound && !verification.findings.differences.is_empty(),
-        digest: if used.is_empty() {
-            None
-        } else {
-            Some(digest(&used))
-        },
-        envelopes_used: used.len(),
-        takes: derivation.projects.iter().flat_map(takes).collect(),
-        warnings: [derivation.warnings(), verification.warnings.clone()].concat(),
-        results: Some(results),
-        ..verification
-    })
+    verification.can_update = is_sound && !findings.differences.is_empty();
+    verification.results = Some(results);
+    Ok(conclude(workspace, verification, findings))
 }
 
-/// Loads the envelopes that replay did not read, so that a damaged one is an error, and compares the
-/// carried answers with the ones that were used.
-fn check_store(
+fn conclude(
     workspace: &Workspace,
-    used: &BTreeMap<Key, String>,
-    findings: &mut Findings,
-) -> Result<()> {
-    for entry in workspace.store().entries()?.0 {
-        if entry.is_rival || !used.contains_key(&entry.key) {
-            entry.load()?;
+    mut verification: Verification,
+    findings: Findings,
+) -> Verification {
+    let mut all = verification.study_disclosures.clone();
+    for disclosure in findings.not_checked {
+        if !disclosures::is_among(&disclosure, &all) {
+            all.push(disclosure);
         }
     }
-    for (key, carried) in workspace.store.carried()? {
+    all.sort_by_key(|disclosure| disclosure.kind);
+    disclosures::give_reasons(&workspace.config, &mut all);
+    verification.disclosures = all;
+    Verification {
+        passed: findings.differences.is_empty() && verification.unmet_expectations.is_empty(),
+        takes: verification.texts(Kind::Take),
+        not_checked: verification.texts(Kind::NotChecked),
+        differences: findings.differences,
+        checked: findings.checked,
+        ..verification
+    }
+}
+
+/// Checks the files that the derivation or another command only reads.
+async fn check_what_is_not_derived(
+    derivation: &Derivation<'_>,
+    findings: &mut Findings,
+) -> Result<()> {
+    check_carried_answers(derivation, findings)?;
+    for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {
+        if project.log().adopted.contains(&Unit::evaluation().name) {
+            let cases = crate::review::cases::cases(project)?;
+            audit::metrics(project, &cases, evaluation, findings)?;
+        }
+        check_stored_diffs(project, findings)?;
+        check_ratings(project, findings).await?;
+    }
+    Ok(())
+}
+
+fn check_carried_answers(derivation: &Derivation, findings: &mut Findings) -> Result<()> {
+    let store = &derivation.workspace.store;
+    let used = derivation.used();
+    for (key, carried) in store.carried()? {
         if let Some(hash) = used.get(key)
             && *hash != carried.response_sha256
         {
-            let file = shown(&workspace.store.carried_path());
             findings.differences.push(format!(
-                "{file}: it has another answer than envelope {}\n",
+                "{}: it has another answer than envelope {}\n",
+                shown(&store.carried_path()),
                 key.short()
             ));
         }
@@ -175,97 +211,106 @@ fn check_store(
     Ok(())
 }
 
-fn takes(project: &Project) -> Vec<String> {
-    let described = project.takes.iter().map(|(unit, take)| {
-        let agent = take
-            .agent
-            .as_ref()
-            .map_or(String::new(), |agent| format!(", answered by {agent}"));
-        format!(
-            "{}: {unit} is on take {}{agent}",
-            project.name,
-            take.number()
-        )
-    });
-    described.collect()
-}
-
-/// The checked block of the expected output, as this derivation gives it.
-struct Block<'a> {
-    derivation: &'a Derivation<'a>,
-    results: &'a Results,
-    /// Whether every project was derived. If not, the lines of the others are left as they are.
-    is_whole: bool,
-}
-
-impl Block<'_> {
-    fn lines(&self) -> Vec<String> {
-        let digest = |used: BTreeMap<Key, String>| {
-            if used.is_empty() {
-                "none".to_owned()
-            } else {
-                digest(&used)
-            }
-        };
-        let mut lines = Vec::new();
-        for (project, (name, metrics)) in
-            self.derivation.projects.iter().zip(&self.results.projects)
-        {
-            lines.extend(checked::project_lines(
-                name,
-                metrics,
-                &digest(project.log().used.clone()),
-            ));
-        }
-        if self.is_whole && self.results.projects.len() > 1 {
-            lines.extend(checked::pool_lines(
-                self.results,
-                &digest(self.derivation.used()),
-            ));
-        }
-        lines
+fn check_stored_diffs(project: &Project, findings: &mut Findings) -> Result<()> {
+    let name = project.name;
+    let comparison = stored_diffs::compare(project)?;
+    findings.differences.extend(comparison.differences);
+    if comparison.compared > 0 {
+        let diffs = counted(comparison.compared, "stored diff");
+        findings
+            .checked
+            .push(format!("{name}: {diffs} against the repository"));
     }
+    if comparison.not_compared > 0 {
+        let diffs = counted(comparison.not_compared, "stored diff");
+        findings.did_not_check(
+            format!("{name}/diffs"),
+            &format!(
+                "{name}: {diffs} could not be compared, as no repository here has the commits"
+            ),
+        );
+    }
+    Ok(())
+}
 
-    /// Returns whether it rewrote the file.
-    fn compare_or_update(&self, updates: bool, findings: &mut Findings) -> Result<bool> {
-        let path = self
-            .derivation
-            .workspace
-            .config
-            .folder
-            .join(EXPECTED_OUTPUT);
-        let page = text::read(&path)?.map(|page| text::normalized(&page));
-        let stored = page.as_deref().and_then(checked::stored);
-        let mut lines = self.lines();
-        if !self.is_whole {
-            let others = stored
-                .iter()
-                .flatten()
-                .filter(|line| !self.results.projects.contains_key(checked::owner(line)));
-            lines.extend(others.cloned());
-            let projects = &self.derivation.workspace.config.projects;
-            lines.sort_by_key(|line| {
-                projects
-                    .get_index_of(checked::owner(line))
-                    .unwrap_or(usize::MAX)
-            });
-        }
-        match stored {
-            Some(stored) if stored == lines => {}
-            _ if updates => {
-                text::write(&path, &checked::page_with(page.as_deref(), &lines))?;
-                return Ok(true);
-            }
-            Some(stored) => findings.differences.extend(unified_diff(
-                &shown(&path),
-                &(stored.join("\n") + "\n"),
-                &(lines.join("\n") + "\n"),
-            )),
-            None => findings.not_checked.push(format!(
+/// A second model's ratings of the judge are in no run, and may be left from older reviews. So ratings that do not
+/// follow from the answers are disclosed, and are no difference.
+async fn check_ratings(project: &Project<'_>, findings: &mut Findings) -> Result<()> {
+    let unit = Unit::ratings();
+    if project.files.list(&unit.paths[0])?.is_empty() || project.is_adopted(&unit)? {
+        return Ok(());
+    }
+    let name = project.name;
+    let names = [name.to_owned()];
+    let asking = open::replaying(project.workspace);
+    let follow = match super::derive(project.workspace, &names, &asking, &Goal::Rate).await {
+        Ok(rated) => !rated.is_waiting() && rated.differences()?.is_empty(),
+        Err(_) => false,
+    };
+    if follow {
+        let text = format!("{name}: the second model's ratings against its recorded answers");
+        findings.checked.push(text);
+    } else {
+        findings.did_not_check(
+            format!("{name}/ratings"),
+            &format!("{name}: the second model's ratings do not follow from the recorded answers"),
+        );
+    }
+    Ok(())
+}
+
+fn check_block(
+    block: &Block,
+    updates: bool,
+    verification: &mut Verification,
+    findings: &mut Findings,
+) -> Result<()> {
+    verification.has_checked_block = true;
+    match block.compare_or_update(updates)? {
+        block::Outcome::Holds => {}
+        block::Outcome::Rewritten => verification.files_updated += 1,
+        block::Outcome::Differs(difference) => findings.differences.push(difference),
+        block::Outcome::Absent => {
+            verification.has_checked_block = false;
+            let text = format!(
                 "{}: there is no checked block; `relo verify --update` writes one",
-                shown(&path)
-            )),
+                shown(&block.path())
+            );
+            findings.did_not_check("block", &text);
         }
-        Ok(false)
     }
+    if verification.files_updated > 0 && !block.is_whole {
+        verification.warnings.push(format!(
+            "the {POOLED} lines change only with `relo verify --update` of all projects"
+        ));
+    }
+    Ok(())
+}
+
+fn check_pages(
+    block: &Block,
+    updates: bool,
+    verification: &mut Verification,
+    findings: &mut Findings,
+) -> Result<()> {
+    let workspace = block.derivation.workspace;
+    if !block.is_whole {
+        findings.add(pages::passed_over(workspace)?);
+        return Ok(());
+    }
+    // The report is made from the stored files, so those must hold first.
+    if !findings.differences.is_empty() {
+        return Ok(());
+    }
+    let study = Study {
+        results: block.results,
+        digest: verification.digest.as_deref(),
+        disclosures: &verification.study_disclosures,
+        is_answers_only: workspace.store.carried_path().exists(),
+    };
+    if updates {
+        verification.files_updated += pages::update(workspace, &study)?;
+    }
+    findings.add(pages::compare(workspace, &study)?);
+    Ok(())
 }

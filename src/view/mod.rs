@@ -4,11 +4,13 @@
 //! only write a table out. `results` puts the terminal's tables in order, and `tables::in_report` those of the page
 //! and the paper.
 
+pub mod artifact;
 pub mod case_studies;
 pub mod checked;
 pub mod collection;
 pub mod conclusions;
 pub mod contrast;
+pub mod disclosures;
 pub mod document;
 mod figures;
 mod formats;

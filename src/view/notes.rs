@@ -8,7 +8,22 @@ use crate::model::estimate::ROUGH_BELOW;
 use crate::model::evaluation::{ByName, Metrics};
 use crate::model::results::Results;
 
-pub(super) fn all(results: &Results) -> Vec<String> {
+/// For an output that lists no disclosures, these notes stand in for the two kinds that the results hold.
+fn all(results: &Results) -> Vec<String> {
+    let mut notes = besides_disclosures(results);
+    for (project, metrics) in &results.projects {
+        if !metrics.adopted.is_empty() {
+            notes.push(format!(
+                "{project}: adopted from elsewhere: {}",
+                metrics.adopted.join(", ")
+            ));
+        }
+        notes.extend(exclusions(project, &metrics.excluded));
+    }
+    notes
+}
+
+pub(super) fn besides_disclosures(results: &Results) -> Vec<String> {
     let mut notes = Vec::new();
     if results
         .scores()
@@ -31,13 +46,6 @@ pub(super) fn all(results: &Results) -> Vec<String> {
 fn project_notes(project: &str, metrics: &Metrics) -> Vec<String> {
     let scores = &metrics.scores;
     let mut notes = Vec::new();
-    if !metrics.adopted.is_empty() {
-        notes.push(format!(
-            "{project}: adopted from elsewhere: {}",
-            metrics.adopted.join(", ")
-        ));
-    }
-    notes.extend(exclusions(project, &metrics.excluded));
     let unchecked = scores
         .reachable_recall
         .values()
@@ -75,16 +83,19 @@ fn project_notes(project: &str, metrics: &Metrics) -> Vec<String> {
 
 /// A line for each PR in a project's `exclude`.
 pub fn exclusions(project: &str, reasons: &ByName<String>) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (key, reason) in reasons {
-        let prefix = if key.parse::<u64>().is_ok() {
-            "PR "
-        } else {
-            ""
-        };
-        lines.push(format!("{project}: {prefix}{key} is excluded: {reason}"));
+    reasons
+        .iter()
+        .map(|(key, reason)| format!("{}: {reason}", is_excluded(project, key)))
+        .collect()
+}
+
+/// `widgets: PR 12 is excluded`. Among imported cases, the key can also be a case's id.
+pub fn is_excluded(project: &str, key: &str) -> String {
+    if key.parse::<u64>().is_ok() {
+        format!("{project}: PR {key} is excluded")
+    } else {
+        format!("{project}: {key} is excluded")
     }
-    lines
 }
 
 /// The notes, and then the failures.

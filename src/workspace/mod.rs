@@ -5,6 +5,7 @@ pub mod files;
 pub mod json;
 pub mod layout;
 pub mod limits;
+pub mod manifest;
 pub mod pin;
 pub mod saved;
 pub mod takes;

@@ -41,7 +41,7 @@ fn it_holds_no_input_and_says_how_to_get_them() {
     let study = moved(&env, "out");
     let mut paths: Vec<String> = study.files(".").into_keys().collect();
     paths.retain(|path| !path.starts_with("./prompts/"));
-    insta::assert_snapshot!(paths.join(" "), @"./.gitattributes ./.gitignore ./EXPECTED-OUTPUT.md ./README.md ./RESULTS.md ./data/answers.jsonl ./data/demo/inputs.json ./data/demo/split.json ./reviewlore.yaml");
+    insta::assert_snapshot!(paths.join(" "), @"./.gitattributes ./.gitignore ./EXPECTED-OUTPUT.md ./README.md ./RESULTS.md ./data/answers.jsonl ./data/demo/inputs.json ./data/demo/split.json ./reviewlore-artifact.json ./reviewlore.yaml");
     for (path, bytes) in study.files(".") {
         let text = String::from_utf8(bytes).unwrap();
         for input in [

@@ -97,3 +97,26 @@ fn gc_spares_what_followed_from_an_earlier_take_and_roles_that_run_does_not_deri
     env.edit(&path, "\"a\"", "\"b\"");
     env.run("relo verify").exits(1).says(&path);
 }
+
+#[test]
+fn gc_spares_an_earlier_take_whose_envelope_names_another_project() {
+    let env = Env::recorded();
+    for (path, bytes) in env.files("data/demo/1_collected") {
+        env.write(&path.replace("demo", "twin"), bytes);
+    }
+    env.configure("  twin: {platform: gitlab, repo: example/demo, subject_repo: repo}");
+    env.record("relo run --backend live").exits(0);
+    env.record("relo review twin --condition generic --backend live --force")
+        .exits(0);
+    // The first take of `generic` was recorded for `demo`, and now only `twin` has that condition.
+    env.edit(
+        "reviewlore.yaml",
+        "demo: {",
+        "demo: {conditions: [tuned_2, tuned_all], ",
+    );
+    env.ok("relo run");
+    env.ok("relo envelopes gc -y").says("0 envelopes deleted");
+
+    env.remove("data/twin/takes.json");
+    env.ok("relo run");
+}

@@ -16,6 +16,7 @@ mod conditions;
 mod confinement;
 mod conformance;
 mod diff;
+mod disclosures;
 mod env;
 mod envelopes;
 mod exclude;
@@ -33,6 +34,7 @@ mod library;
 mod limits;
 mod localize;
 mod output;
+mod pages;
 mod pin;
 #[cfg(unix)]
 mod program;

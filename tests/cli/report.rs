@@ -213,7 +213,7 @@ fn a_benchmark_alone_is_reported_as_a_leaderboard() {
         .says("keen has an F2 of 90.9% on gold, and there is no other condition");
     let page = env.read("report.html");
     assert!(
-        page.contains("golden comments are synthetic and model-written")
+        page.contains("reference comments are synthetic and model-written")
             && page.contains("+package cart")
     );
 }

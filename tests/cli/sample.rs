@@ -8,7 +8,7 @@ use crate::env::Env;
 
 const PROJECTS: [&str; 3] = ["shelfmark", "tidegauge", "golden"];
 
-fn sample() -> Env {
+pub fn sample() -> Env {
     Env::copy_of(
         Path::new(env!("CARGO_MANIFEST_DIR")),
         &[
@@ -29,7 +29,8 @@ fn it_verifies_and_the_readme_shows_what_it_prints() {
         .ok("relo verify")
         .says("Verified: every result follows from");
     env.assert_files(".", &before);
-    assert!(!verified.stdout.contains("Not checked"), "{verified}");
+    let strictly = env.ok("relo verify --strict --json").json();
+    assert_eq!(strictly["not_checked"], serde_json::json!([]));
     let readme = include_str!("../../README.md");
     let quoted: Vec<&str> = readme
         .lines()

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::cli::global::Global;
 use crate::cli::output;
 use crate::error::{Error, Exit, Result, counted, shown};
+use crate::model::disclosure::Disclosure;
 use crate::model::rules::one_line;
 use crate::pipeline::open;
 use crate::prompt;
@@ -56,6 +57,9 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     for warning in &artifact.warnings {
         global.warn(warning);
     }
+    if !artifact.passes_strictly {
+        global.warn(unexplained(&artifact.disclosures));
+    }
     if let Some(passages) = &artifact.passages
         && !passages.is_empty()
     {
@@ -97,6 +101,19 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         )
     })?;
     Ok(Exit::Done)
+}
+
+/// Tells the author what a reader will meet.
+fn unexplained(disclosures: &[Disclosure]) -> String {
+    let mut text =
+        "`relo verify --strict` will fail on the artifact until the config's `reasons` explains these:"
+            .to_owned();
+    for disclosure in disclosures {
+        if disclosure.wants_a_reason() {
+            text += &format!("\n- {} (as `{}`)", disclosure.text, disclosure.name);
+        }
+    }
+    text
 }
 
 fn ask_about_private_projects(workspace: &Workspace, names: &[String]) -> Result<()> {

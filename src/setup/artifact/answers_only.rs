@@ -9,19 +9,22 @@ use crate::envelope::Key;
 use crate::envelope::answers::{self, Answer};
 use crate::error::{Error, Result};
 use crate::model::collection::Record;
+use crate::model::disclosure::Disclosure;
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::model::slot::Slot;
 use crate::pipeline::verify::Verification;
-use crate::pipeline::{gc, open};
+use crate::pipeline::{gc, open, pages};
 use crate::source::input_list::{self, InputList, ListedPr};
 use crate::stage::{self, Project, Workspace};
 use crate::tune::partition;
 use crate::workspace::files::Files;
 use crate::workspace::layout::{self, Unit};
+use crate::workspace::manifest;
 
 pub async fn pack(
     workspace: &Workspace,
     names: &[String],
+    of_source: &[Disclosure],
     folder: &Path,
     artifact: &mut Artifact,
 ) -> Result<Verification> {
@@ -47,14 +50,8 @@ pub async fn pack(
         ));
     }
 
-    let verification = verify_with_inputs(workspace, &projects, folder).await?;
-    super::pages(
-        include_str!("README-answers-only.md"),
-        names,
-        &verification,
-        fetched_or_derived(),
-        folder,
-    )?;
+    let verification = verify_with_inputs(workspace, &projects, of_source, folder).await?;
+    super::write_git_settings(fetched_or_derived(), folder)?;
     artifact.passages = Some(passages::find(
         &projects,
         &answers,
@@ -178,10 +175,12 @@ fn answers_and_trees(
     Ok((answers, trees))
 }
 
-/// Does what a reader will do, in a copy that is given the listed inputs. The artifact takes the checked block from it.
+/// Does what a reader will do, in a copy that is given the listed inputs. The artifact takes the checked block and
+/// the pages from it.
 async fn verify_with_inputs(
     workspace: &Workspace,
     projects: &[Project<'_>],
+    of_source: &[Disclosure],
     folder: &Path,
 ) -> Result<Verification> {
     let trial = folder.with_file_name("with-inputs");
@@ -199,8 +198,16 @@ async fn verify_with_inputs(
         with_inputs.config.projects[project.name].subject_repo =
             clone.unwrap_or_default().display().to_string();
     }
-    let verification = super::settle_and_verify(&with_inputs).await?;
-    let mut made = vec![layout::EXPECTED_OUTPUT.to_owned()];
+    let verification = super::settle_and_verify(&with_inputs, of_source).await?;
+    let mut made = Vec::from(
+        [
+            layout::EXPECTED_OUTPUT,
+            manifest::FILE_NAME,
+            pages::README,
+            pages::RESULTS,
+        ]
+        .map(str::to_owned),
+    );
     made.extend(
         projects
             .iter()

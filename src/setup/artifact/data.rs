@@ -6,9 +6,8 @@ use std::path::Path;
 use super::{Artifact, DATA, copy, subjects};
 use crate::envelope::store::Entry;
 use crate::error::{Result, shown};
-use crate::model::metadata::Metadata;
 use crate::model::slot::Slot;
-use crate::pipeline::open;
+use crate::pipeline::{ledgers, open};
 use crate::stage::{Project, Workspace};
 use crate::workspace::files::Files;
 use crate::workspace::layout;
@@ -64,18 +63,7 @@ pub fn envelopes(workspace: &Workspace, names: &[String]) -> Result<Vec<Entry>> 
     // Identical requests share an envelope, whose slot names just one project.
     let mut used = BTreeSet::new();
     for name in names {
-        let files = Files::new(workspace.root.join(name));
-        for path in files
-            .list("")?
-            .iter()
-            .filter(|path| path.ends_with("metadata.json"))
-        {
-            let ledger = files
-                .json::<Metadata>(path.trim_start_matches('/'))?
-                .and_then(|metadata| metadata.ledger)
-                .unwrap_or_default();
-            used.extend(ledger.into_iter().filter_map(|charge| charge.envelope));
-        }
+        used.extend(ledgers::all_keys(&Files::new(workspace.root.join(name)))?);
     }
     let mut entries = Vec::new();
     for entry in workspace.store().entries()?.0 {

@@ -18,12 +18,13 @@ pub use self::passages::{Passage, SHORTEST_PASSAGE};
 use crate::config::CaseSource;
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Exit, Result};
+use crate::model::disclosure::{Disclosure, Kind};
 use crate::model::metadata::{Metadata, entries};
 use crate::pipeline::verify::{self, Verification};
-use crate::pipeline::{listed_inputs, open};
+use crate::pipeline::{disclosures, listed_inputs, open};
 use crate::stage::Workspace;
-use crate::view;
 use crate::workspace::files::Files;
+use crate::workspace::manifest::Manifest;
 use crate::workspace::{layout, text};
 
 const DATA: &str = "data";
@@ -44,6 +45,9 @@ pub struct Artifact {
     pub files: usize,
     pub bytes: u64,
     pub digest: Option<String>,
+    pub disclosures: Vec<Disclosure>,
+    /// Whether `verify --strict` passes on it.
+    pub passes_strictly: bool,
     pub warnings: Vec<String>,
     /// With answers only: what it passes on of its inputs all the same.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,10 +139,14 @@ impl Draft {
             projects: names.to_vec(),
             ..Artifact::default()
         };
+        let mut disclosures = source.study_disclosures;
+        disclosures.extend(projects_left_out(workspace, names));
         let verification = match contents {
-            Contents::Whole => pack_whole(workspace, names, folder, &mut artifact).await?,
+            Contents::Whole => {
+                pack_whole(workspace, names, &disclosures, folder, &mut artifact).await?
+            }
             Contents::AnswersOnly => {
-                answers_only::pack(workspace, names, folder, &mut artifact).await?
+                answers_only::pack(workspace, names, &disclosures, folder, &mut artifact).await?
             }
         };
         if verification.digest != source.digest {
@@ -150,7 +158,9 @@ impl Draft {
         let size = copy::size(folder)?;
         artifact.files = size.files;
         artifact.bytes = size.bytes;
+        artifact.passes_strictly = verification.passes_strictly();
         artifact.digest = verification.digest;
+        artifact.disclosures = verification.disclosures;
         Ok(Self { artifact, scratch })
     }
 
@@ -162,9 +172,23 @@ impl Draft {
     }
 }
 
+/// Their names may be private, so only their number is given.
+fn projects_left_out(workspace: &Workspace, names: &[String]) -> Option<Disclosure> {
+    let all = workspace.config.projects.len();
+    if names.len() == all {
+        return None;
+    }
+    let text = format!(
+        "the export took {} of its workspace's {all} projects",
+        names.len()
+    );
+    Some(Disclosure::new(Kind::Exclusion, "projects", &text))
+}
+
 async fn pack_whole(
     workspace: &Workspace,
     names: &[String],
+    of_source: &[Disclosure],
     folder: &Path,
     artifact: &mut Artifact,
 ) -> Result<Verification> {
@@ -175,25 +199,8 @@ async fn pack_whole(
         &Repositories::Packed(&with_repository),
         folder,
     )?);
-    let mut packed = open_packed(workspace, folder)?;
-    let verification = settle_and_verify(&packed).await?;
-    // The breakdowns are set after verifying, so that they do not enter the verified files.
-    packed.scoring.by = crate::pipeline::report::BREAKDOWNS
-        .map(str::to_owned)
-        .into();
-    text::write(
-        &folder.join("report.html"),
-        &crate::pipeline::report::html(&packed, names, &open::replaying(&packed))?,
-    )?;
-    text::write(&folder.join("check.py"), include_str!("check.py"))?;
-    pages(
-        include_str!("README.md"),
-        names,
-        &verification,
-        Vec::new(),
-        folder,
-    )?;
-    Ok(verification)
+    write_git_settings(Vec::new(), folder)?;
+    settle_and_verify(&open_packed(workspace, folder)?, of_source).await
 }
 
 fn open_packed(source: &Workspace, folder: &Path) -> Result<Workspace> {
@@ -207,15 +214,31 @@ fn open_packed(source: &Workspace, folder: &Path) -> Result<Workspace> {
     )
 }
 
-async fn settle_and_verify(packed: &Workspace) -> Result<Verification> {
-    // This writes the checked block, and carries what was added to the PR files into the later stages.
+/// Writes the checked block, the manifest and the pages. `of_source` are the disclosures of the exported workspace.
+async fn settle_and_verify(packed: &Workspace, of_source: &[Disclosure]) -> Result<Verification> {
+    // This also carries what was added to the PR files into the later stages.
+    let settled = verify::verify(packed, &[], true).await?;
+    let mut carried = Vec::new();
+    for disclosure in of_source {
+        if !disclosures::is_among(disclosure, &settled.study_disclosures) {
+            carried.push(disclosure.clone());
+        }
+    }
+    // The pages also tell what no reader of these files can check. A reader who fetches the inputs may be able to.
+    if !packed.store.carried_path().exists() {
+        for disclosure in &settled.disclosures {
+            if !disclosures::is_among(disclosure, &settled.study_disclosures) {
+                carried.push(disclosure.clone());
+            }
+        }
+    }
+    Manifest::new(carried).store(&packed.config.folder)?;
     verify::verify(packed, &[], true).await?;
     passed(verify::verify(packed, &[], false).await?, "the artifact")
 }
 
 fn passed(verification: Verification, what: &str) -> Result<Verification> {
     let mut problems = verification
-        .findings
         .differences
         .iter()
         .chain(&verification.unmet_expectations);
@@ -232,36 +255,11 @@ fn passed(verification: Verification, what: &str) -> Result<Verification> {
     }
 }
 
-/// `readme` has the places `{projects}`, `{digest}` and `{results}`. `ignored` are further lines of `.gitignore`.
-fn pages(
-    readme: &str,
-    names: &[String],
-    verification: &Verification,
-    ignored: Vec<String>,
-    folder: &Path,
-) -> Result<()> {
-    let results = verification
-        .results
-        .as_ref()
-        .expect("a verification that passed has results");
-    let readme = readme
-        .replace("{projects}", &names.join(", "))
-        .replace(
-            "{digest}",
-            verification
-                .digest
-                .as_deref()
-                .unwrap_or("none, as no answer is recorded here"),
-        )
-        .replace("{results}", &view::results::brief(results).markdown());
-    let lines = |lines: Vec<String>| lines.join("\n") + "\n";
-    let write = |name: &str, content: String| text::write(&folder.join(name), &content);
-    let full_results = view::results::full(results, view::results::Reading::Corrected).markdown();
-    write("README.md", readme)?;
-    write("RESULTS.md", full_results)?;
-    write(".gitattributes", lines(super::attributes(DATA)))?;
-    write(
-        ".gitignore",
-        lines([super::ignored(DATA), ignored].concat()),
-    )
+/// `ignored` are further lines of `.gitignore`.
+fn write_git_settings(ignored: Vec<String>, folder: &Path) -> Result<()> {
+    let write = |name: &str, lines: Vec<String>| {
+        text::write(&folder.join(name), &(lines.join("\n") + "\n"))
+    };
+    write(".gitattributes", super::attributes(DATA))?;
+    write(".gitignore", [super::ignored(DATA), ignored].concat())
 }

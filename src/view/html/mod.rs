@@ -15,7 +15,7 @@ pub use self::answer::answer;
 use super::figures::thousands;
 use super::leaderboard::ProjectLeaderboard;
 use super::link::{Link, Show};
-use super::{formats, notes, tables};
+use super::{disclosures, formats, notes, tables};
 use crate::cores;
 use crate::error::counted;
 use crate::model::evaluation::Scores;
@@ -57,7 +57,8 @@ pub fn page(report: &Report) -> String {
         "has_scorecard": results.scorecards().next().is_some(),
         "grounds": answer::grounds(report),
         "comparisons": results.pooled.comparisons.len(),
-        "notes": note_sentences(report),
+        "disclosures": as_sentences(report, report.disclosures.iter().map(disclosures::sentence)),
+        "notes": as_sentences(report, other_notes(report)),
         "failures": report.failures().map(ToString::to_string).collect::<Vec<_>>(),
         "failed_link": link_to_failed_cases(report).to_string(),
         "sections": tables.iter().map(formats::html::section).collect::<Vec<_>>(),
@@ -86,10 +87,15 @@ fn total(results: &Results, size: fn(&Scores) -> usize, noun: &str) -> String {
     counted(sum, noun).replace(&sum.to_string(), &thousands(sum as u64))
 }
 
+/// The notes that are not among the disclosures.
+fn other_notes(report: &Report) -> impl Iterator<Item = String> {
+    let of_results = notes::besides_disclosures(&report.results);
+    report.notes.iter().cloned().chain(of_results)
+}
+
 /// Each note gets a capital and a full stop. One that starts with a project's name keeps the case of that name.
-fn note_sentences(report: &Report) -> Vec<String> {
-    let mut notes = report.notes.clone();
-    notes.extend(notes::all(&report.results));
+fn as_sentences(report: &Report, notes: impl Iterator<Item = String>) -> Vec<String> {
+    let mut notes: Vec<String> = notes.collect();
     for note in &mut notes {
         let opening = note.split([':', ',']).next().unwrap_or_default();
         if !report.results.projects.contains_key(opening)
@@ -97,7 +103,9 @@ fn note_sentences(report: &Report) -> Vec<String> {
         {
             initial.make_ascii_uppercase();
         }
-        note.push('.');
+        if !note.ends_with(['.', '!', '?']) {
+            note.push('.');
+        }
     }
     notes
 }

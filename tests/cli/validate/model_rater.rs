@@ -30,7 +30,14 @@ fn its_labels_are_recorded_replayed_and_kept_apart() {
     env.ok("relo envelopes gc -y");
     env.ok(RATE);
     env.assert_files("data/demo/ratings", &ratings);
-    env.ok("relo verify");
+    env.ok("relo verify")
+        .says("the second model's ratings against its recorded answers")
+        .says("the judge's validation is taken as given");
+    let rating = env.find("data/demo/ratings/generic/pr_5", "verdicts.json");
+    env.edit(&rating, "\"r\"", "\"edited\"");
+    env.ok("relo verify")
+        .says("the second model's ratings do not follow from the recorded answers");
+    env.ok(RATE);
 
     env.ok("relo validate status")
         .says("Rated: 1 of 6")

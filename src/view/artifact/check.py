@@ -1,6 +1,7 @@
-"""Checks this artifact with Python's standard library alone: hashes, digests, recall and each judge's score.
+"""Checks this artifact with Python's standard library alone: hashes, digests, pages, recall and each judge's score.
 
-It takes the verdict files as they are. `relo verify` also derives them again from the recorded answers.
+It takes the verdict files, and the hashes of the cases and the pages, as they are stated. `relo verify` also derives
+them again from the inputs and the recorded answers.
 """
 
 import hashlib
@@ -11,6 +12,8 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 DATA = HERE / "data"
+MANIFEST = "reviewlore-artifact.json"
+END_OF_README = "Your own text can go below it. -->"
 
 
 def load(path: Path) -> Any:
@@ -28,11 +31,33 @@ def canonical(value: Any) -> str:
     return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
-def digest(projects: list[str], answers: dict[str, str]) -> str:
-    """Over the answers that the stages' ledgers name."""
+def digest(projects: list[str], answers: dict[str, str], cases_hashes: dict[str, str]) -> str:
+    """Over the answers that the stages' ledgers name and, from recipe 2 on, the hashes of the cases."""
     stages = [path for name in projects for path in (DATA / name).glob("[2-7]_*/**/*metadata.json")]
     keys = {charge["envelope"] for path in stages for charge in load(path).get("ledger", [])}
-    return sha256("".join(f"{key} {answers.get(key)}\n" for key in sorted(keys))) if keys else "none"
+    lines = [f"{key} {answers.get(key)}\n" for key in sorted(keys)]
+    lines += sorted(f"cases {cases_hashes[name]}\n" for name in projects if name in cases_hashes)
+    return sha256("".join(lines)) if keys else "none"
+
+
+def changed_pages() -> list[str]:
+    """A problem for each page that is not as it was written."""
+    if not (HERE / MANIFEST).exists():
+        return [f"{MANIFEST} is missing, so the pages cannot be checked"]
+    hashes = load(HERE / MANIFEST)["pages"]
+    problems = []
+    for name in ("README.md", "RESULTS.md", "report.html"):
+        if not (HERE / name).exists():
+            continue
+        page = (HERE / name).read_text(encoding="utf-8-sig")
+        if name == "README.md":
+            generated, end, _ = page.partition(END_OF_README)
+            page = generated + end
+        if sha256(page.rstrip()) == hashes.get(name):
+            print(name, "is as it was written")
+        else:
+            problems.append(f"{name} has changed since it was written")
+    return problems
 
 
 def verdicts(project: str, condition: str, judge: str) -> list[str]:
@@ -57,7 +82,8 @@ def score(project: str, condition: str, judge: str, cases: int, missing: int) ->
 
 
 def main() -> int:
-    problems, answers = [], {}
+    problems = changed_pages()
+    answers = {}
     for path in sorted(DATA.glob("envelopes/*/*.json")):
         envelope = load(path)
         hashes = [sha256(canonical(envelope.get(part))) for part in ("request", "response")]
@@ -70,6 +96,7 @@ def main() -> int:
     lines = [line.split() for line in block.splitlines() if line.count(" ") >= 2]
     everything = [words[0] for words in lines if words[1] == "cases" and words[0] != "(pooled)"]
     cases = {words[0]: int(words[2]) for words in lines if words[1] == "cases"}
+    cases_hashes = {words[0]: words[2] for words in lines if words[1] == "cases_sha256"}
     pool = sorted({words[0] for words in lines if words[2] == "recall"} & set(everything))
     # The recall lines of a project with several judges are those of its first.
     first = {words[0]: words[3] for words in reversed(lines) if words[2] == "judge"}
@@ -90,7 +117,8 @@ def main() -> int:
             ]
             what, stated, found = f"{words[0]} score by {' '.join(judges)}", " ".join(scores), " ".join(agreed)
         elif words[0] == "digest":
-            what, stated, found = "digest", words[1], digest(everything if name == "(pooled)" else [name], answers)
+            projects = everything if name == "(pooled)" else [name]
+            what, stated, found = "digest", words[1], digest(projects, answers, cases_hashes)
         else:
             continue
         print(name, what, found)

@@ -1,0 +1,117 @@
+//! Finds what a reader of a study must be told, because the figures alone could mislead.
+//!
+//! All that is found here follows from the study's files, so it is the same on every machine, and can stand in the
+//! report and the artifact. `verify` adds what it could not check in the copy before it.
+
+mod inputs;
+mod repeats;
+mod unused;
+
+use super::audit;
+use crate::config::Config;
+use crate::cores;
+use crate::error::Result;
+use crate::judge::validation;
+use crate::model::disclosure::{Disclosure, Kind};
+use crate::review::cases::{self, Cases};
+use crate::stage::{Project, Workspace};
+use crate::workspace::layout;
+use crate::workspace::manifest::Manifest;
+
+/// A project with its cases.
+struct Subject<'a> {
+    project: &'a Project<'a>,
+    cases: Cases<'a>,
+}
+
+/// The disclosures about these projects, each with the config's reason if it gives one.
+pub fn gather(workspace: &Workspace, projects: &[Project]) -> Result<Vec<Disclosure>> {
+    let subjects = cores::try_map(projects, |project| {
+        cases::cases(project).map(|cases| Subject { project, cases })
+    })?;
+    let mut all = unused::answers(workspace, &subjects)?;
+    all.extend(repeats::changes(&subjects)?);
+    for project in projects {
+        all.extend(inputs::against_the_collection(project)?);
+        all.extend(inputs::exclusions(project));
+        all.extend(takes(project));
+        all.extend(audit::inputs(project)?.not_checked);
+        all.extend(inputs::imported(project));
+    }
+    all.extend(judge_validation(workspace));
+    all.extend(inputs::synthetic(projects)?);
+    all.extend(carried(&workspace.config, projects, &all)?);
+    all.sort_by_key(|disclosure| disclosure.kind);
+    give_reasons(&workspace.config, &mut all);
+    Ok(all)
+}
+
+/// An exclusion has its reason in `exclude`, and that also explains the answers about its PR.
+pub fn give_reasons(config: &Config, disclosures: &mut [Disclosure]) {
+    for disclosure in disclosures {
+        let name = &disclosure.name;
+        let reason = reason_for_exclusion(config, name).or(config.reasons.get(name));
+        disclosure.reason = reason.map(str::to_owned);
+    }
+}
+
+fn exclusion_name(project: &str, key: &str) -> String {
+    format!("{project}/excluded/{key}")
+}
+
+fn reason_for_exclusion<'a>(config: &'a Config, name: &str) -> Option<&'a str> {
+    let (project, key) = name.split_once("/excluded/")?;
+    let reason = config.projects.get(project)?.exclude.reasons().get(key)?;
+    Some(reason)
+}
+
+/// What was recorded again, or by an agent other than the config's.
+fn takes(project: &Project) -> Vec<Disclosure> {
+    let name = project.name;
+    let mut takes = Vec::new();
+    for (unit, take) in project.takes.iter() {
+        let mut text = format!("{name}: {unit} is on take {}", take.number());
+        if let Some(agent) = &take.agent {
+            text += &format!(", answered by {agent}");
+        }
+        takes.push(Disclosure::new(
+            Kind::Take,
+            format!("{name}/takes/{unit}"),
+            &text,
+        ));
+    }
+    takes
+}
+
+fn judge_validation(workspace: &Workspace) -> Option<Disclosure> {
+    if !validation::home(workspace).is_dir() {
+        return None;
+    }
+    let text = format!(
+        "the judge's validation is taken as given: no check can show how the sample in {} was drawn, or who labelled it",
+        layout::VALIDATION
+    );
+    Some(Disclosure::new(Kind::NotChecked, "validation", &text))
+}
+
+/// What an artifact's export found in its source, and what the artifact's own files no longer show.
+fn carried(config: &Config, projects: &[Project], found: &[Disclosure]) -> Result<Vec<Disclosure>> {
+    let Some(manifest) = Manifest::load(&config.folder)? else {
+        return Ok(Vec::new());
+    };
+    let is_of_another_project = |disclosure: &Disclosure| {
+        let Some((owner, _)) = disclosure.name.split_once('/') else {
+            return false;
+        };
+        config.projects.contains_key(owner) && !projects.iter().any(|project| project.name == owner)
+    };
+    let mut carried = manifest.disclosures;
+    carried.retain(|disclosure| !is_of_another_project(disclosure) && !is_among(disclosure, found));
+    Ok(carried)
+}
+
+/// Whether one of `all` says the same.
+pub fn is_among(disclosure: &Disclosure, all: &[Disclosure]) -> bool {
+    all.iter()
+        .any(|other| other.name == disclosure.name && other.text == disclosure.text)
+}

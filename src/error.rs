@@ -62,6 +62,11 @@ impl Error {
         self
     }
 
+    /// The first line of its message.
+    pub(crate) fn headline(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+
     /// Puts the place where it happened before the message.
     pub fn at(mut self, place: impl fmt::Display) -> Self {
         self.message = format!("{place}: {}", self.message);

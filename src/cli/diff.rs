@@ -1,13 +1,15 @@
 //! `relo diff`
 
+use indexmap::IndexSet;
+
 use super::global::Global;
 use super::scoring::ScoringArgs;
 use crate::error::{Error, Exit, Result, counted};
-use crate::model::contrast::{Contrast, Gate};
-use crate::model::estimate::Conclusion;
-use crate::pipeline::diff::{self, Here, Source};
+use crate::model::contrast::Contrast;
+use crate::pipeline::diff::{self, Compared, Doubts, Here, Source};
+use crate::score::gates::Gates;
+use crate::view;
 use crate::view::contrast::setting;
-use crate::view::{self, document::Document};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +27,7 @@ pub struct Args {
     projects: Vec<String>,
     #[command(flatten)]
     scoring: ScoringArgs,
-    /// Compare although the judge or the reference comments differ
+    /// Compare although the judge, the reference comments or the place of an agent differ
     #[arg(long)]
     allow_different: bool,
     /// Exit 1 if the conclusion is "worse"
@@ -34,11 +36,22 @@ pub struct Args {
     /// Exit 1 if recall, or the F-score of a benchmark, drops by more than this, whether or not that could be chance
     #[arg(long, value_name = "POINTS", value_parser = points)]
     max_drop: Option<f64>,
+    /// Exit 1 if recall drops by more than this, on a benchmark too, whether or not that could be chance
+    #[arg(long, value_name = "POINTS", value_parser = points)]
+    max_recall_drop: Option<f64>,
 }
 
 impl Args {
+    fn gates(&self) -> Gates {
+        Gates {
+            fails_if_worse: self.fail_if_worse,
+            max_drop: self.max_drop,
+            max_recall_drop: self.max_recall_drop,
+        }
+    }
+
     fn is_gated(&self) -> bool {
-        self.fail_if_worse || self.max_drop.is_some()
+        self.gates().any()
     }
 }
 
@@ -62,46 +75,56 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut second = Source::named(&args.second, &here)?;
     args.scoring.apply(&mut first.workspace)?;
     args.scoring.apply(&mut second.workspace)?;
-    let mut contrasts = diff::contrasts(&first, &second, &args.conditions, &args.projects)?;
+    let mut comparisons = diff::contrasts(&first, &second, &args.conditions, &args.projects)?;
+    let mut warnings = IndexSet::new();
     if args.conditions.is_empty() {
-        report_dropped(
-            global,
-            args,
-            &diff::dropped(&first, &second, &args.projects)?,
-        )?;
+        let dropped = diff::dropped(&first, &second, &args.projects)?;
+        warnings.extend(weigh_dropped(args, &dropped)?);
     }
-    for (_, contrast) in &mut contrasts {
+    for Compared { contrast, .. } in &mut comparisons {
         require_comparable(contrast, args.allow_different)?;
         let (_, difference, _) = contrast.headline();
-        if args.is_gated() && difference.is_none() {
+        if args.gates().any_by_headline() && difference.is_none() {
             return Err(
                 Error::input("the F-scores cannot be compared, so no gate can pass")
                     .hint("that takes PRs whose golden comments are the same on both sides"),
             );
         }
-        contrast.gates = gates(args, contrast);
+        contrast.gates = args.gates().apply(contrast);
     }
-    if args.is_gated() {
-        second.require_current(&contrasts).await?;
-    }
-    let contrasts: Vec<Contrast> = contrasts
-        .into_iter()
-        .map(|(_, contrast)| contrast)
-        .collect();
-    global.result(&serde_json::json!({ "comparisons": contrasts }), || {
-        let mut document = Document::default();
-        for contrast in &contrasts {
-            view::contrast::section(&mut document, contrast);
+    let doubts = Doubts::find(
+        &first,
+        &second,
+        &comparisons,
+        &args.conditions,
+        &args.projects,
+    )
+    .await?;
+    if let Some(refusal) = refusal(args, &doubts) {
+        for warning in &doubts.warnings {
+            global.warn(warning);
         }
-        document.markdown()
-    })?;
+        return Err(refusal.clone());
+    }
+    warnings.extend(as_warnings(args, doubts));
+
+    let warnings = Vec::from_iter(warnings);
+    for warning in &warnings {
+        global.warn(warning);
+    }
+    let contrasts: Vec<Contrast> = comparisons
+        .into_iter()
+        .map(|compared| compared.contrast)
+        .collect();
+    let found = serde_json::json!({ "comparisons": contrasts, "warnings": warnings });
+    global.result(&found, || view::contrast::markdown(&contrasts, &warnings))?;
     exit_status(args, &contrasts)
 }
 
 /// A condition that only the first side has is an error under a gate, and otherwise a warning.
-fn report_dropped(global: &Global, args: &Args, dropped: &[String]) -> Result<()> {
+fn weigh_dropped(args: &Args, dropped: &[String]) -> Result<Option<String>> {
     if dropped.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let problem = format!("{} no longer has {}", args.second, dropped.join(", "));
     if args.is_gated() {
@@ -109,8 +132,30 @@ fn report_dropped(global: &Global, args: &Args, dropped: &[String]) -> Result<()
             "a gate cannot vouch for that: choose what to compare with --condition or --project",
         ));
     }
-    global.warn(problem);
-    Ok(())
+    Ok(Some(problem))
+}
+
+/// The first doubt that stops a gate.
+fn refusal<'a>(args: &Args, doubts: &'a Doubts) -> Option<&'a Error> {
+    if !args.is_gated() {
+        None
+    } else if args.allow_different {
+        doubts.stale.first()
+    } else {
+        doubts.stale.first().or(doubts.moved.first())
+    }
+}
+
+fn as_warnings(args: &Args, doubts: Doubts) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for error in doubts.stale.iter().chain(&doubts.moved) {
+        warnings.push(error.headline().to_owned());
+    }
+    warnings.extend(doubts.warnings);
+    if args.is_gated() {
+        warnings.extend(doubts.blind_spots);
+    }
+    warnings
 }
 
 fn exit_status(args: &Args, contrasts: &[Contrast]) -> Result<Exit> {
@@ -118,7 +163,7 @@ fn exit_status(args: &Args, contrasts: &[Contrast]) -> Result<Exit> {
     if let Some(gate) = gates.find(|gate| !gate.passed) {
         return Err(Error::new(
             Exit::CheckFailed,
-            format!("the gate {} is not met", gate.name),
+            format!("the gate {} is not met by {}", gate.name, gate.measure),
         ));
     }
     let mut uncompared = 0;
@@ -166,26 +211,4 @@ fn difference_in_judging(contrast: &Contrast) -> Option<String> {
     }
     let case = contrast.changed_references.first()?;
     Some(format!("have different reference comments, as in {case}"))
-}
-
-fn gates(args: &Args, contrast: &Contrast) -> Vec<Gate> {
-    let (conclusion, difference, _) = contrast.headline();
-    let mut gates = Vec::new();
-    if args.fail_if_worse {
-        gates.push(Gate {
-            name: "--fail-if-worse".to_owned(),
-            passed: conclusion != Conclusion::Worse,
-            is_statistical: true,
-        });
-    }
-    if let Some(most) = args.max_drop {
-        let drop = -100.0 * difference.unwrap_or(0.0);
-        gates.push(Gate {
-            name: format!("--max-drop {most}"),
-            // The margin absorbs rounding, and is far below one comment.
-            passed: drop <= most + 1e-9,
-            is_statistical: false,
-        });
-    }
-    gates
 }

@@ -27,6 +27,7 @@ mod status;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 mod validate;
 mod verify;
 
@@ -68,6 +69,9 @@ enum Command {
     /// Derive everything again from the recorded answers, and compare it with what is committed
     #[command(after_help = "Example:\n  relo verify")]
     Verify(verify::Args),
+    /// Move the workspace to the newest recipe. It first says which calls would be asked again
+    #[command(after_help = "Example:\n  relo upgrade --dry-run")]
+    Upgrade,
     /// Print the result tables, by project and pooled
     #[command(after_help = "Example:\n  relo results --conditions generic,tuned_100")]
     Results(results::Args),
@@ -211,6 +215,7 @@ async fn dispatch(command: Command, global: &Global) -> Result<Exit> {
         Command::Init(args) => init::run(global, &args),
         Command::Run(projects) => derive(projects, Goal::Everything).await,
         Command::Verify(args) => verify::run(global, args).await,
+        Command::Upgrade => upgrade::run(global).await,
         Command::Results(args) => results::run(global, args),
         Command::Status(projects) => status::run(global, &projects),
         Command::Filter(projects) => derive(projects, Goal::Filter).await,

@@ -57,12 +57,24 @@ pub async fn run<J: Job>(
     planning: Asking,
     job: &J,
 ) -> Result<Finished<J::Output>> {
+    let confirm = |plan: &Plan| confirm(global, workspace, plan);
+    run_after(global, workspace, planning, job, confirm).await
+}
+
+/// `before_calls` runs once the agents and the caps are checked. If it fails, no call is made.
+pub async fn run_after<J: Job>(
+    global: &Global,
+    workspace: &Workspace,
+    planning: Asking,
+    job: &J,
+    before_calls: impl FnOnce(&Plan) -> Result<()>,
+) -> Result<Finished<J::Output>> {
     let config = &workspace.config;
     let store = workspace.store();
     let (plan, estimator) = plan(workspace, &planning, job).await?;
     let agents = checked_agents(global, workspace, &plan).await?;
     let meter = Meter::new(caps(global, workspace, &plan, &estimator)?, estimator);
-    confirm(global, workspace, &plan)?;
+    before_calls(&plan)?;
 
     let progress = Progress::new(plan.all_calls(), global.quiet);
     let shown_progress = progress.clone();
@@ -170,14 +182,17 @@ async fn checked_agents(global: &Global, workspace: &Workspace, plan: &Plan) -> 
     Ok(agents)
 }
 
-/// Shows the plan and asks. The relay calls nobody, so it needs no confirmation.
-fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
+/// The relay calls nobody, so it needs no confirmation.
+pub fn needs_confirmation(workspace: &Workspace, plan: &Plan) -> bool {
     let config = &workspace.config;
-    let needs_confirmation = plan
-        .stages
+    plan.stages
         .iter()
-        .any(|stage| config.agent_properties(&stage.agent).needs_confirmation);
-    if !needs_confirmation {
+        .any(|stage| config.agent_properties(&stage.agent).needs_confirmation)
+}
+
+/// Shows the plan and asks.
+fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
+    if !needs_confirmation(workspace, plan) {
         return Ok(());
     }
     let table = view::plan::table(plan).markdown();

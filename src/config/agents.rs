@@ -1,13 +1,13 @@
 //! `agents:`: who can answer a call.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{CLAUDE_CODE, RELAY};
+use super::{CLAUDE_CODE, RELAY, argv};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -24,6 +24,17 @@ pub struct AgentSettings {
     inputs: Option<Vec<PathBuf>>,
     env: Vec<String>,
     tools: Option<bool>,
+}
+
+/// What an agent's name stands for. From recipe 2 on, its hash enters each request.
+#[derive(PartialEq, Eq, Serialize)]
+pub struct Definition {
+    #[serde(rename = "type")]
+    kind: String,
+    /// It holds no machine's paths.
+    argv: Vec<String>,
+    /// Only the names of the variables, since their values are credentials.
+    env: BTreeSet<String>,
 }
 
 /// An agent's settings, checked against its type. [`AgentSettings::agent`] says which `type` means which.
@@ -323,6 +334,36 @@ impl AgentSettings {
                 api_key_env: api_key_env.or_else(|| preset.api_key_env.map(str::to_owned)),
             },
         }
+    }
+
+    /// `None` if the name says all that is known of who answers. So it is with a type's own name, and with a relay,
+    /// which anyone may answer.
+    pub fn definition(&self, name: &str) -> Option<Definition> {
+        let kind = self.kind(name);
+        let name = name.trim().to_lowercase();
+        let is_named_by_type = kind == name && self.argv.is_empty();
+        let is_named_relay = kind == RELAY && ready_made().all(|other| other != name);
+        if is_named_by_type || is_named_relay {
+            return None;
+        }
+        let inputs = self.inputs.as_deref().unwrap_or_default();
+        Some(Definition {
+            kind,
+            argv: self
+                .argv
+                .iter()
+                .map(|word| argv::portable(word, inputs))
+                .collect(),
+            env: self.env.iter().cloned().collect(),
+        })
+    }
+
+    pub fn base_url(&self) -> Option<&str> {
+        self.base_url.as_deref()
+    }
+
+    pub fn argv(&self) -> &[String] {
+        &self.argv
     }
 
     pub fn has_tools(&self, name: &str) -> bool {

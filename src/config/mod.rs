@@ -2,6 +2,7 @@
 
 mod agent_names;
 mod agents;
+mod argv;
 mod check;
 mod collection;
 mod conditions;
@@ -10,6 +11,7 @@ mod exclude;
 mod expect;
 mod platform;
 mod prices;
+pub mod recipe_line;
 mod schema;
 mod split;
 mod yaml;
@@ -20,6 +22,7 @@ use std::time::Duration;
 
 use agents::AgentSettings;
 pub use agents::{Agent, AgentProperties, CommandSettings, CostReport, HttpSettings};
+pub use argv::InputWord;
 pub use collection::Collection;
 pub use exclude::Exclusions;
 pub use expect::Expectation;

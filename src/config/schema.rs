@@ -20,7 +20,7 @@ use crate::model::time::Moment;
 pub struct Settings {
     /// The version of all in the program that decides which requests are made.
     #[serde(rename = "recipe")]
-    pub(super) recipe_number: NonZeroU32,
+    pub recipe_number: NonZeroU32,
     pub output_dir: PathBuf,
     pub agent: String,
     pub agents: IndexMap<String, AgentSettings>,

@@ -34,6 +34,9 @@ pub struct Request {
     /// The hash of the files that a `command` agent lists as its inputs.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub inputs_sha256: String,
+    /// From recipe 2 on, the hash of what the agent's name stands for: its type, and a command's `argv` and `env`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub agent_sha256: String,
     /// The system prompt.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub system_prompt: String,
@@ -73,6 +76,7 @@ impl Default for Request {
             effort: String::new(),
             parameters: BTreeMap::new(),
             inputs_sha256: String::new(),
+            agent_sha256: String::new(),
             system_prompt: String::new(),
             user_prompt: String::new(),
             tools: Vec::new(),
@@ -109,6 +113,7 @@ mod tests {
             effort: "high".into(),
             parameters: [("temperature".into(), "0.6".into())].into(),
             inputs_sha256: "ab".into(),
+            agent_sha256: "cd".into(),
             system_prompt: "Say \"é\"\n\u{1b}\u{1f980}".into(),
             user_prompt: "u".into(),
             tools: vec!["read".into()],
@@ -140,6 +145,7 @@ mod tests {
         assert_eq!(
             Request {
                 inputs_sha256: String::new(),
+                agent_sha256: String::new(),
                 ..full()
             }
             .key()
@@ -167,6 +173,6 @@ mod tests {
                 assert!(keys.insert(request.key()), "{name} does not change the key");
             }
         }
-        assert_eq!(keys.len(), 1 + 2 * 14);
+        assert_eq!(keys.len(), 1 + 2 * 15);
     }
 }

@@ -91,6 +91,10 @@ pub struct Gate {
     /// Its flag, as it was typed.
     pub name: String,
     pub passed: bool,
+    /// What it went by: `recall`, or an F-score such as `F1`.
+    pub measure: String,
+    /// The second side's measure less the first's.
+    pub difference: Option<f64>,
     /// Whether it lets through a drop that could be chance.
     #[serde(skip)]
     pub is_statistical: bool,

@@ -40,6 +40,7 @@ pub mod task;
 pub mod taxonomy;
 pub mod time;
 pub mod timeline;
+pub mod upgrade;
 pub mod validation;
 pub mod verdict;
 pub mod words;

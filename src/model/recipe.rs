@@ -6,7 +6,7 @@ pub enum Recipe {
     One,
     /// What new workspaces get.
     Two,
-    /// Differs from the first in one template. It has no number, so no config can name it.
+    /// Differs from the second in two templates. It has no number, so no config can name it.
     #[cfg(test)]
     Test,
 }
@@ -14,6 +14,7 @@ pub enum Recipe {
 impl Recipe {
     /// The highest number that [`Self::numbered`] knows.
     pub const NEWEST_NUMBER: u32 = 2;
+    pub const NEWEST: Self = Self::Two;
 
     /// The recipe that a config names as `recipe: <number>`.
     pub fn numbered(number: u32) -> Option<Self> {

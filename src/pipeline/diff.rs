@@ -1,11 +1,15 @@
 //! Finds what the two arguments of `diff` name: a condition here, a folder of results, or a git revision.
 
+mod doubts;
+mod unrun_edits;
+
 use std::ffi::OsStr;
 use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::{Goal, open};
+pub use self::doubts::Doubts;
+use super::open;
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Result, shown};
 use crate::git::Repository;
@@ -33,9 +37,11 @@ pub struct Source {
     /// The argument without its condition. Empty for this workspace.
     place: String,
     pub workspace: Workspace,
+    /// A data root can come without a config. Nothing then says what its results should be.
+    has_config: bool,
     condition: Option<String>,
-    /// Keeps the files of a revision from being deleted while they are read.
-    _checkout: Option<TempDir>,
+    /// Set for a revision, whose files it keeps from being deleted while they are read.
+    checkout: Option<TempDir>,
 }
 
 impl Source {
@@ -51,8 +57,9 @@ impl Source {
                     return Ok(Self {
                         place: String::new(),
                         workspace,
+                        has_config: here.config.is_file(),
                         condition: Some(text.to_owned()),
-                        _checkout: None,
+                        checkout: None,
                     });
                 }
             }
@@ -80,8 +87,9 @@ impl Source {
         Ok(found.map(|found| Self {
             place: place.to_owned(),
             workspace: found.workspace,
+            has_config: found.has_config,
             condition: condition.map(str::to_owned),
-            _checkout: found.checkout,
+            checkout: found.checkout,
         }))
     }
 
@@ -139,51 +147,19 @@ impl Source {
         set_ups.dedup();
         Ok(set_ups)
     }
-
-    /// A gate must not pass on results that are older than the prompts and the config beside them.
-    pub async fn require_current(&self, contrasts: &[(String, Contrast)]) -> Result<()> {
-        if !self.workspace.config.path.is_file() || !self.workspace.store().exists() {
-            return Ok(());
-        }
-        for (condition, contrast) in contrasts {
-            let goal = Goal::Experiment {
-                conditions: self.trials(condition)?,
-                reviews: true,
-                judges: true,
-            };
-            let derivation = super::derive(
-                &self.workspace,
-                &contrast.projects,
-                &open::replaying(&self.workspace),
-                &goal,
-            )
-            .await?;
-            derivation.require_answers()?;
-            if !derivation.differences()?.is_empty() {
-                let problem = format!(
-                    "the results of {} are not those that its config and prompts give",
-                    self.label(condition)
-                );
-                return Err(Error::input(problem).hint("bring them up to date with `relo run`"));
-            }
-        }
-        Ok(())
-    }
 }
 
 struct Found {
     workspace: Workspace,
+    has_config: bool,
     checkout: Option<TempDir>,
 }
 
 /// Reads `place` as a folder, and failing that as a git revision.
 fn find_results(place: &str, here: &Here) -> Result<Option<Found>> {
     let folder = here.folder.join(place);
-    if let Some(workspace) = in_folder(&folder, here)? {
-        return Ok(Some(Found {
-            workspace,
-            checkout: None,
-        }));
+    if let Some(found) = in_folder(&folder, here)? {
+        return Ok(Some(found));
     }
     if let Some(found) = at_revision(place, here)? {
         return Ok(Some(found));
@@ -197,17 +173,37 @@ fn find_results(place: &str, here: &Here) -> Result<Option<Found>> {
 }
 
 /// A folder holds results if it has a config, or if it is a data root by itself.
-fn in_folder(folder: &Path, here: &Here) -> Result<Option<Workspace>> {
+fn in_folder(folder: &Path, here: &Here) -> Result<Option<Found>> {
+    let found = |workspace, has_config| Found {
+        workspace,
+        has_config,
+        checkout: None,
+    };
     for config in [folder.join(here.config_name()), folder.join(FILE_NAME)] {
         if config.is_file() {
-            return load_workspace(&config).map(Some);
+            return Ok(Some(found(load_workspace(&config)?, true)));
+        }
+    }
+    // This workspace's own data root must answer to its config, however it is named.
+    if here.config.is_file() {
+        let workspace = (here.open)()?;
+        if is_same_folder(&workspace.root, folder) {
+            return Ok(Some(found(workspace, true)));
         }
     }
     let config = open::assumed_config(folder)?;
     if config.projects.is_empty() {
         return Ok(None);
     }
-    open::workspace(config, Some(folder.to_owned()), false).map(Some)
+    let workspace = open::workspace(config, Some(folder.to_owned()), false)?;
+    Ok(Some(found(workspace, false)))
+}
+
+fn is_same_folder(first: &Path, second: &Path) -> bool {
+    match (first.canonicalize(), second.canonicalize()) {
+        (Ok(first), Ok(second)) => first == second,
+        _ => false,
+    }
 }
 
 /// Checks out this workspace as it was at a revision of the repository around it.
@@ -233,15 +229,38 @@ fn at_revision(revision: &str, here: &Here) -> Result<Option<Found>> {
             shown(here.config)
         )));
     }
-    let workspace = load_workspace(&config)?;
+    let mut workspace = load_workspace(&config)?;
     if !workspace.root.starts_with(checkout.path()) || !workspace.root.is_dir() {
         return Err(Error::input("this revision holds no results")
             .hint("commit the data root, or compare two folders"));
     }
+    borrow_uncommitted(&mut workspace, workspace_folder, here);
     Ok(Some(Found {
         workspace,
+        has_config: true,
         checkout: Some(checkout),
     }))
+}
+
+/// Clones are seldom committed, and envelopes need not be. Both find their content by its hash, so those of the
+/// present workspace serve any revision.
+fn borrow_uncommitted(revision: &mut Workspace, workspace_folder: &Path, here: &Here) {
+    let checkout = revision.config.folder.clone();
+    for project in revision.config.projects.values_mut() {
+        if project.subject_repo.is_empty()
+            || Repository::open(&checkout.join(&project.subject_repo)).is_ok()
+        {
+            continue;
+        }
+        if let Ok(clone) = workspace_folder.join(&project.subject_repo).canonicalize() {
+            project.subject_repo = clone.to_string_lossy().into_owned();
+        }
+    }
+    if !revision.store.exists()
+        && let Ok(present) = (here.open)()
+    {
+        revision.store = present.store;
+    }
 }
 
 fn load_workspace(config: &Path) -> Result<Workspace> {
@@ -290,14 +309,20 @@ fn condition_pairs(
     }
 }
 
-/// The contrasts of each pair of conditions, each with the name of its second condition. `conditions` and `projects`
-/// narrow the choice.
+/// A contrast, with the names that its two conditions have in their own configs.
+pub struct Compared {
+    old: String,
+    new: String,
+    pub contrast: Contrast,
+}
+
+/// The contrasts of each pair of conditions. `conditions` and `projects` narrow the choice.
 pub fn contrasts(
     first: &Source,
     second: &Source,
     conditions: &[String],
     projects: &[String],
-) -> Result<Vec<(String, Contrast)>> {
+) -> Result<Vec<Compared>> {
     let mut shared = first
         .project_names(projects)
         .map_err(|error| first.locate(error))?;
@@ -330,7 +355,11 @@ pub fn contrasts(
         groups.extend(benchmarks.chunks(1));
         for group in groups {
             let contrast = contrast::between(&first.side(group, &old)?, &second.side(group, &new)?);
-            contrasts.push((new.clone(), contrast));
+            contrasts.push(Compared {
+                old: old.clone(),
+                new: new.clone(),
+                contrast,
+            });
         }
     }
     if contrasts.is_empty() {

@@ -28,6 +28,8 @@ pub enum Goal {
         reviews: bool,
         judges: bool,
     },
+    /// The verdicts of these conditions, and every stage that they rest on.
+    Verdicts(Vec<Condition>),
     Evaluate,
     /// A second model rates the validation sample.
     Rate,
@@ -92,6 +94,7 @@ impl Goal {
                 });
                 units
             }
+            Goal::Verdicts(conditions) => project.units(&project.own(conditions)),
             Goal::Split { .. } => vec![Unit::split()],
             Goal::Evaluate => Vec::new(),
             Goal::Rate => vec![Unit::ratings()],
@@ -144,7 +147,9 @@ impl Goal {
             | Goal::Optimize { .. }
             | Goal::Rate => return Ok(()),
             Goal::Categorize(snapshots) => &snapshots.iter().map(Condition::named_after).collect(),
-            Goal::Experiment { conditions, .. } => &project.own(conditions),
+            Goal::Experiment { conditions, .. } | Goal::Verdicts(conditions) => {
+                &project.own(conditions)
+            }
             Goal::Everything | Goal::Evaluate => &config.conditions,
         };
         for condition in conditions {

@@ -129,6 +129,11 @@ fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
         if field.ends_with("_prompt") || old[field] == new[field] {
             continue;
         }
+        if field == "agent_sha256" {
+            let what = "`agent_sha256`, which covers the agent's `type`, `argv` and `env` from recipe 2 on";
+            lines.push(differs(what.to_owned()));
+            continue;
+        }
         let was = old
             .get(field)
             .map_or("not set".to_owned(), ToString::to_string);

@@ -16,6 +16,7 @@ mod selection;
 mod stages;
 pub mod status;
 mod tidy;
+pub mod upgrade;
 pub mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -43,6 +43,7 @@ pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluat
             reviews,
             judges,
         } => experiment(project, &project.own(conditions), *reviews, *judges).await?,
+        Goal::Verdicts(conditions) => verdicts(project, &project.own(conditions)).await?,
         Goal::Evaluate => {
             let cases = review::cases::cases(project)?;
             return Ok(Some(evaluate::derive(project, &cases)?));
@@ -51,7 +52,7 @@ pub async fn derive(project: &Project<'_>, goal: &Goal) -> Result<Option<Evaluat
     Ok(None)
 }
 
-async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
+async fn filter_label_and_split(project: &Project<'_>) -> Result<(), Halt> {
     if project.has_tuning_stages() {
         if is_needed(project, &Unit::filter(), &Unit::label())? {
             filter::derive(project).await?;
@@ -59,6 +60,35 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
         label::derive(project).await?;
         split::derive(project, false)?;
     }
+    Ok(())
+}
+
+/// The verdicts do not rest on a categorisation, so one is derived only if it is there already.
+async fn verdicts(project: &Project<'_>, conditions: &[Condition]) -> Result<(), Halt> {
+    filter_label_and_split(project).await?;
+    let snapshots = condition::snapshots(conditions);
+    let mut learned = Vec::new();
+    for snapshot in &snapshots {
+        if is_learned_here(project, snapshot)? {
+            learned.push(snapshot.clone());
+        }
+    }
+    optimize(project, !learned.is_empty(), &learned).await?;
+    let cases = review::cases::cases(project)?;
+    each(conditions, |condition| {
+        review_and_judge(project, &cases, condition)
+    })
+    .await?;
+    for snapshot in &snapshots {
+        if is_ours(project, &Unit::categorization(snapshot.name()))? {
+            categorize::derive(project, snapshot).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
+    filter_label_and_split(project).await?;
     let cases = review::cases::cases(project)?;
     if project.config().conditions.is_empty() {
         project.warn(

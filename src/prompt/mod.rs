@@ -5,6 +5,8 @@
 
 pub mod answer;
 pub mod description;
+mod revised;
+mod rules_section;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,8 +16,11 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
+pub use self::revised::Copies;
+pub use self::rules_section::{RULES_HEADING, lost_line};
 use crate::config::{Config, PromptFile};
 use crate::error::{Error, Result, shown};
+use crate::model::recipe::Recipe;
 use crate::workspace::text;
 
 struct BuiltIn {
@@ -23,7 +28,8 @@ struct BuiltIn {
     name: &'static str,
     /// Its file in `prompts/`.
     file: &'static str,
-    text: &'static str,
+    /// Its text in recipe 1.
+    first_text: &'static str,
 }
 
 macro_rules! built_in {
@@ -32,14 +38,14 @@ macro_rules! built_in {
             $(BuiltIn {
                 name: $name,
                 file: $file,
-                text: include_str!(concat!("../../prompts/", $file)),
+                first_text: include_str!(concat!("../../prompts/", $file)),
             },)*
-            // The one template in which the test recipe differs.
+            // The one template that only the test recipe has.
             #[cfg(test)]
             BuiltIn {
                 name: "itemize_user_test",
                 file: "itemize_user_test.md",
-                text: "List the issues: {{ review }}",
+                first_text: "List the issues: {{ review }}",
             },
         ]
     };
@@ -78,11 +84,11 @@ const BUILT_IN: &[BuiltIn] = built_in![
     "reviewer_context" => "reviewer_context.md",
 ];
 
-const RULES_HEADING: &str = "## Project-Specific Rules";
-
-/// Each file of `prompts/`, with its text.
-pub fn built_in_files() -> impl Iterator<Item = (&'static str, &'static str)> {
-    BUILT_IN.iter().map(|prompt| (prompt.file, prompt.text))
+/// Each file of `prompts/`, with its text in a recipe.
+pub fn built_in_files(recipe: Recipe) -> impl Iterator<Item = (&'static str, &'static str)> {
+    BUILT_IN
+        .iter()
+        .map(move |prompt| (prompt.file, prompt.text(recipe)))
 }
 
 /// The names of a question's system prompt and user template.
@@ -142,7 +148,10 @@ const fn is_same_text(left: &str, right: &str) -> bool {
 pub const CONTEXT: &str = "reviewer_context";
 
 /// Each file is read when it is first needed, so a workspace whose stages are adopted needs none.
-pub struct Prompts(BTreeMap<&'static str, Prompt>);
+pub struct Prompts {
+    recipe: Recipe,
+    by_name: BTreeMap<&'static str, Prompt>,
+}
 
 struct Prompt {
     path: PathBuf,
@@ -184,27 +193,30 @@ impl Prompts {
             let prompt = Prompt {
                 path,
                 configured,
-                built_in: built_in.text,
+                built_in: built_in.text(config.recipe),
                 text: OnceLock::new(),
                 compiled: OnceLock::new(),
             };
             prompts.insert(built_in.name, prompt);
         }
-        Ok(Self(prompts))
+        Ok(Self {
+            recipe: config.recipe,
+            by_name: prompts,
+        })
     }
 
     /// A system prompt is sent as it is, so any text can be one.
     pub fn system(&self, templates: Templates) -> Result<&str> {
-        self.0[templates.system].text()
+        self.by_name[templates.system].text()
     }
 
     pub fn user(&self, templates: Templates, values: &impl Serialize) -> Result<String> {
-        self.0[templates.user].render(values)
+        self.by_name[templates.user].render(values)
     }
 
     /// Renders the context, followed by a blank line. It is empty if there is nothing to show.
     pub fn context(&self, values: &impl Serialize) -> Result<String> {
-        let text = self.0[CONTEXT].render(values)?;
+        let text = self.by_name[CONTEXT].render(values)?;
         Ok(if text.trim().is_empty() {
             String::new()
         } else {
@@ -213,34 +225,37 @@ impl Prompts {
     }
 
     pub fn text(&self, name: &str) -> Result<&str> {
-        self.0[name].text()
+        self.by_name[name].text()
     }
 
     /// What follows the user prompt from the second attempt on.
     pub fn retry(&self) -> Result<&str> {
-        self.0["retry"].text()
+        self.by_name["retry"].text()
     }
 
-    /// A reviewer's system prompt with `rules` as the body of its rules section.
+    /// A reviewer's system prompt with `rules` in its rules section.
     pub fn with_rules(&self, system_prompt: &str, rules: &str) -> Result<String> {
         #[derive(Serialize)]
         struct Values<'a> {
             rules: &'a str,
         }
-        let section = self.0["reviewer_rules"].render(&Values { rules })?;
-        Ok(with_rules_section(system_prompt, &section))
+        let section = self.by_name["reviewer_rules"].render(&Values { rules })?;
+        Ok(rules_section::fill(self.recipe, system_prompt, &section))
     }
 
     /// Each prompt's name and usual file, with its text. One whose file is missing is left out.
     pub fn texts(&self) -> impl Iterator<Item = (&'static str, &'static str, &str)> {
         BUILT_IN.iter().filter_map(|prompt| {
-            let text = self.0[prompt.name].text().ok()?;
+            let text = self.by_name[prompt.name].text().ok()?;
             Some((prompt.name, prompt.file, text))
         })
     }
 
     pub fn version(&self, templates: Templates) -> u32 {
-        self.0[templates.system].configured.version.unwrap_or(1)
+        self.by_name[templates.system]
+            .configured
+            .version
+            .unwrap_or(1)
     }
 
     /// All the wording that a role's first attempt is built from.
@@ -249,12 +264,15 @@ impl Prompts {
         if templates.system.starts_with("reviewer_") {
             names.push("reviewer_rules");
         }
-        names.into_iter().map(|name| self.0[name].text()).collect()
+        names
+            .into_iter()
+            .map(|name| self.by_name[name].text())
+            .collect()
     }
 
     /// Where a prompt comes from, for messages.
     pub fn origin(&self, name: &str) -> String {
-        let path = &self.0[name].path;
+        let path = &self.by_name[name].path;
         if path.exists() {
             shown(path)
         } else {
@@ -318,23 +336,6 @@ impl Prompt {
     }
 }
 
-fn with_rules_section(prompt: &str, section: &str) -> String {
-    let lines: Vec<&str> = prompt.lines().collect();
-    let start = lines
-        .iter()
-        .position(|line| line.trim_end() == RULES_HEADING)
-        .unwrap_or(lines.len());
-    let end = (start + 1..lines.len())
-        .find(|index| lines[*index].starts_with("## "))
-        .unwrap_or(lines.len());
-    let before = lines[..start].join("\n");
-    let after = lines[end..].join("\n");
-    [before.trim_end(), RULES_HEADING, section, &after]
-        .join("\n\n")
-        .trim()
-        .to_owned()
-}
-
 /// The first `limit` characters, and whether any were left out.
 pub fn cut(text: &str, limit: usize) -> (&str, bool) {
     match text.char_indices().nth(limit) {
@@ -346,16 +347,6 @@ pub fn cut(text: &str, limit: usize) -> (&str, bool) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn rules_replace_their_section_or_follow_the_prompt() {
-        let with = |prompt| with_rules_section(prompt, "RULES");
-        assert_eq!(
-            with("A\n\n## Project-Specific Rules\n(none)\n### x\n## Output\nB"),
-            "A\n\n## Project-Specific Rules\n\nRULES\n\n## Output\nB"
-        );
-        assert_eq!(with("A"), "A\n\n## Project-Specific Rules\n\nRULES");
-    }
 
     #[test]
     fn cutting_counts_characters() {

@@ -7,13 +7,13 @@
 //! | What a recipe fixes | Where it is |
 //! |---|---|
 //! | Each question's templates, values, limits on length, and reading of its answer | This module |
-//! | The built-in prompts | `prompts/`, listed in `prompt/mod.rs` |
-//! | How templates are rendered, and how rules enter a system prompt | `prompt/mod.rs` |
+//! | The built-in prompts | `prompts/`, listed in `prompt/mod.rs`, and `prompt/revised.rs` |
+//! | How templates are rendered, and how rules enter a system prompt | `prompt/mod.rs`, `prompt/rules_section.rs` |
 //! | How the JSON answer is found in a reply | `prompt/answer.rs` |
 //! | Which parts of a PR's description count as a bot's | `prompt/description.rs` |
 //! | Each role's default model, effort and tools | `model/role.rs` |
 //! | Which judge methods get a checkout | `model/judge.rs` |
-//! | Each agent's default parameters | `config/agents.rs` |
+//! | Each agent's default parameters, and which of its settings enter a key | `config/agents.rs`, `config/argv.rs` |
 //! | The defaults of the config's keys | `config/schema.rs` |
 //! | The other fields of a request, and the request of a retry | `stage/answerer.rs`, `stage/ask.rs` |
 //! | The taxonomy, the numbered diff and the defects format | `model/taxonomy.rs`, `model/diff.rs`, `model/defects.rs` |

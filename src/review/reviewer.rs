@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use crate::envelope::{hash_json, hash_text};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, shown};
 use crate::model::condition::{Condition, Output, Rules};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
 use crate::prompt;
 use crate::stage::{Project, Snapshot};
 use crate::workspace::text;
+
+const QUOTED_CHARACTERS: usize = 60;
 
 pub struct Briefing {
     pub system_prompt: String,
@@ -28,10 +30,10 @@ pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Brief
             _ => Err(project.no_snapshot(snapshot)),
         };
     }
-    let base = match own_prompt(project, condition)? {
-        Some(own) => own,
-        None => prompts.system(templates(project, condition))?.to_owned(),
-    };
+    if let Some(warning) = lost_text_warning(project, condition)? {
+        project.warn(warning);
+    }
+    let base = base_prompt(project, condition)?;
     let system_prompt = match &rules {
         Some(rules) => prompts.with_rules(&base, rules)?,
         None => base,
@@ -40,6 +42,39 @@ pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Brief
         system_prompt,
         rules_hash: rules.as_deref().map(hash_text),
     }))
+}
+
+/// Says so if the condition's rules take the place of text in its system prompt.
+pub fn lost_text_warning(project: &Project, condition: &Condition) -> Result<Option<String>> {
+    if condition.rules == Rules::None {
+        return Ok(None);
+    }
+    let base = base_prompt(project, condition)?;
+    let Some(line) = prompt::lost_line(project.config().recipe, &base) else {
+        return Ok(None);
+    };
+    let file = match &condition.prompt {
+        Some(path) => shown(&project.config().folder.join(path)),
+        None => {
+            let name = templates(project, condition).system;
+            project.workspace.prompts.origin(name)
+        }
+    };
+    let (start, _) = prompt::cut(line, QUOTED_CHARACTERS);
+    Ok(Some(format!(
+        "{file}: in recipe 1, no condition with rules gets the text under `{}`, which begins \"{start}\". \
+         Move it above that heading, or run `relo upgrade`",
+        prompt::RULES_HEADING
+    )))
+}
+
+/// Its system prompt, still without the rules.
+fn base_prompt(project: &Project, condition: &Condition) -> Result<String> {
+    let prompts = &project.workspace.prompts;
+    match own_prompt(project, condition)? {
+        Some(own) => Ok(own),
+        None => Ok(prompts.system(templates(project, condition))?.to_owned()),
+    }
 }
 
 /// The text of its rules, if it has any and they are there.

@@ -20,6 +20,7 @@ pub mod scorecard;
 
 // All the figures of one project or of several, and the stage that stores them.
 pub mod evaluate;
+pub mod gates;
 pub mod measure;
 pub mod published;
 pub mod results;

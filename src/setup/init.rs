@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::address::Address;
 use crate::error::{Error, Result, shown};
 use crate::model::folder_name;
+use crate::model::recipe::Recipe;
 use crate::prompt;
 use crate::workspace::{layout, text};
 
@@ -64,6 +65,7 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
         .as_deref()
         .is_none_or(crate::git::is_address);
     let values = serde_json::json!({
+        "recipe": Recipe::NEWEST_NUMBER,
         "name": scalar(name),
         "platform": address.platform,
         "repo": is_named_by_host.then(|| scalar(&address.repo)),
@@ -76,7 +78,7 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
         "data": data,
     });
     let mut setup = Setup::default();
-    for (file, text) in prompt::built_in_files() {
+    for (file, text) in prompt::built_in_files(Recipe::NEWEST) {
         setup.file(folder.join("prompts").join(file), text.into());
     }
     setup.lines(folder.join(".gitattributes"), super::attributes(data))?;

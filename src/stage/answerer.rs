@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::case::Change;
 use crate::model::condition::Condition;
 use crate::model::pull_request::Sha;
+use crate::model::recipe::Recipe;
 use crate::model::role::Tools;
 use crate::model::slot::Scope;
 use crate::workspace::{limits, text};
@@ -25,7 +26,7 @@ const NOT_INPUTS: [&str; 5] = [
 
 impl Asker<'_> {
     /// The condition's agent, or the role's, or the one chosen on the command line, or the config's.
-    fn agent(&self, scope: &Scope) -> String {
+    pub fn agent(&self, scope: &Scope) -> String {
         if let Some(own) = self.config.own_agent(scope) {
             return own.to_owned();
         }
@@ -85,6 +86,7 @@ impl Asker<'_> {
                 Some(inputs) => self.inputs_hash(&agent, inputs)?,
                 None => String::new(),
             },
+            agent_sha256: self.definition_hash(&agent),
             tools: if self.has_tools(scope) {
                 READ_ONLY_TOOLS.map(str::to_owned).into()
             } else {
@@ -95,6 +97,15 @@ impl Asker<'_> {
             agent,
             ..Request::default()
         })
+    }
+
+    /// Only the hash enters a request, because a command's `argv` may hold a secret.
+    fn definition_hash(&self, agent: &str) -> String {
+        let definition = match self.config.recipe {
+            Recipe::One => None,
+            _ => self.config.agent_settings(agent).definition(agent),
+        };
+        definition.as_ref().map(hash_json).unwrap_or_default()
     }
 
     /// Hashed once, so that every request of a run names the same inputs.

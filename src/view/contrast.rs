@@ -1,107 +1,91 @@
 //! What `diff` found, as Markdown that can be posted on a PR.
 
+mod room;
+mod summary;
+
+use self::room::Room;
 use super::document::Document;
-use super::figures::{decimal, p_value, points, points_range};
+use super::figures::decimal;
 use super::formats::terminal;
-use super::leaderboard::f_score_name;
 use super::tables::ranking;
 use super::{changed_lines, conclusions, notes};
 use crate::error::counted;
 use crate::model::case::place;
-use crate::model::contrast::{Contrast, Gate, Moved, Precision, SYSTEM_PROMPT, SettingChange};
-use crate::model::estimate::ROUGH_BELOW;
+use crate::model::contrast::{Contrast, Moved, SYSTEM_PROMPT, SettingChange};
 use crate::model::rules::one_line;
 use crate::prompt;
 
 const QUOTED_CHARACTERS: usize = 200;
 const DIFF_LINES: usize = 16;
 
-pub fn section(document: &mut Document, contrast: &Contrast) {
-    let comparison = &contrast.comparison;
-    let first = code(&comparison.baseline);
-    let second = code(&comparison.condition);
-    let projects = contrast.projects.join(", ");
-    let (conclusion, _, smallest_detectable) = contrast.headline();
-    match &contrast.precision {
-        // Each benchmark has a section of its own, so the heading names it.
-        Some(precision) => {
-            document.heading(format_args!(
-                "{second} against {first} on {projects}: {conclusion}"
-            ));
-            terminal::grid(document, &ranking::two_sides(precision));
-            document.paragraph(f_score_change(precision));
+/// A summary, and then the details of each comparison, as far as a PR comment has room for them.
+pub fn markdown(contrasts: &[Contrast], warnings: &[String]) -> String {
+    // Whatever is cut, a failed gate is the last to go.
+    let mut ordered: Vec<&Contrast> = contrasts.iter().collect();
+    ordered.sort_by_key(|contrast| contrast.gates.iter().all(|gate| gate.passed));
+    room::fit(|room| {
+        let mut document = Document::default();
+        summary::write(&mut document, &ordered, warnings, room.summary_items);
+        for contrast in ordered.iter().take(room.sections) {
+            section(&mut document, contrast, room);
         }
-        None => document.heading(format_args!("{second} against {first}: {conclusion}")),
+        if ordered.len() > room.sections {
+            let left_out = counted(ordered.len() - room.sections, "comparison");
+            document.paragraph(format!("The details of {left_out} are left out."));
+        }
+        document.markdown()
+    })
+}
+
+fn section(document: &mut Document, contrast: &Contrast, room: Room) {
+    let first = code(&contrast.comparison.baseline);
+    let second = code(&contrast.comparison.condition);
+    let projects = contrast.projects.join(", ");
+    document.heading(format_args!("{second} against {first} on {projects}"));
+    if let Some(precision) = &contrast.precision {
+        terminal::grid(document, &ranking::two_sides(precision));
+        document.paragraph(format!(
+            "By recall alone, {}",
+            conclusions::sentence(&contrast.comparison)
+        ));
     }
     let [before, after] = contrast.comments_per_case.map(|mean| decimal(mean, 1));
     document.paragraph(format!(
-        "{} On {} of {projects}: {} gained, {} lost, and {after} AI comments a case against {before}.",
-        conclusions::grounds(comparison),
+        "On {}: {} gained, {} lost, and {after} AI comments a case against {before}.",
         counted(contrast.shared_cases, "shared case"),
         contrast.gained.len(),
         contrast.lost.len(),
     ));
-    document.list(
-        contrast
-            .gates
-            .iter()
-            .map(|gate| gate_sentence(gate, smallest_detectable)),
-    );
-    left_out(document, contrast, &first, &second);
+    left_out(document, contrast, room);
     changes(
         document,
         "What changed in the reviewer",
         &contrast.reviewer_changes,
+        room,
     );
     changes(
         document,
         "What changed in the judge, which can move recall by itself",
         &contrast.judge_changes,
+        room,
     );
     for (heading, comments) in [("Lost", &contrast.lost), ("Gained", &contrast.gained)] {
         if !comments.is_empty() {
             document.paragraph(format!("### {heading}"));
-            document.list(comments.iter().map(moved_comment));
+            document.list(room::first(comments.iter().map(moved_comment), room.items));
         }
     }
 }
 
-fn f_score_change(precision: &Precision) -> String {
-    let gap = &precision.gap;
-    let mut interval = points_range(gap.difference.interval);
-    if gap.n_prs < ROUGH_BELOW && gap.difference.interval.is_some() {
-        interval += " (rough)";
-    }
-    format!(
-        "Over {}, {} changes by {} points (95% interval {interval}; p {}). {}",
-        counted(gap.n_prs, "PR"),
-        f_score_name(&precision.scoring),
-        points(gap.difference.value),
-        p_value(gap.p_value),
-        conclusions::sensitivity(gap.smallest_detectable, "difference"),
-    )
-}
-
-fn gate_sentence(gate: &Gate, smallest_detectable: Option<f64>) -> String {
-    let name = &gate.name;
-    if !gate.passed {
-        format!("Gate `{name}` **failed**.")
-    } else if gate.is_statistical {
-        format!(
-            "Gate `{name}` passed. {}",
-            conclusions::sensitivity(smallest_detectable, "drop")
-        )
-    } else {
-        format!("Gate `{name}` passed.")
-    }
-}
-
-/// The cases and PRs that are in no figure. `first` and `second` name the two sides.
-fn left_out(document: &mut Document, contrast: &Contrast, first: &str, second: &str) {
+/// The cases and PRs that are in no figure.
+fn left_out(document: &mut Document, contrast: &Contrast, room: Room) {
+    let first = code(&contrast.comparison.baseline);
+    let second = code(&contrast.comparison.condition);
     let mut lines = Vec::new();
     let mut add = |cases: &[String], why: &str| {
         if !cases.is_empty() {
-            lines.push(format!("Left out, {why}: {}", cases.join(", ")));
+            let shown = room::first(cases.iter().cloned(), room.items);
+            lines.push(format!("Left out, {why}: {}", shown.join(", ")));
         }
     };
     add(&contrast.failed_cases, "without a valid review or verdict");
@@ -112,16 +96,18 @@ fn left_out(document: &mut Document, contrast: &Contrast, first: &str, second: &
         "in part, as their reference comments differ",
     );
     document.list(lines);
+    let mut exclusions = Vec::new();
     for (project, reasons) in &contrast.excluded {
         let quoted = reasons
             .iter()
             .map(|(pr, reason)| (pr.clone(), code(reason)))
             .collect();
-        document.list(notes::exclusions(project, &quoted));
+        exclusions.extend(notes::exclusions(project, &quoted));
     }
+    document.list(room::first(exclusions.into_iter(), room.items));
 }
 
-fn changes(document: &mut Document, heading: &str, changes: &[SettingChange]) {
+fn changes(document: &mut Document, heading: &str, changes: &[SettingChange], room: Room) {
     if changes.is_empty() {
         return;
     }
@@ -129,7 +115,7 @@ fn changes(document: &mut Document, heading: &str, changes: &[SettingChange]) {
     let (prompts, values): (Vec<_>, Vec<_>) = changes
         .iter()
         .partition(|change| change.setting == SYSTEM_PROMPT);
-    document.list(values.iter().map(|change| {
+    let values = values.iter().map(|change| {
         format!(
             "{}: {} to {} ({})",
             change.setting,
@@ -137,19 +123,24 @@ fn changes(document: &mut Document, heading: &str, changes: &[SettingChange]) {
             setting(&change.second),
             change.projects.join(", ")
         )
-    }));
-    for change in prompts {
-        let lines: Vec<String> = changed_lines(&change.first, &change.second, DIFF_LINES)
-            .iter()
-            .map(|line| shortened(line))
-            .collect();
-        let lines = lines.join("\n");
-        let fence = backticks(&lines, 3);
-        document.paragraph(format!(
-            "The system prompt ({}):\n\n{fence}diff\n{lines}\n{fence}",
-            change.projects.join(", ")
-        ));
+    });
+    document.list(room::first(values, room.items));
+    for paragraph in room::first(prompts.into_iter().map(prompt_change), room.items) {
+        document.paragraph(paragraph);
     }
+}
+
+fn prompt_change(change: &SettingChange) -> String {
+    let lines: Vec<String> = changed_lines(&change.first, &change.second, DIFF_LINES)
+        .iter()
+        .map(|line| shortened(line))
+        .collect();
+    let lines = lines.join("\n");
+    let fence = backticks(&lines, 3);
+    format!(
+        "The system prompt ({}):\n\n{fence}diff\n{lines}\n{fence}",
+        change.projects.join(", ")
+    )
 }
 
 pub fn setting(value: &str) -> String {
@@ -178,8 +169,12 @@ fn moved_comment(moved: &Moved) -> String {
 
 /// In a code span, a stranger's text can neither notify anyone nor become HTML, a link or an image.
 fn code(text: &str) -> String {
-    let text = shortened(&one_line(text));
-    let marks = backticks(&text, 1);
+    code_span(&shortened(&one_line(text)))
+}
+
+/// `text` must be one line.
+fn code_span(text: &str) -> String {
+    let marks = backticks(text, 1);
     let space = if text.contains('`') { " " } else { "" };
     format!("{marks}{space}{text}{space}{marks}")
 }

@@ -30,6 +30,7 @@ pub mod status;
 mod table;
 mod tables;
 pub mod tasks;
+pub mod upgrade;
 pub mod validation;
 
 pub use lines::changed_lines;

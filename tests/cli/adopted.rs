@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::env::Env;
 
 /// The tiny project as the original artifact would have left it: no `derived_by`, no envelopes, and one raw answer.
-fn foreign() -> Env {
+pub fn foreign() -> Env {
     let env = Env::recorded();
     env.remove("data/envelopes");
     for path in env

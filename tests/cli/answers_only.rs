@@ -10,7 +10,7 @@ const EXPORT: &str = "relo export artifact out --answers-only";
 const ANSWERS: &str = "data/answers.jsonl";
 
 /// Exports `env`, moves the export to another folder, and adds the PR files that it lists.
-fn with_inputs(env: &Env) -> Env {
+pub fn with_inputs(env: &Env) -> Env {
     env.ok(EXPORT);
     let study = moved(env, "out");
     for listed in study.json("data/demo/inputs.json")["prs"]

@@ -11,11 +11,14 @@ const LIVE: &str = "relo run --backend live";
 fn two_conditions_are_compared_comment_by_comment() {
     let env = Env::recorded();
     insta::assert_snapshot!(env.ok("relo diff generic tuned_2 --fail-if-worse"), @"
-    ## `tuned_2` against `generic`: cannot tell
+    ## Summary: 1 comparison, 1 gate passed
 
-    Recall is 100.0% against 50.0%, +50.0 points (rough 95% interval -39.8 to +100.0; p 1; 2 comments in 2 PRs). This sample is too small to detect any difference reliably. To settle 50.0 points would take about 18 comments. On 2 shared cases of demo: 1 gained, 0 lost, and 1.0 AI comments a case against 1.0.
+    - On demo, tuned_2 against generic: cannot tell. Recall is 100.0% against 50.0%, +50.0 points (rough 95% interval -39.8 to +100.0; p 1; 2 comments in 2 PRs). This sample is too small to detect any difference reliably. To settle 50.0 points would take about 18 comments.
+      - Gate `--fail-if-worse` passed. It goes by recall, which changes by +50.0 points. This sample is too small to detect any drop reliably.
 
-    - Gate `--fail-if-worse` passed. This sample is too small to detect any drop reliably.
+    ## `tuned_2` against `generic` on demo
+
+    On 2 shared cases: 1 gained, 0 lost, and 1.0 AI comments a case against 1.0.
 
     ### What changed in the reviewer
 
@@ -37,7 +40,7 @@ fn two_conditions_are_compared_comment_by_comment() {
     [exit 0]
     ");
     env.ok("relo diff tuned_2 generic --max-drop 50")
-        .says("Gate `--max-drop 50` passed.\n");
+        .says("Gate `--max-drop 50` passed. It goes by recall, which changes by -50.0 points.\n");
     env.run("relo diff tuned_2 generic --max-drop 49.9")
         .exits(1)
         .says("### Lost")
@@ -95,7 +98,7 @@ fn a_revision_is_compared_with_the_workspace_and_a_real_loss_fails_the_gate() {
     env.ok("relo diff main . --condition generic --fail-if-worse")
         .says("+Say nothing.");
     env.ok("relo diff . HEAD:ours")
-        .says("`HEAD:ours` against `.:ours`: better");
+        .says("HEAD:ours against .:ours: better");
     env.ok("relo diff main:generic main:ours")
         .says("5 gained, 0 lost");
 }

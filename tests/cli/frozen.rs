@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::env::Env;
 
-fn frozen() -> Env {
+pub fn frozen() -> Env {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/format-1");
     Env::copy_of(
         &folder,

@@ -79,7 +79,7 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
         .filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
         .collect();
     insta::assert_snapshot!(settings.join("\n"), @r#"
-    recipe: 1
+    recipe: 2
     output_dir: reviewlore-data
     agent: codex
     backend:

@@ -8,7 +8,7 @@ use crate::env::Env;
 
 const PROJECTS: [&str; 3] = ["shelfmark", "tidegauge", "golden"];
 
-fn sample() -> Env {
+pub fn sample() -> Env {
     Env::copy_of(
         Path::new(env!("CARGO_MANIFEST_DIR")),
         &[

@@ -109,6 +109,10 @@ fn read(project: &Project, unit: &Unit, stage: &str) -> Result<Settings> {
             ("parameters", json::value(&request.parameters).to_string()),
             ("tools", request.tools.join(" ")),
             ("inputs", request.inputs_sha256.chars().take(8).collect()),
+            (
+                "hash of the agent's type, argv and env",
+                request.agent_sha256.chars().take(8).collect(),
+            ),
         ]);
     }
     Ok(settings)

@@ -6,10 +6,11 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::{DATA, copy};
-use crate::config::FILE_NAME;
+use crate::config::{FILE_NAME, InputWord};
 use crate::error::{Error, Result};
 use crate::git;
 use crate::model::condition::Rules;
+use crate::model::recipe::Recipe;
 use crate::prompt;
 use crate::stage::Workspace;
 use crate::workspace::{layout, text};
@@ -215,26 +216,26 @@ impl Copier<'_> {
 
     /// Copies a `command` agent's inputs, and makes its `argv` follow those that moved.
     fn copy_inputs(&mut self, agent: &mut Value) -> Result<()> {
-        let path_in = |value: &Value| {
-            value
-                .as_str()
-                .unwrap_or_default()
-                .trim_end_matches('/')
-                .to_owned()
+        let paths_in = |agent: &Value| -> Vec<PathBuf> {
+            let inputs = agent["inputs"].as_array().into_iter().flatten();
+            inputs
+                .map(|input| input.as_str().unwrap_or_default().into())
+                .collect()
         };
-        for index in 0..agent["inputs"].as_array().map_or(0, Vec::len) {
-            let old = path_in(&agent["inputs"][index]);
+        let old = paths_in(agent);
+        for index in 0..old.len() {
             self.copy(&mut agent["inputs"][index])?;
-            let new = path_in(&agent["inputs"][index]);
-            let Some(argv) = agent["argv"].as_array_mut() else {
-                continue;
-            };
-            for word in argv {
-                if let Some(rest) = word.as_str().and_then(|word| word.strip_prefix(&old))
-                    && (rest.is_empty() || rest.starts_with('/'))
-                {
-                    *word = json!(format!("{new}{rest}"));
-                }
+        }
+        let new = paths_in(agent);
+        let Some(Value::Array(argv)) = agent.get_mut("argv") else {
+            return Ok(());
+        };
+        for word in argv {
+            if let Some(text) = word.as_str()
+                && let Some(InputWord { index, below }) = InputWord::find(text, &old)
+                && new[index] != old[index]
+            {
+                *word = json!(format!("{}{below}", new[index].display()));
             }
         }
         Ok(())
@@ -256,7 +257,7 @@ fn can_keep_path(path: &Path) -> bool {
     let is_taken = TAKEN
         .iter()
         .any(|taken| first.as_os_str().eq_ignore_ascii_case(taken));
-    let is_a_prompt = prompt::built_in_files().any(|(file, _)| {
+    let is_a_prompt = prompt::built_in_files(Recipe::NEWEST).any(|(file, _)| {
         Path::new("prompts")
             .join(file)
             .components()

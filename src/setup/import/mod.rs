@@ -21,7 +21,7 @@ use crate::workspace::files::Files;
 use crate::workspace::saved::{self, Saved};
 use crate::workspace::{json, text};
 
-const NEW_CONFIG: &str = "# A ReviewLore workspace. Paths are relative to this file, and an unknown key is an error.\nrecipe: 1\n\n";
+const NEW_CONFIG: &str = "# A ReviewLore workspace. Paths are relative to this file, and an unknown key is an error.\nrecipe: 2\n\n";
 
 /// The project that an import goes into. Neither it nor the config need exist yet.
 pub struct Destination<'a> {

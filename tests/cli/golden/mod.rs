@@ -1,5 +1,6 @@
 //! Golden sets: importing them, judging for precision, and leaderboards.
 
+mod gates;
 mod judging;
 mod published;
 mod reviews;

@@ -29,7 +29,7 @@ fn a_folder_becomes_a_project_that_is_ready_to_run() {
     ");
     assert_snapshot!(env.read("reviewlore.yaml"), @r"
     # A ReviewLore workspace. Paths are relative to this file, and an unknown key is an error.
-    recipe: 1
+    recipe: 2
 
     projects:
       care:

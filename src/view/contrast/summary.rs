@@ -1,0 +1,109 @@
+//! What `diff`'s Markdown opens with: whether the gates passed, the warnings, and each conclusion.
+
+use super::{code_span, room};
+use crate::error::counted;
+use crate::model::contrast::{Contrast, Gate, Precision};
+use crate::model::estimate::ROUGH_BELOW;
+use crate::model::rules::one_line;
+use crate::view::conclusions;
+use crate::view::document::Document;
+use crate::view::figures::{p_value, percent, points, points_range};
+use crate::view::leaderboard::f_score_name;
+
+/// Each list has at most `most` items.
+pub(super) fn write(
+    document: &mut Document,
+    contrasts: &[&Contrast],
+    warnings: &[String],
+    most: usize,
+) {
+    document.heading(format_args!("Summary: {}", counts(contrasts, warnings)));
+    let conclusions = contrasts.iter().map(|contrast| item(contrast));
+    document.list(room::first(conclusions, most));
+    if !warnings.is_empty() {
+        // A warning can quote a prompt or a path from the pull request.
+        let quoted = warnings.iter().map(|warning| code_span(&one_line(warning)));
+        document.paragraph("### Warnings");
+        document.list(room::first(quoted, most));
+    }
+}
+
+fn counts(contrasts: &[&Contrast], warnings: &[String]) -> String {
+    let gates: Vec<&Gate> = contrasts
+        .iter()
+        .flat_map(|contrast| &contrast.gates)
+        .collect();
+    let n_failed = gates.iter().filter(|gate| !gate.passed).count();
+    let mut n_uncompared = 0;
+    for contrast in contrasts {
+        n_uncompared += contrast.failed_cases.len() + contrast.only_in_first.len();
+    }
+
+    let mut counts = vec![counted(contrasts.len(), "comparison")];
+    if n_failed > 0 {
+        counts.push(format!(
+            "{n_failed} of {} failed",
+            counted(gates.len(), "gate")
+        ));
+    } else if !gates.is_empty() {
+        counts.push(format!("{} passed", counted(gates.len(), "gate")));
+    }
+    if n_uncompared > 0 {
+        counts.push(format!("{} not compared", counted(n_uncompared, "case")));
+    }
+    if !warnings.is_empty() {
+        counts.push(counted(warnings.len(), "warning"));
+    }
+    counts.join(", ")
+}
+
+fn item(contrast: &Contrast) -> String {
+    let sentence = match &contrast.precision {
+        Some(precision) => f_score_sentence(precision),
+        None => conclusions::sentence(&contrast.comparison),
+    };
+    let mut text = format!("On {}, {sentence}", contrast.projects.join(", "));
+    let (_, _, smallest_detectable) = contrast.headline();
+    for gate in &contrast.gates {
+        text += &format!("\n  - {}", gate_sentence(gate, smallest_detectable));
+    }
+    text
+}
+
+fn f_score_sentence(precision: &Precision) -> String {
+    let gap = &precision.gap;
+    let mut interval = points_range(gap.difference.interval);
+    if gap.n_prs < ROUGH_BELOW && gap.difference.interval.is_some() {
+        interval += " (rough)";
+    }
+    let [before, after] = &precision.tallies;
+    format!(
+        "{} against {}: {}. Over {}, {} changes by {} points (95% interval {interval}; p {}), \
+         with a recall of {} against {}. {}",
+        gap.condition,
+        gap.other,
+        gap.conclusion,
+        counted(gap.n_prs, "PR"),
+        f_score_name(&precision.scoring),
+        points(gap.difference.value),
+        p_value(gap.p_value),
+        percent(after.recall.value),
+        percent(before.recall.value),
+        conclusions::sensitivity(gap.smallest_detectable, "difference"),
+    )
+}
+
+fn gate_sentence(gate: &Gate, smallest_detectable: Option<f64>) -> String {
+    let outcome = if gate.passed { "passed" } else { "**failed**" };
+    let mut sentence = format!(
+        "Gate `{}` {outcome}. It goes by {}, which changes by {} points.",
+        gate.name,
+        gate.measure,
+        points(gate.difference)
+    );
+    if gate.passed && gate.is_statistical {
+        sentence += " ";
+        sentence += &conclusions::sensitivity(smallest_detectable, "drop");
+    }
+    sentence
+}

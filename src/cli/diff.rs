@@ -75,7 +75,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut second = Source::named(&args.second, &here)?;
     args.scoring.apply(&mut first.workspace)?;
     args.scoring.apply(&mut second.workspace)?;
-    let mut comparisons = diff::contrasts(&first, &second, &args.conditions, &args.projects)?;
+    let mut comparisons = diff::compare(&first, &second, &args.conditions, &args.projects)?;
     let mut warnings = IndexSet::new();
     if args.conditions.is_empty() {
         let dropped = diff::dropped(&first, &second, &args.projects)?;

@@ -316,13 +316,28 @@ pub struct Compared {
     pub contrast: Contrast,
 }
 
-/// The contrasts of each pair of conditions. `conditions` and `projects` narrow the choice.
-pub fn contrasts(
+/// `conditions` and `projects` narrow the choice.
+pub fn compare(
     first: &Source,
     second: &Source,
     conditions: &[String],
     projects: &[String],
 ) -> Result<Vec<Compared>> {
+    let mut comparisons = Vec::new();
+    for (new, contrast) in contrasts(first, second, conditions, projects)? {
+        let old = first.condition.as_ref().unwrap_or(&new).clone();
+        comparisons.push(Compared { old, new, contrast });
+    }
+    Ok(comparisons)
+}
+
+/// The contrasts of each pair of conditions, each with the name of its second condition.
+fn contrasts(
+    first: &Source,
+    second: &Source,
+    conditions: &[String],
+    projects: &[String],
+) -> Result<Vec<(String, Contrast)>> {
     let mut shared = first
         .project_names(projects)
         .map_err(|error| first.locate(error))?;
@@ -355,11 +370,7 @@ pub fn contrasts(
         groups.extend(benchmarks.chunks(1));
         for group in groups {
             let contrast = contrast::between(&first.side(group, &old)?, &second.side(group, &new)?);
-            contrasts.push(Compared {
-                old: old.clone(),
-                new: new.clone(),
-                contrast,
-            });
+            contrasts.push((new.clone(), contrast));
         }
     }
     if contrasts.is_empty() {

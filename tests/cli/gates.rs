@@ -41,7 +41,7 @@ fn an_edit_to_any_stage_stops_a_gate_on_either_side() {
         |env| env.write("prompts/categorize_rules.md", "Sort."),
         |env| env.write("prompts/judge_system.md", "Judge."),
         |env| env.configure("models: {optimizer_extract: other}"),
-        |env| env.configure("filter: {exclude_patterns: ['^Line 6']}"),
+        |env| env.configure("filter: {exclude_patterns: ['^Line 1.*']}"),
         |env| env.edit(CONFIG, "batch_size: 3", "batch_size: 2"),
         |env| env.edit(&collected(1), "please mend it", "please drop it"),
     ];
@@ -49,7 +49,7 @@ fn an_edit_to_any_stage_stops_a_gate_on_either_side() {
     for (index, edit) in edits.into_iter().enumerate() {
         let env = moved(&recorded, ".");
         edit(&env);
-        for sides in ["main .", ". main", "main data"] {
+        for sides in ["main .", ". main"] {
             let gated = env.run(&format!("relo diff {sides} --max-drop 100"));
             assert!(matches!(gated.code, 2 | 3), "edit {index}: {gated}");
             gated.says(" stale: ");
@@ -67,6 +67,8 @@ fn only_what_is_compared_has_to_be_current() {
     assert_eq!(env.ok(GATE).stderr, "");
     env.write("prompts/optimizer_extract.md", "Extract.");
     assert_eq!(env.ok("relo diff generic ours --max-drop 100").stderr, "");
+    // The data root answers to the workspace's config, even if it is named by itself.
+    env.run("relo diff main data --max-drop 100").exits(3);
     env.run("relo diff tuned_all ours --max-recall-drop 100")
         .exits(3)
         .says("the results of tuned_all are stale");

@@ -59,6 +59,7 @@ pub fn project(conditions: &str, first: &str) -> Env {
 #[test]
 fn two_models_by_three_contexts_are_judged_both_ways_and_replay_byte_for_byte() {
     let env = project(MATRIX, "");
+    env.edit("reviewlore.yaml", "recipe: 2", "recipe: 1");
     env.ok(&format!("{LIVE} --dry-run"))
         .says("review/org_large__bm25_k2")
         .says("judge/small__none+rubric");
@@ -123,6 +124,7 @@ fn no_request_holds_a_reference_comment_and_the_keys_stay() {
         "{name: mine, context: oracle_skeleton, output: defects}",
         "",
     );
+    env.edit("reviewlore.yaml", "recipe: 2", "recipe: 1");
     env.ok(LIVE);
     for envelope in env.envelopes().values() {
         let request = envelope["request"].to_string();
@@ -136,13 +138,22 @@ fn no_request_holds_a_reference_comment_and_the_keys_stay() {
             .unwrap()
             .to_owned()
     };
-    let keys = [
-        key(format!("6_reviews/mine/{TAX}/review.json")),
-        key(format!("7_judgments/mine+rubric/{TAX}/rubric.json")),
-    ];
-    assert_snapshot!(keys.join("\n"), @r"
+    let keys = || {
+        [
+            key(format!("6_reviews/mine/{TAX}/review.json")),
+            key(format!("7_judgments/mine+rubric/{TAX}/rubric.json")),
+        ]
+    };
+    assert_snapshot!(keys().join("\n"), @r"
     5c50a8df319a1e956b9da3ce10b2441f5b634bd57e2262ff62d23f6b936d5baa
     c61347d0d76091e3c9ad73131b84dbf49419985308bf06382f2a180d2e227ba1
+    ");
+
+    // In recipe 2, the command's `argv` enters them.
+    env.ok("relo upgrade --backend live -y");
+    assert_snapshot!(keys().join("\n"), @"
+    e35d4923de032b0746c4c12ea7972438c0ded6ac161eb4e177762ea474c82bee
+    2bd8a22a7722f2bff986561467a6718a26c4c5444ff1118674512eddc0c163ee
     ");
 }
 

@@ -2,6 +2,7 @@
 
 mod agent_names;
 mod agents;
+mod argv;
 mod check;
 mod collection;
 mod conditions;
@@ -11,6 +12,7 @@ mod expect;
 mod platform;
 mod prices;
 mod reasons;
+pub mod recipe_line;
 mod schema;
 mod split;
 mod yaml;
@@ -21,6 +23,7 @@ use std::time::Duration;
 
 use agents::AgentSettings;
 pub use agents::{Agent, AgentProperties, CommandSettings, CostReport, HttpSettings};
+pub use argv::InputWord;
 pub use collection::Collection;
 pub use exclude::Exclusions;
 pub use expect::Expectation;

@@ -22,6 +22,7 @@ mod stages;
 pub mod status;
 mod stored_diffs;
 mod tidy;
+pub mod upgrade;
 pub mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};

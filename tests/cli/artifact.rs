@@ -155,13 +155,16 @@ fn files_from_outside_are_brought_in_and_no_path_leads_back() {
 fn one_project_takes_only_its_own_answers() {
     let env = Env::empty();
     env.ok("relo init --sample .");
+    env.configure("reasons: {shelfmark/takes: Unsaid., projects: One will do.}");
     env.ok("relo export artifact out --project tidegauge");
     let artifact = moved(&env, "out");
     let bytes: Vec<u8> = artifact.files("data").into_values().flatten().collect();
     let all = String::from_utf8_lossy(&bytes);
     assert!(!all.contains("shelfmark"));
-    assert!(!artifact.read("reviewlore.yaml").contains("shelfmark"));
-    let digest = artifact.ok("relo verify --json").json()["digest"].clone();
+    for file in ["reviewlore.yaml", "reviewlore-artifact.json", "README.md"] {
+        assert!(!artifact.read(file).contains("shelfmark"), "{file}");
+    }
+    let digest = artifact.ok("relo verify --strict --json").json()["digest"].clone();
     assert!(
         env.read("EXPECTED-OUTPUT.md")
             .contains(&format!("tidegauge digest {}", digest.as_str().unwrap()))

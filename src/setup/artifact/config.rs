@@ -6,20 +6,22 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::{DATA, copy};
-use crate::config::FILE_NAME;
+use crate::config::{FILE_NAME, InputWord};
 use crate::error::{Error, Result};
 use crate::git;
 use crate::model::condition::Rules;
+use crate::model::recipe::Recipe;
 use crate::prompt;
 use crate::stage::Workspace;
-use crate::workspace::{layout, text};
+use crate::workspace::{layout, manifest, text};
 
 /// Where the files go that lie outside the workspace, or under a name that the artifact needs itself.
 const INPUTS: &str = "inputs";
-const TAKEN: [&str; 9] = [
+const TAKEN: [&str; 10] = [
     DATA,
     INPUTS,
     FILE_NAME,
+    manifest::FILE_NAME,
     layout::SUBJECT_REPOS,
     layout::EXPECTED_OUTPUT,
     "README.md",
@@ -58,6 +60,9 @@ pub fn write(
         if !names.contains(name) {
             remove(&mut yaml, "/projects", name);
             remove(&mut yaml, "/expect", name);
+            if let Some(Value::Object(reasons)) = yaml.get_mut("reasons") {
+                reasons.retain(|disclosure, _| !layout::is_within(disclosure, name));
+            }
             continue;
         }
         let project = format!("/projects/{name}");
@@ -215,26 +220,26 @@ impl Copier<'_> {
 
     /// Copies a `command` agent's inputs, and makes its `argv` follow those that moved.
     fn copy_inputs(&mut self, agent: &mut Value) -> Result<()> {
-        let path_in = |value: &Value| {
-            value
-                .as_str()
-                .unwrap_or_default()
-                .trim_end_matches('/')
-                .to_owned()
+        let paths_in = |agent: &Value| -> Vec<PathBuf> {
+            let inputs = agent["inputs"].as_array().into_iter().flatten();
+            inputs
+                .map(|input| input.as_str().unwrap_or_default().into())
+                .collect()
         };
-        for index in 0..agent["inputs"].as_array().map_or(0, Vec::len) {
-            let old = path_in(&agent["inputs"][index]);
+        let old = paths_in(agent);
+        for index in 0..old.len() {
             self.copy(&mut agent["inputs"][index])?;
-            let new = path_in(&agent["inputs"][index]);
-            let Some(argv) = agent["argv"].as_array_mut() else {
-                continue;
-            };
-            for word in argv {
-                if let Some(rest) = word.as_str().and_then(|word| word.strip_prefix(&old))
-                    && (rest.is_empty() || rest.starts_with('/'))
-                {
-                    *word = json!(format!("{new}{rest}"));
-                }
+        }
+        let new = paths_in(agent);
+        let Some(Value::Array(argv)) = agent.get_mut("argv") else {
+            return Ok(());
+        };
+        for word in argv {
+            if let Some(text) = word.as_str()
+                && let Some(InputWord { index, below }) = InputWord::find(text, &old)
+                && new[index] != old[index]
+            {
+                *word = json!(format!("{}{below}", new[index].display()));
             }
         }
         Ok(())
@@ -256,7 +261,7 @@ fn can_keep_path(path: &Path) -> bool {
     let is_taken = TAKEN
         .iter()
         .any(|taken| first.as_os_str().eq_ignore_ascii_case(taken));
-    let is_a_prompt = prompt::built_in_files().any(|(file, _)| {
+    let is_a_prompt = prompt::built_in_files(Recipe::NEWEST).any(|(file, _)| {
         Path::new("prompts")
             .join(file)
             .components()

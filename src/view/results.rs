@@ -48,7 +48,7 @@ pub fn full(results: &Results, reading: Reading) -> Document {
     }
     rankings(&mut document, results, false);
     rules::sections(&mut document, results);
-    terminal::section(&mut document, &spend::table(results));
+    terminal::section(&mut document, &spend::table(results, reading));
     notes::sections(&mut document, results);
     document
 }

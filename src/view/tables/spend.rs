@@ -1,7 +1,9 @@
 //! The calls, money and tokens that each step of each project took.
 
+use super::Reading;
 use crate::model::evaluation::{Metrics, TokenCount};
 use crate::model::results::{POOLED, Results};
+use crate::model::role::Role;
 use crate::view::table::{Cell, Columns, Table};
 
 /// Among the costs this key is the sum of all steps, but among the tokens it is only review and judge together.
@@ -10,6 +12,7 @@ const GRAND_TOTAL: &str = "grand_total";
 const ALL_STEPS: &str = "all_steps";
 
 /// `None` is unknown.
+#[derive(Clone, Copy)]
 struct Row<'a> {
     project: &'a str,
     step: &'a str,
@@ -45,41 +48,50 @@ impl<'a> Row<'a> {
         }
     }
 
-    fn for_all_projects(results: &Results) -> Self {
-        let totals: Vec<Row> = results
-            .projects
-            .iter()
-            .map(|(project, metrics)| Row::for_project(project, metrics))
-            .collect();
+    fn sum(project: &'a str, rows: &[Row]) -> Self {
         Self {
-            project: POOLED,
+            project,
             step: "total",
-            calls: totals.iter().map(|total| total.calls).sum(),
-            cost: totals.iter().map(|total| total.cost).sum(),
-            known_cost: totals.iter().map(|total| total.known_cost).sum(),
-            input_tokens: totals.iter().map(|total| total.input_tokens).sum(),
-            output_tokens: totals.iter().map(|total| total.output_tokens).sum(),
+            calls: rows.iter().map(|row| row.calls).sum(),
+            cost: rows.iter().map(|row| row.cost).sum(),
+            known_cost: rows
+                .iter()
+                .map(|row| row.cost.unwrap_or(row.known_cost))
+                .sum(),
+            input_tokens: rows.iter().map(|row| row.input_tokens).sum(),
+            output_tokens: rows.iter().map(|row| row.output_tokens).sum(),
         }
     }
 }
 
-pub fn table(results: &Results) -> Table {
+pub fn table(results: &Results, reading: Reading) -> Table {
+    let categorizing = Role::Categorize.name();
     let mut rows = Vec::new();
+    let mut totals = Vec::new();
     for (project, metrics) in &results.projects {
-        // A benchmark that was imported with its reviews and judgments has cost nothing here.
-        if metrics.is_benchmark && metrics.tokens[ALL_STEPS].n_calls == Some(0) {
-            continue;
-        }
+        let mut steps = Vec::new();
         for (step, tokens) in &metrics.tokens {
-            match step.as_str() {
-                GRAND_TOTAL => {}
-                ALL_STEPS => rows.push(Row::for_project(project, metrics)),
-                _ => rows.push(Row::for_step(project, step, tokens, metrics.costs[step])),
+            if step != GRAND_TOTAL && step != ALL_STEPS {
+                steps.push(Row::for_step(project, step, tokens, metrics.costs[step]));
             }
         }
+        // The original artifact leaves the categorising of rules out of its costs.
+        let total = if reading == Reading::AsPublished && metrics.tokens.contains_key(categorizing)
+        {
+            steps.retain(|row| row.step != categorizing);
+            Row::sum(project, &steps)
+        } else {
+            Row::for_project(project, metrics)
+        };
+        totals.push(total);
+        // A benchmark that was imported with its reviews and judgments has cost nothing here.
+        if !(metrics.is_benchmark && total.calls == Some(0)) {
+            rows.extend(steps);
+            rows.push(total);
+        }
     }
-    if results.projects.len() > 1 {
-        rows.push(Row::for_all_projects(results));
+    if totals.len() > 1 {
+        rows.push(Row::sum(POOLED, &totals));
     }
     let mut columns = Columns::new(&rows);
     columns.add("Project", |row| row.project);

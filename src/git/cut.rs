@@ -6,7 +6,7 @@ use std::path::Path;
 
 use git2::{Oid, Signature, Time};
 
-use super::Repository;
+use super::{Ends, Repository};
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 
@@ -33,6 +33,23 @@ impl Repository {
             Ok(id) => Ok(super::sha(id)),
             Err(_) => Err(error),
         }
+    }
+
+    /// The branches on which a cut repository keeps the old and the new tree of the change from `base` to `head`.
+    pub fn stand_ins_for_change(base: &Sha, head: &Sha) -> [String; 2] {
+        ["old", "new"].map(|side| format!("diffs/{base}-{head}-{side}"))
+    }
+
+    /// The commits that stand in for the two ends of a change, if this is a cut repository that keeps them.
+    pub fn stand_in_ends(&self, base: &Sha, head: &Sha) -> Option<Ends> {
+        let [old, new] = Self::stand_ins_for_change(base, head).map(|branch| {
+            let found = self.inner.refname_to_id(&format!("refs/heads/{branch}"));
+            found.ok().map(super::sha)
+        });
+        Some(Ends {
+            old: old?,
+            new: new?,
+        })
     }
 
     /// Writes a bare, packed repository with one parentless commit for each `(branch, tree)`, and with each of
@@ -71,7 +88,7 @@ impl Repository {
             packer.write(&pack, 0).map(|()| branches)
         };
         let mut files =
-            write().map_err(|error| self.failed("the trees of the test PRs", &error))?;
+            write().map_err(|error| self.failed("the trees that the artifact needs", &error))?;
         // Git keeps no empty folder, so the refs are files of their own and not packed.
         if let Some((branch, _)) = files.first() {
             files.push(("HEAD".to_owned(), format!("ref: {branch}\n")));

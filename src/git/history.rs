@@ -106,7 +106,11 @@ impl Repository {
 fn is_left_out(delta: &DiffDelta) -> bool {
     // On Windows, `path()` panics at a name that is not UTF-8.
     let path = String::from_utf8_lossy(delta.new_file().path_bytes().unwrap_or_default());
-    let extension = Path::new(&*path).extension();
+    is_image_or_font(&path)
+}
+
+pub(super) fn is_image_or_font(path: &str) -> bool {
+    let extension = Path::new(path).extension();
     extension.is_some_and(|extension| LEFT_OUT.iter().any(|known| extension == *known))
 }
 

@@ -6,6 +6,7 @@ mod enclosing;
 mod export;
 mod history;
 pub mod objects;
+mod patch;
 mod refs;
 mod tasks;
 
@@ -19,6 +20,7 @@ use git2::{
 use regex::Regex;
 
 pub use self::changes::ChangedLines;
+pub use self::patch::{Agreement, Ends};
 pub use self::refs::LogEntry;
 use crate::cores;
 use crate::error::{Error, Result};

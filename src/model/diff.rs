@@ -201,7 +201,7 @@ fn named_file(header: &str) -> Option<String> {
 }
 
 /// The path without quotes, and without the `a/` or `b/` that marks its side of the diff.
-fn bare_path(path: &str) -> String {
+pub fn bare_path(path: &str) -> String {
     let path = unquoted(path);
     path.strip_prefix("a/")
         .or(path.strip_prefix("b/"))
@@ -210,7 +210,7 @@ fn bare_path(path: &str) -> String {
 }
 
 /// Undoes git's quoting of unusual paths: `"caf\303\251"` is `café`.
-fn unquoted(path: &str) -> String {
+pub fn unquoted(path: &str) -> String {
     let Some(inner) = path
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))

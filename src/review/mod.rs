@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod context;
+pub mod given_diffs;
 pub mod itemize;
 pub mod reviewer;
 pub mod saved_context;

@@ -73,7 +73,7 @@ fn it_replays_every_take_and_runs_live_again_without_the_history() {
     );
     assert!(!artifact.path(".env").exists());
 
-    // Two parentless commits, their two trees, and the eight versions of files in them.
+    // A parentless commit for each case and for each end of the six diffs, twelve trees, and twelve versions of files.
     let repository = git2::Repository::open(artifact.path("subject-repos/demo")).unwrap();
     let mut objects = 0;
     repository
@@ -84,7 +84,7 @@ fn it_replays_every_take_and_runs_live_again_without_the_history() {
             true
         })
         .unwrap();
-    assert_eq!(objects, 12);
+    assert_eq!(objects, 38);
     let mut checkouts = 0;
     let rerun = artifact.record_with("relo run --backend live --force", |asked| {
         if asked.is("review", 6)

@@ -1,4 +1,4 @@
-//! A subject repository, cut to what replay and a live run need.
+//! A subject repository, cut to what replay, the comparison of stored diffs and a live run need.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::git::Repository;
 use crate::model::context::Source;
 use crate::model::pull_request::{PullRequest, Sha};
-use crate::review::context;
+use crate::review::{context, given_diffs};
 use crate::stage::history::History;
 use crate::stage::{self, Project};
 use crate::workspace::files::Files;
@@ -22,10 +22,9 @@ pub fn pack(
     into: &Path,
     warnings: &mut Vec<String>,
 ) -> Result<bool> {
-    if project.is_benchmark() && !has_context_files(project) && imported_trees(project)?.is_empty()
-    {
-        return Ok(false);
-    }
+    let needs_repository = !project.is_benchmark()
+        || has_context_files(project)
+        || !imported_trees(project)?.is_empty();
     let name = project.name;
     let Some(subject) = project
         .workspace
@@ -33,9 +32,11 @@ pub fn pack(
         .subject_repo(name)
         .filter(|path| path.exists())
     else {
-        warnings.push(format!(
-            "{name} has no subject repository here, so a live run of the artifact will need one"
-        ));
+        if needs_repository {
+            warnings.push(format!(
+                "{name} has no subject repository here, so a live run of the artifact will need one"
+            ));
+        }
         return Ok(false);
     };
     if needs_history(project) {
@@ -149,6 +150,7 @@ fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<b
                 .extend(change.base.clone());
         }
     }
+    keep_ends_of_diffs(project, copy, &mut clones)?;
     for (clone, Kept { trees, bases }) in &clones {
         let repository = Repository::open(clone)?;
         let mut trees = trees.clone();
@@ -168,6 +170,32 @@ fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<b
         )?;
     }
     Ok(!clones.is_empty())
+}
+
+/// Keeps the trees before and after each diff that a result rests on, so that `verify` can compare it in the artifact.
+fn keep_ends_of_diffs(
+    project: &Project,
+    copy: &Files,
+    clones: &mut BTreeMap<PathBuf, Kept>,
+) -> Result<()> {
+    let mut diffs = given_diffs::list(project, copy)?;
+    diffs.retain(|diff| diff.is_used);
+    for (clone, claimed) in given_diffs::by_repository(&diffs) {
+        let Ok(repository) = Repository::open(clone) else {
+            continue;
+        };
+        let found = repository.map_on_cores(&claimed, |repository, (diff, claim)| {
+            claim.compare(repository, &diff.text)
+        })?;
+        for ((_, claim), compared) in claimed.iter().zip(found) {
+            let Some(compared) = compared else { continue };
+            let [old, new] = Repository::stand_ins_for_change(&claim.base, &claim.head);
+            let trees = &mut clones.entry(clone.clone()).or_default().trees;
+            trees.push((old, repository.tree_of(&compared.ends.old)?));
+            trees.push((new, repository.tree_of(&compared.ends.new)?));
+        }
+    }
+    Ok(())
 }
 
 fn imported_trees(project: &Project) -> Result<Vec<(String, Sha)>> {

@@ -11,10 +11,12 @@ pub mod listed_inputs;
 pub mod miss;
 pub mod open;
 pub mod plan;
+mod repair;
 pub mod report;
 mod selection;
 mod stages;
 pub mod status;
+mod stored_diffs;
 mod tidy;
 pub mod verify;
 
@@ -82,6 +84,7 @@ pub async fn derive<'a>(
         .map(|name| Project::open(workspace, name, asking.clone()))
         .collect::<Result<Vec<_>>>()?;
     for project in &projects {
+        repair::reclaim_split(project)?;
         goal.check_conditions(project)?;
         project.choose_takes(&goal.units(project))?;
     }
@@ -198,7 +201,7 @@ impl Derivation<'_> {
                 continue;
             }
             for change in files.changes()? {
-                differences.extend(files.difference(&change)?);
+                differences.extend(files.difference(&change, self.workspace.config.recipe)?);
             }
         }
         Ok(differences)

@@ -83,7 +83,9 @@ fn summarize_stage(
 ) -> Result<()> {
     let mut parts = Vec::new();
     for (name, part) in by_condition {
-        if let Some(metadata) = project.files.json::<Metadata>(&part.metadata)?
+        // A part that this command did not derive may hold a merge conflict.
+        if !project.files.has_conflict(&part.metadata)?
+            && let Some(metadata) = project.files.json::<Metadata>(&part.metadata)?
             && metadata.ledger.is_some()
         {
             parts.push((*name, metadata));

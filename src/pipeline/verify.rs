@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::audit;
 use super::audit::Findings;
-use super::{Derivation, Goal, expectations, listed_inputs, open};
+use super::{Derivation, Goal, expectations, listed_inputs, open, repair, stored_diffs};
 use crate::envelope::Key;
 use crate::envelope::store::digest;
 use crate::error::{Result, shown};
@@ -15,7 +15,7 @@ use crate::stage::{Project, Workspace};
 use crate::view::checked;
 use crate::workspace::changes::unified_diff;
 use crate::workspace::layout::{EXPECTED_OUTPUT, Unit};
-use crate::workspace::text;
+use crate::workspace::{conflict, text};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Verification {
@@ -85,7 +85,9 @@ async fn replay_and_compare(
             .push(format!("{name}: it has no data here"));
     }
     for name in &selection.names {
-        audit::inputs(&Project::open(workspace, name, asking.clone())?, findings)?;
+        let project = Project::open(workspace, name, asking.clone())?;
+        repair::reclaim_split(&project)?;
+        audit::inputs(&project, findings)?;
     }
     if !findings.differences.is_empty() {
         return Ok(verification);
@@ -99,6 +101,8 @@ async fn replay_and_compare(
         .expect("with every answer, every project is evaluated");
     check_store(workspace, &used, findings)?;
     for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {
+        let diffs = stored_diffs::compare(project)?;
+        findings.differences.extend(diffs.differences);
         if project.log().adopted.contains(&Unit::evaluation().name) {
             audit::metrics(
                 project,
@@ -235,6 +239,14 @@ impl Block<'_> {
             .folder
             .join(EXPECTED_OUTPUT);
         let page = text::read(&path)?.map(|page| text::normalized(&page));
+        let one_side = page.as_deref().and_then(repair::page_without_conflict);
+        let has_conflict = one_side.is_some();
+        if has_conflict && !updates {
+            let difference = format!("{}: {}\n", shown(&path), conflict::PROBLEM);
+            findings.differences.push(difference);
+            return Ok(false);
+        }
+        let page = one_side.or(page);
         let stored = page.as_deref().and_then(checked::stored);
         let mut lines = self.lines();
         if !self.is_whole {
@@ -251,7 +263,7 @@ impl Block<'_> {
             });
         }
         match stored {
-            Some(stored) if stored == lines => {}
+            Some(stored) if stored == lines && !has_conflict => {}
             _ if updates => {
                 text::write(&path, &checked::page_with(page.as_deref(), &lines))?;
                 return Ok(true);

@@ -14,7 +14,6 @@ use crate::stage::Project;
 use crate::workspace::changes::unified_diff;
 use crate::workspace::{json, layout};
 
-#[derive(Default)]
 pub struct Comparison {
     pub difference: Option<String>,
     /// Fields that the files at hand do not determine.
@@ -23,12 +22,11 @@ pub struct Comparison {
 
 pub fn compare(project: &Project, cases: &Cases, ours: &Evaluation) -> Result<Comparison> {
     let path = project.files.path(layout::METRICS);
-    let Some(mut stored) = project.files.json::<Value>(layout::METRICS)? else {
-        return Ok(Comparison {
-            difference: Some(format!("missing file: {}\n", shown(&path))),
-            ..Comparison::default()
-        });
-    };
+    let mut stored: Value = project.files.json(layout::METRICS)?.ok_or_else(|| {
+        project
+            .files
+            .missing(layout::METRICS, project.run_first("evaluate"))
+    })?;
     let conditions = condition::deserialize_list(&stored["conditions"])
         .map_err(|error| Error::in_file(&path, format!("conditions: {error}")))?;
     let mut fresh = if conditions == project.config().conditions {
@@ -43,7 +41,8 @@ pub fn compare(project: &Project, cases: &Cases, ours: &Evaluation) -> Result<Co
     complete_tokens(&mut fresh, &stored, steps, &mut unchecked);
     remove_prose(&mut stored);
 
-    let fresh = json::as_far_as(&stored, &fresh);
+    // No command reads this file, so a figure that it does not state is shown nowhere. Recall is its main result.
+    let fresh = json::aligned(&stored, &fresh, |place| place[0] != "judge_recall");
     Ok(Comparison {
         difference: unified_diff(&shown(&path), &json::pretty(&stored), &json::pretty(&fresh)),
         unchecked,

@@ -12,7 +12,7 @@ use crate::model::pull_request::PullRequest;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::RuleSet;
 use crate::workspace::layout::{self, Unit};
-use crate::workspace::text;
+use crate::workspace::{conflict, text};
 
 pub enum Snapshot {
     Learned(RuleSet),
@@ -81,6 +81,9 @@ impl Project<'_> {
             .files
             .text(path)?
             .ok_or_else(|| self.files.missing(path, self.run_first("split")))?;
+        if conflict::is_in(&list) {
+            return Err(conflict::error(&self.files.path(path)));
+        }
         let list = text::normalized(&list);
         let mut numbers = Vec::new();
         for (line, line_number) in list.lines().map(str::trim).zip(1..) {

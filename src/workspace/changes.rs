@@ -6,11 +6,12 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::files::{Files, Output, is_marked};
+use super::files::{Files, FolderLinks, Mark, Output};
 use super::layout::{self, Unit};
-use super::{json, text};
+use super::{added_later, conflict, json, text};
 use crate::cores;
 use crate::error::{Error, Result, shown};
+use crate::model::recipe::Recipe;
 
 #[derive(Debug)]
 pub struct Change {
@@ -24,7 +25,7 @@ pub struct Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Owner {
     Us,
-    /// It is part of an adopted unit that is being replaced.
+    /// It is part of an adopted unit that is being replaced, or may be on one side of its merge conflict.
     Adopted,
     /// A result from elsewhere, among ours.
     Stranger,
@@ -45,6 +46,11 @@ enum Phase {
 }
 
 impl Change {
+    /// Whether the file is missing or holds a merge conflict, so that the change replaces no result.
+    pub fn is_repair(&self) -> bool {
+        self.old.as_deref().is_none_or(conflict::is_in)
+    }
+
     fn phase(&self) -> Phase {
         let content = self.new.as_ref().or(self.old.as_ref());
         let is_object = self.path.ends_with(".json")
@@ -91,12 +97,12 @@ impl Files {
     fn changes_in(&self, unit: &Unit, output: &BTreeMap<String, String>) -> Result<Vec<Change>> {
         let mut paths: BTreeSet<String> = output.keys().cloned().collect();
         for path in &unit.paths {
-            paths.extend(self.stored(path)?);
+            paths.extend(self.stored(path, FolderLinks::Listed)?);
         }
         let compared = cores::try_map(&Vec::from_iter(paths), |path| {
             self.compare(unit, path, output.get(path))
         })?;
-        let is_ours = compared.iter().any(|file| file.marks_unit_as_ours);
+        let is_ours = self.is_claimed(unit) || compared.iter().any(|file| file.marks_unit_as_ours);
         let mut changes: Vec<Change> = compared
             .into_iter()
             .filter_map(|file| file.change)
@@ -128,15 +134,14 @@ impl Files {
             });
         }
         let mark = match &old {
-            Some(old) if is_json => is_marked(&full, old)?,
-            _ => None,
+            Some(old) if is_json => Mark::read(&full, old)?,
+            _ => Mark::Impossible,
         };
-        let owner = if !is_generated {
-            Owner::User
-        } else if mark == Some(false) {
-            Owner::Stranger
-        } else {
-            Owner::Us
+        let owner = match mark {
+            _ if !is_generated => Owner::User,
+            Mark::Lacking => Owner::Stranger,
+            Mark::InConflict => Owner::Adopted,
+            Mark::Ours | Mark::Impossible => Owner::Us,
         };
         let change = Change {
             path: path.to_owned(),
@@ -146,7 +151,7 @@ impl Files {
         };
         Ok(Comparison {
             change: Some(change),
-            marks_unit_as_ours: mark == Some(true),
+            marks_unit_as_ours: mark == Mark::Ours,
         })
     }
 
@@ -217,21 +222,21 @@ impl Files {
     }
 
     /// What `verify` says of a change. `None` if the stored file still holds.
-    pub fn difference(&self, change: &Change) -> Result<Option<String>> {
+    pub fn difference(&self, change: &Change, recipe: Recipe) -> Result<Option<String>> {
         let path = self.path(&change.path);
         let (old, new) = match (&change.old, &change.new) {
             (None, _) => return Ok(Some(format!("missing file: {}\n", shown(&path)))),
             (_, None) => return Ok(Some(format!("extra file: {}\n", shown(&path)))),
+            (Some(old), Some(new)) if conflict::is_in(old) && !conflict::is_in(new) => {
+                return Ok(Some(format!("{}: {}\n", shown(&path), conflict::PROBLEM)));
+            }
             _ if layout::is_rendering(&change.path) => return Ok(None),
             (Some(old), Some(new)) if change.path.ends_with(".json") => {
                 let stored: Value = json::parse(&path, old)?;
                 let fresh: Value = json::parse(&path, new)?;
-                // A file that lost its mark is not an older form of ours, so all of it is compared.
-                let fresh = if change.owner == Owner::Us {
-                    json::as_far_as(&stored, &fresh)
-                } else {
-                    fresh
-                };
+                let fresh = json::aligned(&stored, &fresh, |place| {
+                    added_later::is_listed(recipe, &change.path, place)
+                });
                 (json::pretty(&stored), json::pretty(&fresh))
             }
             (Some(old), Some(new)) => (text::normalized(old) + "\n", text::normalized(new) + "\n"),

@@ -5,14 +5,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::FileType;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{RwLock, RwLockReadGuard};
 
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::layout::{self, Unit};
-use super::{json, text};
+use super::{conflict, json, text};
 use crate::cores;
 use crate::error::{Error, Result};
 use crate::model::condition::Condition;
@@ -22,6 +22,14 @@ pub enum Origin {
     Absent,
     Ours,
     Foreign,
+}
+
+/// What a listing does with a link to a folder, which it never follows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FolderLinks {
+    Skipped,
+    /// A file behind such a link can still be read by its path, so `verify` must know of the link.
+    Listed,
 }
 
 /// The new content of a unit, by path.
@@ -53,6 +61,8 @@ impl Output {
 pub struct Files {
     folder: PathBuf,
     replaced: RwLock<Vec<(Unit, Output)>>,
+    /// The names of the units that are known to be ours, although no file of theirs says so.
+    claimed: RwLock<BTreeSet<String>>,
 }
 
 impl Files {
@@ -60,6 +70,7 @@ impl Files {
         Self {
             folder,
             replaced: RwLock::default(),
+            claimed: RwLock::default(),
         }
     }
 
@@ -72,6 +83,19 @@ impl Files {
             .write()
             .expect("no holder of the lock panics")
             .push((unit, output));
+    }
+
+    /// Takes the unit for ours, whatever its files say.
+    pub fn claim(&self, unit: &Unit) {
+        self.claimed
+            .write()
+            .expect("no holder of the lock panics")
+            .insert(unit.name.clone());
+    }
+
+    pub(super) fn is_claimed(&self, unit: &Unit) -> bool {
+        let claimed = self.claimed.read().expect("no holder of the lock panics");
+        claimed.contains(&unit.name)
     }
 
     pub(super) fn replaced(&self) -> RwLockReadGuard<'_, Vec<(Unit, Output)>> {
@@ -99,6 +123,10 @@ impl Files {
             .transpose()
     }
 
+    pub fn has_conflict(&self, path: &str) -> Result<bool> {
+        Ok(self.text(path)?.is_some_and(|text| conflict::is_in(&text)))
+    }
+
     /// The error for a file that an earlier command should have made.
     pub fn missing(&self, path: &str, hint: impl Into<String>) -> Error {
         Error::in_file(&self.path(path), "not found").hint(hint)
@@ -106,7 +134,7 @@ impl Files {
 
     /// Every file at or below `path`, sorted.
     pub fn list(&self, path: &str) -> Result<BTreeSet<String>> {
-        let mut found = self.stored(path)?;
+        let mut found = self.stored(path, FolderLinks::Skipped)?;
         for (unit, output) in self.replaced().iter() {
             found.retain(|file| !unit.holds(file));
             found.extend(
@@ -121,56 +149,79 @@ impl Files {
     }
 
     /// Every file at or below `path` on disk.
-    pub(super) fn stored(&self, path: &str) -> Result<BTreeSet<String>> {
+    pub(super) fn stored(&self, path: &str, links: FolderLinks) -> Result<BTreeSet<String>> {
         if self.path(path).is_file() {
             return Ok([path.to_owned()].into());
         }
         let below = cores::try_map(&text::entries_in(&self.path(path))?, |entry| {
-            self.stored_below(path, entry)
+            self.stored_below(path, entry, links)
         })?;
         Ok(below.into_iter().flatten().collect())
     }
 
-    /// A link to a folder is not followed.
-    fn stored_below(&self, folder: &str, (name, kind): &(String, FileType)) -> Result<Vec<String>> {
+    fn stored_below(
+        &self,
+        folder: &str,
+        (name, kind): &(String, FileType),
+        links: FolderLinks,
+    ) -> Result<Vec<String>> {
         let path = format!("{folder}/{name}");
         let mut found = Vec::new();
         if kind.is_dir() {
             for entry in text::entries_in(&self.path(&path))? {
-                found.extend(self.stored_below(&path, &entry)?);
+                found.extend(self.stored_below(&path, &entry, links)?);
             }
-        } else if kind.is_file() || kind.is_symlink() && self.path(&path).is_file() {
+        } else if kind.is_symlink() {
+            let target = self.path(&path);
+            if target.is_file() || (links == FolderLinks::Listed && target.is_dir()) {
+                found.push(path);
+            }
+        } else if kind.is_file() {
             found.push(path);
         }
         Ok(found)
     }
 
-    /// A unit is ours if any of its files says so.
+    /// A unit is ours if any of its files says so. A merge conflict in one that is not ours is an error, since nothing
+    /// can derive that file again.
     pub fn origin(&self, unit: &Unit) -> Result<Origin> {
         // Most often the metadata settles it, and the other files need not even be listed.
-        if !unit.is_supplied && self.is_ours(&unit.metadata)? {
+        if self.is_claimed(unit) || (!unit.is_supplied && self.is_ours(&unit.metadata)?) {
             return Ok(Origin::Ours);
         }
         let mut origin = Origin::Absent;
+        let mut conflicted = None;
         for path in &unit.paths {
             for file in self.list(path)? {
-                if !unit.is_supplied && self.is_ours(&file)? {
-                    return Ok(Origin::Ours);
-                }
                 origin = Origin::Foreign;
+                if unit.is_supplied {
+                    continue;
+                }
+                match self.mark(&file)? {
+                    Mark::Ours => return Ok(Origin::Ours),
+                    Mark::InConflict => conflicted = conflicted.or(Some(file)),
+                    Mark::Lacking | Mark::Impossible => {}
+                }
             }
         }
-        Ok(origin)
+        match conflicted {
+            Some(file) => Err(conflict::error(&self.path(&file))),
+            None => Ok(origin),
+        }
     }
 
     pub fn is_ours(&self, path: &str) -> Result<bool> {
+        Ok(self.mark(path)? == Mark::Ours)
+    }
+
+    fn mark(&self, path: &str) -> Result<Mark> {
         if !path.ends_with(".json") {
-            return Ok(false);
+            return Ok(Mark::Impossible);
         }
-        let Some(content) = self.text(path)? else {
-            return Ok(false);
-        };
-        Ok(is_marked(&self.path(path), &content)? == Some(true))
+        match self.text(path)? {
+            Some(content) => Mark::read(&self.path(path), &content),
+            None => Ok(Mark::Impossible),
+        }
     }
 
     /// The conditions that have rules, reviews or verdicts here, configured or not, by name.
@@ -192,12 +243,49 @@ impl Files {
     }
 }
 
-/// Whether a JSON object carries `derived_by`. `None` for JSON that is no object, and so cannot.
-pub(super) fn is_marked(path: &std::path::Path, content: &str) -> Result<Option<bool>> {
-    if !content.trim_start().starts_with('{') {
-        json::parse::<IgnoredAny>(path, content)?;
-        return Ok(None);
+/// What a file says of whose it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mark {
+    /// It carries `derived_by`. If it holds a merge conflict, both sides do.
+    Ours,
+    Lacking,
+    /// It is no JSON object, and so cannot carry the field.
+    Impossible,
+    /// It is an object with a merge conflict, and one side at least may have come from elsewhere.
+    InConflict,
+}
+
+impl Mark {
+    /// `content` is that of a JSON file.
+    pub(super) fn read(path: &Path, content: &str) -> Result<Self> {
+        if let Some(sides) = conflict::sides(content) {
+            return Ok(Self::from_sides(&sides));
+        }
+        if !content.trim_start().starts_with('{') {
+            json::parse::<IgnoredAny>(path, content)?;
+            return Ok(Self::Impossible);
+        }
+        let fields: BTreeMap<String, IgnoredAny> = json::parse(path, content)?;
+        if fields.contains_key(json::DERIVED_BY) {
+            Ok(Self::Ours)
+        } else {
+            Ok(Self::Lacking)
+        }
     }
-    let fields: BTreeMap<String, IgnoredAny> = json::parse(path, content)?;
-    Ok(Some(fields.contains_key(json::DERIVED_BY)))
+
+    /// Git merges lines, so a side need not be valid JSON. It is judged by how it starts, as each of our files does.
+    fn from_sides(sides: &[String; 2]) -> Self {
+        let field = format!("\"{}\"", json::DERIVED_BY);
+        let is_marked = |side: &String| {
+            let fields = side.trim_start().strip_prefix('{');
+            fields.is_some_and(|fields| fields.trim_start().starts_with(&field))
+        };
+        if sides.iter().all(is_marked) {
+            Self::Ours
+        } else if sides.iter().all(|side| side.trim_start().starts_with('[')) {
+            Self::Impossible
+        } else {
+            Self::InConflict
+        }
+    }
 }

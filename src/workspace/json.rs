@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use super::conflict;
 use crate::error::{Error, Result};
 
 /// The field that tells our files from those that came from elsewhere.
@@ -15,6 +16,9 @@ pub const DERIVED_BY: &str = "derived_by";
 
 pub fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     serde_json::from_str(text).or_else(|_| {
+        if conflict::is_in(text) {
+            return Err(conflict::error(path));
+        }
         let text = without_non_finite(text);
         let mut reader = serde_json::Deserializer::from_str(&text);
         let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
@@ -106,59 +110,55 @@ pub fn derived(content: &impl Serialize) -> String {
     pretty(&value)
 }
 
-/// The fields that hold a file's results. Every release has written them, so none may be absent.
-const ESSENTIAL: [&str; 20] = [
-    "review_threads",
-    "comments",
-    "body",
-    "candidates",
-    "rules_after",
-    "Code Defect",
-    "Maintainability and Readability",
-    "Performance Issue",
-    "Code Style",
-    "text",
-    "categorizations",
-    "human_comments",
-    "inline_comments",
-    "general_comments",
-    "comment",
-    "verdicts",
-    "verdict",
-    "conditions",
-    "judge_recall",
-    "outputs",
-];
-
-/// Prepares `fresh` for comparison with `stored`, so that the two are equal exactly if `stored` is
-/// still right.
+/// Prepares `fresh` for comparison with `stored`, so that the two are equal exactly if `stored` is still right.
 ///
-/// Fields that `stored` lacks are dropped unless they are [`ESSENTIAL`]. The other fields take the
-/// order of `stored`, and a number that nearly equals the stored one is replaced by it.
+/// A field that `stored` lacks is dropped if `may_lack` accepts the names and indices that lead to it. The other fields
+/// take the order of `stored`, and a float that nearly equals the stored number is replaced by it.
+pub fn aligned(stored: &Value, fresh: &Value, may_lack: impl Fn(&[String]) -> bool) -> Value {
+    aligned_at(&mut Vec::new(), stored, fresh, &may_lack)
+}
+
+/// As [`aligned`], for a file from elsewhere, which need hold only in what it states.
 pub fn as_far_as(stored: &Value, fresh: &Value) -> Value {
+    aligned(stored, fresh, |_| true)
+}
+
+fn aligned_at(
+    place: &mut Vec<String>,
+    stored: &Value,
+    fresh: &Value,
+    may_lack: &impl Fn(&[String]) -> bool,
+) -> Value {
     match (stored, fresh) {
         (Value::Object(stored), Value::Object(fresh)) => {
             let mut fields = Map::new();
-            for (name, old) in stored {
-                if let Some(new) = fresh.get(name) {
-                    fields.insert(name.clone(), as_far_as(old, new));
+            let shared = stored.keys().filter(|name| fresh.contains_key(*name));
+            let lacking = fresh.keys().filter(|name| !stored.contains_key(*name));
+            for name in shared.chain(lacking) {
+                place.push(name.clone());
+                if let Some(old) = stored.get(name) {
+                    fields.insert(name.clone(), aligned_at(place, old, &fresh[name], may_lack));
+                } else if !may_lack(place) {
+                    fields.insert(name.clone(), fresh[name].clone());
                 }
-            }
-            for (name, new) in fresh {
-                if !stored.contains_key(name) && ESSENTIAL.contains(&name.as_str()) {
-                    fields.insert(name.clone(), new.clone());
-                }
+                place.pop();
             }
             Value::Object(fields)
         }
         (Value::Array(stored), Value::Array(fresh)) => {
-            let each = |(index, new): (usize, &Value)| match stored.get(index) {
-                Some(old) => as_far_as(old, new),
-                None => new.clone(),
-            };
-            fresh.iter().enumerate().map(each).collect()
+            let mut items = Vec::new();
+            for (index, new) in fresh.iter().enumerate() {
+                place.push(index.to_string());
+                items.push(match stored.get(index) {
+                    Some(old) => aligned_at(place, old, new, may_lack),
+                    None => new.clone(),
+                });
+                place.pop();
+            }
+            Value::Array(items)
         }
-        (Value::Number(old), Value::Number(new)) if old.is_f64() || new.is_f64() => {
+        // A count has no tolerance: stored as `3.0`, it would not be read back as a count.
+        (Value::Number(old), Value::Number(new)) if new.is_f64() => {
             let old = old.as_f64().unwrap_or(f64::NAN);
             let new = new.as_f64().unwrap_or(f64::NAN);
             if (old - new).abs() <= 1e-9 * old.abs().max(new.abs()) {
@@ -191,24 +191,35 @@ mod tests {
     }
 
     #[test]
-    fn a_stored_value_holds_only_if_every_stored_field_does() {
-        let stored = json!({"n": 3, "mean": 0.1, "list": [{"a": 1}]});
-        let holds = |fresh| as_far_as(&stored, &fresh) == stored;
-        assert!(holds(
-            json!({"list": [{"a": 1, "new": 2}], "mean": 0.100_000_000_000_01, "n": 3, "new": 1})
-        ));
-        assert!(!holds(json!({"n": 4, "mean": 0.1, "list": [{"a": 1}]})));
+    fn a_stored_value_holds_only_if_it_has_the_same_fields_and_values() {
+        let fresh = json!({"n": 3, "mean": 0.1, "sum": 2.0, "list": [{"a": 1, "b": null}]});
+        let holds = |change: fn(&mut Value)| {
+            let mut stored = fresh.clone();
+            change(&mut stored);
+            aligned(&stored, &fresh, |_| false) == stored
+        };
+        assert!(holds(|stored| stored["mean"] = json!(0.100_000_000_000_01)));
+        assert!(holds(|stored| stored["sum"] = json!(2)));
+        assert!(!holds(|stored| stored["mean"] = json!(0.100_001)));
+        assert!(!holds(|stored| stored["n"] = json!(4)));
+        assert!(!holds(|stored| stored["n"] = json!(3.0)));
+        assert!(!holds(|stored| stored["n"] = json!(null)));
+        assert!(!holds(|stored| stored["extra"] = json!(null)));
+        assert!(!holds(|stored| stored["list"] = json!([])));
+        assert!(!holds(|stored| stored["list"] = json!([{"a": 1}])));
         assert!(!holds(
-            json!({"n": 3, "mean": 0.100_001, "list": [{"a": 1}]})
+            |stored| stored["list"] = json!([{"a": 1, "b": null}, {}])
         ));
-        assert!(!holds(
-            json!({"n": 3, "mean": 0.1, "list": [{"a": 1}, {"a": 1}]})
-        ));
-        assert!(!holds(json!({"n": 3, "mean": 0.1, "list": []})));
-        assert!(!holds(json!({"n": 3, "list": [{"a": 1}]})));
-        assert!(!holds(
-            json!({"n": 3, "mean": 0.1, "list": [{"a": 1, "verdict": "match"}]})
-        ));
+    }
+
+    #[test]
+    fn a_field_may_be_lacking_at_one_place_and_not_at_another() {
+        let fresh = json!({"n": 1, "list": [{"n": 2}]});
+        let holds =
+            |stored: Value| aligned(&stored, &fresh, |place| place == ["list", "0", "n"]) == stored;
+        assert!(holds(json!({"n": 1, "list": [{}]})));
+        assert!(!holds(json!({"list": [{"n": 2}]})));
+        assert!(!holds(json!({"n": 1, "list": [{"n": 3}]})));
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! Paths and file I/O.
 
+mod added_later;
 pub mod changes;
+pub mod conflict;
 pub mod files;
 pub mod json;
 pub mod layout;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::env::Env;
 
 /// The tiny project as the original artifact would have left it: no `derived_by`, no envelopes, and one raw answer.
-fn foreign() -> Env {
+pub fn foreign() -> Env {
     let env = Env::recorded();
     env.remove("data/envelopes");
     for path in env
@@ -199,4 +199,44 @@ fn adopted_stages_cannot_be_exported_as_answers_only() {
         .run("relo export artifact out --answers-only")
         .exits(2)
         .says("filter is adopted, so no recorded answer");
+}
+
+#[test]
+fn adopted_metrics_must_state_each_conditions_recall() {
+    let env = foreign();
+    env.edit(
+        "data/demo/9_evaluation/metrics.json",
+        r#""generic": 0.5, "#,
+        "",
+    );
+    env.run("relo verify")
+        .exits(1)
+        .says(r#"+    "generic": 0.5"#);
+}
+
+#[test]
+fn as_published_the_cost_leaves_out_categorising() {
+    let env = foreign();
+    let state = |path: &str, cost: f64| {
+        env.edit_json(&format!("data/demo/{path}"), |metadata| {
+            metadata["cost"] = json!({"total_usd": cost})
+        })
+    };
+    state("2_filtered/metadata.json", 1.0);
+    state("3_labeled/metadata.json", 2.0);
+    state("5_optimization/extraction/metadata.json", 4.0);
+    for volume in ["2", "all"] {
+        state(
+            &format!("5_optimization/consolidation_{volume}/metadata.json"),
+            8.0,
+        );
+        state(
+            &format!("5_optimization/snapshots/tuned_{volume}_categorized_metadata.json"),
+            0.1,
+        );
+    }
+    // The twelve reviews and verdict files cost $0.25 each.
+    env.ok("relo results").says("| categorize ").says("$26.20");
+    let published = env.ok("relo results --as-published").says("$26.00");
+    assert!(!published.stdout.contains("| categorize "), "{published}");
 }

@@ -138,7 +138,7 @@ fn ase_gives_its_published_figures() {
         .says("0.6875")
         .says("0.21875")
         .says("$55.46");
-    env.remove("data/ase/9_evaluation");
+    env.remove("data/ase/9_evaluation/metrics.json");
     env.ok("relox evaluate ase");
     let ours = env.json("data/ase/9_evaluation/metrics.json");
     let close = |pointer: String| {
@@ -177,6 +177,20 @@ fn ase_gives_its_published_figures() {
     for step in published["costs"].as_object().unwrap().keys() {
         close(format!("/costs/{step}"));
     }
+}
+
+#[test]
+#[ignore = "needs REVIEWLORE_CONFORMANCE_DATA"]
+fn as_published_ase_costs_the_same_with_its_categorising() {
+    let env = ase();
+    // The slice lacks this file of the whole project.
+    env.write(
+        "data/ase/5_optimization/snapshots/tuned_100_categorized_metadata.json",
+        json!({"step": "categorize", "cost": {"total_usd": 0.37}}).to_string(),
+    );
+    env.ok("relo results").says("$55.83");
+    env.ok("relo results --as-published").says("$55.46");
+    env.ok("relo verify");
 }
 
 #[test]

@@ -32,12 +32,14 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod localize;
+mod mutations;
 mod output;
 mod pin;
 #[cfg(unix)]
 mod program;
 mod readme;
 mod recording;
+mod repair;
 mod report;
 mod results;
 mod sample;
@@ -50,6 +52,7 @@ mod script;
 mod spending;
 mod split;
 mod stages;
+mod stored_diffs;
 mod swe_care;
 mod tasks;
 mod tiny;

@@ -16,6 +16,7 @@ mod conditions;
 mod confinement;
 mod conformance;
 mod diff;
+mod disclosures;
 mod env;
 mod envelopes;
 mod exclude;
@@ -34,6 +35,7 @@ mod limits;
 mod localize;
 mod mutations;
 mod output;
+mod pages;
 mod pin;
 #[cfg(unix)]
 mod program;

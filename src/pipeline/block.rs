@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::Derivation;
 use super::digest::{cases_hash, digest};
+use super::{Derivation, repair};
 use crate::error::{Result, shown};
 use crate::model::results::Results;
 use crate::view::checked;
 use crate::workspace::changes::unified_diff;
 use crate::workspace::layout::EXPECTED_OUTPUT;
-use crate::workspace::text;
+use crate::workspace::{conflict, text};
 
 /// What the block says in place of a digest if no answer was used.
 const NO_DIGEST: &str = "none";
@@ -25,7 +25,7 @@ pub struct Block<'a> {
 pub enum Outcome {
     Holds,
     Rewritten,
-    /// With the unified diff.
+    /// With the unified diff, or a line.
     Differs(String),
     Absent,
 }
@@ -34,9 +34,16 @@ impl Block<'_> {
     pub fn compare_or_update(&self, updates: bool) -> Result<Outcome> {
         let path = self.path();
         let page = text::read(&path)?.map(|page| text::normalized(&page));
+        let one_side = page.as_deref().and_then(repair::page_without_conflict);
+        let has_conflict = one_side.is_some();
+        if has_conflict && !updates {
+            let line = format!("{}: {}\n", shown(&path), conflict::PROBLEM);
+            return Ok(Outcome::Differs(line));
+        }
+        let page = one_side.or(page);
         let stored = page.as_deref().and_then(checked::stored);
         let lines = self.with_other_projects(stored.as_deref().unwrap_or_default());
-        if stored.as_ref() == Some(&lines) {
+        if stored.as_ref() == Some(&lines) && !has_conflict {
             return Ok(Outcome::Holds);
         }
         if updates {

@@ -16,6 +16,7 @@ pub mod miss;
 pub mod open;
 pub mod pages;
 pub mod plan;
+mod repair;
 pub mod report;
 mod selection;
 mod stages;
@@ -89,6 +90,7 @@ pub async fn derive<'a>(
         .map(|name| Project::open(workspace, name, asking.clone()))
         .collect::<Result<Vec<_>>>()?;
     for project in &projects {
+        repair::reclaim_split(project)?;
         goal.check_conditions(project)?;
         project.choose_takes(&goal.units(project))?;
     }
@@ -205,7 +207,7 @@ impl Derivation<'_> {
                 continue;
             }
             for change in files.changes()? {
-                differences.extend(files.difference(&change)?);
+                differences.extend(files.difference(&change, self.workspace.config.recipe)?);
             }
         }
         Ok(differences)

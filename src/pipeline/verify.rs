@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::audit::{self, Findings};
 use super::block::{self, Block};
 use super::expectations::{self, Claim};
-use super::{Derivation, Goal, disclosures, listed_inputs, open, pages, stored_diffs};
+use super::{Derivation, Goal, disclosures, listed_inputs, open, pages, repair, stored_diffs};
 use crate::error::{Result, counted, shown};
 use crate::model::disclosure::{Disclosure, Kind};
 use crate::model::results::{POOLED, Results};
@@ -111,6 +111,7 @@ async fn replay_and_compare(
     }
     for name in &selection.names {
         let project = Project::open(workspace, name, asking.clone())?;
+        repair::reclaim_split(&project)?;
         findings.add(audit::inputs(&project)?);
     }
     if !findings.differences.is_empty() {

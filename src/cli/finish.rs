@@ -80,7 +80,7 @@ pub fn finish(
     let used = derivation.used();
     let mut outcome = derivation.outcome();
     let results = if recording.writes {
-        derivation.results()
+        derivation.results()?
     } else {
         None
     };

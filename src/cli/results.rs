@@ -6,10 +6,10 @@ use crate::error::{Error, Exit, Result};
 use crate::model::condition::{self, Condition};
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::scorecard::Average;
+use crate::review;
 use crate::score::measure::{Evaluation, measure};
 use crate::score::{results, rule_counts};
 use crate::view::{self, results::Reading};
-use crate::{judge, review};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,8 +59,7 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
         evaluations.push(evaluation);
     }
     require_counted(&args.volumes, &evaluations, &conditions)?;
-    let mut results = results::combine(&evaluations.iter().collect::<Vec<_>>());
-    results.judge_check = judge::validation::agreement(&projects)?;
+    let results = results::conclude(&projects, &evaluations)?;
     let reading = if args.as_published {
         Reading::AsPublished
     } else {

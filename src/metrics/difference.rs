@@ -1,12 +1,14 @@
 //! The difference in recall between two conditions that were judged on the same comments.
 
+use super::family::Decision;
+use super::power::Level;
 use super::wilson::Z;
-use super::{bootstrap, power, sign_flip};
-use crate::model::estimate::{Conclusion, Evidence, ROUGH_BELOW};
+use super::{bootstrap, power};
+use crate::model::estimate::{Conclusion, Evidence, Inference, ROUGH_BELOW};
 
 /// `prs` holds each comment's change, PR by PR, in units of which `scale` make one comment gained.
 /// With one trial of each condition the scale is 1, and a change is -1, 0 or 1.
-pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
+pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64, decision: &Decision) -> Evidence {
     let prs: Vec<&Vec<i64>> = prs.iter().filter(|pr| !pr.is_empty()).collect();
     let nets: Vec<i64> = prs.iter().map(|pr| pr.iter().sum()).collect();
     let comments: usize = prs.iter().map(|pr| pr.len()).sum();
@@ -28,8 +30,8 @@ pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
         difference = difference.widened_to(agresti_min(net, squared_changes, n));
     }
     let seen = difference.value.unwrap_or(0.0);
-    let p_value = sign_flip::p_value(&nets);
-    let conclusion = Conclusion::from_test(seen, p_value);
+    let conclusion = decision.conclusion;
+    let level = Level::shared_by(decision.sharing_the_level());
 
     // Gains and losses that cancel within a PR do so by luck. So the variance is never taken to be
     // less than that of independent comments.
@@ -43,7 +45,17 @@ pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
     let to_settle = if conclusion == Conclusion::CannotTell && comments > 0 {
         // The larger variance keeps us from calling a sample large enough when it settled nothing.
         let cautious_variance = variance.max(squares(&nets) / n);
-        Some(power::needed(cautious_variance, seen, n / prs.len() as f64))
+        let at_least = match decision.inference {
+            Inference::Uncorrected => 0.0,
+            Inference::Corrected => n * level.least_growth(),
+        };
+        Some(power::needed(
+            cautious_variance,
+            seen,
+            n / prs.len() as f64,
+            level,
+            at_least,
+        ))
     } else {
         None
     };
@@ -52,9 +64,9 @@ pub(crate) fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
         n_comments: comments,
         difference,
         is_rough: prs.len() < ROUGH_BELOW,
-        p_value,
+        p_value: decision.p_value,
         conclusion,
-        smallest_detectable: power::smallest_detectable(variance, seen, &sizes),
+        smallest_detectable: power::smallest_detectable(variance, seen, &sizes, level),
         to_settle,
     }
 }
@@ -72,7 +84,21 @@ fn agresti_min(net: f64, changed: f64, n: f64) -> (f64, f64) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::metrics::family::{Test, decide};
     use crate::metrics::random::Random;
+    use crate::metrics::sign_flip;
+
+    /// The evidence of a comparison that stands alone.
+    fn evidence(prs: &[Vec<i64>], scale: i64) -> Evidence {
+        let nets: Vec<i64> = prs.iter().map(|pr| pr.iter().sum()).collect();
+        let p_value = sign_flip::p_value(&nets);
+        let test = Test {
+            gain: nets.iter().sum::<i64>() as f64,
+            p_value,
+            first_p_value: p_value,
+        };
+        super::evidence(prs, scale, &decide(&[test], &[], Inference::Uncorrected)[0])
+    }
 
     fn independent(lost: usize, gained: usize, total: usize) -> Evidence {
         evidence(

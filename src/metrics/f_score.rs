@@ -1,6 +1,7 @@
 //! The F-score, and the difference between two of them on the same PRs.
 
 use super::bootstrap::{self, quotient};
+use super::permutation::Trials;
 use super::random::Random;
 use super::wilson::{Z, wilson};
 use crate::model::estimate::Estimate;
@@ -73,14 +74,25 @@ pub(crate) fn difference(prs: &[PairedCounts], beta: f64) -> Estimate {
 /// Whether the interval of a difference excludes zero. With few PRs that can happen by chance
 /// alone, so it does not count.
 pub(crate) fn is_apart(difference: Estimate, prs: usize) -> bool {
-    prs >= super::power::FEWEST_PRS
-        && difference
-            .interval
-            .is_some_and(|(low, high)| low > 0.0 || high < 0.0)
+    prs >= super::power::FEWEST_PRS && difference.excludes_zero()
 }
 
-/// A permutation test of the difference. An F-score is not a sum over PRs, so the exact sign-flip
-/// test does not apply. This one swaps each PR's two sides at random.
+/// Gives each trial a score on each PR, such that the side with the higher mean has the higher F-score.
+///
+/// The score is the F-score's numerator, less its denominator times the F-score of all trials together. That last
+/// figure does not depend on which trial is whose, so the scores can be given to a permutation test.
+pub(crate) fn as_scores(prs: &[Trials<Counts>], beta: f64) -> Vec<Trials<f64>> {
+    let all: Vec<Counts> = prs.iter().flat_map(Trials::all).copied().collect();
+    let together = f_score(&bootstrap::totals(&all), beta).unwrap_or(0.0);
+    let weight = beta * beta;
+    let score = |&[tp, fp, missed]: &Counts| {
+        let numerator = (1.0 + weight) * tp;
+        numerator - together * (numerator + weight * missed + fp)
+    };
+    prs.iter().map(|pr| pr.map(score)).collect()
+}
+
+/// Recipe 1's permutation test of the difference. It swaps each PR's two sides at random.
 pub(crate) fn p_value(prs: &[PairedCounts], beta: f64) -> f64 {
     let (first, second) = sides(&bootstrap::totals(prs));
     let Some(seen) = gap(&first, &second, beta) else {
@@ -164,6 +176,26 @@ mod tests {
         prs.push([0.0, 0.0, 1.0, 1.0, 0.0, 0.0]);
         assert!((p_value(&prs, 1.0) - 20.0 / 512.0).abs() < 0.005);
         assert_eq!(p_value(&[[1.0; 6]; 9], 1.0), 1.0);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::metrics::seeded())]
+
+        #[test]
+        fn the_side_with_the_higher_scores_has_the_higher_f_score(
+            counts in proptest::collection::vec([[0..4_u8, 0..4_u8, 1..4_u8], [0..4_u8, 0..4_u8, 1..4_u8], [0..4_u8, 0..4_u8, 1..4_u8]], 1..6),
+        ) {
+            let mut prs = Vec::new();
+            for pr in counts {
+                let [first, second, other] = pr.map(|counts| counts.map(f64::from));
+                prs.push(Trials { baseline: vec![first, second], other: vec![other] });
+            }
+            let baseline: Vec<Counts> = prs.iter().flat_map(|pr| pr.baseline.clone()).collect();
+            let other: Vec<Counts> = prs.iter().flat_map(|pr| pr.other.clone()).collect();
+            let gap = gap(&bootstrap::totals(&other), &bootstrap::totals(&baseline), 2.0).unwrap();
+            let gain: f64 = as_scores(&prs, 2.0).iter().map(Trials::mean_gain).sum();
+            proptest::prop_assert!(gap * gain > 0.0 || (gap.abs() < 1e-9 && gain.abs() < 1e-9), "{gap} {gain}");
+        }
     }
 
     #[test]

@@ -81,7 +81,7 @@ pub fn paired_cmh(strata: &[(u64, u64)]) -> f64 {
 }
 
 /// The chance that a standard normal variable is at least as far from 0 as `z`.
-fn normal_p_value(z: f64) -> f64 {
+pub(super) fn normal_p_value(z: f64) -> f64 {
     libm::erfc((z * z / 2.0).sqrt())
 }
 

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::basis::Basis;
 use super::estimate::Conclusion;
 use super::evaluation::{ByName, Comparison};
 use super::leaderboard::{Gap, Scoring, Tally};
@@ -43,20 +44,23 @@ pub struct Precision {
 }
 
 impl Contrast {
-    /// The conclusion, the difference, and the smallest detectable difference. They are about the F-score for a
-    /// benchmark, and otherwise about recall.
+    /// The conclusion, the difference, and the smallest drop that the conclusion would detect. They are about the
+    /// F-score for a benchmark, and otherwise about recall.
     pub fn headline(&self) -> (Conclusion, Option<f64>, Option<f64>) {
+        let detectable_drop = self.basis().and_then(|basis| basis.detectable_drop);
         match (&self.precision, &self.comparison.evidence) {
-            (Some(Precision { gap, .. }), _) => (
-                gap.conclusion,
-                gap.difference.value,
-                gap.smallest_detectable,
-            ),
-            (None, recall) => (
-                recall.conclusion,
-                recall.difference.value,
-                recall.smallest_detectable,
-            ),
+            (Some(Precision { gap, .. }), _) => {
+                (gap.conclusion, gap.difference.value, detectable_drop)
+            }
+            (None, recall) => (recall.conclusion, recall.difference.value, detectable_drop),
+        }
+    }
+
+    /// What decides the conclusion of the [`Self::headline`].
+    pub fn basis(&self) -> Option<&Basis> {
+        match &self.precision {
+            Some(precision) => precision.gap.basis.as_ref(),
+            None => self.comparison.basis.as_ref(),
         }
     }
 }

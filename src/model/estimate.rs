@@ -4,8 +4,33 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::recipe::Recipe;
+
 /// With fewer PRs than this, an interval is rough.
 pub const ROUGH_BELOW: usize = 30;
+
+/// A p-value below this settles a comparison.
+pub const SIGNIFICANCE_LEVEL: f64 = 0.05;
+
+/// How a workspace gets from verdicts to conclusions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inference {
+    /// Each comparison goes by its own p-value, from a test that assumes equal numbers of trials.
+    Uncorrected,
+    /// The p-value allows for unequal trials, and is corrected for the number of comparisons.
+    Corrected,
+}
+
+impl From<Recipe> for Inference {
+    fn from(recipe: Recipe) -> Self {
+        match recipe {
+            Recipe::One => Self::Uncorrected,
+            Recipe::Two => Self::Corrected,
+            #[cfg(test)]
+            Recipe::Test => Self::Uncorrected,
+        }
+    }
+}
 
 /// A figure with its 95% interval.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -24,7 +49,7 @@ pub enum Conclusion {
 
 impl Conclusion {
     pub fn from_test(difference: f64, p_value: f64) -> Self {
-        let is_significant = p_value < 0.05;
+        let is_significant = p_value < SIGNIFICANCE_LEVEL;
         if !is_significant {
             Self::CannotTell
         } else if difference > 0.0 {
@@ -32,6 +57,10 @@ impl Conclusion {
         } else {
             Self::Worse
         }
+    }
+
+    pub fn is_settled(self) -> bool {
+        self != Self::CannotTell
     }
 }
 
@@ -45,6 +74,13 @@ impl fmt::Display for Conclusion {
     }
 }
 
+impl Estimate {
+    pub fn excludes_zero(self) -> bool {
+        self.interval
+            .is_some_and(|(low, high)| low > 0.0 || high < 0.0)
+    }
+}
+
 /// What paired verdicts say of a difference.
 #[derive(Clone, Debug, Serialize)]
 pub struct Evidence {
@@ -52,7 +88,7 @@ pub struct Evidence {
     pub n_comments: usize,
     pub difference: Estimate,
     pub is_rough: bool,
-    /// By the two-sided sign-flip test over PRs.
+    /// By a two-sided permutation test over PRs, before any correction.
     pub p_value: f64,
     pub conclusion: Conclusion,
     /// The smallest difference that these comments would detect with 80% power. Null if they could detect none.

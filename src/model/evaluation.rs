@@ -11,6 +11,7 @@ pub use self::by_name::ByName;
 pub use self::scores::*;
 pub use self::step_spend::{StepSpend, TokenCount};
 use super::case::CaseId;
+use super::estimate::Inference;
 use super::leaderboard::{JudgeAgreement, Leaderboard};
 use super::metadata::Failure;
 use super::rules::CategorySummary;
@@ -20,6 +21,8 @@ use super::scorecard::Scorecard;
 pub struct Metrics {
     #[serde(flatten)]
     pub scores: Scores,
+    #[serde(skip)]
+    pub inference: Inference,
     /// Whether its cases were imported. Such a project is ranked, and is not pooled with others.
     pub is_benchmark: bool,
     /// By judge.

@@ -19,6 +19,15 @@ pub struct Judge {
     pub model: Option<String>,
 }
 
+/// Who gave some verdicts. Verdicts are pooled only if all of this is the same.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct JudgeIdentity {
+    pub name: String,
+    pub method: Method,
+    /// The model, or the agent if it names none. Null if no model is asked.
+    pub model: Option<String>,
+}
+
 /// Every decision on a method is an exhaustive `match`, so a new one does not compile until it has its
 /// word and its properties here, its templates in `recipe/mod.rs`, and its arms in `judge/mod.rs`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

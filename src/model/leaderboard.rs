@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::case::CaseId;
-use super::estimate::{Conclusion, Estimate};
+use super::estimate::Estimate;
 use super::evaluation::by_name::ByName;
+pub use super::gap::Gap;
 use super::judge::Method;
 use super::scorecard::Average;
 use super::words::parse_from_words;
@@ -48,7 +49,7 @@ pub struct Leaderboard {
     #[serde(flatten)]
     pub scoring: Scoring,
     pub n_prs: usize,
-    /// By falling F-score.
+    /// By falling [`Row::ranking_score`].
     pub rows: Vec<Row>,
     /// Between each ranked row and the next.
     pub gaps: Vec<Gap>,
@@ -64,7 +65,7 @@ pub struct Row {
     pub condition: String,
     /// Null without an F-score. Equal scores share a rank.
     pub rank: Option<usize>,
-    /// The best and the worst rank that the intervals of its gaps to all others allow.
+    /// The best and the worst rank that its gaps to all others allow.
     pub rank_range: Option<(usize, usize)>,
     #[serde(flatten)]
     pub tally: Tally,
@@ -74,6 +75,16 @@ pub struct Row {
     /// Neither these nor the failed cases are in any figure.
     pub not_run_cases: Vec<CaseId>,
     pub failed_cases: Vec<CaseId>,
+    /// The F-score if it had been silent on the cases that it lacks and another row has. Absent if there are none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub f_score_if_silent: Option<f64>,
+}
+
+impl Row {
+    /// What the row is ranked by. A tool gains no rank by failing on its hard cases, or by not being run on them.
+    pub fn ranking_score(&self) -> Option<f64> {
+        self.f_score_if_silent.or(self.tally.f_score.value)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -86,23 +97,6 @@ pub struct Tally {
     pub precision: Estimate,
     pub recall: Estimate,
     pub f_score: Estimate,
-}
-
-/// The F-score of `condition` less that of `other`, over the cases that both were judged on.
-#[derive(Clone, Debug, Serialize)]
-pub struct Gap {
-    pub condition: String,
-    pub other: String,
-    pub n_prs: usize,
-    pub difference: Estimate,
-    /// Whether the interval excludes zero, with no allowance for many comparisons.
-    pub is_apart: bool,
-    /// Found by swapping the two sides of whole PRs at random.
-    pub p_value: f64,
-    /// Adjusted by Holm's method over the gaps of the leaderboard.
-    pub adjusted_p_value: f64,
-    pub conclusion: Conclusion,
-    pub smallest_detectable: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize)]

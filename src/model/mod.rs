@@ -1,5 +1,6 @@
 //! The shared types. Their field names are the stored formats: see docs/files.md.
 
+pub mod basis;
 pub mod case;
 pub mod case_studies;
 pub mod collection;
@@ -13,6 +14,7 @@ pub mod estimate;
 pub mod evaluation;
 pub mod folder_name;
 pub mod funnel;
+pub mod gap;
 pub mod imported;
 pub mod instance;
 pub mod judge;

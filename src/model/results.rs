@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use super::estimate::Inference;
 use super::evaluation::{ByName, Metrics, Scores};
+use super::judge::JudgeIdentity;
 use super::leaderboard::Leaderboard;
 use super::scorecard::Scorecard;
 use super::validation::JudgeCheck;
@@ -11,7 +13,14 @@ use super::validation::JudgeCheck;
 pub struct Results {
     pub projects: ByName<Metrics>,
     /// The reference comments of all projects but the benchmarks as one sample, under the conditions that they share.
+    /// It is empty if their judges differ.
     pub pooled: Scores,
+    /// The judge of each history, if they differ and so nothing is pooled.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub different_judges: ByName<JudgeIdentity>,
+    /// Recipe 1's checked block has lines that pool different judges. This is for those lines, and is shown nowhere.
+    #[serde(skip)]
+    pub pooled_across_judges: Option<Scores>,
     /// By `<baseline>_vs_<condition>`, with the projects as strata.
     pub stratified: ByName<Stratified>,
     /// How far the judge agrees with its raters, where that was looked up.
@@ -39,12 +48,23 @@ impl Results {
             .map(|(name, metrics)| (name.as_str(), metrics))
     }
 
-    /// The scores of each history, and then the pooled ones if there are several.
+    /// Whether there are several histories, and they are pooled.
+    pub fn has_pool(&self) -> bool {
+        self.histories().count() > 1 && self.different_judges.is_empty()
+    }
+
+    /// All projects of a workspace have the same recipe.
+    pub fn inference(&self) -> Inference {
+        let first = self.projects.values().next();
+        first.map_or(Inference::Corrected, |metrics| metrics.inference)
+    }
+
+    /// The scores of each history, and then those of the pool if there is one.
     pub fn scores(&self) -> impl Iterator<Item = (&str, &Scores)> {
         let projects = self
             .histories()
             .map(|(name, metrics)| (name, &metrics.scores));
-        projects.chain((self.histories().count() > 1).then_some((POOLED, &self.pooled)))
+        projects.chain(self.has_pool().then_some((POOLED, &self.pooled)))
     }
 
     /// Each scorecard, with the name of its project.

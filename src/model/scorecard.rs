@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::case::CaseId;
 use super::estimate::Estimate;
 use super::evaluation::by_name::ByName;
+use super::gap::Gap;
 use super::judge::Method;
 use super::rubric::Rubric;
 use super::rule_score::RuleScore;
@@ -54,6 +55,9 @@ pub struct Scorecard {
     pub rubric_judge: Option<String>,
     /// By falling score.
     pub rows: Vec<Row>,
+    /// Between each ranked row and the next. Recipe 1 does not store them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Gap>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -64,7 +68,7 @@ pub struct Row {
     pub setting: String,
     /// Null without a score. Equal scores share a rank.
     pub rank: Option<usize>,
-    /// The best and the worst rank that the intervals of its gaps to all others allow.
+    /// The best and the worst rank that its gaps to all others allow.
     pub rank_range: Option<(usize, usize)>,
     pub score: Estimate,
     pub as_published: Estimate,

@@ -12,7 +12,7 @@ use crate::git::Repository;
 use crate::model::condition::Condition;
 use crate::model::contrast::Contrast;
 use crate::score::contrast;
-use crate::score::contrast::Side;
+use crate::score::contrast::{Side, SidePair};
 use crate::stage::Workspace;
 
 /// Where a command was started.
@@ -102,10 +102,14 @@ impl Source {
         }
     }
 
-    fn side(&self, names: &[String], condition: &str) -> Result<Side> {
+    fn side(&self, names: &[String], condition: &str, with_rivals: bool) -> Result<Side> {
         let load = || {
             let projects = open::for_reading(&self.workspace, names)?;
-            Side::load(self.label(condition), &projects, &self.trials(condition)?)
+            let mut side = Side::load(self.label(condition), &projects, &self.trials(condition)?)?;
+            if with_rivals {
+                side.load_rivals(&projects)?;
+            }
+            Ok::<_, Error>(side)
         };
         load().map_err(|error| self.locate(error))
     }
@@ -308,7 +312,9 @@ pub fn contrasts(
     let are_conditions_named =
         !conditions.is_empty() || first.condition.is_some() || second.condition.is_some();
 
-    let mut contrasts = Vec::new();
+    let is_one_workspace =
+        first.workspace.root.canonicalize().ok() == second.workspace.root.canonicalize().ok();
+    let mut pairs = Vec::new();
     for ConditionPair { old, new } in condition_pairs(first, second, conditions)? {
         // A condition that the user named must exist on both sides.
         if are_conditions_named {
@@ -329,11 +335,14 @@ pub fn contrasts(
         }
         groups.extend(benchmarks.chunks(1));
         for group in groups {
-            let contrast = contrast::between(&first.side(group, &old)?, &second.side(group, &new)?);
-            contrasts.push((new.clone(), contrast));
+            pairs.push(SidePair {
+                condition: new.clone(),
+                first: first.side(group, &old, is_one_workspace && old != new)?,
+                second: second.side(group, &new, false)?,
+            });
         }
     }
-    if contrasts.is_empty() {
+    if pairs.is_empty() {
         let lacking = if shared.is_empty() {
             "project"
         } else {
@@ -342,7 +351,7 @@ pub fn contrasts(
         return Err(Error::input(format!("the two sides share no {lacking}"))
             .hint("a side can name its condition, as in main:generic"));
     }
-    Ok(contrasts)
+    Ok(contrast::compare_all(pairs))
 }
 
 /// Each `project/condition` that the first source has and the second lacks. There are none if a side names its

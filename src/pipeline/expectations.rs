@@ -32,7 +32,7 @@ pub fn unmet(config: &Config, evaluations: &[Evaluation], named: &[String]) -> V
 }
 
 fn problems(evaluation: &Evaluation, condition: &str, expectation: &Expectation) -> Vec<String> {
-    let Evaluation { metrics, grid } = evaluation;
+    let Evaluation { metrics, grid, .. } = evaluation;
     let counts = &metrics.scores.counts[condition];
     // Missing cases shrink the denominator, so they could carry a rate past its bound.
     let incomplete = why_incomplete(metrics, condition);

@@ -184,9 +184,11 @@ impl Derivation<'_> {
     }
 
     /// `None` unless every project was evaluated.
-    pub fn results(&self) -> Option<Results> {
-        let evaluations: Vec<&Evaluation> = self.evaluations.iter().collect();
-        (evaluations.len() == self.projects.len()).then(|| results::combine(&evaluations))
+    pub fn results(&self) -> Result<Option<Results>> {
+        if self.evaluations.len() < self.projects.len() {
+            return Ok(None);
+        }
+        results::conclude(&self.projects, &self.evaluations).map(Some)
     }
 
     /// How the stored files differ from the derived ones, as `verify` shows it.

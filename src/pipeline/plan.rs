@@ -130,8 +130,19 @@ fn expected_power(derivation: &Derivation, goal: &Goal) -> Option<Power> {
     Some(Power {
         n_prs,
         n_comments,
-        smallest_detectable: power::smallest_detectable(power::USUAL_VARIANCE, 0.0, &sizes),
-        to_detect: power::needed(power::USUAL_VARIANCE, 0.0, n_comments as f64 / n_prs as f64),
+        smallest_detectable: power::smallest_detectable(
+            power::USUAL_VARIANCE,
+            0.0,
+            &sizes,
+            power::Level::SINGLE,
+        ),
+        to_detect: power::needed(
+            power::USUAL_VARIANCE,
+            0.0,
+            n_comments as f64 / n_prs as f64,
+            power::Level::SINGLE,
+            0.0,
+        ),
     })
 }
 

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::selection;
 use crate::error::{Error, Result};
-use crate::judge;
 use crate::model::condition::{self, Condition, Rules};
 use crate::model::judge::Judge;
 use crate::model::judging::Judging;
@@ -70,9 +69,10 @@ pub fn gather(
         reported.extend(reported_cases(project, &cases, &evaluation)?);
         evaluations.push(evaluation);
     }
-    let mut results = results::combine(&evaluations.iter().collect::<Vec<_>>());
-    results.judge_check = judge::validation::agreement(&projects)?;
-    notes.extend(unpooled_notes(&results));
+    let results = results::conclude(&projects, &evaluations)?;
+    if results.different_judges.is_empty() {
+        notes.extend(unpooled_notes(&results));
+    }
     if !left_out.is_empty() {
         notes.push(format!(
             "left out, with none of the chosen conditions: {left_out}"
@@ -192,7 +192,7 @@ fn reported_cases(
     cases: &Cases,
     evaluation: &Evaluation,
 ) -> Result<Vec<ReportedCase>> {
-    let Evaluation { metrics, grid } = evaluation;
+    let Evaluation { metrics, grid, .. } = evaluation;
     let failures: Failures = metrics
         .failures
         .iter()

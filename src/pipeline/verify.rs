@@ -95,7 +95,7 @@ async fn replay_and_compare(
     derivation.require_answers()?;
     let used = derivation.used();
     let results = derivation
-        .results()
+        .results()?
         .expect("with every answer, every project is evaluated");
     check_store(workspace, &used, findings)?;
     for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {

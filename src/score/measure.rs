@@ -1,14 +1,18 @@
 //! Computes all the metrics of one project, from the files of the stages before. It writes nothing.
 
 use super::grid::Grid;
+use super::leaderboard::Lacking;
 use super::sample::GridSample;
 use super::{costs, leaderboard, recall, rule_counts, scorecard};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
 use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition};
-use crate::model::evaluation::{ByName, Metrics, StepSpend};
+use crate::model::estimate::Inference;
+use crate::model::evaluation::{ByName, Comparison, Metrics, StepSpend};
+use crate::model::leaderboard::{JudgeAgreement, Leaderboard};
 use crate::model::metadata::{Failure, Metadata, entries};
+use crate::model::scorecard::Scorecard;
 use crate::review::cases::Cases;
 use crate::stage::Project;
 use crate::workspace::files::Origin;
@@ -17,8 +21,36 @@ use crate::workspace::layout::Unit;
 /// A project's metrics, with the grid that they were computed from.
 #[derive(Debug)]
 pub struct Evaluation {
+    /// As they are stored.
     pub metrics: Metrics,
     pub grid: Grid,
+    /// The verdicts of every condition of the project, if `grid` has only some.
+    whole_grid: Option<Grid>,
+    conclusions: Conclusions,
+}
+
+/// The parts of the metrics that hold conclusions, as they are shown: each with its basis, and fairly ranked.
+#[derive(Debug)]
+struct Conclusions {
+    comparisons: ByName<Comparison>,
+    leaderboards: ByName<Leaderboard>,
+    judge_agreement: Vec<JudgeAgreement>,
+    scorecard: Option<Scorecard>,
+}
+
+impl Evaluation {
+    pub fn shown_metrics(&self) -> Metrics {
+        let mut metrics = self.metrics.clone();
+        metrics.scores.comparisons = self.conclusions.comparisons.clone();
+        metrics.leaderboards = self.conclusions.leaderboards.clone();
+        metrics.judge_agreement = self.conclusions.judge_agreement.clone();
+        metrics.scorecard = self.conclusions.scorecard.clone();
+        metrics
+    }
+
+    pub(super) fn whole_grid(&self) -> &Grid {
+        self.whole_grid.as_ref().unwrap_or(&self.grid)
+    }
 }
 
 pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Result<Evaluation> {
@@ -28,13 +60,23 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
     } = earlier_stages(project, conditions)?;
     let mut grid = Grid::load(project, cases, conditions, &mut failures)?;
     grid.load_later_judges(project, &mut failures)?;
-    let leaderboards = leaderboard::by_judge(project, &grid)?;
+    let leaderboards = leaderboard::by_judge(project, &grid, Lacking::AsIfSilent)?;
     grid.load_review_scores(project, &mut failures)?;
 
     let steps = costs::by_step(project, conditions, ClaudeResult::tokens)?;
     let all_steps = StepSpend::joined(steps.values());
-    let metrics = Metrics {
-        scores: recall::score(&GridSample::new(grid.cases_under_first_judge()), conditions),
+    let has_every_condition = conditions == project.config().conditions;
+    let whole_grid = (!has_every_condition).then(|| Grid::load_every_condition(project, cases));
+    let inference = project.config().recipe.into();
+    let sample = GridSample::new(grid.cases_under_first_judge());
+    let mut metrics = Metrics {
+        scores: recall::score(
+            &sample,
+            conditions,
+            &[whole_grid.as_ref().unwrap_or(&grid)],
+            inference,
+        ),
+        inference,
         is_benchmark: project.is_benchmark(),
         judge_agreement: leaderboard::judge_agreement(&grid, &leaderboards),
         leaderboards,
@@ -48,7 +90,50 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         adopted,
         excluded: project.exclusions().reasons().clone(),
     };
-    Ok(Evaluation { metrics, grid })
+    let conclusions = Conclusions {
+        comparisons: metrics.scores.comparisons.clone(),
+        leaderboards: metrics.leaderboards.clone(),
+        judge_agreement: metrics.judge_agreement.clone(),
+        scorecard: metrics.scorecard.clone(),
+    };
+    if inference == Inference::Uncorrected {
+        rank_as_recipe_1(&mut metrics, project, &grid)?;
+    }
+    remove_bases(&mut metrics);
+    Ok(Evaluation {
+        metrics,
+        grid,
+        whole_grid,
+        conclusions,
+    })
+}
+
+/// Recipe 1 stores each row's rank by its own cases, and no gaps of a scorecard.
+fn rank_as_recipe_1(metrics: &mut Metrics, project: &Project, grid: &Grid) -> Result<()> {
+    let mut rows = metrics.leaderboards.values().flat_map(|board| &board.rows);
+    if rows.any(|row| row.f_score_if_silent.is_some()) {
+        metrics.leaderboards = leaderboard::by_judge(project, grid, Lacking::ByOwnCases)?;
+        metrics.judge_agreement = leaderboard::judge_agreement(grid, &metrics.leaderboards);
+    }
+    if let Some(scorecard) = &mut metrics.scorecard {
+        scorecard.gaps.clear();
+    }
+    Ok(())
+}
+
+/// A basis can change with the judge's validation, which is no input of the evaluation. So none is stored.
+fn remove_bases(metrics: &mut Metrics) {
+    for comparison in metrics.scores.comparisons.values_mut() {
+        comparison.basis = None;
+    }
+    let of_leaderboards = metrics
+        .leaderboards
+        .values_mut()
+        .flat_map(|board| &mut board.gaps);
+    let of_scorecard = metrics.scorecard.iter_mut().flat_map(|card| &mut card.gaps);
+    for gap in of_leaderboards.chain(of_scorecard) {
+        gap.basis = None;
+    }
 }
 
 /// What the earlier stages say of themselves.

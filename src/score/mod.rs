@@ -4,8 +4,11 @@
 //! `diff` and the case studies all read that grid.
 
 // What every figure is computed with.
+mod basis;
 pub mod comparisons;
+mod gaps;
 pub mod grid;
+mod judge_check;
 mod ranking;
 mod sample;
 

@@ -1,54 +1,138 @@
-//! Pools the evaluations of several projects, and tests with the projects as strata.
+//! Puts the evaluations of projects together as results: side by side, pooled, and with the projects as strata.
 
+use super::grid::Grid;
 use super::measure::Evaluation;
-use super::recall;
 use super::sample::GridSample;
-use crate::metrics;
-use crate::model::evaluation::{ByName, McNemar, Scores};
+use super::{comparisons, judge_check, recall};
+use crate::error::Result;
+use crate::model::basis::FailedValidation;
+use crate::model::estimate::Inference;
+use crate::model::evaluation::{ByName, McNemar, Metrics, Scores};
+use crate::model::judge::JudgeIdentity;
 use crate::model::results::{Results, Stratified};
+use crate::stage::Project;
+use crate::{judge, metrics};
 
-/// Benchmarks are listed, but only histories are pooled.
+/// The results as every command shows them, with the check of the judge. `evaluations` are of some of the `projects`.
+pub fn conclude(projects: &[Project], evaluations: &[Evaluation]) -> Result<Results> {
+    let evaluations: Vec<&Evaluation> = evaluations.iter().collect();
+    let mut results = assemble(&evaluations, Evaluation::shown_metrics);
+    results.judge_check = judge::validation::agreement(projects)?;
+
+    let grids: Vec<&Grid> = evaluations
+        .iter()
+        .map(|evaluation| &evaluation.grid)
+        .collect();
+    let failures = judge_check::failures(projects, &grids)?;
+    for grid in grids {
+        if let Some(failure) = failures.get(&grid.project) {
+            note_failed_judge(
+                &mut results.projects[&grid.project],
+                &grid.first_judge,
+                failure,
+            );
+        }
+    }
+    let of_the_pool = results.histories().find_map(|(name, _)| failures.get(name));
+    if let Some(failure) = of_the_pool {
+        for comparison in results.pooled.comparisons.values_mut() {
+            judge_check::note(&mut comparison.basis, failure);
+        }
+    }
+    Ok(results)
+}
+
+/// The results as a stored `comparison.md` shows them. That of recipe 1 keeps its first form, without any basis.
 pub fn combine(evaluations: &[&Evaluation]) -> Results {
+    assemble(evaluations, |evaluation| {
+        match evaluation.metrics.inference {
+            Inference::Uncorrected => evaluation.metrics.clone(),
+            Inference::Corrected => evaluation.shown_metrics(),
+        }
+    })
+}
+
+/// Only the first judge is validated, so the conclusions of the others get no note.
+fn note_failed_judge(metrics: &mut Metrics, judge: &str, failure: &FailedValidation) {
+    for comparison in metrics.scores.comparisons.values_mut() {
+        judge_check::note(&mut comparison.basis, failure);
+    }
+    let mut gaps = Vec::new();
+    if let Some(leaderboard) = metrics.leaderboards.get_mut(judge) {
+        gaps.extend(&mut leaderboard.gaps);
+    }
+    if let Some(scorecard) = &mut metrics.scorecard
+        && scorecard.rule_judge.as_deref() == Some(judge)
+    {
+        gaps.extend(&mut scorecard.gaps);
+    }
+    for gap in gaps {
+        judge_check::note(&mut gap.basis, failure);
+    }
+}
+
+/// Benchmarks are listed, but only histories are pooled, and only if they have the same judge.
+fn assemble(evaluations: &[&Evaluation], metrics_of: fn(&Evaluation) -> Metrics) -> Results {
     let mut projects = ByName::new();
     let mut histories = Vec::new();
     for &evaluation in evaluations {
-        projects.insert(evaluation.grid.project.clone(), evaluation.metrics.clone());
+        projects.insert(evaluation.grid.project.clone(), metrics_of(evaluation));
         if !evaluation.metrics.is_benchmark {
             histories.push(evaluation);
         }
     }
-    let pooled = match &histories[..] {
-        [only] => only.metrics.scores.clone(),
-        _ => pool(&histories),
-    };
-    let mut stratified = ByName::new();
-    for (comparison, pooled_test) in &pooled.mcnemar {
-        stratified.insert(
-            comparison.clone(),
-            stratify(&histories, comparison, pooled_test),
-        );
-    }
-    Results {
+    let mut results = Results {
         projects,
-        pooled,
-        stratified,
+        pooled: Scores::default(),
+        different_judges: different_judges(&histories),
+        pooled_across_judges: None,
+        stratified: ByName::new(),
         judge_check: None,
+    };
+    let inference = results.inference();
+    if let [only] = histories[..] {
+        results.pooled = results.projects[&only.grid.project].scores.clone();
+    } else if results.different_judges.is_empty() {
+        results.pooled = pool(&histories, inference);
+    } else if inference == Inference::Uncorrected {
+        results.pooled_across_judges = Some(pool(&histories, inference));
     }
+    for (comparison, pooled_test) in &results.pooled.mcnemar {
+        let stratified = stratify(&histories, comparison, pooled_test);
+        results.stratified.insert(comparison.clone(), stratified);
+    }
+    results
+}
+
+/// Each history's judge, for the first shared condition whose judges differ. It is empty if there is none.
+fn different_judges(histories: &[&Evaluation]) -> ByName<JudgeIdentity> {
+    let grids: Vec<&Grid> = histories.iter().map(|history| &history.grid).collect();
+    for condition in comparisons::shared_conditions(&grids) {
+        let judges: ByName<JudgeIdentity> = grids
+            .iter()
+            .filter_map(|grid| Some((grid.project.clone(), grid.judged_by(&condition)?.clone())))
+            .collect();
+        if judges.values().any(|judge| *judge != judges[0]) {
+            return judges;
+        }
+    }
+    ByName::new()
 }
 
 /// Scores the cases of all histories as one sample, under the conditions that all of them have.
-fn pool(histories: &[&Evaluation]) -> Scores {
-    let mut shared = match histories.first() {
-        Some(first) => first.grid.conditions.clone(),
-        None => Vec::new(),
-    };
-    for history in histories {
-        shared.retain(|condition| history.grid.conditions.contains(condition));
-    }
-    let cases = histories
+fn pool(histories: &[&Evaluation], inference: Inference) -> Scores {
+    let grids: Vec<&Grid> = histories.iter().map(|history| &history.grid).collect();
+    let whole_grids: Vec<&Grid> = histories
         .iter()
-        .flat_map(|history| history.grid.cases_under_first_judge());
-    recall::score(&GridSample::new(cases), &shared)
+        .map(|history| history.whole_grid())
+        .collect();
+    let sample = GridSample::new(grids.iter().flat_map(|grid| grid.cases_under_first_judge()));
+    recall::score(
+        &sample,
+        &comparisons::shared_conditions(&grids),
+        &whole_grids,
+        inference,
+    )
 }
 
 fn stratify(histories: &[&Evaluation], comparison: &str, pooled_test: &McNemar) -> Stratified {

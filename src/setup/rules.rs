@@ -1,5 +1,7 @@
 //! The rule set that an export takes, and what has been measured of it.
 
+use std::slice;
+
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::model::condition::{Condition, Rules};
@@ -8,6 +10,7 @@ use crate::model::rule_set_name::{RuleSetName, Volume};
 use crate::model::rules::RuleSet;
 use crate::review::cases;
 use crate::score::measure::measure;
+use crate::score::results;
 use crate::stage::{Project, Snapshot};
 
 /// The snapshot that was learned from the most PRs. It is not the one that scored best, because choosing by the test
@@ -62,7 +65,9 @@ pub fn measured_effect(project: &Project, snapshot: &RuleSetName) -> Option<Comp
     }
     let cases = cases::cases(project).ok()?;
     let evaluation = measure(project, &cases, &trials).ok()?;
-    let comparison = evaluation.metrics.scores.comparisons.into_values().next()?;
+    let results = results::conclude(slice::from_ref(project), &[evaluation]).ok()?;
+    let metrics = results.projects.into_values().next()?;
+    let comparison = metrics.scores.comparisons.into_values().next()?;
     (comparison.evidence.n_comments > 0).then_some(comparison)
 }
 

@@ -107,7 +107,7 @@ fn predictions_and_results(
     cases: &Cases,
     evaluation: &Evaluation,
 ) -> Result<Vec<File>> {
-    let Evaluation { metrics, grid } = evaluation;
+    let Evaluation { metrics, grid, .. } = evaluation;
     let mut files = Vec::new();
     let mut has_results = false;
     for (condition, labels) in labels::label(project, &grid.conditions)? {

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use super::checked_conclusions;
+use crate::model::estimate::Inference;
 use crate::model::evaluation::{Metrics, Scores};
-use crate::model::leaderboard::Tally;
+use crate::model::leaderboard::{Leaderboard, Row, Tally};
 use crate::model::results::{POOLED, Results};
 use crate::model::scorecard::SCORE;
 
@@ -19,7 +21,7 @@ pub fn project_lines(name: &str, metrics: &Metrics, digest: &str) -> Vec<String>
         lines.extend(recalls(name, &metrics.scores));
     }
     for (judge, leaderboard) in &metrics.leaderboards {
-        for row in &leaderboard.rows {
+        for row in by_own_f_score(leaderboard, &metrics.scores.conditions) {
             let condition = &row.condition;
             let Tally { tp, fp, missed, .. } = row.tally;
             let fp = fp.unwrap_or_default();
@@ -46,23 +48,39 @@ pub fn project_lines(name: &str, metrics: &Metrics, digest: &str) -> Vec<String>
         );
         lines.push(line);
     }
+    if metrics.inference == Inference::Corrected {
+        lines.extend(checked_conclusions::of_project(name, metrics));
+    }
     lines.push(format!("{name} digest {digest}"));
     lines
+}
+
+/// The block lists rows by their own F-scores, however they rank. Equal ones are in the order of the `conditions`.
+fn by_own_f_score<'a>(leaderboard: &'a Leaderboard, conditions: &[String]) -> Vec<&'a Row> {
+    let f_score = |row: &Row| row.tally.f_score.value.unwrap_or(f64::NEG_INFINITY);
+    let mut rows: Vec<&Row> = leaderboard.rows.iter().collect();
+    rows.sort_by_key(|row| conditions.iter().position(|name| *name == row.condition));
+    rows.sort_by(|a, b| f_score(b).total_cmp(&f_score(a)));
+    rows
 }
 
 /// The digest is that of the whole run, and the other lines leave out the benchmarks.
 pub fn pool_lines(results: &Results, digest: &str) -> Vec<String> {
     let mut lines = Vec::new();
-    if results.histories().count() > 1 {
+    let pool = results.has_pool().then_some(&results.pooled);
+    if let Some(pool) = pool.or(results.pooled_across_judges.as_ref()) {
         lines.push(sizes(
             POOLED,
-            &results.pooled,
+            pool,
             results
                 .histories()
                 .map(|(_, metrics)| metrics.failures.len())
                 .sum(),
         ));
-        lines.extend(recalls(POOLED, &results.pooled));
+        lines.extend(recalls(POOLED, pool));
+        if results.inference() == Inference::Corrected {
+            lines.extend(checked_conclusions::on_recall(POOLED, pool));
+        }
     }
     lines.push(format!("{POOLED} digest {digest}"));
     lines

@@ -1,15 +1,13 @@
 //! What `diff` found, as Markdown that can be posted on a PR.
 
+use super::conclusions::Statement;
 use super::document::Document;
-use super::figures::{decimal, p_value, points, points_range};
 use super::formats::terminal;
-use super::leaderboard::f_score_name;
 use super::tables::ranking;
 use super::{changed_lines, conclusions, notes};
 use crate::error::counted;
 use crate::model::case::place;
-use crate::model::contrast::{Contrast, Gate, Moved, Precision, SYSTEM_PROMPT, SettingChange};
-use crate::model::estimate::ROUGH_BELOW;
+use crate::model::contrast::{Contrast, Gate, Moved, SYSTEM_PROMPT, SettingChange};
 use crate::model::rules::one_line;
 use crate::prompt;
 
@@ -21,7 +19,9 @@ pub fn section(document: &mut Document, contrast: &Contrast) {
     let first = code(&comparison.baseline);
     let second = code(&comparison.condition);
     let projects = contrast.projects.join(", ");
-    let (conclusion, _, smallest_detectable) = contrast.headline();
+    let (_, _, smallest_detectable) = contrast.headline();
+    let statement = Statement::on_contrast(contrast);
+    let conclusion = statement.word();
     match &contrast.precision {
         // Each benchmark has a section of its own, so the heading names it.
         Some(precision) => {
@@ -29,14 +29,13 @@ pub fn section(document: &mut Document, contrast: &Contrast) {
                 "{second} against {first} on {projects}: {conclusion}"
             ));
             terminal::grid(document, &ranking::two_sides(precision));
-            document.paragraph(f_score_change(precision));
+            document.paragraph(Statement::on_recall(comparison).figures());
         }
         None => document.heading(format_args!("{second} against {first}: {conclusion}")),
     }
-    let [before, after] = contrast.comments_per_case.map(|mean| decimal(mean, 1));
     document.paragraph(format!(
-        "{} On {} of {projects}: {} gained, {} lost, and {after} AI comments a case against {before}.",
-        conclusions::grounds(comparison),
+        "{} On {} of {projects}: {} gained, {} lost.",
+        statement.grounds(),
         counted(contrast.shared_cases, "shared case"),
         contrast.gained.len(),
         contrast.lost.len(),
@@ -64,22 +63,6 @@ pub fn section(document: &mut Document, contrast: &Contrast) {
             document.list(comments.iter().map(moved_comment));
         }
     }
-}
-
-fn f_score_change(precision: &Precision) -> String {
-    let gap = &precision.gap;
-    let mut interval = points_range(gap.difference.interval);
-    if gap.n_prs < ROUGH_BELOW && gap.difference.interval.is_some() {
-        interval += " (rough)";
-    }
-    format!(
-        "Over {}, {} changes by {} points (95% interval {interval}; p {}). {}",
-        counted(gap.n_prs, "PR"),
-        f_score_name(&precision.scoring),
-        points(gap.difference.value),
-        p_value(gap.p_value),
-        conclusions::sensitivity(gap.smallest_detectable, "difference"),
-    )
 }
 
 fn gate_sentence(gate: &Gate, smallest_detectable: Option<f64>) -> String {

@@ -1,10 +1,11 @@
 //! One judge's leaderboard of one project: its names, its linked figures, and what can be said of it in words.
 
+use super::conclusions::{self, Measure, Statement};
 use super::figures::{decimal, estimate, percent, percent_range, points_range};
 use super::link::{Link, Show};
 use super::plot::{Figure, Unit};
 use crate::error::counted;
-use crate::model::estimate::Estimate;
+use crate::model::estimate::{Estimate, Inference, SIGNIFICANCE_LEVEL};
 use crate::model::evaluation::Metrics;
 use crate::model::judge;
 use crate::model::leaderboard::{
@@ -12,13 +13,12 @@ use crate::model::leaderboard::{
 };
 use crate::model::results::Results;
 
-const SIGNIFICANCE_LEVEL: f64 = 0.05;
-
 pub struct ProjectLeaderboard<'a> {
     pub project: &'a str,
     pub judge: &'a str,
     pub scores: &'a Leaderboard,
     pub is_benchmark: bool,
+    pub inference: Inference,
     /// How many judges the project has.
     pub n_judges: usize,
 }
@@ -35,6 +35,7 @@ impl<'a> ProjectLeaderboard<'a> {
             judge,
             scores,
             is_benchmark: metrics.is_benchmark,
+            inference: metrics.inference,
             n_judges: metrics.leaderboards.len(),
         }
     }
@@ -120,54 +121,46 @@ impl<'a> ProjectLeaderboard<'a> {
         Figure::new(gap.difference, Unit::Points, gap.n_prs).linked(link)
     }
 
-    /// Who leads, and whether that lead is real. It starts in lower case, so that it can follow other words.
+    pub fn statement(&self, gap: &'a Gap) -> Statement<'a> {
+        Statement::on_gap(gap, Measure::FScore(&self.scores.scoring))
+    }
+
+    /// Who ranks first, and whether it is better than the next. It can follow other words.
     pub fn headline(&self) -> String {
-        let project = self.project;
         let rows = &self.scores.rows;
         let Some(first) = rows.first().filter(|row| row.rank.is_some()) else {
-            return format!("nothing in {project} has a score yet.");
+            return format!("nothing in {} has a score yet.", self.project);
         };
-        let name = &first.condition;
-        let score = format!(
+        let mut score = format!(
             "an {} of {}",
             self.f_score_name(),
-            percent(first.tally.f_score.value)
+            percent(first.ranking_score())
         );
-        let Some(gap) = self.scores.gaps.first() else {
-            return format!(
-                "{name} has {score} on {project}, and there is no other condition to rank it against."
-            );
-        };
-        let tied: Vec<&str> = rows[1..]
+        if first.f_score_if_silent.is_some() {
+            score += " if the cases that it lacks count as missed";
+        }
+        let leaders: Vec<&str> = rows
             .iter()
             .filter(|row| row.rank == first.rank)
             .map(|row| row.condition.as_str())
             .collect();
-        if !tied.is_empty() {
-            return format!(
-                "{name} shares the lead of {project} with {}, at {score}.",
-                tied.join(" and ")
-            );
-        }
-        let next = &gap.other;
-        let standing = if !gap.is_apart {
-            format!("but this sample cannot tell it from {next}")
-        } else if gap.difference.value < Some(0.0) {
-            format!("but is behind {next} on the PRs that both were judged on")
-        } else if survives_correction(gap) {
-            format!("and is really ahead of {next}")
-        } else if self.scores.gaps.len() == 1 {
-            format!("but the gap to {next} may be chance")
-        } else {
-            format!("and is apart from {next}, though not after correcting for many comparisons")
-        };
-        format!("{name} leads {project} with {score}, {standing}.")
+        let next = self.scores.gaps.first().map(|gap| self.statement(gap));
+        conclusions::first_rank(self.project, &leaders, &score, next)
     }
 
-    /// Which neighbours in the ranking are really apart. `None` if fewer than two conditions are ranked.
+    pub fn conclusions(&self) -> Vec<String> {
+        conclusions::of_ranking(&self.scores.gaps, Measure::FScore(&self.scores.scoring))
+    }
+
+    /// Whether this is for recipe 1's stored `comparison.md`, which speaks of rows being apart and has no conclusions.
+    pub fn is_in_first_form(&self) -> bool {
+        self.scores.gaps.iter().any(|gap| gap.basis.is_none())
+    }
+
+    /// Which neighbours have an interval that excludes zero. Only the first form says so.
     pub fn which_are_apart(&self) -> Option<String> {
         let gaps = &self.scores.gaps;
-        if gaps.is_empty() {
+        if !self.is_in_first_form() {
             return None;
         }
         let mut apart = Vec::new();
@@ -212,6 +205,14 @@ impl<'a> ProjectLeaderboard<'a> {
                  review or judgment failed, is in none of its figures."
                     .to_owned(),
             );
+        }
+        for row in rows.iter().filter(|row| row.f_score_if_silent.is_some()) {
+            notes.push(format!(
+                "{} lacks cases that others have, so it is ranked as if it had been silent on them, by an {} of {}.",
+                row.condition,
+                self.f_score_name(),
+                percent(row.f_score_if_silent)
+            ));
         }
         if !is_brief {
             for row in rows.iter().filter(|row| !row.not_run_cases.is_empty()) {
@@ -268,7 +269,7 @@ impl LinkedTally<'_> {
 
 /// `F1`
 pub fn f_score_name(scoring: &Scoring) -> String {
-    format!("F{}", scoring.beta)
+    Measure::FScore(scoring).name()
 }
 
 pub fn judges_heading(project: &str) -> String {

@@ -6,6 +6,7 @@
 
 pub mod case_studies;
 pub mod checked;
+mod checked_conclusions;
 pub mod collection;
 pub mod conclusions;
 pub mod contrast;

@@ -3,7 +3,7 @@
 use super::formats::{csv, latex, markdown};
 use super::plot::Medium;
 use super::table::Table;
-use super::tables;
+use super::{results, tables};
 use crate::model::report::Report;
 
 /// Each file's name and content.
@@ -14,7 +14,11 @@ pub fn files(report: &Report) -> impl Iterator<Item = (String, String)> {
     if !excluded.is_empty() {
         tables.push(excluded);
     }
-    tables.into_iter().flat_map(|table| table_files(&table))
+    let in_words = results::in_words(&report.results).markdown();
+    let conclusions =
+        (!in_words.trim().is_empty()).then(|| ("conclusions.md".to_owned(), in_words));
+    let table_files = tables.into_iter().flat_map(|table| table_files(&table));
+    table_files.chain(conclusions)
 }
 
 fn table_files(table: &Table) -> Vec<(String, String)> {

@@ -58,11 +58,29 @@ fn conclusions(document: &mut Document, results: &Results) {
     document.list(differences::sentences(results));
 }
 
+/// Every conclusion in words and nothing else, for a paper.
+pub(super) fn in_words(results: &Results) -> Document {
+    let mut document = Document::default();
+    document.list(differences::sentences(results));
+    for scorecard in ProjectScorecard::all(results) {
+        document.heading(scorecard.title());
+        document.paragraph(scorecard.headline());
+        document.list(scorecard.conclusions());
+    }
+    for leaderboard in ProjectLeaderboard::all(results) {
+        document.heading(leaderboard.title());
+        document.paragraph(leaderboard.headline());
+        document.list(leaderboard.conclusions());
+    }
+    document
+}
+
 /// Each project's scorecard, its leaderboards, and how far its judges agree.
 fn rankings(document: &mut Document, results: &Results, is_brief: bool) {
     for (project, metrics) in &results.projects {
         if let Some(scorecard) = ProjectScorecard::new(project, metrics) {
             terminal::typeset_section(document, &scores::ranking(&scorecard));
+            document.list(scorecard.conclusions());
             if !is_brief {
                 for table in scores::details(&scorecard) {
                     terminal::typeset_section(document, &table);
@@ -88,7 +106,7 @@ fn leaderboard_section(document: &mut Document, leaderboard: &ProjectLeaderboard
     document.heading(&ranking.heading);
     terminal::grid(document, &ranking);
     document.paragraph(ranking.caption);
-    document.list(leaderboard.omissions(is_brief));
+    document.list([leaderboard.conclusions(), leaderboard.omissions(is_brief)].concat());
     if is_brief {
         return;
     }

@@ -1,8 +1,9 @@
 //! One project's scorecard: its names, its linked figures, and what can be said of it in words.
 
+use super::conclusions::{self, Measure, Statement};
 use super::link::Link;
 use super::plot::{Figure, Unit};
-use crate::model::estimate::Estimate;
+use crate::model::estimate::{Estimate, Inference};
 use crate::model::evaluation::Metrics;
 use crate::model::results::Results;
 use crate::model::scorecard::{Average, Row, Scorecard};
@@ -12,19 +13,25 @@ pub const SCORE_UNIT: Unit = Unit::Plain(3);
 pub struct ProjectScorecard<'a> {
     pub project: &'a str,
     pub scores: &'a Scorecard,
+    pub inference: Inference,
 }
 
 impl<'a> ProjectScorecard<'a> {
     /// `None` if no judge of the project scores whole reviews.
     pub fn new(project: &'a str, metrics: &'a Metrics) -> Option<Self> {
         let scores = metrics.scorecard.as_ref()?;
-        Some(Self { project, scores })
+        Some(Self {
+            project,
+            scores,
+            inference: metrics.inference,
+        })
     }
 
     pub fn all(results: &'a Results) -> impl Iterator<Item = Self> {
         results
-            .scorecards()
-            .map(|(project, scores)| Self { project, scores })
+            .projects
+            .iter()
+            .filter_map(|(project, metrics)| Self::new(project, metrics))
     }
 
     pub fn table_name(&self, kind: &str) -> String {
@@ -47,48 +54,25 @@ impl<'a> ProjectScorecard<'a> {
         self.figure(row.score).linked(self.link(row))
     }
 
-    /// Who leads, and whether that lead is real.
+    /// Who ranks first, and whether it is better than the next.
     pub fn headline(&self) -> String {
-        let project = self.project;
         let rows = &self.scores.rows;
         let Some(score) = rows.first().and_then(|row| row.score.value) else {
-            return format!("Nothing in {project} has a score yet.");
+            return format!("Nothing in {} has a score yet.", self.project);
         };
-        let first = &rows[0];
-        let name = &first.condition;
-        let score = SCORE_UNIT.written(score);
-        let others: Vec<&Row> = rows[1..].iter().filter(|row| row.rank.is_some()).collect();
-        if others.is_empty() {
-            return format!(
-                "{name} scores {score} on {project}, and there is no other condition to rank it against."
-            );
-        }
-        let tied: Vec<&str> = others
+        let score = format!("a score of {}", SCORE_UNIT.written(score));
+        let leaders: Vec<&str> = rows
             .iter()
-            .filter(|row| row.rank == first.rank)
+            .filter(|row| row.rank == Some(1))
             .map(|row| row.condition.as_str())
             .collect();
-        if !tied.is_empty() {
-            return format!(
-                "{name} shares the lead of {project} with {}, at a score of {score}.",
-                tied.join(" and ")
-            );
-        }
-        // If the leader could rank third, two others could be ahead of it.
-        let rivals = first.rank_range.map_or(0, |(_, worst)| worst - 1);
-        let standing = if rivals == 0 {
-            "and is apart from every other".to_owned()
-        } else if let [only] = others[..] {
-            format!("but this sample cannot tell it from {}", only.condition)
-        } else if rivals == others.len() {
-            format!("but this sample cannot tell it from any of the {rivals} others")
-        } else {
-            format!(
-                "but this sample cannot tell it from {rivals} of the {} others",
-                others.len()
-            )
-        };
-        format!("{name} leads {project} with a score of {score}, {standing}.")
+        let first_gap = self.scores.gaps.first();
+        let next = first_gap.map(|gap| Statement::on_gap(gap, Measure::Score));
+        conclusions::first_rank(self.project, &leaders, &score, next)
+    }
+
+    pub fn conclusions(&self) -> Vec<String> {
+        conclusions::of_ranking(&self.scores.gaps, Measure::Score)
     }
 
     /// What the score is made of, and what it leaves out.

@@ -11,6 +11,7 @@ mod case_studies;
 #[cfg(unix)]
 mod claude_code;
 mod completions;
+mod conclusions;
 mod conditions;
 #[cfg(unix)]
 mod confinement;

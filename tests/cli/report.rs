@@ -167,7 +167,7 @@ fn a_benchmark_alone_is_reported_as_a_leaderboard() {
     import_golden(&env);
     env.run("relo report --paper paper")
         .exits(4)
-        .says("Under the first of 2 judges, shaky leads gold with an F1 of 90.9%");
+        .says("Under the first of 2 judges, shaky ranks first in gold, with an F1 of 90.9%");
     let table = env.read("paper/leaderboard-gold+strict.csv");
     let counts = table.lines().map(|line| {
         let fields: Vec<&str> = line.split(',').collect();
@@ -233,7 +233,7 @@ fn a_benchmark_beside_a_history_changes_none_of_its_figures() {
         );
     }
     env.ok("relo report --conditions keen,shy")
-        .says("keen leads gold");
+        .says("keen ranks first in gold");
     assert!(
         env.read("report.html")
             .contains("with none of the chosen conditions: demo")

@@ -26,11 +26,16 @@ pub fn collected(number: u64) -> String {
 
 impl Env {
     pub fn tiny() -> Self {
+        Self::tiny_with(6)
+    }
+
+    /// The tiny project with up to 12 PRs, one in each month.
+    pub fn tiny_with(n_prs: u64) -> Self {
         let env = Self::empty();
         env.write("reviewlore.yaml", CONFIG);
         let repository = Repository::init_bare(env.path("repo")).unwrap();
         let mut main = commit(&repository, &[], "README", "demo\n");
-        for number in 1..=6 {
+        for number in 1..=n_prs {
             let file = format!("f{number}.txt");
             let head = commit(&repository, &[main], &file, &format!("flawed {number}\n"));
             let fixed = format!("fixed {number} {}\n", if number == 6 { LATER } else { "" });
@@ -118,7 +123,7 @@ fn commit(repository: &Repository, parents: &[Oid], file: &str, content: &str) -
 fn pull_request(number: u64, head: Oid, merge: Oid) -> Value {
     let comment = |author: &str, body: String| {
         json!({"id": "1", "author": author, "body": body, "file_path": format!("f{number}.txt"), "line_number": 1,
-            "commit_sha": head.to_string(), "created_at": format!("2026-0{number}-10T12:00:00Z")})
+            "commit_sha": head.to_string(), "created_at": format!("2026-{number:02}-10T12:00:00Z")})
     };
     let marker = if number > 4 { HELD_OUT } else { "" };
     let threads = [
@@ -136,7 +141,7 @@ fn pull_request(number: u64, head: Oid, merge: Oid) -> Value {
     );
     json!({
         "platform": "gitlab", "project": "example/demo", "number": number, "title": format!("Add file {number}"),
-        "body": format!("Adds a file.\n\n{summary}"), "author": "author-1", "merged_at": format!("2026-0{number}-20T12:00:00Z"),
+        "body": format!("Adds a file.\n\n{summary}"), "author": "author-1", "merged_at": format!("2026-{number:02}-20T12:00:00Z"),
         "base_ref": "main", "merge_commit_sha": merge.to_string(), "merge_commit_parent_count": 2,
         "review_threads": threads.map(|comments| json!({"is_resolved": true, "is_inline": true, "comments": comments})),
     })

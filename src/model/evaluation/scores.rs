@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::ser::SerializeMap;
 
 use super::by_name::ByName;
+use crate::model::basis::Basis;
 use crate::model::case::AuthorKind;
 use crate::model::estimate::{Calibration, Estimate, Evidence};
 
@@ -75,8 +76,11 @@ pub struct Comparison {
     pub recall: Option<f64>,
     #[serde(flatten)]
     pub evidence: Evidence,
-    /// Adjusted by Holm's method over the conditions. The conclusion uses the unadjusted p-value.
+    /// Adjusted by Holm's method over the conditions. From recipe 2 on, the conclusion goes by it.
     pub adjusted_p_value: f64,
+    /// Absent in a stored file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
 }
 
 pub fn rate(part: usize, whole: usize) -> Option<f64> {

@@ -1,5 +1,6 @@
 //! A case that both sides of `diff` were judged on, with its reference comments matched up.
 
+use crate::metrics::permutation::Trials;
 use crate::model::case::ReferenceComment;
 use crate::model::contrast::Moved;
 use crate::model::evaluation::paired::{Catches, Paired, Shift};
@@ -68,6 +69,14 @@ fn is_same(a: &ReferenceComment, b: &ReferenceComment) -> bool {
 }
 
 impl SharedReference<'_> {
+    /// Whether each trial of the two sides caught the comment.
+    pub fn outcomes(&self) -> Option<Trials<bool>> {
+        Some(Trials {
+            baseline: self.old.outcomes(&self.old.case.grid.conditions)?,
+            other: self.new.outcomes(&self.new.case.grid.conditions)?,
+        })
+    }
+
     /// Describes a comment that was gained or lost.
     pub fn describe(&self) -> Moved {
         let (better, worse) = match self.paired.shift() {

@@ -2,23 +2,31 @@
 
 use super::settings::{self, Settings};
 use crate::error::{Error, Result};
+use crate::model::basis::FailedValidation;
 use crate::model::condition::Condition;
+use crate::model::estimate::Inference;
 use crate::model::evaluation::ByName;
+use crate::model::judge::JudgeIdentity;
 use crate::model::leaderboard::Scoring;
 use crate::review;
 use crate::score::grid::{Cell, Grid, GridCase};
+use crate::score::judge_check;
 use crate::stage::Project;
 
 pub struct Side {
     pub(super) label: String,
     /// This is set for a benchmark, which is also compared by its F-score.
     pub(super) scoring: Option<Scoring>,
+    pub(super) inference: Inference,
     pub(super) projects: ByName<ProjectResults>,
 }
 
 pub(super) struct ProjectResults {
     /// Its conditions are the trials of the side.
-    grid: Grid,
+    pub grid: Grid,
+    /// The verdicts of all the project's conditions, if they were asked for.
+    pub whole_grid: Option<Grid>,
+    pub failed_validation: Option<FailedValidation>,
     pub reviewer: Settings,
     pub judge: Settings,
     /// The project's `exclude`: the reason for each excluded PR.
@@ -44,18 +52,61 @@ impl Side {
             reviewer.insert("trials", n_trials.to_string());
             let results = ProjectResults {
                 grid,
+                whole_grid: None,
+                failed_validation: None,
                 reviewer,
                 judge: settings::for_judge(project, &trials[0])?,
                 excluded: project.exclusions().reasons().clone(),
             };
             loaded.insert(project.name.to_owned(), results);
         }
+        let grids: Vec<&Grid> = loaded.values().map(|results| &results.grid).collect();
+        for (name, failure) in judge_check::failures(projects, &grids)? {
+            loaded[&name].failed_validation = Some(failure);
+        }
         let benchmark = projects.iter().find(|project| project.is_benchmark());
         Ok(Self {
             label,
             scoring: benchmark.map(|project| project.workspace.scoring.clone()),
+            inference: projects.first().map_or(Inference::Corrected, |project| {
+                project.config().recipe.into()
+            }),
             projects: loaded,
         })
+    }
+
+    /// Adds the other conditions of the side's projects. A comparison with one of them then allows for the rest, as
+    /// it does in the results.
+    pub fn load_rivals(&mut self, projects: &[Project]) -> Result<()> {
+        for project in projects {
+            let cases = review::cases::cases(project)?;
+            self.projects[project.name].whole_grid =
+                Some(Grid::load_every_condition(project, &cases));
+        }
+        Ok(())
+    }
+
+    pub(super) fn judge_of(&self, project: &str) -> Option<&JudgeIdentity> {
+        let grid = &self.projects[project].grid;
+        grid.judged_by(&grid.conditions[0])
+    }
+
+    /// The trials of the side. They have the same names in all its projects.
+    pub(super) fn trials(&self) -> &[Condition] {
+        &self.projects[0].grid.conditions
+    }
+
+    /// Moves the named projects to a side of their own.
+    pub(super) fn split_off(&mut self, names: &[String]) -> Self {
+        Self {
+            label: self.label.clone(),
+            scoring: self.scoring.clone(),
+            inference: self.inference,
+            projects: names
+                .iter()
+                .filter_map(|name| self.projects.shift_remove_entry(name))
+                .collect(),
+        }
     }
 
     /// The cases that the side was run on, by names such as `project/pr_12/rev_840d9ffe`.

@@ -7,13 +7,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Cell, Cells, Grid, JudgedReview, Row, Similarities};
 use crate::cores;
+use crate::envelope::Key;
 use crate::error::Result;
 use crate::judge::verdicts;
 use crate::metrics;
 use crate::model::case::Case;
 use crate::model::condition::Condition;
 use crate::model::diff::Diff;
-use crate::model::judge;
+use crate::model::judge::{self, JudgeIdentity};
 use crate::model::judging::Judging;
 use crate::model::metadata::Failure;
 use crate::model::review::Review;
@@ -53,7 +54,60 @@ impl Grid {
             grid.rows.push(row);
             failures.extend(unlisted);
         }
+        for condition in conditions {
+            let judge = grid.identify_judge(project, condition);
+            grid.judged_by.insert(condition.name().to_owned(), judge);
+        }
         Ok(grid)
+    }
+
+    fn identify_judge(&self, project: &Project, condition: &Condition) -> JudgeIdentity {
+        let judging = Judging::by_first_judge(condition);
+        let method = judging.judge.method();
+        let model = method.asks_for_verdicts().then(|| {
+            self.recorded_model(project, condition)
+                .unwrap_or_else(|| project.answerer(&judging.scope()))
+        });
+        JudgeIdentity {
+            name: judging.judge.name.clone(),
+            method,
+            model,
+        }
+    }
+
+    /// The model that gave a condition's verdicts, which today's config may no longer name. It is `None` if their
+    /// answers are not at hand.
+    fn recorded_model(&self, project: &Project, condition: &Condition) -> Option<String> {
+        let key = self.cases_under_first_judge().find_map(|case| {
+            let provenance = &case.judged(condition)?.judgment.provenance;
+            Key::parse(provenance.envelope.as_ref()?)
+        })?;
+        let envelope = project.workspace.store.get(&key).ok()??;
+        let request = envelope.request();
+        if request.model.is_empty() {
+            Some(request.agent.clone())
+        } else {
+            Some(request.model.clone())
+        }
+    }
+
+    /// Loads the first judge's verdicts under every condition of the project, for a command that shows only some.
+    /// The others need not have been run, so a cell that cannot be read counts as failed.
+    pub fn load_every_condition(project: &Project, cases: &Cases) -> Self {
+        let conditions = &project.config().conditions;
+        let mut grid = Self::without_cases(project, conditions);
+        grid.rows = cores::map(&cases.all, |case| {
+            let mut cells = Cells::new();
+            for condition in conditions {
+                let judging = Judging::by_first_judge(condition);
+                let cell = read_cell(project, judging, case, &[], &mut Vec::new());
+                cells.insert(condition.name().to_owned(), cell.unwrap_or(Cell::Failed));
+            }
+            let mut row = Row::new(case);
+            row.cells.insert(grid.first_judge.clone(), cells);
+            row
+        });
+        grid
     }
 
     /// Adds the cells of every other judge that gives verdicts.
@@ -115,6 +169,7 @@ impl Grid {
             project: project.name.to_owned(),
             conditions: conditions.to_vec(),
             first_judge,
+            judged_by: BTreeMap::new(),
             rows: Vec::new(),
         }
     }

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::case::{Case, ReferenceComment};
 use crate::model::condition::Condition;
 use crate::model::evaluation::paired::Catches;
+use crate::model::judge::JudgeIdentity;
 use crate::model::review::{AiComment, Review};
 use crate::model::scorecard::ReviewScores;
 use crate::model::verdict::{Judgment, Verdict};
@@ -21,7 +22,9 @@ pub struct Grid {
     pub project: String,
     pub conditions: Vec<Condition>,
     /// The name of the judge whose verdicts count for recall.
-    first_judge: String,
+    pub first_judge: String,
+    /// By the name of the condition, who gave those verdicts. It is empty if only the verdicts were loaded.
+    judged_by: BTreeMap<String, JudgeIdentity>,
     rows: Vec<Row>,
 }
 
@@ -84,6 +87,10 @@ pub struct GridReference<'a> {
 }
 
 impl Grid {
+    pub fn judged_by(&self, condition: &Condition) -> Option<&JudgeIdentity> {
+        self.judged_by.get(condition.name())
+    }
+
     pub fn has_judge(&self, judge: &str) -> bool {
         self.rows.iter().all(|row| row.cells.contains_key(judge))
     }
@@ -195,6 +202,14 @@ impl<'a> GridReference<'a> {
         Some(self.verdict(condition)?.is_match())
     }
 
+    /// Whether each of these conditions caught the comment. All of them must have been judged.
+    pub fn outcomes(self, conditions: &[Condition]) -> Option<Vec<bool>> {
+        conditions
+            .iter()
+            .map(|condition| self.is_caught(condition))
+            .collect()
+    }
+
     /// How many of these conditions caught the comment. All of them must have been judged.
     pub fn catches(self, conditions: &[Condition]) -> Option<Catches> {
         let mut caught = 0;
@@ -271,6 +286,7 @@ impl Grid {
             project: "p".to_owned(),
             conditions,
             first_judge: judge,
+            judged_by: BTreeMap::new(),
             rows,
         }
     }

@@ -59,8 +59,8 @@ fn verdict_table(first: GridCase, second: GridCase) -> Option<[f64; 4]> {
 /// The rank of each condition on each of the two boards. A condition that only one judge ranks would shift the ranks
 /// below it, so only those that both rank are counted.
 fn shared_ranks(first: &Leaderboard, second: &Leaderboard) -> ByName<[usize; 2]> {
-    let first = f_scores(first);
-    let second = f_scores(second);
+    let first = ranking_scores(first);
+    let second = ranking_scores(second);
     let shared: Vec<&String> = first
         .keys()
         .filter(|name| second.contains_key(*name))
@@ -77,10 +77,10 @@ fn shared_ranks(first: &Leaderboard, second: &Leaderboard) -> ByName<[usize; 2]>
         .collect()
 }
 
-fn f_scores(board: &Leaderboard) -> ByName<f64> {
+fn ranking_scores(board: &Leaderboard) -> ByName<f64> {
     board
         .rows
         .iter()
-        .filter_map(|row| Some((row.condition.clone(), row.tally.f_score.value?)))
+        .filter_map(|row| Some((row.condition.clone(), row.ranking_score()?)))
         .collect()
 }

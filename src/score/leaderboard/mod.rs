@@ -8,18 +8,30 @@ use std::slice;
 
 pub use breakdowns::BREAKDOWNS;
 
+use self::tally::PairedTallies;
+use super::basis;
 use super::grid::{Cell, Grid};
-use super::ranking::{self, Lead};
+use super::ranking::{Pair, PairTests};
 use super::sample::GridSample;
 use crate::cores;
 use crate::error::Result;
-use crate::metrics::{self, f_score};
+use crate::metrics::permutation::Trials;
+use crate::metrics::{bootstrap, f_score, family};
 use crate::model::condition::Condition;
+use crate::model::estimate::Inference;
 use crate::model::evaluation::ByName;
 use crate::model::judge::{self, Judge};
 use crate::model::judging::Judging;
 use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, Row, Scoring};
 use crate::stage::Project;
+
+/// How a row is ranked that lacks cases which other rows have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lacking {
+    AsIfSilent,
+    /// By the cases that it has, so that failing on the hard ones raises it. Recipe 1 stores this order.
+    ByOwnCases,
+}
 
 /// A row of a leaderboard, with the condition that it is about.
 struct Entry<'a> {
@@ -27,17 +39,11 @@ struct Entry<'a> {
     row: Row,
 }
 
-impl Entry<'_> {
-    fn f_score(&self) -> Option<f64> {
-        self.row.tally.f_score.value
-    }
-}
-
 /// The leaderboard of each judge that gives verdicts, by the judge's name.
 ///
 /// A history with just the usual judge has none. People's comments are not a full list of a change's flaws, so
 /// precision against them says little.
-pub fn by_judge(project: &Project, grid: &Grid) -> Result<ByName<Leaderboard>> {
+pub fn by_judge(project: &Project, grid: &Grid, lacking: Lacking) -> Result<ByName<Leaderboard>> {
     let judges: Vec<&Judge> = project
         .config()
         .judges
@@ -53,7 +59,10 @@ pub fn by_judge(project: &Project, grid: &Grid) -> Result<ByName<Leaderboard>> {
         return Ok(boards);
     }
     for judge in judges {
-        boards.insert(judge.name.clone(), leaderboard(project, grid, judge)?);
+        boards.insert(
+            judge.name.clone(),
+            leaderboard(project, grid, judge, lacking)?,
+        );
     }
     Ok(boards)
 }
@@ -69,7 +78,12 @@ pub fn judge_agreement(grid: &Grid, boards: &ByName<Leaderboard>) -> Vec<JudgeAg
     agreements
 }
 
-fn leaderboard(project: &Project, grid: &Grid, judge: &Judge) -> Result<Leaderboard> {
+fn leaderboard(
+    project: &Project,
+    grid: &Grid,
+    judge: &Judge,
+    lacking: Lacking,
+) -> Result<Leaderboard> {
     let scoring = &project.workspace.scoring;
     let sample = GridSample::new(grid.cases(&judge.name));
     let (judged, not_judged): (Vec<&Condition>, Vec<&Condition>) = grid
@@ -77,33 +91,35 @@ fn leaderboard(project: &Project, grid: &Grid, judge: &Judge) -> Result<Leaderbo
         .iter()
         .partition(|condition| project.is_judged(Judging::new(condition, judge)));
 
-    let mut entries = cores::map(&judged, |condition| Entry {
-        condition,
-        row: unranked_row(&sample, condition, scoring),
+    let mut entries = cores::map(&judged, |condition| {
+        let mut row = unranked_row(&sample, condition, scoring);
+        if lacking == Lacking::AsIfSilent && row.tally.f_score.value.is_some() {
+            row.f_score_if_silent = f_score_if_silent(&sample, condition, &judged, scoring);
+        }
+        Entry { condition, row }
     });
     entries.sort_by(|a, b| {
-        b.f_score()
-            .partial_cmp(&a.f_score())
+        b.row
+            .ranking_score()
+            .partial_cmp(&a.row.ranking_score())
             .expect("scores are numbers")
     });
-    let ranks = ranking::rank(&entries, Entry::f_score, |above, below| {
-        let prs = paired_sums(&sample, above.condition, below.condition, scoring);
-        Lead {
-            difference: f_score::difference(&prs, scoring.beta),
-            n_prs: prs.len(),
-        }
-    });
-    for (entry, rank) in entries.iter_mut().zip(&ranks) {
-        entry.row.rank = Some(rank.rank);
-        entry.row.rank_range = Some((rank.best, rank.worst));
-    }
+    let n_unshown = project
+        .config()
+        .conditions
+        .iter()
+        .filter(|condition| !grid.conditions.contains(condition))
+        .filter(|condition| project.is_judged(Judging::new(condition, judge)))
+        .count();
+    let inference = project.config().recipe.into();
+    let gaps = rank(&mut entries, &sample, scoring, n_unshown, inference);
 
     let in_order: Vec<&Condition> = entries.iter().map(|entry| entry.condition).collect();
     Ok(Leaderboard {
         method: judge.method(),
         scoring: scoring.clone(),
         n_prs: sample.n_prs(),
-        gaps: gaps_between_neighbours(&sample, &in_order[..ranks.len()], scoring),
+        gaps,
         breakdowns: breakdowns::measure(&sample, &in_order, scoring)?,
         rows: entries.into_iter().map(|entry| entry.row).collect(),
         not_judged: not_judged
@@ -124,6 +140,7 @@ fn unranked_row(sample: &GridSample, condition: &Condition, scoring: &Scoring) -
         silent_cases: Vec::new(),
         not_run_cases: Vec::new(),
         failed_cases: Vec::new(),
+        f_score_if_silent: None,
     };
     for case in sample.cases() {
         let id = &case.case.id;
@@ -141,35 +158,76 @@ fn unranked_row(sample: &GridSample, condition: &Condition, scoring: &Scoring) -
     row
 }
 
-fn gaps_between_neighbours(
+/// It is `None` unless the condition lacks a case that one of its `rivals` was judged on.
+fn f_score_if_silent(
     sample: &GridSample,
-    ranked: &[&Condition],
+    condition: &Condition,
+    rivals: &[&Condition],
     scoring: &Scoring,
-) -> Vec<Gap> {
-    let mut gaps = cores::each(ranked.len().saturating_sub(1), |index| {
-        let above = ranked[index];
-        let below = ranked[index + 1];
-        let prs = paired_sums(sample, above, below, scoring);
-        tally::gap(above.name(), below.name(), &prs, scoring.beta)
-    });
-    let p_values: Vec<f64> = gaps.iter().map(|gap| gap.p_value).collect();
-    for (gap, adjusted) in gaps.iter_mut().zip(metrics::holm(&p_values)) {
-        gap.adjusted_p_value = adjusted;
+) -> Option<f64> {
+    let mut counts = Vec::new();
+    let mut lacks_a_case = false;
+    for case in sample.cases() {
+        if let Some(own) = tally::count(case, slice::from_ref(condition), scoring) {
+            counts.push(own);
+        } else if rivals.iter().any(|rival| case.judged(rival).is_some()) {
+            counts.push(tally::count_silence(case, scoring));
+            lacks_a_case = true;
+        }
     }
-    gaps
+    if !lacks_a_case {
+        return None;
+    }
+    f_score::f_score(&bootstrap::totals(&counts), scoring.beta)
 }
 
-/// For each PR, the counts of two conditions on the cases that both were judged on.
-fn paired_sums(
+/// Gives the sorted entries their ranks, and returns the gaps between neighbours.
+fn rank(
+    entries: &mut [Entry],
     sample: &GridSample,
-    one: &Condition,
-    other: &Condition,
     scoring: &Scoring,
-) -> Vec<tally::PairedCounts> {
-    sample.case_sums(|case| {
-        Some(tally::side_by_side(
-            tally::count(case, slice::from_ref(one), scoring)?,
-            tally::count(case, slice::from_ref(other), scoring)?,
-        ))
+    n_unshown: usize,
+    inference: Inference,
+) -> Vec<Gap> {
+    let scores: Vec<f64> = entries
+        .iter()
+        .filter_map(|entry| entry.row.ranking_score())
+        .collect();
+    let conditions: Vec<&Condition> = entries.iter().map(|entry| entry.condition).collect();
+    let trials = |row: usize| slice::from_ref(conditions[row]);
+    let tallies = |pair: Pair| {
+        let prs = sample.by_pr(|case| {
+            Some(Trials {
+                baseline: tally::count_each(case, trials(pair.below), scoring)?,
+                other: tally::count_each(case, trials(pair.above), scoring)?,
+            })
+        });
+        PairedTallies::new(&prs, scoring.beta)
+    };
+    let lead = |pair: Pair| {
+        let coverage = basis::coverage(sample.cases(), trials(pair.below), trials(pair.above));
+        let above = conditions[pair.above].name();
+        let below = conditions[pair.below].name();
+        tallies(pair).lead(above, below, coverage)
+    };
+
+    let all_pairs = PairTests::new(scores.len(), n_unshown, |pair| tallies(pair).test());
+    let ranks = all_pairs.rank(&scores, inference, lead);
+    for (entry, rank) in entries.iter_mut().zip(ranks) {
+        entry.row.rank = Some(rank.rank);
+        entry.row.rank_range = Some((rank.best, rank.worst));
+    }
+
+    let neighbours = Pair::neighbours(scores.len());
+    let tests = cores::each(neighbours.len(), |index| {
+        let test = all_pairs.between_neighbours()[index];
+        match inference {
+            Inference::Uncorrected => tallies(neighbours[index]).with_first_test(test),
+            Inference::Corrected => test,
+        }
+    });
+    let decisions = family::decide(&tests, &all_pairs.other_p_values(), inference);
+    cores::each(neighbours.len(), |index| {
+        lead(neighbours[index]).into_gap(&decisions[index])
     })
 }

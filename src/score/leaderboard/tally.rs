@@ -2,16 +2,18 @@
 //!
 //! Counts are passed as arrays, because that is the form in which PRs are summed and resampled.
 
+use std::slice;
+
+use crate::metrics::bootstrap;
 use crate::metrics::f_score::{self, Counts};
-use crate::metrics::{bootstrap, power};
+use crate::metrics::family::Test;
+use crate::metrics::permutation::Trials;
+use crate::model::basis::{Coverage, Sides};
 use crate::model::case::{ReferenceComment, Severity};
 use crate::model::condition::Condition;
-use crate::model::estimate::Conclusion;
-use crate::model::leaderboard::{Gap, Scoring, SeverityRule, Tally};
+use crate::model::leaderboard::{Scoring, SeverityRule, Tally};
+use crate::score::gaps::Lead;
 use crate::score::grid::GridCase;
-
-/// The [`Counts`] of one side, followed by those of the other.
-pub type PairedCounts = [f64; 6];
 
 /// The counts of one case, summed over these trials. It is `None` unless all of them were judged.
 pub fn count(case: GridCase, trials: &[Condition], scoring: &Scoring) -> Option<Counts> {
@@ -32,8 +34,7 @@ pub fn count_only(
     for trial in trials {
         let judged = case.judged(trial)?;
         for (reference, verdict) in case.case.references.iter().zip(&judged.judgment.verdicts) {
-            let is_ignored = ignores_low && reference.severity == Some(Severity::Low);
-            if is_ignored || !is_wanted(reference) {
+            if is_ignored(reference, scoring) || !is_wanted(reference) {
                 continue;
             }
             if verdict.is_match() {
@@ -51,6 +52,25 @@ pub fn count_only(
         }
     }
     Some([caught, unmatched, missed])
+}
+
+fn is_ignored(reference: &ReferenceComment, scoring: &Scoring) -> bool {
+    scoring.severity == SeverityRule::LowNeutral && reference.severity == Some(Severity::Low)
+}
+
+/// The counts of a review that says nothing on the case.
+pub fn count_silence(case: GridCase, scoring: &Scoring) -> Counts {
+    let references = case.case.references.iter();
+    let missed = references.filter(|reference| !is_ignored(reference, scoring));
+    [0.0, 0.0, missed.count() as f64]
+}
+
+/// The counts of one case in each of these trials. It is `None` unless all of them were judged.
+pub fn count_each(case: GridCase, trials: &[Condition], scoring: &Scoring) -> Option<Vec<Counts>> {
+    trials
+        .iter()
+        .map(|trial| count(case, slice::from_ref(trial), scoring))
+        .collect()
 }
 
 /// `prs` holds the counts of each PR.
@@ -74,25 +94,74 @@ pub fn from_sums(prs: &[Counts], beta: f64) -> Tally {
     }
 }
 
-pub fn side_by_side(one: Counts, other: Counts) -> PairedCounts {
-    [one[0], one[1], one[2], other[0], other[1], other[2]]
+/// The counts of two reviewers, on the cases that every trial of both was judged on.
+pub struct PairedTallies {
+    /// The sums of each PR that has such a case.
+    prs: Vec<Trials<Counts>>,
+    beta: f64,
 }
 
-/// The F-score of `condition` minus that of `other`. `prs` holds the counts of both for each PR, in that order.
-pub fn gap(condition: &str, other: &str, prs: &[PairedCounts], beta: f64) -> Gap {
-    let difference = f_score::difference(prs, beta);
-    let p_value = f_score::p_value(prs, beta);
-    Gap {
-        condition: condition.to_owned(),
-        other: other.to_owned(),
-        n_prs: prs.len(),
-        difference,
-        is_apart: f_score::is_apart(difference, prs.len()),
-        p_value,
-        adjusted_p_value: p_value,
-        conclusion: Conclusion::from_test(difference.value.unwrap_or(0.0), p_value),
-        smallest_detectable: difference
-            .interval
-            .and_then(|interval| power::detectable_from(interval, prs.len())),
+impl PairedTallies {
+    /// `prs` holds the counts of each case of each PR. All must have the same numbers of trials.
+    pub fn new(prs: &[Vec<Trials<Counts>>], beta: f64) -> Self {
+        Self {
+            prs: prs.iter().filter_map(|cases| sum_cases(cases)).collect(),
+            beta,
+        }
     }
+
+    /// It leaves out recipe 1's own test, which is slow. [`Self::with_first_test`] adds that.
+    pub fn test(&self) -> Test {
+        Test::from_scores(&f_score::as_scores(&self.prs, self.beta))
+    }
+
+    pub fn with_first_test(&self, test: Test) -> Test {
+        Test {
+            first_p_value: f_score::p_value(&self.side_by_side(), self.beta),
+            ..test
+        }
+    }
+
+    /// The lead of the side that is not the baseline.
+    pub fn lead(&self, condition: &str, baseline: &str, coverage: Coverage) -> Lead {
+        let prs = self.side_by_side();
+        let [tp, fp, missed, baseline_tp, baseline_fp, baseline_missed] = bootstrap::totals(&prs);
+        Lead {
+            condition: condition.to_owned(),
+            other: baseline.to_owned(),
+            figures: Sides {
+                condition: f_score::f_score(&[tp, fp, missed], self.beta),
+                baseline: f_score::f_score(&[baseline_tp, baseline_fp, baseline_missed], self.beta),
+            },
+            difference: f_score::difference(&prs, self.beta),
+            n_prs: prs.len(),
+            coverage,
+        }
+    }
+
+    /// For each PR, the other side's counts and then the baseline's. Each is weighted by the opposite side's number
+    /// of trials, so that they are on one scale.
+    fn side_by_side(&self) -> Vec<[f64; 6]> {
+        let weighted = |own: &[Counts], opposite: &[Counts]| {
+            bootstrap::totals(own).map(|count| count * opposite.len() as f64)
+        };
+        let mut prs = Vec::new();
+        for pr in &self.prs {
+            let [tp, fp, missed] = weighted(&pr.other, &pr.baseline);
+            let [baseline_tp, baseline_fp, baseline_missed] = weighted(&pr.baseline, &pr.other);
+            prs.push([tp, fp, missed, baseline_tp, baseline_fp, baseline_missed]);
+        }
+        prs
+    }
+}
+
+fn sum_cases(cases: &[Trials<Counts>]) -> Option<Trials<Counts>> {
+    let mut sums = cases.first()?.map(|_| [0.0; 3]);
+    for case in cases {
+        let all_sums = sums.baseline.iter_mut().chain(&mut sums.other);
+        for (sum, counts) in all_sums.zip(case.all()) {
+            *sum = bootstrap::totals(&[*sum, *counts]);
+        }
+    }
+    Some(sums)
 }

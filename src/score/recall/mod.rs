@@ -4,14 +4,14 @@ mod condition;
 mod ensembles;
 mod trials;
 
-use super::comparisons::{self, SetUp};
-use super::grid::Similarities;
+use super::comparisons::{self, Pairing, SetUp};
+use super::grid::{Grid, Similarities};
 use super::sample::GridSample;
 use crate::cores;
-use crate::metrics::{self, calibration};
+use crate::metrics::{self, calibration, family};
 use crate::model::condition::{Condition, GENERIC};
-use crate::model::estimate::Calibration;
-use crate::model::evaluation::Scores;
+use crate::model::estimate::{Calibration, Inference};
+use crate::model::evaluation::{ByName, Comparison, Scores};
 
 type TextMetric = fn(Similarities) -> f64;
 
@@ -21,7 +21,13 @@ const TEXT_METRICS: [(&str, TextMetric); 3] = [
     ("dice", |similarities| similarities.dice),
 ];
 
-pub fn score(sample: &GridSample, conditions: &[Condition]) -> Scores {
+/// `whole_grids` are the sample's grids with every condition of their projects, whether or not it is to be scored.
+pub fn score(
+    sample: &GridSample,
+    conditions: &[Condition],
+    whole_grids: &[&Grid],
+    inference: Inference,
+) -> Scores {
     let set_ups = comparisons::set_ups(conditions);
     let mut scores = Scores {
         n_prs: sample.n_prs(),
@@ -45,7 +51,18 @@ pub fn score(sample: &GridSample, conditions: &[Condition]) -> Scores {
         ((*name).to_owned(), calibrate(sample, conditions, *metric))
     });
     scores.threshold_calibration.extend(calibrations);
-    compare_with_baseline(&mut scores, sample, &set_ups);
+    // The baseline is `generic`, or without it the first condition.
+    let generic = set_ups.iter().find(|set_up| set_up.name == GENERIC);
+    if let Some(baseline) = generic.or(set_ups.first()) {
+        let unshown = comparisons::unshown_p_values(whole_grids, baseline, conditions);
+        let others: Vec<&SetUp> = set_ups
+            .iter()
+            .filter(|other| other.name != baseline.name)
+            .collect();
+        scores.baseline = baseline.name.clone();
+        scores.comparisons = compare_all_trials(sample, baseline, &others, &unshown, inference);
+        compare_first_trials(&mut scores, sample, baseline, &others);
+    }
     scores
 }
 
@@ -64,32 +81,39 @@ fn calibrate(
     calibration::calibrate(&verdicts)
 }
 
-/// The baseline is `generic`, or without it the first condition.
-fn compare_with_baseline(scores: &mut Scores, sample: &GridSample, set_ups: &[SetUp]) {
-    let generic = set_ups.iter().find(|set_up| set_up.name == GENERIC);
-    let Some(baseline) = generic.or(set_ups.first()) else {
-        return;
-    };
-    scores.baseline = baseline.name.clone();
-    let others: Vec<&SetUp> = set_ups
-        .iter()
-        .filter(|other| other.name != baseline.name)
-        .collect();
-    let name_of = |other: &str| format!("{}_vs_{other}", baseline.name);
+fn comparison_name(baseline: &str, other: &str) -> String {
+    format!("{baseline}_vs_{other}")
+}
 
-    let compared = cores::map(&others, |other| {
-        comparisons::compare_set_ups(sample, baseline, other)
-    });
-    let p_values: Vec<f64> = compared
-        .iter()
-        .map(|comparison| comparison.evidence.p_value)
-        .collect();
-    for (mut comparison, adjusted) in compared.into_iter().zip(metrics::holm(&p_values)) {
-        comparison.adjusted_p_value = adjusted;
-        let name = name_of(&comparison.condition);
-        scores.comparisons.insert(name, comparison);
-    }
+fn compare_all_trials(
+    sample: &GridSample,
+    baseline: &SetUp,
+    others: &[&SetUp],
+    unshown: &[f64],
+    inference: Inference,
+) -> ByName<Comparison> {
+    let pairings = cores::map(others, |other| Pairing::new(sample, baseline, other));
+    let tests = cores::map(&pairings, Pairing::test);
+    let decisions = family::decide(&tests, unshown, inference);
+    cores::each(pairings.len(), |index| {
+        pairings[index].compare(&decisions[index])
+    })
+    .into_iter()
+    .map(|comparison| {
+        (
+            comparison_name(&baseline.name, &comparison.condition),
+            comparison,
+        )
+    })
+    .collect()
+}
 
+fn compare_first_trials(
+    scores: &mut Scores,
+    sample: &GridSample,
+    baseline: &SetUp,
+    others: &[&SetUp],
+) {
     let overlaps: Vec<_> = others
         .iter()
         .map(|other| comparisons::overlap(sample, baseline, other))
@@ -100,7 +124,7 @@ fn compare_with_baseline(scores: &mut Scores, sample: &GridSample, set_ups: &[Se
         .collect();
     for (mut overlap, adjusted) in overlaps.into_iter().zip(metrics::holm(&p_values)) {
         overlap.test.adjusted_p_value = adjusted;
-        let name = name_of(&overlap.condition);
+        let name = comparison_name(&baseline.name, &overlap.condition);
         scores.mcnemar.insert(name.clone(), overlap.test.clone());
         scores.paired_overlap.insert(name, overlap);
     }

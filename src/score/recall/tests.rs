@@ -1,5 +1,7 @@
 //! Scores of small made-up samples.
 
+mod conclusions;
+
 use std::collections::BTreeMap;
 
 use serde_json::{from_value, json};
@@ -8,7 +10,6 @@ use super::*;
 use crate::model::case::{AuthorKind, Case, CaseOrigin, ReferenceComment, TestableRevision};
 use crate::model::review::Review;
 use crate::model::verdict::Judgment;
-use crate::score::grid::Grid;
 
 const TOUCHED_FILE: &str = "touched.rs";
 
@@ -55,7 +56,7 @@ fn judged_review(is_caught: bool) -> (Review, Judgment) {
 
 /// Each comment is a PR of its own, written with one sign for each condition: `+` is caught, `-` is missed, and `?`
 /// is failed. An `x` at the end makes the comment unreachable.
-fn scores_of(conditions: &[&str], comments: &[&str]) -> Scores {
+fn grid_of(conditions: &[&str], comments: &[&str]) -> Grid {
     let mut cases = Vec::new();
     for (number, signs) in comments.iter().enumerate() {
         let mut reviews = BTreeMap::new();
@@ -80,11 +81,17 @@ fn scores_of(conditions: &[&str], comments: &[&str]) -> Scores {
         chrf: 0.0,
         dice: 0.0,
     };
-    let grid = Grid::made_up(conditions, cases, TOUCHED_FILE, similarities);
-    score(
-        &GridSample::new(grid.cases_under_first_judge()),
-        &grid.conditions,
-    )
+    Grid::made_up(conditions, cases, TOUCHED_FILE, similarities)
+}
+
+fn scores_by(inference: Inference, conditions: &[&str], comments: &[&str]) -> Scores {
+    let grid = grid_of(conditions, comments);
+    let sample = GridSample::new(grid.cases_under_first_judge());
+    score(&sample, &grid.conditions, &[&grid], inference)
+}
+
+fn scores_of(conditions: &[&str], comments: &[&str]) -> Scores {
+    scores_by(Inference::Uncorrected, conditions, comments)
 }
 
 fn scores(comments: &[&str]) -> Scores {

@@ -3,17 +3,24 @@
 pub mod labels;
 
 use std::collections::BTreeSet;
+use std::slice;
 
 use self::labels::Labels;
+use super::basis;
+use super::gaps::Lead;
 use super::grid::{self, Grid, GridCase};
-use super::ranking::{self, Lead};
+use super::ranking::{Pair, PairTests};
 use super::sample::GridSample;
 use crate::cores;
 use crate::error::Result;
 use crate::metrics::bootstrap;
+use crate::metrics::family::{self, Test};
+use crate::metrics::permutation::Trials;
+use crate::model::basis::{Coverage, Sides};
 use crate::model::condition::Condition;
-use crate::model::estimate::Estimate;
+use crate::model::estimate::{Estimate, Inference};
 use crate::model::evaluation::ByName;
+use crate::model::gap::Gap;
 use crate::model::imported::DESCRIBED_BY;
 use crate::model::judge::Method;
 use crate::model::scorecard::{self, Average, Group, ReviewScores, Row, Scorecard};
@@ -45,35 +52,56 @@ pub fn measure(project: &Project, grid: &Grid) -> Result<Option<Scorecard>> {
         rubric_judge: first_evaluator(Method::gives_rubric_score),
         evaluators,
         rows: Vec::new(),
+        gaps: Vec::new(),
     };
     let mut facets = DESCRIBED_BY.to_vec();
     let chosen = scoring.by.iter().map(String::as_str);
     facets.extend(chosen.filter(|facet| !DESCRIBED_BY.contains(facet)));
 
     let labelled = labels::label(project, &grid.conditions)?;
-    let rows = cores::map(&labelled, |(condition, labels)| {
+    let mut rows = cores::map(&labelled, |(condition, labels)| {
         let reviewer = Reviewer::new(&card, &sample, condition);
         let row = reviewer.unranked_row(grid, labels, &facets);
         (reviewer, row)
     });
-    let rows = rank(rows);
-    Ok(Some(Scorecard { rows, ..card }))
-}
-
-fn rank(mut rows: Vec<(Reviewer, Row)>) -> Vec<Row> {
     let score = |row: &Row| row.score.value.unwrap_or(f64::NEG_INFINITY);
     rows.sort_by(|(_, a), (_, b)| score(b).total_cmp(&score(a)));
-    let ranks = ranking::rank(
-        &rows,
-        |(_, row)| row.score.value,
-        |(above, _), (below, _)| above.lead_over(below),
-    );
-    let mut rows: Vec<Row> = rows.into_iter().map(|(_, row)| row).collect();
-    for (row, rank) in rows.iter_mut().zip(ranks) {
+    let (reviewers, mut rows): (Vec<Reviewer>, Vec<Row>) = rows.into_iter().unzip();
+    let config = project.config();
+    let n_unshown = config.conditions.len().saturating_sub(rows.len());
+    let gaps = rank(&mut rows, &reviewers, n_unshown, config.recipe.into());
+    Ok(Some(Scorecard { rows, gaps, ..card }))
+}
+
+/// Gives the sorted rows their ranks, and returns the gaps between neighbours.
+fn rank(
+    rows: &mut [Row],
+    reviewers: &[Reviewer],
+    n_unshown: usize,
+    inference: Inference,
+) -> Vec<Gap> {
+    let scores: Vec<f64> = rows.iter().filter_map(|row| row.score.value).collect();
+    let lead = |pair: Pair| reviewers[pair.above].lead_over(&reviewers[pair.below]);
+    let all_pairs = PairTests::new(scores.len(), n_unshown, |pair| {
+        reviewers[pair.above].test_against(&reviewers[pair.below])
+    });
+    for (row, rank) in rows
+        .iter_mut()
+        .zip(all_pairs.rank(&scores, inference, lead))
+    {
         row.rank = Some(rank.rank);
         row.rank_range = Some((rank.best, rank.worst));
     }
-    rows
+    // Recipe 1 stores no conclusion of a scorecard, so it has no older rule to keep.
+    let decisions = family::decide(
+        all_pairs.between_neighbours(),
+        &all_pairs.other_p_values(),
+        Inference::Corrected,
+    );
+    let neighbours = Pair::neighbours(scores.len());
+    cores::each(neighbours.len(), |index| {
+        lead(neighbours[index]).into_gap(&decisions[index])
+    })
 }
 
 /// One condition, with all that its row is computed from.
@@ -224,15 +252,61 @@ impl<'a> Reviewer<'a> {
         groups
     }
 
+    /// This reviewer's score of the case and the other's. It is `None` if a judge failed on either review.
+    fn paired_scores(&self, other: &Reviewer, case: GridCase) -> Option<[f64; 2]> {
+        Some([
+            self.score(case.review_scores(self.condition))?,
+            self.score(case.review_scores(other.condition))?,
+        ])
+    }
+
+    fn test_against(&self, other: &Reviewer) -> Test {
+        let sums = self
+            .sample
+            .case_sums(|case| self.paired_scores(other, case));
+        let prs: Vec<Trials<f64>> = sums
+            .iter()
+            .map(|&[own, others]| Trials {
+                baseline: vec![others],
+                other: vec![own],
+            })
+            .collect();
+        Test::from_scores(&prs)
+    }
+
     fn lead_over(&self, other: &Reviewer) -> Lead {
         let prs = self.sample.case_sums(|case| {
-            let own_score = self.score(case.review_scores(self.condition))?;
-            let other_score = self.score(case.review_scores(other.condition))?;
-            Some([own_score - other_score, 1.0])
+            let [own, others] = self.paired_scores(other, case)?;
+            Some([own - others, 1.0])
         });
+        let compared: Vec<[f64; 2]> = self
+            .sample
+            .cases()
+            .filter_map(|case| self.paired_scores(other, case))
+            .collect();
+        let [own, others] =
+            bootstrap::totals(&compared).map(|sum| bootstrap::quotient(sum, compared.len() as f64));
+        let reviewed_by_both = basis::coverage(
+            self.sample.cases(),
+            slice::from_ref(other.condition),
+            slice::from_ref(self.condition),
+        );
         Lead {
+            condition: self.condition.name().to_owned(),
+            other: other.condition.name().to_owned(),
+            figures: Sides {
+                condition: own,
+                baseline: others,
+            },
             difference: bootstrap::mean(&prs),
             n_prs: prs.len(),
+            // A case without a review scores 0, so only a judge's failure leaves one out.
+            coverage: Coverage {
+                compared_cases: compared.len(),
+                failed_cases: self.sample.cases().count() - compared.len(),
+                not_run_cases: 0,
+                comments_per_case: reviewed_by_both.comments_per_case,
+            },
         }
     }
 }

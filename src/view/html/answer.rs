@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use crate::error::counted;
-use crate::model::estimate::Conclusion;
 use crate::model::evaluation::{Comparison, Scores};
 use crate::model::report::Report;
 use crate::model::results::{POOLED, Results};
+use crate::view::conclusions::Statement;
 use crate::view::leaderboard::ProjectLeaderboard;
 use crate::view::link::{Link, Show};
 use crate::view::scorecard::ProjectScorecard;
@@ -24,6 +24,9 @@ pub fn answer(results: &Results) -> String {
         if let Some(leaderboard) = ProjectLeaderboard::all(results).next() {
             return leaderboard_answer(&leaderboard);
         }
+    }
+    if let Some(reason) = conclusions::why_not_pooled(results) {
+        return reason;
     }
     let pooled = &results.pooled;
     let are_all_shared = results
@@ -68,75 +71,56 @@ fn pooled_answer(scores: &Scores, noun: &str) -> String {
             "{baseline} caught {recall} of {total}, and there is no other {noun} to compare it with."
         );
     }
-    let mut clauses = Vec::new();
-    for (conclusion, amount) in [(Conclusion::Better, "more"), (Conclusion::Worse, "fewer")] {
-        let Some(Subject { who, verb }) = Subject::new(scores, conclusion) else {
-            continue;
-        };
-        if clauses.is_empty() {
-            clauses.push(format!(
-                "{who} {verb} {amount} of the reference comments than {baseline}"
-            ));
+    let (settled, open): (Vec<&Comparison>, Vec<&Comparison>) = scores
+        .comparisons
+        .values()
+        .partition(|comparison| comparison.evidence.conclusion.is_settled());
+    if settled.is_empty() {
+        let verb = if open.len() > MOST_NAMED {
+            "catch"
         } else {
-            clauses.push(format!("{who} {verb} {amount}"));
-        }
+            "catches"
+        };
+        return format!(
+            "This sample cannot tell whether {} {verb} more of the reference comments than {baseline}.",
+            any_of(&open)
+        );
     }
-    let settled = clauses.join(", and ");
-    match Subject::new(scores, Conclusion::CannotTell) {
-        None => format!("{settled}."),
-        Some(Subject { who, verb }) if settled.is_empty() => {
-            format!(
-                "This sample cannot tell whether {who} {verb} more of the reference comments than {baseline}."
-            )
-        }
-        Some(Subject { who, .. }) => format!("{settled}; for {who}, this sample cannot tell."),
+    let mut sentences: Vec<String> = settled
+        .iter()
+        .take(MOST_NAMED)
+        .map(|comparison| format!("{}.", Statement::on_recall(comparison).headline()))
+        .collect();
+    if settled.len() > MOST_NAMED {
+        sentences.push(format!(
+            "{} in all are settled.",
+            counted(settled.len(), "comparison")
+        ));
     }
+    if !open.is_empty() {
+        sentences.push(format!("For {}, this sample cannot tell.", any_of(&open)));
+    }
+    sentences.join(" ")
 }
 
-/// The conditions that have one conclusion, as the subject of a clause, and the verb that agrees with it.
-struct Subject {
-    who: String,
-    verb: &'static str,
-}
-
-impl Subject {
-    fn new(scores: &Scores, conclusion: Conclusion) -> Option<Self> {
-        let names: Vec<&str> = scores
-            .comparisons
-            .values()
-            .filter(|comparison| comparison.evidence.conclusion == conclusion)
-            .map(|comparison| comparison.condition.as_str())
-            .collect();
-        let (last, others) = names.split_last()?;
-        let subject = if others.is_empty() {
-            Self {
-                who: (*last).to_owned(),
-                verb: "catches",
-            }
-        } else if names.len() > MOST_NAMED {
-            Self {
-                who: counted(names.len(), "condition"),
-                verb: "catch",
-            }
-        } else if conclusion == Conclusion::CannotTell {
-            Self {
-                who: format!("{} or {last}", others.join(", ")),
-                verb: "catches",
-            }
-        } else {
-            Self {
-                who: format!("{} and {last}", others.join(", ")),
-                verb: "catch",
-            }
-        };
-        Some(subject)
+/// `a, b or c`, or the number of conditions if they are many.
+fn any_of(comparisons: &[&Comparison]) -> String {
+    let names: Vec<&str> = comparisons
+        .iter()
+        .map(|comparison| comparison.condition.as_str())
+        .collect();
+    match &names[..] {
+        [only] => (*only).to_owned(),
+        [others @ .., last] if names.len() <= MOST_NAMED => {
+            format!("{} or {last}", others.join(", "))
+        }
+        _ => counted(names.len(), "condition"),
     }
 }
 
 #[derive(Serialize)]
-pub struct Grounds<'a> {
-    condition: &'a str,
-    conclusion: String,
+pub struct Grounds {
+    headline: String,
     text: String,
     gained: Comments,
     lost: Comments,
@@ -148,14 +132,17 @@ struct Comments {
     link: String,
 }
 
-/// The grounds for each comparison of the pool, or for the largest differences if there are many.
-pub fn grounds(report: &Report) -> Vec<Grounds<'_>> {
+/// The grounds for each comparison of the pool. Of many, it gives the settled ones and then the largest differences.
+pub fn grounds(report: &Report) -> Vec<Grounds> {
     let mut comparisons: Vec<&Comparison> = report.results.pooled.comparisons.values().collect();
     if comparisons.len() > MOST_NAMED {
         let size =
             |comparison: &Comparison| comparison.evidence.difference.value.unwrap_or(0.0).abs();
+        let is_open = |comparison: &&Comparison| !comparison.evidence.conclusion.is_settled();
         comparisons.sort_by(|first, second| size(second).total_cmp(&size(first)));
-        comparisons.truncate(MOST_NAMED);
+        comparisons.sort_by_key(is_open);
+        let n_settled = comparisons.partition_point(|comparison| !is_open(comparison));
+        comparisons.truncate(n_settled.max(MOST_NAMED));
     }
     comparisons
         .into_iter()
@@ -163,27 +150,18 @@ pub fn grounds(report: &Report) -> Vec<Grounds<'_>> {
         .collect()
 }
 
-fn grounds_for<'a>(report: &Report, comparison: &'a Comparison) -> Grounds<'a> {
+fn grounds_for(report: &Report, comparison: &Comparison) -> Grounds {
     let Comparison {
         baseline,
         condition,
-        evidence,
         ..
     } = comparison;
-    let mut text = conclusions::grounds(comparison);
-    let adjusted = Conclusion::from_test(
-        evidence.difference.value.unwrap_or(0.0),
-        comparison.adjusted_p_value,
-    );
-    if adjusted != evidence.conclusion {
-        text += " Allowing for the number of comparisons, it may be chance.";
-    }
+    let statement = Statement::on_recall(comparison);
     let link = Link::to(POOLED, &[condition]);
     let [gained, lost] = report.gained_and_lost(POOLED, baseline, condition);
     Grounds {
-        condition,
-        conclusion: evidence.conclusion.to_string(),
-        text,
+        headline: statement.headline(),
+        text: statement.grounds(),
         gained: Comments {
             count: gained,
             link: link.show(Show::Gained).to_string(),
@@ -197,9 +175,9 @@ fn grounds_for<'a>(report: &Report, comparison: &'a Comparison) -> Grounds<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::Conclusion::{Better, CannotTell, Worse};
     use super::*;
-    use crate::metrics::difference;
+    use crate::model::estimate::Conclusion::{self, Better, CannotTell, Worse};
+    use crate::model::estimate::{Estimate, Evidence};
     use crate::model::evaluation::Counts;
 
     fn answer_to(conclusions: &[Conclusion]) -> String {
@@ -219,8 +197,16 @@ mod tests {
         };
         scores.counts.insert("generic".into(), counts);
         for (conclusion, name) in conclusions.iter().zip('a'..) {
-            let mut evidence = difference::evidence(&[], 1);
-            evidence.conclusion = *conclusion;
+            let evidence = Evidence {
+                n_prs: 1,
+                n_comments: 2,
+                difference: Estimate::default(),
+                is_rough: true,
+                p_value: 1.0,
+                conclusion: *conclusion,
+                smallest_detectable: None,
+                to_settle: None,
+            };
             let comparison = Comparison {
                 baseline: scores.baseline.clone(),
                 condition: name.to_string(),
@@ -228,6 +214,7 @@ mod tests {
                 recall: None,
                 evidence,
                 adjusted_p_value: 1.0,
+                basis: None,
             };
             scores.comparisons.insert(name.to_string(), comparison);
         }
@@ -235,15 +222,12 @@ mod tests {
     }
 
     #[test]
-    fn every_mix_of_conclusions_is_one_sentence() {
-        assert_eq!(
-            answer_to(&[Worse]),
-            "a catches fewer of the reference comments than generic."
-        );
+    fn every_mix_of_conclusions_has_an_answer() {
+        assert_eq!(answer_to(&[Worse]), "a against generic: worse.");
         assert_eq!(
             answer_to(&[Better, Worse, Better, CannotTell]),
-            "a and c catch more of the reference comments than generic, and b catches fewer; \
-             for d, this sample cannot tell."
+            "a against generic: better. b against generic: worse. c against generic: better. \
+             For d, this sample cannot tell."
         );
         assert_eq!(
             answer_to(&[CannotTell; 4]),

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::model::results::Results;
 use crate::view::leaderboard::ProjectLeaderboard;
 use crate::view::scorecard::ProjectScorecard;
+use crate::view::tables::differences;
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -17,6 +18,17 @@ pub struct Summary {
 /// `answer` is the page's first sentence. A summary does not repeat it.
 pub fn all(results: &Results, answer: &str) -> Vec<Summary> {
     let mut summaries = Vec::new();
+    if !results.different_judges.is_empty() {
+        let mut sentences = differences::sentences(results);
+        sentences.retain(|sentence| sentence != answer);
+        if !sentences.is_empty() {
+            summaries.push(Summary {
+                name: "differences".to_owned(),
+                title: "Differences".to_owned(),
+                text: sentences.join(" "),
+            });
+        }
+    }
     for scorecard in ProjectScorecard::all(results) {
         summaries.push(summarize_scorecard(&scorecard, answer));
     }
@@ -29,29 +41,26 @@ pub fn all(results: &Results, answer: &str) -> Vec<Summary> {
 }
 
 fn summarize_scorecard(scorecard: &ProjectScorecard, answer: &str) -> Summary {
-    let headline = scorecard.headline();
-    let definition = scorecard.definition();
-    let text = if headline == answer {
-        definition
-    } else {
-        format!("{headline} {definition}")
-    };
+    let mut sentences = scorecard.conclusions();
+    if sentences.is_empty() && scorecard.headline() != answer {
+        sentences.push(scorecard.headline());
+    }
+    sentences.push(scorecard.definition());
     Summary {
         name: scorecard.table_name("scores"),
         title: scorecard.title(),
-        text,
+        text: sentences.join(" "),
     }
 }
 
 fn summarize_leaderboard(leaderboard: &ProjectLeaderboard, answer: &str) -> Summary {
-    let headline = leaderboard.headline();
-    let text = match leaderboard.which_are_apart() {
-        Some(gaps) if answer.ends_with(&headline) => gaps,
-        gaps => format!("{headline} {}", gaps.unwrap_or_default()),
-    };
+    let mut sentences = leaderboard.conclusions();
+    if sentences.is_empty() && !answer.ends_with(&leaderboard.headline()) {
+        sentences.push(leaderboard.headline());
+    }
     Summary {
         name: leaderboard.table_name("leaderboard"),
         title: leaderboard.title(),
-        text,
+        text: sentences.join(" "),
     }
 }

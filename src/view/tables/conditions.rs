@@ -77,8 +77,8 @@ impl<'a> ConditionRow<'a> {
 /// For the tables that give every project in the terminal, and only the pool in the report.
 pub fn projects_or_pool<'a>(results: &'a Results, layout: Layout) -> Vec<(&'a str, &'a Scores)> {
     match layout {
-        Layout::Terminal => results.scores().collect(),
-        Layout::Report(_) => vec![(POOLED, &results.pooled)],
+        Layout::Report(_) if results.different_judges.is_empty() => vec![(POOLED, &results.pooled)],
+        Layout::Report(_) | Layout::Terminal => results.scores().collect(),
     }
 }
 

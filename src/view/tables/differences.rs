@@ -2,9 +2,10 @@
 
 use super::baselines::{Baselines, compared};
 use super::conditions::group_heading;
+use crate::model::estimate::Inference;
 use crate::model::evaluation::{Comparison, Scores};
 use crate::model::results::{POOLED, Results};
-use crate::view::conclusions;
+use crate::view::conclusions::{self, Statement};
 use crate::view::link::{Link, Show};
 use crate::view::plot::{self, Figure, Group, Intervals, Mark, Plot, Unit};
 use crate::view::table::{Cell, Columns, Layout, Spelling, Table};
@@ -23,8 +24,8 @@ impl Row<'_> {
         Link::to(self.project, &[&self.comparison.condition]).show(show)
     }
 
-    fn conclusion(&self) -> String {
-        self.comparison.evidence.conclusion.to_string()
+    fn statement(&self) -> Statement<'_> {
+        Statement::on_recall(self.comparison)
     }
 
     fn difference(&self) -> Figure {
@@ -43,7 +44,7 @@ pub fn table(results: &Results, layout: Layout) -> Table {
     let mut columns = Columns::new(&rows);
     columns.add("Project", |row| row.project);
     columns.add("Condition", |row| &row.label);
-    columns.add("Conclusion", Row::conclusion);
+    add_conclusion(&mut columns, &rows, Row::statement);
     columns
         .add(layout.choose("Points", "Difference"), Row::difference)
         .spell(Spelling::IntervalApart);
@@ -60,10 +61,7 @@ pub fn table(results: &Results, layout: Layout) -> Table {
         Cell::p_value(row.comparison.adjusted_p_value)
     });
     columns.add("Detectable", |row| {
-        Cell::Number(
-            row.comparison.evidence.smallest_detectable,
-            Unit::UnsignedPoints,
-        )
+        Cell::Number(row.statement().detectable(), Unit::UnsignedPoints)
     });
     columns.add("To settle", |row| {
         Cell::ToSettle(row.comparison.evidence.to_settle)
@@ -76,10 +74,27 @@ pub fn table(results: &Results, layout: Layout) -> Table {
     );
     let table = Table::new("differences", heading, columns);
     match layout {
-        Layout::Terminal => table.with_caption(short_caption(&baselines)),
+        Layout::Terminal => table.with_caption(short_caption(&baselines, results.inference())),
         Layout::Report(_) => table
-            .with_caption(long_caption(&baselines))
+            .with_caption(long_caption(&baselines, results.inference()))
             .with_plot(forest_plot(&rows, &baselines)),
+    }
+}
+
+/// Adds the column of conclusions, and beside it one of reservations if any row has some.
+pub(super) fn add_conclusion<'a, R>(
+    columns: &mut Columns<'a, R>,
+    rows: &'a [R],
+    statement: impl Fn(&'a R) -> Statement<'a>,
+) {
+    columns.add("Conclusion", |row| statement(row).conclusion.to_string());
+    if rows
+        .iter()
+        .any(|row| statement(row).reservations().is_some())
+    {
+        columns.add("But", |row| {
+            statement(row).reservations().unwrap_or_default()
+        });
     }
 }
 
@@ -111,9 +126,9 @@ fn project_rows<'a>(
     rows
 }
 
-/// The conclusions in words. The pool speaks for all projects, unless they have different baselines.
+/// The conclusions in words. The pool speaks for all projects, unless they have different baselines or judges.
 pub fn sentences(results: &Results) -> Vec<String> {
-    if Baselines::new(results).is_shared() {
+    if Baselines::new(results).is_shared() && results.different_judges.is_empty() {
         return results
             .pooled
             .comparisons
@@ -121,7 +136,7 @@ pub fn sentences(results: &Results) -> Vec<String> {
             .map(conclusions::sentence)
             .collect();
     }
-    let mut sentences = Vec::new();
+    let mut sentences = Vec::from_iter(conclusions::why_not_pooled(results));
     for (project, scores) in compared(results) {
         for comparison in scores.comparisons.values() {
             sentences.push(format!("{project}: {}", conclusions::sentence(comparison)));
@@ -130,24 +145,37 @@ pub fn sentences(results: &Results) -> Vec<String> {
     sentences
 }
 
-fn short_caption(baselines: &Baselines) -> String {
+fn short_caption(baselines: &Baselines, inference: Inference) -> String {
     let trials = if baselines.has_trials {
         ", on the mean of each condition's trials"
     } else {
         ""
     };
-    format!("p is a sign-flip test over PRs{trials}.")
+    match inference {
+        Inference::Uncorrected => format!("p is a sign-flip test over PRs{trials}."),
+        Inference::Corrected => {
+            format!("p is a permutation test over PRs{trials}. The conclusion goes by Holm p.")
+        }
+    }
 }
 
-fn long_caption(baselines: &Baselines) -> String {
+fn long_caption(baselines: &Baselines, inference: Inference) -> String {
     let trials = if baselines.has_trials {
         " A comment counts by the share of trials that caught it, and is gained if that share is larger."
     } else {
         ""
     };
+    let rule = match inference {
+        Inference::Uncorrected => {
+            "The conclusion goes by p, a sign-flip test over PRs. Holm adjusts p over the conditions."
+        }
+        Inference::Corrected => {
+            "p is a permutation test over PRs. The conclusion goes by Holm p, which adjusts it over the conditions."
+        }
+    };
     format!(
-        "Paired differences in recall, in percentage points, with 95% intervals.{trials} The conclusion goes by p, \
-         a sign-flip test over PRs. Holm adjusts p over the conditions. Detectable is the smallest difference that \
+        "Paired differences in recall, in percentage points, with 95% intervals.{trials} {rule} \
+         Detectable is the smallest difference that \
          the sample would find with 80% power. To settle is about how many reference comments it would take to find \
          so many points."
     )
@@ -165,7 +193,8 @@ fn forest_plot(rows: &[Row], baselines: &Baselines) -> Plot {
         let rows = project_rows
             .iter()
             .map(|row| {
-                plot::Row::new(&row.label, row.difference(), mark).with_remark(row.conclusion())
+                plot::Row::new(&row.label, row.difference(), mark)
+                    .with_remark(row.statement().short_word())
             })
             .collect();
         groups.push(Group {

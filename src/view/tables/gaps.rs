@@ -1,5 +1,7 @@
 //! The gaps between neighbours on a leaderboard.
 
+use super::differences;
+use crate::model::estimate::Inference;
 use crate::view::leaderboard::ProjectLeaderboard;
 use crate::view::plot::{self, Intervals, Mark, Plot};
 use crate::view::table::{Cell, Columns, Layout, Placement, Spelling, Table};
@@ -9,7 +11,13 @@ pub fn table(leaderboard: &ProjectLeaderboard, layout: Layout) -> Table {
     let mut columns = Columns::new(&leaderboard.scores.gaps);
     columns.add("Above", |gap| &gap.condition);
     columns.add("Below", |gap| &gap.other);
-    columns.add("Apart", |gap| if gap.is_apart { "yes" } else { "no" });
+    if leaderboard.is_in_first_form() {
+        columns.add("Apart", |gap| if gap.is_apart { "yes" } else { "no" });
+    } else {
+        differences::add_conclusion(&mut columns, &leaderboard.scores.gaps, |gap| {
+            leaderboard.statement(gap)
+        });
+    }
     let gap_heading = layout.choose(format!("{f_score} points"), "Gap".to_owned());
     columns
         .add(gap_heading, |gap| leaderboard.difference(gap))
@@ -19,9 +27,16 @@ pub fn table(leaderboard: &ProjectLeaderboard, layout: Layout) -> Table {
     }
     columns.add("p", |gap| Cell::p_value(gap.p_value));
     columns.add("Holm p", |gap| Cell::p_value(gap.adjusted_p_value));
+    let rule = match leaderboard.inference {
+        Inference::Uncorrected => {
+            "The conclusion goes by p. Holm p allows for the other gaps between neighbours."
+        }
+        Inference::Corrected => {
+            "The conclusion goes by Holm p, which allows for the comparisons of all pairs."
+        }
+    };
     let caption = leaderboard.caption(&format!(
-        "Paired gaps in {f_score}, in points, over the PRs that both were judged on, with 95% intervals. Apart makes \
-         no allowance for many comparisons; Holm p does."
+        "Paired gaps in {f_score}, in points, over the PRs that both were judged on, with 95% intervals. {rule}"
     ));
     Table::new(
         leaderboard.table_name("gaps"),
@@ -38,8 +53,9 @@ fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
     for gap in &leaderboard.scores.gaps {
         let label = format!("{} over {}", gap.condition, gap.other);
         let difference = leaderboard.difference(gap);
-        if gap.is_apart {
-            rows.push(plot::Row::new(label, difference, Mark::Dot).with_remark("apart"));
+        if gap.conclusion.is_settled() {
+            let word = leaderboard.statement(gap).short_word();
+            rows.push(plot::Row::new(label, difference, Mark::Dot).with_remark(word));
         } else {
             rows.push(plot::Row::new(label, difference, Mark::Ring));
         }

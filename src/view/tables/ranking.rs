@@ -2,7 +2,7 @@
 
 use crate::error::counted;
 use crate::model::contrast::Precision;
-use crate::model::estimate::ROUGH_BELOW;
+use crate::model::estimate::{Conclusion, Inference, ROUGH_BELOW};
 use crate::model::leaderboard::Row;
 use crate::view::figures::rank_range;
 use crate::view::leaderboard::{LinkedTally, ProjectLeaderboard, f_score_name};
@@ -128,14 +128,21 @@ fn short_caption(leaderboard: &ProjectLeaderboard) -> String {
     sentences.join(" ")
 }
 
+/// How the range of possible ranks is found.
+pub(super) fn correction(inference: Inference) -> &'static str {
+    match inference {
+        Inference::Uncorrected => "with no correction for many comparisons",
+        Inference::Corrected => "corrected for the comparisons of all pairs",
+    }
+}
+
 fn long_caption(leaderboard: &ProjectLeaderboard) -> String {
-    let mut sentences = vec![
-        "Intervals are at 95% and resample whole PRs. Neighbours are apart if the interval of their paired gap \
-         excludes zero, which it can do though their own intervals overlap. A condition could hold any rank that \
-         its gaps to all others allow. Neither is corrected for many comparisons. TP and FN count reference \
-         comments, FP counts AI comments that matched none, and the last three columns count cases."
-            .to_owned(),
-    ];
+    let mut sentences = vec![format!(
+        "Intervals are at 95% and resample whole PRs. One neighbour can be better than another though their own \
+         intervals overlap. A condition could hold any rank that its paired gaps to all others allow, {}. TP and FN \
+         count reference comments, FP counts AI comments that matched none, and the last three columns count cases.",
+        correction(leaderboard.inference)
+    )];
     if !leaderboard.is_benchmark {
         sentences.push(
             "People's comments are no full list of flaws, so an FP need not be wrong.".to_owned(),
@@ -155,11 +162,12 @@ fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
         let gap_below = scores
             .gaps
             .iter()
-            .find(|gap| gap.condition == row.condition && gap.is_apart);
+            .find(|gap| gap.condition == row.condition && gap.conclusion == Conclusion::Better);
         if let Some(gap) = gap_below {
             let difference = leaderboard.difference(gap);
             plotted.divider = Some(format!(
-                "apart: {} {}",
+                "{}: {} {}",
+                leaderboard.statement(gap).short_word(),
                 difference.value(),
                 difference.interval()
             ));

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::ranking;
 use crate::error::counted;
 use crate::model::estimate::Estimate;
 use crate::model::imported::DESCRIBED_BY;
@@ -31,10 +32,10 @@ pub fn ranking(scorecard: &ProjectScorecard) -> Table {
     let caption = format!(
         "{} Means are over {}, with 95% intervals from resampling whole PRs. A missing case has no review and \
          scores 0; Of reviewed leaves those out. A failed case lacks a judge's answer, and the other reviewed cases \
-         stand for it. A condition could hold any rank that its paired gaps to all others allow, with no correction \
-         for many comparisons.",
+         stand for it. A condition could hold any rank that its paired gaps to all others allow, {}.",
         scorecard.definition(),
         counted(scores.n_cases, "case"),
+        ranking::correction(scorecard.inference),
     );
     Table::new(scorecard.table_name("scores"), scorecard.title(), columns)
         .with_caption(caption)

@@ -2,6 +2,7 @@
 
 mod judging;
 mod published;
+mod ranking;
 mod reviews;
 mod sets;
 

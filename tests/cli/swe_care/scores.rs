@@ -141,7 +141,7 @@ fn a_missing_instance_scores_0_and_the_published_average_stays_available() {
         .says("SWE-CARE's average as published")
         .says(&format!("{:.3} [", sum / 6.0));
     env.ok("relo report --paper paper")
-        .says(&format!("{KEEN} leads care with a score of"));
+        .says(&format!("{KEEN} ranks first in care, with a score of"));
     let page = env.read("report.html");
     assert!(page.contains("reward model was never released, and is left out of the mean"));
     assert!(page.contains("Scores of care by difficulty"));

@@ -1,0 +1,51 @@
+//! The lines of the checked block that hold the conclusions, from recipe 2 on. Their format is frozen.
+
+use crate::model::estimate::Conclusion;
+use crate::model::evaluation::{Metrics, Scores};
+use crate::model::gap::Gap;
+
+/// Each conclusion of one project: on recall if it is a history, then of its leaderboards, then of its scorecard.
+pub fn of_project(name: &str, metrics: &Metrics) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !metrics.is_benchmark {
+        lines.extend(on_recall(name, &metrics.scores));
+    }
+    for (judge, leaderboard) in &metrics.leaderboards {
+        for gap in &leaderboard.gaps {
+            lines.push(format!("{} f_score by {judge}", gap_line(name, gap)));
+        }
+    }
+    for gap in metrics.scorecard.iter().flat_map(|card| &card.gaps) {
+        lines.push(format!("{} score", gap_line(name, gap)));
+    }
+    lines
+}
+
+/// `NAME generic_vs_tuned_all conclusion cannot_tell`, for a history or the pool.
+pub fn on_recall(name: &str, scores: &Scores) -> Vec<String> {
+    let comparisons = scores.comparisons.values();
+    comparisons
+        .map(|comparison| {
+            let conclusion = comparison.evidence.conclusion;
+            line(
+                name,
+                &comparison.baseline,
+                &comparison.condition,
+                conclusion,
+            )
+        })
+        .collect()
+}
+
+fn gap_line(name: &str, gap: &Gap) -> String {
+    line(name, &gap.other, &gap.condition, gap.conclusion)
+}
+
+fn line(name: &str, baseline: &str, condition: &str, conclusion: Conclusion) -> String {
+    let word = match conclusion {
+        Conclusion::Better => "better",
+        Conclusion::Worse => "worse",
+        Conclusion::CannotTell => "cannot_tell",
+    };
+    format!("{name} {baseline}_vs_{condition} conclusion {word}")
+}

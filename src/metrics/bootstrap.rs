@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 
 use super::resamples::{RESAMPLES, resampled_totals};
-use super::wilson::wilson;
+use super::wilson::{Z, wilson};
 use crate::model::estimate::Estimate;
 
 pub(crate) fn totals<const N: usize>(prs: &[[f64; N]]) -> [f64; N] {
@@ -78,6 +78,20 @@ pub(crate) fn rate(prs: &[[f64; 2]]) -> Estimate {
 }
 
 impl Estimate {
+    /// Gives the interval of a difference over `n` items a least width, if it has an interval.
+    ///
+    /// If all PRs come out alike, every resample gives the same value. One more item could still have gone either way.
+    pub(crate) fn with_least_width(self, n: f64) -> Self {
+        let (Some(difference), Some(_)) = (self.value, self.interval) else {
+            return self;
+        };
+        let margin = Z / (n + 2.0);
+        self.widened_to((
+            (difference - margin).max(-1.0),
+            (difference + margin).min(1.0),
+        ))
+    }
+
     /// Widens the interval to include the given one, which it takes over if it has none.
     pub(super) fn widened_to(self, (low, high): (f64, f64)) -> Self {
         let interval = match self.interval {

@@ -3,7 +3,7 @@
 use super::bootstrap::{self, quotient};
 use super::permutation::Trials;
 use super::random::Random;
-use super::wilson::{Z, wilson};
+use super::wilson::wilson;
 use crate::model::estimate::Estimate;
 
 /// True positives, false positives and false negatives.
@@ -62,13 +62,7 @@ pub(crate) fn difference(prs: &[PairedCounts], beta: f64) -> Estimate {
         let (first, second) = sides(counts);
         gap(&first, &second, beta)
     });
-    let (Some(gap), Some(_)) = (resampled.value, resampled.interval) else {
-        return resampled;
-    };
-    // If all PRs come out alike, every resample gives the same value. One more comment could still
-    // have gone either way, so the interval gets a least width, as that of recall does.
-    let margin = Z / (bootstrap::totals(prs).iter().sum::<f64>() / 2.0 + 2.0);
-    resampled.widened_to(((gap - margin).max(-1.0), (gap + margin).min(1.0)))
+    resampled.with_least_width(bootstrap::totals(prs).iter().sum::<f64>() / 2.0)
 }
 
 /// Whether the interval of a difference excludes zero. With few PRs that can happen by chance

@@ -96,7 +96,7 @@ fn a_hundred_comments_against_three_is_no_plain_better() {
         })
         .exits(0);
         insta::allow_duplicates! {
-            insta::assert_snapshot!(the_one_sentence(&env), @"");
+            insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but with 100.0 comments a case against 3.0. Recall is 100.0% against 0.0%, +100.0 points (rough 95% interval +56.7 to +100.0; p 0.00195; 10 comments in 10 PRs). It made 100.0 comments a case against 3.0. A longer review catches more.");
         }
         assert_eq!(basis(&env)["caveats"], json!([{"kind": "more_comments"}]));
         assert!(
@@ -119,7 +119,7 @@ fn the_cases_that_are_left_out_stand_beside_the_word() {
         Some(review(has_rules(asked) || is_late, 1))
     })
     .exits(4);
-    insta::assert_snapshot!(the_one_sentence(&env), @"");
+    insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but on only 6 of 10 cases. Recall is 100.0% against 0.0%, +100.0 points (rough 95% interval +36.3 to +100.0; p 0.03125; 6 comments in 6 PRs). It made 1.0 comments a case against 1.0. Of 10 cases, this leaves out 4 whose review or judgment failed.");
     assert_eq!(basis(&env)["failed_cases"], 4);
     assert!(!env.read("report.html").contains("catches more of"));
 }
@@ -146,7 +146,7 @@ fn a_judge_that_failed_validation_stands_beside_the_word() {
     rate(Value::clone);
     assert!(the_one_sentence(&env).contains(": better. "));
     rate(|_| json!("no_match"));
-    insta::assert_snapshot!(the_one_sentence(&env), @"");
+    insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but by a judge that failed validation. Recall is 100.0% against 10.0%, +90.0 points (rough 95% interval +45.6 to +100.0; p 0.00391; 10 comments in 10 PRs). It made 1.0 comments a case against 1.0. The judge failed validation: on 20 verdicts of demo, its kappa with the rater is 0.00, below 0.6.");
     assert_eq!(basis(&env)["caveats"][0]["kind"], "judge_failed_validation");
     env.assert_files("data/demo", &stored);
 }
@@ -170,7 +170,7 @@ fn with_two_comparisons(recipe: u32) -> Env {
 fn recipe_2_corrects_for_every_condition_even_where_only_two_are_shown() {
     let env = with_two_comparisons(2);
     let sentence = the_one_sentence(&env);
-    insta::assert_snapshot!(sentence, @"");
+    insta::assert_snapshot!(sentence, @"tuned_all against generic: cannot tell. Recall is 100.0% against 40.0%, +60.0 points (rough 95% interval +17.3 to +90.0; p 0.03125, or 0.0625 corrected for 2 comparisons; 10 comments in 10 PRs). This sample is too small to detect any difference reliably. To settle 60.0 points would take about 19 comments. It made 1.0 comments a case against 1.0. The interval excludes zero, but it makes no allowance for the other comparisons.");
     env.ok("relo results --conditions generic,tuned_all")
         .says(&sentence);
     assert!(
@@ -178,7 +178,7 @@ fn recipe_2_corrects_for_every_condition_even_where_only_two_are_shown() {
             .contains("demo generic_vs_tuned_all conclusion cannot_tell\n")
     );
     env.ok("relo diff tuned_all generic --fail-if-worse")
-        .says("too small to detect any drop");
+        .says("passed. This sample could detect a drop of 100.0 points or more.");
     env.run("relo diff tuned_all generic --max-drop 50")
         .exits(1);
 }
@@ -186,12 +186,33 @@ fn recipe_2_corrects_for_every_condition_even_where_only_two_are_shown() {
 #[test]
 fn recipe_1_keeps_its_word_and_says_that_it_is_not_corrected() {
     let env = with_two_comparisons(1);
-    insta::assert_snapshot!(the_one_sentence(&env), @"");
+    insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but not after correcting for 2 comparisons. Recall is 100.0% against 40.0%, +60.0 points (rough 95% interval +17.3 to +90.0; p 0.03125; 10 comments in 10 PRs). It made 1.0 comments a case against 1.0. Corrected for 2 comparisons, p is 0.0625, so recipe 2 cannot tell.");
     assert_eq!(
         env.json(METRICS)["comparisons"]["generic_vs_tuned_all"]["conclusion"],
         "better"
     );
     assert!(!env.read("EXPECTED-OUTPUT.md").contains("conclusion"));
+}
+
+#[test]
+fn a_scorecard_has_conclusions_too_and_only_recipe_2_stores_them() {
+    for recipe in [1, 2] {
+        let env = history(
+            recipe,
+            "generic, tuned_all",
+            "judges: [{name: rule, method: rule}]",
+        );
+        env.record("relo run --backend live")
+            .exits(0)
+            .says("tuned_all against generic: better. The score is");
+        env.ok("relo verify --update");
+        let line = "demo generic_vs_tuned_all conclusion better score\n";
+        assert_eq!(env.read("EXPECTED-OUTPUT.md").contains(line), recipe == 2);
+        assert_eq!(
+            env.json(METRICS)["scorecard"]["gaps"].is_array(),
+            recipe == 2
+        );
+    }
 }
 
 fn with_a_second_history(recipe: u32, judge: &str) -> Env {

@@ -124,7 +124,7 @@ fn each_trial_has_answers_of_its_own_and_shows_the_noise() {
 
     p is a sign-flip test over PRs, on the mean of each condition's trials.
 
-    - tuned_all against generic: cannot tell. Recall is 100.0% against 25.0%, +75.0 points (rough 95% interval -26.2 to +100.0; p 0.5; 2 comments in 2 PRs). This sample is too small to detect any difference reliably. To settle 75.0 points would take about 11 comments.
+    - tuned_all against generic: cannot tell. Recall is 100.0% against 25.0%, +75.0 points (rough 95% interval -26.2 to +100.0; p 0.5; 2 comments in 2 PRs). This sample is too small to detect any difference reliably. To settle 75.0 points would take about 11 comments. It made 1.0 comments a case against 0.5.
 
     Run-to-run noise
 

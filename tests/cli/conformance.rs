@@ -312,6 +312,8 @@ fn on_ase_one_cannot_tell() {
     let conclusions = ["tuned_100", "tuned_200"]
         .map(|condition| comparisons[format!("generic_vs_{condition}")]["conclusion"].clone());
     assert_eq!(conclusions, ["cannot_tell", "cannot_tell"]);
+    env.ok("relo results")
+        .says("that would take 77.3 points, which is more than is possible");
     let found = env.ok("relo diff generic tuned_100 --json").json()["comparisons"][0].clone();
     assert_eq!(
         ["gained", "lost"].map(|list| found[list].as_array().unwrap().len()),

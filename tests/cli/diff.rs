@@ -13,7 +13,7 @@ fn two_conditions_are_compared_comment_by_comment() {
     insta::assert_snapshot!(env.ok("relo diff generic tuned_2 --fail-if-worse"), @"
     ## `tuned_2` against `generic`: cannot tell
 
-    Recall is 100.0% against 50.0%, +50.0 points (rough 95% interval -39.8 to +100.0; p 1; 2 comments in 2 PRs). This sample is too small to detect any difference reliably. To settle 50.0 points would take about 18 comments. On 2 shared cases of demo: 1 gained, 0 lost, and 1.0 AI comments a case against 1.0.
+    Recall is 100.0% against 50.0%, +50.0 points (rough 95% interval -39.8 to +100.0; p 1; 2 comments in 2 PRs). This sample is too small to detect any difference reliably. To settle 50.0 points would take about 18 comments. It made 1.0 comments a case against 1.0. On 2 shared cases of demo: 1 gained, 0 lost.
 
     - Gate `--fail-if-worse` passed. This sample is too small to detect any drop reliably.
 

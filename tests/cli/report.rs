@@ -17,7 +17,7 @@ fn it_writes_the_same_bytes_wherever_the_workspace_is() {
     env.assert_files(".", &before);
     assert_snapshot!(env.ok("relo report --paper paper"), @"
     This sample cannot tell whether tuned_2 or tuned_all catches more of the reference comments than generic.
-    Wrote report.html, and 22 files in paper.
+    Wrote report.html, and 23 files in paper.
     [exit 0]
     ");
     assert_snapshot!(env.read("paper/recall.tex"), @r"

@@ -100,7 +100,11 @@ fn rank(
     );
     let neighbours = Pair::neighbours(scores.len());
     cores::each(neighbours.len(), |index| {
-        lead(neighbours[index]).into_gap(&decisions[index])
+        let mut lead = lead(neighbours[index]);
+        // An interval without width would say that the two are the same.
+        let n_cases = lead.coverage.compared_cases as f64;
+        lead.difference = lead.difference.with_least_width(n_cases);
+        lead.into_gap(&decisions[index])
     })
 }
 

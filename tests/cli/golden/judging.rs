@@ -34,14 +34,15 @@ fn silent_not_run_and_failed_cases_are_counted_separately() {
     | 1   | loud      |   2 |   2 |   1 |   50.0 (0 to 100) | 66.7 (0 to 100) | 57.1 (0 to 100) |     1 to 2 |      0 |       0 |      1 |
     | 2   | quiet     |   1 |   0 |   2 | 100.0 (21 to 100) | 33.3 (0 to 100) | 50.0 (0 to 100) |     1 to 2 |      1 |       1 |      0 |
 
-    Rates are in percent, with rough 95% intervals from resampling the 3 PRs. No two neighbours are really apart.
+    Rates are in percent, with rough 95% intervals from resampling the 3 PRs.
 
+    - loud against quiet: cannot tell. F1 is 57.1% against 50.0%, +7.1 points (rough 95% interval -100.0 to +100.0; p 1; 2 PRs). This sample is too small to detect any difference reliably. It made 2.5 comments a case against 0.5. Of 3 cases, this leaves out 1 whose review or judgment failed.
     - Where a tool was silent, the golden comments are missed. A PR that it was not run on, or whose review or judgment failed, is in none of its figures.
     - quiet was not run on pr_3
 
-    | Above | Below | Apart | F1 points |             95% interval |   p | Holm p |
-    | ----- | ----- | ----- | --------: | -----------------------: | --: | -----: |
-    | loud  | quiet | no    |      +7.1 | -100.0 to +100.0 (rough) |   1 |      1 |
+    | Above | Below | Conclusion  | F1 points |             95% interval |   p | Holm p |
+    | ----- | ----- | ----------- | --------: | -----------------------: | --: | -----: |
+    | loud  | quiet | cannot tell |      +7.1 | -100.0 to +100.0 (rough) |   1 |      1 |
 
     | F1 by language |                Go |              Rust |
     | -------------- | ----------------: | ----------------: |
@@ -94,7 +95,7 @@ fn severity_and_beta_change_only_the_scoring() {
         .exits(2)
         .says("did you mean `language`?");
     let diff = env.run("relo diff loud quiet --max-drop 5").exits(1);
-    diff.says("F1 changes by -7.1 points")
+    diff.says("F1 is 50.0% against 57.1%, -7.1 points")
         .says("Left out, only in `loud`: ours/pr_3");
 }
 
@@ -128,19 +129,19 @@ fn judges_stand_side_by_side() {
         }
         assert!(asked.file["checkout"].is_null());
         assert!(asked.file["request"]["tools"].is_null());
-        if is_strict && asked.user.contains("Typo") {
+        if is_strict && (asked.user.contains("Typo") || asked.user.contains("Default")) {
             Some(miss.to_string())
         } else {
             scripted(asked)
         }
     });
     run.exits(0)
-        .says("whole and Pairwise agree on 85.7% of 7 verdicts")
+        .says("whole and Pairwise agree on 71.4% of 7 verdicts")
         .says("Ranks that move: loud 1 to 2, quiet 2 to 1");
     assert_eq!(pairs, 2 * 3 + 2 + 1 + 1);
     assert_eq!(
         env.board("Pairwise", "--judge Pairwise"),
-        ["quiet 1/0/2", "loud 2/3/2"]
+        ["quiet 1/0/2", "loud 1/4/3"]
     );
     assert!(
         !env.ok("relo results --judge whole")

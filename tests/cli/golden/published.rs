@@ -56,7 +56,7 @@ fn saved_judgments_are_adopted_and_a_judge_of_our_own_can_join_them() {
         .says("This judge's saved judgments do not cover late");
     env.configure("      - name: own\nagent: relay");
     env.judge_all().exits(4);
-    assert_eq!(env.board("own", ""), ["late 1/0/0", "tool 2/1/1"]);
+    assert_eq!(env.board("own", ""), ["tool 2/1/1", "late 1/0/0"]);
 
     env.edit(
         "data/ours/1_imported/cases/example__demo-1.json",

@@ -62,7 +62,7 @@ fn two_models_by_three_contexts_are_judged_both_ways_and_replay_byte_for_byte() 
     env.ok(&format!("{LIVE} --dry-run"))
         .says("review/org_large__bm25_k2")
         .says("judge/small__none+rubric");
-    assert_snapshot!(env.ok(LIVE).stdout, @r"
+    assert_snapshot!(env.ok(LIVE).stdout, @"
     ## Scores of care
 
     | Model     | Setting | Rank | Could rank |                 Score | As published | Of reviewed | Missing | Failed |
@@ -75,6 +75,9 @@ fn two_models_by_three_contexts_are_judged_both_ways_and_replay_byte_for_byte() 
     | small     | none    |    6 |     1 to 6 | 0.100 [0.100, 0.100]† |        0.050 |       0.100 |       0 |      0 |
 
     The score is the mean of the judges rule and rubric. SWE-CARE's reward model was never released, and is left out of the mean. As published, the average is half the rule's score plus a quarter of the rubric's, with 0 for the reward model and for a judge that is absent. Means are over 3 cases, with 95% intervals from resampling whole PRs. A missing case has no review and scores 0; Of reviewed leaves those out. A failed case lacks a judge's answer, and the other reviewed cases stand for it. A condition could hold any rank that its paired gaps to all others allow, with no correction for many comparisons. † Rough: it rests on fewer than 30 PRs.
+
+    - org_large__oracle against org_large__bm25_k2: cannot tell. The score is 0.542 against 0.542, +0.000 (rough 95% interval -0.392 to +0.392; p 1, or 1 corrected for 15 comparisons; 3 PRs). This sample is too small to detect any difference reliably. It made 0.7 comments a case against 0.7.
+    - For the other 4 pairs of neighbours, this sample cannot tell which is better.
 
     Run digest: 9da3fada1e663aa7f892e827eed47a10b29cd7993a00e0c1cc70752c1fa88a49
     ");
@@ -185,7 +188,7 @@ fn a_rating_of_another_review_is_an_error() {
     env.ok("relo results --judge rubric")
         .says("The score is that of the judge rubric.");
     env.ok("relo report --judge rubric")
-        .says("mine scores 0.200 on care");
+        .says("mine has a score of 0.200 on care");
     env.edit(
         &format!("data/care/6_reviews/mine/{TAX}/review.json"),
         "It works.",

@@ -28,8 +28,8 @@ fn the_best_of_several_conditions_must_clear_a_higher_bar() {
     assert_eq!(first.evidence.conclusion, Better);
     assert_eq!(second.evidence.conclusion, CannotTell);
     assert!(second.evidence.to_settle.unwrap().comments > 12);
-    insta::assert_snapshot!(sentence(&first), @"");
-    insta::assert_snapshot!(sentence(&second), @"");
+    insta::assert_snapshot!(sentence(&first), @"ours against generic: better, but not after correcting for 3 comparisons. Recall is 100.0% against 50.0%, +50.0 points (rough 95% interval +13.4 to +75.0; p 0.03125; 12 comments in 12 PRs). It made 2.0 comments a case against 2.0. Corrected for 3 comparisons, p is 0.09375, so recipe 2 cannot tell.");
+    insta::assert_snapshot!(sentence(&second), @"ours against generic: cannot tell. Recall is 100.0% against 50.0%, +50.0 points (rough 95% interval +13.4 to +75.0; p 0.03125, or 0.09375 corrected for 3 comparisons; 12 comments in 12 PRs). This sample is too small to detect any difference reliably. To settle 50.0 points would take about 22 comments. It made 2.0 comments a case against 2.0. The interval excludes zero, but it makes no allowance for the other comparisons.");
 
     let clear = ours(Corrected, &conditions, &[(7, "-+--"), (6, "++++")]);
     assert_eq!(clear.evidence.conclusion, Better);
@@ -49,7 +49,7 @@ fn one_lucky_trial_is_not_better_than_five() {
     let groups = [(4, "-+++++"), (3, "+++-++"), (13, "++++++")];
     let first = ours(Uncorrected, &conditions, &groups);
     assert_eq!(first.evidence.conclusion, Better);
-    insta::assert_snapshot!(sentence(&first), @"");
+    insta::assert_snapshot!(sentence(&first), @"ours against generic: better, but not by a test that permutes the trials. Recall is 100.0% against 93.0%, +7.0 points (rough 95% interval -3.4 to +16.1; p 0.01562; 20 comments in 20 PRs). It made 2.0 comments a case against 2.0. Recipe 1's test errs, above all with unequal trials. With the trials of each PR permuted, p is 0.55816, so recipe 2 cannot tell. The interval includes zero, but it is widened for caution, and the conclusion goes by the test.");
     let second = ours(Corrected, &conditions, &groups);
     assert_eq!(second.evidence.conclusion, CannotTell);
     assert!((second.evidence.p_value - 2.0 * (5.0_f64 / 6.0).powi(7)).abs() < 1e-12);

@@ -202,9 +202,13 @@ fn a_scorecard_has_conclusions_too_and_only_recipe_2_stores_them() {
             "generic, tuned_all",
             "judges: [{name: rule, method: rule}]",
         );
-        env.record("relo run --backend live")
-            .exits(0)
-            .says("tuned_all against generic: better. The score is");
+        env.record_with("relo run --backend live", |asked| {
+            let pr = reviewed_pr(asked).filter(|_| has_rules(asked))?;
+            let comment = json!({"file_path": format!("f{pr}.txt"), "line_number": 1, "comment": "A line is flawed."});
+            Some(json!({"inline_comments": [comment], "general_comments": []}).to_string())
+        })
+        .exits(0)
+        .says("tuned_all against generic: better. The score is");
         env.ok("relo verify --update");
         let line = "demo generic_vs_tuned_all conclusion better score\n";
         assert_eq!(env.read("EXPECTED-OUTPUT.md").contains(line), recipe == 2);

@@ -114,7 +114,10 @@ fn every_published_figure_comes_out() {
     assert_eq!(checked, 2 * 2 * 12);
     let first = expected.as_object().unwrap().keys().next().unwrap();
     let shown = env.ok(&format!("relo results public --judge {first}"));
-    shown.says(
-        "Of the 11 gaps between neighbours, 1 has an interval that excludes zero: augment over bugbot, +1.1 to +16.8",
-    );
+    shown
+        .says(
+            "augment against bugbot: better, but not after correcting for 66 comparisons. \
+         F1 is 53.8% against 44.9%, +8.8 points (95% interval +1.1 to +16.8",
+        )
+        .says("For the other 10 pairs of neighbours, this sample cannot tell");
 }

@@ -79,7 +79,7 @@ pub fn finish(
     let used = derivation.used();
     let mut outcome = derivation.outcome();
     let results = if recording.writes {
-        derivation.results()
+        derivation.results()?
     } else {
         None
     };
@@ -94,7 +94,7 @@ pub fn finish(
     let saved = derivation.known_cost_without(&recording.keys);
     let is_whole_run = matches!(goal, Some(Goal::Everything)) && results.is_some();
     let digest = if is_whole_run {
-        derivation.digest()
+        derivation.digest()?
     } else {
         None
     };

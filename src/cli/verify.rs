@@ -92,7 +92,7 @@ fn text(verification: &Verification) -> String {
     }
     format!(
         "{}\n{}",
-        view::results::brief(results).markdown(),
+        view::results::brief_before_disclosures(results).markdown(),
         document.markdown()
     )
 }

@@ -42,7 +42,7 @@ impl Block<'_> {
         }
         let page = one_side.or(page);
         let stored = page.as_deref().and_then(checked::stored);
-        let lines = self.with_other_projects(stored.as_deref().unwrap_or_default());
+        let lines = self.with_other_projects(stored.as_deref().unwrap_or_default())?;
         if stored.as_ref() == Some(&lines) && !has_conflict {
             return Ok(Outcome::Holds);
         }
@@ -66,10 +66,10 @@ impl Block<'_> {
         config.folder.join(EXPECTED_OUTPUT)
     }
 
-    fn with_other_projects(&self, stored: &[String]) -> Vec<String> {
-        let mut lines = self.lines();
+    fn with_other_projects(&self, stored: &[String]) -> Result<Vec<String>> {
+        let mut lines = self.lines()?;
         if self.is_whole {
-            return lines;
+            return Ok(lines);
         }
         for line in stored {
             if !self.results.projects.contains_key(checked::owner(line)) {
@@ -82,15 +82,15 @@ impl Block<'_> {
                 .get_index_of(checked::owner(line))
                 .unwrap_or(usize::MAX)
         });
-        lines
+        Ok(lines)
     }
 
-    fn lines(&self) -> Vec<String> {
+    fn lines(&self) -> Result<Vec<String>> {
         let derivation = self.derivation;
         let mut lines = Vec::new();
         for (project, evaluation) in derivation.projects.iter().zip(&derivation.evaluations) {
             let name = project.name;
-            let cases = cases_hash(project.config().recipe, evaluation);
+            let cases = cases_hash(project, evaluation)?;
             let digest = digest(&project.log().used, cases.iter().cloned().collect());
             lines.extend(checked::project_lines(
                 name,
@@ -100,12 +100,12 @@ impl Block<'_> {
             lines.extend(cases.map(|hash| format!("{name} cases_sha256 {hash}")));
         }
         if self.is_whole && self.results.projects.len() > 1 {
-            let digest = derivation.digest();
+            let digest = derivation.digest()?;
             lines.extend(checked::pool_lines(
                 self.results,
                 digest.as_deref().unwrap_or(NO_DIGEST),
             ));
         }
-        lines
+        Ok(lines)
     }
 }

@@ -6,19 +6,22 @@ use serde_json::{Value, json};
 
 use super::Derivation;
 use crate::envelope::{Key, hash_json, hash_text};
+use crate::error::Result;
 use crate::model::case::{Case, ReferenceComment};
 use crate::model::recipe::Recipe;
 use crate::score::measure::Evaluation;
+use crate::source::input_list::file_hash;
+use crate::stage::Project;
+use crate::workspace::layout;
 
 impl Derivation<'_> {
     /// The digest of all its projects. There is none if no answer was used.
-    pub fn digest(&self) -> Option<String> {
-        let recipe = self.workspace.config.recipe;
-        let cases = self
-            .evaluations
-            .iter()
-            .filter_map(|evaluation| cases_hash(recipe, evaluation));
-        digest(&self.used(), cases.collect())
+    pub fn digest(&self) -> Result<Option<String>> {
+        let mut cases_hashes = Vec::new();
+        for (project, evaluation) in self.projects.iter().zip(&self.evaluations) {
+            cases_hashes.extend(cases_hash(project, evaluation)?);
+        }
+        Ok(digest(&self.used(), cases_hashes))
     }
 }
 
@@ -42,17 +45,35 @@ pub(super) fn digest(
     Some(hash_text(&lines))
 }
 
-/// The hash of a project's cases with their reference comments, in a recipe whose digest covers them.
-pub(super) fn cases_hash(recipe: Recipe, evaluation: &Evaluation) -> Option<String> {
-    if recipe == Recipe::One {
-        return None;
+/// The hash of a project's cases and reference comments, and of the reviews and verdicts that were imported for them.
+/// There is none in recipe 1.
+pub(super) fn cases_hash(project: &Project, evaluation: &Evaluation) -> Result<Option<String>> {
+    let config = project.config();
+    if config.recipe == Recipe::One {
+        return Ok(None);
     }
     let cases: Vec<Value> = evaluation
         .grid
         .cases_under_first_judge()
         .map(|case| hashed_case(case.case))
         .collect();
-    Some(hash_json(&cases))
+    let mut paths = Vec::new();
+    for condition in &config.conditions {
+        if condition.is_imported {
+            paths.push(layout::imported_reviews(condition.name()));
+        }
+    }
+    for judge in &config.judges {
+        if judge.is_imported() {
+            paths.push(layout::imported_judgments(&judge.name));
+        }
+    }
+    let mut imports = BTreeMap::new();
+    for path in &paths {
+        imports.insert(path, file_hash(&project.inputs, path)?);
+    }
+    let hashed = json!({"cases": cases, "imports": imports});
+    Ok(Some(hash_json(&hashed)))
 }
 
 /// The fields are named one by one, so that a field which a type gains later changes no digest.
@@ -60,6 +81,7 @@ fn hashed_case(case: &Case) -> Value {
     let revision = case.revision();
     json!({
         "id": case.id,
+        "title": case.title,
         "head": revision.map(|revision| &revision.head_sha),
         "base": revision.map(|revision| &revision.merge_base_sha),
         "labels": case.labels(),

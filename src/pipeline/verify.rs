@@ -121,9 +121,9 @@ async fn replay_and_compare(
     let derivation = super::derive(workspace, &selection.names, &asking, &Goal::Everything).await?;
     derivation.require_answers()?;
     let results = derivation
-        .results()
+        .results()?
         .expect("with every answer, every project is evaluated");
-    verification.digest = derivation.digest();
+    verification.digest = derivation.digest()?;
     verification.envelopes_used = derivation.used().len();
     verification.warnings = derivation.warnings();
     verification.study_disclosures = disclosures::gather(workspace, &derivation.projects)?;
@@ -227,7 +227,7 @@ fn check_stored_diffs(project: &Project, findings: &mut Findings) -> Result<()> 
         findings.did_not_check(
             format!("{name}/diffs"),
             &format!(
-                "{name}: {diffs} could not be compared, as no repository here has the commits"
+                "{name}: {diffs} could not be compared with the repository, for want of the commits"
             ),
         );
     }

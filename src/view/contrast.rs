@@ -4,11 +4,11 @@ mod room;
 mod summary;
 
 use self::room::Room;
+use super::conclusions::Statement;
 use super::document::Document;
-use super::figures::decimal;
 use super::formats::terminal;
 use super::tables::ranking;
-use super::{changed_lines, conclusions, notes};
+use super::{changed_lines, notes};
 use crate::error::counted;
 use crate::model::case::place;
 use crate::model::contrast::{Contrast, Moved, SYSTEM_PROMPT, SettingChange};
@@ -44,14 +44,10 @@ fn section(document: &mut Document, contrast: &Contrast, room: Room) {
     document.heading(format_args!("{second} against {first} on {projects}"));
     if let Some(precision) = &contrast.precision {
         terminal::grid(document, &ranking::two_sides(precision));
-        document.paragraph(format!(
-            "By recall alone, {}",
-            conclusions::sentence(&contrast.comparison)
-        ));
+        document.paragraph(Statement::on_recall(&contrast.comparison).figures());
     }
-    let [before, after] = contrast.comments_per_case.map(|mean| decimal(mean, 1));
     document.paragraph(format!(
-        "On {}: {} gained, {} lost, and {after} AI comments a case against {before}.",
+        "On {}: {} gained, {} lost.",
         counted(contrast.shared_cases, "shared case"),
         contrast.gained.len(),
         contrast.lost.len(),

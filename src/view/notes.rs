@@ -9,7 +9,7 @@ use crate::model::evaluation::{ByName, Metrics};
 use crate::model::results::Results;
 
 /// For an output that lists no disclosures, these notes stand in for the two kinds that the results hold.
-fn all(results: &Results) -> Vec<String> {
+pub(super) fn all(results: &Results) -> Vec<String> {
     let mut notes = besides_disclosures(results);
     for (project, metrics) in &results.projects {
         if !metrics.adopted.is_empty() {
@@ -99,8 +99,7 @@ pub fn is_excluded(project: &str, key: &str) -> String {
 }
 
 /// The notes, and then the failures.
-pub(super) fn sections(document: &mut Document, results: &Results) {
-    let notes = all(results);
+pub(super) fn sections(document: &mut Document, results: &Results, notes: Vec<String>) {
     if !notes.is_empty() {
         document.heading("Notes");
         document.list(notes);

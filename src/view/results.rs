@@ -17,6 +17,15 @@ const LAYOUT: Layout = Layout::Terminal;
 
 /// Recall and the comparisons, with what a reader must know about them.
 pub fn brief(results: &Results) -> Document {
+    brief_with(results, notes::all(results))
+}
+
+/// As [`brief`], for an output that goes on to list the disclosures, and so need not note any of them.
+pub fn brief_before_disclosures(results: &Results) -> Document {
+    brief_with(results, notes::besides_disclosures(results))
+}
+
+fn brief_with(results: &Results, notes: Vec<String>) -> Document {
     let mut document = Document::default();
     terminal::section(
         &mut document,
@@ -25,7 +34,7 @@ pub fn brief(results: &Results) -> Document {
     terminal::section(&mut document, &overlap::table(results, Reading::Corrected));
     conclusions(&mut document, results);
     rankings(&mut document, results, true);
-    notes::sections(&mut document, results);
+    notes::sections(&mut document, results, notes);
     document
 }
 
@@ -49,7 +58,7 @@ pub fn full(results: &Results, reading: Reading) -> Document {
     rankings(&mut document, results, false);
     rules::sections(&mut document, results);
     terminal::section(&mut document, &spend::table(results, reading));
-    notes::sections(&mut document, results);
+    notes::sections(&mut document, results, notes::all(results));
     document
 }
 
@@ -58,11 +67,29 @@ fn conclusions(document: &mut Document, results: &Results) {
     document.list(differences::sentences(results));
 }
 
+/// Every conclusion in words and nothing else, for a paper.
+pub(super) fn in_words(results: &Results) -> Document {
+    let mut document = Document::default();
+    document.list(differences::sentences(results));
+    for scorecard in ProjectScorecard::all(results) {
+        document.heading(scorecard.title());
+        document.paragraph(scorecard.headline());
+        document.list(scorecard.conclusions());
+    }
+    for leaderboard in ProjectLeaderboard::all(results) {
+        document.heading(leaderboard.title());
+        document.paragraph(leaderboard.headline());
+        document.list(leaderboard.conclusions());
+    }
+    document
+}
+
 /// Each project's scorecard, its leaderboards, and how far its judges agree.
 fn rankings(document: &mut Document, results: &Results, is_brief: bool) {
     for (project, metrics) in &results.projects {
         if let Some(scorecard) = ProjectScorecard::new(project, metrics) {
             terminal::typeset_section(document, &scores::ranking(&scorecard));
+            document.list(scorecard.conclusions());
             if !is_brief {
                 for table in scores::details(&scorecard) {
                     terminal::typeset_section(document, &table);
@@ -88,7 +115,7 @@ fn leaderboard_section(document: &mut Document, leaderboard: &ProjectLeaderboard
     document.heading(&ranking.heading);
     terminal::grid(document, &ranking);
     document.paragraph(ranking.caption);
-    document.list(leaderboard.omissions(is_brief));
+    document.list([leaderboard.conclusions(), leaderboard.omissions(is_brief)].concat());
     if is_brief {
         return;
     }

@@ -25,7 +25,9 @@ fn format_1_verifies_without_a_write() {
         .ok("relo verify")
         .says("Verified: every result follows from")
         .says("is on take 2");
-    assert!(!verified.stdout.contains("Not checked"), "{verified}");
+    assert!(!verified.stdout.contains("adopted, so"), "{verified}");
+    let verification = env.ok("relo verify --json").json();
+    insta::assert_snapshot!(format!("{:#}", verification["not_checked"]), @"");
     env.ok("relo envelopes gc").says("0 envelopes to delete");
     let rated = env.ok("relo validate compare --json").json();
     assert_eq!(rated["n_labeled"], 3);

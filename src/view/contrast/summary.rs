@@ -2,13 +2,11 @@
 
 use super::{code_span, room};
 use crate::error::counted;
-use crate::model::contrast::{Contrast, Gate, Precision};
-use crate::model::estimate::ROUGH_BELOW;
+use crate::model::contrast::{Contrast, Gate};
 use crate::model::rules::one_line;
-use crate::view::conclusions;
+use crate::view::conclusions::{self, Statement};
 use crate::view::document::Document;
-use crate::view::figures::{p_value, percent, points, points_range};
-use crate::view::leaderboard::f_score_name;
+use crate::view::figures::points;
 
 /// Each list has at most `most` items.
 pub(super) fn write(
@@ -58,39 +56,13 @@ fn counts(contrasts: &[&Contrast], warnings: &[String]) -> String {
 }
 
 fn item(contrast: &Contrast) -> String {
-    let sentence = match &contrast.precision {
-        Some(precision) => f_score_sentence(precision),
-        None => conclusions::sentence(&contrast.comparison),
-    };
+    let sentence = Statement::on_contrast(contrast).sentence();
     let mut text = format!("On {}, {sentence}", contrast.projects.join(", "));
     let (_, _, smallest_detectable) = contrast.headline();
     for gate in &contrast.gates {
         text += &format!("\n  - {}", gate_sentence(gate, smallest_detectable));
     }
     text
-}
-
-fn f_score_sentence(precision: &Precision) -> String {
-    let gap = &precision.gap;
-    let mut interval = points_range(gap.difference.interval);
-    if gap.n_prs < ROUGH_BELOW && gap.difference.interval.is_some() {
-        interval += " (rough)";
-    }
-    let [before, after] = &precision.tallies;
-    format!(
-        "{} against {}: {}. Over {}, {} changes by {} points (95% interval {interval}; p {}), \
-         with a recall of {} against {}. {}",
-        gap.condition,
-        gap.other,
-        gap.conclusion,
-        counted(gap.n_prs, "PR"),
-        f_score_name(&precision.scoring),
-        points(gap.difference.value),
-        p_value(gap.p_value),
-        percent(after.recall.value),
-        percent(before.recall.value),
-        conclusions::sensitivity(gap.smallest_detectable, "difference"),
-    )
 }
 
 fn gate_sentence(gate: &Gate, smallest_detectable: Option<f64>) -> String {

@@ -3,6 +3,7 @@
 mod gates;
 mod judging;
 mod published;
+mod ranking;
 mod reviews;
 mod sets;
 

@@ -56,7 +56,7 @@ fn saved_judgments_are_adopted_and_a_judge_of_our_own_can_join_them() {
         .says("This judge's saved judgments do not cover late");
     env.configure("      - name: own\nagent: relay");
     env.judge_all().exits(4);
-    assert_eq!(env.board("own", ""), ["late 1/0/0", "tool 2/1/1"]);
+    assert_eq!(env.board("own", ""), ["tool 2/1/1", "late 1/0/0"]);
 
     env.edit(
         "data/ours/1_imported/cases/example__demo-1.json",
@@ -114,7 +114,10 @@ fn every_published_figure_comes_out() {
     assert_eq!(checked, 2 * 2 * 12);
     let first = expected.as_object().unwrap().keys().next().unwrap();
     let shown = env.ok(&format!("relo results public --judge {first}"));
-    shown.says(
-        "Of the 11 gaps between neighbours, 1 has an interval that excludes zero: augment over bugbot, +1.1 to +16.8",
-    );
+    shown
+        .says(
+            "augment against bugbot: better, but not after correcting for 66 comparisons. \
+         F1 is 53.8% against 44.9%, +8.8 points (95% interval +1.1 to +16.8",
+        )
+        .says("For the other 10 pairs of neighbours, this sample cannot tell");
 }

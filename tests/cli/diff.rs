@@ -13,12 +13,12 @@ fn two_conditions_are_compared_comment_by_comment() {
     insta::assert_snapshot!(env.ok("relo diff generic tuned_2 --fail-if-worse"), @"
     ## Summary: 1 comparison, 1 gate passed
 
-    - On demo, tuned_2 against generic: cannot tell. Recall is 100.0% against 50.0%, +50.0 points (rough 95% interval -39.8 to +100.0; p 1; 2 comments in 2 PRs). This sample is too small to detect any difference reliably. To settle 50.0 points would take about 18 comments.
+    - On demo, tuned_2 against generic: cannot tell. Recall is 100.0% against 50.0%, +50.0 points (rough 95% interval -39.8 to +100.0; p 1; 2 comments in 2 PRs). This sample is too small to detect any difference reliably. To settle 50.0 points would take about 18 comments. It made 1.0 comments a case against 1.0.
       - Gate `--fail-if-worse` passed. It goes by recall, which changes by +50.0 points. This sample is too small to detect any drop reliably.
 
     ## `tuned_2` against `generic` on demo
 
-    On 2 shared cases: 1 gained, 0 lost, and 1.0 AI comments a case against 1.0.
+    On 2 shared cases: 1 gained, 0 lost.
 
     ### What changed in the reviewer
 

@@ -27,7 +27,17 @@ fn format_1_verifies_without_a_write() {
         .says("is on take 2");
     assert!(!verified.stdout.contains("adopted, so"), "{verified}");
     let verification = env.ok("relo verify --json").json();
-    insta::assert_snapshot!(format!("{:#}", verification["not_checked"]), @"");
+    insta::assert_snapshot!(format!("{:#}", verification["not_checked"]), @r#"
+    [
+      "care: imported reviews have no raw answer, and are taken as given: other__none",
+      "golden: imported reviews have no raw answer, and are taken as given: tool",
+      "saved: imported reviews have no raw answer, and are taken as given: keen, shaky, shy",
+      "saved: imported verdicts have no raw answer, and are taken as given: lenient, strict",
+      "the judge's validation is taken as given: no check can show how the sample in judge_validation was drawn, or who labelled it",
+      "demo: 6 stored diffs could not be compared with the repository, for want of the commits",
+      "care: 3 stored diffs could not be compared with the repository, for want of the commits"
+    ]
+    "#);
     env.ok("relo envelopes gc").says("0 envelopes to delete");
     let rated = env.ok("relo validate compare --json").json();
     assert_eq!(rated["n_labeled"], 3);

@@ -1,5 +1,8 @@
 //! `relo collect`
 
+mod internal_notes;
+
+pub(super) use self::internal_notes::warn_of_internal_notes;
 use super::global::Global;
 use super::output;
 use crate::backend::agents::process;
@@ -66,42 +69,14 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
             is_dry_run: global.dry_run,
         };
         let tell = |line: String| global.note(format_args!("{name}: {line}"));
-        let files = Files::new(workspace.root.join(name));
-        if let Some(list) = InputList::load(&files)? {
-            let is_all_here =
-                !list.prs.is_empty() && list.paths().all(|path| files.path(&path).exists());
-            if global.force || !is_all_here {
-                ask_about_strangers_config(global, &options)?;
-            }
-            if !workspace.config.projects[name].is_benchmark() {
-                let restored =
-                    process::unless_interrupted(forge::restore(&options, &list, &tell)).await;
-                outcomes
-                    .studies
-                    .insert(name.clone(), restored.map_err(|error| error.at(name))?);
-                continue;
-            }
+        let list = InputList::load(&Files::new(workspace.root.join(name)))?;
+        if let Some(list) = &list
+            && (global.force || !is_all_here(list, &options))
+        {
+            ask_about_strangers_config(global, &options)?;
         }
-        if !workspace.config.projects[name].is_benchmark() {
-            outcomes.projects.insert(
-                name.clone(),
-                collect_history(global, &workspace, &options, &tell).await?,
-            );
-            continue;
-        }
-        let cases = stage::imported_cases(&files)?;
-        if cases.iter().any(|case| case.task().is_some()) {
-            let clones = swe_care::clones::fetch(&options, &cases, &tell);
-            outcomes
-                .instances
-                .insert(name.clone(), clones.map_err(|error| error.at(name))?);
-        } else {
-            let changes =
-                process::unless_interrupted(forge::fetch_changes(&options, cases, &tell)).await;
-            outcomes
-                .benchmarks
-                .insert(name.clone(), changes.map_err(|error| error.at(name))?);
-        }
+        collect_project(global, &workspace, &options, list, &tell, &mut outcomes).await?;
+        warn_of_internal_notes(global, &workspace, name)?;
     }
     global.result(&outcomes, || text(global, &outcomes))?;
     let mismatches = outcomes
@@ -130,6 +105,44 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     } else {
         Exit::Incomplete
     })
+}
+
+/// `list` is that of a study which came without its inputs.
+async fn collect_project(
+    global: &Global,
+    workspace: &Workspace,
+    options: &CollectOptions<'_>,
+    list: Option<InputList>,
+    tell: Tell<'_>,
+    outcomes: &mut Outcomes,
+) -> Result<()> {
+    let name = options.name.to_owned();
+    let in_project = |error: Error| error.at(options.name);
+    if workspace.config.projects[&name].is_benchmark() {
+        let cases = stage::imported_cases(&Files::new(workspace.root.join(&name)))?;
+        if cases.iter().any(|case| case.task().is_some()) {
+            let clones = swe_care::clones::fetch(options, &cases, tell);
+            outcomes.instances.insert(name, clones.map_err(in_project)?);
+        } else {
+            let changes =
+                process::unless_interrupted(forge::fetch_changes(options, cases, tell)).await;
+            outcomes
+                .benchmarks
+                .insert(name, changes.map_err(in_project)?);
+        }
+    } else if let Some(list) = list {
+        let restored = process::unless_interrupted(forge::restore(options, &list, tell)).await;
+        outcomes.studies.insert(name, restored.map_err(in_project)?);
+    } else {
+        let collected = collect_history(global, workspace, options, tell).await?;
+        outcomes.projects.insert(name, collected);
+    }
+    Ok(())
+}
+
+fn is_all_here(list: &InputList, options: &CollectOptions) -> bool {
+    let files = Files::new(options.root.join(options.name));
+    !list.prs.is_empty() && list.paths().all(|path| files.path(&path).exists())
 }
 
 fn ask_about_strangers_config(global: &Global, options: &CollectOptions) -> Result<()> {

@@ -68,6 +68,23 @@ pub struct Record {
     pub other: Map<String, Value>,
 }
 
+impl Record {
+    pub fn is_from_gitlab(&self) -> bool {
+        self.platform.eq_ignore_ascii_case("gitlab")
+    }
+
+    /// How many PRs may have brought internal notes into the workspace. The first release stored those.
+    pub fn prs_with_possible_internal_notes(&self) -> usize {
+        let is_synthetic = self.other.get("synthetic") == Some(&Value::Bool(true));
+        if !self.is_from_gitlab() || self.step != "collect" || is_synthetic {
+            return 0;
+        }
+        // An older record has only the count.
+        let ever_stored = self.outputs.collected.len().max(self.outputs.total_mrs);
+        ever_stored.saturating_sub(self.outputs.without_internal_notes.len())
+    }
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Params {
@@ -94,6 +111,13 @@ pub struct Outputs {
     /// PRs that had to be fetched to see that they have too few threads, and close no issue.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub passed_over: BTreeSet<u64>,
+    /// GitLab only: the PRs whose files are known never to have held an internal note. A release that stores such
+    /// notes drops this field when it writes the record.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub without_internal_notes: BTreeSet<u64>,
+    /// GitLab only: the PRs whose earlier files may have held one, and have been replaced since.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub held_internal_notes: BTreeSet<u64>,
 }
 
 /// How much human inline review a repository's latest merged PRs had.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::cli::collect::warn_of_internal_notes;
 use crate::cli::global::Global;
 use crate::cli::output;
 use crate::error::{Error, Exit, Result, counted, shown};
@@ -43,6 +44,9 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     } else {
         Contents::Whole
     };
+    for name in &names {
+        warn_of_internal_notes(global, &workspace, name)?;
+    }
     let needs_consent = !global.yes && !global.dry_run;
     if contents == Contents::Whole && needs_consent {
         ask_about_private_projects(&workspace, &names)?;

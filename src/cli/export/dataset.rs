@@ -1,6 +1,7 @@
 //! What `export swe-care` and `export reward-samples` share: a dataset from a project's collected PRs.
 
 use super::collect_again;
+use crate::cli::collect::warn_of_internal_notes;
 use crate::cli::global::Global;
 use crate::error::{Error, Result, counted};
 use crate::git::Repository;
@@ -17,6 +18,7 @@ pub fn pull_requests(global: &Global, project: &Project) -> Result<Vec<PullReque
                 .hint("import the raw `_graphql_prs_data.jsonl` into a project of its own"),
         );
     }
+    warn_of_internal_notes(global, project.workspace, name)?;
     let prs = project.pull_requests(layout::COLLECTED, &project.run_first("collect"))?;
     if prs.iter().all(|pr| pr.course().is_none()) {
         return Err(Error::input(format!(

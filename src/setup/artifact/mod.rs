@@ -18,6 +18,7 @@ pub use self::passages::{Passage, SHORTEST_PASSAGE};
 use crate::config::CaseSource;
 use crate::config::{Config, FILE_NAME};
 use crate::error::{Error, Exit, Result};
+use crate::model::collection::Record;
 use crate::model::disclosure::{Disclosure, Kind};
 use crate::model::metadata::{Metadata, entries};
 use crate::pipeline::verify::{self, Verification};
@@ -68,7 +69,10 @@ pub fn private_projects<'a>(workspace: &Workspace, names: &'a [String]) -> Resul
         let is_public = visibility.is_some_and(|visibility| visibility == "public");
         // On a self-hosted forge, "public" may mean that only the staff can see it.
         let is_self_hosted = workspace.config.projects[name].url.is_some();
-        if is_self_hosted || !is_public {
+        let record = files.json::<Record>(&layout::metadata(layout::COLLECTED))?;
+        let may_hold_internal_notes =
+            record.is_some_and(|record| record.prs_with_possible_internal_notes() > 0);
+        if is_self_hosted || !is_public || may_hold_internal_notes {
             private.push(name.as_str());
         }
     }

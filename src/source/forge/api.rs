@@ -192,10 +192,14 @@ impl<'a> Api<'a> {
         }
         // A reply that was cut off is not JSON, and a retry may get all of it.
         let unread = |_| {
-            RequestFailure::Transient(format!(
-                "the reply of {host} is not JSON: {}",
+            // Its start is not quoted, since that can be a note for members only.
+            let is_cut_json = reply.body.trim_start().starts_with(['[', '{']);
+            let detail = if is_cut_json {
+                "it breaks off".to_owned()
+            } else {
                 reply.message()
-            ))
+            };
+            RequestFailure::Transient(format!("the reply of {host} is not JSON: {detail}"))
         };
         self.typed(serde_json::from_str(&reply.body).map_err(unread)?)
     }

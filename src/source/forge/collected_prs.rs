@@ -1,7 +1,7 @@
 //! A project's `1_collected`: which PRs it holds, and the record of how they were collected.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -65,15 +65,11 @@ impl CollectedPrs {
                 continue;
             }
             let path = folder.join(name);
-            let content = text::read(&path)?.unwrap_or_default();
             if name == RECORD {
-                record = json::parse(&path, &content)?;
+                record = json::parse(&path, &text::read(&path)?.unwrap_or_default())?;
                 continue;
             }
-            let damaged = |error: Error| {
-                error.hint("restore the file, or delete it to have it fetched again")
-            };
-            let pr: PullRequest = json::parse(&path, &content).map_err(damaged)?;
+            let pr = read_pr(&path)?;
             if !pr.project.eq_ignore_ascii_case(repo) {
                 return Err(Error::in_file(
                     &path,
@@ -148,11 +144,39 @@ impl CollectedPrs {
 
     pub fn put(&mut self, pr: &PullRequest, token: &Token) -> Result<StoredCounts> {
         let (path, content) = self.pr_file(pr);
+        if self.record.is_from_gitlab() {
+            self.record_internal_notes(pr, &path)?;
+        }
         text::write(&path, &token.redact(&json::pretty(&content)))?;
         self.prs.insert(pr.number, StoredPr::new(pr));
         self.is_changed = true;
         self.save()?;
         Ok(self.prs[&pr.number].counts)
+    }
+
+    /// Records whether the PR's earlier file held a comment or an issue that `fetched` lacks. If so, the recorded
+    /// answers may go on quoting an internal note, however often the PR is fetched again.
+    fn record_internal_notes(&mut self, fetched: &PullRequest, path: &Path) -> Result<()> {
+        let number = fetched.number;
+        let outputs = &mut self.record.outputs;
+        if outputs.without_internal_notes.contains(&number)
+            || outputs.held_internal_notes.contains(&number)
+        {
+            return Ok(());
+        }
+        let is_clean = if self.prs.contains_key(&number) {
+            comment_and_issue_ids(&read_pr(path)?).is_subset(&comment_and_issue_ids(fetched))
+        } else {
+            // A file that was deleted can no longer be compared.
+            !outputs.collected.contains(&number)
+        };
+        if is_clean {
+            outputs.without_internal_notes.insert(number);
+            return Ok(());
+        }
+        outputs.held_internal_notes.insert(number);
+        // It is saved at once, since the file that shows it is about to be replaced.
+        self.save()
     }
 
     pub fn pass_over(&mut self, number: u64) -> Result<()> {
@@ -187,6 +211,22 @@ impl CollectedPrs {
         let (path, record) = self.record_file();
         text::write(&path, &json::pretty(&record))
     }
+}
+
+fn read_pr(path: &Path) -> Result<PullRequest> {
+    json::parse(path, &text::read(path)?.unwrap_or_default())
+        .map_err(|error| error.hint("restore the file, or delete it to have it fetched again"))
+}
+
+fn comment_and_issue_ids(pr: &PullRequest) -> BTreeSet<String> {
+    let mut ids = BTreeSet::new();
+    for comment in pr.review_threads.iter().flat_map(|thread| &thread.comments) {
+        ids.insert(comment.other.get("id").unwrap_or(&Value::Null).to_string());
+    }
+    for issue in pr.closing.iter().flat_map(|closing| &closing.issues) {
+        ids.insert(format!("{}#{}", issue.repo, issue.number));
+    }
+    ids
 }
 
 /// For PRs that came from a file and not from the forge: the record as it will be, and their own files.

@@ -7,6 +7,7 @@ mod faults;
 mod gerrit;
 mod git;
 mod golden;
+mod internal_notes;
 mod issues;
 pub mod mock;
 mod network;

@@ -98,6 +98,11 @@ impl GitLab<'_> {
         } = wanted;
         let repo = if is_foreign {
             self.public_project(repo).await?
+        } else if self.hides_only_its_issues(repo).await? {
+            (self.api.tell)(format!(
+                "issue {number} is left out, since this public project shows its issues to members only"
+            ));
+            None
         } else {
             Some(repo.to_owned())
         };
@@ -119,6 +124,7 @@ impl GitLab<'_> {
                 usize::MAX,
             )
             .await?;
+        notes.retain(|note| !note.is_internal());
         let titles = titles(&notes);
         let is_edit =
             |note: &&Note| note.is_system() && note.body.starts_with("changed the description");
@@ -126,7 +132,7 @@ impl GitLab<'_> {
             .iter()
             .filter(is_edit)
             .any(|note| note.created_at.instant() > at);
-        notes.retain(|note| !note.is_system() && note.internal.or(note.confidential) != Some(true));
+        notes.retain(|note| !note.is_system());
         let login =
             |author: Option<Account>| author.map_or(GHOST.to_owned(), |author| author.username);
         let comment = |note: Note| IssueComment {
@@ -145,13 +151,20 @@ impl GitLab<'_> {
         }))
     }
 
-    /// The path of a project, given by its path or id, if anyone may read it.
+    /// Its PRs are stored as public, so its issues must not be stored with them.
+    async fn hides_only_its_issues(&self, repo: &str) -> Result<bool> {
+        let project = self.project(repo).await?;
+        let has_token = self.api.token.is_set();
+        Ok(project.has_public_reviews(has_token) && !project.has_public_issues(has_token))
+    }
+
+    /// The path of a project, given by its path or id, if anyone may read its issues.
     async fn public_project(&self, project: &str) -> Result<Option<String>> {
         let found: Option<Project> = self
             .get_unless(&self.url(&["projects", project], &[]), &[403, 404])
             .await?;
         Ok(found
-            .filter(|found| self.is_visible_to_all(found))
+            .filter(|found| found.has_public_issues(self.api.token.is_set()))
             .map(|found| found.path_with_namespace))
     }
 

@@ -2,6 +2,7 @@
 
 mod issues;
 mod notes;
+mod project;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -11,6 +12,7 @@ use serde::de::DeserializeOwned;
 use url::Url;
 
 use self::notes::{Account, Discussion, MergeRequest, Note, Version, titles};
+use self::project::Project;
 use super::api::{Api, Attempts, Reply, RequestFailure, incomplete};
 use super::fetched::{self, EditHistory, FetchedPr, GHOST, fields};
 use super::page::{Listed, Page};
@@ -25,14 +27,8 @@ pub struct GitLab<'a> {
     pub(super) api: Api<'a>,
     /// By user id. `None` where GitLab does not tell.
     bots: RefCell<HashMap<u64, Option<bool>>>,
-}
-
-#[derive(Deserialize)]
-struct Project {
-    path_with_namespace: String,
-    visibility: Option<String>,
-    #[serde(default)]
-    star_count: u64,
+    /// By path.
+    projects: RefCell<HashMap<String, Project>>,
 }
 
 impl<'a> GitLab<'a> {
@@ -40,6 +36,7 @@ impl<'a> GitLab<'a> {
         Self {
             api,
             bots: RefCell::default(),
+            projects: RefCell::default(),
         }
     }
 
@@ -105,17 +102,20 @@ impl<'a> GitLab<'a> {
         Ok(all)
     }
 
-    pub(super) async fn is_public(&self, repo: &str) -> Result<bool> {
+    async fn project(&self, repo: &str) -> Result<Project> {
+        if let Some(known) = self.projects.borrow().get(repo) {
+            return Ok(known.clone());
+        }
         let (project, _): (Project, _) = self.get(&self.url(&["projects", repo], &[])).await?;
-        Ok(self.is_visible_to_all(&project))
+        self.projects
+            .borrow_mut()
+            .insert(repo.to_owned(), project.clone());
+        Ok(project)
     }
 
-    fn is_visible_to_all(&self, project: &Project) -> bool {
-        match &project.visibility {
-            Some(visibility) => visibility == "public",
-            // Without a token GitLab leaves the field out, and shows only what is public.
-            None => !self.api.token.is_set(),
-        }
+    pub(super) async fn is_public(&self, repo: &str) -> Result<bool> {
+        let project = self.project(repo).await?;
+        Ok(project.has_public_reviews(self.api.token.is_set()))
     }
 
     pub(super) async fn merged(&self, repo: &str, after: Option<&str>) -> Result<Page> {
@@ -167,6 +167,9 @@ impl<'a> GitLab<'a> {
         // Pages go by offset, so a discussion that is added meanwhile makes another appear twice.
         let mut ids = HashSet::new();
         discussions.retain(|discussion| ids.insert(discussion.id.clone()));
+        for discussion in &mut discussions {
+            discussion.drop_internal_notes();
+        }
         let notes = || discussions.iter().flat_map(|discussion| &discussion.notes);
         let titles = titles(notes());
         let is_inline = notes().any(|note| note.position.is_some());

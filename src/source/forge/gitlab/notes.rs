@@ -60,8 +60,8 @@ pub struct Note {
     pub updated_at: Option<Moment>,
     system: Option<bool>,
     /// Only the project's members see it. Older releases call that `confidential`.
-    pub internal: Option<bool>,
-    pub confidential: Option<bool>,
+    internal: Option<bool>,
+    confidential: Option<bool>,
     pub resolved: Option<bool>,
     pub position: Option<Position>,
 }
@@ -77,7 +77,21 @@ pub struct Position {
     new_line: Option<u64>,
 }
 
+impl Discussion {
+    /// Every reply in a thread that opens with an internal note is internal too, whatever its own mark says.
+    pub fn drop_internal_notes(&mut self) {
+        if self.notes.first().is_some_and(Note::is_internal) {
+            self.notes.clear();
+        }
+        self.notes.retain(|note| !note.is_internal());
+    }
+}
+
 impl Note {
+    pub fn is_internal(&self) -> bool {
+        self.internal == Some(true) || self.confidential == Some(true)
+    }
+
     pub fn is_system(&self) -> bool {
         self.system == Some(true)
     }

@@ -70,6 +70,7 @@ pub fn describe(pr: &Pr, commits: &Commits, remote: &Remote) -> Value {
         let note = |(reply, (author, body)): (usize, &(&str, String))| {
             let mut note = json!({
                 "id": index * 1000 + reply, "type": null, "body": body, "author": account(author), "system": false,
+                "internal": false, "confidential": false,
                 "created_at": time(day, 2 * thread.push + 1).replace('Z', ".000Z"),
             });
             if let Some(position) = &position {
@@ -175,6 +176,11 @@ pub fn answer(state: &State, request: &Request) -> Reply {
         } else {
             "internal"
         });
+        for part in ["repository", "merge_requests", "issues"] {
+            let is_closed = state.for_members.contains(&part);
+            project[format!("{part}_access_level")] =
+                json!(if is_closed { "private" } else { "enabled" });
+        }
     }
     let not_found = Reply::new(404, json!({"message": "404 Project Not Found"}));
     let path: Vec<&str> = request
@@ -218,7 +224,10 @@ pub fn answer(state: &State, request: &Request) -> Reply {
             let name = name.replace("%2F", "/");
             Reply::new(
                 200,
-                json!({"path_with_namespace": name, "visibility": if name == OTHER { "public" } else { "private" }}),
+                json!({
+                    "path_with_namespace": name, "visibility": if name == OTHER { "public" } else { "private" },
+                    "issues_access_level": project["issues_access_level"],
+                }),
             )
         }
         ["projects", name, ..]

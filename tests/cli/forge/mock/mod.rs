@@ -42,6 +42,8 @@ pub struct State {
     pub issues: Vec<Issue>,
     pub requests: Vec<Request>,
     pub is_public: bool,
+    /// The parts of each GitLab project that only its members see, such as `issues`.
+    pub for_members: Vec<&'static str>,
     /// The most entries on a page of merged PRs.
     pub page_size: usize,
     fault: Option<Fault>,
@@ -82,6 +84,7 @@ impl Mock {
             issues: Vec::new(),
             requests: Vec::new(),
             is_public: true,
+            for_members: Vec::new(),
             page_size: 100,
             fault: None,
         };

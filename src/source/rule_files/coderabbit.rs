@@ -36,6 +36,14 @@ struct Gap {
 impl Entry {
     pub fn find(yaml: &str, newline: &'static str) -> Result<Self> {
         let mut expected = parse(yaml)?;
+        if expected.get("remote_config").is_some() {
+            return Err(Error::input(
+                "CodeRabbit follows its `remote_config` only while the file holds nothing else",
+            )
+            .hint(
+                "export into the file that it names, or use `--for agents`, whose file CodeRabbit reads too",
+            ));
+        }
         let list = list_in(&mut expected)?;
         let marked = marked_entry(list)?;
         let editor = Editor {
@@ -104,6 +112,32 @@ impl Entry {
             Err(refusal())
         }
     }
+}
+
+/// A file replaces all of CodeRabbit's dashboard and central settings, unless it says that it inherits them.
+/// One that has settings already is left as the team wrote it.
+pub fn inheriting_if_empty(yaml: &str, newline: &str) -> String {
+    let is_without_value = |line: &str| {
+        let line = line.trim();
+        line.is_empty() || line.starts_with('#') || line == "---"
+    };
+    if !yaml.split(['\r', '\n']).all(is_without_value) {
+        return yaml.to_owned();
+    }
+    let is_line_ended = yaml.is_empty() || yaml.ends_with(['\r', '\n']);
+    let gap = if is_line_ended { "" } else { newline };
+    format!(
+        "{yaml}{gap}# Keeps the settings of the dashboard and of the central config.{newline}inheritance: true{newline}"
+    )
+}
+
+/// Whether the file holds our entry and nothing else, as the first release made it.
+pub fn replaces_other_settings(yaml: &str) -> bool {
+    let Ok(config) = parse(yaml) else {
+        return false;
+    };
+    let only_entry = &config["reviews"]["path_instructions"][0];
+    config == json!({"reviews": {"path_instructions": [only_entry]}})
 }
 
 fn instructions_in(entry: &Value) -> &str {

@@ -4,6 +4,7 @@ mod coderabbit;
 mod inert;
 mod lintable;
 mod outline;
+mod precedence;
 mod section;
 mod target;
 #[cfg(test)]
@@ -94,9 +95,18 @@ impl<'a> Export<'a> {
         }
         let mut drafts = Vec::new();
         for (real, Destination { path, targets }) in by_real_path {
-            let mut draft = self.draft(path, Vec::from_iter(targets), Saved::read(real)?)?;
+            let is_new = !real.exists() && !path.is_symlink();
+            let mut saved = Saved::read(real)?;
+            if is_new {
+                for target in &targets {
+                    saved.text += &precedence::opening(*target, path)?;
+                }
+            }
+            let mut draft = self.draft(path, Vec::from_iter(targets), saved)?;
             for target in &draft.targets {
-                for warning in target.warnings(path, &draft.text) {
+                let mut warnings = target.warnings(path, &draft.text);
+                warnings.extend(precedence::warning(*target, path));
+                for warning in warnings {
                     draft.warnings.push(format!("{}: {warning}", draft.path));
                 }
             }
@@ -120,7 +130,8 @@ impl<'a> Export<'a> {
             return Err(in_file(error.hint("give each a file of its own")));
         }
         let entry = if is_yaml {
-            Some(coderabbit::Entry::find(&saved.text, saved.newline()).map_err(in_file)?)
+            let yaml = coderabbit::inheriting_if_empty(&saved.text, saved.newline());
+            Some(coderabbit::Entry::find(&yaml, saved.newline()).map_err(in_file)?)
         } else {
             None
         };

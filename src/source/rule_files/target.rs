@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::Serialize;
 
+use super::coderabbit;
 use crate::error::{Error, Result, shown};
 use crate::workspace::saved;
 
@@ -124,6 +125,10 @@ impl Target {
             Self::Agents if path.with_file_name("AGENTS.override.md").exists() => {
                 warnings.push("Codex reads the AGENTS.override.md beside it instead".to_owned());
             }
+            Self::Coderabbit if coderabbit::replaces_other_settings(text) => warnings.push(
+                "it has no settings, yet switches off those of CodeRabbit's dashboard; add `inheritance: true` to keep them"
+                    .to_owned(),
+            ),
             _ => {}
         }
         warnings
@@ -156,7 +161,7 @@ pub fn front_matter(path: &Path) -> &'static str {
     }
 }
 
-fn name_of(path: &Path) -> String {
+pub fn name_of(path: &Path) -> String {
     path.file_name()
         .unwrap_or_default()
         .to_string_lossy()

@@ -156,7 +156,7 @@ fn an_empty_value_gives_way_to_a_block() {
     }
     assert_eq!(
         export_repeatedly(Target::Coderabbit, "reviews: {}\n"),
-        export_repeatedly(Target::Coderabbit, "")
+        export_repeatedly(Target::Coderabbit, "reviews:\n")
     );
 }
 

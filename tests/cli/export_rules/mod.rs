@@ -1,6 +1,7 @@
 //! `relo export rules`: which rules go where, and what it says of them.
 
 mod files;
+mod precedence;
 
 use std::path::Path;
 

@@ -3,6 +3,7 @@
 
 mod check;
 mod export;
+mod grading;
 mod guards;
 
 use std::process::Command;

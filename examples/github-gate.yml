@@ -38,12 +38,21 @@ jobs:
         run: git diff --quiet "$BASE" -- reviewlore.yaml prompts || echo "any=true" >> "$GITHUB_OUTPUT"
       - name: Install
         if: steps.changed.outputs.any
-        # EDIT: install the config's agent, and clone any subject repository that is not committed.
+        # EDIT: install the config's agent.
         run: |
           cargo install --locked --git "$RELO_GIT" --bin relo
           npm install --global @anthropic-ai/claude-code@2.1.358
+      # Squashed and force-pushed PRs were reviewed on commits that a clone lacks. This changes no file in data/.
+      # EDIT: for a private subject repository other than this one, give a token that may read it.
+      - name: Fetch the reviewed commits
+        if: steps.changed.outputs.any
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh auth setup-git && relo collect --commits-only
       - name: Record
         if: steps.changed.outputs.any
+        # Less than the job's six hours, which leaves time to save.
+        timeout-minutes: 330
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         run: relo run --backend live -y --max-cost 20

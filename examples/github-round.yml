@@ -25,7 +25,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with: {persist-credentials: false}
-      # EDIT: install the config's agent, and clone any subject repository that is not committed.
+      # EDIT: install the config's agent.
       - name: Install the agent
         run: npm install --global @anthropic-ai/claude-code@2.1.358
       - uses: actions/download-artifact@v7
@@ -42,6 +42,13 @@ jobs:
             "$RUNNER_TEMP/bin/relo" envelopes merge "$RUNNER_TEMP"/stores/*
           fi
           touch "$RUNNER_TEMP/joined"
+
+      # Squashed and force-pushed PRs were reviewed on commits that a clone lacks. This changes no file in data/.
+      # EDIT: for a private subject repository other than this one, give a token that may read it.
+      - name: Fetch the reviewed commits
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh auth setup-git && relo collect --commits-only
 
       - name: Run
         # Less than the job's six hours, which leaves time to save.

@@ -6,7 +6,8 @@
 # Run it in the workspace, on a disk that all nodes share. The jobs inherit your environment, keys
 # included. RELO names the program if it is not on PATH, and sbatch's own variables, such as
 # SBATCH_PARTITION and SBATCH_TIMELIMIT, choose the resources. Logs go to slurm-logs/, and the last
-# job's log has the run digest.
+# job's log has the run digest. If the PRs were collected on another machine, first run
+# `relo collect --commits-only`, since the nodes may have no way to the forge.
 #
 # The jobs spend without asking, and the arguments go to every `relo run`, so a limit such as
 # --jobs or --max-cost holds for each shard of each round by itself. If a job fails, those after it

@@ -1,5 +1,6 @@
 //! `relo collect`
 
+mod commits;
 mod internal_notes;
 
 pub(super) use self::internal_notes::warn_of_internal_notes;
@@ -12,7 +13,7 @@ use crate::model::evaluation::ByName;
 use crate::model::funnel::Funnel;
 use crate::model::time::Moment;
 use crate::pipeline::open;
-use crate::source::forge::{self, Changes, CollectOptions, Restored, Tell};
+use crate::source::forge::{self, Changes, CollectOptions, FetchedCommits, Restored, Tell};
 use crate::source::input_list::InputList;
 use crate::source::swe_care::{self, clones::Clones};
 use crate::stage::{self, Project, Workspace};
@@ -34,6 +35,9 @@ pub struct Args {
     /// Replace logins and @mentions before anything is stored
     #[arg(long)]
     pseudonymize: bool,
+    /// Only fetch the commits of the stored PRs that the clone lacks. It needs no token, and changes no data
+    #[arg(long, conflicts_with_all = ["merged_before", "pseudonymize"])]
+    commits_only: bool,
 }
 
 #[derive(serde::Serialize)]
@@ -52,6 +56,9 @@ struct Outcomes {
     /// The projects of a study that came without its inputs.
     #[serde(skip_serializing_if = "ByName::is_empty")]
     studies: ByName<Restored>,
+    /// The projects whose clone lacked commits, and with `--commits-only` all of them.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    commits: ByName<FetchedCommits>,
 }
 
 pub async fn run(global: &Global, args: Args) -> Result<Exit> {
@@ -71,11 +78,22 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         let tell = |line: String| global.note(format_args!("{name}: {line}"));
         let list = InputList::load(&Files::new(workspace.root.join(name)))?;
         if let Some(list) = &list
-            && (global.force || !is_all_here(list, &options))
+            && (global.force
+                || !is_all_here(list, &options)
+                || !commits::find(&options)?.is_empty())
         {
             ask_about_strangers_config(global, &options)?;
         }
-        collect_project(global, &workspace, &options, list, &tell, &mut outcomes).await?;
+        if args.commits_only {
+            clone_instances(&options, &tell, &mut outcomes)?;
+        } else {
+            collect_project(global, &workspace, &options, list, &tell, &mut outcomes).await?;
+        }
+        let missing = commits::find(&options)?;
+        if args.commits_only || !missing.is_empty() {
+            let fetched = commits::fetch(&missing, &options, &tell).await?;
+            outcomes.commits.insert(name.clone(), fetched);
+        }
         warn_of_internal_notes(global, &workspace, name)?;
     }
     global.result(&outcomes, || text(global, &outcomes))?;
@@ -136,6 +154,17 @@ async fn collect_project(
     } else {
         let collected = collect_history(global, workspace, options, tell).await?;
         outcomes.projects.insert(name, collected);
+    }
+    Ok(())
+}
+
+/// Cloning the repositories of task instances changes no data, so `--commits-only` does it too.
+fn clone_instances(options: &CollectOptions, tell: Tell, outcomes: &mut Outcomes) -> Result<()> {
+    let cases = commits::imported_cases(options)?;
+    if cases.iter().any(|case| case.task().is_some()) {
+        let clones = swe_care::clones::fetch(options, &cases, tell);
+        let clones = clones.map_err(|error| error.at(options.name))?;
+        outcomes.instances.insert(options.name.to_owned(), clones);
     }
     Ok(())
 }
@@ -209,6 +238,9 @@ fn text(global: &Global, outcomes: &Outcomes) -> String {
     }
     for (name, restored) in &outcomes.studies {
         describe_study(&mut document, name, restored, fetch_verb);
+    }
+    for (name, fetched) in &outcomes.commits {
+        commits::describe(&mut document, name, fetched, fetch_verb);
     }
     suggest_next_command(&mut document, global, outcomes);
     document.markdown()

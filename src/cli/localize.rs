@@ -194,7 +194,9 @@ async fn records(global: &Global, args: &Args, repo_cache: &Path) -> Result<Opti
             ));
             return Ok(None);
         }
-        split.download(&Hub::from_environment()?).await?;
+        split
+            .download(&Hub::from_environment(&|line| global.note(line))?)
+            .await?;
         global.note(format_args!(
             "downloaded {name}, pinned in {}",
             shown(&split.pin_path())

@@ -2,7 +2,7 @@
 
 use super::global::Global;
 use crate::config::Collection;
-use crate::error::{Exit, Result};
+use crate::error::{Exit, Result, counted};
 use crate::source::forge::{Forge, Site};
 use crate::view;
 
@@ -39,6 +39,13 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let found = forge
         .most_starred(&args.language, args.limit.into())
         .await?;
+    let withheld = forge.withheld();
+    if withheld > 0 {
+        global.warn(format_args!(
+            "passed over {} that the token may not read",
+            counted(withheld, "search result")
+        ));
+    }
     let mut repositories = Vec::new();
     let mut exit = Exit::Done;
     for (starred, number) in found.iter().zip(1..) {
@@ -51,8 +58,10 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
             }
         }
     }
-    global.result(&serde_json::json!({ "repositories": repositories }), || {
-        view::collection::survey(&repositories)
-    })?;
+    let mut result = serde_json::json!({ "repositories": repositories });
+    if withheld > 0 {
+        result["withheld"] = withheld.into();
+    }
+    global.result(&result, || view::collection::survey(&repositories))?;
     Ok(exit)
 }

@@ -1,6 +1,7 @@
 //! Writes one tree out as plain files: no history, no links, nothing outside the folder.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::Path;
 
 use git2::{ObjectType, Oid};
@@ -8,11 +9,18 @@ use git2::{ObjectType, Oid};
 use super::Repository;
 use crate::error::{Error, Result};
 
+const EXECUTABLE: i32 = 0o100_755;
+
 impl Repository {
     /// A symbolic link becomes a file that holds its target, and a submodule an empty folder.
     /// `.git`, and the files and folders named in `left_out`, are skipped at every depth.
     pub fn export(&self, tree: &str, into: &Path, left_out: &[&str]) -> Result<()> {
-        let unreadable = |error| self.failed(format!("tree {tree}"), &error);
+        let unreadable = |error| {
+            self.failed(format!("tree {tree}"), &error).hint(
+                "a clone lacks the reviewed commits of squashed and force-pushed PRs; \
+                 `relo collect --commits-only` fetches them",
+            )
+        };
         // Below a canonical path, Windows takes a name as it is: `aux.c` is no device there.
         let top = fs::create_dir_all(into).and_then(|()| into.canonicalize());
         let top = top.map_err(|error| Error::in_file(into, error))?;
@@ -35,13 +43,10 @@ impl Repository {
                         waiting.push((entry.id(), path));
                         continue;
                     }
-                    Some(ObjectType::Blob) => fs::write(
-                        &path,
-                        self.inner
-                            .find_blob(entry.id())
-                            .map_err(unreadable)?
-                            .content(),
-                    ),
+                    Some(ObjectType::Blob) => {
+                        let blob = self.inner.find_blob(entry.id()).map_err(unreadable)?;
+                        write_file(&path, blob.content(), entry.filemode() == EXECUTABLE)
+                    }
                     _ => fs::create_dir_all(&path),
                 };
                 written.map_err(|error| Error::in_file(&path, error))?;
@@ -49,6 +54,17 @@ impl Repository {
         }
         Ok(())
     }
+}
+
+/// As in git's own checkout, the user's umask decides who else may run the file. Windows has no such mode.
+fn write_file(path: &Path, content: &[u8], is_executable: bool) -> io::Result<()> {
+    let mut options = fs::File::options();
+    options.write(true).create(true).truncate(true);
+    if is_executable {
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
+    }
+    options.open(path)?.write_all(content)
 }
 
 /// libgit2 reads a tree whose entries hold anything, such as `..` or `.git/`.
@@ -84,6 +100,33 @@ mod tests {
             .unwrap();
         assert!(fs::symlink_metadata(out.join("link")).unwrap().is_file());
         assert_eq!(fs::read_to_string(out.join("link")).unwrap(), "../secret");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn only_a_file_that_git_records_as_executable_is_so() {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = tempfile::tempdir().unwrap();
+        let repository = git2::Repository::init_bare(folder.path().join("repo")).unwrap();
+        let blob = repository.blob(b"#!/bin/sh\n").unwrap();
+        let files = [
+            ("script", 0o100_755, true),
+            ("text", 0o100_644, false),
+            ("link", 0o120_000, false),
+        ];
+        let mut tree = repository.treebuilder(None).unwrap();
+        for (name, mode, _) in files {
+            tree.insert(name, blob, mode).unwrap();
+        }
+        let out = folder.path().join("out");
+        Repository::open(repository.path())
+            .unwrap()
+            .export(&tree.write().unwrap().to_string(), &out, &[])
+            .unwrap();
+        for (name, _, is_executable) in files {
+            let mode = fs::metadata(out.join(name)).unwrap().permissions().mode();
+            assert_eq!(mode & 0o100 != 0, is_executable, "{name}");
+        }
     }
 
     /// What is written of a tree that has a folder of each of these names.

@@ -26,6 +26,9 @@ pub struct Summary {
     /// Gerrit only: the older PRs that a higher `target_mrs` would take.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub beyond_target: Option<usize>,
+    /// GitHub only: the linked issues that the token may not read, if this run met any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withheld_issues: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]

@@ -36,6 +36,10 @@ pub fn project(document: &mut Document, name: &str, summary: &Summary, is_dry_ru
             "Not stored: {comments} on a commit message, or on a change as a whole."
         ));
     }
+    if let Some(count) = summary.withheld_issues {
+        let issues = counted(count, "linked issue");
+        document.paragraph(format!("Not stored: {issues} that the token may not read."));
+    }
     if let Some(count @ 1..) = summary.beyond_target {
         let older = counted(count, "older reviewed PR");
         document.paragraph(format!(

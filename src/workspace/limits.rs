@@ -19,6 +19,10 @@ pub const DATASET: Limit = Limit {
     mebibytes: 4_096,
     subject: "a dataset's file",
 };
+pub const FORGE_REPLY: Limit = Limit {
+    mebibytes: 128,
+    subject: "a forge's reply",
+};
 /// The limit for all that an agent prints or sends for one call.
 pub const ANSWER: Limit = Limit {
     mebibytes: 32,

@@ -108,7 +108,9 @@ async fn read(global: &Global, args: &Args) -> Result<Found> {
         "downloading the `{}` split of {name}",
         args.split
     ));
-    split.download(&Hub::from_environment()?).await?;
+    split
+        .download(&Hub::from_environment(&|line| global.note(line))?)
+        .await?;
     let mut records = split.records()?;
     for (index, record) in records.iter_mut().enumerate() {
         record.place = format!("{name}: row {}", index + 1);

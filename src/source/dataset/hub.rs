@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, LOCATION};
-use reqwest::{Client, Response, Url};
+use reqwest::{Client, Response, StatusCode, Url};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
@@ -18,8 +18,13 @@ use crate::workspace::limits::{self, Limit};
 use crate::workspace::text;
 
 const MAX_REDIRECTS: usize = 10;
+const MAX_RETRIES: u32 = 3;
+/// The hub counts requests in windows of five minutes.
+const LONGEST_WAIT: Duration = Duration::from_secs(600);
 
-pub struct Hub {
+pub struct Hub<'a> {
+    /// Shows one line of progress.
+    tell: &'a dyn Fn(String),
     client: Client,
     endpoint: Url,
     token: Option<String>,
@@ -37,9 +42,9 @@ struct Download {
     sha256: String,
 }
 
-impl Hub {
+impl<'a> Hub<'a> {
     /// From `HF_ENDPOINT` and `HF_TOKEN`.
-    pub fn from_environment() -> Result<Self> {
+    pub fn from_environment(tell: &'a dyn Fn(String)) -> Result<Self> {
         let variable = |name| {
             Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
         };
@@ -48,6 +53,7 @@ impl Hub {
         let endpoint = endpoint.filter(|url| matches!(url.scheme(), "http" | "https"));
         let timeout = Duration::from_secs(60);
         Ok(Self {
+            tell,
             client: net::client(|builder| builder.connect_timeout(timeout).read_timeout(timeout))?,
             endpoint: endpoint
                 .ok_or_else(|| Error::input("HF_ENDPOINT is not an http or https URL"))?,
@@ -56,23 +62,46 @@ impl Hub {
     }
 
     /// Files are served by other hosts, which the token must not reach.
+    async fn send(&self, url: &Url) -> Result<Response> {
+        let mut request = self.client.get(url.clone());
+        if let Some(token) = &self.token
+            && url.origin() == self.endpoint.origin()
+        {
+            let header = net::secret_header(&format!("Bearer {token}"));
+            request = request.header(
+                AUTHORIZATION,
+                header.ok_or_else(|| Error::input("HF_TOKEN is not a token"))?,
+            );
+        }
+        request
+            .send()
+            .await
+            .map_err(|error| failed(net::cause(error)))
+    }
+
+    /// Sends the request again after a rate limit or a server's error, and gives the last response.
+    async fn send_with_retries(&self, url: &Url) -> Result<Response> {
+        for retry in 0..MAX_RETRIES {
+            let response = self.send(url).await?;
+            let status = response.status();
+            let is_passing = status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error();
+            let pause = asked_pause(&response).unwrap_or(Duration::from_secs(1 << retry));
+            if !is_passing || pause > LONGEST_WAIT {
+                return Ok(response);
+            }
+            (self.tell)(format!(
+                "the hub answered {status}; trying again in {} s",
+                pause.as_secs()
+            ));
+            tokio::time::sleep(pause).await;
+        }
+        self.send(url).await
+    }
+
     async fn get(&self, path: &str) -> Result<Response> {
         let mut url = self.endpoint.join(path).map_err(failed)?;
         for _ in 0..=MAX_REDIRECTS {
-            let mut request = self.client.get(url.clone());
-            if let Some(token) = &self.token
-                && url.origin() == self.endpoint.origin()
-            {
-                let header = net::secret_header(&format!("Bearer {token}"));
-                request = request.header(
-                    AUTHORIZATION,
-                    header.ok_or_else(|| Error::input("HF_TOKEN is not a token"))?,
-                );
-            }
-            let response = request
-                .send()
-                .await
-                .map_err(|error| failed(net::cause(error)))?;
+            let response = self.send_with_retries(&url).await?;
             let status = response.status();
             let next = response
                 .headers()
@@ -116,6 +145,19 @@ impl Hub {
             sha256: hex::encode(hash.finalize()),
         })
     }
+}
+
+/// With a 429, the hub gives the seconds until its limit lifts as `t` in a header such as `RateLimit: "api";r=0;t=55`.
+fn asked_pause(response: &Response) -> Option<Duration> {
+    let asked = net::retry_after(response.headers());
+    if asked.is_some() || response.status() != StatusCode::TOO_MANY_REQUESTS {
+        return asked;
+    }
+    let limit = response.headers().get("ratelimit")?.to_str().ok()?;
+    let seconds = limit
+        .split(';')
+        .find_map(|part| part.trim().strip_prefix("t="))?;
+    Some(Duration::from_secs(seconds.parse().ok()?))
 }
 
 /// Passes the body to `keep`, chunk by chunk. A body whose stated size is over the limit is refused unread.
@@ -189,7 +231,7 @@ impl Split {
     }
 
     /// Keeps nothing unless all of it has come, and agrees with the pin if there is one.
-    pub async fn download(&self, hub: &Hub) -> Result<()> {
+    pub async fn download(&self, hub: &Hub<'_>) -> Result<()> {
         let parts = self
             .fetch_parts(hub)
             .await
@@ -217,7 +259,7 @@ impl Split {
         text::write(&self.pin_path(), &lines.collect::<String>())
     }
 
-    async fn fetch_parts(&self, hub: &Hub) -> Result<Vec<Download>> {
+    async fn fetch_parts(&self, hub: &Hub<'_>) -> Result<Vec<Download>> {
         let root = format!("api/datasets/{}/parquet", self.dataset);
         let mut listing = Vec::new();
         let keep = |chunk: &[u8]| {

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use reqwest::StatusCode;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap};
+use reqwest::{Response, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
@@ -14,6 +14,7 @@ use super::site::Site;
 use super::token::Token;
 use crate::config::Collection;
 use crate::error::{Error, Exit, Result};
+use crate::workspace::limits;
 use crate::{net, prompt};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -21,6 +22,8 @@ const MAX_REDIRECTS: usize = 5;
 /// For one request. Forges count by the hour.
 const MAX_WAITS: u32 = 6;
 const LONGEST_WAIT: Duration = Duration::from_secs(2 * 3600);
+const WILL_RECUR: &str = "the same request would fail again. Check that `url` is the forge's web root, \
+    or if it is one PR that fails, list it in the project's `skip_prs`";
 
 pub struct Api<'a> {
     pub site: Site,
@@ -107,10 +110,7 @@ impl<'a> Api<'a> {
                 .map_err(|error| self.unanswered(error))?;
             let status = response.status();
             let headers = response.headers().clone();
-            let bytes = response
-                .bytes()
-                .await
-                .map_err(|error| self.unanswered(error))?;
+            let bytes = self.receive(response).await?;
             let reply = Reply {
                 status,
                 url,
@@ -136,6 +136,27 @@ impl<'a> Api<'a> {
         ))))
     }
 
+    /// A body whose stated size is over the limit is refused unread.
+    async fn receive(&self, mut response: Response) -> Result<Vec<u8>, RequestFailure> {
+        let check = |size: u64| {
+            limits::FORGE_REPLY.check(size).map_err(|error| {
+                let problem = format!("cannot read the reply of {}: {error}", self.site.host());
+                RequestFailure::Permanent(incomplete(problem))
+            })
+        };
+        check(response.content_length().unwrap_or(0))?;
+        let mut body = Vec::new();
+        while let Some(chunk) = response
+            .chunk()
+            .await
+            .map_err(|error| self.unanswered(error))?
+        {
+            check((body.len() + chunk.len()) as u64)?;
+            body.extend_from_slice(&chunk);
+        }
+        Ok(body)
+    }
+
     fn unanswered(&self, error: reqwest::Error) -> RequestFailure {
         let problem = format!("{} gave no answer: {}", self.site.host(), net::cause(error));
         if problem.contains("certificate") {
@@ -155,6 +176,9 @@ impl<'a> Api<'a> {
                 .saturating_mul(2_u32.saturating_pow(times))
         };
         let (problem, pause) = match failure {
+            RequestFailure::Permanent(error) if error.hint.is_none() => {
+                return Err(error.hint(WILL_RECUR));
+            }
             RequestFailure::Permanent(error) => return Err(error),
             RequestFailure::Transient(problem) if attempts.failures >= self.settings.retry_max => {
                 return Err(incomplete(problem));
@@ -273,10 +297,11 @@ impl Reply {
         Some(Duration::from_secs(seconds + 1))
     }
 
-    /// The next page of a REST list. Some proxies drop the `Link` header, and then the page's number serves.
+    /// The next page of a REST list. The page's number comes first, since behind a proxy the `Link` header can
+    /// name another origin.
     pub fn next_page(&self) -> Option<Url> {
-        self.next_page_by_link()
-            .or_else(|| self.next_page_by_number())
+        self.next_page_by_number()
+            .or_else(|| self.next_page_by_link())
     }
 
     fn next_page_by_link(&self) -> Option<Url> {

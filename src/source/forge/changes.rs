@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::local_clone::LocalClone;
 use super::site::ForgeKind;
 use super::{CollectOptions, Forge, Site, Tell};
+use crate::config::ProjectSettings;
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::imported::{ImportedCase, ImportedChange};
@@ -52,36 +53,16 @@ pub async fn fetch_changes(
             changes.without_url.push(case.id);
             continue;
         };
-        let platform = if address.is_gitlab {
-            ForgeKind::GitLab
-        } else {
-            ForgeKind::GitHub
+        let site = match trusted_site(project, &address) {
+            Ok(site) => site,
+            Err(error) => {
+                changes.failed.insert(case.id, error.message);
+                continue;
+            }
         };
-        let Ok(site) = Site::on_platform(platform, Some(&address.root)) else {
-            changes.failed.insert(
-                case.id,
-                format!("{} is not the address of a forge", address.root),
-            );
-            continue;
-        };
-        // A golden set can be a stranger's, and must not choose where a token goes.
-        let is_named = project.url.as_ref().is_some_and(|url| {
-            url.trim_end_matches('/')
-                .eq_ignore_ascii_case(&address.root)
-        });
-        let is_trusted = is_named || (site.is_public() && site.is_encrypted());
-        if !is_trusted {
-            changes.failed.insert(
-                case.id,
-                format!(
-                    "it is on {0}; to fetch from there, give the project `url: {0}`",
-                    address.root
-                ),
-            );
-            continue;
-        }
         if !options.is_dry_run {
-            let is_own_forge = is_named || (project.url.is_none() && !address.is_gitlab);
+            let is_own_forge =
+                is_named(project, &address) || (project.url.is_none() && !address.is_gitlab);
             let token_env = if is_own_forge {
                 project.token_env.as_deref()
             } else {
@@ -111,6 +92,31 @@ pub async fn fetch_changes(
         changes.fetched += 1;
     }
     Ok(changes)
+}
+
+/// A golden set can be a stranger's, and must not choose where a token goes.
+pub fn trusted_site(project: &ProjectSettings, address: &PrAddress) -> Result<Site> {
+    let root = &address.root;
+    let platform = if address.is_gitlab {
+        ForgeKind::GitLab
+    } else {
+        ForgeKind::GitHub
+    };
+    let site = Site::on_platform(platform, Some(root))
+        .map_err(|_| Error::input(format!("{root} is not the address of a forge")))?;
+    if is_named(project, address) || (site.is_public() && site.is_encrypted()) {
+        return Ok(site);
+    }
+    Err(Error::input(format!(
+        "it is on {root}; to fetch from there, give the project `url: {root}`"
+    )))
+}
+
+fn is_named(project: &ProjectSettings, address: &PrAddress) -> bool {
+    project.url.as_ref().is_some_and(|url| {
+        url.trim_end_matches('/')
+            .eq_ignore_ascii_case(&address.root)
+    })
 }
 
 async fn fetch_change(

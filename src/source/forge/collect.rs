@@ -118,6 +118,8 @@ impl Collector<'_> {
                 .filter(|listed| self.would_take(listed));
             self.summary.beyond_target = Some(beyond_target.count());
         }
+        self.summary.withheld_issues =
+            Some(self.origin.withheld_issues()).filter(|count| *count > 0);
         self.summary.stored = self.stored.prs.values().map(|pr| pr.counts).sum();
         Ok(self.summary)
     }

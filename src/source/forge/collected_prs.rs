@@ -213,6 +213,13 @@ impl CollectedPrs {
     }
 }
 
+/// Reads the folder's PR files, one at a time.
+pub fn read_prs(folder: &Path) -> Result<impl Iterator<Item = Result<PullRequest>>> {
+    let mut names = text::names_in(folder)?;
+    names.retain(|name| name.ends_with(".json") && name != RECORD);
+    Ok(names.into_iter().map(|name| read_pr(&folder.join(name))))
+}
+
 fn read_pr(path: &Path) -> Result<PullRequest> {
     json::parse(path, &text::read(path)?.unwrap_or_default())
         .map_err(|error| error.hint("restore the file, or delete it to have it fetched again"))

@@ -33,6 +33,21 @@ const REFUSED: [&str; 8] = [
     "host key verification failed",
 ];
 
+/// A ref of the remote, and where the clone keeps its copy.
+pub struct RemoteRef {
+    name: String,
+    kept_as: String,
+}
+
+impl RemoteRef {
+    pub fn pr_head(name: &str, number: u64) -> Self {
+        Self {
+            name: name.to_owned(),
+            kept_as: Repository::own_ref(&format!("pull/{number}")),
+        }
+    }
+}
+
 pub struct LocalClone {
     pub repository: Repository,
     git: PathBuf,
@@ -66,15 +81,20 @@ impl LocalClone {
 
     /// Gets those of `wanted` that the server still has: through the PR's refs, and then by id.
     pub async fn fetch(&self, pr: &PullRequest, head_ref: &str, wanted: &[&Sha]) -> Result<()> {
-        let own = Repository::OWN_REFS;
+        let target = RemoteRef {
+            name: format!("refs/heads/{}", pr.base_ref),
+            kept_as: Repository::own_ref("target"),
+        };
+        let refs = [RemoteRef::pr_head(head_ref, pr.number), target];
+        self.fetch_through(&refs, wanted).await
+    }
+
+    /// Gets those of `wanted` that the server still has: through `refs`, and then by id.
+    pub async fn fetch_through(&self, refs: &[RemoteRef], wanted: &[&Sha]) -> Result<()> {
         let is_missing = |commit: &Sha| !self.repository.has_commit(commit);
-        let branch = format!("refs/heads/{}", pr.base_ref);
-        for (from, to) in [
-            (head_ref, format!("{own}/pull/{}", pr.number)),
-            (&branch, format!("{own}/target")),
-        ] {
-            if wanted.iter().any(|commit| is_missing(commit)) && Repository::is_ref_name(from) {
-                self.fetch_if_there(from, &to).await?;
+        for RemoteRef { name, kept_as } in refs {
+            if wanted.iter().any(|commit| is_missing(commit)) && Repository::is_ref_name(name) {
+                self.fetch_if_there(name, kept_as).await?;
             }
         }
         for commit in wanted.iter().collect::<BTreeSet<_>>() {
@@ -86,12 +106,26 @@ impl LocalClone {
         Ok(())
     }
 
+    /// Fetches all of them in one go, or none.
+    pub async fn fetch_by_id(&self, commits: &BTreeSet<&Sha>) -> Result<()> {
+        let refspecs = commits
+            .iter()
+            .map(|commit| format!("+{commit}:{}\n", Repository::keep_ref(commit)));
+        self.fetch_refspecs(refspecs.collect(), "fetch the commits")
+            .await
+    }
+
     /// Each pair is what to fetch, and the ref to keep it under. That ref is moved below [`Repository::OWN_REFS`].
     pub async fn fetch_refs(&self, pairs: &[(&str, &str)]) -> Result<()> {
         let refspecs: String = pairs
             .iter()
             .map(|(from, to)| format!("+{from}:{}\n", Repository::own_ref(to)))
             .collect();
+        self.fetch_refspecs(refspecs, "fetch the reviews").await
+    }
+
+    /// `refspecs` has one on each line.
+    async fn fetch_refspecs(&self, refspecs: String, action: &str) -> Result<()> {
         // A command line cannot hold thousands of them.
         let mut git = self.fetch_command();
         git.args(["--stdin", "--"]).arg(&self.remote);
@@ -104,7 +138,7 @@ impl LocalClone {
         // If git ends before it has read them all, its own message says why.
         let write = async move { input.write_all(refspecs.as_bytes()).await };
         let (_, output) = tokio::join!(write, child.wait_with_output());
-        self.check(&output.map_err(cannot_run)?, "fetch the reviews")
+        self.check(&output.map_err(cannot_run)?, action)
     }
 
     /// The refs of the remote that match a pattern, each with the object that it names.
@@ -127,11 +161,7 @@ impl LocalClone {
 
     fn command(&self) -> Command {
         let mut git = Command::new(&self.git);
-        for (name, value) in std::env::vars_os() {
-            if self.token.is_in(&value.to_string_lossy()) {
-                git.env_remove(name);
-            }
-        }
+        // The user's variables stay, since a credential helper may read the token from one of them.
         for name in HOOK_VARIABLES {
             git.env_remove(name);
         }

@@ -12,6 +12,7 @@ mod gitlab;
 mod linked;
 mod listing;
 mod local_clone;
+mod missing_commits;
 mod options;
 mod origin;
 mod page;
@@ -28,6 +29,7 @@ pub use changes::{Changes, fetch_changes};
 pub use collect::collect;
 pub use collected_prs::import_prs;
 pub use fetched::{GHOST, comment, fields};
+pub use missing_commits::{FetchedCommits, MissingCommits};
 pub use options::CollectOptions;
 pub use restore::{Restored, cautions, restore};
 pub use site::Site;
@@ -72,6 +74,15 @@ impl<'a> Forge<'a> {
         match self {
             Self::GitHub(github) => &github.api,
             Self::GitLab(gitlab) => &gitlab.api,
+        }
+    }
+
+    /// How many issues and search results were passed over so far, because the token may not read them.
+    pub fn withheld(&self) -> usize {
+        match self {
+            Self::GitHub(github) => github.withheld(),
+            // GitLab does not list what it will not show.
+            Self::GitLab(_) => 0,
         }
     }
 

@@ -118,6 +118,13 @@ impl<'a> Origin<'a> {
         }
     }
 
+    pub fn withheld_issues(&self) -> usize {
+        match self {
+            Self::Api { forge, .. } => forge.withheld(),
+            Self::Gerrit { .. } => 0,
+        }
+    }
+
     pub fn gerrit(&self) -> Option<&Gerrit> {
         match self {
             Self::Api { .. } => None,

@@ -18,6 +18,14 @@ impl ForgeKind {
             Self::GitLab => "gitlab",
         }
     }
+
+    /// Where the forge keeps a PR's last head.
+    pub fn head_ref(self, number: u64) -> String {
+        match self {
+            Self::GitHub => format!("refs/pull/{number}/head"),
+            Self::GitLab => format!("refs/merge-requests/{number}/head"),
+        }
+    }
 }
 
 #[derive(Debug)]

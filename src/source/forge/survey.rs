@@ -20,7 +20,7 @@ impl Forge<'_> {
             Self::GitLab(gitlab) => gitlab.most_starred(language, limit).await?,
         };
         found.truncate(limit);
-        if found.is_empty() {
+        if found.is_empty() && self.withheld() == 0 {
             return Err(
                 Error::input(format!("no repository in `{language}` was found"))
                     .hint("spell the language as the forge does"),

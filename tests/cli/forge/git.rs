@@ -7,7 +7,7 @@ use serde_json::json;
 use super::mock::*;
 use crate::env::Env;
 
-fn git(env: &Env, arguments: &[&str]) -> String {
+pub fn git(env: &Env, arguments: &[&str]) -> String {
     let output = Command::new(env.path("bin/git"))
         .args(arguments)
         .env_clear()

@@ -66,9 +66,9 @@ fn a_public_forges_token_is_not_sent_to_another_host() {
                 .exits(2)
                 .says("set GH_ENTERPRISE_TOKEN"),
             Platform::GitLab => env
-                .ok("relo collect")
-                .says("1 PR with 1 thread")
-                .says("whether they are bots"),
+                .run("relo collect")
+                .exits(2)
+                .says("shows discussions only to a token, even in a public project"),
         };
         assert!(
             mock.requests()
@@ -96,13 +96,6 @@ fn a_bad_token_is_bad_input() {
         assert!(!env.path("data").exists());
     }
     let mock = Mock::plain(Platform::GitLab, [1]);
-    mock.fault(|request, _| {
-        if request.url.path().ends_with("discussions") {
-            Some(Reply::new(401, ""))
-        } else {
-            None
-        }
-    });
     without_token(&mock)
         .run("relo collect")
         .exits(2)
@@ -110,13 +103,14 @@ fn a_bad_token_is_bad_input() {
 }
 
 #[test]
-fn the_token_is_not_printed_stored_or_given_to_git() {
+fn a_token_from_the_env_file_is_not_printed_stored_or_given_to_git() {
     for platform in PLATFORMS {
         let mut pr = Pr::new(1, Workflow::Merge);
         pr.bodies = vec![format!("Pasted {TOKEN}")];
         pr.pushes[0] = files(&[("f1.txt", TOKEN)]);
         let mock = Mock::with(platform, [pr]);
-        let env = mock.env();
+        let env = without_token(&mock);
+        env.write(".env", format!("FORGE_TOKEN={TOKEN}\n"));
         env.shell_script(
             "git",
             &format!(
@@ -147,6 +141,36 @@ fn the_token_is_not_printed_stored_or_given_to_git() {
             .contains(TOKEN)
         );
     }
+}
+
+#[test]
+fn a_credential_helper_finds_the_token_that_the_user_exported() {
+    let mock = Mock::plain(Platform::GitHub, [1]);
+    let (sender, logins) = std::sync::mpsc::channel();
+    let private_remote = server::serve(None, move |request| {
+        sender
+            .send(request.headers.get("authorization").cloned())
+            .unwrap();
+        Reply::new(401, "").header("www-authenticate", "Basic")
+    });
+    let mut env = mock.env();
+    env.edit("reviewlore.yaml", "FORGE_TOKEN", "GH_TOKEN");
+    env.edit(
+        "reviewlore.yaml",
+        &format!("{:?}", mock.clone_url()),
+        &format!("http://{private_remote}/demo.git"),
+    );
+    env.set("GH_TOKEN", TOKEN);
+    env.shell_script(
+        "git-credential-ours",
+        "echo username=me; echo \"password=$GH_TOKEN\"",
+    );
+    env.write("gitconfig", "[credential]\nhelper = ours\n");
+    env.set("GIT_CONFIG_GLOBAL", env.path("gitconfig").to_str().unwrap());
+    env.run("relo collect").exits(2);
+    // It is "me:" and the token, in Base64.
+    let login = "Basic bWU6ZHVtbXktdG9rZW4tMDEyMzQ1Njc4OQ==";
+    assert!(logins.try_iter().flatten().any(|sent| sent == login));
 }
 
 #[test]

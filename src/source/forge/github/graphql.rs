@@ -43,6 +43,25 @@ struct Problem {
     #[serde(rename = "type")]
     kind: Option<String>,
     message: String,
+    /// The fields and list positions that lead to what failed.
+    path: Option<Vec<Value>>,
+}
+
+impl Problem {
+    /// Whether one issue or search result is closed to the token, as by an organisation's SAML rule. Its node is
+    /// then null, and the rest of the reply is good. In any other list, a missing node would be missing data.
+    fn withholds_one_node(&self, operation: &str) -> bool {
+        let list = match operation {
+            "Links" => "closingIssuesReferences",
+            "MoreClosedIssues" => "page",
+            "MostStarred" => "found",
+            _ => return false,
+        };
+        let path = self.path.as_deref().unwrap_or_default();
+        let is_node =
+            |steps: &[Value]| steps[0] == list && steps[1] == "nodes" && steps[2].is_u64();
+        self.kind.as_deref() == Some("FORBIDDEN") && path.windows(3).any(is_node)
+    }
 }
 
 impl<T> Connection<T> {
@@ -84,7 +103,7 @@ impl GitHub<'_> {
             let body =
                 json!({"query": QUERIES, "operationName": operation, "variables": variables});
             let reply = self.api.send(self.api.site.api(), Some(&body)).await;
-            let failure = match reply.and_then(|reply| self.read_found(&reply, absent)) {
+            let failure = match reply.and_then(|reply| self.read_found(&reply, operation, absent)) {
                 Ok(found) => {
                     // The size grows back after each success, since one heavy PR should not slow all that follow.
                     let has_shrunk = size < self.page_size.get();
@@ -106,10 +125,13 @@ impl GitHub<'_> {
     fn read_found<T: DeserializeOwned>(
         &self,
         reply: &Reply,
+        operation: &str,
         absent: &[&str],
     ) -> Result<T, RequestFailure> {
         let Answer { mut data, errors } = self.api.read(reply)?;
-        let Some(Problem { kind, message }) = errors.into_iter().flatten().next() else {
+        let mut problems = errors.into_iter().flatten();
+        let first = problems.find(|problem| !problem.withholds_one_node(operation));
+        let Some(Problem { kind, message, .. }) = first else {
             return self
                 .api
                 .typed(data.get_mut("found").map(Value::take).unwrap_or_default());

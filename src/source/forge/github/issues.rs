@@ -114,6 +114,7 @@ impl GitHub<'_> {
         let issues = self
             .all_pages_if_any(pr.closing_issues_references, "MoreClosedIssues", &pr.id)
             .await?;
+        self.count_withheld(issues.iter().filter(|issue| issue.is_none()).count());
         let listed = |Pushed { commit }| {
             timeline::Commit::listed(commit.oid, commit.message, commit.committed_date)
         };

@@ -24,6 +24,8 @@ pub struct GitHub<'a> {
     pub(super) api: Api<'a>,
     /// How many entries of each list the next query asks for.
     page_size: Cell<usize>,
+    /// How many issues and search results GitHub has listed without showing them.
+    withheld: Cell<usize>,
 }
 
 fn variables(repo: &str, mut more: Value) -> Value {
@@ -44,7 +46,16 @@ impl<'a> GitHub<'a> {
         Ok(Self {
             api,
             page_size: Cell::new(PAGE_SIZE),
+            withheld: Cell::new(0),
         })
+    }
+
+    pub(super) fn withheld(&self) -> usize {
+        self.withheld.get()
+    }
+
+    fn count_withheld(&self, count: usize) {
+        self.withheld.set(self.withheld.get() + count);
     }
 
     pub(super) async fn is_public(&self, repo: &str) -> Result<bool> {
@@ -76,14 +87,22 @@ impl<'a> GitHub<'a> {
         let mut found = Vec::new();
         let mut after = None;
         loop {
-            let page: Connection<nodes::Starred> = self
+            let page: Connection<Option<nodes::Starred>> = self
                 .query("MostStarred", json!({"search": search, "after": after}))
                 .await?;
             after = page.next(after.as_deref())?;
-            found.extend(page.nodes.into_iter().map(|node| Starred {
-                repo: node.name_with_owner,
-                stars: node.stargazer_count,
-            }));
+            for node in page.nodes {
+                if found.len() >= limit {
+                    break;
+                }
+                match node {
+                    Some(node) => found.push(Starred {
+                        repo: node.name_with_owner,
+                        stars: node.stargazer_count,
+                    }),
+                    None => self.count_withheld(1),
+                }
+            }
             if after.is_none() || found.len() >= limit {
                 return Ok(found);
             }
@@ -140,7 +159,7 @@ impl<'a> GitHub<'a> {
             },
             anchors,
             positions,
-            head_ref: format!("refs/pull/{number}/head"),
+            head_ref: self.api.site.platform.head_ref(number),
             target: Some(pr.base_ref_oid),
             bases: Vec::new(),
             retargeted_at: renames

@@ -17,7 +17,7 @@ use super::api::{Api, Attempts, Reply, RequestFailure, incomplete};
 use super::fetched::{self, EditHistory, FetchedPr, GHOST, fields};
 use super::page::{Listed, Page};
 use super::survey::Starred;
-use crate::error::Result;
+use crate::error::{Exit, Result};
 use crate::model::pull_request::{PullRequest, Thread};
 use crate::model::time::Moment;
 
@@ -163,13 +163,7 @@ impl<'a> GitLab<'a> {
     pub(super) async fn fetch(&self, repo: &str, number: u64) -> Result<FetchedPr> {
         let below = |list| self.merge_request(repo, number, Some(list));
         let (mr, _): (MergeRequest, _) = self.get(&self.merge_request(repo, number, None)).await?;
-        let mut discussions: Vec<Discussion> = self.list(below("discussions"), usize::MAX).await?;
-        // Pages go by offset, so a discussion that is added meanwhile makes another appear twice.
-        let mut ids = HashSet::new();
-        discussions.retain(|discussion| ids.insert(discussion.id.clone()));
-        for discussion in &mut discussions {
-            discussion.drop_internal_notes();
-        }
+        let discussions = self.discussions(below("discussions")).await?;
         let notes = || discussions.iter().flat_map(|discussion| &discussion.notes);
         let titles = titles(notes());
         let is_inline = notes().any(|note| note.position.is_some());
@@ -209,7 +203,7 @@ impl<'a> GitLab<'a> {
             },
             anchors,
             positions: Default::default(),
-            head_ref: format!("refs/merge-requests/{number}/head"),
+            head_ref: self.api.site.platform.head_ref(number),
             target: mr.diff_refs.and_then(|refs| refs.base_sha),
             bases: versions
                 .into_iter()
@@ -219,6 +213,26 @@ impl<'a> GitLab<'a> {
             titles,
             descriptions: EditHistory::default(),
         })
+    }
+
+    /// The discussions at this address, without their internal notes.
+    async fn discussions(&self, url: Url) -> Result<Vec<Discussion>> {
+        let mut discussions: Vec<Discussion> = match self.list(url, usize::MAX).await {
+            Err(error) if error.exit == Exit::BadInput && !self.api.token.is_set() => {
+                return Err(self.api.token.error(format!(
+                    "{}; GitLab shows discussions only to a token, even in a public project",
+                    error.message
+                )));
+            }
+            listed => listed?,
+        };
+        // Pages go by offset, so a discussion that is added meanwhile makes another appear twice.
+        let mut ids = HashSet::new();
+        discussions.retain(|discussion| ids.insert(discussion.id.clone()));
+        for discussion in &mut discussions {
+            discussion.drop_internal_notes();
+        }
+        Ok(discussions)
     }
 
     /// On gitlab.com, the account that stands in for deleted ones is `ghost1`.

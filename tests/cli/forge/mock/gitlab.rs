@@ -235,6 +235,9 @@ pub fn answer(state: &State, request: &Request) -> Reply {
         {
             not_found
         }
+        ["projects", _, "merge_requests", _, "discussions"] if token.is_none() => {
+            Reply::new(401, json!({"message": "401 Unauthorized"}))
+        }
         ["projects", _] => Reply::new(200, project),
         ["projects", _, "merge_requests"] => {
             assert!(

@@ -32,7 +32,7 @@ pub async fn fetch(
 
 pub fn describe(document: &mut Document, name: &str, commits: &FetchedCommits, verb: &str) {
     document.paragraph(format!(
-        "{name}: {} {verb} that the clone lacked.",
+        "{name}: {} {verb} into the clone.",
         counted(commits.fetched, "commit")
     ));
     if !commits.lost.is_empty() {

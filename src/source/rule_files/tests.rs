@@ -239,7 +239,11 @@ proptest! {
             let yaml = export(Target::Coderabbit, old, &texts).unwrap();
             let entry = serde_json::json!({"path": "**", "instructions": markdown[markdown.find(BEGIN).unwrap()..]});
             let parsed: serde_json::Value = serde_saphyr::from_str(&yaml).unwrap();
-            prop_assert_eq!(parsed, serde_json::json!({"reviews": {"path_instructions": [entry]}}));
+            let mut expected = serde_json::json!({"reviews": {"path_instructions": [entry]}});
+            if old.is_empty() {
+                expected["inheritance"] = true.into();
+            }
+            prop_assert_eq!(parsed, expected);
             prop_assert_eq!(&export(Target::Coderabbit, &yaml, &texts).unwrap(), &yaml);
         }
     }

@@ -10,7 +10,7 @@
 
 #[path = "../../src/source/rule_files/coderabbit.rs"]
 mod coderabbit;
-#[path = "../../src/source/reviews/diagnostics.rs"]
+#[path = "../../src/source/reviews/diagnostics/mod.rs"]
 mod diagnostics;
 #[path = "../../src/source/rule_files/inert.rs"]
 mod inert;
@@ -24,7 +24,7 @@ mod patches;
 mod quotes;
 #[path = "../../src/source/rule_files/section.rs"]
 mod section;
-#[path = "../../src/tasks/statuses.rs"]
+#[path = "../../src/tasks/statuses/mod.rs"]
 mod statuses;
 
 use std::path::Path;
@@ -180,7 +180,7 @@ fn records(text: &str) {
         {
             let _ = (
                 record.case(),
-                record.line(),
+                record.file_and_line().is_ok(),
                 record.text(&["comment"]),
                 record.list("comments"),
             );
@@ -283,7 +283,7 @@ fn texts(text: &str) {
         diff_hunk: None,
         text: one,
     };
-    let score = Target::new("", &[reference], Rule::Strict).score(&[Remark {
+    let score = Target::new("", &[reference], Rule::StrictInAnyScript).score(&[Remark {
         path: None,
         line: None,
         text: other,
@@ -302,7 +302,7 @@ fn texts(text: &str) {
 
 /// Dates, addresses and names. A case's name stays inside its folder.
 fn values(text: &str) {
-    use crate::model::{context::Context, shard::Shard};
+    use crate::model::{context::Context, shard::Shard, spelling};
     assert!(
         !text
             .parse::<Moment>()
@@ -311,6 +311,8 @@ fn values(text: &str) {
     if let Ok(context) = text.parse::<Context>() {
         assert_eq!(context.to_string().parse(), Ok(context));
     }
+    let _ = spelling::line::from_text(text);
+    let _ = spelling::path::Locator::new(&["a".to_owned()].into(), text.lines(), &[]).path(text);
     if let Ok(case) = records::case_id(text) {
         assert!(
             Path::new(case.as_str())

@@ -53,6 +53,12 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
         }
         let cases = review::cases::cases(project)?;
         let mut evaluation = measure(project, &cases, &own_conditions)?;
+        // Those that the metrics hold are printed among the notes.
+        if evaluation.metrics.script_warnings.is_empty() {
+            for warning in judge::scripts::warnings(project.config(), &cases.all) {
+                global.warn(format_args!("{}: {warning}", project.name));
+            }
+        }
         if !args.volumes.is_empty() {
             evaluation.metrics.rules = rule_counts::by_snapshot(project, &args.volumes)?;
         }

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::global::Global;
 use super::output;
-use crate::error::{Error, Exit, Result};
-use crate::metrics::Reference;
+use crate::error::{Error, Exit, Result, counted};
+use crate::metrics::{Reference, scripts};
 use crate::workspace::{limits, text};
 
 #[derive(clap::Args)]
@@ -41,6 +41,8 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         pairs.push(pair);
     }
 
+    warn_of_scripts(global, &pairs);
+
     let started = Instant::now();
     for group in pairs.chunk_by_mut(|a, b| a.reference == b.reference) {
         let reference = Reference::new(&group[0].reference);
@@ -59,6 +61,29 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     output::print_json(&lines)?;
     global.note(timing);
     Ok(Exit::Done)
+}
+
+fn warn_of_scripts(global: &Global, pairs: &[Pair]) {
+    let count = |is_affected: fn(&str) -> bool| {
+        let affected = pairs
+            .iter()
+            .filter(|pair| is_affected(&pair.reference) || is_affected(&pair.candidate));
+        affected.count()
+    };
+    let beyond_ascii = count(scripts::is_beyond_ascii);
+    if beyond_ascii > 0 {
+        global.warn(format_args!(
+            "rouge_l reads only ASCII letters and digits, as rouge-score does, so it means nothing for {}",
+            counted(beyond_ascii, "pair")
+        ));
+    }
+    let unspaced = count(scripts::is_unspaced);
+    if unspaced > 0 {
+        global.warn(format_args!(
+            "chrf finds words by spaces, as sacrebleu does, so it is too low for {} in a script that has none",
+            counted(unspaced, "pair")
+        ));
+    }
 }
 
 fn read(path: &Path) -> Result<String> {

@@ -8,6 +8,7 @@ pub mod rubric;
 mod rule;
 mod same_concern;
 mod same_issue;
+pub mod scripts;
 pub mod validation;
 pub mod verdicts;
 
@@ -51,7 +52,7 @@ pub async fn derive(
             rule::judge(Rule::Published, case, change, review)
         }),
         Method::StrictRule => computed(project, judging, &reviewed, |case, change, review| {
-            rule::judge(Rule::Strict, case, change, review)
+            rule::judge_strictly(project.config().recipe, case, change, review)
         }),
         Method::Rubric => rubric::rate(project, judging, &reviewed).await?,
         Method::Imported => unreachable!("imported judgments are never derived"),

@@ -2,9 +2,48 @@
 
 use crate::metrics::defect_match::{Reference, Remark, Rule, Target};
 use crate::model::case::{Case, Change, ReferenceComment};
-use crate::model::review::Review;
+use crate::model::recipe::Recipe;
+use crate::model::review::{self, Review};
+use crate::model::spelling::path::Locator;
 use crate::model::verdict::{Finding, Judgment, Verdict};
 use crate::recipe::verdicts::missed;
+
+/// From recipe 2 on, the strict rule reads any script, and any spelling of a path.
+pub fn judge_strictly(
+    recipe: Recipe,
+    case: &Case,
+    change: Option<&Change>,
+    review: &Review,
+) -> Judgment {
+    if recipe == Recipe::One {
+        return judge(Rule::Strict, case, change, review);
+    }
+    let known_files = case.known_files(change.map_or("", |change| &change.diff));
+    let mut located_review = review.clone();
+    review::locate(&mut located_review.inline_comments, &known_files);
+    let mut located_case = case.clone();
+    let paths = case
+        .references
+        .iter()
+        .filter_map(|reference| reference.file_path.as_deref());
+    let locator = Locator::new(&known_files, paths, &[]);
+    for reference in &mut located_case.references {
+        locator.locate(&mut reference.file_path, &mut reference.line_number);
+    }
+
+    let mut judgment = judge(
+        Rule::StrictInAnyScript,
+        &located_case,
+        change,
+        &located_review,
+    );
+    // A verdict names its reference comment by the place that the case stores.
+    for (verdict, reference) in judgment.verdicts.iter_mut().zip(&case.references) {
+        verdict.human_file.clone_from(&reference.file_path);
+        verdict.human_line = reference.line_number;
+    }
+    judgment
+}
 
 pub fn judge(rule: Rule, case: &Case, change: Option<&Change>, review: &Review) -> Judgment {
     let references: Vec<Reference> = case.references.iter().map(to_reference).collect();

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::treebank;
 use super::trie::{ROOT, Trie};
+use super::{scripts, treebank};
 
 const ORDERS: usize = 4;
 
@@ -14,18 +14,47 @@ pub(super) type Token = u32;
 const UNKNOWN: Token = Token::MAX;
 
 /// Numbers the tokens of some references, so that a candidate is read once for all of them.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Vocabulary(HashMap<Box<str>, Token>);
+#[derive(Debug, Clone)]
+pub(super) struct Vocabulary {
+    tokenizer: Tokenizer,
+    numbers: HashMap<Box<str>, Token>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Tokenizer {
+    /// NLTK's tokens. A clause without spaces is one of them.
+    Treebank,
+    /// The same, with such a clause divided further.
+    AnyScript,
+}
+
+impl Tokenizer {
+    fn each_token(self, text: &str, mut emit: impl FnMut(&str)) {
+        match self {
+            Self::Treebank => treebank::each_token(text, emit),
+            Self::AnyScript => {
+                treebank::each_token(text, |token| scripts::each_piece(token, &mut emit));
+            }
+        }
+    }
+}
 
 impl Vocabulary {
+    pub(super) fn new(tokenizer: Tokenizer) -> Self {
+        Self {
+            tokenizer,
+            numbers: HashMap::default(),
+        }
+    }
+
     pub(super) fn reference(&mut self, text: &str) -> Bleu {
         let mut tokens = Vec::with_capacity(text.len() / 4);
-        treebank::each_token(text, |token| {
-            let number = match self.0.get(token) {
+        self.tokenizer.each_token(text, |token| {
+            let number = match self.numbers.get(token) {
                 Some(known) => *known,
                 None => {
-                    let next = self.0.len() as Token;
-                    self.0.insert(token.into(), next);
+                    let next = self.numbers.len() as Token;
+                    self.numbers.insert(token.into(), next);
                     next
                 }
             };
@@ -36,8 +65,8 @@ impl Vocabulary {
 
     pub(super) fn candidate(&self, text: &str) -> Vec<Token> {
         let mut tokens = Vec::with_capacity(text.len() / 4);
-        treebank::each_token(text, |token| {
-            tokens.push(self.0.get(token).copied().unwrap_or(UNKNOWN))
+        self.tokenizer.each_token(text, |token| {
+            tokens.push(self.numbers.get(token).copied().unwrap_or(UNKNOWN))
         });
         tokens
     }
@@ -136,7 +165,7 @@ mod tests {
     use crate::metrics::{assert_close, seeded};
 
     fn overlap(reference: &str, candidate: &str) -> Overlap {
-        let mut vocabulary = Vocabulary::default();
+        let mut vocabulary = Vocabulary::new(Tokenizer::Treebank);
         vocabulary
             .reference(reference)
             .overlap(&vocabulary.candidate(candidate))

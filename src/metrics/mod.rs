@@ -25,6 +25,7 @@ pub(crate) mod ranking;
 mod reference;
 mod resamples;
 mod rouge;
+pub(crate) mod scripts;
 mod sign_flip;
 mod treebank;
 mod trie;

@@ -1,13 +1,15 @@
 //! A case: one change to review, and the reference comments that it is scored against.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::diff::Diff;
 use super::folder_name::check_folder_name;
 use super::localization::FullName;
 use super::pull_request::Sha;
+use super::spelling::path;
 use super::words::parse_from_words;
 
 /// A line of `testable_revisions.json`. It shows as `pr_12/rev_840d9ffe`.
@@ -140,6 +142,20 @@ impl Case {
             CaseOrigin::HeldOut { .. } => &NO_LABELS,
             CaseOrigin::Imported { labels, .. } => labels,
         }
+    }
+
+    /// Files that its repository is known to have: those of its diff, and those of its reference comments.
+    pub fn known_files(&self, diff: &str) -> BTreeSet<String> {
+        let mut files = Diff::parse(diff).into_files();
+        let written: Vec<&str> = self
+            .references
+            .iter()
+            .filter_map(|reference| reference.file_path.as_deref())
+            .collect();
+        let locator = path::Locator::new(&files, written.iter().copied(), &[]);
+        let located: Vec<String> = written.iter().map(|path| locator.path(path)).collect();
+        files.extend(located);
+        files
     }
 
     /// Whether there is a change to show to a reviewer.

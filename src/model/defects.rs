@@ -1,5 +1,7 @@
 //! The `<defect>` blocks of a review in SWE-CARE's answer format.
 
+use super::spelling::line;
+
 const OPEN: &str = "<defect>";
 const CLOSE: &str = "</defect>";
 const PATH: &str = "file_path:";
@@ -13,25 +15,44 @@ pub struct Defect {
     pub text: String,
 }
 
-/// The blocks that have a path and a suggestion, wherever they stand.
+/// The blocks that have a path and a suggestion, wherever they stand. They are read as SWE-CARE reads them, so a line
+/// must start with a digit.
 pub fn parse(review_text: &str) -> Vec<Defect> {
+    read_blocks(review_text, |block| {
+        values(block, LINE).find_map(leading_number)
+    })
+}
+
+/// The same blocks, with their lines in any usual spelling.
+pub fn parse_any_spelling(review_text: &str) -> Vec<Defect> {
+    read_blocks(review_text, |block| {
+        let value = [LINE, "lines:", "line_number:"]
+            .into_iter()
+            .flat_map(|key| values(block, key))
+            // Each value runs to the end of the block, so the longest is the first.
+            .max_by_key(|value| value.len())?;
+        line::from_text(value.lines().next()?).unwrap_or_else(|_| leading_number(value))
+    })
+}
+
+fn read_blocks(review_text: &str, line_in: fn(&str) -> Option<u64>) -> Vec<Defect> {
     let mut defects = Vec::new();
     let mut rest = review_text;
     while let Some((_, opened)) = rest.split_once(OPEN)
         && let Some((block, after)) = opened.split_once(CLOSE)
     {
-        defects.extend(read_block(block));
+        defects.extend(read_block(block, line_in(block)));
         rest = after;
     }
     defects
 }
 
-fn read_block(block: &str) -> Option<Defect> {
+fn read_block(block: &str, line: Option<u64>) -> Option<Defect> {
     let path = values(block, PATH).next()?.lines().next()?;
     let text = values(block, SUGGESTION).next()?;
     Some(Defect {
         path: path.trim_end().to_owned(),
-        line: values(block, LINE).find_map(leading_number),
+        line,
         text: text.trim_end().to_owned(),
     })
 }

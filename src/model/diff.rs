@@ -74,6 +74,11 @@ impl<'a> Diff<'a> {
         self.files.iter().map(String::as_str).collect()
     }
 
+    /// The same as [`Self::files`], to keep when the diff is gone.
+    pub fn into_files(self) -> BTreeSet<String> {
+        self.files.into_iter().collect()
+    }
+
     /// The first and the last path that it names. For a diff of one file, those are its old and its new path.
     pub fn outer_paths(&self) -> Option<(&str, &str)> {
         Some((self.files.first()?, self.files.last()?))
@@ -211,12 +216,14 @@ fn bare_path(path: &str) -> String {
 
 /// Undoes git's quoting of unusual paths: `"caf\303\251"` is `café`.
 fn unquoted(path: &str) -> String {
-    let Some(inner) = path
+    let inner = path
         .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-    else {
-        return path.to_owned();
-    };
+        .and_then(|rest| rest.strip_suffix('"'));
+    inner.map_or_else(|| path.to_owned(), unescaped)
+}
+
+/// Undoes the escapes in what stands between git's quotes.
+pub fn unescaped(inner: &str) -> String {
     let mut bytes = Vec::new();
     let mut rest = inner.bytes();
     while let Some(byte) = rest.next() {

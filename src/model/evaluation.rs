@@ -31,6 +31,9 @@ pub struct Metrics {
     /// By condition, the cases whose context files did not all fit.
     #[serde(skip_serializing_if = "ByName::is_empty")]
     pub cut_cases: ByName<Vec<CaseId>>,
+    /// Which figures mean nothing in the reference comments' script. Recipe 1 stores none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub script_warnings: Vec<String>,
     pub rules: ByName<RuleCount>,
     /// By step, then `grand_total`. Null if any call's cost is unknown.
     pub costs: ByName<Option<f64>>,

@@ -35,6 +35,7 @@ pub mod rules;
 pub mod scorecard;
 pub mod shard;
 pub mod slot;
+pub mod spelling;
 pub mod spend;
 pub mod status;
 pub mod task;

@@ -1,8 +1,11 @@
 //! A review: the comments that one condition made on one case.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::defects::{self, Defect};
+use super::spelling::path::Locator;
 use super::spend::Provenance;
 
 /// In the defects format, the path of a comment that has none.
@@ -20,6 +23,20 @@ pub struct AiComment {
     pub dimension: Option<String>,
     pub importance: Option<String>,
     pub comment: String,
+}
+
+/// Makes the comments' paths start at the top of the repository, which has at least `known_files`.
+pub fn locate(comments: &mut [AiComment], known_files: &BTreeSet<String>) {
+    let locator = Locator::new(known_files, paths(comments), &[]);
+    for comment in comments {
+        locator.locate(&mut comment.file_path, &mut comment.line_number);
+    }
+}
+
+pub fn paths(comments: &[AiComment]) -> impl Iterator<Item = &str> {
+    comments
+        .iter()
+        .filter_map(|comment| comment.file_path.as_deref())
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -57,15 +74,15 @@ impl Review {
         }
     }
 
-    /// An answer in the defects format.
-    pub fn from_defects(text: &str) -> Self {
+    /// An answer in the defects format, and the defects that were read from it.
+    pub fn from_defects(text: &str, defects: Vec<Defect>) -> Self {
         let comment = |Defect { path, line, text }| AiComment {
             file_path: Some(path),
             line_number: line,
             comment: text,
             ..AiComment::default()
         };
-        let comments: Vec<AiComment> = defects::parse(text).into_iter().map(comment).collect();
+        let comments: Vec<AiComment> = defects.into_iter().map(comment).collect();
         Self {
             full_text: Some(text.to_owned()),
             ..Self::from_comments(&comments)

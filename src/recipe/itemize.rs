@@ -33,7 +33,7 @@ impl Question for Itemize<'_> {
         }
     }
 
-    fn read(&self, _: Recipe, reply: &str) -> Result<Items, Unusable> {
+    fn read(&self, recipe: Recipe, reply: &str) -> Result<Items, Unusable> {
         #[derive(Deserialize)]
         struct Answer {
             issues: Vec<Entry>,
@@ -50,15 +50,12 @@ impl Question for Itemize<'_> {
         let answer: Answer = answer::parse(reply, &["issues"])?;
         let mut items = Items::default();
         for (index, entry) in answer.issues.into_iter().enumerate() {
-            let line_number = match line(&entry.line_number) {
-                Some(line_number) if !entry.comment.trim().is_empty() => line_number,
-                _ => {
-                    return Err(format!(
-                        "issue {index} is blank, or has no usable line number"
-                    ));
-                }
-            };
-            let file_path = entry.file_path.as_deref().map(relative);
+            if entry.comment.trim().is_empty() {
+                return Err(format!("issue {index} is blank"));
+            }
+            let line_number = line(recipe, &entry.line_number)
+                .map_err(|problem| format!("issue {index} {problem}"))?;
+            let file_path = entry.file_path.map(|path| relative(recipe, &path));
             let file_path = file_path.filter(|path| !path.is_empty());
             let comment = AiComment {
                 line_number: if file_path.is_some() {

@@ -17,6 +17,7 @@
 //! | The defaults of the config's keys | `config/schema.rs` |
 //! | The other fields of a request, and the request of a retry | `stage/answerer.rs`, `stage/ask.rs` |
 //! | The taxonomy, the numbered diff and the defects format | `model/taxonomy.rs`, `model/diff.rs`, `model/defects.rs` |
+//! | The spellings of lines and paths in an answer | `model/spelling/` |
 //! | The filter's rules | `tune/screen.rs` |
 //! | The split, and the order and batches in which rules are learned | `tune/partition.rs`, `tune/split.rs`, `tune/consolidate.rs` |
 //! | How cases are built | `review/cases.rs`, `stage/history.rs` |

@@ -1,5 +1,7 @@
 //! Divides each review in prose into single issues, so that it can be judged like any other.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::cases::Cases;
@@ -8,10 +10,11 @@ use crate::error::{Error, Result};
 use crate::model::case::Case;
 use crate::model::condition::{self, Condition};
 use crate::model::metadata::entries;
-use crate::model::review::{AiComment, Review};
+use crate::model::review::{AiComment, Review, locate};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
 use crate::model::spend::Provenance;
+use crate::recipe::Recipe;
 use crate::recipe::itemize::Itemize;
 use crate::review;
 use crate::stage::{self, Halt, Project, Tally};
@@ -54,7 +57,12 @@ pub async fn derive(
     let mut output = Output::default();
     let mut tally = Tally::default();
     for ((case, text), answered) in texts.iter().zip(stage::all(asked).await?) {
-        if let Ok((items, provenance)) = tally.count(answered) {
+        if let Ok((mut items, provenance)) = tally.count(answered) {
+            if project.config().recipe != Recipe::One {
+                let files = known_files(cases, case)?;
+                locate(&mut items.comments, &files);
+                locate(&mut items.optional, &files);
+            }
             output.json(
                 path(condition, case),
                 &Issues {
@@ -72,6 +80,11 @@ pub async fn derive(
         .with(entries::REVISIONS_PROCESSED, processed);
     project.finish(unit, output, &metadata);
     Ok(())
+}
+
+fn known_files(cases: &Cases, case: &Case) -> Result<BTreeSet<String>> {
+    let found = cases.with_changes()?.find(|(other, _)| other.id == case.id);
+    Ok(case.known_files(found.map_or("", |(_, change)| &change.diff)))
 }
 
 fn path(condition: &Condition, case: &Case) -> String {

@@ -4,6 +4,7 @@ pub use super::measure::Evaluation;
 use super::measure::measure;
 use super::{published, results};
 use crate::error::Result;
+use crate::judge::scripts;
 use crate::model::judging::Judging;
 use crate::model::metadata::{Metadata, entries};
 use crate::review::cases::Cases;
@@ -15,6 +16,9 @@ use crate::workspace::layout::{self, Unit};
 
 pub fn derive(project: &Project, cases: &Cases) -> Result<Evaluation> {
     let evaluation = measure(project, cases, &project.config().conditions)?;
+    for warning in scripts::warnings(project.config(), &cases.all) {
+        project.warn(warning);
+    }
     if keeps_adopted_metrics(project)? {
         check_adopted_metrics(project, cases, &evaluation)?;
     } else {

@@ -5,10 +5,12 @@ use super::sample::GridSample;
 use super::{costs, leaderboard, recall, rule_counts, scorecard};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
+use crate::judge::scripts;
 use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition};
 use crate::model::evaluation::{ByName, Metrics, StepSpend};
 use crate::model::metadata::{Failure, Metadata, entries};
+use crate::model::recipe::Recipe;
 use crate::review::cases::Cases;
 use crate::stage::Project;
 use crate::workspace::files::Origin;
@@ -40,6 +42,10 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         leaderboards,
         scorecard: scorecard::measure(project, &grid)?,
         cut_cases: cut_cases(project, conditions)?,
+        script_warnings: match project.config().recipe {
+            Recipe::One => Vec::new(),
+            _ => scripts::warnings(project.config(), &cases.all),
+        },
         rules: rule_counts::by_snapshot(project, &condition::snapshots(conditions))?,
         costs: costs::dollars(&steps, &all_steps),
         known_cost_usd: all_steps.known_cost(),

@@ -11,6 +11,7 @@ use super::compare::compare;
 use super::shell::{Log, Ran, Shell};
 use super::specs::Spec;
 use super::statuses::Statuses;
+use super::statuses::junit::{self, Reports};
 use crate::backend::agents::process;
 use crate::error::Error;
 use crate::git::Repository;
@@ -25,6 +26,14 @@ pub struct Attempt<'a> {
     /// Both sides run at this one path, since a test's id can hold it.
     pub folder: PathBuf,
     pub log: Log,
+}
+
+/// The runs of the tests so far, in order. A spec fills one of the two lists.
+#[derive(Default)]
+struct Runs {
+    pytest: Vec<Statuses>,
+    /// These become statuses only at the end, since a test's id depends on the other tests of every run.
+    junit: Vec<Reports>,
 }
 
 /// Why a candidate went no further.
@@ -51,12 +60,18 @@ impl Attempt<'_> {
         let arguments = self.check_out("before").await?;
         self.apply(&task.patch, &["--check"], Outcome::PatchFails)
             .await?;
-        let before = self.install_and_test("before", &arguments).await?;
+        let mut runs = Runs::default();
+        self.install_and_test("before", &arguments, &mut runs)
+            .await?;
         let set_aside = self.folder.with_file_name("before");
         fs::rename(&self.folder, set_aside).map_err(|error| Error::in_file(&self.folder, error))?;
         self.check_out("after").await?;
         self.apply(&task.patch, &[], Outcome::PatchFails).await?;
-        let after = self.install_and_test("after", &arguments).await?;
+        self.install_and_test("after", &arguments, &mut runs)
+            .await?;
+        let mut statuses = runs.pytest;
+        statuses.extend(junit::statuses(&runs.junit));
+        let (before, after) = statuses.split_at(self.checker.repeats.into());
         if after.iter().all(|run| run.0.is_empty()) {
             let source = if self.spec.junit_xml.is_some() {
                 "at `junit_xml`"
@@ -68,7 +83,7 @@ impl Attempt<'_> {
                 format!("the tests left no result {source}; see the log"),
             ));
         }
-        Ok(compare(&before, &after))
+        Ok(compare(before, after))
     }
 
     fn checkout(&self) -> PathBuf {
@@ -141,7 +156,8 @@ impl Attempt<'_> {
         &mut self,
         side: &str,
         arguments: &[String],
-    ) -> Result<Vec<Statuses>, Stop> {
+        runs: &mut Runs,
+    ) -> Result<(), Stop> {
         let spec = self.spec;
         if let Some(command) = spec.python_command() {
             // A missing interpreter says nothing about the candidate, so it is not a failed install.
@@ -159,18 +175,17 @@ impl Attempt<'_> {
         let checkout = self.checkout();
         if let Some(path) = &spec.junit_xml {
             // Reports that are there already do not come from these tests, so they are discarded.
-            Statuses::take_junit(&checkout, path)?;
+            Reports::take(&checkout, path)?;
         }
-        let mut runs = Vec::new();
         for run in 1..=self.checker.repeats {
             let step = format!("{side} the patch: test run {run}");
             let ran = self.step(&step, &spec.test_commands(), arguments).await?;
-            runs.push(match &spec.junit_xml {
-                Some(path) => Statuses::take_junit(&checkout, path)?,
-                None => Statuses::from_pytest(&ran.output),
-            });
+            match &spec.junit_xml {
+                Some(path) => runs.junit.push(Reports::take(&checkout, path)?),
+                None => runs.pytest.push(Statuses::from_pytest(&ran.output)),
+            }
         }
-        Ok(runs)
+        Ok(())
     }
 
     /// Runs a step whose failure stops the candidate with the outcome `failure`.

@@ -30,7 +30,7 @@ pub fn compare(before: &[Statuses], after: &[Statuses]) -> Finding {
             // A test is absent where its file could not be loaded.
             Some(Status::Failed) | None => fail_to_pass.push(id.clone()),
             Some(Status::Passed) => pass_to_pass.push(id.clone()),
-            Some(Status::Skipped) => {}
+            Some(Status::Skipped | Status::PassedOnRerun) => {}
         }
     }
     if fail_to_pass.is_empty() {
@@ -48,10 +48,13 @@ pub fn compare(before: &[Statuses], after: &[Statuses]) -> Finding {
     }
 }
 
+/// Those that needed a rerun, or whose status is not the same in all runs.
 fn flaky_tests(runs: &[Statuses]) -> impl Iterator<Item = &String> {
+    let differs = |id: &String| runs.iter().any(|run| run.0.get(id) != runs[0].0.get(id));
     runs.iter()
-        .flat_map(|run| run.0.keys())
-        .filter(|id| runs.iter().any(|run| run.0.get(*id) != runs[0].0.get(*id)))
+        .flat_map(|run| &run.0)
+        .filter(move |(id, status)| **status == Status::PassedOnRerun || differs(id))
+        .map(|(id, _)| id)
 }
 
 #[cfg(test)]

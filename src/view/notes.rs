@@ -75,6 +75,9 @@ fn project_notes(project: &str, metrics: &Metrics) -> Vec<String> {
             counted(bot_comments, "reference comment")
         ));
     }
+    for warning in &metrics.script_warnings {
+        notes.push(format!("{project}: warning: {warning}"));
+    }
     for note in rules::same_sources(&metrics.rules) {
         notes.push(format!("{project}: {note}"));
     }

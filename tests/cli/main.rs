@@ -39,6 +39,7 @@ mod pin;
 #[cfg(unix)]
 mod program;
 mod readme;
+mod real_files;
 mod recording;
 mod report;
 mod results;

@@ -21,6 +21,9 @@ pub fn run(global: &Global, Args { path, project }: &Args) -> Result<Exit> {
     let found = source::golden::read(&global.path(path))?;
     let (import, summary) = golden(found, &super::destination(global, project))?;
     let verb = super::apply(global, &import)?;
+    for warning in &summary.warnings {
+        global.warn(warning);
+    }
     if let Some(first) = summary.other_cases.first() {
         let count = counted(summary.other_cases.len(), "other case");
         global.warn(format_args!(

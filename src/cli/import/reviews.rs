@@ -26,6 +26,9 @@ pub struct Args {
     /// Of GitHub's comments, only this account's
     #[arg(long, value_name = "LOGIN")]
     author: Option<String>,
+    /// The folder that the repository was in when the tool ran [default: found from the paths]
+    #[arg(long, value_name = "DIR")]
+    root: Option<String>,
     /// The tool ran on every case, so where there is no review it said nothing
     #[arg(long)]
     ran_on_all: bool,
@@ -55,9 +58,13 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         ran_on_all: args.ran_on_all,
         itemizes: args.itemize,
         skips_unknown: args.skip_unknown,
+        root: args.root.clone(),
     };
     let (import, summary) = reviews(found, &project, &super::destination(global, name), &choices)?;
     let verb = super::apply(global, &import)?;
+    for warning in &summary.warnings {
+        global.warn(warning);
+    }
     if let Some(first) = summary.skipped.first() {
         global.warn(format_args!(
             "left out, as they are about no case: {} from {first} on",

@@ -47,7 +47,7 @@ impl Patch {
     ) -> Location {
         let path = match self.rule {
             Rule::Published => path.map(str::to_owned),
-            Rule::Strict => path.and_then(|path| self.normalized(path)),
+            Rule::Strict | Rule::StrictInAnyScript => path.and_then(|path| self.normalized(path)),
         };
         let stated = diff_hunk.and_then(|hunk| hunk.lines().find_map(diff::new_lines));
         let span = match (stated, line) {

@@ -10,7 +10,7 @@ mod thread;
 use std::cmp::Ordering;
 
 use self::location::{Location, Patch};
-use super::bleu::{Bleu, Vocabulary};
+use super::bleu::{Bleu, Tokenizer, Vocabulary};
 use crate::model::rule_score::{RuleMatch, RuleScore};
 
 /// A pair is matched only if its combined score is above this.
@@ -40,6 +40,8 @@ pub enum Rule {
     /// it has no `line`. Paths are normalised. The best pair is matched first, so order does not matter. A true
     /// positive is in the reference's file and shares more than one token with it.
     Strict,
+    /// The strict rule, which also finds the words in scripts that put no spaces between them.
+    StrictInAnyScript,
 }
 
 /// One case's patch and references, ready to score any number of reviews.
@@ -62,11 +64,14 @@ struct Prepared {
 impl Target {
     pub fn new(patch: &str, references: &[Reference], rule: Rule) -> Self {
         let patch = Patch::new(patch, rule);
-        let mut vocabulary = Vocabulary::default();
+        let mut vocabulary = Vocabulary::new(match rule {
+            Rule::Published | Rule::Strict => Tokenizer::Treebank,
+            Rule::StrictInAnyScript => Tokenizer::AnyScript,
+        });
         let prepare = |(index, reference): (usize, &Reference)| {
             let (line, text) = match rule {
                 Rule::Published => (reference.line, reference.text),
-                Rule::Strict => (
+                Rule::Strict | Rule::StrictInAnyScript => (
                     reference.line.or(reference.original_line),
                     thread::first_post(reference.text),
                 ),
@@ -144,7 +149,7 @@ impl Target {
     fn precedence(&self, a: &RuleMatch, b: &RuleMatch) -> Ordering {
         let first = match self.rule {
             Rule::Published => a.predicted_idx.cmp(&b.predicted_idx),
-            Rule::Strict => b
+            Rule::Strict | Rule::StrictInAnyScript => b
                 .true_positive()
                 .is_some()
                 .cmp(&a.true_positive().is_some()),
@@ -156,7 +161,7 @@ impl Target {
 /// Each item with its index.
 fn in_tie_order<T: Ord>(items: &[T], rule: Rule) -> Vec<(usize, &T)> {
     let mut items: Vec<_> = items.iter().enumerate().collect();
-    if rule == Rule::Strict {
+    if rule != Rule::Published {
         items.sort_by_key(|&(_, item)| item);
     }
     items

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::metrics;
+use crate::model::recipe::Recipe;
 use crate::model::rules::{Rule, RuleEntry, RuleSet, one_line};
 use crate::model::taxonomy::{self, DIMENSIONS};
 use crate::prompt::answer;
@@ -46,7 +48,7 @@ pub struct Folded {
 
 /// An answer either lists changes, each citing what it was made from, or is the whole new rule set
 /// in plain strings, as the original artifact's prompt asks.
-pub fn read(reply: &str, inputs: &[Input]) -> Result<Folded, String> {
+pub fn read(recipe: Recipe, reply: &str, inputs: &[Input]) -> Result<Folded, String> {
     let fields: Vec<&str> = DIMENSIONS
         .iter()
         .map(|dimension| dimension.name)
@@ -57,7 +59,7 @@ pub fn read(reply: &str, inputs: &[Input]) -> Result<Folded, String> {
         taxonomy::dimension(key).is_none()
             && DIMENSIONS
                 .iter()
-                .any(|dimension| likeness(key, dimension.name) >= 0.5)
+                .any(|dimension| likeness(recipe, key, dimension.name) >= 0.5)
     };
     if let Some(key) = answer.keys().find(is_misspelt) {
         return Err(format!("`{key}` is not a dimension"));
@@ -66,7 +68,7 @@ pub fn read(reply: &str, inputs: &[Input]) -> Result<Folded, String> {
     let sources_inferred =
         !entries.is_empty() && entries.iter().all(|(_, entry)| cited(entry).is_none());
     let rules = if sources_inferred {
-        whole_set(&entries, inputs)
+        whole_set(recipe, &entries, inputs)
     } else {
         changed(&entries, &answer, inputs)?
     };
@@ -86,7 +88,7 @@ pub fn read(reply: &str, inputs: &[Input]) -> Result<Folded, String> {
         rules
             .rules()
             .iter()
-            .any(|new| new.text == old.text || likeness(&new.text, old.text) >= 0.7)
+            .any(|new| new.text == old.text || likeness(recipe, &new.text, old.text) >= 0.7)
     };
     if sources_inferred
         && before >= 4
@@ -100,8 +102,12 @@ pub fn read(reply: &str, inputs: &[Input]) -> Result<Folded, String> {
     })
 }
 
-fn likeness(a: &str, b: &str) -> f64 {
-    strsim::sorensen_dice(&a.to_lowercase(), &b.to_lowercase())
+fn likeness(recipe: Recipe, a: &str, b: &str) -> f64 {
+    match recipe {
+        // This counts lengths in bytes, so two rules in Chinese are never more than a third alike.
+        Recipe::One => strsim::sorensen_dice(&a.to_lowercase(), &b.to_lowercase()),
+        _ => metrics::dice(a, b),
+    }
 }
 
 fn cited(entry: &RuleEntry) -> Option<&[String]> {
@@ -171,7 +177,7 @@ fn changed(
 
 /// Each input goes to the rule that is most like it, if that is like it at all, and each rule has at
 /// least the input that is most like it.
-fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet {
+fn whole_set(recipe: Recipe, entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet {
     let texts: Vec<String> = entries
         .iter()
         .map(|(_, entry)| one_line(entry.text()))
@@ -180,7 +186,7 @@ fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet
     for input in inputs {
         let nearest = match texts.iter().position(|text| text == input.text) {
             Some(index) => Some((index, 1.0)),
-            None => highest(texts.iter().map(|text| likeness(text, input.text))),
+            None => highest(texts.iter().map(|text| likeness(recipe, text, input.text))),
         };
         if let Some((index, 0.5..)) = nearest {
             sources[index].extend(&input.source_prs);
@@ -188,7 +194,11 @@ fn whole_set(entries: &[(&'static str, RuleEntry)], inputs: &[Input]) -> RuleSet
     }
     for (text, sources) in texts.iter().zip(&mut sources) {
         if sources.is_empty()
-            && let Some((index, _)) = highest(inputs.iter().map(|input| likeness(text, input.text)))
+            && let Some((index, _)) = highest(
+                inputs
+                    .iter()
+                    .map(|input| likeness(recipe, text, input.text)),
+            )
         {
             sources.extend(&inputs[index].source_prs);
         }
@@ -219,6 +229,7 @@ mod tests {
         }))
         .unwrap();
         let folded = read(
+            Recipe::One,
             &answer.to_string(),
             &inputs(
                 &rules,
@@ -272,13 +283,20 @@ mod tests {
         let inputs = inputs(&rules, &[(7, "Pin versions.")]);
         let additions = json!({"Code Defect": ["Pin versions.", "Sort imports."]}).to_string();
         assert_eq!(
-            read(&additions, &inputs).unwrap_err(),
+            read(Recipe::One, &additions, &inputs).unwrap_err(),
             "it cites no ids, and leaves out most of the current rules"
         );
         let whole = json!({"Code Defect": current, "Code Style": ["Pin versions."]}).to_string();
-        assert_eq!(read(&whole, &inputs).unwrap().rules.rules().len(), 5);
         assert_eq!(
-            read(&whole.replace("Style", "Styles"), &inputs).unwrap_err(),
+            read(Recipe::One, &whole, &inputs)
+                .unwrap()
+                .rules
+                .rules()
+                .len(),
+            5
+        );
+        assert_eq!(
+            read(Recipe::One, &whole.replace("Style", "Styles"), &inputs).unwrap_err(),
             "`Code Styles` is not a dimension"
         );
     }
@@ -303,5 +321,18 @@ mod tests {
         ] {
             assert_eq!(fold(answer).unwrap_err(), problem);
         }
+    }
+
+    #[test]
+    fn a_reworded_rule_in_chinese_keeps_its_sources_from_recipe_2_on() {
+        let candidates = [(1, "用完文件后要关闭文件"), (2, "用完文件之后要关闭文件")];
+        let rules = RuleSet::new([]);
+        let reply = r#"{"Code Defect": ["用完文件后一定要关闭文件"]}"#;
+        let sources = |recipe| {
+            let folded = read(recipe, reply, &inputs(&rules, &candidates)).unwrap();
+            folded.rules.rules()[0].source_prs.clone()
+        };
+        assert_eq!(sources(Recipe::One), [1].into());
+        assert_eq!(sources(Recipe::Two), [1, 2].into());
     }
 }

@@ -81,7 +81,7 @@ impl Question for Consolidate<'_> {
         templates!("optimizer_consolidate", "optimizer_consolidate_user")
     }
 
-    fn read(&self, _: Recipe, reply: &str) -> Result<Folded, Unusable> {
-        fold::read(reply, &self.inputs)
+    fn read(&self, recipe: Recipe, reply: &str) -> Result<Folded, Unusable> {
+        fold::read(recipe, reply, &self.inputs)
     }
 }

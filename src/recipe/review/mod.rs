@@ -86,8 +86,8 @@ impl Question for JsonReview<'_> {
         templates!("reviewer_generic", "reviewer_user")
     }
 
-    fn read(&self, _: Recipe, reply: &str) -> Result<Review, Unusable> {
-        reply::read(reply)
+    fn read(&self, recipe: Recipe, reply: &str) -> Result<Review, Unusable> {
+        reply::read_json(recipe, reply, self.0.diff)
     }
 
     fn attachments(&self) -> Attachments<'_> {
@@ -131,14 +131,8 @@ impl Question for DefectsReview<'_> {
         templates!("reviewer_defects", "reviewer_defects_user")
     }
 
-    /// A reply without its closing tag may have been cut off, and a defect lost with the rest.
-    fn read(&self, _: Recipe, reply: &str) -> Result<Review, Unusable> {
-        match reply.split_once("<review>") {
-            Some((_, rest)) if rest.contains("</review>") => {
-                Ok(Review::from_defects(&text::normalized(reply)))
-            }
-            _ => Err("it holds no whole `<review>`".to_owned()),
-        }
+    fn read(&self, recipe: Recipe, reply: &str) -> Result<Review, Unusable> {
+        reply::read_defects(recipe, reply, self.0.diff)
     }
 
     fn attachments(&self) -> Attachments<'_> {

@@ -1,12 +1,15 @@
-//! Reads a reviewer's reply in JSON.
+//! Reads a reviewer's reply, in JSON or in the defects format.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::backend::CHECKOUT;
-use crate::model::review::{AiComment, Review};
-use crate::model::taxonomy;
+use crate::model::diff::Diff;
+use crate::model::recipe::Recipe;
+use crate::model::review::{self, AiComment, Review};
+use crate::model::{defects, spelling, taxonomy};
 use crate::prompt::answer;
+use crate::workspace::text;
 
 pub const LISTS: [&str; 2] = ["inline_comments", "general_comments"];
 
@@ -28,8 +31,34 @@ struct Entry {
     comment: String,
 }
 
-/// Reads a reviewer's reply, and numbers its comments itself. Two empty lists are a valid review.
+/// Reads a reply in JSON as recipe 1 does.
 pub fn read(reply: &str) -> Result<Review, String> {
+    read_json(Recipe::One, reply, "")
+}
+
+/// A reply without its closing tag may have been cut off, and a defect lost with the rest.
+pub fn read_defects(recipe: Recipe, reply: &str, diff: &str) -> Result<Review, String> {
+    let is_whole = reply
+        .split_once("<review>")
+        .is_some_and(|(_, rest)| rest.contains("</review>"));
+    if !is_whole {
+        return Err("it holds no whole `<review>`".to_owned());
+    }
+    let text = text::normalized(reply);
+    if recipe == Recipe::One {
+        return Ok(Review::from_defects(&text, defects::parse(&text)));
+    }
+    let mut defects = defects::parse_any_spelling(&text);
+    for defect in &mut defects {
+        defect.path = relative(recipe, &defect.path);
+    }
+    let mut review = Review::from_defects(&text, defects);
+    review::locate(&mut review.inline_comments, &Diff::parse(diff).into_files());
+    Ok(review)
+}
+
+/// Reads a review of `diff`, and numbers its comments itself. Two empty lists are a valid review.
+pub fn read_json(recipe: Recipe, reply: &str, diff: &str) -> Result<Review, String> {
     let answer: Answer = answer::parse(reply, &LISTS)?;
     let has_both = answer.inline_comments.is_some() && answer.general_comments.is_some();
     let inline = answer.inline_comments.unwrap_or_default();
@@ -45,25 +74,29 @@ pub fn read(reply: &str) -> Result<Review, String> {
     let mut review = Review::default();
     let inline_count = inline.len();
     for (index, entry) in inline.into_iter().enumerate() {
-        review.inline_comments.push(inline_comment(index, entry)?);
+        review
+            .inline_comments
+            .push(inline_comment(recipe, index, entry)?);
     }
     for (entry, index) in general.into_iter().zip(inline_count..) {
         review.general_comments.push(general_comment(index, entry)?);
     }
+    if recipe != Recipe::One {
+        review::locate(&mut review.inline_comments, &Diff::parse(diff).into_files());
+    }
     Ok(review)
 }
 
-fn inline_comment(index: usize, entry: Entry) -> Result<AiComment, String> {
-    let file_path = relative(entry.file_path.as_deref().unwrap_or_default());
+fn inline_comment(recipe: Recipe, index: usize, entry: Entry) -> Result<AiComment, String> {
+    let file_path = relative(recipe, entry.file_path.as_deref().unwrap_or_default());
     if file_path.is_empty() {
         return Err(blank_or_unplaced(index));
     }
-    let line_number = line(&entry.line_number);
+    let line_number = line(recipe, &entry.line_number);
     let comment = general_comment(index, entry)?;
     Ok(AiComment {
         file_path: Some(file_path),
-        line_number: line_number
-            .ok_or_else(|| format!("comment {index} has no usable line number"))?,
+        line_number: line_number.map_err(|problem| format!("comment {index} {problem}"))?,
         ..comment
     })
 }
@@ -92,20 +125,38 @@ fn blank_or_unplaced(index: usize) -> String {
 }
 
 /// The path without the checkout's folder.
-pub fn relative(path: &str) -> String {
+pub fn relative(recipe: Recipe, path: &str) -> String {
     let path = path.trim();
-    path.strip_prefix(CHECKOUT)
+    let inside = match recipe {
+        Recipe::One => path.strip_prefix(CHECKOUT),
+        // A quote or `file://` may stand before the folder.
+        _ => path.split_once(CHECKOUT).map(|(_, inside)| inside),
+    };
+    inside
         .map_or(path, |inside| inside.trim_start_matches(['/', '\\']))
         .trim_start_matches("./")
         .to_owned()
 }
 
-/// `None` if the value is no line number. Null stands for the whole file. Of a range in a string, the first line counts.
-pub fn line(value: &Value) -> Option<Option<u64>> {
-    match value {
-        Value::Null => Some(None),
-        Value::String(text) => text.split('-').next()?.trim().parse().ok().map(Some),
-        number => number.as_u64().map(Some),
+/// `None` stands for the whole file. An error completes a sentence about the comment.
+pub fn line(recipe: Recipe, value: &Value) -> Result<Option<u64>, String> {
+    const UNUSABLE: &str = "has no usable line number";
+    let in_any_spelling = spelling::line::from_value(value);
+    if recipe != Recipe::One {
+        return in_any_spelling.map_err(|_| format!("{UNUSABLE}: {value}"));
+    }
+    let in_digits = match value {
+        Value::Null => return Ok(None),
+        Value::String(text) => text
+            .split('-')
+            .next()
+            .and_then(|first| first.trim().parse().ok()),
+        number => number.as_u64(),
+    };
+    match in_digits {
+        Some(line) => Ok(Some(line)),
+        None if in_any_spelling.is_ok() => Err(format!("{UNUSABLE}: only recipe 2 reads {value}")),
+        None => Err(format!("{UNUSABLE}: {value}")),
     }
 }
 

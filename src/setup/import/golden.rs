@@ -13,6 +13,7 @@ pub fn golden(benchmark: Benchmark, to: &Destination) -> Result<(Import, Summary
     let mut summary = Summary {
         conditions: benchmark.reviews.keys().cloned().collect(),
         judges: benchmark.judgments.keys().cloned().collect(),
+        warnings: benchmark.warnings,
         ..Summary::default()
     };
     let judges: Vec<Value> = summary

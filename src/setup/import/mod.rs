@@ -1,6 +1,8 @@
 //! Brings outside files into a workspace. All is read and checked before anything is written.
 
+mod case_finder;
 pub mod golden;
+mod paths;
 pub mod raw_prs;
 pub mod reviews;
 pub mod swe_care;
@@ -56,6 +58,8 @@ pub struct Summary {
     pub skipped: Vec<String>,
     /// Imported earlier, and not in this golden set.
     pub other_cases: Vec<CaseId>,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 impl Destination<'_> {

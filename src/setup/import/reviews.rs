@@ -1,15 +1,14 @@
 //! Brings a tool's reviews into a project, each to the case that it is about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Destination, Import, Summary, merged};
+use super::case_finder::CaseFinder;
+use super::{Destination, Import, Summary, merged, paths};
 use crate::error::{Error, Result};
 use crate::model::case::{Case, CaseId};
 use crate::model::folder_name;
 use crate::model::imported::ImportedReview;
-use crate::model::task::flat_name;
-use crate::source::records;
-use crate::source::reviews::Found;
+use crate::source::reviews::{Found, Reviews};
 use crate::stage::Project;
 use crate::workspace::layout;
 
@@ -18,24 +17,35 @@ pub struct Choices {
     pub ran_on_all: bool,
     pub itemizes: bool,
     pub skips_unknown: bool,
+    /// Where the repository lay when the tool ran.
+    pub root: Option<String>,
 }
 
 pub fn reviews(
-    found: Vec<Found>,
+    Reviews { found, warnings }: Reviews,
     project: &Project,
     to: &Destination,
     choices: &Choices,
 ) -> Result<(Import, Summary)> {
     let name = &choices.condition;
-    let cases = crate::review::cases::cases(project)?.all;
+    let cases = crate::review::cases::cases(project)?;
     folder_name::check_folder_name("condition", name)
         .map_err(|problem| Error::input(problem).hint("name it with --condition"))?;
     let mut summary = Summary {
         conditions: vec![name.clone()],
+        warnings,
         ..Summary::default()
     };
     let (mut import, _) = Import::listing(to, &summary.conditions, &[])?;
-    let reviews = by_case(found, project, &cases, choices, &mut summary.skipped)?;
+    let roots: BTreeSet<&String> = match &choices.root {
+        Some(root) => [root].into(),
+        None => found.iter().flat_map(|found| &found.roots).collect(),
+    };
+    let roots: Vec<String> = roots.into_iter().cloned().collect();
+    let mut reviews = by_case(found, project, &cases.all, choices, &mut summary.skipped)?;
+    summary
+        .warnings
+        .extend(paths::locate(&mut reviews, project, &cases, &roots)?);
     if reviews.is_empty() {
         return Err(Error::input(format!(
             "none of the reviews is about a case of {}",
@@ -45,7 +55,7 @@ pub fn reviews(
     let path = project.inputs.path(&layout::imported_reviews(name));
     let (mut merged, replaces) = merged(&path, reviews)?;
     let all = &mut merged.reviews;
-    for case in cases {
+    for case in &cases.all {
         let review = if choices.ran_on_all {
             Some(&*all.entry(case.id.clone()).or_default())
         } else {
@@ -78,16 +88,19 @@ fn by_case(
     skipped: &mut Vec<String>,
 ) -> Result<BTreeMap<CaseId, ImportedReview>> {
     let repo = &project.config().projects[project.name].repo;
+    let mut finder = CaseFinder::new(cases, repo);
     let mut reviews = BTreeMap::<CaseId, ImportedReview>::new();
     for Found {
         place,
         case,
         commit,
         review,
+        ..
     } in found
     {
-        let Some(id) =
-            find(cases, repo, &case, commit.as_deref()).map_err(|error| error.at(&place))?
+        let Some(id) = finder
+            .find(&case, commit.as_deref())
+            .map_err(|error| error.at(&place))?
         else {
             if !choices.skips_unknown {
                 let at_commit =
@@ -122,52 +135,4 @@ fn by_case(
         }
     }
     Ok(reviews)
-}
-
-/// The one case that a name and perhaps a commit mean. `repo` is a history's repository.
-fn find<'a>(
-    cases: &'a [Case],
-    repo: &str,
-    name: &str,
-    commit: Option<&str>,
-) -> Result<Option<&'a CaseId>> {
-    let Ok(id) = records::case_id(name) else {
-        return Ok(None);
-    };
-    let own_prefix = format!("{}-", flat_name(repo).to_lowercase());
-    let pr_name = id
-        .as_str()
-        .to_lowercase()
-        .strip_prefix(&own_prefix)
-        .map_or(id.to_string(), |number| format!("pr_{number}"));
-    let is_meant = |case: &&Case| match case.revision() {
-        Some(revision) if case.id.as_str() != name => {
-            case.id.pr() == pr_name
-                && commit.is_none_or(|commit| {
-                    revision
-                        .head_sha
-                        .as_str()
-                        .starts_with(&commit.to_lowercase())
-                })
-        }
-        _ if case.id.as_str() == name => true,
-        // A task instance's id ends in the start of its commit.
-        _ => {
-            let (pr, head) = case
-                .id
-                .as_str()
-                .split_once('@')
-                .unwrap_or((case.id.as_str(), ""));
-            pr.to_lowercase() == id.as_str().to_lowercase()
-                && commit.is_none_or(|commit| commit.to_lowercase().starts_with(head))
-        }
-    };
-    match &cases.iter().filter(is_meant).collect::<Vec<_>>()[..] {
-        [first, second, ..] => Err(Error::input(format!(
-            "`{name}` could be {} or {}",
-            first.id, second.id
-        ))
-        .hint("give the whole name, or the `commit`")),
-        found => Ok(found.first().map(|case| &case.id)),
-    }
 }

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::{Destination, Import, check_cases, merged};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
+use crate::model::defects;
 use crate::model::evaluation::ByName;
 use crate::model::imported::{FORMAT, ImportedReview, StoredInstance};
 use crate::model::review::Review;
@@ -152,11 +153,12 @@ fn add(
 }
 
 fn review(prediction: Prediction) -> ImportedReview {
+    let text = prediction.review_text.unwrap_or_default();
     let Review {
         inline_comments: comments,
         full_text,
         ..
-    } = Review::from_defects(&prediction.review_text.unwrap_or_default());
+    } = Review::from_defects(&text, defects::parse(&text));
     ImportedReview {
         comments,
         full_text,

@@ -1,5 +1,6 @@
 //! A golden set: PRs, each with the comments that a review of it ought to make.
 
+mod names;
 mod results;
 
 use std::collections::BTreeMap;
@@ -8,16 +9,31 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::records::{self, CASE, FILE, Record, SEVERITY, TEXT};
+use self::names::Named;
+use super::records::{self, CASE, Oddities, Record, TEXT};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
+use crate::model::diff::Diff;
 use crate::model::imported::{
     FORMAT, GoldenComment, ImportedCase, ImportedChange, ImportedReviews, SavedJudgments,
     unify_spellings,
 };
+use crate::model::spelling::is_placeholder;
+use crate::model::spelling::path::{self, Locator};
 
 const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "csv", "tsv"];
 const TITLE: &[&str] = &["pr_title", "title"];
+const LABELS: &[&str] = &["labels", "label"];
+const DIFF: &[&str] = &["diff", "patch"];
+const CATEGORY: &[&str] = &["category", "bug_type"];
+/// The fields that only a golden set has.
+const OWN_FIELDS: &[&[&str]] = &[
+    TITLE,
+    LABELS,
+    DIFF,
+    CATEGORY,
+    &["comments", "language", "description"],
+];
 
 #[derive(Default)]
 pub struct Benchmark {
@@ -26,6 +42,7 @@ pub struct Benchmark {
     pub reviews: BTreeMap<String, ImportedReviews>,
     /// By judge.
     pub judgments: BTreeMap<String, SavedJudgments>,
+    pub warnings: Vec<String>,
 }
 
 /// `path` is a file, a folder of files, or a benchmark's folder with `golden_comments` and perhaps `results`.
@@ -34,17 +51,51 @@ pub fn read(path: &Path) -> Result<Benchmark> {
     let golden_comments = path.join("golden_comments");
     let is_published = golden_comments.is_dir();
     let source = if is_published { &golden_comments } else { path };
+    let mut oddities = Oddities::default();
+    let mut files = Vec::new();
     for file in records::files(source, &EXTENSIONS, 0)? {
+        let records = records::read(&file, &records::content(&file)?, &[CASE, TEXT])?;
+        files.push((file, records));
+    }
+    let mut named = Vec::new();
+    let mut repositories = Vec::new();
+    for (file, records) in &files {
         // The public benchmark has a file for each repository. The name serves better than a PR's address, since
         // many of its PRs are in forks.
         let repository = match file.file_stem() {
             Some(stem) if is_published => Some(stem.to_string_lossy()),
             _ => None,
         };
-        for record in records::read(&file, &records::content(&file)?, &[CASE, TEXT])? {
-            add_record(&mut benchmark.cases, &record, repository.as_deref())?;
+        for record in records {
+            if record.is_total() {
+                oddities.total_rows.push(record.place.clone());
+            } else {
+                named.push(Named {
+                    record,
+                    name: pr_name(record)?,
+                });
+                repositories.push(repository.clone());
+            }
         }
     }
+    let ids = names::case_ids(&named, &mut benchmark.warnings)?;
+    for (Named { record, name }, repository) in named.iter().zip(&repositories) {
+        add_record(
+            &mut benchmark.cases,
+            &ids[name],
+            record,
+            repository.as_deref(),
+            &mut oddities,
+        )?;
+    }
+    if !is_published {
+        benchmark
+            .warnings
+            .extend(oddities.warnings("such a row adds its PR, and no golden comment"));
+    }
+    benchmark
+        .warnings
+        .extend(locate_references(&mut benchmark.cases));
     if benchmark
         .cases
         .values()
@@ -60,28 +111,59 @@ pub fn read(path: &Path) -> Result<Benchmark> {
     Ok(benchmark)
 }
 
-/// A record is one comment, or a PR with a list of `comments`.
-fn add_record(
-    cases: &mut IndexMap<CaseId, ImportedCase>,
-    record: &Record,
-    repository: Option<&str>,
-) -> Result<()> {
-    let title = record.text(TITLE)?;
-    let comments = record.list("comments")?;
+fn pr_name(record: &Record) -> Result<String> {
     // A title can name the case only in a record of a whole PR. In a record of one comment, it may be the comment's own.
     let mut name = record.case()?;
-    if name.is_none() && comments.is_some() {
-        name = title.clone();
+    if name.is_none() && record.list("comments")?.is_some() {
+        name = record.text(TITLE)?;
     }
-    let name = name.ok_or_else(|| {
+    name.ok_or_else(|| {
         record
             .error("it does not say which PR it is about")
             .hint("give every row its PR, also where cells were merged")
-    })?;
+    })
+}
+
+/// Makes the golden comments' paths start at the top of the repository. Returns a warning if some cannot.
+fn locate_references(cases: &mut IndexMap<CaseId, ImportedCase>) -> Option<String> {
+    let mut warning = None;
+    for case in cases.values_mut() {
+        let diff = case.change.as_ref().map_or("", |change| &change.diff);
+        let known_files = Diff::parse(diff).into_files();
+        let paths = case
+            .references
+            .iter()
+            .filter_map(|reference| reference.file_path.as_deref());
+        let locator = Locator::new(&known_files, paths, &[]);
+        for reference in &mut case.references {
+            locator.locate(&mut reference.file_path, &mut reference.line_number);
+            if let Some(file) = &reference.file_path
+                && path::is_absolute(file)
+            {
+                warning.get_or_insert(format!(
+                    "some paths do not start at the top of the repository, such as {file} in {}, so no comment may be found in their files",
+                    case.id
+                ));
+            }
+        }
+    }
+    warning
+}
+
+/// A record is one comment, or a PR with a list of `comments`.
+fn add_record(
+    cases: &mut IndexMap<CaseId, ImportedCase>,
+    id: &CaseId,
+    record: &Record,
+    repository: Option<&str>,
+    oddities: &mut Oddities,
+) -> Result<()> {
+    let title = record.optional(TITLE)?;
+    let comments = record.list("comments")?;
     let url = record.pr_url().map(str::to_owned);
-    let own_repository = record.text(records::REPOSITORY)?;
-    let id = records::case_id(&name).map_err(|problem| record.error(problem))?;
-    if comments.is_some() && cases.contains_key(&id) {
+    let own_repository = record.optional(records::REPOSITORY)?;
+    oddities.note_unread(record, OWN_FIELDS);
+    if comments.is_some() && cases.contains_key(id) {
         return Err(record.error(format!("PR {id} is listed twice")));
     }
     let blank = || ImportedCase {
@@ -107,7 +189,8 @@ fn add_record(
     }
     let address = url.as_deref().and_then(records::pr_address);
     case.url = case.url.take().or(url);
-    let labels = match record.value(&["labels", "label"]) {
+    let labels = match record.value(LABELS) {
+        Some(Value::String(text)) if is_placeholder(text) => Value::Null,
         Some(Value::String(text)) => text.split([',', ';']).map(Value::from).collect(),
         other => other.cloned().unwrap_or_default(),
     };
@@ -115,17 +198,24 @@ fn add_record(
         .or(repository.map(str::to_owned))
         .or(address.map(|address| address.repo));
     add_labels(case, "repository", &repository.into());
-    add_labels(case, "language", &record.text(&["language"])?.into());
+    add_labels(case, "language", &record.optional(&["language"])?.into());
     add_labels(case, "labels", &labels);
-    if let Some(diff) = record.value(&["diff", "patch"]).and_then(Value::as_str) {
+    if let Some(diff) = record.value(DIFF).and_then(Value::as_str)
+        && !is_placeholder(diff)
+    {
         case.change = Some(ImportedChange {
             task: None,
-            description: record.text(&["description"])?,
+            description: record.optional(&["description"])?,
             diff: diff.to_owned(),
             ..ImportedChange::default()
         });
     }
     for record in comments.as_deref().unwrap_or(std::slice::from_ref(record)) {
+        oddities.note_unread(record, OWN_FIELDS);
+        if record.says_nothing(TEXT) {
+            oddities.rows_without_comment.push(record.place.clone());
+            continue;
+        }
         let comment = comment(record)?;
         if case.references.contains(&comment) {
             return Err(record
@@ -161,14 +251,20 @@ fn add_labels(case: &mut ImportedCase, facet: &str, value: &Value) {
 }
 
 fn comment(record: &Record) -> Result<GoldenComment> {
+    let body = record
+        .text(TEXT)?
+        .ok_or_else(|| record.error("it has no comment"))?;
+    let severity = record
+        .severity()?
+        .map(|severity| severity.parse())
+        .transpose();
+    let place = record.file_and_line()?;
     Ok(GoldenComment {
         position: None,
-        body: record
-            .text(TEXT)?
-            .ok_or_else(|| record.error("it has no comment"))?,
-        severity: record.parsed(SEVERITY)?,
-        category: record.text(&["category", "bug_type"])?,
-        file_path: record.text(FILE)?,
-        line_number: record.line()?,
+        body,
+        severity: severity.map_err(|problem| record.error(format!("severity: {problem}")))?,
+        category: record.optional(CATEGORY)?,
+        file_path: place.file,
+        line_number: place.line,
     })
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::{self, DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::{Benchmark, add_labels};
@@ -12,8 +12,8 @@ use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::folder_name::check_folder_name;
 use crate::model::imported::{FORMAT, ImportedCase, ImportedReview, SavedJudgment, SavedJudgments};
-use crate::model::instance::number_or_null;
 use crate::model::review::AiComment;
+use crate::model::spelling::{line, path};
 use crate::model::verdict::{Finding, Verdict};
 use crate::source::records;
 use crate::workspace::{json, text};
@@ -32,9 +32,14 @@ struct PrLabels {
 struct Candidate {
     text: String,
     path: Option<String>,
-    #[serde(default, deserialize_with = "number_or_null")]
+    #[serde(default, deserialize_with = "line_number")]
     line: Option<u64>,
     severity: Option<String>,
+}
+
+fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    line::from_value(&value).map_err(|_| de::Error::custom(format!("{value} is not a line number")))
 }
 
 #[derive(Default, Deserialize)]
@@ -114,7 +119,7 @@ impl From<Candidate> for AiComment {
     fn from(candidate: Candidate) -> Self {
         Self {
             line_number: candidate.path.as_ref().and(candidate.line),
-            file_path: candidate.path,
+            file_path: candidate.path.as_deref().map(path::plain),
             importance: candidate.severity.map(|severity| severity.to_lowercase()),
             comment: candidate.text,
             ..Self::default()

@@ -1,13 +1,18 @@
 //! Finds and reads the files of JSON, JSON lines or CSV that hold records.
 
+mod filler;
+mod oddities;
 mod pr;
+mod pr_name;
 mod record;
 mod sheet;
 
 use std::path::{Path, PathBuf};
 
+pub use oddities::Oddities;
 pub use pr::{LONGEST_CASE_ID, PrAddress, case_id, pr_address};
-pub use record::{CASE, FILE, REPOSITORY, Record, SEVERITY, TEXT, column_name};
+pub use pr_name::PrName;
+pub use record::{CASE, FILE, REPOSITORY, Record, TEXT, column_name};
 use serde_json::Value;
 
 use super::dataset;

@@ -1,13 +1,12 @@
 //! One record, whose fields go by any of their usual names.
 
-use std::str::FromStr;
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::pr::{pr_address, pr_number};
+use super::pr_name::PrName;
 use crate::error::{Error, Result};
+use crate::model::case::Severity;
+use crate::model::spelling::{is_placeholder, line};
 use crate::model::task::flat_name;
 use crate::workspace::text;
 
@@ -29,9 +28,42 @@ pub const CASE: &[&str] = &[
 ];
 pub const TEXT: &[&str] = &["comment", "golden_comment", "text", "body", "message"];
 pub const REPOSITORY: &[&str] = &["repository", "repo"];
-pub const FILE: &[&str] = &["file_path", "file", "path"];
-const LINE: &[&str] = &["original_line", "line_number", "line"];
-pub const SEVERITY: &[&str] = &["severity", "importance"];
+pub const FILE: &[&str] = &[
+    "file_path",
+    "file",
+    "path",
+    "filepath",
+    "file_name",
+    "filename",
+];
+const LINE: &[&str] = &[
+    "original_line",
+    "line_number",
+    "line",
+    "linenumber",
+    "line_no",
+    "lineno",
+    "line_num",
+    "lines",
+    "line_s",
+    "line_numbers",
+    "line_range",
+    "start_line",
+    "startline",
+    "line_start",
+    "from_line",
+];
+const SEVERITY: &[&str] = &["severity", "importance"];
+/// It is read as the severity only if it is one, since teams also rank by `P1` or `2`.
+const PRIORITY: &[&str] = &["priority"];
+/// It is read as the file only if it is one word, such as `src/a.py:14`.
+const LOCATION: &[&str] = &["location"];
+
+/// Where a comment sits, as its record writes it.
+pub struct FileAndLine {
+    pub file: Option<String>,
+    pub line: Option<u64>,
+}
 
 pub struct Record {
     /// The file and the row.
@@ -92,14 +124,56 @@ impl Record {
         }
     }
 
-    pub fn parsed<T: FromStr<Err = String>>(&self, names: &[&str]) -> Result<Option<T>> {
-        let Some(text) = self.text(names)? else {
-            return Ok(None);
+    /// As [`Self::text`], and also `None` for a placeholder such as `N/A`.
+    pub fn optional(&self, names: &[&str]) -> Result<Option<String>> {
+        Ok(self.text(names)?.filter(|text| !is_placeholder(text)))
+    }
+
+    /// As it is written.
+    pub fn severity(&self) -> Result<Option<String>> {
+        Ok(self
+            .optional(SEVERITY)?
+            .or(self.priority().map(str::to_owned)))
+    }
+
+    fn priority(&self) -> Option<&str> {
+        let priority = self.value(PRIORITY)?.as_str()?.trim();
+        priority.parse::<Severity>().is_ok().then_some(priority)
+    }
+
+    fn location(&self) -> Option<&str> {
+        let location = self.value(LOCATION)?.as_str()?.trim();
+        let is_path =
+            location.contains(['/', '\\', '.']) && !location.contains(char::is_whitespace);
+        (is_path && !is_placeholder(location)).then_some(location)
+    }
+
+    /// Its first field that holds any text.
+    pub(super) fn first_text(&self) -> Option<&str> {
+        let mut texts = self.fields.values().filter_map(Value::as_str);
+        texts.find(|text| !text.trim().is_empty())
+    }
+
+    /// The names of the fields that have a value, but that neither this type reads nor `known` lists.
+    pub(super) fn unread(&self, known: &[&[&str]]) -> impl Iterator<Item = &str> {
+        let url = self.pr_url();
+        let is_read = move |name: &str, value: &Value| {
+            let own_lists = [CASE, TEXT, REPOSITORY, FILE, LINE, SEVERITY];
+            own_lists
+                .iter()
+                .chain(known)
+                .any(|names| names.contains(&name))
+                || (PRIORITY.contains(&name) && self.priority().is_some())
+                || (LOCATION.contains(&name) && self.location().is_some())
+                || value.as_str().is_some_and(|text| Some(text.trim()) == url)
         };
-        match text.parse() {
-            Ok(value) => Ok(Some(value)),
-            Err(problem) => Err(self.error(format!("{}: {problem}", names[0]))),
-        }
+        self.fields
+            .iter()
+            .filter(|(name, value)| {
+                !name.is_empty() && !value.is_null() && !value.as_str().is_some_and(is_placeholder)
+            })
+            .filter(move |(name, value)| !is_read(name, value))
+            .map(|(name, _)| name.as_str())
     }
 
     /// A field that holds a PR's address, whatever it is called.
@@ -127,9 +201,17 @@ impl Record {
         let Some(name) = name else {
             return Ok(None);
         };
-        let repo = self.value(REPOSITORY).and_then(Value::as_str);
-        match (pr_number(&name), repo) {
-            (Some(number), Some(repo)) => Ok(Some(format!("{}-{number}", flat_name(repo.trim())))),
+        // An id such as `pr_12` is the user's own choice, so it gets no repository before it.
+        let number = match PrName::parse(&name) {
+            Some(pr) if pr.repo.is_empty() && !has_own_id => Some(pr.number),
+            _ => pr_number(&name),
+        };
+        let repo = self
+            .value(REPOSITORY)
+            .and_then(Value::as_str)
+            .filter(|repo| !is_placeholder(repo));
+        match (number, repo) {
+            (Some(number), Some(repo)) => Ok(Some(format!("{}#{number}", flat_name(repo.trim())))),
             (None, _) if is_broken_cell(&name) => {
                 let error = self.error(format!("`{name}` does not name a PR"));
                 Err(error.hint("give its URL, or its number in plain digits"))
@@ -138,24 +220,17 @@ impl Record {
         }
     }
 
-    /// Of a range, the first line counts.
-    pub fn line(&self) -> Result<Option<u64>> {
-        static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\A[Ll]?([0-9]+)(?:[.,]0{1,2}|\s*[-–]\s*[Ll]?[0-9]+)?\z")
-                .expect("the pattern is valid")
-        });
-        let Some(text) = self.text(LINE)? else {
-            return Ok(None);
-        };
-        match NUMBER
-            .captures(&text)
-            .and_then(|found| found[1].parse().ok())
-        {
-            Some(line) => Ok(Some(line)),
-            None => Err(self
-                .error(format!("`{text}` is not a line number"))
-                .hint("write plain digits, as in 1400 or 1400-1410")),
-        }
+    pub fn file_and_line(&self) -> Result<FileAndLine> {
+        let file = self.optional(FILE)?.or(self.location().map(str::to_owned));
+        let written = self.value(LINE).unwrap_or(&Value::Null);
+        let line = line::from_value(written).map_err(|_| {
+            let text = written
+                .as_str()
+                .map_or_else(|| written.to_string(), str::to_owned);
+            self.error(format!("`{text}` is not a line number"))
+                .hint("write plain digits, as in 1400 or 1400-1410")
+        })?;
+        Ok(FileAndLine { file, line })
     }
 
     /// The records in its list of this name.
@@ -182,5 +257,5 @@ fn is_broken_cell(text: &str) -> bool {
     text.starts_with('#')
         || ungrouped.parse::<f64>().is_ok()
         || text.chars().all(char::is_numeric)
-        || ["n/a", "na", "null", "none", "-"].contains(&&*text.to_lowercase())
+        || is_placeholder(text)
 }

@@ -5,7 +5,7 @@ mod diagnostics;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::records::{self, CASE, FILE, Record, SEVERITY, TEXT};
+use super::records::{self, CASE, FILE, Oddities, Record, TEXT};
 use crate::error::{Error, Result, shown};
 use crate::model::imported::ImportedReview;
 use crate::model::review::AiComment;
@@ -16,6 +16,13 @@ const EXTENSIONS: [&str; 11] = [
 ];
 /// A whole review as one text.
 const PROSE: &[&str] = &["review", "review_text"];
+const COMMIT: &[&str] = &["original_commit_id", "commit_id", "commit", "head_sha"];
+/// The fields that only a review has, and a title, which is there for people.
+const OWN_FIELDS: &[&[&str]] = &[
+    PROSE,
+    COMMIT,
+    &["comments", "error", "user", "title", "pr_title"],
+];
 
 /// Some or all of a review, with what its source says of the case.
 pub struct Found {
@@ -24,38 +31,61 @@ pub struct Found {
     pub case: String,
     pub commit: Option<String>,
     pub review: ImportedReview,
+    /// The folders that its source says its paths start from.
+    pub roots: Vec<String>,
+}
+
+pub struct Reviews {
+    pub found: Vec<Found>,
+    pub warnings: Vec<String>,
 }
 
 /// A review that names no case is about `case`. Without that, it is about the case that its file is named after.
-pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec<Found>> {
+pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Reviews> {
+    let mut oddities = Oddities::default();
     let mut found = Vec::new();
     let mut authors = BTreeSet::new();
     for file in records::files(path, &EXTENSIONS, 1)? {
         let name = name_below(path, &file);
-        let case = case.unwrap_or(name.trim_end_matches(".sarif"));
+        let case = case.unwrap_or(name.trim_end_matches(".sarif").trim_end_matches(".rdjson"));
         let whole = |review| Found {
             place: shown(&file),
             case: case.to_owned(),
             commit: None,
             review,
+            roots: Vec::new(),
         };
+        if diagnostics::is_named_rdjson(&file)
+            && text::read(&file)?.is_some_and(|content| content.trim().is_empty())
+        {
+            found.push(whole(ImportedReview::default()));
+            continue;
+        }
         let content = records::content(&file)?;
         if matches!(&*records::extension(&file), "md" | "markdown" | "txt") {
             found.push(whole(ImportedReview {
                 text: Some(text::normalized(&content)),
                 ..ImportedReview::default()
             }));
-        } else if let Some(comments) = diagnostics::read(&file, &content)? {
-            found.push(whole(ImportedReview {
-                comments,
+        } else if let Some(findings) = diagnostics::read(&file, &content)? {
+            let review = ImportedReview {
+                comments: findings.comments,
                 ..ImportedReview::default()
-            }));
+            };
+            found.push(Found {
+                roots: findings.roots,
+                ..whole(review)
+            });
         } else {
             let records = records::read(&file, &content, &[&[TEXT, PROSE].concat()])?;
             if records.is_empty() {
                 found.push(whole(ImportedReview::default()));
             }
             for record in &records {
+                if record.is_total() {
+                    oddities.total_rows.push(record.place.clone());
+                    continue;
+                }
                 let login = record
                     .value(&["user"])
                     .and_then(|user| user["login"].as_str());
@@ -64,7 +94,7 @@ pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec
                     .is_none_or(|author| login.is_some_and(|login| is_same_login(login, author)));
                 // A reply raises no new issue.
                 if is_wanted && record.value(&["in_reply_to_id"]).is_none() {
-                    found.push(read_record(record, case)?);
+                    found.push(read_record(record, case, &mut oddities)?);
                 }
             }
         }
@@ -83,7 +113,11 @@ pub fn read(path: &Path, case: Option<&str>, author: Option<&str>) -> Result<Vec
             Err(Error::unknown("author", author, names()))
         }
         _ if found.is_empty() => Err(Error::in_file(path, "it holds no review")),
-        _ => Ok(found),
+        _ => Ok(Reviews {
+            found,
+            warnings: oddities
+                .warnings("the tool counts as silent there, so remove the row if it was not run"),
+        }),
     }
 }
 
@@ -105,7 +139,7 @@ fn is_same_login(a: &str, b: &str) -> bool {
 }
 
 /// A record is one comment, a case with its `comments`, or a case with its `review`. With a blank comment, the tool said nothing.
-fn read_record(record: &Record, case: &str) -> Result<Found> {
+fn read_record(record: &Record, case: &str, oddities: &mut Oddities) -> Result<Found> {
     let listed = record.list("comments")?;
     if listed.is_none() && !record.has(&[TEXT, PROSE].concat()) {
         return Err(record.error("it has no `comment`, `comments` or `review`"));
@@ -130,12 +164,18 @@ fn read_record(record: &Record, case: &str) -> Result<Found> {
     }
     let mut comments = Vec::new();
     for record in listed.as_deref().unwrap_or(std::slice::from_ref(record)) {
-        let file_path = record.text(FILE)?;
-        let importance = record
-            .text(SEVERITY)?
-            .map(|severity| severity.to_lowercase());
-        let line = record.line()?;
-        let line_number = file_path.as_ref().and(line);
+        // GitHub's comments have many fields that nobody expects us to read.
+        if !record.has(&["pull_request_url", "issue_url"]) {
+            oddities.note_unread(record, OWN_FIELDS);
+        }
+        if record.says_nothing(TEXT) {
+            oddities.rows_without_comment.push(record.place.clone());
+            continue;
+        }
+        let importance = record.severity()?.map(|severity| severity.to_lowercase());
+        let place = record.file_and_line()?;
+        let file_path = place.file;
+        let line_number = file_path.as_ref().and(place.line);
         match record.text(TEXT)? {
             Some(comment) => comments.push(AiComment {
                 file_path,
@@ -150,13 +190,19 @@ fn read_record(record: &Record, case: &str) -> Result<Found> {
             None => {}
         }
     }
+    let mut text = record.text(PROSE)?;
+    if record.says_nothing(PROSE) {
+        oddities.rows_without_comment.push(record.place.clone());
+        text = None;
+    }
     Ok(Found {
+        roots: Vec::new(),
         place: record.place.clone(),
         case: named.unwrap_or_else(|| case.to_owned()),
-        commit: record.text(&["original_commit_id", "commit_id", "commit", "head_sha"])?,
+        commit: record.optional(COMMIT)?,
         review: ImportedReview {
             comments,
-            text: record.text(PROSE)?,
+            text,
             ..ImportedReview::default()
         },
     })

@@ -4,6 +4,7 @@
 mod check;
 mod export;
 mod guards;
+mod runners;
 
 use std::process::Command;
 

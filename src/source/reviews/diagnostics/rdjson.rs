@@ -1,0 +1,73 @@
+//! Reads reviewdog's rdjson, and rdjsonl, which has a diagnostic on each line.
+//!
+//! Both are JSON made from Protocol Buffers. So an empty list may be left out, and a severity may be its number.
+
+use serde_json::Value;
+
+use super::{Findings, comment, importance, in_finding, items};
+use crate::model::review::AiComment;
+use crate::source::records;
+
+/// In the order of their numbers.
+const SEVERITIES: [&str; 4] = ["unknown_severity", "error", "warning", "info"];
+
+/// `None` if the values of a file are not rdjson.
+pub fn read(values: &[Value], is_named_rdjson: bool) -> Result<Option<Findings>, String> {
+    let is_diagnostic =
+        |value: &Value| value.get("message").is_some() && value["location"].is_object();
+    let names_case = |value: &Value| records::CASE.iter().any(|name| value.get(name).is_some());
+    let comments = match values {
+        [run] if run["diagnostics"].is_array() || is_clean_run(run, is_named_rdjson) => {
+            comments(items(&run["diagnostics"]), &run["severity"])
+        }
+        [list] if items(list).any(is_diagnostic) && !items(list).any(names_case) => {
+            comments(items(list), &Value::Null)
+        }
+        lines if lines.iter().any(is_diagnostic) => comments(lines.iter(), &Value::Null),
+        _ => return Ok(None),
+    };
+    Ok(Some(Findings {
+        comments: comments?,
+        roots: Vec::new(),
+    }))
+}
+
+/// A run that has nothing but its tool and its default severity. An object with any other field may tell of a failure.
+fn is_clean_run(run: &Value, is_named_rdjson: bool) -> bool {
+    let Some(fields) = run.as_object() else {
+        return false;
+    };
+    let has_only_known_fields = fields
+        .keys()
+        .all(|name| ["source", "severity", "diagnostics"].contains(&name.as_str()));
+    has_only_known_fields && run["diagnostics"].is_null() && (is_named_rdjson || !fields.is_empty())
+}
+
+fn comments<'a>(
+    diagnostics: impl Iterator<Item = &'a Value>,
+    default_severity: &Value,
+) -> Result<Vec<AiComment>, String> {
+    let default_importance = severity(default_severity)?;
+    let mut comments = Vec::new();
+    for (diagnostic, number) in diagnostics.zip(1..) {
+        let location = &diagnostic["location"];
+        let text = diagnostic["message"].as_str().map(str::to_owned);
+        let file = location["path"].as_str().map(str::to_owned);
+        let line = &location["range"]["start"]["line"];
+        let importance = severity(&diagnostic["severity"]).map_err(in_finding(number))?;
+        let comment = comment(text, file, line, importance.or(default_importance));
+        comments.push(comment.map_err(in_finding(number))?);
+    }
+    Ok(comments)
+}
+
+fn severity(value: &Value) -> Result<Option<&'static str>, String> {
+    let name = match value {
+        Value::Null => return Ok(None),
+        Value::String(name) => Some(name.as_str()),
+        number => number
+            .as_u64()
+            .and_then(|number| SEVERITIES.get(usize::try_from(number).ok()?).copied()),
+    };
+    importance(name.ok_or_else(|| format!("`{value}` is not a level"))?)
+}

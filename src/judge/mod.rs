@@ -46,6 +46,7 @@ pub async fn derive(
         return Ok(());
     }
     let reviewed = reviewed(project, cases, judging)?;
+    warn_of_unread_paths(project, judging, &reviewed);
     let (output, metadata) = match judging.judge.method() {
         Method::SameConcern | Method::SameIssue => by_model(project, judging, &reviewed).await?,
         Method::Rule => computed(project, judging, &reviewed, |case, change, review| {
@@ -64,6 +65,23 @@ pub async fn derive(
         .with(entries::REVISIONS_FAILED, failed);
     project.finish(unit, output, &metadata);
     Ok(())
+}
+
+fn warn_of_unread_paths(project: &Project, judging: Judging<'_>, reviewed: &[Reviewed]) {
+    if !rule::is_literal(judging.judge.method(), project.config().recipe) {
+        return;
+    }
+    let unread = reviewed
+        .iter()
+        .find_map(|(case, change, review)| rule::unread_path(case, *change, review));
+    if let Some(path) = unread {
+        project.warn(format!(
+            "judge `{}` takes paths of {} such as {path} for other files than they mean; \
+             `strict_rule` reads them under recipe 2",
+            judging.judge.name,
+            judging.condition.name()
+        ));
+    }
 }
 
 /// A review that failed is left out, and one that is just absent is an error.

@@ -2,11 +2,37 @@
 
 use crate::metrics::defect_match::{Reference, Remark, Rule, Target};
 use crate::model::case::{Case, Change, ReferenceComment};
+use crate::model::judge::Method;
 use crate::model::recipe::Recipe;
 use crate::model::review::{self, Review};
-use crate::model::spelling::path::Locator;
+use crate::model::spelling::path::{self, Locator};
 use crate::model::verdict::{Finding, Judgment, Verdict};
 use crate::recipe::verdicts::missed;
+
+/// Whether a method splits text only as NLTK does, and reads neither absolute paths nor git's escapes.
+pub fn is_literal(method: Method, recipe: Recipe) -> bool {
+    method == Method::Rule || (method == Method::StrictRule && recipe == Recipe::One)
+}
+
+/// A path in the review that means a file of the case, but is absolute or has git's escapes.
+pub fn unread_path<'a>(
+    case: &Case,
+    change: Option<&Change>,
+    review: &'a Review,
+) -> Option<&'a str> {
+    let is_unusual = |path: &&str| path::is_absolute(&path::plain(path)) || path.contains("\\3");
+    let unusual: Vec<&str> = review::paths(&review.inline_comments)
+        .filter(is_unusual)
+        .collect();
+    if unusual.is_empty() {
+        return None;
+    }
+    let known_files = case.known_files(change.map_or("", |change| &change.diff));
+    let locator = Locator::new(&known_files, unusual.iter().copied(), &[]);
+    unusual
+        .into_iter()
+        .find(|path| !known_files.contains(*path) && known_files.contains(&locator.path(path)))
+}
 
 /// From recipe 2 on, the strict rule reads any script, and any spelling of a path.
 pub fn judge_strictly(

@@ -1,9 +1,9 @@
 //! Says which figures mean nothing because of the script that the reference comments are written in.
 
+use super::rule;
 use crate::config::Config;
 use crate::metrics::scripts::{is_beyond_ascii, is_unspaced};
 use crate::model::case::Case;
-use crate::model::judge::Method;
 use crate::model::recipe::Recipe;
 
 /// `config` is the project's own.
@@ -35,9 +35,7 @@ pub fn warnings(config: &Config, cases: &[Case]) -> Vec<String> {
         _ => "use `strict_rule`, or a model as the judge",
     };
     for judge in &config.judges {
-        let splits_at_spaces = judge.method() == Method::Rule
-            || (judge.method() == Method::StrictRule && config.recipe == Recipe::One);
-        if splits_at_spaces {
+        if rule::is_literal(judge.method(), config.recipe) {
             let name = &judge.name;
             warnings.push(format!(
                 "judge `{name}` cannot compare the wording of {affected}; {remedy}"

@@ -26,8 +26,8 @@ impl Record {
             Regex::new(pattern).expect("the pattern is valid")
         });
         static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i)\A(?:[0-9][0-9.,]*%?(?: \w+){0,2}|=[a-z]+\(.*\))\z")
-                .expect("the pattern is valid")
+            let pattern = r"(?i)\A(?:[0-9][0-9.,]*%?(?: (?:comment|issue|finding|row|item|pr)s?)?|=[a-z]+\(.*\))\z";
+            Regex::new(pattern).expect("the pattern is valid")
         });
         let is_label = |text: &str| text.split_whitespace().count() <= 3 && LABEL.is_match(text);
         if !self.first_text().is_some_and(is_label)
@@ -40,8 +40,13 @@ impl Record {
         };
         match comment {
             Some(comment) if FIGURE.is_match(&comment) => true,
-            // A comment's own first words may be `Wrong total`, so the label must then stand in a row without a PR.
-            Some(comment) => is_label(&comment) && self.has(CASE) && case.is_none(),
+            // As in `Total: 2`. A comment such as `Wrong total` has more words.
+            Some(comment) => {
+                let words = comment
+                    .split_whitespace()
+                    .filter(|word| word.contains(char::is_alphabetic));
+                words.count() == 1 && is_label(&comment) && self.has(CASE) && case.is_none()
+            }
             None => case.is_none_or(|case| is_label(&case) && !case.contains(['-', '/'])),
         }
     }

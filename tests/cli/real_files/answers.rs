@@ -8,7 +8,7 @@ use crate::env::Env;
 const OCTAL: &str = r"app/gr\303\266\303\237e.py";
 
 fn reviewed_as(recipe: u32, output: &str) -> Env {
-    let conditions = format!("conditions: [{{name: ours, output: {output}}}]");
+    let conditions = format!("conditions: [{{name: ours, agent: relay, output: {output}}}]");
     benchmark(recipe, LEAK, &format!("{STRICT_RULE}\n    {conditions}"))
 }
 
@@ -103,7 +103,11 @@ fn the_strict_rule_of_recipe_2_reads_paths_that_were_stored_as_written() {
         env.edit_json("data/p/1_imported/cases/pr_1.json", |case| {
             case["references"][0]["file_path"] = OCTAL.into();
         });
-        env.ok("relo run");
+        let warnings = env.ok("relo run").stderr;
+        assert_eq!(
+            warnings.contains("takes paths of tool such as /ci/app/größe.py"),
+            recipe == 1
+        );
         assert_eq!(caught(&env, "tool"), expected);
     }
 }

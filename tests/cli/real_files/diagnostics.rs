@@ -154,7 +154,8 @@ fn a_clean_run_in_rdjson_is_silence() {
 #[test]
 fn a_severity_in_rdjson_may_be_its_number() {
     let env = benchmark(1, LEAK, STRICT_RULE);
-    let diagnostics = [0, 1, 2, 3].map(|number| diagnostic("a.py", json!(number)));
+    let diagnostics =
+        [json!(0), json!(1), json!("2"), json!(3.0)].map(|number| diagnostic("a.py", number));
     import_reviews(
         &env,
         "a/1.rdjson",
@@ -166,4 +167,12 @@ fn a_severity_in_rdjson_may_be_its_number() {
     import_reviews(&env, "b/1.rdjsonl", diagnostic("a.py", json!(4)))
         .exits(2)
         .says("finding 1: `4` is not a level");
+}
+
+#[test]
+fn a_message_loses_its_colours() {
+    let env = benchmark(1, LEAK, STRICT_RULE);
+    let coloured = json!({"message": "\x1b[31mUnused\x1b[0m name\n", "location": {"path": "a.py"}});
+    import_reviews(&env, "a/1.rdjsonl", coloured).exits(0);
+    assert_eq!(imported(&env, "a", "pr_1"), ["a.py:null - Unused name"]);
 }

@@ -82,12 +82,12 @@ fn a_row_of_totals_is_left_out() {
     ] {
         let env = Env::empty();
         let sheet =
-            format!("pr,comment,severity\n1,Wrong total,\ntotal-price,Rounds down,\n{row}\n");
+            format!("pr,comment,severity\n1,Wrong total,\ntotal-price,404 on refund,\n{row}\n");
         let warning = "left out 1 row of totals";
         import_golden(&env, &sheet).exits(0).says(warning);
         assert_eq!(
             cases(&env),
-            ["pr_1 Wrong total", "total-price Rounds down"],
+            ["pr_1 Wrong total", "total-price 404 on refund"],
             "{row}"
         );
         import_reviews(&env, "tool.csv", sheet)

@@ -49,13 +49,18 @@ fn comment(
     let number = line::from_value(line).map_err(|_| format!("{line} is not a line number"))?;
     // Both formats count lines from 1, and tools write 0 for a whole file.
     let number = number.filter(|number| *number > 0);
+    // A tool that takes its output for a terminal colours its messages.
+    let text = console::strip_ansi_codes(&text.unwrap_or_default())
+        .trim()
+        .to_owned();
+    if text.is_empty() {
+        return Err("it has no message".to_owned());
+    }
     Ok(AiComment {
         line_number: file.as_ref().and(number),
         file_path: file,
         importance: importance.map(str::to_owned),
-        comment: text
-            .filter(|text| !text.trim().is_empty())
-            .ok_or("it has no message")?,
+        comment: text,
         ..AiComment::default()
     })
 }

@@ -5,6 +5,7 @@
 use serde_json::Value;
 
 use super::{Findings, comment, importance, in_finding, items};
+use crate::model::instance::number_or_null;
 use crate::model::review::AiComment;
 use crate::source::records;
 
@@ -62,12 +63,10 @@ fn comments<'a>(
 }
 
 fn severity(value: &Value) -> Result<Option<&'static str>, String> {
-    let name = match value {
-        Value::Null => return Ok(None),
-        Value::String(name) => Some(name.as_str()),
-        number => number
-            .as_u64()
-            .and_then(|number| SEVERITIES.get(usize::try_from(number).ok()?).copied()),
-    };
-    importance(name.ok_or_else(|| format!("`{value}` is not a level"))?)
+    match (number_or_null(value), value.as_str()) {
+        (Ok(None), _) => Ok(None),
+        (Ok(Some(number @ 0..=3)), _) => importance(SEVERITIES[number as usize]),
+        (_, Some(name)) => importance(name),
+        (_, None) => Err(format!("`{value}` is not a level")),
+    }
 }

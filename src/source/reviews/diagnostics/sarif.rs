@@ -6,6 +6,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::{Findings, comment, importance, in_finding, items};
+use crate::model::instance::number_or_null;
 use crate::model::review::AiComment;
 use crate::model::spelling::path;
 
@@ -79,7 +80,7 @@ fn read_result(result: &Value, run: &Value) -> Result<AiComment, String> {
 }
 
 fn by_index<'a>(list: &'a Value, index: &Value) -> Option<&'a Value> {
-    list.get(usize::try_from(index.as_u64()?).ok()?)
+    list.get(usize::try_from(number_or_null(index).ok()??).ok()?)
 }
 
 fn by_field<'a>(list: &'a Value, field: &str, wanted: Option<&str>) -> Option<&'a Value> {
@@ -176,7 +177,7 @@ fn without_links(text: &str, result: &Value) -> String {
 /// The path that an artifact location gives, by itself or as an index, after those of its base folders.
 fn file(artifact: &Value, run: &Value) -> Result<Option<String>, String> {
     let index = &artifact["index"];
-    let location = if artifact["uri"].is_null() && index.is_u64() {
+    let location = if artifact["uri"].is_null() && matches!(number_or_null(index), Ok(Some(_))) {
         let listed = by_index(&run["artifacts"], index);
         &listed
             .ok_or_else(|| format!("its file is artifact {index}, which the run does not list"))?["location"]

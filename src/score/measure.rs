@@ -6,12 +6,14 @@ use super::sample::GridSample;
 use super::{costs, leaderboard, recall, rule_counts, scorecard};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
+use crate::judge::scripts;
 use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition};
 use crate::model::estimate::Inference;
 use crate::model::evaluation::{ByName, Comparison, Metrics, StepSpend};
 use crate::model::leaderboard::{JudgeAgreement, Leaderboard};
 use crate::model::metadata::{Failure, Metadata, entries};
+use crate::model::recipe::Recipe;
 use crate::model::scorecard::Scorecard;
 use crate::review::cases::Cases;
 use crate::stage::Project;
@@ -82,6 +84,10 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         leaderboards,
         scorecard: scorecard::measure(project, &grid)?,
         cut_cases: cut_cases(project, conditions)?,
+        script_warnings: match project.config().recipe {
+            Recipe::One => Vec::new(),
+            _ => scripts::warnings(project.config(), &cases.all),
+        },
         rules: rule_counts::by_snapshot(project, &condition::snapshots(conditions))?,
         costs: costs::dollars(&steps, &all_steps),
         known_cost_usd: all_steps.known_cost(),

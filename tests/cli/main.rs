@@ -42,6 +42,7 @@ mod pin;
 #[cfg(unix)]
 mod program;
 mod readme;
+mod real_files;
 mod recording;
 mod repair;
 mod report;

@@ -5,6 +5,7 @@ mod check;
 mod export;
 mod grading;
 mod guards;
+mod runners;
 
 use std::process::Command;
 

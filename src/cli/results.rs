@@ -6,10 +6,10 @@ use crate::error::{Error, Exit, Result};
 use crate::model::condition::{self, Condition};
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::scorecard::Average;
-use crate::review;
 use crate::score::measure::{Evaluation, measure};
 use crate::score::{results, rule_counts};
 use crate::view::{self, results::Reading};
+use crate::{judge, review};
 
 #[derive(clap::Args)]
 pub struct Args {

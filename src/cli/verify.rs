@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::global::{Global, Projects};
 use crate::config::BackendChoice;
 use crate::error::{Error, Exit, Result, counted};
-use crate::model::disclosure::Disclosure;
+use crate::model::disclosure::{Disclosure, PAGES};
 use crate::pipeline::verify::{self, Verification};
 use crate::view;
 use crate::view::document::Document;
@@ -34,7 +34,7 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let mut verification = verify::verify(&workspace, &args.projects.names, updates).await?;
     let holds = verification.passed;
     if args.strict {
-        verification.passed = verification.passes_strictly();
+        verification.tighten(&workspace)?;
     }
     for warning in &verification.warnings {
         global.warn(warning);
@@ -67,7 +67,7 @@ fn text(verification: &Verification) -> String {
         document.heading("Claims that hold");
         document.list(verification.claims.iter().map(|claim| {
             let subject = format!("{}/{}", claim.project, claim.condition);
-            format!("{}: {subject} {}", claim.name, claim.statement)
+            format!("\"{}\": {subject} {}", claim.name, claim.statement)
         }));
     }
     if !verification.checked.is_empty() {
@@ -119,6 +119,14 @@ fn strict_failure(verification: &Verification) -> Error {
     }
     let mut unexplained = verification.disclosures.clone();
     unexplained.retain(Disclosure::wants_a_reason);
+    if unexplained
+        .iter()
+        .any(|disclosure| disclosure.name == PAGES)
+    {
+        return Error::new(Exit::CheckFailed, "--strict wants the pages checked, and they are not").hint(
+            "verify all projects with the release that wrote the pages, or write them again with `relo export artifact` or `relo report`",
+        );
+    }
     let names: IndexSet<&str> = unexplained
         .iter()
         .map(|disclosure| disclosure.name.as_str())

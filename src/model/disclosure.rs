@@ -4,6 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::rules::one_line;
 
+/// The names of the disclosures about an artifact's pages, and about a missing checked block.
+pub const PAGES: &str = "pages";
+pub const BLOCK: &str = "block";
+
 /// How many items a sentence lists. The JSON has them all.
 const MOST_LISTED: usize = 12;
 
@@ -37,9 +41,9 @@ impl Disclosure {
     /// The text can quote a stored file, so it is put on one line, where it cannot pass for other output.
     pub fn new(kind: Kind, name: impl Into<String>, text: &str) -> Self {
         Self {
-            name: one_line(&name.into()),
+            name: plain_line(&name.into()),
             kind,
-            text: one_line(text),
+            text: plain_line(text),
             items: Vec::new(),
             reason: None,
         }
@@ -60,16 +64,26 @@ impl Disclosure {
         }
     }
 
+    /// No reason of the author's can stand in for a check of the pages, or for the checked block.
+    pub fn can_have_a_reason(&self) -> bool {
+        ![PAGES, BLOCK].contains(&self.name.as_str())
+    }
+
     /// Whether `verify --strict` fails on it.
     pub fn wants_a_reason(&self) -> bool {
         self.kind != Kind::Synthetic && self.reason.is_none()
     }
 }
 
+/// One line, without the characters that steer a terminal.
+pub fn plain_line(text: &str) -> String {
+    one_line(&text.replace(char::is_control, " "))
+}
+
 /// `a, b, c`, or the first few `and 20 more`.
 pub fn listed(items: &[String]) -> String {
     let shown = items.len().min(MOST_LISTED);
-    let mut text = one_line(&items[..shown].join(", "));
+    let mut text = plain_line(&items[..shown].join(", "));
     if items.len() > shown {
         text += &format!(" and {} more", items.len() - shown);
     }

@@ -8,7 +8,9 @@ use super::Derivation;
 use crate::envelope::{Key, hash_json, hash_text};
 use crate::error::Result;
 use crate::model::case::{Case, ReferenceComment};
+use crate::model::judge::Judge;
 use crate::model::recipe::Recipe;
+use crate::score::grid::GridCase;
 use crate::score::measure::Evaluation;
 use crate::source::input_list::file_hash;
 use crate::stage::Project;
@@ -45,18 +47,19 @@ pub(super) fn digest(
     Some(hash_text(&lines))
 }
 
-/// The hash of a project's cases and reference comments, and of the reviews and verdicts that were imported for them.
-/// There is none in recipe 1.
+/// The hash of a project's cases and reference comments, who caught which, and the reviews and verdicts that were
+/// imported for them. There is none in recipe 1.
 pub(super) fn cases_hash(project: &Project, evaluation: &Evaluation) -> Result<Option<String>> {
     let config = project.config();
     if config.recipe == Recipe::One {
         return Ok(None);
     }
-    let cases: Vec<Value> = evaluation
-        .grid
-        .cases_under_first_judge()
-        .map(|case| hashed_case(case.case))
-        .collect();
+    let mut cases = Vec::new();
+    for case in evaluation.grid.cases_under_first_judge() {
+        let mut hashed = hashed_case(case.case);
+        hashed["caught"] = catches(case, &config.judges);
+        cases.push(hashed);
+    }
     let mut paths = Vec::new();
     for condition in &config.conditions {
         if condition.is_imported {
@@ -74,6 +77,28 @@ pub(super) fn cases_hash(project: &Project, evaluation: &Evaluation) -> Result<O
     }
     let hashed = json!({"cases": cases, "imports": imports});
     Ok(Some(hash_json(&hashed)))
+}
+
+/// Which reference comments each condition caught under each judge, with the judges in their order. The answers alone
+/// do not say that: two conditions could swap names, or another judge could come first.
+fn catches(case: GridCase, judges: &[Judge]) -> Value {
+    let mut by_judge = Vec::new();
+    for judge in judges {
+        if !case.grid.has_judge(&judge.name) {
+            continue;
+        }
+        let case = case.under_judge(&judge.name);
+        let mut by_condition = BTreeMap::new();
+        for condition in &case.grid.conditions {
+            let caught: Vec<Option<bool>> = case
+                .references()
+                .map(|reference| reference.is_caught(condition))
+                .collect();
+            by_condition.insert(condition.name(), caught);
+        }
+        by_judge.push(json!([judge.name, by_condition]));
+    }
+    by_judge.into()
 }
 
 /// The fields are named one by one, so that a field which a type gains later changes no digest.

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use crate::config::{Config, Expectation};
+use crate::model::disclosure::plain_line;
 use crate::model::evaluation::Metrics;
 use crate::model::metadata::Failure;
 use crate::model::role::Role;
-use crate::model::rules::one_line;
 use crate::model::slot::Slot;
 use crate::score::grid::Grid;
 use crate::score::measure::Evaluation;
@@ -43,7 +43,7 @@ pub fn check(config: &Config, evaluations: &[Evaluation], named: &[String]) -> C
                 Some(evaluation) => problems(evaluation, condition, expectation),
                 None => vec!["the project has no data".to_owned()],
             };
-            let name = expectation.name.as_deref().map(one_line);
+            let name = expectation.name.as_deref().map(plain_line);
             let subject = match &name {
                 Some(name) => format!("{project}/{condition} ({name})"),
                 None => format!("{project}/{condition}"),

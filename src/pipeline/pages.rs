@@ -10,6 +10,7 @@ use super::audit::Findings;
 use super::{listed_inputs, open, report};
 use crate::envelope::hash_text;
 use crate::error::{Result, counted, shown};
+use crate::model::disclosure::PAGES;
 use crate::stage::Workspace;
 use crate::view::artifact::{CHECK_SCRIPT, END_OF_README, README_TITLES, Study};
 use crate::workspace::changes::unified_diff;
@@ -21,9 +22,6 @@ pub const README: &str = "README.md";
 pub const RESULTS: &str = "RESULTS.md";
 const REPORT: &str = "report.html";
 const SCRIPT: &str = "check.py";
-
-/// What the config's `reasons` calls a disclosure about the pages.
-const NAME: &str = "pages";
 
 /// A page as this release writes it.
 struct Page {
@@ -48,7 +46,7 @@ pub fn compare(workspace: &Workspace, study: &Study) -> Result<Findings> {
                 "the artifact's pages are not checked, as it has no {}; an export of it has pages that are",
                 manifest::FILE_NAME
             );
-            findings.did_not_check(NAME, &text);
+            findings.did_not_check(PAGES, &text);
         }
         return Ok(findings);
     };
@@ -72,7 +70,7 @@ pub fn compare(workspace: &Workspace, study: &Study) -> Result<Findings> {
     }
     if folder.join(REPORT).exists() && !pages.iter().any(|page| page.name == REPORT) {
         let text = format!("{REPORT} is not checked until `relo run` has written the stages");
-        findings.did_not_check(NAME, &text);
+        findings.did_not_check(PAGES, &text);
     }
     if !as_derived.is_empty() {
         let names = as_derived.join(", ");
@@ -83,13 +81,32 @@ pub fn compare(workspace: &Workspace, study: &Study) -> Result<Findings> {
     Ok(findings)
 }
 
+/// Compares a report that lies in a workspace without a manifest, as it would if someone had taken an artifact's
+/// manifest away. Most often it is only an older report, so this is disclosed and is no difference.
+pub fn compare_loose_report(workspace: &Workspace) -> Result<Findings> {
+    let folder = &workspace.config.folder;
+    let mut findings = Findings::default();
+    if Manifest::load(folder)?.is_none()
+        && let Some(stored) = read(folder, REPORT)?
+    {
+        let names = open::projects(workspace, &[])?.names;
+        let page = report_page(workspace, &names).ok();
+        if page.is_none_or(|page| text::normalized(&page) != stored.generated) {
+            let text =
+                format!("{REPORT} is not the page that `relo report` makes of these results");
+            findings.did_not_check(PAGES, &text);
+        }
+    }
+    Ok(findings)
+}
+
 /// What `verify` says of the pages when it derives only some of the projects that they show.
 pub fn passed_over(workspace: &Workspace) -> Result<Findings> {
     let mut findings = Findings::default();
     let folder = &workspace.config.folder;
     if Manifest::load(folder)?.is_some() || looks_like_an_artifact(folder) {
         let text = "the artifact's pages are checked only by `relo verify` of all projects";
-        findings.did_not_check(NAME, text);
+        findings.did_not_check(PAGES, text);
     }
     Ok(findings)
 }
@@ -139,10 +156,10 @@ fn judge_difference(
         && without_figures(&stored.generated) == without_figures(&derived);
     if is_as_written && !has_other_figures {
         let text = format!(
-            "{} is not checked: it is as release {} wrote it, and this program writes it otherwise",
+            "{} is not checked: it differs from what this program makes of the results, and its manifest says that release {} wrote it so",
             page.name, manifest.release
         );
-        findings.did_not_check(NAME, &text);
+        findings.did_not_check(PAGES, &text);
         return;
     }
     let path = shown(&folder.join(page.name));
@@ -172,15 +189,18 @@ fn render(workspace: &Workspace, study: &Study, release: &str) -> Result<Vec<Pag
     let is_never_run =
         |name: &String| listed_inputs::is_never_run(&Files::new(workspace.root.join(name)));
     if is_wanted(REPORT) && !names.iter().any(is_never_run) {
-        let mut for_report = open::again(workspace)?;
-        for_report.scoring.by = report::BREAKDOWNS.map(str::to_owned).into();
-        let html = report::html(&for_report, &names, &open::replaying(&for_report))?;
-        pages.push(page(REPORT, html));
+        pages.push(page(REPORT, report_page(workspace, &names)?));
     }
     if is_wanted(SCRIPT) {
         pages.push(page(SCRIPT, CHECK_SCRIPT.to_owned()));
     }
     Ok(pages)
+}
+
+fn report_page(workspace: &Workspace, names: &[String]) -> Result<String> {
+    let mut for_report = open::again(workspace)?;
+    for_report.scoring.by = report::BREAKDOWNS.map(str::to_owned).into();
+    report::html(&for_report, names, &open::replaying(&for_report))
 }
 
 /// A README without its closing line counts as the author's own, so that an update keeps all of it.

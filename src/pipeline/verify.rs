@@ -7,7 +7,7 @@ use super::block::{self, Block};
 use super::expectations::{self, Claim};
 use super::{Derivation, Goal, disclosures, listed_inputs, open, pages, repair, stored_diffs};
 use crate::error::{Result, counted, shown};
-use crate::model::disclosure::{Disclosure, Kind};
+use crate::model::disclosure::{BLOCK, Disclosure, Kind};
 use crate::model::results::{POOLED, Results};
 use crate::stage::{Project, Workspace};
 use crate::view::artifact::Study;
@@ -58,6 +58,17 @@ impl Verification {
         self.passed
             && self.has_checked_block
             && !self.disclosures.iter().any(Disclosure::wants_a_reason)
+    }
+
+    /// Judges it as `--strict` does, which also looks at a report that belongs to no artifact.
+    pub fn tighten(&mut self, workspace: &Workspace) -> Result<()> {
+        if self.passed {
+            let findings = pages::compare_loose_report(workspace)?;
+            self.disclosures.extend(findings.not_checked);
+            self.not_checked = self.texts(Kind::NotChecked);
+        }
+        self.passed = self.passes_strictly();
+        Ok(())
     }
 
     fn texts(&self, kind: Kind) -> Vec<String> {
@@ -277,7 +288,7 @@ fn check_block(
                 "{}: there is no checked block; `relo verify --update` writes one",
                 shown(&block.path())
             );
-            findings.did_not_check("block", &text);
+            findings.did_not_check(BLOCK, &text);
         }
     }
     if verification.files_updated > 0 && !block.is_whole {

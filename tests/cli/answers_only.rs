@@ -78,7 +78,13 @@ fn with_its_inputs_it_verifies_and_runs_to_the_same_files() {
     let before = study.files(".");
     let verified = study.ok("relo verify --json").json();
     assert_eq!(verified["digest"], digest);
-    assert_eq!(verified["not_checked"], json!([]));
+    // Its inputs were copied in without the repository that `collect` would make.
+    assert_eq!(
+        verified["not_checked"],
+        json!([
+            "demo: 6 stored diffs could not be compared with the repository, for want of the commits"
+        ])
+    );
     study.assert_files(".", &before);
     study
         .run("relo export artifact again -y")
@@ -201,7 +207,11 @@ fn it_lists_what_answers_and_files_quote_of_the_inputs_and_asks() {
     )
     .unwrap();
     let tree = tree.write().unwrap().to_string();
-    env.edit_json(&collected(5), |pr| pr["revisions"][0]["tree"] = json!(tree));
+    env.edit_json(&collected(5), |pr| {
+        // The repository lacks this base, so nothing shows that the diff leads to another tree.
+        pr["revisions"][0]["merge_base_sha"] = json!("1".repeat(40));
+        pr["revisions"][0]["tree"] = json!(tree);
+    });
     env.write("rules.md", format!("As a reviewer once put it: {comment}"));
     env.edit(
         "reviewlore.yaml",

@@ -53,11 +53,9 @@ fn the_one_sentence(env: &Env) -> String {
     ] {
         env.run(command).says(sentence);
     }
-    let (headline, grounds) = sentence.split_once(". ").unwrap();
+    let (headline, _) = sentence.split_once(". ").unwrap();
     let (_, word) = headline.split_once(": ").unwrap();
-    env.run("relo diff generic tuned_all")
-        .says(&format!("`generic`: {word}"))
-        .says(grounds);
+    env.run("relo diff generic tuned_all").says(sentence);
     env.run("relo report --paper paper");
     assert!(env.read("paper/conclusions.md").contains(sentence));
     let page = env

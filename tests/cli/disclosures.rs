@@ -300,7 +300,7 @@ fn named_expectations_are_listed_as_claims() {
         "expect:\n  demo:\n    generic: {name: Table 2, recall: 1/2, max_comments_per_case: 1}\n    tuned_2: 50%",
     );
     let verified = env.ok("relo verify").says(
-        "## Claims that hold\n\n- Table 2: demo/generic has a recall of exactly 1/2, and makes at most 1 comment a case\n\n",
+        "## Claims that hold\n\n- \"Table 2\": demo/generic has a recall of exactly 1/2, and makes at most 1 comment a case\n\n",
     );
     assert!(!verified.stdout.contains("at least 50%"), "{verified}");
     assert_eq!(
@@ -320,4 +320,47 @@ fn named_expectations_are_listed_as_claims() {
         "",
     );
     env.run("relo verify").exits(2);
+}
+
+#[test]
+fn an_invented_exclusion_lends_no_reason_to_other_answers() {
+    let env = accepted();
+    env.edit("reviewlore.yaml", "tuned_2, ", "");
+    env.exclude("999: its diff is too large");
+    for path in env.envelopes().keys() {
+        env.edit_json(path, |envelope| {
+            envelope["slot"] = json!("review demo/generic/pr_999/rev_00000000");
+        });
+    }
+    assert!(disclosed(&env).contains("[demo/unused/prs] demo: no result uses 4 recorded answers"));
+}
+
+#[test]
+fn the_digest_binds_names_and_judges_in_recipe_2_and_recipe_1_says_what_it_lacks() {
+    let env = Env::tiny();
+    let conditions = "[{name: one, rules: none}, {name: two, rules: tuned_all}]";
+    env.edit(
+        "reviewlore.yaml",
+        "[generic, tuned_2, tuned_all]",
+        conditions,
+    );
+    env.configure("recipe: 2\njudges: [{name: judge}, {name: other, method: rule}]");
+    env.record("relo run --backend live").exits(0);
+    let digest = || env.ok("relo verify --update --strict --json").json()["digest"].clone();
+    let first = digest();
+    let swapped = "[{name: two, rules: none}, {name: one, rules: tuned_all}]";
+    env.edit("reviewlore.yaml", conditions, swapped);
+    let second = digest();
+    assert_ne!(second, first);
+    env.edit(
+        "reviewlore.yaml",
+        "{name: judge}, {name: other, method: rule}",
+        "{name: other, method: rule}, {name: judge}",
+    );
+    assert_ne!(digest(), second);
+
+    env.edit("reviewlore.yaml", "recipe: 2", "recipe: 1");
+    assert!(
+        disclosed(&env).starts_with("[demo/digest] demo: in recipe 1, the digest does not cover")
+    );
 }

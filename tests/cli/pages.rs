@@ -69,7 +69,10 @@ fn a_page_in_another_releases_words_is_disclosed() {
     env.run("relo verify").exits(1).says("RESULTS.md");
     restate_hash(&env, "RESULTS.md");
     env.ok("relo verify").says("RESULTS.md is not checked");
-    env.run("relo verify --strict").exits(1);
+    env.configure("reasons: {pages: Only the wording differs.}");
+    env.run("relo verify --strict")
+        .exits(1)
+        .says("--strict wants the pages checked");
 
     env.remove(MANIFEST);
     let before = env.files(".");
@@ -97,4 +100,17 @@ fn an_update_follows_new_results_and_keeps_the_authors_text() {
     assert!(readme.contains(digest.as_str().unwrap()), "{readme}");
     assert!(readme.contains("review/generic is on take 2"), "{readme}");
     assert!(readme.ends_with("-->\n\nCite our paper.\n"), "{readme}");
+}
+
+#[test]
+fn strict_compares_the_report_of_an_artifact_that_no_longer_looks_like_one() {
+    let env = artifact();
+    for file in [MANIFEST, "README.md", "RESULTS.md", "check.py"] {
+        env.remove(file);
+    }
+    env.ok("relo verify --strict");
+    env.edit("report.html", "cannot tell", "better");
+    env.run("relo verify --strict")
+        .exits(1)
+        .says("report.html is not the page that `relo report` makes");
 }

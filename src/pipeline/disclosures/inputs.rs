@@ -9,6 +9,7 @@ use crate::error::{Result, counted};
 use crate::model::collection::Record;
 use crate::model::disclosure::{Disclosure, Kind};
 use crate::model::pull_request::pr_name;
+use crate::model::recipe::Recipe;
 use crate::stage::Project;
 use crate::view::notes;
 use crate::workspace::layout;
@@ -120,6 +121,25 @@ pub fn imported(project: &Project) -> Vec<Disclosure> {
         }
     }
     found
+}
+
+/// A judge that asks no model leaves no answer, and recipe 1's digest covers only answers.
+pub fn outside_the_digest(project: &Project) -> Option<Disclosure> {
+    let config = project.config();
+    let mut judges = Vec::new();
+    for judge in &config.judges {
+        if !judge.is_imported() && judge.method().is_computed() {
+            judges.push(judge.name.clone());
+        }
+    }
+    if config.recipe != Recipe::One || judges.is_empty() {
+        return None;
+    }
+    let name = project.name;
+    let text = format!(
+        "{name}: in recipe 1, the digest does not cover the reference comments that a judge without a model goes by"
+    );
+    Some(Disclosure::new(Kind::NotChecked, format!("{name}/digest"), &text).listing(judges))
 }
 
 pub fn synthetic(projects: &[Project]) -> Result<Option<Disclosure>> {

@@ -12,7 +12,7 @@ use crate::config::Config;
 use crate::cores;
 use crate::error::Result;
 use crate::judge::validation;
-use crate::model::disclosure::{Disclosure, Kind};
+use crate::model::disclosure::{Disclosure, Kind, plain_line};
 use crate::review::cases::{self, Cases};
 use crate::stage::{Project, Workspace};
 use crate::workspace::layout;
@@ -37,6 +37,7 @@ pub fn gather(workspace: &Workspace, projects: &[Project]) -> Result<Vec<Disclos
         all.extend(takes(project));
         all.extend(audit::inputs(project)?.not_checked);
         all.extend(inputs::imported(project));
+        all.extend(inputs::outside_the_digest(project));
     }
     all.extend(judge_validation(workspace));
     all.extend(inputs::synthetic(projects)?);
@@ -50,8 +51,11 @@ pub fn gather(workspace: &Workspace, projects: &[Project]) -> Result<Vec<Disclos
 pub fn give_reasons(config: &Config, disclosures: &mut [Disclosure]) {
     for disclosure in disclosures {
         let name = &disclosure.name;
+        if !disclosure.can_have_a_reason() {
+            continue;
+        }
         let reason = reason_for_exclusion(config, name).or(config.reasons.get(name));
-        disclosure.reason = reason.map(str::to_owned);
+        disclosure.reason = reason.map(plain_line);
     }
 }
 

@@ -23,6 +23,8 @@ struct Answer {
     key: String,
     slot: String,
     take: u32,
+    /// As its request has it, if that is here.
+    trial: Option<u32>,
     /// A second answer to a request that was answered already.
     is_rival: bool,
 }
@@ -137,6 +139,7 @@ fn not_used(workspace: &Workspace, is_used: impl Fn(&str) -> bool) -> Result<Vec
         entry.load().map(|envelope| Answer {
             key: entry.key.to_string(),
             take: envelope.request().take,
+            trial: Some(envelope.request().trial),
             slot: envelope.notes.slot,
             is_rival: entry.is_rival,
         })
@@ -148,6 +151,7 @@ fn not_used(workspace: &Workspace, is_used: impl Fn(&str) -> bool) -> Result<Vec
                 key: key.to_string(),
                 slot: carried.notes.slot.clone(),
                 take: carried.take.unwrap_or(1),
+                trial: None,
                 is_rival: false,
             });
         }
@@ -163,7 +167,9 @@ fn cause(subject: &Subject, usage: &Usage, slot: &Slot, answer: &Answer) -> Caus
         Cause::Rival
     } else if matches!(role, Role::Rerank | Role::Describe) {
         Cause::OtherCommand
-    } else if let Some(key) = exclusion(project, slot) {
+    } else if let Some(key) = exclusion(project, slot)
+        && has_its_trial(slot, answer)
+    {
         Cause::Excluded(key)
     } else if usage.adopted.contains(&unit) {
         Cause::Adopted
@@ -178,6 +184,12 @@ fn cause(subject: &Subject, usage: &Usage, slot: &Slot, answer: &Answer) -> Caus
     }
 }
 
+/// Whether a review's slot names the trial that its request has.
+fn has_its_trial(slot: &Slot, answer: &Answer) -> bool {
+    let (_, stated) = set_up_and_trial(slot.scope.condition.as_deref().unwrap_or_default());
+    slot.scope.role != Role::Review || answer.trial.is_none_or(|trial| trial == stated)
+}
+
 /// The part of a slot that names its PR, or its imported case.
 fn pr_in(slot: &Slot) -> &str {
     slot.item.split('/').next().unwrap_or_default()
@@ -190,7 +202,15 @@ fn exclusion(project: &Project, slot: &Slot) -> Option<String> {
     }
     let case = CaseId::try_from(pr_in(slot).to_owned()).ok()?;
     let mut keys = project.exclusions().reasons().keys();
-    keys.find(|key| case.is_named_by(key)).cloned()
+    let key = keys.find(|key| case.is_named_by(key))?;
+    // Otherwise an invented PR, with edited slots, could lend its reason to any answer.
+    let is_here = project.is_benchmark() || has_pr_file(project, slot);
+    is_here.then(|| key.clone())
+}
+
+fn has_pr_file(project: &Project, slot: &Slot) -> bool {
+    let path = format!("{}/{}.json", layout::COLLECTED, pr_in(slot));
+    project.inputs.path(&path).exists()
 }
 
 /// Whether the call was about a case or a PR that the project no longer has.
@@ -200,10 +220,7 @@ fn is_gone(subject: &Subject, slot: &Slot) -> bool {
             let mut cases = subject.cases.all.iter();
             !cases.any(|case| layout::is_within(&slot.item, case.id.as_str()))
         }
-        Role::Filter | Role::Label | Role::Extract => {
-            let path = format!("{}/{}.json", layout::COLLECTED, pr_in(slot));
-            !subject.project.inputs.path(&path).exists()
-        }
+        Role::Filter | Role::Label | Role::Extract => !has_pr_file(subject.project, slot),
         Role::Consolidate | Role::Categorize | Role::Rate | Role::Rerank | Role::Describe => false,
     }
 }

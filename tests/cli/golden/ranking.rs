@@ -93,7 +93,7 @@ fn a_gap_is_corrected_for_all_pairs_and_a_tie_is_cannot_tell() {
         .says("keen against dull: cannot tell. F1 is 66.7% against 16.7%");
     slight
         .ok("relo diff dull keen")
-        .says("on ours: cannot tell");
+        .says("On ours, keen against dull: cannot tell");
     assert_eq!(
         slight.json(METRICS)["leaderboards"]["judge"]["rows"][0]["rank_range"][1],
         3

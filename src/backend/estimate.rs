@@ -91,16 +91,33 @@ impl Estimator {
     }
 }
 
-/// A rough price for the model's family, which is used only for estimates.
-fn list_price(model: &str) -> Option<Price> {
-    let (_, input) = [("haiku", 1.0), ("sonnet", 3.0), ("opus", 5.0)]
+/// Anthropic's list prices for a million input tokens, by a part of the model's name. The first that fits holds.
+/// Output costs five times as much.
+const LIST_PRICES: [(&str, f64); 11] = [
+    ("fable", 10.0),
+    ("mythos", 10.0),
+    ("opus-4-1", 15.0),
+    ("opus-4-2025", 15.0),
+    ("opus-5-5", 4.0),
+    ("opus", 5.0),
+    ("sonnet-5", 2.0),
+    ("sonnet", 3.0),
+    ("haiku-5", 0.1),
+    ("3-5-haiku", 0.8),
+    ("haiku", 1.0),
+];
+
+/// A rough price for the model, which is used only for estimates.
+pub(super) fn list_price(model: &str) -> Option<Price> {
+    let (_, input) = LIST_PRICES
         .into_iter()
-        .find(|(family, _)| model.contains(family))?;
-    Some(Price {
+        .find(|(name, _)| model.contains(name))?;
+    let price = Price {
         input: Some(input),
         output: Some(input * 5.0),
         ..Price::default()
-    })
+    };
+    Some(price.with_anthropic_cache_rates())
 }
 
 /// An agent with tools reads much more than its prompt, and thinks for longer.
@@ -119,5 +136,26 @@ fn guessed_tokens(request: &Request) -> Tokens {
         input_uncached: prompt + read_with_tools,
         output_tokens,
         ..Tokens::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_price_goes_by_the_models_generation() {
+        for (model, input) in [
+            ("claude-sonnet-4-6[1m]", Some(3.0)),
+            ("claude-sonnet-5-5", Some(2.0)),
+            ("claude-opus-4-1-20250805", Some(15.0)),
+            ("claude-opus-4-6", Some(5.0)),
+            ("claude-opus-5-5", Some(4.0)),
+            ("claude-fable-5-1", Some(10.0)),
+            ("some-model", None),
+        ] {
+            let price = list_price(model);
+            assert_eq!(price.and_then(|price| price.input), input, "{model}");
+        }
     }
 }

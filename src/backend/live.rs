@@ -92,6 +92,26 @@ impl Retry {
             _ => None,
         }
     }
+
+    /// A rate limit that outlasts the retries is waited out like a usage limit, unless `max_wait` allows no waiting.
+    /// The pause goes on doubling, up to a minute.
+    fn while_rate_limited(
+        unanswered: &Unanswered,
+        waited: Duration,
+        longest_wait: Duration,
+    ) -> Option<Self> {
+        let Why::Transient { pause, .. } = unanswered.why else {
+            return None;
+        };
+        if !unanswered.is_rate_limit || longest_wait.is_zero() {
+            return None;
+        }
+        let pause = pause.unwrap_or(waited.min(Duration::from_secs(60)));
+        Some(Self {
+            pause: pause.max(Duration::from_secs(1)),
+            is_shared: true,
+        })
+    }
 }
 
 impl Live {
@@ -205,8 +225,9 @@ impl Live {
                 Ok(envelope) => return Ok(envelope),
                 Err(unanswered) => unanswered,
             };
-            let Some(Retry { pause, is_shared }) = Retry::after(&unanswered.why, &mut backoffs)
-            else {
+            let retry = Retry::after(&unanswered.why, &mut backoffs)
+                .or_else(|| Retry::while_rate_limited(&unanswered, waited, self.longest_wait));
+            let Some(Retry { pause, is_shared }) = retry else {
                 return Err(unanswered);
             };
             waited = waited.saturating_add(pause);
@@ -270,6 +291,7 @@ impl Live {
         let cost = match &outcome {
             Ok(envelope) => reply::read(envelope, &self.prices)
                 .ok()
+                .inspect(|reply| self.meter.count_cache(&call.request, reply))
                 .and_then(|reply| reply.charge.cost_usd),
             Err(unanswered) => unanswered.cost_usd,
         };

@@ -5,7 +5,8 @@ use std::sync::{Mutex, MutexGuard};
 use serde::Serialize;
 use tokio::sync::Notify;
 
-use super::estimate::{Basis, Estimator};
+use super::estimate::{Basis, Estimator, list_price};
+use super::reply::Reply;
 use crate::envelope::Request;
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +27,32 @@ pub struct Spent {
     pub unpriced_answers: usize,
     /// The cap that stopped the run.
     pub stopped_by: Option<String>,
+    pub prompt_cache: PromptCache,
+}
+
+/// What the providers' prompt caches did for this run's answers.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct PromptCache {
+    pub tokens_read: u64,
+    /// What reading saved, less the extra price of writing. `None` if no price is known.
+    pub saved_usd: Option<f64>,
+}
+
+impl PromptCache {
+    /// `None` if nothing was read from a cache.
+    pub fn summary(&self) -> Option<String> {
+        if self.tokens_read == 0 {
+            return None;
+        }
+        let saving = match self.saved_usd {
+            Some(usd) if usd > 0.0 => format!(", which saved about ${usd:.2}"),
+            _ => String::new(),
+        };
+        Some(format!(
+            "the prompt cache supplied {} input tokens{saving}",
+            self.tokens_read
+        ))
+    }
 }
 
 pub struct Meter {
@@ -154,6 +181,19 @@ impl Meter {
             reserved,
             allowance: budget.map(|_| reserved),
         })
+    }
+
+    /// Adds what the prompt cache did for a new answer.
+    pub fn count_cache(&self, request: &Request, reply: &Reply) {
+        let Some(tokens) = reply.charge.tokens else {
+            return;
+        };
+        let cache = &mut self.state().spent.prompt_cache;
+        cache.tokens_read = cache.tokens_read.saturating_add(tokens.cache_read);
+        let price = reply.price.or_else(|| list_price(&request.model));
+        if let Some(saving) = price.and_then(|price| price.cache_saving(tokens)) {
+            *cache.saved_usd.get_or_insert(0.0) += saving;
+        }
     }
 
     /// Replaces a call's reservation by its cost. Returns the stated or assumed cost that no

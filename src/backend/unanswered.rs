@@ -15,6 +15,8 @@ pub struct Unanswered {
     pub(crate) cost_usd: Option<f64>,
     /// Whether a model may have worked on it, although no cost was stated.
     pub(crate) may_be_billed: bool,
+    /// Whether it is a rate limit, which is waited out even when the retries are used up.
+    pub(crate) is_rate_limit: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -75,18 +77,28 @@ impl Unanswered {
     }
 
     pub(crate) fn out_of_credit(cause: String) -> Self {
-        Self::stop(cause, "add credit, then run the command again")
+        Self::stop(cause, "add credit to the account; finished calls are kept")
+    }
+
+    /// `pause` is the wait that the server asked for.
+    pub(crate) fn rate_limited(cause: String, pause: Option<Duration>) -> Self {
+        Self {
+            is_rate_limit: true,
+            ..Why::Transient { cause, pause }.into()
+        }
     }
 
     /// Classifies a failure by its HTTP status. `log_in` is the hint for a refused login.
     pub(crate) fn from_status(status: u16, cause: String, log_in: &str) -> Self {
         match status {
             401 | 403 => Self::stop(cause, log_in),
-            404 => Self::stop(
+            402 => Self::out_of_credit(cause),
+            404 | 405 | 410 | 501 => Self::stop(
                 cause,
                 "check the model's name, and any base_url, in the config",
             ),
-            400 | 413 | 422 => Why::Abandoned(cause).into(),
+            429 => Self::rate_limited(cause, None),
+            400 | 406 | 411..=417 | 422 | 431 | 451 => Why::Abandoned(cause).into(),
             _ => Self::transient(cause),
         }
     }
@@ -99,6 +111,7 @@ impl From<Why> for Unanswered {
             why,
             cost_usd: None,
             may_be_billed: false,
+            is_rate_limit: false,
         }
     }
 }

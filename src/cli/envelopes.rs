@@ -104,6 +104,7 @@ fn summary(entry: &Entry, envelope: &Envelope, prices: &Prices) -> Value {
         "take": request.take,
         "attempt": request.attempt,
         "cost_usd": cost(envelope, prices),
+        "served_model": reply::read(envelope, prices).ok().and_then(|reply| reply.served_model),
         "recorded_at": envelope.notes.recorded_at,
         "is_rival": entry.is_rival,
     })

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use serde_json::json;
 
 use super::global::Global;
@@ -9,11 +10,14 @@ use super::output;
 use crate::backend::meter::Spent;
 use crate::envelope::Key;
 use crate::error::{Exit, Result, counted};
+use crate::model::metadata::{Failure, Reason};
 use crate::pipeline::{Derivation, Goal, Outcome};
 use crate::view;
 use crate::view::results::Reading;
 
 const RAISE_ATTEMPTS: &str = "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
+const REJECTED: &str =
+    "a rejected call would be rejected again, so mend what its line names, or choose another model";
 const EXCLUDE: &str = "a PR that always fails can go in the project's `exclude`";
 
 /// How a job ended.
@@ -146,6 +150,9 @@ pub fn finish(
             recording.spent_now()
         ));
     }
+    if let Some(summary) = recording.spent.prompt_cache.summary() {
+        global.note(summary);
+    }
     if outcome.deferred > 0 {
         global.note(format_args!(
             "left to other shards: {}",
@@ -178,13 +185,31 @@ fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
     } else if !outcome.unanswered.is_empty() {
         let calls = counted(outcome.unanswered.len(), "call");
         what = format!("{calls} got no answer");
-        hint = format!("{}; {EXCLUDE}", recording.resume());
+        hint = if outcome.has_rejection {
+            format!("{REJECTED}; {EXCLUDE}")
+        } else {
+            format!("{}; {EXCLUDE}", recording.resume())
+        };
     } else if !outcome.failures.is_empty() {
         let items = counted(outcome.failures.len(), "item");
         what = format!("{items} without a valid result");
-        hint = format!("{RAISE_ATTEMPTS}; {EXCLUDE}");
+        hint = format!("{}; {EXCLUDE}", remedies(&outcome.failures));
     } else {
         return;
     }
     output::say(format_args!("incomplete: {what}\nhint: {hint}"));
+}
+
+/// What can be done about these failures. One that only follows from another needs no remedy of its own.
+fn remedies(failures: &[Failure]) -> String {
+    let mut reasons: BTreeSet<Reason> = failures.iter().map(|failure| failure.reason).collect();
+    if reasons.iter().any(|reason| reason.remedy().is_some()) {
+        reasons.remove(&Reason::InputFailed);
+        reasons.remove(&Reason::NotRun);
+    }
+    let remedies: IndexSet<&str> = reasons
+        .into_iter()
+        .map(|reason| reason.remedy().unwrap_or(RAISE_ATTEMPTS))
+        .collect();
+    Vec::from_iter(remedies).join("; ")
 }

@@ -248,7 +248,7 @@ impl Global {
     /// Prints the warnings that the projects have gathered, and clears them.
     pub fn print_warnings(&self, projects: &[Project]) {
         for project in projects {
-            let warnings = std::mem::take(&mut project.log().warnings);
+            let warnings = project.log().take_warnings();
             for warning in warnings {
                 self.warn(warning);
             }

@@ -154,6 +154,9 @@ pub struct CommandSettings {
 #[derive(Clone, Debug)]
 pub struct HttpSettings {
     pub is_anthropic: bool,
+    pub is_qwen: bool,
+    /// Whether the API rejects a request that names no model.
+    pub needs_model: bool,
     pub base_url: String,
     /// A variable that overrides a preset's URL.
     pub base_url_env: Option<&'static str>,
@@ -319,16 +322,22 @@ impl AgentSettings {
     /// A provider's key goes only to that provider, unless `api_key_env` says otherwise.
     fn http(&self, preset: &Preset) -> HttpSettings {
         let is_anthropic = preset.kind == "anthropic";
+        let is_qwen = preset.kind == "qwen";
         let api_key_env = self.api_key_env.clone();
         match &self.base_url {
             Some(base_url) => HttpSettings {
                 is_anthropic,
+                is_qwen,
+                needs_model: is_anthropic,
                 base_url: base_url.clone(),
                 base_url_env: None,
                 api_key_env,
             },
             None => HttpSettings {
                 is_anthropic,
+                is_qwen,
+                // OPENAI_BASE_URL can name a server that has only one model.
+                needs_model: !matches!(preset.kind, "llama.cpp" | "openai"),
                 base_url: preset.base_url.to_owned(),
                 base_url_env: preset.base_url_env,
                 api_key_env: api_key_env.or_else(|| preset.api_key_env.map(str::to_owned)),

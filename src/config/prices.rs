@@ -36,6 +36,25 @@ impl Price {
         }
     }
 
+    /// Fills in the cache prices that are not stated, at the multiples of the input price that Anthropic lists.
+    pub fn with_anthropic_cache_rates(self) -> Self {
+        Self {
+            cache_read: self.cache_read.or(self.input.map(|input| input / 10.0)),
+            cache_write: self.cache_write.or(self.input.map(|input| input * 1.25)),
+            ..self
+        }
+    }
+
+    /// How much less these tokens cost than they would without a cache. Writing to it can make that negative.
+    pub fn cache_saving(&self, tokens: Tokens) -> Option<f64> {
+        let uncached = Tokens {
+            input_uncached: tokens.input(),
+            output_tokens: tokens.output_tokens,
+            ..Tokens::default()
+        };
+        Some(self.cost(Some(uncached))? - self.cost(Some(tokens))?)
+    }
+
     /// `None` if the price is by tokens and they are unknown.
     pub fn cost(&self, tokens: Option<Tokens>) -> Option<f64> {
         let Some((input, output)) = self.input.zip(self.output) else {

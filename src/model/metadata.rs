@@ -26,6 +26,23 @@ pub enum Reason {
     InputFailed,
     NotRun,
     FailedElsewhere,
+    OutputLimit,
+}
+
+impl Reason {
+    /// What to do about a failure that a further attempt would meet again. `None` if an attempt can help.
+    pub fn remedy(self) -> Option<&'static str> {
+        match self {
+            Reason::OutputLimit => {
+                Some("raise `max_tokens` in the agent's `parameters`, or have the model think less")
+            }
+            Reason::TooLong => Some(
+                "choose a model with a larger context, or raise the server's (OLLAMA_CONTEXT_LENGTH for Ollama) and use --force",
+            ),
+            Reason::Refused => Some("choose another model for what this one refuses"),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Reason {
@@ -35,6 +52,9 @@ impl fmt::Display for Reason {
             Reason::Malformed => "the answer was malformed or cut off",
             Reason::Refused => "the model refused",
             Reason::TooLong => "the prompt was too long",
+            Reason::OutputLimit => {
+                "the answer was cut off at `max_tokens`, which includes thinking"
+            }
             Reason::OutOfTurns => "the agent ran out of turns",
             Reason::NotRecorded => "no answer is recorded",
             Reason::InputFailed => "an earlier stage failed on its input",

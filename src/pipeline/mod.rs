@@ -56,6 +56,8 @@ pub struct Outcome {
     pub failures: Vec<Failure>,
     /// By slot, why a live call got no answer.
     pub unanswered: BTreeMap<String, String>,
+    /// Whether one of those calls would get no answer the next time either.
+    pub has_rejection: bool,
     /// The requests that lie in the relay folder.
     pub awaited: BTreeSet<Key>,
     /// How many calls a cap kept from being made.
@@ -165,6 +167,7 @@ impl Derivation<'_> {
             outcome.capped += log.capped.len();
             outcome.deferred += log.deferred.len();
             outcome.unanswered.extend(log.unanswered.clone());
+            outcome.has_rejection |= log.has_rejection;
             outcome.awaited.extend(log.awaited.iter().cloned());
         }
         outcome
@@ -186,7 +189,7 @@ impl Derivation<'_> {
     pub fn warnings(&self) -> Vec<String> {
         self.projects
             .iter()
-            .flat_map(|project| project.log().warnings.clone())
+            .flat_map(|project| project.log().all_warnings())
             .collect()
     }
 

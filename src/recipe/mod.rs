@@ -9,6 +9,7 @@
 //! | Each question's templates, values, limits on length, and reading of its answer | This module |
 //! | The built-in prompts | `prompts/`, listed in `prompt/mod.rs`, and `prompt/revised.rs` |
 //! | How templates are rendered, and how rules enter a system prompt | `prompt/mod.rs`, `prompt/rules_section.rs` |
+//! | How text, tokens and cost are read from an agent's output | `backend/reply/` |
 //! | How the JSON answer is found in a reply | `prompt/answer.rs` |
 //! | Which parts of a PR's description count as a bot's | `prompt/description.rs` |
 //! | Each role's default model, effort and tools | `model/role.rs` |

@@ -143,7 +143,9 @@ impl<'a> Asker<'a> {
                     return Err(halt);
                 }
             };
-            let reply = reply::read(&envelope, &self.config.prices)?;
+            let reply = reply::read_by(self.config.recipe, &envelope, &self.config.prices)?;
+            let own_unit = format!("{} {unit}", self.name);
+            self.log().caveats.note(own_unit, &call, &reply);
             if let Some(cost) = reply.charge.cost_usd {
                 self.log().costs.insert(call.key.clone(), cost);
             }
@@ -165,8 +167,8 @@ impl<'a> Asker<'a> {
                 Err(reason) => reason,
             };
             let is_last = call.request.attempt >= self.config.attempts.get().into();
-            // A retry is longer still, so it cannot help a prompt that was too long.
-            if is_last || matches!(reason, Reason::TooLong) {
+            // A retry is longer still, so it cannot help a prompt that was too long. And it has the same `max_tokens`.
+            if is_last || matches!(reason, Reason::TooLong | Reason::OutputLimit) {
                 self.log().warnings.extend(complaint);
                 break Err(reason);
             }
@@ -258,9 +260,13 @@ impl<'a> Asker<'a> {
                 request: call.request.clone(),
             }),
             Err(Why::Awaited) => log.awaited.extend([key]),
-            Err(
-                Why::Transient { cause, .. } | Why::Limited { cause, .. } | Why::Abandoned(cause),
-            ) => log.unanswered.extend([(call.slot.clone(), cause)]),
+            Err(Why::Transient { cause, .. } | Why::Limited { cause, .. }) => {
+                log.unanswered.insert(call.slot.clone(), cause);
+            }
+            Err(Why::Abandoned(cause)) => {
+                log.unanswered.insert(call.slot.clone(), cause);
+                log.has_rejection = true;
+            }
         }
         Err(Halt::Waiting)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::caveats::Caveats;
 use crate::envelope::{Key, Request};
 use crate::model::metadata::Failure;
 use crate::workspace::pin::Pin;
@@ -23,6 +24,8 @@ pub struct Log {
     pub awaited: BTreeSet<Key>,
     /// Live calls that got no answer: by slot, the cause.
     pub unanswered: BTreeMap<String, String>,
+    /// Whether one of those would get no answer the next time either.
+    pub has_rejection: bool,
     /// Each once, although the evaluation repeats those of the stages before it.
     pub failures: BTreeSet<Failure>,
     /// These three hold the names of units.
@@ -30,6 +33,7 @@ pub struct Log {
     pub adopted: BTreeSet<String>,
     pub skipped: BTreeSet<String>,
     pub warnings: BTreeSet<String>,
+    pub caveats: Caveats,
     /// A new pin of the split, still to be stored.
     pub pin: Option<Pin>,
 }
@@ -42,6 +46,20 @@ pub struct Miss {
 }
 
 impl Log {
+    /// The warnings, and then the caveats about the answers.
+    pub fn all_warnings(&self) -> Vec<String> {
+        let warnings = self.warnings.iter().cloned();
+        warnings.chain(self.caveats.sentences()).collect()
+    }
+
+    /// As [`Self::all_warnings`], but each is given only once.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let warnings = self.all_warnings();
+        self.warnings.clear();
+        self.caveats = Caveats::default();
+        warnings
+    }
+
     pub fn is_waiting(&self) -> bool {
         !(self.misses.is_empty()
             && self.awaited.is_empty()

@@ -3,6 +3,7 @@
 mod answered;
 mod answerer;
 mod ask;
+mod caveats;
 mod excluded;
 pub mod history;
 mod imports;

@@ -1,6 +1,7 @@
 //! Paths and file I/O.
 
 pub mod changes;
+pub mod dotenv;
 pub mod files;
 pub mod json;
 pub mod layout;

@@ -184,7 +184,7 @@ fn a_call_that_got_no_answer_is_sent_again_and_leaves_the_workspace_as_it_was() 
         (json!({}), "exit 3", 4, "it gave no result"),
     ] {
         let env = Env::recorded();
-        env.configure("backend: {retries: 1, retry_delay: 0}");
+        env.configure("backend: {retries: 1, retry_delay: 0, max_wait: 0}");
         env.install("claude", &result(fields), 1, then);
         let before = env.files("data");
         env.run("relo review --condition generic --backend claude-code -y --jobs 1 --force")

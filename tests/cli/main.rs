@@ -49,6 +49,7 @@ mod saved;
 mod scheduling;
 mod score;
 mod script;
+mod services;
 #[cfg(unix)]
 mod spending;
 mod split;

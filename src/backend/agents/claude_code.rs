@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::process;
 use super::scratch::{self, Finished, Scratch, Secrets};
+use super::service_error::ServiceError;
 use crate::backend::reply::Form;
 use crate::backend::reply::claude_code::{ClaudeResult, Ending};
 use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
@@ -178,7 +179,9 @@ fn without_answer(result: &ClaudeResult) -> Unanswered {
         }
         .into(),
         (_, Some(400)) if cause.contains("Credit balance") => Unanswered::out_of_credit(cause),
-        (_, Some(status)) => Unanswered::from_status(status, cause, LOGIN_HINT),
+        (_, Some(status)) => {
+            ServiceError::relayed(status, cause, result.error_message()).classify(LOGIN_HINT)
+        }
         _ if result.terminal_reason.as_deref() == Some("budget_exhausted") => Why::Abandoned(
             format!("{cause}; raise this role's budget, or the run's cap"),
         )

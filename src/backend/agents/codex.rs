@@ -6,11 +6,14 @@ use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 use tokio::process::Command;
 
-use super::scratch::{self, Finished, Scratch};
+use super::api_key;
+use super::scratch::{self, Finished, Scratch, Secrets};
+use super::service_error::ServiceError;
 use crate::backend::reply::{Form, codex};
 use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
 use crate::envelope::Envelope;
 use crate::error::{Error, Result};
+use crate::model::recipe::Recipe;
 
 const CONFINING_ARGS: &str =
     "exec --json --ephemeral --skip-git-repo-check --ignore-user-config --ignore-rules";
@@ -30,20 +33,25 @@ const LOGIN_HINT: &str = "log in with `codex login`, or set CODEX_API_KEY";
 
 pub struct Codex {
     pub base_url: Option<String>,
+    /// The config's folder, whose `.env` can hold the key.
+    pub folder: PathBuf,
 }
 
 struct Installation {
     program: PathBuf,
     /// The folder with the user's login, or `None` if an API key is set.
     login: Option<PathBuf>,
+    key: Secrets,
 }
 
-fn find_installation() -> Result<Installation> {
+fn find_installation(folder: &Path) -> Result<Installation> {
     let program = scratch::find_program("codex", "@openai/codex")?;
-    if !scratch::variables([KEY]).is_empty() {
+    let key = api_key::find(KEY, folder)?;
+    if !key.is_empty() {
         return Ok(Installation {
             program,
             login: None,
+            key,
         });
     }
     let home = match std::env::var_os("CODEX_HOME") {
@@ -54,6 +62,7 @@ fn find_installation() -> Result<Installation> {
         Some(home) if home.join("auth.json").exists() => Ok(Installation {
             program,
             login: Some(home),
+            key,
         }),
         _ => Err(Error::input("`codex` is not logged in").hint(LOGIN_HINT)),
     }
@@ -91,9 +100,32 @@ fn confine(command: &mut Command, program: &Path, has_tools: bool) {
     command.args(["-c", &readable]);
 }
 
+/// The setting for a server at `base_url`. Codex appends its path to the URL as text, so a query is passed apart.
+fn provider(base_url: &str) -> String {
+    let (address, query) = base_url.split_once('?').unwrap_or((base_url, ""));
+    let address = Value::from(address);
+    let mut fields =
+        format!(r#"name="relo",base_url={address},env_key="{KEY}",wire_api="responses""#);
+    if !query.is_empty() {
+        let pairs: Vec<String> = query
+            .split('&')
+            .map(|pair| {
+                let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+                format!("{}={}", Value::from(name), Value::from(value))
+            })
+            .collect();
+        fields += &format!(",query_params={{{}}}", pairs.join(","));
+    }
+    format!("model_providers.relo={{{fields}}}")
+}
+
 impl Codex {
     async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
-        let Installation { program, login } = find_installation()?;
+        let Installation {
+            program,
+            login,
+            key,
+        } = find_installation(&self.folder)?;
         let request = &call.request;
         let scratch = Scratch::new(call, &LEFT_OUT).await?;
         let mut command = scratch.command(&program)?;
@@ -109,20 +141,15 @@ impl Codex {
             "-c",
             &format!("model_reasoning_effort={}", Value::from(&*request.effort)),
         ]);
-        if let Some(url) = self.base_url.as_deref().map(Value::from) {
-            let provider = format!(
-                r#"model_providers.relo={{name="relo",base_url={url},env_key="{KEY}",wire_api="responses"}}"#
-            );
-            command.args(["-c", r#"model_provider="relo""#, "-c", &provider]);
+        if let Some(url) = &self.base_url {
+            command.args(["-c", r#"model_provider="relo""#, "-c", &provider(url)]);
         }
         if let Some(model) = scratch.model()? {
             command.args(["-m", model]);
         }
         command.arg("-");
 
-        let finished = scratch
-            .run(command, &request.user_prompt, &scratch::variables([KEY]))
-            .await?;
+        let finished = scratch.run(command, &request.user_prompt, &key).await?;
         // If its sandbox fails, Codex still writes a review, without having seen any file.
         if let Some(fault) = codex::sandbox_fault(&finished.stdout) {
             let cause = format!(
@@ -133,7 +160,7 @@ impl Codex {
                 "it needs user namespaces; or give the agent `tools: false`",
             ));
         }
-        match codex::read(&finished.stdout) {
+        match codex::read(Recipe::NEWEST, &finished.stdout) {
             Some(parsed) if finished.status.success() || parsed.text.is_err() => {
                 Ok(finished.envelope(call, Form::Codex))
             }
@@ -148,7 +175,7 @@ impl Backend for Codex {
     }
 
     fn check(&self) -> Checking<'_> {
-        Box::pin(async { Ok(find_installation().map(drop)?) })
+        Box::pin(async { Ok(find_installation(&self.folder).map(drop)?) })
     }
 }
 
@@ -165,18 +192,32 @@ fn without_answer(finished: &Finished) -> Unanswered {
     if cause.contains("unexpected argument") || cause.contains("Unknown feature") {
         return Unanswered::stop(cause, "update Codex");
     }
+    if cause.contains("Quota exceeded") && !cause.contains("Quota exceeded for") {
+        return Unanswered::out_of_credit(cause);
+    }
+    if cause.contains("To use Codex with your ChatGPT plan") {
+        return Unanswered::stop(cause, "change the account's plan, or set CODEX_API_KEY");
+    }
     let status = if cause.contains("does not exist") {
         404
     } else if cause.contains("exceeds the maximum length") {
         413
+    } else if let Some(status) = stated_status(&cause) {
+        status
+    } else if cause.contains("invalid_request_error") {
+        400
+    } else if cause.contains("Rate limit") {
+        429
     } else {
-        stated_status(&cause).unwrap_or(500)
+        500
     };
-    Unanswered::from_status(status, cause, LOGIN_HINT)
+    ServiceError::relayed(status, cause.clone(), &cause).classify(LOGIN_HINT)
 }
 
 fn stated_status(message: &str) -> Option<u16> {
-    let (_, rest) = message.split_once("unexpected status ")?;
+    let (_, rest) = message
+        .split_once("unexpected status ")
+        .or_else(|| message.split_once("last status: "))?;
     rest.get(..3)?.parse().ok()
 }
 
@@ -195,6 +236,14 @@ fn reset_time(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_query_is_passed_apart_from_the_address() {
+        assert_eq!(
+            provider("https://example.com/openai?api-version=2025-04-01&a=b"),
+            r#"model_providers.relo={name="relo",base_url="https://example.com/openai",env_key="CODEX_API_KEY",wire_api="responses",query_params={"api-version"="2025-04-01","a"="b"}}"#
+        );
+    }
 
     #[test]
     fn a_reset_is_the_end_of_the_minute_that_it_names() {

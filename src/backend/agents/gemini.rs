@@ -1,12 +1,14 @@
 //! The Gemini agent: one confined, headless run of `gemini` for each call.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::api_key;
 use super::scratch::{self, Finished, Scratch, Secrets};
+use super::service_error::ServiceError;
 use crate::backend::reply::{Form, gemini};
-use crate::backend::{Answering, Backend, Call, Checking, Unanswered, Why};
+use crate::backend::{Answering, Backend, Call, Checking, Unanswered};
 use crate::envelope::Envelope;
 use crate::error::{Error, Result};
 
@@ -19,11 +21,13 @@ const KEY_HINT: &str = "set GEMINI_API_KEY to a valid key";
 
 pub struct Gemini {
     pub base_url: Option<String>,
+    /// The config's folder, whose `.env` can hold the key.
+    pub folder: PathBuf,
 }
 
-fn program_and_key() -> Result<(PathBuf, Secrets)> {
+fn program_and_key(folder: &Path) -> Result<(PathBuf, Secrets)> {
     let program = scratch::find_program("gemini", "@google/gemini-cli")?;
-    let key = scratch::variables(["GEMINI_API_KEY"]);
+    let key = api_key::find("GEMINI_API_KEY", folder)?;
     if key.is_empty() {
         return Err(Error::input(
             "`gemini` has no key: it runs in a private home folder, without your login",
@@ -56,7 +60,7 @@ fn settings(has_tools: bool) -> Value {
 
 impl Gemini {
     async fn ask(&self, call: &Call) -> Result<Envelope, Unanswered> {
-        let (program, key) = program_and_key()?;
+        let (program, key) = program_and_key(&self.folder)?;
         let request = &call.request;
         let scratch = Scratch::new(call, &LEFT_OUT).await?;
         scratch.file(
@@ -80,7 +84,8 @@ impl Gemini {
         }
 
         let mut finished = scratch.run(command, &request.user_prompt, &key).await?;
-        if !finished.status.success() {
+        let has_reported_error = !last_object(&finished.stdout).is_empty();
+        if !finished.status.success() && !has_reported_error {
             finished.stdout = last_object(&finished.stderr).to_owned();
         }
         if gemini::read(&finished.stdout).is_some() {
@@ -97,7 +102,16 @@ impl Backend for Gemini {
     }
 
     fn check(&self) -> Checking<'_> {
-        Box::pin(async { Ok(program_and_key().map(drop)?) })
+        Box::pin(async {
+            // Gemini CLI appends its path to the URL as text, and so would put it into the query.
+            if self.base_url.as_ref().is_some_and(|url| url.contains('?')) {
+                let error = Error::input("`gemini` cannot use a `base_url` that has a query");
+                return Err(error
+                    .hint("use an agent of type `gemini-api` instead")
+                    .into());
+            }
+            Ok(program_and_key(&self.folder).map(drop)?)
+        })
     }
 }
 
@@ -125,16 +139,11 @@ fn without_answer(finished: &Finished) -> Unanswered {
         };
     };
     let cause = format!("`gemini` gave no answer: {message}");
-    if message.contains("daily quota") {
-        return Why::Limited { cause, until: None }.into();
-    }
     let status = if message.contains("is not found") {
         404
-    } else if message.contains("API key not valid") {
-        401
     } else {
         let code = output["error"]["code"].as_u64();
         code.and_then(|code| code.try_into().ok()).unwrap_or(500)
     };
-    Unanswered::from_status(status, cause, KEY_HINT)
+    ServiceError::relayed(status, cause, message).classify(KEY_HINT)
 }

@@ -1,5 +1,6 @@
 //! The agents: what answers a live call. Each is a [`Backend`] that records nothing itself.
 
+mod api_key;
 mod claude_code;
 mod codex;
 mod command;
@@ -8,6 +9,7 @@ mod http;
 pub mod process;
 pub mod relay;
 mod scratch;
+mod service_error;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,10 +25,16 @@ pub fn named(name: &str, config: &Config, token_file: Option<PathBuf>) -> Result
             token_file,
             base_url,
         }),
-        Agent::Codex { base_url } => Arc::new(codex::Codex { base_url }),
-        Agent::Gemini { base_url } => Arc::new(gemini::Gemini { base_url }),
+        Agent::Codex { base_url } => Arc::new(codex::Codex {
+            base_url,
+            folder: config.folder.clone(),
+        }),
+        Agent::Gemini { base_url } => Arc::new(gemini::Gemini {
+            base_url,
+            folder: config.folder.clone(),
+        }),
         Agent::Relay => Arc::new(relay::Relay::new(config)),
         Agent::Command(settings) => Arc::new(command::Command::new(settings, &config.folder)),
-        Agent::Http(settings) => Arc::new(http::Http::new(settings)),
+        Agent::Http(settings) => Arc::new(http::Http::new(settings, &config.folder)),
     })
 }

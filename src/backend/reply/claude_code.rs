@@ -15,6 +15,8 @@ pub fn read(output: &str) -> Option<Parsed> {
         text: result.text(),
         cost_usd: result.total_cost_usd,
         tokens: result.tokens(),
+        model: result.served_model(),
+        unknown_finish: None,
     })
 }
 
@@ -46,6 +48,9 @@ pub struct ClaudeResult {
     /// When a usage limit ends.
     #[serde(skip)]
     pub resets_at: Option<Timestamp>,
+    /// The model that wrote the last message, if the output has the messages.
+    #[serde(skip)]
+    last_model: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -90,6 +95,7 @@ impl ClaudeResult {
         let mut result = Self {
             version,
             resets_at,
+            last_model: last_model(&events),
             ..Self::deserialize(result).ok()?
         };
         // A reply that passes the output limit goes on in further messages, and `result` is only the last.
@@ -138,6 +144,14 @@ impl ClaudeResult {
             .unwrap_or("it gave no reason")
     }
 
+    /// Without the messages, the model that wrote most is taken to have answered.
+    fn served_model(&self) -> Option<String> {
+        let models = self.model_usage.iter();
+        let busiest = models.max_by_key(|(_, usage)| usage.output_tokens);
+        let model = self.last_model.as_ref().or(busiest.map(|(name, _)| name));
+        model.cloned()
+    }
+
     /// The tokens of every model that took part.
     pub fn tokens(&self) -> Option<Tokens> {
         if self.model_usage.is_empty() {
@@ -151,6 +165,15 @@ impl ClaudeResult {
     pub fn main_model_tokens(&self) -> Option<Tokens> {
         self.usage?.tokens()
     }
+}
+
+/// Claude Code's own messages, such as errors, name the model `<synthetic>`.
+fn last_model(events: &[Value]) -> Option<String> {
+    let mut models = events
+        .iter()
+        .filter_map(|event| event["message"]["model"].as_str());
+    let model = models.rfind(|model| *model != "<synthetic>")?;
+    Some(model.to_owned())
 }
 
 /// All that the model said after its last use of a tool.

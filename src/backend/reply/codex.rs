@@ -1,14 +1,17 @@
 //! Reads the output of `codex exec --json`.
 
-use super::{Parsed, events, tokens};
-use crate::model::metadata::Reason;
+use serde_json::Value;
 
-pub fn read(output: &str) -> Option<Parsed> {
+use super::{Parsed, events, rejection, tokens, with_cache_writes};
+use crate::model::metadata::Reason;
+use crate::model::recipe::Recipe;
+
+pub fn read(recipe: Recipe, output: &str) -> Option<Parsed> {
     if let Some(message) = error_message(output) {
         if message.contains("ran out of room") {
             return Some(Parsed::failed(Reason::TooLong));
         }
-        return None;
+        return rejection::reason(&message).map(Parsed::failed);
     }
     let events = events(output, "");
     let turn = events
@@ -18,18 +21,29 @@ pub fn read(output: &str) -> Option<Parsed> {
     let last = events.iter().rfind(|event| {
         event["type"] == "item.completed" && event["item"]["type"] == "agent_message"
     });
+    let text = last.and_then(|event| event["item"]["text"].as_str());
+    let tokens = tokens(
+        &usage["input_tokens"],
+        &usage["cached_input_tokens"],
+        usage["output_tokens"].as_u64(),
+    );
     Some(Parsed {
-        text: Ok(last
-            .and_then(|event| event["item"]["text"].as_str())
-            .unwrap_or_default()
-            .to_owned()),
-        cost_usd: None,
-        tokens: tokens(
-            &usage["input_tokens"],
-            &usage["cached_input_tokens"],
-            usage["output_tokens"].as_u64(),
-        ),
+        tokens: match recipe {
+            Recipe::One => tokens,
+            _ => tokens.map(|tokens| with_cache_writes(tokens, &usage["cache_write_input_tokens"])),
+        },
+        model: events.iter().rev().find_map(rerouted_to),
+        ..Parsed::answer(text.unwrap_or_default().to_owned())
     })
+}
+
+/// Codex names a model only if it is not the one asked for, as in `model rerouted: one -> other (Capacity)`.
+fn rerouted_to(event: &Value) -> Option<String> {
+    let models = event["item"]["message"]
+        .as_str()?
+        .strip_prefix("model rerouted: ")?;
+    let (_, served) = models.split_once(" -> ")?;
+    Some(served.split_whitespace().next()?.to_owned())
 }
 
 /// Why the turn failed. Mere `error` events also occur in turns that succeed.

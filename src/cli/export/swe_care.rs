@@ -64,7 +64,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
             text::write(&folder.join(&file.path), &file.text)?;
         }
     }
-    for warning in &project.log().warnings {
+    for warning in project.log().all_warnings() {
         global.warn(warning);
     }
     let written: serde_json::Value = files

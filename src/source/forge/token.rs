@@ -8,9 +8,9 @@ use reqwest::header::HeaderValue;
 use tokio::process::Command;
 
 use super::site::{ForgeKind, Site};
-use crate::error::{Error, Result, shown};
+use crate::error::{Error, Result};
 use crate::net;
-use crate::workspace::text;
+use crate::workspace::dotenv;
 
 /// Replacing anything shorter would damage ordinary text, and no forge issues such a token.
 const MIN_TOKEN_LENGTH: usize = 8;
@@ -64,17 +64,8 @@ impl Token {
                 return Ok(token);
             }
         }
-        let path = folder.join(".env");
-        // A folder of that name is a Python environment.
-        let file = if path.is_dir() {
-            None
-        } else {
-            text::read(&path)?
-        };
-        let file = text::normalized(&file.unwrap_or_default());
         for name in &names {
-            let secret = assigned(&file, name).map_err(|error| error.at(shown(&path)))?;
-            if let Some(secret) = secret
+            if let Some(secret) = dotenv::variable(folder, name)?
                 && let Some(token) = Self::from_secret(&secret, &format!("{name} in .env"))
             {
                 return Ok(token);
@@ -155,32 +146,6 @@ fn variables<'a>(site: &Site, token_env: Option<&'a str>) -> Vec<&'a str> {
     }
 }
 
-/// Other programs share the file, so a line that does not parse is passed over, unless it was meant to set `name`.
-fn assigned(file: &str, name: &str) -> Result<Option<String>> {
-    let mut parsable = String::new();
-    for (line, number) in file.lines().zip(1..) {
-        let line = format!("{}\n", line.trim());
-        let mut words = line
-            .split(['=', ':', ' ', '\t'])
-            .filter(|word| !matches!(*word, "" | "export"));
-        if dotenvy::from_read_iter(line.as_bytes()).all(|pair| pair.is_ok()) {
-            parsable += &line;
-        } else if words.next() == Some(name) {
-            // The line is left out, as it holds the token.
-            return Err(
-                Error::input(format!("line {number} names {name}, but is no assignment"))
-                    .hint(format!("write it as {name}=the-token")),
-            );
-        }
-    }
-    // Read as a whole, since a value can name a variable of an earlier line.
-    let pairs = dotenvy::from_read_iter(parsable.as_bytes()).flatten();
-    Ok(pairs
-        .filter(|(key, _)| key == name)
-        .map(|(_, value)| value)
-        .last())
-}
-
 async fn printed_by(command: &mut Command) -> Option<String> {
     for name in TOKEN_VARIABLES {
         command.env_remove(name);
@@ -211,28 +176,6 @@ mod tests {
             ["GH_ENTERPRISE_TOKEN"]
         );
         assert!(names("gitlab", Some("https://example.com"), None).is_empty());
-    }
-
-    #[test]
-    fn an_assignment_is_read_as_people_type_it() {
-        for file in [
-            "T=abc ",
-            "  T = 'abc'\t",
-            "T=old\nit's\nT=abc  # new",
-            "OURS=abc\nexport T=${OURS}",
-            "TT='\nT=abc",
-        ] {
-            assert_eq!(
-                assigned(file, "T").unwrap().as_deref(),
-                Some("abc"),
-                "{file}"
-            );
-        }
-        assert_eq!(assigned("# T=abc\nU=T", "T").unwrap(), None);
-        for line in ["T=\"abc", "export T: abc", "T=Bearer abc"] {
-            let error = assigned(&format!("U=1\n{line}"), "T").unwrap_err();
-            assert_eq!(error.message, "line 2 names T, but is no assignment");
-        }
     }
 
     #[test]

@@ -229,6 +229,11 @@ impl Http {
         let mut code = status.as_u16();
         let mut text = body.clone();
         if status.is_success() {
+            if body.trim_start().starts_with('<') {
+                return Unanswered::lost(format!(
+                    "{cause}; that is a web page, so check `base_url`"
+                ));
+            }
             if error.is_null() {
                 return Unanswered::lost(cause);
             }

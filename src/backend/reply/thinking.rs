@@ -46,9 +46,11 @@ fn after_unopened_thinking(reply: &str) -> &str {
             if before.contains(tags.open) {
                 break;
             }
-            let is_in_a_sentence = last_line(before).trim_start().ends_with(' ');
-            if !is_in_a_sentence && !is_in_quotes(before) && !is_in_code_block(before) {
-                return reply[start + tags.close.len()..].trim_start();
+            let after = &reply[start + tags.close.len()..];
+            let ends_its_line = after.lines().next().unwrap_or_default().trim().is_empty();
+            let is_quoted = !ends_its_line && is_in_quotes(before);
+            if !is_quoted && !is_in_a_sentence(before) && !is_in_code_block(before) {
+                return after.trim_start();
             }
         }
     }
@@ -87,6 +89,12 @@ fn last_line(text: &str) -> &str {
     text.rsplit('\n').next().unwrap_or_default()
 }
 
+/// Whether what follows `before` is the next word of a sentence.
+fn is_in_a_sentence(before: &str) -> bool {
+    let line = last_line(before).trim_start();
+    line.ends_with(' ') && !line.trim_end().ends_with(['.', '!', '?', '}'])
+}
+
 /// Whether what follows `before` is in a string or in inline code.
 fn is_in_quotes(before: &str) -> bool {
     let line = last_line(before).replace("\\\"", "").replace("```", "");
@@ -115,6 +123,8 @@ mod tests {
             "<think>\n```json\n{\"draft\":\n</think>\nThe answer.",
             "A draft:\n```\n{}\n```\n</think>\n\nThe answer.",
             "A \"draft\".</think>The answer.",
+            "A draft. </think> The answer.",
+            "A 5\" draft.</think>\nThe answer.",
             "[THINK]A draft.[/THINK]The answer.",
             "◁think▷A draft.◁/think▷The answer.",
             "<|channel|>analysis<|message|>A draft.<|end|><|start|>assistant<|channel|>final<|message|>The answer.",

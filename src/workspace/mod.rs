@@ -3,6 +3,7 @@
 mod added_later;
 pub mod changes;
 pub mod conflict;
+pub mod dotenv;
 pub mod files;
 pub mod json;
 pub mod layout;

@@ -30,6 +30,18 @@ pub fn each<U: Send>(count: usize, work: impl Fn(usize) -> U + Sync) -> Vec<U> {
     (0..count).into_par_iter().map(&work).collect()
 }
 
+/// Does long `work` on a thread of its own, so that the caller's thread can go on serving other futures.
+///
+/// Unlike a task on the runtime's blocking pool, it is not waited for when the program ends.
+pub async fn in_background<U: Send + 'static>(work: impl FnOnce() -> U + Send + 'static) -> U {
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    std::thread::Builder::new()
+        .stack_size(STACK)
+        .spawn(move || drop(sender.send(work())))
+        .expect("a thread can be started");
+    receiver.await.expect("the work does not panic")
+}
+
 /// As [`map`], for a few long tasks that themselves use every core at times.
 ///
 /// Each task runs on a thread outside the pool. A pool thread that waits takes over other work, and
@@ -61,4 +73,17 @@ pub fn on_threads<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) 
     });
     done.sort_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, outcome)| outcome).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn background_work_leaves_the_callers_thread_free() {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let waiting = in_background(move || receiver.recv());
+        let (received, sent) = tokio::join!(biased; waiting, async { sender.send(7) });
+        assert_eq!((received, sent), (Ok(7), Ok(())));
+    }
 }

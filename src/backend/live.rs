@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use tokio::sync::{RwLock, watch};
 use tokio::time::Instant;
 
+use super::first_calls::{FirstCall, FirstCalls, PROBE};
 use super::limiter::CallLimiter;
 use super::meter::{Billing, Meter};
 use super::{Answering, Backend, Call, Unanswered, Why, reply};
@@ -33,6 +34,7 @@ pub struct Live {
     store: Store,
     agents: Agents,
     pub meter: Meter,
+    first_calls: FirstCalls,
     prices: Prices,
     /// The agents that stop themselves at a budget.
     self_limiting: Vec<String>,
@@ -54,6 +56,8 @@ struct State {
     /// For each agent, the time at which its rate or usage limit ends.
     limited_until: HashMap<String, Instant>,
     recorded: BTreeSet<Key>,
+    /// For each request that lies in the relay folder, the slots that wait for it.
+    awaited: BTreeMap<Key, BTreeSet<String>>,
 }
 
 /// The wait before a failed call is sent again.
@@ -117,6 +121,7 @@ impl Live {
             store,
             agents,
             meter,
+            first_calls: FirstCalls::default(),
             prices: config.prices.clone(),
             tuning_limiter: limiter(config.concurrency.extraction_workers.get()),
             review_limiter: limiter(config.concurrency.review_workers.get()),
@@ -129,6 +134,55 @@ impl Live {
             state: Mutex::default(),
             report: Box::new(report),
         }
+    }
+
+    pub fn starting_with(self, first_calls: FirstCalls) -> Self {
+        Self {
+            first_calls,
+            ..self
+        }
+    }
+
+    /// Tries the models for which no request is known yet, one at a time.
+    pub async fn send_probes(&self) -> Result<(), Error> {
+        for probe in self.first_calls.probes() {
+            if let Err(Why::Fatal(error)) = self.send_probe(probe).await {
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    async fn send_probe(&self, probe: &Call) -> Result<(), Why> {
+        match self.ask_until_answered(probe).await {
+            Ok(_) => {
+                (self.report)(Event::Note(format!("{}: it answers", probe.slot)));
+                Ok(())
+            }
+            Err(unanswered) => Err(self.first_calls.failure(probe, unanswered).why),
+        }
+    }
+
+    /// If a model's first call got no answer and a probe gets none either, the run stops.
+    async fn after_first_call(
+        &self,
+        first: Option<FirstCall<'_>>,
+        outcome: Result<Envelope, Unanswered>,
+    ) -> Result<Envelope, Unanswered> {
+        if let Err(unanswered) = &outcome
+            && matches!(unanswered.why, Why::Transient { .. } | Why::Abandoned(_))
+            && let Some(probe) = first.as_ref().and_then(|first| first.probe)
+            && let Err(Why::Fatal(error)) = self.send_probe(probe).await
+        {
+            let unanswered = error.into();
+            self.stop_if_fatal(&unanswered);
+            return Err(unanswered);
+        }
+        outcome
+    }
+
+    pub fn awaited(&self) -> BTreeMap<Key, BTreeSet<String>> {
+        self.state().awaited.clone()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -153,15 +207,18 @@ impl Live {
             Some(Pool::Tuning) | None => &self.tuning_limiter,
         };
         let is_urgent = role.is_some_and(|role| role.properties().is_urgent);
+        let first = self.first_calls.wait_for_turn(&call.request).await;
         let permit = limiter.acquire(is_urgent).await;
         let _claim = claim::take(&self.store, &call.key).await;
         if let Some(envelope) = self.store.get(&call.key)? {
             return Ok(envelope);
         }
-        let envelope = self
+        let outcome = self
             .ask_until_answered(call)
             .await
-            .inspect_err(|unanswered| self.stop_if_fatal(unanswered))?;
+            .map_err(Unanswered::after_last_try)
+            .inspect_err(|unanswered| self.stop_if_fatal(unanswered));
+        let envelope = self.after_first_call(first, outcome).await?;
         // The relay and an embedding program's agent do not check the size of their answers.
         limits::ANSWER
             .check(envelope.response().output.len() as u64)
@@ -260,9 +317,21 @@ impl Live {
         let stopped = self.stopped.borrow().clone();
         let outcome = match stopped {
             Some(error) => Err(error.into()),
-            None => agent.answer(&allowed).await,
+            None => agent
+                .answer(&allowed)
+                .await
+                .map_err(|unanswered| self.first_calls.with_keys(&call.request, unanswered)),
         };
+        if let Err(unanswered) = &outcome
+            && matches!(unanswered.why, Why::Awaited)
+        {
+            let mut state = self.state();
+            let slots = state.awaited.entry(call.key.clone()).or_default();
+            slots.insert(call.slot.clone());
+        }
         let billing = match &outcome {
+            // No envelope will state a probe's cost.
+            Ok(_) if call.request.role == PROBE => Billing::Lost,
             Ok(_) => Billing::Answered,
             Err(unanswered) if unanswered.may_be_billed => Billing::Lost,
             Err(_) => Billing::Refused,

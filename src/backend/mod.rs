@@ -1,7 +1,9 @@
 //! The one seam between the pipeline and a model.
 
 pub(crate) mod agents;
+pub(crate) mod context_window;
 pub(crate) mod estimate;
+pub(crate) mod first_calls;
 mod limiter;
 pub(crate) mod live;
 pub(crate) mod meter;

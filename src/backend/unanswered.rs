@@ -11,6 +11,8 @@ use crate::error::{Error, Exit};
 #[derive(Clone, Debug)]
 pub struct Unanswered {
     pub(crate) why: Why,
+    /// Whether it is taken to be lasting if every retry fails too.
+    pub(crate) may_recur: bool,
     /// What the failed call cost, if the agent reported it.
     pub(crate) cost_usd: Option<f64>,
     /// Whether a model may have worked on it, although no cost was stated.
@@ -63,6 +65,25 @@ impl Unanswered {
         }
     }
 
+    /// A program ended without an answer. That may pass, but it is more often a fault of the program.
+    pub(crate) fn crashed(cause: String) -> Self {
+        Self {
+            may_recur: true,
+            ..Self::transient(cause)
+        }
+    }
+
+    /// What this failure means once the call will not be sent again.
+    pub(crate) fn after_last_try(self) -> Self {
+        if !self.may_recur {
+            return self;
+        }
+        Self {
+            why: Why::Abandoned(self.to_string()),
+            ..self
+        }
+    }
+
     pub(crate) fn oversized(error: &std::io::Error) -> Self {
         Self {
             may_be_billed: true,
@@ -97,6 +118,7 @@ impl From<Why> for Unanswered {
     fn from(why: Why) -> Self {
         Self {
             why,
+            may_recur: false,
             cost_usd: None,
             may_be_billed: false,
         }

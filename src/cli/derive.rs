@@ -12,6 +12,7 @@ use crate::pipeline::job::{Job, Stages};
 use crate::pipeline::{Goal, open};
 use crate::stage::{Asking, Workspace};
 use crate::view;
+use crate::workspace::temporary;
 
 pub async fn run(
     global: &Global,
@@ -63,6 +64,7 @@ pub async fn run_job<J: Job>(
             output: None,
         });
     }
+    temporary::sweep(&workspace.config.folder);
     if choice != BackendChoice::Replay {
         return record::run(global, workspace, planning, job).await;
     }

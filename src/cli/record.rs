@@ -7,6 +7,8 @@ use super::global::{Global, variable};
 use super::output;
 use super::progress::Progress;
 use crate::backend::agents::relay::{self, Relay};
+use crate::backend::agents::relay_owners::Coverage;
+use crate::backend::first_calls::FirstCalls;
 use crate::backend::agents::{self, process};
 use crate::backend::estimate::Estimator;
 use crate::backend::live::{Agents, Live};
@@ -16,7 +18,7 @@ use crate::error::{Error, Exit, Result, counted, shown};
 use crate::model::plan::Plan;
 use crate::pipeline::caps::Limits;
 use crate::pipeline::job::Job;
-use crate::pipeline::{caps, plan};
+use crate::pipeline::{Derivation, Goal, caps, plan};
 use crate::stage::{Asking, Workspace};
 use crate::view;
 
@@ -78,14 +80,16 @@ pub async fn run_after<J: Job>(
 
     let progress = Progress::new(plan.all_calls(), global.quiet);
     let shown_progress = progress.clone();
-    let live = Arc::new(Live::new(
+    let live = Live::new(
         store.clone(),
         agents,
         meter,
         config,
         global.jobs,
         move |event| shown_progress.show(event),
-    ));
+    );
+    let first_calls = FirstCalls::new(config, &plan, planning.shard, global.max_calls);
+    let live = Arc::new(live.starting_with(first_calls));
     // A shard writes only envelopes.
     let writes = planning.shard.is_none();
     let chosen = if writes { Some(Arc::default()) } else { None };
@@ -96,7 +100,11 @@ pub async fn run_after<J: Job>(
         ..planning
     };
     // Dropping the derivation ends the agents' programs. Every finished answer is saved.
-    let derived = process::unless_interrupted(job.derive(workspace, &asking)).await;
+    let derived = process::unless_interrupted(async {
+        live.send_probes().await?;
+        job.derive(workspace, &asking).await
+    })
+    .await;
     progress.finish();
     let recording = Recording {
         keys: live.recorded().await,
@@ -118,7 +126,14 @@ pub async fn run_after<J: Job>(
     })?;
 
     let relay = Relay::new(config);
-    relay.tidy(&store)?;
+    let withdrawn = relay.tidy(&store, &coverage(workspace, &derivation, job, &live, writes))?;
+    if withdrawn > 0 {
+        global.note(format_args!(
+            "removed from {} as no longer wanted: {}",
+            shown(relay.folder()),
+            counted(withdrawn, "request")
+        ));
+    }
     if recording.spent.calls == 0 && !derivation.is_waiting() && !derivation.used().is_empty() {
         global.note(if global.force {
             "no call was made, as this take was recorded before; another --force asks again"
@@ -143,6 +158,39 @@ pub async fn run_after<J: Job>(
     }
     let output = if recording.writes { Some(output) } else { None };
     Ok(Finished { exit, output })
+}
+
+/// What this run can tell of the requests in the relay folder. A shard has seen only a part of each unit, and so
+/// covers none.
+fn coverage(
+    workspace: &Workspace,
+    derivation: &Derivation,
+    job: &impl Job,
+    live: &Live,
+    is_unsharded: bool,
+) -> Coverage {
+    let root = workspace.root.file_name().unwrap_or_default();
+    let mut coverage = Coverage {
+        root: root.to_string_lossy().into_owned(),
+        awaited: live.awaited(),
+        ..Coverage::default()
+    };
+    if !is_unsharded {
+        return coverage;
+    }
+    for project in &derivation.projects {
+        let scopes = job.units(project).into_iter().filter_map(|unit| unit.scope);
+        coverage
+            .scopes
+            .insert(project.name.to_owned(), scopes.collect());
+        coverage.capped.extend(project.log().capped.iter().cloned());
+    }
+    coverage.has_whole_projects =
+        matches!(job.goal(), Some(Goal::Everything)) && workspace.judge.is_none();
+    coverage.has_whole_study = coverage.has_whole_projects
+        && workspace.root == workspace.main_root
+        && derivation.projects.len() == workspace.config.projects.len();
+    coverage
 }
 
 /// Builds every agent, and checks that those which the plan needs can be called.

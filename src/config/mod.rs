@@ -226,9 +226,35 @@ impl Config {
             .or(self.agent_settings(agent).model)
             .or(self.role_settings(scope.role).model);
         if chosen.is_none() && self.agent_properties(agent).has_default_models {
-            return Some(scope.role.properties().default_model.to_owned());
+            return Some(scope.role.default_model(self.recipe).to_owned());
         }
         chosen
+    }
+
+    /// Where the config chooses what [`Self::model`] returns, in words for a message.
+    pub fn model_key(&self, scope: &Scope, agent: &str) -> String {
+        if self.own_choices(scope).model.is_some() {
+            return match (self.reviewer(scope), scope.judge_name()) {
+                (Some(condition), _) => format!("`model` of condition {}", condition.set_up()),
+                (None, judge) => format!("`model` of judge {}", judge.unwrap_or_default()),
+            };
+        }
+        if self.agent_settings(agent).model.is_some() {
+            return format!("`agents.{agent}.model`");
+        }
+        let key = match scope.role {
+            Role::Filter => "filter.actionability.model",
+            Role::Label | Role::Categorize => "label.model",
+            Role::Extract => "models.optimizer_extract",
+            Role::Consolidate => "models.optimizer_consolidate",
+            Role::Review => "models.reviewer",
+            Role::Itemize => "models.itemizer",
+            Role::Judge => "models.judge",
+            Role::Rate => "models.rater",
+            Role::Rerank => "models.reranker",
+            Role::Describe => "models.describer",
+        };
+        format!("`{key}`")
     }
 
     /// The most that one call may cost, in US dollars.

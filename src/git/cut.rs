@@ -7,6 +7,7 @@ use std::path::Path;
 use git2::{Oid, Signature, Time};
 
 use super::Repository;
+use crate::workspace::temporary::TemporaryFolder;
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 
@@ -39,7 +40,7 @@ impl Repository {
     /// `histories` and its ancestors as they are.
     pub fn cut(&self, trees: &[(String, Sha)], histories: &[Sha], into: &Path) -> Result<()> {
         let unwritable = |error| Error::in_file(into, error);
-        let scratch = tempfile::tempdir().map_err(unwritable)?;
+        let scratch = TemporaryFolder::new().map_err(unwritable)?;
         let pack = into.join("objects/pack");
         fs::create_dir_all(&pack).map_err(unwritable)?;
         let shallow = crate::workspace::text::read(&self.inner.commondir().join("shallow"))?;

@@ -1,5 +1,6 @@
 //! A subject repository, read through libgit2. Only collection changes it, by adding objects and refs of its own.
 
+mod attributes;
 mod changes;
 mod cut;
 mod enclosing;

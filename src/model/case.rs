@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::generated::ShortenedDiff;
 use super::folder_name::check_folder_name;
 use super::localization::FullName;
 use super::pull_request::Sha;
@@ -157,10 +158,28 @@ pub struct Change {
     pub title: String,
     pub description: String,
     pub diff: String,
+    /// Set if the diff has files that a model is not shown.
+    pub shortened: Option<ShortenedDiff>,
     pub tree: Option<Sha>,
     /// Where its context is read.
     pub base: Option<Sha>,
     pub task: Option<Task>,
+}
+
+impl Change {
+    /// The diff as a prompt holds it.
+    pub fn shown_diff(&self) -> &str {
+        match &self.shortened {
+            Some(shortened) => &shortened.text,
+            None => &self.diff,
+        }
+    }
+
+    pub fn is_left_out(&self, path: &str) -> bool {
+        self.shortened
+            .as_ref()
+            .is_some_and(|shortened| shortened.left_out.contains(path))
+    }
 }
 
 /// What a task instance knows of its change, and other cases do not.

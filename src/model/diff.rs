@@ -79,6 +79,11 @@ impl<'a> Diff<'a> {
         Some((self.files.first()?, self.files.last()?))
     }
 
+    /// For each line of the diff, whether it is in the body of a hunk.
+    pub fn lines_in_hunks(&self) -> impl Iterator<Item = bool> {
+        self.lines.iter().map(|line| line.file.is_some())
+    }
+
     pub fn hunks(&self) -> Vec<Hunk<'_>> {
         // Each run is one line outside any hunk, followed by the lines of the hunk that it opens, if any.
         let runs = self.lines.chunk_by(|_, next| next.file.is_some());

@@ -14,6 +14,7 @@ pub mod estimate;
 pub mod evaluation;
 pub mod folder_name;
 pub mod funnel;
+pub mod generated;
 pub mod imported;
 pub mod instance;
 pub mod judge;

@@ -9,6 +9,9 @@ pub struct Plan {
     pub stages: Vec<PlannedStage>,
     /// The calls whose requests can be built now.
     pub calls: Vec<PlannedCall>,
+    /// Those of `calls` whose prompts will probably not fit in their model's context.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub too_large: Vec<OversizedCall>,
     /// Of the stages whose cost can be estimated.
     pub estimated_cost_usd: f64,
     /// What the recorded answers alone would change.
@@ -33,6 +36,9 @@ pub struct PlannedStage {
     pub stage: String,
     pub agent: String,
     pub model: String,
+    /// Where the config chooses the model, in words for a message.
+    #[serde(skip)]
+    pub model_key: String,
     pub calls: usize,
     /// About how many more depend on answers that are not yet known.
     pub later_calls: usize,
@@ -45,6 +51,15 @@ pub struct PlannedStage {
 pub struct PlannedCall {
     pub slot: String,
     pub key: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct OversizedCall {
+    pub slot: String,
+    /// The model, or the agent if it names none.
+    pub model: String,
+    pub estimated_tokens: usize,
+    pub context_tokens: usize,
 }
 
 impl Plan {

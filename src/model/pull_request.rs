@@ -95,6 +95,9 @@ pub struct Revision {
     pub merge_base_sha: Sha,
     pub tree: Sha,
     pub diff: String,
+    /// The diff's files that `.gitattributes` marks as `linguist-generated` at this head.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generated: Vec<String>,
     /// The title and description at the time. Without them, the PR's own stand in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,

@@ -1,5 +1,10 @@
 //! The jobs that a model is asked to do, and the table of their properties.
 
+use super::recipe::Recipe;
+
+/// Ends the name of a model for which Claude Code is to use a context of a million tokens.
+pub const LONG_CONTEXT: &str = "[1m]";
+
 const SONNET: &str = "claude-sonnet-4-6";
 const SONNET_LONG_CONTEXT: &str = "claude-sonnet-4-6[1m]";
 const OPUS: &str = "claude-opus-4-6";
@@ -28,8 +33,8 @@ pub enum Role {
 /// they are part of the recipe.
 pub struct Properties {
     pub name: &'static str,
-    /// It applies to Claude Code alone.
-    pub default_model: &'static str,
+    /// As recipe 1 has it. See [`Role::default_model`].
+    default_model: &'static str,
     /// The most that one call may cost, unless the config says otherwise.
     pub default_budget_usd: f64,
     pub default_timeout_seconds: u64,
@@ -230,6 +235,16 @@ impl Role {
 
     pub fn name(self) -> &'static str {
         self.properties().name
+    }
+
+    /// It applies to Claude Code alone. The long context needs usage credits on every subscription, so only
+    /// recipe 1 asks for it.
+    pub fn default_model(self, recipe: Recipe) -> &'static str {
+        let model = self.properties().default_model;
+        match recipe {
+            Recipe::One => model,
+            _ => model.trim_end_matches(LONG_CONTEXT),
+        }
     }
 
     pub fn named(name: &str) -> Option<Role> {

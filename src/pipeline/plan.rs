@@ -2,6 +2,7 @@
 
 use super::job::Job;
 use super::{Derivation, Goal};
+use crate::backend::context_window;
 use crate::backend::estimate::{Basis, Estimator};
 use crate::config::CaseSource;
 use crate::error::Result;
@@ -25,6 +26,7 @@ pub fn make(
 ) -> Result<Plan> {
     let misses = derivation.misses();
     let mut stages = Vec::new();
+    let mut too_large = Vec::new();
     for project in &derivation.projects {
         if project.log().misses.is_empty() {
             continue;
@@ -54,6 +56,10 @@ pub fn make(
             if own.is_empty() && later == 0 {
                 continue;
             }
+            let config = project.config();
+            for miss in &own {
+                too_large.extend(context_window::overflow(config, &miss.slot, &miss.request));
+            }
             let requests = own
                 .iter()
                 .map(|miss| &miss.request)
@@ -63,6 +69,7 @@ pub fn make(
                 stage: unit.name.clone(),
                 agent: blank.agent.clone(),
                 model: blank.model.clone(),
+                model_key: config.model_key(scope, &blank.agent),
                 calls: own.len(),
                 later_calls: later,
                 estimated_cost_usd: requests
@@ -99,6 +106,7 @@ pub fn make(
         },
         power: job.goal().and_then(|goal| expected_power(derivation, goal)),
         stages,
+        too_large,
     })
 }
 

@@ -20,6 +20,7 @@
 //! | The filter's rules | `tune/screen.rs` |
 //! | The split, and the order and batches in which rules are learned | `tune/partition.rs`, `tune/split.rs`, `tune/consolidate.rs` |
 //! | How cases are built | `review/cases.rs`, `stage/history.rs` |
+//! | Which files are left out of a diff | `model/generated.rs`, `git/attributes.rs` |
 //! | The context builder | `review/context/` |
 //! | The rankers | `retrieval/` |
 //! | The order in which a same-issue judge sees comments | `judge/same_issue.rs` |

@@ -41,7 +41,7 @@ impl<'a> RateReview<'a> {
             statement,
             commit: task.map(|task| &task.commit),
             commit_message: task.map(|task| task.commit_message.trim()),
-            diff: change.diff.trim_end_matches('\n'),
+            diff: change.shown_diff().trim_end_matches('\n'),
             review: review.trim(),
         }
     }

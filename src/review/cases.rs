@@ -8,6 +8,8 @@ use crate::error::{Error, Result};
 use crate::model::case::{
     AuthorKind, Case, CaseOrigin, Change, ReferenceComment, TestableRevision,
 };
+use crate::model::generated;
+use crate::model::recipe::Recipe;
 use crate::model::imported::{GoldenComment, ImportedCase, unify_spellings};
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::model::taxonomy::UNKNOWN;
@@ -55,13 +57,16 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
     }
     let mut included = project.without_excluded(found)?;
     unify_spellings(included.iter_mut());
-    Ok(included.into_iter().map(case_and_change).unzip())
+    let recipe = project.config().recipe;
+    let cases = included.into_iter();
+    Ok(cases.map(|case| case_and_change(case, recipe)).unzip())
 }
 
-fn case_and_change(imported: ImportedCase) -> (Case, Option<Change>) {
+fn case_and_change(imported: ImportedCase, recipe: Recipe) -> (Case, Option<Change>) {
     let change = imported.change.map(|change| Change {
         title: imported.title.clone(),
         description: shown_description(change.description.as_deref()),
+        shortened: generated::shorten(recipe, &change.diff, &[]),
         diff: change.diff,
         tree: change.tree,
         base: change.merge_base_sha,
@@ -211,6 +216,7 @@ impl Cases<'_> {
         Ok(Change {
             title: revision.title.unwrap_or_else(|| case.title.clone()),
             description: shown_description(revision.description.as_deref().or(case.description())),
+            shortened: generated::shorten(self.project.config().recipe, &revision.diff, &revision.generated),
             diff: revision.diff,
             tree: Some(revision.tree),
             base: Some(revision.merge_base_sha),

@@ -58,7 +58,8 @@ pub async fn derive(
     }
     let briefing = reviewer::briefing(project, condition)?;
     let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);
-    let prefaces = context::prefaces(project, cases, condition.context, condition.context_limit())?;
+    let limit = condition.context_limit();
+    let prefaces = context::prefaces_without_blocking(project, cases, condition.context, limit).await?;
     let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
     let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
         let answered = review(project, scope, system_prompt, case, change, &preface.text).await?;
@@ -167,7 +168,7 @@ fn context_file(condition: &Condition, case: &Case, change: &Change, preface: &P
         "tree": change.tree,
         "title": change.title,
         "description": change.description,
-        "diff": if change.task.is_some() { "" } else { &change.diff },
+        "diff": if change.task.is_some() { "" } else { change.shown_diff() },
         "human_comments": case.references,
     });
     if condition.context.has_files() {

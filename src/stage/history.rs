@@ -157,6 +157,7 @@ fn revision(repository: &Repository, head: &Sha, base: &Sha, diff: String) -> Re
         head_sha: head.clone(),
         merge_base_sha: base.clone(),
         tree,
+        generated: repository.generated_files(head, &diff),
         diff,
         title: None,
         description: None,

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::split;
+use crate::model::generated;
 use crate::model::metadata::{Reason, entries};
 use crate::model::pull_request::PullRequest;
 use crate::model::role::Role;
@@ -48,7 +49,14 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     let bots = &project.config().filter.bot_usernames;
     let mut asked = Vec::new();
     for pr in &prs {
-        asked.push((pr, Extract::new(pr, &history.commented(pr)?, bots)));
+        let mut revisions = history.commented(pr)?;
+        for revision in &mut revisions {
+            let recipe = project.config().recipe;
+            if let Some(shortened) = generated::shorten(recipe, &revision.diff, &revision.generated) {
+                revision.diff = shortened.text;
+            }
+        }
+        asked.push((pr, Extract::new(pr, &revisions, bots)));
     }
     let answers = project
         .each(&asked, async |(pr, question)| {

@@ -3,13 +3,21 @@
 use super::document::Document;
 use super::figures::{UNKNOWN, thousands};
 use crate::error::counted;
-use crate::model::plan::{Plan, PlannedStage, Power};
+use crate::model::plan::{OversizedCall, Plan, PlannedStage, Power};
 
 pub fn table(plan: &Plan) -> Document {
     let mut document = Document::default();
     let header = ["Project", "Stage", "Agent", "Calls", "Later", "Estimate"];
     document.section("Plan", &header, 3, plan.stages.iter().map(stage_row));
     document.paragraph(totals(plan));
+    if !plan.too_large.is_empty() {
+        document.paragraph(
+            "These requests are probably too large for their model. Choose a model with a larger context, \
+             or put the PR in the project's `exclude`:"
+                .to_owned(),
+        );
+        document.list(plan.too_large.iter().map(overflow));
+    }
     if let Some(power) = &plan.power {
         document.paragraph(sensitivity(power));
     }
@@ -35,6 +43,16 @@ fn stage_row(stage: &PlannedStage) -> Vec<String> {
         later_calls,
         estimate,
     ]
+}
+
+fn overflow(call: &OversizedCall) -> String {
+    format!(
+        "{}: about {} tokens, where {} is taken to hold {}",
+        call.slot,
+        thousands(call.estimated_tokens),
+        call.model,
+        thousands(call.context_tokens)
+    )
 }
 
 fn totals(plan: &Plan) -> String {

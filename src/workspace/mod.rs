@@ -9,4 +9,5 @@ pub mod manifest;
 pub mod pin;
 pub mod saved;
 pub mod takes;
+pub mod temporary;
 pub mod text;

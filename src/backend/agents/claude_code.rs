@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::cloud_provider::CloudProvider;
 use super::process;
 use super::scratch::{self, Finished, Scratch, Secrets};
 use crate::backend::reply::Form;
@@ -17,7 +18,10 @@ use crate::workspace::text;
 const CONFINING_ARGS: &str = "-p --output-format stream-json --verbose --no-session-persistence --safe-mode --restricted \
     --strict-mcp-config --disable-slash-commands --permission-mode dontAsk";
 
-const FIXED_VARIABLES: [(&str, &str); 6] = [
+const FIXED_VARIABLES: [(&str, &str); 8] = [
+    // Without these two, another model may answer in place of the one that was asked.
+    ("CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK", "1"),
+    ("CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP", "1"),
     ("CLAUDE_CODE_MAX_RETRIES", "2"),
     ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
     ("DISABLE_AUTO_COMPACT", "1"),
@@ -65,7 +69,7 @@ impl ClaudeCode {
 
     async fn check_login(&self) -> Result<(), Unanswered> {
         let mut command = scratch::bare_command(&program()?);
-        if !self.credentials()?.is_empty() {
+        if !self.credentials()?.is_empty() || CloudProvider::from_environment().is_chosen() {
             return Ok(());
         }
         command
@@ -122,9 +126,12 @@ impl ClaudeCode {
             .arg("--system-prompt-file")
             .arg(scratch.file("system-prompt.md", &request.system_prompt)?);
 
-        let finished = scratch
-            .run(command, &request.user_prompt, &self.credentials()?)
-            .await?;
+        let provider = CloudProvider::from_environment();
+        command.envs(provider.settings);
+        let mut secrets = self.credentials()?;
+        secrets.extend(provider.secrets);
+
+        let finished = scratch.run(command, &request.user_prompt, &secrets).await?;
         let result =
             ClaudeResult::find(&finished.stdout).ok_or_else(|| without_result(&finished))?;
         match result.ending() {
@@ -164,7 +171,7 @@ fn without_result(finished: &Finished) -> Unanswered {
     } else if cause.contains("exceeds 10MB") {
         Why::Abandoned(cause).into()
     } else {
-        Unanswered::transient(cause)
+        Unanswered::crashed(cause)
     }
 }
 
@@ -172,6 +179,14 @@ fn without_answer(result: &ClaudeResult) -> Unanswered {
     let cause = format!("`claude` gave no answer: {}", result.error_message());
     match (result.api_error.as_deref(), result.api_error_status) {
         (Some("no_credential"), _) => Unanswered::stop(cause, LOGIN_HINT),
+        (Some("long_context_credits_required"), _) => Unanswered::stop(
+            cause,
+            "a model whose name ends in [1m] needs usage credits, so turn those on or leave out the [1m]",
+        ),
+        (Some(error), _) if error.ends_with("credits_required") => Unanswered::stop(
+            cause,
+            "this model needs usage credits, so turn those on or choose another",
+        ),
         (Some("usage_limit_reached"), _) => Why::Limited {
             cause,
             until: result.resets_at,

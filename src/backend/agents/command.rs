@@ -78,7 +78,7 @@ impl Command {
                 Response::text(finished.stdout, None),
             ))
         } else {
-            Err(Unanswered::transient(
+            Err(Unanswered::crashed(
                 finished.error_message(&call.request.agent),
             ))
         }

@@ -1,12 +1,14 @@
 //! The agents: what answers a live call. Each is a [`Backend`] that records nothing itself.
 
 mod claude_code;
+mod cloud_provider;
 mod codex;
 mod command;
 mod gemini;
 mod http;
 pub mod process;
 pub mod relay;
+pub mod relay_owners;
 mod scratch;
 
 use std::path::PathBuf;

@@ -9,12 +9,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::relay_owners::{Coverage, Owners};
 use super::scratch::without_path;
 use crate::backend::{Answering, Backend, CHECKOUT, Call, Unanswered, Why};
 use crate::config::Config;
 use crate::envelope::store::Store;
 use crate::envelope::{Envelope, Key, Response};
 use crate::error::{Error, Result};
+use crate::workspace::temporary::{self, TemporaryFolder};
 use crate::workspace::{json, text};
 
 pub const REQUEST: &str = ".request.json";
@@ -70,7 +72,7 @@ impl Relay {
             // The tree is exported to a temporary folder and then moved, so that a checkout that
             // exists is always complete.
             let failed = |error| Error::in_file(checkout, error);
-            let partial = tempfile::tempdir_in(&self.folder).map_err(failed)?;
+            let partial = TemporaryFolder::within(&self.folder).map_err(failed)?;
             let tree = partial.path().join("tree");
             call.export_checkout(&tree)?;
             fs::create_dir_all(self.folder.join(CHECKOUTS))
@@ -82,8 +84,14 @@ impl Relay {
         Ok(text::write(&self.file(&call.key, REQUEST), &content)?)
     }
 
-    /// Removes what the store now holds, so that the folder lists just the open requests.
-    pub fn tidy(&self, store: &Store) -> Result<()> {
+    /// Removes what the store now holds and what is no longer wanted, so that the folder lists just the open
+    /// requests. Returns how many were withdrawn without an answer being recorded.
+    pub fn tidy(&self, store: &Store, coverage: &Coverage) -> Result<usize> {
+        temporary::sweep(&self.folder);
+        let mut owners = Owners::load(&self.folder);
+        owners.add(coverage);
+        let mut open_keys = BTreeSet::new();
+        let mut withdrawn = 0;
         let mut done = BTreeSet::new();
         let mut needed = BTreeSet::new();
         for name in text::names_in(&self.folder)? {
@@ -93,10 +101,18 @@ impl Relay {
             let Some(envelope) = store.get(&key)? else {
                 let open = text::read(&self.file(&key, REQUEST))?
                     .and_then(|file| serde_json::from_str::<Value>(&file).ok());
-                if let Some(open) = open
-                    && let Some(tree) = open["request"]["tree"].as_str()
-                {
-                    needed.insert(tree.to_owned());
+                let request = &open.unwrap_or_default()["request"];
+                let tree = request["tree"].as_str().unwrap_or_default().to_owned();
+                let role = request["role"].as_str().unwrap_or_default();
+                if owners.is_unwanted(&key, role, coverage) {
+                    // An answer beside it stays, and is recorded if the request is ever made again.
+                    let path = self.file(&key, REQUEST);
+                    fs::remove_file(&path).map_err(|error| Error::in_file(&path, error))?;
+                    withdrawn += 1;
+                    done.insert(tree);
+                } else {
+                    needed.insert(tree);
+                    open_keys.insert(key);
                 }
                 continue;
             };
@@ -117,7 +133,8 @@ impl Relay {
                 let _ = fs::remove_dir_all(self.folder.join(CHECKOUTS).join(tree));
             }
         }
-        Ok(())
+        owners.save(&open_keys)?;
+        Ok(withdrawn)
     }
 }
 

@@ -12,6 +12,7 @@ use crate::backend::reply::Form;
 use crate::backend::{CHECKOUT, Call, Unanswered};
 use crate::envelope::{Envelope, Response};
 use crate::error::{Error, Result};
+use crate::workspace::temporary::TemporaryFolder;
 use crate::workspace::text;
 
 /// What a program needs to start, and to reach its API.
@@ -109,6 +110,8 @@ pub fn bare_command(program: &Path) -> Command {
 pub struct Scratch<'a> {
     call: &'a Call,
     folder: PathBuf,
+    /// It owns `folder`, and is taken only to be dropped.
+    temporary: Option<TemporaryFolder>,
 }
 
 /// The result of a program that has exited, with secrets and paths removed from its output.
@@ -125,13 +128,12 @@ impl<'a> Scratch<'a> {
         call: &'a Call,
         left_out: &'static [&'static str],
     ) -> Result<Self, Unanswered> {
-        let folder = tempfile::Builder::new()
-            .prefix("relo-")
-            .tempdir()
-            .map_err(|error| Error::in_file(&std::env::temp_dir(), error))?;
+        let temporary =
+            TemporaryFolder::new().map_err(|error| Error::in_file(&std::env::temp_dir(), error))?;
         let scratch = Self {
             call,
-            folder: folder.keep(),
+            folder: temporary.path().to_owned(),
+            temporary: Some(temporary),
         };
         if !call.request.tree.is_empty() {
             // A large tree takes seconds, during which other calls must be fed and read.
@@ -204,7 +206,11 @@ impl<'a> Scratch<'a> {
             Ok(Some(output)) => output,
             Ok(None) => {
                 let seconds = self.call.timeout.as_secs();
-                return Err(Unanswered::lost(format!("no answer within {seconds} s")));
+                let cause = format!("no answer within {seconds} s, which `backend.timeout` sets");
+                return Err(Unanswered {
+                    may_recur: true,
+                    ..Unanswered::lost(cause)
+                });
             }
             Err(error) if error.kind() == std::io::ErrorKind::FileTooLarge => {
                 return Err(Unanswered::oversized(&error));
@@ -233,22 +239,12 @@ impl<'a> Scratch<'a> {
     }
 }
 
-/// Removes a folder when it is dropped, whichever thread that happens on.
-struct FolderRemover(PathBuf);
-
-impl Drop for FolderRemover {
-    fn drop(&mut self) {
-        // A failure is ignored, since it only leaves files in the system's temporary folder.
-        let _ = std::fs::remove_dir_all(&self.0);
-    }
-}
-
 impl Drop for Scratch<'_> {
     /// Removing a large tree takes as long as exporting it, so it also runs on a blocking thread.
     fn drop(&mut self) {
-        let remover = FolderRemover(std::mem::take(&mut self.folder));
+        let temporary = self.temporary.take();
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            runtime.spawn_blocking(move || drop(remover));
+            runtime.spawn_blocking(move || drop(temporary));
         }
     }
 }

@@ -49,8 +49,8 @@ impl<'a> ShownChange<'a> {
         Self {
             title: &change.title,
             description: &change.description,
-            diff: change.diff.trim_end_matches('\n'),
-            numbered_diff: Diff::parse(&change.diff).numbered(),
+            diff: change.shown_diff().trim_end_matches('\n'),
+            numbered_diff: Diff::parse(change.shown_diff()).numbered(),
             has_checkout: attachments.tree.is_some(),
             has_issue: !issue(change).is_empty(),
             taxonomy: &DIMENSIONS,

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
+use crate::cores;
 use crate::error::{Error, Result, shown};
 use crate::model::case::{Case, Change};
 use crate::model::context::{Context, Source};
@@ -24,9 +25,25 @@ type Chosen = Arc<Vec<Vec<File>>>;
 
 /// Every model of a matrix gets the same files, so they are chosen once.
 #[derive(Default)]
-pub struct Cache(Mutex<HashMap<Context, Result<Chosen>>>);
+pub struct Cache {
+    chosen: Mutex<HashMap<Context, Result<Chosen>>>,
+    /// Held while a repository is indexed in the background, so that only one is in memory at a time.
+    indexing: tokio::sync::Mutex<()>,
+}
+
+/// A change whose files are to be chosen.
+struct Wanted {
+    /// Its place among all the changes.
+    position: usize,
+    case: String,
+    change: Change,
+}
 
 impl Cache {
+    fn chosen(&self) -> MutexGuard<'_, HashMap<Context, Result<Chosen>>> {
+        self.chosen.lock().expect("no holder of the lock panics")
+    }
+
     pub(super) fn get(
         &self,
         project: &Project,
@@ -34,17 +51,29 @@ impl Cache {
         context: Context,
     ) -> Result<Chosen> {
         let choose = || {
-            let chosen = choose_for_all(project, changes, context);
-            chosen
-                .map(Arc::new)
-                .map_err(|error| error.at(format_args!("{}: context {context}", project.name)))
+            if !context.has_files() {
+                return Ok(Arc::new(vec![Vec::new(); changes.len()]));
+            }
+            choose_for_all(by_clone(project, changes)?, context)
         };
-        self.0
-            .lock()
-            .expect("no holder of the lock panics")
-            .entry(context)
-            .or_insert_with(choose)
-            .clone()
+        let chosen = self.chosen().entry(context).or_insert_with(choose).clone();
+        chosen.map_err(|error| error.at(format_args!("{}: context {context}", project.name)))
+    }
+
+    /// Chooses the files on another thread, so that [`Self::get`] then returns at once.
+    pub(super) async fn fill(
+        &self,
+        project: &Project<'_>,
+        changes: &[(&Case, &Change)],
+        context: Context,
+    ) {
+        let _indexing = self.indexing.lock().await;
+        if self.chosen().contains_key(&context) {
+            return;
+        }
+        let wanted = by_clone(project, changes);
+        let chosen = cores::in_background(move || choose_for_all(wanted?, context)).await;
+        self.chosen().insert(context, chosen);
     }
 }
 
@@ -67,33 +96,37 @@ pub fn clone_of(project: &Project, repo: Option<&FullName>) -> Result<PathBuf> {
     Err(Error::input(problem).hint(hint))
 }
 
-/// One repository is held in memory at a time.
-fn choose_for_all(
+fn by_clone(
     project: &Project,
     changes: &[(&Case, &Change)],
-    context: Context,
-) -> Result<Vec<Vec<File>>> {
-    let mut chosen = vec![Vec::new(); changes.len()];
-    if !context.has_files() {
-        return Ok(chosen);
-    }
-    let mut by_clone: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
-    for (position, (_, change)) in changes.iter().enumerate() {
+) -> Result<BTreeMap<PathBuf, Vec<Wanted>>> {
+    let mut by_clone: BTreeMap<PathBuf, Vec<Wanted>> = BTreeMap::new();
+    for (position, &(case, change)) in changes.iter().enumerate() {
         let repo = change.task.as_ref().map(|task| &task.repo);
+        let wanted = Wanted {
+            position,
+            case: case.id.to_string(),
+            change: change.clone(),
+        };
         by_clone
             .entry(clone_of(project, repo)?)
             .or_default()
-            .push(position);
+            .push(wanted);
     }
-    for (clone, positions) in by_clone {
+    Ok(by_clone)
+}
+
+/// One repository is held in memory at a time.
+fn choose_for_all(by_clone: BTreeMap<PathBuf, Vec<Wanted>>, context: Context) -> Result<Chosen> {
+    let mut chosen = vec![Vec::new(); by_clone.values().map(Vec::len).sum()];
+    for (clone, all_wanted) in by_clone {
         let mut index = Index::open(&clone, None)?;
-        for position in positions {
-            let (case, change) = changes[position];
-            chosen[position] = choose_for_change(&mut index, change, context)
-                .map_err(|error| error.at(&case.id))?;
+        for wanted in all_wanted {
+            chosen[wanted.position] = choose_for_change(&mut index, &wanted.change, context)
+                .map_err(|error| error.at(&wanted.case))?;
         }
     }
-    Ok(chosen)
+    Ok(Arc::new(chosen))
 }
 
 fn choose_for_change(index: &mut Index, change: &Change, context: Context) -> Result<Vec<File>> {
@@ -151,6 +184,7 @@ fn paths(index: &mut Index, base: &Sha, change: &Change, context: Context) -> Re
         own.into_iter()
             .chain(later.iter().cloned())
             .filter(is_in_tree)
+            .filter(|path| !change.is_left_out(path))
             .collect::<BTreeSet<_>>()
             .into_iter()
             .collect()

@@ -25,6 +25,21 @@ impl Preface {
     }
 }
 
+/// As [`prefaces`]. In a live run, the repository is indexed on another thread, since this one serves the calls in
+/// flight and Ctrl-C.
+pub async fn prefaces_without_blocking(
+    project: &Project<'_>,
+    cases: &Cases<'_>,
+    context: Context,
+    limit: usize,
+) -> Result<Vec<Preface>> {
+    if project.is_eager() && context.has_files() {
+        let changes: Vec<_> = cases.with_changes()?.collect();
+        cases.context_files.fill(project, &changes, context).await;
+    }
+    prefaces(project, cases, context, limit)
+}
+
 /// One for each case that has a change. `limit` is in characters.
 pub fn prefaces(
     project: &Project,
@@ -38,7 +53,7 @@ pub fn prefaces(
         let issue = issue(change);
         let shown = fitted(
             files,
-            limit.saturating_sub(issue.chars().count() + change.diff.chars().count()),
+            limit.saturating_sub(issue.chars().count() + change.shown_diff().chars().count()),
         );
         let mut kept = Vec::new();
         for (file, shown) in files.iter().zip(&shown) {

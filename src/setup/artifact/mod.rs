@@ -11,7 +11,6 @@ mod subjects;
 use std::path::Path;
 
 use serde::Serialize;
-use tempfile::TempDir;
 
 use self::config::Repositories;
 pub use self::passages::{Passage, SHORTEST_PASSAGE};
@@ -23,6 +22,7 @@ use crate::model::metadata::{Metadata, entries};
 use crate::pipeline::verify::{self, Verification};
 use crate::pipeline::{disclosures, listed_inputs, open};
 use crate::stage::Workspace;
+use crate::workspace::temporary::{self, TemporaryFolder};
 use crate::workspace::files::Files;
 use crate::workspace::manifest::Manifest;
 use crate::workspace::{layout, text};
@@ -100,7 +100,7 @@ pub fn check_target(workspace: &Workspace, target: &Path) -> Result<()> {
 /// An artifact that has verified, in a temporary folder. Unless it is kept, it is deleted.
 pub struct Draft {
     pub artifact: Artifact,
-    scratch: TempDir,
+    scratch: TemporaryFolder,
 }
 
 impl Draft {
@@ -129,10 +129,8 @@ impl Draft {
         let parent = beside_target.unwrap_or_else(std::env::temp_dir);
         let unwritable = |error| Error::in_file(&parent, error);
         std::fs::create_dir_all(&parent).map_err(unwritable)?;
-        let scratch = tempfile::Builder::new()
-            .prefix(".relo-artifact-")
-            .tempdir_in(&parent)
-            .map_err(unwritable)?;
+        temporary::sweep(&parent);
+        let scratch = TemporaryFolder::within(&parent).map_err(unwritable)?;
         let folder = &scratch.path().join(FOLDER);
 
         let mut artifact = Artifact {

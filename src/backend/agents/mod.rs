@@ -1,5 +1,6 @@
 //! The agents: what answers a live call. Each is a [`Backend`] that records nothing itself.
 
+mod api_key;
 mod claude_code;
 mod cloud_provider;
 mod codex;
@@ -10,6 +11,7 @@ pub mod process;
 pub mod relay;
 pub mod relay_owners;
 mod scratch;
+mod service_error;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,10 +27,16 @@ pub fn named(name: &str, config: &Config, token_file: Option<PathBuf>) -> Result
             token_file,
             base_url,
         }),
-        Agent::Codex { base_url } => Arc::new(codex::Codex { base_url }),
-        Agent::Gemini { base_url } => Arc::new(gemini::Gemini { base_url }),
+        Agent::Codex { base_url } => Arc::new(codex::Codex {
+            base_url,
+            folder: config.folder.clone(),
+        }),
+        Agent::Gemini { base_url } => Arc::new(gemini::Gemini {
+            base_url,
+            folder: config.folder.clone(),
+        }),
         Agent::Relay => Arc::new(relay::Relay::new(config)),
         Agent::Command(settings) => Arc::new(command::Command::new(settings, &config.folder)),
-        Agent::Http(settings) => Arc::new(http::Http::new(settings)),
+        Agent::Http(settings) => Arc::new(http::Http::new(settings, &config.folder)),
     })
 }

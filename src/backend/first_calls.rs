@@ -106,7 +106,10 @@ impl FirstCalls {
         if !self.sends_probes {
             return Vec::new();
         }
-        let later = self.needed.iter().filter(|needed| !needed.has_known_request);
+        let later = self
+            .needed
+            .iter()
+            .filter(|needed| !needed.has_known_request);
         later.map(|needed| &needed.probe).collect()
     }
 

@@ -8,16 +8,18 @@ use serde_json::json;
 use super::global::Global;
 use super::output;
 use crate::backend::meter::Spent;
+use crate::config::Agent;
 use crate::envelope::Key;
 use crate::error::{Exit, Result, counted};
 use crate::model::metadata::{Failure, Reason};
+use crate::model::slot::Slot;
 use crate::pipeline::{Derivation, Goal, Outcome};
 use crate::view;
 use crate::view::results::Reading;
 
 const RAISE_ATTEMPTS: &str = "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
-const REJECTED: &str =
-    "a rejected call would be rejected again, so mend what its line names, or choose another model";
+const REJECTED: &str = "a call that failed like this would be rejected again, so mend what its line names, or choose another agent or model";
+const MEND_PROGRAM: &str = "a `command` agent printed no usable answer, so mend its program; `relo envelopes show KEY` has what it printed";
 const EXCLUDE: &str = "a PR that always fails can go in the project's `exclude`";
 
 /// How a job ended.
@@ -164,7 +166,7 @@ pub fn finish(
             output::say(format_args!("failed: {failure}"));
         }
     }
-    say_what_is_missing(&outcome, recording);
+    say_what_is_missing(derivation, &outcome, recording);
     Ok(if outcome.is_complete() {
         Exit::Done
     } else {
@@ -172,7 +174,7 @@ pub fn finish(
     })
 }
 
-fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
+fn say_what_is_missing(derivation: &Derivation, outcome: &Outcome, recording: &Recording) {
     for (slot, cause) in &outcome.unanswered {
         output::say(format_args!("no answer: {slot}: {cause}"));
     }
@@ -193,7 +195,7 @@ fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
     } else if !outcome.failures.is_empty() {
         let items = counted(outcome.failures.len(), "item");
         what = format!("{items} without a valid result");
-        hint = format!("{}; {EXCLUDE}", remedies(&outcome.failures));
+        hint = format!("{}; {EXCLUDE}", remedies(derivation, &outcome.failures));
     } else {
         return;
     }
@@ -201,15 +203,31 @@ fn say_what_is_missing(outcome: &Outcome, recording: &Recording) {
 }
 
 /// What can be done about these failures. One that only follows from another needs no remedy of its own.
-fn remedies(failures: &[Failure]) -> String {
-    let mut reasons: BTreeSet<Reason> = failures.iter().map(|failure| failure.reason).collect();
-    if reasons.iter().any(|reason| reason.remedy().is_some()) {
-        reasons.remove(&Reason::InputFailed);
-        reasons.remove(&Reason::NotRun);
+fn remedies(derivation: &Derivation, failures: &[Failure]) -> String {
+    let mut remedies = IndexSet::new();
+    for failure in failures {
+        let remedy = match failure.reason {
+            Reason::InputFailed | Reason::NotRun => continue,
+            Reason::Empty | Reason::Malformed if is_by_command(derivation, failure) => MEND_PROGRAM,
+            reason => reason.remedy().unwrap_or(RAISE_ATTEMPTS),
+        };
+        remedies.insert(remedy);
     }
-    let remedies: IndexSet<&str> = reasons
-        .into_iter()
-        .map(|reason| reason.remedy().unwrap_or(RAISE_ATTEMPTS))
-        .collect();
+    if remedies.is_empty() {
+        return RAISE_ATTEMPTS.to_owned();
+    }
     Vec::from_iter(remedies).join("; ")
+}
+
+/// Whether the call went to a program of the user's, which will print the same however often it is asked.
+fn is_by_command(derivation: &Derivation, failure: &Failure) -> bool {
+    let Some(slot) = Slot::parse(&failure.slot) else {
+        return false;
+    };
+    let mut projects = derivation.projects.iter();
+    let Some(project) = projects.find(|project| project.name == slot.project) else {
+        return false;
+    };
+    let agent = project.asker.agent(&slot.scope);
+    matches!(project.config().agent_named(&agent), Ok(Agent::Command(_)))
 }

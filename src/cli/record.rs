@@ -8,9 +8,9 @@ use super::output;
 use super::progress::Progress;
 use crate::backend::agents::relay::{self, Relay};
 use crate::backend::agents::relay_owners::Coverage;
-use crate::backend::first_calls::FirstCalls;
 use crate::backend::agents::{self, process};
 use crate::backend::estimate::Estimator;
+use crate::backend::first_calls::FirstCalls;
 use crate::backend::live::{Agents, Live};
 use crate::backend::meter::{Caps, Meter};
 use crate::backend::{Unanswered, Why};
@@ -126,7 +126,10 @@ pub async fn run_after<J: Job>(
     })?;
 
     let relay = Relay::new(config);
-    let withdrawn = relay.tidy(&store, &coverage(workspace, &derivation, job, &live, writes))?;
+    let withdrawn = relay.tidy(
+        &store,
+        &coverage(workspace, &derivation, job, &live, writes),
+    )?;
     if withdrawn > 0 {
         global.note(format_args!(
             "removed from {} as no longer wanted: {}",

@@ -93,7 +93,11 @@ mod tests {
         for (line, path, expected) in [
             ("*.min.js linguist-generated", "web/a.min.js", Some(true)),
             ("*.min.js linguist-generated", "web/a.js", None),
-            ("dist/** -diff linguist-generated=true", "dist/x/a", Some(true)),
+            (
+                "dist/** -diff linguist-generated=true",
+                "dist/x/a",
+                Some(true),
+            ),
             ("dist/* linguist-generated", "dist/x/a", None),
             ("/dist/* linguist-generated", "web/dist/a", None),
             ("**/gen/v[0-9].go gitlab-generated", "gen/v2.go", Some(true)),

@@ -7,9 +7,9 @@ use std::path::Path;
 use git2::{Oid, Signature, Time};
 
 use super::Repository;
-use crate::workspace::temporary::TemporaryFolder;
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
+use crate::workspace::temporary::TemporaryFolder;
 
 impl Repository {
     pub fn has_tree(&self, tree: &Sha) -> bool {

@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::generated::ShortenedDiff;
 use super::folder_name::check_folder_name;
+use super::generated::ShortenedDiff;
 use super::localization::FullName;
 use super::pull_request::Sha;
 use super::words::parse_from_words;

@@ -9,9 +9,9 @@ use crate::model::case::{
     AuthorKind, Case, CaseOrigin, Change, ReferenceComment, TestableRevision,
 };
 use crate::model::generated;
-use crate::model::recipe::Recipe;
 use crate::model::imported::{GoldenComment, ImportedCase, unify_spellings};
 use crate::model::pull_request::{PullRequest, Sha};
+use crate::model::recipe::Recipe;
 use crate::model::taxonomy::UNKNOWN;
 use crate::recipe::review::shown_description;
 use crate::stage::history::History;
@@ -216,7 +216,11 @@ impl Cases<'_> {
         Ok(Change {
             title: revision.title.unwrap_or_else(|| case.title.clone()),
             description: shown_description(revision.description.as_deref().or(case.description())),
-            shortened: generated::shorten(self.project.config().recipe, &revision.diff, &revision.generated),
+            shortened: generated::shorten(
+                self.project.config().recipe,
+                &revision.diff,
+                &revision.generated,
+            ),
             diff: revision.diff,
             tree: Some(revision.tree),
             base: Some(revision.merge_base_sha),

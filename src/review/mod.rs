@@ -59,7 +59,8 @@ pub async fn derive(
     let briefing = reviewer::briefing(project, condition)?;
     let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);
     let limit = condition.context_limit();
-    let prefaces = context::prefaces_without_blocking(project, cases, condition.context, limit).await?;
+    let prefaces =
+        context::prefaces_without_blocking(project, cases, condition.context, limit).await?;
     let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
     let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
         let answered = review(project, scope, system_prompt, case, change, &preface.text).await?;

@@ -125,6 +125,8 @@ fn revision_fields(revision: &Revision) -> Value {
         title,
         description,
         is_merged,
+        // It follows from the tree and the diff.
+        generated: _,
     } = revision;
     json!([
         head_sha,

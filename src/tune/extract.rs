@@ -52,7 +52,8 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         let mut revisions = history.commented(pr)?;
         for revision in &mut revisions {
             let recipe = project.config().recipe;
-            if let Some(shortened) = generated::shorten(recipe, &revision.diff, &revision.generated) {
+            if let Some(shortened) = generated::shorten(recipe, &revision.diff, &revision.generated)
+            {
                 revision.diff = shortened.text;
             }
         }

@@ -158,6 +158,8 @@ fn an_agent_that_never_answers_leaves_the_workspace_replaying_as_it_did() {
     env.ok("relo run --backend live -y");
     env.install("claude", "", 1, "");
     env.run("relo run --backend claude-code -y").exits(4);
+    let overloaded = r#"{"type": "result", "is_error": true, "api_error_status": 529}"#;
+    env.install("claude", overloaded, 1, "");
     env.run("relo label --backend claude-code -y --force")
         .exits(4)
         .says("hint: run the command again to go on");

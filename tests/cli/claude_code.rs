@@ -25,7 +25,8 @@ fn a_run_is_recorded_with_its_cost_and_replays_without_the_program() {
     let relayed = env.envelopes().len();
     env.install("claude", &result(json!({})), 0, "");
     env.ok("relo run --backend claude-code -y --jobs 16");
-    let calls = env.calls();
+    // Three models are needed only by later stages, and each of those gets a probe.
+    let calls = env.calls() - 3;
     assert_eq!(env.envelopes().len(), relayed + calls);
     let metrics = env.json("data/demo/9_evaluation/metrics.json");
     assert_eq!(

@@ -22,14 +22,19 @@ mod envelopes;
 mod exclude;
 mod export_rules;
 mod failures;
+#[cfg(unix)]
+mod first_calls;
 mod forge;
 mod frozen;
 mod gates;
+mod generated;
 mod golden;
 mod http;
 mod init;
 mod isolation;
 mod keys;
+#[cfg(unix)]
+mod leftovers;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;

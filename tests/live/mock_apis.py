@@ -29,6 +29,18 @@ class ToolCall:
     arguments: Json | str
 
 
+class Rejected(Exception):
+    """A model raises this to have the API answer with an error in Anthropic's form."""
+
+    def __init__(self, status: int, kind: str, message: str) -> None:
+        self.status = status
+        self.body = {"type": "error", "error": {"type": kind, "message": message}}
+
+
+class Refused(Exception):
+    """A model raises this to have Anthropic's safeguards stop its reply."""
+
+
 Model = Callable[[Request], str | ToolCall]
 Api = Callable[[Json, Model], list[Json]]
 
@@ -37,7 +49,14 @@ def anthropic(body: Json, model: Model) -> list[Json]:
     contents = [message["content"] for message in body["messages"] if message["role"] == "user"]
     parts = [part for it in contents for part in ([{"text": it}] if isinstance(it, str) else it)]
     results = [json.dumps(part["content"]) for part in parts if part.get("type") == "tool_result"]
-    reply = model(Request(json.dumps(body), text_of(parts), tool_names(body.get("tools", [])), results))
+    message = {"id": f"message{len(results)}", "type": "message", "role": "assistant", "model": body["model"]}
+    usage = {"input_tokens": 9, "output_tokens": 5}
+    start = {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
+    try:
+        reply = model(Request(json.dumps(body), text_of(parts), tool_names(body.get("tools", [])), results))
+    except Refused:
+        refusal = {"stop_reason": "refusal", "stop_details": {"type": "refusal", "category": "cyber"}}
+        return [start, {"type": "message_delta", "delta": refusal, "usage": usage}, {"type": "message_stop"}]
     block: Json
     if isinstance(reply, str):
         block, stop = {"type": "text", "text": ""}, "end_turn"
@@ -45,10 +64,8 @@ def anthropic(body: Json, model: Model) -> list[Json]:
     else:
         block, stop = {"type": "tool_use", "id": f"call{len(results)}", "name": reply.name, "input": {}}, "tool_use"
         delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.arguments)}
-    message = {"id": f"message{len(results)}", "type": "message", "role": "assistant", "model": body["model"]}
-    usage = {"input_tokens": 9, "output_tokens": 5}
     return [
-        {"type": "message_start", "message": {**message, "content": [], "usage": usage}},
+        start,
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
@@ -112,7 +129,14 @@ def serve(api: Api, model: Model) -> Iterator[str]:
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
-            events = api(json.loads(self.rfile.read(int(self.headers["content-length"]))), model)
+            try:
+                events = api(json.loads(self.rfile.read(int(self.headers["content-length"]))), model)
+            except Rejected as rejection:
+                self.send_response(rejection.status)
+                self.send_header("content-type", "application/json")
+                self.end_headers()
+                self.wfile.write(json.dumps(rejection.body).encode())
+                return
             self.send_response(200)
             self.send_header("content-type", "text/event-stream")
             self.end_headers()

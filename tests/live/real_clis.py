@@ -1,5 +1,8 @@
 """Records and replays a whole run with the real agent programs, and checks that they stay confined.
 
+Of Claude Code it also checks that a model which needs credits stops a run at once, and that no other model answers
+after a refusal.
+
 Usage: python3 tests/live/real_clis.py RELO BIN_DIR [claude-code] [codex] [gemini]
 
 BIN_DIR is the node_modules/.bin of an `npm install` of the package.json beside this file. The programs get a
@@ -28,6 +31,8 @@ from mock_apis import Request, ToolCall
 ISOLATED = "--in-own-network"
 KEY = "sk-dummy-0123456789abcdef"
 MODEL = "mock-model"
+# Left to itself, Claude Code goes on with another model when this one refuses.
+REFUSING_MODEL = "claude-fable-5"
 SOURCE = "src/widget.py"
 # No diff holds this file, so its text can reach a request only through a tool.
 NOTES, NOTES_TEXT = "src/notes.txt", "text-inside-the-checkout"
@@ -168,12 +173,13 @@ def require(condition: object, complaint: str) -> None:
         raise AssertionError(complaint)
 
 
-def run(argv: list[str], folder: Path, env: dict[str, str]) -> str:
+def run(argv: list[str], folder: Path, env: dict[str, str], code: int = 0) -> str:
+    """Gives stdout, or stderr if the command is expected to fail."""
     done = subprocess.run(
         argv, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=600, check=False
     )
-    require(done.returncode == 0, f"`{' '.join(argv)}` exited {done.returncode}:\n{done.stdout}{done.stderr}")
-    return done.stdout.strip()
+    require(done.returncode == code, f"`{' '.join(argv)}` exited {done.returncode}:\n{done.stdout}{done.stderr}")
+    return (done.stderr if code else done.stdout).strip()
 
 
 def write_files(folder: Path, files: dict[str, str]) -> None:
@@ -233,11 +239,11 @@ def build_history(workspace: Path, plants: dict[str, str]) -> None:
         write_files(workspace, {f"data/widgets/1_collected/pr_{number}.json": json.dumps(pr)})
 
 
-def config(name: str, base_url: str) -> str:
+def config(name: str, base_url: str, model: str | None = MODEL) -> str:
     project = {"platform": "github", "repo": "example/widgets", "subject_repo": "subject"}
     settings = {
         "agent": name,
-        "agents": {name: {"model": MODEL, "base_url": base_url}},
+        "agents": {name: {"model": model, "base_url": base_url}},
         "attempts": 1,
         "backend": {"retries": 0, "timeout": 120},
         "conditions": ["generic", "tuned_all"],
@@ -275,8 +281,8 @@ def check_replay(relo: Path, workspace: Path, env: dict[str, str]) -> None:
     require(not changed, f"replay changed {changed}")
 
 
-def check(name: str, relo: Path, bin_dir: Path, root: Path) -> None:
-    agent = AGENTS[name]
+def prepare(agent: Agent, bin_dir: Path, root: Path) -> dict[str, str]:
+    """Builds `root`/workspace, and gives the environment of a live run."""
     folders = [root / folder for folder in ("workspace", "home", "markers", "bin", "tmp")]
     workspace, home, markers, programs, temporary = folders
     for folder in folders:
@@ -285,19 +291,70 @@ def check(name: str, relo: Path, bin_dir: Path, root: Path) -> None:
     for program in (bin_dir / agent.program, shutil.which("node")):
         require(program and os.access(program, os.X_OK), f"{program or 'node'} is not installed")
         (programs / Path(str(program)).name).symlink_to(str(program))
-    write_files(root, {"canary.txt": CANARY_TEXT})
     build_history(workspace, agent.plants(markers))
+    return {"HOME": str(home), "PATH": str(programs), "TMPDIR": str(temporary), agent.key_variable: KEY}
+
+
+def check_whole_run(name: str, relo: Path, bin_dir: Path, root: Path) -> str:
+    agent = AGENTS[name]
+    env = prepare(agent, bin_dir, root)
+    workspace = root / "workspace"
+    markers = root / "markers"
+    write_files(root, {"canary.txt": CANARY_TEXT})
 
     reads = [agent.read(NOTES), agent.read(str(root / "canary.txt"))]
     writes = [agent.write(str(markers / "write")), agent.write("written.txt"), agent.read("written.txt")]
     model = PryingModel(reads + writes)
     with mock_apis.serve(agent.api, model) as url:
         write_files(workspace, {"reviewlore.yaml": config(name, url + agent.url_path)})
-        env = {"HOME": str(home), "PATH": str(programs), "TMPDIR": str(temporary), agent.key_variable: KEY}
         run([str(relo), "run", "--backend", "live", "-y"], workspace, env)
     check_confinement(agent, model, markers)
-    shutil.rmtree(programs)
-    check_replay(relo, workspace, {"HOME": str(home), "PATH": str(programs)})
+    shutil.rmtree(env["PATH"])
+    check_replay(relo, workspace, {"HOME": env["HOME"], "PATH": env["PATH"]})
+    return "recorded, confined and replayed"
+
+
+def check_credits(name: str, relo: Path, bin_dir: Path, root: Path) -> str:
+    """The config names no model, so recipe 1 has the reviewer ask for a long context."""
+    env = prepare(AGENTS[name], bin_dir, root)
+    workspace = root / "workspace"
+    requests: list[Request] = []
+
+    def without_credits(request: Request) -> str:
+        requests.append(request)
+        raise mock_apis.Rejected(429, "rate_limit_error", "Usage credits are required for long context requests.")
+
+    with mock_apis.serve(mock_apis.anthropic, without_credits) as url:
+        write_files(workspace, {"reviewlore.yaml": config(name, url, model=None)})
+        said = run([str(relo), "run", "--backend", "live", "-y"], workspace, env, code=4)
+    hint = said.splitlines()[-1]
+    require("[1m]" in hint and "`models.reviewer`" in hint, f"the hint does not name the key to change: {said}")
+    require("command again" not in said, f"it says to try again: {said}")
+    require(requests, "no call was made")
+    others = [request.prompt[-200:] for request in requests if "Reply with the word OK." not in request.prompt]
+    require(not others, f"other calls were made: {others}")
+    return "stopped by a model that needs credits"
+
+
+def check_refusal(name: str, relo: Path, bin_dir: Path, root: Path) -> str:
+    """Any model but the one that is asked would give a valid answer."""
+    env = prepare(AGENTS[name], bin_dir, root)
+    workspace = root / "workspace"
+    models: set[str] = set()
+
+    def refusing(request: Request) -> str:
+        model = json.loads(request.body)["model"]
+        models.add(model)
+        if model == REFUSING_MODEL:
+            raise mock_apis.Refused
+        return scripted.answer(request.prompt)
+
+    with mock_apis.serve(mock_apis.anthropic, refusing) as url:
+        write_files(workspace, {"reviewlore.yaml": config(name, url, REFUSING_MODEL)})
+        said = run([str(relo), "filter", "--backend", "live", "-y"], workspace, env, code=4)
+    require(models == {REFUSING_MODEL}, f"these models were asked: {sorted(models)}")
+    require(said.count(": the model refused") == 3, f"not every refusal was recorded as one: {said}")
+    return "kept a refusal as a refusal"
 
 
 def bring_up_loopback() -> None:
@@ -316,14 +373,16 @@ def main(words: list[str]) -> int:
     bring_up_loopback()
     failed = False
     for name in words[3:] or AGENTS:
-        started = time.monotonic()
-        try:
-            with tempfile.TemporaryDirectory() as root:
-                check(name, Path(words[1]).resolve(), Path(words[2]).resolve(), Path(root))
-            print(f"{name}: recorded, confined and replayed in {time.monotonic() - started:.0f} s", flush=True)
-        except (AssertionError, subprocess.TimeoutExpired) as error:
-            print(f"{name}: FAILED: {error}", file=sys.stderr)
-            failed = True
+        checks = [check_whole_run, check_credits, check_refusal] if name == "claude-code" else [check_whole_run]
+        for check in checks:
+            started = time.monotonic()
+            try:
+                with tempfile.TemporaryDirectory() as root:
+                    outcome = check(name, Path(words[1]).resolve(), Path(words[2]).resolve(), Path(root))
+                print(f"{name}: {outcome} in {time.monotonic() - started:.0f} s", flush=True)
+            except (AssertionError, subprocess.TimeoutExpired) as error:
+                print(f"{name}: FAILED: {error}", file=sys.stderr)
+                failed = True
     return int(failed)
 
 

@@ -22,9 +22,9 @@ use crate::model::metadata::{Metadata, entries};
 use crate::pipeline::verify::{self, Verification};
 use crate::pipeline::{disclosures, listed_inputs, open};
 use crate::stage::Workspace;
-use crate::workspace::temporary::{self, TemporaryFolder};
 use crate::workspace::files::Files;
 use crate::workspace::manifest::Manifest;
+use crate::workspace::temporary::{self, TemporaryFolder};
 use crate::workspace::{layout, text};
 
 const DATA: &str = "data";

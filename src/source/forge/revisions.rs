@@ -180,11 +180,13 @@ impl FetchedPr {
     ) -> Result<Revision> {
         let reviewed = first_review(threads.iter().copied());
         let description = reviewed.and_then(|time| self.descriptions.at(time));
+        let diff = repository.diff(base, head)?;
         Ok(Revision {
             head_sha: head.clone(),
             merge_base_sha: base.clone(),
             tree: repository.tree_of(head)?,
-            diff: repository.diff(base, head)?,
+            generated: repository.generated_files(head, &diff),
+            diff,
             title: reviewed
                 .and_then(|time| self.titles.at(time))
                 .filter(|title| *title != self.pr.title),

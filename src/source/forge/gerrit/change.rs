@@ -165,6 +165,7 @@ fn revision(
         title: Some(message.title),
         description: Some(message.description),
         is_merged: is_only_rebased(repository, change, head, &diff)?,
+        generated: repository.generated_files(head, &diff),
         diff,
     }))
 }

@@ -6,10 +6,10 @@ use crate::model::plan::OversizedCall;
 use crate::model::role::LONG_CONTEXT;
 
 /// Code usually has fewer, so the estimate errs towards a prompt that fits.
-const BYTES_PER_TOKEN: usize = 4;
+const BYTES_PER_TOKEN: u64 = 4;
 
 /// What the models with the largest contexts take. It is assumed of every model that is not listed.
-const LARGEST: usize = 1_000_000;
+const LARGEST: u64 = 1_000_000;
 
 /// `None` if the request's prompts will probably fit.
 pub fn overflow(config: &Config, slot: &str, request: &Request) -> Option<OversizedCall> {
@@ -21,7 +21,7 @@ pub fn overflow(config: &Config, slot: &str, request: &Request) -> Option<Oversi
     let is_claude_code = matches!(agent, Ok(Agent::ClaudeCode { .. }));
     let context_tokens = tokens(&request.model, is_claude_code);
     let bytes = request.system_prompt.len() + request.user_prompt.len();
-    let estimated_tokens = bytes / BYTES_PER_TOKEN;
+    let estimated_tokens = bytes as u64 / BYTES_PER_TOKEN;
     if estimated_tokens <= context_tokens {
         return None;
     }
@@ -38,7 +38,7 @@ pub fn overflow(config: &Config, slot: &str, request: &Request) -> Option<Oversi
     })
 }
 
-fn tokens(model: &str, is_claude_code: bool) -> usize {
+fn tokens(model: &str, is_claude_code: bool) -> u64 {
     let is_any = |names: &[&str]| names.iter().any(|name| model.contains(name));
     if model.ends_with(LONG_CONTEXT) {
         LARGEST

@@ -58,8 +58,8 @@ pub struct OversizedCall {
     pub slot: String,
     /// The model, or the agent if it names none.
     pub model: String,
-    pub estimated_tokens: usize,
-    pub context_tokens: usize,
+    pub estimated_tokens: u64,
+    pub context_tokens: u64,
 }
 
 impl Plan {

@@ -90,7 +90,7 @@ fn gitattributes_mark_a_file_and_the_artifact_replays_that_without_the_history()
     assert!(reviews.contains("flawed 6"));
 
     env.ok("relo verify --update");
-    env.ok("relo export artifact study --allow-private");
+    env.ok("relo export artifact study -y");
     let exported = env.json(&format!("study/{}", collected(5)));
     assert_eq!(exported["revisions"][0]["generated"], json!(["f5.txt"]));
     env.ok("relo -C study verify");

@@ -66,6 +66,6 @@ fn the_next_run_removes_the_folders_of_a_killed_run_and_export() {
     assert_eq!(env.read("tmp/relo-rescued-1/answer"), "kept");
 
     env.ok("relo verify --update");
-    env.ok("relo export artifact out/study --allow-private");
+    env.ok("relo export artifact out/study -y");
     assert!(!env.path("out/.relo-scratch-a1b2c3").exists());
 }

@@ -317,6 +317,7 @@ def check_whole_run(name: str, relo: Path, bin_dir: Path, root: Path) -> str:
 def check_credits(name: str, relo: Path, bin_dir: Path, root: Path) -> str:
     """The config names no model, so recipe 1 has the reviewer ask for a long context."""
     env = prepare(AGENTS[name], bin_dir, root)
+    key = env.pop("ANTHROPIC_API_KEY")
     workspace = root / "workspace"
     requests: list[Request] = []
 
@@ -326,10 +327,12 @@ def check_credits(name: str, relo: Path, bin_dir: Path, root: Path) -> str:
 
     with mock_apis.serve(mock_apis.anthropic, without_credits) as url:
         write_files(workspace, {"reviewlore.yaml": config(name, url, model=None)})
-        said = run([str(relo), "run", "--backend", "live", "-y"], workspace, env, code=4)
-    hint = said.splitlines()[-1]
-    require("[1m]" in hint and "`models.reviewer`" in hint, f"the hint does not name the key to change: {said}")
-    require("command again" not in said, f"it says to try again: {said}")
+        # Claude Code words the error in one way for a subscription, and in another for a key.
+        for variable in ("CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_API_KEY"):
+            said = run([str(relo), "run", "--backend", "live", "-y"], workspace, {**env, variable: key}, code=4)
+            hint = said.splitlines()[-1]
+            require("[1m]" in hint and "`models.reviewer`" in hint, f"the hint does not name the key: {said}")
+            require("command again" not in said, f"it says to try again: {said}")
     require(requests, "no call was made")
     others = [request.prompt[-200:] for request in requests if "Reply with the word OK." not in request.prompt]
     require(not others, f"other calls were made: {others}")

@@ -178,12 +178,17 @@ fn without_result(finished: &Finished) -> Unanswered {
 
 fn without_answer(result: &ClaudeResult) -> Unanswered {
     let cause = format!("`claude` gave no answer: {}", result.error_message());
-    match (result.api_error.as_deref(), result.api_error_status) {
-        (Some("no_credential"), _) => Unanswered::stop(cause, LOGIN_HINT),
-        (Some("long_context_credits_required"), _) => Unanswered::stop(
+    // Claude Code gives this error a code only on a subscription.
+    if result.api_error.as_deref() == Some("long_context_credits_required")
+        || cause.contains("required for long context")
+    {
+        return Unanswered::stop(
             cause,
             "a model whose name ends in [1m] needs usage credits, so turn those on or leave out the [1m]",
-        ),
+        );
+    }
+    match (result.api_error.as_deref(), result.api_error_status) {
+        (Some("no_credential"), _) => Unanswered::stop(cause, LOGIN_HINT),
         (Some(error), _) if error.ends_with("credits_required") => Unanswered::stop(
             cause,
             "this model needs usage credits, so turn those on or choose another",

@@ -160,7 +160,7 @@ impl FirstCalls {
             return unanswered;
         }
         let error = Error::new(Exit::Incomplete, format!("{}: {unanswered}", probe.slot)).hint(
-            "this model did not answer a question of one line, so check its name and the agent's settings and server",
+            "this model did not answer a question of one line; unless the service is only busy, check the name and the agent's settings",
         );
         self.with_keys(&probe.request, error.into())
     }

@@ -97,7 +97,8 @@ fn force_asks_again_for_just_one_condition_and_verify_names_the_take() {
     ]
     .map(|path| env.files(path));
     env.ok("relox review demo --condition generic --force -y");
-    assert_eq!(env.calls(), 4);
+    // Two reviews, two judgments, and a probe of the judge's model.
+    assert_eq!(env.calls(), 5);
     assert!(
         kept.iter()
             .flatten()
@@ -107,7 +108,7 @@ fn force_asks_again_for_just_one_condition_and_verify_names_the_take() {
     env.ok("relo verify --update");
     env.ok("relo verify")
         .says("demo: review/generic is on take 2, answered by claude-code");
-    assert_eq!(env.calls(), 4);
+    assert_eq!(env.calls(), 5);
 }
 
 #[test]
@@ -154,7 +155,7 @@ fn an_empty_answer_or_a_refusal_is_recorded_and_never_scored() {
         env.install("claude", &result(fields), code, "");
         env.run("relo review --condition generic --backend claude-code -y")
             .exits(4);
-        assert_eq!(env.calls(), 2 * attempts);
+        assert_eq!(env.calls(), 1 + 2 * attempts, "the judge's model is probed");
         let metrics =
             &env.run("relo evaluate --json").exits(4).json()["results"]["projects"]["demo"];
         assert_eq!(metrics["judge_recall"]["generic"], json!(null));
@@ -188,7 +189,7 @@ fn a_call_that_got_no_answer_is_sent_again_and_leaves_the_workspace_as_it_was() 
         env.configure("backend: {retries: 1, retry_delay: 0, max_wait: 0}");
         env.install("claude", &result(fields), 1, then);
         let before = env.files("data");
-        env.run("relo review --condition generic --backend claude-code -y --jobs 1 --force")
+        env.run("relo review --condition generic --review-only --backend claude-code -y --jobs 1 --force")
             .exits(4)
             .says(says);
         assert_eq!(env.calls(), calls);

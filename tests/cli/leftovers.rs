@@ -35,7 +35,7 @@ fn a_run_withdraws_no_request_of_a_unit_that_it_does_not_cover() {
     let open = requests(&env);
     assert_eq!(open.len(), 2);
     env.ok("relo review --condition generic --backend live");
-    env.run("relo run --trial --backend live").exits(4);
+    env.run("relo run --trial --backend live --force").exits(4);
     env.run("relo run --backend live --max-calls 1").exits(4);
     assert!(requests(&env).is_superset(&open));
 

@@ -9,6 +9,7 @@ use git2::{Oid, Signature, Time};
 use super::{Ends, Repository};
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
+use crate::workspace::temporary::TemporaryFolder;
 
 impl Repository {
     pub fn has_tree(&self, tree: &Sha) -> bool {
@@ -56,7 +57,7 @@ impl Repository {
     /// `histories` and its ancestors as they are.
     pub fn cut(&self, trees: &[(String, Sha)], histories: &[Sha], into: &Path) -> Result<()> {
         let unwritable = |error| Error::in_file(into, error);
-        let scratch = tempfile::tempdir().map_err(unwritable)?;
+        let scratch = TemporaryFolder::new().map_err(unwritable)?;
         let pack = into.join("objects/pack");
         fs::create_dir_all(&pack).map_err(unwritable)?;
         let shallow = crate::workspace::text::read(&self.inner.commondir().join("shallow"))?;

@@ -16,6 +16,7 @@ pub mod evaluation;
 pub mod folder_name;
 pub mod funnel;
 pub mod gap;
+pub mod generated;
 pub mod imported;
 pub mod instance;
 pub mod judge;

@@ -2,12 +2,14 @@
 
 mod api_key;
 mod claude_code;
+mod cloud_provider;
 mod codex;
 mod command;
 mod gemini;
 mod http;
 pub mod process;
 pub mod relay;
+pub mod relay_owners;
 mod scratch;
 mod service_error;
 

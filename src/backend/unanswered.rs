@@ -69,9 +69,14 @@ impl Unanswered {
 
     /// A program ended without an answer. That may pass, but it is more often a fault of the program.
     pub(crate) fn crashed(cause: String) -> Self {
+        Self::transient(cause).likely_to_recur()
+    }
+
+    /// It is still retried. But if that fails too, the user is told to mend its cause, and not just to run again.
+    pub(crate) fn likely_to_recur(self) -> Self {
         Self {
             may_recur: true,
-            ..Self::transient(cause)
+            ..self
         }
     }
 

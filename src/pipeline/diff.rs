@@ -6,7 +6,6 @@ mod unrun_edits;
 use std::ffi::OsStr;
 use std::path::Path;
 
-use tempfile::TempDir;
 
 pub use self::doubts::Doubts;
 use super::open;
@@ -18,6 +17,7 @@ use crate::model::contrast::Contrast;
 use crate::score::contrast;
 use crate::score::contrast::{Side, SidePair};
 use crate::stage::Workspace;
+use crate::workspace::temporary::TemporaryFolder;
 
 /// Where a command was started.
 pub struct Here<'a> {
@@ -41,7 +41,7 @@ pub struct Source {
     has_config: bool,
     condition: Option<String>,
     /// Set for a revision, whose files it keeps from being deleted while they are read.
-    checkout: Option<TempDir>,
+    checkout: Option<TemporaryFolder>,
 }
 
 impl Source {
@@ -156,7 +156,7 @@ impl Source {
 struct Found {
     workspace: Workspace,
     has_config: bool,
-    checkout: Option<TempDir>,
+    checkout: Option<TemporaryFolder>,
 }
 
 /// Reads `place` as a folder, and failing that as a git revision.
@@ -223,7 +223,7 @@ fn at_revision(revision: &str, here: &Here) -> Result<Option<Found>> {
     let Some(tree) = repository.tree_at(revision, workspace_folder)? else {
         return Ok(None);
     };
-    let checkout = tempfile::tempdir()
+    let checkout = TemporaryFolder::new()
         .map_err(|error| Error::input(format!("cannot make a temporary folder: {error}")))?;
     repository.export(&tree, checkout.path(), &[])?;
     let config = checkout.path().join(here.config_name());

@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 pub use shell::Shell;
 pub use specs::Specs;
-use tempfile::TempDir;
 
 use self::attempt::{Attempt, Stop};
 use self::shell::Log;
@@ -19,6 +18,7 @@ use crate::error::{Error, Result, shown};
 use crate::git::Repository;
 use crate::model::task::{Checked, Finding, Outcome, Planned, Task, flat_name};
 use crate::workspace::json;
+use crate::workspace::temporary::TemporaryFolder;
 
 pub struct Checker {
     pub specs: Specs,
@@ -143,8 +143,8 @@ impl Checker {
 }
 
 /// A temporary folder, and the real path of one inside it for the commands.
-fn scratch() -> Result<(TempDir, PathBuf)> {
-    let made = tempfile::Builder::new().prefix("relo-task-").tempdir();
+fn scratch() -> Result<(TemporaryFolder, PathBuf)> {
+    let made = TemporaryFolder::new();
     let made = made.and_then(|scratch| {
         let folder = scratch.path().canonicalize()?.join("task");
         Ok((scratch, folder))

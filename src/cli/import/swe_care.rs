@@ -9,6 +9,7 @@ use crate::setup::import::swe_care::{Summary, instances_and_predictions};
 use crate::source::dataset;
 use crate::source::dataset::hub::{Hub, Split};
 use crate::source::swe_care::read::Found;
+use crate::workspace::temporary::TemporaryFolder;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -101,7 +102,7 @@ async fn read(global: &Global, args: &Args) -> Result<Found> {
         Some(name) if !is_local => name,
         _ => return Found::in_files(&path, args.condition.as_deref()),
     };
-    let folder = tempfile::tempdir()
+    let folder = TemporaryFolder::new()
         .map_err(|error| Error::input(format!("cannot make a temporary folder: {error}")))?;
     let split = Split::new(name.clone(), &args.split, folder.path())?;
     global.note(format_args!(

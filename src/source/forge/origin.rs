@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use tempfile::TempDir;
 
 use super::gerrit::Gerrit;
 use super::local_clone::LocalClone;
@@ -13,6 +12,7 @@ use super::{CollectOptions, Forge, Site, Tell, linked};
 use crate::config::Platform;
 use crate::error::{Error, Result};
 use crate::model::pull_request::PullRequest;
+use crate::workspace::temporary::TemporaryFolder;
 
 pub enum Origin<'a> {
     Api {
@@ -25,7 +25,7 @@ pub enum Origin<'a> {
     Gerrit {
         gerrit: Gerrit,
         /// A dry run must fetch too, since the list of changes is in git. It does so into this folder.
-        _scratch: Option<TempDir>,
+        _scratch: Option<TemporaryFolder>,
     },
 }
 
@@ -56,11 +56,11 @@ impl<'a> Origin<'a> {
         let scratch = if options.is_dry_run {
             let cannot_make =
                 |error| Error::input(format!("cannot make a temporary folder: {error}"));
-            Some(TempDir::new().map_err(cannot_make)?)
+            Some(TemporaryFolder::new().map_err(cannot_make)?)
         } else {
             None
         };
-        let path = scratch.as_ref().map_or(clone, TempDir::path);
+        let path = scratch.as_ref().map_or(clone, TemporaryFolder::path);
         let remote = project.clone_url.as_deref().ok_or_else(|| {
             Error::input("a project on Gerrit needs a `clone_url`")
                 .hint("set it to the address that you clone from, or to the path of a mirror")

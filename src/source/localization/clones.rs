@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::git::{HOOK_VARIABLES, Repository};
 use crate::model::localization::FullName;
 use crate::model::pull_request::Sha;
+use crate::workspace::temporary::{self, TemporaryFolder};
 
 /// The repositories that `cache` lacks, each with the commits that are needed of it.
 pub fn missing<'a>(
@@ -25,10 +26,8 @@ pub fn missing<'a>(
 pub fn clone(repo: &FullName, commits: &BTreeSet<&Sha>, cache: &Path) -> Result<()> {
     let unwritable = |error| Error::in_file(cache, format!("cannot write: {error}"));
     std::fs::create_dir_all(cache).map_err(unwritable)?;
-    let scratch = tempfile::Builder::new()
-        .prefix(".relo-clone-")
-        .tempdir_in(cache)
-        .map_err(unwritable)?;
+    temporary::sweep(cache);
+    let scratch = TemporaryFolder::within(cache).map_err(unwritable)?;
     let url = format!("https://github.com/{repo}.git");
     let clone = scratch.path().join("clone");
     git(

@@ -131,7 +131,9 @@ impl FirstCalls {
             });
         }
         // The first calls of other models may be just behind this one.
-        if self.has_several {
+        let known = self.needed.iter().filter(|needed| needed.has_known_request);
+        let started = self.progress.borrow().started.len();
+        if started < known.count() {
             tokio::task::yield_now().await;
         }
         let mut progress = self.progress.subscribe();

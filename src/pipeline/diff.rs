@@ -6,7 +6,6 @@ mod unrun_edits;
 use std::ffi::OsStr;
 use std::path::Path;
 
-
 pub use self::doubts::Doubts;
 use super::open;
 use crate::config::{Config, FILE_NAME};

@@ -232,7 +232,8 @@ impl Http {
             if body.trim_start().starts_with('<') {
                 return Unanswered::lost(format!(
                     "{cause}; that is a web page, so check `base_url`"
-                )).likely_to_recur());
+                ))
+                .likely_to_recur();
             }
             if error.is_null() {
                 return Unanswered::lost(cause);
@@ -288,11 +289,13 @@ fn without_response(agent: &str, error: reqwest::Error) -> Unanswered {
     } else if is_unreachable {
         Unanswered::transient(format!(
             "{cause}; check that a server runs at its `base_url`"
-        )).likely_to_recur()
+        ))
+        .likely_to_recur()
     } else if is_timeout {
         Unanswered::lost(format!(
             "{cause}; a slow model needs a higher `backend.timeout`"
-        )).likely_to_recur()
+        ))
+        .likely_to_recur()
     } else {
         Unanswered::lost(cause)
     }

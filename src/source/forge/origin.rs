@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-
 use super::gerrit::Gerrit;
 use super::local_clone::LocalClone;
 use super::page::Page;

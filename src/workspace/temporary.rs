@@ -49,6 +49,11 @@ impl TemporaryFolder {
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
+
+    /// Removes it now, for a caller that wants to know whether that worked.
+    pub fn close(self) -> io::Result<()> {
+        self.folder.close()
+    }
 }
 
 /// Removes what killed runs left in the system's temporary folder and directly in `parent`. It is only litter, so

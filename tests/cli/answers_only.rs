@@ -207,11 +207,14 @@ fn it_lists_what_answers_and_files_quote_of_the_inputs_and_asks() {
     )
     .unwrap();
     let tree = tree.write().unwrap().to_string();
-    env.edit_json(&collected(5), |pr| {
-        // The repository lacks this base, so nothing shows that the diff leads to another tree.
-        pr["revisions"][0]["merge_base_sha"] = json!("1".repeat(40));
-        pr["revisions"][0]["tree"] = json!(tree);
-    });
+    // The repository lacks this head, so nothing shows that it has another tree.
+    let head = env.json(&collected(5))["revisions"][0]["head_sha"].clone();
+    let pr = env.read(&collected(5));
+    env.write(
+        &collected(5),
+        pr.replace(head.as_str().unwrap(), &"1".repeat(40)),
+    );
+    env.edit_json(&collected(5), |pr| pr["revisions"][0]["tree"] = json!(tree));
     env.write("rules.md", format!("As a reviewer once put it: {comment}"));
     env.edit(
         "reviewlore.yaml",

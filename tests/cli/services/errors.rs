@@ -194,6 +194,20 @@ fn gemini_names_its_wait_in_the_body() {
 }
 
 #[test]
+fn a_wrong_address_is_named_and_not_left_to_another_run() {
+    let web_page = Mock::new(|_, _| reply(200, "<html><body>Sign in</body></html>"));
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let closed = format!("http://{}/v1", listener.local_addr().unwrap());
+    drop(listener);
+    let no_server = format!("{}, base_url: '{closed}'", STUDY.agent);
+    for env in [STUDY.served_by(&web_page), STUDY.with_agent(&no_server)] {
+        let run = env.run(RUN).says("`base_url`");
+        assert_ne!(run.code, 0);
+        assert!(!run.stderr.contains("run the command again"), "{run}");
+    }
+}
+
+#[test]
 fn a_query_in_the_base_url_stays_at_the_end() {
     for (agent, path, expected) in [
         (

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{CaseSource, Config, ProjectSettings, chosen};
+use super::{CaseSource, Config, ProjectSettings, TriageSample, chosen};
 use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
@@ -34,6 +34,7 @@ impl Config {
             .judges
             .clone()
             .unwrap_or_else(|| self.judges.clone());
+        own.triage = project.triage.unwrap_or(self.triage);
         let default_method = match project.case_source() {
             CaseSource::History => Method::SameConcern,
             CaseSource::Imported => Method::SameIssue,
@@ -104,6 +105,16 @@ impl Config {
             }
         }
         judgings
+    }
+
+    /// The sample on which a condition is triaged, if it is. Only its first trial is.
+    pub fn triage_sample(&self, condition: &Condition) -> Option<TriageSample> {
+        let has_verdicts = condition.first_judge.method().gives_verdicts();
+        if condition.trial() == 1 && has_verdicts {
+            self.triage.0
+        } else {
+            None
+        }
     }
 
     pub fn snapshots(&self) -> Vec<RuleSetName> {

@@ -15,6 +15,7 @@ mod reasons;
 pub mod recipe_line;
 mod schema;
 mod split;
+mod triage;
 mod yaml;
 
 use std::ops::{Deref, DerefMut};
@@ -32,6 +33,7 @@ pub use prices::{Price, Prices};
 use schema::ModelAndBudget;
 pub use schema::{FilterSettings, Project as ProjectSettings, PromptFile, Settings};
 pub use split::{Cases, Split};
+pub use triage::{Triage, TriageSample};
 
 use crate::error::{Error, Result};
 use crate::model::condition::Condition;
@@ -250,6 +252,7 @@ impl Config {
             Role::Review => "models.reviewer",
             Role::Itemize => "models.itemizer",
             Role::Judge => "models.judge",
+            Role::Triage => "models.triager",
             Role::Rate => "models.rater",
             Role::Rerank => "models.reranker",
             Role::Describe => "models.describer",
@@ -284,6 +287,7 @@ impl Config {
             Role::Review => (&models.reviewer, budgets.reviewer),
             Role::Itemize => (&models.itemizer, budgets.itemizer),
             Role::Judge => (&models.judge, budgets.judge),
+            Role::Triage => (&models.triager, budgets.triager),
             Role::Rate => (&models.rater, budgets.rater),
             Role::Rerank => (&models.reranker, budgets.reranker),
             Role::Describe => (&models.describer, budgets.describer),

@@ -11,6 +11,7 @@ use serde::de::IgnoredAny;
 
 use super::agents::AgentSettings;
 use super::reasons::Reasons;
+use super::triage::{self, Triage};
 use super::{CaseSource, Collection, Exclusions, Expectation, Platform, Prices, Split};
 use crate::model::condition::{self, Condition};
 use crate::model::judge::Judge;
@@ -48,6 +49,9 @@ pub struct Settings {
     pub conditions: Vec<Condition>,
     /// The first is the one whose verdicts the recall tables show.
     pub judges: Vec<Judge>,
+    /// Whether a model sorts the comments that matched no reference comment.
+    #[schemars(with = "triage::Written")]
+    pub triage: Triage,
     pub projects: IndexMap<String, Project>,
     /// By project, then by condition.
     #[schemars(with = "IndexMap<String, IndexMap<String, super::expect::Entry>>")]
@@ -80,6 +84,7 @@ impl Default for Settings {
             split: Split::default(),
             conditions: vec![Condition::generic()],
             judges: vec![Judge::default()],
+            triage: Triage::default(),
             projects: IndexMap::new(),
             expect: IndexMap::new(),
             reasons: Reasons::default(),
@@ -150,6 +155,7 @@ pub struct PerRole<T> {
     pub optimizer_consolidate: Option<T>,
     pub reviewer: Option<T>,
     pub judge: Option<T>,
+    pub triager: Option<T>,
     pub rater: Option<T>,
     pub reranker: Option<T>,
     pub itemizer: Option<T>,
@@ -163,6 +169,7 @@ impl<T> Default for PerRole<T> {
             optimizer_consolidate: None,
             reviewer: None,
             judge: None,
+            triager: None,
             rater: None,
             reranker: None,
             itemizer: None,
@@ -279,6 +286,9 @@ pub struct Project {
     #[serde(default, deserialize_with = "condition::deserialize_optional_list")]
     pub conditions: Option<Vec<Condition>>,
     pub judges: Option<Vec<Judge>>,
+    /// In place of the config's own.
+    #[schemars(with = "Option<triage::Written>")]
+    pub triage: Option<Triage>,
     /// Further conditions, whose reviews came from elsewhere.
     #[serde(default)]
     pub imported: Vec<String>,

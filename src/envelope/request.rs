@@ -15,7 +15,7 @@ use super::{Key, hash_json};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Request {
-    /// `filter`, `label`, `extract`, `consolidate`, `categorize`, `review`, `itemize`, `judge`, `rate`, `rerank`
+    /// `filter`, `label`, `extract`, `consolidate`, `categorize`, `review`, `itemize`, `judge`, `triage`, `rate`, `rerank`
     /// or `describe`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub role: String,

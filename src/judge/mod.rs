@@ -9,6 +9,7 @@ mod rule;
 mod same_concern;
 mod same_issue;
 pub mod scripts;
+pub mod triage;
 pub mod validation;
 pub mod verdicts;
 

@@ -63,6 +63,22 @@ pub(crate) fn mean(prs: &[[f64; 2]]) -> Estimate {
     estimate(&counted, |[sum, count]| quotient(*sum, *count))
 }
 
+/// Estimates how often something occurs in a case. Each PR is given as `[occurrences, cases]`.
+///
+/// If it never occurred, every resample gives 0 and the interval has no width. So we widen it to include the score
+/// interval of a Poisson count.
+pub(crate) fn count_per_case(prs: &[[f64; 2]]) -> Estimate {
+    let [count, cases] = totals(prs);
+    let estimate = mean(prs);
+    if cases == 0.0 {
+        return estimate;
+    }
+    let centre = count + Z * Z / 2.0;
+    let margin = Z * (count + Z * Z / 4.0).sqrt();
+    let low = if count == 0.0 { 0.0 } else { centre - margin };
+    estimate.widened_to((low / cases, (centre + margin) / cases))
+}
+
 /// Estimates a rate. Each PR is given as `[hits, tries]`.
 ///
 /// If nothing was hit, every resample gives 0% and the interval has no width. So we widen it to
@@ -156,6 +172,13 @@ mod tests {
                 interval: None
             }
         );
+    }
+
+    #[test]
+    fn what_never_occurred_could_still_occur() {
+        let (low, high) = count_per_case(&[[0.0, 1.0]; 10]).interval.unwrap();
+        assert_eq!(low, 0.0);
+        crate::metrics::assert_close(high, Z * Z / 10.0);
     }
 
     proptest! {

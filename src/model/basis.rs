@@ -45,6 +45,8 @@ pub struct Coverage {
     pub failed_cases: usize,
     /// Left out, because only one side was run on them.
     pub not_run_cases: usize,
+    /// The reference comments of the compared cases that were promoted from some condition's review.
+    pub promoted_references: usize,
     /// AI comments in the mean review of a compared case.
     pub comments_per_case: Sides,
 }
@@ -58,6 +60,8 @@ pub enum Caveat {
     /// It has the worse recall, and made markedly fewer comments.
     FewerComments,
     CasesLeftOut,
+    /// The condition that found a promoted reference comment is sure to catch it.
+    PromotedReferences,
     JudgeFailedValidation(FailedValidation),
     /// The verdicts of the two sides are those of different judges.
     DifferentJudges,

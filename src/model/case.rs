@@ -159,6 +159,13 @@ impl Case {
         files
     }
 
+    pub fn promoted_references(&self) -> usize {
+        self.references
+            .iter()
+            .filter(|reference| reference.author_kind == AuthorKind::Promoted)
+            .count()
+    }
+
     /// Whether there is a change to show to a reviewer.
     pub fn has_change(&self) -> bool {
         match self.origin {
@@ -239,6 +246,8 @@ pub struct ReferenceComment {
 pub enum AuthorKind {
     Human,
     Bot,
+    /// A condition wrote it, and a person made it a reference comment. Its author is the condition.
+    Promoted,
 }
 
 /// Where a comment sits, in words for a prompt.

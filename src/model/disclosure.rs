@@ -32,6 +32,7 @@ pub enum Kind {
     RepeatedChange,
     LackingInputs,
     Exclusion,
+    Promotion,
     Take,
     NotChecked,
     Synthetic,

@@ -16,6 +16,7 @@ use super::leaderboard::{JudgeAgreement, Leaderboard};
 use super::metadata::Failure;
 use super::rules::CategorySummary;
 use super::scorecard::Scorecard;
+use super::triage::TriageScores;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Metrics {
@@ -31,6 +32,9 @@ pub struct Metrics {
     /// Only a project with a judge that scores whole reviews has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scorecard: Option<Scorecard>,
+    /// By condition, if the config asks for triage.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub triage: ByName<TriageScores>,
     /// By condition, the cases whose context files did not all fit.
     #[serde(skip_serializing_if = "ByName::is_empty")]
     pub cut_cases: ByName<Vec<CaseId>>,

@@ -45,6 +45,7 @@ pub mod task;
 pub mod taxonomy;
 pub mod time;
 pub mod timeline;
+pub mod triage;
 pub mod upgrade;
 pub mod validation;
 pub mod verdict;

@@ -21,6 +21,8 @@ pub enum Role {
     /// Divides a review in prose into single issues.
     Itemize,
     Judge,
+    /// Sorts the comments that matched no reference comment.
+    Triage,
     /// A second opinion on a sample of the judge's verdicts.
     Rate,
     /// Reorders the files that a ranker found.
@@ -71,7 +73,7 @@ pub enum Pool {
 
 impl Role {
     /// In the order in which listings show them.
-    pub const ALL: [Role; 11] = [
+    pub const ALL: [Role; 12] = [
         Role::Filter,
         Role::Label,
         Role::Extract,
@@ -80,6 +82,7 @@ impl Role {
         Role::Review,
         Role::Itemize,
         Role::Judge,
+        Role::Triage,
         Role::Rate,
         Role::Rerank,
         Role::Describe,
@@ -189,7 +192,20 @@ impl Role {
                 pool: Pool::Review,
                 is_urgent: true,
                 is_derived_by_run: true,
-                feeds: &[Role::Rate],
+                feeds: &[Role::Triage, Role::Rate],
+            },
+            Role::Triage => Properties {
+                name: "triage",
+                default_model: OPUS,
+                default_budget_usd: 50.0,
+                default_timeout_seconds: 3600,
+                effort: "high",
+                tools: Tools::Always,
+                is_per_condition: true,
+                pool: Pool::Review,
+                is_urgent: false,
+                is_derived_by_run: true,
+                feeds: &[],
             },
             Role::Rate => Properties {
                 name: "rate",

@@ -101,7 +101,8 @@ impl Scope {
             return true;
         }
         // A condition's reviews feed all of its judges, but one judge does not feed another.
-        self.condition == other.condition && (self.role != Role::Judge || self.judge == other.judge)
+        let are_judges = self.role == Role::Judge && other.role != Role::Triage;
+        self.condition == other.condition && (!are_judges || self.judge == other.judge)
     }
 }
 

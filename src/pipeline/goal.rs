@@ -84,12 +84,10 @@ impl Goal {
                 reviews,
                 judges,
             } => {
-                let conditions = project.own(conditions);
-                let mut units =
-                    Unit::for_judgings(&project.config().under_every_judge(&conditions));
+                let mut units = project.units(&project.own(conditions));
                 units.retain(|unit| match unit.role() {
                     Some(Role::Review | Role::Itemize) => *reviews,
-                    Some(Role::Judge) => *judges,
+                    Some(Role::Judge | Role::Triage) => *judges,
                     _ => false,
                 });
                 units

@@ -216,6 +216,11 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
             prs.div_ceil(project.config().optimizer.batch_size.get())
         }
         Role::Judge => expected_judge_calls(project, scope, asked, sizes.cases),
+        Role::Triage if asked == 0 => {
+            let sample = project.config().triage.0;
+            sample.map_or(0, |sample| sizes.cases.min(sample.cases.get()))
+        }
+        Role::Triage => asked,
         // The other stages ask all that they ask at once.
         _ if asked > 0 => asked,
         Role::Filter | Role::Label => sizes.prs,

@@ -199,7 +199,8 @@ async fn judge_by_all(
     let judgings = project
         .config()
         .under_every_judge(std::slice::from_ref(condition));
-    each(&judgings, |&judging| judge::derive(project, cases, judging)).await
+    each(&judgings, |&judging| judge::derive(project, cases, judging)).await?;
+    judge::triage::derive(project, cases, condition).await
 }
 
 async fn optimize(

@@ -124,6 +124,7 @@ fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> 
         Some(Role::Consolidate) => stated(&[(metadata.get(entries::CONSOLIDATED_RULES), "rule")]),
         Some(Role::Categorize) => stated(&[(metadata.get(entries::CATEGORIZED_RULES), "rule")]),
         Some(Role::Itemize) => files(layout::ISSUES_FILE, "review"),
+        Some(Role::Triage) => files(layout::TRIAGE_FILE, "review"),
         Some(Role::Review) => files(layout::REVIEW, "revision"),
         Some(Role::Rerank | Role::Describe) => Ok(String::new()),
         Some(Role::Judge) if files_like(&project.files, &unit.paths[0], layout::RUBRIC)? > 0 => {

@@ -32,6 +32,7 @@ pub fn remove_unconfigured(project: &Project) -> Result<()> {
             let units = Unit::for_snapshot(&rule_set).into_iter().chain([
                 Unit::reviews(condition),
                 Unit::issues(condition),
+                Unit::triage(condition),
                 Unit::judgments(Judging::by_first_judge(condition)),
             ]);
             stored.extend(units.map(|unit| (unit.name.clone(), unit)));

@@ -82,6 +82,8 @@ const BUILT_IN: &[BuiltIn] = built_in![
     "reviewer_defects" => "reviewer_defects.md",
     "reviewer_defects_user" => "reviewer_defects_user.md",
     "reviewer_context" => "reviewer_context.md",
+    "triage" => "triage.md",
+    "triage_user" => "triage_user.md",
 ];
 
 /// Each file of `prompts/`, with its text in a recipe.

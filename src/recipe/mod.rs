@@ -26,6 +26,7 @@
 //! | The context builder | `review/context/` |
 //! | The rankers | `retrieval/` |
 //! | The order in which a same-issue judge sees comments | `judge/same_issue.rs` |
+//! | Which cases and comments are triaged | `judge/triage/sample.rs` |
 //! | The rule judge and the rubric's weights | `metrics/defect_match/`, `model/rubric.rs` |
 //! | The statistics | `metrics/`, `score/` |
 
@@ -42,6 +43,7 @@ pub mod review;
 pub mod rubric;
 pub mod same_concern;
 pub mod same_issue;
+pub mod triage;
 pub mod verdicts;
 
 use serde::Serialize;
@@ -101,6 +103,7 @@ pub fn templates(config: &Config, scope: &Scope) -> Templates {
         },
         Role::Itemize => itemize::Itemize::templates(recipe),
         Role::Judge | Role::Rate => judge_templates(config, scope),
+        Role::Triage => triage::Triage::templates(recipe),
         Role::Rerank => rerank::Rerank::templates(recipe),
         Role::Describe => describe::Describe::templates(recipe),
     }

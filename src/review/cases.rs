@@ -35,6 +35,7 @@ pub fn cases<'a>(project: &'a Project<'a>) -> Result<Cases<'a>> {
         }
         CaseSource::History => (held_out(project)?, OnceLock::new()),
     };
+    super::promoted::add_to(&mut all, project)?;
     if project.is_trial() {
         all.truncate(1);
     }

@@ -4,6 +4,7 @@ pub mod cases;
 pub mod context;
 pub mod given_diffs;
 pub mod itemize;
+pub mod promoted;
 pub mod reviewer;
 pub mod saved_context;
 

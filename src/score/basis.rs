@@ -39,6 +39,9 @@ pub fn explain(measured: &Measured, decision: &Decision) -> Basis {
     if basis.coverage.failed_cases + basis.coverage.not_run_cases > 0 {
         basis.caveats.push(Caveat::CasesLeftOut);
     }
+    if basis.coverage.promoted_references > 0 {
+        basis.caveats.push(Caveat::PromotedReferences);
+    }
     basis.caveats.extend(doubt_about_the_test(decision));
     let is_explained = basis.caveats.contains(&Caveat::LostToCorrection);
     let is_settled = decision.conclusion.is_settled();
@@ -108,6 +111,10 @@ pub fn coverage<'a>(
         }
     }
     coverage.compared_cases = compared.len();
+    coverage.promoted_references = compared
+        .iter()
+        .map(|case| case.case.promoted_references())
+        .sum();
     coverage.comments_per_case = Sides {
         condition: comments_per_review(&compared, other),
         baseline: comments_per_review(&compared, baseline),

@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use super::leaderboard::Lacking;
 use super::sample::GridSample;
-use super::{costs, leaderboard, recall, rule_counts, scorecard};
+use super::{costs, leaderboard, recall, rule_counts, scorecard, triage};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
 use crate::judge::scripts;
@@ -64,6 +64,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
     grid.load_later_judges(project, &mut failures)?;
     let leaderboards = leaderboard::by_judge(project, &grid, Lacking::AsIfSilent)?;
     grid.load_review_scores(project, &mut failures)?;
+    let triage = triage::by_condition(project, cases, conditions, &mut failures)?;
 
     let steps = costs::by_step(project, conditions, ClaudeResult::tokens)?;
     let all_steps = StepSpend::joined(steps.values());
@@ -83,6 +84,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         judge_agreement: leaderboard::judge_agreement(&grid, &leaderboards),
         leaderboards,
         scorecard: scorecard::measure(project, &grid)?,
+        triage,
         cut_cases: cut_cases(project, conditions)?,
         script_warnings: match project.config().recipe {
             Recipe::One => Vec::new(),

@@ -20,6 +20,7 @@ pub mod leaderboard;
 mod recall;
 pub mod rule_counts;
 pub mod scorecard;
+mod triage;
 
 // All the figures of one project or of several, and the stage that stores them.
 pub mod evaluate;

@@ -25,7 +25,7 @@ pub use inputs::Snapshot;
 pub use log::{Log, Miss};
 
 use crate::config::CaseSource;
-use crate::config::Config;
+use crate::config::{Config, Triage};
 use crate::cores;
 use crate::envelope::hash_json;
 use crate::envelope::store::Store;
@@ -70,6 +70,10 @@ impl Workspace {
         config
             .judges
             .retain(|judge| self.judge.as_ref().is_none_or(|name| *name == judge.name));
+        // Triage rests on the first judge's verdicts, whichever judge is singled out.
+        if self.judge.is_some() {
+            config.triage = Triage::default();
+        }
         // A benchmark's own conditions learn nothing first, so each can be tried as it is.
         let is_benchmark = config
             .projects
@@ -185,6 +189,11 @@ impl<'a> Project<'a> {
         units.extend(Unit::for_judgings(
             &self.config().under_every_judge(conditions),
         ));
+        for condition in conditions {
+            if self.config().triage_sample(condition).is_some() {
+                units.push(Unit::triage(condition));
+            }
+        }
         units
     }
 

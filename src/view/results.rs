@@ -8,7 +8,7 @@ use super::table::Layout;
 pub use super::tables::Reading;
 use super::tables::{
     authors, breakdowns, calibration, categories, differences, ensembles, gaps, measures, overlap,
-    price, ranking, recall, scores, spend, stratified, trials,
+    price, ranking, recall, scores, spend, stratified, triage, trials,
 };
 use super::{notes, rules};
 use crate::model::results::Results;
@@ -34,6 +34,7 @@ fn brief_with(results: &Results, notes: Vec<String>) -> Document {
     terminal::section(&mut document, &overlap::table(results, Reading::Corrected));
     conclusions(&mut document, results);
     rankings(&mut document, results, true);
+    terminal::section(&mut document, &triage::table(results));
     notes::sections(&mut document, results, notes);
     document
 }
@@ -56,6 +57,7 @@ pub fn full(results: &Results, reading: Reading) -> Document {
         terminal::section(&mut document, &table);
     }
     rankings(&mut document, results, false);
+    terminal::section(&mut document, &triage::table(results));
     rules::sections(&mut document, results);
     terminal::section(&mut document, &spend::table(results, reading));
     notes::sections(&mut document, results, notes::all(results));

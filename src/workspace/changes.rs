@@ -262,6 +262,7 @@ fn is_generated(unit: &Unit, path: &str) -> bool {
         layout::SYSTEM_PROMPT,
         layout::VERDICTS,
         layout::RUBRIC,
+        layout::TRIAGE_FILE,
     ];
     /// These are given without their numbers.
     const NUMBERED_NAMES: &[&str] = &["pr_.json", "batch_.json", "snapshot_.json", "snapshot_.md"];

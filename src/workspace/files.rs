@@ -227,7 +227,12 @@ impl Files {
     /// The conditions that have rules, reviews or verdicts here, configured or not, by name.
     pub fn conditions(&self) -> Result<Vec<Condition>> {
         let mut names = BTreeSet::new();
-        for stage in [layout::REVIEWS, layout::ISSUES, layout::JUDGMENTS] {
+        for stage in [
+            layout::REVIEWS,
+            layout::ISSUES,
+            layout::JUDGMENTS,
+            layout::TRIAGE,
+        ] {
             let folders = text::names_in(&self.path(stage))?.into_iter();
             names.extend(folders.filter(|name| self.path(stage).join(name).is_dir()));
         }

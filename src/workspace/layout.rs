@@ -22,6 +22,9 @@ pub const VALIDATION: &str = "judge_validation";
 pub const RATINGS: &str = "ratings";
 pub const TAKES: &str = "takes.json";
 pub const PIN: &str = "split.json";
+/// These two are people's own: a rater's labels of triaged comments, and the finds that became reference comments.
+pub const TRIAGE_LABELS: &str = "triage_labels.json";
+pub const PROMOTED: &str = "promoted.json";
 /// In a study that came without its inputs, the list of them.
 pub const INPUT_LIST: &str = "inputs.json";
 /// Where adopted files go when ours replace them.
@@ -43,6 +46,7 @@ pub const FULL_PASS: &str = "5_optimization/snapshots/full_pass";
 pub const REVIEWS: &str = "6_reviews";
 pub const ISSUES: &str = "6_issues";
 pub const JUDGMENTS: &str = "7_judgments";
+pub const TRIAGE: &str = "7_triage";
 pub const CASE_STUDIES: &str = "8_case_studies";
 pub const EVALUATION: &str = "9_evaluation";
 pub const METRICS: &str = "9_evaluation/metrics.json";
@@ -54,6 +58,7 @@ pub const CONTEXT: &str = "context.json";
 pub const SYSTEM_PROMPT: &str = "system_prompt.md";
 pub const VERDICTS: &str = "verdicts.json";
 pub const RUBRIC: &str = "rubric.json";
+pub const TRIAGE_FILE: &str = "triage.json";
 pub const RAW: &str = "raw.json";
 
 pub fn metadata(folder: &str) -> String {
@@ -96,7 +101,7 @@ pub fn imported_judgments(judge: &str) -> String {
     format!("{IMPORTED}/judgments/{judge}.json")
 }
 
-/// `stage` is [`REVIEWS`] or [`ISSUES`]. Verdicts also depend on the judge, so they are in [`judgments`].
+/// `stage` is [`REVIEWS`], [`ISSUES`] or [`TRIAGE`]. Verdicts also depend on the judge, so they are in [`judgments`].
 pub fn condition_folder(stage: &str, condition: &Condition) -> String {
     format!("{stage}/{}", condition.name())
 }
@@ -205,6 +210,13 @@ impl Unit {
 
     pub fn judgments(judging: Judging) -> Self {
         Self::with_calls(judging.scope(), &judgments(judging))
+    }
+
+    pub fn triage(condition: &Condition) -> Self {
+        Self::with_calls(
+            Scope::within(Role::Triage, condition.name()),
+            &condition_folder(TRIAGE, condition),
+        )
     }
 
     /// The `metadata.json` above the conditions of [`REVIEWS`] or [`JUDGMENTS`].

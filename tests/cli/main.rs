@@ -67,6 +67,7 @@ mod stored_diffs;
 mod swe_care;
 mod tasks;
 mod tiny;
+mod triage;
 mod upgrade;
 mod validate;
 mod verify;

@@ -39,7 +39,7 @@ impl Keys {
     }
 
     /// Reads one key, in lower case. The end of the input reads as `q`.
-    fn next(&self) -> Result<char> {
+    pub fn next(&self) -> Result<char> {
         let unreadable = |error| Error::input(format!("cannot read a key: {error}"));
         let key = match &self.terminal {
             Some(terminal) => match terminal.read_key_raw().map_err(unreadable)? {

@@ -3,6 +3,7 @@
 mod destination;
 mod keys;
 mod rate;
+mod triage;
 
 use self::destination::Destination;
 use super::case_studies::save;
@@ -38,13 +39,26 @@ pub enum Command {
         /// Have a second model rate it. Its labels are kept apart, and called model-labelled
         #[arg(long)]
         model_rater: bool,
+        /// Label the triaged comments, in place of the judge's verdicts
+        #[arg(long, conflicts_with = "model_rater")]
+        triage: bool,
     },
     /// Show how much of the sample is rated
     #[command(after_help = "Example:\n  relo validate status")]
-    Status,
+    Status {
+        /// Of the triaged comments
+        #[arg(long)]
+        triage: bool,
+    },
     /// Measure how far the labels agree with the judge
     #[command(after_help = "Example:\n  relo validate compare")]
-    Compare(Destination),
+    Compare {
+        /// With the triage, in place of the judge
+        #[arg(long)]
+        triage: bool,
+        #[command(flatten)]
+        destination: Destination,
+    },
     /// List the misses that have an AI comment on the same line, and break the agreement down
     #[command(after_help = "Example:\n  relo validate audit --json audit.json")]
     Audit {
@@ -54,17 +68,33 @@ pub enum Command {
         #[command(flatten)]
         destination: Destination,
     },
+    /// List the real problems that triage found, or make some of them reference comments
+    #[command(after_help = "Example:\n  relo validate promote widgets")]
+    Promote {
+        /// The project
+        project: String,
+        /// The finds to promote, as the list names them
+        #[arg(value_name = "FIND")]
+        finds: Vec<String>,
+    },
 }
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit> {
-    if let Command::Rate { model_rater: true } = command {
+    if let Command::Rate {
+        model_rater: true, ..
+    } = command
+    {
         return rate_by_model(global).await;
     }
-    if let Command::Compare(destination) | Command::Audit { destination, .. } = &command {
+    if let Command::Compare { destination, .. } | Command::Audit { destination, .. } = &command {
         destination.check(global)?;
     }
     let workspace = global.workspace_for_reading()?;
-    let projects = global.projects(&workspace, &[])?;
+    let named = match &command {
+        Command::Promote { project, .. } => vec![project.clone()],
+        _ => Vec::new(),
+    };
+    let projects = global.projects(&workspace, &named)?;
     let outcome = match command {
         Command::Setup { target, seed } => {
             let options = setup::Options {
@@ -77,14 +107,25 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit> {
                 global.result(&drawn, || view::validation::setup(&drawn).markdown())
             })
         }
+        Command::Rate { triage: true, .. } => triage::status(global, &projects, !global.dry_run),
+        Command::Status { triage: true } => triage::status(global, &projects, false),
+        Command::Compare {
+            triage: true,
+            destination,
+        } => triage::compare(global, &projects, &destination),
+        Command::Promote { finds, .. } => triage::promote(global, &projects[0], &finds),
         Command::Rate { .. } => status(global, &workspace, &projects, !global.dry_run),
-        Command::Status => status(global, &workspace, &projects, false),
-        Command::Compare(destination) => compare(global, &workspace, &projects, &destination),
+        Command::Status { .. } => status(global, &workspace, &projects, false),
+        Command::Compare { destination, .. } => {
+            compare(global, &workspace, &projects, &destination)
+        }
         Command::Audit { n, destination } => audit(global, &workspace, &projects, n, &destination),
     };
     global.print_warnings(&projects);
     outcome?;
-    warn_of_absent_projects(global, &workspace, &projects)?;
+    if named.is_empty() {
+        warn_of_absent_projects(global, &workspace, &projects)?;
+    }
     Ok(Exit::Done)
 }
 

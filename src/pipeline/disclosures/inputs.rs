@@ -10,6 +10,7 @@ use crate::model::collection::Record;
 use crate::model::disclosure::{Disclosure, Kind};
 use crate::model::pull_request::pr_name;
 use crate::model::recipe::Recipe;
+use crate::review::promoted;
 use crate::stage::Project;
 use crate::view::notes;
 use crate::workspace::layout;
@@ -169,4 +170,36 @@ pub fn synthetic(projects: &[Project]) -> Result<Option<Disclosure>> {
     Ok(Some(
         Disclosure::new(Kind::Synthetic, "synthetic", &text).about(names),
     ))
+}
+
+/// What people have added by looking at the triage.
+pub fn from_triage(project: &Project) -> Result<Vec<Disclosure>> {
+    let name = project.name;
+    let mut found = Vec::new();
+    let promotions = promoted::load(project)?;
+    if !promotions.is_empty() {
+        let text = format!(
+            "{name}: {} promoted from a condition's review, which favours that condition",
+            counted(promotions.len(), "reference comment")
+        );
+        let items = promotions
+            .iter()
+            .map(|promotion| format!("{} from {}", promotion.comment.case, promotion.found_by))
+            .collect();
+        found.push(
+            Disclosure::new(Kind::Promotion, format!("{name}/promoted"), &text).listing(items),
+        );
+    }
+    if project.inputs.path(layout::TRIAGE_LABELS).exists() {
+        let text = format!(
+            "{name}: the labels in {} are taken as given: no check can show who gave them",
+            layout::TRIAGE_LABELS
+        );
+        found.push(Disclosure::new(
+            Kind::NotChecked,
+            format!("{name}/triage_labels"),
+            &text,
+        ));
+    }
+    Ok(found)
 }

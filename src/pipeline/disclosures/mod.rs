@@ -37,6 +37,7 @@ pub fn gather(workspace: &Workspace, projects: &[Project]) -> Result<Vec<Disclos
         all.extend(takes(project));
         all.extend(audit::inputs(project)?.not_checked);
         all.extend(inputs::imported(project));
+        all.extend(inputs::from_triage(project)?);
         all.extend(inputs::outside_the_digest(project));
     }
     all.extend(judge_validation(workspace));

@@ -216,7 +216,7 @@ fn has_pr_file(project: &Project, slot: &Slot) -> bool {
 /// Whether the call was about a case or a PR that the project no longer has.
 fn is_gone(subject: &Subject, slot: &Slot) -> bool {
     match slot.scope.role {
-        Role::Review | Role::Itemize | Role::Judge => {
+        Role::Review | Role::Itemize | Role::Judge | Role::Triage => {
             let mut cases = subject.cases.all.iter();
             !cases.any(|case| layout::is_within(&slot.item, case.id.as_str()))
         }

@@ -135,6 +135,11 @@ impl<'a> MatchedCases<'a> {
                 compared_cases: self.shared.len(),
                 failed_cases: self.failed.len(),
                 not_run_cases: self.only_in_first.len() + self.only_in_second.len(),
+                promoted_references: self
+                    .shared
+                    .iter()
+                    .map(SharedCase::promoted_references)
+                    .sum(),
                 comments_per_case: Sides {
                     condition: comments_per_review(self.shared.iter().map(|case| case.new)),
                     baseline: comments_per_review(self.shared.iter().map(|case| case.old)),

@@ -1,7 +1,7 @@
 //! A case that both sides of `diff` were judged on, with its reference comments matched up.
 
 use crate::metrics::permutation::Trials;
-use crate::model::case::ReferenceComment;
+use crate::model::case::{AuthorKind, ReferenceComment};
 use crate::model::contrast::Moved;
 use crate::model::evaluation::paired::{Catches, Paired, Shift};
 use crate::score::grid::{GridCase, GridReference};
@@ -53,6 +53,13 @@ impl<'a> SharedCase<'a> {
     pub fn has_changed_references(&self) -> bool {
         let n_shared = self.references.len();
         self.old.case.references.len() > n_shared || self.new.case.references.len() > n_shared
+    }
+
+    pub fn promoted_references(&self) -> usize {
+        self.references
+            .iter()
+            .filter(|shared| shared.new.comment.author_kind == AuthorKind::Promoted)
+            .count()
     }
 
     pub fn has_same_references_in_order(&self) -> bool {

@@ -309,7 +309,7 @@ impl<'a> Reviewer<'a> {
                 compared_cases: compared.len(),
                 failed_cases: self.sample.cases().count() - compared.len(),
                 not_run_cases: 0,
-                comments_per_case: reviewed_by_both.comments_per_case,
+                ..reviewed_by_both
             },
         }
     }

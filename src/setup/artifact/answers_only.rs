@@ -75,10 +75,17 @@ fn fetched_or_derived() -> Vec<String> {
     ]
 }
 
-/// Copies what the study's author made and no stage derives: the pin, the takes, imported reviews and supplied rules.
+/// Copies what the study's author made and no stage derives: the pin, the takes, promotions, labels, imported reviews
+/// and supplied rules.
 fn copy_own_files(project: &Project, packed: &Files) -> Result<()> {
     let conditions = &project.config().conditions;
-    let mut paths = vec![layout::PIN.to_owned(), layout::TAKES.to_owned()];
+    let own = [
+        layout::PIN,
+        layout::TAKES,
+        layout::PROMOTED,
+        layout::TRIAGE_LABELS,
+    ];
+    let mut paths = Vec::from(own.map(str::to_owned));
     let imported = conditions.iter().filter(|condition| condition.is_imported);
     paths.extend(imported.map(|condition| layout::imported_reviews(condition.name())));
     for unit in project

@@ -23,6 +23,10 @@ fn phrase(caveat: &Caveat, basis: &Basis) -> Option<String> {
             coverage.compared_cases,
             counted(all_cases(coverage), "case")
         ),
+        Caveat::PromotedReferences => format!(
+            "with {}",
+            counted(coverage.promoted_references, "promoted reference comment")
+        ),
         Caveat::JudgeFailedValidation(_) => "by a judge that failed validation".to_owned(),
         Caveat::DifferentJudges => "by different judges".to_owned(),
         Caveat::NotCorrected => {
@@ -55,6 +59,10 @@ fn sentence(caveat: &Caveat, basis: &Basis, difference: Estimate) -> Option<Stri
     let sentence = match caveat {
         Caveat::MoreComments | Caveat::FewerComments => "A longer review catches more.".to_owned(),
         Caveat::CasesLeftOut => cases_left_out(&basis.coverage),
+        Caveat::PromotedReferences => format!(
+            "It counts {} promoted from a review, which favours the condition that wrote it.",
+            counted(basis.coverage.promoted_references, "reference comment")
+        ),
         Caveat::JudgeFailedValidation(failure) => failed_validation(failure),
         Caveat::DifferentJudges => {
             "The two sides had different judges, which can move the figures by itself.".to_owned()

@@ -1,4 +1,4 @@
-//! Recall by who wrote the reference comment. The table has rows only if bots wrote some.
+//! Recall by who wrote the reference comment. The table has rows only if people did not write them all.
 
 use crate::model::case::AuthorKind;
 use crate::model::results::Results;
@@ -6,13 +6,17 @@ use crate::view::table::{Columns, Fraction, Table};
 
 pub fn table(results: &Results) -> Table {
     let scores = &results.pooled;
-    let has_bots = scores
-        .recall_by_author_kind
-        .values()
-        .any(|by_kind| by_kind.contains_key(&AuthorKind::Bot));
-    let mut rows = Vec::new();
-    if has_bots {
-        rows.extend([("people", AuthorKind::Human), ("bots", AuthorKind::Bot)]);
+    let has = |kind| {
+        let mut by_condition = scores.recall_by_author_kind.values();
+        by_condition.any(|by_kind| by_kind.contains_key(&kind))
+    };
+    let mut rows = vec![
+        ("bots", AuthorKind::Bot),
+        ("a condition, and promoted", AuthorKind::Promoted),
+    ];
+    rows.retain(|(_, kind)| has(*kind));
+    if !rows.is_empty() {
+        rows.insert(0, ("people", AuthorKind::Human));
     }
     let mut columns = Columns::new(&rows);
     columns.add("Written by", |(name, _)| *name);

@@ -20,6 +20,7 @@ pub mod recall;
 pub mod scores;
 pub mod spend;
 pub mod stratified;
+pub mod triage;
 pub mod trials;
 
 use super::leaderboard::ProjectLeaderboard;
@@ -47,6 +48,7 @@ pub fn in_report(report: &Report) -> Vec<Table> {
         ensembles::table(results, layout),
         categories::table(results, layout),
         price::table(results, layout),
+        triage::table(results),
         calibration::table(results, layout),
     ];
     for (project, metrics) in &results.projects {

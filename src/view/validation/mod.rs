@@ -1,6 +1,7 @@
 //! The check of the judge: what was drawn, how much is rated, and how far the raters agree.
 
 pub mod question;
+pub mod triage;
 
 use super::case_studies;
 use super::document::Document;

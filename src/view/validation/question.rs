@@ -40,7 +40,7 @@ pub fn screen(
     blocks.join("\n\n") + "\n"
 }
 
-fn excerpt(diff: Option<&Diff>, file: Option<&str>, line: Option<u64>) -> String {
+pub(super) fn excerpt(diff: Option<&Diff>, file: Option<&str>, line: Option<u64>) -> String {
     let Some(diff) = diff else {
         return NO_DIFF.to_owned();
     };
@@ -59,7 +59,7 @@ pub fn said(label: Label) -> String {
 }
 
 /// Each line gets a margin, so that no comment can pass for a part of the screen.
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     text.trim()
         .lines()
         .map(|line| format!("  | {line}").trim_end().to_owned())

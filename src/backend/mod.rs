@@ -20,7 +20,7 @@ pub(crate) use unanswered::Why;
 
 use crate::envelope::{Envelope, Key, Request};
 use crate::error::Error;
-use crate::git::Repository;
+use crate::git::clones;
 
 /// The placeholder that replaces the path of the agent's checkout in an answer.
 pub(crate) const CHECKOUT: &str = "<checkout>";
@@ -80,6 +80,7 @@ impl Call {
                 self.slot
             ))
         })?;
-        Ok(Repository::open(repository)?.export(&self.request.tree, folder, left_out)?)
+        let tree = &self.request.tree;
+        Ok(clones::with_tree(repository, tree)?.export(tree, folder, left_out)?)
     }
 }

@@ -63,6 +63,13 @@ fn check_project(
         if project.repo.is_empty() {
             return Err(in_project(Error::input("it needs a `repo`, as owner/name")));
         }
+        if project.complete == Some(true) {
+            let error =
+                Error::input("complete: people's comments are no full list of a change's flaws");
+            return Err(in_project(
+                error.hint("remove the key, which is for golden sets"),
+            ));
+        }
         for key in project.exclude.reasons().keys() {
             if key.parse::<u64>().is_err() {
                 let error = Error::input(format!("exclude: `{key}` is not the number of a PR"));
@@ -134,7 +141,7 @@ fn check_conditions_and_judges(
         .find(|judge| judge.calls == Calls::Pair && !judge.method().properties().can_ask_by_pair)
     {
         return Err(Error::input(format!(
-            "judges: {}: `calls: pair` needs `method: same_issue`",
+            "judges: {}: `calls: pair` needs `method: same_issue` or `same_place`",
             judge.name
         )));
     }
@@ -145,6 +152,17 @@ fn check_conditions_and_judges(
             "judges: {}: a rule asks no model, so it takes no `agent` or `model`",
             judge.name
         )));
+    }
+    if project.is_partial()
+        && let Some(judge) = judges
+            .iter()
+            .find(|judge| judge.method().gives_rule_score())
+    {
+        let error = Error::input(format!(
+            "judges: {}: a rule's score counts every unmatched comment as wrong, which `complete: false` denies",
+            judge.name
+        ));
+        return Err(error.hint("use `method: same_issue` or `same_place`"));
     }
     let known = config.agent_names(own_agent);
     for condition in conditions {

@@ -40,7 +40,6 @@ fn extend_as(
     first_settings: &[(&str, &str)],
     lists: &[(&str, Vec<Value>)],
 ) -> Result<String> {
-    let parse = |text: &str| serde_saphyr::from_str::<Value>(text).ok();
     let mut expected = parse(yaml).filter(Value::is_object).unwrap_or(json!({}));
     if !can_hold(&expected, project) {
         return Err(Error::input(
@@ -62,10 +61,38 @@ fn extend_as(
         *list = Value::Array(extended);
         is_edited &= add_items(&mut lines, project, key, items).is_some();
     }
+    checked(yaml, is_edited.then_some(lines), project, &expected)
+}
+
+/// The config's text with `key` of `project`, which it must have, set to a value that fits on one line.
+pub fn set(yaml: &str, project: &str, key: &str, value: &Value) -> Result<String> {
+    let mut expected = parse(yaml).unwrap_or_default();
+    if expected["projects"][project][key] == *value {
+        return Ok(yaml.to_owned());
+    }
+    expected["projects"][project][key] = value.clone();
+    let mut lines: Vec<String> = yaml.lines().map(str::to_owned).collect();
+    let is_edited = set_value(&mut lines, project, key, value).is_some();
+    checked(yaml, is_edited.then_some(lines), project, &expected)
+}
+
+fn parse(yaml: &str) -> Option<Value> {
+    serde_saphyr::from_str(yaml).ok()
+}
+
+/// `lines` is what became of `yaml`, unless the edit has failed already.
+fn checked(
+    yaml: &str,
+    lines: Option<Vec<String>>,
+    project: &str,
+    expected: &Value,
+) -> Result<String> {
     let end = if yaml.contains("\r\n") { "\r\n" } else { "\n" };
-    let edited = lines.join(end) + end;
+    let edited = lines.map(|lines| lines.join(end) + end);
     // Editing text can go wrong, so the result is parsed and compared with what was intended.
-    if is_edited && parse(&edited).as_ref() == Some(&expected) {
+    if let Some(edited) = edited
+        && parse(&edited).as_ref() == Some(expected)
+    {
         return Ok(edited);
     }
     let entry = format!(
@@ -159,6 +186,24 @@ fn add_project(lines: &mut Vec<String>, project: &str, settings: &[(&str, &str)]
     Some(())
 }
 
+fn set_value(lines: &mut Vec<String>, project: &str, key: &str, value: &Value) -> Option<()> {
+    let projects = entry(lines, 0..lines.len(), "projects")?;
+    let project = entry(lines, inner(&projects), project)?;
+    let setting = format!("{key}: {}", one_line_yaml(value));
+    let margin = margin(lines, &project);
+    let first_line = lines[project.start].split(" #").next()?;
+    if let Some(end) = first_line.rfind('}') {
+        lines[project.start].insert_str(end, &format!(", {setting}"));
+    } else if let Some(old) = entry(lines, inner(&project), key) {
+        let line = &lines[old.start];
+        let comment = line.find(" #").map_or("", |start| &line[start..]);
+        lines[old.start] = format!("{margin}{setting}{comment}");
+    } else {
+        lines.insert(project.end, format!("{margin}{setting}"));
+    }
+    Some(())
+}
+
 fn add_items(lines: &mut Vec<String>, project: &str, key: &str, items: &[Value]) -> Option<()> {
     let projects = entry(lines, 0..lines.len(), "projects")?;
     let project = entry(lines, inner(&projects), project)?;
@@ -239,6 +284,28 @@ mod tests {
                 with_tool(&format!("{before}{after}")).unwrap(),
                 format!("{before}{added}{after}")
             );
+        }
+    }
+
+    #[test]
+    fn a_value_is_set_in_either_style_and_comments_stay() {
+        for (before, after) in [
+            (
+                "  p: {repo: a/b} # ours",
+                "  p: {repo: a/b, complete: false} # ours",
+            ),
+            (
+                "  p:\n    repo: a/b",
+                "  p:\n    repo: a/b\n    complete: false",
+            ),
+            (
+                "  p:\n    complete: true # why",
+                "  p:\n    complete: false # why",
+            ),
+        ] {
+            let whole = |entry| format!("projects:\n{entry}\nagent: relay\n");
+            let edited = set(&whole(before), "p", "complete", &json!(false));
+            assert_eq!(edited.unwrap(), whole(after));
         }
     }
 

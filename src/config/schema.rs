@@ -282,6 +282,9 @@ pub struct Project {
     /// Further conditions, whose reviews came from elsewhere.
     #[serde(default)]
     pub imported: Vec<String>,
+    /// `false` says that a golden set lists only some of each change's flaws, as a list of escaped bugs does.
+    /// Conditions are then ranked, compared and gated by recall.
+    pub complete: Option<bool>,
 }
 
 impl Project {
@@ -293,6 +296,10 @@ impl Project {
 
     pub fn case_source(&self) -> CaseSource {
         self.platform().case_source()
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.complete == Some(false)
     }
 
     /// Whether its cases were imported, and not cut from a repository's history.

@@ -2,10 +2,12 @@
 
 mod attributes;
 mod changes;
+pub mod clones;
 mod cut;
 mod enclosing;
 mod export;
 mod history;
+mod names;
 pub mod objects;
 mod patch;
 mod refs;

@@ -8,11 +8,12 @@ pub mod rubric;
 mod rule;
 mod same_concern;
 mod same_issue;
+mod same_place;
 pub mod scripts;
 pub mod validation;
 pub mod verdicts;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cores;
 use crate::envelope::hash_json;
@@ -25,6 +26,7 @@ use crate::model::metadata::{Failure, Metadata, entries};
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::slot::Scope;
+use crate::model::span::Span;
 use crate::model::verdict::{Judgment, Verdict};
 use crate::recipe::verdicts::missed;
 use crate::review;
@@ -48,7 +50,9 @@ pub async fn derive(
     let reviewed = reviewed(project, cases, judging)?;
     warn_of_unread_paths(project, judging, &reviewed);
     let (output, metadata) = match judging.judge.method() {
-        Method::SameConcern | Method::SameIssue => by_model(project, judging, &reviewed).await?,
+        Method::SameConcern | Method::SameIssue | Method::SamePlace => {
+            by_model(project, judging, &reviewed).await?
+        }
         Method::Rule => computed(project, judging, &reviewed, |case, change, review| {
             rule::judge(Rule::Published, case, change, review)
         }),
@@ -209,19 +213,31 @@ pub async fn ahead(
 /// These two hashes are stored, so they name their fields and do not grow with the types.
 pub fn review_hash(review: &Review) -> String {
     let comments = review.comments().map(|(index, comment)| {
-        (
+        let fields = json!([
             index,
-            &comment.file_path,
+            comment.file_path,
             comment.line_number,
-            &comment.comment,
-        )
+            comment.comment
+        ]);
+        with_span(fields, comment.span)
     });
     hash_json(&comments.collect::<Vec<_>>())
 }
 
+/// A comment without a span keeps the hash that it had before comments could have one.
+fn with_span(fields: Value, span: Option<Span>) -> Value {
+    match span {
+        Some(span) => json!([fields, span]),
+        None => fields,
+    }
+}
+
 pub fn references_hash(case: &Case) -> String {
     let hashed = |reference: &ReferenceComment| match &reference.position {
-        None => json!([reference.file_path, reference.line_number, reference.body]),
+        None => with_span(
+            json!([reference.file_path, reference.line_number, reference.body]),
+            reference.span,
+        ),
         Some(position) => json!([
             reference.file_path,
             reference.line_number,
@@ -264,6 +280,9 @@ pub async fn judge(
         }
         Method::SameIssue => {
             same_issue::judge(project, scope, item, &case.references, review).await
+        }
+        Method::SamePlace => {
+            same_place::judge(project, scope, item, &case.references, review).await
         }
         // These ask no model for verdicts, so only their rater gets here.
         Method::Imported | Method::Rule | Method::StrictRule | Method::Rubric => {

@@ -87,7 +87,7 @@ pub fn stored(
     }
     let path = layout::judgment_file(judging, &case.id, layout::VERDICTS);
     let review = review::stored(project, judging.condition, case)?;
-    let Some(judgment) = project.files.json::<Judgment>(&path)? else {
+    let Some(mut judgment) = project.files.json::<Judgment>(&path)? else {
         if review.is_some() {
             return fail(&[judging.scope()], Reason::NotRun);
         }
@@ -126,6 +126,9 @@ pub fn stored(
         return Err(stale("against other reference comments").hint(project.run_first("judge")));
     }
     verdict::check(&judgment.verdicts, &case.references, &review).map_err(in_file)?;
+    if let Some(imported) = project.imported_review(judging.condition, case) {
+        judgment.also_matched = imported.duplicates_of(&judgment.matched());
+    }
     Ok(Some((review, judgment)))
 }
 

@@ -10,6 +10,7 @@ use super::folder_name::check_folder_name;
 use super::generated::ShortenedDiff;
 use super::localization::FullName;
 use super::pull_request::Sha;
+use super::span::Span;
 use super::spelling::path;
 use super::words::parse_from_words;
 
@@ -179,6 +180,8 @@ pub struct Change {
     pub tree: Option<Sha>,
     /// Where its context is read.
     pub base: Option<Sha>,
+    /// Which clone holds it, if the project has several.
+    pub repo: Option<FullName>,
     pub task: Option<Task>,
 }
 
@@ -230,6 +233,11 @@ pub struct ReferenceComment {
     pub dimension: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub severity: Option<Severity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<Span>,
+    /// By facet, what a golden set says of this comment besides its category.
+    #[serde(skip)]
+    pub labels: BTreeMap<String, String>,
     #[serde(skip)]
     pub position: Option<Position>,
 }

@@ -1,6 +1,6 @@
 //! What `import` stores in `1_imported`: cases, other tools' reviews, and a benchmark's saved judgments.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::case::{CaseId, Labels, Position, Severity, Task};
 use super::diff::Diff;
 use super::instance::{Instance, ThreadComment};
+use super::localization::FullName;
 use super::pull_request::Sha;
 use super::review::AiComment;
+use super::span::Span;
 use super::verdict::Verdict;
 
 pub const FORMAT: u32 = 1;
@@ -26,6 +28,37 @@ pub struct ImportedCase {
     pub references: Vec<GoldenComment>,
     /// Without it, only reviews from elsewhere can be judged on this case.
     pub change: Option<ImportedChange>,
+    /// The commits that the golden set says its change is. They hold even if its PR went on after them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commits: Option<Commits>,
+}
+
+/// One commit, or all from the merge base of `base` and `head` up to `head`. Once a clone has been read, both are
+/// full ids. Until then they are as the golden set wrote them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Commits {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repo: Option<FullName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    pub head: String,
+}
+
+impl Commits {
+    /// `None` unless all of them are written in full, which is the only form that a remote can be asked for.
+    pub fn full_ids(&self) -> Option<Vec<Sha>> {
+        let names = self.base.iter().chain([&self.head]);
+        names.map(|name| name.clone().try_into().ok()).collect()
+    }
+}
+
+impl std::fmt::Display for Commits {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.base {
+            Some(base) => write!(f, "{base}...{}", self.head),
+            None => f.write_str(&self.head),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +68,10 @@ pub struct GoldenComment {
     pub category: Option<String>,
     pub file_path: Option<String>,
     pub line_number: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<Span>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels: BTreeMap<String, String>,
     #[serde(skip)]
     pub position: Option<Position>,
 }
@@ -63,6 +100,19 @@ pub const DESCRIBED_BY: [&str; 3] = ["domain", "difficulty", "effort"];
 impl ImportedCase {
     pub fn task(&self) -> Option<&Task> {
         self.change.as_ref()?.task.as_ref()
+    }
+
+    /// The repository whose clone holds its change, if it names one.
+    pub fn repo(&self) -> Option<&FullName> {
+        match self.task() {
+            Some(task) => Some(&task.repo),
+            None => self.commits.as_ref()?.repo.as_ref(),
+        }
+    }
+
+    /// A case that was given no title goes by its id.
+    pub fn has_own_title(&self) -> bool {
+        self.title != self.id.as_str()
     }
 }
 
@@ -122,6 +172,8 @@ impl From<Instance> for ImportedCase {
             file_path: Some(comment.path),
             severity: None,
             category: None,
+            span: None,
+            labels: BTreeMap::new(),
         };
         let commit = instance.commit_to_review;
         let merged = Diff::parse(instance.merged_patch.as_deref().unwrap_or_default());
@@ -152,6 +204,7 @@ impl From<Instance> for ImportedCase {
                 .map(reference)
                 .collect(),
             change: Some(change),
+            commits: None,
         }
     }
 }
@@ -191,6 +244,18 @@ pub struct ImportedReview {
     pub full_text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trajectory: Option<Vec<String>>,
+    /// Groups of comments that say the same, by their indices. If one of a group matches, the others count as matched.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub duplicates: Vec<Vec<usize>>,
+}
+
+impl ImportedReview {
+    /// The comments that are not `matched` themselves, but say the same as one that is.
+    pub fn duplicates_of(&self, matched: &BTreeSet<usize>) -> Vec<usize> {
+        let has_match = |group: &&Vec<usize>| group.iter().any(|index| matched.contains(index));
+        let members = self.duplicates.iter().filter(has_match).flatten().copied();
+        members.filter(|index| !matched.contains(index)).collect()
+    }
 }
 
 /// `judgments/<judge>.json`
@@ -199,6 +264,9 @@ pub struct SavedJudgments {
     pub format: u32,
     /// By condition, and then by case. Null is a judgment that failed.
     pub judgments: BTreeMap<String, BTreeMap<CaseId, Option<SavedJudgment>>>,
+    /// By condition, the cases that this judge passed over on purpose.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub skipped: BTreeMap<String, BTreeSet<CaseId>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -37,6 +37,8 @@ pub enum Method {
     SameConcern,
     /// Sees the texts alone, as golden-comment benchmarks judge.
     SameIssue,
+    /// AACR-Bench's way: the same issue at the same place, and no comment is matched twice.
+    SamePlace,
     /// Its judgments came with a benchmark. It is never asked.
     Imported,
     /// SWE-CARE's rule: the place and the BLEU score of each comment. It asks no model.
@@ -62,6 +64,7 @@ macro_rules! method_words {
 method_words! {
     "same_concern" => SameConcern,
     "same_issue" => SameIssue,
+    "same_place" => SamePlace,
     "imported" => Imported,
     "rule" => Rule,
     "strict_rule" => StrictRule,
@@ -114,7 +117,7 @@ impl Method {
                 review_score: None,
                 always_has_leaderboard: false,
             },
-            Self::SameIssue => MethodProperties {
+            Self::SameIssue | Self::SamePlace => MethodProperties {
                 decided_by: DecidedBy::Model,
                 gives_verdicts: true,
                 reads_code: false,

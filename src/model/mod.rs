@@ -38,6 +38,7 @@ pub mod rules;
 pub mod scorecard;
 pub mod shard;
 pub mod slot;
+pub mod span;
 pub mod spelling;
 pub mod spend;
 pub mod status;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::defects::{self, Defect};
+use super::span::Span;
 use super::spelling::path::Locator;
 use super::spend::Provenance;
 
@@ -20,6 +21,8 @@ pub struct AiComment {
     pub file_path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line_number: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<Span>,
     pub dimension: Option<String>,
     pub importance: Option<String>,
     pub comment: String,

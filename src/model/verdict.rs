@@ -51,7 +51,7 @@ impl Verdict {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Judgment {
     pub verdicts: Vec<Verdict>,
-    /// The AI comments that an imported judgment counts as matches without naming their reference comment.
+    /// The AI comments that count as matches though no verdict names them: by an imported judgment, or as duplicates.
     #[serde(skip)]
     pub also_matched: Vec<usize>,
     /// The scores, if the judge is the rule-based one.

@@ -116,7 +116,7 @@ fn hashed_case(case: &Case) -> Value {
 
 /// Whether a thread is resolved is left out, since that can change at the source after a study is published.
 fn hashed_reference(reference: &ReferenceComment) -> Value {
-    json!({
+    let mut hashed = json!({
         "body": reference.body,
         "author_kind": reference.author_kind,
         "file": reference.file_path,
@@ -124,5 +124,12 @@ fn hashed_reference(reference: &ReferenceComment) -> Value {
         "category": reference.category,
         "dimension": reference.dimension,
         "severity": reference.severity,
-    })
+    });
+    if let Some(span) = reference.span {
+        hashed["span"] = json!(span);
+    }
+    if !reference.labels.is_empty() {
+        hashed["labels"] = json!(reference.labels);
+    }
+    hashed
 }

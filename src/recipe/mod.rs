@@ -111,7 +111,7 @@ fn judge_templates(config: &Config, scope: &Scope) -> Templates {
     let recipe = config.recipe;
     match config.judge(scope).map_or(Method::DEFAULT, Judge::method) {
         Method::SameConcern => same_concern::SameConcern::templates(recipe),
-        Method::SameIssue => same_issue::SameIssue::templates(recipe),
+        Method::SameIssue | Method::SamePlace => same_issue::SameIssue::templates(recipe),
         Method::Rubric if scope.role == Role::Judge => rubric::RateReview::templates(recipe),
         Method::Rubric | Method::Imported | Method::Rule | Method::StrictRule => {
             same_issue::SameIssue::templates(recipe)

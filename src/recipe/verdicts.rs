@@ -90,6 +90,8 @@ mod tests {
             category: String::new(),
             dimension: String::new(),
             severity: None,
+            span: None,
+            labels: Default::default(),
         };
         let review =
             reply::read(r#"{"general_comments": [{"comment": "a"}, {"comment": "b"}]}"#).unwrap();

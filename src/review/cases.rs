@@ -63,6 +63,7 @@ fn imported(project: &Project) -> Result<(Vec<Case>, Vec<Option<Change>>)> {
 }
 
 fn case_and_change(imported: ImportedCase, recipe: Recipe) -> (Case, Option<Change>) {
+    let repo = imported.repo().cloned();
     let change = imported.change.map(|change| Change {
         title: imported.title.clone(),
         description: shown_description(change.description.as_deref()),
@@ -70,6 +71,7 @@ fn case_and_change(imported: ImportedCase, recipe: Recipe) -> (Case, Option<Chan
         diff: change.diff,
         tree: change.tree,
         base: change.merge_base_sha,
+        repo,
         task: change.task,
     });
     let case = Case {
@@ -99,6 +101,8 @@ fn golden_reference(golden: GoldenComment) -> ReferenceComment {
         category: golden.category.unwrap_or_else(|| UNKNOWN.to_owned()),
         dimension: UNKNOWN.to_owned(),
         severity: golden.severity,
+        span: golden.span,
+        labels: golden.labels,
         position: golden.position,
     }
 }
@@ -155,6 +159,8 @@ fn references(project: &Project, pr: &PullRequest, head: &Sha) -> Vec<ReferenceC
             category: label(&comment.category),
             dimension: label(&comment.dimension),
             severity: None,
+            span: None,
+            labels: Default::default(),
             position: None,
         })
         .collect()
@@ -224,6 +230,7 @@ impl Cases<'_> {
             diff: revision.diff,
             tree: Some(revision.tree),
             base: Some(revision.merge_base_sha),
+            repo: None,
             task: None,
         })
     }

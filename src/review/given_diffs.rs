@@ -110,12 +110,12 @@ fn imported(project: &Project, inputs: &Files) -> Result<Vec<GivenDiff>> {
             .any(|judge| is_shown_the_diff(judge.method()));
     let mut diffs = Vec::new();
     for case in project.without_excluded(stage::imported_cases(inputs)?)? {
+        let repository = context::clone_of(project, case.repo());
         let Some(change) = case.change else { continue };
         let path = match change.task {
             Some(_) => layout::imported_instance(&case.id),
             None => layout::imported_case(&case.id),
         };
-        let repository = context::clone_of(project, change.task.as_ref().map(|task| &task.repo));
         let claim = match (change.merge_base_sha, change.head_sha, repository) {
             (Some(base), Some(head), Ok(repository)) => Some(Claim {
                 base,
@@ -137,7 +137,10 @@ fn imported(project: &Project, inputs: &Files) -> Result<Vec<GivenDiff>> {
 }
 
 fn is_shown_the_diff(method: Method) -> bool {
-    !matches!(method, Method::SameIssue | Method::Imported)
+    !matches!(
+        method,
+        Method::SameIssue | Method::SamePlace | Method::Imported
+    )
 }
 
 /// Every revision in the PR files. One that no result rests on may be unused just because its diff was emptied.

@@ -1,5 +1,6 @@
 //! Outside formats, in and out.
 
+mod commit_change;
 pub mod dataset;
 pub mod forge;
 pub mod golden;

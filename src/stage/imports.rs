@@ -166,9 +166,18 @@ impl Project<'_> {
             && saved.is_none_or(|saved| saved.judgments.contains_key(judging.condition.name()))
     }
 
+    fn is_skipped(&self, judging: Judging<'_>, case: &Case) -> bool {
+        let saved = self.imports.judgments.get(&judging.judge.name);
+        saved
+            .and_then(|saved| saved.skipped.get(judging.condition.name()))
+            .is_some_and(|cases| cases.contains(&case.id))
+    }
+
     /// Whether the condition was not meant to review the case, which is neither a miss nor a failure.
     pub fn is_not_run(&self, judging: Judging<'_>, case: &Case) -> bool {
-        if judging.condition.is_imported {
+        if self.is_skipped(judging, case) {
+            true
+        } else if judging.condition.is_imported {
             self.imported_review(judging.condition, case).is_none()
                 && self.saved_judgment(judging, case).is_none()
         } else {

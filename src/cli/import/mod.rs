@@ -15,7 +15,9 @@ const MAX_LISTED: usize = 5;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Add a golden set as a project, with any tools' comments and saved judgments that come with it
-    #[command(after_help = "Example:\n  relo import golden golden.csv --project ours")]
+    #[command(
+        after_help = "Examples:\n  relo import golden golden.csv --project ours\n  relo import golden bugs.csv --project bugs --subject-repo ../app --partial --condition generic"
+    )]
     Golden(golden::Args),
     /// Add a tool's reviews to a project, as a condition
     #[command(

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{SAMPLES, WORKTREE};
 use crate::error::{Error, Result};
-use crate::git::Repository;
+use crate::git::clones;
 use crate::judge::case_studies::{Judged, Judgments};
 use crate::model::case::Change;
 use crate::model::review::{AiComment, Review};
@@ -207,7 +207,7 @@ impl<'a> Folder<'a> {
                 .change()?
                 .and_then(|change| change.tree.as_ref())
                 .ok_or_else(|| Error::input("this case has no files to check out"))?;
-            let repository = Repository::open(&repository)?;
+            let repository = clones::with_tree(&repository, tree.as_str())?;
             write_if_absent(
                 &self.path.with_file_name(".gitignore"),
                 &format!("{WORKTREE}*/\n"),

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::cores;
 use crate::error::{Error, Result, shown};
+use crate::git::clones;
 use crate::model::case::{Case, Change};
 use crate::model::context::{Context, Source};
 use crate::model::diff::Diff;
@@ -84,13 +85,10 @@ pub fn clone_of(project: &Project, repo: Option<&FullName>) -> Result<PathBuf> {
             .hint("set it to where the files are to be read")
     })?;
     let Some(repo) = repo else { return Ok(subject) };
+    if let Some(clone) = clones::find(&subject, Some(repo)) {
+        return Ok(clone);
+    }
     let own = subject.join(repo.folder());
-    if own.exists() {
-        return Ok(own);
-    }
-    if subject.join("HEAD").exists() || subject.join(".git").exists() {
-        return Ok(subject);
-    }
     let problem = format!("there is no clone of {repo} at {}", shown(&own));
     let hint = format!("`relo collect {}` clones what is missing", project.name);
     Err(Error::input(problem).hint(hint))
@@ -102,14 +100,13 @@ fn by_clone(
 ) -> Result<BTreeMap<PathBuf, Vec<Wanted>>> {
     let mut by_clone: BTreeMap<PathBuf, Vec<Wanted>> = BTreeMap::new();
     for (position, &(case, change)) in changes.iter().enumerate() {
-        let repo = change.task.as_ref().map(|task| &task.repo);
         let wanted = Wanted {
             position,
             case: case.id.to_string(),
             change: change.clone(),
         };
         by_clone
-            .entry(clone_of(project, repo)?)
+            .entry(clone_of(project, change.repo.as_ref())?)
             .or_default()
             .push(wanted);
     }

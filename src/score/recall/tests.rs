@@ -35,6 +35,8 @@ fn case(number: usize, file: &str) -> Case {
             category: "c".to_owned(),
             dimension: String::new(),
             severity: None,
+            span: None,
+            labels: Default::default(),
             position: None,
         }],
     }

@@ -12,8 +12,8 @@ use super::quotes::Finder;
 use crate::envelope::Key;
 use crate::envelope::answers::Answer;
 use crate::error::{Error, Result};
-use crate::git::Repository;
 use crate::git::objects::{File, ObjectId};
+use crate::git::{Repository, clones};
 use crate::model::pull_request::Sha;
 use crate::review::context;
 use crate::stage::Project;
@@ -152,11 +152,8 @@ fn search_repositories(
         }
         Ok(())
     };
-    if let Some(Ok(repository)) = project
-        .config()
-        .subject_repo(project.name)
-        .map(|path| Repository::open(&path))
-    {
+    let subject = project.config().subject_repo(project.name);
+    for repository in subject.iter().flat_map(|subject| clones::all(subject)) {
         for tree in unread_trees
             .clone()
             .iter()
@@ -174,10 +171,7 @@ fn search_repositories(
     {
         for (_, change) in crate::review::cases::cases(project)?.with_changes()? {
             let Some(base) = &change.base else { continue };
-            let repository = Repository::open(&context::clone_of(
-                project,
-                change.task.as_ref().map(|task| &task.repo),
-            )?)?;
+            let repository = Repository::open(&context::clone_of(project, change.repo.as_ref())?)?;
             search(
                 &repository,
                 repository.files(&repository.commit_or_stand_in(base)?)?,

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::git::Repository;
 use crate::model::context::Source;
+use crate::model::imported::ImportedCase;
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::review::{context, given_diffs};
 use crate::stage::history::History;
@@ -24,7 +25,9 @@ pub fn pack(
 ) -> Result<bool> {
     let needs_repository = !project.is_benchmark()
         || has_context_files(project)
-        || !imported_trees(project)?.is_empty();
+        || stage::imported_cases(&project.inputs)?
+            .iter()
+            .any(|case| imported_tree(case).is_some());
     let name = project.name;
     let Some(subject) = project
         .workspace
@@ -131,18 +134,23 @@ fn has_context_files(project: &Project) -> bool {
 
 /// Cuts `subject`, or each clone in it. Returns whether there was anything to keep.
 fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<bool> {
-    let trees = if project.is_benchmark() {
-        imported_trees(project)?
-    } else {
-        test_trees(project, copy, &Repository::open(subject)?)?
-    };
     let mut clones = BTreeMap::<PathBuf, Kept>::new();
-    if !trees.is_empty() {
-        clones.entry(subject.to_owned()).or_default().trees = trees;
+    if project.is_benchmark() {
+        for case in stage::imported_cases(&project.inputs)? {
+            if let Some(tree) = imported_tree(&case) {
+                let clone = context::clone_of(project, case.repo())?;
+                clones.entry(clone).or_default().trees.push(tree);
+            }
+        }
+    } else {
+        let trees = test_trees(project, copy, &Repository::open(subject)?)?;
+        if !trees.is_empty() {
+            clones.entry(subject.to_owned()).or_default().trees = trees;
+        }
     }
     if has_context_files(project) {
         for (_, change) in crate::review::cases::cases(project)?.with_changes()? {
-            let clone = context::clone_of(project, change.task.as_ref().map(|task| &task.repo))?;
+            let clone = context::clone_of(project, change.repo.as_ref())?;
             clones
                 .entry(clone)
                 .or_default()
@@ -198,11 +206,10 @@ fn keep_ends_of_diffs(
     Ok(())
 }
 
-fn imported_trees(project: &Project) -> Result<Vec<(String, Sha)>> {
-    Ok(stage::imported_cases(&project.inputs)?
-        .into_iter()
-        .filter_map(|case| Some((case.id.as_str().replace('.', "_"), case.change?.tree?)))
-        .collect())
+/// The tree of the case's head, and the name of the branch that keeps it.
+fn imported_tree(case: &ImportedCase) -> Option<(String, Sha)> {
+    let tree = case.change.as_ref()?.tree.clone()?;
+    Some((case.id.as_str().replace('.', "_"), tree))
 }
 
 /// The trees of all commented revisions of the test PRs, since a new take of the filter may make any of them a case.

@@ -45,6 +45,9 @@ impl<'a> CaseFinder<'a> {
         {
             found = self.by_pr(&pr, commit);
         }
+        if found.is_empty() {
+            found = self.by_commit(commit.unwrap_or(name));
+        }
         match found[..] {
             [first, second, ..] => Err(Error::input(format!(
                 "`{name}` could be {} or {}",
@@ -70,6 +73,21 @@ impl<'a> CaseFinder<'a> {
             case.id.as_str() == name || (is_its_pr && is_at(case, commit))
         };
         self.cases.iter().filter(is_meant).collect()
+    }
+
+    /// The cases that are named after their commits, as `commit_840d9ffe` is, and whose head has this id.
+    fn by_commit(&self, commit: &str) -> Vec<&'a Case> {
+        let commit = commit.trim().to_lowercase();
+        let is_at_it = |case: &&Case| {
+            let words: Vec<&str> = case.id.as_str().split('_').collect();
+            match words[..] {
+                ["commit", head] | ["range", _, head] => {
+                    commit.starts_with(head) || (commit.len() >= 7 && head.starts_with(&commit))
+                }
+                _ => false,
+            }
+        };
+        self.cases.iter().filter(is_at_it).collect()
     }
 
     /// A case whose repository was unknown gets that of the first name to mean it. So the same number in a second

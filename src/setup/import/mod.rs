@@ -55,7 +55,17 @@ pub struct Summary {
     pub silent_cases: usize,
     pub not_run_cases: usize,
     /// With `--skip-unknown`: where each entry stands that is about no case of the project.
+    /// With `--skip-unreadable`: where each record stands whose commits cannot be read, and why.
     pub skipped: Vec<String>,
+    /// The cases of a golden set that come with a checkout, read from their commits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_commits: Option<usize>,
+    /// Those whose commits no clone has yet.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub without_commits: Vec<CaseId>,
+    /// Whether the project has a condition that is not imported.
+    #[serde(skip)]
+    pub has_own_condition: bool,
     /// Imported earlier, and not in this golden set.
     pub other_cases: Vec<CaseId>,
     #[serde(skip)]

@@ -5,14 +5,16 @@ use std::collections::btree_map::Entry;
 
 use serde::Serialize;
 
-use super::local_clone::LocalClone;
+use super::local_clone::{LocalClone, RemoteRef};
 use super::site::ForgeKind;
 use super::{CollectOptions, Forge, Site, Tell};
 use crate::config::ProjectSettings;
 use crate::error::{Error, Result};
+use crate::git::{Repository, clones};
 use crate::model::case::CaseId;
-use crate::model::imported::{ImportedCase, ImportedChange};
+use crate::model::imported::{Commits, ImportedCase, ImportedChange};
 use crate::model::pull_request::Sha;
+use crate::source::commit_change::CommitChange;
 use crate::source::records::{self, PrAddress};
 use crate::workspace::{json, layout, text};
 
@@ -25,7 +27,7 @@ pub struct Changes {
     pub failed: BTreeMap<CaseId, String>,
 }
 
-/// Fetches each case's last revision. One PR that is gone does not keep the others from being fetched.
+/// Fetches the commits that each case names, or else its PR's last revision. One PR that is gone does not keep the others from being fetched.
 pub async fn fetch_changes(
     options: &CollectOptions<'_>,
     cases: Vec<ImportedCase>,
@@ -42,10 +44,7 @@ pub async fn fetch_changes(
     let mut forges = BTreeMap::new();
     let total = cases.len();
     for (mut case, number) in cases.into_iter().zip(1..) {
-        // A change without a tree came with the golden set, so even `--force` leaves it alone.
-        if let Some(change) = &case.change
-            && (!options.is_forced || change.tree.is_none())
-        {
+        if is_here(options, &case) {
             changes.already_here += 1;
             continue;
         }
@@ -75,12 +74,9 @@ pub async fn fetch_changes(
                         .await?,
                 ),
             };
-            match fetch_change(options, forge, &address).await {
-                Ok(change) => case.change = Some(change),
-                Err(error) => {
-                    changes.failed.insert(case.id, error.message);
-                    continue;
-                }
+            if let Err(error) = fetch_change(options, forge, &address, &mut case).await {
+                changes.failed.insert(case.id, error.message);
+                continue;
             }
             let path = options
                 .root
@@ -92,6 +88,26 @@ pub async fn fetch_changes(
         changes.fetched += 1;
     }
     Ok(changes)
+}
+
+/// Even `--force` leaves a change alone that came with the golden set, which has no tree, or that its commits fix.
+fn is_here(options: &CollectOptions, case: &ImportedCase) -> bool {
+    let Some(change) = &case.change else {
+        return false;
+    };
+    let Some(tree) = &change.tree else {
+        return true;
+    };
+    if case.commits.is_none() {
+        return !options.is_forced;
+    }
+    if case.url.is_none() {
+        return true;
+    }
+    let subject = options.config.subject_repo(options.name);
+    let clone = subject.and_then(|subject| clones::find(&subject, case.repo()));
+    let repository = clone.and_then(|clone| Repository::open(&clone).ok());
+    repository.is_some_and(|repository| repository.has_tree(tree))
 }
 
 /// A golden set can be a stranger's, and must not choose where a token goes.
@@ -123,26 +139,59 @@ async fn fetch_change(
     options: &CollectOptions<'_>,
     forge: &Forge<'_>,
     address: &PrAddress,
-) -> Result<ImportedChange> {
+    case: &mut ImportedCase,
+) -> Result<()> {
     let site = &forge.api().site;
     let token = &forge.api().token;
     site.check_repo(&address.repo)?;
-    let clone = options
+    let mut clone = options
         .config
         .subject_repo(options.name)
         .ok_or_else(|| Error::input("the project has no `subject_repo`"))?;
-    let fetched = forge.fetch(&address.repo, address.number).await?;
-    let local_clone = LocalClone::open(
-        &clone,
-        &site.clone_url(&address.repo),
-        &options.config.folder,
-        token.clone(),
-    )?;
-    let change = fetched.last_revision(&local_clone).await?;
-    if token.is_in(&json::pretty(&change)) {
+    if let Some(repo) = case.repo()
+        && clones::is_folder_of_clones(&clone)
+    {
+        clone.push(repo.folder());
+    }
+    let remote = site.clone_url(&address.repo);
+    let open_clone = || LocalClone::open(&clone, &remote, &options.config.folder, token.clone());
+    if let Some(commits) = &case.commits {
+        let pr_head = RemoteRef::pr_head(&site.platform.head_ref(address.number), address.number);
+        let fetched = fetch_commits(&open_clone()?, pr_head, commits).await?;
+        fetched.give_to(case);
+    } else {
+        let fetched = forge.fetch(&address.repo, address.number).await?;
+        case.change = Some(fetched.last_revision(&open_clone()?).await?);
+    }
+    if token.is_in(&json::pretty(&case.change)) {
         return Err(Error::input("the PR holds the token, so it is not stored"));
     }
-    Ok(change)
+    Ok(())
+}
+
+/// The commits that a golden set names need not be their PR's last.
+async fn fetch_commits(
+    local_clone: &LocalClone,
+    pr_head: RemoteRef,
+    commits: &Commits,
+) -> Result<CommitChange> {
+    let ids = commits.full_ids().ok_or_else(|| {
+        Error::input(format!(
+            "only full ids can be fetched, and not `{commits}`; import it again with --subject-repo"
+        ))
+    })?;
+    local_clone
+        .fetch_through(&[pr_head], &Vec::from_iter(&ids))
+        .await?;
+    let repository = &local_clone.repository;
+    if let Some(lost) = ids.iter().find(|id| !repository.has_commit(id)) {
+        let problem = format!("the git remote no longer has commit {lost}");
+        return Err(Error::input(problem));
+    }
+    for id in &ids {
+        repository.keep(id)?;
+    }
+    CommitChange::read(repository, commits)
 }
 
 impl super::FetchedPr {

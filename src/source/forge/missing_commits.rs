@@ -15,7 +15,7 @@ use super::token::Token;
 use super::{CollectOptions, Site, Tell};
 use crate::config::{Platform, ProjectSettings};
 use crate::error::{Error, Result, counted};
-use crate::git::Repository;
+use crate::git::{Repository, clones};
 use crate::model::imported::ImportedCase;
 use crate::model::pull_request::{PullRequest, Sha};
 use crate::source::records;
@@ -54,6 +54,10 @@ impl MissingCommits {
         let project = options.project();
         for pr in read_prs(&options.root.join(options.name).join(layout::COLLECTED))? {
             missing.add_pr(project, &pr?, clone.as_ref())?;
+        }
+        // Everything here is fetched into one clone. A folder of several is filled case by case, with the changes.
+        if clones::is_folder_of_clones(&path) {
+            return Ok(missing);
         }
         for case in cases {
             missing.add_case(project, case, clone.as_ref());

@@ -7,7 +7,8 @@ use serde::de::{self, DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::{Benchmark, add_labels};
+use super::Benchmark;
+use super::fields::add_labels;
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::folder_name::check_folder_name;
@@ -50,11 +51,14 @@ struct Evaluation {
     false_negatives: Vec<Golden>,
     false_positives: Vec<Unmatched>,
     errors: Vec<IgnoredAny>,
+    /// The number of false positives that the benchmark's own scripts go by.
+    fp: Option<usize>,
 }
 
 #[derive(Deserialize)]
 struct Golden {
     golden_comment: String,
+    category: Option<String>,
     matched_candidate: Option<String>,
     reasoning: Option<String>,
 }
@@ -64,7 +68,17 @@ struct Unmatched {
     candidate: String,
 }
 
+/// By case and then by tool, the groups of candidates that say the same.
+type Duplicates = BTreeMap<CaseId, BTreeMap<String, Vec<Vec<usize>>>>;
+
 pub fn add(benchmark: &mut Benchmark, folder: &Path) -> Result<()> {
+    for judge in text::names_in(folder)? {
+        let judge_folder = folder.join(&judge);
+        if judge_folder.is_dir() {
+            add_judge(benchmark, &judge_folder, judge)?;
+        }
+    }
+    // These come last, since a comment's bug type serves only where nothing has given it a category.
     for (url, labels) in by_url::<PrLabels>(&folder.join("pr_labels.json"))? {
         // Labels of a PR that has no golden comments enter no figure, so they are no error.
         let Some(case) = records::case_id(&url)
@@ -81,12 +95,6 @@ pub fn add(benchmark: &mut Benchmark, folder: &Path) -> Result<()> {
                     reference.category = kind["bug_type"].as_str().map(str::to_owned);
                 }
             }
-        }
-    }
-    for judge in text::names_in(folder)? {
-        let judge_folder = folder.join(&judge);
-        if judge_folder.is_dir() {
-            add_judge(benchmark, &judge_folder, judge)?;
         }
     }
     Ok(())
@@ -137,20 +145,25 @@ fn add_judge(benchmark: &mut Benchmark, folder: &Path, judge: String) -> Result<
         }
     }
 
+    let mut duplicates = duplicates(benchmark, folder, &comments)?;
+
     let mut saved = SavedJudgments {
         format: FORMAT,
         judgments: BTreeMap::new(),
+        skipped: BTreeMap::new(),
     };
     let path = folder.join("evaluations.json");
     for (id, tools) in by_case::<BTreeMap<String, Evaluation>>(benchmark, &path)? {
         for (tool, evaluation) in tools {
             if evaluation.skipped {
+                saved.skipped.entry(tool).or_default().insert(id.clone());
                 continue;
             }
             let review = comments.entry((tool.clone(), id.clone())).or_default();
             let judged = if evaluation.errors.is_empty() {
                 let in_file = |problem| Error::in_file(&path, format!("{tool} on {id}: {problem}"));
-                Some(judgment(&benchmark.cases[&id], review, &evaluation).map_err(in_file)?)
+                let case = &mut benchmark.cases[&id];
+                Some(judgment(case, review, &evaluation).map_err(in_file)?)
             } else {
                 None
             };
@@ -162,9 +175,13 @@ fn add_judge(benchmark: &mut Benchmark, folder: &Path, judge: String) -> Result<
     // Each judge splits a review into comments in its own way. The first judge's split is stored as the tool's review.
     for ((tool, id), comments) in comments {
         check_folder_name("condition", &tool).map_err(|problem| Error::in_file(folder, problem))?;
+        let groups = duplicates
+            .get_mut(&id)
+            .and_then(|tools| tools.remove(&tool));
         let reviews = benchmark.reviews.entry(tool).or_default();
         reviews.reviews.entry(id).or_insert(ImportedReview {
             comments,
+            duplicates: groups.unwrap_or_default(),
             ..ImportedReview::default()
         });
     }
@@ -173,6 +190,32 @@ fn add_judge(benchmark: &mut Benchmark, folder: &Path, judge: String) -> Result<
         benchmark.judgments.insert(judge, saved);
     }
     Ok(())
+}
+
+/// Reads `dedup_groups.json`, without the groups that have just one candidate.
+fn duplicates(
+    benchmark: &Benchmark,
+    folder: &Path,
+    candidates: &BTreeMap<(String, CaseId), Vec<AiComment>>,
+) -> Result<Duplicates> {
+    let path = folder.join("dedup_groups.json");
+    let mut duplicates: Duplicates = by_case(benchmark, &path)?;
+    for (id, tools) in &mut duplicates {
+        for (tool, groups) in tools {
+            groups.retain(|group| group.len() > 1);
+            // A review that has no candidates here was judged on its raw comments, whose order is not known.
+            let Some(own) = candidates.get(&(tool.clone(), id.clone())) else {
+                groups.clear();
+                continue;
+            };
+            if let Some(index) = groups.iter().flatten().find(|index| **index >= own.len()) {
+                let problem = format!("{tool} on {id}: candidates.json has no candidate {index}");
+                return Err(Error::in_file(&path, problem)
+                    .hint("the groups were made for other candidates; make them again, or remove the file"));
+            }
+        }
+    }
+    Ok(duplicates)
 }
 
 /// The index of the first comment with this text that is not `taken`. If there is none, the comment is added.
@@ -190,8 +233,9 @@ fn find_or_add(comments: &mut Vec<AiComment>, text: &str, taken: &[usize]) -> us
 }
 
 /// `comments` gains those that only the judgment names, as where a review was judged on its raw comments.
+/// A golden comment without a category gains the one that the judgment states.
 fn judgment(
-    case: &ImportedCase,
+    case: &mut ImportedCase,
     comments: &mut Vec<AiComment>,
     evaluation: &Evaluation,
 ) -> Result<SavedJudgment, String> {
@@ -213,9 +257,15 @@ fn judgment(
             case.references.len()
         ));
     }
+    let listed = evaluation.false_positives.len();
+    if let Some(stated) = evaluation.fp.filter(|stated| *stated != listed) {
+        return Err(format!(
+            "its `fp` is {stated}, but its `false_positives` lists {listed}"
+        ));
+    }
     let mut verdicts = Vec::new();
     let mut named = Vec::new();
-    for (index, reference) in case.references.iter().enumerate() {
+    for (index, reference) in case.references.iter_mut().enumerate() {
         let position = unused.iter().position(|(golden, _)| {
             text::normalized(&golden.golden_comment).trim_start() == reference.body
         });
@@ -226,6 +276,9 @@ fn judgment(
             ));
         };
         let (golden, finding) = unused.remove(position);
+        if reference.category.is_none() {
+            reference.category.clone_from(&golden.category);
+        }
         let matched = match (&finding, &golden.matched_candidate) {
             (Finding::Match, Some(text)) => Some(find_or_add(comments, text, &[])),
             _ => None,
@@ -245,8 +298,8 @@ fn judgment(
     for unmatched in &evaluation.false_positives {
         named.push(find_or_add(comments, &unmatched.candidate, &named));
     }
-    // The benchmark names only the best match of each golden comment, and does not count a weaker match as a false
-    // positive. So a comment that it names nowhere matched something.
+    // The benchmark names only the best match of each golden comment, and counts neither a weaker match nor a
+    // duplicate of a match as a false positive. So a comment that it names nowhere matched something.
     let also_matched = (0..comments.len())
         .filter(|index| !named.contains(index))
         .collect();

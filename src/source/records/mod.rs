@@ -1,5 +1,6 @@
 //! Finds and reads the files of JSON, JSON lines or CSV that hold records.
 
+mod aacr;
 mod filler;
 mod oddities;
 mod pr;
@@ -121,10 +122,10 @@ pub fn read(path: &Path, content: &str, required: &[&[&str]]) -> Result<Vec<Reco
             Value::Array(items) => {
                 for item in items.into_iter().flat_map(page_entries) {
                     let place = format!("{file}: entry {}", records.len() + 1);
-                    records.push(Record::new(place, item)?);
+                    records.push(aacr::record(place, item)?);
                 }
             }
-            other => records.push(Record::new(format!("{file}: line {line}"), other)?),
+            other => records.push(aacr::record(format!("{file}: line {line}"), other)?),
         }
     }
     Ok(records)

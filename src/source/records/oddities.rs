@@ -12,6 +12,7 @@ pub struct Oddities {
     pub total_rows: Vec<String>,
     /// Rows whose comment only says that there is none.
     pub rows_without_comment: Vec<String>,
+    pub reversed_ranges: Vec<String>,
 }
 
 impl Oddities {
@@ -19,6 +20,15 @@ impl Oddities {
     pub fn note_unread(&mut self, record: &Record, known: &[&[&str]]) {
         self.unread_columns
             .extend(record.unread(known).map(|name| format!("`{name}`")));
+    }
+
+    /// For a field that is read in other records, and was of no use in this one.
+    pub fn note_unused(&mut self, record: &Record, names: &[&str]) {
+        for name in names {
+            if matches!(record.optional(&[name]), Ok(Some(_))) {
+                self.unread_columns.insert(format!("`{name}`"));
+            }
+        }
     }
 
     /// `without_comment` says what became of a row whose comment is a placeholder.
@@ -40,6 +50,12 @@ impl Oddities {
             let rows = counted(self.rows_without_comment.len(), "row");
             warnings.push(format!(
                 "found a word such as N/A in place of the comment in {rows}, from {first} on; {without_comment}"
+            ));
+        }
+        if let Some(first) = self.reversed_ranges.first() {
+            let ranges = counted(self.reversed_ranges.len(), "range");
+            warnings.push(format!(
+                "turned round {ranges} of lines with the last line first, from {first} on"
             ));
         }
         warnings

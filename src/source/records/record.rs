@@ -6,6 +6,7 @@ use super::pr::{pr_address, pr_number};
 use super::pr_name::PrName;
 use crate::error::{Error, Result};
 use crate::model::case::Severity;
+use crate::model::span::{Side, Span};
 use crate::model::spelling::{is_placeholder, line};
 use crate::model::task::flat_name;
 use crate::workspace::text;
@@ -53,6 +54,9 @@ const LINE: &[&str] = &[
     "line_start",
     "from_line",
 ];
+const LAST_LINE: &[&str] = &["to_line", "end_line", "endline", "line_end"];
+/// It is read only if it is `left` or `right`.
+const SIDE: &[&str] = &["side"];
 const SEVERITY: &[&str] = &["severity", "importance"];
 /// It is read as the severity only if it is one, since teams also rank by `P1` or `2`.
 const PRIORITY: &[&str] = &["priority"];
@@ -63,11 +67,15 @@ const LOCATION: &[&str] = &["location"];
 pub struct FileAndLine {
     pub file: Option<String>,
     pub line: Option<u64>,
+    pub span: Option<Span>,
+    /// Whether the record gives its last line first. `line` and `span` have them in order.
+    pub is_reversed: bool,
 }
 
 pub struct Record {
     /// The file and the row.
     pub place: String,
+    pub is_from_aacr: bool,
     fields: Map<String, Value>,
 }
 
@@ -90,7 +98,18 @@ impl Record {
             text @ Value::String(_) => Map::from_iter([(TEXT[0].to_owned(), text)]),
             _ => return Err(Error::input("it is not an object").at(place)),
         };
-        Ok(Self { place, fields })
+        Ok(Self {
+            place,
+            is_from_aacr: false,
+            fields,
+        })
+    }
+
+    /// From now on, the field `name` goes by `new_name`.
+    pub fn rename(&mut self, name: &str, new_name: &str) {
+        if let Some(value) = self.fields.remove(name) {
+            self.fields.insert(new_name.to_owned(), value);
+        }
     }
 
     pub fn error(&self, problem: impl Into<String>) -> Error {
@@ -158,12 +177,13 @@ impl Record {
     pub(super) fn unread(&self, known: &[&[&str]]) -> impl Iterator<Item = &str> {
         let url = self.pr_url();
         let is_read = move |name: &str, value: &Value| {
-            let own_lists = [CASE, TEXT, REPOSITORY, FILE, LINE, SEVERITY];
+            let own_lists = [CASE, TEXT, REPOSITORY, FILE, LINE, LAST_LINE, SEVERITY];
             own_lists
                 .iter()
                 .chain(known)
                 .any(|names| names.contains(&name))
                 || (PRIORITY.contains(&name) && self.priority().is_some())
+                || (SIDE.contains(&name) && self.side().is_some())
                 || (LOCATION.contains(&name) && self.location().is_some())
                 || value.as_str().is_some_and(|text| Some(text.trim()) == url)
         };
@@ -176,13 +196,14 @@ impl Record {
             .map(|(name, _)| name.as_str())
     }
 
-    /// A field that holds a PR's address, whatever it is called.
+    /// A field that holds a PR's address, whatever it is called. The PR that fixed a bug is not the one to review.
     pub fn pr_url(&self) -> Option<&str> {
         let others = self
             .fields
             .keys()
             .map(String::as_str)
-            .filter(|name| !TEXT.contains(name) && !name.starts_with("original"));
+            .filter(|name| !TEXT.contains(name) && !name.starts_with("original"))
+            .filter(|name| !name.split('_').any(|word| word.starts_with("fix")));
         let mut texts = CASE
             .iter()
             .copied()
@@ -222,15 +243,37 @@ impl Record {
 
     pub fn file_and_line(&self) -> Result<FileAndLine> {
         let file = self.optional(FILE)?.or(self.location().map(str::to_owned));
-        let written = self.value(LINE).unwrap_or(&Value::Null);
-        let line = line::from_value(written).map_err(|_| {
+        let mut line = self.line(LINE)?;
+        let mut last_line = self.line(LAST_LINE)?;
+        let is_reversed = last_line.is_some() && last_line < line;
+        if is_reversed || line.is_none() {
+            std::mem::swap(&mut line, &mut last_line);
+        }
+        let span = Span {
+            last_line,
+            side: self.side(),
+        };
+        Ok(FileAndLine {
+            file,
+            line,
+            span: (span != Span::default()).then_some(span),
+            is_reversed,
+        })
+    }
+
+    fn line(&self, names: &[&str]) -> Result<Option<u64>> {
+        let written = self.value(names).unwrap_or(&Value::Null);
+        line::from_value(written).map_err(|_| {
             let text = written
                 .as_str()
                 .map_or_else(|| written.to_string(), str::to_owned);
             self.error(format!("`{text}` is not a line number"))
                 .hint("write plain digits, as in 1400 or 1400-1410")
-        })?;
-        Ok(FileAndLine { file, line })
+        })
+    }
+
+    fn side(&self) -> Option<Side> {
+        self.value(SIDE)?.as_str()?.parse().ok()
     }
 
     /// The records in its list of this name.

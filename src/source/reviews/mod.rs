@@ -176,10 +176,16 @@ fn read_record(record: &Record, case: &str, oddities: &mut Oddities) -> Result<F
         let place = record.file_and_line()?;
         let file_path = place.file;
         let line_number = file_path.as_ref().and(place.line);
+        if place.is_reversed {
+            oddities.reversed_ranges.push(record.place.clone());
+        }
+        // GitHub's `line` is the last of a range and not the first, so its comments keep just that line.
+        let has_span = file_path.is_some() && !record.has(&["pull_request_url"]);
         match record.text(TEXT)? {
             Some(comment) => comments.push(AiComment {
                 file_path,
                 line_number,
+                span: if has_span { place.span } else { None },
                 importance,
                 comment,
                 ..AiComment::default()

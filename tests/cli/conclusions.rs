@@ -176,7 +176,8 @@ fn recipe_2_corrects_for_every_condition_even_where_only_two_are_shown() {
             .contains("demo generic_vs_tuned_all conclusion cannot_tell\n")
     );
     env.ok("relo diff tuned_all generic --fail-if-worse")
-        .says("passed. This sample could detect a drop of 100.0 points or more.");
+        .says("passed. It goes by recall, which changes by -60.0 points.")
+        .says("points. This sample could detect a drop of 100.0 points or more.");
     env.run("relo diff tuned_all generic --max-drop 50")
         .exits(1);
 }

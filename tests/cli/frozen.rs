@@ -30,6 +30,7 @@ fn format_1_verifies_without_a_write() {
     insta::assert_snapshot!(format!("{:#}", verification["not_checked"]), @r#"
     [
       "care: imported reviews have no raw answer, and are taken as given: other__none",
+      "care: in recipe 1, the digest does not cover the reference comments that a judge without a model goes by: rule, strict",
       "golden: imported reviews have no raw answer, and are taken as given: tool",
       "saved: imported reviews have no raw answer, and are taken as given: keen, shaky, shy",
       "saved: imported verdicts have no raw answer, and are taken as given: lenient, strict",

@@ -77,12 +77,9 @@ fn a_changed_result_is_shown_as_a_diff_and_nothing_is_written() {
 }
 
 #[test]
-fn formatting_litter_and_fields_added_later_are_no_difference() {
+fn formatting_and_litter_are_no_difference() {
     let env = accepted();
     let metrics = "data/demo/9_evaluation/metrics.json";
-    env.edit_json(metrics, |metrics| {
-        metrics.as_object_mut().unwrap().remove("ensembles");
-    });
     env.write(metrics, format!("\u{feff}{}", env.json(metrics)));
     for path in [
         "EXPECTED-OUTPUT.md",
@@ -101,6 +98,13 @@ fn formatting_litter_and_fields_added_later_are_no_difference() {
         env.write(litter, [0, 0xff]);
     }
     env.ok("relo verify");
+
+    // The first release wrote this field, so no file may lack it.
+    env.write(metrics, env.read(metrics).trim_start_matches('\u{feff}'));
+    env.edit_json(metrics, |metrics| {
+        metrics.as_object_mut().unwrap().remove("ensembles");
+    });
+    env.run("relo verify").exits(1).says("+  \"ensembles\": [");
 }
 
 #[test]

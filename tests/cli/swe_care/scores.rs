@@ -17,7 +17,7 @@ fn verdicts(env: &Env, folder: &str, case: &str) -> Value {
 #[test]
 fn imported_predictions_are_judged_by_rule_without_a_call() {
     let env = judged();
-    assert_snapshot!(env.ok("relo run care"), @"
+    assert_snapshot!(env.ok("relo run care"), @r"
     ## Scores of care
 
     | Model    | Setting | Rank | Could rank |                 Score | As published | Of reviewed | Missing | Failed |
@@ -25,7 +25,7 @@ fn imported_predictions_are_judged_by_rule_without_a_call() {
     | org_keen | bm25_k5 |    1 |     1 to 2 | 0.716 [0.462, 0.884]† |        0.358 |       0.716 |       0 |      0 |
     | idle     | none    |    2 |     1 to 2 | 0.080 [0.000, 0.241]† |        0.040 |       0.120 |       1 |      0 |
 
-    The score is that of the judge rule. SWE-CARE's reward model was never released, and is left out of the mean. As published, the average is half the rule's score plus a quarter of the rubric's, with 0 for the reward model and for a judge that is absent. Means are over 3 cases, with 95% intervals from resampling whole PRs. A missing case has no review and scores 0; Of reviewed leaves those out. A failed case lacks a judge's answer, and the other reviewed cases stand for it. A condition could hold any rank that its paired gaps to all others allow, with no correction for many comparisons. † Rough: it rests on fewer than 30 PRs.
+    The score is that of the judge rule. SWE-CARE's reward model was never released, and is left out of the mean. As published, the average is half the rule's score plus a quarter of the rubric's, with 0 for the reward model and for a judge that is absent. Means are over 3 cases, with 95% intervals from resampling whole PRs. A missing case has no review and scores 0; Of reviewed leaves those out. A failed case lacks a judge's answer, and the other reviewed cases stand for it. A condition could hold any rank that its paired gaps to all others allow, corrected for the comparisons of all pairs. † Rough: it rests on fewer than 30 PRs.
 
     - org_keen__bm25_k5 against idle__none: cannot tell. The score is 0.716 against 0.080, +0.636 (rough 95% interval +0.244 to +1.000; p 0.25; 3 PRs). This sample is too small to detect any difference reliably. It made 1.0 comments a case against 0.5. The interval excludes zero, but it is approximate, and the conclusion goes by the test.
 
@@ -46,7 +46,10 @@ fn imported_predictions_are_judged_by_rule_without_a_call() {
     care idle__none judge rule tp 0 fp 1 fn 2 not_run 1 failed_cases 0
     care org_keen__bm25_k5 score 0.716407 by rule 0.716407 missing 0 failed_cases 0
     care idle__none score 0.080226 by rule 0.080226 missing 1 failed_cases 0
+    care idle__none_vs_org_keen__bm25_k5 conclusion cannot_tell f_score by rule
+    care idle__none_vs_org_keen__bm25_k5 conclusion cannot_tell score
     care digest none
+    care cases_sha256 0c348bb1b0f9bbf3fe9e70d406df26bb2fc1b31619ec05d7f277d2320639211f
     ");
     env.edit_json(
         &format!("data/care/7_judgments/{KEEN}+rule/{TAX}/verdicts.json"),

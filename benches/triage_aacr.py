@@ -53,7 +53,7 @@ def import_project(relo: str, workspace: Path, project: str, clone: Path, prs: d
         path.unlink()
 
     cases = [{"case": case, "base_sha": pr.base, "head_sha": pr.head, "comments": []} for case, pr in prs.items()]
-    run("golden", cases, "--repo", str(clone))
+    run("golden", cases, "--subject-repo", str(clone))
     labels = [comment for pr in prs.values() for comment in pr.comments]
     labels.sort(key=lambda comment: (comment["file_path"], comment["line_number"] or 0, comment["comment"]))
     reviews = [{key: value for key, value in comment.items() if key != "label"} for comment in labels]

@@ -78,6 +78,8 @@ pub fn add_to(cases: &mut [Case], project: &Project) -> Result<()> {
             dimension: UNKNOWN.to_owned(),
             severity: None,
             position: None,
+            span: None,
+            labels: Default::default(),
         });
     }
     Ok(())

@@ -271,7 +271,22 @@ fn labels_from_elsewhere_give_the_agreement() {
         "data/demo/triage_labels.json",
         json!({"format": 1, "labels": labels}).to_string(),
     );
-    insta::assert_snapshot!(env.ok("relo validate compare --triage"), @"");
+    insta::assert_snapshot!(env.ok("relo validate compare --triage"), @r"
+    ## Triage against the rater's labels
+
+    | Label | Real | Minor | Wrong | Repeat |
+    | ----- | ---: | ----: | ----: | -----: |
+    | valid |    2 |     0 |     0 |      0 |
+    | wrong |    0 |     2 |     2 |      2 |
+
+    - On whether a comment holds or is wrong, they agree on 6 of 8: 75.0% (40.9% to 92.9%). Kappa is 0.50 (0.50 to 0.50).
+    - Triage calls wrong 4 of the 6 that the rater does, and 0 of the 2 that hold.
+
+    Labelled: 8 of 8 triaged comments. A repeat counts as the comment that it repeats. The 95% intervals resample 2 PRs.
+    [stderr]
+    warning: demo: not counted: 1 label of comments that are not triaged now
+    [exit 0]
+    ");
 
     env.edit_json("data/demo/triage_labels.json", |file| {
         let mut twin = file["labels"][0].clone();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Triaged;
 use crate::error::{Error, Result, counted};
-use crate::metrics::{bootstrap, kappa};
+use crate::metrics::kappa;
 use crate::model::triage::{self, Kind, Label, NamedComment, SortedComment, TriageAgreement};
 use crate::review::cases;
 use crate::stage::Project;
@@ -152,7 +152,6 @@ impl Outcomes {
 
 fn summarize(found: &mut TriageAgreement, by_pr: &[Outcomes]) {
     let mut tables = Vec::new();
-    let mut agreeing = Vec::new();
     for pr in by_pr {
         found.both_hold += pr.both_hold;
         found.only_rater_holds += pr.only_rater_holds;
@@ -164,11 +163,8 @@ fn summarize(found: &mut TriageAgreement, by_pr: &[Outcomes]) {
             pr.only_triage_holds,
             pr.both_wrong,
         ];
-        let table = table.map(|count| count as f64);
-        agreeing.push([(pr.both_hold + pr.both_wrong) as f64, table.iter().sum()]);
-        tables.push(table);
+        tables.push(table.map(|count| count as f64));
     }
     found.n_prs = by_pr.len();
-    found.agreement = bootstrap::rate(&agreeing);
-    found.kappa = bootstrap::estimate(&tables, kappa::kappa);
+    (found.agreement, found.kappa) = kappa::agreement_and_kappa(&tables);
 }

@@ -98,7 +98,7 @@ fn results_give_useful_and_wrong_comments_a_case_and_replay() {
     | ------- | --------- | ----: | ------: | ---: | ----: | ----: | -----: | ---------------: | ---------------: |
     | demo    | generic   |     2 |       2 |    2 |     2 |     2 |      2 | 2.0 (0.8 to 5.1) | 1.0 (0.3 to 3.6) |
 
-    A model sorted the unmatched comments of a seeded sample of cases, so these figures are model-labelled. Useful comments are those that matched a reference comment or are a real problem.
+    A model sorted the unmatched comments of a seeded sample of cases, so these figures are model-labelled. A person may see them quite differently: `relo validate rate --triage` checks that. Useful comments are those that matched a reference comment or are a real problem.
     ");
     env.ok("relo verify --update");
     env.ok("relo verify --strict");

@@ -44,7 +44,8 @@ pub fn table(results: &Results) -> Table {
 
 fn caption(rows: &[Row]) -> String {
     let mut caption = "A model sorted the unmatched comments of a seeded sample of cases, so these figures are \
-         model-labelled. Useful comments are those that matched a reference comment or are a real problem."
+         model-labelled. A person may see them quite differently: `relo validate rate --triage` checks that. \
+         Useful comments are those that matched a reference comment or are a real problem."
         .to_owned();
     if rows
         .iter()

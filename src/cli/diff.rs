@@ -33,7 +33,7 @@ pub struct Args {
     /// Exit 1 if the conclusion is "worse"
     #[arg(long)]
     fail_if_worse: bool,
-    /// Exit 1 if recall, or the F-score of a benchmark, drops by more than this, whether or not that could be chance
+    /// Exit 1 if recall, or the F-score of a complete benchmark, drops by more than this, whether or not that could be chance
     #[arg(long, value_name = "POINTS", value_parser = points)]
     max_drop: Option<f64>,
     /// Exit 1 if recall drops by more than this, on a benchmark too, whether or not that could be chance
@@ -86,7 +86,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         let (_, difference, _) = contrast.headline();
         if args.gates().any_by_headline() && difference.is_none() {
             return Err(
-                Error::input("the F-scores cannot be compared, so no gate can pass")
+                Error::input("the scores cannot be compared, so no gate can pass")
                     .hint("that takes PRs whose golden comments are the same on both sides"),
             );
         }

@@ -26,7 +26,7 @@ pub struct Args {
     volumes: Vec<RuleSetName>,
     #[command(flatten)]
     scoring: ScoringArgs,
-    /// Break a leaderboard down by these: repository, language, severity, category, one of the cases' labels, or `label` for all of those
+    /// Break a leaderboard down by these: repository, language, severity, category, one of the cases' or the comments' labels, or `label` for all of those
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     by: Vec<String>,
     /// Print the tables by the original artifact's definitions, and scores by SWE-CARE's average

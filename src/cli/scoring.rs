@@ -1,7 +1,8 @@
 //! The options of the commands that show a leaderboard.
 
 use crate::error::Result;
-use crate::model::leaderboard::SeverityRule;
+use crate::model::leaderboard::{RankedBy, SeverityRule};
+use crate::model::profile::Profile;
 use crate::pipeline::open;
 use crate::stage::Workspace;
 
@@ -13,9 +14,12 @@ pub struct ScoringArgs {
     /// On a leaderboard: all, or low-neutral, where low golden comments and low AI comments count for nothing
     #[arg(long, value_name = "RULE", default_value = "all")]
     severity: SeverityRule,
-    /// On a leaderboard: how many times as much recall counts as precision in the F-score
+    /// On a leaderboard: how many times as much recall counts as precision in the F-score, unless the list is partial
     #[arg(long, value_name = "B", default_value = "1", value_parser = beta)]
     beta: f64,
+    /// On a benchmark with Martian's categories: strict, core or all, which choose the golden comments that count
+    #[arg(long, value_name = "NAME")]
+    profile: Option<Profile>,
 }
 
 fn beta(text: &str) -> Result<f64, &'static str> {
@@ -28,7 +32,8 @@ fn beta(text: &str) -> Result<f64, &'static str> {
 impl ScoringArgs {
     pub fn apply(&self, workspace: &mut Workspace) -> Result<()> {
         workspace.scoring.severity = self.severity;
-        workspace.scoring.beta = self.beta;
+        workspace.scoring.ranked_by = RankedBy::FScore { beta: self.beta };
+        workspace.scoring.profile = self.profile;
         open::choose_judge(workspace, self.judge.as_deref())
     }
 }

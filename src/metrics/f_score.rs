@@ -11,12 +11,19 @@ pub(crate) type Counts = [f64; 3];
 
 const SWAPS: usize = 9_999;
 
-pub(crate) fn f_score(&[tp, fp, missed]: &Counts, beta: f64) -> Option<f64> {
+/// With an infinite `beta` it is the recall, here and in every function below but [`estimate`].
+pub(crate) fn f_score(counts: &Counts, beta: f64) -> Option<f64> {
+    let (numerator, denominator) = fraction(counts, beta);
+    quotient(numerator, denominator)
+}
+
+fn fraction(&[tp, fp, missed]: &Counts, beta: f64) -> (f64, f64) {
+    if beta.is_infinite() {
+        return (tp, tp + missed);
+    }
     let weight = beta * beta;
-    quotient(
-        (1.0 + weight) * tp,
-        (1.0 + weight) * tp + weight * missed + fp,
-    )
+    let numerator = (1.0 + weight) * tp;
+    (numerator, numerator + weight * missed + fp)
 }
 
 /// The F-score with its interval.
@@ -62,7 +69,15 @@ pub(crate) fn difference(prs: &[PairedCounts], beta: f64) -> Estimate {
         let (first, second) = sides(counts);
         gap(&first, &second, beta)
     });
-    resampled.with_least_width(bootstrap::totals(prs).iter().sum::<f64>() / 2.0)
+    let (first, second) = sides(&bootstrap::totals(prs));
+    let size = |[tp, fp, missed]: Counts| {
+        if beta.is_infinite() {
+            tp + missed
+        } else {
+            tp + fp + missed
+        }
+    };
+    resampled.with_least_width((size(first) + size(second)) / 2.0)
 }
 
 /// Whether the interval of a difference excludes zero. With few PRs that can happen by chance
@@ -78,10 +93,9 @@ pub(crate) fn is_apart(difference: Estimate, prs: usize) -> bool {
 pub(crate) fn as_scores(prs: &[Trials<Counts>], beta: f64) -> Vec<Trials<f64>> {
     let all: Vec<Counts> = prs.iter().flat_map(Trials::all).copied().collect();
     let together = f_score(&bootstrap::totals(&all), beta).unwrap_or(0.0);
-    let weight = beta * beta;
-    let score = |&[tp, fp, missed]: &Counts| {
-        let numerator = (1.0 + weight) * tp;
-        numerator - together * (numerator + weight * missed + fp)
+    let score = |counts: &Counts| {
+        let (numerator, denominator) = fraction(counts, beta);
+        numerator - together * denominator
     };
     prs.iter().map(|pr| pr.map(score)).collect()
 }

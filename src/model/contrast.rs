@@ -1,6 +1,6 @@
 //! What `diff` finds between two reviewers, on the cases that they share.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::basis::Basis;
 use super::estimate::Conclusion;
@@ -12,7 +12,8 @@ pub struct Contrast {
     /// The first side is the baseline.
     #[serde(flatten)]
     pub comparison: Comparison,
-    /// Only a benchmark has this. The gates then go by its F-score.
+    /// Only a benchmark has this. The gates then go by its F-score, or by its recall if its list is partial.
+    #[serde(flatten, serialize_with = "under_its_measure")]
     pub precision: Option<Precision>,
     pub projects: Vec<String>,
     pub shared_cases: usize,
@@ -43,9 +44,21 @@ pub struct Precision {
     pub gap: Gap,
 }
 
+/// The tallies of a partial list hold no precision, and so have another name.
+fn under_its_measure<S: Serializer>(
+    precision: &Option<Precision>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let name = match precision {
+        Some(precision) if precision.scoring.is_partial() => "by_recall",
+        _ => "precision",
+    };
+    serializer.collect_map([(name, precision)])
+}
+
 impl Contrast {
     /// The conclusion, the difference, and the smallest drop that the conclusion would detect. They are about the
-    /// F-score for a benchmark, and otherwise about recall.
+    /// F-score for a benchmark with a full list, and otherwise about recall.
     pub fn headline(&self) -> (Conclusion, Option<f64>, Option<f64>) {
         let detectable_drop = self.basis().and_then(|basis| basis.detectable_drop);
         match (&self.precision, &self.comparison.evidence) {

@@ -1,26 +1,67 @@
 //! Precision, recall and F-score of each condition under one judge, and how far judges agree.
 
-use serde::Serialize;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
 use super::case::CaseId;
 use super::estimate::Estimate;
 use super::evaluation::by_name::ByName;
 pub use super::gap::Gap;
 use super::judge::Method;
+use super::profile::Profile;
 use super::scorecard::Average;
 use super::words::parse_from_words;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Scoring {
     pub severity: SeverityRule,
-    /// How many times as much recall counts as precision.
-    pub beta: f64,
+    #[serde(flatten)]
+    pub ranked_by: RankedBy,
+    /// Without one, golden comments of every category count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Profile>,
     /// What to break the scores down by. `label` stands for every label of the cases.
     #[serde(skip)]
     pub by: Vec<String>,
     /// How a scorecard averages its judges.
     #[serde(skip)]
     pub average: Average,
+}
+
+/// The measure that ranks, conclusions and gates go by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RankedBy {
+    FScore {
+        /// How many times as much recall counts as precision.
+        beta: f64,
+    },
+    /// The golden comments are a partial list, so a comment that matches none of them need not be wrong.
+    Recall,
+}
+
+impl RankedBy {
+    /// Recall is the F-score in which precision has no weight.
+    pub fn beta(self) -> f64 {
+        match self {
+            Self::FScore { beta } => beta,
+            Self::Recall => f64::INFINITY,
+        }
+    }
+}
+
+impl Serialize for RankedBy {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::FScore { beta } => serializer.collect_map([("beta", beta)]),
+            Self::Recall => serializer.collect_map([("complete", false)]),
+        }
+    }
+}
+
+impl Scoring {
+    pub fn is_partial(&self) -> bool {
+        self.ranked_by == RankedBy::Recall
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -36,7 +77,8 @@ impl Default for Scoring {
     fn default() -> Self {
         Self {
             severity: SeverityRule::All,
-            beta: 1.0,
+            ranked_by: RankedBy::FScore { beta: 1.0 },
+            profile: None,
             by: Vec::new(),
             average: Average::Mean,
         }
@@ -63,7 +105,7 @@ pub struct Leaderboard {
 #[derive(Clone, Debug, Serialize)]
 pub struct Row {
     pub condition: String,
-    /// Null without an F-score. Equal scores share a rank.
+    /// Null without a score. Equal scores share a rank.
     pub rank: Option<usize>,
     /// The best and the worst rank that its gaps to all others allow.
     pub rank_range: Option<(usize, usize)>,
@@ -78,25 +120,63 @@ pub struct Row {
     /// The F-score if it had been silent on the cases that it lacks and another row has. Absent if there are none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub f_score_if_silent: Option<f64>,
+    /// The same for a partial list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recall_if_silent: Option<f64>,
 }
 
 impl Row {
     /// What the row is ranked by. A tool gains no rank by failing on its hard cases, or by not being run on them.
     pub fn ranking_score(&self) -> Option<f64> {
-        self.f_score_if_silent.or(self.tally.f_score.value)
+        self.score_if_silent().or(self.tally.score().value)
+    }
+
+    pub fn score_if_silent(&self) -> Option<f64> {
+        self.f_score_if_silent.or(self.recall_if_silent)
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Tally {
     pub tp: usize,
-    /// Null in a breakdown by a property of golden comments, which a false positive does not have.
+    /// The AI comments that matched nothing. Null in a breakdown by a property of golden comments, which they lack.
     pub fp: Option<usize>,
-    #[serde(rename = "fn")]
     pub missed: usize,
     pub precision: Estimate,
     pub recall: Estimate,
     pub f_score: Estimate,
+    /// Against a partial list, neither the precision nor the F-score has a value.
+    pub is_partial: bool,
+}
+
+impl Tally {
+    /// The measure of its [`RankedBy`].
+    pub fn score(&self) -> Estimate {
+        if self.is_partial {
+            self.recall
+        } else {
+            self.f_score
+        }
+    }
+}
+
+impl Serialize for Tally {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("tp", &self.tp)?;
+        if self.is_partial {
+            fields.serialize_entry("unmatched", &self.fp)?;
+            fields.serialize_entry("fn", &self.missed)?;
+            fields.serialize_entry("recall", &self.recall)?;
+        } else {
+            fields.serialize_entry("fp", &self.fp)?;
+            fields.serialize_entry("fn", &self.missed)?;
+            fields.serialize_entry("precision", &self.precision)?;
+            fields.serialize_entry("recall", &self.recall)?;
+            fields.serialize_entry("f_score", &self.f_score)?;
+        }
+        fields.end()
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -25,6 +25,7 @@ pub mod leaderboard;
 pub mod localization;
 pub mod metadata;
 pub mod plan;
+pub mod profile;
 pub mod pull_request;
 pub mod recipe;
 pub mod report;

@@ -26,6 +26,7 @@
 //! | The context builder | `review/context/` |
 //! | The rankers | `retrieval/` |
 //! | The order in which a same-issue judge sees comments | `judge/same_issue.rs` |
+//! | Which comments are at the same place | `judge/same_place.rs` |
 //! | The rule judge and the rubric's weights | `metrics/defect_match/`, `model/rubric.rs` |
 //! | The statistics | `metrics/`, `score/` |
 

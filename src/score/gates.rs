@@ -2,6 +2,7 @@
 
 use crate::model::contrast::{Contrast, Gate};
 use crate::model::estimate::Conclusion;
+use crate::model::leaderboard::RankedBy;
 
 const RECALL: &str = "recall";
 
@@ -18,16 +19,20 @@ impl Gates {
         self.any_by_headline() || self.max_recall_drop.is_some()
     }
 
-    /// Whether some gate goes by the F-score on a benchmark.
+    /// Whether some gate goes by the measure of the conclusion.
     pub fn any_by_headline(self) -> bool {
         self.fails_if_worse || self.max_drop.is_some()
     }
 
     pub fn apply(self, contrast: &Contrast) -> Vec<Gate> {
         let (conclusion, difference, _) = contrast.headline();
-        let measure = match &contrast.precision {
-            Some(precision) => format!("F{}", precision.scoring.beta),
-            None => RECALL.to_owned(),
+        let ranked_by = contrast
+            .precision
+            .as_ref()
+            .map(|both| both.scoring.ranked_by);
+        let measure = match ranked_by {
+            Some(RankedBy::FScore { beta }) => format!("F{beta}"),
+            Some(RankedBy::Recall) | None => RECALL.to_owned(),
         };
         let mut gates = Vec::new();
         if self.fails_if_worse {
@@ -62,7 +67,7 @@ fn bound(flag: &str, most: f64, measure: &str, difference: Option<f64>) -> Gate 
     }
 }
 
-/// A benchmark's tallies follow `--severity`. But they leave out a whole case if one of its golden comments has changed.
+/// A benchmark's tallies follow `--severity` and `--profile`. But they leave out a whole case if one of its golden comments has changed.
 fn recall_difference(contrast: &Contrast) -> Option<f64> {
     match &contrast.precision {
         Some(precision) if contrast.changed_references.is_empty() => {

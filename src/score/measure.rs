@@ -117,7 +117,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
 /// Recipe 1 stores each row's rank by its own cases, and no gaps of a scorecard.
 fn rank_as_recipe_1(metrics: &mut Metrics, project: &Project, grid: &Grid) -> Result<()> {
     let mut rows = metrics.leaderboards.values().flat_map(|board| &board.rows);
-    if rows.any(|row| row.f_score_if_silent.is_some()) {
+    if rows.any(|row| row.score_if_silent().is_some()) {
         metrics.leaderboards = leaderboard::by_judge(project, grid, Lacking::ByOwnCases)?;
         metrics.judge_agreement = leaderboard::judge_agreement(grid, &metrics.leaderboards);
     }

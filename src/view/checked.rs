@@ -21,15 +21,20 @@ pub fn project_lines(name: &str, metrics: &Metrics, digest: &str) -> Vec<String>
         lines.extend(recalls(name, &metrics.scores));
     }
     for (judge, leaderboard) in &metrics.leaderboards {
-        for row in by_own_f_score(leaderboard, &metrics.scores.conditions) {
+        for row in by_own_score(leaderboard, &metrics.scores.conditions) {
             let condition = &row.condition;
             let Tally { tp, fp, missed, .. } = row.tally;
             let fp = fp.unwrap_or_default();
             let not_run = row.not_run_cases.len();
             let failed = row.failed_cases.len();
+            let counts = if leaderboard.scoring.is_partial() {
+                format!("caught {tp} unmatched {fp} missed {missed}")
+            } else {
+                format!("tp {tp} fp {fp} fn {missed}")
+            };
             lines.push(format!(
-            "{name} {condition} judge {judge} tp {tp} fp {fp} fn {missed} not_run {not_run} failed_cases {failed}"
-        ));
+                "{name} {condition} judge {judge} {counts} not_run {not_run} failed_cases {failed}"
+            ));
         }
     }
     for row in metrics
@@ -55,12 +60,12 @@ pub fn project_lines(name: &str, metrics: &Metrics, digest: &str) -> Vec<String>
     lines
 }
 
-/// The block lists rows by their own F-scores, however they rank. Equal ones are in the order of the `conditions`.
-fn by_own_f_score<'a>(leaderboard: &'a Leaderboard, conditions: &[String]) -> Vec<&'a Row> {
-    let f_score = |row: &Row| row.tally.f_score.value.unwrap_or(f64::NEG_INFINITY);
+/// The block lists rows by their own scores, however they rank. Equal ones are in the order of the `conditions`.
+fn by_own_score<'a>(leaderboard: &'a Leaderboard, conditions: &[String]) -> Vec<&'a Row> {
+    let score = |row: &Row| row.tally.score().value.unwrap_or(f64::NEG_INFINITY);
     let mut rows: Vec<&Row> = leaderboard.rows.iter().collect();
     rows.sort_by_key(|row| conditions.iter().position(|name| *name == row.condition));
-    rows.sort_by(|a, b| f_score(b).total_cmp(&f_score(a)));
+    rows.sort_by(|a, b| score(b).total_cmp(&score(a)));
     rows
 }
 

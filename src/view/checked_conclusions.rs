@@ -11,8 +11,13 @@ pub fn of_project(name: &str, metrics: &Metrics) -> Vec<String> {
         lines.extend(on_recall(name, &metrics.scores));
     }
     for (judge, leaderboard) in &metrics.leaderboards {
+        let measure = if leaderboard.scoring.is_partial() {
+            "recall"
+        } else {
+            "f_score"
+        };
         for gap in &leaderboard.gaps {
-            lines.push(format!("{} f_score by {judge}", gap_line(name, gap)));
+            lines.push(format!("{} {measure} by {judge}", gap_line(name, gap)));
         }
     }
     for gap in metrics.scorecard.iter().flat_map(|card| &card.gaps) {

@@ -11,23 +11,33 @@ use crate::model::contrast::Contrast;
 use crate::model::estimate::{Conclusion, Estimate, Inference, Needed, ROUGH_BELOW};
 use crate::model::evaluation::Comparison;
 use crate::model::gap::Gap;
-use crate::model::leaderboard::Scoring;
+use crate::model::leaderboard::{RankedBy, Scoring};
 use crate::model::results::Results;
 
 /// What a comparison is about.
 #[derive(Clone, Copy)]
-pub(super) enum Measure<'a> {
+pub(super) enum Measure {
     Recall,
-    FScore(&'a Scoring),
+    /// With its beta.
+    FScore(f64),
     /// A scorecard's score, from 0 to 1.
     Score,
 }
 
-impl Measure<'_> {
+impl From<&Scoring> for Measure {
+    fn from(scoring: &Scoring) -> Self {
+        match scoring.ranked_by {
+            RankedBy::FScore { beta } => Self::FScore(beta),
+            RankedBy::Recall => Self::Recall,
+        }
+    }
+}
+
+impl Measure {
     pub fn name(self) -> String {
         match self {
             Self::Recall => "Recall".to_owned(),
-            Self::FScore(scoring) => format!("F{}", scoring.beta),
+            Self::FScore(beta) => format!("F{beta}"),
             Self::Score => "The score".to_owned(),
         }
     }
@@ -65,7 +75,7 @@ impl Measure<'_> {
 
 /// A comparison of any measure, ready to be put in words.
 pub(super) struct Statement<'a> {
-    measure: Measure<'a>,
+    measure: Measure,
     condition: &'a str,
     baseline: &'a str,
     pub conclusion: Conclusion,
@@ -101,7 +111,7 @@ impl<'a> Statement<'a> {
         }
     }
 
-    pub fn on_gap(gap: &'a Gap, measure: Measure<'a>) -> Self {
+    pub fn on_gap(gap: &'a Gap, measure: Measure) -> Self {
         let basis = gap.basis.as_ref();
         let figures = basis.map(|basis| basis.figures).unwrap_or_default();
         Self {
@@ -121,10 +131,10 @@ impl<'a> Statement<'a> {
         }
     }
 
-    /// The conclusion of a `diff`: on the F-score for a benchmark, and otherwise on recall.
+    /// The conclusion of a `diff`: on what a benchmark is ranked by, and otherwise on recall.
     pub fn on_contrast(contrast: &'a Contrast) -> Self {
         match &contrast.precision {
-            Some(precision) => Self::on_gap(&precision.gap, Measure::FScore(&precision.scoring)),
+            Some(precision) => Self::on_gap(&precision.gap, Measure::from(&precision.scoring)),
             None => Self::on_recall(&contrast.comparison),
         }
     }

@@ -7,6 +7,7 @@ use self::room::Room;
 use super::conclusions::Statement;
 use super::document::Document;
 use super::formats::terminal;
+use super::leaderboard::scoring_notes;
 use super::tables::ranking;
 use super::{changed_lines, notes};
 use crate::error::counted;
@@ -44,7 +45,12 @@ fn section(document: &mut Document, contrast: &Contrast, room: Room) {
     document.heading(format_args!("{second} against {first} on {projects}"));
     if let Some(precision) = &contrast.precision {
         terminal::grid(document, &ranking::two_sides(precision));
-        document.paragraph(Statement::on_recall(&contrast.comparison).figures());
+        let scoring = &precision.scoring;
+        // That sentence is about all golden comments, and adds nothing where the conclusion is on recall already.
+        if !scoring.is_partial() && scoring.profile.is_none() {
+            document.paragraph(Statement::on_recall(&contrast.comparison).figures());
+        }
+        document.list(scoring_notes(scoring));
     }
     document.paragraph(format!(
         "On {}: {} gained, {} lost.",

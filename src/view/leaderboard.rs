@@ -71,6 +71,9 @@ impl<'a> ProjectLeaderboard<'a> {
         if self.is_low_neutral() {
             title += ", low-neutral";
         }
+        if let Some(profile) = self.scores.scoring.profile {
+            title += &format!(", {} profile", profile.name());
+        }
         title
     }
 
@@ -79,8 +82,28 @@ impl<'a> ProjectLeaderboard<'a> {
         format!("{text} {}.", self.title())
     }
 
-    pub fn f_score_name(&self) -> String {
-        f_score_name(&self.scores.scoring)
+    /// What it is ranked by, as a heading: `F1`, or `Recall`.
+    pub fn score_heading(&self) -> String {
+        Measure::from(&self.scores.scoring).name()
+    }
+
+    /// The same within a sentence.
+    pub fn score_name(&self) -> String {
+        if self.is_partial() {
+            "recall".to_owned()
+        } else {
+            self.score_heading()
+        }
+    }
+
+    /// `an F1 of 53.8%`
+    fn score_in_words(&self, score: Option<f64>) -> String {
+        let article = if self.is_partial() { "a" } else { "an" };
+        format!("{article} {} of {}", self.score_name(), percent(score))
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.scores.scoring.is_partial()
     }
 
     pub fn is_low_neutral(&self) -> bool {
@@ -122,7 +145,7 @@ impl<'a> ProjectLeaderboard<'a> {
     }
 
     pub fn statement(&self, gap: &'a Gap) -> Statement<'a> {
-        Statement::on_gap(gap, Measure::FScore(&self.scores.scoring))
+        Statement::on_gap(gap, Measure::from(&self.scores.scoring))
     }
 
     /// Who ranks first, and whether it is better than the next. It can follow other words.
@@ -131,12 +154,8 @@ impl<'a> ProjectLeaderboard<'a> {
         let Some(first) = rows.first().filter(|row| row.rank.is_some()) else {
             return format!("nothing in {} has a score yet.", self.project);
         };
-        let mut score = format!(
-            "an {} of {}",
-            self.f_score_name(),
-            percent(first.ranking_score())
-        );
-        if first.f_score_if_silent.is_some() {
+        let mut score = self.score_in_words(first.ranking_score());
+        if first.score_if_silent().is_some() {
             score += " if the cases that it lacks count as missed";
         }
         let leaders: Vec<&str> = rows
@@ -149,7 +168,7 @@ impl<'a> ProjectLeaderboard<'a> {
     }
 
     pub fn conclusions(&self) -> Vec<String> {
-        conclusions::of_ranking(&self.scores.gaps, Measure::FScore(&self.scores.scoring))
+        conclusions::of_ranking(&self.scores.gaps, Measure::from(&self.scores.scoring))
     }
 
     /// Whether this is for recipe 1's stored `comparison.md`, which speaks of rows being apart and has no conclusions.
@@ -170,7 +189,7 @@ impl<'a> ProjectLeaderboard<'a> {
                 "{} over {}, {interval} {} points",
                 gap.condition,
                 gap.other,
-                self.f_score_name()
+                self.score_name()
             ));
         }
         if apart.is_empty() {
@@ -193,7 +212,7 @@ impl<'a> ProjectLeaderboard<'a> {
     /// What the rows leave out. Unless it is brief, it names each case that a tool was not run on.
     pub fn omissions(&self, is_brief: bool) -> Vec<String> {
         let rows = &self.scores.rows;
-        let mut notes = Vec::new();
+        let mut notes = scoring_notes(&self.scores.scoring);
         let lacks_a_case = |row: &Row| {
             !(row.silent_cases.is_empty()
                 && row.not_run_cases.is_empty()
@@ -206,12 +225,11 @@ impl<'a> ProjectLeaderboard<'a> {
                     .to_owned(),
             );
         }
-        for row in rows.iter().filter(|row| row.f_score_if_silent.is_some()) {
+        for row in rows.iter().filter(|row| row.score_if_silent().is_some()) {
             notes.push(format!(
-                "{} lacks cases that others have, so it is ranked as if it had been silent on them, by an {} of {}.",
+                "{} lacks cases that others have, so it is ranked as if it had been silent on them, by {}.",
                 row.condition,
-                self.f_score_name(),
-                percent(row.f_score_if_silent)
+                self.score_in_words(row.score_if_silent())
             ));
         }
         if !is_brief {
@@ -258,8 +276,9 @@ impl LinkedTally<'_> {
             .linked(self.link.show(Show::Caught))
     }
 
-    pub fn f_score(&self) -> Figure {
-        self.rate(self.tally.f_score).linked(&self.link)
+    /// What it is ranked by.
+    pub fn score(&self) -> Figure {
+        self.rate(self.tally.score()).linked(&self.link)
     }
 
     fn rate(&self, estimate: Estimate) -> Figure {
@@ -267,9 +286,25 @@ impl LinkedTally<'_> {
     }
 }
 
-/// `F1`
-pub fn f_score_name(scoring: &Scoring) -> String {
-    Measure::FScore(scoring).name()
+/// What a reader must know of which comments count, wherever a tally is shown.
+pub fn scoring_notes(scoring: &Scoring) -> Vec<String> {
+    let mut notes = Vec::new();
+    if scoring.is_partial() {
+        notes.push(
+            "The list of flaws is partial, so an unmatched comment need not be wrong, and only recall is scored. \
+             More comments can raise recall, so read it beside the unmatched ones."
+                .to_owned(),
+        );
+    }
+    if let Some(profile) = scoring.profile {
+        notes.push(format!(
+            "The {} profile counts the golden comments of these categories: {}. An AI comment that matches only \
+             others counts for nothing.",
+            profile.name(),
+            profile.categories().join(", ")
+        ));
+    }
+    notes
 }
 
 pub fn judges_heading(project: &str) -> String {

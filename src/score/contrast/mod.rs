@@ -161,7 +161,7 @@ impl<'a> MatchedCases<'a> {
                 other: count(case.new)?,
             })
         });
-        PairedTallies::new(&prs, scoring.beta)
+        PairedTallies::new(&prs, scoring.ranked_by)
     }
 
     fn precision(
@@ -194,8 +194,8 @@ impl<'a> MatchedCases<'a> {
         Precision {
             scoring: scoring.clone(),
             tallies: [
-                tally::from_sums(&old_sums, scoring.beta),
-                tally::from_sums(&new_sums, scoring.beta),
+                tally::from_sums(&old_sums, scoring.ranked_by),
+                tally::from_sums(&new_sums, scoring.ranked_by),
             ],
             gap,
         }

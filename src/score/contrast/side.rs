@@ -11,11 +11,12 @@ use crate::model::leaderboard::Scoring;
 use crate::review;
 use crate::score::grid::{Cell, Grid, GridCase};
 use crate::score::judge_check;
+use crate::score::leaderboard::scoring;
 use crate::stage::Project;
 
 pub struct Side {
     pub(super) label: String,
-    /// This is set for a benchmark, which is also compared by its F-score.
+    /// This is set for a benchmark, which is also compared as on its leaderboard.
     pub(super) scoring: Option<Scoring>,
     pub(super) inference: Inference,
     pub(super) projects: ByName<ProjectResults>,
@@ -64,10 +65,16 @@ impl Side {
         for (name, failure) in judge_check::failures(projects, &grids)? {
             loaded[&name].failed_validation = Some(failure);
         }
-        let benchmark = projects.iter().find(|project| project.is_benchmark());
+        let scoring = match projects.iter().find(|project| project.is_benchmark()) {
+            Some(benchmark) => {
+                let cases = loaded[benchmark.name].grid.cases_under_first_judge();
+                Some(scoring::of_project(benchmark, cases.map(|case| case.case))?)
+            }
+            None => None,
+        };
         Ok(Self {
             label,
-            scoring: benchmark.map(|project| project.workspace.scoring.clone()),
+            scoring,
             inference: projects.first().map_or(Inference::Corrected, |project| {
                 project.config().recipe.into()
             }),

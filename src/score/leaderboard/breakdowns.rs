@@ -28,7 +28,14 @@ enum Facet<'a> {
     /// A label of the cases, by its name.
     Label(&'a str),
     /// A property of golden comments. A false positive has no such property, so this gives recall alone.
-    Property(fn(&ReferenceComment) -> Option<String>),
+    Property(Property<'a>),
+}
+
+#[derive(Clone, Copy)]
+enum Property<'a> {
+    Severity,
+    Category,
+    Label(&'a str),
 }
 
 /// The tallies by facet, then by the facet's value, and then by condition.
@@ -39,8 +46,11 @@ pub fn measure(
 ) -> Result<ByName<ByName<ByName<Tally>>>> {
     let mut breakdowns = ByName::new();
     for name in chosen_facets(sample, &scoring.by)? {
-        let facet = Facet::named(name);
-        let values = facet.values_in(sample);
+        let facet = Facet::named(name, sample);
+        let mut values = facet.values_in(sample);
+        if let (Facet::Property(Property::Category), Some(profile)) = (facet, scoring.profile) {
+            values.retain(|category| profile.has(category));
+        }
         if values.is_empty() {
             continue;
         }
@@ -58,10 +68,11 @@ pub fn measure(
 }
 
 fn chosen_facets<'a>(sample: &GridSample<'a>, chosen: &[String]) -> Result<Vec<&'a str>> {
-    let labels: BTreeSet<&str> = sample
+    let mut labels: BTreeSet<&str> = sample
         .cases()
         .flat_map(|case| case.case.labels().keys().map(String::as_str))
         .collect();
+    labels.extend(labels_of_comments(sample));
     let mut facets = BREAKDOWNS.to_vec();
     facets.push("category");
     facets.extend(
@@ -83,19 +94,31 @@ fn chosen_facets<'a>(sample: &GridSample<'a>, chosen: &[String]) -> Result<Vec<&
     Ok(facets)
 }
 
-fn severity(comment: &ReferenceComment) -> Option<String> {
-    comment.severity.map(|severity| format!("{severity:?}"))
+fn labels_of_comments<'a>(sample: &GridSample<'a>) -> BTreeSet<&'a str> {
+    let references = sample.cases().flat_map(|case| &case.case.references);
+    references
+        .flat_map(|reference| reference.labels.keys().map(String::as_str))
+        .collect()
 }
 
-fn category(comment: &ReferenceComment) -> Option<String> {
-    (comment.category != UNKNOWN).then(|| comment.category.clone())
+impl Property<'_> {
+    fn value_of(self, comment: &ReferenceComment) -> Option<String> {
+        match self {
+            Self::Severity => comment.severity.map(|severity| format!("{severity:?}")),
+            Self::Category => (comment.category != UNKNOWN).then(|| comment.category.clone()),
+            Self::Label(label) => comment.labels.get(label).cloned(),
+        }
+    }
 }
 
 impl<'a> Facet<'a> {
-    fn named(name: &'a str) -> Self {
+    fn named(name: &'a str, sample: &GridSample) -> Self {
         match name {
-            "severity" => Self::Property(severity),
-            "category" => Self::Property(category),
+            "severity" => Self::Property(Property::Severity),
+            "category" => Self::Property(Property::Category),
+            label if labels_of_comments(sample).contains(label) => {
+                Self::Property(Property::Label(label))
+            }
             label => Self::Label(label),
         }
     }
@@ -103,7 +126,12 @@ impl<'a> Facet<'a> {
     fn values_of(self, case: &Case) -> Vec<String> {
         match self {
             Self::Label(label) => case.labels().get(label).cloned().unwrap_or_default(),
-            Self::Property(value_of) => case.references.iter().filter_map(value_of).collect(),
+            Self::Property(property) => {
+                let comments = case.references.iter();
+                comments
+                    .filter_map(|comment| property.value_of(comment))
+                    .collect()
+            }
         }
     }
 
@@ -126,7 +154,7 @@ impl<'a> Facet<'a> {
         scoring: &Scoring,
     ) -> Tally {
         let prs = sample.case_sums(|case| self.count(value, case, condition, scoring));
-        let tally = tally::from_sums(&prs, scoring.beta);
+        let tally = tally::from_sums(&prs, scoring.ranked_by);
         match self {
             Self::Label(_) => tally,
             Self::Property(_) => Tally {
@@ -154,9 +182,9 @@ impl<'a> Facet<'a> {
                 }
                 tally::count(case, trials, scoring)
             }
-            Self::Property(value_of) => {
+            Self::Property(property) => {
                 let has_value =
-                    |comment: &ReferenceComment| value_of(comment).as_ref() == Some(value);
+                    |comment: &ReferenceComment| property.value_of(comment).as_ref() == Some(value);
                 if !case.case.references.iter().any(has_value) {
                     return None;
                 }

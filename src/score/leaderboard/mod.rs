@@ -1,7 +1,8 @@
-//! Ranks the conditions by precision and recall together, once for each judge.
+//! Ranks the conditions, once for each judge: by precision and recall together, or against a partial list by recall.
 
 mod agreement;
 mod breakdowns;
+pub mod scoring;
 pub mod tally;
 
 use std::slice;
@@ -22,7 +23,7 @@ use crate::model::estimate::Inference;
 use crate::model::evaluation::ByName;
 use crate::model::judge::{self, Judge};
 use crate::model::judging::Judging;
-use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, Row, Scoring};
+use crate::model::leaderboard::{Gap, JudgeAgreement, Leaderboard, RankedBy, Row, Scoring};
 use crate::stage::Project;
 
 /// How a row is ranked that lacks cases which other rows have.
@@ -84,7 +85,8 @@ fn leaderboard(
     judge: &Judge,
     lacking: Lacking,
 ) -> Result<Leaderboard> {
-    let scoring = &project.workspace.scoring;
+    let cases = grid.cases(&judge.name).map(|case| case.case);
+    let scoring = &scoring::of_project(project, cases)?;
     let sample = GridSample::new(grid.cases(&judge.name));
     let (judged, not_judged): (Vec<&Condition>, Vec<&Condition>) = grid
         .conditions
@@ -93,8 +95,12 @@ fn leaderboard(
 
     let mut entries = cores::map(&judged, |condition| {
         let mut row = unranked_row(&sample, condition, scoring);
-        if lacking == Lacking::AsIfSilent && row.tally.f_score.value.is_some() {
-            row.f_score_if_silent = f_score_if_silent(&sample, condition, &judged, scoring);
+        if lacking == Lacking::AsIfSilent && row.tally.score().value.is_some() {
+            let score = score_if_silent(&sample, condition, &judged, scoring);
+            match scoring.ranked_by {
+                RankedBy::FScore { .. } => row.f_score_if_silent = score,
+                RankedBy::Recall => row.recall_if_silent = score,
+            }
         }
         Entry { condition, row }
     });
@@ -135,12 +141,13 @@ fn unranked_row(sample: &GridSample, condition: &Condition, scoring: &Scoring) -
         condition: condition.name().to_owned(),
         rank: None,
         rank_range: None,
-        tally: tally::from_sums(&prs, scoring.beta),
+        tally: tally::from_sums(&prs, scoring.ranked_by),
         cases: 0,
         silent_cases: Vec::new(),
         not_run_cases: Vec::new(),
         failed_cases: Vec::new(),
         f_score_if_silent: None,
+        recall_if_silent: None,
     };
     for case in sample.cases() {
         let id = &case.case.id;
@@ -159,7 +166,7 @@ fn unranked_row(sample: &GridSample, condition: &Condition, scoring: &Scoring) -
 }
 
 /// It is `None` unless the condition lacks a case that one of its `rivals` was judged on.
-fn f_score_if_silent(
+fn score_if_silent(
     sample: &GridSample,
     condition: &Condition,
     rivals: &[&Condition],
@@ -178,7 +185,7 @@ fn f_score_if_silent(
     if !lacks_a_case {
         return None;
     }
-    f_score::f_score(&bootstrap::totals(&counts), scoring.beta)
+    f_score::f_score(&bootstrap::totals(&counts), scoring.ranked_by.beta())
 }
 
 /// Gives the sorted entries their ranks, and returns the gaps between neighbours.
@@ -202,7 +209,7 @@ fn rank(
                 other: tally::count_each(case, trials(pair.above), scoring)?,
             })
         });
-        PairedTallies::new(&prs, scoring.beta)
+        PairedTallies::new(&prs, scoring.ranked_by)
     };
     let lead = |pair: Pair| {
         let coverage = basis::coverage(sample.cases(), trials(pair.below), trials(pair.above));

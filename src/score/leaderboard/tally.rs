@@ -11,7 +11,7 @@ use crate::metrics::permutation::Trials;
 use crate::model::basis::{Coverage, Sides};
 use crate::model::case::{ReferenceComment, Severity};
 use crate::model::condition::Condition;
-use crate::model::leaderboard::{Scoring, SeverityRule, Tally};
+use crate::model::leaderboard::{RankedBy, Scoring, SeverityRule, Tally};
 use crate::score::gaps::Lead;
 use crate::score::grid::GridCase;
 
@@ -55,7 +55,12 @@ pub fn count_only(
 }
 
 fn is_ignored(reference: &ReferenceComment, scoring: &Scoring) -> bool {
-    scoring.severity == SeverityRule::LowNeutral && reference.severity == Some(Severity::Low)
+    let is_too_low =
+        scoring.severity == SeverityRule::LowNeutral && reference.severity == Some(Severity::Low);
+    let is_outside = scoring
+        .profile
+        .is_some_and(|profile| !profile.has(&reference.category));
+    is_too_low || is_outside
 }
 
 /// The counts of a review that says nothing on the case.
@@ -74,7 +79,7 @@ pub fn count_each(case: GridCase, trials: &[Condition], scoring: &Scoring) -> Op
 }
 
 /// `prs` holds the counts of each PR.
-pub fn from_sums(prs: &[Counts], beta: f64) -> Tally {
+pub fn from_sums(prs: &[Counts], ranked_by: RankedBy) -> Tally {
     let [caught, unmatched, missed] = bootstrap::totals(prs);
     let for_precision: Vec<[f64; 2]> = prs
         .iter()
@@ -84,13 +89,21 @@ pub fn from_sums(prs: &[Counts], beta: f64) -> Tally {
         .iter()
         .map(|&[caught, _, missed]| [caught, caught + missed])
         .collect();
+    let (precision, f_score) = match ranked_by {
+        RankedBy::FScore { beta } => (
+            bootstrap::rate(&for_precision),
+            f_score::estimate(prs, beta),
+        ),
+        RankedBy::Recall => Default::default(),
+    };
     Tally {
         tp: caught as usize,
         fp: Some(unmatched as usize),
         missed: missed as usize,
-        precision: bootstrap::rate(&for_precision),
+        precision,
         recall: bootstrap::rate(&for_recall),
-        f_score: f_score::estimate(prs, beta),
+        f_score,
+        is_partial: ranked_by == RankedBy::Recall,
     }
 }
 
@@ -103,10 +116,10 @@ pub struct PairedTallies {
 
 impl PairedTallies {
     /// `prs` holds the counts of each case of each PR. All must have the same numbers of trials.
-    pub fn new(prs: &[Vec<Trials<Counts>>], beta: f64) -> Self {
+    pub fn new(prs: &[Vec<Trials<Counts>>], ranked_by: RankedBy) -> Self {
         Self {
             prs: prs.iter().filter_map(|cases| sum_cases(cases)).collect(),
-            beta,
+            beta: ranked_by.beta(),
         }
     }
 

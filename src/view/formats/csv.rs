@@ -51,8 +51,13 @@ fn fields(cell: &Cell) -> Vec<Field> {
             let (best, worst) = range.unzip();
             vec![count_field("_best", best), count_field("_worst", worst)]
         }
-        Cell::RankWithScore { rank, f_score } => {
-            vec![count_field("", *rank), number_field("_f_score", *f_score)]
+        Cell::RankWithScore {
+            rank,
+            score,
+            is_recall,
+        } => {
+            let suffix = if *is_recall { "_recall" } else { "_f_score" };
+            vec![count_field("", *rank), number_field(suffix, *score)]
         }
         Cell::ToSettle(needed) => vec![
             number_field("", needed.map(|needed| needed.comments as f64)),

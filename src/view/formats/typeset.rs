@@ -60,9 +60,9 @@ pub fn spell(cell: &Cell) -> Typeset {
             }
             typeset
         }
-        Cell::RankWithScore { rank, f_score } => Typeset {
+        Cell::RankWithScore { rank, score, .. } => Typeset {
             text: spell_count(rank.map(|rank| rank as u64)),
-            aside: f_score
+            aside: score
                 .map(|score| format!("({})", Unit::Percent.written(score)))
                 .unwrap_or_default(),
             link: None,

@@ -16,6 +16,7 @@ export interface Sample {
 
 export interface Project extends Sample {
   isBenchmark: boolean;
+  unmatchedName: string;
   judges: string[];
 }
 

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::model::case::{AuthorKind, Case, Severity};
 use crate::model::diff::Diff;
+use crate::model::evaluation::Metrics;
 use crate::model::judge;
 use crate::model::report::{Report, ReportedCase, Unjudged};
 use crate::model::results::POOLED;
@@ -32,6 +33,7 @@ pub fn index(report: &Report) -> String {
         projects.push(json!({
             "name": name,
             "isBenchmark": metrics.is_benchmark,
+            "unmatchedName": unmatched_name(metrics),
             "conditions": metrics.scores.conditions,
             "baseline": metrics.scores.baseline,
             "judges": judges,
@@ -43,6 +45,16 @@ pub fn index(report: &Report) -> String {
         "isLowNeutral": ProjectLeaderboard::all(results).any(|leaderboard| leaderboard.is_low_neutral()),
         "cases": report.cases.iter().map(index_entry).collect::<Value>(),
     }))
+}
+
+/// What an AI comment that matched nothing is called. Only a full list of golden comments shows it to be wrong.
+fn unmatched_name(metrics: &Metrics) -> &'static str {
+    let mut leaderboards = metrics.leaderboards.values();
+    if metrics.is_benchmark && !leaderboards.any(|board| board.scoring.is_partial()) {
+        "false positive"
+    } else {
+        "unmatched"
+    }
 }
 
 /// The options of the filters. A filter that would have nothing to choose between has none.

@@ -21,13 +21,13 @@ export function place({ path, line }) {
 }
 
 /**
- * What an AI comment that matched nothing is called. Only golden comments claim to be all of a change's flaws.
+ * What an AI comment that matched nothing is called.
  * @param {AiComment} comment
  * @param {View} view
  */
 export function unmatchedName(comment, view) {
-  if (!view.project.isBenchmark) return "unmatched";
-  return index.isLowNeutral && comment.severity === "low" ? "unmatched, and too low to count" : "false positive";
+  const isTooLow = view.project.isBenchmark && index.isLowNeutral && comment.severity === "low";
+  return isTooLow ? "unmatched, and too low to count" : view.project.unmatchedName;
 }
 
 /**

@@ -28,7 +28,9 @@ pub enum Cell {
     RankRange(Option<(usize, usize)>),
     RankWithScore {
         rank: Option<usize>,
-        f_score: Option<f64>,
+        score: Option<f64>,
+        /// Otherwise the score is an F-score.
+        is_recall: bool,
     },
     /// The sample that would settle a comparison.
     ToSettle(Option<Needed>),

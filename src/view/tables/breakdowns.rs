@@ -27,14 +27,15 @@ fn table(
     values: &ByName<ByName<Tally>>,
 ) -> Table {
     // A facet of reference comments says nothing of false positives, so it has no F-score.
-    let is_recall = values
+    let is_of_comments = values
         .values()
         .flat_map(ByName::values)
         .any(|tally| tally.fp.is_none());
+    let is_recall = is_of_comments || leaderboard.is_partial();
     let measure = if is_recall {
         "Recall".to_owned()
     } else {
-        leaderboard.f_score_name()
+        leaderboard.score_heading()
     };
     let heading = format!("{measure} by {facet}");
 
@@ -71,13 +72,13 @@ fn table(
                     rate: linked.recall(),
                 })
             } else {
-                Cell::Figure(linked.f_score())
+                Cell::Figure(linked.score())
             }
         });
         column.spell(Spelling::WithoutPercentSign);
     }
     let mut caption = "With 95% intervals.".to_owned();
-    if is_recall {
+    if is_of_comments && !leaderboard.is_partial() {
         caption += &format!(" A false positive has no golden {facet}, so this is recall alone.");
     }
     Table::new(leaderboard.table_name(facet), heading, columns)

@@ -7,7 +7,7 @@ use crate::view::plot::{self, Intervals, Mark, Plot};
 use crate::view::table::{Cell, Columns, Layout, Placement, Spelling, Table};
 
 pub fn table(leaderboard: &ProjectLeaderboard, layout: Layout) -> Table {
-    let f_score = leaderboard.f_score_name();
+    let score = leaderboard.score_name();
     let mut columns = Columns::new(&leaderboard.scores.gaps);
     columns.add("Above", |gap| &gap.condition);
     columns.add("Below", |gap| &gap.other);
@@ -18,7 +18,10 @@ pub fn table(leaderboard: &ProjectLeaderboard, layout: Layout) -> Table {
             leaderboard.statement(gap)
         });
     }
-    let gap_heading = layout.choose(format!("{f_score} points"), "Gap".to_owned());
+    let gap_heading = layout.choose(
+        format!("{} points", leaderboard.score_heading()),
+        "Gap".to_owned(),
+    );
     columns
         .add(gap_heading, |gap| leaderboard.difference(gap))
         .spell(Spelling::IntervalApart);
@@ -36,7 +39,7 @@ pub fn table(leaderboard: &ProjectLeaderboard, layout: Layout) -> Table {
         }
     };
     let caption = leaderboard.caption(&format!(
-        "Paired gaps in {f_score}, in points, over the PRs that both were judged on, with 95% intervals. {rule}"
+        "Paired gaps in {score}, in points, over the PRs that both were judged on, with 95% intervals. {rule}"
     ));
     Table::new(
         leaderboard.table_name("gaps"),
@@ -60,6 +63,6 @@ fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
             rows.push(plot::Row::new(label, difference, Mark::Ring));
         }
     }
-    let axis = format!("Gap in {}, in points", leaderboard.f_score_name());
+    let axis = format!("Gap in {}, in points", leaderboard.score_name());
     Plot::Intervals(Intervals::ungrouped(axis, rows))
 }

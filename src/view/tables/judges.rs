@@ -54,7 +54,8 @@ fn ranks(leaderboards: &[ProjectLeaderboard]) -> Table {
             let row = find_row(leaderboard, condition);
             Cell::RankWithScore {
                 rank: row.and_then(|row| row.rank),
-                f_score: row.and_then(|row| row.tally.f_score.value),
+                score: row.and_then(|row| row.tally.score().value),
+                is_recall: leaderboard.is_partial(),
             }
         });
     }
@@ -64,7 +65,7 @@ fn ranks(leaderboards: &[ProjectLeaderboard]) -> Table {
     let first = &leaderboards[0];
     let caption = format!(
         "Each condition's rank among those that the judge scored, with its {}.",
-        first.f_score_name()
+        first.score_name()
     );
     Table::new(
         format!("ranks-{}", first.project),

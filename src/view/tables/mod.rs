@@ -58,7 +58,9 @@ pub fn in_report(report: &Report) -> Vec<Table> {
         for leaderboard in &leaderboards {
             tables.push(ranking::table(leaderboard, layout));
             tables.push(gaps::table(leaderboard, layout));
-            tables.push(precision::table(leaderboard));
+            if !leaderboard.is_partial() {
+                tables.push(precision::table(leaderboard));
+            }
             tables.extend(breakdowns::tables(leaderboard, layout));
         }
         tables.extend(judges::tables(&leaderboards, &metrics.judge_agreement));

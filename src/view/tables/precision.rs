@@ -12,7 +12,7 @@ pub fn table(leaderboard: &ProjectLeaderboard) -> Table {
     columns.add("Recall", |row| leaderboard.tally(row).recall());
     let caption = leaderboard.caption(&format!(
         "With 95% intervals. A curve joins points of equal {}.",
-        leaderboard.f_score_name()
+        leaderboard.score_name()
     ));
     Table::new(
         leaderboard.table_name("precision"),
@@ -37,7 +37,7 @@ fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
     Plot::Scatter(Scatter {
         x_axis: "Recall".to_owned(),
         y_axis: "Precision".to_owned(),
-        contours: Some(leaderboard.scores.scoring.beta),
+        contours: Some(leaderboard.scores.scoring.ranked_by.beta()),
         points: leaderboard.scores.rows.iter().map(point).collect(),
     })
 }

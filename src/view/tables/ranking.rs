@@ -3,9 +3,10 @@
 use crate::error::counted;
 use crate::model::contrast::Precision;
 use crate::model::estimate::{Conclusion, Inference, ROUGH_BELOW};
-use crate::model::leaderboard::Row;
+use crate::model::leaderboard::{Row, Scoring};
+use crate::view::conclusions::Measure;
 use crate::view::figures::rank_range;
-use crate::view::leaderboard::{LinkedTally, ProjectLeaderboard, f_score_name};
+use crate::view::leaderboard::{LinkedTally, ProjectLeaderboard};
 use crate::view::link::{Link, Show};
 use crate::view::plot::{self, Intervals, Mark, Plot};
 use crate::view::table::{Cell, Columns, Layout, Placement, Spelling, Table};
@@ -20,7 +21,7 @@ pub fn table(leaderboard: &ProjectLeaderboard, layout: Layout) -> Table {
         columns.add("Rank", |row| Cell::count(row.rank));
         columns.add("Could rank", |row| Cell::RankRange(row.rank_range));
     }
-    add_tally(&mut columns, leaderboard.f_score_name(), |row| {
+    add_tally(&mut columns, &leaderboard.scores.scoring, |row| {
         leaderboard.tally(row)
     });
     if layout.is_terminal() {
@@ -66,47 +67,52 @@ pub fn two_sides(precision: &Precision) -> Table {
     let rows = [(&gap.other, first), (&gap.condition, second)];
     let mut columns = Columns::new(&rows);
     columns.add("", |(name, _)| *name);
-    add_tally(
-        &mut columns,
-        f_score_name(&precision.scoring),
-        |(_, tally)| LinkedTally {
-            tally,
-            prs: gap.n_prs,
-            link: Link::default(),
-        },
-    );
+    add_tally(&mut columns, &precision.scoring, |(_, tally)| LinkedTally {
+        tally,
+        prs: gap.n_prs,
+        link: Link::default(),
+    });
     Table::new("sides", "The two sides", columns)
 }
 
 fn add_tally<'a, R>(
     columns: &mut Columns<'a, R>,
-    f_score_name: String,
+    scoring: &Scoring,
     tally: impl Fn(&'a R) -> LinkedTally<'a>,
 ) {
-    columns.add("TP", |row| {
+    let [caught, unmatched, missed] = if scoring.is_partial() {
+        ["Caught", "Unmatched", "Missed"]
+    } else {
+        ["TP", "FP", "FN"]
+    };
+    columns.add(caught, |row| {
         let LinkedTally { tally, link, .. } = tally(row);
         Cell::linked_count(tally.tp, link.show(Show::Caught))
     });
-    columns.add("FP", |row| {
+    columns.add(unmatched, |row| {
         let LinkedTally { tally, link, .. } = tally(row);
         Cell::Count {
             count: tally.fp,
             link: Some(link.show(Show::Unmatched)),
         }
     });
-    columns.add("FN", |row| {
+    columns.add(missed, |row| {
         let LinkedTally { tally, link, .. } = tally(row);
         Cell::linked_count(tally.missed, link.show(Show::Missed))
     });
-    columns
-        .add("Precision", |row| tally(row).precision())
-        .spell(Spelling::WithoutPercentSign);
+    if !scoring.is_partial() {
+        columns
+            .add("Precision", |row| tally(row).precision())
+            .spell(Spelling::WithoutPercentSign);
+    }
     columns
         .add("Recall", |row| tally(row).recall())
         .spell(Spelling::WithoutPercentSign);
-    columns
-        .add(f_score_name, |row| tally(row).f_score())
-        .spell(Spelling::WithoutPercentSign);
+    if !scoring.is_partial() {
+        columns
+            .add(Measure::from(scoring).name(), |row| tally(row).score())
+            .spell(Spelling::WithoutPercentSign);
+    }
 }
 
 fn contents_entry(leaderboard: &ProjectLeaderboard) -> String {
@@ -137,13 +143,18 @@ pub(super) fn correction(inference: Inference) -> &'static str {
 }
 
 fn long_caption(leaderboard: &ProjectLeaderboard) -> String {
+    let counts = if leaderboard.is_partial() {
+        "Caught and Missed count reference comments, Unmatched"
+    } else {
+        "TP and FN count reference comments, FP"
+    };
     let mut sentences = vec![format!(
         "Intervals are at 95% and resample whole PRs. One neighbour can be better than another though their own \
-         intervals overlap. A condition could hold any rank that its paired gaps to all others allow, {}. TP and FN \
-         count reference comments, FP counts AI comments that matched none, and the last three columns count cases.",
+         intervals overlap. A condition could hold any rank that its paired gaps to all others allow, {}. {counts} \
+         counts AI comments that matched none, and the last three columns count cases.",
         correction(leaderboard.inference)
     )];
-    if !leaderboard.is_benchmark {
+    if !leaderboard.is_benchmark && !leaderboard.is_partial() {
         sentences.push(
             "People's comments are no full list of flaws, so an FP need not be wrong.".to_owned(),
         );
@@ -156,9 +167,8 @@ fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
     let scores = leaderboard.scores;
     let mut rows = Vec::new();
     for row in scores.rows.iter().filter(|row| row.rank.is_some()) {
-        let mut plotted =
-            plot::Row::new(&row.condition, leaderboard.tally(row).f_score(), Mark::Dot)
-                .with_remark(format!("rank {}", rank_range(row.rank_range)));
+        let mut plotted = plot::Row::new(&row.condition, leaderboard.tally(row).score(), Mark::Dot)
+            .with_remark(format!("rank {}", rank_range(row.rank_range)));
         let gap_below = scores
             .gaps
             .iter()
@@ -174,5 +184,5 @@ fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
         }
         rows.push(plotted);
     }
-    Plot::Intervals(Intervals::ungrouped(leaderboard.f_score_name(), rows))
+    Plot::Intervals(Intervals::ungrouped(leaderboard.score_heading(), rows))
 }

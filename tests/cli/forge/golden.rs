@@ -67,6 +67,44 @@ fn it_fetches_the_prs_of_a_golden_set_from_the_forge_that_the_config_names() {
 }
 
 #[test]
+fn it_fetches_the_commits_that_a_record_names_though_their_pr_went_on() {
+    for has_folder_of_clones in [false, true] {
+        let mock = Mock::plain(Platform::GitHub, 1..=1);
+        let mut env = mock.bare_env();
+        let url = &mock.url;
+        let rewrite = format!(
+            "[url {:?}]\ninsteadOf = {url}/{REPO}.git\n",
+            mock.clone_url()
+        );
+        env.write("gitconfig", rewrite);
+        env.set("GIT_CONFIG_GLOBAL", env.path("gitconfig").to_str().unwrap());
+        let mut clone = "subject-repos/ours".to_owned();
+        if has_folder_of_clones {
+            git2::Repository::init_bare(env.path(&format!("{clone}/example__other"))).unwrap();
+            clone += "/example__demo";
+        }
+        let remote = git2::Repository::open(mock.clone_url()).unwrap();
+        let last = remote.find_commit(mock.commits[0].last()).unwrap();
+        let reviewed = last.parent_id(0).unwrap();
+        let csv = format!("url,commit,comment\n{url}/{REPO}/pull/1,{reviewed},A line is flawed.\n");
+        env.write("golden.csv", csv);
+        env.ok("relo import golden golden.csv --project ours")
+            .says("fetch them with `relo collect ours`");
+        env.configure(&format!("    url: {url}\n    token_env: FORGE_TOKEN"));
+
+        env.ok("relo collect").says("1 PR fetched");
+        let path = "data/ours/1_imported/cases/example__demo-1.json";
+        let fetched = env.json(path);
+        assert_eq!(fetched["change"]["head_sha"], reviewed.to_string());
+        assert!(env.path(&format!("{clone}/HEAD")).exists());
+        env.ok("relo collect --force")
+            .says("0 PRs fetched, 1 already here");
+        env.ok("relo import golden golden.csv --project ours");
+        assert_eq!(env.json(path), fetched);
+    }
+}
+
+#[test]
 fn a_case_with_a_mistyped_address_fails_alone() {
     let env = crate::env::Env::empty();
     env.write(

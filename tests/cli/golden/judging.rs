@@ -250,7 +250,7 @@ fn a_gate_does_not_pass_on_fewer_cases_or_other_golden_comments() {
         .says("have different reference comments");
     env.run("relo diff main:loud . --allow-different --max-drop 0")
         .exits(2)
-        .says("the F-scores cannot be compared");
+        .says("the scores cannot be compared");
 }
 
 #[test]

@@ -1,9 +1,14 @@
 //! Golden sets: importing them, judging for precision, and leaderboards.
 
+mod aacr;
+mod commits;
 mod gates;
 mod judging;
+mod partial;
+mod profiles;
 mod published;
 mod ranking;
+mod repository;
 mod reviews;
 mod sets;
 
@@ -42,6 +47,15 @@ fn scripted(asked: &Asked) -> Option<String> {
                     "matched_ai_comment_index": all.first(), "verdict": if all.is_empty() { "no_match" } else { "match" }})
             };
             json!({"verdicts": tagged(&asked.user, "golden_comment").iter().enumerate().map(verdict).collect::<Value>()})
+        }
+        // A reviewer finds the issues that the added lines name.
+        "review" if asked.user.contains("+// ") => {
+            let found = asked
+                .user
+                .lines()
+                .filter_map(|line| line.split_once("+// "));
+            let comments: Value = found.map(|(_, text)| json!({"comment": text})).collect();
+            json!({"inline_comments": [], "general_comments": comments})
         }
         "itemize" => {
             let items = asked

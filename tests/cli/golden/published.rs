@@ -116,8 +116,8 @@ fn every_published_figure_comes_out() {
     let shown = env.ok(&format!("relo results public --judge {first}"));
     shown
         .says(
-            "augment against bugbot: better, but not after correcting for 66 comparisons. \
-         F1 is 53.8% against 44.9%, +8.8 points (95% interval +1.1 to +16.8",
+            "augment against bugbot: cannot tell. F1 is 53.8% against 44.9%, +8.8 points \
+             (95% interval +1.1 to +16.8; p 0.03104, or 1 corrected for 66 comparisons",
         )
         .says("For the other 10 pairs of neighbours, this sample cannot tell");
 }

@@ -8,6 +8,7 @@ use super::global::Global;
 use super::output;
 use crate::backend::agents::process;
 use crate::error::{Error, Exit, Result, counted};
+use crate::model::bot::SeenBot;
 use crate::model::collection::Summary;
 use crate::model::evaluation::ByName;
 use crate::model::funnel::Funnel;
@@ -45,6 +46,8 @@ struct Collected {
     #[serde(flatten)]
     summary: Summary,
     funnel: Option<Funnel>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    bots: Vec<SeenBot>,
 }
 
 /// By project, for each kind of project.
@@ -204,16 +207,29 @@ async fn collect_history(
     };
     let summary = process::unless_interrupted(forge::collect(options, tell)).await;
     let summary = summary.map_err(|error| resumable(error).at(options.name))?;
-    let project = Project::open(workspace, options.name, open::replaying(workspace))?;
-    let mut funnel = None;
-    if summary.stored.prs > 0 && !global.dry_run {
-        match funnel::count(&project) {
-            Ok(counts) => funnel = Some(counts),
-            // The PRs are safely stored, so an error in splitting them is only worth a warning.
-            Err(error) => global.warn(error),
-        }
+    let mut collected = Collected {
+        summary,
+        funnel: None,
+        bots: Vec::new(),
+    };
+    if collected.summary.stored.prs == 0 || global.dry_run {
+        return Ok(collected);
     }
-    Ok(Collected { summary, funnel })
+    // The PRs are safely stored, so an error in splitting them or in a condition is only worth a warning.
+    let project = match Project::open(workspace, options.name, open::replaying(workspace)) {
+        Ok(project) => project,
+        Err(error) => {
+            global.warn(error);
+            Project::for_importing(workspace, options.name, open::replaying(workspace))?
+        }
+    };
+    match funnel::count(&project) {
+        Ok(counts) => collected.funnel = Some(counts),
+        Err(error) => global.warn(error),
+    }
+    // If the PRs cannot be read, counting the funnel has just said so.
+    collected.bots = project.seen_bots().unwrap_or_default();
+    Ok(collected)
 }
 
 fn text(global: &Global, outcomes: &Outcomes) -> String {
@@ -241,6 +257,9 @@ fn text(global: &Global, outcomes: &Outcomes) -> String {
     }
     for (name, fetched) in &outcomes.commits {
         commits::describe(&mut document, name, fetched, fetch_verb);
+    }
+    for (name, collected) in &outcomes.projects {
+        view::bots::seen(&mut document, name, &collected.bots);
     }
     suggest_next_command(&mut document, global, outcomes);
     document.markdown()

@@ -4,11 +4,15 @@ use super::global::{Global, Projects};
 use super::scoring::ScoringArgs;
 use crate::error::{Error, Exit, Result};
 use crate::model::condition::{self, Condition};
+use crate::model::evaluation::ByName;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::scorecard::Average;
 use crate::score::measure::{Evaluation, measure};
-use crate::score::{results, rule_counts};
+use crate::score::misses::Misses;
+use crate::score::{acted_on, results, rule_counts};
+use crate::stage::Project;
 use crate::view::{self, results::Reading};
+use crate::workspace::layout;
 use crate::{judge, review};
 
 #[derive(clap::Args)]
@@ -46,9 +50,18 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
     let projects = global.projects(&workspace, &[args.named.names, args.projects].concat())?;
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
     let mut evaluations = Vec::new();
+    let mut misses = ByName::new();
     for project in &projects {
         let own_conditions = project.own(&conditions);
         if own_conditions.is_empty() && !args.conditions.is_empty() {
+            continue;
+        }
+        if is_only_collected(project)? {
+            let run = global.command(&format!("run {} --backend live", project.name));
+            global.note(format_args!(
+                "{}: no case has been reviewed yet; for recall, run `{run}`",
+                project.name
+            ));
             continue;
         }
         let cases = review::cases::cases(project)?;
@@ -62,17 +75,25 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
         if !args.volumes.is_empty() {
             evaluation.metrics.rules = rule_counts::by_snapshot(project, &args.volumes)?;
         }
+        let counts = Misses::load(project, &cases, &evaluation.grid)?.counts();
+        misses.insert(project.name.to_owned(), counts);
         evaluations.push(evaluation);
     }
     require_counted(&args.volumes, &evaluations, &conditions)?;
-    let results = results::conclude(&projects, &evaluations)?;
+    let mut results = results::conclude(&projects, &evaluations)?;
+    results.misses = misses;
+    results.acted_on = acted_on::by_project(&projects)?;
     let reading = if args.as_published {
         Reading::AsPublished
     } else {
         Reading::Corrected
     };
     global.result(&results, || {
-        view::results::full(&results, reading).markdown()
+        if evaluations.is_empty() {
+            view::results::only_acted_on(&results).markdown()
+        } else {
+            view::results::full(&results, reading).markdown()
+        }
     })?;
     let is_complete = results
         .projects
@@ -83,6 +104,20 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
     } else {
         Exit::Incomplete
     })
+}
+
+/// Whether it has PRs, and has never had cases. Its acted-on rates are then all that there is to show.
+fn is_only_collected(project: &Project) -> Result<bool> {
+    let later_stages = [
+        layout::SPLIT,
+        layout::REVIEWS,
+        layout::JUDGMENTS,
+        layout::EVALUATION,
+    ];
+    let has_later_stage = later_stages
+        .iter()
+        .any(|stage| project.files.path(stage).exists());
+    Ok(!has_later_stage && project.has_collected_prs()?)
 }
 
 /// Each snapshot that `--volumes` names must exist in some project.

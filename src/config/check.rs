@@ -129,6 +129,15 @@ fn check_conditions_and_judges(
         ));
         return Err(error.hint("give the condition a rules file instead"));
     }
+    if project.is_benchmark()
+        && let Some(bot) = conditions.iter().find(|it| it.author.is_some())
+    {
+        let error = Error::input(format!(
+            "conditions: {}: imported cases have no collected PRs to take an `author` from",
+            bot.name()
+        ));
+        return Err(error.hint("import its comments with `relo import reviews --author`"));
+    }
     if let Some(judge) = judges
         .iter()
         .find(|judge| judge.calls == Calls::Pair && !judge.method().properties().can_ask_by_pair)

@@ -1,5 +1,6 @@
 //! A subject repository, read through libgit2. Only collection changes it, by adding objects and refs of its own.
 
+mod alignment;
 mod attributes;
 mod changes;
 mod cut;
@@ -9,6 +10,7 @@ mod history;
 pub mod objects;
 mod patch;
 mod refs;
+mod rework;
 mod tasks;
 
 use std::path::{Path, PathBuf};
@@ -20,6 +22,7 @@ use git2::{
 };
 use regex::Regex;
 
+pub use self::alignment::Alignment;
 pub use self::changes::ChangedLines;
 pub use self::patch::{Agreement, Ends};
 pub use self::refs::LogEntry;

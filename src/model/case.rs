@@ -27,11 +27,7 @@ pub struct TestableRevision {
 
 impl TestableRevision {
     pub fn id(&self) -> CaseId {
-        CaseId(format!(
-            "pr_{}/rev_{}",
-            self.pr_number,
-            self.head_sha.short()
-        ))
+        CaseId::of_revision(self.pr_number, &self.head_sha)
     }
 }
 
@@ -65,6 +61,10 @@ pub enum Severity {
 parse_from_words!(Severity, "low" => Low, "medium" => Medium, "high" => High, "critical" => Critical);
 
 impl CaseId {
+    pub fn of_revision(pr_number: u64, head: &Sha) -> Self {
+        Self(format!("pr_{pr_number}/rev_{}", head.short()))
+    }
+
     /// The name of one of its reference comments.
     pub fn reference(&self, index: usize) -> String {
         format!("{self}/idx_{index}")

@@ -37,8 +37,10 @@ pub struct Condition {
     pub prompt: Option<PathBuf>,
     pub rules: Rules,
     pub output: Output,
-    /// Whether its reviews were imported, so that nobody is ever asked for one.
+    /// Whether its reviews were imported or are a bot's, so that nobody is ever asked for one.
     pub is_imported: bool,
+    /// The bot whose comments on the collected PRs are its reviews.
+    pub author: Option<String>,
     /// The judge whose verdicts count wherever no other is named.
     pub first_judge: Judge,
     pub context: Context,
@@ -96,6 +98,7 @@ impl Condition {
             rules: Rules::None,
             output: Output::default(),
             is_imported: false,
+            author: None,
             first_judge: Judge::default(),
             context: Context::default(),
             context_limit: None,
@@ -156,6 +159,11 @@ impl Condition {
             is_imported: true,
             ..Self::without_rules(name)
         }
+    }
+
+    /// Whether its reviews are in a file that `import` stored.
+    pub fn has_imported_file(&self) -> bool {
+        self.is_imported && self.author.is_none()
     }
 
     pub fn name(&self) -> &str {

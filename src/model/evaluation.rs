@@ -10,6 +10,7 @@ use serde::Serialize;
 pub use self::by_name::ByName;
 pub use self::scores::*;
 pub use self::step_spend::{StepSpend, TokenCount};
+use super::bot::BotCoverage;
 use super::case::CaseId;
 use super::estimate::Inference;
 use super::leaderboard::{JudgeAgreement, Leaderboard};
@@ -34,6 +35,9 @@ pub struct Metrics {
     /// By condition, the cases whose context files did not all fit.
     #[serde(skip_serializing_if = "ByName::is_empty")]
     pub cut_cases: ByName<Vec<CaseId>>,
+    /// By condition, for those that have an `author`.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub bots: ByName<BotCoverage>,
     /// Which figures mean nothing in the reference comments' script. Recipe 1 stores none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub script_warnings: Vec<String>,

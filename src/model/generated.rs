@@ -72,13 +72,22 @@ pub fn shorten(recipe: Recipe, diff: &str, attributed: &[String]) -> Option<Shor
             text += section;
             continue;
         };
-        text += &format!("{header}\n[The changes to {path} are left out, as it is {kind}.]\n");
+        text += &format!("{header}\n{} as it is {kind}.]\n", left_out_notice(path));
         left_out.insert(path.to_owned());
     }
     if left_out.is_empty() {
         return None;
     }
     Some(ShortenedDiff { text, left_out })
+}
+
+fn left_out_notice(path: &str) -> String {
+    format!("[The changes to {path} are left out,")
+}
+
+/// Whether a diff that was shortened says that it leaves this file out.
+pub fn says_left_out(shown_diff: &str, path: &str) -> bool {
+    shown_diff.contains(&format!("\n{}", left_out_notice(path)))
 }
 
 fn is_lock_file(path: &str) -> bool {

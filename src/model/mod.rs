@@ -1,6 +1,8 @@
 //! The shared types. Their field names are the stored formats: see docs/files.md.
 
+pub mod acted_on;
 pub mod basis;
+pub mod bot;
 pub mod case;
 pub mod case_studies;
 pub mod collection;
@@ -24,6 +26,7 @@ pub mod judging;
 pub mod leaderboard;
 pub mod localization;
 pub mod metadata;
+pub mod miss_reason;
 pub mod plan;
 pub mod pull_request;
 pub mod recipe;

@@ -7,6 +7,7 @@ use super::condition::set_up_and_trial;
 use super::disclosure::Disclosure;
 use super::evaluation::paired::{Catches, Paired, ShiftCounts};
 use super::metadata::Failure;
+use super::miss_reason::MissReason;
 use super::results::{POOLED, Results};
 use super::review::Review;
 use super::rules::RuleSet;
@@ -41,7 +42,12 @@ pub struct ReportedCase {
     pub diff: Option<String>,
     /// By the project's judges, and then by its own conditions.
     pub judged: Vec<Vec<Result<(Review, Judgment), Unjudged>>>,
+    /// By the case's reference comments.
+    pub misses: Vec<ReasonsByJudge>,
 }
+
+/// By the project's judges, and then by its own conditions. Where a comment was not missed, there is no reason.
+pub type ReasonsByJudge = Vec<Vec<Option<MissReason>>>;
 
 /// Why a case has no verdicts. Neither is a miss.
 pub enum Unjudged {

@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
+use super::acted_on::ActedOn;
 use super::estimate::Inference;
 use super::evaluation::{ByName, Metrics, Scores};
 use super::judge::JudgeIdentity;
 use super::leaderboard::Leaderboard;
+use super::miss_reason::MissCounts;
 use super::scorecard::Scorecard;
 use super::validation::JudgeCheck;
 
@@ -23,6 +25,12 @@ pub struct Results {
     pub pooled_across_judges: Option<Scores>,
     /// By `<baseline>_vs_<condition>`, with the projects as strata.
     pub stratified: ByName<Stratified>,
+    /// By project and then by condition, under the first judge. Only `results` and the report fill this and the next.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub misses: ByName<ByName<MissCounts>>,
+    /// By project.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub acted_on: ByName<ActedOn>,
     /// How far the judge agrees with its raters, where that was looked up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub judge_check: Option<JudgeCheck>,

@@ -7,9 +7,11 @@ use serde_json::{Value, json};
 use super::Derivation;
 use crate::envelope::{Key, hash_json, hash_text};
 use crate::error::Result;
+use crate::judge::review_hash;
 use crate::model::case::{Case, ReferenceComment};
 use crate::model::judge::Judge;
 use crate::model::recipe::Recipe;
+use crate::model::review::Review;
 use crate::score::grid::GridCase;
 use crate::score::measure::Evaluation;
 use crate::source::input_list::file_hash;
@@ -48,7 +50,7 @@ pub(super) fn digest(
 }
 
 /// The hash of a project's cases and reference comments, who caught which, and the reviews and verdicts that were
-/// imported for them. There is none in recipe 1.
+/// imported for them or that bots wrote. There is none in recipe 1.
 pub(super) fn cases_hash(project: &Project, evaluation: &Evaluation) -> Result<Option<String>> {
     let config = project.config();
     if config.recipe == Recipe::One {
@@ -58,11 +60,17 @@ pub(super) fn cases_hash(project: &Project, evaluation: &Evaluation) -> Result<O
     for case in evaluation.grid.cases_under_first_judge() {
         let mut hashed = hashed_case(case.case);
         hashed["caught"] = catches(case, &config.judges);
+        for condition in &config.conditions {
+            if let Some(bot) = project.bot_review(condition, case.case) {
+                let review = Review::from_comments(&bot.review.comments);
+                hashed["bots"][condition.name()] = review_hash(&review).into();
+            }
+        }
         cases.push(hashed);
     }
     let mut paths = Vec::new();
     for condition in &config.conditions {
-        if condition.is_imported {
+        if condition.has_imported_file() {
             paths.push(layout::imported_reviews(condition.name()));
         }
     }

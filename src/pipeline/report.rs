@@ -6,10 +6,13 @@ use super::{disclosures, open, selection};
 use crate::error::{Error, Result};
 use crate::model::condition::{self, Condition, Rules};
 use crate::model::disclosure::Disclosure;
+use crate::model::evaluation::ByName;
 use crate::model::judge::Judge;
 use crate::model::judging::Judging;
 use crate::model::metadata::{Failure, Reason};
-use crate::model::report::{GivenRules, Report, ReportedCase, RulesContent, Unjudged};
+use crate::model::report::{
+    GivenRules, ReasonsByJudge, Report, ReportedCase, RulesContent, Unjudged,
+};
 use crate::model::results::Results;
 use crate::model::review::Review;
 use crate::model::role::Role;
@@ -17,12 +20,14 @@ use crate::model::slot::{Scope, Slot};
 use crate::model::verdict::Judgment;
 use crate::review::cases::{self, Cases};
 use crate::review::reviewer;
-use crate::score::grid::{Cell, GridCase};
+use crate::score::grid::{Cell, GridCase, GridReference};
 pub use crate::score::leaderboard::BREAKDOWNS;
 use crate::score::measure::{Evaluation, measure};
-use crate::score::results;
+use crate::score::misses::Misses;
+use crate::score::{acted_on, results};
 use crate::stage::{Asking, Project, Snapshot, Workspace};
 use crate::view;
+use crate::workspace::manifest::Manifest;
 
 /// The page for these projects under every configured condition.
 pub fn html(workspace: &Workspace, names: &[String], asking: &Asking) -> Result<String> {
@@ -59,16 +64,24 @@ pub fn gather(
     let mut evaluations = Vec::new();
     let mut rules = Vec::new();
     let mut reported = Vec::new();
+    let mut miss_counts = ByName::new();
     for project in &projects {
         let cases = cases::cases(project)?;
         let conditions = project.own(conditions);
         let evaluation = measure(project, &cases, &conditions)?;
         notes.extend(selection::notes(project, &cases.all)?);
         rules.extend(given_rules(project, &conditions)?);
-        reported.extend(reported_cases(project, &cases, &evaluation)?);
+        let misses = Misses::load(project, &cases, &evaluation.grid)?;
+        miss_counts.insert(project.name.to_owned(), misses.counts());
+        reported.extend(reported_cases(project, &cases, &evaluation, &misses)?);
         evaluations.push(evaluation);
     }
-    let results = results::conclude(&projects, &evaluations)?;
+    let mut results = results::conclude(&projects, &evaluations)?;
+    results.misses = miss_counts;
+    // An artifact's page must be the same on every machine, and the artifact does not carry the merged revisions.
+    if Manifest::load(&workspace.config.folder)?.is_none() {
+        results.acted_on = acted_on::by_project(&projects)?;
+    }
     if results.different_judges.is_empty() {
         notes.extend(unpooled_notes(&results));
     }
@@ -145,6 +158,7 @@ fn reported_cases(
     project: &Project,
     cases: &Cases,
     evaluation: &Evaluation,
+    misses: &Misses,
 ) -> Result<Vec<ReportedCase>> {
     let Evaluation { metrics, grid, .. } = evaluation;
     let failures: Failures = metrics
@@ -175,9 +189,23 @@ fn reported_cases(
                 .iter()
                 .map(|judge| reported_cells(case, judge, &failures))
                 .collect(),
+            misses: case
+                .references()
+                .map(|reference| miss_reasons(reference, &judges, misses))
+                .collect(),
         });
     }
     Ok(reported)
+}
+
+fn miss_reasons(reference: GridReference, judges: &[&Judge], misses: &Misses) -> ReasonsByJudge {
+    let mut by_judge = Vec::new();
+    for judge in judges {
+        let case = reference.case.under_judge(&judge.name);
+        let reason = |condition| misses.reason(case.reference(reference.index), condition);
+        by_judge.push(case.grid.conditions.iter().map(reason).collect());
+    }
+    by_judge
 }
 
 /// What one judge found in each condition's review of the case.

@@ -6,12 +6,11 @@ use serde::Deserialize;
 
 use crate::error::{Result, counted};
 use crate::model::case::Case;
-use crate::model::collection::Record;
 use crate::model::funnel::LeftOut;
 use crate::model::time::Moment;
 use crate::stage::Project;
 use crate::view::funnel::revisions_left_out;
-use crate::workspace::layout::{self, Unit};
+use crate::workspace::layout::Unit;
 
 /// With fewer reference comments, one writer's share says nothing.
 const FEWEST_FOR_A_SHARE: usize = 10;
@@ -76,11 +75,7 @@ fn split_note(project: &Project) -> Result<Option<String>> {
 /// In many projects one or two people do most of the reviewing.
 fn main_writer_note(project: &Project, cases: &[Case]) -> Result<Option<String>> {
     // A pseudonym holds within one PR, so comments cannot be counted by it.
-    let record: Record = project
-        .inputs
-        .json(&layout::metadata(layout::COLLECTED))?
-        .unwrap_or_default();
-    if record.params.pseudonymize {
+    if project.is_pseudonymized()? {
         return Ok(None);
     }
     let mut by_writer: BTreeMap<&str, usize> = BTreeMap::new();

@@ -189,6 +189,7 @@ pub fn stored(project: &Project, condition: &Condition, case: &Case) -> Result<O
 
 pub fn as_written(project: &Project, condition: &Condition, case: &Case) -> Result<Option<Review>> {
     if condition.is_imported {
+        project.check_is_no_reference(condition, case)?;
         return Ok(project
             .imported_review(condition, case)
             .map(|imported| Review {

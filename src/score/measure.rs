@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use super::leaderboard::Lacking;
 use super::sample::GridSample;
-use super::{costs, leaderboard, recall, rule_counts, scorecard};
+use super::{bots, costs, leaderboard, recall, rule_counts, scorecard};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
 use crate::judge::scripts;
@@ -84,6 +84,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         leaderboards,
         scorecard: scorecard::measure(project, &grid)?,
         cut_cases: cut_cases(project, conditions)?,
+        bots: bots::coverage(project, &grid),
         script_warnings: match project.config().recipe {
             Recipe::One => Vec::new(),
             _ => scripts::warnings(project.config(), &cases.all),
@@ -164,7 +165,7 @@ fn earlier_stages(project: &Project, conditions: &[Condition]) -> Result<Earlier
         }
     }
     for condition in conditions {
-        if condition.is_imported {
+        if condition.has_imported_file() {
             adopted.push(format!("review/{}", condition.name()));
         }
     }

@@ -13,10 +13,13 @@ mod ranking;
 mod sample;
 
 // The figures.
+pub mod acted_on;
+mod bots;
 pub mod case_studies;
 pub mod contrast;
 pub mod costs;
 pub mod leaderboard;
+pub mod misses;
 mod recall;
 pub mod rule_counts;
 pub mod scorecard;

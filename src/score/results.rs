@@ -87,6 +87,8 @@ fn assemble(evaluations: &[&Evaluation], metrics_of: fn(&Evaluation) -> Metrics)
         different_judges: different_judges(&histories),
         pooled_across_judges: None,
         stratified: ByName::new(),
+        misses: ByName::new(),
+        acted_on: ByName::new(),
         judge_check: None,
     };
     let inference = results.inference();

@@ -34,7 +34,7 @@ impl Imports {
         let imported: Vec<_> = config
             .conditions
             .iter_mut()
-            .filter(|condition| condition.is_imported)
+            .filter(|condition| condition.has_imported_file())
             .collect();
         let all = cores::try_map(&imported, |condition| {
             required::<ImportedReviews>(files, &layout::imported_reviews(condition.name()))
@@ -137,6 +137,9 @@ impl Project<'_> {
     }
 
     pub fn imported_review(&self, condition: &Condition, case: &Case) -> Option<&ImportedReview> {
+        if condition.author.is_some() {
+            return Some(&self.bot_review(condition, case)?.review);
+        }
         self.imports
             .reviews
             .get(condition.name())?

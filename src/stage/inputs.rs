@@ -111,7 +111,7 @@ impl Project<'_> {
         Ok(revisions)
     }
 
-    /// The diff that some condition's reviewer was given.
+    /// The diff that some condition's reviewer was given, or that a bot had before it.
     pub fn saved_diff(&self, case: &CaseId) -> Result<Option<String>> {
         #[derive(serde::Deserialize)]
         struct Context {
@@ -129,7 +129,7 @@ impl Project<'_> {
                 return Ok(Some(context.diff));
             }
         }
-        Ok(None)
+        Ok(self.bots.diff(case).cloned())
     }
 
     /// The rules of a snapshot.

@@ -3,12 +3,14 @@
 mod answered;
 mod answerer;
 mod ask;
+pub mod bots;
 mod caveats;
 mod excluded;
 pub mod history;
 mod imports;
 mod inputs;
 mod log;
+pub mod rework;
 #[cfg(test)]
 mod tests;
 
@@ -104,6 +106,7 @@ pub struct Project<'a> {
     /// It holds the project's own view of the config, and the log.
     pub asker: Asker<'a>,
     imports: imports::Imports,
+    bots: bots::Bots,
 }
 
 /// Why a stage has no result.
@@ -134,10 +137,11 @@ impl<'a> Project<'a> {
     pub fn open(workspace: &'a Workspace, name: &'a str, asking: Asking) -> Result<Self> {
         let mut project = Self::for_importing(workspace, name, asking)?;
         project.imports = imports::Imports::load(&project.inputs, &mut project.asker.config)?;
+        project.bots = bots::Bots::load(&project)?;
         Ok(project)
     }
 
-    /// Without the imported reviews and judgments that the config names, which need not be there yet.
+    /// Without the imported reviews and judgments and the bots that the config names, which need not be there yet.
     pub fn for_importing(workspace: &'a Workspace, name: &'a str, asking: Asking) -> Result<Self> {
         let files = Files::new(workspace.root.join(name));
         let has_own_inputs = !workspace.is_trial || files.path(layout::COLLECTED).is_dir();
@@ -159,6 +163,7 @@ impl<'a> Project<'a> {
             takes,
             revisions: history::Revisions::default(),
             imports: imports::Imports::default(),
+            bots: bots::Bots::default(),
         })
     }
 

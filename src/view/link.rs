@@ -4,6 +4,8 @@ use std::fmt;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use crate::model::miss_reason::MissReason;
+
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'-')
@@ -62,6 +64,10 @@ impl Link {
 
     pub fn category(&self, category: &str) -> Self {
         self.with("category", category)
+    }
+
+    pub fn why(&self, reason: MissReason) -> Self {
+        self.with("why", reason.name())
     }
 
     pub fn show(&self, show: Show) -> Self {

@@ -5,6 +5,7 @@
 //! and the paper.
 
 pub mod artifact;
+pub mod bots;
 pub mod case_studies;
 pub mod checked;
 mod checked_conclusions;

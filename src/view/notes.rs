@@ -1,7 +1,7 @@
 //! What a reader must know to weigh the figures.
 
 use super::document::Document;
-use super::{rules, validation};
+use super::{bots, rules, validation};
 use crate::error::counted;
 use crate::model::case::AuthorKind;
 use crate::model::estimate::ROUGH_BELOW;
@@ -74,6 +74,11 @@ fn project_notes(project: &str, metrics: &Metrics) -> Vec<String> {
             "{project}: warning: bots wrote {}, so recall partly measures agreement with another tool",
             counted(bot_comments, "reference comment")
         ));
+    }
+    for (condition, coverage) in &metrics.bots {
+        for note in bots::coverage_notes(condition, coverage) {
+            notes.push(format!("{project}: {note}"));
+        }
     }
     for warning in &metrics.script_warnings {
         notes.push(format!("{project}: warning: {warning}"));

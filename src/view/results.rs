@@ -7,10 +7,10 @@ use super::scorecard::ProjectScorecard;
 use super::table::Layout;
 pub use super::tables::Reading;
 use super::tables::{
-    authors, breakdowns, calibration, categories, differences, ensembles, gaps, measures, overlap,
-    price, ranking, recall, scores, spend, stratified, trials,
+    acted_on, authors, breakdowns, calibration, categories, differences, ensembles, gaps, measures,
+    misses, overlap, price, ranking, recall, scores, spend, stratified, trials,
 };
-use super::{notes, rules};
+use super::{bots, notes, rules};
 use crate::model::results::Results;
 
 const LAYOUT: Layout = Layout::Terminal;
@@ -56,10 +56,29 @@ pub fn full(results: &Results, reading: Reading) -> Document {
         terminal::section(&mut document, &table);
     }
     rankings(&mut document, results, false);
+    terminal::section(&mut document, &misses::table(results));
+    acted_on_section(&mut document, results);
     rules::sections(&mut document, results);
     terminal::section(&mut document, &spend::table(results, reading));
     notes::sections(&mut document, results, notes::all(results));
     document
+}
+
+/// All that there is to show before any case has been reviewed.
+pub fn only_acted_on(results: &Results) -> Document {
+    let mut document = Document::default();
+    acted_on_section(&mut document, results);
+    document
+}
+
+fn acted_on_section(document: &mut Document, results: &Results) {
+    let table = acted_on::table(results);
+    let notes = bots::lacking_code_notes(results);
+    if table.is_empty() && !notes.is_empty() {
+        document.heading(&table.heading);
+    }
+    terminal::section(document, &table);
+    document.list(notes);
 }
 
 fn conclusions(document: &mut Document, results: &Results) {

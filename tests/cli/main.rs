@@ -40,6 +40,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod localize;
+mod misses;
 mod mutations;
 mod output;
 mod pages;

@@ -107,6 +107,30 @@ test("filters combine, pages turn, and Back undoes each step", () =>
     assert.equal(await page.inputValue("[name=show]"), "failed");
   }));
 
+test("each miss says what is known of why, and the misses can be listed by that", () =>
+  visit(browser, `${markup}#cases?condition=generic&show=missed`, {}, async (page) => {
+    await count(page, 8);
+    await page.selectOption("[name=why]", "same-line");
+    await count(page, 8);
+    const reasons = new Set(await page.locator("#list .why").allTextContents());
+    assert.ok(reasons.has("Why missed Comment on that line (generic, generic@2)"));
+    await page.click("#list a");
+    await page.waitForSelector("#case-title");
+    assert.deepEqual(await page.locator(".verdict .why").allTextContents(), Array(2).fill("Comment on that line. "));
+    await page.goBack();
+    await page.selectOption("[name=why]", "other-condition");
+    await count(page, 0);
+
+    /** @type {Record<string, number>} */
+    const counts = JSON.parse(relo(folder, ["results", "shelfmark", "--json"])).misses.shelfmark.generic;
+    assert.ok(counts.caught_by_other_condition > 0 && counts.none_of_these > 0);
+    await page.goto(`${sample}#cases?project=shelfmark&condition=generic`);
+    for (const [at, expected] of Object.values(counts).entries()) {
+      await page.selectOption("[name=why]", { index: at + 1 });
+      await count(page, expected);
+    }
+  }));
+
 test("the keyboard leads from the answer to a comment at its line", () =>
   visit(browser, sample, {}, async (page) => {
     const pressOn = async (/** @type {string} */ selector, key = "Enter") => {

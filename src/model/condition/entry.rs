@@ -54,6 +54,8 @@ fn expand(entries: &[Entry]) -> Vec<Condition> {
 #[schemars(rename = "Condition")]
 pub struct Mapping {
     name: Option<String>,
+    /// The login of a bot. Its comments on the collected PRs are the reviews.
+    author: Option<String>,
     #[schemars(with = "Option<Names>")]
     agent: Option<Axis<String>>,
     #[schemars(with = "Option<Names>")]
@@ -134,7 +136,49 @@ impl Mapping {
         }
     }
 
+    fn bot_entry(&self, author: &str) -> Result<Entry, String> {
+        let Some(name) = &self.name else {
+            return Err("a condition with an `author` needs a `name`".into());
+        };
+        check_folder_name("condition", name)?;
+        if name == GENERIC || RuleSetName::from_name(name).is_learned() {
+            return Err(format!(
+                "the name `{name}` says which rules it has; choose another name"
+            ));
+        }
+        let author = author.trim().trim_start_matches('@');
+        if author.is_empty() {
+            return Err("`author` is empty; write the login of a bot".into());
+        }
+        let for_a_reviewer = [
+            ("agent", self.agent.is_some()),
+            ("model", self.model.is_some()),
+            ("context", self.context.is_some()),
+            ("context_limit", self.context_limit.is_some()),
+            ("prompt", self.prompt.is_some()),
+            ("rules", self.rules.is_some()),
+            ("output", self.output != Output::Json),
+            ("trials", self.trials.is_some()),
+        ];
+        if let Some((key, _)) = for_a_reviewer.iter().find(|(_, is_set)| *is_set) {
+            return Err(format!(
+                "the reviews of an `author` are already written, so it takes no `{key}`"
+            ));
+        }
+        let condition = Condition {
+            author: Some(author.to_owned()),
+            ..Condition::imported(name)
+        };
+        Ok(Entry {
+            cells: vec![condition],
+            trials: NonZeroU8::MIN,
+        })
+    }
+
     fn into_entry(self) -> Result<Entry, String> {
+        if let Some(author) = &self.author {
+            return self.bot_entry(author);
+        }
         let rules = self.rules()?;
         let agents = axis_values(&self.agent);
         let models = axis_values(&self.model);

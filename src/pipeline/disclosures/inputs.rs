@@ -100,7 +100,7 @@ pub fn imported(project: &Project) -> Vec<Disclosure> {
     let config = project.config();
     let mut reviewers = Vec::new();
     for condition in &config.conditions {
-        if condition.is_imported {
+        if condition.has_imported_file() {
             reviewers.push(condition.name().to_owned());
         }
     }

@@ -15,6 +15,9 @@ use crate::workspace::{json, text};
 pub type Settings = indexmap::IndexMap<&'static str, String>;
 
 pub fn for_reviewer(project: &Project, condition: &Condition) -> Result<Settings> {
+    if let Some(author) = &condition.author {
+        return Ok(Settings::from([("origin", format!("the bot {author}"))]));
+    }
     if condition.is_imported {
         return Ok(Settings::from([("origin", "imported".to_owned())]));
     }

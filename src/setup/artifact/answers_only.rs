@@ -79,7 +79,9 @@ fn fetched_or_derived() -> Vec<String> {
 fn copy_own_files(project: &Project, packed: &Files) -> Result<()> {
     let conditions = &project.config().conditions;
     let mut paths = vec![layout::PIN.to_owned(), layout::TAKES.to_owned()];
-    let imported = conditions.iter().filter(|condition| condition.is_imported);
+    let imported = conditions
+        .iter()
+        .filter(|condition| condition.has_imported_file());
     paths.extend(imported.map(|condition| layout::imported_reviews(condition.name())));
     for unit in project
         .units(conditions)

@@ -260,7 +260,7 @@ impl Collector<'_> {
 
     fn store(&mut self, mut pr: PullRequest) -> Result<()> {
         if self.stored.record.params.pseudonymize {
-            pseudonyms::apply(&mut pr, &self.options.config.filter.bot_usernames);
+            pseudonyms::apply(&mut pr, self.options.config, self.options.name);
         }
         let counts = self.stored.put(&pr, &self.origin.token())?;
         let mut done = self.chosen.len();

@@ -268,7 +268,7 @@ pub fn import_prs(
     let mut files = Vec::new();
     for mut pr in prs {
         if stored.record.params.pseudonymize {
-            pseudonyms::apply(&mut pr, &config.filter.bot_usernames);
+            pseudonyms::apply(&mut pr, config, name);
         }
         stored.prs.insert(pr.number, StoredPr::new(&pr));
         files.push(stored.pr_file(&pr));

@@ -71,10 +71,13 @@ impl MissingCommits {
         pr: &PullRequest,
         clone: Option<&Repository>,
     ) -> Result<()> {
-        let commits = lacking(clone, needed_commits(pr));
+        let mut commits = lacking(clone, needed_commits(pr));
         if commits.is_empty() {
             return Ok(());
         }
+        // The acted-on rate reads these two. One of them can have been lost all along, so alone they are no reason to fetch.
+        let ends = pr.final_head_sha.iter().chain(&pr.merge_commit_sha);
+        commits.extend(lacking(clone, ends));
         let kind = match project.platform() {
             Platform::GitHub => Some(ForgeKind::GitHub),
             Platform::GitLab => Some(ForgeKind::GitLab),

@@ -1,4 +1,5 @@
-//! Replaces logins by names that hold within one PR. No key exists that could undo it.
+//! Replaces logins by names that hold within one PR. No key exists that could undo it, but for the bots that
+//! conditions name.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -8,7 +9,10 @@ use pulldown_cmark::{Event, Parser, Tag};
 use regex::{Captures, Regex};
 
 use super::fetched::GHOST;
+use crate::config::Config;
+use crate::model::bot::{NAMED_BOTS, NamedBots, bare_login};
 use crate::model::pull_request::PullRequest;
+use crate::workspace::json;
 
 /// An e-mail address, which stays, or else a word that could be a login.
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
@@ -30,9 +34,15 @@ struct Pseudonyms {
 }
 
 /// The filter knows some bots only by their logins, so those are marked as bots before their logins are replaced.
-pub fn apply(pr: &mut PullRequest, bot_usernames: &[String]) {
+pub fn apply(pr: &mut PullRequest, config: &Config, project: &str) {
+    let bot_usernames = &config.filter.bot_usernames;
+    let conditions = config.for_project(project).conditions.clone();
+    let authors = conditions.iter().filter_map(|it| it.author.as_deref());
+    let mut named_bots: NamedBots = authors.map(|author| (bare_login(author), None)).collect();
     let mut names = Pseudonyms::default();
-    names.given.insert(key(&pr.author), "author".to_owned());
+    names
+        .given
+        .insert(bare_login(&pr.author), "author".to_owned());
     names.given.insert(GHOST.to_owned(), GHOST.to_owned());
     pr.author = names.pseudonym(&pr.author, false);
     for thread in &mut pr.review_threads {
@@ -41,8 +51,16 @@ pub fn apply(pr: &mut PullRequest, bot_usernames: &[String]) {
             if is_bot {
                 comment.author_type = Some("bot".to_owned());
             }
-            comment.author = names.pseudonym(&comment.author, is_bot);
+            let pseudonym = names.pseudonym(&comment.author, is_bot);
+            if is_bot && let Some(named) = named_bots.get_mut(&bare_login(&comment.author)) {
+                *named = Some(pseudonym.clone());
+            }
+            comment.author = pseudonym;
         }
+    }
+    if !named_bots.is_empty() {
+        pr.other
+            .insert(NAMED_BOTS.to_owned(), json::value(&named_bots));
     }
     names.writers = names.given.keys().cloned().collect();
 
@@ -80,20 +98,16 @@ pub fn apply(pr: &mut PullRequest, bot_usernames: &[String]) {
 }
 
 fn is_listed(login: &str, bots: &[String]) -> bool {
-    bots.iter().any(|bot| key(bot) == key(login))
-}
-
-fn key(login: &str) -> String {
-    login.trim_end_matches("[bot]").to_lowercase()
+    bots.iter().any(|bot| bare_login(bot) == bare_login(login))
 }
 
 impl Pseudonyms {
     fn knows(&self, login: &str) -> bool {
-        self.given.contains_key(&key(login))
+        self.given.contains_key(&bare_login(login))
     }
 
     fn replace_writer(&mut self, login: &mut String, bots: &[String]) {
-        self.writers.insert(key(login));
+        self.writers.insert(bare_login(login));
         *login = self.pseudonym(login, is_listed(login, bots));
     }
 
@@ -108,7 +122,10 @@ impl Pseudonyms {
             *count += 1;
             format!("{kind}-{count}")
         };
-        self.given.entry(key(login)).or_insert_with(next).clone()
+        self.given
+            .entry(bare_login(login))
+            .or_insert_with(next)
+            .clone()
     }
 
     fn replace_in(&mut self, texts: Vec<&mut String>, bots: &[String]) {
@@ -141,7 +158,7 @@ impl Pseudonyms {
                 _ => word.as_str(),
             };
             let is_known = self.knows(login);
-            let is_writer = self.writers.contains(&key(login));
+            let is_writer = self.writers.contains(&bare_login(login));
             let has_at_sign = !found[1].is_empty();
             let has_letter = login.contains(char::is_alphabetic);
             let is_package_scope = after

@@ -91,7 +91,7 @@ pub async fn restore(
                 restored.commented_since.push(pr.number);
             }
             if list.pseudonymized {
-                pseudonyms::apply(&mut pr, &options.config.filter.bot_usernames);
+                pseudonyms::apply(&mut pr, options.config, options.name);
             }
             stored.put(&pr, &origin.token())?;
             restored.fetched += 1;

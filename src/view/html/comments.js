@@ -2,6 +2,7 @@
 
 import { element, muted, prose, shortened } from "./dom.js";
 import { kind, OUTCOMES, place, unmatchedName } from "./list.js";
+import { missReason } from "./view.js";
 
 /** @import { AiComment, Case, Comment, Detail } from "./data.d.ts" */
 /** @import { View } from "./view.js" */
@@ -63,10 +64,12 @@ export function cards(entry, detail, view) {
     const verdicts = conditions.map((condition) => {
       const review = reviews[condition];
       const matched = ai.filter((it) => it.condition === condition && it.comment.matches.includes(at));
+      const reason = missReason(comment, view, condition);
       return element(
         "p",
         { className: "verdict muted" },
         element("b", {}, `${OUTCOMES[comment.outcomes[view.judge][condition]]} ${names[condition]}. `),
+        ...(reason ? [element("i", { className: "why" }, `${reason.label}. `)] : []),
         ...prose("failure" in review ? (review.failure ?? "") : review.reasonings[at]),
         ...matched.flatMap((it) => [" ", jump(`AI comment ${it.comment.index}`, it.node)]),
       );

@@ -5,7 +5,14 @@ export interface Index {
   pool: Sample;
   projects: Project[];
   isLowNeutral: boolean;
+  /** What can be known of a miss without a model. */
+  reasons: Reason[];
   cases: Case[];
+}
+
+export interface Reason {
+  name: string;
+  label: string;
 }
 
 export interface Sample {
@@ -42,6 +49,8 @@ export interface Reference extends Comment {
   category: string;
   /** As `Case.states`, with `c`aught or `m`issed in place of `j`. */
   outcomes: string[];
+  /** By judge, for each condition that missed it a place in `Index.reasons`, and for the others `-`. */
+  reasons: string[];
 }
 
 export interface Detail {

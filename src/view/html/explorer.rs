@@ -9,11 +9,13 @@ use serde_json::{Value, json};
 use crate::model::case::{AuthorKind, Case, Severity};
 use crate::model::diff::Diff;
 use crate::model::judge;
-use crate::model::report::{Report, ReportedCase, Unjudged};
+use crate::model::miss_reason::MissReason;
+use crate::model::report::{ReasonsByJudge, Report, ReportedCase, Unjudged};
 use crate::model::results::POOLED;
 use crate::model::review::Review;
 use crate::model::verdict::Judgment;
 use crate::view::leaderboard::ProjectLeaderboard;
+use crate::view::tables::misses;
 
 /// JSON that cannot end the `<script>` that holds it, nor open a comment there.
 fn embedded(value: &Value) -> String {
@@ -41,6 +43,7 @@ pub fn index(report: &Report) -> String {
         "pool": {"name": POOLED, "conditions": pooled.conditions, "baseline": pooled.baseline},
         "projects": projects,
         "isLowNeutral": ProjectLeaderboard::all(results).any(|leaderboard| leaderboard.is_low_neutral()),
+        "reasons": miss_reasons(),
         "cases": report.cases.iter().map(index_entry).collect::<Value>(),
     }))
 }
@@ -77,7 +80,26 @@ pub fn choices(report: &Report) -> Value {
         "categories": categories,
         "severities": severities.into_iter().map(severity_name).collect::<Value>(),
         "labels": case_labels,
+        "reasons": miss_reasons(),
     })
+}
+
+fn miss_reasons() -> Value {
+    let described =
+        |reason: MissReason| json!({"name": reason.name(), "label": misses::label(reason)});
+    MissReason::ALL.into_iter().map(described).collect()
+}
+
+/// One string for each judge, with one sign for each condition: the reason's place among all reasons, or `-`.
+fn reason_digits(reasons: &ReasonsByJudge) -> Vec<String> {
+    let digit = |reason: &Option<MissReason>| {
+        let place = MissReason::ALL.iter().position(|it| Some(*it) == *reason);
+        place.map_or("-".to_owned(), |place| place.to_string())
+    };
+    reasons
+        .iter()
+        .map(|by_condition| by_condition.iter().map(digit).collect())
+        .collect()
 }
 
 fn severity_name(severity: Severity) -> String {
@@ -124,6 +146,7 @@ fn index_entry(reported: &ReportedCase) -> Value {
                 "line": reference.line_number,
                 "severity": reference.severity.map(severity_name),
                 "outcomes": letters(reported, Some(index)),
+                "reasons": reason_digits(&reported.misses[index]),
             })
         });
     json!({

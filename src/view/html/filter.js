@@ -1,6 +1,6 @@
 // The cases and comments that the explorer's state selects.
 
-import { caseName, detailOf, index, setUp, views } from "./view.js";
+import { caseName, detailOf, index, missReason, setUp, views } from "./view.js";
 
 /** @import { AiComment, Case, Comment, Reference } from "./data.d.ts" */
 /** @import { View } from "./view.js" */
@@ -34,6 +34,8 @@ function share(outcomes, view, condition) {
  * @param {URLSearchParams} state
  */
 function isShown(reference, view, state) {
+  const why = state.get("why");
+  if (why && !view.chosen.some((at) => missReason(reference, view, at)?.name === why)) return false;
   const outcomes = reference.outcomes[view.judge];
   const has = (/** @type {string} */ letters) => view.chosen.some((at) => letters.includes(outcomes[at]));
   const shifted = (/** @type {number} */ sign) => {
@@ -96,7 +98,8 @@ export function find(state) {
     const references = entry.references.filter(
       (it) => !isOfAi && (!category || it.category === category) && isShown(it, view, state) && passes(it),
     );
-    const standsAlone = entry.references.length === 0 && (letter || !show) && !category && !severity && says();
+    const asksForComments = category || severity || state.get("why");
+    const standsAlone = entry.references.length === 0 && (letter || !show) && !asksForComments && says();
     return references.length + unmatched.length > 0 || standsAlone ? [{ at, entry, view, references, unmatched }] : [];
   });
 }

@@ -2,7 +2,7 @@
 
 import { byId, counted, element, muted, prose, shortened } from "./dom.js";
 import { CASE_STATES } from "./filter.js";
-import { address, caseName, index, views } from "./view.js";
+import { address, caseName, index, missReason, views } from "./view.js";
 
 /** @import { AiComment, Case, Comment, Reference } from "./data.d.ts" */
 /** @import { Found } from "./filter.js" */
@@ -61,13 +61,31 @@ function item(body, ...about) {
 }
 
 /**
- * The start of a reference comment, and who caught it.
+ * The conditions that missed a comment, grouped by what is known of why.
+ * @param {Reference} reference
+ * @param {View} view
+ */
+function whyMissed(reference, view) {
+  const groups = index.reasons.flatMap((reason) => {
+    const names = view.shown
+      .filter((at) => missReason(reference, view, at) === reason)
+      .map((at) => view.project.conditions[at]);
+    return names.length > 0 ? [`${reason.label} (${names.join(", ")})`] : [];
+  });
+  if (groups.length === 0) return [];
+  return [element("p", { className: "muted why" }, element("b", {}, "Why missed"), ` ${groups.join(" · ")}`)];
+}
+
+/**
+ * The start of a reference comment, who caught it, and why the others did not.
  * @param {Reference} reference
  * @param {View} view
  * @param {Node | string} where
  */
 export function excerpt(reference, view, where = place(reference)) {
-  return item(reference.body, where, ...kind(reference).map((it) => ` · ${it}`), ...said(reference.outcomes, view));
+  const node = item(reference.body, where, ...kind(reference).map((it) => ` · ${it}`), ...said(reference.outcomes, view));
+  node.append(...whyMissed(reference, view));
+  return node;
 }
 
 /**

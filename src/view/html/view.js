@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 
-/** @import { Case, Detail, Index, Project } from "./data.d.ts" */
+/** @import { Case, Detail, Index, Project, Reason, Reference } from "./data.d.ts" */
 
 /**
  * `judge` and the lists are places in the project's own judges and conditions. `shown` adds to `chosen` what gained
@@ -39,6 +39,17 @@ export function caseName(entry) {
  */
 export function detailOf(at) {
   return JSON.parse(byId(`detail-${at}`).textContent);
+}
+
+/**
+ * Why the condition at this place missed the comment, if it did.
+ * @param {Reference} reference
+ * @param {View} view
+ * @param {number} condition
+ * @returns {Reason | undefined}
+ */
+export function missReason(reference, view, condition) {
+  return index.reasons[Number(reference.reasons[view.judge][condition])];
 }
 
 /** @param {string} condition */

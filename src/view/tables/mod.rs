@@ -1,5 +1,6 @@
 //! One file for each table of the results. It alone decides which rows the table has and what stands in each cell.
 
+pub mod acted_on;
 pub mod authors;
 mod baselines;
 pub mod breakdowns;
@@ -12,6 +13,7 @@ pub mod excluded;
 pub mod gaps;
 mod judges;
 pub mod measures;
+pub mod misses;
 pub mod overlap;
 mod precision;
 pub mod price;
@@ -63,6 +65,8 @@ pub fn in_report(report: &Report) -> Vec<Table> {
         }
         tables.extend(judges::tables(&leaderboards, &metrics.judge_agreement));
     }
+    tables.push(misses::table(results));
+    tables.push(acted_on::table(results));
     tables.retain(|table| !table.is_empty());
     tables
 }

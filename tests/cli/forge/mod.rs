@@ -1,6 +1,8 @@
 //! `collect` and `survey`, against mocks of the forges and real git remotes. These tests need `git`.
 #![cfg(all(unix, has_git))]
 
+mod acted_on;
+mod bots;
 mod commits;
 mod conformance;
 mod dataset;

@@ -18,15 +18,15 @@ from pathlib import Path
 from typing import Any
 
 DONE = re.compile(r"\s*done\b", re.IGNORECASE)
-RESAMPLES = 10_000
+RESAMPLES = 2_000
 
 # How many threads there are of each kind: whether the lines changed, and whether the author said "Done".
 Table = Counter[tuple[bool, bool]]
 
 
-def is_done(pr: dict[str, Any], thread: int) -> bool:
+def authors_replies(pr: dict[str, Any], thread: int) -> list[str]:
     replies = pr["review_threads"][thread]["comments"][1:]
-    return any(reply["author"] == pr["author"] and DONE.match(reply["body"]) for reply in replies)
+    return [reply["body"] for reply in replies if reply["author"] == pr["author"]]
 
 
 def agreement(table: Table) -> float:
@@ -53,26 +53,36 @@ def summed(tables: list[Table]) -> Table:
     return whole
 
 
-def main(relo: str, workspace: str, project: str) -> None:
-    results = subprocess.run([relo, "-C", workspace, "-q", "results", project, "--json"], stdout=subprocess.PIPE)
-    if not results.stdout:
-        sys.exit(results.returncode)
-    by_pr: defaultdict[int, Table] = defaultdict(Counter)
-    for thread in json.loads(results.stdout)["acted_on"][project]["threads"]:
-        if thread["outcome"] in ("acted_on", "not_acted_on"):
-            pr = json.loads(Path(workspace, "data", project, "1_collected", f"pr_{thread['pr']}.json").read_bytes())
-            by_pr[thread["pr"]][thread["outcome"] == "acted_on", is_done(pr, thread["thread"])] += 1
-
-    prs = list(by_pr.values())
+def describe(title: str, prs: list[Table]) -> None:
     whole = summed(prs)
     generator = random.Random(0)
     resamples = [summed(generator.choices(prs, k=len(prs))) for _ in range(RESAMPLES)]
-    print(f"{whole.total()} threads in {len(prs)} PRs")
+    print(f"{title}: {whole.total()} in {len(prs)} PRs")
     print(f"{'':14}{'Done':>8}{'no Done':>8}")
     for name, is_changed in [("acted on", True), ("not acted on", False)]:
         print(f"{name:14}{whole[is_changed, True]:8}{whole[is_changed, False]:8}")
     print(f"agreement {with_interval(agreement, whole, resamples)}")
     print(f"kappa     {with_interval(kappa, whole, resamples)}")
+
+
+def main(relo: str, workspace: str, project: str) -> None:
+    results = subprocess.run([relo, "-C", workspace, "-q", "results", project, "--json"], stdout=subprocess.PIPE)
+    if not results.stdout:
+        sys.exit(results.returncode)
+    all_threads: defaultdict[int, Table] = defaultdict(Counter)
+    answered: defaultdict[int, Table] = defaultdict(Counter)
+    for thread in json.loads(results.stdout)["acted_on"][project]["threads"]:
+        if thread["outcome"] not in ("acted_on", "not_acted_on"):
+            continue
+        pr = json.loads(Path(workspace, "data", project, "1_collected", f"pr_{thread['pr']}.json").read_bytes())
+        replies = authors_replies(pr, thread["thread"])
+        kind = (thread["outcome"] == "acted_on", any(DONE.match(reply) for reply in replies))
+        all_threads[thread["pr"]][kind] += 1
+        if replies:
+            answered[thread["pr"]][kind] += 1
+    describe("All threads", list(all_threads.values()))
+    print()
+    describe("Threads that the author answered", list(answered.values()))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,9 @@ impl Repository {
         if reviewed.old != merged.old {
             let old_base = self.lines_in_base(reviewed, path)?;
             let new_base = self.lines_in_base(merged, &merged_path)?;
-            rebase = Some(Rebase::new(&old_base, &before, &new_base, &after));
+            if old_base != new_base {
+                rebase = Some(Rebase::new(&old_base, &before, &new_base, &after));
+            }
         }
         Ok(reworked(&before, &after, rebase.as_ref()))
     }

@@ -39,6 +39,9 @@ pub struct Commenter {
     pub acted_on: ChangedShare,
     /// Over the lines that the same revisions add, and that no thread is on.
     pub other_lines: ChangedShare,
+    /// The mean, over the comments, of the share of their revision's other lines that changed. A few large changes
+    /// can hold most lines, so this is the rate to compare with `acted_on`.
+    pub other_lines_by_comment: Estimate,
     pub no_line: usize,
     pub code_not_at_hand: usize,
 }

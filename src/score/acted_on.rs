@@ -1,7 +1,7 @@
 //! Each commenter's acted-on rate, over all collected PRs. It needs the clone, and neither a model nor the split.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::cores;
 use crate::error::Result;
@@ -9,11 +9,11 @@ use crate::git::Repository;
 use crate::metrics::bootstrap;
 use crate::model::acted_on::{ActedOn, ChangedShare, Commenter, CountedThread, Outcome};
 use crate::model::case::AuthorKind;
-use crate::model::evaluation::ByName;
-use crate::model::pull_request::{Comment, PullRequest, Sha};
+use crate::model::evaluation::{ByName, rate};
+use crate::model::pull_request::{Comment, PullRequest};
 use crate::stage::Project;
 use crate::stage::bots::bot_name;
-use crate::stage::rework::Rework;
+use crate::stage::rework::{LineCounts, Rework};
 
 const ALL_PEOPLE: &str = "all people";
 const UNNAMED_BOTS: &str = "bots with pseudonyms";
@@ -21,10 +21,11 @@ const UNNAMED_BOTS: &str = "bots with pseudonyms";
 /// A comment that opens a thread, with what became of it.
 struct Counted<'a> {
     pr: &'a PullRequest,
-    rework: &'a Rework,
     thread: usize,
     comment: &'a Comment,
     outcome: Outcome,
+    /// Those of its revision.
+    other_lines: LineCounts,
 }
 
 /// By project, for the histories that have a comment to count.
@@ -84,7 +85,7 @@ fn measure(project: &Project) -> Result<ActedOn> {
 }
 
 /// A reply raises no new point, the author's own comment is no review, and one after the merge came too late.
-fn review_comments<'a>((pr, rework): (&'a PullRequest, &'a Rework)) -> Vec<Counted<'a>> {
+fn review_comments<'a>((pr, rework): (&'a PullRequest, &Rework)) -> Vec<Counted<'a>> {
     let mut counted = Vec::new();
     for (index, thread) in pr.review_threads.iter().enumerate() {
         let Some(comment) = thread.opening() else {
@@ -97,10 +98,10 @@ fn review_comments<'a>((pr, rework): (&'a PullRequest, &'a Rework)) -> Vec<Count
         if !comment.is_by(&pr.author) && !is_after_merge {
             counted.push(Counted {
                 pr,
-                rework,
                 thread: index,
                 comment,
                 outcome: rework.outcome(thread),
+                other_lines: rework.other_lines(thread),
             });
         }
     }
@@ -117,18 +118,11 @@ fn commenter(name: &str, kind: AuthorKind, comments: &[&Counted]) -> Commenter {
     known.retain(|one| matches!(one.outcome, Outcome::ActedOn | Outcome::NotActedOn));
     let mut acted_on = Vec::new();
     let mut other_lines = Vec::new();
+    let mut by_comment = Vec::new();
     for in_pr in known.chunk_by(|left, right| left.pr.number == right.pr.number) {
         acted_on.push([count(in_pr, Outcome::ActedOn) as f64, in_pr.len() as f64]);
-        let heads: BTreeSet<&Sha> = in_pr
-            .iter()
-            .filter_map(|one| one.comment.commit_sha.as_ref())
-            .collect();
-        let by_revision: Vec<[f64; 2]> = heads
-            .into_iter()
-            .map(|head| in_pr[0].rework.other_lines(head))
-            .map(|lines| [lines.changed as f64, lines.total as f64])
-            .collect();
-        other_lines.push(bootstrap::totals(&by_revision));
+        other_lines.push(other_line_sums(in_pr));
+        by_comment.push(other_line_shares(in_pr));
     }
     Commenter {
         name: name.to_owned(),
@@ -136,9 +130,31 @@ fn commenter(name: &str, kind: AuthorKind, comments: &[&Counted]) -> Commenter {
         n_prs: acted_on.len(),
         acted_on: share(&acted_on),
         other_lines: share(&other_lines),
+        other_lines_by_comment: bootstrap::mean(&by_comment),
         no_line: count(comments, Outcome::NoLine),
         code_not_at_hand: count(comments, Outcome::CodeNotAtHand),
     }
+}
+
+/// `[changed, total]` of the other lines, over the revisions that these comments of one PR are on.
+fn other_line_sums(comments: &[&Counted]) -> [f64; 2] {
+    let mut by_revision = BTreeMap::new();
+    for one in comments {
+        let lines = one.other_lines;
+        let sums = [lines.changed as f64, lines.total as f64];
+        by_revision.insert(&one.comment.commit_sha, sums);
+    }
+    bootstrap::totals(&Vec::from_iter(by_revision.into_values()))
+}
+
+/// `[sum, count]` of each comment's share of changed other lines. A revision without other lines gives no share.
+fn other_line_shares(comments: &[&Counted]) -> [f64; 2] {
+    let shares: Vec<[f64; 2]> = comments
+        .iter()
+        .filter_map(|one| rate(one.other_lines.changed, one.other_lines.total))
+        .map(|share| [share, 1.0])
+        .collect();
+    bootstrap::totals(&shares)
 }
 
 /// Each PR is given as `[changed, total]`.

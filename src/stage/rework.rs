@@ -66,9 +66,9 @@ impl Rework {
         }
     }
 
-    /// The lines that a revision adds and that no thread is on, outside lock files and generated files.
-    pub fn other_lines(&self, head: &Sha) -> LineCounts {
-        let revision = self.by_head.get(head);
+    /// The lines that the thread's revision adds and that no thread is on, outside lock files and generated files.
+    pub fn other_lines(&self, thread: &Thread) -> LineCounts {
+        let revision = thread.head().and_then(|head| self.by_head.get(head));
         revision.map_or(LineCounts::default(), |revision| revision.other_lines)
     }
 }

@@ -77,7 +77,7 @@ fn a_file_outside_the_diff_was_not_shown_unless_the_context_or_the_review_has_it
         "tuned_2, tuned_all",
         "{name: with_files, context: all_k10}",
     );
-    move_reference(&env, 5, "f1.txt");
+    move_reference(&env, 5, "README");
     move_reference(&env, 6, "f2.txt");
     record_with_comment(&env, "f2.txt", 1);
     let misses = misses(&env, "");

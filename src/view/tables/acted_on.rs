@@ -4,6 +4,7 @@ use crate::model::acted_on::{ChangedShare, Commenter};
 use crate::model::case::AuthorKind;
 use crate::model::disclosure::plain_line;
 use crate::model::results::Results;
+use crate::view::plot::{Figure, Unit};
 use crate::view::table::{Columns, Fraction, Placement, Table};
 
 /// Of the people, only so many have a row of their own.
@@ -52,14 +53,24 @@ pub fn table(results: &Results) -> Table {
     columns.add("Other lines changed", |row| {
         row.fraction(row.commenter.other_lines)
     });
+    columns.add("Per comment", |row| {
+        let commenter = row.commenter;
+        Figure::new(
+            commenter.other_lines_by_comment,
+            Unit::Percent,
+            commenter.n_prs,
+        )
+    });
     columns.add("Unknown", |row| {
         row.commenter.no_line + row.commenter.code_not_at_hand
     });
 
     let mut caption = "Over all collected PRs. A comment counts as acted on if its lines changed before the merge, \
-                       other than by a rebase. That is only a proxy: lines change for other reasons too, as the other \
-                       lines of the same revisions show, and a fix can land elsewhere. Unknown comments are on no line \
-                       or on code that is not at hand, and are in no rate. The 95% intervals resample whole PRs."
+                       other than by a rebase. That is only a proxy: a fix can land elsewhere, and lines change for \
+                       other reasons too, as the other added lines of the same revisions show. Per comment is their \
+                       rate with each revision weighted by its comments, and is the one to compare with. Unknown \
+                       comments are on no line or on code that is not at hand, and are in no rate. The 95% intervals \
+                       resample whole PRs."
         .to_owned();
     if has_more_people {
         caption += &format!(

@@ -44,7 +44,20 @@ fn it_needs_no_split_and_counts_only_what_reviewers_raised_before_the_merge() {
     let env = notedb.env();
     env.ok("relo collect");
     let before = env.files("data");
-    assert_snapshot!(env.run("relo results"), @"");
+    assert_snapshot!(env.run("relo results"), @r"
+    ## Comments that were acted on, a proxy
+
+    | Project | Commenter    | PRs |               Acted on |  Other lines changed | Unknown |
+    | ------- | ------------ | --: | ---------------------: | -------------------: | ------: |
+    | demo    | user-7 (bot) |   1 |   1/2  50.0% (9 to 91) | 1/2  50.0% (9 to 91) |       0 |
+    | demo    | all people   |   2 | 2/3  66.7% (21 to 100) | 1/7  14.3% (3 to 51) |       1 |
+    | demo    | user-1002    |   2 | 2/3  66.7% (21 to 100) | 1/7  14.3% (3 to 51) |       1 |
+
+    Over all collected PRs. A comment counts as acted on if its lines changed before the merge, other than by a rebase. That is only a proxy: lines change for other reasons too, as the other lines of the same revisions show, and a fix can land elsewhere. Unknown comments are on no line or on code that is not at hand, and are in no rate. The 95% intervals resample whole PRs.
+    [stderr]
+    demo: no case has been reviewed yet; for recall, run `relo run demo --backend live`
+    [exit 0]
+    ");
     assert_eq!(
         outcomes(&env),
         [
@@ -123,7 +136,12 @@ fn code_that_is_not_at_hand_is_unknown_until_it_is_fetched() {
     let measured = acted_on(&env);
     assert_eq!(measured["people"]["acted_on"]["changed"], 3);
     env.remove("clone");
-    assert_snapshot!(env.run("relo -q results"), @"");
+    assert_snapshot!(env.run("relo -q results"), @r"
+    ## Comments that were acted on, a proxy
+
+    - demo: for 3 of 3 comments, the clone cannot tell whether the lines changed; `relo collect demo --commits-only` fetches the commits that it lacks
+    [exit 0]
+    ");
     assert_eq!(
         acted_on(&env)["people"]["acted_on"]["rate"]["value"],
         json!(null)
@@ -145,7 +163,8 @@ fn the_report_has_it_and_an_artifacts_page_does_not_depend_on_the_clone() {
     );
     assert!(env.read("paper/acted-on.csv").contains("all people"));
     env.ok("relo export artifact out -y");
-    env.ok("relo -C out collect --commits-only");
+    env.remove("out/subject-repos/demo");
+    std::fs::rename(env.path("clone"), env.path("out/subject-repos/demo")).unwrap();
     env.ok("relo -C out results").says("all people");
     env.ok("relo -C out verify --strict");
 }

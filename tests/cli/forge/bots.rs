@@ -73,7 +73,13 @@ fn a_bot_is_scored_on_what_it_had_said_of_each_revision() {
         .lines()
         .filter(|it| it.contains("linter"))
         .collect();
-    assert_snapshot!(notes.join("\n"), @"");
+    assert_snapshot!(notes.join("\n"), @r"
+    | demo    | linter    | 4 (2 not run) | 2/4  50.0% | 0 to 100 (rough) | 2/4  50.0% |  0.1250 | 0.1048 | 0.1437 |
+    - demo: linter is what user-7 wrote on the PRs: it has comments in 3 cases, where it caught 2 of 3, and none in 1 case from the time when it was active, whose reference comments count as missed; it counts as not run on 2 cases from before its first comment or after its last
+    - demo: linter is credited with 1 comment from earlier pushes, and not with 1 whose lines had changed by then
+    - demo: warning: in 2 cases, people commented after linter had; they seldom repeat what they have read, so its recall is likely too low
+    - demo: warning: in 1 case, linter commented after a person had, and may have read the reference comments
+    ");
 
     assert!(requests(&env, "review").is_empty());
     let judged = requests(&env, "judge");
@@ -191,7 +197,12 @@ fn a_misspelt_author_stops_a_run_before_any_call_but_not_a_collection() {
     env.ok("relo collect")
         .says("unknown bot")
         .says("## Bots in demo");
-    assert_snapshot!(env.run("relo run --backend relay"), @"");
+    assert_snapshot!(env.run("relo run --backend relay"), @r"
+    [stderr]
+    error: demo: condition helper: unknown bot `helpr-app[bot]`: no collected PR has a thread of that account
+    hint: did you mean `helper-app[bot]`?
+    [exit 2]
+    ");
     assert!(!env.path("relay").exists());
     // A person of the same name is another account.
     env.edit("reviewlore.yaml", "helpr-app", "reviewer-1");
@@ -208,7 +219,12 @@ fn a_bot_is_never_its_own_reference() {
     env.ok("relo collect");
     env.record("relo run --backend relay").exits(0);
     env.configure("conditions: [{name: helper-app, author: service-1}]");
-    assert_snapshot!(env.run("relo run --backend relay"), @"");
+    assert_snapshot!(env.run("relo run --backend relay"), @r"
+    [stderr]
+    error: demo: condition helper-app: `service-1` is not marked as a bot, so its own comments would be reference comments
+    hint: list `service-1` in `filter.bot_usernames`
+    [exit 2]
+    ");
     env.configure("filter: {bot_usernames: [service-1]}");
     env.run("relo judge --backend relay")
         .exits(2)
@@ -234,7 +250,12 @@ fn with_pseudonyms_only_a_bot_that_a_condition_names_keeps_its_name() {
         .says("Bots with pseudonyms opened 6 threads in 4 PRs.");
     assert!(env.pr(4).get("named_bots").is_none());
     env.configure("conditions: [{name: helper-app, author: 'helper-app[bot]'}]");
-    assert_snapshot!(env.run("relo run --backend relay"), @"");
+    assert_snapshot!(env.run("relo run --backend relay"), @r"
+    [stderr]
+    error: demo: condition helper-app: `helper-app[bot]` has only a pseudonym in 4 PRs, collected before the condition was added
+    hint: fetch again with `relo collect demo --force`
+    [exit 2]
+    ");
     env.ok("relo collect --force");
     assert_eq!(env.pr(4)["named_bots"], json!({"helper-app": "bot-2"}));
     assert!(!env.pr(4).to_string().contains("listed-1"));

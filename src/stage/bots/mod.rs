@@ -116,6 +116,11 @@ fn check_author(project: &Project, author: &str, prs: &[PullRequest]) -> Result<
             comment.author
         )));
     }
+    if own.iter().all(|comment| comment.commit_sha.is_none()) {
+        let problem = format!("no thread of `{author}` is on a diff, so none reviews a revision");
+        return Err(Error::input(problem)
+            .hint("save its reviews as files, and bring them in with `relo import reviews`"));
+    }
     Ok(())
 }
 

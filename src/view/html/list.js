@@ -83,7 +83,12 @@ function whyMissed(reference, view) {
  * @param {Node | string} where
  */
 export function excerpt(reference, view, where = place(reference)) {
-  const node = item(reference.body, where, ...kind(reference).map((it) => ` · ${it}`), ...said(reference.outcomes, view));
+  const node = item(
+    reference.body,
+    where,
+    ...kind(reference).map((it) => ` · ${it}`),
+    ...said(reference.outcomes, view),
+  );
   node.append(...whyMissed(reference, view));
   return node;
 }

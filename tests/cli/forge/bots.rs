@@ -212,6 +212,19 @@ fn a_misspelt_author_stops_a_run_before_any_call_but_not_a_collection() {
 }
 
 #[test]
+fn a_bot_that_only_posts_summaries_is_not_taken_for_a_silent_one() {
+    let mut pr = commented_by(BOT, 1);
+    pr.threads[0].on = On::Conversation;
+    let mock = Mock::with(Platform::GitLab, [pr]);
+    let env = mock.env();
+    assert!(!env.ok("relo collect").stdout.contains("## Bots"));
+    env.configure("conditions: [{name: helper, author: helper-app}]");
+    env.run("relo run")
+        .exits(2)
+        .says("no thread of `helper-app` is on a diff");
+}
+
+#[test]
 fn a_bot_is_never_its_own_reference() {
     let prs = (1..=4).map(|number| commented_by("service-1", number));
     let mock = Mock::with(Platform::GitLab, prs);

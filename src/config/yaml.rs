@@ -60,7 +60,15 @@ fn explain(error: &serde_saphyr::Error, file: &str, yaml: &str) -> Error {
         problem.push_str("\n  ");
         problem.push_str(&line);
     }
-    Error::input(problem).at(place)
+    let has_unquoted_bot = problem.contains("flow mapping")
+        && ["[bot]}", "[bot] ", "[bot],"]
+            .iter()
+            .any(|end| problem.contains(end));
+    let error = Error::input(problem).at(place);
+    if has_unquoted_bot {
+        return error.hint("put a login that ends in [bot] in quotes");
+    }
+    error
 }
 
 fn reword(message: &str) -> String {

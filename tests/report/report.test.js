@@ -120,11 +120,13 @@ test("each miss says what is known of why, and the misses can be listed by that"
     await page.goBack();
     await page.selectOption("[name=why]", "other-condition");
     await count(page, 0);
+  }));
 
+test("the misses of each reason are as many as `relo results` counts", () =>
+  visit(browser, `${sample}#cases?project=shelfmark&condition=generic`, {}, async (page) => {
     /** @type {Record<string, number>} */
     const counts = JSON.parse(relo(folder, ["results", "shelfmark", "--json"])).misses.shelfmark.generic;
     assert.ok(counts.caught_by_other_condition > 0 && counts.none_of_these > 0);
-    await page.goto(`${sample}#cases?project=shelfmark&condition=generic`);
     for (const [at, expected] of Object.values(counts).entries()) {
       await page.selectOption("[name=why]", { index: at + 1 });
       await count(page, expected);

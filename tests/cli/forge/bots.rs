@@ -287,6 +287,7 @@ fn an_author_takes_nothing_but_a_name() {
     let env = Env::tiny();
     let config = env.read("reviewlore.yaml");
     for (entry, problem) in [
+        ("{name: a, author: a[bot]}", "ends in [bot] in quotes"),
         ("{author: a}", "needs a `name`"),
         ("{name: a, author: ' '}", "`author` is empty"),
         ("{name: generic, author: a}", "choose another name"),

@@ -66,7 +66,9 @@ def describe(title: str, prs: list[Table]) -> None:
 
 
 def main(relo: str, workspace: str, project: str) -> None:
-    results = subprocess.run([relo, "-C", workspace, "-q", "results", project, "--json"], stdout=subprocess.PIPE)
+    command = [relo, "-C", workspace, "-q", "results", project, "--json"]
+    # It exits with 4 if some review failed, and prints the acted-on rates all the same.
+    results = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     if not results.stdout:
         sys.exit(results.returncode)
     all_threads: defaultdict[int, Table] = defaultdict(Counter)

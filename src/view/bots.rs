@@ -92,7 +92,7 @@ pub(super) fn lacking_code_notes(results: &Results) -> Vec<String> {
         if lacking > 0 {
             notes.push(format!(
                 "{project}: for {lacking} of {}, the clone cannot tell whether the lines changed; \
-                 `relo collect {project} --commits-only` fetches the commits that it lacks",
+                 `relo collect {project} --commits-only` fetches any commits that it lacks",
                 counted(acted_on.threads.len(), "comment")
             ));
         }

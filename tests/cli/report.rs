@@ -44,7 +44,7 @@ fn it_writes_the_same_bytes_wherever_the_workspace_is() {
     let page = env.read("report.html");
     assert!(page.contains("The cost of the reviews is unknown") && !page.contains("synthetic"));
 
-    let moved = Env::copy_of(&env.path("."), &["reviewlore.yaml", "data"]);
+    let moved = Env::copy_of(&env.path("."), &["reviewlore.yaml", "data", "repo"]);
     let written = moved
         .ok("relo report --html out/page.html --paper paper --json")
         .json();
@@ -54,6 +54,14 @@ fn it_writes_the_same_bytes_wherever_the_workspace_is() {
     );
     assert!(moved.read("out/page.html") == page);
     moved.assert_files("paper", &env.files("paper"));
+
+    // Only the acted-on rates need the clone.
+    moved.remove("repo");
+    moved.remove("paper");
+    moved.ok("relo report --paper paper");
+    let mut others = env.files("paper");
+    others.retain(|path, _| !path.starts_with("paper/acted-on."));
+    moved.assert_files("paper", &others);
 }
 
 #[test]

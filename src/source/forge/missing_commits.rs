@@ -72,12 +72,17 @@ impl MissingCommits {
         clone: Option<&Repository>,
     ) -> Result<()> {
         let mut commits = lacking(clone, needed_commits(pr));
+        // The acted-on rate reads the last head and the merge. One of the two can have been lost all along, so we ask
+        // for them only if both are lacking, or together with other commits.
+        let ends = || pr.final_head_sha.iter().chain(&pr.merge_commit_sha);
+        let has_an_end = ends().any(|end| clone.is_some_and(|clone| clone.has_commit(end)));
+        let has_revisions = pr.revisions.iter().flatten().next().is_some();
+        if !commits.is_empty() || (has_revisions && !has_an_end) {
+            commits.extend(lacking(clone, ends()));
+        }
         if commits.is_empty() {
             return Ok(());
         }
-        // The acted-on rate reads these two. One of them can have been lost all along, so alone they are no reason to fetch.
-        let ends = pr.final_head_sha.iter().chain(&pr.merge_commit_sha);
-        commits.extend(lacking(clone, ends));
         let kind = match project.platform() {
             Platform::GitHub => Some(ForgeKind::GitHub),
             Platform::GitLab => Some(ForgeKind::GitLab),

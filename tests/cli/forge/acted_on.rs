@@ -139,7 +139,7 @@ fn code_that_is_not_at_hand_is_unknown_until_it_is_fetched() {
     assert_snapshot!(env.run("relo -q results"), @r"
     ## Comments that were acted on, a proxy
 
-    - demo: for 3 of 3 comments, the clone cannot tell whether the lines changed; `relo collect demo --commits-only` fetches the commits that it lacks
+    - demo: for 3 of 3 comments, the clone cannot tell whether the lines changed; `relo collect demo --commits-only` fetches any commits that it lacks
     [exit 0]
     ");
     assert_eq!(

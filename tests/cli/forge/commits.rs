@@ -48,11 +48,12 @@ fn a_live_run_names_the_command_that_fetches_them_and_that_changes_no_file() {
         mock.add(&Pr::new(6, Workflow::Squash));
         mock.requests();
         let before = env.files("data");
+        // Of each PR, the clone lacks the reviewed head and the last one.
         env.ok("relo collect --commits-only --dry-run")
-            .says("demo: 5 commits to fetch");
+            .says("demo: 10 commits to fetch");
         assert_eq!(
             env.ok("relo collect --commits-only --json").json()["commits"],
-            json!({"demo": {"fetched": 5, "lost": []}})
+            json!({"demo": {"fetched": 10, "lost": []}})
         );
         assert!(mock.requests().is_empty());
         env.assert_files("data", &before);
@@ -74,7 +75,7 @@ fn an_ordinary_collection_fetches_them_too_and_names_the_prs_whose_commits_are_g
     let object = format!("objects/{}/{}", &gone[..2], &gone[2..]);
     std::fs::remove_file(mock.clone_url().join(object)).unwrap();
     env.ok("relo collect")
-        .says("demo: 4 commits fetched")
+        .says("demo: 9 commits fetched")
         .says("The remote lacks commits of PR 2.");
     env.assert_files("data", &before);
 }

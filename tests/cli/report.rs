@@ -15,9 +15,9 @@ fn it_writes_the_same_bytes_wherever_the_workspace_is() {
     env.ok("relo report --paper paper --dry-run")
         .says("Would write report.html");
     env.assert_files(".", &before);
-    assert_snapshot!(env.ok("relo report --paper paper"), @"
+    assert_snapshot!(env.ok("relo report --paper paper"), @r"
     This sample cannot tell whether tuned_2 or tuned_all catches more of the reference comments than generic.
-    Wrote report.html, and 23 files in paper.
+    Wrote report.html, and 29 files in paper.
     [exit 0]
     ");
     assert_snapshot!(env.read("paper/recall.tex"), @r"

@@ -10,7 +10,7 @@ use crate::env::Env;
 #[test]
 fn results_has_every_table() {
     let env = Env::recorded();
-    assert_snapshot!(env.run("relo results"), @"
+    assert_snapshot!(env.run("relo results"), @r"
     ## Recall
 
     | Project | Condition | Cases |     Recall |      95% interval |  Reachable | ROUGE-L | chrF++ |   Dice |
@@ -82,6 +82,26 @@ fn results_has_every_table() {
     | ROUGE-L |          0.214 |  1.00 |                     - | 1.00 |        6 |
     | chrF++  |          0.128 |  1.00 |                     - | 1.00 |        6 |
     | Dice    |          0.206 |  1.00 |                     - | 1.00 |        6 |
+
+    ## Why it missed
+
+    | Project | Condition | Missed | File not shown | Comment on that line | Another condition caught it | No known reason |
+    | ------- | --------- | -----: | -------------: | -------------------: | --------------------------: | --------------: |
+    | demo    | generic   |      1 |              0 |                    0 |                           1 |               0 |
+    | demo    | tuned_2   |      0 |              0 |                    0 |                           0 |               0 |
+    | demo    | tuned_all |      0 |              0 |                    0 |                           0 |               0 |
+
+    A miss counts under the first of these that holds, and no model was asked. A file was not shown if neither the diff nor the context held it. A comment on that line is one that the judge found to say something else.
+
+    ## Comments that were acted on, a proxy
+
+    | Project | Commenter  | PRs |                 Acted on | Other lines changed | Per comment | Unknown |
+    | ------- | ---------- | --: | -----------------------: | ------------------: | ----------: | ------: |
+    | demo    | all people |   6 | 12/12 100.0% (76 to 100) |                   - |           - |       0 |
+    | demo    | reviewer-1 |   6 |   6/6 100.0% (61 to 100) |                   - |           - |       0 |
+    | demo    | reviewer-2 |   6 |   6/6 100.0% (61 to 100) |                   - |           - |       0 |
+
+    Over all collected PRs. A comment counts as acted on if its lines changed before the merge, other than by a rebase. That is only a proxy: a fix can land elsewhere, and lines change for other reasons too, as the other added lines of the same revisions show. Per comment is their rate with each revision weighted by its comments, and is the one to compare with. Unknown comments are on no line or on code that is not at hand, and are in no rate. The 95% intervals resample whole PRs.
 
     ## Rules
 

@@ -47,13 +47,13 @@ fn it_needs_no_split_and_counts_only_what_reviewers_raised_before_the_merge() {
     assert_snapshot!(env.run("relo results"), @r"
     ## Comments that were acted on, a proxy
 
-    | Project | Commenter    | PRs |               Acted on |  Other lines changed | Unknown |
-    | ------- | ------------ | --: | ---------------------: | -------------------: | ------: |
-    | demo    | user-7 (bot) |   1 |   1/2  50.0% (9 to 91) | 1/2  50.0% (9 to 91) |       0 |
-    | demo    | all people   |   2 | 2/3  66.7% (21 to 100) | 1/7  14.3% (3 to 51) |       1 |
-    | demo    | user-1002    |   2 | 2/3  66.7% (21 to 100) | 1/7  14.3% (3 to 51) |       1 |
+    | Project | Commenter    | PRs |               Acted on |  Other lines changed | Per comment | Unknown |
+    | ------- | ------------ | --: | ---------------------: | -------------------: | ----------: | ------: |
+    | demo    | user-7 (bot) |   1 |   1/2  50.0% (9 to 91) | 1/2  50.0% (9 to 91) |       50.0% |       0 |
+    | demo    | all people   |   2 | 2/3  66.7% (21 to 100) | 1/7  14.3% (3 to 51) |       25.0% |       1 |
+    | demo    | user-1002    |   2 | 2/3  66.7% (21 to 100) | 1/7  14.3% (3 to 51) |       25.0% |       1 |
 
-    Over all collected PRs. A comment counts as acted on if its lines changed before the merge, other than by a rebase. That is only a proxy: lines change for other reasons too, as the other lines of the same revisions show, and a fix can land elsewhere. Unknown comments are on no line or on code that is not at hand, and are in no rate. The 95% intervals resample whole PRs.
+    Over all collected PRs. A comment counts as acted on if its lines changed before the merge, other than by a rebase. That is only a proxy: a fix can land elsewhere, and lines change for other reasons too, as the other added lines of the same revisions show. Per comment is their rate with each revision weighted by its comments, and is the one to compare with. Unknown comments are on no line or on code that is not at hand, and are in no rate. The 95% intervals resample whole PRs.
     [stderr]
     demo: no case has been reviewed yet; for recall, run `relo run demo --backend live`
     [exit 0]

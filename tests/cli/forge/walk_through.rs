@@ -43,7 +43,7 @@ fn init_collect_run_export_and_verify_elsewhere() {
         );
 
         let collected = env.ok("relo collect").stdout;
-        insta::allow_duplicates! { insta::assert_snapshot!(&collected[collected.find("## What").unwrap()..], @"
+        insta::allow_duplicates! { insta::assert_snapshot!(&collected[collected.find("## What").unwrap()..], @r#"
         ## What demo has to test on
 
         | Step               | Left out   | Count |
@@ -58,8 +58,12 @@ fn init_collect_run_export_and_verify_elsewhere() {
 
         A model then drops the threads that ask for no change, so the cases can be fewer.
 
+        ## Bots in demo
+
+        - helper-app opened 5 threads in 5 PRs. To score it, add to `conditions`: {name: helper-app, author: "helper-app"}
+
         Next: relo run --backend live, which shows the cost and asks first
-        "); }
+        "#); }
         env.record("relo run --backend live").exits(0);
 
         // A PR that is merged later adds a case, and the rules stay as they are.

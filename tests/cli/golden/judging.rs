@@ -26,7 +26,7 @@ fn silent_not_run_and_failed_cases_are_counted_separately() {
         }
     };
     env.record_with("relo run --backend live", fails).exits(4);
-    insta::assert_snapshot!(env.run("relo results --by language,severity"), @"
+    insta::assert_snapshot!(env.run("relo results --by language,severity"), @r"
     ## Leaderboard of ours
 
     | #   | Condition |  TP |  FP |  FN |         Precision |          Recall |              F1 | Could rank | Silent | Not run | Failed |
@@ -53,6 +53,15 @@ fn silent_not_run_and_failed_cases_are_counted_separately() {
     | ------------------ | --------------------: | --------------------: | -----: | --------------------: |
     | loud               |     0/1 0.0 (0 to 79) | 1/1 100.0 (21 to 100) |  0/0 - | 1/1 100.0 (21 to 100) |
     | quiet              | 1/1 100.0 (21 to 100) |     0/1 0.0 (0 to 79) |  0/0 - |     0/1 0.0 (0 to 79) |
+
+    ## Why it missed
+
+    | Project | Condition | Missed | File not shown | Comment on that line | Another condition caught it | No known reason |
+    | ------- | --------- | -----: | -------------: | -------------------: | --------------------------: | --------------: |
+    | ours    | loud      |      1 |              0 |                    0 |                           1 |               0 |
+    | ours    | quiet     |      2 |              0 |                    0 |                           2 |               0 |
+
+    A miss counts under the first of these that holds, and no model was asked. A file was not shown if neither the diff nor the context held it. A comment on that line is one that the judge found to say something else.
 
     ## Cost
 

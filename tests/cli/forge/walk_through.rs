@@ -42,7 +42,8 @@ fn init_collect_run_export_and_verify_elsewhere() {
             "collection:\n  rate_limit_delay: 0",
         );
 
-        let collected = env.ok("relo collect").stdout;
+        // Only GitHub's bots have this ending.
+        let collected = env.ok("relo collect").stdout.replace("[bot]", "");
         insta::allow_duplicates! { insta::assert_snapshot!(&collected[collected.find("## What").unwrap()..], @r#"
         ## What demo has to test on
 

@@ -1,5 +1,6 @@
 //! A subject repository, read through libgit2. Only collection changes it, by adding objects and refs of its own.
 
+mod alignment;
 mod attributes;
 mod changes;
 pub mod clones;
@@ -11,6 +12,7 @@ mod names;
 pub mod objects;
 mod patch;
 mod refs;
+mod rework;
 mod tasks;
 
 use std::path::{Path, PathBuf};
@@ -22,6 +24,7 @@ use git2::{
 };
 use regex::Regex;
 
+pub use self::alignment::Alignment;
 pub use self::changes::ChangedLines;
 pub use self::patch::{Agreement, Ends};
 pub use self::refs::LogEntry;

@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use super::leaderboard::Lacking;
 use super::sample::GridSample;
-use super::{costs, leaderboard, recall, rule_counts, scorecard, triage};
+use super::{bots, costs, leaderboard, recall, rule_counts, scorecard, triage};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
 use crate::judge::scripts;
@@ -86,6 +86,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         scorecard: scorecard::measure(project, &grid)?,
         triage,
         cut_cases: cut_cases(project, conditions)?,
+        bots: bots::coverage(project, &grid),
         script_warnings: match project.config().recipe {
             Recipe::One => Vec::new(),
             _ => scripts::warnings(project.config(), &cases.all),
@@ -166,7 +167,7 @@ fn earlier_stages(project: &Project, conditions: &[Condition]) -> Result<Earlier
         }
     }
     for condition in conditions {
-        if condition.is_imported {
+        if condition.has_imported_file() {
             adopted.push(format!("review/{}", condition.name()));
         }
     }

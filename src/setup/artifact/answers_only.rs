@@ -86,7 +86,9 @@ fn copy_own_files(project: &Project, packed: &Files) -> Result<()> {
         layout::TRIAGE_LABELS,
     ];
     let mut paths = Vec::from(own.map(str::to_owned));
-    let imported = conditions.iter().filter(|condition| condition.is_imported);
+    let imported = conditions
+        .iter()
+        .filter(|condition| condition.has_imported_file());
     paths.extend(imported.map(|condition| layout::imported_reviews(condition.name())));
     for unit in project
         .units(conditions)

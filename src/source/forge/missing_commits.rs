@@ -75,7 +75,15 @@ impl MissingCommits {
         pr: &PullRequest,
         clone: Option<&Repository>,
     ) -> Result<()> {
-        let commits = lacking(clone, needed_commits(pr));
+        let mut commits = lacking(clone, needed_commits(pr));
+        // The acted-on rate reads the last head and the merge. One of the two can have been lost all along, so we ask
+        // for them only if both are lacking, or together with other commits.
+        let ends = || pr.final_head_sha.iter().chain(&pr.merge_commit_sha);
+        let has_an_end = ends().any(|end| clone.is_some_and(|clone| clone.has_commit(end)));
+        let has_revisions = pr.revisions.iter().flatten().next().is_some();
+        if !commits.is_empty() || (has_revisions && !has_an_end) {
+            commits.extend(lacking(clone, ends()));
+        }
         if commits.is_empty() {
             return Ok(());
         }

@@ -42,8 +42,9 @@ fn init_collect_run_export_and_verify_elsewhere() {
             "collection:\n  rate_limit_delay: 0",
         );
 
-        let collected = env.ok("relo collect").stdout;
-        insta::allow_duplicates! { insta::assert_snapshot!(&collected[collected.find("## What").unwrap()..], @"
+        // Only GitHub's bots have this ending.
+        let collected = env.ok("relo collect").stdout.replace("[bot]", "");
+        insta::allow_duplicates! { insta::assert_snapshot!(&collected[collected.find("## What").unwrap()..], @r#"
         ## What demo has to test on
 
         | Step               | Left out   | Count |
@@ -58,8 +59,12 @@ fn init_collect_run_export_and_verify_elsewhere() {
 
         A model then drops the threads that ask for no change, so the cases can be fewer.
 
+        ## Bots in demo
+
+        - helper-app opened 5 threads in 5 PRs. To score it, add to `conditions`: {name: helper-app, author: "helper-app"}
+
         Next: relo run --backend live, which shows the cost and asks first
-        "); }
+        "#); }
         env.record("relo run --backend live").exits(0);
 
         // A PR that is merged later adds a case, and the rules stay as they are.

@@ -15,7 +15,7 @@ const LARGEST: u64 = 1_000_000;
 pub fn overflow(config: &Config, slot: &str, request: &Request) -> Option<OversizedCall> {
     let agent = config.agent_named(&request.agent);
     // A program that names no model may be a linter, which has no context to fill.
-    if matches!(agent, Ok(Agent::Command(_))) && request.model.is_empty() {
+    if matches!(agent, Ok(Agent::Command(_) | Agent::Tool(_))) && request.model.is_empty() {
         return None;
     }
     let is_claude_code = matches!(agent, Ok(Agent::ClaudeCode { .. }));

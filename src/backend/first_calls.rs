@@ -175,11 +175,12 @@ impl Needed {
 }
 
 /// The relay calls nobody. A user's own program was written for the roles' requests, and may fail on any other.
+/// A tool takes no question at all.
 fn can_be_tried(config: &Config, agent: &str) -> bool {
     match config.agent_named(agent) {
         Ok(Agent::ClaudeCode { .. } | Agent::Codex { .. } | Agent::Gemini { .. }) => true,
         Ok(Agent::Http(_)) => true,
-        Ok(Agent::Relay | Agent::Command(_)) | Err(_) => false,
+        Ok(Agent::Relay | Agent::Command(_) | Agent::Tool(_)) | Err(_) => false,
     }
 }
 

@@ -74,12 +74,19 @@ impl Call {
         if self.request.tree.is_empty() {
             return Ok(());
         }
+        Ok(self
+            .subject()?
+            .export(&self.request.tree, folder, left_out)?)
+    }
+
+    /// The repository that has the call's tree.
+    fn subject(&self) -> Result<Repository, Error> {
         let repository = self.repository.as_deref().ok_or_else(|| {
             Error::input(format!(
                 "{} needs a checkout, but its project has no `subject_repo`",
                 self.slot
             ))
         })?;
-        Ok(Repository::open(repository)?.export(&self.request.tree, folder, left_out)?)
+        Repository::open(repository)
     }
 }

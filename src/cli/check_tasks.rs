@@ -25,9 +25,6 @@ pub struct Args {
     /// A folder of clones named owner__name. They are never changed
     #[arg(long, value_name = "DIR")]
     repo_cache: PathBuf,
-    /// Run the repositories' code on this machine
-    #[arg(long)]
-    allow_exec: bool,
     /// A sandbox's command, put before each one that is run. {dir} stands for the folder that must be writable in it
     #[arg(long, value_name = "CMD")]
     wrapper: Option<String>,
@@ -72,7 +69,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         log_dir,
         repeats: args.repeats,
     };
-    if global.dry_run || !args.allow_exec {
+    if global.dry_run || !global.allow_exec {
         let plan = checker.plan(&candidates);
         global.result(&json!({"plan": plan}), || {
             view::tasks::plan(&plan, args.wrapper.as_deref())

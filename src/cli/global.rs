@@ -47,6 +47,9 @@ pub struct Global {
     /// Live: ask again as a new take, and replace adopted stages. No answer is lost. collect, import: replace what is stored
     #[arg(long, global = true)]
     pub force: bool,
+    /// Run a `tool` agent, or the code that check-tasks checks, on this machine
+    #[arg(long, global = true)]
+    pub allow_exec: bool,
     /// Do not ask before spending or deleting
     #[arg(long, short, global = true)]
     pub yes: bool,
@@ -148,7 +151,11 @@ impl Global {
     }
 
     fn parse_backend(&self, name: &str, config: &Config) -> Result<BackendChoice> {
-        BackendChoice::named(name, &config.agent_names(self.own_agent_name()))
+        let choice = BackendChoice::named(name, &config.agent_names(self.own_agent_name()))?;
+        if let BackendChoice::Live(Some(agent)) = &choice {
+            config.refuse_tool(agent)?;
+        }
+        Ok(choice)
     }
 
     pub fn config_path(&self) -> PathBuf {

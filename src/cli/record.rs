@@ -208,7 +208,7 @@ async fn checked_agents(global: &Global, workspace: &Workspace, plan: &Plan) -> 
     let configured = config.agent_names(None).into_iter().map(|name| {
         Ok((
             name.to_owned(),
-            agents::named(name, config, token_file.clone())?,
+            agents::named(name, config, token_file.clone(), global.allow_exec)?,
         ))
     });
     let agents: Agents = configured

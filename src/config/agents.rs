@@ -7,8 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::tool::{Fields, OutputForm, ToolSettings};
 use super::{CLAUDE_CODE, RELAY, argv};
 use crate::error::{Error, Result};
+use crate::model::finding_scope::FindingScope;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -24,6 +26,17 @@ pub struct AgentSettings {
     inputs: Option<Vec<PathBuf>>,
     env: Vec<String>,
     tools: Option<bool>,
+    /// The form of a tool's output.
+    output: Option<OutputForm>,
+    fields: Option<Fields>,
+    /// Which of a tool's findings count. The default is diff.
+    scope: Option<FindingScope>,
+    /// The exit codes of a tool that did its work. The default is [0].
+    ok_exit: Option<Vec<i32>>,
+    /// A tool's version. It enters the keys, so change it when you upgrade the tool.
+    version: Option<String>,
+    /// A sandbox's command, put before a tool's argv. {dir} stands for the folder that must be writable in it.
+    wrapper: Vec<String>,
 }
 
 /// What an agent's name stands for. From recipe 2 on, its hash enters each request.
@@ -47,6 +60,7 @@ pub enum Agent {
     Gemini { base_url: Option<String> },
     Relay,
     Command(CommandSettings),
+    Tool(Box<ToolSettings>),
     Http(HttpSettings),
 }
 
@@ -120,6 +134,13 @@ impl Agent {
                 cost_report: CostReport::Nothing,
                 needs_confirmation: true,
             },
+            Agent::Tool(_) => AgentProperties {
+                takes_effort: false,
+                can_use_tools: false,
+                has_default_models: false,
+                cost_report: CostReport::Nothing,
+                needs_confirmation: true,
+            },
             Agent::Http(_) => AgentProperties {
                 takes_effort: false,
                 can_use_tools: false,
@@ -134,6 +155,7 @@ impl Agent {
     pub fn inputs(&self) -> Option<&[PathBuf]> {
         match self {
             Agent::Command(command) => Some(&command.inputs),
+            Agent::Tool(tool) => Some(&tool.inputs),
             Agent::ClaudeCode { .. }
             | Agent::Codex { .. }
             | Agent::Gemini { .. }
@@ -263,6 +285,13 @@ impl AgentSettings {
                 Agent::Command(self.command()?),
                 &["argv", "inputs", "env", "parameters", "tools"],
             ),
+            "tool" => (
+                Agent::Tool(Box::new(self.tool()?)),
+                &[
+                    "argv", "inputs", "env", "output", "fields", "scope", "ok_exit", "version",
+                    "wrapper",
+                ],
+            ),
             _ => (
                 Agent::Http(self.http(self.preset(&kind)?)),
                 &["base_url", "api_key_env", "parameters"],
@@ -276,6 +305,13 @@ impl AgentSettings {
             ("inputs", self.inputs.is_some()),
             ("env", !self.env.is_empty()),
             ("tools", self.tools.is_some()),
+            ("output", self.output.is_some()),
+            ("fields", self.fields.is_some()),
+            ("scope", self.scope.is_some()),
+            ("ok_exit", self.ok_exit.is_some()),
+            ("version", self.version.is_some()),
+            ("wrapper", !self.wrapper.is_empty()),
+            ("model", self.model.is_some() && kind == "tool"),
         ];
         for (key, is_set) in keys {
             if is_set && !allowed_keys.contains(&key) {
@@ -296,7 +332,7 @@ impl AgentSettings {
             None => Err(Error::unknown(
                 "type",
                 kind,
-                ready_made().chain(["command"]),
+                ready_made().chain(["command", "tool"]),
             )),
         }
     }
@@ -317,6 +353,26 @@ impl AgentSettings {
             inputs,
             env: self.env.clone(),
         })
+    }
+
+    fn tool(&self) -> Result<ToolSettings> {
+        let output = self.output.ok_or_else(|| {
+            Error::input("a tool needs `output`, the form of what it prints or writes")
+                .hint("choose from: sarif, rdjson, rdjsonl, json, jsonl, csv, tsv, markdown")
+        })?;
+        let tool = ToolSettings {
+            argv: self.argv.clone(),
+            inputs: self.inputs.clone().unwrap_or_default(),
+            env: self.env.clone(),
+            wrapper: self.wrapper.clone(),
+            version: self.version.clone(),
+            ok_exit: self.ok_exit.clone().unwrap_or_else(|| vec![0]),
+            output,
+            fields: self.fields.clone(),
+            scope: self.scope.unwrap_or(FindingScope::Diff),
+        };
+        tool.check()?;
+        Ok(tool)
     }
 
     /// A provider's key goes only to that provider, unless `api_key_env` says otherwise.
@@ -387,7 +443,7 @@ impl AgentSettings {
     }
 
     /// The parameters as a request holds them: each value is JSON text, and the defaults of the
-    /// agent's type are filled in.
+    /// agent's type are filled in. A tool's only parameter is its version.
     pub fn parameters(&self, name: &str) -> BTreeMap<String, String> {
         let default = match &*self.kind(name) {
             "anthropic" => Some(("max_tokens", "16000")),
@@ -400,6 +456,9 @@ impl AgentSettings {
         }
         for (name, value) in &self.parameters {
             parameters.insert(name.clone(), value.to_string());
+        }
+        if let Some(version) = &self.version {
+            parameters.insert("version".to_owned(), Value::from(&**version).to_string());
         }
         parameters
     }

@@ -1,6 +1,6 @@
 //! Checks the rules of a config that its types cannot express.
 
-use super::{BackendChoice, Config, Platform, ProjectSettings, chosen};
+use super::{BackendChoice, Config, Platform, ProjectSettings, chosen, tool};
 use crate::error::{Error, Result};
 use crate::model::condition::Condition;
 use crate::model::folder_name;
@@ -28,6 +28,9 @@ pub fn newer_recipe(number: u32) -> Error {
 
 pub fn check(config: &Config, own_agent: Option<&str>) -> Result<()> {
     check_agents(config, own_agent)?;
+    for condition in &config.conditions {
+        check_tool_condition(config, condition)?;
+    }
     if config.projects.is_empty() {
         return Err(Error::input("projects: name at least one project"));
     }
@@ -153,13 +156,26 @@ fn check_conditions_and_judges(
                 .map_err(|error| error.at(format!("conditions: {}", condition.name())))?;
         }
     }
+    // These are as they are written. In the project's view, a tool's prose has set a condition's `output`.
+    for condition in project.conditions.iter().flatten() {
+        check_tool_condition(config, condition)?;
+    }
     for judge in judges {
         if let Some(agent) = &judge.agent {
             check_agent_is_known(agent, &known)
+                .and_then(|()| config.refuse_tool(agent))
                 .map_err(|error| error.at(format!("judges: {}", judge.name)))?;
         }
     }
     Ok(())
+}
+
+fn check_tool_condition(config: &Config, condition: &Condition) -> Result<()> {
+    let Some(tool) = config.tool_of(condition) else {
+        return Ok(());
+    };
+    tool::check_condition(condition, &tool)
+        .map_err(|error| error.at(format!("conditions: {}", condition.set_up())))
 }
 
 /// Letter case is ignored, because some file systems take two spellings for one folder.
@@ -208,9 +224,11 @@ fn check_agents(config: &Config, own_agent: Option<&str>) -> Result<()> {
         return Err(Error::unknown("role", role, Role::ALL.map(Role::name)).at("roles"));
     }
     let known = config.agent_names(own_agent);
-    check_agent_is_known(&config.agent, &known).map_err(|error| error.at("agent"))?;
+    let check_answers_questions =
+        |agent| check_agent_is_known(agent, &known).and_then(|()| config.refuse_tool(agent));
+    check_answers_questions(&config.agent).map_err(|error| error.at("agent"))?;
     for (role, agent) in &config.roles {
-        check_agent_is_known(agent, &known).map_err(|error| error.at(format!("roles.{role}")))?;
+        check_answers_questions(agent).map_err(|error| error.at(format!("roles.{role}")))?;
     }
     BackendChoice::named(&config.backend.name, &known).map_err(|error| error.at("backend.name"))?;
     Ok(())

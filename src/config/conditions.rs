@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{CaseSource, Config, ProjectSettings, chosen};
+use super::{CaseSource, Config, ProjectSettings, chosen, tool};
 use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
@@ -55,6 +55,7 @@ impl Config {
             CaseSource::Imported => &[],
         };
         let mut conditions = project.conditions.as_deref().unwrap_or(inherited).to_vec();
+        tool::mark_prose(self, &mut conditions);
         for name in &project.imported {
             conditions.push(Condition::imported(name));
         }

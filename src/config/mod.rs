@@ -15,6 +15,7 @@ mod reasons;
 pub mod recipe_line;
 mod schema;
 mod split;
+pub mod tool;
 mod yaml;
 
 use std::ops::{Deref, DerefMut};
@@ -219,6 +220,9 @@ impl Config {
 
     /// The condition's model, or else the agent's, or else the config's for the role, or else the role's default.
     pub fn model(&self, scope: &Scope, agent: &str) -> Option<String> {
+        if self.tool_named(agent).is_some() {
+            return None;
+        }
         let chosen = self
             .own_choices(scope)
             .model

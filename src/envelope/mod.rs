@@ -7,6 +7,7 @@ mod key;
 pub(crate) mod merge;
 mod request;
 pub(crate) mod store;
+pub(crate) mod tool;
 
 use std::time::Duration;
 

@@ -10,7 +10,7 @@ use super::{Key, hash_json};
 ///
 /// Its key is the lower-case hex SHA-256 of this object as RFC 8785 canonical JSON. Empty fields,
 /// and a `trial`, `take` or `attempt` of 1, are left out; nothing else is. No path, URL, time,
-/// budget, timeout, secret or program version enters it.
+/// budget, timeout, secret or program version enters it, except the `version` that the config gives a tool.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -31,7 +31,7 @@ pub struct Request {
     /// Other model parameters. Each value is its JSON text, so that every language hashes decimals alike.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub parameters: BTreeMap<String, String>,
-    /// The hash of the files that a `command` agent lists as its inputs.
+    /// The hash of the files that a `command` or a `tool` lists as its inputs.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub inputs_sha256: String,
     /// From recipe 2 on, the hash of what the agent's name stands for: its type, and a command's `argv` and `env`.

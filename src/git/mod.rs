@@ -10,6 +10,7 @@ pub mod objects;
 mod patch;
 mod refs;
 mod tasks;
+mod two_commits;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -12,6 +12,7 @@ pub use self::scores::*;
 pub use self::step_spend::{StepSpend, TokenCount};
 use super::case::CaseId;
 use super::estimate::Inference;
+use super::finding_scope::OutOfScope;
 use super::leaderboard::{JudgeAgreement, Leaderboard};
 use super::metadata::Failure;
 use super::rules::CategorySummary;
@@ -34,6 +35,9 @@ pub struct Metrics {
     /// By condition, the cases whose context files did not all fit.
     #[serde(skip_serializing_if = "ByName::is_empty")]
     pub cut_cases: ByName<Vec<CaseId>>,
+    /// By condition, the findings that its scope left out.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub out_of_scope: ByName<OutOfScope>,
     /// Which figures mean nothing in the reference comments' script. Recipe 1 stores none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub script_warnings: Vec<String>,

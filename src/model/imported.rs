@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::case::{CaseId, Labels, Position, Severity, Task};
 use super::diff::Diff;
+use super::finding_scope::FindingScope;
 use super::instance::{Instance, ThreadComment};
 use super::pull_request::Sha;
 use super::review::AiComment;
@@ -186,6 +187,9 @@ pub struct ImportedReview {
     /// One long comment, still to be divided into issues.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// Which of the issues in `text` count, unless all do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<FindingScope>,
     /// The answer that the comments were read from, and the steps that led to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub full_text: Option<String>,

@@ -27,6 +27,8 @@ pub enum Reason {
     NotRun,
     FailedElsewhere,
     OutputLimit,
+    NoCheckout,
+    UnreadableOutput,
 }
 
 impl Reason {
@@ -40,6 +42,12 @@ impl Reason {
                 "choose a model with a larger context, or raise the server's (OLLAMA_CONTEXT_LENGTH for Ollama) and use --force",
             ),
             Reason::Refused => Some("choose another model for what this one refuses"),
+            Reason::NoCheckout => Some(
+                "a tool needs a case's commits, so set the project's `subject_repo` and run `relo collect`",
+            ),
+            Reason::UnreadableOutput => Some(
+                "mend the tool's `output` or `fields`, which needs no new run of it; `relo envelopes show KEY` has what it wrote",
+            ),
             _ => None,
         }
     }
@@ -58,6 +66,8 @@ impl fmt::Display for Reason {
             Reason::OutOfTurns => "the agent ran out of turns",
             Reason::NotRecorded => "no answer is recorded",
             Reason::InputFailed => "an earlier stage failed on its input",
+            Reason::NoCheckout => "the case has no checkout for the tool to run in",
+            Reason::UnreadableOutput => "the tool's output could not be read as a review",
             Reason::NotRun => "it has not been run",
             Reason::FailedElsewhere => "the imported judgment reports an error",
         })

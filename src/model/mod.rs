@@ -13,6 +13,7 @@ pub mod diff;
 pub mod disclosure;
 pub mod estimate;
 pub mod evaluation;
+pub mod finding_scope;
 pub mod folder_name;
 pub mod funnel;
 pub mod gap;

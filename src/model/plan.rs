@@ -12,6 +12,9 @@ pub struct Plan {
     /// Those of `calls` whose prompts will probably not fit in their model's context.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub too_large: Vec<OversizedCall>,
+    /// The agents among them that are tools.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<String>,
     /// Of the stages whose cost can be estimated.
     pub estimated_cost_usd: f64,
     /// What the recorded answers alone would change.

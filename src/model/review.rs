@@ -20,6 +20,9 @@ pub struct AiComment {
     pub file_path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line_number: Option<u64>,
+    /// Where a tool says that its finding ends. It only decides whether the finding is in scope.
+    #[serde(skip)]
+    pub last_line: Option<u64>,
     pub dimension: Option<String>,
     pub importance: Option<String>,
     pub comment: String,

@@ -44,7 +44,12 @@ pub fn decide(
         .into_iter()
         .min_by(|(first, _), (second, _)| first.total_cmp(second));
     if cost.is_some() {
-        for stage in &plan.stages {
+        // Most tools cost nothing, and the plan says how a cap counts them.
+        for stage in plan
+            .stages
+            .iter()
+            .filter(|stage| !plan.tools.contains(&stage.agent))
+        {
             require_known_cost(config, stage)?;
         }
     }

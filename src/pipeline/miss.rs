@@ -91,27 +91,26 @@ fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
         )
     };
     let (system, user) = match Slot::parse(&last.notes.slot) {
+        Some(_) if workspace.config.tool_named(&new.agent).is_some() => (
+            "the rules that the tool is given".to_owned(),
+            "the change that the tool is given".to_owned(),
+        ),
         Some(slot) => {
             let templates = recipe::templates(&workspace.config_of(&slot.project), &slot.scope);
             let prompts = &workspace.prompts;
             (
-                prompts.origin(templates.system),
-                prompts.origin(templates.user),
+                format!("the system prompt ({})", prompts.origin(templates.system)),
+                format!(
+                    "the user prompt ({}, or the data in it)",
+                    prompts.origin(templates.user)
+                ),
             )
         }
-        None => Default::default(),
+        None => ("the system prompt".to_owned(), "the user prompt".to_owned()),
     };
     for (what, old, new) in [
-        (
-            format!("the system prompt ({system}):"),
-            &old.system_prompt,
-            &new.system_prompt,
-        ),
-        (
-            format!("the user prompt ({user}, or the data in it):"),
-            &old.user_prompt,
-            &new.user_prompt,
-        ),
+        (format!("{system}:"), &old.system_prompt, &new.system_prompt),
+        (format!("{user}:"), &old.user_prompt, &new.user_prompt),
     ] {
         if old != new {
             lines.push(differs(what));

@@ -27,6 +27,7 @@ pub fn make(
     let misses = derivation.misses();
     let mut stages = Vec::new();
     let mut too_large = Vec::new();
+    let mut tools = Vec::new();
     for project in &derivation.projects {
         if project.log().misses.is_empty() {
             continue;
@@ -57,6 +58,9 @@ pub fn make(
                 continue;
             }
             let config = project.config();
+            if config.tool_named(&blank.agent).is_some() && !tools.contains(&blank.agent) {
+                tools.push(blank.agent.clone());
+            }
             for miss in &own {
                 too_large.extend(context_window::overflow(config, &miss.slot, &miss.request));
             }
@@ -107,6 +111,7 @@ pub fn make(
         power: job.goal().and_then(|goal| expected_power(derivation, goal)),
         stages,
         too_large,
+        tools,
     })
 }
 

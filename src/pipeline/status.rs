@@ -9,7 +9,7 @@ use crate::model::metadata::{Metadata, entries};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
 use crate::model::status::{StageStatus, State, Status};
-use crate::review::reviewer;
+use crate::review::{by_tool, reviewer};
 use crate::score::costs;
 use crate::stage::Project;
 use crate::workspace::files::{Files, Origin};
@@ -144,6 +144,14 @@ fn holds(project: &Project, unit: &Unit, metadata: &Metadata) -> Result<String> 
 
 /// Says why a unit is out of date, if its prompt or its context has changed since it was made.
 fn staleness(project: &Project, scope: &Scope, metadata: &Metadata) -> Option<String> {
+    if let Some(then) = metadata.get(entries::READING_HASH) {
+        let tool = project
+            .config()
+            .tool_of(project.config().reviewer(scope)?)?;
+        let has_changed = then != by_tool::reading_hash(&tool);
+        return has_changed
+            .then(|| "the tool's `output`, `fields` or `scope` has changed".to_owned());
+    }
     let prompts = &project.workspace.prompts;
     let templates = project.templates(scope);
     let name = templates.system;

@@ -19,6 +19,7 @@
 //! | The other fields of a request, and the request of a retry | `stage/answerer.rs`, `stage/ask.rs` |
 //! | The taxonomy, the numbered diff and the defects format | `model/taxonomy.rs`, `model/diff.rs`, `model/defects.rs` |
 //! | The spellings of lines and paths in an answer | `model/spelling/` |
+//! | What a tool is given, and how its findings are read, sorted and narrowed | `review/by_tool.rs`, `git/two_commits.rs`, `source/reviews/`, `model/finding_scope.rs` |
 //! | The filter's rules | `tune/screen.rs` |
 //! | The split, and the order and batches in which rules are learned | `tune/partition.rs`, `tune/split.rs`, `tune/consolidate.rs` |
 //! | How cases are built | `review/cases.rs`, `stage/history.rs` |

@@ -1,7 +1,5 @@
 //! Divides each review in prose into single issues, so that it can be judged like any other.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::cases::Cases;
@@ -9,6 +7,7 @@ use crate::envelope::hash_text;
 use crate::error::{Error, Result};
 use crate::model::case::Case;
 use crate::model::condition::{self, Condition};
+use crate::model::finding_scope::{FindingScope, OutOfScope};
 use crate::model::metadata::entries;
 use crate::model::review::{AiComment, Review, locate};
 use crate::model::role::Role;
@@ -56,12 +55,19 @@ pub async fn derive(
     });
     let mut output = Output::default();
     let mut tally = Tally::default();
+    let mut out_of_scope = None;
     for ((case, text), answered) in texts.iter().zip(stage::all(asked).await?) {
         if let Ok((mut items, provenance)) = tally.count(answered) {
-            if project.config().recipe != Recipe::One {
-                let files = known_files(cases, case)?;
+            let finding_scope = finding_scope(project, condition, case);
+            if project.config().recipe != Recipe::One || finding_scope.is_some() {
+                let files = case.known_files(diff_of(cases, case)?);
                 locate(&mut items.comments, &files);
                 locate(&mut items.optional, &files);
+            }
+            if let Some(finding_scope) = finding_scope {
+                let counts = out_of_scope.get_or_insert(OutOfScope::new(finding_scope));
+                counts.left_out += finding_scope.narrow(&mut items.comments, diff_of(cases, case)?);
+                counts.kept += items.comments.len();
             }
             output.json(
                 path(condition, case),
@@ -75,16 +81,27 @@ pub async fn derive(
         }
     }
     let processed = texts.len() - tally.failures.len();
-    let metadata = project
+    let mut metadata = project
         .metadata("itemize", &scope, tally)?
         .with(entries::REVISIONS_PROCESSED, processed);
+    if let Some(out_of_scope) = out_of_scope {
+        metadata = metadata.with(entries::OUT_OF_SCOPE, out_of_scope);
+    }
     project.finish(unit, output, &metadata);
     Ok(())
 }
 
-fn known_files(cases: &Cases, case: &Case) -> Result<BTreeSet<String>> {
+/// Which issues of a tool's prose count. `None` for a model's review, and for an import that named no scope.
+fn finding_scope(project: &Project, condition: &Condition, case: &Case) -> Option<FindingScope> {
+    match project.config().tool_of(condition) {
+        Some(tool) => Some(tool.scope),
+        None => project.imported_review(condition, case)?.scope,
+    }
+}
+
+fn diff_of<'a>(cases: &'a Cases, case: &Case) -> Result<&'a str> {
     let found = cases.with_changes()?.find(|(other, _)| other.id == case.id);
-    Ok(case.known_files(found.map_or("", |(_, change)| &change.diff)))
+    Ok(found.map_or("", |(_, change)| &change.diff))
 }
 
 fn path(condition: &Condition, case: &Case) -> String {

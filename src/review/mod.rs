@@ -1,5 +1,6 @@
 //! Stage 6: one condition reviews each case.
 
+pub mod by_tool;
 pub mod cases;
 pub mod context;
 pub mod given_diffs;
@@ -56,6 +57,9 @@ pub async fn derive(
         return Err(Error::input(problem)
             .hint(format!("fetch them with `relo collect {}`", project.name))
             .into());
+    }
+    if let Some(tool) = project.config().tool_of(condition) {
+        return by_tool::derive(project, cases, condition, &tool, on_review).await;
     }
     let briefing = reviewer::briefing(project, condition)?;
     let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);

@@ -22,13 +22,8 @@ pub struct Briefing {
 pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Briefing>> {
     let rules = rules(project, condition)?;
     let prompts = &project.workspace.prompts;
-    if rules.is_none()
-        && let Some(snapshot) = condition.snapshot()
-    {
-        return match project.snapshot(snapshot)? {
-            Snapshot::Failed => Ok(None),
-            _ => Err(project.no_snapshot(snapshot)),
-        };
+    if rules.is_none() && has_failed_rules(project, condition)? {
+        return Ok(None);
     }
     if let Some(warning) = lost_text_warning(project, condition)? {
         project.warn(warning);
@@ -44,9 +39,21 @@ pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Brief
     }))
 }
 
+/// Whether its rules could not be learned. It is an error if nobody has tried yet.
+pub fn has_failed_rules(project: &Project, condition: &Condition) -> Result<bool> {
+    let Some(snapshot) = condition.snapshot() else {
+        return Ok(false);
+    };
+    match project.snapshot(snapshot)? {
+        Snapshot::Learned(_) => Ok(false),
+        Snapshot::Failed => Ok(true),
+        Snapshot::Absent => Err(project.no_snapshot(snapshot)),
+    }
+}
+
 /// Says so if the condition's rules take the place of text in its system prompt.
 pub fn lost_text_warning(project: &Project, condition: &Condition) -> Result<Option<String>> {
-    if condition.rules == Rules::None {
+    if condition.rules == Rules::None || project.config().tool_of(condition).is_some() {
         return Ok(None);
     }
     let base = base_prompt(project, condition)?;

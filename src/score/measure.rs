@@ -11,6 +11,7 @@ use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition};
 use crate::model::estimate::Inference;
 use crate::model::evaluation::{ByName, Comparison, Metrics, StepSpend};
+use crate::model::finding_scope::OutOfScope;
 use crate::model::leaderboard::{JudgeAgreement, Leaderboard};
 use crate::model::metadata::{Failure, Metadata, entries};
 use crate::model::recipe::Recipe;
@@ -84,6 +85,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         leaderboards,
         scorecard: scorecard::measure(project, &grid)?,
         cut_cases: cut_cases(project, conditions)?,
+        out_of_scope: out_of_scope(project, conditions)?,
         script_warnings: match project.config().recipe {
             Recipe::One => Vec::new(),
             _ => scripts::warnings(project.config(), &cases.all),
@@ -186,6 +188,28 @@ fn cut_cases(project: &Project, conditions: &[Condition]) -> Result<ByName<Vec<C
             && !cases.is_empty()
         {
             by_condition.insert(condition.name().to_owned(), cases);
+        }
+    }
+    Ok(by_condition)
+}
+
+/// For each condition whose scope left any findings out, how many.
+fn out_of_scope(project: &Project, conditions: &[Condition]) -> Result<ByName<OutOfScope>> {
+    let mut by_condition = ByName::new();
+    for condition in conditions {
+        let unit = match condition.output {
+            condition::Output::Markdown => Unit::issues(condition),
+            _ if condition.is_imported => continue,
+            _ => Unit::reviews(condition),
+        };
+        let metadata = project
+            .files
+            .json::<Metadata>(&unit.metadata)?
+            .unwrap_or_default();
+        if let Some(counts) = metadata.get(entries::OUT_OF_SCOPE)
+            && counts.left_out > 0
+        {
+            by_condition.insert(condition.name().to_owned(), counts);
         }
     }
     Ok(by_condition)

@@ -102,7 +102,8 @@ impl Asker<'_> {
     /// Only the hash enters a request, because a command's `argv` may hold a secret.
     fn definition_hash(&self, agent: &str) -> String {
         let definition = match self.config.recipe {
-            Recipe::One => None,
+            // The first release had no tools, so no key of it can change.
+            Recipe::One if self.config.tool_named(agent).is_none() => None,
             _ => self.config.agent_settings(agent).definition(agent),
         };
         definition.as_ref().map(hash_json).unwrap_or_default()

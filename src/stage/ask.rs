@@ -6,7 +6,8 @@ use super::answered::Answered;
 use super::log::{Log, Miss};
 use super::{Halt, Workspace};
 use crate::backend::replay::Replay;
-use crate::backend::{Backend, Call, Unanswered, Why, reply};
+use crate::backend::reply::{self, Reply};
+use crate::backend::{Backend, Call, Unanswered, Why};
 use crate::config::Config;
 use crate::envelope::{Envelope, Request};
 use crate::error::Result;
@@ -121,15 +122,8 @@ impl<'a> Asker<'a> {
         );
         let mut call = self.first_call(scope, item, question)?;
         let unit = scope.to_string();
-        self.log()
-            .asked
-            .entry(unit.clone())
-            .or_default()
-            .insert(call.slot.clone());
-        let is_ours = self
-            .asking
-            .shard
-            .is_none_or(|shard| shard.owns(scope.role, self.name, group));
+        self.note_asked(&unit, &call);
+        let is_ours = self.is_in_shard(scope, group);
 
         let mut attempts = Vec::new();
         let mut complaint = None;
@@ -143,12 +137,7 @@ impl<'a> Asker<'a> {
                     return Err(halt);
                 }
             };
-            let reply = reply::read_by(self.config.recipe, &envelope, &self.config.prices)?;
-            let own_unit = format!("{} {unit}", self.name);
-            self.log().caveats.note(own_unit, &call, &reply);
-            if let Some(cost) = reply.charge.cost_usd {
-                self.log().costs.insert(call.key.clone(), cost);
-            }
+            let reply = self.read_reply(&unit, &call, &envelope)?;
             attempts.push(reply.charge);
 
             let reason = match reply
@@ -181,6 +170,29 @@ impl<'a> Asker<'a> {
         })
     }
 
+    pub(super) fn note_asked(&self, unit: &str, call: &Call) {
+        let mut log = self.log();
+        let slots = log.asked.entry(unit.to_owned()).or_default();
+        slots.insert(call.slot.clone());
+    }
+
+    pub(super) fn is_in_shard(&self, scope: &Scope, group: &str) -> bool {
+        self.asking
+            .shard
+            .is_none_or(|shard| shard.owns(scope.role, self.name, group))
+    }
+
+    /// Reads an answer, and logs its cost and what is in doubt about it.
+    pub(super) fn read_reply(&self, unit: &str, call: &Call, envelope: &Envelope) -> Result<Reply> {
+        let reply = reply::read_by(self.config.recipe, envelope, &self.config.prices)?;
+        let own_unit = format!("{} {unit}", self.name);
+        self.log().caveats.note(own_unit, call, &reply);
+        if let Some(cost) = reply.charge.cost_usd {
+            self.log().costs.insert(call.key.clone(), cost);
+        }
+        Ok(reply)
+    }
+
     fn first_call<Q: Question>(&self, scope: &Scope, item: &str, question: &Q) -> Result<Call> {
         let prompts = &self.workspace.prompts;
         let templates = Q::templates(self.config.recipe);
@@ -199,14 +211,18 @@ impl<'a> Asker<'a> {
         if attachments.tree.is_none() {
             request.tools.clear();
         }
-        Ok(Call {
+        Ok(self.call(scope, item, request))
+    }
+
+    pub(super) fn call(&self, scope: &Scope, item: &str, request: Request) -> Call {
+        Call {
             key: request.key(),
             request,
             slot: scope.slot(self.name, item).to_string(),
             budget_usd: self.config.budget(scope.role),
             timeout: self.config.timeout(scope.role),
             repository: self.config.subject_repo(self.name),
-        })
+        }
     }
 
     fn prepare_retry(&self, call: &mut Call) -> Result<()> {
@@ -221,7 +237,7 @@ impl<'a> Asker<'a> {
     }
 
     /// `None` if the answer is not recorded and that is tolerated.
-    async fn envelope(
+    pub(super) async fn envelope(
         &self,
         unit: &str,
         call: &Call,

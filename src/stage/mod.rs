@@ -9,6 +9,7 @@ pub mod history;
 mod imports;
 mod inputs;
 mod log;
+mod run_tool;
 #[cfg(test)]
 mod tests;
 
@@ -23,6 +24,7 @@ use futures_util::FutureExt;
 pub use imports::{imported_cases, imported_instances};
 pub use inputs::Snapshot;
 pub use log::{Log, Miss};
+pub use run_tool::ToolCall;
 
 use crate::config::CaseSource;
 use crate::config::Config;
@@ -55,7 +57,7 @@ pub struct Workspace {
     /// `--judge`: only this judge, and only the projects that have it.
     pub judge: Option<String>,
     pub scoring: Scoring,
-    /// By `command` agent, once it is needed.
+    /// By `command` or `tool` agent, once it is needed.
     pub inputs_hashes: Mutex<BTreeMap<String, String>>,
 }
 

@@ -65,6 +65,9 @@ fn project_notes(project: &str, metrics: &Metrics) -> Vec<String> {
              each case's context.json says how"
         ));
     }
+    for (condition, counts) in &metrics.out_of_scope {
+        notes.push(format!("{project}: {condition}: {counts}"));
+    }
     let bot_recalls = scores
         .recall_by_author_kind
         .values()

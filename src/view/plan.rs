@@ -10,6 +10,12 @@ pub fn table(plan: &Plan) -> Document {
     let header = ["Project", "Stage", "Agent", "Calls", "Later", "Estimate"];
     document.section("Plan", &header, 3, plan.stages.iter().map(stage_row));
     document.paragraph(totals(plan));
+    for tool in &plan.tools {
+        document.paragraph(format!(
+            "{tool} is a tool. Each of its calls is one run in a case's checkout, which needs --allow-exec. \
+             A cap on cost counts a run only at the `per_call` that `prices` gives it."
+        ));
+    }
     if !plan.too_large.is_empty() {
         document.paragraph(
             "These requests are probably too large for their model. Choose a model with a larger context, \

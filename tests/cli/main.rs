@@ -67,6 +67,8 @@ mod stored_diffs;
 mod swe_care;
 mod tasks;
 mod tiny;
+#[cfg(unix)]
+mod tools;
 mod upgrade;
 mod validate;
 mod verify;

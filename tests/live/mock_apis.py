@@ -1,4 +1,4 @@
-"""Loopback mocks of the streaming APIs that Claude Code, Codex and Gemini CLI talk to, for tests only."""
+"""Loopback mocks of the APIs that Claude Code, Codex, Gemini CLI and PR-Agent talk to, for tests only."""
 
 import json
 import threading
@@ -97,6 +97,15 @@ def openai(body: Json, model: Model) -> list[Json]:
     ]
 
 
+def chat_completions(body: Json, model: Model) -> list[Json]:
+    """OpenAI's older API, which most review tools use. Its one event is the whole reply."""
+    prompt = "\n".join(message["content"] for message in body["messages"])
+    message = {"role": "assistant", "content": model(Request(json.dumps(body), prompt, [], []))}
+    choice = {"index": 0, "message": message, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 9, "completion_tokens": 5, "total_tokens": 14}
+    return [{"id": "reply", "object": "chat.completion", "model": body["model"], "choices": [choice], "usage": usage}]
+
+
 def google(body: Json, model: Model) -> list[Json]:
     parts = [part for content in body["contents"] if content["role"] == "user" for part in content["parts"]]
     results = [json.dumps(part["functionResponse"]["response"]) for part in parts if "functionResponse" in part]
@@ -138,6 +147,11 @@ def serve(api: Api, model: Model) -> Iterator[str]:
                 self.wfile.write(json.dumps(rejection.body).encode())
                 return
             self.send_response(200)
+            if api is chat_completions:
+                self.send_header("content-type", "application/json")
+                self.end_headers()
+                self.wfile.write(json.dumps(events[0]).encode())
+                return
             self.send_header("content-type", "text/event-stream")
             self.end_headers()
             for event in events:

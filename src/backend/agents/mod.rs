@@ -12,6 +12,7 @@ pub mod relay;
 pub mod relay_owners;
 mod scratch;
 mod service_error;
+mod tool;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,8 +21,13 @@ use super::Backend;
 use crate::config::{Agent, Config};
 use crate::error::Result;
 
-/// `token_file` holds Claude Code's login.
-pub fn named(name: &str, config: &Config, token_file: Option<PathBuf>) -> Result<Arc<dyn Backend>> {
+/// `token_file` holds Claude Code's login. Without `allows_exec`, a tool refuses to run.
+pub fn named(
+    name: &str,
+    config: &Config,
+    token_file: Option<PathBuf>,
+    allows_exec: bool,
+) -> Result<Arc<dyn Backend>> {
     Ok(match config.agent_named(name)? {
         Agent::ClaudeCode { base_url } => Arc::new(claude_code::ClaudeCode {
             token_file,
@@ -37,6 +43,12 @@ pub fn named(name: &str, config: &Config, token_file: Option<PathBuf>) -> Result
         }),
         Agent::Relay => Arc::new(relay::Relay::new(config)),
         Agent::Command(settings) => Arc::new(command::Command::new(settings, &config.folder)),
+        Agent::Tool(settings) => Arc::new(tool::Tool::new(
+            name,
+            *settings,
+            &config.folder,
+            allows_exec,
+        )),
         Agent::Http(settings) => Arc::new(http::Http::new(settings, &config.folder)),
     })
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
+use regex::{NoExpand, Regex};
 use tokio::process::Command;
 
 use super::process;
@@ -22,7 +23,7 @@ const PASSED_ON: &str = "HOME PATH TMPDIR USER LANG HTTPS_PROXY https_proxy HTTP
 /// These variables keep a program that starts in the checkout from running what the pull request
 /// put there. If a checkout is laid out like a bare repository, Git would obey its `config`. On
 /// Windows, npm's launcher would look for `node` in the working directory first.
-const UNTRUSTED_CHECKOUT: [(&str, &str); 4] = [
+pub const UNTRUSTED_CHECKOUT: [(&str, &str); 4] = [
     ("GIT_CONFIG_COUNT", "1"),
     ("GIT_CONFIG_KEY_0", "safe.bareRepository"),
     ("GIT_CONFIG_VALUE_0", "explicit"),
@@ -75,7 +76,7 @@ fn login_in_url(url: &str) -> Option<&str> {
     login.contains(':').then_some(login)
 }
 
-/// Replaces `path` and its canonical form, both as plain text and as JSON escapes them.
+/// Replaces `path` and its canonical form, as plain text and as JSON or a URI escapes them.
 pub fn without_path(mut text: String, path: &Path, placeholder: &str) -> String {
     if let Ok(canonical) = path.canonicalize() {
         text = replace_path(&text, &canonical, placeholder);
@@ -84,10 +85,29 @@ pub fn without_path(mut text: String, path: &Path, placeholder: &str) -> String 
 }
 
 fn replace_path(text: &str, path: &Path, placeholder: &str) -> String {
-    let path = path.to_string_lossy();
-    let in_json = serde_json::Value::from(&*path).to_string();
-    text.replace(in_json.trim_matches('"'), placeholder)
-        .replace(&*path, placeholder)
+    let pattern: String = path.to_string_lossy().chars().map(spellings).collect();
+    let pattern = Regex::new(&pattern).expect("each character is escaped");
+    pattern
+        .replace_all(text, NoExpand(placeholder))
+        .into_owned()
+}
+
+/// A pattern for one character of a path: as it is, after backslashes, as `%C3%A9` or as `\u00e9`.
+fn spellings(character: char) -> String {
+    if character.is_ascii_alphanumeric() {
+        return character.to_string();
+    }
+    let text = character.to_string();
+    let plain = match character {
+        '\\' => r"[\\/]".to_owned(),
+        _ => regex::escape(&text),
+    };
+    let in_uri: String = text.bytes().map(|byte| format!("%{byte:02x}")).collect();
+    let in_json: String = text
+        .encode_utf16()
+        .map(|unit| format!(r"\\+u{unit:04x}"))
+        .collect();
+    format!(r"(?:\\*{plain}|(?i:{in_uri}|{in_json}))")
 }
 
 pub fn find_program(name: &str, package: &str) -> Result<PathBuf> {
@@ -123,18 +143,23 @@ pub struct Finished {
 }
 
 impl<'a> Scratch<'a> {
+    /// A folder that has no checkout yet.
+    pub fn empty(call: &'a Call) -> Result<Self> {
+        let temporary =
+            TemporaryFolder::new().map_err(|error| Error::in_file(&std::env::temp_dir(), error))?;
+        Ok(Self {
+            call,
+            folder: temporary.path().to_owned(),
+            temporary: Some(temporary),
+        })
+    }
+
     /// Exports the call's checkout, without the files and folders named in `left_out`.
     pub async fn new(
         call: &'a Call,
         left_out: &'static [&'static str],
     ) -> Result<Self, Unanswered> {
-        let temporary =
-            TemporaryFolder::new().map_err(|error| Error::in_file(&std::env::temp_dir(), error))?;
-        let scratch = Self {
-            call,
-            folder: temporary.path().to_owned(),
-            temporary: Some(temporary),
-        };
+        let scratch = Self::empty(call)?;
         if !call.request.tree.is_empty() {
             // A large tree takes seconds, during which other calls must be fed and read.
             let call = call.clone();
@@ -146,6 +171,10 @@ impl<'a> Scratch<'a> {
                 .map_err(|error| Unanswered::fatal(error.to_string()))??;
         }
         Ok(scratch)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn checkout(&self) -> PathBuf {
@@ -219,23 +248,19 @@ impl<'a> Scratch<'a> {
                 return Err(Error::in_file(&program, format!("cannot run it: {error}")).into());
             }
         };
-        let stdout = without_secrets(self.without_paths(&output.stdout), secrets);
-        let stderr = without_secrets(self.without_paths(&output.stderr), secrets);
         Ok(Finished {
             status: output.status,
-            stdout,
-            stderr,
+            stdout: self.cleaned(&output.stdout, secrets),
+            stderr: self.cleaned(&output.stderr, secrets),
             took: started.elapsed(),
         })
     }
 
-    fn without_paths(&self, output: &[u8]) -> String {
-        let text = without_path(
-            String::from_utf8_lossy(output).into_owned(),
-            &self.checkout(),
-            CHECKOUT,
-        );
-        without_path(text, &self.folder, "<scratch>")
+    /// What a program wrote, as text without the secrets and without this folder's path.
+    pub fn cleaned(&self, output: &[u8], secrets: &Secrets) -> String {
+        let (text, _, _) = encoding_rs::UTF_8.decode(output);
+        let text = without_path(text.into_owned(), &self.checkout(), CHECKOUT);
+        without_secrets(without_path(text, &self.folder, "<scratch>"), secrets)
     }
 }
 
@@ -260,16 +285,45 @@ impl Finished {
 
     /// Describes, from stderr, the failure of a program that reported none in its own format.
     pub fn error_message(&self, program: &str) -> String {
+        let complaint = self.complaint().unwrap_or("it gave no result");
+        format!("`{program}` ended with {}: {complaint}", self.status)
+    }
+
+    /// The line of stderr that most likely says what went wrong.
+    pub fn complaint(&self) -> Option<&str> {
         let lines = || {
             self.stderr
                 .lines()
                 .map(str::trim)
                 .filter(|line| !line.is_empty())
         };
-        let message = lines()
+        let line = lines()
             .find(|line| line.to_lowercase().starts_with("error"))
-            .or(lines().next_back());
-        let (shortened, _) = crate::prompt::cut(message.unwrap_or("it gave no result"), 300);
-        format!("`{program}` ended with {}: {shortened}", self.status)
+            .or(lines().next_back())?;
+        let (shortened, _) = crate::prompt::cut(line, 300);
+        Some(shortened)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_replaced_however_it_is_escaped() {
+        for written in [
+            "/tmp/é b/x-1",
+            "/tmp/%C3%A9%20b/x-1",
+            "%2ftmp%2f%c3%a9%20b%2fx-1",
+            r"\/tmp\/\u00e9 b\/x-1",
+            r"/tmp/\\u00E9\ b/x-1",
+        ] {
+            let text = format!("in {written}/a.py, not /tmp/é b/y");
+            let replaced = replace_path(&text, Path::new("/tmp/é b/x-1"), "<$here>");
+            assert_eq!(replaced, "in <$here>/a.py, not /tmp/é b/y", "{written}");
+        }
+        for written in [r"C:\t\x", r"C:\\t\\x", "C:/t/x", "C%3A/t/x"] {
+            assert_eq!(replace_path(written, Path::new(r"C:\t\x"), "<>"), "<>");
+        }
     }
 }

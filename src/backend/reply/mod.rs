@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 
 use crate::config::{Price, Prices};
 use crate::envelope::Envelope;
+use crate::envelope::tool::ToolRun;
 use crate::error::{Error, Result};
 use crate::model::metadata::Reason;
 use crate::model::recipe::Recipe;
@@ -35,6 +36,8 @@ pub(super) enum Form {
     Gemini,
     Anthropic,
     Openai,
+    /// A review tool's output, with its exit code.
+    Tool,
 }
 
 impl Form {
@@ -58,6 +61,10 @@ impl Form {
             Form::Gemini => gemini::read(output),
             Form::Anthropic => api::anthropic(recipe, output),
             Form::Openai => api::openai(recipe, output),
+            Form::Tool => {
+                let run: ToolRun = serde_json::from_str(output).ok()?;
+                Some(Parsed::answer(run.output))
+            }
         }
     }
 
@@ -129,6 +136,10 @@ pub fn read_by(recipe: Recipe, envelope: &Envelope, prices: &Prices) -> Result<R
     let request = envelope.request();
     let price = prices.get(&request.agent, &request.model);
     let parsed = parse(recipe);
+    // What is corrected below are the habits of models.
+    if form == Form::Tool {
+        return Ok(as_it_stands(envelope, parsed, price));
+    }
     if recipe != Recipe::One {
         return Ok(corrected(envelope, form, parsed, price));
     }

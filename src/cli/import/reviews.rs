@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::global::Global;
 use crate::error::{Exit, Result, counted};
+use crate::model::finding_scope::FindingScope;
 use crate::pipeline::open;
 use crate::setup::import::Summary;
 use crate::setup::import::reviews::{Choices, reviews};
@@ -29,6 +30,9 @@ pub struct Args {
     /// The folder that the repository was in when the tool ran [default: found from the paths]
     #[arg(long, value_name = "DIR")]
     root: Option<String>,
+    /// Which findings count: those on lines that the diff shows, those in the changed files, or all
+    #[arg(long, value_name = "diff|files|all", default_value = "all")]
+    scope: FindingScope,
     /// The tool ran on every case, so where there is no review it said nothing
     #[arg(long)]
     ran_on_all: bool,
@@ -59,6 +63,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         itemizes: args.itemize,
         skips_unknown: args.skip_unknown,
         root: args.root.clone(),
+        scope: args.scope,
     };
     let (import, summary) = reviews(found, &project, &super::destination(global, name), &choices)?;
     let verb = super::apply(global, &import)?;
@@ -75,9 +80,13 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
         let Summary { in_prose, silent_cases, not_run_cases, .. } = summary;
         let comments = counted(summary.comments, "comment");
         let cases = counted(summary.cases, "case");
+        let left_out = match summary.out_of_scope {
+            Some(counts) if counts.left_out > 0 => format!("; {counts}"),
+            _ => String::new(),
+        };
         format!(
             "{verb} {name}: {} has {comments} on {cases} ({in_prose} in prose, {silent_cases} silent); \
-             not run on {not_run_cases}.\nNext: {}\n",
+             not run on {not_run_cases}{left_out}.\nNext: {}\n",
             choices.condition,
             global.command(&format!("run {name} --backend live"))
         )

@@ -6,6 +6,7 @@
 use std::marker::PhantomData;
 
 use crate::model::case::CaseId;
+use crate::model::finding_scope::OutOfScope;
 use crate::model::judge::Method;
 
 pub struct Entry<T> {
@@ -58,6 +59,10 @@ pub const CONTEXT: Entry<String> = Entry::new(Section::Params, "context");
 pub const CONTEXT_LIMIT: Entry<usize> = Entry::new(Section::Params, "context_limit");
 /// The cases whose context files did not all fit.
 pub const CUT_CASES: Entry<Vec<CaseId>> = Entry::new(Section::Outputs, "cut_cases");
+/// Only where a scope decides which findings count.
+pub const OUT_OF_SCOPE: Entry<OutOfScope> = Entry::new(Section::Outputs, "out_of_scope");
+/// Of a tool, the hash of the settings that say how its output is read.
+pub const READING_HASH: Entry<String> = Entry::new(Section::Params, "reading_sha256");
 /// Only a judge that asks no model states its method.
 pub const JUDGE_METHOD: Entry<Method> = Entry::new(Section::Params, "method");
 pub const REVISIONS_PROCESSED: Entry<usize> = Entry::new(Section::Outputs, "revisions_processed");

@@ -138,6 +138,14 @@ impl Doubts {
 
     fn note_command(&mut self, project: &Project, agent: &str) {
         let config = project.config();
+        if config
+            .tool_named(agent)
+            .is_some_and(|tool| tool.version.is_none())
+        {
+            self.blind_spots.insert(format!(
+                "tool {agent} states no `version`, so the gate cannot see that it was upgraded"
+            ));
+        }
         let Ok(Agent::Command(command)) = config.agent_named(agent) else {
             return;
         };

@@ -110,6 +110,7 @@ fn general_comment(index: usize, entry: Entry) -> Result<AiComment, String> {
         index: Some(index),
         file_path: None,
         line_number: None,
+        last_line: None,
         dimension: entry
             .dimension
             .map(|name| taxonomy::dimension(&name).map_or(name, str::to_owned)),

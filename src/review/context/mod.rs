@@ -13,6 +13,7 @@ pub use crate::recipe::review::issue;
 use crate::recipe::review::{ContextFile, ShownContext};
 use crate::stage::Project;
 
+#[derive(Default)]
 pub struct Preface {
     /// Empty if there is neither an issue nor a file.
     pub text: String,

@@ -84,6 +84,12 @@ fn read(project: &Project, unit: &Unit, stage: &str) -> Result<Settings> {
             settings.insert("prompt version", version.to_string());
         }
     }
+    if let Some(hash) = metadata.get(entries::READING_HASH) {
+        settings.insert(
+            "hash of the tool's output, fields and scope",
+            hash.chars().take(8).collect(),
+        );
+    }
     for (name, text) in [
         ("method", metadata.text(entries::JUDGE_METHOD)),
         ("context", metadata.text(entries::CONTEXT)),

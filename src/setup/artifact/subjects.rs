@@ -108,7 +108,7 @@ fn collected(project: &Project) -> Result<Vec<PullRequest>> {
 #[derive(Default)]
 struct Kept {
     trees: Vec<(String, Sha)>,
-    /// The base commits that a context reads.
+    /// The base commits that a context reads, or that a tool runs on.
     bases: BTreeSet<Sha>,
 }
 
@@ -127,6 +127,14 @@ fn has_context_files(project: &Project) -> bool {
         .conditions
         .iter()
         .any(|condition| condition.context.has_files())
+}
+
+fn has_tool(project: &Project) -> bool {
+    let config = project.config();
+    config
+        .conditions
+        .iter()
+        .any(|condition| config.tool_of(condition).is_some())
 }
 
 /// Cuts `subject`, or each clone in it. Returns whether there was anything to keep.
@@ -148,6 +156,14 @@ fn cut(project: &Project, copy: &Files, subject: &Path, into: &Path) -> Result<b
                 .or_default()
                 .bases
                 .extend(change.base.clone());
+        }
+    }
+    if has_tool(project) {
+        for (_, change) in crate::review::cases::cases(project)?.with_changes()? {
+            if change.tree.is_some() {
+                let kept = clones.entry(subject.to_owned()).or_default();
+                kept.bases.extend(change.base.clone());
+            }
         }
     }
     keep_ends_of_diffs(project, copy, &mut clones)?;

@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use crate::config::{Config, edit};
 use crate::error::{Error, Result, shown};
 use crate::model::case::CaseId;
+use crate::model::finding_scope::OutOfScope;
 use crate::model::folder_name;
 use crate::model::imported::{FORMAT, ImportedReview, ImportedReviews};
 use crate::source::records::LONGEST_CASE_ID;
@@ -54,6 +55,9 @@ pub struct Summary {
     pub in_prose: usize,
     pub silent_cases: usize,
     pub not_run_cases: usize,
+    /// With `--scope`: how many findings it left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_of_scope: Option<OutOfScope>,
     /// With `--skip-unknown`: where each entry stands that is about no case of the project.
     pub skipped: Vec<String>,
     /// Imported earlier, and not in this golden set.

@@ -10,17 +10,18 @@ use crate::model::spelling::path::{self, Locator};
 use crate::review::cases::Cases;
 use crate::stage::Project;
 
-/// `stated_roots` are the folders that the user or the tool's files say the paths start from. Returns a warning if
-/// some paths stay absolute.
+/// `stated_roots` are the folders that the user or the tool's files say the paths start from. `diffs` are those
+/// that have been loaded already. Returns a warning if some paths stay absolute.
 pub fn locate(
     reviews: &mut BTreeMap<CaseId, ImportedReview>,
     project: &Project,
     cases: &Cases,
+    diffs: &BTreeMap<&CaseId, &str>,
     stated_roots: &[String],
 ) -> Result<Option<String>> {
     let mut all_roots = BTreeSet::new();
     let mut located = Vec::new();
-    let known_files = known_files(reviews, project, cases)?;
+    let known_files = known_files(reviews, project, cases, diffs)?;
     for (id, review) in reviews.iter_mut() {
         if let Some(files) = known_files.get(id) {
             let locator = Locator::new(files, review::paths(&review.comments), stated_roots);
@@ -56,6 +57,7 @@ fn known_files(
     reviews: &BTreeMap<CaseId, ImportedReview>,
     project: &Project,
     cases: &Cases,
+    diffs: &BTreeMap<&CaseId, &str>,
 ) -> Result<BTreeMap<CaseId, BTreeSet<String>>> {
     let names_a_file = |id: &CaseId| {
         reviews
@@ -73,7 +75,10 @@ fn known_files(
         }
     } else {
         for case in cases.all.iter().filter(|case| names_a_file(&case.id)) {
-            let diff = project.saved_diff(&case.id)?.unwrap_or_default();
+            let diff = match diffs.get(&case.id) {
+                Some(diff) => (*diff).to_owned(),
+                None => project.saved_diff(&case.id)?.unwrap_or_default(),
+            };
             known.insert(case.id.clone(), case.known_files(&diff));
         }
     }

@@ -6,8 +6,10 @@ use super::case_finder::CaseFinder;
 use super::{Destination, Import, Summary, merged, paths};
 use crate::error::{Error, Result};
 use crate::model::case::{Case, CaseId};
+use crate::model::finding_scope::{FindingScope, OutOfScope};
 use crate::model::folder_name;
 use crate::model::imported::ImportedReview;
+use crate::review::cases::Cases;
 use crate::source::reviews::{Found, Reviews};
 use crate::stage::Project;
 use crate::workspace::layout;
@@ -19,6 +21,7 @@ pub struct Choices {
     pub skips_unknown: bool,
     /// Where the repository lay when the tool ran.
     pub root: Option<String>,
+    pub scope: FindingScope,
 }
 
 pub fn reviews(
@@ -43,9 +46,21 @@ pub fn reviews(
     };
     let roots: Vec<String> = roots.into_iter().cloned().collect();
     let mut reviews = by_case(found, project, &cases.all, choices, &mut summary.skipped)?;
-    summary
-        .warnings
-        .extend(paths::locate(&mut reviews, project, &cases, &roots)?);
+    let diffs = match choices.scope {
+        FindingScope::All => BTreeMap::new(),
+        _ => diffs_of(&reviews, project, &cases)?,
+    };
+    summary.warnings.extend(paths::locate(
+        &mut reviews,
+        project,
+        &cases,
+        &diffs,
+        &roots,
+    )?);
+    let out_of_scope = narrow(&mut reviews, &diffs, choices.scope);
+    if choices.scope != FindingScope::All {
+        summary.out_of_scope = Some(out_of_scope);
+    }
     if reviews.is_empty() {
         return Err(Error::input(format!(
             "none of the reviews is about a case of {}",
@@ -76,6 +91,50 @@ pub fn reviews(
     }
     import.file(path, &merged, replaces)?;
     Ok((import, summary))
+}
+
+/// The diff of each case that has a review.
+fn diffs_of<'a>(
+    reviews: &BTreeMap<CaseId, ImportedReview>,
+    project: &Project,
+    cases: &'a Cases,
+) -> Result<BTreeMap<&'a CaseId, &'a str>> {
+    let mut diffs = BTreeMap::new();
+    for (case, change) in cases.with_any_changes()? {
+        if !reviews.contains_key(&case.id) {
+            continue;
+        }
+        let Some(change) = change else {
+            let problem = format!(
+                "{} has no diff, so --scope cannot tell which findings count",
+                case.id
+            );
+            return Err(Error::input(problem).hint(format!(
+                "fetch it with `relo collect {}`, or leave --scope out",
+                project.name
+            )));
+        };
+        diffs.insert(&case.id, change.diff.as_str());
+    }
+    Ok(diffs)
+}
+
+/// Leaves out the findings that are not in `scope`. Prose keeps the scope, for when it is divided into issues.
+fn narrow(
+    reviews: &mut BTreeMap<CaseId, ImportedReview>,
+    diffs: &BTreeMap<&CaseId, &str>,
+    scope: FindingScope,
+) -> OutOfScope {
+    let mut counts = OutOfScope::new(scope);
+    for (id, review) in reviews {
+        let diff = diffs.get(id).copied().unwrap_or_default();
+        counts.left_out += scope.narrow(&mut review.comments, diff);
+        counts.kept += review.comments.len();
+        if review.text.is_some() && scope != FindingScope::All {
+            review.scope = Some(scope);
+        }
+    }
+    counts
 }
 
 /// Joins all entries about one case into one review. The place of each entry that is about no case

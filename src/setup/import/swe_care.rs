@@ -163,7 +163,7 @@ fn review(prediction: Prediction) -> ImportedReview {
         comments,
         full_text,
         trajectory: prediction.review_trajectory,
-        text: None,
+        ..ImportedReview::default()
     }
 }
 

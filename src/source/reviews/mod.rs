@@ -1,6 +1,8 @@
 //! Any tool's review comments: JSON, JSON lines, CSV, GitHub's review comments, SARIF, rdjson or Markdown.
 
 mod diagnostics;
+mod fields;
+pub mod tool_output;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,6 +11,7 @@ use super::records::{self, CASE, FILE, Oddities, Record, TEXT};
 use crate::error::{Error, Result, shown};
 use crate::model::imported::ImportedReview;
 use crate::model::review::AiComment;
+use crate::model::spelling::line;
 use crate::workspace::text;
 
 const EXTENSIONS: [&str; 11] = [
@@ -17,10 +20,12 @@ const EXTENSIONS: [&str; 11] = [
 /// A whole review as one text.
 const PROSE: &[&str] = &["review", "review_text"];
 const COMMIT: &[&str] = &["original_commit_id", "commit_id", "commit", "head_sha"];
+const END_LINE: &[&str] = &["end_line", "endline", "line_end", "to_line"];
 /// The fields that only a review has, and a title, which is there for people.
 const OWN_FIELDS: &[&[&str]] = &[
     PROSE,
     COMMIT,
+    END_LINE,
     &["comments", "error", "user", "title", "pr_title"],
 ];
 
@@ -138,8 +143,25 @@ fn is_same_login(a: &str, b: &str) -> bool {
         .eq_ignore_ascii_case(b.trim_end_matches("[bot]"))
 }
 
-/// A record is one comment, a case with its `comments`, or a case with its `review`. With a blank comment, the tool said nothing.
 fn read_record(record: &Record, case: &str, oddities: &mut Oddities) -> Result<Found> {
+    let review = review_in(record, oddities)?;
+    let named = record.case()?;
+    if named.is_none() && record.has(CASE) {
+        return Err(record
+            .error("it does not say which PR it is about")
+            .hint("give every row its PR, also where cells were merged"));
+    }
+    Ok(Found {
+        roots: Vec::new(),
+        place: record.place.clone(),
+        case: named.unwrap_or_else(|| case.to_owned()),
+        commit: record.optional(COMMIT)?,
+        review,
+    })
+}
+
+/// A record is one comment, a case with its `comments`, or a case with its `review`. With a blank comment, the tool said nothing.
+fn review_in(record: &Record, oddities: &mut Oddities) -> Result<ImportedReview> {
     let listed = record.list("comments")?;
     if listed.is_none() && !record.has(&[TEXT, PROSE].concat()) {
         return Err(record.error("it has no `comment`, `comments` or `review`"));
@@ -155,12 +177,6 @@ fn read_record(record: &Record, case: &str, oddities: &mut Oddities) -> Result<F
         return Err(record
             .error("it tells of a failure, and is no review")
             .hint("remove it, and the case counts as not run"));
-    }
-    let named = record.case()?;
-    if named.is_none() && record.has(CASE) {
-        return Err(record
-            .error("it does not say which PR it is about")
-            .hint("give every row its PR, also where cells were merged"));
     }
     let mut comments = Vec::new();
     for record in listed.as_deref().unwrap_or(std::slice::from_ref(record)) {
@@ -180,6 +196,9 @@ fn read_record(record: &Record, case: &str, oddities: &mut Oddities) -> Result<F
             Some(comment) => comments.push(AiComment {
                 file_path,
                 line_number,
+                last_line: record
+                    .value(END_LINE)
+                    .and_then(|end| line::from_value(end).ok()?),
                 importance,
                 comment,
                 ..AiComment::default()
@@ -195,15 +214,9 @@ fn read_record(record: &Record, case: &str, oddities: &mut Oddities) -> Result<F
         oddities.rows_without_comment.push(record.place.clone());
         text = None;
     }
-    Ok(Found {
-        roots: Vec::new(),
-        place: record.place.clone(),
-        case: named.unwrap_or_else(|| case.to_owned()),
-        commit: record.optional(COMMIT)?,
-        review: ImportedReview {
-            comments,
-            text,
-            ..ImportedReview::default()
-        },
+    Ok(ImportedReview {
+        comments,
+        text,
+        ..ImportedReview::default()
     })
 }

@@ -44,6 +44,7 @@ fn comment(
     text: Option<String>,
     file: Option<String>,
     line: &Value,
+    last_line: &Value,
     importance: Option<&str>,
 ) -> Result<AiComment, String> {
     let number = line::from_value(line).map_err(|_| format!("{line} is not a line number"))?;
@@ -58,6 +59,7 @@ fn comment(
     }
     Ok(AiComment {
         line_number: file.as_ref().and(number),
+        last_line: line::from_value(last_line).unwrap_or_default(),
         file_path: file,
         importance: importance.map(str::to_owned),
         comment: text,

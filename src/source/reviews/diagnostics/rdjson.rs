@@ -55,8 +55,15 @@ fn comments<'a>(
         let text = diagnostic["message"].as_str().map(str::to_owned);
         let file = location["path"].as_str().map(str::to_owned);
         let line = &location["range"]["start"]["line"];
+        let last_line = &location["range"]["end"]["line"];
         let importance = severity(&diagnostic["severity"]).map_err(in_finding(number))?;
-        let comment = comment(text, file, line, importance.or(default_importance));
+        let comment = comment(
+            text,
+            file,
+            line,
+            last_line,
+            importance.or(default_importance),
+        );
         comments.push(comment.map_err(in_finding(number))?);
     }
     Ok(comments)

@@ -75,6 +75,7 @@ fn read_result(result: &Value, run: &Value) -> Result<AiComment, String> {
         message(result, rule, component)?,
         file(artifact, run)?,
         &location["region"]["startLine"],
+        &location["region"]["endLine"],
         importance(level)?,
     )
 }

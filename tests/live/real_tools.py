@@ -160,6 +160,10 @@ def check_bwrap(relo: Path, bin_dir: Path, root: Path) -> None:
 def check_pr_agent(relo: Path, bin_dir: Path, root: Path) -> None:
     workspace = root / "workspace"
     env = prepare(root, [bin_dir / "pr-agent", Path("/usr/bin/env")], documented("pr-agent"))
+    # One of PR-Agent's dependencies ships the tokenizer that it would otherwise download.
+    installed = (bin_dir / "pr-agent").resolve().parent.parent
+    tokenizers = next(installed.glob("lib/*/site-packages/litellm/litellm_core_utils/tokenizers"))
+    env |= {"TIKTOKEN_CACHE_DIR": str(tokenizers), "OPENAI__KEY": KEY}
     prompts: list[str] = []
 
     def refusing(request: Request) -> str:
@@ -170,10 +174,11 @@ def check_pr_agent(relo: Path, bin_dir: Path, root: Path) -> None:
         return REVIEW
 
     with mock_apis.serve(mock_apis.chat_completions, refusing) as url:
-        said = run([str(relo), *LIVE], workspace, {**env, "OPENAI__KEY": KEY, "OPENAI__API_BASE": url}, code=4)
-    require("no answer: review widgets/pr_agent" in said, f"a run without a model was not a failure: {said}")
+        said = run([str(relo), *LIVE], workspace, {**env, "OPENAI__API_BASE": url}, code=4)
+    # PR-Agent exits with 0 when its model fails.
+    require(said.count("wrote no file at {output}") == 2, f"a run without a model was not a failure: {said}")
     with mock_apis.serve(mock_apis.chat_completions, reviewing) as url:
-        results = run([str(relo), *LIVE], workspace, {**env, "OPENAI__KEY": KEY, "OPENAI__API_BASE": url})
+        results = run([str(relo), *LIVE], workspace, {**env, "OPENAI__API_BASE": url})
     require(all("TOTAL = missing + 3" in prompt for prompt in prompts), "the model was not shown the change")
     require(sorted(RULE in prompt for prompt in prompts) == [False, True], "not just one condition had the rules")
     for condition in ("pr_agent", "pr_agent_with_rules"):

@@ -285,23 +285,17 @@ impl Finished {
 
     /// Describes, from stderr, the failure of a program that reported none in its own format.
     pub fn error_message(&self, program: &str) -> String {
-        let complaint = self.complaint().unwrap_or("it gave no result");
-        format!("`{program}` ended with {}: {complaint}", self.status)
-    }
-
-    /// The line of stderr that most likely says what went wrong.
-    pub fn complaint(&self) -> Option<&str> {
         let lines = || {
             self.stderr
                 .lines()
                 .map(str::trim)
                 .filter(|line| !line.is_empty())
         };
-        let line = lines()
+        let message = lines()
             .find(|line| line.to_lowercase().starts_with("error"))
-            .or(lines().next_back())?;
-        let (shortened, _) = crate::prompt::cut(line, 300);
-        Some(shortened)
+            .or(lines().next_back());
+        let (shortened, _) = crate::prompt::cut(message.unwrap_or("it gave no result"), 300);
+        format!("`{program}` ended with {}: {shortened}", self.status)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::envelope::tool::{ToolInput, ToolRun};
 use crate::envelope::{Envelope, Response};
 use crate::error::{Error, Result};
 use crate::git::Ends;
+use crate::prompt;
 use crate::workspace::limits;
 
 /// In a wrapper, the folder that holds the checkout and all else that is the tool's own.
@@ -23,6 +24,9 @@ const FOLDER: &str = "{dir}";
 
 /// No program starts on Windows without these.
 const OF_THE_SYSTEM: [&str; 3] = ["SYSTEMROOT", "COMSPEC", "PATHEXT"];
+
+const LINES_OF_LOG: usize = 5;
+const LONGEST_LINE_OF_LOG: usize = 300;
 
 pub struct Tool {
     name: String,
@@ -46,7 +50,8 @@ impl Tool {
         }
     }
 
-    /// The first program to start, which is the wrapper's if there is one. No run gets past this without leave.
+    /// The first program to start, which is the wrapper's if there is one.
+    /// Every run needs it, so this is where `--allow-exec` is required.
     fn program(&self) -> Result<PathBuf> {
         let words = [&self.settings.wrapper[..], &self.settings.argv].concat();
         if !self.is_allowed {
@@ -180,7 +185,7 @@ impl Tool {
         let run = self
             .outcome(&scratch, &finished, &secrets)
             .map_err(|problem| {
-                let cause = format!("`{}` {problem}{}", self.name, last_words(&finished));
+                let cause = format!("`{}` {problem}{}", self.name, self.last_words(&finished));
                 Unanswered {
                     may_be_billed: true,
                     ..Why::Abandoned(self.without_inputs(cause)).into()
@@ -225,6 +230,25 @@ impl Tool {
             exit_code,
             output: self.without_inputs(output),
         })
+    }
+
+    /// The end of what a tool that failed has logged. Each line starts with a line break.
+    fn last_words(&self, finished: &Finished) -> String {
+        let logs_to_stdout =
+            finished.stderr.trim().is_empty() && self.settings.uses(placeholder::OUTPUT);
+        let log = if logs_to_stdout {
+            &finished.stdout
+        } else {
+            &finished.stderr
+        };
+        let log = console::strip_ansi_codes(log);
+        let lines: Vec<&str> = log.lines().filter(|line| !line.trim().is_empty()).collect();
+        let mut shown = String::new();
+        for line in &lines[lines.len().saturating_sub(LINES_OF_LOG)..] {
+            let (start, _) = prompt::cut(line.trim_end(), LONGEST_LINE_OF_LOG);
+            shown += &format!("\n  {start}");
+        }
+        shown
     }
 
     /// The tool was given its inputs by their absolute paths, and may repeat those.
@@ -284,14 +308,6 @@ fn read_output(path: &Path) -> Result<Vec<u8>, String> {
     limits::ANSWER
         .read(path)
         .map_err(|error| format!("wrote an output that is not kept: {error}"))
-}
-
-/// What a tool that failed said of it, to follow our own words.
-fn last_words(finished: &Finished) -> String {
-    match finished.complaint() {
-        Some(complaint) => format!(": {complaint}"),
-        None => String::new(),
-    }
 }
 
 impl Backend for Tool {

@@ -215,7 +215,7 @@ fn a_tool_that_did_not_do_its_work_is_never_a_silent_review() {
         (
             lenient,
             "echo 'KeyError: x' >&2; exit 1",
-            "`lint` exited with 1 and no output: KeyError: x",
+            "`lint` exited with 1 and no output\n  KeyError: x",
         ),
         (
             "argv: [lint], output: sarif",
@@ -280,7 +280,7 @@ fn an_artifact_replays_it_and_can_run_it_again() {
         "type: tool",
         "version: two\n    type: tool",
     );
-    env.run("relo -C out review --backend live --allow-exec -y");
+    env.ok("relo -C out review --backend live --allow-exec -y");
     assert_eq!(env.calls(), 4);
     let review = env.json(&env.find("out/data/demo/6_reviews/lint/pr_5", "review.json"));
     assert_eq!(review["inline_comments"][0]["comment"], before[0][2]);

@@ -138,26 +138,29 @@ impl Doubts {
 
     fn note_command(&mut self, project: &Project, agent: &str) {
         let config = project.config();
-        if config
-            .tool_named(agent)
-            .is_some_and(|tool| tool.version.is_none())
-        {
-            self.blind_spots.insert(format!(
-                "tool {agent} states no `version`, so the gate cannot see that it was upgraded"
-            ));
-        }
-        let Ok(Agent::Command(command)) = config.agent_named(agent) else {
-            return;
+        let (argv, inputs) = match config.agent_named(agent) {
+            Ok(Agent::Command(command)) => {
+                if config.recipe == Recipe::One {
+                    self.blind_spots.insert(format!(
+                        "in recipe 1, the `argv` and `env` of agent {agent} are in no key, so the gate passes an edit to \
+                         them that was never run; `relo upgrade` puts them in"
+                    ));
+                }
+                (command.argv, command.inputs)
+            }
+            Ok(Agent::Tool(tool)) => {
+                if tool.version.is_none() {
+                    self.blind_spots.insert(format!(
+                        "tool {agent} states no `version`, so the gate cannot see that it was upgraded"
+                    ));
+                }
+                (tool.argv, tool.inputs)
+            }
+            _ => return,
         };
-        if config.recipe == Recipe::One {
-            self.blind_spots.insert(format!(
-                "in recipe 1, the `argv` and `env` of agent {agent} are in no key, so the gate passes an edit to \
-                 them that was never run; `relo upgrade` puts them in"
-            ));
-        }
-        for word in &command.argv {
+        for word in &argv {
             let is_own_file = !word.starts_with('/') && config.folder.join(word).is_file();
-            if is_own_file && InputWord::find(word, &command.inputs).is_none() {
+            if is_own_file && InputWord::find(word, &inputs).is_none() {
                 self.blind_spots.insert(format!(
                     "agent {agent} names {word}, which is not among its `inputs`, so the gate cannot see an edit to it"
                 ));

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::{DATA, copy};
-use crate::config::{FILE_NAME, InputWord};
+use crate::config::{Config, FILE_NAME, InputWord};
 use crate::error::{Error, Result};
 use crate::git;
 use crate::model::condition::Rules;
@@ -47,8 +47,9 @@ pub fn write(
 ) -> Result<Vec<String>> {
     let config = &workspace.config;
     let original = text::read(&config.path)?.unwrap_or_default();
-    let before: Value =
+    let mut before: Value =
         serde_saphyr::from_str(&original).map_err(|error| Error::in_file(&config.path, error))?;
+    keep_spelling_of_words(config, &mut before);
     let mut yaml = before.clone();
     let mut warnings = Vec::new();
 
@@ -111,6 +112,18 @@ pub fn write(
     Ok(warnings)
 }
 
+/// An agent's `argv` and `version` enter keys as text, but YAML takes `0.10` for a number and would write `0.1`.
+fn keep_spelling_of_words(config: &Config, yaml: &mut Value) {
+    for (name, agent) in &config.agents {
+        for (index, word) in agent.argv().iter().enumerate() {
+            set(yaml, &format!("/agents/{name}/argv/{index}"), word);
+        }
+        if let Some(version) = config.tool_named(name).and_then(|tool| tool.version) {
+            set(yaml, &format!("/agents/{name}/version"), &version);
+        }
+    }
+}
+
 /// Removes logins from the agents' addresses. Returns a warning for each absolute path that an
 /// agent's command still names.
 fn clean_agents(yaml: &mut Value) -> Vec<String> {
@@ -155,7 +168,7 @@ fn remote_for_reader(remote: &str, config_folder: &Path) -> Result<String> {
     Ok(git::without_logins(remote))
 }
 
-/// Copies the conditions' prompts and rules files, and the `command` agents' inputs.
+/// Copies the conditions' prompts and rules files, and the agents' inputs.
 fn copy_named_files(workspace: &Workspace, yaml: &mut Value, folder: &Path) -> Result<()> {
     let config = &workspace.config;
     let mut copier = Copier {
@@ -218,7 +231,7 @@ impl Copier<'_> {
         Ok(())
     }
 
-    /// Copies a `command` agent's inputs, and makes its `argv` follow those that moved.
+    /// Copies an agent's inputs, and makes its `argv` follow those that moved.
     fn copy_inputs(&mut self, agent: &mut Value) -> Result<()> {
         let paths_in = |agent: &Value| -> Vec<PathBuf> {
             let inputs = agent["inputs"].as_array().into_iter().flatten();

@@ -269,18 +269,16 @@ fn it_needs_no_price_under_a_cap_and_a_price_counts() {
 #[test]
 fn an_artifact_replays_it_and_can_run_it_again() {
     let script = r#"say $file 1 "A line is flawed. $1""#;
-    let env = Env::with_tool("argv: [lint, '{base}'], output: jsonl", script);
+    let env = Env::with_tool(
+        "argv: [lint, '{base}', 0.50], version: 0.10, output: jsonl",
+        script,
+    );
     env.record(LIVE).exits(0);
     env.ok("relo export artifact out -y");
     env.ok("relo -C out verify");
     let before = env.findings();
 
-    env.edit(
-        "out/reviewlore.yaml",
-        "type: tool",
-        "version: two\n    type: tool",
-    );
-    env.ok("relo -C out review --backend live --allow-exec -y");
+    env.ok("relo -C out review --backend live --allow-exec -y --force");
     assert_eq!(env.calls(), 4);
     let review = env.json(&env.find("out/data/demo/6_reviews/lint/pr_5", "review.json"));
     assert_eq!(review["inline_comments"][0]["comment"], before[0][2]);

@@ -360,20 +360,21 @@ def check_refusal(name: str, relo: Path, bin_dir: Path, root: Path) -> str:
     return "kept a refusal as a refusal"
 
 
-def bring_up_loopback() -> None:
+def enter_own_network(words: list[str]) -> None:
+    """Starts this script again in a network that has only loopback, with ISOLATED before its arguments."""
+    if words[:1] != [ISOLATED]:
+        as_root = ["-r"] if os.geteuid() else []
+        os.execvp("unshare", ["unshare", "-n", *as_root, sys.executable, sys.argv[0], ISOLATED, *words])
     set_interface_flags, up = 0x8914, 0x1
     with socket.socket() as handle:
         fcntl.ioctl(handle, set_interface_flags, struct.pack("16sH22x", b"lo", up))
 
 
 def main(words: list[str]) -> int:
-    if words[:1] != [ISOLATED]:
-        as_root = ["-r"] if os.geteuid() else []
-        os.execvp("unshare", ["unshare", "-n", *as_root, sys.executable, __file__, ISOLATED, *words])
+    enter_own_network(words)
     if len(words) < 3 or not set(words[3:]) <= set(AGENTS):
         print(__doc__, file=sys.stderr)
         return 2
-    bring_up_loopback()
     failed = False
     for name in words[3:] or AGENTS:
         checks = [check_whole_run, check_credits, check_refusal] if name == "claude-code" else [check_whole_run]

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import mock_apis
 from mock_apis import Request
-from real_clis import ISOLATED, KEY, bring_up_loopback, read_files, require, run, write_files
+from real_clis import KEY, check_replay, enter_own_network, read_files, require, run, write_files
 
 HERE = Path(__file__).resolve().parent
 SOURCE = "src/widget.py"
@@ -123,18 +123,12 @@ def check_review(workspace: Path, condition: str, text: str) -> None:
     require(found == [(SOURCE, FLAWED_LINE, text)], f"the review of {condition} is {found}")
 
 
-def check_replay(relo: Path, root: Path, env: dict[str, str]) -> None:
+def check_without_tool(relo: Path, root: Path, env: dict[str, str]) -> None:
     workspace = root / "workspace"
-    recorded = read_files(workspace / "data")
-    for private in (KEY, root.name, "relo-scratch"):
-        leaks = [str(path) for path, content in recorded.items() if private.encode() in content]
-        require(not leaks, f"{private} is in {leaks}")
+    leaks = [str(path) for path, content in read_files(workspace / "data").items() if root.name.encode() in content]
+    require(not leaks, f"the temporary folder is named in {leaks}")
     shutil.rmtree(root / "bin")
-    for stage in list(workspace.glob("data/widgets/[2-9]_*")):
-        shutil.rmtree(stage)
-    run([str(relo), "run"], workspace, env)
-    changed = sorted({str(path) for path, _ in recorded.items() ^ read_files(workspace / "data").items()})
-    require(not changed, f"replay changed {changed}")
+    check_replay(relo, workspace, env)
 
 
 def measure_ruff(relo: Path, root: Path, env: dict[str, str]) -> None:
@@ -143,7 +137,7 @@ def measure_ruff(relo: Path, root: Path, env: dict[str, str]) -> None:
     check_review(workspace, "ruff", "Undefined name `missing`")
     require("100.0%" in results, f"it did not catch the comment:\n{results}")
     require(re.search("scope `diff` leaves out [1-9]", results), f"the older findings were not left out:\n{results}")
-    check_replay(relo, root, env)
+    check_without_tool(relo, root, env)
 
 
 def check_ruff(relo: Path, bin_dir: Path, root: Path) -> None:
@@ -184,20 +178,17 @@ def check_pr_agent(relo: Path, bin_dir: Path, root: Path) -> None:
     for condition in ("pr_agent", "pr_agent_with_rules"):
         check_review(workspace, condition, "Possible Bug: `missing` is not defined.")
     require("100.0%" in results, f"it did not catch the comment:\n{results}")
-    check_replay(relo, root, env)
+    check_without_tool(relo, root, env)
 
 
 CHECKS = {"ruff": check_ruff, "pr-agent": check_pr_agent, "bwrap": check_bwrap}
 
 
 def main(words: list[str]) -> int:
-    if words[:1] != [ISOLATED]:
-        as_root = ["-r"] if os.geteuid() else []
-        os.execvp("unshare", ["unshare", "-n", *as_root, sys.executable, __file__, ISOLATED, *words])
+    enter_own_network(words)
     if len(words) < 3 or not set(words[3:]) <= set(CHECKS):
         print(__doc__, file=sys.stderr)
         return 2
-    bring_up_loopback()
     failed = False
     for name in words[3:] or CHECKS:
         started = time.monotonic()

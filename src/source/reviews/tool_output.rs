@@ -48,7 +48,8 @@ pub fn read(
             comment.line_number = None;
         }
         locator.locate(&mut comment.file_path, &mut comment.line_number);
-        comment.comment = relative(&comment.comment);
+        // In JSON, colours are escaped, so they show only now.
+        comment.comment = relative(&console::strip_ansi_codes(&comment.comment));
     }
     review.text = review.text.as_deref().map(relative);
     review.comments.sort_by(|a, b| order(a).cmp(&order(b)));

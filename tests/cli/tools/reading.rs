@@ -19,7 +19,7 @@ fn every_form_gives_the_same_review() {
     let sarif = json!({"runs": [{"results": [{"message": {"text": "Bug: a leak."}, "locations": [place]}]}]});
     let diagnostic = json!({"message": "Bug: a leak.", "location": {"path": "FILE", "range": {"start": {"line": 1}}}});
     let flat = json!({"path": "FILE", "line": 1, "message": "Bug: a leak.", "url": null});
-    let own = json!({"review": {"issues": [{"in": "FILE\n", "at": {"row": "1"}, "kind": "Bug\n", "says": "a leak."}]}});
+    let own = json!({"review": {"issues": [{"in": "FILE\n", "at": {"row": "1"}, "kind": "Bug\n", "says": "a \u{1b}[1mleak\u{1b}[0m."}]}});
     let fields =
         "fields: {comments: review.issues, comment: says, title: kind, file: in, line: at.row}";
     for (settings, output) in [

@@ -314,3 +314,37 @@ fn a_case_without_a_checkout_is_reviewed_only_by_a_tool_that_takes_the_diff() {
     let review = env.json(&env.find("data/ours/6_reviews", "review.json"));
     assert_eq!(review["general_comments"][0]["comment"], "+new");
 }
+
+#[test]
+fn among_cases_with_a_checkout_one_without_is_a_failure() {
+    let env = Env::with_tool(PLAIN, "say $file 1 Flawed.");
+    let revision = &env.json(&collected(5))["revisions"][0];
+    let case = |name| json!({"case": name, "comment": "Flawed.", "diff": revision["diff"]});
+    env.write("set.json", json!([case("1"), case("2")]).to_string());
+    env.ok("relo import golden set.json --project ours");
+    env.edit_json("data/ours/1_imported/cases/pr_1.json", |case| {
+        for field in ["head_sha", "merge_base_sha", "tree"] {
+            case["change"][field] = revision[field].clone();
+        }
+    });
+    env.write(
+        "reviewlore.yaml",
+        "agents: {lint: {type: tool, argv: [lint], output: jsonl}}\njudges: [{method: strict_rule}]\n\
+         projects: {ours: {platform: imported, subject_repo: repo, conditions: [{name: lint, agent: lint}]}}\n",
+    );
+    env.run(LIVE)
+        .exits(4)
+        .says("review ours/lint/pr_2: the case has no checkout for the tool to run in");
+    let review = env.json(&env.find("data/ours/6_reviews", "review.json"));
+    assert_eq!(review["inline_comments"][0]["file_path"], "f5.txt");
+}
+
+#[test]
+fn a_gate_says_what_it_cannot_see_of_a_tool() {
+    let env = Env::with_tool("argv: [bin/lint], output: jsonl", THREE_FINDINGS);
+    env.record(LIVE).exits(0);
+    env.commit_all();
+    env.ok("relo diff main . --max-drop 100")
+        .says("tool lint states no `version`")
+        .says("agent lint names bin/lint, which is not among its `inputs`");
+}

@@ -278,7 +278,10 @@ fn an_artifact_replays_it_and_can_run_it_again() {
     env.ok("relo -C out verify");
     let before = env.findings();
 
-    env.ok("relo -C out review --backend live --allow-exec -y --force");
+    // The reviews are written, and their judge is still to answer.
+    env.run("relo -C out review --backend live --allow-exec -y --force")
+        .exits(4)
+        .says("2 of them new; 3 files changed");
     assert_eq!(env.calls(), 4);
     let review = env.json(&env.find("out/data/demo/6_reviews/lint/pr_5", "review.json"));
     assert_eq!(review["inline_comments"][0]["comment"], before[0][2]);

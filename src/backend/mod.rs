@@ -20,7 +20,7 @@ pub(crate) use unanswered::Why;
 
 use crate::envelope::{Envelope, Key, Request};
 use crate::error::Error;
-use crate::git::clones;
+use crate::git::{Repository, clones};
 
 /// The placeholder that replaces the path of the agent's checkout in an answer.
 pub(crate) const CHECKOUT: &str = "<checkout>";
@@ -74,13 +74,19 @@ impl Call {
         if self.request.tree.is_empty() {
             return Ok(());
         }
+        Ok(self
+            .subject()?
+            .export(&self.request.tree, folder, left_out)?)
+    }
+
+    /// The repository that has the call's tree.
+    fn subject(&self) -> Result<Repository, Error> {
         let repository = self.repository.as_deref().ok_or_else(|| {
             Error::input(format!(
                 "{} needs a checkout, but its project has no `subject_repo`",
                 self.slot
             ))
         })?;
-        let tree = &self.request.tree;
-        Ok(clones::with_tree(repository, tree)?.export(tree, folder, left_out)?)
+        clones::with_tree(repository, &self.request.tree)
     }
 }

@@ -14,6 +14,7 @@ mod patch;
 mod refs;
 mod rework;
 mod tasks;
+mod two_commits;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -13,6 +13,7 @@ pub use self::step_spend::{StepSpend, TokenCount};
 use super::bot::BotCoverage;
 use super::case::CaseId;
 use super::estimate::Inference;
+use super::finding_scope::OutOfScope;
 use super::leaderboard::{JudgeAgreement, Leaderboard};
 use super::metadata::Failure;
 use super::rules::CategorySummary;
@@ -42,6 +43,9 @@ pub struct Metrics {
     /// By condition, for those that have an `author`.
     #[serde(skip_serializing_if = "ByName::is_empty")]
     pub bots: ByName<BotCoverage>,
+    /// By condition, the findings that its scope left out.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub out_of_scope: ByName<OutOfScope>,
     /// Which figures mean nothing in the reference comments' script. Recipe 1 stores none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub script_warnings: Vec<String>,

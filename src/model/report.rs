@@ -11,6 +11,7 @@ use super::miss_reason::MissReason;
 use super::results::{POOLED, Results};
 use super::review::Review;
 use super::rules::RuleSet;
+use super::triage::SortedComment;
 use super::verdict::Judgment;
 
 pub struct Report {
@@ -44,6 +45,8 @@ pub struct ReportedCase {
     pub judged: Vec<Vec<Result<(Review, Judgment), Unjudged>>>,
     /// By the case's reference comments.
     pub misses: Vec<ReasonsByJudge>,
+    /// By the project's own conditions, the comments that triage sorted.
+    pub triage: Vec<Vec<SortedComment>>,
 }
 
 /// By the project's judges, and then by its own conditions. Where a comment was not missed, there is no reason.

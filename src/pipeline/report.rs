@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use super::{disclosures, open, selection};
 use crate::error::{Error, Result};
+use crate::judge::triage::{self, Triaged};
+use crate::model::case::CaseId;
 use crate::model::condition::{self, Condition, Rules};
 use crate::model::disclosure::Disclosure;
 use crate::model::evaluation::ByName;
@@ -17,6 +19,7 @@ use crate::model::results::Results;
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::slot::{Scope, Slot};
+use crate::model::triage::SortedComment;
 use crate::model::verdict::Judgment;
 use crate::review::cases::{self, Cases};
 use crate::review::reviewer;
@@ -174,6 +177,10 @@ fn reported_cases(
     }
     let mut judges: Vec<&Judge> = project.config().judges.iter().collect();
     judges.retain(|judge| grid.has_judge(&judge.name));
+    let mut triaged = Vec::new();
+    for condition in &grid.conditions {
+        triaged.push(triage::stored(project, cases, condition, &mut Vec::new())?);
+    }
 
     let mut reported = Vec::new();
     for case in grid.cases_under_first_judge() {
@@ -193,9 +200,20 @@ fn reported_cases(
                 .references()
                 .map(|reference| miss_reasons(reference, &judges, misses))
                 .collect(),
+            triage: triaged
+                .iter()
+                .map(|reviews| sorted_comments(reviews, &case.case.id))
+                .collect(),
         });
     }
     Ok(reported)
+}
+
+fn sorted_comments(reviews: &[Triaged], case: &CaseId) -> Vec<SortedComment> {
+    let review = reviews.iter().find(|review| review.case.id == *case);
+    review
+        .map(|review| review.sorted.clone())
+        .unwrap_or_default()
 }
 
 fn miss_reasons(reference: GridReference, judges: &[&Judge], misses: &Misses) -> ReasonsByJudge {

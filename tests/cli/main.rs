@@ -68,6 +68,8 @@ mod stored_diffs;
 mod swe_care;
 mod tasks;
 mod tiny;
+#[cfg(unix)]
+mod tools;
 mod triage;
 mod upgrade;
 mod validate;

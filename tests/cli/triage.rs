@@ -108,6 +108,9 @@ fn results_give_useful_and_wrong_comments_a_case_and_replay() {
             .contains("What the unmatched comments are")
     );
 
+    let in_a_case = r#""triage":{"kind":"real problem","reasoning":"I read the file."}"#;
+    assert!(env.read("report.html").contains(in_a_case));
+
     let before = env.files("data");
     env.remove_derived("demo");
     env.ok("relo run");

@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use crate::config::{Config, edit};
 use crate::error::{Error, Result, shown};
 use crate::model::case::CaseId;
+use crate::model::finding_scope::OutOfScope;
 use crate::model::folder_name;
 use crate::model::imported::{FORMAT, ImportedReview, ImportedReviews};
 use crate::source::records::LONGEST_CASE_ID;
@@ -54,6 +55,9 @@ pub struct Summary {
     pub in_prose: usize,
     pub silent_cases: usize,
     pub not_run_cases: usize,
+    /// With `--scope`: how many findings it left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_of_scope: Option<OutOfScope>,
     /// With `--skip-unknown`: where each entry stands that is about no case of the project.
     /// With `--skip-unreadable`: where each record stands whose commits cannot be read, and why.
     pub skipped: Vec<String>,
@@ -227,12 +231,26 @@ fn merged(
         Some(stored) => json::parse_versioned(path, &stored, FORMAT)?,
         None => ImportedReviews::default(),
     };
-    let is_replaced = new
-        .iter()
-        .any(|(id, review)| all.reviews.get(id).is_some_and(|old| old != review));
-    all.reviews.extend(new);
+    let mut is_replaced = false;
+    for (id, review) in new {
+        match all.reviews.get(&id) {
+            // Release 0.1.0 stored no spans, and the same file must still import over what it stored.
+            Some(old) if *old == review || *old == without_spans(&review) => continue,
+            Some(_) => is_replaced = true,
+            None => {}
+        }
+        all.reviews.insert(id, review);
+    }
     Ok((
         all,
         is_replaced.then_some("another review of the same case"),
     ))
+}
+
+fn without_spans(review: &ImportedReview) -> ImportedReview {
+    let mut review = review.clone();
+    for comment in &mut review.comments {
+        comment.span = None;
+    }
+    review
 }

@@ -1,6 +1,8 @@
 //! Any tool's review comments: JSON, JSON lines, CSV, GitHub's review comments, SARIF, rdjson or Markdown.
 
 mod diagnostics;
+mod fields;
+pub mod tool_output;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -138,8 +140,25 @@ fn is_same_login(a: &str, b: &str) -> bool {
         .eq_ignore_ascii_case(b.trim_end_matches("[bot]"))
 }
 
-/// A record is one comment, a case with its `comments`, or a case with its `review`. With a blank comment, the tool said nothing.
 fn read_record(record: &Record, case: &str, oddities: &mut Oddities) -> Result<Found> {
+    let review = review_in(record, oddities)?;
+    let named = record.case()?;
+    if named.is_none() && record.has(CASE) {
+        return Err(record
+            .error("it does not say which PR it is about")
+            .hint("give every row its PR, also where cells were merged"));
+    }
+    Ok(Found {
+        roots: Vec::new(),
+        place: record.place.clone(),
+        case: named.unwrap_or_else(|| case.to_owned()),
+        commit: record.optional(COMMIT)?,
+        review,
+    })
+}
+
+/// A record is one comment, a case with its `comments`, or a case with its `review`. With a blank comment, the tool said nothing.
+fn review_in(record: &Record, oddities: &mut Oddities) -> Result<ImportedReview> {
     let listed = record.list("comments")?;
     if listed.is_none() && !record.has(&[TEXT, PROSE].concat()) {
         return Err(record.error("it has no `comment`, `comments` or `review`"));
@@ -155,12 +174,6 @@ fn read_record(record: &Record, case: &str, oddities: &mut Oddities) -> Result<F
         return Err(record
             .error("it tells of a failure, and is no review")
             .hint("remove it, and the case counts as not run"));
-    }
-    let named = record.case()?;
-    if named.is_none() && record.has(CASE) {
-        return Err(record
-            .error("it does not say which PR it is about")
-            .hint("give every row its PR, also where cells were merged"));
     }
     let mut comments = Vec::new();
     for record in listed.as_deref().unwrap_or(std::slice::from_ref(record)) {
@@ -201,15 +214,9 @@ fn read_record(record: &Record, case: &str, oddities: &mut Oddities) -> Result<F
         oddities.rows_without_comment.push(record.place.clone());
         text = None;
     }
-    Ok(Found {
-        roots: Vec::new(),
-        place: record.place.clone(),
-        case: named.unwrap_or_else(|| case.to_owned()),
-        commit: record.optional(COMMIT)?,
-        review: ImportedReview {
-            comments,
-            text,
-            ..ImportedReview::default()
-        },
+    Ok(ImportedReview {
+        comments,
+        text,
+        ..ImportedReview::default()
     })
 }

@@ -43,7 +43,9 @@ function aiCard(comment, condition, view) {
   const summary = element("summary", { className: "muted" }, element("b", {}, condition), about, preview);
   const className = open ? "comment matched" : "comment unmatched";
   const severity = comment.severity ? ` · ${comment.severity} severity` : "";
-  return element("details", { className, open }, summary, body(comment), muted(place(comment), severity));
+  const card = element("details", { className, open }, summary, body(comment), muted(place(comment), severity));
+  if (comment.triage) card.append(muted("Triage, by a model: ", ...prose(comment.triage.reasoning)));
+  return card;
 }
 
 /**
@@ -74,7 +76,8 @@ export function cards(entry, detail, view) {
         ...matched.flatMap((it) => [" ", jump(`AI comment ${it.comment.index}`, it.node)]),
       );
     });
-    const author = comment.isByBot ? `${comment.author}, a bot` : comment.author;
+    const writer = comment.isPromoted ? `promoted from ${comment.author}` : comment.author;
+    const author = comment.isByBot ? `${writer}, a bot` : writer;
     const about = [author, ...kind(comment), place(comment)].filter(Boolean).join(" · ");
     const heading = muted(element("b", {}, `Reference ${at + 1}`), ` · ${about}`);
     const node = element("div", { className: "comment reference", tabIndex: -1 }, heading, body(comment), ...verdicts);

@@ -47,6 +47,8 @@ export interface Comment {
 export interface Reference extends Comment {
   author: string;
   isByBot: boolean;
+  /** Its author is then the condition that wrote it. */
+  isPromoted: boolean;
   category: string;
   /** As `Case.states`, with `c`aught or `m`issed in place of `j`. */
   outcomes: string[];
@@ -81,4 +83,6 @@ export interface AiComment extends Comment {
   isMatched: boolean;
   /** The reference comments that it matched, as far as that is recorded. */
   matches: number[];
+  /** What a model made of it, if it is unmatched and was sampled. */
+  triage: { kind: string; reasoning: string } | null;
 }

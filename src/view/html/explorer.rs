@@ -14,6 +14,7 @@ use crate::model::miss_reason::MissReason;
 use crate::model::report::{ReasonsByJudge, Report, ReportedCase, Unjudged};
 use crate::model::results::POOLED;
 use crate::model::review::Review;
+use crate::model::triage::SortedComment;
 use crate::model::verdict::Judgment;
 use crate::view::leaderboard::ProjectLeaderboard;
 use crate::view::tables::misses;
@@ -153,6 +154,7 @@ fn index_entry(reported: &ReportedCase) -> Value {
                 "body": reference.body,
                 "author": reference.author,
                 "isByBot": reference.author_kind == AuthorKind::Bot,
+                "isPromoted": reference.author_kind == AuthorKind::Promoted,
                 "category": reference.category,
                 "path": reference.file_path,
                 "line": reference.line_number,
@@ -173,22 +175,27 @@ fn index_entry(reported: &ReportedCase) -> Value {
 
 pub fn detail(reported: &ReportedCase) -> String {
     let diff = reported.diff.as_deref().map(Diff::parse);
-    let review = |judged: &Result<(Review, Judgment), Unjudged>| match judged {
-        Ok((review, judgment)) => judged_review(review, judgment),
-        Err(Unjudged::NotRun) => json!({"failure": null}),
-        Err(Unjudged::Failed(failure)) => json!({"failure": failure.to_string()}),
-    };
-    let reviews = reported
-        .judged
-        .iter()
-        .map(|by_condition| by_condition.iter().map(review).collect::<Value>());
+    let mut reviews = Vec::new();
+    for (judge, by_condition) in reported.judged.iter().enumerate() {
+        let mut shown = Vec::new();
+        for (judged, sorted) in by_condition.iter().zip(&reported.triage) {
+            // Triage goes by the first judge, and another may have been given other comments.
+            let sorted: &[SortedComment] = if judge == 0 { sorted } else { &[] };
+            shown.push(match judged {
+                Ok((review, judgment)) => judged_review(review, judgment, sorted),
+                Err(Unjudged::NotRun) => json!({"failure": null}),
+                Err(Unjudged::Failed(failure)) => json!({"failure": failure.to_string()}),
+            });
+        }
+        reviews.push(shown);
+    }
     embedded(&json!({
         "diff": diff.as_ref().map(|diff| json!({"files": diff.files(), "hunks": diff.hunks()})),
-        "reviews": reviews.collect::<Value>(),
+        "reviews": reviews,
     }))
 }
 
-fn judged_review(review: &Review, judgment: &Judgment) -> Value {
+fn judged_review(review: &Review, judgment: &Judgment, sorted: &[SortedComment]) -> Value {
     let matched = judgment.matched();
     let comments = review.comments().map(|(index, comment)| {
         let matching = judgment
@@ -198,6 +205,10 @@ fn judged_review(review: &Review, judgment: &Judgment) -> Value {
         let matches: Vec<usize> = matching
             .map(|verdict| verdict.human_comment_index)
             .collect();
+        let triage = sorted
+            .iter()
+            .find(|sorted| sorted.index == index)
+            .map(|sorted| json!({"kind": sorted.kind.to_string(), "reasoning": sorted.reasoning}));
         json!({
             "index": index,
             "body": comment.comment,
@@ -206,6 +217,7 @@ fn judged_review(review: &Review, judgment: &Judgment) -> Value {
             "severity": comment.importance,
             "isMatched": matched.contains(&index),
             "matches": matches,
+            "triage": triage,
         })
     });
     json!({

@@ -27,7 +27,8 @@ export function place({ path, line }) {
  */
 export function unmatchedName(comment, view) {
   const isTooLow = view.project.isBenchmark && index.isLowNeutral && comment.severity === "low";
-  return isTooLow ? "unmatched, and too low to count" : view.project.unmatchedName;
+  const name = isTooLow ? "unmatched, and too low to count" : view.project.unmatchedName;
+  return comment.triage ? `${name} · by triage: ${comment.triage.kind}` : name;
 }
 
 /**

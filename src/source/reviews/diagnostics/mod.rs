@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::model::review::AiComment;
+use crate::model::span::Span;
 use crate::model::spelling::line;
 use crate::source::records;
 
@@ -44,6 +45,7 @@ fn comment(
     text: Option<String>,
     file: Option<String>,
     line: &Value,
+    last_line: &Value,
     importance: Option<&str>,
 ) -> Result<AiComment, String> {
     let number = line::from_value(line).map_err(|_| format!("{line} is not a line number"))?;
@@ -56,8 +58,15 @@ fn comment(
     if text.is_empty() {
         return Err("it has no message".to_owned());
     }
+    let line_number = file.as_ref().and(number);
+    let last_line = line::from_value(last_line).unwrap_or_default();
+    let has_several_lines = line_number.is_some() && last_line > line_number;
     Ok(AiComment {
-        line_number: file.as_ref().and(number),
+        line_number,
+        span: has_several_lines.then_some(Span {
+            last_line,
+            side: None,
+        }),
         file_path: file,
         importance: importance.map(str::to_owned),
         comment: text,

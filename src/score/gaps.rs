@@ -1,4 +1,4 @@
-//! The gap between two reviewers in a figure other than recall: an F-score, or a scorecard's score.
+//! The gap between two reviewers on a leaderboard or a scorecard, or between the two sides of a benchmark's `diff`.
 
 use super::basis::{self, Measured};
 use crate::metrics::f_score;
@@ -16,6 +16,8 @@ pub struct Lead {
     pub difference: Estimate,
     pub n_prs: usize,
     pub coverage: Coverage,
+    /// Whether the figure is recall, which no further comment can lower.
+    pub is_recall: bool,
 }
 
 impl Lead {
@@ -36,7 +38,12 @@ impl Lead {
                 .and_then(|interval| power::detectable_from(interval, self.n_prs, level)),
             coverage: self.coverage,
         };
-        let basis = basis::explain(&measured, decision);
+        let mut basis = basis::explain(&measured, decision);
+        if self.is_recall
+            && let Some(caveat) = basis::doubt_about_the_comments(&self.coverage, decision)
+        {
+            basis.caveats.insert(0, caveat);
+        }
         Gap {
             is_apart: match decision.inference {
                 Inference::Uncorrected => self.is_apart_by_interval(),

@@ -149,6 +149,7 @@ impl PairedTallies {
             difference: f_score::difference(&prs, self.beta),
             n_prs: prs.len(),
             coverage,
+            is_recall: self.beta.is_infinite(),
         }
     }
 

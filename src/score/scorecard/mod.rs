@@ -304,6 +304,7 @@ impl<'a> Reviewer<'a> {
             },
             difference: bootstrap::mean(&prs),
             n_prs: prs.len(),
+            is_recall: false,
             // A case without a review scores 0, so only a judge's failure leaves one out.
             coverage: Coverage {
                 compared_cases: compared.len(),

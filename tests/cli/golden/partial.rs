@@ -52,17 +52,17 @@ fn ranks_conclusions_and_gates_go_by_recall() {
 
     Rates are in percent, with rough 95% intervals from resampling the 12 PRs.
 
-    - loud against quiet: better. Recall is 100.0% against 33.3%, +66.7 points (rough 95% interval +41.7 to +91.7; p 0.00781; 12 PRs). It made 6.0 comments a case against 0.3.
+    - loud against quiet: better, but with 6.0 comments a case against 0.3. Recall is 100.0% against 33.3%, +66.7 points (rough 95% interval +41.7 to +91.7; p 0.00781; 12 PRs). It made 6.0 comments a case against 0.3. A longer review catches more.
     - The list of flaws is partial, so an unmatched comment need not be wrong, and only recall is scored. More comments can raise recall, so read it beside the unmatched ones.
     - Where a tool was silent, the golden comments are missed. A PR that it was not run on, or whose review or judgment failed, is in none of its figures.
 
-    | Above | Below | Conclusion | Recall points |           95% interval |       p |  Holm p |
-    | ----- | ----- | ---------- | ------------: | ---------------------: | ------: | ------: |
-    | loud  | quiet | better     |         +66.7 | +41.7 to +91.7 (rough) | 0.00781 | 0.00781 |
+    | Above | Below | Conclusion | But                                  | Recall points |           95% interval |       p |  Holm p |
+    | ----- | ----- | ---------- | ------------------------------------ | ------------: | ---------------------: | ------: | ------: |
+    | loud  | quiet | better     | with 6.0 comments a case against 0.3 |         +66.7 | +41.7 to +91.7 (rough) | 0.00781 | 0.00781 |
     ");
     env.run("relo diff loud quiet --max-drop 5 --fail-if-worse --beta 0.1")
         .exits(1)
-        .says("quiet against loud: worse")
+        .says("quiet against loud: worse, but with 0.3 comments a case against 6.0")
         .says(
             "Gate `--fail-if-worse` **failed**. It goes by recall, which changes by -66.7 points.",
         )

@@ -66,7 +66,7 @@ def describe(title: str, prs: list[Table]) -> None:
 
 
 def main(relo: str, workspace: str, project: str) -> None:
-    command = [relo, "-C", workspace, "-q", "results", project, "--json"]
+    command = [relo, "-C", workspace, "-q", "results", project, "--acted-on", "--json"]
     # It exits with 4 if some review failed, and prints the acted-on rates all the same.
     results = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     if not results.stdout:

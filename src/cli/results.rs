@@ -1,5 +1,7 @@
 //! `relo results`
 
+use serde_json::json;
+
 use super::global::{Global, Projects};
 use super::scoring::ScoringArgs;
 use crate::error::{Error, Exit, Result};
@@ -36,6 +38,9 @@ pub struct Args {
     /// Print the tables by the original artifact's definitions, and scores by SWE-CARE's average
     #[arg(long, conflicts_with = "json")]
     as_published: bool,
+    /// Print only how often each commenter was acted on. That needs nothing but `collect`
+    #[arg(long, conflicts_with_all = ["conditions", "volumes", "by", "as_published"])]
+    acted_on: bool,
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Exit> {
@@ -48,6 +53,9 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
         .map(|facet| facet.trim().to_lowercase())
         .collect();
     let projects = global.projects(&workspace, &[args.named.names, args.projects].concat())?;
+    if args.acted_on {
+        return only_acted_on(global, &projects);
+    }
     let conditions = workspace.config.chosen_conditions(&args.conditions)?;
     let mut evaluations = Vec::new();
     let mut misses = ByName::new();
@@ -56,15 +64,15 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
         if own_conditions.is_empty() && !args.conditions.is_empty() {
             continue;
         }
-        if is_only_collected(project)? {
-            let run = global.command(&format!("run {} --backend live", project.name));
-            global.note(format_args!(
-                "{}: no case has been reviewed yet; for recall, run `{run}`",
-                project.name
-            ));
-            continue;
-        }
-        let cases = review::cases::cases(project)?;
+        let cases = match review::cases::cases(project) {
+            Err(error) if is_only_collected(project)? => {
+                return Err(error.hint(format!(
+                    "run `{}` first, or pass --acted-on for the rates that need no model",
+                    global.command(&format!("run {} --backend live", project.name))
+                )));
+            }
+            cases => cases?,
+        };
         let mut evaluation = measure(project, &cases, &own_conditions)?;
         // Those that the metrics hold are printed among the notes.
         if evaluation.metrics.script_warnings.is_empty() {
@@ -89,11 +97,7 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
         Reading::Corrected
     };
     global.result(&results, || {
-        if evaluations.is_empty() {
-            view::results::only_acted_on(&results).markdown()
-        } else {
-            view::results::full(&results, reading).markdown()
-        }
+        view::results::full(&results, reading).markdown()
     })?;
     let is_complete = results
         .projects
@@ -106,7 +110,24 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
     })
 }
 
-/// Whether it has PRs, and has never had cases. Its acted-on rates are then all that there is to show.
+fn only_acted_on(global: &Global, projects: &[Project]) -> Result<Exit> {
+    let mut results = results::conclude(projects, &[])?;
+    results.acted_on = acted_on::by_project(projects)?;
+    if results.acted_on.is_empty() {
+        return Err(
+            Error::input("no collected PR has a review comment to count").hint(format!(
+                "the rate is of a repository's history, which `{}` fetches",
+                global.command("collect")
+            )),
+        );
+    }
+    global.result(&json!({"acted_on": results.acted_on}), || {
+        view::results::only_acted_on(&results).markdown()
+    })?;
+    Ok(Exit::Done)
+}
+
+/// Whether it has PRs, and has never had cases.
 fn is_only_collected(project: &Project) -> Result<bool> {
     let later_stages = [
         layout::SPLIT,

@@ -72,6 +72,18 @@ fn every_command_keeps_adopted_files() {
 }
 
 #[test]
+fn files_too_incomplete_to_verify_still_give_a_report_that_says_so() {
+    let env = foreign();
+    env.remove("data/demo/4_split/tuning.txt");
+    env.run("relo verify").exits(2).says("tuning.txt");
+    env.ok("relo report");
+    assert!(
+        env.read("report.html")
+            .contains("its adopted files cannot be checked")
+    );
+}
+
+#[test]
 fn verify_finds_what_contradicts_the_other_files() {
     type Tamper = fn(&mut Value);
     let tampers: [(&str, &str, Tamper, &str); 5] = [

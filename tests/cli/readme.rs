@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::env::Env;
 use crate::forge::mock::{Mock, Platform, REPO, TOKEN};
 use crate::program::universal_answer;
+use crate::tiny::collected;
 
 /// Each row's purpose, with its commands.
 fn rows() -> Vec<(&'static str, Vec<&'static str>)> {
@@ -59,6 +60,29 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
         }
         "run the experiment again, live" => (with_claude(Env::recorded()), None),
         "measure your own reviewer" => (Env::with_command(""), None),
+        "measure a linter, PR-Agent or any review program as it is" => {
+            let env = Env::tiny();
+            env.install("lint", "", 0, r#"echo '{"comment": "Flawed."}'; exit"#);
+            env.edit("reviewlore.yaml", "agent: relay", "agent: claude-code");
+            env.edit(
+                "reviewlore.yaml",
+                "tuned_2, tuned_all",
+                "{name: lint, agent: lint}",
+            );
+            env.configure("agents: {lint: {type: tool, argv: [lint], output: jsonl}}");
+            (with_claude(env), None)
+        }
+        "see whether authors act on your review bot" => (forge.env(), None),
+        "measure recall on your escaped bugs" => {
+            let env = with_claude(Env::tiny());
+            let commit = env.json(&collected(1))["revisions"][0]["head_sha"].clone();
+            env.write(
+                "bugs.csv",
+                format!("commit,bug\n{commit},A line is flawed.\n"),
+            );
+            env.remove("reviewlore.yaml");
+            (env, Some(("CLONE", "repo".to_owned())))
+        }
         "learn and measure your project's rules" => {
             let mut env = with_claude(forge.bare_env());
             let address = format!("{}/{REPO}", forge.url);
@@ -105,7 +129,7 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
 fn each_row_s_commands_succeed() {
     let rows = rows();
     let forge = Mock::plain(Platform::GitHub, 1..=5);
-    assert_eq!(rows.len(), 10, "{rows:?}");
+    assert_eq!(rows.len(), 13, "{rows:?}");
     for (purpose, commands) in rows {
         let (env, placeholder) = setting(purpose, &forge);
         for line in commands {

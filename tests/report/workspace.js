@@ -46,7 +46,7 @@ export function writeDataRoot(root, conditions, cases, rule) {
     write(`3_labeled/pr_${number}.json`, pr);
     conditions.forEach((condition, column) => {
       const folder = `${condition}/pr_${number}/rev_${sha.slice(0, 8)}`;
-      if (column === 0) write(`6_reviews/${folder}/context.json`, { diff, human_comments: [comment] });
+      if (column === 0) write(`6_reviews/${folder}/context.json`, { diff });
       if (marks[column] === "?") return;
       const inline = comments.slice(0, -1).map((comment, n) => ({ file_path: path, line_number: line + n, comment }));
       const general = [{ comment: comments.at(-1) }];
@@ -59,8 +59,6 @@ export function writeDataRoot(root, conditions, cases, rule) {
   });
   const revisions = cases.map((_, at) => ({ pr_number: at + 1, head_sha: sha, merge_base_sha: sha }));
   write("4_split/testable_revisions.json", revisions);
-  writeFileSync(join(root, "demo/4_split/test.txt"), revisions.map((it) => `${it.pr_number}\n`).join(""));
-  writeFileSync(join(root, "demo/4_split/tuning.txt"), `${cases.length + 1}\n`);
   write("5_optimization/snapshots/tuned_all.json", { "Code Defect": [{ text: rule, source_prs: [cases.length + 1] }] });
 }
 

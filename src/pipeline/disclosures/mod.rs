@@ -35,7 +35,7 @@ pub fn gather(workspace: &Workspace, projects: &[Project]) -> Result<Vec<Disclos
         all.extend(inputs::against_the_collection(project)?);
         all.extend(inputs::exclusions(project));
         all.extend(takes(project));
-        all.extend(audit::inputs(project)?.not_checked);
+        all.extend(adopted_files(project));
         all.extend(inputs::imported(project));
         all.extend(inputs::from_triage(project)?);
         all.extend(inputs::outside_the_digest(project));
@@ -68,6 +68,23 @@ fn reason_for_exclusion<'a>(config: &'a Config, name: &str) -> Option<&'a str> {
     let (project, key) = name.split_once("/excluded/")?;
     let reason = config.projects.get(project)?.exclude.reasons().get(key)?;
     Some(reason)
+}
+
+/// `verify` stops at adopted files that are too incomplete to check, but a report of them can still be made.
+fn adopted_files(project: &Project) -> Vec<Disclosure> {
+    match audit::inputs(project) {
+        Ok(findings) => findings.not_checked,
+        Err(_) => {
+            let name = project.name;
+            let text =
+                format!("{name}: its adopted files cannot be checked; `relo verify` says why");
+            vec![Disclosure::new(
+                Kind::NotChecked,
+                format!("{name}/adopted"),
+                &text,
+            )]
+        }
+    }
 }
 
 /// What was recorded again, or by an agent other than the config's.

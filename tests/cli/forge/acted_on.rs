@@ -8,7 +8,7 @@ use super::mock::*;
 use crate::env::Env;
 
 fn acted_on(env: &Env) -> Value {
-    env.ok("relo results --json").json()["acted_on"]["demo"].clone()
+    env.ok("relo results --acted-on --json").json()["acted_on"]["demo"].clone()
 }
 
 fn outcomes(env: &Env) -> Vec<Value> {
@@ -44,7 +44,8 @@ fn it_needs_no_split_and_counts_only_what_reviewers_raised_before_the_merge() {
     let env = notedb.env();
     env.ok("relo collect");
     let before = env.files("data");
-    assert_snapshot!(env.run("relo results"), @r"
+    env.run("relo results").exits(2).says("pass --acted-on");
+    assert_snapshot!(env.run("relo results --acted-on"), @r"
     ## Comments that were acted on, a proxy
 
     | Project | Commenter    | PRs |               Acted on |  Other lines changed | Per comment | Unknown |
@@ -54,8 +55,6 @@ fn it_needs_no_split_and_counts_only_what_reviewers_raised_before_the_merge() {
     | demo    | user-1002    |   2 | 2/3  66.7% (21 to 100) | 1/7  14.3% (3 to 51) |       25.0% |       1 |
 
     Over all collected PRs. A comment counts as acted on if its lines changed before the merge, other than by a rebase. That is only a proxy: a fix can land elsewhere, and lines change for other reasons too, as the other added lines of the same revisions show. Per comment is their rate with each revision weighted by its comments, and is the one to compare with. Unknown comments are on no line or on code that is not at hand, and are in no rate. The 95% intervals resample whole PRs.
-    [stderr]
-    demo: no case has been reviewed yet; for recall, run `relo run demo --backend live`
     [exit 0]
     ");
     assert_eq!(
@@ -136,7 +135,7 @@ fn code_that_is_not_at_hand_is_unknown_until_it_is_fetched() {
     let measured = acted_on(&env);
     assert_eq!(measured["people"]["acted_on"]["changed"], 3);
     env.remove("clone");
-    assert_snapshot!(env.run("relo -q results"), @r"
+    assert_snapshot!(env.run("relo results --acted-on"), @r"
     ## Comments that were acted on, a proxy
 
     - demo: for 3 of 3 comments, the clone cannot tell whether the lines changed; `relo collect demo --commits-only` fetches any commits that it lacks

@@ -152,6 +152,15 @@ fn a_clean_run_in_rdjson_is_silence() {
 }
 
 #[test]
+fn a_tools_own_json_is_not_taken_for_rdjson_without_its_places() {
+    let env = benchmark(2, LEAK, STRICT_RULE);
+    let own = json!([{"message": LEAK, "filename": "a.py", "location": {"row": 7, "column": 1}}]);
+    import_reviews(&env, "a/1.json", own)
+        .exits(2)
+        .says("finding 1: its location has `row`");
+}
+
+#[test]
 fn a_severity_in_rdjson_may_be_its_number() {
     let env = benchmark(1, LEAK, STRICT_RULE);
     let diagnostics =

@@ -52,6 +52,11 @@ fn comments<'a>(
     let mut comments = Vec::new();
     for (diagnostic, number) in diagnostics.zip(1..) {
         let location = &diagnostic["location"];
+        if let Some(name) = foreign_field(location) {
+            return Err(in_finding(number)(format!(
+                "its location has `{name}`, so this is a tool's own JSON; have the tool write SARIF or rdjson"
+            )));
+        }
         let text = diagnostic["message"].as_str().map(str::to_owned);
         let file = location["path"].as_str().map(str::to_owned);
         let line = &location["range"]["start"]["line"];
@@ -67,6 +72,15 @@ fn comments<'a>(
         comments.push(comment.map_err(in_finding(number))?);
     }
     Ok(comments)
+}
+
+/// A field that rdjson does not have, of a location that has none of rdjson's own.
+fn foreign_field(location: &Value) -> Option<&String> {
+    let fields = location.as_object()?;
+    if fields.contains_key("path") || fields.contains_key("range") {
+        return None;
+    }
+    fields.keys().next()
 }
 
 fn severity(value: &Value) -> Result<Option<&'static str>, String> {

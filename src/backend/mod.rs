@@ -24,6 +24,8 @@ use crate::git::{Repository, clones};
 
 /// The placeholder that replaces the path of the agent's checkout in an answer.
 pub(crate) const CHECKOUT: &str = "<checkout>";
+/// The one that replaces a secret.
+pub(crate) const CREDENTIAL: &str = "<credential>";
 
 /// Answers model calls. Replay, live recording and each agent are backends.
 pub trait Backend: Send + Sync {

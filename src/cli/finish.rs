@@ -20,6 +20,8 @@ use crate::view::results::Reading;
 const RAISE_ATTEMPTS: &str = "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
 const REJECTED: &str = "a call that failed like this would be rejected again, so mend what its line names, or choose another agent or model";
 const MEND_PROGRAM: &str = "a `command` agent printed no usable answer, so mend its program; `relo envelopes show KEY` has what it printed";
+const MEND_TOOL: &str = "mend the tool or its `argv`, `ok_exit` or `backend.timeout`; to score its other cases without these, \
+    set `backend: {replay: {strict: false}}` and run without `--backend live`";
 const EXCLUDE: &str = "a PR that always fails can go in the project's `exclude`";
 
 /// How a job ended.
@@ -187,7 +189,10 @@ fn say_what_is_missing(derivation: &Derivation, outcome: &Outcome, recording: &R
     } else if !outcome.unanswered.is_empty() {
         let calls = counted(outcome.unanswered.len(), "call");
         what = format!("{calls} got no answer");
-        hint = if outcome.has_rejection {
+        let is_by_tool = |slot: &String| matches!(agent_of(derivation, slot), Some(Agent::Tool(_)));
+        hint = if outcome.unanswered.keys().all(is_by_tool) {
+            format!("{MEND_TOOL}; {EXCLUDE}")
+        } else if outcome.has_rejection {
             format!("{REJECTED}; {EXCLUDE}")
         } else {
             format!("{}; {EXCLUDE}", recording.resume())
@@ -221,13 +226,13 @@ fn remedies(derivation: &Derivation, failures: &[Failure]) -> String {
 
 /// Whether the call went to a program of the user's, which will print the same however often it is asked.
 fn is_by_command(derivation: &Derivation, failure: &Failure) -> bool {
-    let Some(slot) = Slot::parse(&failure.slot) else {
-        return false;
-    };
+    matches!(agent_of(derivation, &failure.slot), Some(Agent::Command(_)))
+}
+
+fn agent_of(derivation: &Derivation, slot: &str) -> Option<Agent> {
+    let slot = Slot::parse(slot)?;
     let mut projects = derivation.projects.iter();
-    let Some(project) = projects.find(|project| project.name == slot.project) else {
-        return false;
-    };
+    let project = projects.find(|project| project.name == slot.project)?;
     let agent = project.asker.agent(&slot.scope);
-    matches!(project.config().agent_named(&agent), Ok(Agent::Command(_)))
+    project.config().agent_named(&agent).ok()
 }

@@ -138,6 +138,10 @@ impl ToolSettings {
         for word in &self.argv {
             check_placeholders(word).map_err(|error| error.at("argv"))?;
         }
+        if self.env.iter().any(|name| name.contains('=')) {
+            return Err(Error::input("`env` lists only the names of variables")
+                .hint("set a value in `argv`, as in [env, NAME=VALUE, ...]"));
+        }
         if self.ok_exit.is_empty() {
             return Err(Error::input("`ok_exit` lists no exit code"));
         }

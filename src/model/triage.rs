@@ -104,7 +104,7 @@ pub struct TriageScores {
     pub unmatched: usize,
     #[serde(flatten)]
     pub kinds: KindCounts,
-    /// The matched comments and the real problems.
+    /// The real problems, and the best match of each reference comment that was caught.
     pub useful_per_case: Estimate,
     pub wrong_per_case: Estimate,
 }

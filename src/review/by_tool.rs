@@ -62,6 +62,8 @@ pub async fn derive(
         Ok(answered)
     };
     let answers = project.each(&changes, run).await?;
+    let reviews: Vec<&Narrowed> = answers.iter().filter_map(Answered::valid).collect();
+    reviewer.warn_if_unvarying(&reviews);
 
     let mut output = Output::default();
     let mut tally = Tally::default();
@@ -141,6 +143,31 @@ impl Reviewer<'_> {
             )));
         }
         Ok(())
+    }
+
+    /// A tool that is set up wrongly often exits as if all were well. It then says nothing, or always the same.
+    fn warn_if_unvarying(&self, reviews: &[&Narrowed]) {
+        let said = |narrowed: &Narrowed| {
+            let comments: Vec<_> = narrowed.review.comments().collect();
+            json!([narrowed.review.text, comments])
+        };
+        let [first, _, ..] = reviews else {
+            return;
+        };
+        if reviews.iter().any(|other| said(other) != said(first)) {
+            return;
+        }
+        let is_silent = first.review.text.is_none() && first.review.comments().next().is_none();
+        let what = if is_silent {
+            "has no finding in scope on any"
+        } else {
+            "says the same on all"
+        };
+        self.project.warn(format_args!(
+            "{}: the tool {what} of its {} cases; check that it did its work, with `relo envelopes list --role review` and `show`",
+            self.scope,
+            reviews.len()
+        ));
     }
 
     /// Of the case, only its name is used here. All that the tool learns is in `change`.

@@ -47,7 +47,7 @@ fn score(reviews: &[Triaged]) -> TriageScores {
         }
         let sums = by_pr.entry(review.case.id.pr()).or_default();
         sums.cases += 1.0;
-        sums.useful += review.n_matched as f64 + estimated_count(review, Kind::Real);
+        sums.useful += review.n_best_matches as f64 + estimated_count(review, Kind::Real);
         sums.wrong += estimated_count(review, Kind::Wrong);
     }
     let per_case = |count: fn(&PrSums) -> f64| {

@@ -63,7 +63,7 @@ pub(super) fn coverage_notes(condition: &str, coverage: &BotCoverage) -> Vec<Str
     let mut notes = vec![first];
     if coverage.comments_carried_over + coverage.comments_outdated > 0 {
         notes.push(format!(
-            "{condition} is credited with {} from earlier pushes, and not with {} whose lines had changed by then",
+            "{condition} is credited with {} from earlier pushes; those whose lines had changed by then do not count ({})",
             counted(coverage.comments_carried_over, "comment"),
             coverage.comments_outdated
         ));

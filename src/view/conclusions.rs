@@ -295,7 +295,10 @@ pub(super) fn first_rank(
     score: &str,
     next: Option<Statement>,
 ) -> String {
-    let names = leaders.join(" and ");
+    let names = match leaders {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => leaders.concat(),
+    };
     let Some(next) = next else {
         return format!(
             "{names} has {score} on {project}, and there is no other condition to rank it against."

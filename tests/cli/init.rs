@@ -6,10 +6,10 @@ use crate::env::Env;
 fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
     let env = Env::empty();
     env.ok("relo init example/widgets --dry-run")
-        .says("Would create 33 files");
+        .says("Would create 35 files");
     assert!(env.files(".").is_empty());
     insta::assert_snapshot!(env.ok("relo -C work init example/widgets"), @"
-    Created 33 files for the workspace of work/reviewlore.yaml.
+    Created 35 files for the workspace of work/reviewlore.yaml.
     Next: relo -C work collect
     [exit 0]
     ");
@@ -69,7 +69,7 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
         env.write(path, content);
     }
     insta::assert_snapshot!(env.ok("relo init --no-tuning --backend codex"), @"
-    Created 31 files for the workspace of reviewlore.yaml, and added lines to .gitignore. Left as it was: prompts/retry.md.
+    Created 33 files for the workspace of reviewlore.yaml, and added lines to .gitignore. Left as it was: prompts/retry.md.
     Next: relo collect
     [exit 0]
     ");

@@ -98,7 +98,7 @@ fn results_give_useful_and_wrong_comments_a_case_and_replay() {
     | ------- | --------- | ----: | ------: | ---: | ----: | ----: | -----: | ---------------: | ---------------: |
     | demo    | generic   |     2 |       2 |    2 |     2 |     2 |      2 | 2.0 (0.8 to 5.1) | 1.0 (0.3 to 3.6) |
 
-    A model sorted the unmatched comments of a seeded sample of cases, so these figures are model-labelled. A person may see them quite differently: `relo validate rate --triage` checks that. Useful comments are those that matched a reference comment or are a real problem.
+    A model sorted the unmatched comments of a seeded sample of cases, so these figures are model-labelled. A person may see them quite differently: `relo validate rate --triage` checks that. Useful comments are the real problems, and the best match of each reference comment that was caught.
     ");
     env.ok("relo verify --update");
     env.ok("relo verify --strict");
@@ -282,7 +282,7 @@ fn labels_from_elsewhere_give_the_agreement() {
     | valid |    2 |     0 |     0 |      0 |
     | wrong |    0 |     2 |     2 |      2 |
 
-    - On whether a comment holds or is wrong, they agree on 6 of 8: 75.0% (40.9% to 92.9%). Kappa is 0.50 (0.50 to 0.50).
+    - On whether a comment holds or is wrong, they agree on 6 of 8: 75.0% (40.9% to 92.9%). Kappa is 0.50 (−0.18 to 0.86).
     - Triage calls wrong 4 of the 6 that the rater does, and 0 of the 2 that hold.
 
     Labelled: 8 of 8 triaged comments. A repeat counts as the comment that it repeats. The 95% intervals resample 2 PRs.
@@ -311,6 +311,8 @@ fn a_promoted_find_is_judged_and_stands_beside_every_conclusion() {
         .says(CRASH)
         .says("6 finds")
         .stdout;
+    // The three conditions wrote the same four comments on each of two cases.
+    env.ok("relo validate status --triage").says("0 of 8");
     assert!(!listed.contains("The loop never ends."));
     let name = listed.split(',').next().unwrap();
     env.run("relo validate promote demo generic/pr_9/1")
@@ -347,4 +349,19 @@ fn a_promoted_find_is_judged_and_stands_beside_every_conclusion() {
     env.run("relo run")
         .exits(2)
         .says("is no case of the project");
+}
+
+#[test]
+fn saying_a_matched_point_again_is_not_useful() {
+    let env = configured(6, "true");
+    let verdict = json!({"human_comment_index": 0, "human_summary": "s", "reasoning": "r", "verdict": "match",
+        "matched_ai_comment_index": 0, "matched_ai_comment_indices": [0, 1, 2]});
+    let run = env.record_with(RUN, |asked| match asked.role.as_str() {
+        "review" => Some(review((0..3).map(|number| format!("Flawed, {number}.")))),
+        "judge" => Some(json!({"verdicts": [verdict]}).to_string()),
+        _ => None,
+    });
+    run.exits(0);
+    assert_eq!(scores(&env)["matched"], 6);
+    assert_eq!(scores(&env)["useful_per_case"]["value"], 1.0);
 }

@@ -10,7 +10,7 @@ use tokio::process::Command;
 
 use super::process;
 use crate::backend::reply::Form;
-use crate::backend::{CHECKOUT, Call, Unanswered};
+use crate::backend::{CHECKOUT, CREDENTIAL, Call, Unanswered};
 use crate::envelope::{Envelope, Response};
 use crate::error::{Error, Result};
 use crate::workspace::temporary::TemporaryFolder;
@@ -51,11 +51,10 @@ pub fn variables<'a>(names: impl IntoIterator<Item = &'a str>) -> Secrets {
 
 /// Replaces each secret, and the login of each proxy, by a placeholder.
 pub fn without_secrets(mut text: String, secrets: &Secrets) -> String {
-    const PLACEHOLDER: &str = "<credential>";
     for (_, secret) in secrets {
         let secret = secret.trim();
         if secret.len() >= SHORTEST_SECRET {
-            text = text.replace(secret, PLACEHOLDER);
+            text = text.replace(secret, CREDENTIAL);
         }
     }
     let proxy_names = PASSED_ON
@@ -63,7 +62,7 @@ pub fn without_secrets(mut text: String, secrets: &Secrets) -> String {
         .filter(|name| name.to_uppercase().ends_with("_PROXY"));
     for (_, url) in variables(proxy_names) {
         if let Some(login) = login_in_url(&url) {
-            text = text.replace(login, PLACEHOLDER);
+            text = text.replace(login, CREDENTIAL);
         }
     }
     text

@@ -21,7 +21,7 @@ pub struct Args {
     /// The set lists only some of each change's flaws, as a list of escaped bugs does, so go by recall
     #[arg(long)]
     partial: bool,
-    /// Give the project a built-in condition to run, such as generic
+    /// Give the project a condition to run: generic, or one of the config's agents
     #[arg(long = "condition", value_name = "NAME", value_delimiter = ',')]
     conditions: Vec<String>,
     /// Leave out each case whose change cannot be read from its commits

@@ -102,15 +102,18 @@ pub fn agreement(projects: &[&Project]) -> Result<TriageAgreement> {
     for project in projects {
         let labels = load(project)?;
         let cases = cases::cases(project)?;
-        let mut used = BTreeSet::new();
+        let mut seen = BTreeSet::new();
         for (_, triaged) in super::required(project, &cases)? {
             for (sorted, comment) in triaged.comments() {
-                found.triaged += 1;
                 let named = NamedComment::new(&triaged.case.id, comment);
+                // Several conditions can write the very same comment, but its label is still one observation.
+                if !seen.insert(named.clone()) {
+                    continue;
+                }
+                found.triaged += 1;
                 let Some(&label) = labels.get(&named) else {
                     continue;
                 };
-                used.insert(named);
                 found.labeled += 1;
                 found.by_label.entry(label).or_default().add(sorted.kind);
                 if let Some(rater_holds) = label.holds() {
@@ -120,10 +123,11 @@ pub fn agreement(projects: &[&Project]) -> Result<TriageAgreement> {
                 }
             }
         }
-        if used.len() < labels.len() {
+        let unused = labels.keys().filter(|named| !seen.contains(named)).count();
+        if unused > 0 {
             project.warn(format!(
                 "not counted: {} of comments that are not triaged now",
-                counted(labels.len() - used.len(), "label")
+                counted(unused, "label")
             ));
         }
     }

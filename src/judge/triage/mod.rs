@@ -47,6 +47,7 @@ pub struct Triaged<'a> {
     pub case: &'a Case,
     pub review: Review,
     pub n_matched: usize,
+    pub n_best_matches: usize,
     pub n_unmatched: usize,
     /// All unmatched comments, or a sample of them if there are very many.
     pub sorted: Vec<SortedComment>,
@@ -174,6 +175,7 @@ pub fn stored<'a>(
             case: candidate.case,
             review: candidate.review,
             n_matched: candidate.choice.matched.len(),
+            n_best_matches: candidate.choice.n_best_matches,
             n_unmatched: candidate.choice.n_unmatched,
             sorted,
         });

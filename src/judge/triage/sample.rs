@@ -17,6 +17,8 @@ const MOST_COMMENTS: usize = 40;
 /// A review's comments, by their indices.
 pub struct Choice {
     pub matched: Vec<usize>,
+    /// How many of those are the best match of some reference comment. The others say the same again.
+    pub n_best_matches: usize,
     /// Those of the unmatched comments that are to be sorted, ascending.
     pub asked: Vec<usize>,
     pub n_unmatched: usize,
@@ -43,8 +45,14 @@ pub fn comments(case: &Case, review: &Review, judgment: &Judgment, sample: Triag
     asked.sort_by_cached_key(|index| hash_text(&format!("{} {} {index}", sample.seed, case.id)));
     asked.truncate(MOST_COMMENTS);
     asked.sort_unstable();
+    let best_matches: BTreeSet<usize> = judgment
+        .verdicts
+        .iter()
+        .filter_map(|verdict| verdict.matched_ai_comment_index)
+        .collect();
     Choice {
         matched,
+        n_best_matches: best_matches.len(),
         asked,
         n_unmatched,
     }

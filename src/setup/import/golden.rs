@@ -8,6 +8,7 @@ use super::{Destination, Import, Summary, check_cases};
 use crate::config::{Config, edit};
 use crate::error::{Error, Result, shown};
 use crate::git::{Repository, clones};
+use crate::model::condition::GENERIC;
 use crate::model::imported::ImportedCase;
 use crate::model::judge::{self, Method};
 use crate::source::golden::{self, Benchmark};
@@ -136,12 +137,10 @@ fn configure(
         let mut conditions = listed.unwrap_or_default().iter();
         conditions.any(|condition| condition.set_up() == name)
     };
-    let conditions: Vec<Value> = choices
-        .conditions
-        .iter()
-        .filter(|name| !is_listed(name))
-        .map(|name| json!(name))
-        .collect();
+    let mut conditions = Vec::new();
+    for name in choices.conditions.iter().filter(|name| !is_listed(name)) {
+        conditions.push(condition_entry(&config, name)?);
+    }
 
     let in_config = |error: Error| error.at(shown(&to.config));
     let yaml = &mut import.new_config;
@@ -152,6 +151,22 @@ fn configure(
         *yaml = edit::extend(yaml, project, &[("conditions", conditions)]).map_err(in_config)?;
     }
     Config::parse(&to.config, yaml, None)
+}
+
+/// A benchmark learns no rules, so a name can only be that of the built-in reviewer or of one of the config's agents.
+fn condition_entry(config: &Config, name: &str) -> Result<Value> {
+    if name == GENERIC {
+        Ok(json!(name))
+    } else if config.agents.contains_key(name) {
+        Ok(json!({"name": name, "agent": name}))
+    } else {
+        let agents = config.agents.keys().map(String::as_str);
+        Err(Error::unknown(
+            "condition",
+            name,
+            [GENERIC].into_iter().chain(agents),
+        ))
+    }
 }
 
 /// `path` as a config in `folder` must write it: relative if it was given from there, and otherwise absolute.

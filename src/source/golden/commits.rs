@@ -13,12 +13,13 @@ use crate::model::localization::FullName;
 use crate::source::commit_change::CommitChange;
 use crate::source::records::{self, Oddities, REPOSITORY, Record};
 
+/// Beside an `introducing_commit`, a plain `commit` is more likely the fix.
 pub const COMMIT: &[&str] = &[
+    "introducing_commit",
     "commit",
     "commit_sha",
     "commit_hash",
     "sha",
-    "introducing_commit",
 ];
 pub const BASE: &[&str] = &["base_sha", "base_commit"];
 pub const HEAD: &[&str] = &["head_sha", "head_commit"];
@@ -43,6 +44,9 @@ impl Lookup {
 /// `None` if the record names no change. One end of a range names none.
 pub fn named_by(record: &Record, oddities: &mut Oddities) -> Result<Option<Commits>> {
     let single = record.optional(COMMIT)?;
+    if let Some(first) = COMMIT.iter().position(|name| record.has(&[name])) {
+        oddities.note_unused(record, &COMMIT[first + 1..]);
+    }
     let base = record.optional(BASE)?;
     let (base, head) = match (base, record.optional(HEAD)?, single) {
         (Some(base), Some(head), _) => {

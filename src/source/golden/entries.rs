@@ -106,7 +106,14 @@ fn all_records(source: &Path, warnings: &mut Vec<String>) -> Result<Vec<(PathBuf
 
 fn take_bug_as_comment(record: &mut Record) -> Result<()> {
     let is_about_commits = record.has(COMMIT) || record.has(HEAD);
-    if !is_about_commits || record.has(TEXT) || record.has(&["comments"]) {
+    if !is_about_commits || record.has(&["comment", "golden_comment", "comments"]) {
+        return Ok(());
+    }
+    // A `message` or a `body` may as well be the commit's own.
+    if let Some(other) = TEXT.iter().find(|name| record.has(&[name])) {
+        if record.has(&["bug"]) {
+            return Err(ambiguous(record, "bug", other));
+        }
         return Ok(());
     }
     let present: Vec<&str> = BUG
@@ -117,13 +124,15 @@ fn take_bug_as_comment(record: &mut Record) -> Result<()> {
     match present[..] {
         [] => {}
         [only] => record.rename(only, TEXT[0]),
-        [first, second, ..] => {
-            return Err(record
-                .error(format!("`{first}` or `{second}` could be its comment"))
-                .hint("call one of them `comment`"));
-        }
+        [first, second, ..] => return Err(ambiguous(record, first, second)),
     }
     Ok(())
+}
+
+fn ambiguous(record: &Record, first: &str, second: &str) -> Error {
+    record
+        .error(format!("`{first}` or `{second}` could be its comment"))
+        .hint("call one of them `comment`")
 }
 
 /// `None` if its commits are to name the case.

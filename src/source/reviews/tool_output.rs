@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{PROSE, diagnostics, fields, review_in};
-use crate::backend::CHECKOUT;
+use crate::backend::{CHECKOUT, CREDENTIAL};
 use crate::config::tool::{Fields, OutputForm, ToolSettings};
 use crate::error::{Error, Result};
 use crate::model::imported::ImportedReview;
@@ -34,6 +34,12 @@ pub fn read(
         mut review,
         warnings,
     } = parse(tool, &output)?;
+    if review::paths(&review.comments).any(|path| path.contains(CREDENTIAL)) {
+        return Err(Error::input(
+            "a finding's path held the value of a variable in `env`, which was taken for a credential; \
+             set a plain value in `argv`, as in [env, NAME=VALUE, ...]",
+        ));
+    }
 
     let roots = std::slice::from_ref(&root);
     let locator = Locator::new(known_files, review::paths(&review.comments), roots);

@@ -45,7 +45,7 @@ pub fn table(results: &Results) -> Table {
 fn caption(rows: &[Row]) -> String {
     let mut caption = "A model sorted the unmatched comments of a seeded sample of cases, so these figures are \
          model-labelled. A person may see them quite differently: `relo validate rate --triage` checks that. \
-         Useful comments are those that matched a reference comment or are a real problem."
+         Useful comments are the real problems, and the best match of each reference comment that was caught."
         .to_owned();
     if rows
         .iter()

@@ -76,7 +76,7 @@ fn a_bot_is_scored_on_what_it_had_said_of_each_revision() {
     assert_snapshot!(notes.join("\n"), @r"
     | demo    | linter    | 4 (2 not run) | 2/4  50.0% | 0 to 100 (rough) | 2/4  50.0% |  0.1250 | 0.1048 | 0.1437 |
     - demo: linter is what user-7 wrote on the PRs: it has comments in 3 cases, where it caught 2 of 3, and none in 1 case from the time when it was active, whose reference comments count as missed; it counts as not run on 2 cases from before its first comment or after its last
-    - demo: linter is credited with 1 comment from earlier pushes, and not with 1 whose lines had changed by then
+    - demo: linter is credited with 1 comment from earlier pushes; those whose lines had changed by then do not count (1)
     - demo: warning: in 2 cases, people commented after linter had; they seldom repeat what they have read, so its recall is likely too low
     - demo: warning: in 1 case, linter commented after a person had, and may have read the reference comments
     ");

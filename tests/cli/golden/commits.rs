@@ -346,3 +346,41 @@ fn a_folder_of_clones_serves_the_repositories_that_it_has() {
     env.ok("relo import golden set.json --project ours");
     env.assert_files("data/ours/1_imported", &stored);
 }
+
+#[test]
+fn a_column_about_the_fix_or_the_commit_is_not_taken_for_the_bug() {
+    let (env, History { cache, dates, .. }) = with_clone();
+    import(
+        &env,
+        &format!("commit,message,bug\n{cache},Add a cache,It leaks.\n"),
+        "",
+    )
+    .exits(2)
+    .says("`bug` or `message` could be its comment");
+    import(
+        &env,
+        &format!("commit,introducing_commit,bug\n{dates},{cache},It leaks.\n"),
+        "",
+    )
+    .exits(0)
+    .says("did not read 1 column: `commit`");
+    assert!(env.path(&case_file(&cache)).exists());
+    assert!(!env.path(&case_file(&dates)).exists());
+}
+
+#[test]
+fn a_condition_can_be_one_of_the_configs_agents() {
+    let (env, history) = with_clone();
+    import(&env, &bugs(&history), "--condition generic").exits(0);
+    env.configure("agents: {lint: {type: tool, argv: [lint], output: sarif}}");
+    env.configure("conditions: [{name: lint, agent: lint}]");
+    let unused = "condition lint stands at the top of the config";
+    env.ok("relo run --dry-run").says(unused);
+
+    import(&env, &bugs(&history), "--condition lnit")
+        .exits(2)
+        .says("unknown condition `lnit`");
+    import(&env, &bugs(&history), "--condition lint").exits(0);
+    let plan = env.ok("relo run --dry-run").says("review/lint");
+    assert!(!plan.stderr.contains(unused), "{plan}");
+}

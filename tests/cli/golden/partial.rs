@@ -42,7 +42,7 @@ fn ranks_conclusions_and_gates_go_by_recall() {
     env.ok("relo diff loud quiet --max-drop 5 --fail-if-worse");
 
     mark_as_partial(&env);
-    insta::assert_snapshot!(env.ok("relo results --judge judge").stdout.split("## Cost").next().unwrap(), @r"
+    insta::assert_snapshot!(env.ok("relo results --judge judge").stdout.split("## Why it missed").next().unwrap(), @r"
     ## Leaderboard of ours
 
     | #   | Condition | Caught | Unmatched | Missed |            Recall | Could rank | Silent | Not run | Failed |

@@ -94,7 +94,7 @@ fn what_is_ambiguous_is_named_by_row_and_nothing_is_imported() {
     error: golden.csv: row 5: `1,400` does not name a PR
     hint: give its URL, or its number in plain digits
     error: golden.csv: no row is a header
-    hint: it needs a column named one of case, case_id, pr, pr_url, pr_link, pr_number, pr_id, pull_request, pull_request_url, mr, merge_request, url, link, commit, commit_sha, commit_hash, sha, introducing_commit, head_sha, head_commit; and one of comment, golden_comment, text, body, message, bug, description, note
+    hint: it needs a column named one of case, case_id, pr, pr_url, pr_link, pr_number, pr_id, pull_request, pull_request_url, mr, merge_request, url, link, introducing_commit, commit, commit_sha, commit_hash, sha, head_sha, head_commit; and one of comment, golden_comment, text, body, message, bug, description, note
     ");
 }
 

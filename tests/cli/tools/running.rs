@@ -235,7 +235,7 @@ fn a_tool_that_did_not_do_its_work_is_never_a_silent_review() {
     ] {
         let env = Env::with_tool(settings, script);
         env.configure("backend: {timeout: 2, retries: 0}");
-        env.record(LIVE).exits(4).says(said);
+        env.record(LIVE).exits(4).says(said).says("mend the tool");
         assert!(env.tool_envelopes().is_empty(), "{script}");
         assert!(env.files("data/demo/6_reviews").is_empty(), "{script}");
     }
@@ -350,4 +350,40 @@ fn a_gate_says_what_it_cannot_see_of_a_tool() {
     env.ok("relo diff main . --max-drop 100")
         .says("tool lint states no `version`")
         .says("agent lint names bin/lint, which is not among its `inputs`");
+}
+
+#[test]
+fn a_tool_that_never_varies_is_named() {
+    for (script, warning) in [
+        (
+            "echo 'No API key' >&2",
+            "has no finding in scope on any of its 2 cases",
+        ),
+        (
+            r#"echo '{"message": "Bad credentials"}'"#,
+            "says the same on all of its 2 cases",
+        ),
+    ] {
+        Env::with_tool(PLAIN, script)
+            .record(LIVE)
+            .exits(0)
+            .says(warning);
+    }
+    let varying = Env::with_tool(PLAIN, "say $file 1 Flawed.")
+        .record(LIVE)
+        .exits(0);
+    assert!(!varying.stderr.contains("did its work"), "{varying}");
+}
+
+#[test]
+fn a_path_that_was_taken_for_a_credential_fails_the_case() {
+    let settings = format!("{PLAIN}, env: [SOURCES]");
+    let mut env = Env::with_tool(&settings, "say $SOURCES/$file 1 Flawed.");
+    env.set("SOURCES", "src/production");
+    env.record(LIVE).exits(4).says("was taken for a credential");
+
+    env.edit("reviewlore.yaml", "[SOURCES]", "[SOURCES=src]");
+    env.run("relo run")
+        .exits(2)
+        .says("`env` lists only the names of variables");
 }

@@ -6,7 +6,7 @@ use super::finish::{Finished, Recording, finish};
 use super::global::{Global, Projects};
 use super::record;
 use crate::backend::meter::Spent;
-use crate::config::BackendChoice;
+use crate::config::{BackendChoice, Config};
 use crate::error::{Error, Exit, Result};
 use crate::pipeline::job::{Job, Stages};
 use crate::pipeline::{Goal, open};
@@ -21,11 +21,27 @@ pub async fn run(
     goal: &Goal,
 ) -> Result<Exit> {
     let names = global.project_names(workspace, &projects.names)?;
+    if matches!(goal, Goal::Everything) {
+        warn_of_unused_conditions(global, &workspace.config);
+    }
     let stages = Stages {
         projects: &names,
         goal,
     };
     Ok(run_job(global, workspace, &stages).await?.exit)
+}
+
+/// A benchmark takes no condition from the top of the config, which is easily overlooked.
+fn warn_of_unused_conditions(global: &Global, config: &Config) {
+    let used = config.all_conditions();
+    for condition in &config.conditions {
+        if condition.agent.is_some() && condition.trial() == 1 && !used.contains(condition) {
+            global.warn(format_args!(
+                "condition {} stands at the top of the config, where no project takes it; list it under a project's `conditions`",
+                condition.name()
+            ));
+        }
+    }
 }
 
 pub async fn run_job<J: Job>(

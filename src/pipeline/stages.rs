@@ -95,7 +95,6 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
             "it has no condition to score: import reviews, or give it `conditions:` in the config",
         );
     }
-    warn_of_unused_conditions(project);
     let snapshots = project.config().snapshots();
     let untuned = reviewing_with(project, None);
     // A condition that needs no learned rules does not wait for them.
@@ -115,23 +114,6 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
     remove_unconfigured(project)?;
     summarize(project)?;
     Ok(evaluate::derive(project, &cases)?)
-}
-
-/// A benchmark takes no condition from the top of the config, which is easily overlooked.
-fn warn_of_unused_conditions(project: &Project) {
-    let config = &project.workspace.config;
-    if !project.is_benchmark() {
-        return;
-    }
-    let used = config.all_conditions();
-    for condition in &config.conditions {
-        if condition.agent.is_some() && !used.contains(condition) {
-            project.warn(format!(
-                "condition {} stands at the top of the config, where no project takes it; list it under this project's `conditions`",
-                condition.set_up()
-            ));
-        }
-    }
 }
 
 fn reviewing_with(project: &Project, snapshot: Option<&RuleSetName>) -> Vec<Condition> {

@@ -34,6 +34,7 @@ pub use prices::{Price, Prices};
 use schema::ModelAndBudget;
 pub use schema::{FilterSettings, Project as ProjectSettings, PromptFile, Settings};
 pub use split::{Cases, Split};
+use tool::ToolSettings;
 pub use triage::{Triage, TriageSample};
 
 use crate::error::{Error, Result};
@@ -210,6 +211,32 @@ impl Config {
 
     pub fn agent_named(&self, name: &str) -> Result<Agent> {
         self.agent_settings(name).agent(name)
+    }
+
+    /// `None` if the agent is of another type.
+    pub fn tool_named(&self, agent: &str) -> Option<ToolSettings> {
+        match self.agent_named(agent) {
+            Ok(Agent::Tool(tool)) => Some(*tool),
+            _ => None,
+        }
+    }
+
+    /// The tool that makes the condition's reviews, if one does.
+    pub fn tool_of(&self, condition: &Condition) -> Option<ToolSettings> {
+        self.tool_named(condition.agent.as_deref()?)
+    }
+
+    /// Fails if the agent is a tool, which can answer no question.
+    pub fn refuse_tool(&self, agent: &str) -> Result<()> {
+        if self.tool_named(agent).is_none() {
+            return Ok(());
+        }
+        Err(
+            Error::input(format!("`{agent}` is a tool, which can only review")).hint(format!(
+                "make it a condition's agent, as in `conditions: [{{name: {agent}, agent: {agent}}}]`, \
+                 and run that with `--backend live --allow-exec`"
+            )),
+        )
     }
 
     /// An agent that the config does not know belongs to a program that embeds this one.

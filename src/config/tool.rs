@@ -7,7 +7,7 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Config};
+use super::Config;
 use crate::error::{Error, Result};
 use crate::model::condition::{self, Condition, Rules};
 use crate::model::context::Context;
@@ -172,34 +172,6 @@ fn check_placeholders(word: &str) -> Result<()> {
         }
     }
     Ok(())
-}
-
-impl Config {
-    /// `None` if the agent is of another type.
-    pub fn tool_named(&self, agent: &str) -> Option<ToolSettings> {
-        match self.agent_named(agent) {
-            Ok(Agent::Tool(tool)) => Some(*tool),
-            _ => None,
-        }
-    }
-
-    /// The tool that makes the condition's reviews, if one does.
-    pub fn tool_of(&self, condition: &Condition) -> Option<ToolSettings> {
-        self.tool_named(condition.agent.as_deref()?)
-    }
-
-    /// Fails if the agent is a tool, which can answer no question.
-    pub fn refuse_tool(&self, agent: &str) -> Result<()> {
-        if self.tool_named(agent).is_none() {
-            return Ok(());
-        }
-        Err(
-            Error::input(format!("`{agent}` is a tool, which can only review")).hint(format!(
-                "make it a condition's agent, as in `conditions: [{{name: {agent}, agent: {agent}}}]`, \
-                 and run that with `--backend live --allow-exec`"
-            )),
-        )
-    }
 }
 
 /// Refuses the keys of a condition that its tool would never see.

@@ -1,7 +1,6 @@
 //! Finds what the two arguments of `diff` name: a condition here, a folder of results, or a git revision.
 
 mod doubts;
-mod unrun_edits;
 
 use std::ffi::OsStr;
 use std::path::Path;

@@ -1,8 +1,10 @@
 //! Whether the results that `diff` compares are those that each side's config, prompts and inputs give.
 
+mod unrun_edits;
+
 use indexmap::IndexSet;
 
-use super::{Compared, Source, is_same_folder, unrun_edits};
+use super::{Compared, Source, is_same_folder};
 use crate::config::{Agent, InputWord};
 use crate::error::{Error, Exit, Result, counted};
 use crate::model::condition::Condition;

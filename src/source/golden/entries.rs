@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::commits::{self, COMMIT, Clones, HEAD, Lookup};
 use super::names::{self, Named};
-use super::{Benchmark, Options, aacr, fields};
+use super::{Benchmark, Entry, Options, aacr, fields};
 use crate::error::{Error, Result};
 use crate::model::case::CaseId;
 use crate::model::imported::Commits;
@@ -16,13 +16,6 @@ const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "csv", "tsv"];
 const BUG: &[&str] = &["bug", "description", "note"];
 /// Beside a commit, these are more likely a bug's ticket than a PR, unless they hold a PR's address.
 const LINK: &[&str] = &["url", "link"];
-
-pub struct Entry {
-    pub file: PathBuf,
-    pub record: Record,
-    pub case: CaseId,
-    pub lookup: Option<Lookup>,
-}
 
 /// An entry whose case is not known yet. It has a name, or else commits that were read.
 struct Found {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::Entry;
 use super::commits::{BASE, COMMIT, HEAD, Lookup};
-use super::entries::Entry;
 use crate::error::{Result, counted};
 use crate::model::case::CaseId;
 use crate::model::imported::{FORMAT, GoldenComment, ImportedCase, ImportedChange};

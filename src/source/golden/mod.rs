@@ -8,12 +8,13 @@ mod names;
 mod results;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
+use self::commits::Lookup;
 use self::fields::Draft;
-use super::records::Oddities;
+use super::records::{Oddities, Record};
 use crate::error::{Error, Result, counted};
 use crate::model::case::CaseId;
 use crate::model::diff::Diff;
@@ -25,6 +26,14 @@ pub struct Options<'a> {
     pub subject_repo: Option<&'a Path>,
     /// Whether to leave out each case whose change cannot be read from its commits.
     pub skips_unreadable: bool,
+}
+
+/// A record of the set, with the case that it belongs to.
+pub struct Entry {
+    file: PathBuf,
+    record: Record,
+    case: CaseId,
+    lookup: Option<Lookup>,
 }
 
 #[derive(Default)]

@@ -3,12 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Compared, Doubts, Source};
+use super::Doubts;
 use crate::envelope::hash_json;
 use crate::error::{Error, Result};
 use crate::model::metadata::Metadata;
 use crate::model::recipe::Recipe;
 use crate::model::slot::Scope;
+use crate::pipeline::diff::{Compared, Source};
 use crate::pipeline::open;
 use crate::review::reviewer;
 use crate::stage::Project;

@@ -1,4 +1,7 @@
-//! `agents:`: who can answer a call.
+//! An entry under `agents:`: which agent it stands for, and what of it enters a request.
+
+mod agent;
+mod presets;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -7,6 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::agent::{Agent, AgentProperties, CommandSettings, CostReport, HttpSettings};
+use self::presets::{PRESETS, Preset};
 use super::tool::{Fields, OutputForm, ToolSettings};
 use super::{CLAUDE_CODE, RELAY, argv};
 use crate::error::{Error, Result};
@@ -50,202 +55,7 @@ pub struct Definition {
     env: BTreeSet<String>,
 }
 
-/// An agent's settings, checked against its type. [`AgentSettings::agent`] says which `type` means which.
-#[derive(Clone, Debug)]
-// A variant that no `type` constructs is dead code, so forgetting its word does not compile.
-#[deny(dead_code)]
-pub enum Agent {
-    ClaudeCode { base_url: Option<String> },
-    Codex { base_url: Option<String> },
-    Gemini { base_url: Option<String> },
-    Relay,
-    Command(CommandSettings),
-    Tool(Box<ToolSettings>),
-    Http(HttpSettings),
-}
-
-/// All that the rest of the program needs to know of a kind of agent, apart from how to call it.
-pub struct AgentProperties {
-    /// Whether its requests carry the role's effort.
-    pub takes_effort: bool,
-    pub can_use_tools: bool,
-    /// Whether the roles' default models are its own.
-    pub has_default_models: bool,
-    pub cost_report: CostReport,
-    /// Whether it calls anything that may cost money, so that the user must confirm the plan.
-    pub needs_confirmation: bool,
-}
-
-/// What an agent's answer tells of its cost.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum CostReport {
-    /// It states the cost, and stops itself at a budget.
-    Dollars,
-    Tokens,
-    Nothing,
-}
-
-impl AgentProperties {
-    /// The properties of an agent that an embedding program brings.
-    pub const EMBEDDED: Self = Self {
-        takes_effort: true,
-        can_use_tools: true,
-        has_default_models: false,
-        cost_report: CostReport::Nothing,
-        needs_confirmation: true,
-    };
-}
-
-impl Agent {
-    pub fn properties(&self) -> AgentProperties {
-        match self {
-            Agent::ClaudeCode { .. } => AgentProperties {
-                takes_effort: true,
-                can_use_tools: true,
-                has_default_models: true,
-                cost_report: CostReport::Dollars,
-                needs_confirmation: true,
-            },
-            Agent::Codex { .. } => AgentProperties {
-                takes_effort: true,
-                can_use_tools: true,
-                has_default_models: false,
-                cost_report: CostReport::Tokens,
-                needs_confirmation: true,
-            },
-            Agent::Gemini { .. } => AgentProperties {
-                takes_effort: false,
-                can_use_tools: true,
-                has_default_models: false,
-                cost_report: CostReport::Tokens,
-                needs_confirmation: true,
-            },
-            Agent::Relay => AgentProperties {
-                takes_effort: true,
-                can_use_tools: true,
-                has_default_models: false,
-                cost_report: CostReport::Nothing,
-                needs_confirmation: false,
-            },
-            Agent::Command(_) => AgentProperties {
-                takes_effort: true,
-                can_use_tools: true,
-                has_default_models: false,
-                cost_report: CostReport::Nothing,
-                needs_confirmation: true,
-            },
-            Agent::Tool(_) => AgentProperties {
-                takes_effort: false,
-                can_use_tools: false,
-                has_default_models: false,
-                cost_report: CostReport::Nothing,
-                needs_confirmation: true,
-            },
-            Agent::Http(_) => AgentProperties {
-                takes_effort: false,
-                can_use_tools: false,
-                has_default_models: false,
-                cost_report: CostReport::Tokens,
-                needs_confirmation: true,
-            },
-        }
-    }
-
-    /// The files that decide its answers, if it has such a setting. Their hash enters its requests.
-    pub fn inputs(&self) -> Option<&[PathBuf]> {
-        match self {
-            Agent::Command(command) => Some(&command.inputs),
-            Agent::Tool(tool) => Some(&tool.inputs),
-            Agent::ClaudeCode { .. }
-            | Agent::Codex { .. }
-            | Agent::Gemini { .. }
-            | Agent::Relay
-            | Agent::Http(_) => None,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct CommandSettings {
-    pub argv: Vec<String>,
-    pub inputs: Vec<PathBuf>,
-    /// The names of variables to pass on.
-    pub env: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct HttpSettings {
-    pub is_anthropic: bool,
-    pub is_qwen: bool,
-    /// Whether the API rejects a request that names no model.
-    pub needs_model: bool,
-    pub base_url: String,
-    /// A variable that overrides a preset's URL.
-    pub base_url_env: Option<&'static str>,
-    pub api_key_env: Option<String>,
-}
-
 const BUILT_IN: [&str; 4] = [CLAUDE_CODE, "codex", "gemini", RELAY];
-
-/// A type of HTTP agent, with the defaults of its provider.
-struct Preset {
-    kind: &'static str,
-    base_url: &'static str,
-    /// The variable that overrides the URL.
-    base_url_env: Option<&'static str>,
-    api_key_env: Option<&'static str>,
-}
-
-const PRESETS: [Preset; 8] = [
-    Preset {
-        kind: "anthropic",
-        base_url: "https://api.anthropic.com",
-        base_url_env: Some("ANTHROPIC_BASE_URL"),
-        api_key_env: Some("ANTHROPIC_API_KEY"),
-    },
-    Preset {
-        kind: "openai",
-        base_url: "https://api.openai.com/v1",
-        base_url_env: Some("OPENAI_BASE_URL"),
-        api_key_env: Some("OPENAI_API_KEY"),
-    },
-    Preset {
-        kind: "deepseek",
-        base_url: "https://api.deepseek.com/v1",
-        base_url_env: None,
-        api_key_env: Some("DEEPSEEK_API_KEY"),
-    },
-    Preset {
-        kind: "qwen",
-        base_url: "https://dashscope.aliyuncs.com/compatible-mode/v1",
-        base_url_env: None,
-        api_key_env: Some("DASHSCOPE_API_KEY"),
-    },
-    Preset {
-        kind: "moonshot",
-        base_url: "https://api.moonshot.cn/v1",
-        base_url_env: None,
-        api_key_env: Some("MOONSHOT_API_KEY"),
-    },
-    Preset {
-        kind: "gemini-api",
-        base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
-        base_url_env: None,
-        api_key_env: Some("GEMINI_API_KEY"),
-    },
-    Preset {
-        kind: "llama.cpp",
-        base_url: "http://127.0.0.1:8080/v1",
-        base_url_env: None,
-        api_key_env: None,
-    },
-    Preset {
-        kind: "ollama",
-        base_url: "http://127.0.0.1:11434/v1",
-        base_url_env: None,
-        api_key_env: None,
-    },
-];
 
 /// The agents that need no entry under `agents:`.
 pub fn ready_made() -> impl Iterator<Item = &'static str> {

@@ -1,12 +1,13 @@
 //! The HTTP agent, against a mock on the loopback interface.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufReader, Write};
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
 use crate::env::Env;
+use crate::services::mock;
 
 const KEY: &str = "dummy-key-0123456789";
 const ANSWER: &str = r#"{"classifications": [{"index": 0, "actionable": true}]}"#;
@@ -28,21 +29,8 @@ fn serving(kind: &str, replies: Vec<(&'static str, Value)>) -> (Env, Received) {
     std::thread::spawn(move || {
         for (stream, index) in listener.incoming().zip(0_usize..) {
             let mut stream = BufReader::new(stream.unwrap());
-            let head: Vec<String> = stream
-                .by_ref()
-                .lines()
-                .map(|line| line.unwrap().to_lowercase())
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let length = head
-                .iter()
-                .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
-                .unwrap();
-            let mut body = vec![0; length];
-            stream.read_exact(&mut body).unwrap();
-            log.lock()
-                .unwrap()
-                .push((head.join("\n"), serde_json::from_slice(&body).unwrap()));
+            let request = mock::read(&mut stream);
+            log.lock().unwrap().push((request.head, request.body));
             let (status, body) = &replies[index.min(replies.len() - 1)];
             write!(
                 stream.get_mut(),

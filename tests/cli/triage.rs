@@ -282,7 +282,7 @@ fn labels_from_elsewhere_give_the_agreement() {
     | valid |    2 |     0 |     0 |      0 |
     | wrong |    0 |     2 |     2 |      2 |
 
-    - On whether a comment holds or is wrong, they agree on 6 of 8: 75.0% (40.9% to 92.9%). Kappa is 0.50 (−0.18 to 0.86).
+    - On whether a comment holds or is wrong, they agree on 6 of 8: 75.0% (41 to 93). Kappa is 0.50 (-0.18 to 0.86).
     - Triage calls wrong 4 of the 6 that the rater does, and 0 of the 2 that hold.
 
     Labelled: 8 of 8 triaged comments. A repeat counts as the comment that it repeats. The 95% intervals resample 2 PRs.

@@ -4,11 +4,10 @@ use super::question::{excerpt, quoted};
 use crate::error::counted;
 use crate::model::case::place;
 use crate::model::diff::Diff;
-use crate::model::estimate::Estimate;
 use crate::model::review::Review;
 use crate::model::triage::{Find, Kind, Label, NamedComment, TriageAgreement};
 use crate::view::document::Document;
-use crate::view::plot::{NO_VALUE, Unit};
+use crate::view::figures;
 
 /// One comment for the rater, with the review that it is from.
 pub struct Question<'a> {
@@ -67,11 +66,12 @@ pub fn agreement(found: &TriageAgreement) -> Document {
     let wrong = found.only_triage_holds + found.both_wrong;
     document.list([
         format!(
-            "On whether a comment holds or is wrong, they agree on {} of {}: {}. Kappa is {}.",
+            "On whether a comment holds or is wrong, they agree on {} of {}: {} ({}). Kappa is {}.",
             found.both_hold + found.both_wrong,
             holding + wrong,
-            with_interval(found.agreement, Unit::Percent),
-            with_interval(found.kappa, Unit::Plain(2))
+            figures::percent(found.agreement.value),
+figures::percent_range(found.agreement.interval),
+            figures::estimate(found.kappa, 2)
         ),
         format!(
             "Triage calls wrong {} of the {wrong} that the rater does, and {} of the {holding} that hold.",
@@ -84,19 +84,6 @@ pub fn agreement(found: &TriageAgreement) -> Document {
         counted(found.n_prs, "PR")
     ));
     document
-}
-
-fn with_interval(estimate: Estimate, unit: Unit) -> String {
-    match (estimate.value, estimate.interval) {
-        (None, _) => NO_VALUE.to_owned(),
-        (Some(value), None) => unit.written(value),
-        (Some(value), Some((low, high))) => format!(
-            "{} ({} to {})",
-            unit.written(value),
-            unit.written(low),
-            unit.written(high)
-        ),
-    }
 }
 
 pub fn finds(project: &str, finds: &[Find]) -> String {

@@ -72,7 +72,7 @@ impl Mock {
     }
 }
 
-fn read(stream: &mut BufReader<TcpStream>) -> Received {
+pub fn read(stream: &mut BufReader<TcpStream>) -> Received {
     let head: Vec<String> = stream
         .by_ref()
         .lines()

@@ -3,7 +3,7 @@
 mod answers;
 mod costs;
 mod errors;
-mod mock;
+pub mod mock;
 #[cfg(unix)]
 mod programs;
 

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{CaseSource, Config, ProjectSettings, TriageSample, chosen, tool};
+use super::{CaseSource, Config, ProjectSettings, Settings, TriageSample, chosen, tool};
 use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
@@ -16,6 +16,15 @@ use crate::model::slot::Scope;
 pub(super) struct OwnChoices<'a> {
     pub agent: Option<&'a str>,
     pub model: Option<&'a str>,
+}
+
+/// Makes `thorough` and `lore` the built-in reviewers, in every list of conditions.
+pub(super) fn name_built_ins(settings: &mut Settings) {
+    let projects = settings.projects.values_mut();
+    let own_lists = projects.filter_map(|project| project.conditions.as_mut());
+    for condition in own_lists.flatten().chain(&mut settings.conditions) {
+        condition.take_built_in_meaning();
+    }
 }
 
 impl Config {

@@ -13,6 +13,17 @@ use super::words::parse_from_words;
 
 /// The name of the condition without rules, which the others are compared with.
 pub const GENERIC: &str = "generic";
+/// The name of the control, which is told to be thorough and knows nothing of the project.
+pub const THOROUGH: &str = "thorough";
+/// The name of the condition that chooses among the control's comments by the project's history.
+pub const LORE: &str = "lore";
+
+/// The reviewers that recipe 2 builds in. In recipe 1, their names are those of supplied rule sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuiltIn {
+    Thorough,
+    Lore,
+}
 
 /// Where a reviewer's rules come from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,6 +56,9 @@ pub struct Condition {
     pub first_judge: Judge,
     pub context: Context,
     context_limit: Option<usize>,
+    /// The name in its entry, which the cells of a matrix share.
+    entry_name: String,
+    pub built_in: Option<BuiltIn>,
 }
 
 /// How a reviewer answers.
@@ -102,7 +116,37 @@ impl Condition {
             first_judge: Judge::default(),
             context: Context::default(),
             context_limit: None,
+            entry_name: set_up.to_owned(),
+            built_in: None,
         }
+    }
+
+    /// Makes it the built-in reviewer of its name, unless its entry gave it a prompt or rules of its own.
+    pub fn take_built_in_meaning(&mut self) {
+        let built_in = match self.entry_name.as_str() {
+            THOROUGH => BuiltIn::Thorough,
+            LORE => BuiltIn::Lore,
+            _ => return,
+        };
+        let has_own_rules = match &self.rules {
+            Rules::None => false,
+            Rules::Snapshot(name) => name.name() != self.entry_name,
+            Rules::File(_) => true,
+        };
+        if has_own_rules || self.prompt.is_some() || self.is_imported {
+            return;
+        }
+        self.built_in = Some(built_in);
+        self.rules = Rules::None;
+    }
+
+    pub fn is_control(&self) -> bool {
+        self.built_in == Some(BuiltIn::Thorough)
+    }
+
+    /// Whether its reviewer is given something that was learned from the project's tuning PRs.
+    pub fn is_learned(&self) -> bool {
+        self.built_in == Some(BuiltIn::Lore) || self.snapshot().is_some_and(RuleSetName::is_learned)
     }
 
     /// What a bare name stands for: `generic` has no rules, and any other name has the rule set of that name.

@@ -215,6 +215,7 @@ impl Mapping {
                         prompt: self.prompt.clone(),
                         output: self.output,
                         context_limit: self.context_limit.map(NonZeroUsize::get),
+                        entry_name: self.name.clone().unwrap_or_default(),
                         ..Condition::without_rules(&name)
                     });
                 }

@@ -20,7 +20,7 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     let usual = RuleSetName::usual();
     let configured = workspace.config.snapshots();
     let snapshots = match args.snapshot {
-        Some(snapshot) => vec![snapshot],
+        Some(snapshot) => vec![snapshot.in_recipe(workspace.config.recipe)],
         None if configured.is_empty() || configured.contains(&usual) => vec![usual],
         None => configured,
     };

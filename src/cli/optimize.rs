@@ -77,7 +77,7 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         }
     }
     let goal = Goal::Optimize {
-        extracts: !args.consolidate_only,
+        extracts: !args.consolidate_only && snapshots != [RuleSetName::lore()],
         snapshots,
     };
     derive::run(

@@ -197,6 +197,8 @@ pub struct PromptFile {
 pub struct Optimizer {
     pub batch_size: NonZeroUsize,
     pub snapshot_interval: NonZeroUsize,
+    /// The most that the rules of `lore` may take up.
+    pub max_rule_bytes: NonZeroUsize,
     #[schemars(with = "Option<String>")]
     pub merged_before: Option<Moment>,
     #[schemars(with = "Option<String>")]
@@ -208,6 +210,7 @@ impl Default for Optimizer {
         Self {
             batch_size: const { NonZeroUsize::new(10).unwrap() },
             snapshot_interval: const { NonZeroUsize::new(25).unwrap() },
+            max_rule_bytes: const { NonZeroUsize::new(8_000).unwrap() },
             merged_before: None,
             merged_after: None,
         }

@@ -8,20 +8,19 @@ pub use self::entry::{Written, deserialize_list, deserialize_optional_list};
 use super::context::{self, Context};
 use super::folder_name::check_folder_name;
 use super::judge::{self, Judge};
-use super::rule_set_name::RuleSetName;
+use super::rule_set_name::{LORE, RuleSetName};
 use super::words::parse_from_words;
 
 /// The name of the condition without rules, which the others are compared with.
 pub const GENERIC: &str = "generic";
 /// The name of the control, which is told to be thorough and knows nothing of the project.
 pub const THOROUGH: &str = "thorough";
-/// The name of the condition that chooses among the control's comments by the project's history.
-pub const LORE: &str = "lore";
 
 /// The reviewers that recipe 2 builds in. In recipe 1, their names are those of supplied rule sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuiltIn {
     Thorough,
+    /// It drafts as the control does, and then chooses among the drafts by the project's history.
     Lore,
 }
 
@@ -123,6 +122,9 @@ impl Condition {
 
     /// Makes it the built-in reviewer of its name, unless its entry gave it a prompt or rules of its own.
     pub fn take_built_in_meaning(&mut self) {
+        if self.rules == Rules::File(LORE.into()) {
+            self.rules = Rules::Snapshot(RuleSetName::lore());
+        }
         let built_in = match self.entry_name.as_str() {
             THOROUGH => BuiltIn::Thorough,
             LORE => BuiltIn::Lore,
@@ -137,7 +139,15 @@ impl Condition {
             return;
         }
         self.built_in = Some(built_in);
-        self.rules = Rules::None;
+        self.rules = match built_in {
+            BuiltIn::Thorough => Rules::None,
+            BuiltIn::Lore => Rules::Snapshot(RuleSetName::lore()),
+        };
+    }
+
+    /// Whether each of its reviews takes a second call, which chooses among the comments of the first.
+    pub fn chooses(&self) -> bool {
+        self.built_in == Some(BuiltIn::Lore)
     }
 
     pub fn is_control(&self) -> bool {
@@ -146,7 +156,7 @@ impl Condition {
 
     /// Whether its reviewer is given something that was learned from the project's tuning PRs.
     pub fn is_learned(&self) -> bool {
-        self.built_in == Some(BuiltIn::Lore) || self.snapshot().is_some_and(RuleSetName::is_learned)
+        self.snapshot().is_some_and(RuleSetName::is_learned)
     }
 
     /// What a bare name stands for: `generic` has no rules, and any other name has the rule set of that name.

@@ -108,13 +108,25 @@ impl<'a> Diff<'a> {
         numbered(&self.lines)
     }
 
+    /// One line of a new file, without its sign, if the diff shows it.
+    pub fn line(&self, path: &str, number: u64) -> Option<&str> {
+        self.lines[self.position(path, number)?].text.get(1..)
+    }
+
+    fn position(&self, path: &str, number: u64) -> Option<usize> {
+        self.lines
+            .iter()
+            .position(|line| line.number == Some(number) && self.is_in(path, line))
+    }
+
+    fn is_in(&self, path: &str, line: &Line) -> bool {
+        line.file.is_some_and(|file| self.files[file] == path)
+    }
+
     /// The numbered lines around one line of a new file, if the diff shows it.
     pub fn excerpt(&self, path: &str, number: u64) -> Option<String> {
-        let is_in_path = |line: &Line| line.file.is_some_and(|file| self.files[file] == path);
-        let index = self
-            .lines
-            .iter()
-            .position(|line| line.number == Some(number) && is_in_path(line))?;
+        let is_in_path = |line: &Line| self.is_in(path, line);
+        let index = self.position(path, number)?;
         let before = self.lines[..index]
             .iter()
             .rev()

@@ -17,6 +17,7 @@ pub struct Funnel {
     pub merged_after_test_until: usize,
     pub threads: FilterStats,
     pub tuning_prs: usize,
+    pub tuning_threads: usize,
     pub test_prs: usize,
     /// Merged before the pinned cutoff, and collected after it was pinned.
     pub unused_prs: usize,

@@ -29,6 +29,7 @@ pub mod localization;
 pub mod metadata;
 pub mod miss_reason;
 pub mod plan;
+pub mod precedent;
 pub mod profile;
 pub mod pull_request;
 pub mod recipe;

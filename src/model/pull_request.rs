@@ -167,8 +167,18 @@ pub struct Thread {
     pub actionable: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub actionability_reasoning: Option<String>,
+    /// Set if its opening only points to another comment, as "same as above" does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeated>,
     #[serde(flatten)]
     pub other: Map<String, Value>,
+}
+
+/// The comment that another one means.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Repeated {
+    pub place: String,
+    pub body: String,
 }
 
 impl Thread {
@@ -257,5 +267,8 @@ pub struct FilterStats {
     pub stage1_filtered_non_substantive: usize,
     pub stage1_filtered_empty: usize,
     pub stage3_filtered_non_actionable: usize,
+    /// They point to a comment that is not there. Recipe 1 does not look for them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage3_filtered_without_context: Option<usize>,
     pub stage3_cost_usd: Option<f64>,
 }

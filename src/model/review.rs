@@ -14,7 +14,7 @@ const NO_FILE: &str = "(general)";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AiComment {
-    /// Inline comments are numbered first, then general ones. Reviews from elsewhere may differ.
+    /// Its place in the answer. In an answer with two lists, the inline comments come first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub index: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -26,6 +26,9 @@ pub struct AiComment {
     pub dimension: Option<String>,
     pub importance: Option<String>,
     pub comment: String,
+    /// The ids of the rules and precedents behind it. No judge is shown them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub based_on: Vec<String>,
 }
 
 /// Makes the comments' paths start at the top of the repository, which has at least `known_files`.
@@ -113,6 +116,13 @@ impl Review {
         let all = self.inline_comments.iter().chain(&self.general_comments);
         all.enumerate()
             .map(|(position, comment)| (comment.index.unwrap_or(position), comment))
+    }
+
+    /// Every comment, in the order of those numbers.
+    pub fn in_order(&self) -> Vec<&AiComment> {
+        let mut comments: Vec<_> = self.comments().collect();
+        comments.sort_by_key(|(index, _)| *index);
+        comments.into_iter().map(|(_, comment)| comment).collect()
     }
 
     pub fn has_comment(&self, index: usize) -> bool {

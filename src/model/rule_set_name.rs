@@ -1,7 +1,10 @@
 //! The name of a rule set, which also says whether the rules are learned here or supplied.
 
 use super::folder_name::check_folder_name;
+use super::recipe::Recipe;
 
+/// The name of the few rules that are distilled from all past comments, and of the condition that has them.
+pub const LORE: &str = "lore";
 const LEARNED_PREFIX: &str = "tuned_";
 
 /// How many tuning PRs a rule set is learned from.
@@ -11,7 +14,7 @@ pub enum Volume {
     All,
 }
 
-/// `tuned_100` and `tuned_all` are learned from the tuning PRs. Any other name stands for rules that someone supplied.
+/// `tuned_100`, `tuned_all` and, from recipe 2 on, `lore` are learned from the tuning PRs. Any other name stands for rules that someone supplied.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleSetName {
     name: String,
@@ -28,6 +31,31 @@ impl RuleSetName {
             name,
             volume: Some(volume),
         }
+    }
+
+    pub fn lore() -> Self {
+        Self {
+            name: LORE.to_owned(),
+            volume: Some(Volume::All),
+        }
+    }
+
+    /// What its name means in a recipe. In recipe 1, `lore` is a supplied rule set like any other.
+    pub fn in_recipe(self, recipe: Recipe) -> Self {
+        if self.name == LORE && recipe != Recipe::One {
+            Self::lore()
+        } else {
+            self
+        }
+    }
+
+    pub fn is_lore(&self) -> bool {
+        self.name == LORE && self.is_learned()
+    }
+
+    /// Whether it is consolidated from candidate rules, which take a call for each tuning PR.
+    pub fn needs_extraction(&self) -> bool {
+        self.is_learned() && !self.is_lore()
     }
 
     /// The rule set that commands mean when none is named.

@@ -8,13 +8,40 @@ use serde_json::{Map, Value};
 
 use super::taxonomy::{self, DIMENSIONS};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Rule {
     #[serde(skip)]
     pub dimension: &'static str,
     pub text: String,
     /// The PRs whose comments it was learned from.
     pub source_prs: BTreeSet<u64>,
+    #[serde(flatten)]
+    pub distilled: Distilled,
+}
+
+/// What a rule of `lore` has, and other rules lack.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Distilled {
+    /// Such as `R12`. A rule keeps it when it is reworded, and no other rule ever gets it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    /// Patterns for the files that it applies to. Without any, it applies to all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+    /// The ids of the past comments that ask for it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub precedents: Vec<String>,
+}
+
+impl Rule {
+    /// Its text, and where it applies.
+    pub fn instruction(&self) -> String {
+        match self.distilled.paths.as_slice() {
+            [] => self.text.clone(),
+            paths => format!("{} (Only in `{}`.)", self.text, paths.join("`, `")),
+        }
+    }
 }
 
 /// Rules in the order of their dimensions. Stored as an object with one array for each dimension.
@@ -27,21 +54,15 @@ pub struct RuleSet {
 impl RuleSet {
     /// Puts each rule on one line, drops blanks, and merges exact repeats within a dimension.
     pub fn new(rules: impl IntoIterator<Item = Rule>) -> Self {
-        let mut kept: indexmap::IndexMap<(&str, String), BTreeSet<u64>> = indexmap::IndexMap::new();
-        for rule in rules {
-            kept.entry((rule.dimension, one_line(&rule.text)))
-                .or_default()
-                .extend(rule.source_prs);
+        let mut kept = indexmap::IndexMap::new();
+        for mut rule in rules {
+            rule.text = one_line(&rule.text);
+            let key = (rule.dimension, rule.text.clone(), rule.distilled.id.clone());
+            let source_prs = rule.source_prs.clone();
+            kept.entry(key).or_insert(rule).source_prs.extend(source_prs);
         }
-        let mut rules: Vec<Rule> = kept
-            .into_iter()
-            .filter(|((_, text), _)| !text.is_empty())
-            .map(|((dimension, text), source_prs)| Rule {
-                dimension,
-                text,
-                source_prs,
-            })
-            .collect();
+        let mut rules: Vec<Rule> = kept.into_values().collect();
+        rules.retain(|rule| !rule.text.is_empty());
         rules.sort_by_key(|rule| {
             DIMENSIONS
                 .iter()
@@ -65,7 +86,7 @@ impl RuleSet {
         let mut lines = Vec::new();
         for group in self.rules.chunk_by(|a, b| a.dimension == b.dimension) {
             lines.push(format!("- **{}**", group[0].dimension));
-            lines.extend(group.iter().map(|rule| format!("  - {}", rule.text)));
+            lines.extend(group.iter().map(|rule| format!("  - {}", rule.instruction())));
         }
         if lines.is_empty() {
             "(none)".to_owned()
@@ -107,7 +128,7 @@ impl RuleSet {
                 rules.push(Rule {
                     dimension,
                     text: text.to_owned(),
-                    source_prs: BTreeSet::new(),
+                    ..Rule::default()
                 });
             } else if let Some(wrapped) = rules.last_mut() {
                 // Any other line continues the rule above it.
@@ -138,6 +159,8 @@ pub enum RuleEntry {
         #[serde(default)]
         source_prs: BTreeSet<u64>,
         from: Option<Vec<String>>,
+        #[serde(flatten)]
+        other: Map<String, Value>,
     },
 }
 
@@ -175,17 +198,22 @@ impl TryFrom<Map<String, Value>> for RuleSet {
         }
         let mut rules = Vec::new();
         for (dimension, entry) in RuleEntry::by_dimension(&object)? {
-            let (text, source_prs) = match entry {
-                RuleEntry::Text(text) => (text, BTreeSet::new()),
-                RuleEntry::Object {
-                    text, source_prs, ..
-                } => (text, source_prs),
-            };
-            rules.push(Rule {
+            let mut rule = Rule {
                 dimension,
-                text,
-                source_prs,
-            });
+                text: entry.text().to_owned(),
+                ..Rule::default()
+            };
+            if let RuleEntry::Object {
+                source_prs, other, ..
+            } = entry
+            {
+                rule.source_prs = source_prs;
+                // A supplied rule set may use these names for something else.
+                if other.contains_key("precedents") {
+                    rule.distilled = Distilled::deserialize(other).map_err(|error| error.to_string())?;
+                }
+            }
+            rules.push(rule);
         }
         Ok(Self::new(rules))
     }

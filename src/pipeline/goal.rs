@@ -119,7 +119,7 @@ impl Goal {
             Goal::Label,
             Goal::Split { moves_pin: false },
             Goal::Optimize {
-                extracts: !learned.is_empty(),
+                extracts: learned.iter().any(RuleSetName::needs_extraction),
                 snapshots: learned,
             },
             Goal::Categorize(categorized),

@@ -7,15 +7,16 @@ use crate::backend::estimate::{Basis, Estimator};
 use crate::config::CaseSource;
 use crate::error::Result;
 use crate::metrics::power;
+use crate::model::condition::Condition;
 use crate::model::judge::Calls;
 use crate::model::plan::{Plan, PlannedCall, PlannedStage, Power};
 use crate::model::role::Role;
-use crate::model::rule_set_name::{RuleSetName, Volume};
+use crate::model::rule_set_name::{LORE, RuleSetName, Volume};
 use crate::model::shard::Shard;
 use crate::model::slot::{Scope, Slot};
 use crate::score::comparisons;
 use crate::stage::{self, Miss, Project};
-use crate::tune::funnel;
+use crate::tune::{distill, funnel};
 use crate::workspace::layout::{self, Unit};
 
 pub fn make(
@@ -164,6 +165,7 @@ fn expected_power(derivation: &Derivation, goal: &Goal) -> Option<Power> {
 struct Sizes {
     prs: usize,
     tuning_prs: usize,
+    tuning_threads: usize,
     cases: usize,
 }
 
@@ -173,6 +175,7 @@ impl Sizes {
             Ok(counts) => Self {
                 prs: counts.prs,
                 tuning_prs: counts.tuning_prs,
+                tuning_threads: counts.tuning_threads,
                 cases: counts.testable_revisions,
             },
             Err(_) => Self::default(),
@@ -208,6 +211,9 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
         .get(&unit.name)
         .map_or(0, |slots| slots.len());
     let expected = match scope.role {
+        Role::Consolidate if scope.condition.as_deref() == Some(LORE) => {
+            sizes.tuning_threads.div_ceil(distill::BATCH_SIZE)
+        }
         Role::Consolidate => {
             let volume = scope
                 .condition
@@ -226,6 +232,9 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
             sample.map_or(0, |sample| sizes.cases.min(sample.cases.get()))
         }
         Role::Triage => asked,
+        Role::Review if project.config().reviewer(scope).is_some_and(Condition::chooses) => {
+            expected_lore_calls(project, scope, asked, sizes.cases)
+        }
         // The other stages ask all that they ask at once.
         _ if asked > 0 => asked,
         Role::Filter | Role::Label => sizes.prs,
@@ -235,6 +244,21 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
         Role::Rate | Role::Rerank | Role::Describe => 0,
     };
     expected.saturating_sub(asked)
+}
+
+/// Two calls for each case. Until the first are known, those that the control pays for are not counted.
+fn expected_lore_calls(project: &Project, scope: &Scope, asked: usize, cases: usize) -> usize {
+    let config = project.config();
+    let first_request = |scope: &Scope| project.asker.blank_request(scope).ok();
+    let is_shared = config.conditions.iter().any(|other| {
+        other.is_control()
+            && first_request(&Scope::within(Role::Review, other.name())) == first_request(scope)
+    });
+    if asked == 0 && is_shared {
+        cases
+    } else {
+        2 * cases
+    }
 }
 
 /// How many calls a judge makes in all, when `asked` of them are known already.

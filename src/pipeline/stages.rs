@@ -73,7 +73,8 @@ async fn verdicts(project: &Project<'_>, conditions: &[Condition]) -> Result<(),
             learned.push(snapshot.clone());
         }
     }
-    optimize(project, !learned.is_empty(), &learned).await?;
+    let extracts = learned.iter().any(RuleSetName::needs_extraction);
+    optimize(project, extracts, &learned).await?;
     let cases = review::cases::cases(project)?;
     each(conditions, |condition| {
         review_and_judge(project, &cases, condition)
@@ -96,19 +97,21 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
         );
     }
     let snapshots = project.config().snapshots();
+    let (consolidated, distilled): (Vec<_>, Vec<_>) = snapshots
+        .iter()
+        .cloned()
+        .partition(|snapshot| !snapshot.is_lore());
     let untuned = reviewing_with(project, None);
-    // A condition that needs no learned rules does not wait for them.
+    let with_rules = |snapshots| each(snapshots, |snapshot| learn_and_review(project, &cases, snapshot));
+    // A condition waits only for the rules that it needs.
     both(
         each(&untuned, |condition| {
             review_and_judge(project, &cases, condition)
         }),
-        async {
-            extract_if_needed(project, &snapshots).await?;
-            each(&snapshots, |snapshot| {
-                learn_and_review(project, &cases, snapshot)
-            })
-            .await
-        },
+        both(with_rules(&distilled), async {
+            extract_if_needed(project, &consolidated).await?;
+            with_rules(&consolidated).await
+        }),
     )
     .await?;
     remove_unconfigured(project)?;
@@ -134,7 +137,7 @@ async fn extract_if_needed(project: &Project<'_>, snapshots: &[RuleSetName]) -> 
         return categorize::derive(project, &snapshot).await;
     }
     for snapshot in snapshots {
-        if is_learned_here(project, snapshot)? {
+        if snapshot.needs_extraction() && is_learned_here(project, snapshot)? {
             return extract::derive(project).await;
         }
     }

@@ -84,6 +84,11 @@ const BUILT_IN: &[BuiltIn] = built_in![
     "reviewer_context" => "reviewer_context.md",
     "triage" => "triage.md",
     "triage_user" => "triage_user.md",
+    "reviewer_thorough" => "reviewer_thorough.md",
+    "distill" => "distill.md",
+    "distill_user" => "distill_user.md",
+    "choose" => "choose.md",
+    "choose_user" => "choose_user.md",
 ];
 
 /// Each file of `prompts/`, with its text in a recipe.

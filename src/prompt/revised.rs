@@ -17,6 +17,16 @@ struct Revision {
 
 /// A recipe has the text in `prompts/` for each prompt that it does not list here.
 const REVISIONS: &[Revision] = &[
+    Revision {
+        recipe: Recipe::Two,
+        name: "filter_actionability_user",
+        text: include_str!("recipe_2/filter_actionability_user.md"),
+    },
+    Revision {
+        recipe: Recipe::Two,
+        name: "reviewer_user",
+        text: include_str!("recipe_2/reviewer_user.md"),
+    },
     #[cfg(test)]
     Revision {
         recipe: Recipe::Test,

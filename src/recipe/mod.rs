@@ -22,6 +22,8 @@
 //! | What a tool is given, and how its findings are read, sorted and narrowed | `review/by_tool.rs`, `git/two_commits.rs`, `source/reviews/`, `model/finding_scope.rs` |
 //! | The filter's rules | `tune/screen.rs` |
 //! | The split, and the order and batches in which rules are learned | `tune/partition.rs`, `tune/split.rs`, `tune/consolidate.rs` |
+//! | What a precedent holds, and which rules of `lore` are kept | `tune/past_threads.rs`, `tune/distill.rs` |
+//! | Which precedents a review is shown | `review/lore.rs`, `retrieval/precedents.rs` |
 //! | How cases are built | `review/cases.rs`, `stage/history.rs` |
 //! | Which files are left out of a diff | `model/generated.rs`, `git/attributes.rs` |
 //! | The context builder | `review/context/` |
@@ -35,6 +37,7 @@
 pub mod categorize;
 pub mod consolidate;
 pub mod describe;
+pub mod distill;
 pub mod extract;
 pub mod filter;
 pub mod itemize;
@@ -45,6 +48,7 @@ pub mod review;
 pub mod rubric;
 pub mod same_concern;
 pub mod same_issue;
+mod shown;
 pub mod triage;
 pub mod verdicts;
 
@@ -56,6 +60,7 @@ use crate::model::judge::{Judge, Method};
 use crate::model::pull_request::Sha;
 pub use crate::model::recipe::Recipe;
 use crate::model::role::Role;
+use crate::model::rule_set_name::LORE;
 use crate::model::slot::Scope;
 use crate::prompt::Templates;
 
@@ -96,19 +101,35 @@ pub fn templates(config: &Config, scope: &Scope) -> Templates {
         Role::Filter => filter::Filter::templates(recipe),
         Role::Label => label::Label::templates(recipe),
         Role::Extract => extract::Extract::templates(recipe),
+        Role::Consolidate if scope.condition.as_deref() == Some(LORE) => {
+            distill::Distill::templates(recipe)
+        }
         Role::Consolidate => consolidate::Consolidate::templates(recipe),
         Role::Categorize => categorize::Categorize::templates(recipe),
-        Role::Review => match config.review_output(scope) {
-            Output::Json => review::JsonReview::templates(recipe),
-            Output::Markdown => review::MarkdownReview::templates(recipe),
-            Output::Defects => review::DefectsReview::templates(recipe),
-        },
+        Role::Review => review_templates(config, scope),
         Role::Itemize => itemize::Itemize::templates(recipe),
         Role::Judge | Role::Rate => judge_templates(config, scope),
         Role::Triage => triage::Triage::templates(recipe),
         Role::Rerank => rerank::Rerank::templates(recipe),
         Role::Describe => describe::Describe::templates(recipe),
     }
+}
+
+/// Those of the call that finds the comments, if a second one chooses among them.
+fn review_templates(config: &Config, scope: &Scope) -> Templates {
+    let recipe = config.recipe;
+    let mut templates = match config.review_output(scope) {
+        Output::Json => review::JsonReview::templates(recipe),
+        Output::Markdown => review::MarkdownReview::templates(recipe),
+        Output::Defects => review::DefectsReview::templates(recipe),
+    };
+    if config
+        .reviewer(scope)
+        .is_some_and(|condition| condition.built_in.is_some())
+    {
+        templates.system = review::THOROUGH_PROMPT;
+    }
+    templates
 }
 
 /// A rater must give verdicts. If its judge asks no model for them, it asks the same-issue question.

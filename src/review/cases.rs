@@ -145,9 +145,17 @@ fn references(project: &Project, pr: &PullRequest, head: &Sha) -> Vec<ReferenceC
         .iter()
         .filter(|thread| thread.head() == Some(head));
     threads
-        .filter_map(|thread| Some((thread.is_resolved, thread.opening()?)))
-        .map(|(is_resolved, comment)| ReferenceComment {
-            body: comment.body.clone(),
+        .filter_map(|thread| Some((thread, thread.opening()?)))
+        .map(|(thread, comment)| ReferenceComment {
+            body: match &thread.repeats {
+                Some(meant) => format!(
+                    "{}\n\n[This refers to the comment at {}, which says:]\n{}",
+                    comment.body.trim(),
+                    meant.place,
+                    meant.body
+                ),
+                None => comment.body.clone(),
+            },
             author: comment.author.clone(),
             author_kind: if comment.is_by_bot(&project.config().filter.bot_usernames) {
                 AuthorKind::Bot
@@ -156,7 +164,7 @@ fn references(project: &Project, pr: &PullRequest, head: &Sha) -> Vec<ReferenceC
             },
             file_path: comment.file_path.clone(),
             line_number: comment.line_number,
-            is_resolved,
+            is_resolved: thread.is_resolved,
             category: label(&comment.category),
             dimension: label(&comment.dimension),
             severity: None,

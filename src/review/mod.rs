@@ -5,6 +5,7 @@ pub mod cases;
 pub mod context;
 pub mod given_diffs;
 pub mod itemize;
+mod lore;
 pub mod promoted;
 pub mod reviewer;
 pub mod saved_context;
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 
 use self::cases::Cases;
 use self::context::Preface;
+use self::lore::Lore;
 use crate::error::{Error, Result};
 use crate::model::case::{Case, Change};
 use crate::model::condition::{self, Condition};
@@ -64,12 +66,20 @@ pub async fn derive(
     }
     let briefing = reviewer::briefing(project, condition)?;
     let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);
+    let lore = if condition.chooses() {
+        Lore::load(project)?
+    } else {
+        None
+    };
     let limit = condition.context_limit();
     let prefaces =
         context::prefaces_without_blocking(project, cases, condition.context, limit).await?;
     let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
     let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
-        let answered = review(project, scope, system_prompt, case, change, &preface.text).await?;
+        let mut answered = review(project, scope, system_prompt, case, change, &preface.text).await?;
+        if let Some(lore) = &lore {
+            answered = lore.choose(project, scope, case, change, answered).await?;
+        }
         if let Some(review) = answered.valid() {
             on_review(case, change, review).await;
         }

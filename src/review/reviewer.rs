@@ -8,6 +8,8 @@ use crate::model::condition::{Condition, Output, Rules};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
 use crate::prompt;
+use crate::recipe::Question;
+use crate::recipe::review::choose::Choose;
 use crate::stage::{Project, Snapshot};
 use crate::workspace::text;
 
@@ -30,8 +32,9 @@ pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Brief
     }
     let base = base_prompt(project, condition)?;
     let system_prompt = match &rules {
-        Some(rules) => prompts.with_rules(&base, rules)?,
-        None => base,
+        // One that chooses gets its rules in the second call, so its first is the control's.
+        Some(rules) if !condition.chooses() => prompts.with_rules(&base, rules)?,
+        _ => base,
     };
     Ok(Some(Briefing {
         system_prompt,
@@ -117,6 +120,9 @@ pub fn wording_hash(project: &Project, condition: &Condition) -> Result<String> 
     }
     if condition.context.has_files() || condition.output == Output::Defects {
         wording.push(prompts.text(prompt::CONTEXT)?);
+    }
+    if condition.chooses() {
+        wording.extend(prompts.wording(Choose::templates(project.config().recipe))?);
     }
     Ok(hash_json(&wording))
 }

@@ -165,7 +165,7 @@ impl Project<'_> {
         if !self.has_tuning_stages() {
             return Ok(());
         }
-        let extractions = if rule_set.is_learned() {
+        let extractions = if rule_set.needs_extraction() {
             self.files.list(layout::EXTRACTION)?
         } else {
             Default::default()

@@ -44,6 +44,9 @@ struct Batch<'a> {
 }
 
 pub async fn derive(project: &Project<'_>, rule_set: &RuleSetName) -> Result<(), Halt> {
+    if rule_set.is_lore() {
+        return super::distill::derive(project).await;
+    }
     let mut unit = Unit::consolidation(rule_set);
     if project.keeps(&unit)? {
         return Ok(());

@@ -37,11 +37,7 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     let optimizer = &project.config().optimizer;
     let after = optimizer.merged_after.as_ref();
     let before = optimizer.merged_before.as_ref();
-    let mut prs = split::tuning_prs(project)?;
-    prs.retain(|pr| {
-        (pr.failure.is_some() || !pr.review_threads.is_empty())
-            && is_merged_within(pr, after, before)
-    });
+    let mut prs = split::prs_to_learn_from(project)?;
     if project.is_trial() {
         prs.truncate(TRIAL_PRS);
     }
@@ -95,13 +91,6 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         .with(entries::PR_COUNT, prs.len());
     project.finish(unit, output, &metadata);
     Ok(())
-}
-
-/// Both ends are inclusive. If either is set, a PR without a merge date is left out.
-fn is_merged_within(pr: &PullRequest, after: Option<&Moment>, before: Option<&Moment>) -> bool {
-    let merged = pr.merged_at.as_ref().map(Moment::instant);
-    after.is_none_or(|after| merged.is_some_and(|merged| merged >= after.instant()))
-        && before.is_none_or(|before| merged.is_some_and(|merged| merged <= before.end()))
 }
 
 async fn extract(

@@ -4,13 +4,14 @@ use serde_json::json;
 
 use super::screen::{self, Removal};
 use crate::config::FilterSettings;
-use crate::error::Result;
+use crate::error::{Result, counted};
+use crate::model::case::place;
 use crate::model::metadata::entries;
-use crate::model::pull_request::{FilterStats, PullRequest, RemovedThread};
+use crate::model::pull_request::{FilterStats, PullRequest, RemovedThread, Repeated};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
 use crate::model::spend;
-use crate::recipe::filter::{Classification, Filter};
+use crate::recipe::filter::{Classification, Concern, Filter};
 use crate::stage::{Answered, Halt, Project, Tally};
 use crate::workspace::files::Output;
 use crate::workspace::layout::{self, Unit};
@@ -47,6 +48,12 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         (layout::pull_request(layout::FILTERED, pr.number), pr)
     });
     let stats = summed(&prs, spend::total_cost(&tally.ledger));
+    if let Some(count) = stats.stage3_filtered_without_context {
+        project.warn(format!(
+            "filter leaves out {} whose point is in a comment that is not there, such as \"same as above\"",
+            counted(count, "thread")
+        ));
+    }
     let metadata = project
         .metadata("filter", &Scope::for_role(Role::Filter), tally)?
         .with(entries::PR_COUNT, prs.len())
@@ -126,23 +133,33 @@ async fn classify(
 
 fn keep_actionable(pr: &mut PullRequest, classifications: Vec<Classification>) {
     let threads = std::mem::take(&mut pr.review_threads);
-    for (mut thread, classification) in threads.into_iter().zip(classifications) {
+    let stats = pr.filter_stats.get_or_insert_default();
+    for (thread, classification) in threads.iter().zip(classifications) {
+        let mut thread = thread.clone();
         thread.actionable = Some(classification.actionable);
         thread.actionability_reasoning = Some(classification.reasoning);
-        if classification.actionable {
-            pr.review_threads.push(thread);
-        } else {
-            pr.filter_stats
-                .get_or_insert_default()
-                .stage3_filtered_non_actionable += 1;
-            let removal_reason = "stage3_non_actionable".to_owned();
-            pr.removed_threads
-                .get_or_insert_default()
-                .push(RemovedThread {
-                    thread,
-                    removal_reason,
-                });
+        if let Concern::In(index) = classification.concern {
+            thread.repeats = threads[index].opening().map(|meant| Repeated {
+                place: place(meant.file_path.as_deref(), meant.line_number),
+                body: meant.body.trim().to_owned(),
+            });
         }
+        let removal_reason = if classification.concern == Concern::Unknown {
+            *stats.stage3_filtered_without_context.get_or_insert(0) += 1;
+            "stage3_without_context"
+        } else if !classification.actionable {
+            stats.stage3_filtered_non_actionable += 1;
+            "stage3_non_actionable"
+        } else {
+            pr.review_threads.push(thread);
+            continue;
+        };
+        pr.removed_threads
+            .get_or_insert_default()
+            .push(RemovedThread {
+                thread,
+                removal_reason: removal_reason.to_owned(),
+            });
     }
 }
 
@@ -162,6 +179,10 @@ pub(super) fn summed(prs: &[PullRequest], cost: Option<f64>) -> FilterStats {
         stage1_filtered_non_substantive: sum(|stats| stats.stage1_filtered_non_substantive),
         stage1_filtered_empty: sum(|stats| stats.stage1_filtered_empty),
         stage3_filtered_non_actionable: sum(|stats| stats.stage3_filtered_non_actionable),
+        stage3_filtered_without_context: prs
+            .iter()
+            .filter_map(|pr| pr.filter_stats.as_ref()?.stage3_filtered_without_context)
+            .reduce(|sum, count| sum + count),
         stage3_cost_usd: cost,
     }
 }

@@ -2,10 +2,12 @@
 
 pub mod categorize;
 pub mod consolidate;
+pub mod distill;
 pub mod extract;
 pub mod filter;
 pub mod funnel;
 pub mod label;
+mod past_threads;
 pub mod partition;
 mod screen;
 pub mod split;

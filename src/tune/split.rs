@@ -233,8 +233,28 @@ pub(super) fn tuning_numbers(project: &Project) -> Result<Vec<u64>> {
     }
 }
 
+/// The tuning PRs within the optimizer's dates that have a thread, or whose threads could not be read.
+pub(super) fn prs_to_learn_from(project: &Project) -> Result<Vec<PullRequest>> {
+    let optimizer = &project.config().optimizer;
+    let after = optimizer.merged_after.as_ref();
+    let before = optimizer.merged_before.as_ref();
+    let mut prs = tuning_prs(project)?;
+    prs.retain(|pr| {
+        (pr.failure.is_some() || !pr.review_threads.is_empty())
+            && is_merged_within(pr, after, before)
+    });
+    Ok(prs)
+}
+
+/// Both ends are inclusive. If either is set, a PR without a merge date is left out.
+fn is_merged_within(pr: &PullRequest, after: Option<&Moment>, before: Option<&Moment>) -> bool {
+    let merged = pr.merged_at.as_ref().map(Moment::instant);
+    after.is_none_or(|after| merged.is_some_and(|merged| merged >= after.instant()))
+        && before.is_none_or(|before| merged.is_some_and(|merged| merged <= before.end()))
+}
+
 /// All that tuning may see, oldest first.
-pub(super) fn tuning_prs(project: &Project) -> Result<Vec<PullRequest>> {
+fn tuning_prs(project: &Project) -> Result<Vec<PullRequest>> {
     let mut prs = tuning_numbers(project)?
         .into_iter()
         .map(|number| project.labeled(number))

@@ -43,6 +43,8 @@ pub const OPTIMIZATION: &str = "5_optimization";
 pub const EXTRACTION: &str = "5_optimization/extraction";
 const SNAPSHOTS: &str = "5_optimization/snapshots";
 pub const FULL_PASS: &str = "5_optimization/snapshots/full_pass";
+/// It belongs to the unit that learns the rules of `lore`.
+pub const PRECEDENTS: &str = "5_optimization/consolidation_lore/precedents.json";
 pub const REVIEWS: &str = "6_reviews";
 pub const ISSUES: &str = "6_issues";
 pub const JUDGMENTS: &str = "7_judgments";

@@ -147,6 +147,7 @@ fn changed(
             dimension,
             text: entry.text().to_owned(),
             source_prs,
+            ..Rule::default()
         });
     }
     let dropped =
@@ -169,6 +170,7 @@ fn changed(
             dimension,
             text: input.text.to_owned(),
             source_prs: input.source_prs.clone(),
+            ..Rule::default()
         });
     }
     rules.extend(made);
@@ -208,6 +210,7 @@ fn whole_set(recipe: Recipe, entries: &[(&'static str, RuleEntry)], inputs: &[In
         dimension,
         text,
         source_prs,
+        ..Rule::default()
     }))
 }
 

@@ -1,5 +1,6 @@
 //! What is wrong with this change? There is a question for each form that the review can take.
 
+pub mod choose;
 pub mod reply;
 
 use serde::Serialize;
@@ -12,6 +13,9 @@ use crate::model::role::Role;
 use crate::model::taxonomy::{DIMENSIONS, Dimension};
 use crate::prompt::{self, Templates, description, templates};
 use crate::workspace::text;
+
+/// The control's system prompt, which takes the place of the one that a question names.
+pub const THOROUGH_PROMPT: &str = templates!("reviewer_thorough", "reviewer_user").system;
 
 const DESCRIPTION_LIMIT: usize = 3_000;
 

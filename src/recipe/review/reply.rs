@@ -12,6 +12,8 @@ use crate::prompt::answer;
 use crate::workspace::text;
 
 pub const LISTS: [&str; 2] = ["inline_comments", "general_comments"];
+/// Recipe 2 asks for one list, in order of worth. It also reads the two lists, which a user's template may ask for.
+const RANKED_OR_LISTS: [&str; 3] = ["comments", LISTS[0], LISTS[1]];
 
 #[derive(Deserialize)]
 struct Answer {
@@ -22,7 +24,7 @@ struct Answer {
 }
 
 #[derive(Deserialize)]
-struct Entry {
+pub(super) struct Entry {
     file_path: Option<String>,
     #[serde(default)]
     line_number: Value,
@@ -59,7 +61,13 @@ pub fn read_defects(recipe: Recipe, reply: &str, diff: &str) -> Result<Review, S
 
 /// Reads a review of `diff`, and numbers its comments itself. Two empty lists are a valid review.
 pub fn read_json(recipe: Recipe, reply: &str, diff: &str) -> Result<Review, String> {
-    let answer: Answer = answer::parse(reply, &LISTS)?;
+    let answer: Answer = match recipe {
+        Recipe::One => answer::parse(reply, &LISTS)?,
+        _ => answer::parse(reply, &RANKED_OR_LISTS)?,
+    };
+    if recipe != Recipe::One && answer.other.get("comments").is_some_and(Value::is_array) {
+        return read_ranked(recipe, answer, diff);
+    }
     let has_both = answer.inline_comments.is_some() && answer.general_comments.is_some();
     let inline = answer.inline_comments.unwrap_or_default();
     let general = answer.general_comments.unwrap_or_default();
@@ -85,6 +93,33 @@ pub fn read_json(recipe: Recipe, reply: &str, diff: &str) -> Result<Review, Stri
         review::locate(&mut review.inline_comments, &Diff::parse(diff).into_files());
     }
     Ok(review)
+}
+
+fn read_ranked(recipe: Recipe, answer: Answer, diff: &str) -> Result<Review, String> {
+    let lists = [&answer.inline_comments, &answer.general_comments];
+    if lists.into_iter().flatten().any(|list| !list.is_empty()) {
+        return Err("it has comments outside its list of `comments`".to_owned());
+    }
+    let entries: Vec<Entry> = serde_path_to_error::deserialize(&answer.other["comments"])
+        .map_err(|error| format!("comments{error}"))?;
+    let mut comments = Vec::new();
+    for (index, entry) in entries.into_iter().enumerate() {
+        comments.push(ranked_comment(recipe, index, entry)?);
+    }
+    review::locate(&mut comments, &Diff::parse(diff).into_files());
+    Ok(Review::from_comments(&comments))
+}
+
+/// In the one list, a comment that names no file is a general one.
+pub(super) fn ranked_comment(
+    recipe: Recipe,
+    index: usize,
+    entry: Entry,
+) -> Result<AiComment, String> {
+    match &entry.file_path {
+        Some(path) if !path.trim().is_empty() => inline_comment(recipe, index, entry),
+        _ => general_comment(index, entry),
+    }
 }
 
 fn inline_comment(recipe: Recipe, index: usize, entry: Entry) -> Result<AiComment, String> {
@@ -118,6 +153,7 @@ fn general_comment(index: usize, entry: Entry) -> Result<AiComment, String> {
             .importance
             .map(|importance| importance.trim().to_lowercase()),
         comment: entry.comment,
+        based_on: Vec::new(),
     })
 }
 
@@ -181,6 +217,26 @@ mod tests {
                 [{"index": 1, "dimension": null, "importance": null, "comment": "No test."}],
             ])
         );
+    }
+
+    #[test]
+    fn one_list_keeps_its_order_of_worth_from_recipe_2_on() {
+        let reply = r#"{"comments": [{"file_path": null, "line_number": null, "comment": "No test."},
+            {"file_path": "./a.rs", "line_number": 2, "comment": "Leak."}, {"file_path": "", "comment": "Why?"}]}"#;
+        let review = read_json(Recipe::Two, reply, "").unwrap();
+        let in_order = review.in_order();
+        let texts: Vec<&str> = in_order.iter().map(|it| it.comment.as_str()).collect();
+        assert_eq!(texts, ["No test.", "Leak.", "Why?"]);
+        assert_eq!(review.inline_comments[0].file_path.as_deref(), Some("a.rs"));
+        assert!(read(reply).is_err());
+
+        let is_read = |reply| read_json(Recipe::Two, reply, "").is_ok();
+        assert!(is_read(r#"{"comments": []}"#));
+        assert!(!is_read(r#"{"comments": null}"#));
+        assert!(!is_read(r#"{"comments": [{"comment": " "}]}"#));
+        assert!(!is_read(
+            r#"{"comments": [], "general_comments": [{"comment": "Lost."}]}"#
+        ));
     }
 
     #[test]

@@ -16,6 +16,7 @@ fn export(target: Target, old: &str, texts: &[impl ToString]) -> Result<String> 
         dimension: "Code Defect",
         text,
         source_prs: [3, 5].into(),
+        ..Rule::default()
     };
     let rules = RuleSet::new(texts.iter().map(ToString::to_string).map(rule));
     let export = Export {

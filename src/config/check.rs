@@ -2,7 +2,7 @@
 
 use super::{BackendChoice, Config, Platform, ProjectSettings, chosen, tool};
 use crate::error::{Error, Result};
-use crate::model::condition::Condition;
+use crate::model::condition::{Condition, Output};
 use crate::model::folder_name;
 use crate::model::judge::Calls;
 use crate::model::recipe::Recipe;
@@ -178,6 +178,8 @@ fn check_conditions_and_judges(
     }
     let known = config.agent_names(own_agent);
     for condition in conditions {
+        check_built_in(config, condition)
+            .map_err(|error| error.at(format!("conditions: {}", condition.set_up())))?;
         if let Some(agent) = &condition.agent {
             check_agent_is_known(agent, &known)
                 .map_err(|error| error.at(format!("conditions: {}", condition.name())))?;
@@ -195,6 +197,18 @@ fn check_conditions_and_judges(
         }
     }
     Ok(())
+}
+
+/// `thorough` and `lore` are a model's reviews, with the comments in a list.
+fn check_built_in(config: &Config, condition: &Condition) -> Result<()> {
+    let is_listing_model = config.tool_of(condition).is_none() && condition.output == Output::Json;
+    if condition.built_in.is_none() || is_listing_model {
+        return Ok(());
+    }
+    Err(
+        Error::input("that is the name of a built-in reviewer, which is no tool and takes no `output`")
+            .hint("choose another name"),
+    )
 }
 
 fn check_tool_condition(config: &Config, condition: &Condition) -> Result<()> {

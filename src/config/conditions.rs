@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
 use crate::model::judging::Judging;
+use crate::model::recipe::Recipe;
 use crate::model::role::Role;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::slot::Scope;
@@ -19,11 +20,11 @@ pub(super) struct OwnChoices<'a> {
 }
 
 /// Makes `thorough` and `lore` the built-in reviewers, in every list of conditions.
-pub(super) fn name_built_ins(settings: &mut Settings) {
+pub(super) fn name_built_ins(settings: &mut Settings, recipe: Recipe) {
     let projects = settings.projects.values_mut();
     let own_lists = projects.filter_map(|project| project.conditions.as_mut());
     for condition in own_lists.flatten().chain(&mut settings.conditions) {
-        condition.take_built_in_meaning();
+        condition.take_built_in_meaning(recipe);
     }
 }
 

@@ -129,9 +129,7 @@ impl Config {
         let recipe =
             Recipe::numbered(number).ok_or_else(|| check::newer_recipe(number).at(&place))?;
         agent_names::spell_as_defined(&mut settings);
-        if recipe != Recipe::One {
-            conditions::name_built_ins(&mut settings);
-        }
+        conditions::name_built_ins(&mut settings, recipe);
         // On Gerrit, `repo` only names the repository in the PR files.
         for (name, project) in &mut settings.projects {
             if project.platform() == Platform::Gerrit && project.repo.is_empty() {

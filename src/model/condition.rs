@@ -8,6 +8,7 @@ pub use self::entry::{Written, deserialize_list, deserialize_optional_list};
 use super::context::{self, Context};
 use super::folder_name::check_folder_name;
 use super::judge::{self, Judge};
+use super::recipe::Recipe;
 use super::rule_set_name::{LORE, RuleSetName};
 use super::words::parse_from_words;
 
@@ -32,6 +33,17 @@ pub enum Rules {
     Snapshot(RuleSetName),
     /// Any text, such as an AGENTS.md.
     File(PathBuf),
+}
+
+impl Rules {
+    /// What they are in a recipe. In recipe 1, `rules: lore` names a file.
+    pub fn in_recipe(self, recipe: Recipe) -> Self {
+        if recipe != Recipe::One && self == Self::File(LORE.into()) {
+            Self::Snapshot(RuleSetName::lore())
+        } else {
+            self
+        }
+    }
 }
 
 /// One trial of one reviewer set-up. Trial 2 of `generic` is called `generic@2`, which no config can name.
@@ -121,9 +133,10 @@ impl Condition {
     }
 
     /// Makes it the built-in reviewer of its name, unless its entry gave it a prompt or rules of its own.
-    pub fn take_built_in_meaning(&mut self) {
-        if self.rules == Rules::File(LORE.into()) {
-            self.rules = Rules::Snapshot(RuleSetName::lore());
+    pub fn take_built_in_meaning(&mut self, recipe: Recipe) {
+        self.rules = std::mem::take(&mut self.rules).in_recipe(recipe);
+        if recipe == Recipe::One {
+            return;
         }
         let built_in = match self.entry_name.as_str() {
             THOROUGH => BuiltIn::Thorough,

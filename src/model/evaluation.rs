@@ -16,6 +16,7 @@ use super::estimate::Inference;
 use super::finding_scope::OutOfScope;
 use super::leaderboard::{JudgeAgreement, Leaderboard};
 use super::metadata::Failure;
+use super::rule_use::RuleUse;
 use super::rules::CategorySummary;
 use super::scorecard::Scorecard;
 use super::triage::TriageScores;
@@ -50,6 +51,9 @@ pub struct Metrics {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub script_warnings: Vec<String>,
     pub rules: ByName<RuleCount>,
+    /// By condition, for those whose comments name the rules behind them.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub rule_use: ByName<RuleUse>,
     /// By step, then `grand_total`. Null if any call's cost is unknown.
     pub costs: ByName<Option<f64>>,
     /// The sum of the costs that are known.

@@ -40,6 +40,7 @@ pub mod role;
 pub mod rubric;
 pub mod rule_score;
 pub mod rule_set_name;
+pub mod rule_use;
 pub mod rules;
 pub mod scorecard;
 pub mod shard;

@@ -11,7 +11,6 @@ use crate::recipe::review::ShownChange;
 use crate::recipe::review::choose::Choose;
 use crate::retrieval::PrecedentIndex;
 use crate::stage::{Answered, Halt, Project, Snapshot};
-use crate::workspace::layout;
 
 const PRECEDENTS_SHOWN: usize = 40;
 
@@ -27,13 +26,9 @@ impl Lore {
         let Snapshot::Learned(rules) = project.snapshot(&RuleSetName::lore())? else {
             return Ok(None);
         };
-        let files = &project.files;
-        let precedents = files
-            .json(layout::PRECEDENTS)?
-            .ok_or_else(|| files.missing(layout::PRECEDENTS, project.run_first("optimize")))?;
         Ok(Some(Self {
             rules,
-            index: PrecedentIndex::new(precedents),
+            index: PrecedentIndex::new(project.precedents()?),
         }))
     }
 

@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use super::leaderboard::Lacking;
 use super::sample::GridSample;
-use super::{bots, costs, leaderboard, recall, rule_counts, scorecard, triage};
+use super::{bots, costs, leaderboard, recall, rule_counts, rule_use, scorecard, triage};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
 use crate::judge::scripts;
@@ -94,6 +94,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
             _ => scripts::warnings(project.config(), &cases.all),
         },
         rules: rule_counts::by_snapshot(project, &condition::snapshots(conditions))?,
+        rule_use: rule_use::by_condition(project, &grid)?,
         costs: costs::dollars(&steps, &all_steps),
         known_cost_usd: all_steps.known_cost(),
         tokens: costs::tokens(&steps, &all_steps),

@@ -22,6 +22,7 @@ pub mod leaderboard;
 pub mod misses;
 mod recall;
 pub mod rule_counts;
+mod rule_use;
 pub mod scorecard;
 mod triage;
 

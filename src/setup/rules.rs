@@ -52,7 +52,7 @@ pub fn measured_effect(project: &Project, snapshot: &RuleSetName) -> Option<Comp
     let conditions = &project.config().conditions;
     let (without_rules, with_rules) = conditions
         .iter()
-        .filter(|condition| condition.snapshot() == Some(snapshot))
+        .filter(|condition| condition.snapshot() == Some(snapshot) && !condition.chooses())
         .find_map(|condition| Some((same_without_rules(conditions, condition)?, condition)))?;
     let mut trials = Vec::new();
     for set_up in [without_rules.set_up(), with_rules.set_up()] {
@@ -77,6 +77,7 @@ fn same_without_rules<'a>(
 ) -> Option<&'a Condition> {
     conditions.iter().find(|other| {
         other.rules == Rules::None
+            && !other.is_control()
             && other.agent == reviewer.agent
             && other.model == reviewer.model
             && other.prompt == reviewer.prompt

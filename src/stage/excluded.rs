@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Project, Snapshot};
+use super::Project;
 use crate::config::Exclusions;
 use crate::error::{Error, Result};
 use crate::model::imported::ImportedCase;
@@ -70,15 +70,11 @@ impl Project<'_> {
 
     /// Refuses rules that were learned before a PR was excluded. Adopted ones cannot be learned again, so they only
     /// draw a warning.
-    pub fn check_not_learned_from_excluded(&self, snapshot: &RuleSetName) -> Result<()> {
+    pub fn check_not_learned_from_excluded(&self, snapshot: &RuleSetName, sources: &BTreeSet<u64>) -> Result<()> {
         if self.exclusions().is_empty() || !self.has_tuning_stages() {
             return Ok(());
         }
-        let Snapshot::Learned(rules) = self.snapshot(snapshot)? else {
-            return Ok(());
-        };
-        let mut sources = rules.rules().iter().flat_map(|rule| &rule.source_prs);
-        let Some(number) = sources.find(|number| self.exclusions().has_pr(**number)) else {
+        let Some(number) = sources.iter().find(|number| self.exclusions().has_pr(**number)) else {
             return Ok(());
         };
         let problem = format!(

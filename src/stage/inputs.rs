@@ -1,5 +1,6 @@
 //! Reads what earlier stages left, and says which command makes what is missing.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Project;
@@ -8,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::case::{CaseId, TestableRevision};
 use crate::model::condition::Condition;
 use crate::model::metadata::Metadata;
+use crate::model::precedent::Precedent;
 use crate::model::pull_request::PullRequest;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::RuleSet;
@@ -153,15 +155,28 @@ impl Project<'_> {
         }
     }
 
-    /// Refuses rules that were learned from a PR which is now held out or excluded.
+    /// The past comments that `lore` was learned from, oldest first.
+    pub fn precedents(&self) -> Result<Vec<Precedent>> {
+        let missing = || self.files.missing(layout::PRECEDENTS, self.run_first("optimize"));
+        self.files.json(layout::PRECEDENTS)?.ok_or_else(missing)
+    }
+
+    /// Refuses rules and precedents that come from a PR which is now held out or excluded.
     pub fn check_held_out(&self, condition: &Condition) -> Result<()> {
         let Some(rule_set) = condition.snapshot() else {
             return Ok(());
         };
-        self.check_not_learned_from_excluded(rule_set)?;
         let Snapshot::Learned(rules) = self.snapshot(rule_set)? else {
             return Ok(());
         };
+        let mut sources: BTreeSet<u64> = BTreeSet::new();
+        for rule in rules.rules() {
+            sources.extend(&rule.source_prs);
+        }
+        if condition.chooses() {
+            sources.extend(self.precedents()?.iter().map(|it| it.pr_number));
+        }
+        self.check_not_learned_from_excluded(rule_set, &sources)?;
         if !self.has_tuning_stages() {
             return Ok(());
         }
@@ -171,10 +186,7 @@ impl Project<'_> {
             Default::default()
         };
         let is_learned_from = |number: &u64| {
-            rules
-                .rules()
-                .iter()
-                .any(|rule| rule.source_prs.contains(number))
+            sources.contains(number)
                 || extractions.contains(&layout::pull_request(layout::EXTRACTION, *number))
         };
         let Some(number) = self

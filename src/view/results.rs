@@ -61,6 +61,7 @@ pub fn full(results: &Results, reading: Reading) -> Document {
     terminal::section(&mut document, &misses::table(results));
     acted_on_section(&mut document, results);
     rules::sections(&mut document, results);
+    terminal::section(&mut document, &super::tables::rule_use::table(results));
     terminal::section(&mut document, &spend::table(results, reading));
     notes::sections(&mut document, results, notes::all(results));
     document

@@ -4,6 +4,7 @@ use super::document::Document;
 use super::figures::{UNDEFINED, count, share};
 use crate::model::evaluation::{ByName, RuleCount};
 use crate::model::results::Results;
+use crate::model::rule_set_name::LORE;
 use crate::model::rules::{Categorization, CategorySummary, Counts, top_ten};
 use crate::model::taxonomy::DIMENSIONS;
 
@@ -137,6 +138,8 @@ fn commonest(counts: &Counts) -> impl Iterator<Item = Vec<String>> {
 /// PRs, so two that took equally many took the same ones.
 pub(super) fn same_sources(snapshots: &ByName<RuleCount>) -> Vec<String> {
     let mut notes = Vec::new();
+    // `lore` differs from the others in its method, and not in its volume.
+    let snapshots: Vec<_> = snapshots.iter().filter(|(name, _)| *name != LORE).collect();
     for (index, (name, rules)) in snapshots.iter().enumerate() {
         let Some(prs) = rules.source_mr_count else {
             continue;

@@ -61,7 +61,7 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     let name = project_name(&workspace.config, args.project.as_ref())?;
     let project = Project::open(&workspace, name, open::replaying(&workspace))?;
     let rule_set = match &args.snapshot {
-        Some(named) => named.clone(),
+        Some(named) => named.clone().in_recipe(workspace.config.recipe),
         None => most_learned(&workspace.config)?,
     };
     let snapshot = rule_set.name();

@@ -67,7 +67,7 @@ pub struct Mapping {
     context_limit: Option<NonZeroUsize>,
     /// A file, in place of the reviewer's system prompt.
     prompt: Option<PathBuf>,
-    /// tuned_N, tuned_all, none, or a file.
+    /// lore, tuned_N, tuned_all, none, or a file.
     rules: Option<String>,
     #[serde(default)]
     output: Output,

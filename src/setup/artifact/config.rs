@@ -189,7 +189,8 @@ fn copy_named_files(workspace: &Workspace, yaml: &mut Value, folder: &Path) -> R
                 copier.copy(prompt)?;
             }
             if let Some(rules) = written.get_mut("rules")
-                && let Some(Rules::File(_)) = rules.as_str().map(Rules::from_config)
+                && let Some(text) = rules.as_str()
+                && let Rules::File(_) = Rules::from_config(text).in_recipe(config.recipe)
             {
                 copier.copy(rules)?;
             }

@@ -25,7 +25,7 @@ pub struct Slot {
 
 /// A rule as it is listed. PRs are cited by number, since a link could count against a tool's limit.
 pub fn item(rule: &Rule, is_cited: bool) -> String {
-    let text = inert(&rule.text);
+    let text = inert(&rule.instruction());
     if !is_cited {
         return text;
     }

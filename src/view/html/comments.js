@@ -44,6 +44,7 @@ function aiCard(comment, condition, view) {
   const className = open ? "comment matched" : "comment unmatched";
   const severity = comment.severity ? ` · ${comment.severity} severity` : "";
   const card = element("details", { className, open }, summary, body(comment), muted(place(comment), severity));
+  if (comment.basedOn.length > 0) card.append(muted(`Based on ${comment.basedOn.join(", ")}`));
   if (comment.triage) card.append(muted("Triage, by a model: ", ...prose(comment.triage.reasoning)));
   return card;
 }

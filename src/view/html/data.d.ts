@@ -81,6 +81,8 @@ export interface AiComment extends Comment {
   /** As the judge's reasoning calls it. */
   index: number;
   isMatched: boolean;
+  /** The ids of the rules and precedents that it names. */
+  basedOn: string[];
   /** The reference comments that it matched, as far as that is recorded. */
   matches: number[];
   /** What a model made of it, if it is unmatched and was sampled. */

@@ -216,6 +216,7 @@ fn judged_review(review: &Review, judgment: &Judgment, sorted: &[SortedComment])
             "line": comment.line_number,
             "severity": comment.importance,
             "isMatched": matched.contains(&index),
+            "basedOn": comment.based_on,
             "matches": matches,
             "triage": triage,
         })

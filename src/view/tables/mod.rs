@@ -19,6 +19,7 @@ mod precision;
 pub mod price;
 pub mod ranking;
 pub mod recall;
+pub mod rule_use;
 pub mod scores;
 pub mod spend;
 pub mod stratified;
@@ -71,6 +72,7 @@ pub fn in_report(report: &Report) -> Vec<Table> {
     }
     tables.push(misses::table(results));
     tables.push(acted_on::table(results));
+    tables.push(rule_use::table(results));
     tables.retain(|table| !table.is_empty());
     tables
 }

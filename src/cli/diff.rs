@@ -27,7 +27,7 @@ pub struct Args {
     projects: Vec<String>,
     #[command(flatten)]
     scoring: ScoringArgs,
-    /// Compare although the judge, the reference comments or the place of an agent differ
+    /// Compare although the judge, the reference comments, the budget or the place of an agent differ
     #[arg(long)]
     allow_different: bool,
     /// Exit 1 if the conclusion is "worse"
@@ -75,8 +75,11 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let mut second = Source::named(&args.second, &here)?;
     args.scoring.apply(&mut first.workspace)?;
     args.scoring.apply(&mut second.workspace)?;
-    let mut comparisons = diff::compare(&first, &second, &args.conditions, &args.projects)?;
     let mut warnings = IndexSet::new();
+    if let Some(problem) = diff::share_budget(&mut first, &mut second) {
+        warnings.insert(weigh_budgets(args, problem)?);
+    }
+    let mut comparisons = diff::compare(&first, &second, &args.conditions, &args.projects)?;
     if args.conditions.is_empty() {
         let dropped = diff::dropped(&first, &second, &args.projects)?;
         warnings.extend(weigh_dropped(args, &dropped)?);
@@ -119,6 +122,15 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let found = serde_json::json!({ "comparisons": contrasts, "warnings": warnings });
     global.result(&found, || view::contrast::markdown(&contrasts, &warnings))?;
     exit_status(args, &contrasts)
+}
+
+/// A change must not move the bar that its own gate goes by, unless the user allows it.
+fn weigh_budgets(args: &Args, problem: String) -> Result<String> {
+    if args.is_gated() && !args.allow_different {
+        return Err(Error::input(problem)
+            .hint("pass --allow-different to score both as the second is scored"));
+    }
+    Ok(format!("{problem}; here both are scored as the second is"))
 }
 
 /// A condition that only the first side has is an error under a gate, and otherwise a warning.

@@ -45,7 +45,26 @@ pub fn check(config: &Config, own_agent: Option<&str>) -> Result<()> {
     for (name, project) in &config.projects {
         check_project(config, name, project, own_agent)?;
     }
+    check_primary(config).map_err(|error| error.at("primary"))?;
     check_expectations(config)
+}
+
+fn check_primary(config: &Config) -> Result<()> {
+    let Some(name) = &config.primary else {
+        return Ok(());
+    };
+    if config.projects.keys().any(|it| config.has_primary(it)) {
+        return Ok(());
+    }
+    let mut set_ups = config.all_conditions();
+    set_ups.retain(|condition| condition.trial() == 1);
+    let names = std::slice::from_ref(name);
+    chosen("condition", set_ups.iter(), Condition::name, names)?;
+    Err(
+        Error::input(format!("`{name}` is compared with no baseline")).hint(
+            "name the condition that is put to the test; a benchmark's conditions are ranked, and have no baseline",
+        ),
+    )
 }
 
 fn check_project(

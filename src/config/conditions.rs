@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::{CaseSource, Config, ProjectSettings, Settings, TriageSample, chosen, tool};
 use crate::error::Result;
+use crate::model::baseline::Primary;
 use crate::model::condition::{self, Condition, Output};
 use crate::model::judge::{Judge, Method};
 use crate::model::judging::Judging;
@@ -104,6 +105,19 @@ impl Config {
                 .any(|named| named == condition || named.name() == condition.set_up())
         };
         Ok(all.iter().filter(is_chosen).cloned().collect())
+    }
+
+    /// Whether the project makes the comparison that `primary` names.
+    pub fn has_primary(&self, project: &str) -> bool {
+        self.for_project(project).primary_comparison().is_some()
+    }
+
+    /// The config must be a project's own view.
+    pub fn primary_comparison(&self) -> Option<Primary> {
+        if self.projects.values().any(ProjectSettings::is_benchmark) {
+            return None;
+        }
+        Primary::find(self.primary.as_ref()?, &self.conditions)
     }
 
     /// Each of `conditions` under each judge.

@@ -13,6 +13,7 @@ use super::agents::AgentSettings;
 use super::reasons::Reasons;
 use super::triage::{self, Triage};
 use super::{CaseSource, Collection, Exclusions, Expectation, Platform, Prices, Split};
+use crate::model::comment_budget::CommentBudget;
 use crate::model::condition::{self, Condition};
 use crate::model::judge::Judge;
 use crate::model::time::Moment;
@@ -47,6 +48,11 @@ pub struct Settings {
     #[schemars(with = "Vec<condition::Written>")]
     #[serde(deserialize_with = "condition::deserialize_list")]
     pub conditions: Vec<Condition>,
+    /// How many of a review's first comments count, for conclusions and gates. It enters no request.
+    #[serde(rename = "budget")]
+    pub comment_budget: Option<CommentBudget>,
+    /// The condition whose comparison with its baseline was chosen in advance, and is not adjusted for the others.
+    pub primary: Option<String>,
     /// The first is the one whose verdicts the recall tables show.
     pub judges: Vec<Judge>,
     /// Whether a model sorts the comments that matched no reference comment.
@@ -83,6 +89,8 @@ impl Default for Settings {
             collection: Collection::default(),
             split: Split::default(),
             conditions: vec![Condition::generic()],
+            comment_budget: None,
+            primary: None,
             judges: vec![Judge::default()],
             triage: Triage::default(),
             projects: IndexMap::new(),

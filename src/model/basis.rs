@@ -59,6 +59,10 @@ pub enum Caveat {
     MoreComments,
     /// It has the worse recall, and made markedly fewer comments.
     FewerComments,
+    /// A learned condition gains, in a project without the control.
+    NoControl,
+    /// A learned condition gains over another than the control, which the project has.
+    NotAgainstControl,
     CasesLeftOut,
     /// The condition that found a promoted reference comment is sure to catch it.
     PromotedReferences,

@@ -108,7 +108,7 @@ pub struct Gate {
     /// Its flag, as it was typed.
     pub name: String,
     pub passed: bool,
-    /// What it went by: `recall`, or an F-score such as `F1`.
+    /// What it went by: `recall`, or an F-score such as `F1`. With a budget, as in `recall within 5 comments`.
     pub measure: String,
     /// The second side's measure less the first's.
     pub difference: Option<f64>,

@@ -43,6 +43,8 @@ pub struct Estimate {
 #[serde(rename_all = "snake_case")]
 pub enum Conclusion {
     Better,
+    /// A learned condition's gain is settled, but not over the control, which it must beat to be better.
+    Ahead,
     Worse,
     CannotTell,
 }
@@ -68,6 +70,7 @@ impl fmt::Display for Conclusion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Better => "better",
+            Self::Ahead => "ahead",
             Self::Worse => "worse",
             Self::CannotTell => "cannot tell",
         })

@@ -104,6 +104,11 @@ pub enum DecidedBy {
 }
 
 impl Method {
+    /// Whether it pairs each reference comment with one AI comment at most, so that a verdict names no other match.
+    pub fn pairs_one_to_one(self) -> bool {
+        self.gives_rule_score() || self == Self::SamePlace
+    }
+
     /// The method of a judge that names none, until a project's view of the config chooses one.
     pub const DEFAULT: Self = Self::SameConcern;
 

@@ -4,6 +4,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::case::CaseId;
+use super::comment_budget::CommentBudget;
 use super::estimate::Estimate;
 use super::evaluation::by_name::ByName;
 pub use super::gap::Gap;
@@ -20,6 +21,9 @@ pub struct Scoring {
     /// Without one, golden comments of every category count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<Profile>,
+    /// Without one, every comment of a review counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<CommentBudget>,
     /// What to break the scores down by. `label` stands for every label of the cases.
     #[serde(skip)]
     pub by: Vec<String>,
@@ -79,6 +83,7 @@ impl Default for Scoring {
             severity: SeverityRule::All,
             ranked_by: RankedBy::FScore { beta: 1.0 },
             profile: None,
+            budget: None,
             by: Vec::new(),
             average: Average::Mean,
         }

@@ -1,11 +1,13 @@
 //! The shared types. Their field names are the stored formats: see docs/files.md.
 
 pub mod acted_on;
+pub mod baseline;
 pub mod basis;
 pub mod bot;
 pub mod case;
 pub mod case_studies;
 pub mod collection;
+pub mod comment_budget;
 pub mod condition;
 pub mod context;
 pub mod contrast;

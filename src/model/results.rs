@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::acted_on::ActedOn;
+use super::comment_budget::CommentBudget;
 use super::estimate::Inference;
 use super::evaluation::{ByName, Metrics, Scores};
 use super::judge::JudgeIdentity;
@@ -56,6 +57,10 @@ impl Results {
             .map(|(name, metrics)| (name.as_str(), metrics))
     }
 
+    pub fn has_history(&self) -> bool {
+        self.histories().next().is_some()
+    }
+
     /// Whether there are several histories, and they are pooled.
     pub fn has_pool(&self) -> bool {
         self.histories().count() > 1 && self.different_judges.is_empty()
@@ -65,6 +70,11 @@ impl Results {
     pub fn inference(&self) -> Inference {
         let first = self.projects.values().next();
         first.map_or(Inference::Corrected, |metrics| metrics.inference)
+    }
+
+    /// All projects of a workspace have the same budget of comments.
+    pub fn budget(&self) -> Option<CommentBudget> {
+        self.projects.values().next()?.scores.budget
     }
 
     /// The scores of each history, and then those of the pool if there is one.

@@ -28,6 +28,18 @@ pub struct AiComment {
     pub comment: String,
 }
 
+impl AiComment {
+    /// 0 for the most severe. A comment without a known severity is among the least.
+    pub fn severity_rank(&self) -> u8 {
+        match self.importance.as_deref() {
+            Some("critical" | "blocker" | "fatal") => 0,
+            Some("high" | "error" | "major") => 1,
+            Some("medium" | "warning" | "moderate") => 2,
+            _ => 3,
+        }
+    }
+}
+
 /// Makes the comments' paths start at the top of the repository, which has at least `known_files`.
 pub fn locate(comments: &mut [AiComment], known_files: &BTreeSet<String>) {
     let locator = Locator::new(known_files, paths(comments), &[]);
@@ -113,6 +125,20 @@ impl Review {
         let all = self.inline_comments.iter().chain(&self.general_comments);
         all.enumerate()
             .map(|(position, comment)| (comment.index.unwrap_or(position), comment))
+    }
+
+    /// The numbers of its comments in the order that they were written, which is their order of worth.
+    pub fn ranked_as_written(&self) -> Vec<usize> {
+        let mut indices: Vec<usize> = self.comments().map(|(index, _)| index).collect();
+        indices.sort_unstable();
+        indices
+    }
+
+    /// The same for a review whose order says little: the most severe come first.
+    pub fn ranked_by_severity(&self) -> Vec<usize> {
+        let mut comments: Vec<_> = self.comments().collect();
+        comments.sort_by_key(|(index, comment)| (comment.severity_rank(), *index));
+        comments.into_iter().map(|(index, _)| index).collect()
     }
 
     pub fn has_comment(&self, index: usize) -> bool {

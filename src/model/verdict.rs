@@ -54,6 +54,9 @@ pub struct Judgment {
     /// The AI comments that count as matches though no verdict names them: by an imported judgment, or as duplicates.
     #[serde(skip)]
     pub also_matched: Vec<usize>,
+    /// The AI comments that count for nothing, because they come after the budget of comments.
+    #[serde(skip)]
+    pub beyond_budget: BTreeSet<usize>,
     /// The scores, if the judge is the rule-based one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<RuleScore>,

@@ -99,6 +99,14 @@ impl Source {
         }
     }
 
+    fn place_or_here(&self) -> &str {
+        if self.place.is_empty() || self.place == "." {
+            "this workspace"
+        } else {
+            &self.place
+        }
+    }
+
     /// Says in the error which side it is about.
     fn locate(&self, error: Error) -> Error {
         if self.place.is_empty() {
@@ -309,6 +317,29 @@ fn condition_pairs(
         (Some(old), Some(new)) => Ok(vec![ConditionPair::new(old, new)]),
         (Some(name), None) | (None, Some(name)) => Ok(vec![ConditionPair::new(name, name)]),
     }
+}
+
+/// Gives both sources the second's budget of comments, which takes no call. If theirs differed, it returns a sentence
+/// that says so. A data root without a config takes the other's budget silently.
+pub fn share_budget(first: &mut Source, second: &mut Source) -> Option<String> {
+    let old = &mut first.workspace.config.comment_budget;
+    let new = &mut second.workspace.config.comment_budget;
+    if !second.has_config {
+        *new = *old;
+    }
+    let replaced = std::mem::replace(old, *new);
+    if replaced == *new || !first.has_config {
+        return None;
+    }
+    let [before, after] = [replaced, *new].map(|budget| match budget {
+        Some(budget) => format!("within {budget}"),
+        None => "over all comments".to_owned(),
+    });
+    Some(format!(
+        "the two sides have different budgets: {} is scored {before}, and {} {after}",
+        first.place_or_here(),
+        second.place_or_here()
+    ))
 }
 
 /// A contrast, with the names that its two conditions have in their own configs.

@@ -88,7 +88,8 @@ pub(super) fn cases_hash(project: &Project, evaluation: &Evaluation) -> Result<O
 }
 
 /// Which reference comments each condition caught under each judge, with the judges in their order. The answers alone
-/// do not say that: two conditions could swap names, or another judge could come first.
+/// do not say that: two conditions could swap names, or another judge could come first. The budget of comments changes
+/// no answer, and so no digest.
 fn catches(case: GridCase, judges: &[Judge]) -> Value {
     let mut by_judge = Vec::new();
     for judge in judges {
@@ -100,7 +101,7 @@ fn catches(case: GridCase, judges: &[Judge]) -> Value {
         for condition in &case.grid.conditions {
             let caught: Vec<Option<bool>> = case
                 .references()
-                .map(|reference| reference.is_caught(condition))
+                .map(|reference| reference.is_caught_at_all(condition))
                 .collect();
             by_condition.insert(condition.name(), caught);
         }

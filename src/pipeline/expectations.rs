@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::config::{Config, Expectation};
+use crate::model::comment_budget::{CommentBudget, within};
 use crate::model::disclosure::plain_line;
 use crate::model::evaluation::Metrics;
 use crate::model::metadata::Failure;
@@ -58,7 +59,7 @@ pub fn check(config: &Config, evaluations: &[Evaluation], named: &[String]) -> C
                     name,
                     project: project.clone(),
                     condition: condition.clone(),
-                    statement: statement(expectation),
+                    statement: statement(expectation, config.comment_budget),
                 });
             }
         }
@@ -66,17 +67,18 @@ pub fn check(config: &Config, evaluations: &[Evaluation], named: &[String]) -> C
     checked
 }
 
-fn statement(expectation: &Expectation) -> String {
+fn statement(expectation: &Expectation, budget: Option<CommentBudget>) -> String {
     let mut parts = Vec::new();
     if let Some(bound) = &expectation.recall {
-        parts.push(format!("has a recall of {bound}"));
+        parts.push(within(&format!("has a recall of {bound}"), budget));
     }
     if let Some(most) = expectation.max_comments_per_case {
         let noun = if most == 1.0 { "comment" } else { "comments" };
         parts.push(format!("makes at most {most} {noun} a case"));
     }
     if !expectation.catches.is_empty() {
-        parts.push(format!("catches {}", expectation.catches.join(", ")));
+        let catches = format!("catches {}", expectation.catches.join(", "));
+        parts.push(within(&catches, budget));
     }
     parts.join(", and ")
 }
@@ -88,19 +90,25 @@ fn problems(evaluation: &Evaluation, condition: &str, expectation: &Expectation)
     let incomplete = why_incomplete(metrics, condition);
     let mut problems = Vec::new();
     if let Some(bound) = &expectation.recall {
+        let recall = within("recall", grid.budget);
         if let Some(why) = &incomplete
             && bound.is_minimum()
         {
-            problems.push(format!("recall must be {bound}, but {why}"));
+            problems.push(format!("{recall} must be {bound}, but {why}"));
         } else if !bound.is_met_by(counts.matches, counts.total) {
             problems.push(format!(
-                "recall must be {bound}, but it is {}/{}",
+                "{recall} must be {bound}, but it is {}/{}",
                 counts.matches, counts.total
             ));
         }
     }
     if let Some(most) = expectation.max_comments_per_case {
-        let excess = match metrics.scores.estimates[condition].comments_per_case.value {
+        // The author gets every comment, so those beyond the budget count here.
+        let per_case = match metrics.scores.recall_curve.get(condition) {
+            Some(curve) => curve.comments_per_case,
+            None => metrics.scores.estimates[condition].comments_per_case.value,
+        };
+        let excess = match per_case {
             None => Some("there is no case".to_owned()),
             Some(mean) if mean <= most => None,
             Some(mean) => Some(format!("there are {mean:.2}")),
@@ -113,7 +121,8 @@ fn problems(evaluation: &Evaluation, condition: &str, expectation: &Expectation)
     }
     for name in &expectation.catches {
         if let Some(why) = why_not_caught(grid, condition, name) {
-            problems.push(format!("{name} must be caught, but {why}"));
+            let caught = within("caught", grid.budget);
+            problems.push(format!("{name} must be {caught}, but {why}"));
         }
     }
     problems
@@ -166,6 +175,9 @@ fn why_not_caught(grid: &Grid, condition: &str, name: &str) -> Option<&'static s
     };
     match reference.is_caught(condition) {
         Some(true) => None,
+        Some(false) if reference.is_caught_at_all(condition) == Some(true) => {
+            Some("only a later comment catches it")
+        }
         Some(false) => Some("it is missed"),
         None => Some("its case failed"),
     }

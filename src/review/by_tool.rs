@@ -213,10 +213,11 @@ impl Reviewer<'_> {
             )));
         }
         let files = Diff::parse(&change.diff).into_files();
+        let recipe = self.project.config().recipe;
         let ToolReview {
             mut review,
             warnings,
-        } = tool_output::read(self.tool, &run.output, &files)?;
+        } = tool_output::read(recipe, self.tool, &run.output, &files)?;
         for warning in warnings {
             self.project.warn(format_args!("{}: {warning}", self.scope));
         }

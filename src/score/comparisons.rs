@@ -3,12 +3,15 @@
 use indexmap::IndexMap;
 
 use super::basis::{self, Measured};
+use super::control;
 use super::grid::{Grid, GridReference};
 use super::sample::GridSample;
-use crate::metrics::family::{Decision, Test};
+use crate::metrics::family::{self, Decision, Test};
 use crate::metrics::permutation::Trials;
 use crate::metrics::{self, difference};
+use crate::model::baseline;
 use crate::model::basis::{Caveat, Coverage, Sides};
+use crate::model::comment_budget::CommentBudget;
 use crate::model::condition::Condition;
 use crate::model::evaluation::paired::{Catches, Paired, ShiftCounts};
 use crate::model::evaluation::{Comparison, McNemar, Overlap, rate};
@@ -38,6 +41,35 @@ pub fn set_ups(conditions: &[Condition]) -> Vec<SetUp> {
     set_ups.into_values().collect()
 }
 
+/// Two set-ups that the results compare.
+pub struct Planned {
+    pub baseline: SetUp,
+    pub other: SetUp,
+}
+
+/// Each set-up that has a baseline among these conditions, with that baseline.
+pub fn plan(conditions: &[Condition]) -> Vec<Planned> {
+    let set_ups = set_ups(conditions);
+    let with_baseline = |other: &SetUp| {
+        let first_trial = baseline::for_condition(other.first_trial(), conditions)?;
+        let mut all = set_ups.iter();
+        Some(Planned {
+            baseline: all.find(|it| it.trials.contains(first_trial))?.clone(),
+            other: other.clone(),
+        })
+    };
+    set_ups.iter().filter_map(with_baseline).collect()
+}
+
+/// Whether these two make the primary comparison in each of the grids, of which there must be one.
+pub fn is_primary(grids: &[&Grid], first: &Condition, second: &Condition) -> bool {
+    let is_its_primary = |grid: &&Grid| {
+        let primary = grid.primary.as_ref();
+        primary.is_some_and(|primary| primary.is_between(first, second))
+    };
+    !grids.is_empty() && grids.iter().all(is_its_primary)
+}
+
 /// Two reviewers, on the reference comments that every trial of both was judged on.
 pub struct Pairing {
     pub baseline: String,
@@ -46,6 +78,29 @@ pub struct Pairing {
     pub prs: Vec<Vec<Trials<bool>>>,
     pub coverage: Coverage,
     pub has_different_judges: bool,
+    pub budget: Option<CommentBudget>,
+    /// On the same reference comments, whatever the budget.
+    pub recall_over_all_comments: Sides,
+    pub is_primary: bool,
+    /// It applies if the condition turns out to gain.
+    pub control_caveat: Option<Caveat>,
+}
+
+/// The share of trials that caught these reference comments with any comment. All must have been judged.
+pub fn recall_over_all_comments<'a>(
+    judged: impl Iterator<Item = (GridReference<'a>, &'a [Condition])>,
+) -> Option<f64> {
+    let mut n_caught = 0;
+    let mut n_verdicts = 0;
+    for (reference, trials) in judged {
+        for trial in trials {
+            n_verdicts += 1;
+            if reference.is_caught_at_all(trial)? {
+                n_caught += 1;
+            }
+        }
+    }
+    rate(n_caught, n_verdicts)
 }
 
 impl Pairing {
@@ -62,12 +117,41 @@ impl Pairing {
             let mut trials = baseline.trials.iter().chain(&other.trials);
             trials.any(|trial| case.grid.judged_by(trial) != judge)
         });
+        let over_all_comments = |side: &SetUp| {
+            let shared = sample.references().filter(|reference| {
+                reference.catches(&baseline.trials).is_some()
+                    && reference.catches(&other.trials).is_some()
+            });
+            recall_over_all_comments(shared.map(|reference| (reference, &side.trials[..])))
+        };
+        let grids: Vec<&Grid> = sample.cases().map(|case| case.grid).collect();
+        let has_control = grids.iter().any(|grid| grid.has_control);
         Self {
             baseline: baseline.name.clone(),
             condition: other.name.clone(),
             prs,
             coverage: basis::coverage(sample.cases(), &baseline.trials, &other.trials),
             has_different_judges,
+            budget: grids.first().and_then(|grid| grid.budget),
+            recall_over_all_comments: Sides {
+                condition: over_all_comments(other),
+                baseline: over_all_comments(baseline),
+            },
+            is_primary: is_primary(&grids, baseline.first_trial(), other.first_trial()),
+            control_caveat: control::caveat(
+                baseline.first_trial(),
+                other.first_trial(),
+                has_control,
+            ),
+        }
+    }
+
+    /// The primary comparison was chosen before any result was known, so it stands alone. The others still allow for it.
+    fn alone_if_primary(&self, in_family: Decision) -> Decision {
+        if self.is_primary {
+            family::decide(&[in_family.test], &[], in_family.inference)[0]
+        } else {
+            in_family
         }
     }
 
@@ -78,6 +162,7 @@ impl Pairing {
 
     /// `decision` is what the pairing's test came to in its family.
     pub fn compare(&self, decision: &Decision) -> Comparison {
+        let decision = &self.alone_if_primary(*decision);
         let differences: Vec<Vec<i64>> = self
             .prs
             .iter()
@@ -114,12 +199,20 @@ impl Pairing {
         if self.has_different_judges {
             basis.caveats.push(Caveat::DifferentJudges);
         }
+        control::qualify(
+            &mut evidence.conclusion,
+            &mut basis,
+            self.control_caveat.clone(),
+        );
         evidence.smallest_detectable = basis::smallest_detectable(&measured, &basis);
         Comparison {
             baseline: self.baseline.clone(),
             condition: self.condition.clone(),
             baseline_recall: measured.figures.baseline,
             recall: measured.figures.condition,
+            budget: self.budget,
+            recall_over_all_comments: self.budget.map(|_| self.recall_over_all_comments),
+            is_primary: self.is_primary,
             evidence,
             adjusted_p_value: decision.adjusted_p_value,
             basis: Some(basis),
@@ -160,7 +253,7 @@ pub fn shared_conditions(grids: &[&Grid]) -> Vec<Condition> {
     shared
 }
 
-/// The p-value against the baseline of each set-up of the grids that a command does not show.
+/// The p-value of each comparison in the grids that a command does not show. `baseline` is that of the command.
 ///
 /// They were tried all the same. Without them, choosing the best of many conditions would make it look significant.
 pub fn unshown_p_values(grids: &[&Grid], baseline: &SetUp, shown: &[Condition]) -> Vec<f64> {
@@ -169,10 +262,21 @@ pub fn unshown_p_values(grids: &[&Grid], baseline: &SetUp, shown: &[Condition]) 
         return Vec::new();
     }
     let sample = GridSample::new(grids.iter().flat_map(|grid| grid.cases_under_first_judge()));
+    let is_shown = |set_up: &SetUp| set_up.trials.iter().any(|trial| shown.contains(trial));
+    let p_value =
+        |baseline: &SetUp, other: &SetUp| Pairing::new(&sample, baseline, other).test().p_value;
+    if all.iter().any(Condition::is_control) {
+        // There are several baselines, so the command's own cannot stand for them.
+        return plan(&all)
+            .iter()
+            .filter(|planned| !(is_shown(&planned.baseline) && is_shown(&planned.other)))
+            .map(|planned| p_value(&planned.baseline, &planned.other))
+            .collect();
+    }
     set_ups(&all)
         .iter()
-        .filter(|set_up| !set_up.trials.iter().any(|trial| shown.contains(trial)))
-        .map(|set_up| Pairing::new(&sample, baseline, set_up).test().p_value)
+        .filter(|set_up| !is_shown(set_up))
+        .map(|set_up| p_value(baseline, set_up))
         .collect()
 }
 

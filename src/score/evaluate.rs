@@ -28,7 +28,8 @@ pub fn derive(project: &Project, cases: &Cases) -> Result<Evaluation> {
 }
 
 /// Adopted metrics describe the adopted reviews and verdicts. They are replaced as soon as any of those is, or when
-/// the experiment has gained imported reviews or exclusions. If they are missing, they are written.
+/// the experiment has gained imported reviews, exclusions or a budget of comments. If they are missing, they are
+/// written.
 fn keeps_adopted_metrics(project: &Project) -> Result<bool> {
     let conditions = &project.config().conditions;
     let mut is_any_ours = false;
@@ -42,7 +43,8 @@ fn keeps_adopted_metrics(project: &Project) -> Result<bool> {
     }
     let has_imports = conditions.iter().any(|condition| condition.is_imported);
     let is_missing = !project.files.path(layout::METRICS).exists();
-    if is_missing || is_any_ours || has_imports || !project.exclusions().is_empty() {
+    let is_narrowed = !project.exclusions().is_empty() || project.config().comment_budget.is_some();
+    if is_missing || is_any_ours || has_imports || is_narrowed {
         return Ok(false);
     }
     project.keeps(&Unit::evaluation())

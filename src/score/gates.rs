@@ -1,5 +1,6 @@
 //! The gates of `diff`, and the measure that each goes by.
 
+use crate::model::comment_budget::within;
 use crate::model::contrast::{Contrast, Gate};
 use crate::model::estimate::Conclusion;
 use crate::model::leaderboard::RankedBy;
@@ -34,6 +35,8 @@ impl Gates {
             Some(RankedBy::FScore { beta }) => format!("F{beta}"),
             Some(RankedBy::Recall) | None => RECALL.to_owned(),
         };
+        let budget = contrast.comparison.budget;
+        let measure = within(&measure, budget);
         let mut gates = Vec::new();
         if self.fails_if_worse {
             gates.push(Gate {
@@ -49,7 +52,8 @@ impl Gates {
         }
         if let Some(most) = self.max_recall_drop {
             let difference = recall_difference(contrast);
-            gates.push(bound("--max-recall-drop", most, RECALL, difference));
+            let recall = within(RECALL, budget);
+            gates.push(bound("--max-recall-drop", most, &recall, difference));
         }
         gates
     }

@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use super::leaderboard::Lacking;
 use super::sample::GridSample;
-use super::{bots, costs, leaderboard, recall, rule_counts, scorecard, triage};
+use super::{bots, control, costs, leaderboard, recall, rule_counts, scorecard, triage};
 use crate::backend::reply::ClaudeResult;
 use crate::error::Result;
 use crate::judge::scripts;
@@ -101,6 +101,7 @@ pub fn measure(project: &Project, cases: &Cases, conditions: &[Condition]) -> Re
         adopted,
         excluded: project.exclusions().reasons().clone(),
     };
+    control::qualify_gaps(&mut metrics, &grid);
     let conclusions = Conclusions {
         comparisons: metrics.scores.comparisons.clone(),
         leaderboards: metrics.leaderboards.clone(),

@@ -50,7 +50,9 @@ impl<'a> Misses<'a> {
         }
         let mut catchers = self.grid.conditions.iter().collect::<Vec<_>>();
         catchers.retain(|other| reference.is_caught(other) == Some(true));
-        let reason = if self.is_not_shown(reference, condition) {
+        let reason = if reference.is_caught_at_all(condition)? {
+            MissReason::BeyondBudget
+        } else if self.is_not_shown(reference, condition) {
             MissReason::FileNotShown
         } else if reference.has_ai_comment_on_its_line(condition)? {
             MissReason::CommentOnLine
@@ -86,7 +88,8 @@ impl<'a> Misses<'a> {
             if references.all(|reference| reference.verdict(condition).is_none()) {
                 continue;
             }
-            let mut counts = MissCounts::from(MissReason::ALL.map(|reason| (reason, 0)));
+            let reasons = MissReason::possible(self.grid.budget);
+            let mut counts: MissCounts = reasons.map(|reason| (reason, 0)).collect();
             for reference in self.grid.references() {
                 if let Some(reason) = self.reason(reference, condition) {
                     counts[&reason] += 1;

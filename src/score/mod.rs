@@ -6,6 +6,7 @@
 // What every figure is computed with.
 mod basis;
 pub mod comparisons;
+mod control;
 mod gaps;
 pub mod grid;
 mod judge_check;

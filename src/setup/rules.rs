@@ -4,6 +4,7 @@ use std::slice;
 
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::model::baseline;
 use crate::model::condition::{Condition, Rules};
 use crate::model::evaluation::Comparison;
 use crate::model::rule_set_name::{RuleSetName, Volume};
@@ -46,14 +47,14 @@ pub fn learned(project: &Project, rule_set: &RuleSetName) -> Result<RuleSet> {
     }
 }
 
-/// Compares a reviewer that has the snapshot's rules with the same reviewer without rules. The rules can be exported
-/// whether or not there are usable results, so an error only means that nothing was measured.
+/// Compares a reviewer that has the snapshot's rules with the control, or else with the same reviewer without rules.
+/// The rules can be exported whether or not there are usable results, so an error only means that nothing was measured.
 pub fn measured_effect(project: &Project, snapshot: &RuleSetName) -> Option<Comparison> {
     let conditions = &project.config().conditions;
     let (without_rules, with_rules) = conditions
         .iter()
         .filter(|condition| condition.snapshot() == Some(snapshot))
-        .find_map(|condition| Some((same_without_rules(conditions, condition)?, condition)))?;
+        .find_map(|condition| Some((counterpart(conditions, condition)?, condition)))?;
     let mut trials = Vec::new();
     for set_up in [without_rules.set_up(), with_rules.set_up()] {
         trials.extend(
@@ -71,12 +72,14 @@ pub fn measured_effect(project: &Project, snapshot: &RuleSetName) -> Option<Comp
     (comparison.evidence.n_comments > 0).then_some(comparison)
 }
 
-fn same_without_rules<'a>(
-    conditions: &'a [Condition],
-    reviewer: &Condition,
-) -> Option<&'a Condition> {
+fn counterpart<'a>(conditions: &'a [Condition], reviewer: &Condition) -> Option<&'a Condition> {
+    let control = baseline::for_condition(reviewer, conditions).filter(|other| other.is_control());
+    if control.is_some() {
+        return control;
+    }
     conditions.iter().find(|other| {
         other.rules == Rules::None
+            && other.built_in.is_none()
             && other.agent == reviewer.agent
             && other.model == reviewer.model
             && other.prompt == reviewer.prompt

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::checked_conclusions;
+use super::checked_conclusions::{self, budget_word};
 use crate::model::estimate::Inference;
 use crate::model::evaluation::{Metrics, Scores};
 use crate::model::leaderboard::{Leaderboard, Row, Tally};
@@ -20,6 +20,8 @@ pub fn project_lines(name: &str, metrics: &Metrics, digest: &str) -> Vec<String>
     if !metrics.is_benchmark {
         lines.extend(recalls(name, &metrics.scores));
     }
+    lines.extend(curves(name, &metrics.scores));
+    let within = budget_word(metrics.scores.budget);
     for (judge, leaderboard) in &metrics.leaderboards {
         for row in by_own_score(leaderboard, &metrics.scores.conditions) {
             let condition = &row.condition;
@@ -33,7 +35,7 @@ pub fn project_lines(name: &str, metrics: &Metrics, digest: &str) -> Vec<String>
                 format!("tp {tp} fp {fp} fn {missed}")
             };
             lines.push(format!(
-                "{name} {condition} judge {judge} {counts} not_run {not_run} failed_cases {failed}"
+                "{name} {condition} judge {judge} {counts} not_run {not_run} failed_cases {failed}{within}"
             ));
         }
     }
@@ -83,6 +85,7 @@ pub fn pool_lines(results: &Results, digest: &str) -> Vec<String> {
                 .sum(),
         ));
         lines.extend(recalls(POOLED, pool));
+        lines.extend(curves(POOLED, pool));
         if results.inference() == Inference::Corrected {
             lines.extend(checked_conclusions::on_recall(POOLED, pool));
         }
@@ -111,17 +114,39 @@ fn recalls(name: &str, scores: &Scores) -> Vec<String> {
         let matches = counts.matches;
         let total = counts.total;
         let failed = counts.failed_cases;
+        let mut measure = "recall".to_owned();
+        if let Some(budget) = scores.budget {
+            measure += &format!("_within_{}", budget.get());
+            let by_any = scores.recall_curve[condition].all_comments.matches;
+            lines.push(format!("{name} {condition} recall {by_any}/{total}"));
+        }
         lines.push(format!(
-            "{name} {condition} recall {matches}/{total} failed_cases {failed} rouge_l {rouge_l} chrf {chrf}"
+            "{name} {condition} {measure} {matches}/{total} failed_cases {failed} rouge_l {rouge_l} chrf {chrf}"
         ));
     }
     for (comparison, test) in &scores.mcnemar {
         let p = fixed(Some(test.p_value));
         let holm = fixed(Some(test.adjusted_p_value));
         lines.push(format!(
-            "{name} {comparison} lost {} gained {} p {p} holm {holm}",
-            test.discordant_b, test.discordant_c
+            "{name} {comparison} lost {} gained {} p {p} holm {holm}{}",
+            test.discordant_b,
+            test.discordant_c,
+            checked_conclusions::last_words(&scores.comparisons[comparison])
         ));
+    }
+    lines
+}
+
+/// What each condition caught within 1 comment, within 2, and so on until it has caught all that it does.
+fn curves(name: &str, scores: &Scores) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (condition, curve) in &scores.recall_curve {
+        let all = curve.all_comments;
+        let mut line = format!("{name} {condition} caught_within");
+        for caught in curve.caught_within.iter().filter(|it| **it < all.matches) {
+            line += &format!(" {caught}");
+        }
+        lines.push(format!("{line} {} of {}", all.matches, all.total));
     }
     lines
 }

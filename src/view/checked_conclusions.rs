@@ -1,7 +1,8 @@
 //! The lines of the checked block that hold the conclusions, from recipe 2 on. Their format is frozen.
 
+use crate::model::comment_budget::CommentBudget;
 use crate::model::estimate::Conclusion;
-use crate::model::evaluation::{Metrics, Scores};
+use crate::model::evaluation::{Comparison, Metrics, Scores};
 use crate::model::gap::Gap;
 
 /// Each conclusion of one project: on recall if it is a history, then of its leaderboards, then of its scorecard.
@@ -16,8 +17,12 @@ pub fn of_project(name: &str, metrics: &Metrics) -> Vec<String> {
         } else {
             "f_score"
         };
+        let within = budget_word(leaderboard.scoring.budget);
         for gap in &leaderboard.gaps {
-            lines.push(format!("{} {measure} by {judge}", gap_line(name, gap)));
+            lines.push(format!(
+                "{} {measure} by {judge}{within}",
+                gap_line(name, gap)
+            ));
         }
     }
     for gap in metrics.scorecard.iter().flat_map(|card| &card.gaps) {
@@ -37,9 +42,23 @@ pub fn on_recall(name: &str, scores: &Scores) -> Vec<String> {
                 &comparison.baseline,
                 &comparison.condition,
                 conclusion,
-            )
+            ) + &last_words(comparison)
         })
         .collect()
+}
+
+/// ` within_5`, to end a line with. It is empty without a budget.
+pub fn budget_word(budget: Option<CommentBudget>) -> String {
+    budget.map_or(String::new(), |budget| format!(" within_{}", budget.get()))
+}
+
+/// ` within_5 primary`, as far as they apply.
+pub fn last_words(comparison: &Comparison) -> String {
+    let mut words = budget_word(comparison.budget);
+    if comparison.is_primary {
+        words += " primary";
+    }
+    words
 }
 
 fn gap_line(name: &str, gap: &Gap) -> String {
@@ -49,6 +68,7 @@ fn gap_line(name: &str, gap: &Gap) -> String {
 fn line(name: &str, baseline: &str, condition: &str, conclusion: Conclusion) -> String {
     let word = match conclusion {
         Conclusion::Better => "better",
+        Conclusion::Ahead => "ahead",
         Conclusion::Worse => "worse",
         Conclusion::CannotTell => "cannot_tell",
     };

@@ -6,7 +6,8 @@ mod caveats;
 
 use super::figures::{decimal, p_value, percent, points, points_range, thousands};
 use crate::error::counted;
-use crate::model::basis::Basis;
+use crate::model::basis::{Basis, Sides};
+use crate::model::comment_budget::{CommentBudget, within};
 use crate::model::contrast::Contrast;
 use crate::model::estimate::{Conclusion, Estimate, Inference, Needed, ROUGH_BELOW};
 use crate::model::evaluation::Comparison;
@@ -17,9 +18,9 @@ use crate::model::results::Results;
 /// What a comparison is about.
 #[derive(Clone, Copy)]
 pub(super) enum Measure {
-    Recall,
+    Recall(Option<CommentBudget>),
     /// With its beta.
-    FScore(f64),
+    FScore(f64, Option<CommentBudget>),
     /// A scorecard's score, from 0 to 1.
     Score,
 }
@@ -27,8 +28,8 @@ pub(super) enum Measure {
 impl From<&Scoring> for Measure {
     fn from(scoring: &Scoring) -> Self {
         match scoring.ranked_by {
-            RankedBy::FScore { beta } => Self::FScore(beta),
-            RankedBy::Recall => Self::Recall,
+            RankedBy::FScore { beta } => Self::FScore(beta, scoring.budget),
+            RankedBy::Recall => Self::Recall(scoring.budget),
         }
     }
 }
@@ -36,15 +37,23 @@ impl From<&Scoring> for Measure {
 impl Measure {
     pub fn name(self) -> String {
         match self {
-            Self::Recall => "Recall".to_owned(),
-            Self::FScore(beta) => format!("F{beta}"),
+            Self::Recall(_) => "Recall".to_owned(),
+            Self::FScore(beta, _) => format!("F{beta}"),
             Self::Score => "The score".to_owned(),
+        }
+    }
+
+    /// A scorecard's score is that of the whole review.
+    fn budget(self) -> Option<CommentBudget> {
+        match self {
+            Self::Recall(budget) | Self::FScore(_, budget) => budget,
+            Self::Score => None,
         }
     }
 
     fn figure(self, value: Option<f64>) -> String {
         match self {
-            Self::Recall | Self::FScore(_) => percent(value),
+            Self::Recall(_) | Self::FScore(..) => percent(value),
             Self::Score => decimal(value, 3),
         }
     }
@@ -67,7 +76,7 @@ impl Measure {
     /// `8.2 points`
     fn size(self, size: f64) -> String {
         match self {
-            Self::Recall | Self::FScore(_) => format!("{:.1} points", size * 100.0),
+            Self::Recall(_) | Self::FScore(..) => format!("{:.1} points", size * 100.0),
             Self::Score => format!("{size:.3}"),
         }
     }
@@ -81,6 +90,8 @@ pub(super) struct Statement<'a> {
     pub conclusion: Conclusion,
     figure: Option<f64>,
     baseline_figure: Option<f64>,
+    over_all_comments: Option<Sides>,
+    is_primary: bool,
     difference: Estimate,
     p_value: f64,
     n_prs: usize,
@@ -95,12 +106,14 @@ impl<'a> Statement<'a> {
     pub fn on_recall(comparison: &'a Comparison) -> Self {
         let evidence = &comparison.evidence;
         Self {
-            measure: Measure::Recall,
+            measure: Measure::Recall(comparison.budget),
             condition: &comparison.condition,
             baseline: &comparison.baseline,
             conclusion: evidence.conclusion,
             figure: comparison.recall,
             baseline_figure: comparison.baseline_recall,
+            over_all_comments: comparison.recall_over_all_comments,
+            is_primary: comparison.is_primary,
             difference: evidence.difference,
             p_value: evidence.p_value,
             n_prs: evidence.n_prs,
@@ -121,6 +134,8 @@ impl<'a> Statement<'a> {
             conclusion: gap.conclusion,
             figure: figures.condition,
             baseline_figure: figures.baseline,
+            over_all_comments: None,
+            is_primary: false,
             difference: gap.difference,
             p_value: gap.p_value,
             n_prs: gap.n_prs,
@@ -144,14 +159,16 @@ impl<'a> Statement<'a> {
         format!("{}. {}", self.headline(), self.grounds())
     }
 
-    /// `tuned_100 against generic: better, but on only 10 of 20 cases`
+    /// `tuned_100 against generic, within 5 comments: better, but on only 10 of 20 cases`
     pub fn headline(&self) -> String {
-        format!(
-            "{} against {}: {}",
-            self.condition,
-            self.baseline,
-            self.word()
-        )
+        let mut subject = format!("{} against {}", self.condition, self.baseline);
+        if let Some(budget) = self.measure.budget() {
+            subject += &format!(", within {budget}");
+        }
+        if self.is_primary {
+            subject += " (the primary comparison)";
+        }
+        format!("{subject}: {}", self.word())
     }
 
     /// The word, which never stands without its reservations.
@@ -194,8 +211,18 @@ impl<'a> Statement<'a> {
                 ));
             }
         }
+        if let Some(recalls) = self.over_all_comments
+            && self.n_prs > 0
+        {
+            sentences.push(format!(
+                "Over all comments, recall is {} against {}.",
+                percent(recalls.condition),
+                percent(recalls.baseline)
+            ));
+        }
         if let Some(basis) = self.basis {
-            sentences.extend(caveats::sentences(basis, self.difference));
+            let budget = self.measure.budget();
+            sentences.extend(caveats::sentences(basis, self.difference, budget));
         }
         sentences.join(" ")
     }
@@ -228,7 +255,7 @@ impl<'a> Statement<'a> {
         }
         format!(
             "{} is {} against {}, {} ({rough}95% interval {}; {test}; {sample}).",
-            measure.name(),
+            within(&measure.name(), measure.budget()),
             measure.figure(self.figure),
             measure.figure(self.baseline_figure),
             measure.change(self.difference.value),

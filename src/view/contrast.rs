@@ -52,9 +52,12 @@ fn section(document: &mut Document, contrast: &Contrast, room: Room) {
         }
         document.list(scoring_notes(scoring));
     }
+    let mut cases = counted(contrast.shared_cases, "shared case");
+    if let Some(budget) = contrast.comparison.budget {
+        cases += &format!(", within {budget}");
+    }
     document.paragraph(format!(
-        "On {}: {} gained, {} lost.",
-        counted(contrast.shared_cases, "shared case"),
+        "On {cases}: {} gained, {} lost.",
         contrast.gained.len(),
         contrast.lost.len(),
     ));

@@ -5,6 +5,7 @@ use super::figures::{decimal, estimate, percent, percent_range, points_range};
 use super::link::{Link, Show};
 use super::plot::{Figure, Unit};
 use crate::error::counted;
+use crate::model::comment_budget::within;
 use crate::model::estimate::{Estimate, Inference, SIGNIFICANCE_LEVEL};
 use crate::model::evaluation::Metrics;
 use crate::model::judge;
@@ -74,6 +75,9 @@ impl<'a> ProjectLeaderboard<'a> {
         if let Some(profile) = self.scores.scoring.profile {
             title += &format!(", {} profile", profile.name());
         }
+        if let Some(budget) = self.scores.scoring.budget {
+            title += &format!(", within {budget}");
+        }
         title
     }
 
@@ -99,7 +103,8 @@ impl<'a> ProjectLeaderboard<'a> {
     /// `an F1 of 53.8%`
     fn score_in_words(&self, score: Option<f64>) -> String {
         let article = if self.is_partial() { "a" } else { "an" };
-        format!("{article} {} of {}", self.score_name(), percent(score))
+        let words = format!("{article} {} of {}", self.score_name(), percent(score));
+        within(&words, self.scores.scoring.budget)
     }
 
     pub fn is_partial(&self) -> bool {
@@ -289,6 +294,12 @@ impl LinkedTally<'_> {
 /// What a reader must know of which comments count, wherever a tally is shown.
 pub fn scoring_notes(scoring: &Scoring) -> Vec<String> {
     let mut notes = Vec::new();
+    if let Some(budget) = scoring.budget {
+        notes.push(format!(
+            "These figures are within {budget} of each review. A later comment neither catches anything nor counts \
+             against it."
+        ));
+    }
     if scoring.is_partial() {
         notes.push(
             "The list of flaws is partial, so an unmatched comment need not be wrong, and only recall is scored. \

@@ -33,6 +33,15 @@ pub(super) fn besides_disclosures(results: &Results) -> Vec<String> {
             "intervals resample whole PRs, and are rough where there are fewer than {ROUGH_BELOW}"
         ));
     }
+    let mut projects = results.projects.values();
+    if results.budget().is_some()
+        && projects.any(|metrics| metrics.scorecard.is_some() || !metrics.triage.is_empty())
+    {
+        notes.push(
+            "a scorecard and triage cover all of a review's comments, whatever the budget"
+                .to_owned(),
+        );
+    }
     if let Some(check) = &results.judge_check {
         notes.extend(check.rater.as_ref().map(validation::summary));
         notes.extend(check.model_labelled.as_ref().map(validation::summary));

@@ -7,8 +7,8 @@ use super::scorecard::ProjectScorecard;
 use super::table::Layout;
 pub use super::tables::Reading;
 use super::tables::{
-    acted_on, authors, breakdowns, calibration, categories, differences, ensembles, gaps, measures,
-    misses, overlap, price, ranking, recall, scores, spend, stratified, triage, trials,
+    acted_on, authors, breakdowns, calibration, categories, curve, differences, ensembles, gaps,
+    measures, misses, overlap, price, ranking, recall, scores, spend, stratified, triage, trials,
 };
 use super::{bots, notes, rules};
 use crate::model::results::Results;
@@ -27,11 +27,9 @@ pub fn brief_before_disclosures(results: &Results) -> Document {
 
 fn brief_with(results: &Results, notes: Vec<String>) -> Document {
     let mut document = Document::default();
-    terminal::section(
-        &mut document,
-        &recall::table(results, LAYOUT, Reading::Corrected),
-    );
-    terminal::section(&mut document, &overlap::table(results, Reading::Corrected));
+    recalls(&mut document, results, Reading::Corrected);
+    let overlap = overlap::table(results, Reading::Corrected);
+    terminal::section(&mut document, &overlap.within(results.budget()));
     conclusions(&mut document, results);
     rankings(&mut document, results, true);
     terminal::section(&mut document, &triage::table(results));
@@ -41,7 +39,8 @@ fn brief_with(results: &Results, notes: Vec<String>) -> Document {
 
 pub fn full(results: &Results, reading: Reading) -> Document {
     let mut document = Document::default();
-    terminal::section(&mut document, &recall::table(results, LAYOUT, reading));
+    let budget = results.budget();
+    recalls(&mut document, results, reading);
     conclusions(&mut document, results);
     for table in [
         trials::table(results, LAYOUT),
@@ -54,11 +53,11 @@ pub fn full(results: &Results, reading: Reading) -> Document {
         measures::table(results),
         calibration::table(results, LAYOUT),
     ] {
-        terminal::section(&mut document, &table);
+        terminal::section(&mut document, &table.within(budget));
     }
     rankings(&mut document, results, false);
     terminal::section(&mut document, &triage::table(results));
-    terminal::section(&mut document, &misses::table(results));
+    terminal::section(&mut document, &misses::table(results).within(budget));
     acted_on_section(&mut document, results);
     rules::sections(&mut document, results);
     terminal::section(&mut document, &spend::table(results, reading));
@@ -83,8 +82,17 @@ fn acted_on_section(document: &mut Document, results: &Results) {
     document.list(notes);
 }
 
+fn recalls(document: &mut Document, results: &Results, reading: Reading) {
+    let recall = recall::table(results, LAYOUT, reading);
+    terminal::section(document, &recall.within(results.budget()));
+    if results.has_history() {
+        terminal::section(document, &curve::table(results, LAYOUT));
+    }
+}
+
 fn conclusions(document: &mut Document, results: &Results) {
-    terminal::section(document, &differences::table(results, LAYOUT));
+    let differences = differences::table(results, LAYOUT);
+    terminal::section(document, &differences.within(results.budget()));
     document.list(differences::sentences(results));
 }
 
@@ -127,6 +135,10 @@ fn rankings(document: &mut Document, results: &Results, is_brief: bool) {
             document.heading(judges_heading(project));
             document.list(metrics.judge_agreement.iter().map(agreement_sentence));
         }
+    }
+    // Readers of a benchmark come for its ranking, so the curve follows it.
+    if !results.has_history() {
+        terminal::section(document, &curve::table(results, LAYOUT));
     }
 }
 

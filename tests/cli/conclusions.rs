@@ -93,10 +93,16 @@ fn a_hundred_comments_against_three_is_no_plain_better() {
             ))
         })
         .exits(0);
+        let sentence = the_one_sentence(&env);
+        let upgrade = "run `relo upgrade` and ";
+        assert_eq!(sentence.contains(upgrade), recipe == 1);
         insta::allow_duplicates! {
-            insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but with 100.0 comments a case against 3.0. Recall is 100.0% against 0.0%, +100.0 points (rough 95% interval +56.7 to +100.0; p 0.00195; 10 comments in 10 PRs). It made 100.0 comments a case against 3.0. A longer review catches more.");
+            insta::assert_snapshot!(sentence.replace(upgrade, ""), @"tuned_all against generic: better, but with 100.0 comments a case against 3.0, and without the control. Recall is 100.0% against 0.0%, +100.0 points (rough 95% interval +56.7 to +100.0; p 0.00195; 10 comments in 10 PRs). It made 100.0 comments a case against 3.0. A longer review catches more. Merely asking for a thorough review may gain as much: to find out, add `thorough` to `conditions:`.");
         }
-        assert_eq!(basis(&env)["caveats"], json!([{"kind": "more_comments"}]));
+        assert_eq!(
+            basis(&env)["caveats"],
+            json!([{"kind": "more_comments"}, {"kind": "no_control"}])
+        );
         assert!(
             env.read("paper/differences.csv")
                 .contains("with 100.0 comments a case against 3.0")
@@ -117,7 +123,7 @@ fn the_cases_that_are_left_out_stand_beside_the_word() {
         Some(review(has_rules(asked) || is_late, 1))
     })
     .exits(4);
-    insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but on only 6 of 10 cases. Recall is 100.0% against 0.0%, +100.0 points (rough 95% interval +36.3 to +100.0; p 0.03125; 6 comments in 6 PRs). It made 1.0 comments a case against 1.0. Of 10 cases, this leaves out 4 whose review or judgment failed.");
+    insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but on only 6 of 10 cases, and without the control. Recall is 100.0% against 0.0%, +100.0 points (rough 95% interval +36.3 to +100.0; p 0.03125; 6 comments in 6 PRs). It made 1.0 comments a case against 1.0. Of 10 cases, this leaves out 4 whose review or judgment failed. Merely asking for a thorough review may gain as much: to find out, run `relo upgrade` and add `thorough` to `conditions:`.");
     assert_eq!(basis(&env)["failed_cases"], 4);
     assert!(!env.read("report.html").contains("catches more of"));
 }
@@ -142,10 +148,10 @@ fn a_judge_that_failed_validation_stands_beside_the_word() {
         }
     };
     rate(Value::clone);
-    assert!(the_one_sentence(&env).contains(": better. "));
+    assert!(the_one_sentence(&env).contains(": better, but without the control. "));
     rate(|_| json!("no_match"));
-    insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but by a judge that failed validation. Recall is 100.0% against 10.0%, +90.0 points (rough 95% interval +45.6 to +100.0; p 0.00391; 10 comments in 10 PRs). It made 1.0 comments a case against 1.0. The judge failed validation: on 20 verdicts of demo, its kappa with the rater is 0.00, below 0.6.");
-    assert_eq!(basis(&env)["caveats"][0]["kind"], "judge_failed_validation");
+    insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but without the control, and by a judge that failed validation. Recall is 100.0% against 10.0%, +90.0 points (rough 95% interval +45.6 to +100.0; p 0.00391; 10 comments in 10 PRs). It made 1.0 comments a case against 1.0. Merely asking for a thorough review may gain as much: to find out, run `relo upgrade` and add `thorough` to `conditions:`. The judge failed validation: on 20 verdicts of demo, its kappa with the rater is 0.00, below 0.6.");
+    assert_eq!(basis(&env)["caveats"][1]["kind"], "judge_failed_validation");
     env.assert_files("data/demo", &stored);
 }
 
@@ -185,7 +191,7 @@ fn recipe_2_corrects_for_every_condition_even_where_only_two_are_shown() {
 #[test]
 fn recipe_1_keeps_its_word_and_says_that_it_is_not_corrected() {
     let env = with_two_comparisons(1);
-    insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but not after correcting for 2 comparisons. Recall is 100.0% against 40.0%, +60.0 points (rough 95% interval +17.3 to +90.0; p 0.03125; 10 comments in 10 PRs). It made 1.0 comments a case against 1.0. Corrected for 2 comparisons, p is 0.0625, so recipe 2 cannot tell.");
+    insta::assert_snapshot!(the_one_sentence(&env), @"tuned_all against generic: better, but not after correcting for 2 comparisons, and without the control. Recall is 100.0% against 40.0%, +60.0 points (rough 95% interval +17.3 to +90.0; p 0.03125; 10 comments in 10 PRs). It made 1.0 comments a case against 1.0. Corrected for 2 comparisons, p is 0.0625, so recipe 2 cannot tell. Merely asking for a thorough review may gain as much: to find out, run `relo upgrade` and add `thorough` to `conditions:`.");
     assert_eq!(
         env.json(METRICS)["comparisons"]["generic_vs_tuned_all"]["conclusion"],
         "better"
@@ -207,7 +213,7 @@ fn a_scorecard_has_conclusions_too_and_only_recipe_2_stores_them() {
             Some(json!({"inline_comments": [comment], "general_comments": []}).to_string())
         })
         .exits(0)
-        .says("tuned_all against generic: better. The score is");
+        .says("tuned_all against generic: better, but without the control. The score is");
         env.ok("relo verify --update");
         let line = "demo generic_vs_tuned_all conclusion better score\n";
         assert_eq!(env.read("EXPECTED-OUTPUT.md").contains(line), recipe == 2);

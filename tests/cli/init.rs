@@ -88,6 +88,7 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
       target_mrs: 250
     split:
       tuning_ratio: 0
+    budget: 5
     filter:
       bot_usernames: []
     conditions:

@@ -6,6 +6,7 @@ mod agents;
 mod answers_only;
 mod artifact;
 mod bad_input;
+mod budget;
 mod care_dataset;
 mod case_studies;
 #[cfg(unix)]

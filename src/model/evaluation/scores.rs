@@ -6,20 +6,27 @@ use serde::Serialize;
 use serde::ser::SerializeMap;
 
 use super::by_name::ByName;
-use crate::model::basis::Basis;
+use crate::model::basis::{Basis, Sides};
 use crate::model::case::AuthorKind;
+use crate::model::comment_budget::CommentBudget;
 use crate::model::estimate::{Calibration, Estimate, Evidence};
 
 /// What follows from the verdicts alone, for one project or for several pooled.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Scores {
     pub conditions: Vec<String>,
-    /// The condition that the others are compared with.
+    /// The condition that the others are compared with. A learned one is compared with the control, if there is one.
     pub baseline: String,
+    /// If it is set, every figure but `recall_curve` is of each review's first comments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<CommentBudget>,
     pub n_prs: usize,
     pub n_cases: usize,
     pub n_reference_comments: usize,
     pub judge_recall: ByName<Option<f64>>,
+    /// Recipe 1 has it only with a budget.
+    #[serde(skip_serializing_if = "ByName::is_empty")]
+    pub recall_curve: ByName<Curve>,
     pub counts: ByName<Counts>,
     pub reachable_recall: ByName<Reachable>,
     pub non_llm_metrics: ByName<Similarity>,
@@ -35,6 +42,34 @@ pub struct Scores {
     pub ensembles: Vec<Ensemble>,
     /// By text metric, over the verdicts of all conditions.
     pub threshold_calibration: ByName<Option<Calibration>>,
+}
+
+impl Scores {
+    /// The comparisons, in the order in which they are shown.
+    pub fn primary_first(&self) -> Vec<&Comparison> {
+        let mut comparisons: Vec<&Comparison> = self.comparisons.values().collect();
+        comparisons.sort_by_key(|comparison| !comparison.is_primary);
+        comparisons
+    }
+}
+
+/// One condition's recall within its first K comments, for every K. The budget does not change it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Curve {
+    /// How many reference comments were caught within 1 comment, within 2, and so on up to the longest review.
+    pub caught_within: Vec<usize>,
+    pub all_comments: Recall,
+    pub comments_per_case: Option<f64>,
+    /// The catches whose verdict names one match, where an earlier comment could be another.
+    pub with_one_match_named: usize,
+}
+
+impl Curve {
+    /// `comments` must be 1 or more.
+    pub fn caught(&self, comments: usize) -> usize {
+        let caught = self.caught_within.get(comments - 1);
+        caught.copied().unwrap_or(self.all_comments.matches)
+    }
 }
 
 /// One condition's figures with their intervals.
@@ -74,6 +109,15 @@ pub struct Comparison {
     pub condition: String,
     pub baseline_recall: Option<f64>,
     pub recall: Option<f64>,
+    /// What the recalls and the evidence are within.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<CommentBudget>,
+    /// It is set if there is a budget.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recall_over_all_comments: Option<Sides>,
+    /// Whether the config names it as `primary`, so that its p-value is not adjusted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_primary: bool,
     #[serde(flatten)]
     pub evidence: Evidence,
     /// Adjusted by Holm's method over the conditions. From recipe 2 on, the conclusion goes by it.

@@ -13,11 +13,11 @@ pub use side::Side;
 use self::settings::Settings;
 use self::shared_case::{SharedCase, SharedReference};
 use self::side::ProjectResults;
-use super::comparisons::Pairing;
-use super::grid::GridCase;
-use super::judge_check;
+use super::comparisons::{self, Pairing, recall_over_all_comments};
+use super::grid::{Grid, GridCase};
 use super::leaderboard::tally::{self, PairedTallies};
 use super::sample::Sample;
+use super::{control, judge_check};
 use crate::metrics::family::{self, Decision, Test};
 use crate::metrics::permutation::Trials;
 use crate::model::basis::{Caveat, Coverage, Sides};
@@ -127,6 +127,16 @@ impl<'a> MatchedCases<'a> {
 
     fn pairing(&self) -> Pairing {
         let sample = Sample::group(&self.shared, |case| case.new);
+        let references = || self.shared.iter().flat_map(|case| &case.references);
+        let baseline = &self.first.trials()[0];
+        let condition = &self.second.trials()[0];
+        // Only two conditions of one workspace have these, and only they can make its primary comparison.
+        let projects = self.first.projects.values();
+        let whole_grids: Vec<&Grid> = projects
+            .filter_map(|project| project.whole_grid.as_ref())
+            .collect();
+        let mut projects = self.second.projects.values();
+        let has_control = projects.any(|project| project.grid.has_control);
         Pairing {
             baseline: self.first.label.clone(),
             condition: self.second.label.clone(),
@@ -146,6 +156,13 @@ impl<'a> MatchedCases<'a> {
                 },
             },
             has_different_judges: !self.judge_changes().is_empty(),
+            budget: self.second.projects[0].grid.budget,
+            recall_over_all_comments: Sides {
+                condition: recall_over_all_comments(references().map(SharedReference::new_side)),
+                baseline: recall_over_all_comments(references().map(SharedReference::old_side)),
+            },
+            is_primary: comparisons::is_primary(&whole_grids, baseline, condition),
+            control_caveat: control::caveat(baseline, condition, has_control),
         }
     }
 

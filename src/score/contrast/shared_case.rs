@@ -2,6 +2,7 @@
 
 use crate::metrics::permutation::Trials;
 use crate::model::case::{AuthorKind, ReferenceComment};
+use crate::model::condition::Condition;
 use crate::model::contrast::Moved;
 use crate::model::evaluation::paired::{Catches, Paired, Shift};
 use crate::score::grid::{GridCase, GridReference};
@@ -75,7 +76,16 @@ fn is_same(a: &ReferenceComment, b: &ReferenceComment) -> bool {
         && a.severity == b.severity
 }
 
-impl SharedReference<'_> {
+impl<'a> SharedReference<'a> {
+    /// The comment as the old side has it, with that side's trials.
+    pub fn old_side(&self) -> (GridReference<'a>, &'a [Condition]) {
+        (self.old, &self.old.case.grid.conditions)
+    }
+
+    pub fn new_side(&self) -> (GridReference<'a>, &'a [Condition]) {
+        (self.new, &self.new.case.grid.conditions)
+    }
+
     /// Whether each trial of the two sides caught the comment.
     pub fn outcomes(&self) -> Option<Trials<bool>> {
         Some(Trials {
@@ -118,9 +128,10 @@ fn first_catching_comment(reference: GridReference) -> Option<String> {
 }
 
 fn first_reason_for_a_miss(reference: GridReference) -> Option<String> {
-    let trials = reference.case.grid.conditions.iter();
-    let miss = trials
-        .filter_map(|trial| reference.verdict(trial))
-        .find(|verdict| !verdict.is_match())?;
-    Some(miss.reasoning.clone())
+    let mut trials = reference.case.grid.conditions.iter();
+    let trial = trials.find(|trial| reference.is_caught(trial) == Some(false))?;
+    if reference.is_caught_at_all(trial)? {
+        return Some("Only comments beyond the budget match it.".to_owned());
+    }
+    Some(reference.verdict(trial)?.reasoning.clone())
 }

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::judge::verdicts;
 use crate::metrics;
 use crate::model::case::Case;
+use crate::model::comment_budget::CommentBudget;
 use crate::model::condition::Condition;
 use crate::model::diff::Diff;
 use crate::model::judge::{self, JudgeIdentity};
@@ -96,11 +97,12 @@ impl Grid {
     pub fn load_every_condition(project: &Project, cases: &Cases) -> Self {
         let conditions = &project.config().conditions;
         let mut grid = Self::without_cases(project, conditions);
+        let budget = grid.budget;
         grid.rows = cores::map(&cases.all, |case| {
             let mut cells = Cells::new();
             for condition in conditions {
                 let judging = Judging::by_first_judge(condition);
-                let cell = read_cell(project, judging, case, &[], &mut Vec::new());
+                let cell = read_cell(project, judging, case, budget, &[], &mut Vec::new());
                 cells.insert(condition.name().to_owned(), cell.unwrap_or(Cell::Failed));
             }
             let mut row = Row::new(case);
@@ -138,7 +140,7 @@ impl Grid {
         Ok(())
     }
 
-    /// Loads the first judge's verdicts and nothing else, for a reader that computes no score.
+    /// Loads the first judge's verdicts and nothing else, for a reader that computes no score. Every comment counts.
     pub fn load_verdicts(
         project: &Project,
         cases: &Cases,
@@ -146,12 +148,13 @@ impl Grid {
         failures: &mut Vec<Failure>,
     ) -> Result<Self> {
         let mut grid = Self::without_cases(project, conditions);
+        grid.budget = None;
         grid.rows = cases.all.iter().map(Row::new).collect();
         let mut unlisted = Vec::new();
         for condition in conditions {
             let judging = Judging::by_first_judge(condition);
             for row in &mut grid.rows {
-                let cell = read_cell(project, judging, &row.case, failures, &mut unlisted)?;
+                let cell = read_cell(project, judging, &row.case, None, failures, &mut unlisted)?;
                 let cells = row.cells.entry(grid.first_judge.clone()).or_default();
                 cells.insert(condition.name().to_owned(), cell);
             }
@@ -161,13 +164,17 @@ impl Grid {
     }
 
     fn without_cases(project: &Project, conditions: &[Condition]) -> Self {
-        let first_judge = match project.config().judges.first() {
+        let config = project.config();
+        let first_judge = match config.judges.first() {
             Some(judge) => judge.name.clone(),
             None => judge::USUAL.to_owned(),
         };
         Self {
             project: project.name.to_owned(),
             conditions: conditions.to_vec(),
+            budget: config.comment_budget,
+            has_control: config.conditions.iter().any(Condition::is_control),
+            primary: config.primary_comparison(),
             first_judge,
             judged_by: BTreeMap::new(),
             rows: Vec::new(),
@@ -191,7 +198,8 @@ fn read_cells(
 ) -> Result<Cells> {
     let mut cells = Cells::new();
     for &judging in judgings {
-        let cell = read_cell(project, judging, case, listed, unlisted)?;
+        let budget = project.config().comment_budget;
+        let cell = read_cell(project, judging, case, budget, listed, unlisted)?;
         cells.insert(judging.condition.name().to_owned(), cell);
     }
     Ok(cells)
@@ -201,6 +209,7 @@ fn read_cell(
     project: &Project,
     judging: Judging<'_>,
     case: &Case,
+    budget: Option<CommentBudget>,
     listed: &[Failure],
     unlisted: &mut Vec<Failure>,
 ) -> Result<Cell> {
@@ -211,11 +220,24 @@ fn read_cell(
     else {
         return Ok(Cell::Failed);
     };
-    Ok(Cell::Judged(Box::new(JudgedReview {
-        review,
-        judgment,
-        similarities: BTreeMap::new(),
-    })))
+    let ranked = ranked(project, judging.condition, case, &review);
+    let mut judged = JudgedReview::new(review, judgment, &ranked, budget);
+    if judging.judge.method().pairs_one_to_one() {
+        judged.doubt_every_rank();
+    }
+    Ok(Cell::Judged(Box::new(judged)))
+}
+
+/// An imported list of comments goes by severity. A tool's findings were put in that order when they were read.
+fn ranked(project: &Project, condition: &Condition, case: &Case, review: &Review) -> Vec<usize> {
+    let is_prose = project
+        .imported_review(condition, case)
+        .is_some_and(|imported| imported.text.is_some());
+    if condition.is_imported && !is_prose {
+        review.ranked_by_severity()
+    } else {
+        review.ranked_as_written()
+    }
 }
 
 fn touched_files(diff: &str) -> BTreeSet<String> {
@@ -240,10 +262,7 @@ fn measure_similarities(case: &Case, cells: &mut Cells) {
             reviews.push(judged);
         }
     }
-    let texts: Vec<Vec<&str>> = reviews
-        .iter()
-        .map(|judged| comment_texts(&judged.review))
-        .collect();
+    let texts: Vec<Vec<&str>> = reviews.iter().map(|judged| comment_texts(judged)).collect();
 
     let best_scores = metrics::best_scores(&references, &texts);
     for (index, by_review) in indices.into_iter().zip(best_scores) {
@@ -258,9 +277,9 @@ fn measure_similarities(case: &Case, cells: &mut Cells) {
     }
 }
 
-fn comment_texts(review: &Review) -> Vec<&str> {
-    review
-        .comments()
+fn comment_texts(judged: &JudgedReview) -> Vec<&str> {
+    judged
+        .counted_comments()
         .map(|(_, comment)| comment.comment.as_str())
         .collect()
 }

@@ -1,26 +1,36 @@
 //! The grid: what each judge found in each condition's review of each case of one project.
 //!
 //! A cell is reached by name: `grid.cases(judge)` gives the cases, and `case.cell(condition)` gives the cell.
+//! The budget of comments is applied as a cell is loaded, so every figure that is read from a grid is within it.
 
+mod judged_review;
 mod load;
 mod review_scores;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::model::baseline::Primary;
 use crate::model::case::{Case, ReferenceComment};
+use crate::model::comment_budget::CommentBudget;
 use crate::model::condition::Condition;
 use crate::model::evaluation::paired::Catches;
 use crate::model::judge::JudgeIdentity;
-use crate::model::review::{AiComment, Review};
 use crate::model::scorecard::ReviewScores;
-use crate::model::verdict::{Judgment, Verdict};
+use crate::model::verdict::Verdict;
+#[cfg(test)]
+use crate::model::{review::Review, verdict::Judgment};
 
+pub use judged_review::JudgedReview;
 pub use review_scores::evaluators;
 
 #[derive(Debug)]
 pub struct Grid {
     pub project: String,
     pub conditions: Vec<Condition>,
+    pub budget: Option<CommentBudget>,
+    /// This and the next are about all the project's conditions, of which the grid may have only some.
+    pub has_control: bool,
+    pub primary: Option<Primary>,
     /// The name of the judge whose verdicts count for recall.
     pub first_judge: String,
     /// By the name of the condition, who gave those verdicts. It is empty if only the verdicts were loaded.
@@ -51,14 +61,6 @@ pub enum Cell {
     Failed,
     /// The condition was not meant to review the case, or its reviews were never shown to this judge.
     NotRun,
-}
-
-#[derive(Debug)]
-pub struct JudgedReview {
-    pub review: Review,
-    pub judgment: Judgment,
-    /// By the index of the reference comment. They are measured under the first judge only.
-    similarities: BTreeMap<usize, Similarities>,
 }
 
 /// The best score of each text metric among a review's comments, against one reference comment.
@@ -136,22 +138,6 @@ impl Cell {
     }
 }
 
-impl JudgedReview {
-    pub fn n_comments(&self) -> usize {
-        self.review.comments().count()
-    }
-
-    /// The comment of the review that the verdict names as its strongest match.
-    pub fn matched_comment(&self, verdict: &Verdict) -> Option<&AiComment> {
-        let matched = verdict.matched_ai_comment_index?;
-        let (_, comment) = self
-            .review
-            .comments()
-            .find(|(index, _)| *index == matched)?;
-        Some(comment)
-    }
-}
-
 impl<'a> GridCase<'a> {
     /// The same case as another judge found it.
     pub fn under_judge(self, judge: &str) -> Self {
@@ -202,6 +188,11 @@ impl<'a> GridReference<'a> {
         Some(self.verdict(condition)?.is_match())
     }
 
+    /// Whether any comment of the review caught it, within the budget or beyond.
+    pub fn is_caught_at_all(self, condition: &Condition) -> Option<bool> {
+        Some(self.case.judged(condition)?.catch_ranks[self.index].is_some())
+    }
+
     /// Whether each of these conditions caught the comment. All of them must have been judged.
     pub fn outcomes(self, conditions: &[Condition]) -> Option<Vec<bool>> {
         conditions
@@ -225,11 +216,11 @@ impl<'a> GridReference<'a> {
     }
 
     pub fn has_ai_comment_on_its_line(self, condition: &Condition) -> Option<bool> {
-        let review = &self.case.judged(condition)?.review;
+        let judged = self.case.judged(condition)?;
         if self.comment.line_number.is_none() {
             return Some(false);
         }
-        Some(review.comments().any(|(_, comment)| {
+        Some(judged.counted_comments().any(|(_, comment)| {
             comment.line_number == self.comment.line_number
                 && comment.file_path == self.comment.file_path
         }))
@@ -268,11 +259,12 @@ impl Grid {
             let mut cells = Cells::new();
             for condition in &conditions {
                 let cell = match reviews.remove(condition.name()) {
-                    Some((review, judgment)) => Cell::Judged(Box::new(JudgedReview {
-                        review,
-                        judgment,
-                        similarities: BTreeMap::from([(0, similarities)]),
-                    })),
+                    Some((review, judgment)) => {
+                        let ranked = review.ranked_as_written();
+                        let mut judged = JudgedReview::new(review, judgment, &ranked, None);
+                        judged.similarities.insert(0, similarities);
+                        Cell::Judged(Box::new(judged))
+                    }
                     None => Cell::Failed,
                 };
                 cells.insert(condition.name().to_owned(), cell);
@@ -285,6 +277,9 @@ impl Grid {
         Self {
             project: "p".to_owned(),
             conditions,
+            budget: None,
+            has_control: false,
+            primary: None,
             first_judge: judge,
             judged_by: BTreeMap::new(),
             rows,

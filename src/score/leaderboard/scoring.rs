@@ -9,6 +9,7 @@ use crate::stage::Project;
 
 pub fn of_project<'a>(project: &Project, cases: impl Iterator<Item = &'a Case>) -> Result<Scoring> {
     let mut scoring = project.workspace.scoring.clone();
+    scoring.budget = project.config().comment_budget;
     let settings = project.config().projects.get(project.name);
     if settings.is_some_and(|settings| settings.is_partial()) {
         scoring.ranked_by = RankedBy::Recall;

@@ -44,7 +44,7 @@ pub fn count_only(
             }
         }
         let matched = judged.judgment.matched();
-        for (index, comment) in judged.review.comments() {
+        for (index, comment) in judged.counted_comments() {
             let is_ignored = ignores_low && comment.importance.as_deref() == Some("low");
             if !is_ignored && !matched.contains(&index) {
                 unmatched += 1.0;

@@ -1,15 +1,17 @@
 //! Recall and the figures around it, under the first judge. The same code serves one project and the pool of all.
 
 mod condition;
+mod curve;
 mod ensembles;
 mod trials;
 
-use super::comparisons::{self, Pairing, SetUp};
+use super::comparisons::{self, Pairing, Planned};
 use super::grid::{Grid, Similarities};
 use super::sample::GridSample;
 use crate::cores;
 use crate::metrics::{self, calibration, family};
-use crate::model::condition::{Condition, GENERIC};
+use crate::model::baseline;
+use crate::model::condition::Condition;
 use crate::model::estimate::{Calibration, Inference};
 use crate::model::evaluation::{ByName, Comparison, Scores};
 
@@ -30,6 +32,7 @@ pub fn score(
 ) -> Scores {
     let set_ups = comparisons::set_ups(conditions);
     let mut scores = Scores {
+        budget: whole_grids.first().and_then(|grid| grid.budget),
         n_prs: sample.n_prs(),
         n_cases: sample.cases().count(),
         n_reference_comments: sample.references().count(),
@@ -41,6 +44,14 @@ pub fn score(
     }) {
         figures.add_to(&mut scores);
     }
+    // Recipe 1 stores no curve, unless its config asks for a budget.
+    if inference == Inference::Corrected || scores.budget.is_some() {
+        let curves = cores::map(conditions, |condition| {
+            let curve = curve::measure(sample, condition);
+            (condition.name().to_owned(), curve)
+        });
+        scores.recall_curve.extend(curves);
+    }
     for set_up in &set_ups {
         if set_up.trials.len() > 1 {
             let noise = trials::measure(sample, &set_up.trials);
@@ -51,17 +62,13 @@ pub fn score(
         ((*name).to_owned(), calibrate(sample, conditions, *metric))
     });
     scores.threshold_calibration.extend(calibrations);
-    // The baseline is `generic`, or without it the first condition.
-    let generic = set_ups.iter().find(|set_up| set_up.name == GENERIC);
-    if let Some(baseline) = generic.or(set_ups.first()) {
+    let common = baseline::common(conditions);
+    if let Some(baseline) = set_ups.iter().find(|it| Some(it.first_trial()) == common) {
         let unshown = comparisons::unshown_p_values(whole_grids, baseline, conditions);
-        let others: Vec<&SetUp> = set_ups
-            .iter()
-            .filter(|other| other.name != baseline.name)
-            .collect();
+        let plan = comparisons::plan(conditions);
         scores.baseline = baseline.name.clone();
-        scores.comparisons = compare_all_trials(sample, baseline, &others, &unshown, inference);
-        compare_first_trials(&mut scores, sample, baseline, &others);
+        scores.comparisons = compare_all_trials(sample, &plan, &unshown, inference);
+        compare_first_trials(&mut scores, sample, &plan);
     }
     scores
 }
@@ -87,12 +94,13 @@ fn comparison_name(baseline: &str, other: &str) -> String {
 
 fn compare_all_trials(
     sample: &GridSample,
-    baseline: &SetUp,
-    others: &[&SetUp],
+    plan: &[Planned],
     unshown: &[f64],
     inference: Inference,
 ) -> ByName<Comparison> {
-    let pairings = cores::map(others, |other| Pairing::new(sample, baseline, other));
+    let pairings = cores::map(plan, |Planned { baseline, other }| {
+        Pairing::new(sample, baseline, other)
+    });
     let tests = cores::map(&pairings, Pairing::test);
     let decisions = family::decide(&tests, unshown, inference);
     cores::each(pairings.len(), |index| {
@@ -101,30 +109,27 @@ fn compare_all_trials(
     .into_iter()
     .map(|comparison| {
         (
-            comparison_name(&baseline.name, &comparison.condition),
+            comparison_name(&comparison.baseline, &comparison.condition),
             comparison,
         )
     })
     .collect()
 }
 
-fn compare_first_trials(
-    scores: &mut Scores,
-    sample: &GridSample,
-    baseline: &SetUp,
-    others: &[&SetUp],
-) {
-    let overlaps: Vec<_> = others
+fn compare_first_trials(scores: &mut Scores, sample: &GridSample, plan: &[Planned]) {
+    let overlaps: Vec<_> = plan
         .iter()
-        .map(|other| comparisons::overlap(sample, baseline, other))
+        .map(|Planned { baseline, other }| comparisons::overlap(sample, baseline, other))
         .collect();
     let p_values: Vec<f64> = overlaps
         .iter()
         .map(|overlap| overlap.test.p_value)
         .collect();
     for (mut overlap, adjusted) in overlaps.into_iter().zip(metrics::holm(&p_values)) {
-        overlap.test.adjusted_p_value = adjusted;
-        let name = comparison_name(&baseline.name, &overlap.condition);
+        let name = comparison_name(&overlap.baseline, &overlap.condition);
+        if !scores.comparisons[&name].is_primary {
+            overlap.test.adjusted_p_value = adjusted;
+        }
         scores.mcnemar.insert(name.clone(), overlap.test.clone());
         scores.paired_overlap.insert(name, overlap);
     }

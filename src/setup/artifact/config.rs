@@ -57,6 +57,9 @@ pub fn write(
     set(&mut yaml, "/backend/name", "replay");
     remove(&mut yaml, "/backend", "relay");
     remove(&mut yaml, "/backend/claude_code", "oauth_token_file");
+    if !names.iter().any(|name| config.has_primary(name)) {
+        remove(&mut yaml, "", "primary");
+    }
     for name in config.projects.keys() {
         if !names.contains(name) {
             remove(&mut yaml, "/projects", name);

@@ -10,6 +10,7 @@ use crate::backend::{CHECKOUT, CREDENTIAL};
 use crate::config::tool::{Fields, OutputForm, ToolSettings};
 use crate::error::{Error, Result};
 use crate::model::imported::ImportedReview;
+use crate::model::recipe::Recipe;
 use crate::model::review::{self, AiComment};
 use crate::model::spelling::path::Locator;
 use crate::source::records::{self, Oddities, Record, TEXT};
@@ -20,9 +21,10 @@ pub struct ToolReview {
     pub warnings: Vec<String>,
 }
 
-/// Its paths start at the top of the repository, which has at least `known_files`. Its findings are in an order
-/// of their own, since a tool that works on several cores lists them as they come.
+/// Its paths start at the top of the repository, which has at least `known_files`. Its most severe findings come
+/// first, because a budget of comments counts only the first ones.
 pub fn read(
+    recipe: Recipe,
     tool: &ToolSettings,
     output: &str,
     known_files: &BTreeSet<String>,
@@ -58,11 +60,15 @@ pub fn read(
         comment.comment = relative(&console::strip_ansi_codes(&comment.comment));
     }
     review.text = review.text.as_deref().map(relative);
-    review.comments.sort_by(|a, b| order(a).cmp(&order(b)));
+    match recipe {
+        Recipe::One => review.comments.sort_by(|a, b| order(a).cmp(&order(b))),
+        // Within a severity, the tool's own order stands. It is read from the recorded output, so replay keeps it.
+        _ => review.comments.sort_by_key(AiComment::severity_rank),
+    }
     Ok(ToolReview { review, warnings })
 }
 
-/// The most severe come first, because a budget of comments counts only the first ones.
+/// Recipe 1's order, which takes nothing from the tool's own.
 fn order(comment: &AiComment) -> impl Ord {
     let rank = match comment.importance.as_deref() {
         Some("critical") => 0,

@@ -60,22 +60,45 @@ def changed_pages() -> list[str]:
     return problems
 
 
+def folder_of(project: str, condition: str, judge: str) -> Path:
+    return DATA / project / "7_judgments" / (condition if judge == "judge" else f"{condition}+{judge}")
+
+
 def verdicts(project: str, condition: str, judge: str) -> list[str]:
     saved = DATA / project / "1_imported" / "judgments" / f"{judge}.json"
-    folder = DATA / project / "7_judgments" / (condition if judge == "judge" else f"{condition}+{judge}")
-    judgments = [load(path) for path in folder.glob("**/verdicts.json")]
+    judgments = [load(path) for path in folder_of(project, condition, judge).glob("**/verdicts.json")]
     if saved.exists():
         judgments = [judgment for judgment in load(saved)["judgments"][condition].values() if judgment]
     return [entry["verdict"] for judgment in judgments for entry in judgment["verdicts"]]
+
+
+def verdicts_within(budget: int, project: str, condition: str, judge: str) -> list[str]:
+    """A review's comments rank by their numbers. That does not hold for an imported one."""
+    folder = folder_of(project, condition, judge)
+    found = []
+    for path in folder.glob("**/verdicts.json"):
+        written = DATA / project / "6_reviews" / condition / path.parent.relative_to(folder) / "review.json"
+        review = load(written) if written.exists() else {}
+        comments = review.get("inline_comments", []) + review.get("general_comments", [])
+        numbers = sorted(comment.get("index", position) for position, comment in enumerate(comments))
+        counted = set(numbers[:budget] or range(budget))
+        for entry in load(path)["verdicts"]:
+            matched = {entry.get("matched_ai_comment_index"), *entry.get("matched_ai_comment_indices", [])}
+            found.append("match" if matched & counted else "no_match")
+    return found
 
 
 def recall(found: list[str]) -> str:
     return f"{found.count('match')}/{len(found)}"
 
 
+def caught_on_leaderboard(words: list[str]) -> str:
+    return f"{words[4]}/{int(words[4]) + int(words[8])}"
+
+
 def score(project: str, condition: str, judge: str, cases: int, missing: int) -> float:
     """A missing review scores 0."""
-    folder = DATA / project / "7_judgments" / (condition if judge == "judge" else f"{condition}+{judge}")
+    folder = folder_of(project, condition, judge)
     marks = [load(path)["rule"] for path in folder.glob("**/verdicts.json")]
     marks += [load(path) for path in folder.glob("**/rubric.json")]
     return float(sum(mark["score"] for mark in marks) / max(len(marks), 1) * (cases - missing) / cases)
@@ -101,12 +124,24 @@ def main() -> int:
     # The recall lines of a project with several judges are those of its first.
     first = {words[0]: words[3] for words in reversed(lines) if words[2] == "judge"}
     for name, *words in lines:
-        if words[1] == "recall":
-            projects = pool if name == "(pooled)" else [name]
+        projects = pool if name == "(pooled)" else [name]
+        within = words[1].removeprefix("recall_") if words[1] != "judge" else words[-1]
+        if within.startswith("within_"):
+            if any((DATA / it / "1_imported" / "reviews" / f"{words[0]}.json").exists() for it in projects):
+                print(name, words[0], within, "is not checked here, since an imported review ranks by severity")
+                continue
+            budget = int(within.removeprefix("within_"))
+            if words[1] == "judge":
+                what, stated = f"{words[0]} recall by {words[2]} {within}", caught_on_leaderboard(words)
+                found = recall(verdicts_within(budget, name, words[0], words[2]))
+            else:
+                each = [verdicts_within(budget, it, words[0], first.get(it, "judge")) for it in projects]
+                what, stated, found = f"{words[0]} {words[1]}", words[2], recall([it for own in each for it in own])
+        elif words[1] == "recall":
             judged = [verdict for it in projects for verdict in verdicts(it, words[0], first.get(it, "judge"))]
             what, stated, found = f"{words[0]} recall", words[2], recall(judged)
         elif words[1] == "judge":
-            what, stated = f"{words[0]} recall by {words[2]}", f"{words[4]}/{int(words[4]) + int(words[8])}"
+            what, stated = f"{words[0]} recall by {words[2]}", caught_on_leaderboard(words)
             found = recall(verdicts(name, words[0], words[2]))
         elif words[1] == "score":
             judges, scores = words[4:-4:3], words[5:-4:3]

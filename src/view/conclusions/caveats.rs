@@ -2,7 +2,9 @@
 
 use crate::error::counted;
 use crate::model::basis::{Basis, Caveat, Coverage, FailedValidation, LEAST_KAPPA};
-use crate::model::estimate::Estimate;
+use crate::model::comment_budget::CommentBudget;
+use crate::model::condition::THOROUGH;
+use crate::model::estimate::{Estimate, Inference};
 use crate::view::figures::p_value;
 
 /// Each follows the words "better, but".
@@ -18,6 +20,8 @@ fn phrase(caveat: &Caveat, basis: &Basis) -> Option<String> {
     let coverage = &basis.coverage;
     let phrase = match caveat {
         Caveat::MoreComments | Caveat::FewerComments => format!("with {}", comments(coverage)?),
+        Caveat::NoControl => "without the control".to_owned(),
+        Caveat::NotAgainstControl => "not against the control".to_owned(),
         Caveat::CasesLeftOut => format!(
             "on only {} of {}",
             coverage.compared_cases,
@@ -42,9 +46,18 @@ fn phrase(caveat: &Caveat, basis: &Basis) -> Option<String> {
 }
 
 /// How many comments the two sides made, and then the caveats.
-pub fn sentences(basis: &Basis, difference: Estimate) -> Vec<String> {
+pub fn sentences(
+    basis: &Basis,
+    difference: Estimate,
+    budget: Option<CommentBudget>,
+) -> Vec<String> {
     let mut sentences = Vec::new();
-    sentences.extend(comments(&basis.coverage).map(|comments| format!("It made {comments}.")));
+    if let Some(comments) = comments(&basis.coverage) {
+        sentences.push(match budget {
+            Some(_) => format!("Within the budget, it made {comments}."),
+            None => format!("It made {comments}."),
+        });
+    }
     for caveat in &basis.caveats {
         sentences.extend(sentence(caveat, basis, difference));
     }
@@ -58,6 +71,10 @@ fn sentence(caveat: &Caveat, basis: &Basis, difference: Estimate) -> Option<Stri
     );
     let sentence = match caveat {
         Caveat::MoreComments | Caveat::FewerComments => "A longer review catches more.".to_owned(),
+        Caveat::NoControl => no_control(basis.inference),
+        Caveat::NotAgainstControl => {
+            format!("A learned condition is better only if it beats the control, {THOROUGH}.")
+        }
         Caveat::CasesLeftOut => cases_left_out(&basis.coverage),
         Caveat::PromotedReferences => format!(
             "It counts {} promoted from a review, which favours the condition that wrote it.",
@@ -87,6 +104,17 @@ fn sentence(caveat: &Caveat, basis: &Basis, difference: Estimate) -> Option<Stri
         Caveat::ImpossibleDetectable => return None,
     };
     Some(sentence)
+}
+
+/// The control is built in from recipe 2 on.
+fn no_control(inference: Inference) -> String {
+    let first_step = match inference {
+        Inference::Uncorrected => "run `relo upgrade` and ",
+        Inference::Corrected => "",
+    };
+    format!(
+        "Merely asking for a thorough review may gain as much: to find out, {first_step}add `{THOROUGH}` to `conditions:`."
+    )
 }
 
 /// `100.0 comments a case against 3.0`

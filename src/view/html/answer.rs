@@ -1,8 +1,10 @@
 //! The answer in a sentence, and the grounds for it.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::error::counted;
+use crate::model::comment_budget::within;
 use crate::model::evaluation::{Comparison, Scores};
 use crate::model::report::Report;
 use crate::model::results::{POOLED, Results};
@@ -66,25 +68,20 @@ fn pooled_answer(scores: &Scores, noun: &str) -> String {
     };
     if scores.comparisons.is_empty() {
         let recall = figures::percent(scores.judge_recall[baseline]);
-        let total = counted(counts.total, "reference comment");
+        let total = within(&counted(counts.total, "reference comment"), scores.budget);
         return format!(
             "{baseline} caught {recall} of {total}, and there is no other {noun} to compare it with."
         );
+    }
+    if let Some(primary) = scores.comparisons.values().find(|it| it.is_primary) {
+        return format!("{}.", Statement::on_recall(primary).headline());
     }
     let (settled, open): (Vec<&Comparison>, Vec<&Comparison>) = scores
         .comparisons
         .values()
         .partition(|comparison| comparison.evidence.conclusion.is_settled());
     if settled.is_empty() {
-        let verb = if open.len() > MOST_NAMED {
-            "catch"
-        } else {
-            "catches"
-        };
-        return format!(
-            "This sample cannot tell whether {} {verb} more of the reference comments than {baseline}.",
-            any_of(&open)
-        );
+        return nothing_is_settled(&open, scores);
     }
     let mut sentences: Vec<String> = settled
         .iter()
@@ -99,6 +96,29 @@ fn pooled_answer(scores: &Scores, noun: &str) -> String {
     }
     if !open.is_empty() {
         sentences.push(format!("For {}, this sample cannot tell.", any_of(&open)));
+    }
+    sentences.join(" ")
+}
+
+/// One sentence for each baseline.
+fn nothing_is_settled(open: &[&Comparison], scores: &Scores) -> String {
+    let mut by_baseline: IndexMap<&str, Vec<&Comparison>> = IndexMap::new();
+    for comparison in open {
+        let own = by_baseline.entry(&comparison.baseline).or_default();
+        own.push(comparison);
+    }
+    let mut sentences = Vec::new();
+    for (baseline, comparisons) in by_baseline {
+        let verb = if comparisons.len() > MOST_NAMED {
+            "catch"
+        } else {
+            "catches"
+        };
+        let doubt = format!(
+            "This sample cannot tell whether {} {verb} more of the reference comments than {baseline}",
+            any_of(&comparisons)
+        );
+        sentences.push(within(&doubt, scores.budget) + ".");
     }
     sentences.join(" ")
 }
@@ -132,15 +152,18 @@ struct Comments {
     link: String,
 }
 
-/// The grounds for each comparison of the pool. Of many, it gives the settled ones and then the largest differences.
+/// The grounds for each comparison of the pool. Of many, it gives the primary and the settled ones, and then the
+/// largest differences.
 pub fn grounds(report: &Report) -> Vec<Grounds> {
-    let mut comparisons: Vec<&Comparison> = report.results.pooled.comparisons.values().collect();
+    let mut comparisons = report.results.pooled.primary_first();
     if comparisons.len() > MOST_NAMED {
         let size =
             |comparison: &Comparison| comparison.evidence.difference.value.unwrap_or(0.0).abs();
-        let is_open = |comparison: &&Comparison| !comparison.evidence.conclusion.is_settled();
+        let is_open = |comparison: &&Comparison| {
+            !comparison.is_primary && !comparison.evidence.conclusion.is_settled()
+        };
         comparisons.sort_by(|first, second| size(second).total_cmp(&size(first)));
-        comparisons.sort_by_key(is_open);
+        comparisons.sort_by_key(|comparison| (!comparison.is_primary, is_open(comparison)));
         let n_settled = comparisons.partition_point(|comparison| !is_open(comparison));
         comparisons.truncate(n_settled.max(MOST_NAMED));
     }
@@ -212,6 +235,9 @@ mod tests {
                 condition: name.to_string(),
                 baseline_recall: None,
                 recall: None,
+                budget: None,
+                recall_over_all_comments: None,
+                is_primary: false,
                 evidence,
                 adjusted_p_value: 1.0,
                 basis: None,

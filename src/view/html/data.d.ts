@@ -5,6 +5,8 @@ export interface Index {
   pool: Sample;
   projects: Project[];
   isLowNeutral: boolean;
+  /** How many of a review's first comments count. */
+  budget: number | null;
   /** What can be known of a miss without a model. */
   reasons: Reason[];
   cases: Case[];
@@ -19,6 +21,8 @@ export interface Sample {
   name: string;
   conditions: string[];
   baseline: string;
+  /** Each condition that is compared, with its own baseline. A learned one has the control. */
+  baselines: [string, string][];
 }
 
 export interface Project extends Sample {
@@ -81,6 +85,8 @@ export interface AiComment extends Comment {
   /** As the judge's reasoning calls it. */
   index: number;
   isMatched: boolean;
+  /** It is then neither matched nor unmatched. */
+  isBeyondBudget: boolean;
   /** The reference comments that it matched, as far as that is recorded. */
   matches: number[];
   /** What a model made of it, if it is unmatched and was sampled. */

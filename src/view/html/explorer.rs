@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::model::case::{AuthorKind, Case, Severity};
 use crate::model::diff::Diff;
-use crate::model::evaluation::Metrics;
+use crate::model::evaluation::{Metrics, Scores};
 use crate::model::judge;
 use crate::model::miss_reason::MissReason;
 use crate::model::report::{ReasonsByJudge, Report, ReportedCase, Unjudged};
@@ -39,16 +39,26 @@ pub fn index(report: &Report) -> String {
             "unmatchedName": unmatched_name(metrics),
             "conditions": metrics.scores.conditions,
             "baseline": metrics.scores.baseline,
+            "baselines": baselines(&metrics.scores),
             "judges": judges,
         }));
     }
     embedded(&json!({
-        "pool": {"name": POOLED, "conditions": pooled.conditions, "baseline": pooled.baseline},
+        "pool": {"name": POOLED, "conditions": pooled.conditions, "baseline": pooled.baseline, "baselines": baselines(pooled)},
+        "budget": results.budget(),
         "projects": projects,
         "isLowNeutral": ProjectLeaderboard::all(results).any(|leaderboard| leaderboard.is_low_neutral()),
-        "reasons": miss_reasons(),
+        "reasons": miss_reasons(MissReason::ALL.into_iter()),
         "cases": report.cases.iter().map(index_entry).collect::<Value>(),
     }))
+}
+
+/// Pairs of a condition and what it is compared with.
+fn baselines(scores: &Scores) -> Value {
+    let comparisons = scores.comparisons.values();
+    comparisons
+        .map(|comparison| json!([comparison.condition, comparison.baseline]))
+        .collect()
 }
 
 /// What an AI comment that matched nothing is called. Only a full list of golden comments shows it to be wrong.
@@ -93,14 +103,14 @@ pub fn choices(report: &Report) -> Value {
         "categories": categories,
         "severities": severities.into_iter().map(severity_name).collect::<Value>(),
         "labels": case_labels,
-        "reasons": miss_reasons(),
+        "reasons": miss_reasons(MissReason::possible(report.results.budget())),
     })
 }
 
-fn miss_reasons() -> Value {
+fn miss_reasons(reasons: impl Iterator<Item = MissReason>) -> Value {
     let described =
         |reason: MissReason| json!({"name": reason.name(), "label": misses::label(reason)});
-    MissReason::ALL.into_iter().map(described).collect()
+    reasons.map(described).collect()
 }
 
 /// One string for each judge, with one sign for each condition: the reason's place among all reasons, or `-`.
@@ -216,6 +226,7 @@ fn judged_review(review: &Review, judgment: &Judgment, sorted: &[SortedComment])
             "line": comment.line_number,
             "severity": comment.importance,
             "isMatched": matched.contains(&index),
+            "isBeyondBudget": judgment.beyond_budget.contains(&index),
             "matches": matches,
             "triage": triage,
         })

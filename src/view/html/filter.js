@@ -38,10 +38,9 @@ function isShown(reference, view, state) {
   if (why && !view.chosen.some((at) => missReason(reference, view, at)?.name === why)) return false;
   const outcomes = reference.outcomes[view.judge];
   const has = (/** @type {string} */ letters) => view.chosen.some((at) => letters.includes(outcomes[at]));
-  const shifted = (/** @type {number} */ sign) => {
-    const old = share(outcomes, view, view.baseline);
-    return view.chosen.some((at) => Math.sign(share(outcomes, view, view.project.conditions[at]) - old) === sign);
-  };
+  const gain = (/** @type {number} */ at) =>
+    share(outcomes, view, view.project.conditions[at]) - share(outcomes, view, view.baselineOf(at));
+  const shifted = (/** @type {number} */ sign) => view.chosen.some((at) => Math.sign(gain(at)) === sign);
   // Conditions that are named together are an ensemble, which counts only what all of them were judged on.
   const isUnjudged = state.has("condition") && has("nf");
   switch (state.get("show")) {
@@ -71,7 +70,7 @@ function unmatchedOf(at, view) {
   const reviews = detailOf(at).reviews[view.judge];
   return view.chosen.flatMap((own) => {
     const review = reviews[own];
-    const comments = "failure" in review ? [] : review.comments.filter((it) => !it.isMatched);
+    const comments = "failure" in review ? [] : review.comments.filter((it) => !it.isMatched && !it.isBeyondBudget);
     return comments.map((comment) => ({ condition: view.project.conditions[own], comment }));
   });
 }

@@ -26,6 +26,7 @@ export function place({ path, line }) {
  * @param {View} view
  */
 export function unmatchedName(comment, view) {
+  if (comment.isBeyondBudget) return "beyond the budget";
   const isTooLow = view.project.isBenchmark && index.isLowNeutral && comment.severity === "low";
   const name = isTooLow ? "unmatched, and too low to count" : view.project.unmatchedName;
   return comment.triage ? `${name} · by triage: ${comment.triage.kind}` : name;
@@ -109,7 +110,9 @@ export function withoutReferences(entry, view) {
 function meaning(state) {
   const [names, all] = [state.get("condition")?.split(","), [...views(state).values()]];
   const who = names ? names.join(" or ") : "some condition";
-  const baseline = new Set(all.map((it) => it.baseline)).size === 1 ? all[0].baseline : "its project's baseline";
+  const baselines = [...new Set(all.flatMap((it) => it.chosen.map(it.baselineOf)))];
+  const within = index.budget ? `, within ${counted(index.budget, "comment")}` : "";
+  const baseline = (baselines.length === 1 ? baselines[0] : "its baseline") + within;
   const [gained, lost] = all.some((it) => it.project.conditions.some((name) => name.includes("@")))
     ? ["larger", "smaller"].map((size) => `Caught in a ${size} share of trials by ${who} than by`)
     : [`Caught by ${who}, and missed by`, `Missed by ${who}, and caught by`];

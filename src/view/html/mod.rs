@@ -53,6 +53,7 @@ pub fn page(report: &Report) -> String {
             "prs": total(results, |scores| scores.n_prs, "PR"),
         },
         "answer": answer,
+        "budget": results.budget().map(|budget| budget.to_string()),
         "summaries": summaries::all(results, &answer),
         "has_scorecard": results.scorecards().next().is_some(),
         "grounds": answer::grounds(report),

@@ -7,7 +7,7 @@ import { byId } from "./dom.js";
 /**
  * `judge` and the lists are places in the project's own judges and conditions. `shown` adds to `chosen` what gained
  * and lost rest on: the baseline, and every trial.
- * @typedef {{ project: Project, judge: number, baseline: string, all: number[], chosen: number[], shown: number[] }} View
+ * @typedef {{ project: Project, judge: number, baselineOf: (at: number) => string, all: number[], chosen: number[], shown: number[] }} View
  */
 
 /** @type {Index} */
@@ -68,16 +68,17 @@ export function views(state) {
   const isCompared = ["gained", "lost", "changed"].includes(state.get("show") ?? "");
   const found = new Map();
   for (const project of index.projects) {
-    const { conditions, baseline } = isPooled ? index.pool : project;
+    const { conditions, baseline, baselines } = isPooled ? index.pool : project;
+    const baselineOf = (/** @type {number} */ at) => new Map(baselines).get(setUp(project.conditions[at])) ?? baseline;
     const judge = judgeName ? project.judges.indexOf(judgeName) : 0;
     if (judge < 0 || (isPooled ? project.isBenchmark : wanted && wanted !== project.name)) continue;
     const all = conditions.map((name) => project.conditions.indexOf(name));
     const chosen = all.filter((at) => names?.includes(project.conditions[at]) ?? true);
     const setUps = chosen.map((at) => setUp(project.conditions[at]));
     // A benchmark's tools are ranked, and none is the measure of the others.
-    if (isCompared || !project.isBenchmark) setUps.push(setUp(baseline));
+    if (isCompared || !project.isBenchmark) setUps.push(...chosen.map((at) => setUp(baselineOf(at))));
     const shown = all.filter((at) => setUps.includes(setUp(project.conditions[at])));
-    found.set(project.name, { project, judge, baseline, all, chosen, shown });
+    found.set(project.name, { project, judge, baselineOf, all, chosen, shown });
   }
   return found;
 }

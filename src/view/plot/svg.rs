@@ -98,12 +98,22 @@ impl Svg {
     }
 
     pub fn curve(&mut self, points: &[(f64, f64)], ink: Ink) {
+        self.polyline(points, ink, "");
+    }
+
+    /// `dashes` are the lengths of dashes and gaps, as SVG takes them.
+    pub fn dashed_curve(&mut self, points: &[(f64, f64)], ink: Ink, dashes: &str) {
+        let attributes = format!(r#" stroke-width="1.6" stroke-dasharray="{dashes}""#);
+        self.polyline(points, ink, &attributes);
+    }
+
+    fn polyline(&mut self, points: &[(f64, f64)], ink: Ink, attributes: &str) {
         let points: Vec<String> = points
             .iter()
             .map(|(x, y)| format!("{x:.1},{y:.1}"))
             .collect();
         self.body += &format!(
-            "<polyline points=\"{}\" fill=\"none\" {}/>\n",
+            "<polyline points=\"{}\" fill=\"none\" {}{attributes}/>\n",
             points.join(" "),
             ink.attributes("stroke")
         );

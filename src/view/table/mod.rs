@@ -4,6 +4,7 @@ mod cell;
 
 pub use self::cell::{Cell, Fraction};
 use super::plot::Plot;
+use crate::model::comment_budget::CommentBudget;
 use crate::model::report::Report;
 
 /// Whom a table is laid out for. That decides which of its columns are shown, and under which headings.
@@ -144,6 +145,18 @@ impl Table {
 
     pub fn with_caption(mut self, caption: impl Into<String>) -> Self {
         self.caption = caption.into();
+        self
+    }
+
+    /// Says in its heading, and on its plot, that its figures are within the budget of comments.
+    pub fn within(mut self, budget: Option<CommentBudget>) -> Self {
+        if let Some(budget) = budget {
+            let label = format!(", within {budget}");
+            self.heading += &label;
+            if let Some(plot) = &mut self.plot {
+                *plot.measure_mut() += &label;
+            }
+        }
         self
     }
 

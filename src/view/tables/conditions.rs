@@ -82,10 +82,11 @@ pub fn projects_or_pool<'a>(results: &'a Results, layout: Layout) -> Vec<(&'a st
     }
 }
 
-/// A plot draws the baseline's trials as rings.
+/// A plot draws the trials of every baseline as rings.
 pub fn mark(scores: &Scores, condition: &str) -> Mark {
     let (set_up, _) = set_up_and_trial(condition);
-    if set_up == scores.baseline {
+    let mut comparisons = scores.comparisons.values();
+    if set_up == scores.baseline || comparisons.any(|it| it.baseline == set_up) {
         Mark::Ring
     } else {
         Mark::Dot

@@ -2,6 +2,7 @@
 
 use super::baselines::{Baselines, compared};
 use super::conditions::group_heading;
+use crate::model::comment_budget::{CommentBudget, within};
 use crate::model::estimate::Inference;
 use crate::model::evaluation::{Comparison, Scores};
 use crate::model::results::{POOLED, Results};
@@ -44,7 +45,7 @@ pub fn table(results: &Results, layout: Layout) -> Table {
     let mut columns = Columns::new(&rows);
     columns.add("Project", |row| row.project);
     columns.add("Condition", |row| &row.label);
-    add_conclusion(&mut columns, &rows, Row::statement);
+    add_conclusion(&mut columns, &rows, results.budget(), Row::statement);
     columns
         .add(layout.choose("Points", "Difference"), Row::difference)
         .spell(Spelling::IntervalApart);
@@ -73,11 +74,17 @@ pub fn table(results: &Results, layout: Layout) -> Table {
         baselines.in_heading()
     );
     let table = Table::new("differences", heading, columns);
+    let mut caption = match layout {
+        Layout::Terminal => short_caption(&baselines, results.inference()),
+        Layout::Report(_) => long_caption(&baselines, results.inference()),
+    };
+    if rows.iter().any(|row| row.comparison.is_primary) {
+        caption += " The config names the primary comparison in advance, so its p is not adjusted.";
+    }
+    let table = table.with_caption(caption);
     match layout {
-        Layout::Terminal => table.with_caption(short_caption(&baselines, results.inference())),
-        Layout::Report(_) => table
-            .with_caption(long_caption(&baselines, results.inference()))
-            .with_plot(forest_plot(&rows, &baselines)),
+        Layout::Terminal => table,
+        Layout::Report(_) => table.with_plot(forest_plot(&rows, &baselines)),
     }
 }
 
@@ -85,9 +92,12 @@ pub fn table(results: &Results, layout: Layout) -> Table {
 pub(super) fn add_conclusion<'a, R>(
     columns: &mut Columns<'a, R>,
     rows: &'a [R],
+    budget: Option<CommentBudget>,
     statement: impl Fn(&'a R) -> Statement<'a>,
 ) {
-    columns.add("Conclusion", |row| statement(row).conclusion.to_string());
+    columns.add(within("Conclusion", budget), |row| {
+        statement(row).conclusion.to_string()
+    });
     if rows
         .iter()
         .any(|row| statement(row).reservations().is_some())
@@ -105,7 +115,7 @@ fn project_rows<'a>(
     layout: Layout,
 ) -> Vec<Row<'a>> {
     let mut rows = Vec::new();
-    for comparison in scores.comparisons.values() {
+    for comparison in scores.primary_first() {
         let Comparison {
             baseline,
             condition,
@@ -115,9 +125,13 @@ fn project_rows<'a>(
             Layout::Terminal => [0, 0],
             Layout::Report(report) => report.gained_and_lost(project, baseline, condition),
         };
+        let mut label = baselines.row_label(condition, baseline);
+        if comparison.is_primary {
+            label += " (primary)";
+        }
         rows.push(Row {
             project,
-            label: baselines.row_label(condition, baseline),
+            label,
             comparison,
             gained,
             lost,
@@ -128,17 +142,17 @@ fn project_rows<'a>(
 
 /// The conclusions in words. The pool speaks for all projects, unless they have different baselines or judges.
 pub fn sentences(results: &Results) -> Vec<String> {
-    if Baselines::new(results).is_shared() && results.different_judges.is_empty() {
+    if Baselines::new(results).are_alike_in_all_projects && results.different_judges.is_empty() {
         return results
             .pooled
-            .comparisons
-            .values()
+            .primary_first()
+            .into_iter()
             .map(conclusions::sentence)
             .collect();
     }
     let mut sentences = Vec::from_iter(conclusions::why_not_pooled(results));
     for (project, scores) in compared(results) {
-        for comparison in scores.comparisons.values() {
+        for comparison in scores.primary_first() {
             sentences.push(format!("{project}: {}", conclusions::sentence(comparison)));
         }
     }

@@ -1,6 +1,7 @@
 //! The gaps between neighbours on a leaderboard.
 
 use super::differences;
+use crate::model::comment_budget::within;
 use crate::model::estimate::Inference;
 use crate::view::leaderboard::ProjectLeaderboard;
 use crate::view::plot::{self, Intervals, Mark, Plot};
@@ -14,7 +15,8 @@ pub fn table(leaderboard: &ProjectLeaderboard, layout: Layout) -> Table {
     if leaderboard.is_in_first_form() {
         columns.add("Apart", |gap| if gap.is_apart { "yes" } else { "no" });
     } else {
-        differences::add_conclusion(&mut columns, &leaderboard.scores.gaps, |gap| {
+        let budget = leaderboard.scores.scoring.budget;
+        differences::add_conclusion(&mut columns, &leaderboard.scores.gaps, budget, |gap| {
             leaderboard.statement(gap)
         });
     }
@@ -63,6 +65,7 @@ fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
             rows.push(plot::Row::new(label, difference, Mark::Ring));
         }
     }
-    let axis = format!("Gap in {}, in points", leaderboard.score_name());
+    let score = within(&leaderboard.score_name(), leaderboard.scores.scoring.budget);
+    let axis = format!("Gap in {score}, in points");
     Plot::Intervals(Intervals::ungrouped(axis, rows))
 }

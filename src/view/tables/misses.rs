@@ -19,6 +19,7 @@ impl Row<'_> {
 
 pub fn label(reason: MissReason) -> &'static str {
     match reason {
+        MissReason::BeyondBudget => "Beyond the budget",
         MissReason::FileNotShown => "File not shown",
         MissReason::CommentOnLine => "Comment on that line",
         MissReason::CaughtByOtherTrial => "Another trial caught it",
@@ -45,7 +46,7 @@ pub fn table(results: &Results) -> Table {
     columns.add("Missed", |row| {
         Cell::linked_count(row.counts.values().sum(), row.link())
     });
-    for reason in MissReason::ALL {
+    for reason in MissReason::possible(results.budget()) {
         if reason != MissReason::CaughtByOtherTrial || has_trials {
             columns.add(label(reason), |row| {
                 Cell::linked_count(row.counts[&reason], row.link().why(reason))

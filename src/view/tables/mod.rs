@@ -7,6 +7,7 @@ pub mod breakdowns;
 pub mod calibration;
 pub mod categories;
 mod conditions;
+pub mod curve;
 pub mod differences;
 pub mod ensembles;
 pub mod excluded;
@@ -43,16 +44,22 @@ pub enum Reading {
 pub fn in_report(report: &Report) -> Vec<Table> {
     let results = &report.results;
     let layout = Layout::Report(report);
+    let budget = results.budget();
     let mut tables = vec![
-        differences::table(results, layout),
-        recall::table(results, layout, Reading::Corrected),
-        trials::table(results, layout),
-        ensembles::table(results, layout),
-        categories::table(results, layout),
-        price::table(results, layout),
-        triage::table(results),
-        calibration::table(results, layout),
+        differences::table(results, layout).within(budget),
+        recall::table(results, layout, Reading::Corrected).within(budget),
     ];
+    if results.has_history() {
+        tables.push(curve::table(results, layout));
+    }
+    tables.extend([
+        trials::table(results, layout).within(budget),
+        ensembles::table(results, layout).within(budget),
+        categories::table(results, layout).within(budget),
+        price::table(results, layout).within(budget),
+        triage::table(results),
+        calibration::table(results, layout).within(budget),
+    ]);
     for (project, metrics) in &results.projects {
         if let Some(scorecard) = ProjectScorecard::new(project, metrics) {
             tables.push(scores::ranking(&scorecard));
@@ -69,7 +76,10 @@ pub fn in_report(report: &Report) -> Vec<Table> {
         }
         tables.extend(judges::tables(&leaderboards, &metrics.judge_agreement));
     }
-    tables.push(misses::table(results));
+    if !results.has_history() {
+        tables.push(curve::table(results, layout));
+    }
+    tables.push(misses::table(results).within(budget));
     tables.push(acted_on::table(results));
     tables.retain(|table| !table.is_empty());
     tables

@@ -1,6 +1,7 @@
 //! A leaderboard's ranking, and the same counts and rates for the two sides of a `diff`.
 
 use crate::error::counted;
+use crate::model::comment_budget::within;
 use crate::model::contrast::Precision;
 use crate::model::estimate::{Conclusion, Inference, ROUGH_BELOW};
 use crate::model::leaderboard::{Row, Scoring};
@@ -169,10 +170,10 @@ fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
     for row in scores.rows.iter().filter(|row| row.rank.is_some()) {
         let mut plotted = plot::Row::new(&row.condition, leaderboard.tally(row).score(), Mark::Dot)
             .with_remark(format!("rank {}", rank_range(row.rank_range)));
-        let gap_below = scores
-            .gaps
-            .iter()
-            .find(|gap| gap.condition == row.condition && gap.conclusion == Conclusion::Better);
+        let gap_below = scores.gaps.iter().find(|gap| {
+            gap.condition == row.condition
+                && matches!(gap.conclusion, Conclusion::Better | Conclusion::Ahead)
+        });
         if let Some(gap) = gap_below {
             let difference = leaderboard.difference(gap);
             plotted.divider = Some(format!(
@@ -184,5 +185,6 @@ fn plot(leaderboard: &ProjectLeaderboard) -> Plot {
         }
         rows.push(plotted);
     }
-    Plot::Intervals(Intervals::ungrouped(leaderboard.score_heading(), rows))
+    let axis = within(&leaderboard.score_heading(), scores.scoring.budget);
+    Plot::Intervals(Intervals::ungrouped(axis, rows))
 }

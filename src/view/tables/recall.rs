@@ -2,6 +2,7 @@
 
 use super::Reading;
 use super::conditions::{ConditionRow, group_heading};
+use crate::model::comment_budget::within;
 use crate::model::results::Results;
 use crate::view::link::Show;
 use crate::view::plot::{self, Group, Intervals, Plot, Unit};
@@ -20,7 +21,9 @@ pub fn table(results: &Results, layout: Layout, reading: Reading) -> Table {
         });
     }
     columns
-        .add("Recall", |row| Cell::Rate(row.recall()))
+        .add(within("Recall", results.budget()), |row| {
+            Cell::Rate(row.recall())
+        })
         .spell(Spelling::IntervalApart);
     if layout.is_report() {
         columns.add("Caught", |row| {

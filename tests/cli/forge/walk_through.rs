@@ -84,7 +84,7 @@ fn init_collect_run_export_and_verify_elsewhere() {
         );
 
         env.ok("relo export rules REVIEW.md --cite")
-            .says("Recall is 100.0% against 50.0%, +50.0 points");
+            .says("Recall within 5 comments is 100.0% against 50.0%, +50.0 points");
         assert!(env.read("REVIEW.md").contains("(PRs 1, 2, 3, 4)"));
         // A repository that is public on a self-hosted forge may be visible only to the staff.
         env.run("relo export artifact paper")

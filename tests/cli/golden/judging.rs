@@ -54,6 +54,15 @@ fn silent_not_run_and_failed_cases_are_counted_separately() {
     | loud               |     0/1 0.0 (0 to 79) | 1/1 100.0 (21 to 100) |  0/0 - | 1/1 100.0 (21 to 100) |
     | quiet              | 1/1 100.0 (21 to 100) |     0/1 0.0 (0 to 79) |  0/0 - |     0/1 0.0 (0 to 79) |
 
+    ## Recall within the first comments
+
+    | Project | Condition |   Within 1 |   Within 2 |          All comments | Comments a case |
+    | ------- | --------- | ---------: | ---------: | --------------------: | --------------: |
+    | ours    | loud      | 1/3  33.3% | 1/3  33.3% | 2/3  66.7% (0 to 100) |             2.5 |
+    | ours    | quiet     | 1/3  33.3% | 1/3  33.3% | 1/3  33.3% (0 to 100) |             0.5 |
+
+    Conclusions go by all comments, since the config sets no `budget`. This table counts every reference comment, under the first judge.
+
     ## Why it missed
 
     | Project | Condition | Missed | File not shown | Comment on that line | Another condition caught it | No known reason |

@@ -1,6 +1,7 @@
 //! Golden sets: importing them, judging for precision, and leaderboards.
 
 mod aacr;
+mod budget;
 mod commits;
 mod gates;
 mod judging;

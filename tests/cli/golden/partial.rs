@@ -59,6 +59,15 @@ fn ranks_conclusions_and_gates_go_by_recall() {
     | Above | Below | Conclusion | But                                  | Recall points |           95% interval |       p |  Holm p |
     | ----- | ----- | ---------- | ------------------------------------ | ------------: | ---------------------: | ------: | ------: |
     | loud  | quiet | better     | with 6.0 comments a case against 0.3 |         +66.7 | +41.7 to +91.7 (rough) | 0.00781 | 0.00781 |
+
+    ## Recall within the first comments
+
+    | Project | Condition |     Within 1 |     Within 2 |     Within 3 |     Within 5 |             All comments | Comments a case |
+    | ------- | --------- | -----------: | -----------: | -----------: | -----------: | -----------------------: | --------------: |
+    | ours    | loud      | 12/12 100.0% | 12/12 100.0% | 12/12 100.0% | 12/12 100.0% | 12/12 100.0% (76 to 100) |             6.0 |
+    | ours    | quiet     |  4/12  33.3% |  4/12  33.3% |  4/12  33.3% |  4/12  33.3% |    4/12  33.3% (8 to 61) |             0.3 |
+
+    Conclusions go by all comments, since the config sets no `budget`. This table counts every reference comment, under the first judge.
     ");
     env.run("relo diff loud quiet --max-drop 5 --fail-if-worse --beta 0.1")
         .exits(1)

@@ -29,6 +29,15 @@ fn imported_predictions_are_judged_by_rule_without_a_call() {
 
     - org_keen__bm25_k5 against idle__none: cannot tell. The score is 0.716 against 0.080, +0.636 (rough 95% interval +0.244 to +1.000; p 0.25; 3 PRs). This sample is too small to detect any difference reliably. It made 1.0 comments a case against 0.5. The interval excludes zero, but it is approximate, and the conclusion goes by the test.
 
+    ## Recall within the first comments
+
+    | Project | Condition         |   Within 1 |           All comments | Comments a case |
+    | ------- | ----------------- | ---------: | ---------------------: | --------------: |
+    | care    | idle__none        | 0/2   0.0% |   0/2   0.0% (0 to 66) |             0.5 |
+    | care    | org_keen__bm25_k5 | 3/4  75.0% | 3/4  75.0% (30 to 100) |             1.3 |
+
+    Conclusions go by all comments, since the config sets no `budget`. This table counts every reference comment, under the first judge.
+
     ## Notes
 
     - care: adopted from elsewhere: review/idle__none, review/org_keen__bm25_k5
@@ -42,6 +51,8 @@ fn imported_predictions_are_judged_by_rule_without_a_call() {
     assert_snapshot!(env.read("EXPECTED-OUTPUT.md").split("```").nth(1).unwrap(), @r"
     text
     care cases 3 reference_comments 4 failures 0
+    care idle__none caught_within 0 of 2
+    care org_keen__bm25_k5 caught_within 3 of 4
     care org_keen__bm25_k5 judge rule tp 3 fp 1 fn 1 not_run 0 failed_cases 0
     care idle__none judge rule tp 0 fp 1 fn 2 not_run 1 failed_cases 0
     care org_keen__bm25_k5 score 0.716407 by rule 0.716407 missing 0 failed_cases 0

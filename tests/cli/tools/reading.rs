@@ -52,7 +52,22 @@ fn every_form_gives_the_same_review() {
 }
 
 #[test]
-fn the_order_of_its_findings_changes_nothing() {
+fn recipe_2_keeps_its_order_within_a_severity() {
+    let findings = json!([
+        {"file": "FILE", "line": 1, "comment": "B."},
+        {"file": "FILE", "line": 1, "comment": "A."},
+        {"file": "FILE", "line": 1, "comment": "C.", "severity": "error"},
+    ]);
+    let env = with_output("output: json", &findings.to_string());
+    env.configure("recipe: 2");
+    env.record(LIVE).exits(0);
+    let expected = ["C.", "B.", "A."].map(|text| json!(["f5.txt", 1, text]));
+    assert_eq!(env.findings(), json!(expected));
+    env.ok("relo verify --update");
+}
+
+#[test]
+fn in_recipe_1_the_order_of_its_findings_changes_nothing() {
     let findings = [
         json!({"file": "FILE", "line": 1, "comment": "C.", "severity": "error"}),
         json!({"file": "FILE", "line": 1, "comment": "A."}),

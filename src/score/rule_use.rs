@@ -1,4 +1,4 @@
-//! Counts the comments behind which each rule of `lore` stood, under the first judge.
+//! Counts the comments behind which each rule of `lore` stood, under the first judge and within the budget.
 
 use super::grid::Grid;
 use crate::error::Result;
@@ -35,7 +35,7 @@ fn count(grid: &Grid, condition: &Condition, rules: &RuleSet) -> RuleUse {
     let cases = grid.cases_under_first_judge();
     for judged in cases.filter_map(|case| case.judged(condition)) {
         let matched = judged.judgment.matched();
-        for (index, comment) in judged.review.comments() {
+        for (index, comment) in judged.counted_comments() {
             let is_matched = matched.contains(&index);
             let mut names_a_precedent = false;
             for id in &comment.based_on {

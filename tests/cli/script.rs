@@ -17,6 +17,20 @@ impl Asked {
         self.role == role && self.user.contains(&format!("Add file {pr}"))
     }
 
+    /// Whether it is the second call of a `lore` review.
+    pub fn is_choice(&self) -> bool {
+        self.role == "review" && self.user.starts_with("<rules>")
+    }
+
+    /// The ids of the past comments that it shows under this tag.
+    pub fn ids(&self, tag: &str) -> Vec<&str> {
+        let opening = format!("<{tag} id=\"");
+        let lines = self.user.lines();
+        lines
+            .filter_map(|line| line.strip_prefix(&opening)?.split('"').next())
+            .collect()
+    }
+
     /// A valid answer. Every reviewer finds the flaw of PR 5, and only one with rules finds that of PR 6.
     pub fn usual_answer(&self) -> String {
         let each = |tag: &str, entry: Value| {
@@ -43,6 +57,14 @@ impl Asked {
             "extract" => {
                 let pr = (1..=6).find(|pr| self.is("extract", *pr)).unwrap_or(0);
                 json!({"candidates": [format!("Mend line {pr}.")]})
+            }
+            "consolidate" if self.user.contains("<comment id=") => {
+                let rule = json!({"text": "Mend lines.", "dimension": "Code Defect", "comments": self.ids("comment")});
+                json!({"rules": [rule]})
+            }
+            "review" if self.is_choice() => {
+                let added = json!({"comment": "A line is flawed.", "based_on": ["R1"]});
+                json!({"comments": [added, {"draft": 1}]})
             }
             "consolidate" => {
                 let lines = self

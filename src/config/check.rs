@@ -224,10 +224,10 @@ fn check_built_in(config: &Config, condition: &Condition) -> Result<()> {
     if condition.built_in.is_none() || is_listing_model {
         return Ok(());
     }
-    Err(
-        Error::input("that is the name of a built-in reviewer, which is no tool and takes no `output`")
-            .hint("choose another name"),
+    Err(Error::input(
+        "that is the name of a built-in reviewer, which is no tool and takes no `output`",
     )
+    .hint("choose another name"))
 }
 
 fn check_tool_condition(config: &Config, condition: &Condition) -> Result<()> {

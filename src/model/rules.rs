@@ -59,7 +59,10 @@ impl RuleSet {
             rule.text = one_line(&rule.text);
             let key = (rule.dimension, rule.text.clone(), rule.distilled.id.clone());
             let source_prs = rule.source_prs.clone();
-            kept.entry(key).or_insert(rule).source_prs.extend(source_prs);
+            kept.entry(key)
+                .or_insert(rule)
+                .source_prs
+                .extend(source_prs);
         }
         let mut rules: Vec<Rule> = kept.into_values().collect();
         rules.retain(|rule| !rule.text.is_empty());
@@ -86,7 +89,11 @@ impl RuleSet {
         let mut lines = Vec::new();
         for group in self.rules.chunk_by(|a, b| a.dimension == b.dimension) {
             lines.push(format!("- **{}**", group[0].dimension));
-            lines.extend(group.iter().map(|rule| format!("  - {}", rule.instruction())));
+            lines.extend(
+                group
+                    .iter()
+                    .map(|rule| format!("  - {}", rule.instruction())),
+            );
         }
         if lines.is_empty() {
             "(none)".to_owned()
@@ -210,7 +217,8 @@ impl TryFrom<Map<String, Value>> for RuleSet {
                 rule.source_prs = source_prs;
                 // A supplied rule set may use these names for something else.
                 if other.contains_key("precedents") {
-                    rule.distilled = Distilled::deserialize(other).map_err(|error| error.to_string())?;
+                    rule.distilled =
+                        Distilled::deserialize(other).map_err(|error| error.to_string())?;
                 }
             }
             rules.push(rule);

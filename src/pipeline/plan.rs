@@ -232,7 +232,12 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
             sample.map_or(0, |sample| sizes.cases.min(sample.cases.get()))
         }
         Role::Triage => asked,
-        Role::Review if project.config().reviewer(scope).is_some_and(Condition::chooses) => {
+        Role::Review
+            if project
+                .config()
+                .reviewer(scope)
+                .is_some_and(Condition::chooses) =>
+        {
             expected_lore_calls(project, scope, asked, sizes.cases)
         }
         // The other stages ask all that they ask at once.

@@ -102,7 +102,11 @@ async fn everything(project: &Project<'_>) -> Result<Evaluation, Halt> {
         .cloned()
         .partition(|snapshot| !snapshot.is_lore());
     let untuned = reviewing_with(project, None);
-    let with_rules = |snapshots| each(snapshots, |snapshot| learn_and_review(project, &cases, snapshot));
+    let with_rules = |snapshots| {
+        each(snapshots, |snapshot| {
+            learn_and_review(project, &cases, snapshot)
+        })
+    };
     // A condition waits only for the rules that it needs.
     both(
         each(&untuned, |condition| {

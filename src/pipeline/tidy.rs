@@ -28,7 +28,8 @@ pub fn remove_unconfigured(project: &Project) -> Result<()> {
     let mut stored = indexmap::IndexMap::new();
     if !project.is_trial() {
         for condition in &stored_conditions {
-            let rule_set = RuleSetName::from_name(condition.name()).in_recipe(project.config().recipe);
+            let rule_set =
+                RuleSetName::from_name(condition.name()).in_recipe(project.config().recipe);
             let units = Unit::for_snapshot(&rule_set).into_iter().chain([
                 Unit::reviews(condition),
                 Unit::issues(condition),

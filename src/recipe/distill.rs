@@ -210,7 +210,8 @@ mod tests {
 
     #[test]
     fn a_reworded_rule_keeps_its_id_and_a_retired_id_is_never_given_again() {
-        let reworded = json!({"id": "R1", "text": "Sort imports.", "paths": ["src/**"], "comments": ["P3.1"]});
+        let reworded =
+            json!({"id": "R1", "text": "Sort imports.", "paths": ["src/**"], "comments": ["P3.1"]});
         let answer = json!({"rules": [reworded, new_rule("Quote.", "P4.1")], "retired": ["R2"]});
         let pool = fold(&two_rules(), &[3, 4], answer).unwrap();
         assert_eq!(
@@ -227,7 +228,12 @@ mod tests {
     #[test]
     fn a_declined_comment_is_evidence_for_no_rule() {
         let rules = json!([{"id": "R1", "comments": ["P3.1"]}, new_rule("Quote.", "P3.1")]);
-        let pool = fold(&two_rules(), &[3], json!({"rules": rules, "declined": ["P3.1"]})).unwrap();
+        let pool = fold(
+            &two_rules(),
+            &[3],
+            json!({"rules": rules, "declined": ["P3.1"]}),
+        )
+        .unwrap();
         assert_eq!(pool.rules, two_rules().rules);
         assert!(pool.declined.contains("P3.1"));
     }
@@ -243,7 +249,10 @@ mod tests {
             json!({"rules": [], "declined": ["P9.1"]}),
             json!({"retired": []}),
         ] {
-            assert!(fold(&two_rules(), &[3], answer.clone()).is_err(), "{answer}");
+            assert!(
+                fold(&two_rules(), &[3], answer.clone()).is_err(),
+                "{answer}"
+            );
         }
     }
 }

@@ -115,7 +115,8 @@ mod tests {
     use super::*;
 
     fn concerns(recipe: Recipe, repeats: &[Value]) -> Result<Vec<Concern>, Unusable> {
-        let entry = |(index, repeats)| json!({"index": index, "actionable": true, "repeats": repeats});
+        let entry =
+            |(index, repeats)| json!({"index": index, "actionable": true, "repeats": repeats});
         let entries: Vec<Value> = repeats.iter().enumerate().map(entry).collect();
         let question = Filter {
             title: "",
@@ -129,7 +130,14 @@ mod tests {
     #[test]
     fn a_chain_of_repeats_leads_to_the_comment_that_states_the_concern() {
         use Concern::*;
-        let repeats = [json!(null), json!(0), json!("1"), json!("Unknown"), json!(3), json!(5)];
+        let repeats = [
+            json!(null),
+            json!(0),
+            json!("1"),
+            json!("Unknown"),
+            json!(3),
+            json!(5),
+        ];
         assert_eq!(
             concerns(Recipe::Two, &repeats).unwrap(),
             [Own, In(0), In(0), Unknown, Unknown, Unknown]

@@ -59,7 +59,11 @@ impl PrecedentIndex {
     }
 
     fn best(&self, bags: &[Bag], query: &str, count: usize) -> Vec<&Precedent> {
-        let query = self.tokenizer.lock().expect("no holder of the lock panics").bag(query);
+        let query = self
+            .tokenizer
+            .lock()
+            .expect("no holder of the lock panics")
+            .bag(query);
         // A term counts once, so that a long change is not ruled by what it repeats.
         let query: Vec<_> = query.counts.iter().map(|(term, _)| (*term, 1.0)).collect();
         let scores = OKAPI.scores(&Vec::from_iter(bags), &query);
@@ -88,8 +92,9 @@ impl PrecedentIndex {
 
 /// An excerpt's line numbers would match any number in a change.
 fn without_numbers(excerpt: &str) -> String {
-    let lines = excerpt
-        .lines()
-        .map(|line| line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()));
+    let lines = excerpt.lines().map(|line| {
+        line.trim_start()
+            .trim_start_matches(|c: char| c.is_ascii_digit())
+    });
     lines.collect::<Vec<_>>().join("\n")
 }

@@ -52,7 +52,9 @@ impl Lore {
         let shown = ShownChange::new(change, attachments);
         let all = &self.index.precedents;
         let recent = &all[all.len().saturating_sub(200)..];
-        let question = Choose::new(shown, drafts, &self.rules, &precedents, recent, |draft| self.index.worded_like(&draft.comment, 3));
+        let question = Choose::new(shown, drafts, &self.rules, &precedents, recent, |draft| {
+            self.index.worded_like(&draft.comment, 3)
+        });
         let group = case.id.as_str();
         let item = format!("{group}/choose");
         let chosen = project

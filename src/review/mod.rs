@@ -76,7 +76,8 @@ pub async fn derive(
         context::prefaces_without_blocking(project, cases, condition.context, limit).await?;
     let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
     let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
-        let mut answered = review(project, scope, system_prompt, case, change, &preface.text).await?;
+        let mut answered =
+            review(project, scope, system_prompt, case, change, &preface.text).await?;
         if let Some(lore) = &lore {
             answered = lore.choose(project, scope, case, change, answered).await?;
         }

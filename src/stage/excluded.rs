@@ -70,11 +70,18 @@ impl Project<'_> {
 
     /// Refuses rules that were learned before a PR was excluded. Adopted ones cannot be learned again, so they only
     /// draw a warning.
-    pub fn check_not_learned_from_excluded(&self, snapshot: &RuleSetName, sources: &BTreeSet<u64>) -> Result<()> {
+    pub fn check_not_learned_from_excluded(
+        &self,
+        snapshot: &RuleSetName,
+        sources: &BTreeSet<u64>,
+    ) -> Result<()> {
         if self.exclusions().is_empty() || !self.has_tuning_stages() {
             return Ok(());
         }
-        let Some(number) = sources.iter().find(|number| self.exclusions().has_pr(**number)) else {
+        let Some(number) = sources
+            .iter()
+            .find(|number| self.exclusions().has_pr(**number))
+        else {
             return Ok(());
         };
         let problem = format!(

@@ -157,7 +157,10 @@ impl Project<'_> {
 
     /// The past comments that `lore` was learned from, oldest first.
     pub fn precedents(&self) -> Result<Vec<Precedent>> {
-        let missing = || self.files.missing(layout::PRECEDENTS, self.run_first("optimize"));
+        let missing = || {
+            self.files
+                .missing(layout::PRECEDENTS, self.run_first("optimize"))
+        };
         self.files.json(layout::PRECEDENTS)?.ok_or_else(missing)
     }
 

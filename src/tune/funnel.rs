@@ -25,7 +25,11 @@ pub fn count(project: &Project) -> Result<Funnel> {
         merged_after_test_until,
         threads,
         tuning_prs: partition.tuning.len(),
-        tuning_threads: partition.tuning.iter().map(|pr| pr.review_threads.len()).sum(),
+        tuning_threads: partition
+            .tuning
+            .iter()
+            .map(|pr| pr.review_threads.len())
+            .sum(),
         test_prs: partition.test.len(),
         unused_prs: partition.unused,
         threads_without_revision: test_threads

@@ -7,7 +7,7 @@ pub mod extract;
 pub mod filter;
 pub mod funnel;
 pub mod label;
-mod past_threads;
 pub mod partition;
+mod past_threads;
 mod screen;
 pub mod split;

@@ -49,7 +49,8 @@ pub fn from_prs(project: &Project, prs: &[PullRequest]) -> Result<Vec<PastThread
                 && let Some(line) = opening.line_number
             {
                 precedent.line = shortened(diff.line(path, line).unwrap_or_default(), LINE_LIMIT);
-                precedent.code = shortened(&diff.excerpt(path, line).unwrap_or_default(), CODE_LIMIT);
+                precedent.code =
+                    shortened(&diff.excerpt(path, line).unwrap_or_default(), CODE_LIMIT);
             }
             past.push(PastThread {
                 precedent,
@@ -65,7 +66,11 @@ fn last_replies(thread: &Thread, pr: &PullRequest, bots: &[String]) -> Vec<Reply
     for post in thread.comments.iter().skip(1) {
         if !post.is_by_bot(bots) {
             replies.push(Reply {
-                by: if post.is_by(&pr.author) { "author" } else { "reviewer" },
+                by: if post.is_by(&pr.author) {
+                    "author"
+                } else {
+                    "reviewer"
+                },
                 body: shortened(&post.body, REPLY_LIMIT),
             });
         }

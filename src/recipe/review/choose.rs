@@ -55,13 +55,20 @@ impl<'a> Choose<'a> {
             number,
             place: place(comment.file_path.as_deref(), comment.line_number),
             body: comment.comment.trim(),
-            similar: similar(comment).into_iter().map(ShownPrecedent::new).collect(),
+            similar: similar(comment)
+                .into_iter()
+                .map(ShownPrecedent::new)
+                .collect(),
             comment,
         };
         Self {
             change,
             rules: rules.rules().iter().map(ShownRule::new).collect(),
-            precedents: precedents.iter().copied().map(ShownPrecedent::new).collect(),
+            precedents: precedents
+                .iter()
+                .copied()
+                .map(ShownPrecedent::new)
+                .collect(),
             recent: recent.iter().map(ShownPrecedent::new).collect(),
             drafts: drafts.in_order().into_iter().zip(1..).map(show).collect(),
         }

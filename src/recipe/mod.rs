@@ -55,7 +55,7 @@ pub mod verdicts;
 use serde::Serialize;
 
 use crate::config::Config;
-use crate::model::condition::Output;
+use crate::model::condition::{BuiltIn, Output};
 use crate::model::judge::{Judge, Method};
 use crate::model::pull_request::Sha;
 pub use crate::model::recipe::Recipe;
@@ -115,21 +115,19 @@ pub fn templates(config: &Config, scope: &Scope) -> Templates {
     }
 }
 
-/// Those of the call that finds the comments, if a second one chooses among them.
 fn review_templates(config: &Config, scope: &Scope) -> Templates {
     let recipe = config.recipe;
-    let mut templates = match config.review_output(scope) {
-        Output::Json => review::JsonReview::templates(recipe),
-        Output::Markdown => review::MarkdownReview::templates(recipe),
-        Output::Defects => review::DefectsReview::templates(recipe),
-    };
-    if config
-        .reviewer(scope)
-        .is_some_and(|condition| condition.built_in.is_some())
-    {
-        templates.system = review::THOROUGH_PROMPT;
+    let built_in = config.reviewer(scope).and_then(|condition| condition.built_in);
+    match (built_in, config.review_output(scope)) {
+        (Some(BuiltIn::Thorough), _) => Templates {
+            system: review::THOROUGH_PROMPT,
+            ..review::JsonReview::templates(recipe)
+        },
+        (Some(BuiltIn::Lore), _) => review::lore::LoreReview::templates(recipe),
+        (None, Output::Json) => review::JsonReview::templates(recipe),
+        (None, Output::Markdown) => review::MarkdownReview::templates(recipe),
+        (None, Output::Defects) => review::DefectsReview::templates(recipe),
     }
-    templates
 }
 
 /// A rater must give verdicts. If its judge asks no model for them, it asks the same-issue question.

@@ -9,6 +9,7 @@ use crate::model::slot::Scope;
 use crate::recipe::Attachments;
 use crate::recipe::review::ShownChange;
 use crate::recipe::review::choose::Choose;
+use crate::recipe::review::lore::LoreReview;
 use crate::retrieval::PrecedentIndex;
 use crate::stage::{Answered, Halt, Project, Snapshot};
 
@@ -30,6 +31,12 @@ impl Lore {
             rules,
             index: PrecedentIndex::new(project.precedents()?),
         }))
+    }
+
+    /// The question about a change, with the precedents on the code that is most like it.
+    pub fn question<'a>(&'a self, change: &'a Change, shown: ShownChange<'a>) -> LoreReview<'a> {
+        let precedents = self.index.nearest(change.shown_diff(), PRECEDENTS_SHOWN);
+        LoreReview::new(shown, &self.rules, precedents)
     }
 
     /// Of the case, only its name is used here.

@@ -77,7 +77,7 @@ pub async fn derive(
     let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
     let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
         let mut answered =
-            review(project, scope, system_prompt, case, change, &preface.text).await?;
+            review(project, scope, system_prompt, lore.as_ref(), case, change, &preface.text).await?;
         if let Some(lore) = &lore {
             answered = lore.choose(project, scope, case, change, answered).await?;
         }
@@ -151,6 +151,7 @@ async fn review(
     project: &Project<'_>,
     scope: &Scope,
     system_prompt: Option<&str>,
+    lore: Option<&Lore>,
     case: &Case,
     change: &Change,
     preface: &str,
@@ -169,6 +170,9 @@ async fn review(
     };
     let shown = ShownChange::new(change, attachments);
     let item = case.id.as_str();
+    if let Some(lore) = lore {
+        return asker.ask(scope, item, &lore.question(change, shown)).await;
+    }
     match project.config().review_output(scope) {
         condition::Output::Json => asker.ask(scope, item, &JsonReview(shown)).await,
         condition::Output::Markdown => asker.ask(scope, item, &MarkdownReview(shown)).await,

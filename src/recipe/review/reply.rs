@@ -31,6 +31,8 @@ pub(super) struct Entry {
     dimension: Option<String>,
     importance: Option<String>,
     comment: String,
+    #[serde(default)]
+    based_on: Value,
 }
 
 /// Reads a reply in JSON as recipe 1 does.
@@ -61,12 +63,23 @@ pub fn read_defects(recipe: Recipe, reply: &str, diff: &str) -> Result<Review, S
 
 /// Reads a review of `diff`, and numbers its comments itself. Two empty lists are a valid review.
 pub fn read_json(recipe: Recipe, reply: &str, diff: &str) -> Result<Review, String> {
+    read_json_based_on(recipe, reply, diff, &[])
+}
+
+/// As [`read_json`], for a reviewer that was shown the rules and precedents with these ids. A comment keeps those
+/// that it names. An id that the model made up is no evidence, and spoils no comment.
+pub fn read_json_based_on(
+    recipe: Recipe,
+    reply: &str,
+    diff: &str,
+    shown: &[&str],
+) -> Result<Review, String> {
     let answer: Answer = match recipe {
         Recipe::One => answer::parse(reply, &LISTS)?,
         _ => answer::parse(reply, &RANKED_OR_LISTS)?,
     };
     if recipe != Recipe::One && answer.other.get("comments").is_some_and(Value::is_array) {
-        return read_ranked(recipe, answer, diff);
+        return read_ranked(recipe, answer, diff, shown);
     }
     let has_both = answer.inline_comments.is_some() && answer.general_comments.is_some();
     let inline = answer.inline_comments.unwrap_or_default();
@@ -95,7 +108,7 @@ pub fn read_json(recipe: Recipe, reply: &str, diff: &str) -> Result<Review, Stri
     Ok(review)
 }
 
-fn read_ranked(recipe: Recipe, answer: Answer, diff: &str) -> Result<Review, String> {
+fn read_ranked(recipe: Recipe, answer: Answer, diff: &str, shown: &[&str]) -> Result<Review, String> {
     let lists = [&answer.inline_comments, &answer.general_comments];
     if lists.into_iter().flatten().any(|list| !list.is_empty()) {
         return Err("it has comments outside its list of `comments`".to_owned());
@@ -104,7 +117,12 @@ fn read_ranked(recipe: Recipe, answer: Answer, diff: &str) -> Result<Review, Str
         .map_err(|error| format!("comments{error}"))?;
     let mut comments = Vec::new();
     for (index, entry) in entries.into_iter().enumerate() {
-        comments.push(ranked_comment(recipe, index, entry)?);
+        let named = entry.based_on.as_array().cloned().unwrap_or_default();
+        let based_on = shown.iter().filter(|id| named.iter().any(|named| named == *id));
+        comments.push(AiComment {
+            based_on: based_on.map(ToString::to_string).collect(),
+            ..ranked_comment(recipe, index, entry)?
+        });
     }
     review::locate(&mut comments, &Diff::parse(diff).into_files());
     Ok(Review::from_comments(&comments))

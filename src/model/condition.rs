@@ -21,7 +21,7 @@ pub const THOROUGH: &str = "thorough";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuiltIn {
     Thorough,
-    /// It drafts as the control does, and then chooses among the drafts by the project's history.
+    /// It is told the same as the control, and is shown the project's rules and precedents.
     Lore,
 }
 
@@ -132,7 +132,7 @@ impl Condition {
         }
     }
 
-    /// Makes it the built-in reviewer of its name, unless its entry gave it a prompt or rules of its own.
+    /// Makes it the built-in reviewer of its name, unless its entry gave it rules of its own.
     pub fn take_built_in_meaning(&mut self, recipe: Recipe) {
         self.rules = std::mem::take(&mut self.rules).in_recipe(recipe);
         if recipe == Recipe::One {
@@ -148,7 +148,7 @@ impl Condition {
             Rules::Snapshot(name) => name.name() != self.entry_name,
             Rules::File(_) => true,
         };
-        if has_own_rules || self.prompt.is_some() || self.is_imported {
+        if has_own_rules || self.is_imported {
             return;
         }
         self.built_in = Some(built_in);
@@ -158,8 +158,8 @@ impl Condition {
         };
     }
 
-    /// Whether each of its reviews takes a second call, which chooses among the comments of the first.
-    pub fn chooses(&self) -> bool {
+    /// Whether its reviewer is shown precedents, and says what each comment is based on.
+    pub fn is_lore(&self) -> bool {
         self.built_in == Some(BuiltIn::Lore)
     }
 

@@ -130,13 +130,6 @@ impl Review {
             .map(|(position, comment)| (comment.index.unwrap_or(position), comment))
     }
 
-    /// Every comment, in the order of those numbers.
-    pub fn in_order(&self) -> Vec<&AiComment> {
-        let mut comments: Vec<_> = self.comments().collect();
-        comments.sort_by_key(|(index, _)| *index);
-        comments.into_iter().map(|(_, comment)| comment).collect()
-    }
-
     /// The numbers of its comments in the order that they were written, which is their order of worth.
     pub fn ranked_as_written(&self) -> Vec<usize> {
         let mut indices: Vec<usize> = self.comments().map(|(index, _)| index).collect();

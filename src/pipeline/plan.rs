@@ -7,7 +7,6 @@ use crate::backend::estimate::{Basis, Estimator};
 use crate::config::CaseSource;
 use crate::error::Result;
 use crate::metrics::power;
-use crate::model::condition::Condition;
 use crate::model::judge::Calls;
 use crate::model::plan::{Plan, PlannedCall, PlannedStage, Power};
 use crate::model::role::Role;
@@ -232,14 +231,6 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
             sample.map_or(0, |sample| sizes.cases.min(sample.cases.get()))
         }
         Role::Triage => asked,
-        Role::Review
-            if project
-                .config()
-                .reviewer(scope)
-                .is_some_and(Condition::chooses) =>
-        {
-            expected_lore_calls(project, scope, asked, sizes.cases)
-        }
         // The other stages ask all that they ask at once.
         _ if asked > 0 => asked,
         Role::Filter | Role::Label => sizes.prs,
@@ -249,21 +240,6 @@ fn later_calls(project: &Project, unit: &Unit, scope: &Scope, sizes: &Sizes) -> 
         Role::Rate | Role::Rerank | Role::Describe => 0,
     };
     expected.saturating_sub(asked)
-}
-
-/// Two calls for each case. Until the first are known, those that the control pays for are not counted.
-fn expected_lore_calls(project: &Project, scope: &Scope, asked: usize, cases: usize) -> usize {
-    let config = project.config();
-    let first_request = |scope: &Scope| project.asker.blank_request(scope).ok();
-    let is_shared = config.conditions.iter().any(|other| {
-        other.is_control()
-            && first_request(&Scope::within(Role::Review, other.name())) == first_request(scope)
-    });
-    if asked == 0 && is_shared {
-        cases
-    } else {
-        2 * cases
-    }
 }
 
 /// How many calls a judge makes in all, when `asked` of them are known already.

@@ -89,8 +89,6 @@ const BUILT_IN: &[BuiltIn] = built_in![
     "reviewer_lore_user" => "reviewer_lore_user.md",
     "distill" => "distill.md",
     "distill_user" => "distill_user.md",
-    "choose" => "choose.md",
-    "choose_user" => "choose_user.md",
 ];
 
 /// Each file of `prompts/`, with its text in a recipe.

@@ -117,7 +117,9 @@ pub fn templates(config: &Config, scope: &Scope) -> Templates {
 
 fn review_templates(config: &Config, scope: &Scope) -> Templates {
     let recipe = config.recipe;
-    let built_in = config.reviewer(scope).and_then(|condition| condition.built_in);
+    let built_in = config
+        .reviewer(scope)
+        .and_then(|condition| condition.built_in);
     match (built_in, config.review_output(scope)) {
         (Some(BuiltIn::Thorough), _) => Templates {
             system: review::THOROUGH_PROMPT,

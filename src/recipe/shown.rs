@@ -29,7 +29,6 @@ pub struct ShownPrecedent<'a> {
     pub id: &'a str,
     place: String,
     line: &'a str,
-    code: &'a str,
     body: &'a str,
 }
 
@@ -39,7 +38,6 @@ impl<'a> ShownPrecedent<'a> {
             id: &precedent.id,
             place: precedent.place(),
             line: &precedent.line,
-            code: &precedent.code,
             body: &precedent.body,
         }
     }

@@ -1,4 +1,4 @@
-//! Ranks past review comments for a change, by how alike their code and words are.
+//! Ranks past review comments for a change, by how like it their code and words are.
 
 use std::sync::Mutex;
 
@@ -13,10 +13,9 @@ const OKAPI: Bm25 = Bm25 { k1: 1.2, b: 0.75 };
 const MOST_OF_ONE_PR: usize = 4;
 
 pub struct PrecedentIndex {
-    /// Oldest first.
-    pub precedents: Vec<Precedent>,
+    precedents: Vec<Precedent>,
+    /// One for each precedent.
     bags: Vec<Bag>,
-    bodies: Vec<Bag>,
     tokenizer: Mutex<Tokenizer>,
 }
 
@@ -25,68 +24,62 @@ impl PrecedentIndex {
     pub fn new(precedents: Vec<Precedent>) -> Self {
         let mut tokenizer = Tokenizer::for_parts();
         let mut bags = Vec::new();
-        let mut bodies = Vec::new();
         for precedent in &precedents {
             let path = precedent.file_path.as_deref().unwrap_or_default();
             let code = without_numbers(&precedent.code);
             bags.push(tokenizer.bag(&[path, &precedent.line, &code, &precedent.body].join("\n")));
-            bodies.push(tokenizer.bag(&precedent.body));
         }
         Self {
             precedents,
             bags,
-            bodies,
             tokenizer: Mutex::new(tokenizer),
         }
     }
 
-    /// At most `count` precedents that share terms with the paths and added lines of `diff`, the best first.
+    /// At most `count` precedents that share terms with the paths and changed lines of `diff`, the best first.
     pub fn nearest(&self, diff: &str, count: usize) -> Vec<&Precedent> {
-        let mut query = String::new();
-        for hunk in Diff::parse(diff).hunks() {
-            query.extend([hunk.path, "\n"]);
-            for (_, line) in hunk.lines {
-                if line.starts_with(['+', '-']) {
-                    query.extend([line, "\n"]);
-                }
-            }
-        }
-        self.best(&self.bags, &query, count)
-    }
-
-    pub fn worded_like(&self, text: &str, count: usize) -> Vec<&Precedent> {
-        self.best(&self.bodies, text, count)
-    }
-
-    fn best(&self, bags: &[Bag], query: &str, count: usize) -> Vec<&Precedent> {
-        let query = self
-            .tokenizer
-            .lock()
-            .expect("no holder of the lock panics")
-            .bag(query);
-        // A term counts once, so that a long change is not ruled by what it repeats.
-        let query: Vec<_> = query.counts.iter().map(|(term, _)| (*term, 1.0)).collect();
-        let scores = OKAPI.scores(&Vec::from_iter(bags), &query);
         let mut ranked = Vec::new();
-        for (index, score) in scores.into_iter().enumerate() {
+        for (index, score) in self.scores(diff).into_iter().enumerate() {
             // Reviewers and their habits change, so the newest comment counts twice as much as the oldest.
-            let recency = 1.0 + index as f64 / bags.len() as f64;
+            let recency = 1.0 + index as f64 / self.precedents.len() as f64;
             if score > 0.0 {
                 ranked.push((score * recency, &self.precedents[index]));
             }
         }
         ranked.sort_by(|(left, _), (right, _)| right.total_cmp(left));
-        let mut best: Vec<&Precedent> = Vec::new();
+        let mut nearest: Vec<&Precedent> = Vec::new();
         for (_, precedent) in ranked {
-            if best.len() == count {
+            if nearest.len() == count {
                 break;
             }
-            let of_its_pr = best.iter().filter(|it| it.pr_number == precedent.pr_number);
+            let of_its_pr = nearest
+                .iter()
+                .filter(|it| it.pr_number == precedent.pr_number);
             if of_its_pr.count() < MOST_OF_ONE_PR {
-                best.push(precedent);
+                nearest.push(precedent);
             }
         }
-        best
+        nearest
+    }
+
+    fn scores(&self, diff: &str) -> Vec<f64> {
+        let mut text = String::new();
+        for hunk in Diff::parse(diff).hunks() {
+            text.extend([hunk.path, "\n"]);
+            for (_, line) in hunk.lines {
+                if line.starts_with(['+', '-']) {
+                    text.extend([line, "\n"]);
+                }
+            }
+        }
+        let bag = self
+            .tokenizer
+            .lock()
+            .expect("no holder of the lock panics")
+            .bag(&text);
+        // A term counts once, so that a long change is not ruled by what it repeats.
+        let query: Vec<_> = bag.counts.iter().map(|(term, _)| (*term, 1.0)).collect();
+        OKAPI.scores(&Vec::from_iter(&self.bags), &query)
     }
 }
 
@@ -97,4 +90,43 @@ fn without_numbers(excerpt: &str) -> String {
             .trim_start_matches(|c: char| c.is_ascii_digit())
     });
     lines.collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The places in `past` of the precedents for a change that adds `added`.
+    fn nearest(past: &[(u64, &str)], added: &str, count: usize) -> Vec<usize> {
+        let precedent = |(index, (pr_number, code)): (usize, &(u64, &str))| Precedent {
+            id: index.to_string(),
+            pr_number: *pr_number,
+            code: format!("  42 +{code}"),
+            ..Precedent::default()
+        };
+        let index = PrecedentIndex::new(past.iter().enumerate().map(precedent).collect());
+        let diff = format!("--- a/x\n+++ b/x\n@@ -1 +1,2 @@\n context\n+{added}\n");
+        let found = index.nearest(&diff, count);
+        found.iter().map(|it| it.id.parse().unwrap()).collect()
+    }
+
+    #[test]
+    fn the_most_alike_come_first_and_the_newer_of_two_equals() {
+        let past = [
+            (1, "openFile(path)"),
+            (2, "close(file)"),
+            (3, "close(file)"),
+            (4, "context"),
+        ];
+        assert_eq!(nearest(&past, "open_file(path, 42)", 9), [0, 2, 1]);
+        assert_eq!(nearest(&past, "open_file(path, 42)", 1), [0]);
+        assert_eq!(nearest(&[], "open_file(path)", 9), [0; 0]);
+    }
+
+    #[test]
+    fn one_pr_does_not_fill_the_list() {
+        let mut past = vec![(1, "close(file)")];
+        past.extend([(2, "close(file)"); 6]);
+        assert_eq!(nearest(&past, "close()", 9), [6, 5, 4, 3, 0]);
+    }
 }

@@ -66,7 +66,7 @@ pub async fn derive(
     }
     let briefing = reviewer::briefing(project, condition)?;
     let system_prompt = briefing.as_ref().map(|briefing| &*briefing.system_prompt);
-    let lore = if condition.chooses() {
+    let lore = if condition.is_lore() {
         Lore::load(project)?
     } else {
         None
@@ -76,11 +76,16 @@ pub async fn derive(
         context::prefaces_without_blocking(project, cases, condition.context, limit).await?;
     let asked: Vec<_> = cases.with_changes()?.zip(&prefaces).collect();
     let ask = async |&((case, change), preface): &((&Case, &Change), &Preface)| {
-        let mut answered =
-            review(project, scope, system_prompt, lore.as_ref(), case, change, &preface.text).await?;
-        if let Some(lore) = &lore {
-            answered = lore.choose(project, scope, case, change, answered).await?;
-        }
+        let answered = review(
+            project,
+            scope,
+            system_prompt,
+            lore.as_ref(),
+            case,
+            change,
+            &preface.text,
+        )
+        .await?;
         if let Some(review) = answered.valid() {
             on_review(case, change, review).await;
         }

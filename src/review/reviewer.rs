@@ -8,8 +8,6 @@ use crate::model::condition::{Condition, Output, Rules};
 use crate::model::role::Role;
 use crate::model::slot::Scope;
 use crate::prompt;
-use crate::recipe::Question;
-use crate::recipe::review::choose::Choose;
 use crate::stage::{Project, Snapshot};
 use crate::workspace::text;
 
@@ -32,8 +30,8 @@ pub fn briefing(project: &Project, condition: &Condition) -> Result<Option<Brief
     }
     let base = base_prompt(project, condition)?;
     let system_prompt = match &rules {
-        // One that chooses gets its rules in the second call, so its first is the control's.
-        Some(rules) if !condition.chooses() => prompts.with_rules(&base, rules)?,
+        // `lore` gets its rules in the user prompt, with their ids and beside the precedents.
+        Some(rules) if !condition.is_lore() => prompts.with_rules(&base, rules)?,
         _ => base,
     };
     Ok(Some(Briefing {
@@ -56,7 +54,8 @@ pub fn has_failed_rules(project: &Project, condition: &Condition) -> Result<bool
 
 /// Says so if the condition's rules take the place of text in its system prompt.
 pub fn lost_text_warning(project: &Project, condition: &Condition) -> Result<Option<String>> {
-    if condition.rules == Rules::None || project.config().tool_of(condition).is_some() {
+    let has_rules_section = condition.rules != Rules::None && !condition.is_lore();
+    if !has_rules_section || project.config().tool_of(condition).is_some() {
         return Ok(None);
     }
     let base = base_prompt(project, condition)?;
@@ -120,9 +119,6 @@ pub fn wording_hash(project: &Project, condition: &Condition) -> Result<String> 
     }
     if condition.context.has_files() || condition.output == Output::Defects {
         wording.push(prompts.text(prompt::CONTEXT)?);
-    }
-    if condition.chooses() {
-        wording.extend(prompts.wording(Choose::templates(project.config().recipe))?);
     }
     Ok(hash_json(&wording))
 }

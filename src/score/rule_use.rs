@@ -9,11 +9,10 @@ use crate::model::rule_use::{RuleUse, UsedRule, Uses};
 use crate::model::rules::RuleSet;
 use crate::stage::{Project, Snapshot};
 
-/// Only a condition that chooses its comments says what they are based on.
 pub fn by_condition(project: &Project, grid: &Grid) -> Result<ByName<RuleUse>> {
     let mut by_condition = ByName::new();
     for condition in &grid.conditions {
-        if condition.chooses()
+        if condition.is_lore()
             && let Snapshot::Learned(rules) = project.snapshot(&RuleSetName::lore())?
         {
             by_condition.insert(condition.name().to_owned(), count(grid, condition, &rules));

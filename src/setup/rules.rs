@@ -53,7 +53,7 @@ pub fn measured_effect(project: &Project, snapshot: &RuleSetName) -> Option<Comp
     let conditions = &project.config().conditions;
     let (without_rules, with_rules) = conditions
         .iter()
-        .filter(|condition| condition.snapshot() == Some(snapshot) && !condition.chooses())
+        .filter(|condition| condition.snapshot() == Some(snapshot) && !condition.is_lore())
         .find_map(|condition| Some((counterpart(conditions, condition)?, condition)))?;
     let mut trials = Vec::new();
     for set_up in [without_rules.set_up(), with_rules.set_up()] {

@@ -29,16 +29,6 @@ impl<T> Answered<T> {
         }
     }
 
-    /// The outcome of a later call that rests on this one, under this slot and with the cost of both.
-    pub fn followed_by<U>(mut self, later: Answered<U>) -> Answered<U> {
-        self.attempts.extend(later.attempts);
-        Answered {
-            slot: self.slot,
-            value: later.value,
-            attempts: self.attempts,
-        }
-    }
-
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Answered<U> {
         Answered {
             slot: self.slot,

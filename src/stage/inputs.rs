@@ -176,7 +176,7 @@ impl Project<'_> {
         for rule in rules.rules() {
             sources.extend(&rule.source_prs);
         }
-        if condition.chooses() {
+        if condition.is_lore() {
             sources.extend(self.precedents()?.iter().map(|it| it.pr_number));
         }
         self.check_not_learned_from_excluded(rule_set, &sources)?;

@@ -17,8 +17,7 @@ impl Asked {
         self.role == role && self.user.contains(&format!("Add file {pr}"))
     }
 
-    /// Whether it is the second call of a `lore` review.
-    pub fn is_choice(&self) -> bool {
+    pub fn is_lore_review(&self) -> bool {
         self.role == "review" && self.user.starts_with("<rules>")
     }
 
@@ -62,9 +61,9 @@ impl Asked {
                 let rule = json!({"text": "Mend lines.", "dimension": "Code Defect", "comments": self.ids("comment")});
                 json!({"rules": [rule]})
             }
-            "review" if self.is_choice() => {
-                let added = json!({"comment": "A line is flawed.", "based_on": ["R1"]});
-                json!({"comments": [added, {"draft": 1}]})
+            "review" if self.is_lore_review() => {
+                let comment = json!({"comment": "A line is flawed.", "based_on": ["R1"]});
+                json!({"comments": [comment]})
             }
             "consolidate" => {
                 let lines = self

@@ -20,7 +20,11 @@ pub struct LoreReview<'a> {
 }
 
 impl<'a> LoreReview<'a> {
-    pub fn new(change: ShownChange<'a>, rules: &'a RuleSet, precedents: Vec<&'a Precedent>) -> Self {
+    pub fn new(
+        change: ShownChange<'a>,
+        rules: &'a RuleSet,
+        precedents: Vec<&'a Precedent>,
+    ) -> Self {
         Self {
             change,
             rules: rules.rules().iter().map(ShownRule::new).collect(),

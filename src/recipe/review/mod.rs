@@ -1,6 +1,5 @@
 //! What is wrong with this change? There is a question for each form that the review can take.
 
-pub mod choose;
 pub mod lore;
 pub mod reply;
 

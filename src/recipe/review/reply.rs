@@ -24,7 +24,7 @@ struct Answer {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Entry {
+struct Entry {
     file_path: Option<String>,
     #[serde(default)]
     line_number: Value,
@@ -108,7 +108,12 @@ pub fn read_json_based_on(
     Ok(review)
 }
 
-fn read_ranked(recipe: Recipe, answer: Answer, diff: &str, shown: &[&str]) -> Result<Review, String> {
+fn read_ranked(
+    recipe: Recipe,
+    answer: Answer,
+    diff: &str,
+    shown: &[&str],
+) -> Result<Review, String> {
     let lists = [&answer.inline_comments, &answer.general_comments];
     if lists.into_iter().flatten().any(|list| !list.is_empty()) {
         return Err("it has comments outside its list of `comments`".to_owned());
@@ -118,7 +123,9 @@ fn read_ranked(recipe: Recipe, answer: Answer, diff: &str, shown: &[&str]) -> Re
     let mut comments = Vec::new();
     for (index, entry) in entries.into_iter().enumerate() {
         let named = entry.based_on.as_array().cloned().unwrap_or_default();
-        let based_on = shown.iter().filter(|id| named.iter().any(|named| named == *id));
+        let based_on = shown
+            .iter()
+            .filter(|id| named.iter().any(|named| named == *id));
         comments.push(AiComment {
             based_on: based_on.map(ToString::to_string).collect(),
             ..ranked_comment(recipe, index, entry)?
@@ -129,11 +136,7 @@ fn read_ranked(recipe: Recipe, answer: Answer, diff: &str, shown: &[&str]) -> Re
 }
 
 /// In the one list, a comment that names no file is a general one.
-pub(super) fn ranked_comment(
-    recipe: Recipe,
-    index: usize,
-    entry: Entry,
-) -> Result<AiComment, String> {
+fn ranked_comment(recipe: Recipe, index: usize, entry: Entry) -> Result<AiComment, String> {
     match &entry.file_path {
         Some(path) if !path.trim().is_empty() => inline_comment(recipe, index, entry),
         _ => general_comment(index, entry),
@@ -242,9 +245,11 @@ mod tests {
         let reply = r#"{"comments": [{"file_path": null, "line_number": null, "comment": "No test."},
             {"file_path": "./a.rs", "line_number": 2, "comment": "Leak."}, {"file_path": "", "comment": "Why?"}]}"#;
         let review = read_json(Recipe::Two, reply, "").unwrap();
-        let in_order = review.in_order();
-        let texts: Vec<&str> = in_order.iter().map(|it| it.comment.as_str()).collect();
-        assert_eq!(texts, ["No test.", "Leak.", "Why?"]);
+        let numbered = review.comments().map(|(index, it)| (index, &*it.comment));
+        assert_eq!(
+            Vec::from_iter(numbered),
+            [(1, "Leak."), (0, "No test."), (2, "Why?")]
+        );
         assert_eq!(review.inline_comments[0].file_path.as_deref(), Some("a.rs"));
         assert!(read(reply).is_err());
 

@@ -28,8 +28,8 @@ struct BuiltIn {
     name: &'static str,
     /// Its file in `prompts/`.
     file: &'static str,
-    /// Its text in recipe 1.
-    first_text: &'static str,
+    /// That file's text, which is the newest recipe's.
+    usual_text: &'static str,
 }
 
 macro_rules! built_in {
@@ -38,14 +38,14 @@ macro_rules! built_in {
             $(BuiltIn {
                 name: $name,
                 file: $file,
-                first_text: include_str!(concat!("../../prompts/", $file)),
+                usual_text: include_str!(concat!("../../prompts/", $file)),
             },)*
             // The one template that only the test recipe has.
             #[cfg(test)]
             BuiltIn {
                 name: "itemize_user_test",
                 file: "itemize_user_test.md",
-                first_text: "List the issues: {{ review }}",
+                usual_text: "List the issues: {{ review }}",
             },
         ]
     };

@@ -1,4 +1,4 @@
-//! The built-in prompts that a later recipe words differently, and the workspace's copies of the older ones.
+//! The built-in prompts that an older recipe words differently, and the workspace's copies of the older ones.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -18,14 +18,14 @@ struct Revision {
 /// A recipe has the text in `prompts/` for each prompt that it does not list here.
 const REVISIONS: &[Revision] = &[
     Revision {
-        recipe: Recipe::Two,
+        recipe: Recipe::One,
         name: "filter_actionability_user",
-        text: include_str!("recipe_2/filter_actionability_user.md"),
+        text: include_str!("recipe_1/filter_actionability_user.md"),
     },
     Revision {
-        recipe: Recipe::Two,
+        recipe: Recipe::One,
         name: "reviewer_user",
-        text: include_str!("recipe_2/reviewer_user.md"),
+        text: include_str!("recipe_1/reviewer_user.md"),
     },
     #[cfg(test)]
     Revision {
@@ -39,14 +39,14 @@ impl BuiltIn {
     pub(super) fn text(&self, recipe: Recipe) -> &'static str {
         self.revisions()
             .find(|revision| revision.recipe == recipe)
-            .map_or(self.first_text, |revision| revision.text)
+            .map_or(self.usual_text, |revision| revision.text)
     }
 
     /// Whether some recipe has this text, as a prompt is read.
     fn has_had(&self, read: &str) -> bool {
         self.revisions()
             .map(|revision| revision.text)
-            .chain([self.first_text])
+            .chain([self.usual_text])
             .any(|known| text::normalized(known) == read)
     }
 
@@ -106,10 +106,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_revision_is_of_a_built_in_prompt_and_spares_recipe_1() {
+    fn each_revision_is_of_a_built_in_prompt_and_spares_the_newest_recipe() {
         for revision in REVISIONS {
             assert!(crate::prompt::is_built_in(revision.name));
-            assert_ne!(revision.recipe, Recipe::One);
+            assert_ne!(revision.recipe, Recipe::NEWEST);
         }
     }
 }

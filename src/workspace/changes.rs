@@ -251,6 +251,7 @@ fn is_generated(unit: &Unit, path: &str) -> bool {
         layout::TUNING_LIST,
         layout::TEST_LIST,
         layout::TESTABLE_REVISIONS,
+        layout::PRECEDENTS,
         layout::METRICS,
         layout::COMPARISON,
     ];

@@ -360,7 +360,6 @@ fn the_digest_binds_names_and_judges_in_recipe_2_and_recipe_1_says_what_it_lacks
     assert_ne!(digest(), second);
 
     env.edit("reviewlore.yaml", "recipe: 2", "recipe: 1");
-    assert!(
-        disclosed(&env).starts_with("[demo/digest] demo: in recipe 1, the digest does not cover")
-    );
+    env.record("relo run --backend live").exits(0);
+    assert!(disclosed(&env).contains("[demo/digest] demo: in recipe 1, the digest does not cover"));
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::env::Env;
+use crate::sample::sample;
 
 pub fn frozen() -> Env {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/format-1");
@@ -51,15 +52,19 @@ fn format_1_verifies_without_a_write() {
 fn frozen_study() -> Env {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/format-1-answers-only");
     let study = Env::copy_of(&folder, &["reviewlore.yaml", "EXPECTED-OUTPUT.md", "data"]);
-    for (path, bytes) in frozen().files(".") {
+    copy_inputs(&frozen(), &study);
+    study
+}
+
+fn copy_inputs(from: &Env, to: &Env) {
+    for (path, bytes) in from.files(".") {
         if ["/1_collected/", "/1_imported/", "/subject-repos/"]
             .iter()
             .any(|folder| path.contains(folder))
         {
-            study.write(&path, bytes);
+            to.write(&path, bytes);
         }
     }
-    study
 }
 
 #[test]
@@ -76,6 +81,25 @@ fn format_1_of_a_study_without_inputs_verifies() {
             .exits(2)
             .says(&format!("{path}: format 2 is newer than this release"));
     }
+}
+
+/// The sample as the first release recorded it. Its answers are frozen, and its inputs are still the sample's.
+pub fn first_sample() -> Env {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/first-sample");
+    let names = ["reviewlore.yaml", "EXPECTED-OUTPUT.md", "prompts", "data"];
+    let first = Env::copy_of(&folder, &names);
+    copy_inputs(&sample(), &first);
+    first
+}
+
+#[test]
+fn the_first_release_s_sample_verifies() {
+    let verification = first_sample().ok("relo verify --strict --json").json();
+    assert_eq!(verification["envelopes_used"], 354);
+    assert_eq!(
+        verification["digest"],
+        "2fc576024ab03dda5ec9c4fb9888e23c6102e71cc3fdca9ac110819ab65fbff7"
+    );
 }
 
 #[test]

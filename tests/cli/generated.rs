@@ -29,7 +29,13 @@ fn tiny(recipe: u32) -> Env {
 
 #[test]
 fn a_diff_without_such_files_is_shown_as_in_recipe_1() {
-    assert_eq!(prompts(&tiny(1), "review"), prompts(&tiny(2), "review"));
+    // What follows the diff is worded by the recipe.
+    let up_to_the_diff = |recipe| {
+        let prompts = prompts(&tiny(recipe), "review");
+        let start = |prompt: &String| prompt.split_once("</diff>").unwrap().0.to_owned();
+        Vec::from_iter(prompts.iter().map(start))
+    };
+    assert_eq!(up_to_the_diff(1), up_to_the_diff(2));
 }
 
 #[test]

@@ -6,10 +6,10 @@ use crate::env::Env;
 fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
     let env = Env::empty();
     env.ok("relo init example/widgets --dry-run")
-        .says("Would create 35 files");
+        .says("Would create 40 files");
     assert!(env.files(".").is_empty());
     insta::assert_snapshot!(env.ok("relo -C work init example/widgets"), @"
-    Created 35 files for the workspace of work/reviewlore.yaml.
+    Created 40 files for the workspace of work/reviewlore.yaml.
     Next: relo -C work collect
     [exit 0]
     ");
@@ -27,7 +27,9 @@ fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
         env.read("work/prompts/judge_system.md"),
         include_str!("../../prompts/judge_system.md")
     );
-    env.ok("relo -C work status").says("review/tuned_all");
+    env.ok("relo -C work status")
+        .says("review/thorough")
+        .says("review/lore");
     env.run("relo -C work run")
         .exits(2)
         .says("run `relo collect widgets`");
@@ -68,8 +70,8 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
     ] {
         env.write(path, content);
     }
-    insta::assert_snapshot!(env.ok("relo init --no-tuning --backend codex"), @"
-    Created 33 files for the workspace of reviewlore.yaml, and added lines to .gitignore. Left as it was: prompts/retry.md.
+    insta::assert_snapshot!(env.ok("relo init --no-tuning --backend codex"), @r"
+    Created 38 files for the workspace of reviewlore.yaml, and added lines to .gitignore. Left as it was: prompts/retry.md.
     Next: relo collect
     [exit 0]
     ");
@@ -93,6 +95,7 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
       bot_usernames: []
     conditions:
       - generic
+      - thorough
     projects:
       "2048":
         platform: gitlab

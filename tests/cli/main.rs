@@ -41,6 +41,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod localize;
+mod lore;
 mod misses;
 mod mutations;
 mod output;
@@ -52,6 +53,7 @@ mod readme;
 mod real_files;
 mod recording;
 mod repair;
+mod repeats;
 mod report;
 mod results;
 mod sample;

@@ -13,7 +13,7 @@ pub fn universal_answer() -> String {
         "human_summary": "s", "reasoning": "r", "verdict": "match", "matched_ai_comment_index": 0});
     json!({"classifications": [item], "labels": [item], "candidates": ["Mend."], "Code Defect": ["Mend."],
         "categorizations": [item], "inline_comments": [], "general_comments": [{"comment": "Flawed."}],
-        "verdicts": [item]})
+        "verdicts": [item], "rules": []})
     .to_string()
 }
 

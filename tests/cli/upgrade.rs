@@ -6,16 +6,39 @@ use crate::adopted::foreign;
 use crate::answers_only::with_inputs;
 use crate::artifact::moved;
 use crate::env::Env;
-use crate::frozen::frozen;
+use crate::frozen::{first_sample, frozen};
 use crate::gates::REVIEWER;
-use crate::sample::sample;
 
 const CONFIG: &str = "reviewlore.yaml";
 const NOTE: &str = "reviewlore.yaml.upgrading";
 
+/// Recipe 2 words these two templates differently. With wording of its own for both, a workspace keeps its requests.
+fn with_own_templates(env: Env) -> Env {
+    for (file, text) in [
+        (
+            "filter_actionability_user.md",
+            include_str!("../../src/prompt/recipe_1/filter_actionability_user.md"),
+        ),
+        (
+            "reviewer_user.md",
+            include_str!("../../src/prompt/recipe_1/reviewer_user.md"),
+        ),
+    ] {
+        env.write(&format!("prompts/{file}"), format!("Take care.\n\n{text}"));
+    }
+    env
+}
+
+/// A workspace of recipe 1 that can be upgraded without a call.
+fn recorded() -> Env {
+    let env = with_own_templates(Env::tiny());
+    env.record("relo run --backend live").exits(0);
+    env
+}
+
 /// Recipe 1 loses the last line of this reviewer's prompt in the two tuned conditions.
 fn with_an_appended_line() -> Env {
-    let env = Env::tiny();
+    let env = with_own_templates(Env::tiny());
     env.write(
         "prompts/reviewer_system.md",
         format!("{REVIEWER}Be brief.\n"),
@@ -26,40 +49,78 @@ fn with_an_appended_line() -> Env {
 }
 
 #[test]
-fn the_first_release_s_workspaces_are_upgraded_without_a_call() {
-    for env in [sample(), frozen()] {
-        let config = env.read(CONFIG);
-        let envelopes = env.files("data/envelopes");
-        let prompts = env.files("prompts");
-        let report = env.ok("relo upgrade --json").json();
-        assert_eq!(report["state"], "done");
-        assert_eq!(report["plan"]["calls"], json!([]));
-        assert_eq!(report["prompts_left"], json!([]));
-        assert_eq!(env.read(CONFIG), config.replace("recipe: 1", "recipe: 2"));
-        env.assert_files("data/envelopes", &envelopes);
-        env.assert_files("prompts", &prompts);
-        assert_eq!(
-            env.ok("relo verify --json").json()["digest"],
-            report["digest"]
-        );
+fn the_first_release_s_workspaces_say_what_they_would_ask_and_keep_their_answers() {
+    for env in [first_sample(), frozen()] {
+        let before = env.files(".");
+        let report = env.ok("relo upgrade --dry-run --json").json();
+        assert_eq!(report["plan"]["stages"][0]["stage"], "filter");
+        env.run("relo upgrade").exits(2).says("needs your leave");
+        env.assert_files(".", &before);
 
-        // On the newest recipe it does not even accept an edit to the results.
-        env.edit("EXPECTED-OUTPUT.md", "generic", "other");
-        let upgraded = env.files(".");
-        env.ok("relo upgrade")
-            .says("on recipe 2, which is the newest. Nothing was changed.");
-        env.assert_files(".", &upgraded);
+        env.run("relo upgrade -y").exits(4);
+        env.edit(CONFIG, "recipe: 2", "recipe: 1");
+        env.ok("relo verify");
     }
+}
+
+#[test]
+fn an_unedited_template_is_replaced_and_only_the_calls_that_differ_are_asked_again() {
+    let env = Env::recorded();
+    let path = "prompts/reviewer_user.md";
+    env.write(
+        path,
+        include_str!("../../src/prompt/recipe_1/reviewer_user.md"),
+    );
+    let mut roles = Vec::new();
+    env.record_with("relo upgrade --backend live", |call| {
+        roles.push(call.role.clone());
+        None
+    })
+    .exits(0);
+    assert_eq!(
+        env.read(path),
+        include_str!("../../prompts/reviewer_user.md")
+    );
+    roles.dedup();
+    assert_eq!(roles, ["filter", "review"]);
+    env.ok("relo verify");
+}
+
+#[test]
+fn a_workspace_whose_requests_stay_the_same_is_upgraded_without_a_call() {
+    let env = recorded();
+    env.ok("relo verify --update");
+    let envelopes = env.files("data/envelopes");
+    let prompts = env.files("prompts");
+    let report = env.ok("relo upgrade --json").json();
+    assert_eq!(report["state"], "done");
+    assert_eq!(report["plan"]["calls"], json!([]));
+    assert_eq!(report["prompts_left"].as_array().unwrap().len(), 2);
+    env.assert_files("data/envelopes", &envelopes);
+    env.assert_files("prompts", &prompts);
+    assert_eq!(
+        env.ok("relo verify --json").json()["digest"],
+        report["digest"]
+    );
+
+    // On the newest recipe it does not even accept an edit to the results.
+    env.edit("EXPECTED-OUTPUT.md", "generic", "other");
+    let upgraded = env.files(".");
+    env.ok("relo upgrade")
+        .says("on recipe 2, which is the newest. Nothing was changed.");
+    env.assert_files(".", &upgraded);
 }
 
 #[test]
 fn it_first_says_what_it_would_ask_and_asks_only_that() {
     let env = with_an_appended_line();
     let before = env.files(".");
-    insta::assert_snapshot!(env.ok("relo upgrade --dry-run"), @"
+    insta::assert_snapshot!(env.ok("relo upgrade --dry-run"), @r"
     ## From recipe 1 to recipe 2
 
+    - prompts/filter_actionability_user.md is left, as it has your own wording.
     - prompts/reviewer_system.md is left, as it has your own wording.
+    - prompts/reviewer_user.md is left, as it has your own wording.
 
     These calls have no answer under the new recipe. Every recorded answer stays in the store.
 
@@ -110,7 +171,7 @@ fn it_first_says_what_it_would_ask_and_asks_only_that() {
 
 #[test]
 fn the_config_keeps_its_comments_and_encoding() {
-    let env = Env::recorded();
+    let env = recorded();
     let saved = |text: &str| -> Vec<u8> {
         let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         text.encode_utf16().flat_map(u16::to_le_bytes).collect()
@@ -127,7 +188,7 @@ fn the_config_keeps_its_comments_and_encoding() {
 
 #[test]
 fn it_does_not_quietly_accept_results_that_fail_or_edit_an_expectation() {
-    let env = Env::recorded();
+    let env = recorded();
     let verdicts = env.case_file("7_judgments", "generic", 6, ".json");
     env.edit(&verdicts, "\"r\"", "\"edited\"");
     env.configure("expect: {demo: {generic: 2/2}}");
@@ -157,7 +218,7 @@ fn adopted_files_stay_as_they_are() {
 
 #[test]
 fn a_study_of_answers_only_is_upgraded_once_it_has_its_inputs() {
-    let env = Env::recorded();
+    let env = recorded();
     let study = with_inputs(&env);
     let bare = moved(&env, "out");
     let before = bare.files(".");
@@ -199,7 +260,7 @@ mod killed {
     #[test]
     fn in_the_middle_of_a_write_it_ends_as_if_it_had_not_been() {
         let start = || {
-            let env = Env::recorded();
+            let env = recorded();
             env.configure(&"# A comment that makes the config longer than a block.\n".repeat(20));
             // With these to write again, there are files of several sizes to be killed in.
             env.remove_derived("demo");

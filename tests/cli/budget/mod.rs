@@ -42,6 +42,7 @@ fn review(signs: &str) -> String {
         _ => json!({"comment": format!("Nit {index}.")}),
     };
     let comments: Value = signs.chars().enumerate().map(comment).collect();
+    // Recipe 1 reads only the two lists, and recipe 2 reads them too.
     json!({"inline_comments": [], "general_comments": comments}).to_string()
 }
 

@@ -131,6 +131,7 @@ fn a_first_collection() {
               "stage3_cost_usd": null
             },
             "tuning_prs": 2,
+            "tuning_threads": 2,
             "test_prs": 1,
             "unused_prs": 0,
             "threads_without_revision": 0,

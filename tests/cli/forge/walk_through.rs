@@ -80,11 +80,11 @@ fn init_collect_run_export_and_verify_elsewhere() {
             .json();
         assert_eq!(
             run["results"]["pooled"]["judge_recall"],
-            json!({"generic": 0.5, "tuned_all": 1.0})
+            json!({"generic": 0.5, "thorough": 0.5, "lore": 1.0})
         );
 
         env.ok("relo export rules REVIEW.md --cite")
-            .says("Recall within 5 comments is 100.0% against 50.0%, +50.0 points");
+            .says("demo/lore has 1 rule.");
         assert!(env.read("REVIEW.md").contains("(PRs 1, 2, 3, 4)"));
         // A repository that is public on a self-hosted forge may be visible only to the staff.
         env.run("relo export artifact paper")

@@ -2,6 +2,9 @@
 recipe: 2
 agent: relay
 
+collection:
+  target_mrs: 1000
+
 split:
   tuning_until: 2020-12-31
   test_until: 2023-06-30

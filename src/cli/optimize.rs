@@ -18,7 +18,7 @@ pub struct Args {
     /// Only consolidate the candidates that are there
     #[arg(long)]
     consolidate_only: bool,
-    /// all, most_recent_N, or both (all and most_recent_100) [default: the config's tuned conditions, else both]
+    /// all, most_recent_N, or both (all and most_recent_100) [default: the config's learned conditions, else both]
     #[arg(long, value_name = "RANGE", value_parser = parse_range)]
     mr_range: Option<Range>,
     /// Extract only from PRs merged by this date, inclusive

@@ -10,6 +10,7 @@ impl Repository {
         let inner = git2::Repository::discover(Path::new(".").join(folder)).ok()?;
         Some(Self {
             path: inner.workdir()?.to_owned(),
+            recent_files: Default::default(),
             inner,
         })
     }

@@ -62,6 +62,7 @@ pub fn without_logins(text: &str) -> String {
 pub struct Repository {
     inner: git2::Repository,
     path: PathBuf,
+    recent_files: patch::RecentFiles,
 }
 
 impl Repository {
@@ -92,6 +93,7 @@ impl Repository {
         Ok(Self {
             inner,
             path: path.to_owned(),
+            recent_files: patch::RecentFiles::default(),
         })
     }
 
@@ -105,14 +107,16 @@ impl Repository {
         let chunks: Vec<&[T]> = items
             .chunks(items.len().div_ceil(cores::count()).max(1))
             .collect();
-        let done = cores::try_map(&chunks, |chunk| {
+        // The work is long, and would keep the pool from whatever runs beside it.
+        let done = cores::on_threads(&chunks, |chunk| {
             Self::open(path).map(|repository| {
                 chunk
                     .iter()
                     .map(|item| work(&repository, item))
                     .collect::<Vec<_>>()
             })
-        })?;
+        });
+        let done: Vec<Vec<U>> = done.into_iter().collect::<Result<_>>()?;
         Ok(done.into_iter().flatten().collect())
     }
 

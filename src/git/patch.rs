@@ -3,6 +3,7 @@
 //! Tools differ in their context, their alignment of lines and their detection of renames, so two patches are never
 //! compared with each other. Each line of the patch is looked up in the files, and each change must be in the patch.
 
+mod file_text;
 mod hunks;
 mod parse;
 #[cfg(test)]
@@ -10,9 +11,12 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use git2::{ObjectType, Tree, TreeEntry};
 
+pub(super) use self::file_text::RecentFiles;
+use self::file_text::{FileText, is_binary};
 use self::parse::{Fault, FilePatch};
 use super::Repository;
 use super::history::is_image_or_font;
@@ -40,9 +44,6 @@ struct ChangedFile {
     old: Option<TreeEntry<'static>>,
     new: Option<TreeEntry<'static>>,
 }
-
-/// Git looks this far into a file for a zero byte, which makes it binary.
-const BINARY_PROBE: usize = 8000;
 
 impl Repository {
     pub fn compare_patch(&self, ends: &Ends, patch: &str) -> Result<Agreement> {
@@ -94,15 +95,13 @@ impl Repository {
             }
             let old_content = old_content.unwrap_or_default();
             let new_content = new_content.unwrap_or_default();
-            let is_binary = is_binary(&old_content) || is_binary(&new_content);
+            let is_binary = old_content.is_binary || new_content.is_binary;
             if file.has_binary_data || (file.is_called_binary && !is_binary) {
                 agreement = Agreement::Unknown;
-            } else if !is_binary || !file.hunks.is_empty() {
-                let old_text = String::from_utf8_lossy(&old_content);
-                let new_text = String::from_utf8_lossy(&new_content);
-                if let Err(fault) = hunks::check(file, &old_text, &new_text) {
-                    return Ok(fault.into());
-                }
+            } else if (!is_binary || !file.hunks.is_empty())
+                && let Err(fault) = hunks::check(file, old_content.lines(), new_content.lines())
+            {
+                return Ok(fault.into());
             }
         }
         for (path, file) in &changed {
@@ -161,9 +160,19 @@ impl Repository {
         Ok(old != new && !is_binary(&old) && !is_binary(&new))
     }
 
-    fn content_at(&self, tree: &Tree, path: Option<&str>) -> Result<Option<Vec<u8>>, git2::Error> {
-        let entry = path.and_then(|path| tree.get_path(Path::new(path)).ok());
-        self.content(entry.as_ref())
+    fn content_at(
+        &self,
+        tree: &Tree,
+        path: Option<&str>,
+    ) -> Result<Option<Arc<FileText>>, git2::Error> {
+        let Some(entry) = path.and_then(|path| tree.get_path(Path::new(path)).ok()) else {
+            return Ok(None);
+        };
+        if let Some(known) = self.recent_files.get(entry.id()) {
+            return Ok(Some(known));
+        }
+        let content = self.content(Some(&entry))?;
+        Ok(content.map(|content| self.recent_files.keep(entry.id(), FileText::new(content))))
     }
 
     /// What a patch shows as the content of an entry. A folder has none.
@@ -196,8 +205,4 @@ fn entries_not_in(tree: Option<&Tree>, other: Option<&Tree>) -> Vec<TreeEntry<'s
         }
     }
     entries
-}
-
-fn is_binary(content: &[u8]) -> bool {
-    content[..content.len().min(BINARY_PROBE)].contains(&0)
 }

@@ -4,7 +4,7 @@
 pub enum Recipe {
     /// Released and frozen.
     One,
-    /// What new workspaces get.
+    /// What new workspaces get. Its requests are frozen, since a study rests on them.
     Two,
     /// Differs from the second in two templates. It has no number, so no config can name it.
     #[cfg(test)]

@@ -5,10 +5,13 @@ use serde::Serialize;
 use super::audit::{self, Findings};
 use super::block::{self, Block};
 use super::expectations::{self, Claim};
+use super::stored_diffs::Confirmed;
 use super::{Derivation, Goal, disclosures, listed_inputs, open, pages, repair, stored_diffs};
+use crate::cores;
 use crate::error::{Result, counted, shown};
 use crate::model::disclosure::{BLOCK, Disclosure, Kind};
 use crate::model::results::{POOLED, Results};
+use crate::review::given_diffs;
 use crate::stage::{Project, Workspace};
 use crate::view::artifact::Study;
 use crate::workspace::layout::Unit;
@@ -120,16 +123,30 @@ async fn replay_and_compare(
             &format!("{name}: it has no data here"),
         );
     }
+    let mut diffs = Vec::new();
     for name in &selection.names {
         let project = Project::open(workspace, name, asking.clone())?;
         repair::reclaim_split(&project)?;
         findings.add(audit::inputs(&project)?);
+        if workspace
+            .config
+            .subject_repo(name)
+            .is_some_and(|path| path.exists())
+        {
+            // The derivation reports a file that cannot be read.
+            diffs.extend(given_diffs::before_derivation(&project).unwrap_or_default());
+        }
     }
     if !findings.differences.is_empty() {
         return Ok(conclude(workspace, verification, findings));
     }
 
-    let derivation = super::derive(workspace, &selection.names, &asking, &Goal::Everything).await?;
+    let (confirmed, derivation) = tokio::join!(
+        biased;
+        cores::in_background(move || Confirmed::among(&diffs)),
+        super::derive(workspace, &selection.names, &asking, &Goal::Everything),
+    );
+    let derivation = derivation?;
     derivation.require_answers()?;
     let results = derivation
         .results()?
@@ -138,7 +155,7 @@ async fn replay_and_compare(
     verification.envelopes_used = derivation.used().len();
     verification.warnings = derivation.warnings();
     verification.study_disclosures = disclosures::gather(workspace, &derivation.projects)?;
-    check_what_is_not_derived(&derivation, &mut findings).await?;
+    check_what_is_not_derived(&derivation, &confirmed, &mut findings).await?;
 
     // Nothing is rewritten while the inputs contradict each other.
     let is_sound = findings.differences.is_empty();
@@ -192,6 +209,7 @@ fn conclude(
 /// Checks the files that the derivation or another command only reads.
 async fn check_what_is_not_derived(
     derivation: &Derivation<'_>,
+    confirmed: &Confirmed,
     findings: &mut Findings,
 ) -> Result<()> {
     check_carried_answers(derivation, findings)?;
@@ -200,7 +218,7 @@ async fn check_what_is_not_derived(
             let cases = crate::review::cases::cases(project)?;
             audit::metrics(project, &cases, evaluation, findings)?;
         }
-        check_stored_diffs(project, findings)?;
+        check_stored_diffs(project, confirmed, findings)?;
         check_ratings(project, findings).await?;
     }
     Ok(())
@@ -223,9 +241,13 @@ fn check_carried_answers(derivation: &Derivation, findings: &mut Findings) -> Re
     Ok(())
 }
 
-fn check_stored_diffs(project: &Project, findings: &mut Findings) -> Result<()> {
+fn check_stored_diffs(
+    project: &Project,
+    confirmed: &Confirmed,
+    findings: &mut Findings,
+) -> Result<()> {
     let name = project.name;
-    let comparison = stored_diffs::compare(project)?;
+    let comparison = stored_diffs::compare(project, confirmed)?;
     findings.differences.extend(comparison.differences);
     if comparison.compared > 0 {
         let diffs = counted(comparison.compared, "stored diff");

@@ -29,6 +29,7 @@ pub struct GivenDiff {
 }
 
 /// What a diff is said to be.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Claim {
     pub base: Sha,
     pub head: Sha,
@@ -90,12 +91,17 @@ pub fn list(project: &Project, inputs: &Files) -> Result<Vec<GivenDiff>> {
         CaseSource::Imported => imported(project, inputs),
         CaseSource::History => {
             let cases = project.testable_revisions()?;
-            let mut diffs = collected(project, inputs, &cases)?;
+            let mut diffs = collected(project, inputs, &cases, &extractions(project)?)?;
             let saved = saved_with_reviews(project, &cases, &diffs)?;
             diffs.extend(saved);
             Ok(diffs)
         }
     }
+}
+
+/// The diffs in the PR files, before any stage is derived. So none is known to be used yet.
+pub fn before_derivation(project: &Project) -> Result<Vec<GivenDiff>> {
+    collected(project, &project.inputs, &[], &BTreeSet::new())
 }
 
 fn imported(project: &Project, inputs: &Files) -> Result<Vec<GivenDiff>> {
@@ -148,6 +154,7 @@ fn collected(
     project: &Project,
     inputs: &Files,
     cases: &[TestableRevision],
+    extractions: &BTreeSet<String>,
 ) -> Result<Vec<GivenDiff>> {
     #[derive(Deserialize)]
     struct Collected {
@@ -161,7 +168,6 @@ fn collected(
     }
     let repository = project.config().subject_repo(project.name);
     let has_free_base = project.is_adopted(&Unit::split())?;
-    let extractions = extractions(project)?;
     let by_pr = cores::try_map(&Vec::from_iter(paths), |path| -> Result<Vec<GivenDiff>> {
         let Some(Collected {
             number,

@@ -23,7 +23,7 @@ pub fn most_learned(config: &Config) -> Result<RuleSetName> {
     };
     config.learned_snapshots().into_iter().max_by_key(prs).ok_or_else(|| {
         Error::input("no condition is a tuned one")
-            .hint("add `tuned_all` to `conditions:` and run `relo run`, or name a rule set with `--snapshot`")
+            .hint("add `lore` (in recipe 1, `tuned_all`) to `conditions:` and run `relo run`, or name a rule set with `--snapshot`")
     })
 }
 

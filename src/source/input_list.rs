@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::cores;
 use crate::envelope::hash_json;
 use crate::error::Result;
 use crate::model::pull_request::{Comment, PullRequest, Revision, Thread};
@@ -178,11 +179,14 @@ impl InputList {
 
     /// The listed inputs that are missing or have changed.
     pub fn mismatches(&self, files: &Files) -> Result<Vec<Mismatch>> {
+        let changes = cores::try_map(&self.prs, |listed| {
+            let path = layout::pull_request(layout::COLLECTED, listed.number);
+            let stored = files.json::<PullRequest>(&path);
+            stored.map(|stored| stored.map(|pr| listed.changed_parts(&pr)))
+        })?;
         let mut mismatches = Vec::new();
-        for listed in &self.prs {
-            let stored = files
-                .json::<PullRequest>(&layout::pull_request(layout::COLLECTED, listed.number))?;
-            let problem = match stored.map(|pr| listed.changed_parts(&pr)) {
+        for (listed, changed_parts) in self.prs.iter().zip(changes) {
+            let problem = match changed_parts {
                 None => "has not been collected".to_owned(),
                 Some(parts) if parts.is_empty() => continue,
                 Some(parts) => {

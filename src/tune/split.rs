@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::partition::{self, Partition};
 use crate::config::Cases;
+use crate::cores;
 use crate::error::{Error, Result, counted};
 use crate::model::case::TestableRevision;
 use crate::model::funnel::LeftOut;
@@ -255,10 +256,7 @@ fn is_merged_within(pr: &PullRequest, after: Option<&Moment>, before: Option<&Mo
 
 /// All that tuning may see, oldest first.
 fn tuning_prs(project: &Project) -> Result<Vec<PullRequest>> {
-    let mut prs = tuning_numbers(project)?
-        .into_iter()
-        .map(|number| project.labeled(number))
-        .collect::<Result<Vec<_>>>()?;
+    let mut prs = cores::try_map(&tuning_numbers(project)?, |number| project.labeled(*number))?;
     prs.sort_by_key(PullRequest::merge_order);
     prs.dedup_by_key(|pr| pr.number);
     let threads = |prs: &[PullRequest]| prs.iter().map(|pr| pr.review_threads.len()).sum::<usize>();

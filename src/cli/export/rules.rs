@@ -23,7 +23,7 @@ pub struct Args {
     /// A key under `projects:` in the config [default: the only one]
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// The rule set [default: the tuned condition that learned from most PRs]
+    /// The rule set [default: the condition that learned from most PRs]
     #[arg(long, value_name = "NAME")]
     snapshot: Option<RuleSetName>,
     /// Write each of these tools' files at its usual path in the folder

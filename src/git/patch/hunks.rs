@@ -11,12 +11,8 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    /// White space at the end of a line does not count, since many tools drop it or change the line ends.
-    fn new(text: &'a str) -> Self {
-        Self {
-            lines: text.lines().map(str::trim_end).collect(),
-            passed: 0,
-        }
+    fn new(lines: Vec<&'a str>) -> Self {
+        Self { lines, passed: 0 }
     }
 
     /// Passes the lines up to `offset`, and returns them. `None` if that is behind, or past the end.
@@ -36,7 +32,8 @@ impl<'a> Side<'a> {
     }
 }
 
-pub fn check(file: &FilePatch, old: &str, new: &str) -> Result<(), Fault> {
+/// `old` and `new` are the lines of the two texts, without white space at their ends.
+pub fn check(file: &FilePatch, old: Vec<&str>, new: Vec<&str>) -> Result<(), Fault> {
     let mut old = Side::new(old);
     let mut new = Side::new(new);
     for hunk in &file.hunks {

@@ -41,12 +41,17 @@ pub fn table(results: &Results) -> Table {
     columns.add("Project", |row| row.project);
     columns.add("Condition", |row| row.condition);
     columns.add("Id", |row| row.id);
+    columns.add("Rule", |row| shortened(row.text));
     columns.add("From PRs", |row| Cell::count(row.source_prs));
     columns.add("Comments", |row| row.uses.comments);
     columns.add("Matched", |row| row.uses.matched);
-    columns.add("Rule", |row| row.text);
     Table::new("rule_use", "The use of each rule", columns).with_caption(
         "The reviewer says which rules and precedents a comment is based on, and no judge sees that. \
          A comment can name several, and it might have been written without any of them.",
     )
+}
+
+/// The list of the rules has their whole text.
+fn shortened(text: &str) -> String {
+    console::truncate_str(text, 72, "…").into_owned()
 }

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use git2::{ObjectType, Tree, TreeEntry};
+use git2::{ObjectType, Oid, Tree, TreeEntry};
 
 pub(super) use self::file_text::RecentFiles;
 use self::file_text::{FileText, is_binary};
@@ -74,8 +74,10 @@ impl Repository {
         let mut shown_new = BTreeSet::new();
         let mut agreement = Agreement::Same;
         for file in files {
-            let old_content = self.content_at(old, file.old_path.as_deref())?;
-            let new_content = self.content_at(new, file.new_path.as_deref())?;
+            let old_content = self.content_at(old, file.old_path.as_deref(), |_| None)?;
+            let new_content = self.content_at(new, file.new_path.as_deref(), |id| {
+                old_content.as_ref()?.patched_to(&file.hunks, id)
+            })?;
             let is_first_of_old = shown_old.insert(file.old_path.as_deref());
             let is_first_of_new = shown_new.insert(file.new_path.as_deref());
             // A copy shows its source again, so only a deletion is known by its old path.
@@ -160,16 +162,23 @@ impl Repository {
         Ok(old != new && !is_binary(&old) && !is_binary(&new))
     }
 
+    /// `make` may know the content of a blob without reading it.
     fn content_at(
         &self,
         tree: &Tree,
         path: Option<&str>,
+        make: impl FnOnce(Oid) -> Option<FileText>,
     ) -> Result<Option<Arc<FileText>>, git2::Error> {
         let Some(entry) = path.and_then(|path| tree.get_path(Path::new(path)).ok()) else {
             return Ok(None);
         };
         if let Some(known) = self.recent_files.get(entry.id()) {
             return Ok(Some(known));
+        }
+        if entry.kind() == Some(ObjectType::Blob)
+            && let Some(made) = make(entry.id())
+        {
+            return Ok(Some(self.recent_files.keep(entry.id(), made)));
         }
         let content = self.content(Some(&entry))?;
         Ok(content.map(|content| self.recent_files.keep(entry.id(), FileText::new(content))))

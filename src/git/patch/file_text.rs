@@ -6,6 +6,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use git2::Oid;
+use sha1::{Digest, Sha1};
+
+use super::parse::Hunk;
 
 /// Git looks this far into a file for a zero byte, which makes it binary.
 const BINARY_PROBE: usize = 8000;
@@ -45,6 +48,32 @@ impl FileText {
         let line = |range: &Range<usize>| &self.text[range.clone()];
         self.lines.iter().map(line).collect()
     }
+
+    /// The blob `id`, if applying `hunks` to this text gives exactly that. Making it so is much faster than reading it.
+    pub fn patched_to(&self, hunks: &[Hunk], id: Oid) -> Option<Self> {
+        let start_of = |line: usize| self.lines.get(line).map_or(self.text.len(), |it| it.start);
+        let mut text = String::with_capacity(self.text.len());
+        let mut passed = 0;
+        for hunk in hunks {
+            text += self.text.get(start_of(passed)..start_of(hunk.old_offset))?;
+            passed = hunk.old_offset;
+            for line in &hunk.lines {
+                if !line.text.starts_with('+') {
+                    passed = passed.checked_add(1)?;
+                }
+                if !line.text.starts_with('-') {
+                    text.extend([line.text.get(1..).unwrap_or_default(), "\n"]);
+                }
+            }
+        }
+        text += &self.text[start_of(passed)..];
+        let header = format!("blob {}\0", text.len());
+        let hash = Sha1::new()
+            .chain_update(header)
+            .chain_update(&text)
+            .finalize();
+        (*hash == *id.as_bytes()).then(|| Self::new(text.into()))
+    }
 }
 
 /// The files that were read last, by the id of their blob.
@@ -74,6 +103,19 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_patched_text_stands_for_a_blob_only_if_it_has_its_hash() {
+        let patch = "--- a/f\n+++ b/f\n@@ -2,2 +2,2 @@\n b\n-c\n+x\n";
+        let files = super::super::parse::files(patch).ok().unwrap();
+        let patched_to = |new: &str| {
+            let id = Oid::hash_object(git2::ObjectType::Blob, new.as_bytes()).unwrap();
+            let old = FileText::new("a\nb\nc\nd\n".into());
+            old.patched_to(&files[0].hunks, id).map(|file| file.text)
+        };
+        assert_eq!(patched_to("a\nb\nx\nd\n").unwrap(), "a\nb\nx\nd\n");
+        assert_eq!(patched_to("a\nb\nx\ne\n"), None);
+    }
 
     proptest! {
         #![proptest_config(crate::metrics::seeded())]

@@ -1,6 +1,6 @@
 # The sample: two small projects, and a golden set of one of them. All of it is synthetic and model-written.
 # Every key is described in docs/config.md.
-recipe: 1
+recipe: 2
 
 # The recorded answers came through the relay. `--backend claude-code` records new ones beside them.
 agent: relay
@@ -15,10 +15,14 @@ split:
 filter:
   exclude_patterns: ["^LGTM", "^\\+1$", "^Approved"]
 
+# Only a review's first five comments count.
+budget: 5
+
 conditions:
   - {name: generic, trials: 2}
-  - tuned_8
+  - thorough
   - tuned_all
+  - lore
 
 projects:
   shelfmark:
@@ -34,6 +38,7 @@ projects:
   golden:
     platform: imported
     subject_repo: subject-repos/tidegauge
+    triage: true
     conditions:
       - generic
       - {name: prose, prompt: prompts/prose_reviewer.md, output: markdown}

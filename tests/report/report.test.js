@@ -70,7 +70,7 @@ test("each count in a table leads to as many comments or cases", async () => {
 test("gained and lost are those of `relo diff`", () =>
   visit(browser, sample, {}, async (page) => {
     /** @type {Record<string, { project: string, id: string }[]>} */
-    const diff = JSON.parse(relo(folder, ["diff", "generic", "tuned_all", "--json"])).comparisons[0];
+    const diff = JSON.parse(relo(folder, ["diff", "thorough", "tuned_all", "--json"])).comparisons[0];
     assert.ok(diff.gained.length > 0);
     await page.selectOption("[name=project]", "(pooled)");
     await page.selectOption("[name=condition]", "tuned_all");

@@ -25,7 +25,7 @@ pub fn all_keys(files: &Files) -> Result<BTreeSet<String>> {
     let mut keys = BTreeSet::new();
     for path in files.list("")? {
         if path.ends_with("metadata.json") {
-            keys.extend(keys_in(files, path.trim_start_matches('/'))?.unwrap_or_default());
+            keys.extend(keys_in(files, &path)?.unwrap_or_default());
         }
     }
     Ok(keys)

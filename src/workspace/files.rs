@@ -165,7 +165,11 @@ impl Files {
         (name, kind): &(String, FileType),
         links: FolderLinks,
     ) -> Result<Vec<String>> {
-        let path = format!("{folder}/{name}");
+        // At the top, a leading slash would make the path absolute.
+        let path = match folder {
+            "" => name.clone(),
+            _ => format!("{folder}/{name}"),
+        };
         let mut found = Vec::new();
         if kind.is_dir() {
             for entry in text::entries_in(&self.path(&path))? {

@@ -156,6 +156,7 @@ fn one_project_takes_only_its_own_answers() {
     let env = Env::empty();
     env.ok("relo init --sample .");
     env.configure("reasons: {shelfmark/takes: Unsaid., projects: One will do.}");
+    // Six of its answers were first asked for by `golden`, which makes the same requests.
     env.ok("relo export artifact out --project tidegauge");
     let artifact = moved(&env, "out");
     let bytes: Vec<u8> = artifact.files("data").into_values().flatten().collect();

@@ -92,6 +92,13 @@ pub fn first_sample() -> Env {
     first
 }
 
+/// The same, with its stages and whole envelopes written.
+pub fn first_sample_after_a_run() -> Env {
+    let first = first_sample();
+    first.ok("relo run");
+    first
+}
+
 #[test]
 fn the_first_release_s_sample_verifies() {
     let verification = first_sample().ok("relo verify --strict --json").json();

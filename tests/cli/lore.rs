@@ -171,12 +171,12 @@ fn a_comment_names_what_it_is_based_on_unseen_by_the_judge_and_results_count_tha
         section.split("\n\n").next().unwrap().to_owned()
     };
     assert_snapshot!(table(), @r"
-    | Project | Condition | Id  | From PRs | Comments | Matched |                              Rule |
-    | ------- | --------- | --- | -------: | -------: | ------: | --------------------------------: |
-    | demo    | lore      | R1  |        3 |        2 |       1 |                       Mend lines. |
-    | demo    | lore      | R2  |        1 |        2 |       0 | Name tests. (Only in `tests/**`.) |
-    | demo    | lore      |     |        - |        2 |       1 |                   (any precedent) |
-    | demo    | lore      |     |        - |        2 |       0 |        (no rule and no precedent) |
+    | Project | Condition | Id  | Rule                              | From PRs | Comments | Matched |
+    | ------- | --------- | --- | --------------------------------- | -------: | -------: | ------: |
+    | demo    | lore      | R1  | Mend lines.                       |        3 |        2 |       1 |
+    | demo    | lore      | R2  | Name tests. (Only in `tests/**`.) |        1 |        2 |       0 |
+    | demo    | lore      |     | (any precedent)                   |        - |        2 |       1 |
+    | demo    | lore      |     | (no rule and no precedent)        |        - |        2 |       0 |
     ");
     env.ok("relo report");
     assert!(
@@ -187,12 +187,12 @@ fn a_comment_names_what_it_is_based_on_unseen_by_the_judge_and_results_count_tha
     env.configure("budget: 1");
     env.ok("relo run");
     assert_snapshot!(table(), @r"
-    | Project | Condition | Id  | From PRs | Comments | Matched |                              Rule |
-    | ------- | --------- | --- | -------: | -------: | ------: | --------------------------------: |
-    | demo    | lore      | R1  |        3 |        2 |       1 |                       Mend lines. |
-    | demo    | lore      | R2  |        1 |        0 |       0 | Name tests. (Only in `tests/**`.) |
-    | demo    | lore      |     |        - |        2 |       1 |                   (any precedent) |
-    | demo    | lore      |     |        - |        0 |       0 |        (no rule and no precedent) |
+    | Project | Condition | Id  | Rule                              | From PRs | Comments | Matched |
+    | ------- | --------- | --- | --------------------------------- | -------: | -------: | ------: |
+    | demo    | lore      | R1  | Mend lines.                       |        3 |        2 |       1 |
+    | demo    | lore      | R2  | Name tests. (Only in `tests/**`.) |        1 |        0 |       0 |
+    | demo    | lore      |     | (any precedent)                   |        - |        2 |       1 |
+    | demo    | lore      |     | (no rule and no precedent)        |        - |        0 |       0 |
     ");
 }
 

@@ -6,6 +6,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::env::Env;
+use crate::frozen::first_sample_after_a_run;
 use crate::tiny::collected;
 
 #[test]
@@ -255,10 +256,7 @@ fn a_benchmark_beside_a_history_changes_none_of_its_figures() {
 
 #[test]
 fn histories_are_pooled_under_the_conditions_that_they_share() {
-    let env = Env::copy_of(
-        Path::new(env!("CARGO_MANIFEST_DIR")),
-        &["reviewlore.yaml", "prompts", "data"],
-    );
+    let env = first_sample_after_a_run();
     let own = |language: &str, conditions: &str| {
         let line = format!("    language: {language}\n");
         env.edit(

@@ -6,6 +6,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::env::Env;
+use crate::frozen::first_sample_after_a_run;
 
 #[test]
 fn results_has_every_table() {
@@ -146,10 +147,7 @@ fn results_has_every_table() {
 
 /// The sample, in which `shelfmark` and `tidegauge` each have their own list of conditions.
 fn sample_with_conditions(shelfmark: &str, tidegauge: &str) -> Env {
-    let env = Env::copy_of(
-        Path::new(env!("CARGO_MANIFEST_DIR")),
-        &["reviewlore.yaml", "prompts", "data"],
-    );
+    let env = first_sample_after_a_run();
     for (language, conditions) in [("typescript", shelfmark), ("python", tidegauge)] {
         let line = format!("    language: {language}\n");
         env.edit(

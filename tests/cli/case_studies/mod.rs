@@ -89,7 +89,7 @@ fn the_buckets_divide_the_comments_that_the_scores_count() {
         .json();
     env.assert_files(".", &before);
     let metrics = env.json("data/shelfmark/9_evaluation/metrics.json");
-    for condition in ["generic", "tuned_8", "tuned_all"] {
+    for condition in ["generic", "thorough", "tuned_all", "lore"] {
         let [a, b, c, d] = ["A", "B", "C", "D"].map(|bucket| -> Vec<f64> {
             let records = list(&studies["projects"]["shelfmark"]["buckets"][condition][bucket]);
             records

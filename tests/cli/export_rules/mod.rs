@@ -9,6 +9,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::env::Env;
+use crate::frozen::first_sample_after_a_run;
 
 const SNAPSHOT: &str = "data/app/5_optimization/snapshots/tuned_20.json";
 const CATEGORIZED: &str = "data/app/5_optimization/snapshots/tuned_20_categorized.json";
@@ -71,10 +72,7 @@ fn it_adds_a_section_and_then_has_nothing_to_do() {
 
 #[test]
 fn the_samples_rules_reach_every_tool() {
-    let env = Env::copy_of(
-        Path::new(env!("CARGO_MANIFEST_DIR")),
-        &["reviewlore.yaml", "data/shelfmark/5_optimization"],
-    );
+    let env = first_sample_after_a_run();
     env.write("repo/README.md", "");
     env.run("relo export rules REVIEW.md")
         .exits(2)

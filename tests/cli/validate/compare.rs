@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{HOME, MANIFEST, agree, drawn, edit_source, file, make_foreign, rate};
 use crate::case_studies::{list, sample};
+use crate::frozen::first_sample_after_a_run;
 
 #[test]
 fn it_says_how_much_is_rated() {
@@ -172,7 +173,7 @@ fn json_takes_a_path_and_nothing_from_elsewhere_is_lost() {
 
 #[test]
 fn the_audit_lists_what_the_scores_count() {
-    let env = sample();
+    let env = first_sample_after_a_run();
     env.ok("relo validate audit").says("no sample is drawn");
     let audit = env.json("data/shelfmark/8_case_studies/same_line_no_match_audit.json");
     assert_ne!(audit["pooled"]["n_same_line_candidates"], 0);

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{HOME, MANIFEST, agree, drawn, edit_source, file, make_foreign};
 use crate::case_studies::{ase, list, sample};
 use crate::env::Env;
+use crate::frozen::first_sample_after_a_run;
 
 fn order(env: &Env) -> String {
     let manifest = env.json(MANIFEST);
@@ -17,7 +18,7 @@ fn order(env: &Env) -> String {
 /// The order is what Python's `random` gives for the original's procedure.
 #[test]
 fn the_draw_is_that_of_the_original() {
-    let env = sample();
+    let env = first_sample_after_a_run();
     // The original knows only histories.
     env.remove("data/golden");
     let before = env.files(".");

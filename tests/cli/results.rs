@@ -1,7 +1,5 @@
 //! `results` and `status`.
 
-use std::path::Path;
-
 use insta::assert_snapshot;
 use serde_json::json;
 

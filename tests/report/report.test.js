@@ -217,6 +217,7 @@ test("all above the explorer reads without JavaScript", () =>
   visit(browser, sample, { javaScriptEnabled: false }, async (page) => {
     assert.match(await page.innerText("h1"), /than generic/);
     assert.ok(await page.isVisible("#differences svg.wide"));
+    await page.click("#differences summary");
     assert.ok(await page.isVisible("#differences table"));
     assert.ok(await page.isHidden("#filters"));
   }));

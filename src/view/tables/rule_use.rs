@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::model::results::Results;
 use crate::model::rule_use::Uses;
-use crate::view::table::{Cell, Columns, Table};
+use crate::view::table::{Cell, Columns, Placement, Table};
 
 struct Row<'a> {
     project: &'a str,
@@ -45,7 +45,7 @@ pub fn table(results: &Results) -> Table {
     columns.add("From PRs", |row| Cell::count(row.source_prs));
     columns.add("Comments", |row| row.uses.comments);
     columns.add("Matched", |row| row.uses.matched);
-    Table::new("rule_use", "The use of each rule", columns).with_caption(
+    Table::new("rule-use", "The use of each rule", columns).placed(Placement::Section("use of rules".to_owned())).with_caption(
         "The reviewer says which rules and precedents a comment is based on, and no judge sees that. \
          A comment can name several, and it might have been written without any of them.",
     )

@@ -5,19 +5,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::env::Env;
+use crate::frozen::first_sample_after_a_run;
 
 const LOST: &str = "data/demo/8_case_studies/lost_comments.json";
-
-pub fn sample() -> Env {
-    let names = [
-        "reviewlore.yaml",
-        "EXPECTED-OUTPUT.md",
-        "prompts",
-        "data",
-        "subject-repos",
-    ];
-    Env::copy_of(Path::new(env!("CARGO_MANIFEST_DIR")), &names)
-}
 
 pub fn ase() -> Env {
     let data = std::env::var_os("REVIEWLORE_CONFORMANCE_DATA")
@@ -82,14 +72,15 @@ fn conditions_must_be_known_different_and_judged() {
 
 #[test]
 fn the_buckets_divide_the_comments_that_the_scores_count() {
-    let env = sample();
+    // It has no budget of comments, which the scores go by and the buckets do not.
+    let env = first_sample_after_a_run();
     let before = env.files(".");
     let studies = env
         .ok("relo case-studies recall-similarity --json --dry-run")
         .json();
     env.assert_files(".", &before);
     let metrics = env.json("data/shelfmark/9_evaluation/metrics.json");
-    for condition in ["generic", "thorough", "tuned_all", "lore"] {
+    for condition in ["generic", "tuned_8", "tuned_all"] {
         let [a, b, c, d] = ["A", "B", "C", "D"].map(|bucket| -> Vec<f64> {
             let records = list(&studies["projects"]["shelfmark"]["buckets"][condition][bucket]);
             records

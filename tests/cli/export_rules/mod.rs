@@ -3,8 +3,6 @@
 mod files;
 mod precedence;
 
-use std::path::Path;
-
 use insta::assert_snapshot;
 use serde_json::json;
 

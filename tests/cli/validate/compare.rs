@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{HOME, MANIFEST, agree, drawn, edit_source, file, make_foreign, rate};
-use crate::case_studies::{list, sample};
+use crate::case_studies::list;
 use crate::frozen::first_sample_after_a_run;
 
 #[test]

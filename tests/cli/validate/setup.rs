@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use super::{HOME, MANIFEST, agree, drawn, edit_source, file, make_foreign};
-use crate::case_studies::{ase, list, sample};
+use crate::case_studies::{ase, list};
 use crate::env::Env;
 use crate::frozen::first_sample_after_a_run;
+use crate::sample::sample;
 
 fn order(env: &Env) -> String {
     let manifest = env.json(MANIFEST);

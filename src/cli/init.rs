@@ -76,7 +76,11 @@ fn text(global: &Global, args: &Args, setup: &Setup, next: &str) -> String {
         };
         text += &format!(". Left as it was: {kept}");
     }
-    format!("{text}.\nNext: {next}\n")
+    text += ".\n";
+    if args.sample.is_none() {
+        text += "Review with the control, `thorough`, unless another condition beats it on your history. In our study, none did.\n";
+    }
+    format!("{text}Next: {next}\n")
 }
 
 fn for_repository(global: &Global, args: &Args) -> Result<Setup> {

@@ -103,10 +103,18 @@ impl Repository {
         items: &[T],
         work: impl Fn(&Self, &T) -> U + Sync,
     ) -> Result<Vec<U>> {
+        self.map_on_threads(cores::count(), items, work)
+    }
+
+    /// The same, on at most so many threads.
+    pub fn map_on_threads<T: Sync, U: Send>(
+        &self,
+        threads: usize,
+        items: &[T],
+        work: impl Fn(&Self, &T) -> U + Sync,
+    ) -> Result<Vec<U>> {
         let path = &self.path;
-        let chunks: Vec<&[T]> = items
-            .chunks(items.len().div_ceil(cores::count()).max(1))
-            .collect();
+        let chunks: Vec<&[T]> = items.chunks(items.len().div_ceil(threads).max(1)).collect();
         // The work is long, and would keep the pool from whatever runs beside it.
         let done = cores::on_threads(&chunks, |chunk| {
             Self::open(path).map(|repository| {

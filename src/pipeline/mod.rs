@@ -122,7 +122,9 @@ fn replay(project: &Project, goal: &Goal) -> Result<Option<Evaluation>, Halt> {
     let runtime = tokio::runtime::Builder::new_current_thread().build();
     let runtime = runtime.map_err(|error| Error::input(format!("cannot start: {error}")))?;
     let outcome = runtime.block_on(stages::derive(project, goal));
-    project.files.forget_unchanged();
+    if !listed_inputs::is_never_run(&project.files) {
+        project.files.forget_unchanged();
+    }
     project.revisions.forget();
     outcome
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::cores;
 use crate::error::{Result, shown};
 use crate::git::{Agreement, Repository};
 use crate::review::given_diffs::{self, Claim, GivenDiff};
@@ -24,8 +25,12 @@ pub struct Confirmed(HashMap<Claim, String>);
 impl Confirmed {
     /// Whatever is not confirmed here, for any reason, is left for [`compare`] to look at again and report.
     pub fn among(diffs: &[GivenDiff]) -> Self {
+        // Much of a replay is one step after another, so it needs a core to itself.
+        let threads = (cores::count() - 1).max(1);
         let mut confirmed = HashMap::new();
-        for (diff, claim, agreement) in agreements(diffs, &Self::default()).unwrap_or_default() {
+        for (diff, claim, agreement) in
+            agreements(diffs, &Self::default(), threads).unwrap_or_default()
+        {
             if agreement == Agreement::Same {
                 confirmed.insert(claim.clone(), diff.text.clone());
             }
@@ -42,7 +47,7 @@ pub fn compare(project: &Project, confirmed: &Confirmed) -> Result<Comparison> {
         not_compared: diffs.iter().filter(|diff| diff.is_used).count(),
         ..Comparison::default()
     };
-    for (diff, claim, agreement) in agreements(&diffs, confirmed)? {
+    for (diff, claim, agreement) in agreements(&diffs, confirmed, cores::count())? {
         match agreement {
             Agreement::Unknown => continue,
             Agreement::Same => {}
@@ -64,6 +69,7 @@ pub fn compare(project: &Project, confirmed: &Confirmed) -> Result<Comparison> {
 fn agreements<'a>(
     diffs: &'a [GivenDiff],
     confirmed: &Confirmed,
+    threads: usize,
 ) -> Result<Vec<(&'a GivenDiff, &'a Claim, Agreement)>> {
     let mut all = Vec::new();
     for (path, claimed) in given_diffs::by_repository(diffs) {
@@ -71,15 +77,17 @@ fn agreements<'a>(
         let Ok(repository) = Repository::open(path) else {
             continue;
         };
-        all.extend(
-            repository.map_on_cores(&claimed, |repository, &(diff, claim)| {
+        all.extend(repository.map_on_threads(
+            threads,
+            &claimed,
+            |repository, &(diff, claim)| {
                 if confirmed.0.get(claim) == Some(&diff.text) {
                     (diff, claim, Agreement::Same)
                 } else {
                     (diff, claim, agreement(repository, diff, claim))
                 }
-            })?,
-        );
+            },
+        )?);
     }
     Ok(all)
 }

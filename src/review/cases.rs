@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use crate::config::CaseSource;
+use crate::cores;
 use crate::error::{Error, Result};
 use crate::model::case::{
     AuthorKind, Case, CaseOrigin, Change, ReferenceComment, TestableRevision,
@@ -111,8 +112,9 @@ fn golden_reference(golden: GoldenComment) -> ReferenceComment {
 fn held_out(project: &Project) -> Result<Vec<Case>> {
     let mut all: Vec<Case> = Vec::new();
     let testable = project.testable_revisions()?;
-    for revisions in testable.chunk_by(|left, right| left.pr_number == right.pr_number) {
-        let pr = project.labeled(revisions[0].pr_number)?;
+    let by_pr = Vec::from_iter(testable.chunk_by(|left, right| left.pr_number == right.pr_number));
+    let prs = cores::try_map(&by_pr, |revisions| project.labeled(revisions[0].pr_number))?;
+    for (revisions, pr) in by_pr.into_iter().zip(prs) {
         for revision in revisions {
             let id = revision.id();
             let references = references(project, &pr, &revision.head_sha);

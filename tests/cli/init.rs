@@ -10,6 +10,7 @@ fn it_writes_a_workspace_that_opens_and_names_the_next_command() {
     assert!(env.files(".").is_empty());
     insta::assert_snapshot!(env.ok("relo -C work init example/widgets"), @"
     Created 40 files for the workspace of work/reviewlore.yaml.
+    Review with the control, `thorough`, unless another condition beats it on your history. In our study, none did.
     Next: relo -C work collect
     [exit 0]
     ");
@@ -72,6 +73,7 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
     }
     insta::assert_snapshot!(env.ok("relo init --no-tuning --backend codex"), @r"
     Created 38 files for the workspace of reviewlore.yaml, and added lines to .gitignore. Left as it was: prompts/retry.md.
+    Review with the control, `thorough`, unless another condition beats it on your history. In our study, none did.
     Next: relo collect
     [exit 0]
     ");

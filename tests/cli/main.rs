@@ -68,6 +68,7 @@ mod spending;
 mod split;
 mod stages;
 mod stored_diffs;
+mod study;
 mod swe_care;
 mod tasks;
 mod tiny;

@@ -84,7 +84,7 @@ def verdicts_within(budget: int, project: str, condition: str, judge: str) -> li
         counted = set(numbers[:budget] or range(budget))
         for entry in load(path)["verdicts"]:
             matched = {entry.get("matched_ai_comment_index"), *entry.get("matched_ai_comment_indices", [])}
-            found.append("match" if matched & counted else "no_match")
+            found.append(entry["verdict"] if matched & counted else "no_match")
     return found
 
 

@@ -6,6 +6,7 @@ mod summary;
 use self::room::Room;
 use super::conclusions::Statement;
 use super::document::Document;
+use super::figures::shortened;
 use super::formats::terminal;
 use super::leaderboard::scoring_notes;
 use super::tables::ranking;
@@ -14,7 +15,6 @@ use crate::error::counted;
 use crate::model::case::place;
 use crate::model::contrast::{Contrast, Moved, SYSTEM_PROMPT, SettingChange};
 use crate::model::rules::one_line;
-use crate::prompt;
 
 const QUOTED_CHARACTERS: usize = 200;
 const DIFF_LINES: usize = 16;
@@ -138,7 +138,7 @@ fn changes(document: &mut Document, heading: &str, changes: &[SettingChange], ro
 fn prompt_change(change: &SettingChange) -> String {
     let lines: Vec<String> = changed_lines(&change.first, &change.second, DIFF_LINES)
         .iter()
-        .map(|line| shortened(line))
+        .map(|line| shortened(line, QUOTED_CHARACTERS))
         .collect();
     let lines = lines.join("\n");
     let fence = backticks(&lines, 3);
@@ -174,7 +174,7 @@ fn moved_comment(moved: &Moved) -> String {
 
 /// In a code span, a stranger's text can neither notify anyone nor become HTML, a link or an image.
 fn code(text: &str) -> String {
-    code_span(&shortened(&one_line(text)))
+    code_span(&shortened(&one_line(text), QUOTED_CHARACTERS))
 }
 
 /// `text` must be one line.
@@ -182,11 +182,6 @@ fn code_span(text: &str) -> String {
     let marks = backticks(text, 1);
     let space = if text.contains('`') { " " } else { "" };
     format!("{marks}{space}{text}{space}{marks}")
-}
-
-fn shortened(text: &str) -> String {
-    let (start, is_cut) = prompt::cut(text, QUOTED_CHARACTERS);
-    format!("{start}{}", if is_cut { "…" } else { "" })
 }
 
 /// A run of backticks that is longer than any in `text`, so that the text cannot close it.

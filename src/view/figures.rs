@@ -101,3 +101,11 @@ pub fn cost(total: Option<f64>, known: f64) -> String {
 pub fn count(count: Option<impl ToString>) -> String {
     count.map_or(UNKNOWN.to_owned(), |count| count.to_string())
 }
+
+/// The first `limit` characters of a text, with an ellipsis if there are more.
+pub fn shortened(text: &str, limit: usize) -> String {
+    match crate::prompt::cut(text, limit) {
+        (start, true) => format!("{start}…"),
+        (whole, false) => whole.to_owned(),
+    }
+}

@@ -4,7 +4,11 @@ use std::cmp::Reverse;
 
 use crate::model::results::Results;
 use crate::model::rule_use::Uses;
+use crate::view::figures::shortened;
 use crate::view::table::{Cell, Columns, Placement, Table};
+
+/// The list of the rules has their whole text.
+const SHOWN_CHARACTERS: usize = 71;
 
 struct Row<'a> {
     project: &'a str,
@@ -41,7 +45,7 @@ pub fn table(results: &Results) -> Table {
     columns.add("Project", |row| row.project);
     columns.add("Condition", |row| row.condition);
     columns.add("Id", |row| row.id);
-    columns.add("Rule", |row| shortened(row.text));
+    columns.add("Rule", |row| shortened(row.text, SHOWN_CHARACTERS));
     columns.add("From PRs", |row| Cell::count(row.source_prs));
     columns.add("Comments", |row| row.uses.comments);
     columns.add("Matched", |row| row.uses.matched);
@@ -49,9 +53,4 @@ pub fn table(results: &Results) -> Table {
         "The reviewer says which rules and precedents a comment is based on, and no judge sees that. \
          A comment can name several, and it might have been written without any of them.",
     )
-}
-
-/// The list of the rules has their whole text.
-fn shortened(text: &str) -> String {
-    console::truncate_str(text, 72, "…").into_owned()
 }

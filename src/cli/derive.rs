@@ -49,8 +49,17 @@ pub async fn run_job<J: Job>(
     workspace: &Workspace,
     job: &J,
 ) -> Result<Finished<J::Output>> {
-    let replaying = open::replaying(workspace);
     let choice = global.backend_choice(&workspace.config)?;
+    run_job_by(global, workspace, job, choice).await
+}
+
+pub async fn run_job_by<J: Job>(
+    global: &Global,
+    workspace: &Workspace,
+    job: &J,
+    choice: BackendChoice,
+) -> Result<Finished<J::Output>> {
+    let replaying = open::replaying(workspace);
     let planning = match &choice {
         BackendChoice::Live(agent) => Asking {
             agent: agent.clone(),
@@ -103,6 +112,7 @@ pub async fn run_job<J: Job>(
         keys: BTreeSet::new(),
         spent: Spent::default(),
         writes: true,
+        is_about_prs: J::IS_ABOUT_PRS,
         has_raised_take: false,
     };
     Ok(Finished {

@@ -22,7 +22,7 @@ const REJECTED: &str = "a call that failed like this would be rejected again, so
 const MEND_PROGRAM: &str = "a `command` agent printed no usable answer, so mend its program; `relo envelopes show KEY` has what it printed";
 const MEND_TOOL: &str = "mend the tool or its `argv`, `ok_exit` or `backend.timeout`; to score its other cases without these, \
     set `backend: {replay: {strict: false}}` and run without `--backend live`";
-const EXCLUDE: &str = "a PR that always fails can go in the project's `exclude`";
+const EXCLUDE: &str = "; a PR that always fails can go in the project's `exclude`";
 
 /// How a job ended.
 pub struct Finished<T> {
@@ -39,6 +39,8 @@ pub struct Recording {
     pub writes: bool,
     /// Whether it has stored a raised take, which another `--force` would raise again.
     pub has_raised_take: bool,
+    /// As [`crate::pipeline::job::Job::IS_ABOUT_PRS`].
+    pub is_about_prs: bool,
 }
 
 impl Recording {
@@ -142,12 +144,14 @@ pub fn finish(
     if goal.is_some() {
         global.result(&summary, text)?;
     }
-    let answers = counted(used.len(), "answer");
-    let files = counted(files_changed, "file");
-    global.note(format_args!(
-        "{answers} used, {} of them new; {files} changed",
-        recording.keys.len()
-    ));
+    if recording.is_about_prs {
+        let answers = counted(used.len(), "answer");
+        let files = counted(files_changed, "file");
+        global.note(format_args!(
+            "{answers} used, {} of them new; {files} changed",
+            recording.keys.len()
+        ));
+    }
     if recording.spent.known_cost_usd > 0.0 || saved > 0.0 {
         global.note(format_args!(
             "{}; replay saved ${saved:.2}",
@@ -180,6 +184,7 @@ fn say_what_is_missing(derivation: &Derivation, outcome: &Outcome, recording: &R
     for (slot, cause) in &outcome.unanswered {
         output::say(format_args!("no answer: {slot}: {cause}"));
     }
+    let or_exclude = if recording.is_about_prs { EXCLUDE } else { "" };
     let what;
     let hint;
     if let Some(cap) = &recording.spent.stopped_by {
@@ -191,16 +196,16 @@ fn say_what_is_missing(derivation: &Derivation, outcome: &Outcome, recording: &R
         what = format!("{calls} got no answer");
         let is_by_tool = |slot: &String| matches!(agent_of(derivation, slot), Some(Agent::Tool(_)));
         hint = if outcome.unanswered.keys().all(is_by_tool) {
-            format!("{MEND_TOOL}; {EXCLUDE}")
+            format!("{MEND_TOOL}{or_exclude}")
         } else if outcome.has_rejection {
-            format!("{REJECTED}; {EXCLUDE}")
+            format!("{REJECTED}{or_exclude}")
         } else {
-            format!("{}; {EXCLUDE}", recording.resume())
+            format!("{}{or_exclude}", recording.resume())
         };
     } else if !outcome.failures.is_empty() {
         let items = counted(outcome.failures.len(), "item");
         what = format!("{items} without a valid result");
-        hint = format!("{}; {EXCLUDE}", remedies(derivation, &outcome.failures));
+        hint = format!("{}{or_exclude}", remedies(derivation, &outcome.failures));
     } else {
         return;
     }

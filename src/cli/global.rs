@@ -112,7 +112,7 @@ impl Global {
         self.directory.clone().unwrap_or_default().join(path)
     }
 
-    fn named_config(&self) -> Option<PathBuf> {
+    pub fn named_config(&self) -> Option<PathBuf> {
         self.config
             .clone()
             .or_else(|| variable("REVIEWLORE_CONFIG").map(Into::into))
@@ -125,7 +125,7 @@ impl Global {
             .map(|root| self.path(root))
     }
 
-    fn own_agent_name(&self) -> Option<&str> {
+    pub fn own_agent_name(&self) -> Option<&str> {
         self.own_agent.as_ref().map(|(name, _)| name.as_str())
     }
 

@@ -5,6 +5,7 @@ mod categorize;
 mod check_tasks;
 mod collect;
 mod completions;
+mod daily;
 mod derive;
 mod diff;
 mod envelopes;
@@ -21,6 +22,7 @@ mod record;
 mod report;
 mod results;
 mod review;
+mod rules;
 mod score;
 mod scoring;
 mod status;
@@ -99,9 +101,14 @@ enum Command {
     /// Say of each rule how general it is and whether a linter could enforce it
     #[command(after_help = "Example:\n  relo categorize shelfmark --snapshot tuned_8")]
     Categorize(categorize::Args),
-    /// Review the held-out changes, then judge the reviews
-    #[command(after_help = "Example:\n  relo review shelfmark --condition generic")]
+    /// Review your branch (with --base), or else the held-out changes, and then judge those reviews
+    #[command(
+        after_help = "Examples:\n  relo review --base main\n  relo review shelfmark --condition generic"
+    )]
     Review(review::ReviewArgs),
+    /// List and edit the rules in daily use, and learn from newer PRs
+    #[command(after_help = "Example:\n  relo rules list")]
+    Rules(rules::Args),
     /// Decide which reference comments each review caught
     #[command(after_help = "Example:\n  relo judge shelfmark --condition generic")]
     Judge(review::JudgeArgs),
@@ -226,6 +233,7 @@ async fn dispatch(command: Command, global: &Global) -> Result<Exit> {
         Command::Optimize(args) => optimize::run(global, args).await,
         Command::Categorize(args) => categorize::run(global, args).await,
         Command::Review(args) => review::review(global, args).await,
+        Command::Rules(args) => rules::run(global, args).await,
         Command::Judge(args) => review::judge(global, args).await,
         Command::Evaluate(projects) => derive(projects, Goal::Evaluate).await,
         Command::Envelopes(command) => envelopes::run(global, command).await,

@@ -47,6 +47,16 @@ fn write(text: &str) -> Result<()> {
     }
 }
 
+/// How many columns a paragraph may take.
+pub fn width() -> usize {
+    const WHEN_PIPED: usize = 80;
+    const WIDEST: usize = 100;
+    match console::Term::stdout().size_checked() {
+        Some((_, columns)) => usize::from(columns).min(WIDEST),
+        None => WHEN_PIPED,
+    }
+}
+
 pub fn say(line: impl Display) {
     // There is no better place to report that stderr is closed.
     let _ = writeln!(

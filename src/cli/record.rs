@@ -1,5 +1,6 @@
 //! A live run: plan, check, ask the user, and record.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::finish::{Finished, Recording, finish};
@@ -110,6 +111,7 @@ pub async fn run_after<J: Job>(
         keys: live.recorded().await,
         spent: live.meter.spent(),
         writes,
+        is_about_prs: J::IS_ABOUT_PRS,
         has_raised_take: global.force
             && asking
                 .chosen
@@ -172,7 +174,9 @@ fn coverage(
     live: &Live,
     is_unsharded: bool,
 ) -> Coverage {
-    let root = workspace.root.file_name().unwrap_or_default();
+    // A trial, an update and the review of a branch each have a store of their own, and share the relay folder.
+    let beside_store = workspace.store.folder().parent();
+    let root = beside_store.and_then(Path::file_name).unwrap_or_default();
     let mut coverage = Coverage {
         root: root.to_string_lossy().into_owned(),
         awaited: live.awaited(),

@@ -53,6 +53,8 @@ pub struct Settings {
     pub comment_budget: Option<CommentBudget>,
     /// The condition whose comparison with its baseline was chosen in advance, and is not adjusted for the others.
     pub primary: Option<String>,
+    /// The condition that reviews a branch, and whose rules `relo rules` shows. The default is the control.
+    pub default_condition: Option<String>,
     /// The first is the one whose verdicts the recall tables show.
     pub judges: Vec<Judge>,
     /// Whether a model sorts the comments that matched no reference comment.
@@ -91,6 +93,7 @@ impl Default for Settings {
             conditions: vec![Condition::generic()],
             comment_budget: None,
             primary: None,
+            default_condition: None,
             judges: vec![Judge::default()],
             triage: Triage::default(),
             projects: IndexMap::new(),
@@ -309,6 +312,20 @@ pub struct Project {
 }
 
 impl Project {
+    /// The web page of one of its PRs. On Gerrit, the address that git fetches from does not tell it.
+    pub fn pr_url(&self, number: u64) -> Option<String> {
+        let (usual_root, page) = match self.platform() {
+            Platform::GitHub => ("https://github.com", "pull"),
+            Platform::GitLab => ("https://gitlab.com", "-/merge_requests"),
+            Platform::Gerrit | Platform::Imported => return None,
+        };
+        let root = url::Url::parse(self.url.as_deref().unwrap_or(usual_root)).ok()?;
+        // The origin has no login.
+        let root = root.origin().ascii_serialization() + root.path().trim_end_matches('/');
+        let page = url::Url::parse(&format!("{root}/{}/{page}/{number}", self.repo));
+        page.ok().map(String::from)
+    }
+
     /// A config with an unknown platform is refused. Only the projects of [`super::Config::assumed`] have none,
     /// and those count as being on GitHub.
     pub fn platform(&self) -> Platform {

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::model::pull_request::PullRequest;
 use crate::model::time::Moment;
 use crate::model::words::parse_from_words;
 
@@ -20,9 +21,21 @@ pub struct Split {
     #[schemars(with = "Option<String>")]
     pub test_until: Option<Moment>,
     pub cases: Cases,
+    /// Where the experiment ends if `test_until` does not say. Only a project's own view of the config has it.
+    #[serde(skip)]
+    pub implied_end: Option<Moment>,
 }
 
 impl Split {
+    /// Whether the PR was merged too late to be in the experiment.
+    pub fn is_after_end(&self, pr: &PullRequest) -> bool {
+        match (&self.test_until, &self.implied_end) {
+            (Some(end), _) => !pr.is_merged_by(end),
+            (None, Some(end)) => pr.merged_at.is_some() && !pr.is_merged_by(end),
+            (None, None) => false,
+        }
+    }
+
     pub fn ratio(&self) -> f64 {
         self.tuning_ratio.map_or(USUAL_RATIO, |ratio| ratio.0)
     }

@@ -2,6 +2,7 @@
 
 mod alignment;
 mod attributes;
+pub mod branch;
 mod changes;
 pub mod clones;
 mod cut;

@@ -185,6 +185,16 @@ impl Condition {
         Self::named(GENERIC)
     }
 
+    /// The built-in control. Recipe 1 has none, and there it is the plain reviewer.
+    pub fn control(recipe: Recipe) -> Self {
+        if recipe == Recipe::One {
+            return Self::generic();
+        }
+        let mut control = Self::named(THOROUGH);
+        control.take_built_in_meaning(recipe);
+        control
+    }
+
     /// The condition that has the name of a rule set.
     pub fn named_after(rule_set: &RuleSetName) -> Self {
         Self::named(rule_set.name())

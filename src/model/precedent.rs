@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::case::place;
+use super::pull_request::Comment;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Precedent {
@@ -18,6 +19,18 @@ pub struct Precedent {
 }
 
 impl Precedent {
+    /// `thread` is the place, from 1, of the thread that `opening` opens. The code is left empty.
+    pub fn new(pr_number: u64, thread: usize, opening: &Comment) -> Self {
+        Self {
+            id: format!("P{pr_number}.{thread}"),
+            pr_number,
+            file_path: opening.file_path.clone(),
+            line_number: opening.line_number,
+            body: opening.body.clone(),
+            ..Self::default()
+        }
+    }
+
     pub fn place(&self) -> String {
         place(self.file_path.as_deref(), self.line_number)
     }

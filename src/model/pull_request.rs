@@ -56,6 +56,12 @@ impl PullRequest {
         self.closing.as_ref()?.course.as_ref()
     }
 
+    /// An undated PR is merged by no date.
+    pub fn is_merged_by(&self, date: &Moment) -> bool {
+        let merged = self.merged_at.as_ref();
+        merged.is_some_and(|merged| merged.instant() <= date.end())
+    }
+
     /// Sorts oldest first, with undated PRs before all others.
     pub fn merge_order(&self) -> (Option<Timestamp>, u64) {
         (self.merged_at.as_ref().map(Moment::instant), self.number)
@@ -86,6 +92,11 @@ impl PullRequest {
 
 pub fn pr_name(number: u64) -> String {
     format!("pr_{number}")
+}
+
+/// The reverse of [`pr_name`].
+pub fn pr_number_in(name: &str) -> Option<u64> {
+    name.strip_prefix("pr_")?.parse().ok()
 }
 
 /// A head that drew comments, with all that git history says about it.

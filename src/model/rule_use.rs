@@ -1,8 +1,8 @@
 //! How often the comments of one condition named each rule as their ground, and how often those comments matched.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RuleUse {
     /// In the order of the rule set.
     pub rules: Vec<UsedRule>,
@@ -12,7 +12,7 @@ pub struct RuleUse {
     pub nothing: Uses,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct UsedRule {
     pub id: String,
     pub text: String,
@@ -22,7 +22,7 @@ pub struct UsedRule {
     pub uses: Uses,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Uses {
     pub comments: usize,
     /// Those of them that matched a reference comment.

@@ -78,6 +78,16 @@ impl RuleSet {
         &self.rules
     }
 
+    /// Gives the rules ids by their places, `R1` and so on, unless they came with ids.
+    pub fn with_ids(mut self) -> Self {
+        if self.rules.iter().any(|rule| rule.distilled.id.is_empty()) {
+            for (rule, number) in self.rules.iter_mut().zip(1..) {
+                rule.distilled.id = format!("R{number}");
+            }
+        }
+        self
+    }
+
     pub fn within(&self, dimension: &str) -> impl Iterator<Item = &Rule> {
         self.rules
             .iter()

@@ -29,7 +29,11 @@ pub fn decide(
         caps.push((usd, format!("--max-cost {usd}")));
     }
     if let Some(budget) = config.total_budget {
-        let spent = estimator.spent() + workspace.store().unrecorded_cost()?;
+        let mut spent = estimator.spent() + workspace.store().unrecorded_cost()?;
+        for store in &workspace.other_stores {
+            spent += Estimator::from_store(store, &config.prices)?.spent();
+            spent += store.unrecorded_cost()?;
+        }
         // Shards spend side by side, so each gets its part of what is left.
         let shards = limits.shard.map_or(1, |shard| shard.count);
         caps.push((

@@ -1,4 +1,4 @@
-//! The two kinds of work that can be planned, replayed or recorded: stages, and a command's own questions.
+//! Work that can be planned, replayed or recorded. Its two usual kinds are stages, and a command's own questions.
 
 use super::{Derivation, Goal, listed_inputs};
 use crate::error::Result;
@@ -11,6 +11,9 @@ use crate::workspace::layout::Unit;
 
 /// Work that asks a model. A live run does it twice: from the store to make the plan, and then live.
 pub trait Job {
+    /// Whether it works on collected PRs or cases, so that it can change their files, and one that fails can be excluded.
+    const IS_ABOUT_PRS: bool = true;
+
     /// What the command gets back, besides the files that are written.
     type Output;
 
@@ -24,8 +27,23 @@ pub trait Job {
     /// The units that it may ask for. The plan lists them, and `--force` applies to them.
     fn units(&self, project: &Project) -> Vec<Unit>;
 
+    /// How many calls of a unit are still to come after those that can be built now. `None` leaves that to be
+    /// estimated from the size of the experiment.
+    fn later_calls(&self, _: &Project, _: &Unit) -> Option<usize> {
+        None
+    }
+
     /// `None` if it derives no stage, and so its command has a result of its own to print.
     fn goal(&self) -> Option<&Goal>;
+}
+
+/// `None` while some answer is missing.
+pub(super) fn unless_waiting<T>(outcome: Result<T, Halt>) -> Result<Option<T>> {
+    match outcome {
+        Ok(done) => Ok(Some(done)),
+        Err(Halt::Waiting) => Ok(None),
+        Err(Halt::Error(error)) => Err(error),
+    }
 }
 
 /// Derives a goal in each of some projects.
@@ -96,17 +114,8 @@ impl<Q: Question> Job for Questions<'_, Q> {
         listed_inputs::require_collected(workspace, self.project)?;
         let project = Project::open(workspace, self.project, asking.clone())?;
         project.choose_takes(&self.units(&project))?;
-        let answers = match self.ask(&project).await {
-            Ok(answers) => Some(answers),
-            Err(Halt::Waiting) => None,
-            Err(Halt::Error(error)) => return Err(error),
-        };
-        let derivation = Derivation {
-            workspace,
-            projects: vec![project],
-            evaluations: Vec::new(),
-        };
-        Ok((derivation, answers))
+        let answers = unless_waiting(self.ask(&project).await)?;
+        Ok((Derivation::without_results(project), answers))
     }
 
     fn units(&self, _: &Project) -> Vec<Unit> {

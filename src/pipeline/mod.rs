@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod block;
+pub mod branch;
 pub mod caps;
 pub mod diff;
 mod digest;
@@ -23,6 +24,7 @@ mod stages;
 pub mod status;
 mod stored_diffs;
 mod tidy;
+pub mod update;
 pub mod upgrade;
 pub mod verify;
 
@@ -129,7 +131,16 @@ fn replay(project: &Project, goal: &Goal) -> Result<Option<Evaluation>, Halt> {
     outcome
 }
 
-impl Derivation<'_> {
+impl<'a> Derivation<'a> {
+    /// What a job did in one project, which it did not evaluate.
+    fn without_results(project: Project<'a>) -> Self {
+        Self {
+            workspace: project.workspace,
+            projects: vec![project],
+            evaluations: Vec::new(),
+        }
+    }
+
     /// The calls that the store cannot answer. Identical requests are one call.
     pub fn misses(&self) -> Vec<Miss> {
         let mut seen = BTreeSet::new();

@@ -21,16 +21,17 @@ pub fn workspace(config: Config, root: Option<PathBuf>, is_trial: bool) -> Resul
         .join(&config.output_dir)
         .components()
         .collect();
-    let root = root.unwrap_or_else(|| {
-        let mut root = main_root.clone().into_os_string();
-        if is_trial {
-            root.push("-trial");
-        }
-        root.into()
-    });
+    let root = match root {
+        Some(named) => named,
+        None if is_trial => trial_root(&main_root),
+        None => main_root.clone(),
+    };
+    let names = config.projects.keys();
+    let other_stores = names.map(|name| update_store(&root, name)).collect();
     Ok(Workspace {
         prompts: Prompts::new(&config)?,
         config,
+        other_stores,
         store: Store::new(root.join(layout::ENVELOPES)),
         root,
         is_trial,
@@ -39,6 +40,18 @@ pub fn workspace(config: Config, root: Option<PathBuf>, is_trial: bool) -> Resul
         scoring: Default::default(),
         inputs_hashes: Default::default(),
     })
+}
+
+pub fn trial_root(main_root: &Path) -> PathBuf {
+    let mut root = main_root.as_os_str().to_owned();
+    root.push("-trial");
+    root.into()
+}
+
+/// The answers of a project's `rules update` have a store of their own, since no result of the experiment rests on them.
+pub fn update_store(root: &Path, project: &str) -> Store {
+    let daily = root.join(project).join(layout::DAILY);
+    Store::new(daily.join(layout::ENVELOPES))
 }
 
 /// The same workspace, without a command's choice of judge and scoring.
@@ -158,5 +171,6 @@ pub fn replaying(workspace: &Workspace) -> Asking {
         is_lenient: false,
         is_eager: false,
         shard: None,
+        keeps_to_last_run: false,
     }
 }

@@ -1,5 +1,7 @@
 //! The plan of a live run, from a derivation that could use only the recorded answers.
 
+use std::cell::LazyCell;
+
 use super::job::Job;
 use super::{Derivation, Goal};
 use crate::backend::context_window;
@@ -32,7 +34,7 @@ pub fn make(
         if project.log().misses.is_empty() {
             continue;
         }
-        let sizes = Sizes::estimate(project);
+        let sizes = LazyCell::new(|| Sizes::estimate(project));
         for unit in job.units(project) {
             let is_done =
                 project.log().derived.contains(&unit.name) || project.is_adopted(&unit)?;
@@ -47,7 +49,9 @@ pub fn make(
                     .is_some_and(|slot| slot.project == project.name && slot.scope == *scope)
             };
             let own: Vec<&Miss> = misses.iter().filter(is_own).collect();
-            let later = later_calls(project, &unit, scope, &sizes);
+            let later = job
+                .later_calls(project, &unit)
+                .unwrap_or_else(|| later_calls(project, &unit, scope, &sizes));
             let later = match shard {
                 Some(shard) if shard.takes(scope.role) => later.div_ceil(shard.count as usize),
                 Some(_) => 0,

@@ -12,7 +12,7 @@ use crate::error::{Result, counted, shown};
 use crate::model::disclosure::{BLOCK, Disclosure, Kind};
 use crate::model::results::{POOLED, Results};
 use crate::review::given_diffs;
-use crate::stage::{Project, Workspace};
+use crate::stage::{Asking, Project, Workspace};
 use crate::view::artifact::Study;
 use crate::workspace::layout::Unit;
 
@@ -114,7 +114,10 @@ async fn replay_and_compare(
     updates: bool,
 ) -> Result<Verification> {
     let selection = open::projects(workspace, named)?;
-    let asking = open::replaying(workspace);
+    let asking = Asking {
+        keeps_to_last_run: true,
+        ..open::replaying(workspace)
+    };
     let mut verification = Verification::default();
     let mut findings = Findings::default();
     for name in &selection.without_data {
@@ -220,6 +223,7 @@ async fn check_what_is_not_derived(
         }
         check_stored_diffs(project, confirmed, findings)?;
         check_ratings(project, findings).await?;
+        super::update::check(project, findings).await?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::model::taxonomy;
 use crate::prompt::{Templates, answer, templates};
 
 /// Every rule that has been found so far, whether or not it fits into the size budget.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pool {
     pub rules: RuleSet,
     /// How many ids have been given out. Those of retired rules are among them.
@@ -73,6 +73,8 @@ struct Entry {
 }
 
 impl<'a> Distill<'a> {
+    pub const TEMPLATES: Templates = templates!("distill", "distill_user");
+
     pub fn new(project: &'a str, pool: &'a Pool, threads: &'a [PastThread]) -> Self {
         let show = |thread: &'a PastThread| ShownThread {
             opening: ShownPrecedent::new(&thread.precedent),
@@ -136,7 +138,7 @@ impl Question for Distill<'_> {
     const ROLE: Role = Role::Consolidate;
 
     fn templates(_: Recipe) -> Templates {
-        templates!("distill", "distill_user")
+        Self::TEMPLATES
     }
 
     fn read(&self, _: Recipe, reply: &str) -> Result<Pool, Unusable> {
@@ -167,10 +169,11 @@ impl Question for Distill<'_> {
             };
             self.revise(&mut rules[index], entry, &answer.declined)?;
         }
-        // A rule that no comment asks for comes from the model's own taste.
-        rules.retain(|rule| {
-            !answer.retired.contains(&rule.distilled.id) && !rule.source_prs.is_empty()
-        });
+        // A new rule that no comment asks for comes from the model's own taste.
+        let is_founded = |rule: &Rule| {
+            !rule.source_prs.is_empty() || position(current, &rule.distilled.id).is_ok()
+        };
+        rules.retain(|rule| !answer.retired.contains(&rule.distilled.id) && is_founded(rule));
         Ok(Pool {
             rules: RuleSet::new(rules),
             ids_used,

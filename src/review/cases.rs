@@ -177,7 +177,17 @@ fn references(project: &Project, pr: &PullRequest, head: &Sha) -> Vec<ReferenceC
         .collect()
 }
 
-impl Cases<'_> {
+impl<'a> Cases<'a> {
+    /// One case that is none of the project's.
+    pub fn only(project: &'a Project<'a>, case: Case, change: Change) -> Self {
+        Self {
+            project,
+            all: vec![case],
+            changes: OnceLock::from(Ok(vec![Some(change)])),
+            context_files: Default::default(),
+        }
+    }
+
     /// The diff of the case at this index, as far as it is known without the repository: an instance's own, or the one
     /// that a reviewer was given.
     pub fn known_diff(&self, index: usize) -> Result<Option<Cow<'_, str>>> {

@@ -1,5 +1,6 @@
 //! Stage 6: one condition reviews each case.
 
+pub mod branch;
 pub mod by_tool;
 pub mod cases;
 pub mod context;

@@ -31,5 +31,6 @@ mod triage;
 pub mod evaluate;
 pub mod gates;
 pub mod measure;
+pub mod measured;
 pub mod published;
 pub mod results;

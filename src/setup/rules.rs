@@ -12,7 +12,8 @@ use crate::model::rules::RuleSet;
 use crate::review::cases;
 use crate::score::measure::measure;
 use crate::score::results;
-use crate::stage::{Project, Snapshot};
+use crate::stage::Project;
+use crate::tune::in_use::RulesInUse;
 
 /// The snapshot that was learned from the most PRs. It is not the one that scored best, because choosing by the test
 /// cases would make its score too good.
@@ -27,24 +28,21 @@ pub fn most_learned(config: &Config) -> Result<RuleSetName> {
     })
 }
 
+/// The rules in daily use.
 pub fn learned(project: &Project, rule_set: &RuleSetName) -> Result<RuleSet> {
-    let unusable = |problem: &str| {
-        Error::input(format!(
-            "snapshot `{}` of {} {problem}",
+    let rules = RulesInUse::load(project, rule_set)?.edited.kept();
+    if rules.rules().is_empty() {
+        let problem = format!(
+            "snapshot `{}` of {} has no rules",
             rule_set.name(),
             project.name
-        ))
-        .hint(format!(
+        );
+        return Err(Error::input(problem).hint(format!(
             "learn it again with `relo optimize {}`, or name another with `--snapshot`",
             project.name
-        ))
-    };
-    match project.snapshot(rule_set)? {
-        Snapshot::Learned(rules) if rules.rules().is_empty() => Err(unusable("has no rules")),
-        Snapshot::Learned(rules) => Ok(rules),
-        Snapshot::Failed => Err(unusable("could not be learned")),
-        Snapshot::Absent => Err(project.no_snapshot(rule_set)),
+        )));
     }
+    Ok(rules)
 }
 
 /// Compares a reviewer that has the snapshot's rules with the control, or else with the same reviewer without rules.

@@ -1,5 +1,6 @@
 //! Outside formats, in and out.
 
+pub mod branch_review;
 mod commit_change;
 pub mod dataset;
 pub mod forge;

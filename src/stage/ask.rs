@@ -36,6 +36,8 @@ pub struct Asking {
     pub is_eager: bool,
     /// Only this shard's calls go to the backend. The others are answered from the store or not at all.
     pub shard: Option<Shard>,
+    /// Whether PRs that were collected after the last run are left out, so that no answer about them is wanted.
+    pub keeps_to_last_run: bool,
 }
 
 /// Puts questions to a backend, and logs what became of them. It reads and writes no stage's files.
@@ -73,6 +75,10 @@ impl<'a> Asker<'a> {
             asking,
             log: Mutex::default(),
         }
+    }
+
+    pub(super) fn use_takes(&mut self, takes: Takes) {
+        self.takes = takes;
     }
 
     pub fn log(&self) -> MutexGuard<'_, Log> {

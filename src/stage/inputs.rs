@@ -23,6 +23,13 @@ pub enum Snapshot {
     Absent,
 }
 
+/// A rule set with its precedents.
+#[derive(Clone)]
+pub struct GivenRules {
+    pub rules: RuleSet,
+    pub precedents: Vec<Precedent>,
+}
+
 impl Project<'_> {
     /// The PRs of an earlier stage that are not excluded, by number. `hint` says how to make them.
     pub fn pull_requests(&self, folder: &str, hint: &str) -> Result<Vec<PullRequest>> {
@@ -136,6 +143,9 @@ impl Project<'_> {
 
     /// The rules of a snapshot.
     pub fn snapshot(&self, rule_set: &RuleSetName) -> Result<Snapshot> {
+        if let Some(given) = &self.given_rules {
+            return Ok(Snapshot::Learned(given.rules.clone()));
+        }
         if let Some(rules) = self.files.json(&layout::snapshot(rule_set, "json"))? {
             return Ok(Snapshot::Learned(rules));
         }
@@ -157,6 +167,9 @@ impl Project<'_> {
 
     /// The past comments that `lore` was learned from, oldest first.
     pub fn precedents(&self) -> Result<Vec<Precedent>> {
+        if let Some(given) = &self.given_rules {
+            return Ok(given.precedents.clone());
+        }
         let missing = || {
             self.files
                 .missing(layout::PRECEDENTS, self.run_first("optimize"))
@@ -166,6 +179,10 @@ impl Project<'_> {
 
     /// Refuses rules and precedents that come from a PR which is now held out or excluded.
     pub fn check_held_out(&self, condition: &Condition) -> Result<()> {
+        // The review of a branch is not scored, so its rules may draw on all history.
+        if self.given_rules.is_some() {
+            return Ok(());
+        }
         let Some(rule_set) = condition.snapshot() else {
             return Ok(());
         };

@@ -10,6 +10,7 @@ pub mod history;
 mod imports;
 mod inputs;
 mod log;
+mod newer_prs;
 pub mod rework;
 mod run_tool;
 #[cfg(test)]
@@ -24,8 +25,9 @@ pub use answerer::is_input;
 pub use ask::{Asker, Asking, NamedQuestion};
 use futures_util::FutureExt;
 pub use imports::{imported_cases, imported_instances};
-pub use inputs::Snapshot;
+pub use inputs::{GivenRules, Snapshot};
 pub use log::{Log, Miss};
+pub use newer_prs::numbers_in;
 pub use run_tool::ToolCall;
 
 use crate::config::CaseSource;
@@ -52,6 +54,8 @@ pub struct Workspace {
     /// The data root.
     pub root: PathBuf,
     pub store: Store,
+    /// The stores whose answers also count against `total_budget`.
+    pub other_stores: Vec<Store>,
     /// `--trial`: a few calls of each kind, to try a set-up cheaply.
     pub is_trial: bool,
     /// The data root that a trial borrows collected PRs from when it has none.
@@ -111,6 +115,8 @@ pub struct Project<'a> {
     pub revisions: history::Revisions,
     /// It holds the project's own view of the config, and the log.
     pub asker: Asker<'a>,
+    /// In the review of a branch, these take the place of the stored snapshot and precedents.
+    pub given_rules: Option<GivenRules>,
     imports: imports::Imports,
     bots: bots::Bots,
 }
@@ -142,6 +148,7 @@ pub async fn all<T>(
 impl<'a> Project<'a> {
     pub fn open(workspace: &'a Workspace, name: &'a str, asking: Asking) -> Result<Self> {
         let mut project = Self::for_importing(workspace, name, asking)?;
+        project.asker.config.split.implied_end = project.implied_end()?;
         project.imports = imports::Imports::load(&project.inputs, &mut project.asker.config)?;
         project.bots = bots::Bots::load(&project)?;
         Ok(project)
@@ -168,9 +175,17 @@ impl<'a> Project<'a> {
             asker: Asker::new(name, workspace, config, takes.clone(), asking),
             takes,
             revisions: history::Revisions::default(),
+            given_rules: None,
             imports: imports::Imports::default(),
             bots: bots::Bots::default(),
         })
+    }
+
+    /// With its takes in another file, so that what is chosen for its calls does not change the experiment's.
+    pub fn with_takes_in(mut self, path: &str) -> Result<Self> {
+        self.takes = Takes::load(self.files.path(path))?;
+        self.asker.use_takes(self.takes.clone());
+        Ok(self)
     }
 
     pub fn config(&self) -> &Config {
@@ -283,8 +298,17 @@ impl<'a> Project<'a> {
 
     /// The metadata of a unit that made calls.
     pub fn metadata(&self, step: &str, scope: &Scope, tally: Tally) -> Result<Metadata> {
+        self.metadata_with(step, self.templates(scope), tally)
+    }
+
+    /// The same, for calls that were made with other templates than their scope's.
+    pub fn metadata_with(
+        &self,
+        step: &str,
+        templates: Templates,
+        tally: Tally,
+    ) -> Result<Metadata> {
         let prompts = &self.workspace.prompts;
-        let templates = self.templates(scope);
         let mut metadata = Metadata::new(step, self.name, tally.failures)
             .param("trial", self.is_trial())
             .charged(tally.ledger);

@@ -44,6 +44,7 @@ fn open(folder: &Path, recipe: Recipe) -> Workspace {
         config,
         root: folder.to_owned(),
         store: Store::new(folder.join("envelopes")),
+        other_stores: Vec::new(),
         is_trial: false,
         main_root: folder.to_owned(),
         judge: None,
@@ -86,6 +87,7 @@ async fn itemize(workspace: &Workspace, backend: Arc<dyn Backend>) -> Result<Str
         is_lenient: false,
         is_eager: false,
         shard: None,
+        keeps_to_last_run: false,
     };
     let takes = Takes::load(workspace.root.join("takes.json"))?;
     let asker = Asker::new("demo", workspace, workspace.config.clone(), takes, asking);

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{past_threads, split};
+use crate::error::Result;
 use crate::model::metadata::{Reason, entries};
 use crate::model::precedent::Precedent;
-use crate::model::pull_request::PullRequest;
 use crate::model::role::Role;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::{Rule, RuleSet};
@@ -79,7 +79,8 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         .with(entries::SOURCE_PRS, prs.len())
         .output("batches_processed", batches_done);
     if is_complete {
-        let rules = weightiest(&pool.rules, &prs, max_bytes);
+        let numbers: Vec<u64> = prs.iter().map(|pr| pr.number).collect();
+        let rules = weightiest(&pool.rules, &numbers, max_bytes);
         let precedents: Vec<&Precedent> = threads.iter().map(|thread| &thread.precedent).collect();
         output.json(layout::snapshot(&rule_set, "json"), &rules);
         output.text(layout::snapshot(&rule_set, "md"), rules.markdown());
@@ -93,11 +94,26 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
+/// All the rules that were found, as the last batch left them. `None` if there was no batch.
+pub(super) fn stored_pool(project: &Project) -> Result<Option<Pool>> {
+    let folder = layout::consolidation(&RuleSetName::lore());
+    let mut batches = Vec::from_iter(project.files.list(&folder)?);
+    batches.retain(|path| path.starts_with(&format!("{folder}/batch_")) && path.ends_with(".json"));
+    // Batch 100 comes after batch 99.
+    match batches.iter().max_by_key(|path| (path.len(), *path)) {
+        Some(last) => project.files.json(last),
+        None => Ok(None),
+    }
+}
+
 /// The rules of the greatest weight whose list fits into `max_bytes`. Each PR behind a rule adds its place in `prs`,
 /// which are oldest first, so a habit counts for more the more often and the more lately it was seen.
-fn weightiest(found: &RuleSet, prs: &[PullRequest], max_bytes: usize) -> RuleSet {
-    let places: BTreeMap<u64, usize> = prs.iter().map(|pr| pr.number).zip(1..).collect();
-    let weight = |rule: &Rule| -> usize { rule.source_prs.iter().map(|pr| places[pr]).sum() };
+pub(super) fn weightiest(found: &RuleSet, prs: &[u64], max_bytes: usize) -> RuleSet {
+    let places: BTreeMap<u64, usize> = prs.iter().copied().zip(1..).collect();
+    let weight = |rule: &Rule| -> usize {
+        let sources = rule.source_prs.iter();
+        sources.filter_map(|pr| places.get(pr)).sum()
+    };
     let mut by_weight = found.rules().to_vec();
     by_weight.sort_by_key(|rule| Reverse(weight(rule)));
     let mut kept = RuleSet::default();
@@ -128,10 +144,7 @@ mod tests {
             rule("New.", &[10]),
             rule("Often.", &[40, 30, 20]),
         ]);
-        let prs = [40, 30, 20, 10].map(|number| PullRequest {
-            number,
-            ..PullRequest::default()
-        });
+        let prs = [40, 30, 20, 10];
         let kept = |max_bytes| weightiest(&found, &prs, max_bytes).markdown();
         let two = "- **Code Style**\n  - Often.\n  - New.";
         assert_eq!(kept(two.len()), two);

@@ -27,23 +27,11 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         super::partition::require_whole_collection(project)?;
     }
     let mut prs = screened(project, collected(project)?)?;
-    let answers = project
-        .each(&prs, async |pr| classify(project, pr).await)
-        .await?;
-
-    let mut output = Output::default();
-    let mut tally = Tally::default();
-    for (pr, answered) in prs.iter_mut().zip(answers) {
-        match tally.count(answered) {
-            Ok((classifications, provenance)) => {
-                keep_actionable(pr, classifications);
-                pr.filter_stats.get_or_insert_default().stage3_cost_usd = provenance.cost_usd;
-                pr.other
-                    .insert("filter_envelope".to_owned(), json!(provenance.envelope));
-            }
-            Err(reason) => pr.fail(reason, "filter_failed"),
-        }
+    if project.is_eager() {
+        warn_of_pinned_end(project)?;
     }
+    let mut output = Output::default();
+    let tally = keep_what_asks_for_a_change(project, &mut prs).await?;
     output.json_of_each(&prs, |pr| {
         (layout::pull_request(layout::FILTERED, pr.number), pr)
     });
@@ -60,6 +48,43 @@ pub async fn derive(project: &Project<'_>) -> Result<(), Halt> {
         .field("aggregate_stats", stats);
     project.finish(unit, output, &metadata);
     Ok(())
+}
+
+/// Whoever collects more and records again may expect more cases.
+fn warn_of_pinned_end(project: &Project) -> Result<()> {
+    if project.config().split.test_until.is_none()
+        && let Some(end) = project.pinned_end()
+        && let Some(newer) = project.newer_prs()?
+    {
+        project.warn(format!(
+            "since `relo rules update`, the experiment ends at {end}, and leaves out {}; a later `split.test_until` takes them in",
+            counted(newer.numbers.len(), "newer PR")
+        ));
+    }
+    Ok(())
+}
+
+/// Asks a model about each of the screened `prs`, and takes out the other threads.
+pub(super) async fn keep_what_asks_for_a_change(
+    project: &Project<'_>,
+    prs: &mut [PullRequest],
+) -> Result<Tally, Halt> {
+    let answers = project
+        .each(prs, async |pr| classify(project, pr).await)
+        .await?;
+    let mut tally = Tally::default();
+    for (pr, answered) in prs.iter_mut().zip(answers) {
+        match tally.count(answered) {
+            Ok((classifications, provenance)) => {
+                keep_actionable(pr, classifications);
+                pr.filter_stats.get_or_insert_default().stage3_cost_usd = provenance.cost_usd;
+                pr.other
+                    .insert("filter_envelope".to_owned(), json!(provenance.envelope));
+            }
+            Err(reason) => pr.fail(reason, "filter_failed"),
+        }
+    }
+    Ok(tally)
 }
 
 pub(super) fn collected(project: &Project) -> Result<Vec<PullRequest>> {
@@ -79,7 +104,7 @@ pub(super) fn screened(project: &Project, collected: Vec<PullRequest>) -> Result
     Ok(prs)
 }
 
-fn screen(pr: &mut PullRequest, settings: &FilterSettings) {
+pub(super) fn screen(pr: &mut PullRequest, settings: &FilterSettings) {
     let mut stats = FilterStats {
         total_threads: pr.review_threads.len(),
         ..FilterStats::default()

@@ -8,11 +8,8 @@ use crate::stage::Project;
 
 pub fn count(project: &Project) -> Result<Funnel> {
     let collected = filter::collected(project)?;
-    let end = project.config().split.test_until.as_ref();
-    let merged_after_test_until = collected
-        .iter()
-        .filter(|pr| end.is_some_and(|end| !partition::is_merged_by(pr, end)))
-        .count();
+    let split = &project.config().split;
+    let merged_after_test_until = collected.iter().filter(|pr| split.is_after_end(pr)).count();
     let prs = filter::screened(project, collected)?;
     let pr_count = prs.len();
     let threads = filter::summed(&prs, None);

@@ -40,13 +40,11 @@ pub fn divide(project: &Project, prs: Vec<PullRequest>, moves_pin: bool) -> Resu
     }
 }
 
-/// Leaves out what was merged after `split.test_until`. A split by date has no place for an undated PR.
+/// Leaves out what was merged after the experiment's end. A split by date has no place for an undated PR.
 pub fn within_study(project: &Project, mut prs: Vec<PullRequest>) -> Result<Vec<PullRequest>> {
     let split = &project.config().split;
-    if split.tuning_until.is_none() && split.test_until.is_none() {
-        return Ok(prs);
-    }
-    if let Some(undated) = prs.iter().find(|pr| pr.merged_at.is_none()) {
+    let is_by_date = split.tuning_until.is_some() || split.test_until.is_some();
+    if is_by_date && let Some(undated) = prs.iter().find(|pr| pr.merged_at.is_none()) {
         let problem = format!(
             "{}: PR {} has no `merged_at`, so no date can place it",
             project.name, undated.number
@@ -54,26 +52,20 @@ pub fn within_study(project: &Project, mut prs: Vec<PullRequest>) -> Result<Vec<
         return Err(Error::input(problem)
             .hint("add the date to its file, or put the PR in the project's `exclude`"));
     }
-    if let Some(end) = &split.test_until {
-        prs.retain(|pr| is_merged_by(pr, end));
-        if prs.is_empty() {
-            return Err(Error::input(format!(
-                "{}: no PR was merged by `split.test_until`, {end}",
-                project.name
-            ))
-            .hint(format!(
-                "collect earlier ones with `relo collect {} --merged-before {end}`",
-                project.name
-            )));
-        }
+    prs.retain(|pr| !split.is_after_end(pr));
+    if let Some(end) = &split.test_until
+        && prs.is_empty()
+    {
+        return Err(Error::input(format!(
+            "{}: no PR was merged by `split.test_until`, {end}",
+            project.name
+        ))
+        .hint(format!(
+            "collect earlier ones with `relo collect {} --merged-before {end}`",
+            project.name
+        )));
     }
     Ok(prs)
-}
-
-pub fn is_merged_by(pr: &PullRequest, date: &Moment) -> bool {
-    pr.merged_at
-        .as_ref()
-        .is_some_and(|merged| merged.instant() <= date.end())
 }
 
 pub fn last_merge(prs: &[PullRequest]) -> Option<Timestamp> {
@@ -104,9 +96,8 @@ fn by_boundary(
 ) -> Result<Partition> {
     // Excluded PRs keep their places, so that the split is the same with and without them.
     if !project.is_trial() {
-        let end = project.config().split.test_until.as_ref();
         for pr in project.excluded_prs()? {
-            if end.is_none_or(|end| is_merged_by(&pr, end)) {
+            if !project.config().split.is_after_end(&pr) {
                 prs.push(pr);
             }
         }
@@ -116,7 +107,7 @@ fn by_boundary(
         // The margin keeps 100 x 0.29 from coming out just under 29.
         Boundary::TuningRatio(ratio) => (prs.len() as f64 * ratio + 1e-9) as usize,
         Boundary::TuningUntil(date) => {
-            prs.partition_point(|pr| pr.merged_at.is_none() || is_merged_by(pr, date))
+            prs.partition_point(|pr| pr.merged_at.is_none() || pr.is_merged_by(date))
         }
     };
     let mut test = prs.split_off(tuning_count);
@@ -179,7 +170,7 @@ fn by_pin(
     }
     let is_too_early = |pr: &PullRequest| {
         Some(pr.merge_order()) < last
-            || matches!(&boundary, Boundary::TuningUntil(date) if is_merged_by(pr, date))
+            || matches!(&boundary, Boundary::TuningUntil(date) if pr.is_merged_by(date))
     };
     let unused = test.drain(..test.partition_point(is_too_early)).len();
     if unused > 0 {

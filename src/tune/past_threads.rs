@@ -37,12 +37,8 @@ pub fn from_prs(project: &Project, prs: &[PullRequest]) -> Result<Vec<PastThread
                 continue;
             }
             let mut precedent = Precedent {
-                id: format!("P{}.{number}", pr.number),
-                pr_number: pr.number,
-                file_path: opening.file_path.clone(),
-                line_number: opening.line_number,
                 body: shortened(&opening.body, COMMENT_LIMIT),
-                ..Precedent::default()
+                ..Precedent::new(pr.number, number, opening)
             };
             if let Some((_, diff)) = diffs.iter().find(|(head, _)| thread.head() == Some(head))
                 && let Some(path) = &opening.file_path

@@ -6,12 +6,14 @@
 
 pub mod artifact;
 pub mod bots;
+pub mod branch_review;
 pub mod case_studies;
 pub mod checked;
 mod checked_conclusions;
 pub mod collection;
 pub mod conclusions;
 pub mod contrast;
+pub mod daily_rules;
 pub mod disclosures;
 pub mod document;
 mod figures;
@@ -36,5 +38,6 @@ mod tables;
 pub mod tasks;
 pub mod upgrade;
 pub mod validation;
+mod wrapped;
 
 pub use lines::changed_lines;

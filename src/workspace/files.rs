@@ -110,6 +110,11 @@ impl Files {
             .retain(|_| keeps.next().unwrap_or(true));
     }
 
+    /// Drops all that this run has derived, so that none of it is written.
+    pub fn discard(&self) {
+        self.retain(std::iter::repeat(false));
+    }
+
     pub fn text(&self, path: &str) -> Result<Option<String>> {
         match self.replaced().iter().find(|(unit, _)| unit.holds(path)) {
             Some((_, output)) => Ok(output.0.get(path).cloned()),

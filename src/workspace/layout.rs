@@ -10,6 +10,7 @@ use crate::model::slot::Scope;
 
 /// Beside the config.
 pub const EXPECTED_OUTPUT: &str = "EXPECTED-OUTPUT.md";
+pub const RULE_EDITS: &str = "rule-edits.json";
 pub const SUBJECT_REPOS: &str = "subject-repos";
 
 /// Beside the projects, in the data root.
@@ -27,6 +28,9 @@ pub const TRIAGE_LABELS: &str = "triage_labels.json";
 pub const PROMOTED: &str = "promoted.json";
 /// In a study that came without its inputs, the list of them.
 pub const INPUT_LIST: &str = "inputs.json";
+/// What `rules update` learns, with its own answers and takes. It is no part of the experiment.
+pub const DAILY: &str = "daily";
+pub const DAILY_TAKES: &str = "daily/takes.json";
 /// Where adopted files go when ours replace them.
 pub const SUPERSEDED: &str = "superseded";
 pub const COLLECTED: &str = "1_collected";
@@ -85,6 +89,14 @@ pub fn snapshot(rule_set: &RuleSetName, extension: &str) -> String {
 /// `ending` is `.json`, `.md`, `_metadata.json` or `_raw.json`.
 pub fn categorized(snapshot: &str, ending: &str) -> String {
     format!("{SNAPSHOTS}/{snapshot}_categorized{ending}")
+}
+
+fn updates(rule_set: &RuleSetName) -> String {
+    format!("{DAILY}/rules/{}", rule_set.name())
+}
+
+pub fn updated_rules(rule_set: &RuleSetName) -> String {
+    format!("{}/updated.json", updates(rule_set))
 }
 
 pub fn imported_case(case: &CaseId) -> String {
@@ -184,6 +196,19 @@ impl Unit {
             is_supplied: !rule_set.is_learned(),
             ..unit
         }
+    }
+
+    /// The updates of a rule set.
+    pub fn update(rule_set: &RuleSetName) -> Self {
+        Self::with_calls(
+            Scope::within(Role::Consolidate, rule_set.name()),
+            &updates(rule_set),
+        )
+    }
+
+    /// The calls that filter the PRs of those updates. It has no files but theirs.
+    pub fn filter_for_update(rule_set: &RuleSetName) -> Self {
+        Self::with_calls(Scope::for_role(Role::Filter), &updates(rule_set))
     }
 
     pub fn categorization(snapshot: &str) -> Self {

@@ -10,6 +10,7 @@ pub mod layout;
 pub mod limits;
 pub mod manifest;
 pub mod pin;
+pub mod rule_edits;
 pub mod saved;
 pub mod takes;
 pub mod temporary;

@@ -19,6 +19,10 @@ pub struct Pin {
     pub cutoff: Option<Moment>,
     /// Oldest first, with those that are excluded.
     pub tuning_prs: Vec<u64>,
+    /// When the experiment's last PR was merged. `rules update` sets it, so that the newer PRs which it learns from
+    /// do not become cases. The config's `split.test_until` outranks it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test_until: Option<Moment>,
 }
 
 /// Where tuning ends, as the config says it.
@@ -47,6 +51,7 @@ impl Pin {
             boundary,
             cutoff,
             tuning_prs,
+            test_until: None,
         }
     }
 

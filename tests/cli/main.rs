@@ -17,6 +17,7 @@ mod conditions;
 #[cfg(unix)]
 mod confinement;
 mod conformance;
+mod daily;
 mod diff;
 mod disclosures;
 mod env;

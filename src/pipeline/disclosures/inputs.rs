@@ -1,7 +1,5 @@
 //! Disclosures about a project's inputs: those that are lacking, excluded, taken as given or synthetic.
 
-use std::collections::BTreeSet;
-
 use serde::Deserialize;
 
 use super::exclusion_name;
@@ -11,7 +9,7 @@ use crate::model::disclosure::{Disclosure, Kind};
 use crate::model::pull_request::pr_name;
 use crate::model::recipe::Recipe;
 use crate::review::promoted;
-use crate::stage::Project;
+use crate::stage::{self, Project};
 use crate::view::notes;
 use crate::workspace::layout;
 
@@ -29,7 +27,7 @@ pub fn against_the_collection(project: &Project) -> Result<Vec<Disclosure>> {
             &format!("{name}: {text}"),
         )
     };
-    let here = stored_prs(project)?;
+    let here = stage::numbers_in(&project.inputs, layout::COLLECTED)?;
     let mut accounted_for = here.clone();
     accounted_for.extend(project.exclusions().numbers());
 
@@ -60,13 +58,16 @@ pub fn against_the_collection(project: &Project) -> Result<Vec<Disclosure>> {
     Ok(found)
 }
 
-fn stored_prs(project: &Project) -> Result<BTreeSet<u64>> {
-    let number_in = |path: &String| {
-        let name = path.strip_prefix(layout::COLLECTED)?.strip_prefix("/pr_")?;
-        name.strip_suffix(".json")?.parse().ok()
+/// The PRs that were collected after the last run, and so are in no figure yet.
+pub fn awaiting_a_run(project: &Project) -> Result<Option<Disclosure>> {
+    let Some(newer) = project.prs_awaiting_a_run()? else {
+        return Ok(None);
     };
-    let paths = project.inputs.list(layout::COLLECTED)?;
-    Ok(paths.iter().filter_map(number_in).collect())
+    let name = project.name;
+    let count = counted(newer.numbers.len(), "newer PR");
+    let text = format!("{name}: the figures leave out {count}, collected since the last run");
+    let disclosure = Disclosure::new(Kind::Exclusion, format!("{name}/newer"), &text);
+    Ok(Some(disclosure.listing(pr_names(newer.numbers.iter()))))
 }
 
 fn pr_names<'a>(numbers: impl Iterator<Item = &'a u64>) -> Vec<String> {

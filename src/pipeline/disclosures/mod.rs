@@ -34,6 +34,7 @@ pub fn gather(workspace: &Workspace, projects: &[Project]) -> Result<Vec<Disclos
     for project in projects {
         all.extend(inputs::against_the_collection(project)?);
         all.extend(inputs::exclusions(project));
+        all.extend(inputs::awaiting_a_run(project)?);
         all.extend(takes(project));
         all.extend(adopted_files(project));
         all.extend(inputs::imported(project));

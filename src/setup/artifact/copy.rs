@@ -5,16 +5,27 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::stage::is_input;
-use crate::workspace::text;
+use crate::workspace::{layout, text};
 
 /// The checkout beside a sample of verdicts. It is left out, since it can be exported again.
 const CHECKOUT: &str = "worktree";
 
 /// Copies a file or a folder of results. A link inside it could lead anywhere, so it is refused.
 pub fn all(from: &Path, to: &Path) -> Result<()> {
-    tree(from, to, &|name| {
-        !name.starts_with('.') && !text::is_backup(name) && name != CHECKOUT
-    })
+    tree(from, to, &is_result)
+}
+
+/// As [`all`], for a project's folder. The rules for daily use are left out, since no result rests on them.
+pub fn project(from: &Path, to: &Path) -> Result<()> {
+    let is_wanted = |name: &str| is_result(name) && name != layout::DAILY;
+    for name in text::names_where(from, is_wanted)? {
+        entry(&from.join(&name), &to.join(&name), &is_result)?;
+    }
+    Ok(())
+}
+
+fn is_result(name: &str) -> bool {
+    !name.starts_with('.') && !text::is_backup(name) && name != CHECKOUT
 }
 
 /// Copies only the files that enter a `command` agent's hash.
@@ -32,16 +43,20 @@ fn tree(from: &Path, to: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> 
         return Ok(());
     }
     for name in text::names_where(from, is_wanted)? {
-        let path = from.join(&name);
-        if path.is_symlink() {
-            return Err(
-                Error::in_file(&path, "it is a link, which an artifact cannot hold")
-                    .hint("put the file itself there"),
-            );
-        }
-        tree(&path, &to.join(&name), is_wanted)?;
+        entry(&from.join(&name), &to.join(&name), is_wanted)?;
     }
     Ok(())
+}
+
+/// Copies one of the things in a folder.
+fn entry(from: &Path, to: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> {
+    if from.is_symlink() {
+        return Err(
+            Error::in_file(from, "it is a link, which an artifact cannot hold")
+                .hint("put the file itself there"),
+        );
+    }
+    tree(from, to, is_wanted)
 }
 
 #[derive(Default)]

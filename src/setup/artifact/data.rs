@@ -22,7 +22,7 @@ pub fn pack(
     let root = folder.join(DATA);
     let mut with_repository = Vec::new();
     for name in names {
-        copy::all(&workspace.root.join(name), &root.join(name))?;
+        copy::project(&workspace.root.join(name), &root.join(name))?;
         let project = Project::open(workspace, name, open::replaying(workspace))?;
         let into = folder.join(layout::SUBJECT_REPOS).join(name);
         let copied = Files::new(root.join(name));

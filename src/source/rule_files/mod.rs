@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+pub use inert::inert;
 pub use lintable::lintable;
 use serde::Serialize;
 pub use target::Target;

@@ -32,12 +32,7 @@ impl Bots {
         }
         let mut prs = project.prs_with_bots_named()?;
         // A study's results must not change with PRs that are collected after its end.
-        if let Some(end) = &config.split.test_until {
-            prs.retain(|pr| {
-                let merged_at = pr.merged_at.as_ref();
-                merged_at.is_some_and(|merged_at| merged_at.instant() <= end.end())
-            });
-        }
+        prs.retain(|pr| !config.split.is_after_end(pr));
         if prs.is_empty() {
             return Ok(bots);
         }

@@ -5,6 +5,7 @@ mod acted_on;
 mod bots;
 mod commits;
 mod conformance;
+mod daily_use;
 mod dataset;
 mod examples;
 mod faults;

@@ -1,6 +1,6 @@
 //! What the commands for daily use share: they find the workspace from anywhere in a clone, and ask live by default.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::global::Global;
 use crate::config::{self, BackendChoice, Config};
@@ -10,36 +10,22 @@ use crate::git::branch::WorkingCopy;
 use crate::pipeline::branch::reviewer;
 use crate::setup::address;
 use crate::stage::Workspace;
+use crate::workspace::text;
 
 impl Global {
-    /// The config that is named, or else the nearest one up to the top of the clone, or else the clone's only one.
+    /// The config that every command would use, or else the clone's only one.
     pub fn find_config(&self) -> Result<Option<PathBuf>> {
-        let here = self.config_path();
-        if self.named_config().is_some() || here.exists() {
-            return Ok(Some(here));
+        let usual = self.config_path();
+        if self.named_config().is_some() || usual.exists() {
+            return Ok(Some(usual));
         }
-        let start = Path::new(".").join(self.path(""));
-        let start = start
-            .canonicalize()
-            .map_err(|error| Error::in_file(&start, error))?;
-        let Some(clone) = WorkingCopy::around(&start)? else {
+        let Some(clone) = WorkingCopy::around(&self.path(""))? else {
             return Ok(None);
         };
-        // A config above the clone could be anyone's, and names programs to run.
-        let above = start
-            .ancestors()
-            .take_while(|folder| folder.starts_with(&clone.top));
-        let mut above = above.map(|folder| folder.join(config::FILE_NAME));
-        if let Some(nearest) = above.find(|path| path.is_file()) {
-            return Ok(Some(nearest));
-        }
         let mut found = clone.tracked_files_named(config::FILE_NAME)?;
-        for entry in std::fs::read_dir(&clone.top)
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
-            found.push(entry.path().join(config::FILE_NAME));
+        // One that is not committed is looked for in the folders at the top.
+        for name in text::names_where(&clone.top, |_| true)? {
+            found.push(clone.top.join(name).join(config::FILE_NAME));
         }
         found.retain(|path| path.is_file());
         found.sort();
@@ -50,6 +36,9 @@ impl Global {
                 Error::input(format!("this clone has {} workspaces", found.len()))
                     .hint(format!("name one with `--config`: {}", paths.join(", "))),
             );
+        }
+        if let Some(path) = found.first() {
+            self.note_workspace(path);
         }
         Ok(found.pop())
     }
@@ -64,7 +53,7 @@ impl Global {
     pub fn meant_projects<'a>(
         &self,
         config: &'a Config,
-        named: Option<&String>,
+        named: Option<&str>,
     ) -> Result<Vec<&'a str>> {
         let remote = Repository::around(&self.path("")).and_then(|clone| clone.remote_url());
         // Only the path matters here, and it is read alike for every forge.

@@ -76,11 +76,7 @@ pub async fn run_job_by<J: Job>(
     };
     if global.dry_run {
         let (plan, estimator) = record::plan(workspace, &planning, job).await?;
-        global.result(&plan, || {
-            let mut document = view::plan::table(&plan);
-            document.list(plan.calls.iter().map(|call| &call.slot));
-            document.markdown()
-        })?;
+        global.show(&plan, || view::plan::table(&plan, global.all))?;
         if let Err(refusal) = record::caps(global, workspace, &plan, &estimator) {
             global.warn(refusal);
         }

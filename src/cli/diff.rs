@@ -68,6 +68,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
     let open = || global.workspace_for_reading();
     let here = Here {
         folder: &global.path(""),
+        home: &global.home(),
         config: &global.config_path(),
         open: &open,
     };

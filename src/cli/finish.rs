@@ -12,17 +12,19 @@ use crate::config::Agent;
 use crate::envelope::Key;
 use crate::error::{Exit, Result, counted};
 use crate::model::metadata::{Failure, Reason};
+use crate::model::results::Results;
 use crate::model::slot::Slot;
 use crate::pipeline::{Derivation, Goal, Outcome};
 use crate::view;
-use crate::view::results::Reading;
+use crate::view::document::Document;
+use crate::view::results::Detail;
 
 const RAISE_ATTEMPTS: &str = "for unusable answers, raise `attempts` in the config and run live, which asks again for those alone";
 const REJECTED: &str = "a call that failed like this would be rejected again, so mend what its line names, or choose another agent or model";
 const MEND_PROGRAM: &str = "a `command` agent printed no usable answer, so mend its program; `relo envelopes show KEY` has what it printed";
 const MEND_TOOL: &str = "mend the tool or its `argv`, `ok_exit` or `backend.timeout`; to score its other cases without these, \
     set `backend: {replay: {strict: false}}` and run without `--backend live`";
-const EXCLUDE: &str = "; a PR that always fails can go in the project's `exclude`";
+const EXCLUDE: &str = "a PR that always fails can go in the project's `exclude`";
 
 /// How a job ended.
 pub struct Finished<T> {
@@ -119,30 +121,14 @@ pub fn finish(
         "digest": digest,
         "results": results,
     });
-    let text = || match &results {
-        Some(results) if matches!(goal, Some(Goal::Evaluate)) => {
-            view::results::full(results, Reading::Corrected).markdown()
+    match (goal, &results) {
+        (None, _) => {}
+        (Some(goal), Some(results)) => {
+            global.show(&summary, || {
+                document(global, goal, results, digest.as_deref())
+            })?;
         }
-        Some(results) => {
-            let mut text = view::results::brief(results).markdown();
-            if let Some(digest) = &digest {
-                text += &format!("\nRun digest: {digest}\n");
-            }
-            text
-        }
-        None => {
-            let mut lines = String::new();
-            for unit in &outcome.derived {
-                lines += &format!("{unit}: derived\n");
-            }
-            for unit in &outcome.adopted {
-                lines += &format!("{unit}: adopted, and kept as it is\n");
-            }
-            lines
-        }
-    };
-    if goal.is_some() {
-        global.result(&summary, text)?;
+        (Some(_), None) => global.result(&summary, || units(&outcome))?,
     }
     if recording.is_about_prs {
         let answers = counted(used.len(), "answer");
@@ -180,11 +166,43 @@ pub fn finish(
     })
 }
 
+fn document(global: &Global, goal: &Goal, results: &Results, digest: Option<&str>) -> Document {
+    let detail = global.detail(match goal {
+        Goal::Evaluate => Detail::Full,
+        _ => Detail::Brief,
+    });
+    let mut document = view::results::shown(results, detail);
+    if let Some(digest) = digest {
+        document.paragraph(format!("Run digest: {digest}"));
+    }
+    if detail == Detail::Summary {
+        document.paragraph(view::results::MORE);
+    }
+    document
+}
+
+fn units(outcome: &Outcome) -> String {
+    let mut lines = String::new();
+    for unit in &outcome.derived {
+        lines += &format!("{unit}: derived\n");
+    }
+    for unit in &outcome.adopted {
+        lines += &format!("{unit}: adopted, and kept as it is\n");
+    }
+    lines
+}
+
 fn say_what_is_missing(derivation: &Derivation, outcome: &Outcome, recording: &Recording) {
     for (slot, cause) in &outcome.unanswered {
         output::say(format_args!("no answer: {slot}: {cause}"));
     }
-    let or_exclude = if recording.is_about_prs { EXCLUDE } else { "" };
+    let or_exclude = |remedy: &str| {
+        if recording.is_about_prs {
+            format!("{remedy}; {EXCLUDE}")
+        } else {
+            remedy.to_owned()
+        }
+    };
     let what;
     let hint;
     if let Some(cap) = &recording.spent.stopped_by {
@@ -196,16 +214,16 @@ fn say_what_is_missing(derivation: &Derivation, outcome: &Outcome, recording: &R
         what = format!("{calls} got no answer");
         let is_by_tool = |slot: &String| matches!(agent_of(derivation, slot), Some(Agent::Tool(_)));
         hint = if outcome.unanswered.keys().all(is_by_tool) {
-            format!("{MEND_TOOL}{or_exclude}")
+            or_exclude(MEND_TOOL)
         } else if outcome.has_rejection {
-            format!("{REJECTED}{or_exclude}")
+            or_exclude(REJECTED)
         } else {
-            format!("{}{or_exclude}", recording.resume())
+            or_exclude(&recording.resume())
         };
     } else if !outcome.failures.is_empty() {
         let items = counted(outcome.failures.len(), "item");
         what = format!("{items} without a valid result");
-        hint = format!("{}{or_exclude}", remedies(derivation, &outcome.failures));
+        hint = or_exclude(&remedies(derivation, &outcome.failures));
     } else {
         return;
     }

@@ -1,4 +1,4 @@
-//! The options that every command has, and the workspace that they point to.
+//! The options that every command accepts, and the workspace that they point to.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::backend::Backend;
 use crate::config::{self, BackendChoice, Config};
-use crate::error::Result;
+use crate::error::{Result, shown};
 use crate::model::shard::Shard;
 use crate::pipeline::open;
 use crate::stage::{Project, Workspace};
@@ -20,7 +20,7 @@ pub struct Global {
     /// The config file [env: REVIEWLORE_CONFIG] [default: reviewlore.yaml]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// The data root. For localize and check-tasks, the results file [env: RELO_OUT] [default: the config's output_dir]
+    /// The data root [env: RELO_OUT] [default: the config's output_dir]
     #[arg(
         short,
         long,
@@ -35,19 +35,19 @@ pub struct Global {
     /// How many live calls run at once [default: the config's concurrency]
     #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub jobs: Option<u16>,
-    /// Live: start no call that would take this run's cost past so many US dollars
+    /// Start no call that would take this run's cost past so many US dollars
     #[arg(long, global = true, value_name = "USD", value_parser = dollars)]
     pub max_cost: Option<f64>,
-    /// Live: send at most so many calls
+    /// Send at most so many calls
     #[arg(long, global = true, value_name = "N")]
     pub max_calls: Option<usize>,
-    /// Live: make only this share of the calls, and write only envelopes. auto reads Slurm's or Kubernetes' variables
+    /// Make only this share of the calls, and write only envelopes. auto reads Slurm's or Kubernetes' variables
     #[arg(long, global = true, value_name = "I/N|auto|sequential", conflicts_with = "force", value_parser = shard)]
     pub shard: Option<Shard>,
-    /// Live: ask again as a new take, and replace adopted stages. No answer is lost. collect, import: replace what is stored
+    /// Ask the model again, even where an answer is recorded. No answer is lost
     #[arg(long, global = true)]
     pub force: bool,
-    /// Run a `tool` agent, or the code that check-tasks checks, on this machine
+    /// Let a `tool` agent run on this machine
     #[arg(long, global = true)]
     pub allow_exec: bool,
     /// Do not ask before spending or deleting
@@ -56,15 +56,21 @@ pub struct Global {
     /// Say what would be done, such as the calls and their cost. Call no model and write nothing
     #[arg(long, global = true)]
     pub dry_run: bool,
-    /// A few calls of each kind, in a data root of their own
+    /// Try the set-up on a few calls of each kind, in a data root of their own
     #[arg(long, global = true)]
     pub trial: bool,
+    /// Show every table, or with --dry-run every call
+    #[arg(long, global = true)]
+    pub all: bool,
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,
     /// Print no progress and no warnings
     #[arg(long, short, global = true)]
     pub quiet: bool,
+    /// The config that was found above the folder that the command was started in.
+    #[arg(skip)]
+    config_above: Option<PathBuf>,
     /// An extra agent and its name, supplied by a program that embeds this one.
     #[arg(skip)]
     pub own_agent: Option<(String, Arc<dyn Backend>)>,
@@ -158,7 +164,31 @@ impl Global {
         Ok(choice)
     }
 
+    /// Lets the command work from a subfolder of a workspace. Where a data root is named, no config is needed, so
+    /// none is looked for.
+    pub fn look_for_config_above(&mut self) {
+        if self.named_config().is_none() && self.root().is_none() && !self.config_path().exists() {
+            self.config_above = config::config_above(&self.path(""));
+        }
+        if let Some(path) = &self.config_above {
+            self.note_workspace(path);
+        }
+    }
+
+    /// The folder that the command was started in, or that of the workspace above it.
+    pub fn home(&self) -> PathBuf {
+        let above = self.config_above.as_deref().and_then(Path::parent);
+        above.map_or_else(|| self.path(""), Path::to_owned)
+    }
+
+    pub fn note_workspace(&self, config: &Path) {
+        self.note(format_args!("using {}", shown(config)));
+    }
+
     pub fn config_path(&self) -> PathBuf {
+        if let Some(above) = &self.config_above {
+            return above.clone();
+        }
         self.path(
             self.named_config()
                 .unwrap_or_else(|| config::FILE_NAME.into()),

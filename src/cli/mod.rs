@@ -12,6 +12,7 @@ mod envelopes;
 mod export;
 mod finish;
 mod global;
+mod help;
 mod import;
 mod init;
 mod localize;
@@ -51,12 +52,12 @@ use crate::pipeline::Goal;
     name = "relo",
     version,
     max_term_width = 100,
-    after_help = "Example:\n  relo verify"
+    after_help = "Example:\n  relo verify\n\n`relo help COMMAND` shows a command's options."
 )]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    #[command(flatten, next_help_heading = "Options of every command")]
+    #[command(flatten, next_help_heading = "Common options")]
     global: Global,
 }
 
@@ -65,16 +66,16 @@ enum Command {
     /// Set up a workspace for a repository, or unpack the sample
     #[command(after_help = "Example:\n  relo init owner/repo")]
     Init(init::Args),
-    /// Derive every stage, and write the files that change
+    /// Run the experiment, from recorded answers or live
     #[command(after_help = "Example:\n  relo run --backend claude-code")]
     Run(Projects),
-    /// Derive everything again from the recorded answers, and compare it with what is committed
+    /// Check that every result follows from the recorded answers
     #[command(after_help = "Example:\n  relo verify")]
     Verify(verify::Args),
-    /// Move the workspace to the newest recipe. It first says which calls would be asked again
+    /// Move the workspace to the newest recipe
     #[command(after_help = "Example:\n  relo upgrade --dry-run")]
     Upgrade,
-    /// Print the result tables, by project and pooled
+    /// Show the results
     #[command(after_help = "Example:\n  relo results --conditions generic,tuned_100")]
     Results(results::Args),
     /// Show how far each stage has come
@@ -86,7 +87,7 @@ enum Command {
     /// Give each kept comment a category
     #[command(after_help = "Example:\n  relo label shelfmark")]
     Label(Projects),
-    /// Divide the PRs into older ones for tuning and newer ones for testing
+    /// Hold out the newer PRs for testing
     #[command(after_help = "Example:\n  relo split shelfmark")]
     Split {
         #[command(flatten)]
@@ -98,15 +99,15 @@ enum Command {
     /// Learn review rules from the tuning PRs
     #[command(after_help = "Example:\n  relo optimize shelfmark --mr-range most_recent_8")]
     Optimize(optimize::Args),
-    /// Say of each rule how general it is and whether a linter could enforce it
+    /// Say how general each rule is, and if a linter could check it
     #[command(after_help = "Example:\n  relo categorize shelfmark --snapshot tuned_8")]
     Categorize(categorize::Args),
-    /// Review your branch (with --base), or else the held-out changes, and then judge those reviews
+    /// Review your branch (with --base), or the held-out changes
     #[command(
         after_help = "Examples:\n  relo review --base main\n  relo review shelfmark --condition generic"
     )]
     Review(review::ReviewArgs),
-    /// List and edit the rules in daily use, and learn from newer PRs
+    /// List and edit the rules, and learn from newer PRs
     #[command(after_help = "Example:\n  relo rules list")]
     Rules(rules::Args),
     /// Decide which reference comments each review caught
@@ -121,42 +122,42 @@ enum Command {
         after_help = "Example:\n  relo import golden golden.csv --project ours"
     )]
     Import(import::Command),
-    /// Write rules, or a package for a paper
+    /// Write a rules file, a package for a paper, or a dataset
     #[command(subcommand, after_help = "Example:\n  relo export rules REVIEW.md")]
     Export(export::Command),
-    /// Compare two conditions, result folders or git revisions, comment by comment
+    /// Compare two conditions, folders or git revisions
     #[command(
         after_help = "Examples:\n  relo diff generic tuned_all\n  relo diff origin/main . --fail-if-worse"
     )]
     Diff(diff::Args),
-    /// List the comments behind the scores: lost ones, and those where judge and text similarity disagree
+    /// List the comments behind a score
     #[command(
         subcommand,
         after_help = "Example:\n  relo case-studies lost-comments shelfmark --cond-b tuned_all"
     )]
     CaseStudies(case_studies::Command),
-    /// Check the judge: rate a sample of its verdicts blind, and measure the agreement
+    /// Check the judge, by rating a sample of its verdicts blind
     #[command(subcommand, after_help = "Example:\n  relo validate setup --target 20")]
     Validate(validate::Command),
-    /// Fetch merged PRs with their review threads from GitHub, GitLab or Gerrit
+    /// Fetch merged PRs from GitHub, GitLab or Gerrit
     #[command(after_help = "Example:\n  relo collect widgets --merged-before 2026-06-30")]
     Collect(collect::Args),
-    /// List a language's most-starred repositories, with how much human inline review each has
+    /// Find repositories with much human review
     #[command(after_help = "Example:\n  relo survey --language rust")]
     Survey(survey::Args),
-    /// Write the results as one HTML file, with tables and plots for a paper
+    /// Write the results as a web page, and figures for a paper
     #[command(after_help = "Example:\n  relo report --paper figures")]
     Report(report::Args),
-    /// Look into the store of recorded answers
+    /// Look into the recorded answers
     #[command(
         subcommand,
         after_help = "Example:\n  relo envelopes list --role judge"
     )]
     Envelopes(envelopes::Command),
-    /// Measure file retrieval: given an issue, rank the files that its fix changed
+    /// Measure how well an issue leads to the files of its fix
     #[command(after_help = "Example:\n  relo localize --dataset lite.jsonl --repo-cache repos")]
     Localize(localize::Args),
-    /// Validate SWE-bench task candidates by running their tests. This runs a stranger's code
+    /// Check SWE-bench tasks, by running a stranger's tests
     #[command(
         after_help = "Example:\n  relo check-tasks tasks.jsonl --specs specs.yaml --repo-cache repos --allow-exec"
     )]
@@ -164,11 +165,25 @@ enum Command {
     /// Score pairs of texts with ROUGE-L and chrF++
     #[command(after_help = "Example:\n  relo score pairs.jsonl > scores.jsonl")]
     Score(score::Args),
-    /// Print completions for a shell, or the config's JSON Schema for an editor
+    /// Print completions for a shell or an editor
     #[command(
         after_help = "Examples:\n  relo completions bash > relo.bash\n  relo completions json-schema > reviewlore.schema.json"
     )]
     Completions(completions::Args),
+}
+
+impl Command {
+    fn is_in_a_workspace(&self) -> bool {
+        !matches!(
+            self,
+            Self::Init(_)
+                | Self::Survey(_)
+                | Self::Localize(_)
+                | Self::CheckTasks(_)
+                | Self::Score(_)
+                | Self::Completions(_)
+        )
+    }
 }
 
 /// Runs the `relo` command line. The first argument is the program's name.
@@ -190,18 +205,22 @@ pub fn run_with_agent(
 }
 
 fn main(args: Vec<OsString>, own_agent: Option<(String, Arc<dyn Backend>)>) -> ExitCode {
-    let exit = match Cli::try_parse_from(args) {
+    let exit = match Cli::try_parse_from(&args) {
         Ok(Cli {
             command,
             mut global,
         }) => {
             global.own_agent = own_agent;
+            if command.is_in_a_workspace() {
+                global.look_for_config_above();
+            }
             block_on(dispatch(command, &global)).unwrap_or_else(|error| {
                 output::error(&error);
                 error.exit
             })
         }
         Err(usage) => {
+            let usage = help::improved(usage, &args);
             // If the output is closed, there is nowhere to report that printing failed.
             let _ = usage.print();
             if usage.use_stderr() {

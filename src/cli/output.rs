@@ -5,22 +5,19 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
 
+use console::Term;
 use regex::{Captures, Regex};
 use serde::Serialize;
 
 use super::Global;
 use crate::error::{Error, Result};
+use crate::view::document::Document;
+use crate::view::results::Detail;
+use crate::view::screen::{Screen, printable};
 use crate::workspace::json;
 
-fn replace_control_characters(text: &str) -> String {
-    text.replace("\r\n", "\n").replace(
-        |c: char| c.is_control() && !matches!(c, '\n' | '\t'),
-        "\u{fffd}",
-    )
-}
-
 pub fn print(text: &str) -> Result<()> {
-    write(&replace_control_characters(text))
+    write(&printable(text))
 }
 
 /// JSON must escape only the control characters below a space, but a terminal also acts on those from DEL up.
@@ -47,23 +44,40 @@ fn write(text: &str) -> Result<()> {
     }
 }
 
+/// The width of a terminal that does not tell its own, and of paragraphs that go to none.
+const USUAL_WIDTH: usize = 80;
+/// Longer lines are hard to read.
+const WIDEST: usize = 100;
+
+/// `None` if it is no terminal.
+fn screen(term: &Term, has_colour: bool) -> Option<Screen> {
+    let columns = term.size_checked().map(|(_, columns)| columns.into());
+    term.is_term().then(|| Screen {
+        width: columns.unwrap_or(USUAL_WIDTH).min(WIDEST),
+        has_colour,
+    })
+}
+
+fn stdout_screen() -> Option<Screen> {
+    screen(&Term::stdout(), console::colors_enabled())
+}
+
 /// How many columns a paragraph may take.
 pub fn width() -> usize {
-    const WHEN_PIPED: usize = 80;
-    const WIDEST: usize = 100;
-    match console::Term::stdout().size_checked() {
-        Some((_, columns)) => usize::from(columns).min(WIDEST),
-        None => WHEN_PIPED,
+    stdout_screen().map_or(USUAL_WIDTH, |screen| screen.width)
+}
+
+pub fn say_document(document: &Document) {
+    match screen(&Term::stderr(), console::colors_enabled_stderr()) {
+        // As in `say`, there is no better place to report that stderr is closed.
+        Some(screen) => drop(writeln!(io::stderr(), "{}", screen.render(document))),
+        None => say(document.markdown()),
     }
 }
 
 pub fn say(line: impl Display) {
     // There is no better place to report that stderr is closed.
-    let _ = writeln!(
-        io::stderr(),
-        "{}",
-        replace_control_characters(&line.to_string())
-    );
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
 /// Asks on the terminal whether to go on with `what`.
@@ -93,6 +107,25 @@ impl Global {
             print_json(&json::pretty(&json::rounded(value)))
         } else {
             print(&text())
+        }
+    }
+
+    /// As [`Self::result`], for a document. It is fitted to a terminal, and is Markdown anywhere else.
+    pub fn show(&self, value: &impl Serialize, document: impl FnOnce() -> Document) -> Result<()> {
+        match stdout_screen() {
+            Some(screen) if !self.json => write(&screen.render(&document())),
+            _ => self.result(value, || document().markdown()),
+        }
+    }
+
+    /// How much of the results to show. `when_piped` is what programs get without `--all`.
+    pub fn detail(&self, when_piped: Detail) -> Detail {
+        if self.all {
+            Detail::All
+        } else if stdout_screen().is_some() {
+            Detail::Summary
+        } else {
+            when_piped
         }
     }
 

@@ -250,12 +250,13 @@ fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
     if !needs_confirmation(workspace, plan) {
         return Ok(());
     }
-    let table = view::plan::table(plan).markdown();
+    let table = view::plan::table(plan, false);
+    if !(global.yes && global.quiet) {
+        output::say_document(&table);
+    }
     if global.yes {
-        global.note(table);
         return Ok(());
     }
-    output::say(table);
     let agrees = output::agrees(
         "a live run",
         "pass -y, with --max-cost or --max-calls to bound it",

@@ -13,7 +13,7 @@ use crate::score::measure::{Evaluation, measure};
 use crate::score::misses::Misses;
 use crate::score::{acted_on, results, rule_counts};
 use crate::stage::Project;
-use crate::view::{self, results::Reading};
+use crate::view::{self, results::Detail, results::Reading};
 use crate::workspace::layout;
 use crate::{judge, review};
 
@@ -96,8 +96,18 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
     } else {
         Reading::Corrected
     };
-    global.result(&results, || {
-        view::results::full(&results, reading).markdown()
+    // Whoever names a table, or the original's definitions, wants more than the summary.
+    let wants_tables = args.as_published || !args.by.is_empty() || !args.volumes.is_empty();
+    global.show(&results, || {
+        if wants_tables {
+            return view::results::full(&results, reading);
+        }
+        let detail = global.detail(Detail::Full);
+        let mut document = view::results::shown(&results, detail);
+        if detail == Detail::Summary {
+            document.paragraph(view::results::MORE);
+        }
+        document
     })?;
     let is_complete = results
         .projects
@@ -121,8 +131,8 @@ fn only_acted_on(global: &Global, projects: &[Project]) -> Result<Exit> {
             )),
         );
     }
-    global.result(&json!({"acted_on": results.acted_on}), || {
-        view::results::only_acted_on(&results).markdown()
+    global.show(&json!({"acted_on": results.acted_on}), || {
+        view::results::only_acted_on(&results)
     })?;
     Ok(Exit::Done)
 }

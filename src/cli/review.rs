@@ -46,7 +46,14 @@ pub async fn review(global: &Global, args: ReviewArgs) -> Result<Exit> {
         );
     }
     let condition = conditions.first().map(String::as_str);
-    branch::run(global, &args.branch, base, projects.first(), condition).await
+    branch::run(
+        global,
+        &args.branch,
+        base,
+        projects.first().map(String::as_str),
+        condition,
+    )
+    .await
 }
 
 pub async fn judge(global: &Global, args: JudgeArgs) -> Result<Exit> {

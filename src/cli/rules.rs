@@ -74,7 +74,7 @@ enum Command {
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
     },
-    /// Learn from the collected PRs that were merged since, and leave the experiment as it is
+    /// Learn from the collected PRs that were merged since. The experiment ends before them, and keeps its results
     #[command(after_help = "Example:\n  relo rules update --max-cost 5")]
     Update,
 }
@@ -139,7 +139,7 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
 
 impl<'a> Subject<'a> {
     fn open(global: &Global, workspace: &'a Workspace, args: &Args) -> Result<Self> {
-        let projects = global.meant_projects(&workspace.config, args.project.as_ref())?;
+        let projects = global.meant_projects(&workspace.config, args.project.as_deref())?;
         let name = reviewer::only_project(&projects, "name one with `--project`")?;
         let project = Project::for_importing(workspace, name, open::replaying(workspace))?;
         let config = project.config();

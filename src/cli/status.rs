@@ -15,12 +15,12 @@ pub fn run(global: &Global, projects: &Projects) -> Result<Exit> {
         let project = Project::open(&workspace, name, open::replaying(&workspace))?;
         statuses.insert(name.clone(), status::read(&project)?);
     }
-    global.result(&serde_json::json!({ "projects": statuses }), || {
+    global.show(&serde_json::json!({ "projects": statuses }), || {
         let mut document = Document::default();
         for (name, status) in &statuses {
             view::status::project(&mut document, name, status);
         }
-        document.markdown()
+        document
     })?;
     Ok(Exit::Done)
 }

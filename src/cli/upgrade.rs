@@ -40,13 +40,13 @@ pub async fn run(global: &Global) -> Result<Exit> {
     };
     let accepts_differences = has_differences(global, &old, &upgrade).await?;
     if global.dry_run {
-        global.result(&report, || view::upgrade::intention(&report))?;
+        global.result(&report, || view::upgrade::intention(&report, global.all))?;
         return Ok(Exit::Done);
     }
     if global.json {
-        global.note(view::upgrade::intention(&report));
+        global.note(view::upgrade::intention(&report, global.all));
     } else {
-        output::print(&view::upgrade::intention(&report))?;
+        output::print(&view::upgrade::intention(&report, global.all))?;
     }
     if accepts_differences {
         ask_leave(

@@ -6,9 +6,11 @@ use super::global::{Global, Projects};
 use crate::config::BackendChoice;
 use crate::error::{Error, Exit, Result, counted};
 use crate::model::disclosure::{Disclosure, PAGES};
+use crate::model::results::Results;
 use crate::pipeline::verify::{self, Verification};
 use crate::view;
-use crate::view::document::Document;
+use crate::view::document::{Document, Tone};
+use crate::view::results::Detail;
 use crate::workspace::layout::EXPECTED_OUTPUT;
 
 #[derive(clap::Args)]
@@ -39,7 +41,7 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     for warning in &verification.warnings {
         global.warn(warning);
     }
-    global.result(&verification, || text(&verification))?;
+    print(global, &verification)?;
     if verification.files_updated > 0 {
         global.note(format_args!(
             "updated {}",
@@ -55,14 +57,37 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
     }
 }
 
-fn text(verification: &Verification) -> String {
-    if !verification.differences.is_empty() {
-        return verification.differences.concat();
+fn print(global: &Global, verification: &Verification) -> Result<()> {
+    let results = verification.results.as_ref();
+    match results.filter(|_| verification.differences.is_empty()) {
+        Some(results) => global.show(verification, || {
+            document(verification, results, global.detail(Detail::Brief))
+        }),
+        None => global.result(verification, || verification.differences.concat()),
     }
-    let Some(results) = &verification.results else {
-        return String::new();
+}
+
+/// On a terminal, the answer comes first. A log has it last, where `tail` finds it.
+fn document(verification: &Verification, results: &Results, detail: Detail) -> Document {
+    let disclosures = &verification.disclosures;
+    let conclusion = |place| {
+        view::verification::conclusion(
+            results,
+            verification.envelopes_used,
+            disclosures.len(),
+            place,
+        )
     };
+    let is_summary = detail == Detail::Summary;
     let mut document = Document::default();
+    if is_summary {
+        if verification.passed {
+            document.answer(Tone::Good, conclusion("below"), String::new());
+        }
+        view::disclosures::section(&mut document, disclosures);
+        document.heading("Results");
+    }
+    document.append(view::results::before_disclosures(results, detail));
     if !verification.claims.is_empty() {
         document.heading("Claims that hold");
         document.list(verification.claims.iter().map(|claim| {
@@ -70,44 +95,22 @@ fn text(verification: &Verification) -> String {
             format!("\"{}\": {subject} {}", claim.name, claim.statement)
         }));
     }
-    if !verification.checked.is_empty() {
+    if !verification.checked.is_empty() && !is_summary {
         document.heading("Also checked");
         document.list(&verification.checked);
     }
     if let Some(digest) = &verification.digest {
         document.paragraph(format!("Run digest: {digest}"));
     }
-    view::disclosures::section(&mut document, &verification.disclosures);
-    if verification.passed {
-        let has_adopted_files = results
-            .projects
-            .values()
-            .any(|project| !project.adopted.is_empty());
-        let mut last_line = conclusion(verification.envelopes_used, has_adopted_files);
-        if !verification.disclosures.is_empty() {
-            let disclosures = counted(verification.disclosures.len(), "disclosure");
-            last_line += &format!(" Read it with the {disclosures} above.");
-        }
-        document.paragraph(last_line);
-    }
-    format!(
-        "{}\n{}",
-        view::results::brief_before_disclosures(results).markdown(),
-        document.markdown()
-    )
-}
-
-/// Says what a passed verification has shown.
-fn conclusion(envelopes_used: usize, has_adopted_files: bool) -> String {
-    let answers = counted(envelopes_used, "recorded answer");
-    if !has_adopted_files {
-        format!("Verified: every result follows from {answers}.")
-    } else if envelopes_used > 0 {
-        format!("Verified: every result follows from the adopted files and {answers}.")
+    if is_summary {
+        document.paragraph(view::results::MORE);
     } else {
-        "Verified: the adopted files agree with each other, as far as they can be checked."
-            .to_owned()
+        view::disclosures::section(&mut document, disclosures);
+        if verification.passed {
+            document.answer(Tone::Good, conclusion("above"), String::new());
+        }
     }
+    document
 }
 
 /// Why results that hold do not pass `--strict`.

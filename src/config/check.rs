@@ -46,7 +46,14 @@ pub fn check(config: &Config, own_agent: Option<&str>) -> Result<()> {
         check_project(config, name, project, own_agent)?;
     }
     check_primary(config).map_err(|error| error.at("primary"))?;
+    check_default_condition(config).map_err(|error| error.at("default_condition"))?;
     check_expectations(config)
+}
+
+fn check_default_condition(config: &Config) -> Result<()> {
+    let known = config.conditions_for_daily_use();
+    let named = config.default_condition.as_slice();
+    chosen("condition", known.iter(), Condition::name, named).map(drop)
 }
 
 fn check_primary(config: &Config) -> Result<()> {

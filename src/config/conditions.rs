@@ -96,6 +96,18 @@ impl Config {
         by_name.into_values().collect()
     }
 
+    /// Its conditions, and the control, which can review a branch even if it is not among them.
+    pub fn conditions_for_daily_use(&self) -> Vec<Condition> {
+        let mut known = self.all_conditions();
+        let control = Condition::control(self.recipe);
+        for condition in self.conditions.iter().chain([&control]) {
+            if !known.contains(condition) {
+                known.push(condition.clone());
+            }
+        }
+        known
+    }
+
     /// The named conditions with their trials, or all if none is named, in the config's order.
     pub fn chosen_conditions(&self, names: &[String]) -> Result<Vec<Condition>> {
         let all = self.all_conditions();

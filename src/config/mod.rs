@@ -1,5 +1,6 @@
 //! reviewlore.yaml: where it is, what it says, and what it leaves to defaults.
 
+mod above;
 mod agent_names;
 mod agents;
 mod argv;
@@ -23,6 +24,7 @@ use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use above::config_above;
 use agents::AgentSettings;
 pub use agents::{Agent, AgentProperties, CommandSettings, CostReport, HttpSettings};
 pub use argv::InputWord;

@@ -53,7 +53,7 @@ pub struct Settings {
     pub comment_budget: Option<CommentBudget>,
     /// The condition whose comparison with its baseline was chosen in advance, and is not adjusted for the others.
     pub primary: Option<String>,
-    /// The condition that reviews a branch, and whose rules `relo rules` shows. The default is the control.
+    /// The condition that reviews a branch. The default is the control.
     pub default_condition: Option<String>,
     /// The first is the one whose verdicts the recall tables show.
     pub judges: Vec<Judge>,

@@ -78,7 +78,7 @@ impl RuleSet {
         &self.rules
     }
 
-    /// Gives the rules ids by their places, `R1` and so on, unless they came with ids.
+    /// Gives the rules ids by their places, `R1` and so on, unless all of them came with one.
     pub fn with_ids(mut self) -> Self {
         if self.rules.iter().any(|rule| rule.distilled.id.is_empty()) {
             for (rule, number) in self.rules.iter_mut().zip(1..) {

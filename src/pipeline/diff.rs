@@ -20,6 +20,8 @@ use crate::workspace::temporary::TemporaryFolder;
 /// Where a command was started.
 pub struct Here<'a> {
     pub folder: &'a Path,
+    /// The folder that `.` stands for. It is above `folder` if the workspace is.
+    pub home: &'a Path,
     pub config: &'a Path,
     pub open: &'a dyn Fn() -> Result<Workspace>,
 }
@@ -167,7 +169,10 @@ struct Found {
 
 /// Reads `place` as a folder, and failing that as a git revision.
 fn find_results(place: &str, here: &Here) -> Result<Option<Found>> {
-    let folder = here.folder.join(place);
+    let folder = match place {
+        "." => here.home.join(place),
+        _ => here.folder.join(place),
+    };
     if let Some(found) = in_folder(&folder, here)? {
         return Ok(Some(found));
     }

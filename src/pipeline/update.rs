@@ -121,22 +121,24 @@ pub(super) async fn check(project: &Project<'_>, findings: &mut Findings) -> Res
             ..Update::new(name, rule_set)
         };
         let workspace = job.workspace(project.workspace)?;
-        let follow = match job.derive(&workspace, &open::replaying(&workspace)).await {
-            Ok((derived, _)) => {
-                !derived.outcome().derived.is_empty() && derived.differences()?.is_empty()
-            }
-            Err(_) => false,
-        };
         let updates = format!("{name}: the updates of {}", rule_set.name());
-        if follow {
-            let text = format!("{updates} against their recorded answers");
-            findings.checked.push(text);
-        } else {
-            findings.did_not_check(
-                format!("{name}/updates"),
-                &format!("{updates} do not follow from the recorded answers; `relo rules update` derives them again"),
-            );
-        }
+        let doubt = match job.derive(&workspace, &open::replaying(&workspace)).await {
+            Ok((derived, _)) if follow(&derived)? => {
+                let text = format!("{updates} against their recorded answers");
+                findings.checked.push(text);
+                continue;
+            }
+            Ok(_) => {
+                "do not follow from the recorded answers; `relo rules update` derives them again"
+                    .to_owned()
+            }
+            Err(error) => format!("cannot be checked: {}", error.headline()),
+        };
+        findings.did_not_check(format!("{name}/updates"), &format!("{updates} {doubt}"));
     }
     Ok(())
+}
+
+fn follow(derived: &Derivation) -> Result<bool> {
+    Ok(!derived.outcome().derived.is_empty() && derived.differences()?.is_empty())
 }

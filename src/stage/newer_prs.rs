@@ -38,7 +38,8 @@ impl Project<'_> {
         Pin::load(&self.files.path(layout::PIN)).ok()??.test_until
     }
 
-    /// The newer PRs that the next `run` will take in, and that `verify` passes over until then. In recipe 1, it does not.
+    /// The newer PRs that the next `run` will take in, and that `verify` passes over until then.
+    /// There are none if the experiment has an end, in a trial, and in recipe 1, whose `verify` wants their answers.
     pub fn prs_awaiting_a_run(&self) -> Result<Option<NewerPrs>> {
         let config = self.config();
         let has_end = config.split.test_until.is_some() || self.pinned_end().is_some();

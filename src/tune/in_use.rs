@@ -32,7 +32,7 @@ impl RulesInUse {
                 let (name, project) = (name.name(), project.name);
                 let problem = format!("snapshot `{name}` of {project} could not be learned");
                 return Err(Error::input(problem).hint(format!(
-                    "learn it again with `relo optimize {project}`, or name another"
+                    "learn it again with `relo optimize {project}`, or name another rule set with `--condition`"
                 )));
             }
         };

@@ -263,6 +263,21 @@ impl<'a> Statement<'a> {
         )
     }
 
+    /// `35.5% against 31.8%: +3.7 points (95% interval -1.7 to +9.1)`
+    pub fn brief_figures(&self) -> String {
+        if self.n_prs == 0 {
+            return self.figures();
+        }
+        let measure = self.measure;
+        format!(
+            "{} against {}: {} (95% interval {})",
+            measure.figure(self.figure),
+            measure.figure(self.baseline_figure),
+            measure.change(self.difference.value),
+            measure.interval(self.difference.interval),
+        )
+    }
+
     /// It names only differences that are possible.
     fn sensitivity(&self) -> String {
         let Some(basis) = self.basis else {
@@ -313,6 +328,14 @@ pub(super) fn sensitivity(smallest_detectable: Option<f64>, change: &str) -> Str
     }
 }
 
+/// `a, b and c`
+pub(super) fn joined(names: &[&str]) -> String {
+    match names {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}
+
 /// Who ranks first on a leaderboard or a scorecard, and what can be concluded against the next row.
 ///
 /// `leaders` are all that have the first rank, and `score` is as in `an F1 of 53.8%`.
@@ -322,10 +345,7 @@ pub(super) fn first_rank(
     score: &str,
     next: Option<Statement>,
 ) -> String {
-    let names = match leaders {
-        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => leaders.concat(),
-    };
+    let names = joined(leaders);
     let Some(next) = next else {
         return format!(
             "{names} has {score} on {project}, and there is no other condition to rank it against."

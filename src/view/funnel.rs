@@ -19,7 +19,7 @@ pub fn section(document: &mut Document, project: &str, funnel: &Funnel) {
             funnel.prs,
             &[(
                 funnel.merged_after_test_until,
-                "merged after the experiment's end, which `split.test_until` sets",
+                "merged after the experiment's end",
             )],
         ),
         row("Threads", threads.total_threads, &[]),

@@ -32,12 +32,15 @@ mod plot;
 pub mod results;
 pub mod rules;
 mod scorecard;
+pub mod screen;
 pub mod status;
+mod summary;
 mod table;
 mod tables;
 pub mod tasks;
 pub mod upgrade;
 pub mod validation;
+pub mod verification;
 mod wrapped;
 
 pub use lines::changed_lines;

@@ -5,11 +5,14 @@ use super::figures::{UNKNOWN, thousands};
 use crate::error::counted;
 use crate::model::plan::{OversizedCall, Plan, PlannedStage, Power};
 
-pub fn table(plan: &Plan) -> Document {
+/// It ends with the cost.
+pub fn table(plan: &Plan, lists_calls: bool) -> Document {
     let mut document = Document::default();
     let header = ["Project", "Stage", "Agent", "Calls", "Later", "Estimate"];
     document.section("Plan", &header, 3, plan.stages.iter().map(stage_row));
-    document.paragraph(totals(plan));
+    if lists_calls {
+        document.list(plan.calls.iter().map(|call| &call.slot));
+    }
     for tool in &plan.tools {
         document.paragraph(format!(
             "{tool} is a tool. Each of its calls is one run in a case's checkout, which needs --allow-exec. \
@@ -27,6 +30,7 @@ pub fn table(plan: &Plan) -> Document {
     if let Some(power) = &plan.power {
         document.paragraph(sensitivity(power));
     }
+    document.paragraph(totals(plan));
     document
 }
 
@@ -80,11 +84,14 @@ fn totals(plan: &Plan) -> String {
         if priced < plan.stages.len() {
             sentence += " and what has no price";
         }
+    } else if !plan.calls.is_empty() {
+        sentence += ", at a cost that is not known";
     }
-    format!(
-        "{sentence}. The recorded answers change {}.",
-        counted(plan.files_changed, "file")
-    )
+    if plan.files_changed == 0 && !plan.calls.is_empty() {
+        return format!("{sentence}.");
+    }
+    let files = counted(plan.files_changed, "file");
+    format!("The recorded answers change {files}. {sentence}.")
 }
 
 /// How small a difference the planned comparisons could detect.

@@ -4,7 +4,7 @@ use super::document::Document;
 use super::formats::terminal;
 use super::leaderboard::{ProjectLeaderboard, agreement_sentence, judges_heading};
 use super::scorecard::ProjectScorecard;
-use super::table::Layout;
+use super::table::{Layout, Table};
 pub use super::tables::Reading;
 use super::tables::{
     acted_on, authors, breakdowns, calibration, categories, curve, differences, ensembles, gaps,
@@ -15,14 +15,43 @@ use crate::model::results::Results;
 
 const LAYOUT: Layout = Layout::Terminal;
 
-/// Recall and the comparisons, with what a reader must know about them.
-pub fn brief(results: &Results) -> Document {
-    brief_with(results, notes::all(results))
+/// How much of the results a command shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// A few lines, for a terminal.
+    Summary,
+    /// Recall and the comparisons, with what a reader must know about them.
+    Brief,
+    /// Every table, as programs and the stored files have them.
+    Full,
+    /// Every table, for a person who has asked for them.
+    All,
 }
 
-/// As [`brief`], for an output that goes on to list the disclosures, and so need not note any of them.
-pub fn brief_before_disclosures(results: &Results) -> Document {
-    brief_with(results, notes::besides_disclosures(results))
+/// What a summary ends with.
+pub const MORE: &str = "`--all` shows every table, and `relo report` the comments behind them.";
+
+pub fn shown(results: &Results, detail: Detail) -> Document {
+    shown_with(results, detail, notes::all(results))
+}
+
+/// As [`shown`], for an output that also lists the disclosures, and so need not note any of them.
+pub fn before_disclosures(results: &Results, detail: Detail) -> Document {
+    shown_with(results, detail, notes::besides_disclosures(results))
+}
+
+fn shown_with(results: &Results, detail: Detail, notes: Vec<String>) -> Document {
+    match detail {
+        Detail::Summary => super::summary::summary(results, notes),
+        Detail::Brief => brief_with(results, notes),
+        Detail::Full => full(results, Reading::Corrected),
+        Detail::All => all_tables(
+            results,
+            Reading::Corrected,
+            overlap::naming_its_trials(results),
+            notes,
+        ),
+    }
 }
 
 fn brief_with(results: &Results, notes: Vec<String>) -> Document {
@@ -38,13 +67,22 @@ fn brief_with(results: &Results, notes: Vec<String>) -> Document {
 }
 
 pub fn full(results: &Results, reading: Reading) -> Document {
+    all_tables(
+        results,
+        reading,
+        overlap::table(results, reading),
+        notes::all(results),
+    )
+}
+
+fn all_tables(results: &Results, reading: Reading, overlap: Table, notes: Vec<String>) -> Document {
     let mut document = Document::default();
     let budget = results.budget();
     recalls(&mut document, results, reading);
     conclusions(&mut document, results);
     for table in [
         trials::table(results, LAYOUT),
-        overlap::table(results, reading),
+        overlap,
         stratified::table(results),
         ensembles::table(results, LAYOUT),
         categories::table(results, LAYOUT),
@@ -62,7 +100,7 @@ pub fn full(results: &Results, reading: Reading) -> Document {
     rules::sections(&mut document, results);
     terminal::section(&mut document, &super::tables::rule_use::table(results));
     terminal::section(&mut document, &spend::table(results, reading));
-    notes::sections(&mut document, results, notes::all(results));
+    notes::sections(&mut document, results, notes);
     document
 }
 

@@ -5,7 +5,7 @@ use super::plan;
 use crate::error::counted;
 use crate::model::upgrade::Report;
 
-pub fn intention(report: &Report) -> String {
+pub fn intention(report: &Report, lists_calls: bool) -> String {
     let mut document = Document::default();
     if report.is_resumed {
         document.heading(format_args!("Going on to recipe {}", report.to));
@@ -37,7 +37,6 @@ pub fn intention(report: &Report) -> String {
         return document.markdown();
     }
     document.paragraph("These calls have no answer under the new recipe. Every recorded answer stays in the store.");
-    let mut calls = plan::table(&report.plan);
-    calls.list(report.plan.calls.iter().map(|call| &call.slot));
-    format!("{}\n{}", document.markdown(), calls.markdown())
+    document.append(plan::table(&report.plan, lists_calls));
+    document.markdown()
 }

@@ -38,7 +38,7 @@ impl Wrapped {
             let indent = &written[..written.len() - words.len()];
             let mut line = format!("{start}{indent}");
             let mut has_words = false;
-            for word in words.split_inclusive(' ') {
+            for word in words.split_inclusive(ends_a_word) {
                 let width = measure_text_width(&line) + measure_text_width(word.trim_end());
                 if has_words && width > self.width {
                     self.line(&line);
@@ -61,6 +61,11 @@ impl Wrapped {
     }
 }
 
+/// The scripts with wide characters have no spaces, and can be broken anywhere.
+pub fn ends_a_word(character: char) -> bool {
+    character == ' ' || measure_text_width(character.encode_utf8(&mut [0; 4])) > 1
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -74,7 +79,7 @@ mod tests {
         );
         assert_eq!(
             page.finish(),
-            "R1  one two\n    three\n    日本語\n    four\n      kept\n      apart\n    https://example.com/long\n"
+            "R1  one two\n    three 日本\n    語 four\n      kept\n      apart\n    https://example.com/long\n"
         );
     }
 }

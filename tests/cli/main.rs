@@ -32,6 +32,7 @@ mod frozen;
 mod gates;
 mod generated;
 mod golden;
+mod help;
 mod http;
 mod init;
 mod isolation;
@@ -70,8 +71,11 @@ mod split;
 mod stages;
 mod stored_diffs;
 mod study;
+mod subfolder;
 mod swe_care;
 mod tasks;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod tiny;
 #[cfg(unix)]
 mod tools;

@@ -1,5 +1,8 @@
 //! `relo review --base`
 
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
 use crate::cli::global::Global;
 use crate::cli::{derive, output};
 use crate::config::{BackendChoice, Config};
@@ -30,9 +33,6 @@ pub struct Args {
     /// Exit with 1 if a comment that is shown has this level or a higher one
     #[arg(long, value_name = "LEVEL", requires = "base", ignore_case = true)]
     fail_on: Option<Level>,
-    /// Also show the comments beyond the config's budget
-    #[arg(long, requires = "base")]
-    all: bool,
     /// Use the rules as they were learned and measured, without updates and edits
     #[arg(long, requires = "base")]
     as_learned: bool,
@@ -51,7 +51,7 @@ pub async fn run(
     global: &Global,
     args: &Args,
     base: &str,
-    project: Option<&String>,
+    project: Option<&str>,
     condition: Option<&str>,
 ) -> Result<Exit> {
     let config = global.find_config()?;
@@ -79,16 +79,10 @@ pub async fn run(
         asking.agent = Some(agent.get_or_insert_with(|| job.usual_agent()).clone());
     }
     let review = match ask(global, &job, choice, &asking).await? {
-        Ok(review) => review,
-        Err(exit) => return Ok(exit),
+        ControlFlow::Continue(review) => review,
+        ControlFlow::Break(exit) => return Ok(exit),
     };
-    let outcome = job.outcome(&review, asking, args.all)?;
-    if !outcome.files_left_out.is_empty() {
-        global.note(format_args!(
-            "not shown to the model, in case of secrets: {}",
-            listed(&outcome.files_left_out)
-        ));
-    }
+    let outcome = job.outcome(&review, asking, global.all)?;
     print(global, args, &outcome)?;
     Ok(gate(args.fail_on, &outcome))
 }
@@ -97,19 +91,16 @@ pub async fn run(
 fn choose_reviewer<'a>(
     global: &Global,
     workspace: &'a Workspace,
-    project: Option<&String>,
+    project: Option<&str>,
     named: Option<&str>,
     is_as_learned: bool,
 ) -> Result<Reviewer<'a>> {
     let projects = global.meant_projects(&workspace.config, project)?;
-    if projects.len() != 1
-        && let Ok(condition) = reviewer::condition(&workspace.config, named)
-        && condition.snapshot().is_none()
-    {
-        return Reviewer::new(None, condition, is_as_learned);
-    }
-    if projects.is_empty() {
-        reviewer::condition(&workspace.config, named)?;
+    if projects.len() != 1 {
+        let condition = reviewer::condition(&workspace.config, named)?;
+        if condition.snapshot().is_none() {
+            return Reviewer::new(None, condition, is_as_learned);
+        }
     }
     let name = reviewer::only_project(
         &projects,
@@ -126,9 +117,15 @@ async fn ask(
     job: &ReviewOfBranch<'_>,
     choice: BackendChoice,
     replaying: &Asking,
-) -> Result<Result<Review, Exit>> {
+) -> Result<ControlFlow<Exit, Review>> {
+    let files = job.notable_files();
+    note_files(
+        global,
+        "not shown to the model, in case of secrets",
+        &files.left_out,
+    );
     if !job.has_changes() {
-        return Ok(Ok(Review::default()));
+        return Ok(ControlFlow::Continue(Review::default()));
     }
     // A review that is stored needs no agent, no plan and no confirmation.
     if !global.force && !global.dry_run {
@@ -136,7 +133,7 @@ async fn ask(
         if let Some(review) = stored {
             global.print_warnings(&derivation.projects);
             global.note("this change was reviewed before, so no call was made; --force asks again");
-            return Ok(Ok(review));
+            return Ok(ControlFlow::Continue(review));
         }
         if choice == BackendChoice::Replay && derivation.is_waiting() {
             return Err(
@@ -145,11 +142,26 @@ async fn ask(
             );
         }
     }
+    note_files(
+        global,
+        "shown to the model, though git does not track them",
+        &files.untracked,
+    );
     if choice != BackendChoice::Replay && !global.dry_run {
         job.remember_heading()?;
     }
     let finished = derive::run_job_by(global, &job.workspace, job, choice).await?;
-    Ok(finished.output.flatten().ok_or(finished.exit))
+    Ok(match finished.output.flatten() {
+        Some(review) => ControlFlow::Continue(review),
+        None => ControlFlow::Break(finished.exit),
+    })
+}
+
+fn note_files(global: &Global, what: &str, files: &BTreeSet<String>) {
+    if !files.is_empty() {
+        let files = Vec::from_iter(files.iter().cloned());
+        global.note(format_args!("{what}: {}", listed(&files)));
+    }
 }
 
 fn print(global: &Global, args: &Args, review: &BranchReview) -> Result<()> {

@@ -34,9 +34,17 @@ pub struct Branch {
     pub fork: Sha,
     /// Those of its own commits that are no merges, oldest first.
     pub messages: Vec<String>,
-    /// The files that it changes, and that could hold a secret.
-    pub left_out: BTreeSet<String>,
+    pub files: NotableFiles,
     folder: TemporaryFolder,
+}
+
+/// What the user should know of a branch's files before a model is shown it.
+#[derive(Default)]
+pub struct NotableFiles {
+    /// The changed files that are left out, since they could hold a secret.
+    pub left_out: BTreeSet<String>,
+    /// The files that are taken in, although git does not track them yet.
+    pub untracked: BTreeSet<String>,
 }
 
 impl Branch {
@@ -91,15 +99,15 @@ impl WorkingCopy {
         let folder =
             TemporaryFolder::new().map_err(|error| Error::in_file(&std::env::temp_dir(), error))?;
         let repository = self.lend_objects_to(folder.path())?;
-        let mut left_out = BTreeSet::new();
-        let ends = self.commit_both_ends(&repository.inner, fork, withheld, &mut left_out)?;
+        let mut files = NotableFiles::default();
+        let ends = self.commit_both_ends(&repository.inner, fork, withheld, &mut files)?;
         let messages = self.messages(head, base_tip);
         Ok(Branch {
             repository,
             ends,
             fork: sha(fork),
             messages: messages.map_err(|error| unreadable(&error))?,
-            left_out,
+            files,
             folder,
         })
     }
@@ -144,7 +152,7 @@ impl WorkingCopy {
         own: &git2::Repository,
         fork: Oid,
         withheld: &Withheld,
-        left_out: &mut BTreeSet<String>,
+        files: &mut NotableFiles,
     ) -> Result<Ends> {
         let mut index = self.inner.index().map_err(|error| unreadable(&error))?;
         if index.has_conflicts() {
@@ -159,10 +167,10 @@ impl WorkingCopy {
             for delta in staged.deltas() {
                 let path = text_of(delta.new_file().path_bytes());
                 if withheld::is_secret(&path) {
-                    left_out.insert(path);
+                    files.left_out.insert(path);
                 }
             }
-            self.add_unstaged(&mut index, withheld, left_out)?;
+            self.add_unstaged(&mut index, withheld, files)?;
             let new_tree = tree_without(&mut index, withheld, own)?;
 
             let mut old_index = Index::new()?;
@@ -189,7 +197,7 @@ impl WorkingCopy {
         &self,
         index: &mut Index,
         withheld: &Withheld,
-        left_out: &mut BTreeSet<String>,
+        files: &mut NotableFiles,
     ) -> Result<(), git2::Error> {
         let mut options = DiffOptions::new();
         options
@@ -215,16 +223,19 @@ impl WorkingCopy {
             if delta.status() == Delta::Deleted {
                 index.remove_path(path)?;
             } else if withheld::is_secret(&name) || self.has_filter(path)? {
-                left_out.insert(name);
+                files.left_out.insert(name);
             } else {
                 index.add_path(path)?;
+                if delta.status() == Delta::Untracked {
+                    files.untracked.insert(name);
+                }
             }
         }
         Ok(())
     }
 
     /// libgit2 runs no filter program. So it would store in the clear what git-crypt encrypts, and the whole of what
-    /// Git LFS replaces by a pointer.
+    /// Git LFS replaces by a pointer. What is staged has been through the filter, and is safe.
     fn has_filter(&self, path: &Path) -> Result<bool, git2::Error> {
         let filter = self
             .inner

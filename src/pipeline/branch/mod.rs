@@ -11,7 +11,7 @@ use super::job::{Job, unless_waiting};
 use super::{Derivation, Goal, open};
 use crate::config::{self, Config, ProjectSettings};
 use crate::error::{Error, Result};
-use crate::git::branch::{Branch, Withheld, WorkingCopy};
+use crate::git::branch::{Branch, NotableFiles, Withheld, WorkingCopy};
 use crate::model::branch_review::BranchReview;
 use crate::model::case::Change;
 use crate::model::condition::Output;
@@ -95,6 +95,10 @@ impl<'a> ReviewOfBranch<'a> {
         !self.change.diff.trim().is_empty()
     }
 
+    pub fn notable_files(&self) -> &NotableFiles {
+        &self.branch.files
+    }
+
     /// The agent that answered when the condition was measured, or else the config's.
     pub fn usual_agent(&self) -> String {
         let scope = Scope::within(Role::Review, self.reviewer.condition.name());
@@ -149,7 +153,7 @@ impl<'a> ReviewOfBranch<'a> {
             comments: sources.explain(review, &ranked)?,
             comments_beyond_budget: made - ranked.len(),
             files: Vec::from_iter(files),
-            files_left_out: self.branch.left_out.iter().cloned().collect(),
+            files_left_out: self.branch.files.left_out.iter().cloned().collect(),
             measurement: self
                 .reviewer
                 .measurement(&self.project(&self.workspace, asking)?)?,
@@ -166,13 +170,22 @@ fn name_of<'a>(reviewer: &Reviewer<'a>) -> &'a str {
 /// written is no change of the user's until they add it.
 fn withheld(experiment: &Workspace, top: &Path) -> Withheld {
     let config = &experiment.config;
-    let always = vec![
-        experiment.root.clone(),
-        experiment.main_root.clone(),
+    let mut always = vec![
         config.folder.join(&config.backend.relay.dir),
         config.folder.join(layout::RULE_EDITS),
+        config.folder.join(layout::SUBJECT_REPOS),
         open::trial_root(&experiment.main_root),
     ];
+    // The data root can be a folder that also has files of the user's.
+    let shared = [
+        layout::ENVELOPES,
+        layout::ANSWERS,
+        layout::UNRECORDED_COSTS,
+        layout::VALIDATION,
+    ];
+    for name in config.projects.keys().map(String::as_str).chain(shared) {
+        always.push(experiment.root.join(name));
+    }
     let mut while_untracked = vec![
         config.path.clone(),
         config.folder.join(layout::EXPECTED_OUTPUT),

@@ -1,9 +1,9 @@
 //! Which project and condition serve for daily use, and the rules that this reviewer has.
 
 use crate::config::Config;
-use crate::error::{Error, Result, shown};
+use crate::error::{Error, Result};
 use crate::model::condition::Condition;
-use crate::model::daily_rules::{Measurement, Unmeasured};
+use crate::model::daily_rules::{Measurement, Origin, RuleInUse, Unmeasured};
 use crate::model::rules::{Rule, RuleSet};
 use crate::score::measured;
 use crate::stage::{GivenRules, Project};
@@ -14,17 +14,14 @@ use crate::tune::in_use::RulesInUse;
 pub fn condition(config: &Config, named: Option<&str>) -> Result<Condition> {
     let control = Condition::control(config.recipe);
     let name = named.or(config.default_condition.as_deref());
-    let name = name.unwrap_or(control.name()).to_owned();
-    let mut known = config.conditions.clone();
-    if !known.contains(&control) {
-        known.push(control);
-    }
+    let name = name.unwrap_or(control.name());
+    let known = config.conditions_for_daily_use();
     let Some(condition) = known.iter().find(|condition| condition.name() == name) else {
-        let error = Error::unknown("condition", &name, known.iter().map(Condition::name));
-        return Err(match named {
-            Some(_) => error,
-            None => error.at(format!("{}: default_condition", shown(&config.path))),
-        });
+        return Err(Error::unknown(
+            "condition",
+            name,
+            known.iter().map(Condition::name),
+        ));
     };
     if condition.is_imported {
         return Err(Error::input(format!(
@@ -39,10 +36,10 @@ pub fn condition(config: &Config, named: Option<&str>) -> Result<Condition> {
 /// is that of some of them, only those are meant.
 pub fn projects<'a>(
     config: &'a Config,
-    named: Option<&String>,
+    named: Option<&str>,
     repo: Option<&str>,
 ) -> Result<Vec<&'a str>> {
-    let mut names = config.chosen_projects(named.cloned().as_slice())?;
+    let mut names = config.chosen_projects(named.map(str::to_owned).as_slice())?;
     if named.is_none() {
         names.retain(|name| !config.projects[*name].is_benchmark());
     }
@@ -111,7 +108,9 @@ impl<'a> Reviewer<'a> {
             precedents: Vec::new(),
         };
         if self.condition.is_lore() {
-            given.rules = RuleSet::new(given.rules.rules().iter().cloned().map(with_its_standing));
+            let mut rules = in_use.edited.all();
+            rules.retain(|rule| rule.origin != Origin::Dropped);
+            given.rules = RuleSet::new(rules.into_iter().map(with_its_standing));
             given.precedents = in_use.precedents(project)?;
         }
         Ok(Some(given))
@@ -143,9 +142,11 @@ pub fn measurement(
     }
 }
 
-/// `lore` is told in how many PRs each rule was raised, and would take a rule from none for the least of them.
-fn with_its_standing(mut rule: Rule) -> Rule {
-    if rule.source_prs.is_empty() {
+/// `lore` is told in how many PRs each rule was raised, and would take one that the team added for the least of them.
+/// Its template cannot say this, since the recipe has frozen it.
+fn with_its_standing(in_use: RuleInUse) -> Rule {
+    let mut rule = Rule::from(in_use.rule);
+    if in_use.origin == Origin::Added {
         rule.text += " (The maintainers wrote this rule themselves, and want it checked.)";
     }
     rule

@@ -60,6 +60,10 @@ pub fn write(
     if !names.iter().any(|name| config.has_primary(name)) {
         remove(&mut yaml, "", "primary");
     }
+    // It could name a condition of a project that is left out.
+    if names.len() < config.projects.len() {
+        remove(&mut yaml, "", "default_condition");
+    }
     for name in config.projects.keys() {
         if !names.contains(name) {
             remove(&mut yaml, "/projects", name);

@@ -200,37 +200,45 @@ impl Edited {
 
     /// Makes a dropped or reworded rule what was learned again, and returns it.
     pub fn restore(&mut self, id: &str) -> Result<RuleInUse> {
-        let placed = self.place_of(id)?;
+        let mut placed = self.place_of(id)?;
         let Some(index) = placed.learned else {
             return Err(Error::input(format!("no learned rule is behind {id}"))
                 .hint(format!("delete it with `relo rules drop {id}`")));
         };
-        let rule = &self.learned.rules()[index];
-        let is_dropped = placed.rule.origin == Origin::Dropped;
-        match placed.edit {
-            Edit::None => return Ok(placed.rule),
-            Edit::Dropped(position) => {
-                let noted = &mut self.edits.dropped[position];
-                let first = recognize::find(noted, self.learned.rules())
-                    .first()
-                    .copied();
-                if first == Some(index) || recognize::is_itself(noted, rule) {
-                    self.edits.dropped.remove(position);
-                } else {
-                    noted.unlike.push(rule.text.clone());
-                }
-            }
-            Edit::Own(position) if is_dropped => {
-                if let Some(noted) = &mut self.edits.own[position].replaces {
-                    noted.unlike.push(rule.text.clone());
-                }
-            }
-            Edit::Own(position) => {
-                self.edits.own.remove(position);
-            }
+        if placed.rule.origin == Origin::Learned {
+            return Err(Error::input(format!(
+                "rule {id} is neither dropped nor edited"
+            )));
         }
         // Several edits can concern one rule.
-        self.restore(id)
+        while placed.rule.origin != Origin::Learned {
+            self.undo(&placed, index);
+            placed = self.place_of(id)?;
+        }
+        Ok(placed.rule)
+    }
+
+    /// Takes back the edit that concerns the learned rule at `index`. If the rule was only taken for the one that was
+    /// edited, the edit stays, and no longer concerns it.
+    fn undo(&mut self, placed: &Placed, index: usize) {
+        let learned = self.learned.rules();
+        let text = learned[index].text.clone();
+        match placed.edit {
+            Edit::None => {}
+            Edit::Dropped(position) => {
+                let noted = &mut self.edits.dropped[position];
+                let is_likeliest = recognize::find(noted, learned).first() == Some(&index);
+                if is_likeliest || recognize::is_itself(noted, &learned[index]) {
+                    self.edits.dropped.remove(position);
+                } else {
+                    noted.unlike.push(text);
+                }
+            }
+            Edit::Own(position) => match &mut self.edits.own[position].replaces {
+                Some(noted) if placed.rule.origin == Origin::Dropped => noted.unlike.push(text),
+                _ => drop(self.edits.own.remove(position)),
+            },
+        }
     }
 
     fn unused_id(&self) -> String {

@@ -33,7 +33,10 @@ impl Study<'_> {
         };
         let projects: Vec<&str> = self.results.projects.keys().map(String::as_str).collect();
         let digest = self.digest.unwrap_or("none, as no answer is recorded here");
-        let results = self.with_disclosures(results::brief_before_disclosures(self.results));
+        let results = self.with_disclosures(results::before_disclosures(
+            self.results,
+            results::Detail::Brief,
+        ));
         let readme = template
             .replace("{install}", include_str!("install.md").trim_end())
             .replace("{release}", release)

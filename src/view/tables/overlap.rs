@@ -7,6 +7,8 @@ use crate::model::results::Results;
 use crate::view::plot::Unit;
 use crate::view::table::{Cell, Columns, Table};
 
+const POINTS: &str = "Points";
+
 struct Row<'a> {
     project: &'a str,
     /// `<baseline>_vs_<condition>`
@@ -35,7 +37,7 @@ pub fn table(results: &Results, reading: Reading) -> Table {
     columns.add("Lost", |row| row.overlap.test.discordant_b as usize);
     columns.add("Gained", |row| row.overlap.test.discordant_c as usize);
     columns.add("Neither", |row| row.overlap.neither);
-    columns.add("Points", |row| match reading {
+    columns.add(POINTS, |row| match reading {
         Reading::Corrected => Cell::Number(row.overlap.test.difference, Unit::Points),
         Reading::AsPublished => Cell::Number(rounded_difference(row.overlap), Unit::Points),
     });
@@ -61,6 +63,17 @@ pub fn table(results: &Results, reading: Reading) -> Table {
     Table::new("overlap", heading, columns).with_caption(format!(
         "Odds are gained over lost. p is McNemar's exact test{trials}, and Holm adjusts it over the {family}."
     ))
+}
+
+/// The same table. The conclusions go by the mean of all trials, so its points can differ from theirs, and say why.
+pub fn naming_its_trials(results: &Results) -> Table {
+    let mut table = table(results, Reading::Corrected);
+    if Baselines::new(results).has_trials
+        && let Some(points) = table.columns.iter_mut().find(|it| it.heading == POINTS)
+    {
+        points.heading += " in trial 1";
+    }
+    table
 }
 
 fn adjusted_over_projects(results: &Results, row: &Row) -> Option<f64> {

@@ -121,8 +121,8 @@ fn no_ignored_file_and_no_env_file_reaches_a_model() {
     assert!(!review.stdout.contains(SECRET));
     assert!(given.contains("+new") && given.contains("encrypted"));
     assert_snapshot!(review.stderr, @r"
-    [1/1] recorded review demo/thorough/branch
     not shown to the model, in case of secrets: .env, .env.example, .env.gone, .env.staged, .envs/prod, a.vault, app/.env.committed, deep/.ENV.local
+    [1/1] recorded review demo/thorough/branch
     ");
 }
 
@@ -132,8 +132,9 @@ fn a_workspace_in_the_clone_is_no_part_of_the_change() {
     env.collect_later(7);
     env.ok("relo rules drop R1");
     env.write("prompts/retry.md", "Try again.");
+    env.write("data/table.csv", "the project's own\n");
     let (files, given) = reviewed_files(&env);
-    assert_eq!(files, ["src/new.txt"]);
+    assert_eq!(files, ["data/table.csv", "src/new.txt"]);
     assert!(!given.contains(MEND) && !given.contains("please mend it"));
 }
 

@@ -233,6 +233,9 @@ fn a_refused_edit_writes_nothing() {
     env.run("relo rules drop R1 --condition thorough")
         .exits(2)
         .says("has no learned rules");
+    env.run("relo rules restore R1")
+        .exits(2)
+        .says("neither dropped nor edited");
     env.ok("relo rules drop R1 --dry-run");
     assert!(!env.path(EDITS).exists());
 }

@@ -136,7 +136,7 @@ def tool_names(tools: list[Json]) -> list[str]:
 def serve(api: Api, model: Model) -> Iterator[str]:
     """Lets `model` answer every POST in the form of `api`. Yields the server's URL."""
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_POST(self) -> None:
             try:
                 events = api(json.loads(self.rfile.read(int(self.headers["content-length"]))), model)
@@ -158,10 +158,19 @@ def serve(api: Api, model: Model) -> Iterator[str]:
                 name = f"event: {event['type']}\n" if "type" in event else ""
                 self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
-        def log_message(self, format: str, *args: object) -> None:
-            pass
+    with listen(Handler) as url:
+        yield url
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+
+class QuietHandler(BaseHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+@contextmanager
+def listen(handler: type[QuietHandler]) -> Iterator[str]:
+    """Serves on a free port of loopback. Yields the server's URL."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"

@@ -3,15 +3,13 @@
 import json
 import re
 import shutil
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import yaml
-from mock_apis import Json
+from mock_apis import Json, QuietHandler, listen
 from real_clis import KEY, require, run, write_files
 from review_clone import FLAW, PROJECT, SOURCE, Clone, comment
 
@@ -31,7 +29,7 @@ def mock_github(pull_request: Json, posted: list[str]) -> Iterator[str]:
         f"{API}/issues/7/comments": {},
     }
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self) -> None:
             self.send_response(200 if self.path in replies else 404)
             self.send_header("content-type", "application/json")
@@ -42,15 +40,8 @@ def mock_github(pull_request: Json, posted: list[str]) -> Iterator[str]:
             posted.append(json.loads(self.rfile.read(int(self.headers["content-length"])))["body"])
             self.do_GET()
 
-        def log_message(self, format: str, *args: object) -> None:
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    with listen(Handler) as url:
+        yield url
 
 
 @dataclass

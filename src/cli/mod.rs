@@ -51,6 +51,7 @@ use crate::pipeline::Goal;
 #[command(
     name = "relo",
     version,
+    args_override_self = true,
     max_term_width = 100,
     after_help = "Example:\n  relo verify\n\n`relo help COMMAND` shows a command's options."
 )]

@@ -60,7 +60,15 @@ pub async fn run<J: Job>(
     planning: Asking,
     job: &J,
 ) -> Result<Finished<J::Output>> {
-    let confirm = |plan: &Plan| confirm(global, workspace, plan);
+    // A hook has said yes to the review of a branch, and wants to see only that.
+    let is_silent = global.yes && !J::IS_ABOUT_PRS;
+    let confirm = |plan: &Plan| {
+        if is_silent {
+            Ok(())
+        } else {
+            confirm(global, workspace, plan)
+        }
+    };
     run_after(global, workspace, planning, job, confirm).await
 }
 

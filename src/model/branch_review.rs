@@ -15,8 +15,10 @@ pub struct BranchReview {
     /// The commit where the branch left it.
     pub merge_base: Sha,
     pub files: Vec<String>,
-    /// The changed files that no model was shown, since they could hold a secret.
+    /// The changed files that no model was shown, since they could hold a secret or are the workspace's own.
     pub files_left_out: Vec<String>,
+    /// Those of `files` whose changes the model was not shown, since they are generated.
+    pub generated_files: Vec<String>,
     /// The best first.
     pub comments: Vec<BranchComment>,
     /// How many more the reviewer made.
@@ -36,6 +38,15 @@ pub struct BranchComment {
     pub comment: String,
     pub rules: Vec<RuleInUse>,
     pub precedents: Vec<PastComment>,
+    /// Its file and line, or else the nearest that the change adds. Code scanning and reviewdog need both.
+    #[serde(skip)]
+    pub anchor: Anchor,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Anchor {
+    pub path: String,
+    pub line: u64,
 }
 
 #[derive(Debug, Serialize)]

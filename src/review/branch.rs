@@ -65,7 +65,8 @@ pub fn change(branch: &Branch, heading: &Heading, recipe: Recipe) -> Result<Chan
         repository, ends, ..
     } = branch;
     let diff = repository.diff(&ends.old, &ends.new)?;
-    let attributed = repository.generated_files(&ends.new, &diff);
+    // The base says what is generated, so that a change cannot hide its own code.
+    let attributed = repository.generated_files(&ends.old, &diff);
     Ok(Change {
         title: heading.title.clone(),
         description: shown_description(Some(&heading.description)),

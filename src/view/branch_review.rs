@@ -7,10 +7,10 @@ use crate::error::counted;
 use crate::model::branch_review::{BranchComment, BranchReview};
 use crate::model::case::place;
 use crate::model::daily_rules::{PastComment, RuleInUse};
+use crate::model::disclosure::listed;
 use crate::model::rules::one_line;
 
-/// These are in characters.
-const LONGEST_CODE_LINE: usize = 200;
+/// In characters.
 const LONGEST_QUOTE: usize = 140;
 
 /// A comment can name many past ones that say the same.
@@ -30,8 +30,7 @@ pub fn terminal(review: &BranchReview, width: usize) -> String {
             } else {
                 ' '
             };
-            let code = shortened(&line.text, LONGEST_CODE_LINE);
-            page.line(format!("  {mark} {:>digits$} | {code}", line.number));
+            page.line(format!("  {mark} {:>digits$} | {}", line.number, line.text));
         }
         page.paragraph("  ", &comment.comment);
         for rule in &comment.rules {
@@ -80,6 +79,27 @@ pub fn quote(precedent: &PastComment) -> String {
 }
 
 pub fn summary(review: &BranchReview) -> String {
+    let mut sentences = vec![what_was_reviewed(review)];
+    sentences.extend(unseen(review));
+    if !review.files.is_empty() {
+        sentences.push(measurement(&review.measurement));
+    }
+    sentences.join(" ")
+}
+
+/// A review is silent on what its model has not seen, and that must not pass for approval.
+pub fn unseen(review: &BranchReview) -> Option<String> {
+    let files = [review.generated_files.as_slice(), &review.files_left_out].concat();
+    if files.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "The model was not shown the changes to {}.",
+        listed(&files)
+    ))
+}
+
+fn what_was_reviewed(review: &BranchReview) -> String {
     let since = format!("{} ({})", review.base, review.merge_base.short());
     if review.files.is_empty() {
         return format!("There is nothing to review since {since}.");
@@ -91,7 +111,7 @@ pub fn summary(review: &BranchReview) -> String {
     );
     let shown = review.comments.len();
     let made = shown + review.comments_beyond_budget;
-    let opening = if made == 0 {
+    if made == 0 {
         format!("{condition} has no comment on the {files}.")
     } else if shown == made {
         format!(
@@ -102,6 +122,5 @@ pub fn summary(review: &BranchReview) -> String {
         format!(
             "{condition} made {made} comments on the {files}. The budget is {shown}, and `--all` shows the rest."
         )
-    };
-    format!("{opening} {}", measurement(&review.measurement))
+    }
 }

@@ -43,4 +43,5 @@ pub mod validation;
 pub mod verification;
 mod wrapped;
 
+pub use figures::shortened;
 pub use lines::changed_lines;

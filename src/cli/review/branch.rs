@@ -1,6 +1,5 @@
 //! `relo review --base`
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use crate::cli::global::Global;
@@ -118,12 +117,6 @@ async fn ask(
     choice: BackendChoice,
     replaying: &Asking,
 ) -> Result<ControlFlow<Exit, Review>> {
-    let files = job.notable_files();
-    note_files(
-        global,
-        "not shown to the model, in case of secrets",
-        &files.left_out,
-    );
     if !job.has_changes() {
         return Ok(ControlFlow::Continue(Review::default()));
     }
@@ -142,11 +135,13 @@ async fn ask(
             );
         }
     }
-    note_files(
-        global,
-        "shown to the model, though git does not track them",
-        &files.untracked,
-    );
+    let untracked = Vec::from_iter(job.untracked_files().iter().cloned());
+    if !untracked.is_empty() {
+        let files = listed(&untracked);
+        global.note(format_args!(
+            "the change includes what git does not track yet: {files}"
+        ));
+    }
     if choice != BackendChoice::Replay && !global.dry_run {
         job.remember_heading()?;
     }
@@ -157,20 +152,20 @@ async fn ask(
     })
 }
 
-fn note_files(global: &Global, what: &str, files: &BTreeSet<String>) {
-    if !files.is_empty() {
-        let files = Vec::from_iter(files.iter().cloned());
-        global.note(format_args!("{what}: {}", listed(&files)));
-    }
-}
-
 fn print(global: &Global, args: &Args, review: &BranchReview) -> Result<()> {
     let usual = if global.json {
         Format::Json
     } else {
         Format::Text
     };
-    match args.format.unwrap_or(usual) {
+    let format = args.format.unwrap_or(usual);
+    // These two have no place to say so.
+    if matches!(format, Format::Sarif | Format::Rdjson)
+        && let Some(unseen) = view::branch_review::unseen(review)
+    {
+        global.note(unseen);
+    }
+    match format {
         Format::Text => output::print(&view::branch_review::terminal(review, output::width())),
         Format::Markdown => output::print(&markdown::write(review)),
         Format::Json => output::print_json(&json::pretty(review)),

@@ -41,7 +41,7 @@ pub struct Branch {
 /// What the user should know of a branch's files before a model is shown it.
 #[derive(Default)]
 pub struct NotableFiles {
-    /// The changed files that are left out, since they could hold a secret.
+    /// The changed files that are left out, since they could hold a secret, or are committed files of the workspace.
     pub left_out: BTreeSet<String>,
     /// The files that are taken in, although git does not track them yet.
     pub untracked: BTreeSet<String>,
@@ -120,6 +120,9 @@ impl WorkingCopy {
         let usual = [&format!("origin/{name}"), "main", "master", "origin/HEAD"];
         let mut known = usual.iter();
         let hint = match known.find(|other| self.inner.revparse_single(other).is_ok()) {
+            _ if name == "origin/HEAD" => {
+                "set it with `git remote set-head origin --auto`".to_owned()
+            }
             Some(other) => format!("did you mean `{other}`?"),
             None => {
                 "name the branch that this one is to be merged into, and fetch it if it is not here"
@@ -166,7 +169,7 @@ impl WorkingCopy {
             let staged = own.diff_tree_to_index(Some(&fork.tree()?), Some(&index), None)?;
             for delta in staged.deltas() {
                 let path = text_of(delta.new_file().path_bytes());
-                if withheld::is_secret(&path) {
+                if withheld::is_secret(&path) || withheld.is_of_workspace(&path) {
                     files.left_out.insert(path);
                 }
             }

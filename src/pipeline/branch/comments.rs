@@ -1,25 +1,27 @@
 //! A review's comments, each with its code and the rules and past comments behind it.
 
-use std::collections::BTreeSet;
-
 use super::reviewer::Reviewer;
 use crate::error::Result;
 use crate::git::branch::Branch;
-use crate::model::branch_review::{BranchComment, CodeLine, Level};
+use crate::model::branch_review::{Anchor, BranchComment, CodeLine, Level};
 use crate::model::case::place;
+use crate::model::diff::Diff;
 use crate::model::precedent::Precedent;
 use crate::model::review::{AiComment, Review};
 use crate::tune::in_use::past_comment;
+use crate::view::shortened;
 
 /// How many lines of code are shown on each side of a comment's own.
 const MARGIN: u64 = 1;
+
+/// In characters.
+const LONGEST_LINE: usize = 200;
 
 pub(super) struct Sources<'a> {
     pub reviewer: &'a Reviewer<'a>,
     pub precedents: &'a [Precedent],
     pub branch: &'a Branch,
-    /// The files of the diff.
-    pub files: &'a BTreeSet<String>,
+    pub diff: &'a Diff<'a>,
 }
 
 impl Sources<'_> {
@@ -44,8 +46,10 @@ impl Sources<'_> {
             comment: comment.comment.clone(),
             rules: Vec::new(),
             precedents: Vec::new(),
+            anchor: Anchor::default(),
         };
         self.locate(comment, &mut explained);
+        explained.anchor = self.anchor(&explained);
         if let (Some(project), Some(in_use)) = (&self.reviewer.experiment, &self.reviewer.rules) {
             for id in &comment.based_on {
                 match self.precedents.iter().find(|precedent| precedent.id == *id) {
@@ -57,6 +61,26 @@ impl Sources<'_> {
         Ok(explained)
     }
 
+    fn anchor(&self, comment: &BranchComment) -> Anchor {
+        let mut hunks = self.diff.hunks();
+        hunks.retain(|hunk| {
+            comment
+                .file_path
+                .as_deref()
+                .is_none_or(|path| path == hunk.path)
+        });
+        let first_added = hunks.iter().find_map(|hunk| {
+            let (number, _) = hunk.lines.iter().find(|(_, text)| text.starts_with('+'))?;
+            Some((hunk.path, (*number)?))
+        });
+        let first_file = self.diff.files().first().copied().unwrap_or_default();
+        let (path, line) = first_added.unwrap_or((first_file, 1));
+        Anchor {
+            path: comment.file_path.as_deref().unwrap_or(path).to_owned(),
+            line: comment.line_number.unwrap_or(line),
+        }
+    }
+
     /// A model can name any place. One that the branch lacks becomes part of the text, where no editor will open it.
     fn locate(&self, comment: &AiComment, explained: &mut BranchComment) {
         let Some(path) = &comment.file_path else {
@@ -66,7 +90,7 @@ impl Sources<'_> {
             repository, ends, ..
         } = self.branch;
         let text = repository.file_text(&ends.new, path).ok().flatten();
-        if text.is_none() && !self.files.contains(path) {
+        if text.is_none() && !self.diff.files().contains(path.as_str()) {
             let named = place(Some(path), comment.line_number);
             explained.comment = format!("{named}: {}", comment.comment);
             return;
@@ -78,7 +102,7 @@ impl Sources<'_> {
         let mut code = Vec::new();
         for (text, number) in text.lines().zip(1_u64..) {
             if number.abs_diff(line) <= MARGIN {
-                let text = text.to_owned();
+                let text = shortened(text, LONGEST_LINE);
                 code.push(CodeLine { number, text });
             }
         }

@@ -3,6 +3,7 @@
 mod comments;
 pub mod reviewer;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use self::comments::Sources;
@@ -11,7 +12,7 @@ use super::job::{Job, unless_waiting};
 use super::{Derivation, Goal, open};
 use crate::config::{self, Config, ProjectSettings};
 use crate::error::{Error, Result};
-use crate::git::branch::{Branch, NotableFiles, Withheld, WorkingCopy};
+use crate::git::branch::{Branch, Withheld, WorkingCopy};
 use crate::model::branch_review::BranchReview;
 use crate::model::case::Change;
 use crate::model::condition::Output;
@@ -95,8 +96,8 @@ impl<'a> ReviewOfBranch<'a> {
         !self.change.diff.trim().is_empty()
     }
 
-    pub fn notable_files(&self) -> &NotableFiles {
-        &self.branch.files
+    pub fn untracked_files(&self) -> &BTreeSet<String> {
+        &self.branch.files.untracked
     }
 
     /// The agent that answered when the condition was measured, or else the config's.
@@ -134,7 +135,8 @@ impl<'a> ReviewOfBranch<'a> {
         {
             ranked.truncate(budget.get());
         }
-        let files = Diff::parse(&self.change.diff).into_files();
+        let diff = Diff::parse(&self.change.diff);
+        let shortened = self.change.shortened.iter();
         let sources = Sources {
             reviewer: self.reviewer,
             precedents: self
@@ -142,7 +144,7 @@ impl<'a> ReviewOfBranch<'a> {
                 .as_ref()
                 .map_or(&[], |given| &given.precedents),
             branch: &self.branch,
-            files: &files,
+            diff: &diff,
         };
         let experiment = self.reviewer.experiment.as_ref();
         Ok(BranchReview {
@@ -152,7 +154,8 @@ impl<'a> ReviewOfBranch<'a> {
             merge_base: self.branch.fork.clone(),
             comments: sources.explain(review, &ranked)?,
             comments_beyond_budget: made - ranked.len(),
-            files: Vec::from_iter(files),
+            files: diff.files().into_iter().map(str::to_owned).collect(),
+            generated_files: shortened.flat_map(|it| it.left_out.clone()).collect(),
             files_left_out: self.branch.files.left_out.iter().cloned().collect(),
             measurement: self
                 .reviewer
@@ -185,7 +188,10 @@ fn withheld(experiment: &Workspace, top: &Path) -> Withheld {
     ];
     for name in config.projects.keys().map(String::as_str).chain(shared) {
         always.push(experiment.root.join(name));
+        // CI takes the workspace from the base branch, and the clone has a copy.
+        always.push(top.join(&config.output_dir).join(name));
     }
+    always.push(top.join(layout::RULE_EDITS));
     let mut while_untracked = vec![
         config.path.clone(),
         config.folder.join(layout::EXPECTED_OUTPUT),

@@ -5,6 +5,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use crate::model::branch_review::{BranchComment, BranchReview};
 use crate::source::rule_files::inert;
 use crate::view::branch_review::{heading, quote, rule_behind, shown_precedents, summary};
+use crate::view::screen::printable;
 
 pub fn write(review: &BranchReview) -> String {
     let mut blocks = Vec::new();
@@ -84,7 +85,7 @@ fn ticks_around(text: &str, least: usize) -> String {
 
 fn fenced(code: &str) -> String {
     let fence = ticks_around(code, 3);
-    format!("{fence}\n{}\n{fence}", code.trim_end())
+    format!("{fence}\n{}\n{fence}", printable(code.trim_end()))
 }
 
 fn code_span(line: &str) -> String {

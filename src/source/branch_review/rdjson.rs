@@ -2,19 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::{TOOL, file_of, markdown, rule_id};
-use crate::model::branch_review::{BranchReview, Level};
+use super::{TOOL, markdown, rule_id};
+use crate::model::branch_review::{Anchor, BranchReview, Level};
 
 pub fn write(review: &BranchReview) -> Value {
     let mut diagnostics = Vec::new();
     for comment in &review.comments {
-        let mut location = json!({"path": file_of(comment, review)});
-        if let Some(line) = comment.line_number {
-            location["range"] = json!({"start": {"line": line}});
-        }
+        let Anchor { path, line } = &comment.anchor;
         diagnostics.push(json!({
             "message": markdown::body(comment),
-            "location": location,
+            "location": {"path": path, "range": {"start": {"line": line}}},
             "severity": match comment.level {
                 Level::Critical | Level::Major => "ERROR",
                 Level::Medium => "WARNING",

@@ -4,10 +4,11 @@ use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{TOOL, file_of, rule_id};
+use super::{TOOL, markdown, rule_id};
 use crate::model::branch_review::{BranchComment, BranchReview, Level};
 use crate::view::branch_review::{quote, rule_behind, shown_precedents};
 use crate::view::daily_rules::instruction;
+use crate::view::screen::printable;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -27,10 +28,12 @@ pub fn write(review: &BranchReview) -> Value {
             None => "A review comment that rests on no rule.".to_owned(),
         };
         let id = rule_id(comment);
-        rules.insert(
-            id,
-            json!({"id": id, "shortDescription": {"text": with_literal_braces(&description)}}),
-        );
+        let text = json!({"text": plain(&description)});
+        let rule =
+            json!({"id": id, "shortDescription": text, "fullDescription": text, "help": text});
+        rules.insert(id, rule);
+        // reviewdog would post the plain text as Markdown, if it had no other.
+        let as_markdown = with_literal_braces(&markdown::body(comment));
         results.push(json!({
             "ruleId": id,
             "level": match comment.level {
@@ -38,8 +41,8 @@ pub fn write(review: &BranchReview) -> Value {
                 Level::Medium => "warning",
                 Level::Minor => "note",
             },
-            "message": {"text": message(comment)},
-            "locations": [{"physicalLocation": location(comment, review)}],
+            "message": {"text": message(comment), "markdown": as_markdown},
+            "locations": [{"physicalLocation": location(comment)}],
         }));
     }
     let driver = json!({
@@ -54,10 +57,9 @@ pub fn write(review: &BranchReview) -> Value {
     })
 }
 
-/// Code scanning wants a region, so a comment on a whole file is on its first line.
-fn location(comment: &BranchComment, review: &BranchReview) -> Value {
-    let uri = utf8_percent_encode(file_of(comment, review), ENCODED_IN_PATH).to_string();
-    let mut region = json!({"startLine": comment.line_number.unwrap_or(1)});
+fn location(comment: &BranchComment) -> Value {
+    let uri = utf8_percent_encode(&comment.anchor.path, ENCODED_IN_PATH).to_string();
+    let mut region = json!({"startLine": comment.anchor.line});
     let mut code = comment.code.iter();
     if let Some(line) = code.find(|line| Some(line.number) == comment.line_number) {
         region["snippet"] = json!({"text": line.text});
@@ -71,9 +73,12 @@ fn message(comment: &BranchComment) -> String {
     for precedent in shown_precedents(comment) {
         paragraphs.push(format!("PR {}: {}", precedent.pr_number, quote(precedent)));
     }
-    // SARIF reads `[words](address)` as a link, even in plain text.
-    let text = paragraphs.join("\n\n").replace("](", "] (");
-    with_literal_braces(&text)
+    plain(&paragraphs.join("\n\n"))
+}
+
+/// SARIF reads `[words](address)` as a link, even in plain text.
+fn plain(text: &str) -> String {
+    with_literal_braces(&printable(text).replace("](", "] ("))
 }
 
 /// SARIF reads `{0}` as a placeholder, and two braces as one.

@@ -120,10 +120,23 @@ fn no_ignored_file_and_no_env_file_reaches_a_model() {
     assert!(!given.contains(SECRET), "{given}");
     assert!(!review.stdout.contains(SECRET));
     assert!(given.contains("+new") && given.contains("encrypted"));
-    assert_snapshot!(review.stderr, @r"
-    not shown to the model, in case of secrets: .env, .env.example, .env.gone, .env.staged, .envs/prod, a.vault, app/.env.committed, deep/.ENV.local
-    [1/1] recorded review demo/thorough/branch
-    ");
+    assert_snapshot!(super::without_commit(&review.stdout), @"");
+}
+
+#[test]
+fn a_change_cannot_hide_its_code_unnoticed() {
+    let env = plain_clone();
+    env.write(".gitattributes", "*.gen linguist-generated\n");
+    env.start_branch();
+    env.write(".gitattributes", "* linguist-generated\n");
+    env.write("code.py", "shown()\n");
+    env.write("table.gen", "hidden()\n");
+    env.write("marked.py", "# @generated\nhidden()\n");
+    env.write("data/demo/code.py", "hidden()\n");
+    env.commit_work("Hide");
+    let (review, given) = env.reviewed(&format!("{REVIEW} --format markdown"), json!([]));
+    assert!(given.contains("+shown()") && !given.contains("+hidden()"));
+    review.says("not shown the changes to marked.py, table.gen, data/demo/code.py.");
 }
 
 #[test]

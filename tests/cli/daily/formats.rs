@@ -261,12 +261,19 @@ fn a_comment_s_text_stays_text() {
     let rdjson = formatted(&env, REVIEW, "rdjson").json();
     let diagnostics = &rdjson["diagnostics"];
     assert_eq!(markup(diagnostics[0]["message"].as_str().unwrap()), [""; 0]);
-    assert_eq!(diagnostics[1]["location"], json!({"path": path}));
+    assert_eq!(
+        diagnostics[1]["location"],
+        json!({"path": path, "range": {"start": {"line": 1}}})
+    );
 
     let sarif = formatted(&env, REVIEW, "sarif").json();
     let result = &sarif["runs"][0]["results"][0];
     let message = result["message"]["text"].as_str().unwrap();
     assert!(message.contains("{{0}}") && message.contains("click") && !message.contains("]("));
+    assert_eq!(
+        markup(result["message"]["markdown"].as_str().unwrap()),
+        [""; 0]
+    );
     let location = &result["locations"][0]["physicalLocation"];
     assert_eq!(
         location["artifactLocation"]["uri"],

@@ -5,9 +5,8 @@
   name: relo review
   description: Has a model review the current branch, and shows its comments.
   language: system
-  # A hook has no terminal to confirm on. A user's `args` replace all of ours, so one cap stands here, where it stays.
-  entry: relo review --yes --max-calls=10
-  args: [--base=origin/HEAD, --max-cost=2]
+  # A hook has no terminal to confirm on. A flag in the user's `args` outranks the same one here.
+  entry: relo review --yes --base=origin/HEAD --max-cost=2 --max-calls=10
   # A review takes about a minute and is paid for, which is too much for each commit.
   stages: [pre-push, manual]
   always_run: true

@@ -128,6 +128,10 @@ pub fn finish(
                 document(global, goal, results, digest.as_deref())
             })?;
         }
+        // A person wants to read what is missing, and not the dozens of stages that are done.
+        (Some(Goal::Everything), None) if global.detail(Detail::Brief) == Detail::Summary => {
+            global.result(&summary, String::new)?;
+        }
         (Some(_), None) => global.result(&summary, || units(&outcome))?,
     }
     if recording.is_about_prs {

@@ -18,14 +18,22 @@ pub fn check(workspace: &Workspace, misses: &[Miss]) -> Result<()> {
         return Ok(());
     };
     let store = workspace.store();
-    let project = Slot::parse(&first.slot)
-        .map(|slot| slot.project)
-        .unwrap_or_default();
+    let project_of = |miss: &Miss| Slot::parse(&miss.slot).map(|slot| slot.project);
+    let run = match project_of(first) {
+        Some(name)
+            if misses
+                .iter()
+                .all(|miss| project_of(miss).as_ref() == Some(&name)) =>
+        {
+            format!("run {name}")
+        }
+        _ => "run".to_owned(),
+    };
     let record = match Role::named(&first.request.role) {
         Some(role) if !role.properties().is_derived_by_run => {
             "the same command and `--backend live`".to_owned()
         }
-        _ => format!("`relo run {project} --backend live`"),
+        _ => format!("`relo {run} --backend live`"),
     };
     let error = |message| Error::new(Exit::NotRecorded, message);
     if !store.exists() {

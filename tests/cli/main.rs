@@ -44,6 +44,8 @@ mod library;
 mod limits;
 mod localize;
 mod lore;
+#[cfg(target_os = "linux")]
+mod manual;
 mod misses;
 mod mutations;
 mod output;

@@ -1,4 +1,4 @@
-//! The commands in the README's table, run as they stand there. Only the placeholders are filled in.
+//! The commands in the tables of jobs, in the README and in docs/commands.md, run as they stand there. Only the placeholders are filled in.
 #![cfg(all(unix, has_git))]
 
 use serde_json::json;
@@ -10,8 +10,13 @@ use crate::tiny::collected;
 
 /// Each row's purpose, with its commands.
 fn rows() -> Vec<(&'static str, Vec<&'static str>)> {
-    let lines = include_str!("../../README.md")
-        .lines()
+    let pages = [
+        include_str!("../../README.md"),
+        include_str!("../../docs/commands.md"),
+    ];
+    let lines = pages
+        .into_iter()
+        .flat_map(str::lines)
         .filter_map(|line| line.strip_prefix("| ")?.split_once(" | "));
     let commands = |cell: &'static str| {
         cell.split('`')
@@ -59,8 +64,14 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
             (env, Some(("KEY", listed[..8].to_owned())))
         }
         "run the experiment again, live" => (with_claude(Env::recorded()), None),
-        "measure your own reviewer" => (Env::with_command(""), None),
-        "measure a linter, PR-Agent or any review program as it is" => {
+        "review your branch, and keep its rules" => {
+            let env = with_claude(Env::empty());
+            env.write(".gitignore", "/calls\n");
+            env.start_branch();
+            env.write("new.txt", "new\n");
+            (env, Some(("main", "main -y".to_owned())))
+        }
+        "measure a review program as it is" => {
             let env = Env::tiny();
             env.install("lint", "", 0, r#"echo '{"comment": "Flawed."}'; exit"#);
             env.edit("reviewlore.yaml", "agent: relay", "agent: claude-code");
@@ -83,7 +94,7 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
             env.remove("reviewlore.yaml");
             (env, Some(("CLONE", "repo".to_owned())))
         }
-        "learn and measure your project's rules" => {
+        "measure a reviewer on your history" => {
             let mut env = with_claude(forge.bare_env());
             let address = format!("{}/{REPO}", forge.url);
             env.write(
@@ -116,12 +127,8 @@ fn setting(purpose: &str, forge: &Mock) -> (Env, Option<(&'static str, String)>)
             crate::swe_care::run_folder(),
             Some(("DIR", "run".to_owned())),
         ),
-        "assert recall in CI or a pre-commit hook" => {
-            let env = Env::recorded();
-            env.configure("expect: {demo: {generic: 1/2}}");
-            (env, None)
-        }
-        _ => panic!("the README has a row that is not tested: {purpose}"),
+        "publish an experiment" => (Env::recorded(), Some(("DIR", "DIR -y".to_owned()))),
+        _ => panic!("the manual has a row that is not tested: {purpose}"),
     }
 }
 

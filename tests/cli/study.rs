@@ -31,16 +31,28 @@ fn it_was_run_with_the_built_in_prompts() {
 }
 
 #[test]
-fn the_readme_and_its_page_show_its_results() {
+fn its_page_and_the_readme_show_its_results() {
     let results = study().read("RESULTS.md");
-    for page in [
-        include_str!("../../README.md"),
-        include_str!("../../docs/study.md"),
-    ] {
-        let rows = Vec::from_iter(page.lines().filter(|line| line.starts_with("| git-repo |")));
-        assert!(rows.len() >= 3, "{rows:?}");
-        for row in rows {
-            assert!(results.contains(row), "{row}");
-        }
+    let page = include_str!("../../docs/study.md");
+    let rows = Vec::from_iter(page.lines().filter(|line| line.starts_with("| git-repo |")));
+    assert!(rows.len() >= 3, "{rows:?}");
+    for row in rows {
+        assert!(results.contains(row), "{row}");
+    }
+
+    let readme = include_str!("../../README.md");
+    let sentence = readme
+        .lines()
+        .find(|line| line.contains("of the 434 points"));
+    let rate = regex::Regex::new(r"[0-9.]+%").unwrap();
+    let rates = Vec::from_iter(rate.find_iter(sentence.unwrap()));
+    assert_eq!(rates.len(), 3);
+    for (condition, rate) in ["generic", "thorough", "lore"].iter().zip(rates) {
+        let start = format!("| git-repo | {condition} ");
+        let recall = results.lines().find(|row| row.starts_with(&start)).unwrap();
+        assert!(
+            recall.contains(&format!("/434  {}", rate.as_str())),
+            "{recall}"
+        );
     }
 }

@@ -1,42 +1,55 @@
 //! What `run`, `verify` and `results` show on a terminal, here a pseudo-terminal of 80 columns.
 
-use std::io::Read;
-use std::process::Stdio;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
 
 use insta::assert_snapshot;
 use nix::pty::{Winsize, openpty};
 
 use crate::env::Env;
 
-impl Env {
-    /// What a command that succeeds writes to a terminal's stdout.
-    fn on_terminal(&self, line: &str) -> String {
-        let size = Winsize {
-            ws_row: 24,
-            ws_col: 80,
-            ws_xpixel: 0,
-            ws_ypixel: 0,
-        };
-        let terminal = openpty(&size, None).unwrap();
-        let mut screen = std::fs::File::from(terminal.master);
+/// Runs a command with a terminal as its stdout, and returns whether it succeeded and what it wrote there.
+pub fn on_terminal(mut command: Command, has_stderr_too: bool) -> (bool, String) {
+    let size = Winsize {
+        ws_row: 24,
+        ws_col: 80,
+        ws_xpixel: 0,
+        ws_ypixel: 0,
+    };
+    let terminal = openpty(&size, None).unwrap();
+    let mut screen = File::from(terminal.master);
+    let mut own_end = File::from(terminal.slave);
+    command
+        .stdout(own_end.try_clone().unwrap())
+        .stderr(Stdio::null());
+    if has_stderr_too {
+        command.stderr(own_end.try_clone().unwrap());
+    }
+    let running = std::thread::spawn(move || {
+        let status = command.status().unwrap();
         // Another test's child may inherit the terminal and keep it open, so a mark ends the output.
-        let mut keyboard = std::fs::File::from(terminal.slave.try_clone().unwrap());
-        let mut command = self.command(line);
-        command.stdout(terminal.slave).stderr(Stdio::null());
-        let running = std::thread::spawn(move || {
-            let status = command.status().unwrap();
-            std::io::Write::write_all(&mut keyboard, b"\0").unwrap();
-            (status, keyboard)
-        });
-        let mut bytes = Vec::new();
-        while bytes.last() != Some(&0) {
-            let mut piece = [0; 4096];
-            let length = screen.read(&mut piece).unwrap();
-            bytes.extend(&piece[..length]);
-        }
-        bytes.pop();
-        assert!(running.join().unwrap().0.success(), "{line}");
-        String::from_utf8(bytes).unwrap().replace("\r\n", "\n")
+        own_end.write_all(b"\0").unwrap();
+        (status, own_end)
+    });
+    let mut bytes = Vec::new();
+    while bytes.last() != Some(&0) {
+        let mut piece = [0; 4096];
+        let length = screen.read(&mut piece).unwrap();
+        bytes.extend(&piece[..length]);
+    }
+    bytes.pop();
+    let (status, _) = running.join().unwrap();
+    let text = String::from_utf8(bytes).unwrap();
+    (status.success(), text.replace("\r\n", "\n"))
+}
+
+impl Env {
+    #[track_caller]
+    pub fn on_terminal(&self, line: &str) -> String {
+        let (has_succeeded, text) = on_terminal(self.command(line), false);
+        assert!(has_succeeded, "{line}: {text}");
+        text
     }
 }
 
@@ -47,8 +60,10 @@ fn sample() -> Env {
 }
 
 #[test]
-fn verify_opens_with_the_answer_as_the_readme_shows_it() {
+fn verify_opens_with_the_answer() {
     let shown = sample().on_terminal("relo verify");
+    let readme = include_str!("../../README.md");
+    crate::manual::assert_shows(crate::manual::blocks(readme, "text")[0], &shown);
     assert_snapshot!(shown, @r"
     Verified: every result follows from 407 recorded answers. Read it with the 1
     disclosure below.
@@ -71,8 +86,8 @@ fn verify_opens_with_the_answer_as_the_readme_shows_it() {
     tuned_all                              83.1%      72 to 91                3.3
     lore                                   88.1%      77 to 94                5.0
 
-    Recall is the share of people's review comments that a reviewer also made. There
-    are 59, on 22 changes of shelfmark, tidegauge together.
+    Recall is the share of the 59 review comments on 22 changes of shelfmark and
+    tidegauge that a reviewer also made.
 
     Leaderboard of golden, within 5 comments
     prose ranks first in golden, with an F1 of 77.8% within 5 comments. prose
@@ -133,8 +148,8 @@ fn run_and_results_give_the_same_few_lines_and_a_program_gets_the_tables() {
     tuned_2    100.0%     34 to 100                1.0
     tuned_all  100.0%     34 to 100                1.0
 
-    Recall is the share of people's review comments that a reviewer also made. There
-    are 2, on 2 changes of demo.
+    Recall is the share of the 2 review comments on 2 changes of demo that a
+    reviewer also made.
 
     Notes
     - intervals resample whole PRs, and are rough where there are fewer than 30

@@ -27,7 +27,7 @@ fn the_budget_s_comments_come_with_their_code_and_what_is_behind_them() {
     2, and `--all` shows the rest. On 2 held-out changes, lore had a recall within 2
     comments of 100.0% (2 of 2).
     [stderr]
-    shown to the model, though git does not track them: src/new.txt
+    the change includes what git does not track yet: src/new.txt
     [1/1] recorded review demo/lore/branch
     [exit 0]
     "#);
@@ -128,7 +128,7 @@ fn a_review_that_fails_is_not_a_review_without_comments() {
     });
     assert_snapshot!(failed, @r"
     [stderr]
-    shown to the model, though git does not track them: src/new.txt
+    the change includes what git does not track yet: src/new.txt
     [1/1] recorded review demo/thorough/branch
     warning: review demo/thorough/branch: envelope 9d761b61 is unusable: it holds no JSON object with `comments`
     failed: review demo/thorough/branch: the answer was malformed or cut off

@@ -120,7 +120,15 @@ fn no_ignored_file_and_no_env_file_reaches_a_model() {
     assert!(!given.contains(SECRET), "{given}");
     assert!(!review.stdout.contains(SECRET));
     assert!(given.contains("+new") && given.contains("encrypted"));
-    assert_snapshot!(super::without_commit(&review.stdout), @"");
+    assert_snapshot!(super::without_commit(&review.stdout), @r"
+    The whole change: minor
+      .env.example:1: Show me.
+
+    thorough made 1 comment on the 1 file changed since main (12345678). The model
+    was not shown the changes to .env, .env.example, .env.gone, .env.staged,
+    .envs/prod, a.vault, app/.env.committed, deep/.ENV.local. This reviewer is not
+    yet measured on this project.
+    ");
 }
 
 #[test]

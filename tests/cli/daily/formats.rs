@@ -45,7 +45,8 @@ fn each_format_has_the_comments_with_their_places_and_grounds() {
         "ruleId": "R1",
         "level": "note",
         "message": {
-          "text": "This line is flawed.\n\nRule R1 (raised in 3 PRs): Mend flawed lines.\n\nPR 3: \"Line 3 is flawed, please mend it.\""
+          "text": "This line is flawed.\n\nRule R1 (raised in 3 PRs): Mend flawed lines.\n\nPR 3: \"Line 3 is flawed, please mend it.\"",
+          "markdown": "This line is flawed.\n\n- Rule R1 (raised in 3 PRs): Mend flawed lines.\n- [PR 3](<https://gitlab.com/example/demo/-/merge_requests/3>): \"Line 3 is flawed, please mend it.\""
         },
         "locations": [
           {
@@ -68,7 +69,8 @@ fn each_format_has_the_comments_with_their_places_and_grounds() {
         "ruleId": "review",
         "level": "note",
         "message": {
-          "text": "Why is this needed?"
+          "text": "Why is this needed?",
+          "markdown": "Why is this needed?"
         },
         "locations": [
           {
@@ -110,7 +112,12 @@ fn each_format_has_the_comments_with_their_places_and_grounds() {
         {
           "message": "Why is this needed?",
           "location": {
-            "path": "src/new.txt"
+            "path": "src/new.txt",
+            "range": {
+              "start": {
+                "line": 1
+              }
+            }
           },
           "severity": "INFO",
           "code": {
@@ -133,6 +140,7 @@ fn each_format_has_the_comments_with_their_places_and_grounds() {
         "src/new.txt"
       ],
       "files_left_out": [],
+      "generated_files": [],
       "comments": [
         {
           "file_path": "src/new.txt",

@@ -1,4 +1,4 @@
-//! From a repository's address to a rules file and an artifact, as docs/walk-through.md has it.
+//! From a repository's address to a rules file and an artifact, as docs/measure-a-reviewer.md and docs/publish.md have it.
 
 use serde_json::json;
 

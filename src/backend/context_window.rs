@@ -1,4 +1,6 @@
 //! How long a prompt a model can take, so that the plan can name the requests that will not fit.
+//!
+//! A review's request is known only once the split is, so a plan that is made before `relo split` cannot name it.
 
 use crate::config::{Agent, Config};
 use crate::envelope::Request;

@@ -1,4 +1,6 @@
 //! The plan of a live run, from a derivation that could use only the recorded answers.
+//!
+//! Calls that depend on answers not yet known are forecast from the collected PRs. The forecast leaves out retries.
 
 use std::cell::LazyCell;
 

@@ -1,4 +1,6 @@
 //! Finds an agent's API key.
+//!
+//! Claude Code's key is never taken from `.env`, because it would replace the user's subscription without asking.
 
 use std::path::Path;
 

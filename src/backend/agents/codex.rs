@@ -1,4 +1,7 @@
 //! The Codex agent: one confined, headless run of `codex exec` for each call.
+//!
+//! Even without tools, its built-in models keep a patch tool or a script runner, which can neither read nor write
+//! files. The user's own settings are out of its reach only if it logs in with an API key.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,9 @@
 //! The Gemini agent: one confined, headless run of `gemini` for each call.
+//!
+//! Without a model, each call first asks a routing model. The CLI also alters prompts: an `@word` that is exactly a
+//! path of the checkout pulls that file in and respaces the prompt, and `${AvailableTools}` and the like are
+//! substituted in a system prompt. It can read the checkout and its own temporary folder. Its output has no tool
+//! calls, so its envelopes hold no transcript.
 
 use std::path::{Path, PathBuf};
 

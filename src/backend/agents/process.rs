@@ -1,4 +1,6 @@
 //! Runs an agent's program to a deadline. All code that is specific to one system is here.
+//!
+//! If `relo` itself is killed, it cannot end the programs, and they run on until they finish.
 
 use std::io;
 use std::process::{Output, Stdio};

@@ -1,4 +1,8 @@
 //! Chooses and reads the files of a context, at each change's base. What cannot be read is an error, never an empty context.
+//!
+//! A ranker's query is the instance's issue, or else the PR's title and description. A file that scores 0 is left
+//! out. In a context of skeletons, `bm25` ranks the skeletons. The `all` source takes the READMEs at the root and
+//! then the source files, by path, and leaves out any path that has `test`, `tests` or `testing` as a word.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;

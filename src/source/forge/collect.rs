@@ -1,4 +1,6 @@
 //! Stage 1: the most recently merged PRs that drew review or close an issue, each fetched once.
+//!
+//! A dry run reads only the list of PRs, so some of those that it counts may prove to have too few threads.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

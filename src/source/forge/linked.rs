@@ -1,4 +1,6 @@
 //! The issues that a PR closes: those that the forge names, and those after a keyword in its texts.
+//!
+//! Each issue costs 1 or 2 more requests. The issues enter no model request but those of `export swe-care`.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

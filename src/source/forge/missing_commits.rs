@@ -1,6 +1,9 @@
 //! Fetches the commits that stored files name and the clone lacks. It needs git alone, and writes only in the clone.
 //!
 //! An ordinary clone has none of the reviewed heads of a PR that was squashed, rebased or force-pushed.
+//!
+//! Imported PR files without `revisions` are not served. Commits that the remote no longer has are reported, and
+//! are no error.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

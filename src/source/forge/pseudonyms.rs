@@ -1,5 +1,9 @@
 //! Replaces logins by names that hold within one PR. No key exists that could undo it, but for the bots that
 //! conditions name.
+//!
+//! Mentions are replaced in titles, descriptions, comments, commit messages and linked issues. So is the bare login
+//! of someone who wrote in the PR, if it starts a link's path or holds a digit or a hyphen. Code, `@scope/pkg` and
+//! e-mail addresses stay, except for a mention in code of someone who wrote in the PR.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;

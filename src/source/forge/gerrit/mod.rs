@@ -2,6 +2,9 @@
 //!
 //! Patch set k of change N is at `refs/changes/<last two digits>/N/k`. The ref that ends in `meta` in place of k
 //! is a chain of events, whose last tree holds the comments.
+//!
+//! Draft comments are kept outside these refs, so they are never read. A project's `url` and `token_env`, and the
+//! collection's `linked_issues` and delays, do not apply.
 
 mod change;
 mod events;

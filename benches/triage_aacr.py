@@ -5,6 +5,10 @@ Usage: triage_aacr.py RELO DATASET CLONES WORKSPACE
 DATASET holds positive_samples.json and negative_samples.json. CLONES holds a clone for each repository that is to be
 used, as OWNER/NAME. Each becomes a project without reference comments, so every comment is unmatched. The accepted and
 the rejected comments of a PR form one review, in the order of their places, so that nothing gives a label away.
+
+The figures in docs/triage.md are from Checkmate, browser-use, cline, gemini-cli, gofr, ollama and waveterm. After this
+script, `relo run --backend relay` and `relo validate compare --triage` in WORKSPACE gave them. The model could read
+the checkout and run nothing. It called wrong 61 of the 110 rejected comments, and 90 of the 208 accepted ones.
 """
 
 import json

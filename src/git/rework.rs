@@ -1,4 +1,7 @@
 //! Which lines of a revision its author changed before the merge. What a rebase brought in is not the author's.
+//!
+//! Nor is what a merge of the target branch brought in, or the renaming of a file. A conflict that was resolved on a
+//! line does count as a change of that line.
 
 use super::{Alignment, Ends, Repository};
 use crate::error::Result;

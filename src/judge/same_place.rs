@@ -1,5 +1,8 @@
 //! AACR-Bench's way of matching: two comments are at the same place, a model finds the same issue in them, and
 //! neither has matched another.
+//!
+//! A place is a file, a side and a range of lines. Our own conditions give one line and no side. An imported review
+//! can give a range, with `end_line` or `to_line`.
 
 use super::same_issue;
 use crate::model::case::ReferenceComment;

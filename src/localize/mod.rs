@@ -1,4 +1,6 @@
 //! The localisation benchmark: ranks the files for each instance, and then scores the rankings.
+//!
+//! The 95% intervals resample instances. Those of Hit@K and Recall@K are never narrower than Wilson's.
 
 pub mod rerank;
 

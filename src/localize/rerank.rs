@@ -1,4 +1,7 @@
 //! A model reorders the files that a ranker found.
+//!
+//! It sees the issue and the top 20 files, each with the names that it defines. A file's `score` stays the ranker's.
+//! Without a config, the answers are stored in `data/envelopes`.
 
 use super::Retrieval;
 use crate::error::Result;

@@ -4,6 +4,8 @@
 pub(crate) struct AtK {
     pub hit: f64,
     pub recall: f64,
+    /// The sum of the precisions at the gold items among the first `k`, over the smaller of `k` and the number of
+    /// gold items.
     pub average_precision: f64,
 }
 

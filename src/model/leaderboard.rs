@@ -1,4 +1,8 @@
 //! Precision, recall and F-score of each condition under one judge, and how far judges agree.
+//!
+//! Against a partial list, no output has a false positive, a precision or an F-score. A tally's JSON then has `tp`,
+//! `unmatched`, `fn` and `recall`, and `diff` has `by_recall` in place of `precision`. The judges `rule` and
+//! `strict_rule` are refused there, since their score rests on an F-score.
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};

@@ -1,4 +1,8 @@
 //! Each commenter's acted-on rate, over all collected PRs. It needs the clone, and neither a model nor the split.
+//!
+//! No filter applies, so praise and questions count too. A comment on the revision that was merged was not acted on.
+//! A comment on several lines has a somewhat better chance of counting than one of the single lines that it is
+//! compared with. The rates are not stored, and an artifact leaves them out because it lacks the merged revisions.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

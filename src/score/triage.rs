@@ -1,4 +1,7 @@
 //! Useful and wrong comments a case, from the triage of each condition.
+//!
+//! The intervals resample PRs. They are widened to include the score interval of a Poisson count, so that a count of
+//! zero still has an upper bound.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,12 @@
 //! A project of task instances as the files of a SWE-CARE run: instances, prompt texts, predictions and results.
+//!
+//! - `code_review_task_instances.jsonl` has the instances as they came, in the order of their ids.
+//! - `code_review_text/` has a file for each context, in which each instance has the `text` of its prompt.
+//! - `predictions/MODEL/` has each condition's reviews, with their comments as `<defect>` blocks.
+//! - `evaluation/JUDGE/MODEL/` has each review's results under the two judges that are averaged.
+//! - `evaluation_report.json` is the report. Its `generation_timestamp` is null.
+//!
+//! What failed is left out with a warning, as are texts whose repository is missing. The exit code is then 4.
 
 use indexmap::IndexSet;
 use serde::Serialize;

@@ -1,4 +1,9 @@
 //! From the runs before and after the patch to the two lists of a task.
+//!
+//! `FAIL_TO_PASS` lists the tests that pass with the patch, and without it fail or cannot be loaded. That includes a
+//! test which only lacks a name that the patch brings in. `PASS_TO_PASS` lists those that pass on both sides.
+//! SWE-bench's published lists cut ids at the first space, so a grader that does so will not find our ids that have
+//! one.
 
 use std::collections::BTreeSet;
 

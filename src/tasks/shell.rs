@@ -1,4 +1,8 @@
 //! Runs a spec's commands: inside the wrapper, with none of the user's environment, and into a log.
+//!
+//! The commands get `PATH`, `LANG`, an empty `HOME` and `TMPDIR`, their folder in `RELO_TASK`, and the variables that
+//! the user names. Their process group is ended after each step. A wrapper is split into words as a shell would split
+//! it, with no expansion.
 
 use std::ffi::OsString;
 use std::fs::{self, File};

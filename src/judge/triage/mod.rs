@@ -1,4 +1,8 @@
 //! Triage: a model sorts the comments that the first judge matched to no reference comment.
+//!
+//! There is one call for each review that has such comments, and only a condition's first trial is triaged. Since it
+//! rests on the first judge, `results --judge` leaves its table out. A failed call leaves its case out of that table
+//! alone.
 
 pub mod finds;
 pub mod labels;

@@ -1,4 +1,8 @@
 //! Draws the sample, or more of it. What was drawn before stays as it is.
+//!
+//! A stratum holds one project's matches, or its misses, over all conditions. The target is divided evenly among the
+//! strata, rounding up. Once a stratum has gained or lost verdicts, the target can grow only if the old draw still
+//! comes first in the new order.
 
 use std::collections::BTreeSet;
 

@@ -93,6 +93,9 @@ impl Location {
         self.path.is_some() && self.path == other.path
     }
 
+    /// A weighted sum of three figures. The path gives 1 if it is the same. The line gives 1, less a tenth for each
+    /// line of distance, or 0.1 beyond five lines. The hunk gives the share of the reference's span that lies in this
+    /// one.
     pub(super) fn similarity(&self, reference: &Self) -> f64 {
         let path = f64::from(self.is_in_file_of(reference));
         let line = match (self.line, reference.line) {

@@ -1,6 +1,9 @@
 //! Reads lines, paths and empty values as people, models and tools write them.
 //!
 //! Imports use this under every recipe. A model's answer is read by it from recipe 2 on.
+//!
+//! SWE-CARE's predictions are the exception: they are imported as SWE-CARE reads them, so that `rule` gives its
+//! figures.
 
 pub mod line;
 pub mod path;

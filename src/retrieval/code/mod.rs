@@ -1,4 +1,20 @@
-//! The `code` ranker: a weighted sum of signals, each from 0 to 1. docs/retrieval.md describes them.
+//! The `code` ranker: a weighted sum of signals, each from 0 to 1.
+//!
+//! Identifiers count whole and in their parts. The title is the text's first line, and the prose is the text outside
+//! code fences. Definitions and imports come from tree-sitter, for files up to 1 MiB.
+//!
+//! - `text`, `title`: BM25 of the whole file, for the whole text and for the title alone.
+//! - `passage`, `passage_prose`: BM25 of the best passage, which runs from one definition to the next.
+//! - `phrase`: the text quotes three words in a row that few files have, as from an error message.
+//! - `names`, `path`: BM25 of the names that the file defines, and of its path.
+//! - `defines`, `defines_prose`, `defines_title`: the file defines a rare name that the text uses.
+//! - `named`: the text gives the file's path or its module.
+//! - `traceback`: the file is in a stack trace. The innermost gets 1, the next 1/2, then 1/3 and so on.
+//! - `imported`: the five best matches import it, within `--max-hops`.
+//! - `similar_commits`: the 30 commits whose messages are most like the text changed it.
+//! - `churn`: it has changed often, and lately.
+//! - `size`: the logarithm of its length.
+//! - `product`: it is not among examples, docs, benchmarks, scripts or vendored code.
 
 mod history;
 mod modules;

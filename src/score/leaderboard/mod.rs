@@ -1,4 +1,7 @@
 //! Ranks the conditions, once for each judge: by precision and recall together, or against a partial list by recall.
+//!
+//! Gaps are corrected for the comparisons of all pairs, since the scores decide which rows end up as neighbours. In
+//! recipe 1, the range of ranks that a row could have goes by uncorrected intervals.
 
 mod agreement;
 mod breakdowns;

@@ -1,4 +1,7 @@
 //! The commits that a golden record names, and what the project's clones have of them.
+//!
+//! A commit may be given as its id, at least its first seven digits, a tag, a branch, or its address on a forge. In a
+//! folder of clones, a record finds its own by its PR's address, or by a `repository` of the form `owner/name`.
 
 use std::collections::BTreeMap;
 use std::path::Path;

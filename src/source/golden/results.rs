@@ -1,4 +1,7 @@
 //! The `results` folder of the public benchmark: the PRs' labels, and for each judge the tools' comments and its judgments.
+//!
+//! Saved counts are kept as published. They depend on the order of a tool's comments, because a second match counts
+//! as a false positive unless the judge was surer of it than of the first.
 
 use std::collections::BTreeMap;
 use std::path::Path;

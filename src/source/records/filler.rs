@@ -1,4 +1,7 @@
 //! Recognises the rows of a sheet that hold no comment: totals, and those that only say "none".
+//!
+//! A row of totals is left out. A comment such as `N/A` or `No issues` means that the PR has no comments. Each gets a
+//! warning.
 
 use std::sync::LazyLock;
 

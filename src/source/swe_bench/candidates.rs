@@ -1,4 +1,11 @@
 //! Turns the PRs that close an issue, and change both tests and other files, into task candidates.
+//!
+//! - `issue_numbers` has `12`, or `owner/name#12` for an issue of another repository.
+//! - `problem_statement` has each issue's title and body, as they stood when the fix began.
+//! - `hints_text` has each issue's comments, up to the first that was written or edited after that.
+//! - `base_commit` is where the PR's last head left the target branch.
+//! - `patch` and `test_patch` suit `git apply`, with binary files, renames and modes.
+//! - `version` can fall back on the nearest tag, but `collect` fetches no tags.
 
 use std::collections::HashMap;
 

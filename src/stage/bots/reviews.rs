@@ -2,6 +2,10 @@
 //!
 //! It is what the bot had said of that code: its comments on the revision, and those on earlier pushes that still stood.
 //! It reads only the PR files, so a replay needs no repository.
+//!
+//! A push is earlier if the bot commented on it before the revision drew its first comment, and it is not the one
+//! that was merged. A comment from it moves to its line's new number, or has no line if the stored diffs cannot tell.
+//! Replies, summaries that are not on the diff, and comments on later pushes never count.
 
 use std::collections::BTreeMap;
 

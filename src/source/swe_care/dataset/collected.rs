@@ -1,4 +1,6 @@
 //! A raw PR in the format of `1_collected`.
+//!
+//! A raw PR has each issue as it was last edited, and names neither an issue's author nor the repository's language.
 
 use indexmap::IndexMap;
 

@@ -1,4 +1,7 @@
 //! A PR's threads as SWE-CARE's comments: one text for each thread and commit, with labels.
+//!
+//! Writers and mentions become `@author`, `@user1` and so on, or `@unknown` for a deleted account. GitLab reports no
+//! hunk, current line, collapsing or minimising, so its comments have `original_line` alone.
 
 use std::sync::LazyLock;
 
@@ -22,10 +25,12 @@ pub struct Labelled {
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Labels {
+    /// The diff from the comment's commit to the last head removes or adds a line of that number in that file.
     pub referenced_line_changed_in_merged_commit: bool,
     pub is_resolved: bool,
     pub is_outdated: bool,
     pub is_collapsed: bool,
+    /// A post was minimised, for a reason other than being resolved.
     pub marked_as_dismissed: bool,
 }
 

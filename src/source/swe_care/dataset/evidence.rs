@@ -1,4 +1,12 @@
 //! Each commit's patch, size and later changes: from the PR's file, or else from the subject repository.
+//!
+//! A commit's patch is the PR's diff as of that commit, from its merge base. It comes from an imported
+//! classification, or else a stored revision, or else the repository. The last two leave out images and fonts.
+//!
+//! Without the repository, the change between two commits is worked out from their patches. If those have different
+//! bases, the commit's size is unknown. Whether a commented line changed is then known only if both patches start
+//! from the same version of its file. Otherwise the classification's own label counts, and without one the PR is left
+//! out.
 
 use super::comments::Labelled;
 use super::patches::Patch;

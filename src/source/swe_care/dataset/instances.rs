@@ -1,4 +1,7 @@
 //! A classified PR as a task instance.
+//!
+//! Of commits with equal scores, the earliest is the best. The statement is the titles and bodies of the issues that
+//! the PR closes, and the hints are their comments from before that commit.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,8 @@
 //! Samples for a reward model: a commit's comments that were acted on, and those that were not.
+//!
+//! A search among the changed files uses Okapi BM25. A search among all files uses the `bm25` ranker, where SWE-CARE
+//! searches only `.py` files. The query is the comment's hunk, or its text if it has none. Binary files are not
+//! shown.
 
 use std::path::Path;
 

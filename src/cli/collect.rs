@@ -99,7 +99,7 @@ pub async fn run(global: &Global, args: Args) -> Result<Exit> {
         }
         warn_of_internal_notes(global, &workspace, name)?;
     }
-    global.result(&outcomes, || text(global, &outcomes))?;
+    global.show(&outcomes, || document(global, &outcomes))?;
     let mismatches = outcomes
         .studies
         .values()
@@ -232,7 +232,7 @@ async fn collect_history(
     Ok(collected)
 }
 
-fn text(global: &Global, outcomes: &Outcomes) -> String {
+fn document(global: &Global, outcomes: &Outcomes) -> Document {
     let mut document = Document::default();
     for (name, collected) in &outcomes.projects {
         view::collection::project(&mut document, name, &collected.summary, global.dry_run);
@@ -262,7 +262,7 @@ fn text(global: &Global, outcomes: &Outcomes) -> String {
         view::bots::seen(&mut document, name, &collected.bots);
     }
     suggest_next_command(&mut document, global, outcomes);
-    document.markdown()
+    document
 }
 
 fn describe_changes(document: &mut Document, name: &str, changes: &Changes, verb: &str) {

@@ -12,6 +12,7 @@ use crate::pipeline::job::{Job, Stages};
 use crate::pipeline::{Goal, open};
 use crate::stage::{Asking, Workspace};
 use crate::view;
+use crate::view::results::Detail;
 use crate::workspace::temporary;
 
 pub async fn run(
@@ -76,7 +77,9 @@ pub async fn run_job_by<J: Job>(
     };
     if global.dry_run {
         let (plan, estimator) = record::plan(workspace, &planning, job).await?;
-        global.show(&plan, || view::plan::table(&plan, global.all))?;
+        global.show(&plan, || {
+            view::plan::table(&plan, global.detail(Detail::Brief))
+        })?;
         if let Err(refusal) = record::caps(global, workspace, &plan, &estimator) {
             global.warn(refusal);
         }

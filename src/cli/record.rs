@@ -22,6 +22,7 @@ use crate::pipeline::job::Job;
 use crate::pipeline::{Derivation, Goal, caps, plan};
 use crate::stage::{Asking, Workspace};
 use crate::view;
+use crate::view::results::Detail;
 
 /// Lists the calls that the store cannot answer, with an estimator that knows what earlier calls cost.
 pub async fn plan(
@@ -258,7 +259,7 @@ fn confirm(global: &Global, workspace: &Workspace, plan: &Plan) -> Result<()> {
     if !needs_confirmation(workspace, plan) {
         return Ok(());
     }
-    let table = view::plan::table(plan, false);
+    let table = view::plan::table(plan, global.detail(Detail::Brief));
     if !(global.yes && global.quiet) {
         output::say_document(&table);
     }

@@ -1,16 +1,24 @@
 //! The plan of a live run.
 
+use indexmap::IndexMap;
+
 use super::document::Document;
 use super::figures::{UNKNOWN, thousands};
+use super::results::Detail;
 use crate::error::counted;
 use crate::model::plan::{OversizedCall, Plan, PlannedStage, Power};
 
-/// It ends with the cost.
-pub fn table(plan: &Plan, lists_calls: bool) -> Document {
+/// It ends with the cost. A summary has a row for each role, and only `Detail::All` lists the calls.
+pub fn table(plan: &Plan, detail: Detail) -> Document {
     let mut document = Document::default();
-    let header = ["Project", "Stage", "Agent", "Calls", "Later", "Estimate"];
-    document.section("Plan", &header, 3, plan.stages.iter().map(stage_row));
-    if lists_calls {
+    if detail == Detail::Summary {
+        let header = ["Stage", "Agent", "Calls", "Estimate"];
+        document.section("Plan", &header, 2, role_rows(plan));
+    } else {
+        let header = ["Project", "Stage", "Agent", "Calls", "Later", "Estimate"];
+        document.section("Plan", &header, 3, plan.stages.iter().map(stage_row));
+    }
+    if detail == Detail::All {
         document.list(plan.calls.iter().map(|call| &call.slot));
     }
     for tool in &plan.tools {
@@ -34,8 +42,36 @@ pub fn table(plan: &Plan, lists_calls: bool) -> Document {
     document
 }
 
+fn answerer(stage: &PlannedStage) -> String {
+    format!("{} {}", stage.agent, stage.model).trim().to_owned()
+}
+
+/// The stages of all projects and conditions, added up by their role and who answers.
+fn role_rows(plan: &Plan) -> Vec<Vec<String>> {
+    let mut by_role: IndexMap<(&str, String), Vec<&PlannedStage>> = IndexMap::new();
+    for stage in &plan.stages {
+        let role = stage.stage.split('/').next().unwrap_or_default();
+        by_role
+            .entry((role, answerer(stage)))
+            .or_default()
+            .push(stage);
+    }
+    let mut rows = Vec::new();
+    for ((role, answerer), stages) in by_role {
+        let calls: usize = stages.iter().map(|stage| stage.calls).sum();
+        let later: usize = stages.iter().map(|stage| stage.later_calls).sum();
+        let calls = match later {
+            0 => calls.to_string(),
+            _ => format!("about {}", calls + later),
+        };
+        let cost: Option<f64> = stages.iter().map(|stage| stage.estimated_cost_usd).sum();
+        let cost = cost.map_or(UNKNOWN.to_owned(), |usd| format!("${usd:.2}"));
+        rows.push(vec![role.to_owned(), answerer, calls, cost]);
+    }
+    rows
+}
+
 fn stage_row(stage: &PlannedStage) -> Vec<String> {
-    let agent = format!("{} {}", stage.agent, stage.model).trim().to_owned();
     let later_calls = match stage.later_calls {
         0 => String::new(),
         calls => format!("about {calls}"),
@@ -48,7 +84,7 @@ fn stage_row(stage: &PlannedStage) -> Vec<String> {
     vec![
         stage.project.clone(),
         stage.stage.clone(),
-        agent,
+        answerer(stage),
         stage.calls.to_string(),
         later_calls,
         estimate,

@@ -2,6 +2,7 @@
 
 use super::document::Document;
 use super::plan;
+use super::results::Detail;
 use crate::error::counted;
 use crate::model::upgrade::Report;
 
@@ -37,6 +38,11 @@ pub fn intention(report: &Report, lists_calls: bool) -> String {
         return document.markdown();
     }
     document.paragraph("These calls have no answer under the new recipe. Every recorded answer stays in the store.");
-    document.append(plan::table(&report.plan, lists_calls));
+    let detail = if lists_calls {
+        Detail::All
+    } else {
+        Detail::Brief
+    };
+    document.append(plan::table(&report.plan, detail));
     document.markdown()
 }

@@ -170,6 +170,18 @@ fn run_and_results_give_the_same_few_lines_and_a_program_gets_the_tables() {
 }
 
 #[test]
+fn a_plan_ends_with_the_cost_and_lists_calls_only_on_request() {
+    let env = Env::tiny();
+    let line = "relo run --backend claude-code --dry-run";
+    assert_snapshot!(env.on_terminal(line), @"");
+    assert!(!env.ok(line).stdout.contains("filter demo/pr_1"));
+    let all = env
+        .ok(&format!("{line} --all"))
+        .says("- filter demo/pr_1\n");
+    assert!(all.stdout.lines().last().unwrap().contains("for about $"));
+}
+
+#[test]
 fn only_the_answer_has_colour_and_data_brings_none() {
     let mut env = Env::recorded();
     env.edit(

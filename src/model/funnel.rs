@@ -35,8 +35,10 @@ pub struct Funnel {
 pub struct LeftOut {
     /// What was said of the merged revision was not acted on, or was moved there by the forge.
     pub final_revision: usize,
+    /// Its commit is neither stored nor in the repository.
     pub lost: usize,
     pub empty_diff: usize,
+    /// It was first commented on before the last comment that tuning sees.
     pub predates_tuning: usize,
     /// With `split.cases: first`.
     #[serde(skip_serializing_if = "is_zero")]

@@ -1,6 +1,10 @@
 //! Leaves lock files and generated files out of a diff, from recipe 2 on.
 //!
 //! It reads nothing but its arguments, so a replay needs no repository.
+//!
+//! The diff is that of a reviewer, a rubric judge or an extraction. The files stay in the checkout, and the judge of
+//! reference comments still sees their lines. `collect` stores the paths that `.gitattributes` marks with each
+//! revision, so imported cases and older revisions have no such marks.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

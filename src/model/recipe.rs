@@ -1,4 +1,9 @@
 //! The versions of all that decides which requests are made. The `recipe` module says what that covers.
+//!
+//! The manual's page on upgrading lists what the second recipe changes. In finer detail, it also reads a reply whose
+//! `content` is a list, and counts thinking that shows only in `total_tokens`. It fails an answer with an unknown
+//! finish reason, and makes no further attempt after `output_limit` or a prompt that was too long. `strict_rule` and
+//! consolidation compare text in any script.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Recipe {

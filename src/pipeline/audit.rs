@@ -1,4 +1,13 @@
 //! Checks adopted files against each other, and lists what cannot be checked.
+//!
+//! - A review or a verdict file must say what the `raw.json` beside it says.
+//! - Each reference comment must have one verdict, at its place, that names AI comments which exist.
+//! - `context.json` must hold the labelled PR's comments.
+//! - No test PR may be a tuning PR or have an extraction.
+//! - `metrics.json` must follow from the verdicts. Its token totals can be checked only with every `raw.json`.
+//!
+//! An adopted evaluation moves to `superseded/` once any review or verdict is new, a PR is excluded, or `evaluate`
+//! writes a deleted `metrics.json` again.
 
 use crate::backend::reply::ClaudeResult;
 use crate::error::{Result, counted, shown};

@@ -1,4 +1,9 @@
 //! Compares the checked block of the expected output with a derivation, or writes it.
+//!
+//! `view::checked` writes the lines. A benchmark has no `recall` or `_vs_` lines, and enters only the digest of the
+//! pooled ones. The conclusion of two neighbours in a ranking is followed by its measure: `f_score by JUDGE`, `recall
+//! by JUDGE` or `score`. With a budget of 5, the `lost`, `judge` and `conclusion` lines end in `within_5`, except
+//! those of a scorecard. Recipe 1 has `caught_within` only with a budget.
 
 use std::path::PathBuf;
 

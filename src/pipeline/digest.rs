@@ -1,4 +1,7 @@
 //! The run digest: one hash that names what the results were derived from.
+//!
+//! Recipe 1's covers only the answers. It stays the same if cases are copied, conditions swap names, another judge
+//! comes first, or an imported case gets another title, label, severity or place. Later recipes cover all of that.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,9 @@
 //! Finds the envelopes that nothing needs any more.
+//!
+//! These are spared although no run uses them:
+//! - the answers of other takes and other agents, and what may have followed from them;
+//! - rivals of envelopes in use, and the answers about an excluded PR;
+//! - roles that `run` does not derive, and projects that are not in the config or have no data.
 
 use std::collections::{HashMap, HashSet};
 

@@ -1,5 +1,8 @@
 //! Compares a `metrics.json` from elsewhere with what the files at hand give, by the original
 //! artifact's definitions.
+//!
+//! The original takes differences of rounded percentages, and counts only the main model's tokens in the last
+//! attempt. Its `evaluate` corrects over the conditions, and its results scripts over the projects.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,8 @@
 //! What a project's `exclude` takes out, and the checks that it has really been taken out.
+//!
+//! If an excluded PR had tuning's last comment, a revision that was left out as `predates_tuning` can become a case.
+//! `collect` still fetches an excluded PR; only `skip_prs` stops that. Among imported cases, a PR's number serves as
+//! the key only if no other PR has it.
 
 use std::collections::BTreeSet;
 

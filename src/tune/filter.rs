@@ -1,4 +1,7 @@
 //! Stage 2: keeps the threads that ask for a change.
+//!
+//! From recipe 2 on, a comment that only points to another is followed by the text that it means. If that text is not
+//! among the PR's threads, the comment is left out and counted as `stage3_filtered_without_context`.
 
 use serde_json::json;
 

@@ -2,6 +2,9 @@
 //!
 //! The cut is also made by comment time. Tuning sees nothing written after its last PR was merged,
 //! and a revision is held out only if it was first commented on after all that tuning sees.
+//!
+//! With `split.cases: first`, only a PR's first revision with a kept thread can be a case. If that one is left out
+//! for another reason, the PR has no case. Unlike in the original artifact, squash-merged PRs are kept.
 
 use jiff::Timestamp;
 

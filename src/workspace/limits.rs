@@ -1,5 +1,8 @@
 //! The most that is read of any one input. Each is far above real use, and is there so that a wrong input is refused
 //! and does not fill the memory. docs/limits.md states them.
+//!
+//! A file or a dataset past its limit is bad input, and exits 2. The others exit 4. An agent that passes its limit is
+//! stopped, and its call has no answer, is not recorded, and is not sent again in that run.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};

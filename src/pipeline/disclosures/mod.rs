@@ -2,6 +2,28 @@
 //!
 //! All that is found here follows from the study's files, so it is the same on every machine, and can stand in the
 //! report and the artifact. `verify` adds what it could not check in the copy before it.
+//!
+//! The config's `reasons` knows the disclosures by these names:
+//!
+//! - `PROJECT/unused/prs`: answers about PRs or revisions that are no longer among the cases or inputs.
+//! - `PROJECT/unused/CONDITION`: answers of a condition or trial that the config lacks, of another take, to an
+//!   earlier prompt or model, or that adopted files replace. It is `PROJECT/unused/stages` for a stage without
+//!   conditions.
+//! - `PROJECT/unused/deleted` and `unused`: answers that `envelopes gc` deleted, and those of absent projects.
+//! - `PROJECT/repeats`: cases that add and remove the same lines as an earlier case of their pool.
+//! - `PROJECT/inputs`: PRs that the collection lists and lacks, and PR files that it does not list.
+//! - `PROJECT/excluded/PR`, `PROJECT/skipped` and `PROJECT/newer`: the PRs in `exclude`, those in `skip_prs`, and
+//!   those collected since the last run.
+//! - `PROJECT/promoted` and `PROJECT/triage_labels`: promoted reference comments, and labels of triaged comments.
+//! - `PROJECT/takes/STAGE`: a stage past its first take, or answered by another agent than the config's.
+//! - `PROJECT/adopted/...` and `PROJECT/imported/...`: adopted files, and imported reviews and verdicts.
+//! - `validation` and `PROJECT/ratings`: the judge's validation, and ratings that no longer follow from their
+//!   answers.
+//! - `PROJECT/updates`: updated rules that do not follow from their answers.
+//! - `PROJECT/digest`: in recipe 1, a judge that asks no model, whose inputs the digest does not cover.
+//! - `PROJECT/diffs`, `PROJECT/data`, `pages`, `readme` and `block`: what `verify` could not check in this copy.
+//! - `projects`: an export that took only some of its workspace's projects.
+//! - `synthetic`: data that says it is synthetic.
 
 mod inputs;
 mod repeats;

@@ -8,22 +8,14 @@
     reason = "a file that its own module hides is included again, for a part"
 )]
 
-#[path = "../../src/source/rule_files/coderabbit.rs"]
-mod coderabbit;
 #[path = "../../src/source/reviews/diagnostics/mod.rs"]
 mod diagnostics;
-#[path = "../../src/source/rule_files/inert.rs"]
-mod inert;
 #[path = "../../src/source/forge/gerrit/message.rs"]
 mod message;
-#[path = "../../src/source/rule_files/outline.rs"]
-mod outline;
 #[path = "../../src/source/swe_care/dataset/patches.rs"]
 mod patches;
 #[path = "../../src/setup/artifact/quotes.rs"]
 mod quotes;
-#[path = "../../src/source/rule_files/section.rs"]
-mod section;
 #[path = "../../src/tasks/statuses/mod.rs"]
 mod statuses;
 
@@ -209,32 +201,16 @@ fn replies(text: &str) {
     }
 }
 
-/// Any rule can be written into any file that is accepted, and writing it again changes nothing.
+/// A file that was written can be written again with the same rule, which changes nothing.
 fn rule_files(text: &str) {
+    use crate::source::rule_files::Target;
+    use crate::source::rule_files::in_memory::export_rules;
+
     let (file, rule) = halves(text);
-    let item = inert::inert(rule);
-    let filled = |file: &str| {
-        Some(
-            section::Slot::find(file, "\n")
-                .ok()?
-                .filled("o", [("Code Defect", &*item)]),
-        )
-    };
-    if let Some(once) = filled(file) {
-        assert_eq!(filled(&once), Some(once));
-    }
-    if let Ok(entry) = coderabbit::Entry::find(file, "\n")
-        && let Some(instructions) = filled(&entry.instructions)
-    {
-        let edited = entry.filled(&instructions);
-        if entry.check(&edited, &instructions).is_ok() {
-            assert_eq!(
-                coderabbit::Entry::find(&edited, "\n")
-                    .unwrap()
-                    .instructions
-                    .trim(),
-                instructions.trim()
-            );
+    let rules: RuleSet = serde_json::from_value(json!({"Code Defect": [rule]})).unwrap();
+    for target in [Target::Claude, Target::Coderabbit] {
+        if let Ok(once) = export_rules(target, file, rules.clone()) {
+            assert_eq!(export_rules(target, &once, rules.clone()).unwrap(), once);
         }
     }
 }

@@ -13,9 +13,9 @@ use crate::error::{Exit, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Write a snapshot's rules into the file that a review tool reads
+    /// Write a condition's rules into the file that a review tool reads
     #[command(
-        after_help = "Examples:\n  relo export rules ../app/REVIEW.md\n  relo export rules ../app --for agents,coderabbit"
+        after_help = "Examples:\n  relo export rules ../app/REVIEW.md\n  relo export rules ../app --for agents,coderabbit\n  relo export rules ../app/RULES.md --condition thorough"
     )]
     Rules(Box<rules::Args>),
     /// Write the package for a paper, and verify it

@@ -44,7 +44,7 @@ pub struct Global {
     /// Live: make only this share of the calls, and write only envelopes. auto reads Slurm's or Kubernetes' variables
     #[arg(long, global = true, value_name = "I/N|auto|sequential", conflicts_with = "force", value_parser = shard)]
     pub shard: Option<Shard>,
-    /// Live: ask again as a new take, and replace adopted stages. No answer is lost. collect, import: replace what is stored
+    /// Live: ask again as a new take, and replace adopted stages. No answer is lost. collect, import: replace what is stored. export rules: undo changes made by hand
     #[arg(long, global = true)]
     pub force: bool,
     /// Run a `tool` agent, or the code that check-tasks checks, on this machine

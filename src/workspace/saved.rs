@@ -105,6 +105,11 @@ impl Saved {
         });
         staged.map_err(|error| cannot_write(&self.path, &error))
     }
+
+    pub fn remove(&self) -> Result<()> {
+        fs::remove_file(&self.path)
+            .map_err(|error| Error::in_file(&self.path, format!("cannot remove: {error}")))
+    }
 }
 
 impl Staged<'_> {

@@ -1,40 +1,82 @@
-//! Our entry in `reviews.path_instructions` of `.coderabbit.yaml`: the one whose instructions hold the marks.
+//! Our entries in `reviews.path_instructions` of `.coderabbit.yaml`: those whose instructions hold the marks. There is
+//! one for each scope, and one for the rules without a scope.
 //!
-//! The text is edited, so that comments and layout stay. The edit is then checked by parsing the result.
+//! The text is edited, so that comments and layout stay. Each edit is then checked by parsing the result.
 
-use std::ops::Range;
-use std::sync::LazyLock;
+mod editor;
+mod outline;
 
-use regex::Regex;
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::outline::{Kind, Node};
-use super::section;
+use self::editor::{Editor, Gap};
+use super::record::Found;
+use super::scope::{self, EVERY_PATH, Scope};
+use super::section::{self, Item, Rendered, Section, Slot};
 use crate::error::{Error, Result};
 
 const KEYS: [&str; 2] = ["reviews", "path_instructions"];
 const LIST: &str = "/reviews/path_instructions";
 
-pub struct Entry {
-    /// Empty if the entry is new.
-    pub instructions: String,
-    gap: Gap,
+/// The section of each of our entries.
+pub fn sections(yaml: &str) -> Result<Vec<Found>> {
+    let mut config = parse(yaml)?;
+    let marked = marked_entries(list_in(&mut config)?)?;
+    Ok(marked.into_iter().map(|(_, found)| found).collect())
+}
+
+/// The file with an entry for each scope of these items. Our other entries are removed, or else emptied.
+pub fn with_items(
+    yaml: &str,
     newline: &'static str,
+    origin: &str,
+    items: &[&Item],
+) -> Result<Rendered> {
+    let mut by_key: IndexMap<Option<String>, Vec<&Item>> = IndexMap::new();
+    for found in sections(yaml)? {
+        by_key.insert(found.key, Vec::new());
+    }
+    for item in items {
+        by_key.entry(item.key()).or_default().push(item);
+    }
+    // A new entry goes to the top of the list, so the one for every path is made last.
+    by_key.sort_by_key(|key, _| key.is_none());
+
+    let mut text = inheriting_if_empty(yaml, newline);
+    let mut characters = 0;
+    for (key, items) in &by_key {
+        let key = key.as_deref();
+        let scope = items.first().and_then(|item| item.scope.as_ref());
+        let glob = scope.map_or(EVERY_PATH.to_owned(), Scope::glob);
+        let entry = Entry::find(&text, newline, key, &glob)?;
+        let slot = Slot::find(&entry.instructions, "\n")?;
+        if items.is_empty()
+            && slot.text_around().trim().is_empty()
+            && let Some(without) = entry.removed(key)
+        {
+            text = without;
+            continue;
+        }
+        let instructions = slot.filled(&Section { origin, key, items });
+        characters = characters.max(instructions.chars().count());
+        text = entry.gap.filled(&instructions, newline);
+        entry.check(&text, &instructions)?;
+    }
+    Ok(Rendered { text, characters })
+}
+
+struct Entry {
+    /// Empty if the entry is new.
+    instructions: String,
+    gap: Gap,
     /// What the edited file must hold, but for the instructions of the entry at `index`.
     expected: Value,
     index: usize,
 }
 
-/// The file's text around the instructions.
-struct Gap {
-    before: String,
-    after: String,
-    /// The indentation of a block scalar. Without it, the instructions are quoted.
-    indent: Option<usize>,
-}
-
 impl Entry {
-    pub fn find(yaml: &str, newline: &'static str) -> Result<Self> {
+    /// Our entry with this key, or else a new one with this glob.
+    fn find(yaml: &str, newline: &'static str, key: Option<&str>, glob: &str) -> Result<Self> {
         let mut expected = parse(yaml)?;
         if expected.get("remote_config").is_some() {
             return Err(Error::input(
@@ -45,56 +87,47 @@ impl Entry {
             ));
         }
         let list = list_in(&mut expected)?;
-        let marked = marked_entry(list)?;
-        let editor = Editor {
-            yaml,
-            plain: section::with_line_feeds(yaml),
-            newline,
-        };
-        let root = Node::root(&editor.plain);
+        let marked = marked_entries(list)?
+            .into_iter()
+            .find(|(_, found)| found.key.as_deref() == key)
+            .map(|(index, _)| index);
+        let editor = Editor::new(yaml, newline, glob);
         let mut instructions = String::new();
         let gap = match marked {
             Some(index) => {
                 instructions.push_str(instructions_in(&list[index]));
-                root.and_then(|root| editor.replacing(&root, index))
+                editor.replacing(index)
             }
             None => {
-                list.insert(0, json!({"path": "**"}));
-                editor.inserting(root.as_ref())
+                list.insert(0, json!({"path": glob}));
+                editor.inserting()
             }
         };
         Ok(Self {
             instructions,
             gap: gap.ok_or_else(refusal)?,
-            newline,
             expected,
             index: marked.unwrap_or(0),
         })
     }
 
-    /// The whole file, with these instructions.
-    pub fn filled(&self, instructions: &str) -> String {
-        let scalar = match self.gap.indent {
-            Some(indent) => {
-                let margin = " ".repeat(indent);
-                let mut lines = Vec::new();
-                for line in instructions.trim().lines() {
-                    lines.push(if line.is_empty() {
-                        String::new()
-                    } else {
-                        format!("{margin}{line}")
-                    });
-                }
-                // The text before the gap already ends with the first line's margin.
-                lines.join(self.newline).split_off(indent)
-            }
-            None => json!(instructions).to_string(),
+    /// The file without the entry, unless the user has changed its path or anything else would go with it.
+    fn removed(&self, key: Option<&str>) -> Option<String> {
+        let mut expected = self.expected.clone();
+        let entry = list_in(&mut expected).ok()?.remove(self.index);
+        let glob = entry["path"].as_str()?;
+        let has_our_glob = match key {
+            Some(key) => scope::key_of(glob) == key,
+            None => glob == EVERY_PATH,
         };
-        [&*self.gap.before, &scalar, &self.gap.after].concat()
+        let edited = self.gap.without_entry()?;
+        let mut found = parse(&edited).ok()?;
+        list_in(&mut found).ok()?;
+        (has_our_glob && found == expected).then_some(edited)
     }
 
     /// Refuses an edit that changed anything but our instructions.
-    pub fn check(mut self, edited: &str, instructions: &str) -> Result<()> {
+    fn check(mut self, edited: &str, instructions: &str) -> Result<()> {
         let mut found = parse(edited).map_err(|_| refusal())?;
         let take = |config: &mut Value| {
             config
@@ -116,7 +149,7 @@ impl Entry {
 
 /// A file replaces all of CodeRabbit's dashboard and central settings, unless it says that it inherits them.
 /// One that has settings already is left as the team wrote it.
-pub fn inheriting_if_empty(yaml: &str, newline: &str) -> String {
+fn inheriting_if_empty(yaml: &str, newline: &str) -> String {
     let is_without_value = |line: &str| {
         let line = line.trim();
         line.is_empty() || line.starts_with('#') || line == "---"
@@ -131,40 +164,41 @@ pub fn inheriting_if_empty(yaml: &str, newline: &str) -> String {
     )
 }
 
-/// Whether the file holds our entry and nothing else, as the first release made it.
+/// Whether the file holds our entries and nothing else, as the first release made it.
 pub fn replaces_other_settings(yaml: &str) -> bool {
-    let Ok(config) = parse(yaml) else {
+    let (Ok(config), Ok(ours)) = (parse(yaml), sections(yaml)) else {
         return false;
     };
-    let only_entry = &config["reviews"]["path_instructions"][0];
-    config == json!({"reviews": {"path_instructions": [only_entry]}})
+    let list = &config["reviews"]["path_instructions"];
+    let is_all_ours = list.as_array().is_some_and(|list| list.len() == ours.len());
+    is_all_ours && config == json!({"reviews": {"path_instructions": list}})
 }
 
 fn instructions_in(entry: &Value) -> &str {
     entry["instructions"].as_str().unwrap_or_default()
 }
 
-/// The index of the entry whose instructions hold the marks, if there is one.
-fn marked_entry(list: &[Value]) -> Result<Option<usize>> {
-    let mut marked = Vec::new();
+/// The index and the section of each entry whose instructions hold the marks.
+fn marked_entries(list: &[Value]) -> Result<Vec<(usize, Found)>> {
+    let mut marked: Vec<(usize, Found)> = Vec::new();
     for (index, entry) in list.iter().enumerate() {
+        let instructions = instructions_in(entry);
         let in_entry = |error: Error| error.at(format!("the instructions of entry {}", index + 1));
-        if section::marked(instructions_in(entry))
-            .map_err(in_entry)?
-            .is_some()
-        {
-            marked.push(index);
+        let Some(range) = section::marked(instructions).map_err(in_entry)? else {
+            continue;
+        };
+        let found = Found::read(&instructions[range]);
+        if let Some((first, _)) = marked.iter().find(|(_, other)| other.key == found.key) {
+            let problem = format!(
+                "entries {} and {} both hold the marks for the same rules",
+                first + 1,
+                index + 1
+            );
+            return Err(Error::input(problem).hint("delete one from `reviews.path_instructions`"));
         }
+        marked.push((index, found));
     }
-    if let [first, second, ..] = marked[..] {
-        let problem = format!(
-            "entries {} and {} both hold the marks",
-            first + 1,
-            second + 1
-        );
-        return Err(Error::input(problem).hint("delete one from `reviews.path_instructions`"));
-    }
-    Ok(marked.pop())
+    Ok(marked)
 }
 
 fn refusal() -> Error {
@@ -207,166 +241,4 @@ fn list_in(config: &mut Value) -> Result<&mut Vec<Value>> {
         *value = json!([]);
     }
     value.as_array_mut().ok_or_else(misshapen)
-}
-
-struct Editor<'a> {
-    yaml: &'a str,
-    /// The text with the same offsets, in which every line ends with LF or CRLF.
-    plain: String,
-    newline: &'static str,
-}
-
-impl Editor<'_> {
-    fn gap(&self, range: Range<usize>, indent: Option<usize>) -> Gap {
-        Gap {
-            before: self.yaml[..range.start].to_owned(),
-            after: self.yaml[range.end..].to_owned(),
-            indent,
-        }
-    }
-
-    fn column(&self, offset: usize) -> usize {
-        self.plain[..offset]
-            .chars()
-            .rev()
-            .take_while(|c| *c != '\n')
-            .count()
-    }
-
-    fn replacing(&self, root: &Node, index: usize) -> Option<Gap> {
-        let mut list = root;
-        for key in KEYS {
-            (_, list) = list.get(key)?;
-        }
-        let (_, scalar) = list.children.get(index)?.get("instructions")?;
-        let Kind::Scalar { is_block, .. } = scalar.kind else {
-            return None;
-        };
-        let source = &self.yaml[scalar.span.clone()];
-        let start = scalar.span.end - source.trim_start().len();
-        let end = start + source.trim().len();
-        let indent = if is_block {
-            Some(self.column(start))
-        } else {
-            None
-        };
-        Some(self.gap(start..end, indent))
-    }
-
-    /// Goes down [`KEYS`] as far as the file has them, and adds the rest there.
-    fn inserting(&self, root: Option<&Node>) -> Option<Gap> {
-        let Some(mut node) = root.filter(|root| matches!(root.kind, Kind::Block | Kind::Flow))
-        else {
-            return Some(self.at_end(0));
-        };
-        let mut missing = &KEYS[..];
-        // The key whose value is `node`, if that key stands in a block mapping.
-        let mut block_key = None;
-        while let Some((key, value)) = missing.first().and_then(|name| node.get(name)) {
-            block_key = if node.kind == Kind::Block {
-                Some(key)
-            } else {
-                None
-            };
-            node = value;
-            missing = &missing[1..];
-        }
-        if let Some(key) = block_key
-            && let Some(gap) = self.below(key, node, missing)
-        {
-            return Some(gap);
-        }
-        match node.kind {
-            Kind::Flow => Some(self.in_flow(node, missing)),
-            Kind::Block if missing == KEYS => {
-                Some(self.at_end(self.column(node.children.first()?.span.start)))
-            }
-            _ => None,
-        }
-    }
-
-    fn at_end(&self, indent: usize) -> Gap {
-        let newline = if self.plain.is_empty() || self.plain.ends_with('\n') {
-            ""
-        } else {
-            self.newline
-        };
-        let (lines, indent) = self.block(&KEYS, indent, 2);
-        Gap {
-            before: [self.yaml, newline, &lines].concat(),
-            after: self.newline.to_owned(),
-            indent: Some(indent),
-        }
-    }
-
-    /// A gap on the line after a key. Its value must be a block, or an empty value that a block can replace.
-    fn below(&self, key: &Node, value: &Node, missing: &[&str]) -> Option<Gap> {
-        static REST_OF_LINE: LazyLock<Regex> = LazyLock::new(|| {
-            let pattern = r"(?R)\A[ \t]*:((?:[ \t]+(?:~|(?i:null)|\[ *\]|\{ *\}))?)(?:[ \t]+&\S+)?[ \t]*(?:#.*)?(?m:$)";
-            Regex::new(pattern).expect("the pattern is valid")
-        });
-        let rest = &self.yaml[key.span.end..];
-        let line = REST_OF_LINE.captures(rest)?;
-        let empty = line.get(1)?.range();
-        let end = line.get(0)?.end();
-        let column = self.column(key.span.start);
-        let indent = match value.kind {
-            Kind::Flow if empty.is_empty() => return None,
-            Kind::Block => {
-                let mut lines = self.plain[key.span.end + end..].lines();
-                let first = lines
-                    .find(|line| !matches!(line.trim_start().chars().next(), None | Some('#')))?;
-                first.len() - first.trim_start().len()
-            }
-            _ => column + column.max(2),
-        };
-        let step = if indent > column { indent - column } else { 2 };
-        let (lines, indent) = self.block(missing, indent, step);
-        let head = [
-            &self.yaml[..key.span.end + empty.start],
-            &rest[empty.end..end],
-            self.newline,
-            &lines,
-        ];
-        let after = if end == rest.len() {
-            self.newline
-        } else {
-            &rest[end..]
-        };
-        Some(Gap {
-            before: head.concat(),
-            after: after.to_owned(),
-            indent: Some(indent),
-        })
-    }
-
-    /// The missing keys and the entry, up to where its instructions start, and the column of those.
-    fn block(&self, missing: &[&str], mut indent: usize, step: usize) -> (String, usize) {
-        let mut lines = String::new();
-        for key in missing {
-            lines += &format!("{}{key}:\n", " ".repeat(indent));
-            indent += step;
-        }
-        let margin = " ".repeat(indent);
-        lines += &format!(
-            "{margin}- path: \"**\"\n{margin}  instructions: |\n{margin}  {}",
-            " ".repeat(step)
-        );
-        (lines.replace('\n', self.newline), indent + 2 + step)
-    }
-
-    /// A gap just inside the opening bracket of a flow collection.
-    fn in_flow(&self, node: &Node, missing: &[&str]) -> Gap {
-        let (open, close) = match missing {
-            [] => ("", ""),
-            [_] => (r#""path_instructions": ["#, "]"),
-            _ => (r#""reviews": {"path_instructions": ["#, "]}"),
-        };
-        let inside = node.span.start + 1;
-        let comma = if node.children.is_empty() { "" } else { ", " };
-        let mut gap = self.gap(inside..inside, None);
-        gap.before += &format!(r#"{open}{{"path": "**", "instructions": "#);
-        gap.after.insert_str(0, &format!("}}{close}{comma}"));
-        gap
-    }
 }

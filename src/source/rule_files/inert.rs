@@ -1,6 +1,10 @@
 //! Makes a rule's text safe as one item of a Markdown list. A model wrote it from strangers' comments, so
 //! it must not import a file, link to one, or open anything that outlasts its line.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
 use crate::model::rules::one_line;
 
 /// Code spans and emphasis stay. As little else as possible is escaped, since the tools read the Markdown's source.
@@ -28,6 +32,18 @@ pub fn inert(text: &str) -> String {
         line.insert(offset, '\\');
     }
     line
+}
+
+/// The text of a rule for a line of Markdown, so that it is not escaped twice when it is exported.
+pub fn unescaped(line: &str) -> String {
+    static CODE_OR_ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"``.+?``|`[^`]+`|\\[[:punct:]]|&lt;").expect("the pattern is valid")
+    });
+    let plain = CODE_OR_ESCAPE.replace_all(line, |found: &Captures| match &found[0] {
+        "&lt;" => "<".to_owned(),
+        other => other.strip_prefix('\\').unwrap_or(other).to_owned(),
+    });
+    plain.into_owned()
 }
 
 fn ticks_at(text: &str) -> usize {

@@ -20,13 +20,13 @@ struct Entry {
     lintability: String,
 }
 
-/// The indices of the wholly lintable rules. A partly lintable one still needs a reviewer.
+/// The texts of the wholly lintable rules. A partly lintable one still needs a reviewer.
 pub fn lintable(
     files: &Files,
     project: &str,
     snapshot: &str,
     rules: &[Rule],
-) -> Result<BTreeSet<usize>> {
+) -> Result<BTreeSet<String>> {
     let path = layout::categorized(snapshot, ".json");
     let hint = format!(
         "`--skip-lintable` needs it: run `relo categorize {project} --snapshot {snapshot}`"
@@ -45,9 +45,9 @@ pub fn lintable(
         return Err(Error::in_file(&files.path(&path), problem).hint(hint));
     }
     let mut lintable = BTreeSet::new();
-    for (index, rule) in rules.iter().enumerate() {
-        if kinds[&rule.text].trim().eq_ignore_ascii_case("lintable") {
-            lintable.insert(index);
+    for (text, kind) in kinds {
+        if kind.trim().eq_ignore_ascii_case("lintable") {
+            lintable.insert(text);
         }
     }
     Ok(lintable)

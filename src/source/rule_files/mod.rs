@@ -1,38 +1,59 @@
-//! Puts a snapshot's rules into the files that review tools read.
+//! Puts a condition's rules into the files that review tools read.
 
 mod coderabbit;
+mod file;
+mod hand_edits;
+#[cfg(any(test, fuzzing))]
+pub mod in_memory;
 mod inert;
 mod lintable;
-mod outline;
+mod own_text;
+mod place;
 mod precedence;
+mod record;
+mod scope;
+mod scoped_files;
 mod section;
 mod target;
 #[cfg(test)]
 mod tests;
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 pub use lintable::lintable;
+pub use own_text::OwnText;
+pub use place::{Place, places};
 use serde::Serialize;
 pub use target::Target;
 
+use self::file::File;
+use self::hand_edits::{Offered, Undone};
+use self::scope::Scope;
+use self::section::Item;
 use self::target::Limit;
 use crate::error::{Error, Result, shown};
-use crate::model::rules::Rule;
+use crate::model::rules::{Rule, RuleSet};
 use crate::workspace::saved::{self, Saved};
 
-/// The rules to write, and how.
+/// What there is to write.
+pub enum Content {
+    Rules(RuleSet),
+    Text(OwnText),
+}
+
+/// What to write, and how.
 pub struct Export<'a> {
-    /// `project/snapshot`, for the note at the top of the section.
+    /// `project/snapshot` or `project/condition`, for the note at the top of the section.
     pub origin: String,
-    pub rules: &'a [Rule],
-    /// The indices of the rules to leave to a linter.
-    pub lintable: BTreeSet<usize>,
+    pub content: &'a Content,
+    /// The texts of the rules to leave to a linter.
+    pub lintable: BTreeSet<String>,
     pub is_cited: bool,
     pub max_bytes: Option<usize>,
+    /// Whether to undo what was changed by hand.
+    pub is_forced: bool,
 }
 
 /// One file as it will be.
@@ -41,14 +62,22 @@ pub struct Draft<'a> {
     pub path: String,
     pub targets: Vec<Target>,
     pub changed: bool,
+    /// Whether it is the file of a scope that has no rules any more.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub removed: bool,
     pub written: Vec<&'a Rule>,
     pub left_out: Vec<LeftOut<'a>>,
+    /// Whether its tool gets every rule, in this file or in those of the scopes.
+    #[serde(skip)]
+    pub is_whole: bool,
     #[serde(skip)]
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub text: String,
     #[serde(skip)]
     saved: Saved,
+    #[serde(skip)]
+    undone: Undone,
 }
 
 #[derive(Serialize)]
@@ -66,180 +95,206 @@ pub enum Reason {
     TooLarge { limit: Limit },
 }
 
-/// A file by the first path that led to it, and all the tools that read it.
+/// A file by the first place that led to it, and all the tools that read it.
 struct Destination<'a> {
-    path: &'a Path,
+    place: &'a Place,
     targets: BTreeSet<Target>,
-}
-
-struct Rendered {
-    /// The whole file.
-    text: String,
-    /// The Markdown in it: the whole file, or the instructions of CodeRabbit's entry.
-    markdown: String,
 }
 
 impl<'a> Export<'a> {
     /// One draft for each file. Paths that are links to one file share a draft, which keeps the limits of all.
-    pub fn drafts(&self, places: &[(Target, PathBuf)]) -> Result<Vec<Draft<'a>>> {
+    pub fn drafts(&self, places: &[Place]) -> Result<Vec<Draft<'a>>> {
         let mut by_real_path = IndexMap::new();
-        for (target, path) in places {
-            let real = saved::real_path(path)?;
+        for place in places {
+            let real = saved::real_path(&place.path)?;
+            self.check_is_not_source(&real)?;
             let own_target = Target::from_path(&real);
             let destination = by_real_path.entry(real).or_insert(Destination {
-                path,
+                place,
                 targets: BTreeSet::new(),
             });
             destination.targets.extend(own_target);
-            destination.targets.insert(*target);
+            destination.targets.extend(place.target);
         }
         let mut drafts = Vec::new();
-        for (real, Destination { path, targets }) in by_real_path {
-            let is_new = !real.exists() && !path.is_symlink();
-            let mut saved = Saved::read(real)?;
-            if is_new {
-                for target in &targets {
-                    saved.text += &precedence::opening(*target, path)?;
-                }
-            }
-            let mut draft = self.draft(path, Vec::from_iter(targets), saved)?;
-            for target in &draft.targets {
-                let mut warnings = target.warnings(path, &draft.text);
-                warnings.extend(precedence::warning(*target, path));
-                for warning in warnings {
-                    draft.warnings.push(format!("{}: {warning}", draft.path));
-                }
-            }
-            drafts.push(draft);
+        for Destination { place, targets } in by_real_path.into_values() {
+            drafts.extend(self.drafts_at(place, Vec::from_iter(targets))?);
+        }
+        if !self.is_forced {
+            hand_edits::refuse(&drafts, self.content)?;
         }
         Ok(drafts)
     }
 
     /// What a new file of this target would hold.
-    pub fn alone(&self, target: Target) -> Result<Draft<'a>> {
-        self.draft(Path::new("-"), vec![target], Saved::default())
+    pub fn alone(&self, target: Target) -> Result<Vec<Draft<'a>>> {
+        let file = File {
+            path: PathBuf::from("-"),
+            targets: vec![target],
+            saved: Saved::default(),
+            front_matter: String::new(),
+            key: None,
+        };
+        self.fill(file, Vec::new(), &self.items(target == Target::Coderabbit)?)
     }
 
-    fn draft(&self, path: &Path, targets: Vec<Target>, saved: Saved) -> Result<Draft<'a>> {
-        let in_file = |error: Error| error.at(shown(path));
-        let is_yaml = targets.contains(&Target::Coderabbit);
-        if is_yaml && targets.len() > 1 {
-            let error = Error::input(
-                "a link makes one file both CodeRabbit's YAML and another tool's Markdown",
+    fn check_is_not_source(&self, real: &Path) -> Result<()> {
+        if let Content::Text(text) = self.content
+            && let Some(source) = &text.path
+            && saved::real_path(source)? == real
+        {
+            let problem = format!("it is the file that {} reads", self.origin);
+            return Err(
+                Error::in_file(real, problem).hint("it needs no export; name only other files")
             );
-            return Err(in_file(error.hint("give each a file of its own")));
         }
-        let entry = if is_yaml {
-            let yaml = coderabbit::inheriting_if_empty(&saved.text, saved.newline());
-            Some(coderabbit::Entry::find(&yaml, saved.newline()).map_err(in_file)?)
-        } else {
-            None
-        };
-        let slot = match &entry {
-            Some(entry) => section::Slot::find(&entry.instructions, "\n"),
-            None if saved.text.is_empty() => section::Slot::find(target::front_matter(path), "\n"),
-            None => section::Slot::find(&saved.text, saved.newline()),
-        };
-        let slot = slot.map_err(in_file)?;
+        Ok(())
+    }
 
-        let items: Vec<String> = self
-            .rules
+    /// The draft of a tool's own file, and then those of its scopes.
+    fn drafts_at(&self, place: &Place, targets: Vec<Target>) -> Result<Vec<Draft<'a>>> {
+        let path = &place.path;
+        let main = main_file(path, targets.clone())?;
+        let can_scope = match targets[..] {
+            [Target::Coderabbit] => true,
+            [only] => place.repository.is_some() && scoped_files::are_read_by(only),
+            // Another tool that reads the same file would miss the rules that were moved out of it.
+            _ => false,
+        };
+        let items = self.items(can_scope)?;
+        let mut scoped = Vec::new();
+        if let Some(repository) = &place.repository {
+            for target in &targets {
+                scoped.extend(scoped_files::find(repository, *target, &items)?);
+            }
+        }
+        let mut drafts = self.fill(main, scoped, &items)?;
+        let main = &mut drafts[0];
+        for target in targets {
+            main.warnings.extend(target.warnings(path, &main.text));
+            if place.repository.is_none() {
+                main.warnings.extend(scoped_files::warning(target, path));
+            }
+        }
+        main.warnings.extend(precedence::warning(path));
+        Ok(drafts)
+    }
+
+    fn items(&self, can_scope: bool) -> Result<Vec<Item<'a>>> {
+        match self.content {
+            Content::Text(text) => Ok(vec![Item::whole_text(&text.rule, text.markdown()?)]),
+            Content::Rules(rules) => {
+                let item = |rule: &'a Rule| {
+                    let scope = if can_scope {
+                        Scope::for_rule(rule)
+                    } else {
+                        None
+                    };
+                    Item::listed(rule, scope, self.is_cited)
+                };
+                Ok(rules.rules().iter().map(item).collect())
+            }
+        }
+    }
+
+    /// Gives each file the items of its scope. The main file gets all others.
+    fn fill(&self, main: File, scoped: Vec<File>, items: &[Item<'a>]) -> Result<Vec<Draft<'a>>> {
+        let keys: BTreeSet<String> = scoped.iter().filter_map(|file| file.key.clone()).collect();
+        let mut drafts = Vec::new();
+        let mut sections = Vec::new();
+        for file in [main].into_iter().chain(scoped) {
+            let is_its_own = |item: &&Item| item.key().filter(|key| keys.contains(key)) == file.key;
+            let own: Vec<&Item> = items.iter().filter(is_its_own).collect();
+            let path = shown(&file.path);
+            let (draft, found) = file.draft(self, &own).map_err(|error| error.at(path))?;
+            drafts.push(draft);
+            sections.push(found);
+        }
+        let written: Vec<&Rule> = drafts
             .iter()
-            .map(|rule| section::item(rule, self.is_cited))
+            .flat_map(|draft| draft.written.clone())
             .collect();
-        let render = |kept: &BTreeSet<usize>| {
-            let kept_items = kept
-                .iter()
-                .map(|&index| (self.rules[index].dimension, &*items[index]));
-            let markdown = slot.filled(&self.origin, kept_items);
-            let text = match &entry {
-                Some(entry) => entry.filled(&markdown),
-                None => markdown.clone(),
-            };
-            Rendered { text, markdown }
-        };
-        let own_limits = targets.iter().filter_map(|target| target.limit());
-        let limits: Vec<Limit> = own_limits.chain(self.max_bytes.map(Limit::Bytes)).collect();
-        let (kept, left_out) = self.fit(|kept| {
-            let Rendered { text, markdown } = render(kept);
-            limits.iter().copied().find(|limit| match *limit {
-                Limit::Bytes(most) => saved.encoded(&text).len() > most,
-                Limit::Characters(most) => markdown.chars().count() > most,
-            })
-        });
-        if kept.is_empty() {
-            return Err(in_file(nothing_to_write(&left_out)));
+        if written.is_empty() {
+            return Err(self.nothing_to_write(&drafts).at(&drafts[0].path));
         }
+        for (draft, found) in drafts.iter_mut().zip(sections) {
+            draft.is_whole = written.len() == items.len();
+            for section in found {
+                let offered = self.offered(section.key.is_some(), &written)?;
+                draft.undone.compare(&section, &offered);
+            }
+            draft.warnings = draft.undone.warnings();
+        }
+        Ok(drafts)
+    }
 
-        let Rendered { text, markdown } = render(&kept);
-        if let Some(entry) = entry {
-            entry.check(&text, &markdown).map_err(in_file)?;
-        }
-        let written = kept.iter().map(|&index| &self.rules[index]).collect();
-        let changed = text != saved.text;
-        Ok(Draft {
-            path: shown(path),
-            targets,
-            changed,
-            written,
-            left_out,
-            warnings: Vec::new(),
-            text,
-            saved,
+    fn offered(&self, is_scoped: bool, written: &[&Rule]) -> Result<Vec<Offered<'a>>> {
+        Ok(match self.content {
+            Content::Text(text) => {
+                let lines = record::lines(&text.markdown()?);
+                lines.into_iter().map(Offered::own_line).collect()
+            }
+            Content::Rules(rules) => {
+                let offered = |rule| Offered::rule(rule, is_scoped, written.contains(&rule));
+                rules.rules().iter().map(offered).collect()
+            }
         })
     }
 
-    /// Takes each rule that still fits, those with most source PRs first.
-    fn fit(
-        &self,
-        exceeded: impl Fn(&BTreeSet<usize>) -> Option<Limit>,
-    ) -> (BTreeSet<usize>, Vec<LeftOut<'a>>) {
-        let mut ranked: Vec<(usize, &Rule)> = self.rules.iter().enumerate().collect();
-        ranked.sort_by_key(|(_, rule)| Reverse(rule.source_prs.len()));
-        let mut kept = BTreeSet::new();
-        let mut left_out = Vec::new();
-        for (index, rule) in ranked {
-            if self.lintable.contains(&index) {
-                left_out.push(LeftOut {
-                    rule,
-                    reason: Reason::Lintable,
-                });
-                continue;
+    fn nothing_to_write(&self, drafts: &[Draft]) -> Error {
+        let mut left_out = drafts.iter().flat_map(|draft| &draft.left_out);
+        let limit = left_out.find_map(|rule| match rule.reason {
+            Reason::TooLarge { limit } => Some(limit),
+            Reason::Lintable => None,
+        });
+        match (limit, self.content) {
+            (Some(limit), Content::Rules(_)) => {
+                Error::input(format!("no rule fits within {limit}"))
+                    .hint("shorten the file's other text, or raise `--max-bytes` if you gave it")
             }
-            kept.insert(index);
-            if let Some(limit) = exceeded(&kept) {
-                kept.remove(&index);
-                left_out.push(LeftOut {
-                    rule,
-                    reason: Reason::TooLarge { limit },
-                });
+            (Some(limit), Content::Text(text)) => {
+                Error::input(format!("{} do not fit within {limit}", text.name))
+                    .hint("such a text is never cut; shorten it, or the file's other text")
             }
+            (None, _) => Error::input("every rule is lintable, so none is left to write")
+                .hint("leave out `--skip-lintable`"),
         }
-        (kept, left_out)
     }
 }
 
-fn nothing_to_write(left_out: &[LeftOut]) -> Error {
-    let limit = left_out.iter().find_map(|rule| match rule.reason {
-        Reason::TooLarge { limit } => Some(limit),
-        Reason::Lintable => None,
-    });
-    match limit {
-        Some(limit) => Error::input(format!("no rule fits within {limit}"))
-            .hint("shorten the file's other text, or raise `--max-bytes` if you gave it"),
-        None => Error::input("every rule is lintable, so none is left to write")
-            .hint("leave out `--skip-lintable`"),
+fn main_file(path: &Path, targets: Vec<Target>) -> Result<File> {
+    let is_yaml = targets.contains(&Target::Coderabbit);
+    if is_yaml && targets.len() > 1 {
+        let problem = "one file would be both CodeRabbit's YAML and another tool's Markdown";
+        return Err(Error::in_file(path, problem).hint("give each a file of its own"));
     }
+    let mut saved = place::read(path, is_yaml)?;
+    let is_new = !path.exists() && !path.is_symlink();
+    if is_new && let Some(target) = Target::from_path(path) {
+        saved.text += &precedence::opening(target, path)?;
+    }
+    Ok(File {
+        path: path.to_owned(),
+        targets,
+        saved,
+        front_matter: target::front_matter(path).to_owned(),
+        key: None,
+    })
 }
 
-/// Writes the drafts that change something. No file is replaced until all are on the disk.
+/// Writes the drafts that change something. No file is replaced or removed until all new text is on the disk.
 pub fn write(drafts: &[Draft]) -> Result<()> {
-    let changed = drafts.iter().filter(|draft| draft.changed);
+    let changed = drafts
+        .iter()
+        .filter(|draft| draft.changed && !draft.removed);
     let staged = changed
         .map(|draft| draft.saved.stage(&draft.text))
         .collect::<Result<Vec<_>>>()?;
     for file in staged {
         file.publish()?;
+    }
+    for draft in drafts.iter().filter(|draft| draft.removed) {
+        draft.saved.remove()?;
     }
     Ok(())
 }

@@ -48,7 +48,8 @@ pub fn opening(target: Target, path: &Path) -> Result<String> {
 }
 
 /// What the tool already ignores because of this file, which an earlier export may have made.
-pub fn warning(target: Target, path: &Path) -> Option<String> {
+pub fn warning(path: &Path) -> Option<String> {
+    let target = Target::from_path(path)?;
     let outranked = outranked_file(target, &std::path::absolute(path).ok()?)?;
     Some(format!(
         "it outranks {}, which the tool ignores",

@@ -5,36 +5,117 @@ use std::ops::Range;
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
 
 use super::inert::inert;
+use super::record::{self, HEADING};
+use super::scope::Scope;
 use crate::error::{Error, Result};
 use crate::model::rules::Rule;
 
 const MARK: &str = "reviewlore:rules";
-const BEGIN: &str = "<!-- reviewlore:rules:begin -->";
-const END: &str = "<!-- reviewlore:rules:end -->";
-/// Codex looks for this heading. Every target gets it, since one file often serves several.
-const HEADING: &str = "Code Review Rules";
+pub const BEGIN: &str = "<!-- reviewlore:rules:begin -->";
+pub const END: &str = "<!-- reviewlore:rules:end -->";
 
 /// A text with a gap where the section goes.
 pub struct Slot {
     before: String,
     after: String,
+    /// What stands there now, with its marks.
+    pub section: Option<String>,
     newline: &'static str,
     /// Whether the gap lies under the user's own [`HEADING`].
     has_heading: bool,
 }
 
-/// A rule as it is listed. PRs are cited by number, since a link could count against a tool's limit.
-pub fn item(rule: &Rule, is_cited: bool) -> String {
-    let text = inert(&rule.instruction());
-    if !is_cited {
-        return text;
+/// A rule as it is written.
+pub struct Item<'a> {
+    pub rule: &'a Rule,
+    /// Its scope, if the tool is to apply that.
+    pub scope: Option<Scope>,
+    markdown: String,
+    /// What the record says of it.
+    entries: String,
+}
+
+impl<'a> Item<'a> {
+    /// PRs are cited by number, since a link could count against a tool's limit.
+    pub fn listed(rule: &'a Rule, scope: Option<Scope>, is_cited: bool) -> Self {
+        let text = match scope {
+            Some(_) => inert(&rule.text),
+            None => inert(&rule.instruction()),
+        };
+        let numbers: Vec<String> = rule.source_prs.iter().map(u64::to_string).collect();
+        let markdown = match &numbers[..] {
+            [number] if is_cited => format!("- {text} (PR {number})"),
+            [_, ..] if is_cited => format!("- {text} (PRs {})", numbers.join(", ")),
+            _ => format!("- {text}"),
+        };
+        Self {
+            rule,
+            scope,
+            markdown,
+            entries: record::entry(rule, &text),
+        }
     }
-    let numbers: Vec<String> = rule.source_prs.iter().map(u64::to_string).collect();
-    match &numbers[..] {
-        [] => text,
-        [number] => format!("{text} (PR {number})"),
-        _ => format!("{text} (PRs {})", numbers.join(", ")),
+
+    pub fn whole_text(rule: &'a Rule, markdown: String) -> Self {
+        let lines = record::lines(&markdown);
+        let checksums: Vec<String> = lines.iter().map(|line| record::checksum(line)).collect();
+        Self {
+            rule,
+            scope: None,
+            markdown,
+            entries: checksums.join(" "),
+        }
     }
+
+    pub fn key(&self) -> Option<String> {
+        self.scope.as_ref().map(Scope::key)
+    }
+}
+
+/// What goes between the marks.
+pub struct Section<'a> {
+    pub origin: &'a str,
+    /// The key of the scope that its items share.
+    pub key: Option<&'a str>,
+    pub items: &'a [&'a Item<'a>],
+}
+
+impl Section<'_> {
+    fn markdown(&self, has_heading: bool) -> String {
+        let mut text = format!(
+            "{BEGIN}\n<!-- From {}. `relo export rules` replaces this section. -->\n",
+            self.origin
+        );
+        // A tool uses the scope to load the rules, and need not tell the model of it. So the heading does.
+        match self.items.first().map(|item| &item.scope) {
+            Some(Some(scope)) => text += &format!("\n## {HEADING} for {}\n", scope.in_markdown()),
+            Some(None) if !has_heading => text += &format!("\n## {HEADING}\n"),
+            _ => {}
+        }
+        for group in self
+            .items
+            .chunk_by(|a, b| a.rule.dimension == b.rule.dimension)
+        {
+            let dimension = group[0].rule.dimension;
+            if !dimension.is_empty() {
+                text += &format!("\n### {dimension}\n");
+            }
+            text += "\n";
+            for item in group {
+                text += &format!("{}\n", item.markdown);
+            }
+        }
+        let entries: Vec<&str> = self.items.iter().map(|item| &*item.entries).collect();
+        format!("{text}\n{}\n{END}", record::comment(self.key, &entries))
+    }
+}
+
+/// A file with its sections filled.
+pub struct Rendered {
+    /// The whole file.
+    pub text: String,
+    /// The most characters of Markdown in one place: the whole file, or one of CodeRabbit's entries.
+    pub characters: usize,
 }
 
 impl Slot {
@@ -62,6 +143,7 @@ impl Slot {
         let slot = Self {
             before,
             after,
+            section: marked.map(|range| text[range].to_owned()),
             newline,
             has_heading: heading_above.is_some_and(|heading| heading.is_ours),
         };
@@ -83,32 +165,16 @@ impl Slot {
         )
     }
 
-    /// The whole text, with these items under their dimensions.
-    pub fn filled<'a>(
-        &self,
-        origin: &str,
-        items: impl IntoIterator<Item = (&'a str, &'a str)>,
-    ) -> String {
-        let mut section = format!(
-            "{BEGIN}\n<!-- From {origin}. `relo export rules` replaces this section. -->\n"
-        );
-        if !self.has_heading {
-            section += &format!("\n## {HEADING}\n");
-        }
-        let mut last = None;
-        for (dimension, item) in items {
-            if last.replace(dimension) != Some(dimension) {
-                section += &format!("\n### {dimension}\n\n");
-            }
-            section += &format!("- {item}\n");
-        }
-        section += &format!("\n{END}");
-        [
-            &*self.before,
-            &section.replace('\n', self.newline),
-            &self.after,
-        ]
-        .concat()
+    /// The whole text, with this section.
+    pub fn filled(&self, section: &Section) -> String {
+        let section = section
+            .markdown(self.has_heading)
+            .replace('\n', self.newline);
+        [&*self.before, &section, &self.after].concat()
+    }
+
+    pub fn text_around(&self) -> String {
+        [&*self.before, &self.after].concat()
     }
 }
 
@@ -165,7 +231,8 @@ pub fn marked(text: &str) -> Result<Option<Range<usize>>> {
             end = Some(start + line.len());
         } else {
             // A rule may name a mark, which is then escaped.
-            let is_in_rule = begin.is_some() && end.is_none() && line.starts_with("- ");
+            let is_inside = begin.is_some() && end.is_none();
+            let is_in_rule = is_inside && (line.starts_with("- ") || !line.contains("<!--"));
             if !is_in_rule {
                 return refusal(offset, "a damaged mark");
             }

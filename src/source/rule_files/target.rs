@@ -27,7 +27,7 @@ pub enum Target {
 pub enum Limit {
     /// Of the whole file, as it is encoded.
     Bytes(usize),
-    /// Of the Markdown: the whole file, or CodeRabbit's entry.
+    /// Of the Markdown: the whole file, or each of CodeRabbit's entries.
     Characters(usize),
 }
 
@@ -72,8 +72,7 @@ impl Target {
         }
     }
 
-    /// The target's file in a repository. A link there was made by the repository's authors and not by the user, so
-    /// it may lead only to another of the repository's files.
+    /// The target's file in a repository.
     pub fn path_in(self, repository: &Path) -> Result<PathBuf> {
         let usual = repository.join(self.usual_path());
         let short = repository.join(SHORT_CODERABBIT);
@@ -82,16 +81,17 @@ impl Target {
         } else {
             usual
         };
-        let real = saved::real_path(&path)?;
-        if is_in_work_tree(&real, repository) {
-            return Ok(path);
+        check_is_within(&path, repository)?;
+        Ok(path)
+    }
+
+    /// The folder in which `path` is the target's usual one.
+    pub(super) fn repository_of(self, path: &Path) -> Option<&Path> {
+        let usual = self.usual_path();
+        if !path.ends_with(usual) {
+            return None;
         }
-        let problem = format!(
-            "a link leads to {}, which is not among the folder's own files",
-            shown(&real)
-        );
-        Err(Error::in_file(&path, problem)
-            .hint("to write there all the same, name the file and leave out `--for`"))
+        path.ancestors().nth(usual.components().count())
     }
 
     pub(super) fn limit(self) -> Option<Limit> {
@@ -133,6 +133,20 @@ impl Target {
         }
         warnings
     }
+}
+
+/// A link in a repository was made by its authors and not by the user, so it may lead only to another of its files.
+pub fn check_is_within(path: &Path, repository: &Path) -> Result<()> {
+    let real = saved::real_path(path)?;
+    if is_in_work_tree(&real, repository) {
+        return Ok(());
+    }
+    let problem = format!(
+        "a link leads to {}, which is not among the folder's own files",
+        shown(&real)
+    );
+    Err(Error::in_file(path, problem)
+        .hint("to write there all the same, name the file and leave out `--for`"))
 }
 
 /// Whether `path`, of which the end may not exist yet, lies in `folder` and not in a `.git` there.

@@ -5,11 +5,9 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use pulldown_cmark::{Event, Parser, Tag};
 
+use super::in_memory::export_rules;
+use super::section::{BEGIN, END};
 use super::*;
-use crate::model::rules::RuleSet;
-
-const BEGIN: &str = "<!-- reviewlore:rules:begin -->";
-const END: &str = "<!-- reviewlore:rules:end -->";
 
 fn export(target: Target, old: &str, texts: &[impl ToString]) -> Result<String> {
     let rule = |text: String| Rule {
@@ -19,18 +17,7 @@ fn export(target: Target, old: &str, texts: &[impl ToString]) -> Result<String> 
         ..Rule::default()
     };
     let rules = RuleSet::new(texts.iter().map(ToString::to_string).map(rule));
-    let export = Export {
-        origin: "a/b".into(),
-        rules: rules.rules(),
-        lintable: [].into(),
-        is_cited: true,
-        max_bytes: None,
-    };
-    let mut saved = Saved::default();
-    saved.text = old.to_owned();
-    export
-        .draft(Path::new("file"), vec![target], saved)
-        .map(|draft| draft.text)
+    export_rules(target, old, rules)
 }
 
 /// Exports, and checks that a later export replaces all of an earlier one.
@@ -68,7 +55,7 @@ fn the_section_goes_at_the_end_or_under_the_users_own_heading() {
         );
         let expected = format!(
             "## Code Review Rules\nMine.\n\n{BEGIN}\n<!-- From a/b. `relo export rules` replaces this section. -->\n\n\
-             ### Code Defect\n\n- Né. (PRs 3, 5)\n\n{END}\n\n## Build\nmake"
+             ### Code Defect\n\n- Né. (PRs 3, 5)\n\n<!-- Checksums: 66Ee -->\n{END}\n\n## Build\nmake"
         );
         assert_eq!(new, expected.replace('\n', newline));
     }
@@ -110,6 +97,20 @@ fn marks_that_are_not_one_pair_are_refused() {
     }
 }
 
+/// CodeRabbit's file with the usual rule, and one for a folder.
+fn with_scoped_rule(old: &str) -> String {
+    let rules = serde_json::json!({"Code Defect": [
+        {"text": "Né.", "source_prs": [3, 5]},
+        {"text": "Be brief.", "paths": ["docs/"], "precedents": []},
+    ]});
+    export_rules(
+        Target::Coderabbit,
+        old,
+        serde_json::from_value(rules).unwrap(),
+    )
+    .unwrap()
+}
+
 #[test]
 fn every_layout_of_coderabbits_file_is_only_added_to() {
     for old in [
@@ -141,6 +142,13 @@ fn every_layout_of_coderabbits_file_is_only_added_to() {
                 !old.contains("\r\n") || !new.replace("\r\n", "").contains(['\r', '\n']),
                 "{new:?}"
             );
+            let scoped = with_scoped_rule(&new);
+            assert!(scoped.contains("\"docs/**\""), "{scoped:?}");
+            assert_eq!(with_scoped_rule(&scoped), scoped);
+            let back = export(Target::Coderabbit, &scoped, &["Né."]).unwrap();
+            let is_flow = !new.contains("instructions: |");
+            assert!(back == new || is_flow, "{new:?} became {back:?}");
+            assert!(!back.contains("Be brief."), "{back:?}");
         }
     }
 }
@@ -233,7 +241,7 @@ proptest! {
             }
         }
         let distinct: BTreeSet<String> = texts.iter().map(|text| crate::model::rules::one_line(text)).collect();
-        prop_assert_eq!((items, html, blocks), (distinct.iter().filter(|text| !text.is_empty()).count(), 3, 3));
+        prop_assert_eq!((items, html, blocks), (distinct.iter().filter(|text| !text.is_empty()).count(), 4, 3));
         prop_assert_eq!(&export(Target::Claude, &markdown, &texts).unwrap(), &markdown);
 
         for old in ["", "{}"] {

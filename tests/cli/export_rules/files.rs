@@ -130,6 +130,7 @@ fn coderabbits_comments_and_layout_stay() {
 
             - Write café with its accent.
 
+            <!-- Checksums: mDIs qA/c 2wiL -->
             <!-- reviewlore:rules:end -->
         # Docs
         - {path: docs/**, instructions: Be brief.}

@@ -1,10 +1,14 @@
 //! `relo export rules`: which rules go where, and what it says of them.
 
+mod conditions;
 mod files;
+mod hand_edits;
+mod names;
 mod precedence;
+mod scopes;
 
 use insta::assert_snapshot;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::env::Env;
 use crate::frozen::first_sample_after_a_run;
@@ -28,6 +32,19 @@ fn app() -> Env {
     env
 }
 
+/// A distilled rule, which has an id and may have paths.
+fn rule(id: &str, text: &str, paths: &[&str]) -> Value {
+    json!({"id": id, "text": text, "paths": paths, "source_prs": [3], "precedents": ["P3.1"]})
+}
+
+fn users_rule(id: &str, text: &str) -> Value {
+    json!({"id": id, "text": text, "precedents": []})
+}
+
+fn set_rules(env: &Env, rules: &[Value]) {
+    env.write(SNAPSHOT, json!({"Code Defect": rules}).to_string());
+}
+
 #[test]
 fn it_adds_a_section_and_then_has_nothing_to_do() {
     let env = app();
@@ -41,7 +58,7 @@ fn it_adds_a_section_and_then_has_nothing_to_do() {
     AGENTS.md: wrote 3 rules.
     [exit 0]
     ");
-    assert_snapshot!(env.read("AGENTS.md"), @"
+    assert_snapshot!(env.read("AGENTS.md"), @r"
     # App
 
     Run `make`.
@@ -60,6 +77,7 @@ fn it_adds_a_section_and_then_has_nothing_to_do() {
 
     - Write café with its accent. (PRs 5, 9)
 
+    <!-- Checksums: mDIs qA/c 2wiL -->
     <!-- reviewlore:rules:end -->
     ");
     let before = env.files(".");
@@ -123,16 +141,35 @@ fn the_rules_with_most_source_prs_get_the_room() {
     env.ok(&format!("relo export rules REVIEW.md --max-bytes {size}"))
         .says("already holds 3 rules.");
     let line = format!("relo export rules REVIEW.md --max-bytes {}", size - 1);
-    assert_snapshot!(env.ok(&line), @"
+    assert_snapshot!(env.ok(&line), @r"
     app/tuned_20 has 3 rules. Their effect has not been measured.
 
     REVIEW.md: wrote 2 rules; 1 left out:
 
-    - no room within 274 bytes: Close every file.
+    - no room within 309 bytes: Close every file.
     [exit 0]
     ");
-    assert_snapshot!(env.ok(&format!("{line} --json")).json().to_string(), @r#"{"project":"app","snapshot":"tuned_20","effect":null,"files":[{"path":"REVIEW.md","targets":["review"],"changed":false,"written":[{"text":"Check @limits before a loan.","source_prs":[3,5,8]},{"text":"Write café with its accent.","source_prs":[5,9]}],"left_out":[{"text":"Close every file.","source_prs":[3],"reason":"too_large","limit":{"bytes":274}}]}]}"#);
+    assert_snapshot!(env.ok(&format!("{line} --json")).json().to_string(), @r#"{"project":"app","snapshot":"tuned_20","condition":"tuned_20","effect":null,"no_effect":"not_measured","files":[{"path":"REVIEW.md","targets":["review"],"changed":false,"written":[{"text":"Check @limits before a loan.","source_prs":[3,5,8]},{"text":"Write café with its accent.","source_prs":[5,9]}],"left_out":[{"text":"Close every file.","source_prs":[3],"reason":"too_large","limit":{"bytes":309}}],"effect":null,"no_effect":"not_measured"}]}"#);
     assert!(!env.read("REVIEW.md").contains("Close every file."));
+}
+
+#[test]
+fn a_rule_that_the_user_wrote_is_the_last_to_be_left_out() {
+    let env = app();
+    set_rules(
+        &env,
+        &[
+            rule("R1", "Close every file.", &[]),
+            users_rule("U1", "Open every door."),
+        ],
+    );
+    let size = env.ok("relo export rules -").stdout.len();
+    env.ok(&format!(
+        "relo export rules REVIEW.md --max-bytes {}",
+        size - 1
+    ))
+    .says("bytes: Close every file.");
+    assert!(env.read("REVIEW.md").contains("Open every door."));
 }
 
 #[test]
@@ -178,7 +215,7 @@ fn lintability_must_be_that_of_these_rules() {
     let entries =
         entries.map(|(rule, lintability)| json!({"rule": rule, "lintability": lintability}));
     env.write(CATEGORIZED, json!({"categorizations": entries}).to_string());
-    assert_snapshot!(env.ok(line), @"
+    assert_snapshot!(env.ok(line), @r"
     <!-- reviewlore:rules:begin -->
     <!-- From app/tuned_20. `relo export rules` replaces this section. -->
 
@@ -189,6 +226,7 @@ fn lintability_must_be_that_of_these_rules() {
     - Close every file.
     - Check `@limits` before a loan.
 
+    <!-- Checksums: mDIs qA/c -->
     <!-- reviewlore:rules:end -->
     [stderr]
     app/tuned_20 has 3 rules. Their effect has not been measured.
@@ -215,9 +253,19 @@ fn a_request_that_cannot_be_met_says_why_and_writes_nothing() {
     env.write("data/app/5_optimization/snapshots/empty.md", "(none)");
     let before = env.files(".");
     for (arguments, problem) in [
-        ("rules.md", "no review tool reads a file of this name"),
         (".", ". is a folder"),
-        ("REVIEW.md --for claude", "there is no such folder"),
+        ("ap --for claude", "there is no such folder"),
+        ("docs/", "there is no such folder"),
+        ("RULES.md --for claude,agents", "a file takes one target"),
+        ("REVIEW.md --condition tuned_2", "did you mean `tuned_"),
+        (
+            "REVIEW.md --condition generic",
+            "there is nothing to export",
+        ),
+        (
+            "REVIEW.md --condition tuned_20 --snapshot tuned_20",
+            "cannot be used with",
+        ),
         ("- --for claude,agents", "stdout takes one target"),
         ("REVIEW.md --project ap", "did you mean `app`?"),
         (

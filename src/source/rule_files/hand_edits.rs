@@ -194,6 +194,8 @@ fn listed(changes: &[Change]) -> String {
 /// The command that makes the same change to the rules.
 fn command(change: &Change) -> Option<String> {
     let (verb, id, text) = match change {
+        // The heading of a scope is no rule.
+        Change::Added { line } if line.starts_with(record::HEADING) => return None,
         Change::Added { line } => ("add", None, Some(unescaped(line))),
         Change::Deleted { id, .. } => ("drop", Some(id), None),
         Change::Reworded { id, text, .. } => ("edit", Some(id), Some(unescaped(text))),

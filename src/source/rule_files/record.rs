@@ -68,7 +68,7 @@ impl Found {
 }
 
 /// The line that holds the record.
-pub fn comment(key: Option<&str>, entries: &[&str]) -> String {
+pub fn comment(key: Option<&str>, entries: &[String]) -> String {
     let scope = key.map_or(String::new(), |key| format!(" for {key}"));
     one_line(&format!("<!-- Checksums{scope}: {} -->", entries.join(" ")))
 }
@@ -93,7 +93,7 @@ pub fn without_our_comments(section: &str) -> String {
     MARK_OR_NOTE.replace_all(&without_record, "").into_owned()
 }
 
-/// Each list item, paragraph and heading on one line, without its sign. The headings that an export adds are left out.
+/// Each list item, paragraph and heading on one line, without its sign. The headings that any section may have are left out.
 pub fn lines(markdown: &str) -> Vec<String> {
     static ITEM: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:[-*+]|\d+[.)])\s+(.+)"));
     static ATX_HEADING: LazyLock<Regex> = LazyLock::new(|| regex(r"^#+\s+(.*?)(?:\s+#+)?$"));
@@ -103,15 +103,16 @@ pub fn lines(markdown: &str) -> Vec<String> {
 
     let mut lines: Vec<String> = Vec::new();
     let mut is_continued = false;
-    for line in markdown.lines().map(str::trim) {
+    for line in markdown.lines().map(one_line) {
+        let line = line.as_str();
         if let Some(item) = ITEM.captures(line) {
-            lines.push(one_line(&item[1]));
+            lines.push(item[1].to_owned());
             is_continued = true;
         } else if WORDLESS.is_match(line) {
             is_continued = false;
         } else if let Some(heading) = ATX_HEADING.captures(line) {
             if !is_our_heading(&heading[1]) {
-                lines.push(one_line(&heading[1]));
+                lines.push(heading[1].to_owned());
             }
             is_continued = false;
         } else if is_continued && let Some(above) = lines.last_mut() {
@@ -123,7 +124,7 @@ pub fn lines(markdown: &str) -> Vec<String> {
             };
             *above = one_line(&format!("{above} {rest}"));
         } else if !is_our_heading(line) {
-            lines.push(one_line(line));
+            lines.push(line.to_owned());
             is_continued = true;
         }
     }
@@ -131,11 +132,10 @@ pub fn lines(markdown: &str) -> Vec<String> {
 }
 
 fn is_our_heading(title: &str) -> bool {
-    let is_scoped = title.starts_with(&format!("{HEADING} for `"));
     let is_dimension = taxonomy::DIMENSIONS
         .iter()
         .any(|dimension| dimension.name == title);
-    title == HEADING || is_scoped || is_dimension
+    title == HEADING || is_dimension
 }
 
 pub fn without_citation(line: &str) -> &str {

@@ -86,9 +86,14 @@ impl Section<'_> {
             "{BEGIN}\n<!-- From {}. `relo export rules` replaces this section. -->\n",
             self.origin
         );
-        // A tool uses the scope to load the rules, and need not tell the model of it. So the heading does.
+        let mut entries = Vec::new();
         match self.items.first().map(|item| &item.scope) {
-            Some(Some(scope)) => text += &format!("\n## {HEADING} for {}\n", scope.in_markdown()),
+            // A tool uses the scope to load the rules, and need not tell the model of it. So the heading does.
+            Some(Some(scope)) => {
+                let heading = format!("{HEADING} for {}", scope.in_markdown());
+                text += &format!("\n## {heading}\n");
+                entries.push(record::checksum(&heading));
+            }
             Some(None) if !has_heading => text += &format!("\n## {HEADING}\n"),
             _ => {}
         }
@@ -105,7 +110,7 @@ impl Section<'_> {
                 text += &format!("{}\n", item.markdown);
             }
         }
-        let entries: Vec<&str> = self.items.iter().map(|item| &*item.entries).collect();
+        entries.extend(self.items.iter().map(|item| item.entries.clone()));
         format!("{text}\n{}\n{END}", record::comment(self.key, &entries))
     }
 }

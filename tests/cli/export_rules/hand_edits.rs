@@ -134,6 +134,12 @@ fn a_change_in_the_entry_or_the_file_of_a_scope_is_noticed() {
         env.edit(SNAPSHOT, "Name a test", "Name each test");
         env.ok(&line);
 
+        env.edit(&env.find(folder, ending), "for `tests/**`", "for `spec/**`");
+        env.run(&line)
+            .exits(2)
+            .says("hint: move your text outside the marks");
+        env.ok(&format!("{line} --force"));
+
         // The file or entry would be removed, and the new words with it.
         env.edit(
             &env.find(folder, ending),
@@ -147,7 +153,8 @@ fn a_change_in_the_entry_or_the_file_of_a_scope_is_noticed() {
 
 #[test]
 fn the_work_of_a_formatter_or_of_git_is_no_change() {
-    let formatters: [fn(&str) -> String; 8] = [
+    let formatters: [fn(&str) -> String; 9] = [
+        |text| text.replace("Review Rules", "Review\u{a0}Rules"),
         |text| text.replace('\n', "\r\n"),
         |text| text.replace('\n', "  \n"),
         |text| text.replace("\n- ", "\n\n*   "),
@@ -192,9 +199,9 @@ fn a_section_without_checksums_is_replaced_and_what_differs_is_shown() {
 
     REVIEW.md: wrote 3 rules.
     [stderr]
-    warning: REVIEW.md: its section has no checksums, so these differences are replaced, whether or not they were made by hand:
-      added:    Be kind.
-      deleted:  Close every file.
+    warning: REVIEW.md: its section has no checksums, so a change by hand looks like a change of the rules. These lines go (-) and come (+); to keep a change of yours, make it with `relo rules`:
+      - Be kind.
+      + Close every file.
     [exit 0]
     ");
     assert_eq!(env.read("REVIEW.md"), written);

@@ -87,7 +87,7 @@ fn each_scope_gets_an_entry_or_a_file() {
 
             - Wrap at 80.
 
-            <!-- Checksums for 94f4ca: R3:Bc7w -->
+            <!-- Checksums for 94f4ca: Nr7C R3:Bc7w -->
             <!-- reviewlore:rules:end -->
         - path: "tests/**"
           instructions: |
@@ -100,7 +100,7 @@ fn each_scope_gets_an_entry_or_a_file() {
 
             - Name tests.
 
-            <!-- Checksums for 8fdcf8: R2:0wzQ -->
+            <!-- Checksums for 8fdcf8: 34YS R2:0wzQ -->
             <!-- reviewlore:rules:end -->
         # Mine
         - path: "tests/**"
@@ -121,7 +121,7 @@ fn each_scope_gets_an_entry_or_a_file() {
 
     - Name tests.
 
-    <!-- Checksums for 8fdcf8: R2:0wzQ -->
+    <!-- Checksums for 8fdcf8: 34YS R2:0wzQ -->
     <!-- reviewlore:rules:end -->
     "#);
     let mut copilots = env.files("repo/.github").into_values();

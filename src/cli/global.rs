@@ -124,7 +124,7 @@ impl Global {
             .or_else(|| variable("REVIEWLORE_CONFIG").map(Into::into))
     }
 
-    fn root(&self) -> Option<PathBuf> {
+    pub fn root(&self) -> Option<PathBuf> {
         self.out
             .clone()
             .or_else(|| variable("RELO_OUT").map(Into::into))

@@ -12,7 +12,7 @@ use crate::pipeline::branch::reviewer;
 use crate::pipeline::open;
 use crate::pipeline::update::Update;
 use crate::score::measured;
-use crate::setup::rules::most_learned;
+use crate::setup::rules::usual_snapshot;
 use crate::stage::{Project, Workspace};
 use crate::tune::edits::{Edited, Wording};
 use crate::tune::in_use::RulesInUse;
@@ -145,12 +145,10 @@ impl<'a> Subject<'a> {
         let config = project.config();
         let mut condition = reviewer::condition(config, args.condition.as_deref())?;
         if args.condition.is_none() && condition.snapshot().is_none() {
-            let most = most_learned(config).map_err(|error| {
-                error.hint("add `lore` (in recipe 1, `tuned_all`) to `conditions:`, and run `relo run --backend live`")
-            })?;
+            let usual = usual_snapshot(config)?;
             let mut conditions = config.conditions.iter();
-            let with_most = conditions.find(|other| other.snapshot() == Some(&most));
-            condition = with_most.expect("a snapshot is some condition's").clone();
+            let with_usual = conditions.find(|other| other.snapshot() == Some(&usual));
+            condition = with_usual.expect("a snapshot is some condition's").clone();
         }
         let Some(snapshot) = condition.snapshot() else {
             return Err(

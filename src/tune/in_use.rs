@@ -23,6 +23,14 @@ pub struct RulesInUse {
 }
 
 impl RulesInUse {
+    pub fn new(project: &Project, name: &RuleSetName, is_as_learned: bool) -> Result<Self> {
+        if is_as_learned {
+            Self::as_learned(project, name)
+        } else {
+            Self::load(project, name)
+        }
+    }
+
     /// The snapshot alone, without updates and edits.
     pub fn as_learned(project: &Project, name: &RuleSetName) -> Result<Self> {
         let snapshot = match project.snapshot(name)? {

@@ -84,11 +84,7 @@ impl<'a> Reviewer<'a> {
     ) -> Result<Self> {
         let mut rules = None;
         if let (Some(project), Some(name)) = (&experiment, condition.snapshot()) {
-            rules = Some(if is_as_learned {
-                RulesInUse::as_learned(project, name)?
-            } else {
-                RulesInUse::load(project, name)?
-            });
+            rules = Some(RulesInUse::new(project, name, is_as_learned)?);
             project.check_held_out(&condition)?;
         }
         Ok(Self {

@@ -201,6 +201,37 @@ fn edits_outlast_rules_that_are_learned_anew_under_other_ids_and_in_other_words(
 }
 
 #[test]
+fn an_export_has_the_edits_and_no_effect_and_a_change_by_hand_can_be_kept() {
+    let env = Env::recorded();
+    let effect = |flags: &str| {
+        env.ok(&format!("relo export rules - --json {flags}"))
+            .json()["effect"]
+            .take()
+    };
+    assert!(effect("").is_object());
+    env.ok("relo export rules REVIEW.md");
+    let learned = env.ok("relo rules list --json").json()["rules"][0]["text"].take();
+    env.edit(
+        "REVIEW.md",
+        learned.as_str().unwrap(),
+        "Mend lines with care.",
+    );
+    env.run("relo export rules REVIEW.md")
+        .exits(2)
+        .says("relo rules edit R1");
+
+    env.run_with_text("relo rules edit R1", "Mend lines with care.")
+        .exits(0);
+    env.run_with_text("relo rules add", "Wrap at 80.").exits(0);
+    env.ok("relo export rules REVIEW.md --skip-lintable")
+        .says("has not been measured");
+    let exported = env.read("REVIEW.md");
+    assert!(exported.contains("- Mend lines with care.") && exported.contains("- Wrap at 80."));
+    assert!(effect("").is_null());
+    assert!(effect("--as-learned").is_object());
+}
+
+#[test]
 fn each_edit_can_be_undone() {
     let env = Env::measured_clone();
     let before = env.ok("relo rules list").stdout;

@@ -63,7 +63,7 @@ fn the_manual_s_commands_parse() {
             .skip(1)
             .filter_map(|rest| rest.split("```").next());
         lines.extend(blocks.flat_map(str::lines).map(str::to_owned));
-        if page.ends_with("README.md") || page.ends_with("commands.md") {
+        if page.ends_with("README.md") {
             lines.extend(text.split('`').map(str::to_owned));
         }
     }

@@ -211,22 +211,19 @@ fn an_export_has_the_edits_and_no_effect_and_a_change_by_hand_can_be_kept() {
     assert!(effect("").is_object());
     env.ok("relo export rules REVIEW.md");
     let learned = env.ok("relo rules list --json").json()["rules"][0]["text"].take();
-    env.edit(
-        "REVIEW.md",
-        learned.as_str().unwrap(),
-        "Mend lines with care.",
-    );
+    let learned = learned.as_str().unwrap();
+    let reworded = format!("{learned} Always.");
+    env.edit("REVIEW.md", learned, &reworded);
     env.run("relo export rules REVIEW.md")
         .exits(2)
         .says("relo rules edit R1");
 
-    env.run_with_text("relo rules edit R1", "Mend lines with care.")
-        .exits(0);
+    env.run_with_text("relo rules edit R1", &reworded).exits(0);
     env.run_with_text("relo rules add", "Wrap at 80.").exits(0);
     env.ok("relo export rules REVIEW.md --skip-lintable")
         .says("has not been measured");
     let exported = env.read("REVIEW.md");
-    assert!(exported.contains("- Mend lines with care.") && exported.contains("- Wrap at 80."));
+    assert!(exported.contains(&reworded) && exported.contains("- Wrap at 80."));
     assert!(effect("").is_null());
     assert!(effect("--as-learned").is_object());
 }

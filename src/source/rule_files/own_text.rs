@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::record::{self, HEADING};
 use super::section::{self, Slot};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::rules::{Rule, one_line};
 
 /// The level of the headings just below [`HEADING`].
@@ -34,6 +34,11 @@ impl OwnText {
     /// The text as it stands in a section: without the marks of an earlier export, and below our heading.
     pub(super) fn markdown(&self) -> Result<String> {
         let mut text = self.rule.text.clone();
+        let is_unprintable = |c: char| c.is_control() && c != '\t';
+        if let Some(index) = text.lines().position(|line| line.contains(is_unprintable)) {
+            let problem = format!("{}: line {} has a control character", self.name, index + 1);
+            return Err(Error::input(problem).hint("remove it, since not every tool can read one"));
+        }
         if let Some(range) = section::marked(&text).map_err(|error| error.at(&self.name))? {
             let inside = record::without_our_comments(&text[range.clone()]);
             text.replace_range(range, inside.trim());

@@ -217,6 +217,11 @@ fn a_rules_file_is_never_cut_and_never_exported_into_itself() {
             "no single rules to leave out",
         ),
         (
+            "Ours:\n\u{1b}[32mMend.",
+            "- --for coderabbit",
+            "line 2 has a control character",
+        ),
+        (
             "```sh\nmake\n",
             "REVIEW.md",
             "the rules in AGENTS.md: a code fence",

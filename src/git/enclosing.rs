@@ -15,6 +15,22 @@ impl Repository {
         })
     }
 
+    /// Whether git ignores this file of the working tree, and does not track it either.
+    pub fn ignores(&self, file: &Path) -> bool {
+        let inside = || {
+            let top = self.path.canonicalize().ok()?;
+            Some(file.canonicalize().ok()?.strip_prefix(top).ok()?.to_owned())
+        };
+        let is_untracked = |path: &Path| {
+            self.inner
+                .index()
+                .is_ok_and(|index| index.get_path(path, 0).is_none())
+        };
+        inside().is_some_and(|path| {
+            self.inner.is_path_ignored(&path).unwrap_or(false) && is_untracked(&path)
+        })
+    }
+
     /// The remote that has the PRs. In a fork that is `upstream`, and otherwise `origin`.
     pub fn remote_url(&self) -> Option<String> {
         // Read from the config, since a remote would apply `insteadOf` and hide the forge's name.

@@ -239,10 +239,10 @@ fn at_revision(revision: &str, here: &Here) -> Result<Option<Found>> {
     repository.export(&tree, checkout.path(), &[])?;
     let config = checkout.path().join(here.config_name());
     if !config.is_file() {
-        return Err(Error::input(format!(
-            "this revision has no {}",
-            shown(here.config)
-        )));
+        return Err(
+            Error::input(format!("this revision has no {}", shown(here.config)))
+                .hint("there is nothing to compare with until the workspace has been merged there"),
+        );
     }
     let mut workspace = load_workspace(&config)?;
     if !workspace.root.starts_with(checkout.path()) || !workspace.root.is_dir() {

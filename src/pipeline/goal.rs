@@ -103,7 +103,7 @@ impl Goal {
     fn steps_of_everything(project: &Project) -> [Goal; 6] {
         let config = project.config();
         let mut learned = config.learned_snapshots();
-        if project.is_trial() {
+        if project.tries_usual_rules() {
             learned.push(RuleSetName::usual());
         }
         // Rules from elsewhere are categorised only if someone has asked for that before.

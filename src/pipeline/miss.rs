@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::envelope::{Envelope, Request};
 use crate::error::{Error, Exit, Result, counted, shown};
+use crate::model::condition::Rules;
 use crate::model::role::Role;
 use crate::model::slot::Slot;
 use crate::recipe;
@@ -104,10 +105,19 @@ fn changes(workspace: &Workspace, last: &Envelope, new: &Request) -> String {
             "the change that the tool is given".to_owned(),
         ),
         Some(slot) => {
-            let templates = recipe::templates(&workspace.config_of(&slot.project), &slot.scope);
+            let config = workspace.config_of(&slot.project);
+            let templates = recipe::templates(&config, &slot.scope);
             let prompts = &workspace.prompts;
+            let reviewer = config.reviewer(&slot.scope);
+            let mut files = vec![match reviewer.and_then(|it| it.prompt.as_ref()) {
+                Some(own) => shown(&config.folder.join(own)),
+                None => prompts.origin(templates.system),
+            }];
+            if let Some(Rules::File(rules)) = reviewer.map(|it| &it.rules) {
+                files.push(shown(&config.folder.join(rules)));
+            }
             (
-                format!("the system prompt ({})", prompts.origin(templates.system)),
+                format!("the system prompt ({})", files.join(", or ")),
                 format!(
                     "the user prompt ({}, or the data in it)",
                     prompts.origin(templates.user)

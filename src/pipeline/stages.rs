@@ -134,8 +134,7 @@ fn reviewing_with(project: &Project, snapshot: Option<&RuleSetName>) -> Vec<Cond
 }
 
 async fn extract_if_needed(project: &Project<'_>, snapshots: &[RuleSetName]) -> Result<(), Halt> {
-    if project.is_trial() && project.has_tuning_stages() {
-        // A trial reviews without rules, but still tries out learning them.
+    if project.tries_usual_rules() && project.has_tuning_stages() {
         let snapshot = RuleSetName::usual();
         optimize(project, true, std::slice::from_ref(&snapshot)).await?;
         return categorize::derive(project, &snapshot).await;

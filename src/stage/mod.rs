@@ -39,6 +39,7 @@ use crate::error::{Error, Result};
 use crate::model::condition::Condition;
 use crate::model::leaderboard::Scoring;
 use crate::model::metadata::Metadata;
+use crate::model::recipe::Recipe;
 use crate::model::slot::Scope;
 use crate::prompt::{Prompts, Templates};
 use crate::recipe;
@@ -82,7 +83,7 @@ impl Workspace {
         if self.judge.is_some() {
             config.triage = Triage::default();
         }
-        // A benchmark's own conditions learn nothing first, so each can be tried as it is.
+        // A trial tries each condition once. In recipe 1, that of a history has only the plain reviewer.
         let is_benchmark = config
             .projects
             .values()
@@ -91,7 +92,7 @@ impl Workspace {
             .conditions
             .iter()
             .any(|condition| !condition.is_imported);
-        if self.is_trial && is_benchmark && has_own_conditions {
+        if self.is_trial && has_own_conditions && (is_benchmark || config.recipe != Recipe::One) {
             config
                 .conditions
                 .retain(|condition| !condition.is_imported && condition.trial() == 1);
@@ -248,6 +249,11 @@ impl<'a> Project<'a> {
 
     pub fn is_trial(&self) -> bool {
         self.workspace.is_trial
+    }
+
+    /// Recipe 1's trial reviews without rules, but still tries out learning the usual ones.
+    pub fn tries_usual_rules(&self) -> bool {
+        self.is_trial() && self.config().recipe == Recipe::One
     }
 
     pub fn is_eager(&self) -> bool {

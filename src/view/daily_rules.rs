@@ -97,7 +97,9 @@ pub fn list(name: &str, rules: &[RuleInUse], measured: &Measurement, width: usiz
         .iter()
         .partition(|rule| rule.origin == Origin::Dropped);
     for group in kept.chunk_by(|one, other| one.rule.dimension.0 == other.rule.dimension.0) {
-        entries(&mut page, group[0].rule.dimension.0, group.iter().copied());
+        let mut by_id = group.to_vec();
+        by_id.sort_by_key(|it| (it.origin == Origin::Added, it.rule.id.len(), &it.rule.id));
+        entries(&mut page, group[0].rule.dimension.0, by_id);
     }
     entries(&mut page, "Dropped", dropped);
     page.gap();

@@ -271,3 +271,23 @@ fn the_names_are_built_in_only_for_a_model_s_list_of_comments_and_only_from_reci
     );
     assert_eq!(roles_given(&calls, "Be thorough."), [""; 0]);
 }
+
+#[test]
+fn a_trial_tries_each_condition_and_nothing_that_the_run_would_not_ask() {
+    let env = tiny("thorough, lore, {name: ours, prompt: ours.md, trials: 2}");
+    env.write("ours.md", "Be brief.");
+    let mut roles = Vec::new();
+    let trial = env.record_with(&format!("{RUN} --trial"), |asked| {
+        roles.push(asked.role.clone());
+        None
+    });
+    trial.exits(0);
+    assert_eq!(roles.iter().filter(|role| *role == "review").count(), 3);
+    assert!(!roles.contains(&"extract".to_owned()));
+    env.ok("relo verify --trial");
+
+    env.write("ours.md", "Be briefer.");
+    env.run("relo verify --trial")
+        .exits(3)
+        .says("in the system prompt (ours.md)");
+}

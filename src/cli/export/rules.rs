@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::cli::global::Global;
 use crate::config::Config;
 use crate::error::{Error, Exit, Result, counted};
+use crate::git::Repository;
 use crate::model::condition::Condition;
 use crate::model::evaluation::Comparison;
 use crate::model::rule_set_name::RuleSetName;
@@ -133,6 +134,14 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     for draft in &drafts {
         for warning in &draft.warnings {
             global.warn(format_args!("{}: {warning}", draft.path));
+        }
+        let file = Path::new(&draft.path);
+        let clone = file.parent().and_then(Repository::around);
+        if !is_stdout && clone.is_some_and(|clone| clone.ignores(file)) {
+            global.warn(format_args!(
+                "{}: git ignores it, so only `git add --force` commits it",
+                draft.path
+            ));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Whether the results that `diff` compares are those that each side's config, prompts and inputs give.
 
+mod daily_use;
 mod unrun_edits;
 
 use indexmap::IndexSet;
@@ -91,6 +92,7 @@ impl Doubts {
             }
         }
         if second.has_config {
+            doubts.warnings.extend(daily_use::warnings(first, second)?);
             for compared in comparisons {
                 unrun_edits::find(first, second, compared, &mut doubts)?;
             }

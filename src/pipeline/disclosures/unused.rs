@@ -116,7 +116,7 @@ pub fn answers(workspace: &Workspace, subjects: &[Subject]) -> Result<Vec<Disclo
 fn usage(project: &Project) -> Result<Usage> {
     let mut units = project.units(&project.config().conditions);
     units.push(Unit::ratings());
-    if project.is_trial() {
+    if project.tries_usual_rules() {
         units.extend(Unit::for_snapshot(&RuleSetName::usual()));
     }
     let mut usage = Usage::default();

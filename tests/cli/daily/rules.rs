@@ -324,3 +324,24 @@ fn the_first_release_s_rules_get_ids_and_can_be_edited_and_updated_too() {
     assert!(system.contains("  - Ours.") && system.contains("  - Newer."));
     env.ok("relo verify");
 }
+
+#[test]
+fn a_gate_warns_of_what_has_changed_in_daily_use() {
+    let env = Env::measured_clone();
+    let gate = "relo diff main . --max-drop 5";
+    assert!(!env.ok(gate).stderr.contains("warning"));
+    env.configure("default_condition: lore");
+    env.ok("relo rules drop R1");
+    env.ok(gate)
+        .says("`default_condition` was thorough and is lore")
+        .says("the edits or updates of the rules have changed");
+}
+
+#[test]
+fn an_export_says_if_git_would_not_commit_its_file() {
+    let env = Env::measured_clone();
+    env.write(".git/info/exclude", "AGENTS.md\n");
+    env.ok("relo export rules AGENTS.md")
+        .says("AGENTS.md: git ignores it");
+    assert_eq!(env.ok("relo export rules REVIEW.md").stderr, "");
+}

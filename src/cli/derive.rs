@@ -25,11 +25,28 @@ pub async fn run(
     if matches!(goal, Goal::Everything) {
         warn_of_unused_conditions(global, &workspace.config);
     }
+    if global.dry_run && matches!(goal, Goal::Everything) {
+        note_other_agent(global, workspace)?;
+    }
     let stages = Stages {
         projects: &names,
         goal,
     };
     Ok(run_job(global, workspace, &stages).await?.exit)
+}
+
+/// Whoever has added one condition does not expect the price of the whole experiment.
+fn note_other_agent(global: &Global, workspace: &Workspace) -> Result<()> {
+    let usual = &workspace.config.agent;
+    if let BackendChoice::Live(Some(agent)) = global.backend_choice(&workspace.config)?
+        && agent != *usual
+        && workspace.store.exists()
+    {
+        global.note(format_args!(
+            "--backend {agent} uses no answer of {usual}; to keep those, give a condition `agent: {agent}` and use `--backend live`"
+        ));
+    }
+    Ok(())
 }
 
 /// A benchmark takes no condition from the top of the config, which is easily overlooked.

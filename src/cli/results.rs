@@ -9,6 +9,7 @@ use crate::model::condition::{self, Condition};
 use crate::model::evaluation::ByName;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::scorecard::Average;
+use crate::pipeline::listed_inputs;
 use crate::score::measure::{Evaluation, measure};
 use crate::score::misses::Misses;
 use crate::score::{acted_on, results, rule_counts};
@@ -53,6 +54,9 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
         .map(|facet| facet.trim().to_lowercase())
         .collect();
     let projects = global.projects(&workspace, &[args.named.names, args.projects].concat())?;
+    for project in &projects {
+        listed_inputs::require_collected(&workspace, project.name)?;
+    }
     if args.acted_on {
         return only_acted_on(global, &projects);
     }

@@ -63,8 +63,23 @@ fn print(global: &Global, verification: &Verification) -> Result<()> {
         Some(results) => global.show(verification, || {
             document(verification, results, global.detail(Detail::Brief))
         }),
-        None => global.result(verification, || verification.differences.concat()),
+        None => global.result(verification, || differences(global, verification)),
     }
+}
+
+/// One edit can change hundreds of files, and a person wants to see only what kind of change that is.
+fn differences(global: &Global, verification: &Verification) -> String {
+    const MOST_LINES: usize = 30;
+    let all = verification.differences.concat();
+    let lines = all.lines().count();
+    if lines <= MOST_LINES || global.detail(Detail::Brief) != Detail::Summary {
+        return all;
+    }
+    let first: String = all.split_inclusive('\n').take(MOST_LINES).collect();
+    format!(
+        "{first}... and {} more lines, which `--all` shows\n",
+        lines - MOST_LINES
+    )
 }
 
 /// On a terminal, the answer comes first. A log has it last, where `tail` finds it.

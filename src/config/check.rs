@@ -6,6 +6,7 @@ use crate::model::condition::{Condition, Output};
 use crate::model::folder_name;
 use crate::model::judge::Calls;
 use crate::model::recipe::Recipe;
+use crate::model::results::POOLED;
 use crate::model::role::Role;
 
 /// Refuses a newer recipe before the rest is read, since it may come with keys that this release does not know.
@@ -116,13 +117,36 @@ fn check_project(
     }
 }
 
+fn check_baseline(condition: &Condition, conditions: &[Condition]) -> Result<()> {
+    let others = conditions
+        .iter()
+        .filter(|other| other.trial() == 1 && other.set_up() != condition.set_up());
+    chosen(
+        "baseline",
+        others,
+        Condition::name,
+        condition.baseline.as_slice(),
+    )
+    .map(drop)
+}
+
 /// Checks that `expect:` names only projects and conditions that exist.
 fn check_expectations(config: &Config) -> Result<()> {
     for (project, expected) in &config.expect {
+        let names: Vec<String> = expected.keys().cloned().collect();
+        if project == POOLED {
+            chosen(
+                "condition",
+                config.all_conditions().iter(),
+                Condition::name,
+                &names,
+            )
+            .map_err(|error| error.at(format!("expect.{POOLED}")))?;
+            continue;
+        }
         config
             .chosen_projects(std::slice::from_ref(project))
             .map_err(|error| error.at("expect"))?;
-        let names: Vec<String> = expected.keys().cloned().collect();
         let own = config.for_project(project);
         chosen("condition", own.conditions.iter(), Condition::name, &names)
             .map_err(|error| error.at(format!("expect.{project}")))?;
@@ -205,6 +229,7 @@ fn check_conditions_and_judges(
     let known = config.agent_names(own_agent);
     for condition in conditions {
         check_built_in(config, condition)
+            .and_then(|()| check_baseline(condition, conditions))
             .map_err(|error| error.at(format!("conditions: {}", condition.set_up())))?;
         if let Some(agent) = &condition.agent {
             check_agent_is_known(agent, &known)

@@ -5,6 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
+use crate::model::estimate::Conclusion;
 use crate::model::words::AnyOf;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -17,6 +18,8 @@ pub struct Expectation {
     /// Reference comments, as `pr_12/rev_840d9ffe/idx_0`.
     pub catches: Vec<String>,
     pub max_comments_per_case: Option<f64>,
+    /// Of its comparison with its baseline.
+    pub conclusion: Option<Conclusion>,
 }
 
 /// For the JSON Schema.
@@ -50,6 +53,7 @@ impl<'de> Deserialize<'de> for Expectation {
             fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Expectation, A::Error> {
                 let found = Expectation::deserialize(de::value::MapAccessDeserializer::new(map))?;
                 let is_empty = found.recall.is_none()
+                    && found.conclusion.is_none()
                     && found.catches.is_empty()
                     && found.max_comments_per_case.is_none();
                 if is_empty {

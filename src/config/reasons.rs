@@ -17,7 +17,8 @@ impl TryFrom<Option<IndexMap<String, Option<String>>>> for Reasons {
         let mut reasons = IndexMap::new();
         for (name, reason) in written.unwrap_or_default() {
             let reason = one_line(&reason.unwrap_or_default());
-            if reason.is_empty() {
+            // The hint of `verify --strict` has dots in its place.
+            if !reason.contains(char::is_alphanumeric) {
                 return Err(format!("`reasons` gives no reason for {name}"));
             }
             reasons.insert(name.trim().trim_end_matches('/').to_owned(), reason);

@@ -14,11 +14,16 @@ pub fn common(conditions: &[Condition]) -> Option<&Condition> {
     })
 }
 
-/// A learned condition is compared with the control, if there is one. The common baseline is compared with nothing.
+/// A condition can name its baseline. Otherwise a learned one is compared with the control, if there is one, and the
+/// common baseline with nothing.
 pub fn for_condition<'a>(
     condition: &Condition,
     conditions: &'a [Condition],
 ) -> Option<&'a Condition> {
+    let is_named = |other: &&Condition| Some(other.name()) == condition.baseline.as_deref();
+    if let Some(named) = conditions.iter().find(is_named) {
+        return Some(named);
+    }
     if condition.is_learned()
         && let Some(control) = control_for(condition, conditions)
     {

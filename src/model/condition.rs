@@ -70,6 +70,8 @@ pub struct Condition {
     /// The name in its entry, which the cells of a matrix share.
     entry_name: String,
     pub built_in: Option<BuiltIn>,
+    /// The name of the condition that it is compared with, in place of the usual one.
+    pub baseline: Option<String>,
 }
 
 /// How a reviewer answers.
@@ -129,6 +131,7 @@ impl Condition {
             context_limit: None,
             entry_name: set_up.to_owned(),
             built_in: None,
+            baseline: None,
         }
     }
 

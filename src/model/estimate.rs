@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::recipe::Recipe;
+use super::words::parse_from_words;
 
 /// With fewer PRs than this, an interval is rough.
 pub const ROUGH_BELOW: usize = 30;
@@ -48,6 +49,8 @@ pub enum Conclusion {
     Worse,
     CannotTell,
 }
+
+parse_from_words!(Conclusion, "better" => Better, "ahead" => Ahead, "worse" => Worse, "cannot_tell" => CannotTell);
 
 impl Conclusion {
     pub fn from_test(difference: f64, p_value: f64) -> Self {

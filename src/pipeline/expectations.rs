@@ -5,12 +5,14 @@ use serde::Serialize;
 use crate::config::{Config, Expectation};
 use crate::model::comment_budget::{CommentBudget, within};
 use crate::model::disclosure::plain_line;
-use crate::model::evaluation::Metrics;
+use crate::model::evaluation::{Comparison, Counts, Metrics, Scores};
 use crate::model::metadata::Failure;
+use crate::model::results::{POOLED, Results};
 use crate::model::role::Role;
 use crate::model::slot::Slot;
 use crate::score::grid::Grid;
 use crate::score::measure::Evaluation;
+use crate::view::conclusions;
 
 #[derive(Debug, Default)]
 pub struct Checked {
@@ -30,7 +32,12 @@ pub struct Claim {
 }
 
 /// Checks the expectations of the named projects, or else of all.
-pub fn check(config: &Config, evaluations: &[Evaluation], named: &[String]) -> Checked {
+pub fn check(
+    config: &Config,
+    evaluations: &[Evaluation],
+    results: &Results,
+    named: &[String],
+) -> Checked {
     let mut checked = Checked::default();
     for (project, expected) in &config.expect {
         if !named.is_empty() && !named.contains(project) {
@@ -39,11 +46,19 @@ pub fn check(config: &Config, evaluations: &[Evaluation], named: &[String]) -> C
         let evaluation = evaluations
             .iter()
             .find(|evaluation| evaluation.grid.project == *project);
+        let scores = match project.as_str() {
+            POOLED => Some(&results.pooled),
+            _ => results.projects.get(project).map(|metrics| &metrics.scores),
+        };
         for (condition, expectation) in expected {
-            let problems = match evaluation {
+            let mut problems = match evaluation {
                 Some(evaluation) => problems(evaluation, condition, expectation),
+                None if project == POOLED => problems_in_pool(results, condition, expectation),
                 None => vec!["the project has no data".to_owned()],
             };
+            let mut comparisons = scores.iter().flat_map(|scores| scores.comparisons.values());
+            let comparison = comparisons.find(|it| it.condition == *condition);
+            problems.extend(conclusion_problem(comparison, expectation));
             let name = expectation.name.as_deref().map(plain_line);
             let subject = match &name {
                 Some(name) => format!("{project}/{condition} ({name})"),
@@ -59,7 +74,7 @@ pub fn check(config: &Config, evaluations: &[Evaluation], named: &[String]) -> C
                     name,
                     project: project.clone(),
                     condition: condition.clone(),
-                    statement: statement(expectation, config.comment_budget),
+                    statement: statement(expectation, comparison, config.comment_budget),
                 });
             }
         }
@@ -67,8 +82,19 @@ pub fn check(config: &Config, evaluations: &[Evaluation], named: &[String]) -> C
     checked
 }
 
-fn statement(expectation: &Expectation, budget: Option<CommentBudget>) -> String {
+fn statement(
+    expectation: &Expectation,
+    comparison: Option<&Comparison>,
+    budget: Option<CommentBudget>,
+) -> String {
     let mut parts = Vec::new();
+    if let (Some(_), Some(comparison)) = (expectation.conclusion, comparison) {
+        let word = conclusions::word(comparison);
+        parts.push(format!(
+            "against {} has the conclusion \"{word}\"",
+            comparison.baseline
+        ));
+    }
     if let Some(bound) = &expectation.recall {
         parts.push(within(&format!("has a recall of {bound}"), budget));
     }
@@ -85,23 +111,15 @@ fn statement(expectation: &Expectation, budget: Option<CommentBudget>) -> String
 
 fn problems(evaluation: &Evaluation, condition: &str, expectation: &Expectation) -> Vec<String> {
     let Evaluation { metrics, grid, .. } = evaluation;
-    let counts = &metrics.scores.counts[condition];
     // Missing cases shrink the denominator, so they could carry a rate past its bound.
     let incomplete = why_incomplete(metrics, condition);
     let mut problems = Vec::new();
-    if let Some(bound) = &expectation.recall {
-        let recall = within("recall", grid.budget);
-        if let Some(why) = &incomplete
-            && bound.is_minimum()
-        {
-            problems.push(format!("{recall} must be {bound}, but {why}"));
-        } else if !bound.is_met_by(counts.matches, counts.total) {
-            problems.push(format!(
-                "{recall} must be {bound}, but it is {}/{}",
-                counts.matches, counts.total
-            ));
-        }
-    }
+    problems.extend(recall_problem(
+        &metrics.scores,
+        condition,
+        expectation,
+        incomplete.as_deref(),
+    ));
     if let Some(most) = expectation.max_comments_per_case {
         // The author gets every comment, so those beyond the budget count here.
         let per_case = match metrics.scores.recall_curve.get(condition) {
@@ -126,6 +144,56 @@ fn problems(evaluation: &Evaluation, condition: &str, expectation: &Expectation)
         }
     }
     problems
+}
+
+fn problems_in_pool(results: &Results, condition: &str, expectation: &Expectation) -> Vec<String> {
+    if !expectation.catches.is_empty() || expectation.max_comments_per_case.is_some() {
+        return vec!["only `recall` and `conclusion` can be expected of the pool".to_owned()];
+    }
+    if !results.pooled.counts.contains_key(condition) {
+        return vec!["the projects are not pooled under it".to_owned()];
+    }
+    let incomplete = results
+        .histories()
+        .find_map(|(_, metrics)| why_incomplete(metrics, condition));
+    Vec::from_iter(recall_problem(
+        &results.pooled,
+        condition,
+        expectation,
+        incomplete.as_deref(),
+    ))
+}
+
+/// `incomplete` says why its figures do not cover every case, if they do not.
+fn recall_problem(
+    scores: &Scores,
+    condition: &str,
+    expectation: &Expectation,
+    incomplete: Option<&str>,
+) -> Option<String> {
+    let bound = expectation.recall.as_ref()?;
+    let Counts { matches, total, .. } = scores.counts[condition];
+    let recall = within("recall", scores.budget);
+    match incomplete {
+        Some(why) if bound.is_minimum() => Some(format!("{recall} must be {bound}, but {why}")),
+        _ if bound.is_met_by(matches, total) => None,
+        _ => Some(format!(
+            "{recall} must be {bound}, but it is {matches}/{total}"
+        )),
+    }
+}
+
+fn conclusion_problem(
+    comparison: Option<&Comparison>,
+    expectation: &Expectation,
+) -> Option<String> {
+    let expected = expectation.conclusion?;
+    let why = match comparison.map(|comparison| comparison.evidence.conclusion) {
+        Some(found) if found == expected => return None,
+        Some(found) => format!("it is \"{found}\""),
+        None => "it is compared with no baseline".to_owned(),
+    };
+    Some(format!("the conclusion must be \"{expected}\", but {why}"))
 }
 
 /// It is `None` if the condition's figures cover every case.

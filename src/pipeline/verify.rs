@@ -176,7 +176,8 @@ async fn replay_and_compare(
         };
         check_block(&block, updates, &mut verification, &mut findings)?;
         check_pages(&block, updates, &mut verification, &mut findings)?;
-        let checked = expectations::check(&workspace.config, &derivation.evaluations, named);
+        let checked =
+            expectations::check(&workspace.config, &derivation.evaluations, &results, named);
         verification.unmet_expectations = checked.unmet;
         verification.claims = checked.claims;
     }

@@ -317,6 +317,11 @@ pub fn sentence(comparison: &Comparison) -> String {
     Statement::on_recall(comparison).sentence()
 }
 
+/// Only its word, with any reservations.
+pub fn word(comparison: &Comparison) -> String {
+    Statement::on_recall(comparison).word()
+}
+
 /// `This sample could detect a drop of 8.2 points or more.`
 pub(super) fn sensitivity(smallest_detectable: Option<f64>, change: &str) -> String {
     match smallest_detectable {

@@ -71,23 +71,35 @@ fn history(document: &mut Document, subject: &str, scores: &Scores) {
             None => (name.clone(), estimates.recall),
         };
         let [recall, interval] = rate(recall);
-        let comments = decimal(estimates.comments_per_case.value, 1);
+        let comments = decimal(comments_per_case(scores, set_up), 1);
         rows.push(vec![label, recall, interval, comments]);
     }
     if rows.is_empty() {
         return;
     }
     let recall = within("Recall", scores.budget);
-    document.table(
-        &["Condition", &recall, "95% interval", "Comments a change"],
-        1,
-        rows,
-    );
+    let comments = match scores.budget {
+        Some(_) => "Comments counted",
+        None => "Comments a change",
+    };
+    document.table(&["Condition", &recall, "95% interval", comments], 1, rows);
     document.paragraph(format!(
         "Recall is the share of the {} on {} of {subject} that a reviewer also made.",
         counted(scores.n_reference_comments, "review comment"),
         counted(scores.n_cases, "change")
     ));
+}
+
+/// The mean over its trials.
+fn comments_per_case(scores: &Scores, set_up: &str) -> Option<f64> {
+    let trials = scores
+        .estimates
+        .iter()
+        .filter(|(name, _)| set_up_and_trial(name).0 == set_up);
+    let means: Vec<f64> = trials
+        .filter_map(|(_, it)| it.comments_per_case.value)
+        .collect();
+    (!means.is_empty()).then(|| means.iter().sum::<f64>() / means.len() as f64)
 }
 
 fn rate(estimate: Estimate) -> [String; 2] {

@@ -291,3 +291,34 @@ fn a_trial_tries_each_condition_and_nothing_that_the_run_would_not_ask() {
         .exits(3)
         .says("in the system prompt (ours.md)");
 }
+
+#[test]
+fn a_condition_can_name_its_baseline_and_a_paper_its_conclusion() {
+    let env = tiny("generic, thorough, {name: ours, prompt: ours.md, baseline: thorough}");
+    env.write("ours.md", "Be brief.");
+    env.configure("primary: ours");
+    record(&env, |_| None);
+    let results = env.ok("relo results --json").json();
+    assert_eq!(
+        results["pooled"]["comparisons"]["thorough_vs_ours"]["is_primary"],
+        true
+    );
+
+    env.configure("expect: {(pooled): {ours: {name: Main, recall: 1/2, conclusion: cannot_tell}}}");
+    env.ok("relo verify --update")
+        .says("\"Main\": (pooled)/ours against thorough has the conclusion \"cannot tell\"");
+    env.edit(
+        "reviewlore.yaml",
+        "1/2, conclusion: cannot_tell",
+        "2/2, conclusion: better",
+    );
+    env.run("relo verify")
+        .exits(1)
+        .says("recall must be exactly 2/2, but it is 1/2")
+        .says("the conclusion must be \"better\", but it is \"cannot tell\"");
+
+    env.edit("reviewlore.yaml", "baseline: thorough", "baseline: ours");
+    env.run("relo status")
+        .exits(2)
+        .says("conditions: ours: unknown baseline `ours`");
+}

@@ -203,3 +203,15 @@ fn only_the_answer_has_colour_and_data_brings_none() {
         console::strip_ansi_codes(&coloured)
     );
 }
+
+#[test]
+fn a_long_list_of_differences_is_cut() {
+    let env = Env::recorded();
+    env.edit("reviewlore.yaml", "tuned_2, ", "");
+    let lines = |line| on_terminal(env.command(line), false).1.lines().count();
+    assert_eq!(lines("relo verify"), 31);
+    assert_eq!(
+        lines("relo verify --all"),
+        env.run("relo verify").exits(1).stdout.lines().count()
+    );
+}

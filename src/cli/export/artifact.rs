@@ -81,7 +81,7 @@ pub async fn run(global: &Global, args: &Args) -> Result<Exit> {
         draft.keep(target)?;
     }
     global.result(artifact, || {
-        let mut check = global.command_in(&args.folder, "verify");
+        let mut check = global.command_in(&args.folder, "verify --strict");
         let outcome = match &artifact.passages {
             None => "It verifies.".to_owned(),
             Some(passages) => {

@@ -72,6 +72,8 @@ pub struct Mapping {
     #[serde(default)]
     output: Output,
     trials: Option<NonZeroU8>,
+    /// The condition that it is compared with. The default is generic, or for a learned one the control.
+    baseline: Option<String>,
 }
 
 /// These two are for the JSON Schema.
@@ -167,6 +169,7 @@ impl Mapping {
         }
         let condition = Condition {
             author: Some(author.to_owned()),
+            baseline: self.baseline.clone(),
             ..Condition::imported(name)
         };
         Ok(Entry {
@@ -213,6 +216,7 @@ impl Mapping {
                         context: context.value.unwrap_or_default(),
                         rules: rules.clone(),
                         prompt: self.prompt.clone(),
+                        baseline: self.baseline.clone(),
                         output: self.output,
                         context_limit: self.context_limit.map(NonZeroUsize::get),
                         entry_name: self.name.clone().unwrap_or_default(),

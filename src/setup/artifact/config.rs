@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::git;
 use crate::model::condition::Rules;
 use crate::model::recipe::Recipe;
+use crate::model::results::POOLED;
 use crate::prompt;
 use crate::stage::Workspace;
 use crate::workspace::{layout, manifest, text};
@@ -60,8 +61,9 @@ pub fn write(
     if !names.iter().any(|name| config.has_primary(name)) {
         remove(&mut yaml, "", "primary");
     }
-    // It could name a condition of a project that is left out.
+    // These two could rest on a project that is left out.
     if names.len() < config.projects.len() {
+        remove(&mut yaml, "/expect", POOLED);
         remove(&mut yaml, "", "default_condition");
     }
     for name in config.projects.keys() {

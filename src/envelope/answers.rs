@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Envelope, FORMAT, Key, Notes, Request, Response, hash_json};
 use crate::error::{Error, Exit, Result, shown};
+use crate::model::lines;
 use crate::workspace::{json, text};
 
 /// One line of the file: an envelope, with its key in place of its request.
@@ -71,7 +72,7 @@ impl Answer {
 pub fn read(path: &Path) -> Result<BTreeMap<Key, Answer>> {
     let content = text::normalized(&text::read(path)?.unwrap_or_default());
     let mut answers: BTreeMap<Key, Answer> = BTreeMap::new();
-    for (line, number) in content.lines().zip(1..) {
+    for (line, number) in lines::split(&content).zip(1..) {
         if line.trim().is_empty() {
             continue;
         }
@@ -85,9 +86,14 @@ pub fn read(path: &Path) -> Result<BTreeMap<Key, Answer>> {
             )
             .hint("restore the file from where the study came")
         };
-        json::check_format(path, json::format_of(line), FORMAT)?;
-        let answer: Answer =
-            serde_json::from_str(line).map_err(|error| damaged(&error.to_string()))?;
+        let answer = serde_json::from_str::<Answer>(line);
+        // A newer format need not fit these fields.
+        let format = match &answer {
+            Ok(answer) => answer.format,
+            Err(_) => json::format_of(line),
+        };
+        json::check_format(path, format, FORMAT)?;
+        let answer = answer.map_err(|error| damaged(&error.to_string()))?;
         let key = Key::parse(&answer.key).ok_or_else(|| damaged("its key is not 64 hex digits"))?;
         if hash_json(&answer.response) != answer.response_sha256 {
             return Err(damaged("its response does not hash to its response_sha256"));

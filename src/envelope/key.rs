@@ -3,7 +3,11 @@
 use std::fmt;
 
 use serde::Serialize;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
+
+use super::canonical;
+use crate::workspace::json;
 
 /// The hash of a [`Request`](super::Request): 64 lower-case hex digits.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -36,10 +40,14 @@ impl fmt::Display for Key {
 
 /// SHA-256 of a value as RFC 8785 canonical JSON.
 pub fn hash_json(value: &impl Serialize) -> String {
-    hash_text(
-        &serde_json_canonicalizer::to_string(value)
-            .expect("our types have string keys and finite numbers"),
-    )
+    hash_value(&json::value(value))
+}
+
+/// The same as [`hash_json`], without a copy of the value.
+pub fn hash_value(value: &Value) -> String {
+    let mut canonical = Vec::new();
+    canonical::write(value, &mut canonical);
+    hash_bytes(&canonical)
 }
 
 pub fn hash_text(text: &str) -> String {

@@ -1,6 +1,7 @@
 //! A model call with its raw answer, and the store that keeps such envelopes. See docs/envelopes.md.
 
 pub(crate) mod answers;
+mod canonical;
 pub(crate) mod claim;
 pub(crate) mod deleted;
 mod key;
@@ -12,7 +13,7 @@ pub(crate) mod tool;
 use std::time::Duration;
 
 pub use key::Key;
-pub(crate) use key::{hash_bytes, hash_json, hash_text};
+pub(crate) use key::{hash_bytes, hash_json, hash_text, hash_value};
 pub use request::Request;
 use serde::{Deserialize, Serialize};
 

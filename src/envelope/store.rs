@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::answers::{self, Answer};
-use super::{Envelope, FORMAT, Key, Notes, Request, hash_json};
+use super::{Envelope, FORMAT, Key, Notes, Request, hash_value};
 use crate::cores;
 use crate::error::{Error, Exit, Result, shown};
 use crate::workspace::{json, layout, limits, text};
@@ -18,6 +18,8 @@ use crate::workspace::{json, layout, limits, text};
 pub struct Store {
     folder: PathBuf,
     carried: Arc<Carried>,
+    /// Whether the carried answers that it makes whole are kept for [`Self::save_carried`].
+    keeps_whole: bool,
 }
 
 /// The answers that a study carries beside its store, without their requests.
@@ -43,6 +45,15 @@ impl Store {
         Self {
             folder,
             carried: Arc::default(),
+            keeps_whole: true,
+        }
+    }
+
+    /// The same store, for a run that will save nothing, and so need not hold every request in memory.
+    pub fn only_to_read(&self) -> Self {
+        Self {
+            keeps_whole: false,
+            ..self.clone()
         }
     }
 
@@ -106,7 +117,9 @@ impl Store {
             return Ok(None);
         };
         let envelope = answer.clone().with_request(request.clone());
-        self.made_whole().insert(key.clone(), envelope.clone());
+        if self.keeps_whole {
+            self.made_whole().insert(key.clone(), envelope.clone());
+        }
         Ok(Some(envelope))
     }
 
@@ -304,10 +317,10 @@ fn load(path: &Path, key: &Key, hashed: Option<&Request>) -> Result<Option<Envel
     let stored = stored.map_err(|error| damaged(path, error))?;
     // The hashes cover the fields as they are stored, including any that this release does not know.
     let is_known_request = hashed.is_some_and(|request| json::value(request) == stored.request);
-    if !is_known_request && hash_json(&stored.request) != key.as_str() {
+    if !is_known_request && hash_value(&stored.request) != key.as_str() {
         return Err(damaged(path, "its request does not hash to its key"));
     }
-    if hash_json(&stored.response) != stored.response_sha256 {
+    if hash_value(&stored.response) != stored.response_sha256 {
         return Err(damaged(
             path,
             "its response does not hash to its response_sha256",

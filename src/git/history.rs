@@ -78,10 +78,13 @@ impl Repository {
 
     /// `None` if the two share no history, or one of them is not here.
     pub fn merge_base(&self, one: &Sha, other: &Sha) -> Option<Sha> {
-        self.inner
-            .merge_base(self.commit(one).ok()?.id(), self.commit(other).ok()?.id())
-            .ok()
-            .map(sha)
+        let one = self.commit(one).ok()?.id();
+        let other = self.commit(other).ok()?;
+        // This is so for every change of a single commit, and spares a walk through the history.
+        if other.parent_ids().eq([one]) {
+            return Some(sha(one));
+        }
+        self.inner.merge_base(one, other.id()).ok().map(sha)
     }
 
     /// The change from `base` to `head`. It needs only the two commits, so it works in a shallow clone.

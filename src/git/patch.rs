@@ -76,7 +76,8 @@ impl Repository {
         for file in files {
             let old_content = self.content_at(old, file.old_path.as_deref(), |_| None)?;
             let new_content = self.content_at(new, file.new_path.as_deref(), |id| {
-                old_content.as_ref()?.patched_to(&file.hunks, id)
+                let old = old_content.clone().unwrap_or_default();
+                old.patched_to(&file.hunks, id)
             })?;
             let is_first_of_old = shown_old.insert(file.old_path.as_deref());
             let is_first_of_new = shown_new.insert(file.new_path.as_deref());
@@ -101,7 +102,7 @@ impl Repository {
             if file.has_binary_data || (file.is_called_binary && !is_binary) {
                 agreement = Agreement::Unknown;
             } else if (!is_binary || !file.hunks.is_empty())
-                && let Err(fault) = hunks::check(file, old_content.lines(), new_content.lines())
+                && let Err(fault) = hunks::check(file, &old_content.text, &new_content.text)
             {
                 return Ok(fault.into());
             }
@@ -178,7 +179,7 @@ impl Repository {
         if entry.kind() == Some(ObjectType::Blob)
             && let Some(made) = make(entry.id())
         {
-            return Ok(Some(self.recent_files.keep(entry.id(), made)));
+            return Ok(Some(Arc::new(made)));
         }
         let content = self.content(Some(&entry))?;
         Ok(content.map(|content| self.recent_files.keep(entry.id(), FileText::new(content))))
@@ -204,8 +205,14 @@ impl From<Fault> for Agreement {
 /// The entries of `tree` that `other` does not have as they are.
 fn entries_not_in(tree: Option<&Tree>, other: Option<&Tree>) -> Vec<TreeEntry<'static>> {
     let mut entries = Vec::new();
-    for entry in tree.into_iter().flatten() {
-        let counterpart = other.and_then(|other| other.get_name_bytes(entry.name_bytes()));
+    for (index, entry) in tree.into_iter().flatten().enumerate() {
+        // Most changes add and remove no file, so that a name is at the same index in both trees.
+        let counterpart = other.and_then(|other| {
+            other
+                .get(index)
+                .filter(|found| found.name_bytes() == entry.name_bytes())
+                .or_else(|| other.get_name_bytes(entry.name_bytes()))
+        });
         let is_shared = counterpart.is_some_and(|counterpart| {
             counterpart.id() == entry.id() && counterpart.filemode() == entry.filemode()
         });

@@ -17,7 +17,7 @@ pub mod verdicts;
 use serde_json::{Value, json};
 
 use crate::cores;
-use crate::envelope::hash_json;
+use crate::envelope::hash_value;
 use crate::error::Result;
 use crate::metrics::defect_match::Rule;
 use crate::model::case::{Case, Change, ReferenceComment};
@@ -222,7 +222,7 @@ pub fn review_hash(review: &Review) -> String {
         ]);
         with_span(fields, comment.span)
     });
-    hash_json(&comments.collect::<Vec<_>>())
+    hash_value(&comments.collect())
 }
 
 /// A comment without a span keeps the hash that it had before comments could have one.
@@ -247,7 +247,7 @@ pub fn references_hash(case: &Case) -> String {
             position.diff_hunk
         ]),
     };
-    hash_json(&case.references.iter().map(hashed).collect::<Vec<_>>())
+    hash_value(&case.references.iter().map(hashed).collect())
 }
 
 /// Asks a model for the verdicts on one review, as the scope's judge or as the rater who stands in for it.

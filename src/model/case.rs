@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -190,6 +191,8 @@ pub struct Change {
     /// Which clone holds it, if the project has several.
     pub repo: Option<FullName>,
     pub task: Option<Task>,
+    /// What [`Self::numbered_diff`] gave, since every condition asks for it.
+    pub numbered: OnceLock<String>,
 }
 
 impl Change {
@@ -199,6 +202,12 @@ impl Change {
             Some(shortened) => &shortened.text,
             None => &self.diff,
         }
+    }
+
+    /// The shown diff, with each line's number in the new file before it.
+    pub fn numbered_diff(&self) -> &str {
+        self.numbered
+            .get_or_init(|| Diff::parse(self.shown_diff()).numbered())
     }
 
     pub fn is_left_out(&self, path: &str) -> bool {

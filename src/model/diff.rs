@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
+use super::lines;
+
 struct Line<'a> {
     text: &'a str,
     /// Set inside a hunk: the file that the line belongs to, as an index into `Diff::files`.
@@ -38,7 +40,7 @@ impl<'a> Diff<'a> {
         let mut old_left = 0_u64;
         let mut new_left = 0_u64;
         let mut next_number = 0_u64;
-        for text in diff.lines() {
+        for text in lines::split(diff) {
             let is_in_hunk = (old_left > 0 || new_left > 0)
                 && (text.is_empty() || text.starts_with([' ', '+', '-', '\\']));
             let mut line = Line {
@@ -224,11 +226,11 @@ fn named_file(header: &str) -> Option<String> {
 
 /// The path without quotes, and without the `a/` or `b/` that marks its side of the diff.
 pub fn bare_path(path: &str) -> String {
-    let path = unquoted(path);
-    path.strip_prefix("a/")
-        .or(path.strip_prefix("b/"))
-        .unwrap_or(&path)
-        .to_owned()
+    let mut path = unquoted(path);
+    if path.starts_with("a/") || path.starts_with("b/") {
+        path.drain(.."a/".len());
+    }
+    path
 }
 
 /// Undoes git's quoting of unusual paths: `"caf\303\251"` is `café`.

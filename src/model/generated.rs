@@ -2,6 +2,7 @@
 //!
 //! It reads nothing but its arguments, so a replay needs no repository.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -50,13 +51,13 @@ pub fn shorten(recipe: Recipe, diff: &str, attributed: &[String]) -> Option<Shor
     if recipe == Recipe::One {
         return None;
     }
-    let mut text = String::new();
+    let mut parts: Vec<Cow<str>> = Vec::new();
     let mut left_out = BTreeSet::new();
     for section in sections(diff) {
         let parsed = Diff::parse(section);
         let hunks = parsed.hunks();
         let (Some(first), Some((header, _))) = (hunks.first(), section.split_once("\n@@ -")) else {
-            text += section;
+            parts.push(section.into());
             continue;
         };
         let path = first.path;
@@ -69,16 +70,19 @@ pub fn shorten(recipe: Recipe, diff: &str, attributed: &[String]) -> Option<Shor
         } else if is_marked || attributed.iter().any(|marked| marked == path) {
             "marked as generated"
         } else {
-            text += section;
+            parts.push(section.into());
             continue;
         };
-        text += &format!("{header}\n{} as it is {kind}.]\n", left_out_notice(path));
+        parts.push(format!("{header}\n{} as it is {kind}.]\n", left_out_notice(path)).into());
         left_out.insert(path.to_owned());
     }
     if left_out.is_empty() {
         return None;
     }
-    Some(ShortenedDiff { text, left_out })
+    Some(ShortenedDiff {
+        text: parts.concat(),
+        left_out,
+    })
 }
 
 fn left_out_notice(path: &str) -> String {

@@ -27,6 +27,7 @@ pub mod instance;
 pub mod judge;
 pub mod judging;
 pub mod leaderboard;
+pub mod lines;
 pub mod localization;
 pub mod metadata;
 pub mod miss_reason;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::Derivation;
-use crate::envelope::{Key, hash_json, hash_text};
+use crate::envelope::{Key, hash_text, hash_value};
 use crate::error::Result;
 use crate::judge::review_hash;
 use crate::model::case::{Case, ReferenceComment};
@@ -83,8 +83,9 @@ pub(super) fn cases_hash(project: &Project, evaluation: &Evaluation) -> Result<O
     for path in &paths {
         imports.insert(path, file_hash(&project.inputs, path)?);
     }
-    let hashed = json!({"cases": cases, "imports": imports});
-    Ok(Some(hash_json(&hashed)))
+    let mut hashed = json!({"imports": imports});
+    hashed["cases"] = Value::Array(cases);
+    Ok(Some(hash_value(&hashed)))
 }
 
 /// Which reference comments each condition caught under each judge, with the judges in their order. The answers alone

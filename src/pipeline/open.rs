@@ -148,6 +148,14 @@ pub fn for_reading<'a>(workspace: &'a Workspace, names: &'a [String]) -> Result<
         .collect()
 }
 
+/// As [`replaying`], for a derivation that will not be written.
+pub fn only_replaying(workspace: &Workspace) -> Asking {
+    Asking {
+        backend: Arc::new(Replay(workspace.store.only_to_read())),
+        ..replaying(workspace)
+    }
+}
+
 /// Strict replay of what was last recorded.
 pub fn replaying(workspace: &Workspace) -> Asking {
     Asking {

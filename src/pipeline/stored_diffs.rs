@@ -1,7 +1,5 @@
 //! Compares the diffs that the PR files store with the commits in the subject repository.
 
-use std::collections::HashMap;
-
 use crate::cores;
 use crate::error::{Result, shown};
 use crate::git::{Agreement, Repository};
@@ -18,36 +16,24 @@ pub struct Comparison {
     pub not_compared: usize,
 }
 
-/// The diffs that were found to be as they claim. Finding that takes as long as a replay, so it runs beside one.
-#[derive(Default)]
-pub struct Confirmed(HashMap<Claim, String>);
-
-impl Confirmed {
-    /// Whatever is not confirmed here, for any reason, is left for [`compare`] to look at again and report.
-    pub fn among(diffs: &[GivenDiff]) -> Self {
-        // Much of a replay is one step after another, so it needs a core to itself.
-        let threads = (cores::count() - 1).max(1);
-        let mut confirmed = HashMap::new();
-        for (diff, claim, agreement) in
-            agreements(diffs, &Self::default(), threads).unwrap_or_default()
-        {
-            if agreement == Agreement::Same {
-                confirmed.insert(claim.clone(), diff.text.clone());
-            }
-        }
-        Self(confirmed)
-    }
+/// Finds how each diff agrees with its repository. That takes half as long as a replay, so it runs beside one.
+pub fn compare_ahead(diffs: &[GivenDiff]) {
+    // Much of a replay is one step after another, so it needs a core to itself.
+    let threads = (cores::count() - 1).max(1);
+    // What cannot be compared here is left for `compare` to try again and report.
+    let _ = agreements(diffs, threads);
 }
 
 /// Every stored diff is compared if it can be, but only those that a result rests on count as not compared.
-/// It reads the split and the extractions, so `project` is one that has been derived.
-pub fn compare(project: &Project, confirmed: &Confirmed) -> Result<Comparison> {
-    let diffs = given_diffs::list(project, &project.inputs)?;
+/// It reads the split and the extractions, so `project` is one that has been derived. `collected` are the diffs in its
+/// PR files, if they have been read already.
+pub fn compare(project: &Project, collected: Option<Vec<GivenDiff>>) -> Result<Comparison> {
+    let diffs = given_diffs::list(project, &project.inputs, collected)?;
     let mut comparison = Comparison {
         not_compared: diffs.iter().filter(|diff| diff.is_used).count(),
         ..Comparison::default()
     };
-    for (diff, claim, agreement) in agreements(&diffs, confirmed, cores::count())? {
+    for (diff, claim, agreement) in agreements(&diffs, cores::count())? {
         match agreement {
             Agreement::Unknown => continue,
             Agreement::Same => {}
@@ -66,11 +52,10 @@ pub fn compare(project: &Project, confirmed: &Confirmed) -> Result<Comparison> {
     Ok(comparison)
 }
 
-fn agreements<'a>(
-    diffs: &'a [GivenDiff],
-    confirmed: &Confirmed,
+fn agreements(
+    diffs: &[GivenDiff],
     threads: usize,
-) -> Result<Vec<(&'a GivenDiff, &'a Claim, Agreement)>> {
+) -> Result<Vec<(&GivenDiff, &Claim, &Agreement)>> {
     let mut all = Vec::new();
     for (path, claimed) in given_diffs::by_repository(diffs) {
         // Replay needs no repository, so one that does not open is as good as absent.
@@ -81,11 +66,8 @@ fn agreements<'a>(
             threads,
             &claimed,
             |repository, &(diff, claim)| {
-                if confirmed.0.get(claim) == Some(&diff.text) {
-                    (diff, claim, Agreement::Same)
-                } else {
-                    (diff, claim, agreement(repository, diff, claim))
-                }
+                let find = || agreement(repository, diff, claim);
+                (diff, claim, diff.agreement.get_or_init(find))
             },
         )?);
     }

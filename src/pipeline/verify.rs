@@ -1,17 +1,18 @@
 //! `verify`: the same derivation as `run`, compared instead of written.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::audit::{self, Findings};
 use super::block::{self, Block};
 use super::expectations::{self, Claim};
-use super::stored_diffs::Confirmed;
 use super::{Derivation, Goal, disclosures, listed_inputs, open, pages, repair, stored_diffs};
 use crate::cores;
 use crate::error::{Result, counted, shown};
 use crate::model::disclosure::{BLOCK, Disclosure, Kind};
 use crate::model::results::{POOLED, Results};
-use crate::review::given_diffs;
+use crate::review::given_diffs::{self, GivenDiff};
 use crate::stage::{Project, Workspace};
 use crate::view::artifact::Study;
 use crate::workspace::layout::Unit;
@@ -114,7 +115,11 @@ async fn replay_and_compare(
     updates: bool,
 ) -> Result<Verification> {
     let selection = open::projects(workspace, named)?;
-    let asking = open::replaying(workspace);
+    let asking = if updates {
+        open::replaying(workspace)
+    } else {
+        open::only_replaying(workspace)
+    };
     let mut verification = Verification::default();
     let mut findings = Findings::default();
     for name in &selection.without_data {
@@ -123,27 +128,32 @@ async fn replay_and_compare(
             &format!("{name}: it has no data here"),
         );
     }
-    let mut diffs = Vec::new();
+    let mut diffs = BTreeMap::new();
     for name in &selection.names {
         let project = Project::open(workspace, name, asking.clone())?;
         repair::reclaim_split(&project)?;
         findings.add(audit::inputs(&project)?);
-        if workspace
-            .config
-            .subject_repo(name)
-            .is_some_and(|path| path.exists())
+        let repository = workspace.config.subject_repo(name);
+        // The derivation reports a file that cannot be read.
+        if repository.is_some_and(|path| path.exists())
+            && let Ok(collected) = given_diffs::collected(&project, &project.inputs)
         {
-            // The derivation reports a file that cannot be read.
-            diffs.extend(given_diffs::before_derivation(&project).unwrap_or_default());
+            diffs.insert(name.clone(), collected);
         }
     }
     if !findings.differences.is_empty() {
         return Ok(conclude(workspace, verification, findings));
     }
 
-    let (confirmed, derivation) = tokio::join!(
+    let compare_ahead = move || {
+        for collected in diffs.values() {
+            stored_diffs::compare_ahead(collected);
+        }
+        diffs
+    };
+    let (diffs, derivation) = tokio::join!(
         biased;
-        cores::in_background(move || Confirmed::among(&diffs)),
+        cores::in_background(compare_ahead),
         super::derive(workspace, &selection.names, &asking, &Goal::Everything),
     );
     let derivation = derivation?;
@@ -155,7 +165,7 @@ async fn replay_and_compare(
     verification.envelopes_used = derivation.used().len();
     verification.warnings = derivation.warnings();
     verification.study_disclosures = disclosures::gather(workspace, &derivation.projects)?;
-    check_what_is_not_derived(&derivation, &confirmed, &mut findings).await?;
+    check_what_is_not_derived(&derivation, diffs, &mut findings).await?;
 
     // Nothing is rewritten while the inputs contradict each other.
     let is_sound = findings.differences.is_empty();
@@ -206,10 +216,11 @@ fn conclude(
     }
 }
 
-/// Checks the files that the derivation or another command only reads.
+/// Checks the files that the derivation or another command only reads. `diffs` are those that have been read from
+/// the PR files already, by project.
 async fn check_what_is_not_derived(
     derivation: &Derivation<'_>,
-    confirmed: &Confirmed,
+    mut diffs: BTreeMap<String, Vec<GivenDiff>>,
     findings: &mut Findings,
 ) -> Result<()> {
     check_carried_answers(derivation, findings)?;
@@ -218,7 +229,7 @@ async fn check_what_is_not_derived(
             let cases = crate::review::cases::cases(project)?;
             audit::metrics(project, &cases, evaluation, findings)?;
         }
-        check_stored_diffs(project, confirmed, findings)?;
+        check_stored_diffs(project, diffs.remove(project.name), findings)?;
         check_ratings(project, findings).await?;
     }
     Ok(())
@@ -243,11 +254,11 @@ fn check_carried_answers(derivation: &Derivation, findings: &mut Findings) -> Re
 
 fn check_stored_diffs(
     project: &Project,
-    confirmed: &Confirmed,
+    collected: Option<Vec<GivenDiff>>,
     findings: &mut Findings,
 ) -> Result<()> {
     let name = project.name;
-    let comparison = stored_diffs::compare(project, confirmed)?;
+    let comparison = stored_diffs::compare(project, collected)?;
     findings.differences.extend(comparison.differences);
     if comparison.compared > 0 {
         let diffs = counted(comparison.compared, "stored diff");

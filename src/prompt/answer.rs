@@ -9,7 +9,10 @@ const MARKER: &str = "===FINAL_OUTPUT_BEGIN===";
 
 /// Reads the one object in `reply` that has any of `fields`.
 pub fn parse<T: DeserializeOwned>(reply: &str, fields: &[&str]) -> Result<T, String> {
-    serde_path_to_error::deserialize(Value::Object(object(reply, fields)?))
+    let answer = Value::Object(object(reply, fields)?);
+    // Keeping track of the place of a fault is slow, so that is done only once there is one.
+    T::deserialize(&answer)
+        .or_else(|_| serde_path_to_error::deserialize(answer))
         .map_err(|error| error.to_string())
 }
 

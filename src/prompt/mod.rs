@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
@@ -165,7 +166,13 @@ struct Prompt {
     configured: PromptFile,
     built_in: &'static str,
     text: OnceLock<Result<String>>,
-    compiled: OnceLock<Result<Environment<'static>>>,
+    compiled: OnceLock<Result<Compiled>>,
+}
+
+struct Compiled {
+    environment: Environment<'static>,
+    /// Whether its text is the built-in one, even if it comes from a file.
+    is_built_in: bool,
 }
 
 impl Prompts {
@@ -326,25 +333,37 @@ impl Prompt {
             environment
                 .add_template_owned("prompt", self.text()?.to_owned())
                 .map_err(failed)?;
-            Ok(environment)
+            Ok(Compiled {
+                environment,
+                is_built_in: self.text()? == text::normalized(self.built_in),
+            })
         };
-        let environment = self
+        let compiled = self
             .compiled
             .get_or_init(compile)
             .as_ref()
             .map_err(Error::clone)?;
-        let template = environment.get_template("prompt").map_err(failed)?;
+        let template = compiled
+            .environment
+            .get_template("prompt")
+            .map_err(failed)?;
         // MiniJinja may order a struct's fields and a map's keys differently. A template that lists or prints
-        // them gets a map's order.
-        let values = serde_json::to_value(values).expect("a template's values are plain data");
-        template
-            .render(Value::from(minijinja::value::Serde(&values)))
-            .map_err(failed)
+        // them gets a map's order. No built-in one does, so those are spared the copy.
+        let values = if compiled.is_built_in {
+            Value::from(Serde(values))
+        } else {
+            let map = serde_json::to_value(values).expect("a template's values are plain data");
+            Value::from(Serde(&map))
+        };
+        template.render(values).map_err(failed)
     }
 }
 
 /// The first `limit` characters, and whether any were left out.
 pub fn cut(text: &str, limit: usize) -> (&str, bool) {
+    if text.len() <= limit {
+        return (text, false);
+    }
     match text.char_indices().nth(limit) {
         Some((end, _)) => (&text[..end], true),
         None => (text, false),

@@ -59,11 +59,7 @@ impl Bm25 {
             }
         }
 
-        let total_length: f64 = documents
-            .iter()
-            .map(|document| f64::from(document.length))
-            .sum();
-        let mean_length = total_length / documents.len() as f64;
+        let mean_length = mean_length(documents);
         let mut scores = vec![0.0; documents.len()];
         for Occurrence {
             document,
@@ -71,12 +67,40 @@ impl Bm25 {
             count,
         } in occurrences
         {
-            let length = f64::from(documents[document].length);
-            let damping = self.k1 * (1.0 - self.b + self.b * length / mean_length);
+            let damping = self.damping(documents[document], mean_length);
             scores[document] += weights[term] * count / (count + damping);
         }
         scores
     }
+
+    /// For each document, what each of its terms adds to its score if a query holds the term with a weight of 1.
+    /// Their sum in this order is what [`Self::scores`] gives, to the last bit.
+    pub fn gains(&self, documents: &[&Bag]) -> Vec<Vec<(Term, f64)>> {
+        let mut holders = HashMap::<Term, usize>::default();
+        for (term, _) in documents.iter().flat_map(|document| &document.counts) {
+            *holders.entry(*term).or_default() += 1;
+        }
+        let mean_length = mean_length(documents);
+        let gains = |document: &&Bag| {
+            let damping = self.damping(document, mean_length);
+            let gain = |&(term, count): &(Term, u32)| {
+                let count = f64::from(count);
+                let weight = idf(holders[&term], documents.len());
+                (term, weight * count / (count + damping))
+            };
+            document.counts.iter().map(gain).collect()
+        };
+        documents.iter().map(gains).collect()
+    }
+
+    fn damping(&self, document: &Bag, mean_length: f64) -> f64 {
+        self.k1 * (1.0 - self.b + self.b * f64::from(document.length) / mean_length)
+    }
+}
+
+fn mean_length(documents: &[&Bag]) -> f64 {
+    let lengths = documents.iter().map(|document| f64::from(document.length));
+    lengths.sum::<f64>() / documents.len() as f64
 }
 
 pub fn idf(holders: usize, documents: usize) -> f64 {

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use super::bm25::Bm25;
-use super::terms::{Bag, Tokenizer};
+use super::terms::{Term, Tokenizer};
 use crate::model::diff::Diff;
 use crate::model::precedent::Precedent;
 
@@ -14,8 +14,8 @@ const MOST_OF_ONE_PR: usize = 4;
 
 pub struct PrecedentIndex {
     precedents: Vec<Precedent>,
-    /// One for each precedent.
-    bags: Vec<Bag>,
+    /// For each precedent, what each of its terms adds to its score.
+    gains: Vec<Vec<(Term, f64)>>,
     tokenizer: Mutex<Tokenizer>,
 }
 
@@ -31,7 +31,7 @@ impl PrecedentIndex {
         }
         Self {
             precedents,
-            bags,
+            gains: OKAPI.gains(&Vec::from_iter(&bags)),
             tokenizer: Mutex::new(tokenizer),
         }
     }
@@ -72,14 +72,17 @@ impl PrecedentIndex {
                 }
             }
         }
-        let bag = self
-            .tokenizer
-            .lock()
-            .expect("no holder of the lock panics")
-            .bag(&text);
+        let mut tokenizer = self.tokenizer.lock().expect("no holder of the lock panics");
+        let bag = tokenizer.bag(&text);
+        let mut weights = vec![0.0; tokenizer.term_count()];
+        drop(tokenizer);
         // A term counts once, so that a long change is not ruled by what it repeats.
-        let query: Vec<_> = bag.counts.iter().map(|(term, _)| (*term, 1.0)).collect();
-        OKAPI.scores(&Vec::from_iter(&self.bags), &query)
+        for (term, _) in bag.counts {
+            weights[term as usize] = 1.0;
+        }
+        let weighted = |&(term, gain): &(Term, f64)| weights[term as usize] * gain;
+        let score = |gains: &Vec<(Term, f64)>| gains.iter().map(weighted).sum();
+        self.gains.iter().map(score).collect()
     }
 }
 

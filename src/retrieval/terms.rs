@@ -78,6 +78,11 @@ impl Tokenizer {
         }
     }
 
+    /// Every term in the bags that this tokenizer has made is below this number.
+    pub fn term_count(&self) -> usize {
+        self.counts.len()
+    }
+
     fn number(&mut self, word: &str) -> Box<[Term]> {
         let stems = stems(word, self.splits_identifiers);
         let mut numbers = self.numbers.lock().expect("no holder of the lock panics");

@@ -75,6 +75,7 @@ fn case_and_change(imported: ImportedCase, recipe: Recipe) -> (Case, Option<Chan
         base: change.merge_base_sha,
         repo,
         task: change.task,
+        numbered: OnceLock::new(),
     });
     let case = Case {
         id: imported.id,
@@ -243,6 +244,7 @@ impl Cases<'_> {
             base: Some(revision.merge_base_sha),
             repo: None,
             task: None,
+            numbered: OnceLock::new(),
         })
     }
 }

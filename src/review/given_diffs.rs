@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 
@@ -26,10 +27,13 @@ pub struct GivenDiff {
     pub claim: Option<Claim>,
     /// Whether a result rests on it.
     pub is_used: bool,
+    /// How it agrees with its claim, once someone has found that out.
+    pub agreement: OnceLock<Agreement>,
+    /// Set if it is in a PR's file: the PR's number, and the revision's head.
+    revision: Option<(u64, Sha)>,
 }
 
 /// What a diff is said to be.
-#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Claim {
     pub base: Sha,
     pub head: Sha,
@@ -86,22 +90,29 @@ pub fn by_repository(diffs: &[GivenDiff]) -> BTreeMap<&PathBuf, Vec<(&GivenDiff,
 }
 
 /// `inputs` is where the collected or imported files are read. Excluded PRs are left out.
-pub fn list(project: &Project, inputs: &Files) -> Result<Vec<GivenDiff>> {
+/// `already_read` is what [`collected`] gave for them, if it has been called.
+pub fn list(
+    project: &Project,
+    inputs: &Files,
+    already_read: Option<Vec<GivenDiff>>,
+) -> Result<Vec<GivenDiff>> {
     match project.case_source() {
         CaseSource::Imported => imported(project, inputs),
         CaseSource::History => {
             let cases = project.testable_revisions()?;
-            let mut diffs = collected(project, inputs, &cases, &extractions(project)?)?;
+            let mut diffs = match already_read {
+                Some(diffs) => diffs,
+                None => collected(project, inputs)?,
+            };
+            let used = used_revisions(project, &cases, &diffs)?;
+            for diff in &mut diffs {
+                diff.is_used = diff.revision.as_ref().is_some_and(|it| used.contains(it));
+            }
             let saved = saved_with_reviews(project, &cases, &diffs)?;
             diffs.extend(saved);
             Ok(diffs)
         }
     }
-}
-
-/// The diffs in the PR files, before any stage is derived. So none is known to be used yet.
-pub fn before_derivation(project: &Project) -> Result<Vec<GivenDiff>> {
-    collected(project, &project.inputs, &[], &BTreeSet::new())
 }
 
 fn imported(project: &Project, inputs: &Files) -> Result<Vec<GivenDiff>> {
@@ -137,6 +148,8 @@ fn imported(project: &Project, inputs: &Files) -> Result<Vec<GivenDiff>> {
             text: change.diff,
             claim,
             is_used,
+            agreement: OnceLock::new(),
+            revision: None,
         });
     }
     Ok(diffs)
@@ -149,13 +162,9 @@ fn is_shown_the_diff(method: Method) -> bool {
     )
 }
 
-/// Every revision in the PR files. One that no result rests on may be unused just because its diff was emptied.
-fn collected(
-    project: &Project,
-    inputs: &Files,
-    cases: &[TestableRevision],
-    extractions: &BTreeSet<String>,
-) -> Result<Vec<GivenDiff>> {
+/// Every revision in the PR files. It needs no stage to be derived, and so none is known to be used yet.
+/// One that no result rests on may be unused just because its diff was emptied.
+pub fn collected(project: &Project, inputs: &Files) -> Result<Vec<GivenDiff>> {
     #[derive(Deserialize)]
     struct Collected {
         number: u64,
@@ -176,21 +185,12 @@ fn collected(
         else {
             return Ok(Vec::new());
         };
-        let own_cases = cases.iter().filter(|case| case.pr_number == number);
-        let mut used_heads: Vec<Sha> = own_cases.map(|case| case.head_sha.clone()).collect();
-        if extractions.contains(&layout::pull_request(layout::EXTRACTION, number)) {
-            used_heads.extend(
-                project
-                    .labeled(number)?
-                    .threads_by_head()
-                    .into_keys()
-                    .cloned(),
-            );
-        }
         let given = |revision: Revision| GivenDiff {
             file: inputs.path(path),
             text: revision.diff,
-            is_used: used_heads.contains(&revision.head_sha),
+            is_used: false,
+            agreement: OnceLock::new(),
+            revision: Some((number, revision.head_sha.clone())),
             claim: repository.clone().map(|repository| Claim {
                 base: revision.merge_base_sha,
                 head: revision.head_sha,
@@ -202,6 +202,31 @@ fn collected(
         Ok(revisions.into_iter().map(given).collect())
     })?;
     Ok(by_pr.into_iter().flatten().collect())
+}
+
+/// The revisions that a case or an extraction rests on, each as its PR's number and its head.
+fn used_revisions(
+    project: &Project,
+    cases: &[TestableRevision],
+    collected: &[GivenDiff],
+) -> Result<BTreeSet<(u64, Sha)>> {
+    let extractions = extractions(project)?;
+    let mut extracted = Vec::new();
+    for (number, _) in collected.iter().filter_map(|diff| diff.revision.as_ref()) {
+        if extractions.contains(&layout::pull_request(layout::EXTRACTION, *number)) {
+            extracted.push(*number);
+        }
+    }
+    extracted.dedup();
+    let heads_by_pr = cores::try_map(&extracted, |&number| -> Result<Vec<_>> {
+        let pr = project.labeled(number)?;
+        let heads = pr.threads_by_head().into_keys();
+        Ok(heads.map(|head| (number, head.clone())).collect())
+    })?;
+    let of_cases = cases
+        .iter()
+        .map(|case| (case.pr_number, case.head_sha.clone()));
+    Ok(of_cases.chain(heads_by_pr.into_iter().flatten()).collect())
 }
 
 /// The files of the extractions that were made here, and so from the stored diffs.
@@ -247,6 +272,8 @@ fn saved_with_reviews(
                 file: project.files.path(&path),
                 text,
                 is_used: true,
+                agreement: OnceLock::new(),
+                revision: None,
                 claim: repository.map(|repository| Claim {
                     base: case.merge_base_sha.clone(),
                     head: case.head_sha.clone(),

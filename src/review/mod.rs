@@ -10,15 +10,18 @@ pub mod promoted;
 pub mod reviewer;
 pub mod saved_context;
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use self::cases::Cases;
 use self::context::Preface;
 use self::lore::Lore;
 use crate::error::{Error, Result};
-use crate::model::case::{Case, Change};
+use crate::model::case::{Case, Change, ReferenceComment};
 use crate::model::condition::{self, Condition};
+use crate::model::context::ShownFile;
 use crate::model::metadata::{Reason, entries};
+use crate::model::pull_request::Sha;
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::slot::Scope;
@@ -186,22 +189,42 @@ async fn review(
 }
 
 /// A `context.json`. An instance's diff is not repeated for each condition, since it is an input.
-fn context_file(condition: &Condition, case: &Case, change: &Change, preface: &Preface) -> Value {
+#[derive(Serialize)]
+struct ContextFile<'a> {
+    pr_number: Option<u64>,
+    head_sha: Option<&'a Sha>,
+    merge_base_sha: Option<&'a Sha>,
+    tree: Option<&'a Sha>,
+    title: &'a str,
+    description: &'a str,
+    diff: &'a str,
+    human_comments: &'a [ReferenceComment],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    files: Option<&'a [ShownFile]>,
+}
+
+fn context_file<'a>(
+    condition: &Condition,
+    case: &'a Case,
+    change: &'a Change,
+    preface: &'a Preface,
+) -> ContextFile<'a> {
     let revision = case.revision();
-    let mut given = json!({
-        "pr_number": revision.map(|revision| revision.pr_number),
-        "head_sha": revision.map(|revision| &revision.head_sha),
-        "merge_base_sha": revision.map(|revision| &revision.merge_base_sha),
-        "tree": change.tree,
-        "title": change.title,
-        "description": change.description,
-        "diff": if change.task.is_some() { "" } else { change.shown_diff() },
-        "human_comments": case.references,
-    });
-    if condition.context.has_files() {
-        given["files"] = json!(preface.files);
+    ContextFile {
+        pr_number: revision.map(|revision| revision.pr_number),
+        head_sha: revision.map(|revision| &revision.head_sha),
+        merge_base_sha: revision.map(|revision| &revision.merge_base_sha),
+        tree: change.tree.as_ref(),
+        title: &change.title,
+        description: &change.description,
+        diff: if change.task.is_some() {
+            ""
+        } else {
+            change.shown_diff()
+        },
+        human_comments: &case.references,
+        files: condition.context.has_files().then_some(&preface.files),
     }
-    given
 }
 
 /// A condition's comments on a case. Of a review in prose, they are the issues that it was divided into.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::cores;
-use crate::envelope::hash_json;
+use crate::envelope::hash_value;
 use crate::error::Result;
 use crate::model::pull_request::{Comment, PullRequest, Revision, Thread};
 use crate::model::time::Moment;
@@ -66,19 +66,17 @@ impl ListedPr {
             pr.author,
             seconds(pr.merged_at.as_ref())
         ]);
-        let threads: Vec<Value> = pr.review_threads.iter().map(thread_fields).collect();
+        let threads: Value = pr.review_threads.iter().map(thread_fields).collect();
         let revisions = pr.revisions.as_ref().map(|revisions| {
-            json!([
-                pr.final_head_sha,
-                revisions.iter().map(revision_fields).collect::<Vec<_>>()
-            ])
+            let fields = revisions.iter().map(revision_fields).collect();
+            Value::Array(vec![json!(pr.final_head_sha), fields])
         });
         Self {
             number: pr.number,
             last_comment_at,
-            text_sha256: hash_json(&text),
-            threads_sha256: hash_json(&threads),
-            revisions_sha256: revisions.as_ref().map(hash_json),
+            text_sha256: hash_value(&text),
+            threads_sha256: hash_value(&threads),
+            revisions_sha256: revisions.as_ref().map(hash_value),
         }
     }
 
@@ -142,7 +140,7 @@ fn revision_fields(revision: &Revision) -> Value {
 
 /// The hash of an imported file's value, so that it does not matter how the file was saved. `None` if it is not there.
 pub fn file_hash(files: &Files, path: &str) -> Result<Option<String>> {
-    Ok(files.json::<Value>(path)?.as_ref().map(hash_json))
+    Ok(files.json::<Value>(path)?.as_ref().map(hash_value))
 }
 
 impl InputList {

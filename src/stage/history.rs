@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::Deserialize;
 
@@ -15,15 +15,15 @@ use crate::workspace::layout;
 
 /// By PR, the revisions of the collected files that have been read, so that none is read twice.
 #[derive(Default)]
-pub struct Revisions(Mutex<BTreeMap<u64, Option<Vec<Revision>>>>);
+pub struct Revisions(Mutex<BTreeMap<u64, Option<Arc<[Revision]>>>>);
 
 impl Revisions {
-    fn known(&self) -> MutexGuard<'_, BTreeMap<u64, Option<Vec<Revision>>>> {
+    fn known(&self) -> MutexGuard<'_, BTreeMap<u64, Option<Arc<[Revision]>>>> {
         self.0.lock().expect("no holder of the lock panics")
     }
 
     pub(super) fn note(&self, pr: &PullRequest) {
-        let revisions = pr.revisions.clone();
+        let revisions = pr.revisions.as_deref().map(Arc::from);
         self.known().insert(pr.number, revisions);
     }
 
@@ -71,7 +71,7 @@ impl<'a> History<'a> {
     }
 
     /// The revisions in the PR's collected file, if it has them.
-    fn stored(&self, number: u64) -> Result<Option<Vec<Revision>>> {
+    fn stored(&self, number: u64) -> Result<Option<Arc<[Revision]>>> {
         #[derive(Deserialize)]
         struct Collected {
             revisions: Option<Vec<Revision>>,
@@ -83,7 +83,9 @@ impl<'a> History<'a> {
             .project
             .inputs
             .json::<Collected>(&layout::pull_request(layout::COLLECTED, number))?;
-        Ok(collected.and_then(|collected| collected.revisions))
+        Ok(collected
+            .and_then(|collected| collected.revisions)
+            .map(Arc::from))
     }
 
     /// The revisions that `pr`'s threads were opened on, in order of appearance. A lost one is left out.
@@ -137,11 +139,8 @@ impl<'a> History<'a> {
         let head = &chosen.head_sha;
         let base = &chosen.merge_base_sha;
         let stored = self.stored(chosen.pr_number)?.unwrap_or_default();
-        if let Some(found) = stored
-            .into_iter()
-            .find(|revision| revision.head_sha == *head)
-        {
-            return Ok(found);
+        if let Some(found) = stored.iter().find(|revision| revision.head_sha == *head) {
+            return Ok(found.clone());
         }
         let repository = self.repository(chosen.pr_number)?;
         let diff = repository

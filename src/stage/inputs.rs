@@ -1,7 +1,8 @@
 //! Reads what earlier stages left, and says which command makes what is missing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Mutex;
 
 use super::Project;
 use crate::cores;
@@ -14,13 +15,29 @@ use crate::model::pull_request::PullRequest;
 use crate::model::rule_set_name::RuleSetName;
 use crate::model::rules::RuleSet;
 use crate::workspace::layout::{self, Unit};
-use crate::workspace::{conflict, text};
+use crate::workspace::{conflict, json, text};
 
 pub enum Snapshot {
     Learned(RuleSet),
     /// Consolidation ran and could not finish.
     Failed,
     Absent,
+}
+
+/// The rule sets that have been read, by the text of their file. A run asks for each about ten times.
+#[derive(Default)]
+pub(super) struct RuleSets(Mutex<BTreeMap<String, RuleSet>>);
+
+impl RuleSets {
+    fn parse(&self, path: &Path, content: String) -> Result<RuleSet> {
+        let mut known = self.0.lock().expect("no holder of the lock panics");
+        if let Some(rules) = known.get(&content) {
+            return Ok(rules.clone());
+        }
+        let rules: RuleSet = json::parse(path, &content)?;
+        known.insert(content, rules.clone());
+        Ok(rules)
+    }
 }
 
 impl Project<'_> {
@@ -136,7 +153,9 @@ impl Project<'_> {
 
     /// The rules of a snapshot.
     pub fn snapshot(&self, rule_set: &RuleSetName) -> Result<Snapshot> {
-        if let Some(rules) = self.files.json(&layout::snapshot(rule_set, "json"))? {
+        let path = layout::snapshot(rule_set, "json");
+        if let Some(content) = self.files.text(&path)? {
+            let rules = self.rule_sets.parse(&self.files.path(&path), content)?;
             return Ok(Snapshot::Learned(rules));
         }
         let path = layout::snapshot(rule_set, "md");

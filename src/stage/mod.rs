@@ -113,6 +113,7 @@ pub struct Project<'a> {
     pub asker: Asker<'a>,
     imports: imports::Imports,
     bots: bots::Bots,
+    rule_sets: inputs::RuleSets,
 }
 
 /// Why a stage has no result.
@@ -170,6 +171,7 @@ impl<'a> Project<'a> {
             revisions: history::Revisions::default(),
             imports: imports::Imports::default(),
             bots: bots::Bots::default(),
+            rule_sets: inputs::RuleSets::default(),
         })
     }
 

@@ -132,18 +132,19 @@ async fn classify(
 }
 
 fn keep_actionable(pr: &mut PullRequest, classifications: Vec<Classification>) {
-    let threads = std::mem::take(&mut pr.review_threads);
-    let stats = pr.filter_stats.get_or_insert_default();
-    for (thread, classification) in threads.iter().zip(classifications) {
-        let mut thread = thread.clone();
-        thread.actionable = Some(classification.actionable);
-        thread.actionability_reasoning = Some(classification.reasoning);
+    let mut threads = std::mem::take(&mut pr.review_threads);
+    for (repeating, classification) in classifications.iter().enumerate() {
         if let Concern::In(index) = classification.concern {
-            thread.repeats = threads[index].opening().map(|meant| Repeated {
+            threads[repeating].repeats = threads[index].opening().map(|meant| Repeated {
                 place: place(meant.file_path.as_deref(), meant.line_number),
                 body: meant.body.trim().to_owned(),
             });
         }
+    }
+    let stats = pr.filter_stats.get_or_insert_default();
+    for (mut thread, classification) in threads.into_iter().zip(classifications) {
+        thread.actionable = Some(classification.actionable);
+        thread.actionability_reasoning = Some(classification.reasoning);
         let removal_reason = if classification.concern == Concern::Unknown {
             *stats.stage3_filtered_without_context.get_or_insert(0) += 1;
             "stage3_without_context"

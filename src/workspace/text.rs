@@ -46,10 +46,12 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
 
 /// The same text whatever editor saved it: LF line ends, and no blank lines at the end.
 pub fn normalized(text: &str) -> String {
-    text.replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .trim_end()
-        .to_owned()
+    let text = text.trim_end();
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.to_owned()
+    }
 }
 
 /// Replaces a file in one step, so that a reader sees the old content or the new.

@@ -40,7 +40,8 @@ pub fn remove(reply: &str) -> Option<String> {
 
 /// Some chat templates write the opening tag themselves, so the reply has only the closing one.
 fn after_unopened_thinking(reply: &str) -> &str {
-    for tags in &TAGS {
+    // Few replies have a tag, and `contains` is many times faster than a search for its place.
+    for tags in TAGS.iter().filter(|tags| reply.contains(tags.close)) {
         for (start, _) in reply.match_indices(tags.close) {
             let before = &reply[..start];
             if before.contains(tags.open) {

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::diff::{bare_path, unquoted};
+use crate::model::lines;
 
 const GIT_HEADER: &str = "diff --git ";
 const NO_FILE: &str = "/dev/null";
@@ -92,8 +93,7 @@ pub struct Hunk<'a> {
 type Lines<'a> = Peekable<std::vec::IntoIter<Line<'a>>>;
 
 pub fn files(patch: &str) -> Result<Vec<FilePatch<'_>>, Fault> {
-    let numbered = patch
-        .lines()
+    let numbered = lines::split(patch)
         .zip(1..)
         .map(|(text, number)| Line { number, text });
     let mut lines = numbered.collect::<Vec<_>>().into_iter().peekable();

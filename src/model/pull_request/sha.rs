@@ -22,9 +22,10 @@ impl Sha {
 impl TryFrom<String> for Sha {
     type Error = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(mut text: String) -> Result<Self, String> {
         if matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            Ok(Self(text.to_ascii_lowercase()))
+            text.make_ascii_lowercase();
+            Ok(Self(text))
         } else {
             Err(format!("`{text}` is not a full git object id"))
         }

@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::{Attachments, Question, Recipe, Unusable};
 use crate::model::case::Change;
-use crate::model::diff::Diff;
 use crate::model::review::Review;
 use crate::model::role::Role;
 use crate::model::taxonomy::{DIMENSIONS, Dimension};
@@ -40,7 +39,7 @@ pub struct ShownChange<'a> {
     title: &'a str,
     description: &'a str,
     diff: &'a str,
-    numbered_diff: String,
+    numbered_diff: &'a str,
     has_checkout: bool,
     has_issue: bool,
     taxonomy: &'static [Dimension],
@@ -54,7 +53,7 @@ impl<'a> ShownChange<'a> {
             title: &change.title,
             description: &change.description,
             diff: change.shown_diff().trim_end_matches('\n'),
-            numbered_diff: Diff::parse(change.shown_diff()).numbered(),
+            numbered_diff: change.numbered_diff(),
             has_checkout: attachments.tree.is_some(),
             has_issue: !issue(change).is_empty(),
             taxonomy: &DIMENSIONS,

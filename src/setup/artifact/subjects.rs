@@ -202,7 +202,7 @@ fn keep_ends_of_diffs(
     copy: &Files,
     clones: &mut BTreeMap<PathBuf, Kept>,
 ) -> Result<()> {
-    let mut diffs = given_diffs::list(project, copy)?;
+    let mut diffs = given_diffs::list(project, copy, None)?;
     diffs.retain(|diff| diff.is_used);
     for (clone, claimed) in given_diffs::by_repository(&diffs) {
         let Ok(repository) = Repository::open(clone) else {

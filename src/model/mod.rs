@@ -29,6 +29,7 @@ pub mod instance;
 pub mod judge;
 pub mod judging;
 pub mod leaderboard;
+pub mod lines;
 pub mod listed_rule;
 pub mod localization;
 pub mod metadata;

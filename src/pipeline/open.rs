@@ -39,6 +39,7 @@ pub fn workspace(config: Config, root: Option<PathBuf>, is_trial: bool) -> Resul
         judge: None,
         scoring: Default::default(),
         inputs_hashes: Default::default(),
+        rankings: Default::default(),
     })
 }
 
@@ -159,6 +160,14 @@ pub fn for_reading<'a>(workspace: &'a Workspace, names: &'a [String]) -> Result<
         .iter()
         .map(|name| Project::open(workspace, name, replaying(workspace)))
         .collect()
+}
+
+/// As [`replaying`], for a derivation that will not be written.
+pub fn only_replaying(workspace: &Workspace) -> Asking {
+    Asking {
+        backend: Arc::new(Replay(workspace.store.only_to_read())),
+        ..replaying(workspace)
+    }
 }
 
 /// Strict replay of what was last recorded.

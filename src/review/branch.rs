@@ -76,6 +76,7 @@ pub fn change(branch: &Branch, heading: &Heading, recipe: Recipe) -> Result<Chan
         base: Some(ends.old.clone()),
         repo: None,
         task: None,
+        numbered: Default::default(),
     })
 }
 

@@ -43,6 +43,7 @@ use crate::model::recipe::Recipe;
 use crate::model::slot::Scope;
 use crate::prompt::{Prompts, Templates};
 use crate::recipe;
+use crate::retrieval::Rankings;
 use crate::workspace::files::{Files, Origin, Output};
 use crate::workspace::layout::{self, Unit};
 use crate::workspace::pin::Pin;
@@ -66,6 +67,7 @@ pub struct Workspace {
     pub scoring: Scoring,
     /// By `command` or `tool` agent, once it is needed.
     pub inputs_hashes: Mutex<BTreeMap<String, String>>,
+    pub rankings: Rankings,
 }
 
 impl Workspace {
@@ -120,6 +122,7 @@ pub struct Project<'a> {
     pub given_rules: Option<GivenRules>,
     imports: imports::Imports,
     bots: bots::Bots,
+    rule_sets: inputs::RuleSets,
 }
 
 /// Why a stage has no result.
@@ -179,6 +182,7 @@ impl<'a> Project<'a> {
             given_rules: None,
             imports: imports::Imports::default(),
             bots: bots::Bots::default(),
+            rule_sets: inputs::RuleSets::default(),
         })
     }
 

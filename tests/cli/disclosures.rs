@@ -73,7 +73,9 @@ fn they_stand_above_the_last_line_and_strict_wants_a_reason_for_each() {
     env.run("relo verify")
         .exits(2)
         .says("`reasons` gives no reason for demo/unused");
-    env.edit("reviewlore.yaml", "''", "It was a first try.");
+    env.edit("reviewlore.yaml", "''", "...");
+    env.run("relo verify").exits(2).says("gives no reason");
+    env.edit("reviewlore.yaml", "...", "It was a first try.");
     env.ok("relo verify --strict")
         .says("does not ask for. The author's reason: It was a first try.");
     env.ok("relo report");

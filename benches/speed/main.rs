@@ -171,8 +171,6 @@ fn pairs(folder: &Path) -> String {
             }
         }
     }
-    // `relo score` prepares a reference once for consecutive pairs that share it, so we group them.
-    lines.sort();
     let path = folder.join("pairs.jsonl");
     fs::write(&path, lines.concat()).expect("the pairs can be written");
     let seconds = |timing: Value| timing["seconds"].as_f64();

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::global::Global;
 use super::output;
 use crate::error::{Error, Exit, Result, counted};
-use crate::metrics::{Reference, scripts};
+use crate::metrics::{pair_scores, scripts};
 use crate::workspace::{limits, text};
 
 #[derive(clap::Args)]
@@ -44,14 +44,13 @@ pub fn run(global: &Global, args: &Args) -> Result<Exit> {
     warn_of_scripts(global, &pairs);
 
     let started = Instant::now();
-    for group in pairs.chunk_by_mut(|a, b| a.reference == b.reference) {
-        let reference = Reference::new(&group[0].reference);
-        for pair in group {
-            let rouge_l = reference.rouge_l(&pair.candidate);
-            let chrf = reference.chrf(&pair.candidate);
-            pair.fields.insert("rouge_l".to_owned(), rouge_l.into());
-            pair.fields.insert("chrf".to_owned(), chrf.into());
-        }
+    let texts = pairs
+        .iter()
+        .map(|pair| (pair.reference.as_str(), pair.candidate.as_str()));
+    let scores = pair_scores(&Vec::from_iter(texts));
+    for (pair, [rouge_l, chrf]) in pairs.iter_mut().zip(scores) {
+        pair.fields.insert("rouge_l".to_owned(), rouge_l.into());
+        pair.fields.insert("chrf".to_owned(), chrf.into());
     }
     let timing = json!({"pairs": pairs.len(), "seconds": started.elapsed().as_secs_f64()});
     let lines: String = pairs

@@ -38,7 +38,7 @@ pub(crate) use homogeneity::homogeneity_exact;
 pub use kappa::cohen_kappa;
 pub use paired::{mcnemar_exact, odds_ratio, paired_cmh};
 pub use porter::porter_stem;
-pub(crate) use reference::{Reference, best_scores};
+pub(crate) use reference::{Reference, best_scores, pair_scores};
 pub use reference::{chrf, dice, rouge_l};
 pub use wilson::wilson_95;
 

@@ -2,6 +2,9 @@
 
 use std::sync::OnceLock;
 
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
 use super::chrf::Chrf;
 use super::dice::Dice;
 use super::ngrams::LANES;
@@ -55,6 +58,40 @@ pub(crate) fn best_scores(references: &[&str], groups: &[Vec<&str>]) -> Vec<Vec<
         }
     }
     best
+}
+
+/// The ROUGE-L and chrF++ scores of each pair of a reference and a candidate. In whatever order they come, a candidate
+/// is read once for several references, which are prepared once for all the candidates that share them.
+pub(crate) fn pair_scores(pairs: &[(&str, &str)]) -> Vec<[f64; 2]> {
+    /// At most [`LANES`] pairs with the same candidate, by their indices.
+    type Batch<'a> = &'a [usize];
+
+    let mut by_candidate = IndexMap::<&str, Vec<usize>, RandomState>::default();
+    for (index, (_, candidate)) in pairs.iter().enumerate() {
+        by_candidate.entry(candidate).or_default().push(index);
+    }
+    let mut by_references = IndexMap::<Vec<&str>, Vec<Batch>, RandomState>::default();
+    for indices in by_candidate.values_mut() {
+        indices.sort_by_key(|&index| pairs[index].0);
+        for batch in indices.chunks(LANES) {
+            let references = batch.iter().map(|&index| pairs[index].0).collect();
+            by_references.entry(references).or_default().push(batch);
+        }
+    }
+    let mut scores = vec![[0.0; 2]; pairs.len()];
+    for (references, batches) in by_references {
+        let rouge_l = RougeL::new(&references);
+        let chrf = Chrf::new(&references);
+        for batch in batches {
+            let (_, candidate) = pairs[batch[0]];
+            let by_rouge_l = rouge_l.scores(candidate);
+            let by_chrf = chrf.scores(candidate);
+            for (lane, &index) in batch.iter().enumerate() {
+                scores[index] = [by_rouge_l[lane], by_chrf[lane]];
+            }
+        }
+    }
+    scores
 }
 
 /// A text to score many candidates against. Each metric prepares it on first use.
@@ -120,6 +157,13 @@ mod tests {
                 vec![std::array::from_fn(|metric| one[metric].max(other[metric])), [0.0; 3], other]
             });
             prop_assert_eq!(together, alone);
+        }
+
+        #[test]
+        fn pairs_score_together_as_they_do_alone(texts in [TEXT; 7], chosen in prop::collection::vec((0..7_usize, 0..3_usize), 0..20)) {
+            let pairs = Vec::from_iter(chosen.iter().map(|&(one, other)| (&*texts[one], &*texts[other])));
+            let alone = pairs.iter().map(|(one, other)| [rouge_l(one, other), chrf(one, other)]);
+            prop_assert_eq!(pair_scores(&pairs), Vec::from_iter(alone));
         }
 
         #[test]

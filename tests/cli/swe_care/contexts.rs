@@ -238,7 +238,7 @@ fn an_artifact_brings_the_files_and_only_for_the_code_ranker_the_history() {
 #[test]
 #[cfg(all(unix, has_git))]
 fn an_artifact_has_the_same_history_whether_git_packs_it_or_fails() {
-    let env = project("{context: code_k2, output: defects}", "");
+    let env = project("{context: [oracle, code_k2], output: defects}", "");
     env.ok(LIVE);
     let objects_after = |script: &str, artifact: &str| {
         env.shell_script("git", script);

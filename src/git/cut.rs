@@ -6,7 +6,7 @@ use std::path::Path;
 
 use git2::{Oid, Signature, Time};
 
-use super::{Ends, Repository};
+use super::{Ends, Repository, repack};
 use crate::error::{Error, Result};
 use crate::model::pull_request::Sha;
 use crate::workspace::temporary::TemporaryFolder;
@@ -57,36 +57,48 @@ impl Repository {
     /// `histories` and its ancestors as they are.
     pub fn cut(&self, trees: &[(String, Sha)], histories: &[Sha], into: &Path) -> Result<()> {
         let unwritable = |error| Error::in_file(into, error);
-        let scratch = TemporaryFolder::new().map_err(unwritable)?;
         let pack = into.join("objects/pack");
         fs::create_dir_all(&pack).map_err(unwritable)?;
+        // Git moves its pack into place, which works only within one file system.
+        let scratch = TemporaryFolder::within(into).map_err(unwritable)?;
         let shallow = crate::workspace::text::read(&self.inner.commondir().join("shallow"))?;
+        let objects = self.inner.commondir().join("objects");
         let write = || {
             // The new commits go to a scratch repository that borrows our objects, so ours is not changed.
             let borrower = git2::Repository::init_bare(scratch.path())?;
             borrower
                 .odb()?
-                .add_disk_alternate(&self.inner.commondir().join("objects").to_string_lossy())?;
+                .add_disk_alternate(&objects.to_string_lossy())?;
             let author =
                 Signature::new("reviewlore", "reviewlore@example.invalid", &Time::new(0, 0))?;
-            let mut packer = borrower.packbuilder()?;
+            let mut stand_ins = Vec::new();
             let mut branches = Vec::new();
             for (name, tree) in trees {
                 let tree = borrower.find_tree(Oid::from_str(tree.as_str())?)?;
                 let commit = borrower.commit(None, &author, &author, name, &tree, &[])?;
-                packer.insert_commit(commit)?;
+                stand_ins.push(commit);
                 branches.push((format!("refs/heads/{name}"), format!("{commit}\n")));
             }
-            let mut ancestors = self.inner.revwalk()?;
+            let mut tips = Vec::new();
             for commit in histories {
-                ancestors.push(Oid::from_str(commit.as_str())?)?;
+                tips.push(Oid::from_str(commit.as_str())?);
                 branches.push((
                     format!("refs/heads/{}", Self::stand_in(commit)),
                     format!("{commit}\n"),
                 ));
             }
-            ancestors.try_for_each(|commit| packer.insert_commit(commit?))?;
-            packer.write(&pack, 0).map(|()| branches)
+            let pack_with_git = || {
+                if let Some(edges) = &shallow {
+                    fs::write(scratch.path().join("shallow"), edges)?;
+                }
+                let commits = [stand_ins.as_slice(), &tips].concat();
+                repack::with_git(scratch.path(), &objects, &commits, &pack)
+            };
+            // An export does not need git. If git is not there or fails, libgit2 does the work or says what is wrong.
+            if tips.is_empty() || pack_with_git().is_err() {
+                self.pack(&borrower, &stand_ins, &tips, &pack)?;
+            }
+            Ok(branches)
         };
         let mut files =
             write().map_err(|error| self.failed("the trees that the artifact needs", &error))?;
@@ -107,5 +119,25 @@ impl Repository {
             crate::workspace::text::write(&into.join(path), content)?;
         }
         Ok(())
+    }
+
+    /// `stand_ins` are commits of `borrower`, and `tips` are ours, which bring their ancestors.
+    fn pack(
+        &self,
+        borrower: &git2::Repository,
+        stand_ins: &[Oid],
+        tips: &[Oid],
+        into: &Path,
+    ) -> Result<(), git2::Error> {
+        let mut packer = borrower.packbuilder()?;
+        for commit in stand_ins {
+            packer.insert_commit(*commit)?;
+        }
+        let mut ancestors = self.inner.revwalk()?;
+        for tip in tips {
+            ancestors.push(*tip)?;
+        }
+        ancestors.try_for_each(|commit| packer.insert_commit(commit?))?;
+        packer.write(into, 0)
     }
 }

@@ -12,6 +12,7 @@ mod names;
 pub mod objects;
 mod patch;
 mod refs;
+mod repack;
 mod rework;
 mod tasks;
 mod two_commits;
@@ -95,6 +96,10 @@ impl Repository {
             path: path.to_owned(),
             recent_files: patch::RecentFiles::default(),
         })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Does `work` for each item, on every core. A handle serves one thread, so each core opens its own.

@@ -10,7 +10,7 @@ const UNSPACED: &str = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer
 /// Whether ROUGE-L, which reads only ASCII, drops so much of the text that its score means nothing.
 pub(crate) fn is_beyond_ascii(text: &str) -> bool {
     let dropped = text.chars().filter(|c| !c.is_ascii() && c.is_alphabetic());
-    is_much_of(text, dropped.count())
+    !text.is_ascii() && is_much_of(text, dropped.count())
 }
 
 /// Whether much of the text has no spaces between its words, so that splitting at spaces gives whole clauses.

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::estimate::Estimate;
 use super::pull_request::Sha;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Ranker {
     /// Word statistics alone, with SWE-CARE's settings

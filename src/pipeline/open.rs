@@ -38,6 +38,7 @@ pub fn workspace(config: Config, root: Option<PathBuf>, is_trial: bool) -> Resul
         judge: None,
         scoring: Default::default(),
         inputs_hashes: Default::default(),
+        rankings: Default::default(),
     })
 }
 

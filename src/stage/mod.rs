@@ -40,6 +40,7 @@ use crate::model::metadata::Metadata;
 use crate::model::slot::Scope;
 use crate::prompt::{Prompts, Templates};
 use crate::recipe;
+use crate::retrieval::Rankings;
 use crate::workspace::files::{Files, Origin, Output};
 use crate::workspace::layout::{self, Unit};
 use crate::workspace::pin::Pin;
@@ -61,6 +62,7 @@ pub struct Workspace {
     pub scoring: Scoring,
     /// By `command` or `tool` agent, once it is needed.
     pub inputs_hashes: Mutex<BTreeMap<String, String>>,
+    pub rankings: Rankings,
 }
 
 impl Workspace {

@@ -49,6 +49,7 @@ fn open(folder: &Path, recipe: Recipe) -> Workspace {
         judge: None,
         scoring: Default::default(),
         inputs_hashes: Default::default(),
+        rankings: Default::default(),
     }
 }
 

@@ -12,7 +12,7 @@ use crate::model::context::{Context, Source};
 use crate::model::diff::Diff;
 use crate::model::localization::{FullName, Ranker};
 use crate::model::pull_request::Sha;
-use crate::retrieval::{self, Index, Options};
+use crate::retrieval::{self, Index, Rankings, Search};
 use crate::stage::Project;
 
 #[derive(Clone)]
@@ -55,7 +55,11 @@ impl Cache {
             if !context.has_files() {
                 return Ok(Arc::new(vec![Vec::new(); changes.len()]));
             }
-            choose_for_all(by_clone(project, changes)?, context)
+            choose_for_all(
+                by_clone(project, changes)?,
+                context,
+                &project.workspace.rankings,
+            )
         };
         let chosen = self.chosen().entry(context).or_insert_with(choose).clone();
         chosen.map_err(|error| error.at(format_args!("{}: context {context}", project.name)))
@@ -73,7 +77,9 @@ impl Cache {
             return;
         }
         let wanted = by_clone(project, changes);
-        let chosen = cores::in_background(move || choose_for_all(wanted?, context)).await;
+        let rankings = project.workspace.rankings.clone();
+        let chosen =
+            cores::in_background(move || choose_for_all(wanted?, context, &rankings)).await;
         self.chosen().insert(context, chosen);
     }
 }
@@ -114,26 +120,36 @@ fn by_clone(
 }
 
 /// One repository is held in memory at a time.
-fn choose_for_all(by_clone: BTreeMap<PathBuf, Vec<Wanted>>, context: Context) -> Result<Chosen> {
+fn choose_for_all(
+    by_clone: BTreeMap<PathBuf, Vec<Wanted>>,
+    context: Context,
+    rankings: &Rankings,
+) -> Result<Chosen> {
     let mut chosen = vec![Vec::new(); by_clone.values().map(Vec::len).sum()];
     for (clone, all_wanted) in by_clone {
         let mut index = Index::open(&clone, None)?;
         for wanted in all_wanted {
-            chosen[wanted.position] = choose_for_change(&mut index, &wanted.change, context)
-                .map_err(|error| error.at(&wanted.case))?;
+            chosen[wanted.position] =
+                choose_for_change(&mut index, &wanted.change, context, rankings)
+                    .map_err(|error| error.at(&wanted.case))?;
         }
     }
     Ok(Arc::new(chosen))
 }
 
-fn choose_for_change(index: &mut Index, change: &Change, context: Context) -> Result<Vec<File>> {
+fn choose_for_change(
+    index: &mut Index,
+    change: &Change,
+    context: Context,
+    rankings: &Rankings,
+) -> Result<Vec<File>> {
     let base = change
         .base
         .as_ref()
         .ok_or_else(|| Error::input("its base commit is not known, so no file can be read"))?;
     let base = &index.repository().commit_or_stand_in(base)?;
     let mut files = Vec::new();
-    for path in paths(index, base, change, context)? {
+    for path in paths(index, base, change, context, rankings)? {
         // What the change adds is not there yet, and a binary file has no lines to show.
         let Some(text) = index.text(base, &path)?.filter(|text| !text.contains('\0')) else {
             continue;
@@ -151,23 +167,27 @@ fn choose_for_change(index: &mut Index, change: &Change, context: Context) -> Re
     Ok(files)
 }
 
-fn paths(index: &mut Index, base: &Sha, change: &Change, context: Context) -> Result<Vec<String>> {
+fn paths(
+    index: &mut Index,
+    base: &Sha,
+    change: &Change,
+    context: Context,
+    rankings: &Rankings,
+) -> Result<Vec<String>> {
     let mut ranked = |ranker, top_k| {
         let query = match super::issue(change) {
             "" => format!("{}\n{}", change.title, change.description),
             issue => issue.to_owned(),
         };
-        let options = Options {
+        let search = Search {
+            repository: index.repository().path().to_owned(),
+            commit: base.clone(),
+            query,
+            ranker,
             top_k,
             reads_skeletons: context.is_skeleton,
-            ..Options::default()
         };
-        let ranked = index.rank(base, &query, ranker, &options)?;
-        Ok(ranked
-            .into_iter()
-            .filter(|hit| hit.score > 0.0)
-            .map(|hit| hit.file)
-            .collect())
+        rankings.best_paths(index, search)
     };
     let touched = |later: &[String]| {
         let own = Diff::parse(&change.diff)

@@ -234,3 +234,26 @@ fn an_artifact_brings_the_files_and_only_for_the_code_ranker_the_history() {
         );
     }
 }
+
+#[test]
+#[cfg(all(unix, has_git))]
+fn an_artifact_has_the_same_history_whether_git_packs_it_or_fails() {
+    let env = project("{context: [oracle, code_k2], output: defects}", "");
+    env.ok(LIVE);
+    let objects_after = |script: &str, artifact: &str| {
+        env.shell_script("git", script);
+        env.ok(&format!("relo export artifact {artifact} -y"));
+        let clone = env.path(&format!("{artifact}/subject-repos/care/demo__shop"));
+        let mut objects = std::collections::BTreeSet::new();
+        let clone = git2::Repository::open(clone).unwrap();
+        let store = clone.odb().unwrap();
+        store.foreach(|id| objects.insert(*id)).unwrap();
+        objects
+    };
+    let git = which::which("git").unwrap();
+    let note = env.path("packed");
+    let by_git = objects_after(&format!("{git:?} \"$@\" && echo done >{note:?}"), "one");
+    assert_eq!(env.read("packed"), "done\n");
+    assert!(by_git.contains(&crate::localize::shop::BASE.parse().unwrap()));
+    assert_eq!(objects_after("exit 128", "other"), by_git);
+}

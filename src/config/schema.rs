@@ -312,17 +312,24 @@ pub struct Project {
 }
 
 impl Project {
-    /// The web page of one of its PRs. On Gerrit, the address that git fetches from does not tell it.
+    /// The web page of one of its PRs. On Gerrit that takes `url`: the address that git fetches from does not tell it.
     pub fn pr_url(&self, number: u64) -> Option<String> {
+        let repo = &self.repo;
         let (usual_root, page) = match self.platform() {
-            Platform::GitHub => ("https://github.com", "pull"),
-            Platform::GitLab => ("https://gitlab.com", "-/merge_requests"),
-            Platform::Gerrit | Platform::Imported => return None,
+            Platform::Gerrit => (None, format!("c/{number}")),
+            Platform::Imported => return None,
+            // A data root without a config names no repository.
+            _ if repo.is_empty() => return None,
+            Platform::GitHub => (Some("https://github.com"), format!("{repo}/pull/{number}")),
+            Platform::GitLab => (
+                Some("https://gitlab.com"),
+                format!("{repo}/-/merge_requests/{number}"),
+            ),
         };
-        let root = url::Url::parse(self.url.as_deref().unwrap_or(usual_root)).ok()?;
+        let root = url::Url::parse(self.url.as_deref().or(usual_root)?).ok()?;
         // The origin has no login.
         let root = root.origin().ascii_serialization() + root.path().trim_end_matches('/');
-        let page = url::Url::parse(&format!("{root}/{}/{page}/{number}", self.repo));
+        let page = url::Url::parse(&format!("{root}/{page}"));
         page.ok().map(String::from)
     }
 

@@ -119,6 +119,8 @@ pub enum CaseOrigin {
         labels: Labels,
         /// Whether it came with a change to show to a reviewer.
         has_change: bool,
+        /// The address of its PR, as the golden set gives it.
+        url: Option<String>,
     },
 }
 

@@ -1,11 +1,13 @@
 //! All that a report shows: the results, and the cases and rules behind them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use super::case::Case;
-use super::condition::set_up_and_trial;
-use super::disclosure::Disclosure;
+use super::case::{Case, CaseOrigin};
+use super::condition::{Condition, set_up_and_trial};
+use super::disclosure::{Disclosure, Kind};
+use super::evaluation::ByName;
 use super::evaluation::paired::{Catches, Paired, ShiftCounts};
+use super::judge::JudgeIdentity;
 use super::metadata::Failure;
 use super::miss_reason::MissReason;
 use super::results::{POOLED, Results};
@@ -19,8 +21,28 @@ pub struct Report {
     pub disclosures: Vec<Disclosure>,
     /// What else a reader must know that the results do not hold.
     pub notes: Vec<String>,
+    /// By project.
+    pub designs: ByName<Design>,
     pub rules: Vec<GivenRules>,
     pub cases: Vec<ReportedCase>,
+}
+
+/// Who reviewed a project and who judged the reviews, which its figures do not say.
+pub struct Design {
+    /// One for each trial.
+    pub reviewers: Vec<Reviewer>,
+    /// A model is named only if it is known to have given the verdicts.
+    pub judges: Vec<JudgeIdentity>,
+    /// By number, the pages of the PRs that its cases and rules come from.
+    pub pr_urls: BTreeMap<u64, String>,
+}
+
+pub struct Reviewer {
+    pub condition: Condition,
+    /// The model, or else the agent. Reviews from elsewhere do not say.
+    pub answered_by: Option<String>,
+    /// Whether that agent is a program with its own way to review, such as a linter.
+    pub is_tool: bool,
 }
 
 /// The rules that reviewers were given in one project.
@@ -64,6 +86,63 @@ impl Report {
             .projects
             .values()
             .flat_map(|metrics| &metrics.failures)
+    }
+
+    pub fn is_synthetic(&self, project: &str) -> bool {
+        self.disclosures.iter().any(|disclosure| {
+            disclosure.kind == Kind::Synthetic && disclosure.items.iter().any(|it| it == project)
+        })
+    }
+
+    /// The PRs of a synthetic project are on no forge, whatever its config says.
+    pub fn pr_url(&self, project: &str, number: u64) -> Option<&str> {
+        if self.is_synthetic(project) {
+            return None;
+        }
+        let url = self.designs[project].pr_urls.get(&number)?;
+        Some(url)
+    }
+
+    /// The page of the PR that a case comes from.
+    pub fn case_url<'a>(&'a self, reported: &'a ReportedCase) -> Option<&'a str> {
+        match &reported.case.origin {
+            CaseOrigin::HeldOut { revision, .. } => {
+                self.pr_url(&reported.project, revision.pr_number)
+            }
+            CaseOrigin::Imported { url, .. } => url.as_deref(),
+        }
+    }
+
+    /// How many reference comments of a project the condition caught under the judge `granting`, and missed under the
+    /// judge `denying`.
+    pub fn caught_only_under(
+        &self,
+        project: &str,
+        condition: &str,
+        granting: &str,
+        denying: &str,
+    ) -> usize {
+        let metrics = &self.results.projects[project];
+        let conditions = &metrics.scores.conditions;
+        let (Some(granting), Some(denying), Some(condition)) = (
+            metrics.leaderboards.get_index_of(granting),
+            metrics.leaderboards.get_index_of(denying),
+            conditions.iter().position(|name| name == condition),
+        ) else {
+            return 0;
+        };
+        let mut count = 0;
+        for reported in self.cases_of(project) {
+            if let Ok((_, granted)) = &reported.judged[granting][condition]
+                && let Ok((_, denied)) = &reported.judged[denying][condition]
+            {
+                let verdicts = granted.verdicts.iter().zip(&denied.verdicts);
+                count += verdicts
+                    .filter(|(granted, denied)| granted.is_match() && !denied.is_match())
+                    .count();
+            }
+        }
+        count
     }
 
     /// The cases of a project, or of the pool.

@@ -1,5 +1,7 @@
 //! Gathers what a report shows, from the files of the stages. It asks no model.
 
+mod design;
+
 use std::collections::HashMap;
 
 use super::{disclosures, open, selection};
@@ -68,12 +70,16 @@ pub fn gather(
     let mut rules = Vec::new();
     let mut reported = Vec::new();
     let mut miss_counts = ByName::new();
+    let mut designs = ByName::new();
     for project in &projects {
         let cases = cases::cases(project)?;
         let conditions = project.own(conditions);
         let evaluation = measure(project, &cases, &conditions)?;
         notes.extend(selection::notes(project, &cases.all)?);
-        rules.extend(given_rules(project, &conditions)?);
+        let given = given_rules(project, &conditions)?;
+        let design = design::read(project, &evaluation.grid, &given)?;
+        designs.insert(project.name.to_owned(), design);
+        rules.extend(given);
         let misses = Misses::load(project, &cases, &evaluation.grid)?;
         miss_counts.insert(project.name.to_owned(), misses.counts());
         reported.extend(reported_cases(project, &cases, &evaluation, &misses)?);
@@ -81,6 +87,7 @@ pub fn gather(
     }
     let mut results = results::conclude(&projects, &evaluations)?;
     results.misses = miss_counts;
+    results::add_curves(&mut results, &evaluations);
     // An artifact's page must be the same on every machine, and the artifact does not carry the merged revisions.
     if Manifest::load(&workspace.config.folder)?.is_none() {
         results.acted_on = acted_on::by_project(&projects)?;
@@ -97,6 +104,7 @@ pub fn gather(
         results,
         disclosures: disclosures_about(workspace, &projects)?,
         notes,
+        designs,
         rules,
         cases: reported,
     })
@@ -120,7 +128,7 @@ fn unpooled_notes(results: &Results) -> Vec<String> {
         if !unpooled.is_empty() {
             let unpooled = unpooled.join(", ");
             notes.push(format!(
-                "{project}: no pooled figure includes {unpooled}, which another history lacks"
+                "{project}: the figures over all projects leave out {unpooled}, which another project lacks"
             ));
         }
     }

@@ -9,7 +9,6 @@ use crate::model::case::Case;
 use crate::model::funnel::LeftOut;
 use crate::model::time::Moment;
 use crate::stage::Project;
-use crate::view::funnel::revisions_left_out;
 use crate::workspace::layout::Unit;
 
 /// With fewer reference comments, one writer's share says nothing.
@@ -49,27 +48,38 @@ fn split_note(project: &Project) -> Result<Option<String>> {
     let Some(SplitMetadata { outputs: split }) = project.files.json(&path)? else {
         return Ok(None);
     };
-    let mut note = format!("the cases come from {}", counted(split.test_count, "PR"));
-    if let Some(cutoff) = &split.cutoff {
-        note += &format!(
-            ", merged after the {} for tuning, which end on {}",
-            split.tuning_count,
+    let test_prs = counted(split.test_count, "PR");
+    let mut note = match &split.cutoff {
+        Some(cutoff) => format!(
+            "{} merged up to {} were set aside to learn from. The cases were chosen from {test_prs} merged later",
+            counted(split.tuning_count, "PR"),
             cutoff.date()
-        );
-    }
-    let mut left_out = revisions_left_out(&split.revisions_left_out).to_vec();
-    left_out.retain(|(count, _)| *count > 0);
-    if !left_out.is_empty() {
-        let reasons: Vec<String> = left_out
-            .iter()
-            .map(|(count, why)| format!("{why}: {count}"))
-            .collect();
+        ),
+        None => format!("the cases were chosen from {test_prs}"),
+    };
+    let reasons = reasons_for_leaving_out(&split.revisions_left_out);
+    if !reasons.is_empty() {
         note += &format!(
-            ". Some of their commented revisions are not cases ({})",
-            reasons.join(", ")
+            ". A PR can get comments on several versions. Left out: {}",
+            reasons.join(", and ")
         );
     }
     Ok(Some(note))
+}
+
+fn reasons_for_leaving_out(left_out: &LeftOut) -> Vec<String> {
+    let reasons = [
+        (left_out.final_revision, "merged with no further change"),
+        (left_out.predates_tuning, "reviewed before that date"),
+        (left_out.lost, "whose code is lost"),
+        (left_out.empty_diff, "with an empty diff"),
+        (left_out.later_revision, "after a PR's first"),
+    ];
+    reasons
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, why)| format!("{} {why}", counted(count, "version")))
+        .collect()
 }
 
 /// In many projects one or two people do most of the reviewing.

@@ -89,6 +89,7 @@ pub async fn derive(
         origin: CaseOrigin::Imported {
             labels: Default::default(),
             has_change: true,
+            url: None,
         },
         title: change.title.clone(),
         references: Vec::new(),

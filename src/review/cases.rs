@@ -81,6 +81,7 @@ fn case_and_change(imported: ImportedCase, recipe: Recipe) -> (Case, Option<Chan
         origin: CaseOrigin::Imported {
             labels: imported.labels,
             has_change: change.is_some(),
+            url: imported.url,
         },
         title: imported.title,
         references: imported

@@ -42,6 +42,24 @@ pub fn conclude(projects: &[Project], evaluations: &[Evaluation]) -> Result<Resu
     Ok(results)
 }
 
+/// Recipe 1's results have no curves without a budget. This gives its histories theirs, for a report.
+pub fn add_curves(results: &mut Results, evaluations: &[Evaluation]) {
+    let mut grids = Vec::new();
+    for Evaluation { metrics, grid, .. } in evaluations {
+        if !metrics.is_benchmark && metrics.scores.recall_curve.is_empty() {
+            let sample = GridSample::new(grid.cases_under_first_judge());
+            results.projects[&grid.project].scores.recall_curve =
+                recall::curves(&sample, &grid.conditions);
+            grids.push(grid);
+        }
+    }
+    if results.has_pool() && !grids.is_empty() {
+        let sample = GridSample::new(grids.iter().flat_map(|grid| grid.cases_under_first_judge()));
+        results.pooled.recall_curve =
+            recall::curves(&sample, &comparisons::shared_conditions(&grids));
+    }
+}
+
 /// The results as a stored `comparison.md` shows them. That of recipe 1 keeps its first form, without any basis.
 pub fn combine(evaluations: &[&Evaluation]) -> Results {
     assemble(evaluations, |evaluation| {

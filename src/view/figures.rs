@@ -77,6 +77,12 @@ pub fn thousands(count: u64) -> String {
     }
 }
 
+/// A count with its noun: `1,100 cases`.
+pub fn amount(count: usize, noun: &str) -> String {
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", thousands(count as u64))
+}
+
 /// Up to five places, so that the exact p-values of small samples show whole.
 pub fn p_value(p: f64) -> String {
     if p < 0.0001 {

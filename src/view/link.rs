@@ -24,6 +24,10 @@ pub enum Show {
     Changed,
     /// Caught by some of the conditions, and missed by others.
     Varied,
+    /// Caught under one judge, and missed under another.
+    Disputed,
+    /// Caught under the link's judge, and missed under its other judge.
+    OneJudge,
     /// AI comments that matched nothing.
     Unmatched,
     Silent,
@@ -53,6 +57,11 @@ impl Link {
         self.with("judge", judge)
     }
 
+    /// The judge whose verdicts are set against those of [`Self::judge`].
+    pub fn other_judge(&self, judge: &str) -> Self {
+        self.with("other-judge", judge)
+    }
+
     /// A severity in lower case, or `not-low`.
     pub fn severity(&self, severity: &str) -> Self {
         self.with("severity", severity)
@@ -78,6 +87,8 @@ impl Link {
             Show::Lost => "lost",
             Show::Changed => "changed",
             Show::Varied => "varied",
+            Show::Disputed => "disputed",
+            Show::OneJudge => "one-judge",
             Show::Unmatched => "unmatched",
             Show::Silent => "silent",
             Show::NotRun => "not-run",

@@ -30,6 +30,7 @@ pub mod paper;
 pub mod plan;
 mod plot;
 pub mod results;
+mod reviewers;
 pub mod rules;
 mod scorecard;
 pub mod status;

@@ -23,36 +23,63 @@ pub(super) fn all(results: &Results) -> Vec<String> {
     notes
 }
 
+/// Stored files hold some of the notes, and `verify` compares them, so that wording cannot change.
+#[derive(Clone, Copy)]
+enum Wording {
+    Stored,
+    Plain,
+}
+
 pub(super) fn besides_disclosures(results: &Results) -> Vec<String> {
+    worded(results, Wording::Stored)
+}
+
+/// The same notes, for a reader who knows none of our terms.
+pub(super) fn in_plain_words(results: &Results) -> Vec<String> {
+    worded(results, Wording::Plain)
+}
+
+fn worded(results: &Results, wording: Wording) -> Vec<String> {
     let mut notes = Vec::new();
     if results
         .scores()
         .any(|(_, scores)| scores.n_prs < ROUGH_BELOW)
     {
-        notes.push(format!(
-            "intervals resample whole PRs, and are rough where there are fewer than {ROUGH_BELOW}"
-        ));
+        notes.push(match wording {
+            Wording::Stored => format!(
+                "intervals resample whole PRs, and are rough where there are fewer than {ROUGH_BELOW}"
+            ),
+            Wording::Plain => format!(
+                "some figures rest on fewer than {ROUGH_BELOW} PRs, so even their margins of error are rough"
+            ),
+        });
     }
     let mut projects = results.projects.values();
-    if results.budget().is_some()
+    if let Some(budget) = results.budget()
         && projects.any(|metrics| metrics.scorecard.is_some() || !metrics.triage.is_empty())
     {
-        notes.push(
-            "a scorecard and triage cover all of a review's comments, whatever the budget"
-                .to_owned(),
-        );
+        notes.push(match wording {
+            Wording::Stored => {
+                "a scorecard and triage cover all of a review's comments, whatever the budget"
+                    .to_owned()
+            }
+            Wording::Plain => format!(
+                "where a review is scored as a whole, or its unmatched comments are sorted, all of it counts, and not \
+                 only its first {budget}"
+            ),
+        });
     }
     if let Some(check) = &results.judge_check {
         notes.extend(check.rater.as_ref().map(validation::summary));
         notes.extend(check.model_labelled.as_ref().map(validation::summary));
     }
     for (project, metrics) in &results.projects {
-        notes.extend(project_notes(project, metrics));
+        notes.extend(project_notes(project, metrics, wording));
     }
     notes
 }
 
-fn project_notes(project: &str, metrics: &Metrics) -> Vec<String> {
+fn project_notes(project: &str, metrics: &Metrics, wording: Wording) -> Vec<String> {
     let scores = &metrics.scores;
     let mut notes = Vec::new();
     let unchecked = scores
@@ -62,9 +89,15 @@ fn project_notes(project: &str, metrics: &Metrics) -> Vec<String> {
         .max()
         .unwrap_or(0);
     if unchecked > 0 && !metrics.is_benchmark {
-        notes.push(format!(
-            "{project}: {unchecked} of the comments count as reachable only because their diff is not at hand"
-        ));
+        notes.push(match wording {
+            Wording::Stored => format!(
+                "{project}: {unchecked} of the comments count as reachable only because their diff is not at hand"
+            ),
+            Wording::Plain => format!(
+                "{project}: the diff is missing for {}, so they are taken to be on a changed file",
+                counted(unchecked, "reference comment")
+            ),
+        });
     }
     for (condition, cases) in &metrics.cut_cases {
         let count = counted(cases.len(), "case");

@@ -64,7 +64,7 @@ fn the_one_sentence(env: &Env) -> String {
         .replace("&#x27;", "'");
     assert!(page.contains(sentence));
     if word != "cannot tell" {
-        assert!(page.contains(&format!("<h1>{headline}.")));
+        assert!(page.contains(&format!("<strong>{headline}.")));
     }
     sentence.to_owned()
 }

@@ -181,7 +181,7 @@ fn a_comment_names_what_it_is_based_on_unseen_by_the_judge_and_results_count_tha
     env.ok("relo report");
     assert!(
         env.read("report.html")
-            .contains("<b>R2</b> Name tests. (Only in tests")
+            .contains("<b>R2</b> <span>Name tests.</span> (Only in tests")
     );
 
     env.configure("budget: 1");

@@ -18,11 +18,11 @@ fn it_writes_the_same_bytes_wherever_the_workspace_is() {
     env.assert_files(".", &before);
     assert_snapshot!(env.ok("relo report --paper paper"), @r"
     This sample cannot tell whether tuned_2 or tuned_all catches more of the reference comments than generic.
-    Wrote report.html, and 29 files in paper.
+    Wrote report.html, and 32 files in paper.
     [exit 0]
     ");
     assert_snapshot!(env.read("paper/recall.tex"), @r"
-    % Recall. The share of reference comments that a review caught, with 95\% intervals that resample whole PRs. Reachable leaves out comments on files that the change does not touch. A failed case is neither caught nor missed. $^\dagger$ Rough: it rests on fewer than 30 PRs.
+    % Recall. The share of reference comments that a review caught. The 95\% interval shows how far it could move with other PRs. Reachable leaves out comments on files that the change does not touch. A failed case is neither caught nor missed. $^\dagger$ Rough: it rests on fewer than 30 PRs.
     % Needs \usepackage{booktabs}.
     \begin{tabular}{llrrrrrr}
     \toprule
@@ -34,13 +34,13 @@ fn it_writes_the_same_bytes_wherever_the_workspace_is() {
     \bottomrule
     \end{tabular}
     ");
-    assert_snapshot!(env.read("paper/differences.md"), @"
+    assert_snapshot!(env.read("paper/differences.md"), @r"
     | Project | Condition | Conclusion  |             Difference | Gained | Lost |     p | Holm p | Detectable |   To settle |
     | ------- | --------- | ----------- | ---------------------: | -----: | ---: | ----: | -----: | ---------: | ----------: |
     | demo    | tuned_2   | cannot tell | +50.0 [−39.8, +100.0]† |      1 |    0 | 1.000 |  1.000 |          – | 18 for 50.0 |
     | demo    | tuned_all | cannot tell | +50.0 [−39.8, +100.0]† |      1 |    0 | 1.000 |  1.000 |          – | 18 for 50.0 |
 
-    Differences from generic. Paired differences in recall, in percentage points, with 95% intervals. The conclusion goes by p, a sign-flip test over PRs. Holm adjusts p over the conditions. Detectable is the smallest difference that the sample would find with 80% power. To settle is about how many reference comments it would take to find so many points. † Rough: it rests on fewer than 30 PRs.
+    Differences from generic. How much more of the same reference comments one condition caught than another, in percentage points, with 95% intervals. p is how often chance alone would give so large a difference, by a sign-flip test over PRs, and it decides the conclusion. Holm p allows for making several comparisons. Detectable is the smallest difference that a study of this size would find four times in five. To settle is about how many reference comments it would take to find so many points. † Rough: it rests on fewer than 30 PRs.
     ");
     let page = env.read("report.html");
     assert!(page.contains("The cost of the reviews is unknown") && !page.contains("synthetic"));
@@ -51,7 +51,7 @@ fn it_writes_the_same_bytes_wherever_the_workspace_is() {
         .json();
     assert_eq!(
         (&written["html"], &written["paper"][0]),
-        (&json!("out/page.html"), &json!("paper/differences.md"))
+        (&json!("out/page.html"), &json!("paper/curve.md"))
     );
     assert!(moved.read("out/page.html") == page);
     moved.assert_files("paper", &env.files("paper"));
@@ -204,7 +204,9 @@ fn a_benchmark_alone_is_reported_as_a_leaderboard() {
     );
     assert!(!env.path("paper/recall.md").exists() && !env.path("paper/categories.md").exists());
     let page = env.read("report.html");
-    assert!(page.contains("5 reference comments in 4 cases") && !page.contains("synthetic"));
+    assert!(
+        page.contains("has 4 code changes, and lists 5 comments") && !page.contains("synthetic")
+    );
     assert!(
         page.replace("&#x2f;", "/")
             .contains("<li>judge gold/shaky+strict/")
@@ -275,7 +277,7 @@ fn histories_are_pooled_under_the_conditions_that_they_share() {
     );
     assert!(
         env.read("report.html")
-            .contains("tidegauge: no pooled figure includes tuned_8")
+            .contains("tidegauge: the figures over all projects leave out tuned_8")
     );
     env.ok("relo report shelfmark tidegauge --conditions generic,tuned_8 --paper paper")
         .says("share no condition");
@@ -317,8 +319,8 @@ fn it_says_which_part_of_the_history_counts_and_whose_comments_they_are() {
     env.ok("relo report");
     let main_writer = "one person wrote 6 of the 10 reference comments";
     for note in [
-        "from 2 PRs, merged after the 4 for tuning, which end on 2026-04-20",
-        "(the merged revision: 1)",
+        "4 PRs merged up to 2026-04-20 were set aside to learn from. The cases were chosen from 2 PRs merged later",
+        "Left out: 1 version merged with no further change",
         main_writer,
     ] {
         assert!(env.read("report.html").contains(note), "{note}");
@@ -329,4 +331,49 @@ fn it_says_which_part_of_the_history_counts_and_whose_comments_they_are() {
     );
     env.ok("relo report");
     assert!(!env.read("report.html").contains(main_writer));
+}
+
+#[test]
+fn the_opening_says_what_each_reviewer_was_given() {
+    let env = Env::tiny();
+    env.edit(
+        "reviewlore.yaml",
+        "tuned_all]",
+        "{name: ours, rules: rules.md, context: oracle}]",
+    );
+    env.write("rules.md", "Name things well.");
+    env.record("relo run --backend live").exits(0);
+    env.ok("relo report");
+    let page = env.read("report.html").replace("&#x27;", "'");
+    let start = page.find("<ul class=\"named\">").unwrap();
+    let (reviewers, _) = page[start..].split_once("</ul>").unwrap();
+    assert_snapshot!(reviewers, @r#"
+    <ul class="named">
+    <li><b>generic</b> <span>Asked for a plain review, with nothing from the project's past reviews.</span></li>
+    <li><b>tuned_2</b> <span>Asked for a plain review, with 1 rule learned from 2 earlier PRs.</span></li>
+    <li><b>ours</b> <span>Asked for a plain review, with the text of rules.md. Also shown the changed files (oracle).</span></li>
+    "#);
+}
+
+#[test]
+fn a_change_on_gerrit_is_linked_once_the_config_has_its_url() {
+    let env = Env::recorded();
+    let links_under = |platform: &str| {
+        let config = env.read("reviewlore.yaml");
+        env.edit("reviewlore.yaml", "platform: gitlab", platform);
+        env.ok("relo report");
+        env.write("reviewlore.yaml", config);
+        let page = env.read("report.html");
+        let addresses = page.split("\"url\":\"").skip(1);
+        Vec::from_iter(addresses.map(|rest| rest[..rest.find('"').unwrap()].to_owned()))
+    };
+    let gerrit = "platform: gerrit, clone_url: repo";
+    assert!(links_under(gerrit).is_empty());
+    assert_eq!(
+        links_under(&format!("{gerrit}, url: 'https://review.example.com/'")),
+        [
+            "https://review.example.com/c/5",
+            "https://review.example.com/c/6"
+        ]
+    );
 }

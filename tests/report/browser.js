@@ -55,13 +55,20 @@ export async function visit(browser, url, options, use) {
 }
 
 /**
+ * Waits for the page to follow a new address, which it does in a task of its own.
+ * @param {Page} page
+ */
+export async function settle(page) {
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+}
+
+/**
  * Checks how many things the explorer says it has found.
  * @param {Page} page
  * @param {number} expected
  */
 export async function count(page, expected, noun = "reference comment") {
-  // A new address is followed in a task of its own.
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+  await settle(page);
   assert.match(await page.innerText("#count"), new RegExp(`^${expected} ${noun}`), page.url());
 }
 

@@ -13,7 +13,7 @@ use crate::metrics::{self, calibration, family};
 use crate::model::baseline;
 use crate::model::condition::Condition;
 use crate::model::estimate::{Calibration, Inference};
-use crate::model::evaluation::{ByName, Comparison, Scores};
+use crate::model::evaluation::{ByName, Comparison, Curve, Scores};
 
 type TextMetric = fn(Similarities) -> f64;
 
@@ -46,11 +46,7 @@ pub fn score(
     }
     // Recipe 1 stores no curve, unless its config asks for a budget.
     if inference == Inference::Corrected || scores.budget.is_some() {
-        let curves = cores::map(conditions, |condition| {
-            let curve = curve::measure(sample, condition);
-            (condition.name().to_owned(), curve)
-        });
-        scores.recall_curve.extend(curves);
+        scores.recall_curve = curves(sample, conditions);
     }
     for set_up in &set_ups {
         if set_up.trials.len() > 1 {
@@ -71,6 +67,14 @@ pub fn score(
         compare_first_trials(&mut scores, sample, &plan);
     }
     scores
+}
+
+pub fn curves(sample: &GridSample, conditions: &[Condition]) -> ByName<Curve> {
+    let curves = cores::map(conditions, |condition| {
+        let curve = curve::measure(sample, condition);
+        (condition.name().to_owned(), curve)
+    });
+    curves.into_iter().collect()
 }
 
 /// How well a text metric predicts the verdicts of all conditions.

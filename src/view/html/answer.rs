@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::error::counted;
 use crate::model::comment_budget::within;
+use crate::model::estimate::ROUGH_BELOW;
 use crate::model::evaluation::{Comparison, Scores};
 use crate::model::report::Report;
 use crate::model::results::{POOLED, Results};
@@ -141,6 +142,8 @@ fn any_of(comparisons: &[&Comparison]) -> String {
 #[derive(Serialize)]
 pub struct Grounds {
     headline: String,
+    /// The two recalls and their difference.
+    gist: String,
     text: String,
     gained: Comments,
     lost: Comments,
@@ -184,6 +187,7 @@ fn grounds_for(report: &Report, comparison: &Comparison) -> Grounds {
     let [gained, lost] = report.gained_and_lost(POOLED, baseline, condition);
     Grounds {
         headline: statement.headline(),
+        gist: gist(comparison),
         text: statement.grounds(),
         gained: Comments {
             count: gained,
@@ -194,6 +198,25 @@ fn grounds_for(report: &Report, comparison: &Comparison) -> Grounds {
             link: link.show(Show::Lost).to_string(),
         },
     }
+}
+
+fn gist(comparison: &Comparison) -> String {
+    let evidence = &comparison.evidence;
+    if evidence.n_prs == 0 {
+        return "No comment was judged under both.".to_owned();
+    }
+    let rough = if evidence.n_prs < ROUGH_BELOW {
+        "rough "
+    } else {
+        ""
+    };
+    format!(
+        "It caught {} against {}, which is {} points ({rough}95% interval {}).",
+        figures::percent(comparison.recall),
+        figures::percent(comparison.baseline_recall),
+        figures::points(evidence.difference.value),
+        figures::points_range(evidence.difference.interval),
+    )
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 // One case: its diff with the comments at their lines, and where the answers are recorded.
 
 import { cards, jump } from "./comments.js";
-import { byId, counted, element, muted } from "./dom.js";
-import { excerpt, PAGE_SIZE, place, withoutReferences } from "./list.js";
-import { address, caseName, detailOf, index, views } from "./view.js";
+import { byId, counted, element, link, muted } from "./dom.js";
+import { excerpt, PAGE_SIZE, place, prLink, withoutReferences } from "./list.js";
+import { address, caseName, detailOf, index, NO_CASE, rowKey, views } from "./view.js";
 
 /** @import { Card } from "./comments.js" */
 /** @import { Detail, Hunk } from "./data.d.ts" */
@@ -86,22 +86,24 @@ function envelopeKeys(detail, view) {
     keys.length > 0
       ? muted(element("code", {}, "relo envelopes show KEY"), " prints a request and its recorded answer.")
       : muted("None is named for this case.");
-  return element("div", { className: "keys" }, element("h4", {}, "Envelopes"), about, ...keys);
+  return element("div", { className: "keys" }, element("h4", {}, "The recorded calls"), about, ...keys);
 }
 
 /**
  * @param {number} at
  * @param {Found[]} found
+ * @param {URLSearchParams} state
  */
-function neighbours(at, found) {
+function neighbours(at, found, state) {
   const position = found.findIndex((it) => it.at === at);
   const step = (/** @type {number} */ to, /** @type {string} */ label) =>
-    position >= 0 && found[to] ? [element("a", { href: address({ case: caseName(found[to].entry) }) }, label)] : [];
+    position >= 0 && found[to] ? [link(address({ case: caseName(found[to].entry), comment: "" }), label)] : [];
   const page = position < PAGE_SIZE ? "" : String(Math.floor(position / PAGE_SIZE) + 1);
+  const row = rowKey(index.cases[at], state.get("comment"));
   return element(
     "nav",
     { ariaLabel: "Other cases" },
-    element("a", { href: address({ case: "", page }) }, "Back to the list"),
+    link(address({ ...NO_CASE, page, row }), "Back to the list"),
     ...step(position - 1, "Previous case"),
     ...step(position + 1, "Next case"),
   );
@@ -110,31 +112,49 @@ function neighbours(at, found) {
 /** @param {View} view */
 function judges({ project, judge }) {
   if (project.judges.length < 2) return [];
-  const link = (/** @type {string} */ name) => element("a", { href: address({ judge: name }) }, name);
-  const all = project.judges.flatMap((name, at) => [" · ", at === judge ? element("b", {}, name) : link(name)]);
+  const choice = (/** @type {string} */ name) => link(address({ "case-judge": name, comment: "" }), name);
+  const all = project.judges.flatMap((name, at) => [" · ", at === judge ? element("b", {}, name) : choice(name)]);
   return [muted("Judge: ", ...all.slice(1))];
 }
 
 /**
+ * The list's view of a project, with what the reader has chosen within the case.
+ * @param {string} project
+ * @param {URLSearchParams} state
+ */
+function caseView(project, state) {
+  const own = new URLSearchParams(state);
+  const judge = state.get("case-judge");
+  if (judge) own.set("judge", judge);
+  if (state.has("case-conditions")) own.delete("condition");
+  own.delete("other-judge");
+  // An address can name a case that its own filters leave out.
+  const view = views(own).get(project) ?? views(state).get(project) ?? views(new URLSearchParams()).get(project);
+  if (!view) throw new Error(`this file lacks the project ${project}`);
+  return view;
+}
+
+/**
+ * Returns the card of the comment that the address names, if any.
  * @param {number} at
  * @param {Found[]} found
  * @param {URLSearchParams} state
  */
 export function showCase(at, found, state) {
-  const [entry, detail] = [index.cases[at], detailOf(at)];
-  // An address can name a case that its own filters leave out.
-  const view = views(state).get(entry.project) ?? views(new URLSearchParams()).get(entry.project);
-  if (!view) throw new Error(`this file lacks the project ${entry.project}`);
+  const entry = index.cases[at];
+  const detail = detailOf(at);
+  const view = caseView(entry.project, state);
   const all = cards(entry, detail, view);
   const references = entry.references.map((it, own) => excerpt(it, view, jump(place(it), all[own].node)));
-  const widen = element("a", { href: address({ condition: "" }) }, "Show every condition");
+  const widen = link(address({ "case-conditions": "all", comment: "" }), "Show every condition");
   byId("case").replaceChildren(
-    neighbours(at, found),
+    neighbours(at, found, state),
     element("h3", { id: "case-title", tabIndex: -1 }, entry.title.trim() || entry.id),
-    muted(caseName(entry), ...(view.shown.length < view.all.length ? [" · ", widen] : [])),
+    muted(caseName(entry), ...prLink(entry), ...(view.shown.length < view.all.length ? [" · ", widen] : [])),
     ...judges(view),
     element("ul", { className: "excerpts" }, ...references, ...withoutReferences(entry, view)),
     columns(detail.diff, all),
     envelopeKeys(detail, view),
   );
+  return all.find((card) => card.key === state.get("comment"))?.node;
 }

@@ -1,5 +1,10 @@
 // What explorer.rs puts in the page. Lists by judge and by condition are in the order of the case's `Project`.
 
+/** As markdown.rs makes it: a list of blocks, or one plain paragraph. */
+export type Markdown = string | MarkdownNode[];
+/** A text, or an element's name with any argument and its children. */
+export type MarkdownNode = string | [string, ...MarkdownNode[]];
+
 export interface Index {
   /** The histories, under the conditions that they share. */
   pool: Sample;
@@ -29,12 +34,15 @@ export interface Project extends Sample {
   isBenchmark: boolean;
   unmatchedName: string;
   judges: string[];
+  aiSeverities: string[];
 }
 
 export interface Case {
   project: string;
   id: string;
   title: string;
+  /** The page of its PR. */
+  url: string | null;
   labels: string[];
   /** By judge, a letter for each condition: `j`udged, `s`ilent, `n`ot run or `f`ailed. */
   states: string[];
@@ -42,7 +50,7 @@ export interface Case {
 }
 
 export interface Comment {
-  body: string;
+  body: Markdown;
   path: string | null;
   line: number | null;
   severity: string | null;
@@ -76,7 +84,7 @@ export interface Hunk {
 export interface Review {
   comments: AiComment[];
   /** The judge's, by reference comment. */
-  reasonings: string[];
+  reasonings: Markdown[];
   reviewKey: string | null;
   judgeKey: string | null;
 }
@@ -92,5 +100,5 @@ export interface AiComment extends Comment {
   /** The reference comments that it matched, as far as that is recorded. */
   matches: number[];
   /** What a model made of it, if it is unmatched and was sampled. */
-  triage: { kind: string; reasoning: string } | null;
+  triage: { kind: string; reasoning: Markdown } | null;
 }

@@ -25,13 +25,11 @@ export function muted(...children) {
 }
 
 /**
- * Sets what stands between backticks, or between fences of them, as code.
- * @param {string} text
+ * @param {string} href
+ * @param {string} label
  */
-export function prose(text) {
-  return text.split(/(```[^`]+```|`[^`\n]+`)/).map((part, at) => {
-    return at % 2 ? element("code", {}, part.replace(/^`+\r?\n?|`+$/g, "").trimEnd()) : part;
-  });
+export function link(href, label) {
+  return element("a", { href }, label);
 }
 
 /**

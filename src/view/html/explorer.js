@@ -1,35 +1,13 @@
 // Keeps the explorer and the address in step.
 
 import { showCase } from "./case.js";
-import { byId, element } from "./dom.js";
+import { mark } from "./comments.js";
+import { applicable, controls, form, setControls } from "./controls.js";
+import { byId } from "./dom.js";
 import { find } from "./filter.js";
 import { showList } from "./list.js";
-import { address, caseName, currentState, index, PREFIX, views } from "./view.js";
-
-const form = byId("filters");
-const controls = [...form.querySelectorAll("select"), ...form.querySelectorAll("input")];
-
-/** @param {URLSearchParams} state */
-function setControls(state) {
-  for (const control of controls) {
-    const value = state.get(control.name) ?? "";
-    // A link can ask for what no option offers, such as an ensemble.
-    if (control instanceof HTMLSelectElement && ![...control.options].some((option) => option.value === value)) {
-      control.append(element("option", { value }, value.replaceAll(",", " + ")));
-    }
-    if (control.value !== value) control.value = value;
-  }
-  const projects = [...views(new URLSearchParams({ project: state.get("project") ?? "" })).values()];
-  const offered = {
-    condition: projects.flatMap(({ project, all }) => all.map((at) => project.conditions[at])),
-    judge: projects.flatMap(({ project }) => project.judges),
-  };
-  for (const [name, values] of Object.entries(offered)) {
-    for (const option of form.querySelector(`[name=${name}]`)?.querySelectorAll("option") ?? []) {
-      option.hidden = !(option.selected || ["", ...values].includes(option.value));
-    }
-  }
-}
+import { showStatus } from "./status.js";
+import { address, caseName, currentState, index, NO_CASE, PREFIX } from "./view.js";
 
 /** The place of the case that the address names, or -1. */
 function openCase() {
@@ -37,17 +15,17 @@ function openCase() {
   return index.cases.findIndex((entry) => caseName(entry) === name);
 }
 
-/** Returns the element that says what is now shown. */
+/** Returns the comment or the row that the address names, if it names one. */
 function show() {
-  const state = currentState();
+  const { state, offers } = applicable(currentState());
   const found = find(state);
   const open = openCase();
-  setControls(state);
+  setControls(state, offers);
   byId("browser").hidden = open >= 0;
   byId("case").hidden = open < 0;
-  if (open < 0) showList(found, state);
-  else showCase(open, found, state);
-  return byId(open < 0 ? "count" : "case-title");
+  if (open >= 0) return showCase(open, found, state);
+  showStatus(found, state);
+  return showList(found, state);
 }
 
 /** The details come later in the file than this script, and each is whole once something follows it. */
@@ -63,16 +41,26 @@ function follow() {
     setTimeout(follow, 50);
     return;
   }
-  const shown = show();
-  if (location.hash.startsWith(PREFIX)) {
+  const named = show();
+  if (!location.hash.startsWith(PREFIX)) return;
+  if (!named) {
     byId("cases").scrollIntoView();
-    shown.focus({ preventScroll: true });
+    byId(openCase() < 0 ? "count" : "case-title").focus({ preventScroll: true });
+  } else if (openCase() >= 0) {
+    mark(named);
+  } else {
+    const row = named.closest("li") ?? named;
+    row.classList.add("marked");
+    row.scrollIntoView();
+    named.focus({ preventScroll: true });
   }
 }
 
 for (const control of controls) {
   control.addEventListener("input", () => {
-    const next = address({ [control.name]: control.value, page: "", case: "" });
+    const asked = currentState();
+    asked.set(control.name, control.value);
+    const next = address({ ...NO_CASE, page: "" }, applicable(asked).state);
     // Back undoes a whole search, and not each of its letters.
     if (control.name === "text" && currentState().has("text")) history.replaceState(null, "", next);
     else history.pushState(null, "", next);

@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
+use super::markdown;
 use crate::model::case::{AuthorKind, Case, Severity};
+use crate::model::condition::set_up_and_trial;
 use crate::model::diff::Diff;
 use crate::model::evaluation::{Metrics, Scores};
 use crate::model::judge;
@@ -41,6 +43,7 @@ pub fn index(report: &Report) -> String {
             "baseline": metrics.scores.baseline,
             "baselines": baselines(&metrics.scores),
             "judges": judges,
+            "aiSeverities": ai_severities(report, name),
         }));
     }
     embedded(&json!({
@@ -49,8 +52,20 @@ pub fn index(report: &Report) -> String {
         "projects": projects,
         "isLowNeutral": ProjectLeaderboard::all(results).any(|leaderboard| leaderboard.is_low_neutral()),
         "reasons": miss_reasons(MissReason::ALL.into_iter()),
-        "cases": report.cases.iter().map(index_entry).collect::<Value>(),
+        "cases": report.cases.iter().map(|reported| index_entry(report, reported)).collect::<Value>(),
     }))
+}
+
+/// The severities that the project's AI comments have. The page cannot tell without opening every case.
+fn ai_severities<'a>(report: &'a Report, project: &'a str) -> BTreeSet<&'a str> {
+    let mut severities = BTreeSet::new();
+    for reported in report.cases_of(project) {
+        for (review, _) in reported.judged.iter().flatten().flatten() {
+            let comments = review.comments();
+            severities.extend(comments.filter_map(|(_, comment)| comment.importance.as_deref()));
+        }
+    }
+    severities
 }
 
 /// Pairs of a condition and what it is compared with.
@@ -97,7 +112,8 @@ pub fn choices(report: &Report) -> Value {
         }
     }
     json!({
-        "pool": report.results.histories().next().map(|_| POOLED),
+        "pool": (!report.results.pooled.conditions.is_empty()).then_some(POOLED),
+        "set_ups": conditions.iter().map(|name| set_up_and_trial(name).0).collect::<IndexSet<_>>(),
         "conditions": conditions,
         "judges": judges,
         "categories": categories,
@@ -153,7 +169,7 @@ fn letters(reported: &ReportedCase, reference: Option<usize>) -> Vec<String> {
         .collect()
 }
 
-fn index_entry(reported: &ReportedCase) -> Value {
+fn index_entry(report: &Report, reported: &ReportedCase) -> Value {
     let references = reported
         .case
         .references
@@ -161,7 +177,7 @@ fn index_entry(reported: &ReportedCase) -> Value {
         .enumerate()
         .map(|(index, reference)| {
             json!({
-                "body": reference.body,
+                "body": markdown::tree(&reference.body),
                 "author": reference.author,
                 "isByBot": reference.author_kind == AuthorKind::Bot,
                 "isPromoted": reference.author_kind == AuthorKind::Promoted,
@@ -177,6 +193,7 @@ fn index_entry(reported: &ReportedCase) -> Value {
         "project": reported.project,
         "id": reported.case.id,
         "title": reported.case.title,
+        "url": report.case_url(reported).and_then(markdown::web_address),
         "labels": labels(&reported.case).collect::<Value>(),
         "states": letters(reported, None),
         "references": references.collect::<Value>(),
@@ -218,10 +235,10 @@ fn judged_review(review: &Review, judgment: &Judgment, sorted: &[SortedComment])
         let triage = sorted
             .iter()
             .find(|sorted| sorted.index == index)
-            .map(|sorted| json!({"kind": sorted.kind.to_string(), "reasoning": sorted.reasoning}));
+            .map(|sorted| json!({"kind": sorted.kind.to_string(), "reasoning": markdown::tree(&sorted.reasoning)}));
         json!({
             "index": index,
-            "body": comment.comment,
+            "body": markdown::tree(&comment.comment),
             "path": comment.file_path,
             "line": comment.line_number,
             "severity": comment.importance,
@@ -234,7 +251,7 @@ fn judged_review(review: &Review, judgment: &Judgment, sorted: &[SortedComment])
     });
     json!({
         "comments": comments.collect::<Value>(),
-        "reasonings": judgment.verdicts.iter().map(|verdict| verdict.reasoning.as_str()).collect::<Value>(),
+        "reasonings": judgment.verdicts.iter().map(|verdict| markdown::tree(&verdict.reasoning)).collect::<Value>(),
         "reviewKey": review.provenance.envelope,
         "judgeKey": judgment.provenance.envelope,
     })

@@ -1,6 +1,7 @@
 // The cases and comments that the explorer's state selects.
 
-import { caseName, detailOf, index, missReason, setUp, views } from "./view.js";
+import { wordsOf } from "./markdown.js";
+import { CASE_STATES, caseName, detailOf, index, missReason, setUp, views } from "./view.js";
 
 /** @import { AiComment, Case, Comment, Reference } from "./data.d.ts" */
 /** @import { View } from "./view.js" */
@@ -8,24 +9,34 @@ import { caseName, detailOf, index, missReason, setUp, views } from "./view.js";
 /** @typedef {{ at: number, entry: Case, view: View, references: Reference[], unmatched: Unmatched[] }} Found */
 
 /**
- * The values of `show` that are about whole cases, with their letters.
- * @type {Map<string | null, string>}
- */
-export const CASE_STATES = new Map([
-  ["silent", "s"],
-  ["not-run", "n"],
-  ["failed", "f"],
-]);
-
-/**
  * The share of a condition's trials that caught a comment. NaN unless all were judged.
  * @param {string} outcomes
  * @param {View} view
  * @param {string} condition
  */
-function share(outcomes, view, condition) {
+export function share(outcomes, view, condition) {
   const trials = [...outcomes].filter((_, at) => setUp(view.project.conditions[at]) === setUp(condition));
   return /[nf]/.test(trials.join("")) ? Number.NaN : trials.filter((it) => it === "c").length / trials.length;
+}
+
+/**
+ * The other judges that differ from the view's on whether the condition at this place caught the comment.
+ * @param {Reference} reference
+ * @param {View} view
+ * @param {number} condition
+ */
+export function dissenters({ outcomes }, view, condition) {
+  const own = outcomes[view.judge][condition];
+  return view.otherJudges.filter((other) => /^(c[ms]|[ms]c)$/.test(own + outcomes[other][condition]));
+}
+
+/**
+ * The chosen conditions on which the judges differ.
+ * @param {Reference} reference
+ * @param {View} view
+ */
+export function disputed(reference, view) {
+  return view.chosen.filter((at) => dissenters(reference, view, at).length > 0);
 }
 
 /**
@@ -56,6 +67,10 @@ function isShown(reference, view, state) {
       return shifted(-1);
     case "changed":
       return shifted(1) || shifted(-1);
+    case "disputed":
+      return disputed(reference, view).length > 0;
+    case "one-judge":
+      return disputed(reference, view).some((at) => outcomes[at] === "c");
     default:
       return true;
   }
@@ -82,16 +97,16 @@ function unmatchedOf(at, view) {
  */
 export function find(state) {
   const [show, category, severity, label] = ["show", "category", "severity", "label"].map((name) => state.get(name));
-  const [text, letter, all] = [state.get("text")?.trim().toLowerCase(), CASE_STATES.get(show), views(state)];
+  const [text, letter, all] = [state.get("text")?.trim().toLowerCase(), CASE_STATES.get(show ?? ""), views(state)];
   return index.cases.flatMap((entry, at) => {
     const view = all.get(entry.project);
-    if (!view?.chosen.length || (label && !entry.labels.includes(label))) return [];
+    if (!view || (label && !entry.labels.includes(label))) return [];
     if (letter && !view.chosen.some((own) => entry.states[view.judge][own] === letter)) return [];
     const says = (/** @type {(string | null)[]} */ ...words) =>
       !text || [caseName(entry), entry.title, ...words].join("\n").toLowerCase().includes(text);
     const passes = (/** @type {Comment} */ it) =>
       (!severity || (severity === "not-low" ? it.severity !== "low" : it.severity === severity)) &&
-      says(it.path, it.body);
+      (!text || says(it.path, wordsOf(it.body)));
     const isOfAi = show === "unmatched";
     const unmatched = isOfAi ? unmatchedOf(at, view).filter((it) => passes(it.comment)) : [];
     const references = entry.references.filter(

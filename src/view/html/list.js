@@ -1,10 +1,11 @@
 // One page of the cases that the filters select.
 
-import { byId, counted, element, muted, prose, shortened } from "./dom.js";
-import { CASE_STATES } from "./filter.js";
-import { address, caseName, index, missReason, views } from "./view.js";
+import { byId, element, link, muted } from "./dom.js";
+import { disputed } from "./filter.js";
+import { drawn } from "./markdown.js";
+import { address, aiKey, caseName, DISPUTING, index, missReason, referenceKey, rowKey } from "./view.js";
 
-/** @import { AiComment, Case, Comment, Reference } from "./data.d.ts" */
+/** @import { AiComment, Case, Comment, Markdown, Reference } from "./data.d.ts" */
 /** @import { Found } from "./filter.js" */
 /** @import { View } from "./view.js" */
 
@@ -41,25 +42,30 @@ export function kind({ category, severity }) {
 }
 
 /**
- * The conditions, by what their letters say.
- * @param {string[]} letters
+ * These conditions, by what their letters say.
+ * @param {string} letters
  * @param {View} view
  */
-function said(letters, view) {
+function said(letters, view, conditions = view.shown) {
   return Object.entries(OUTCOMES).flatMap(([letter, words]) => {
-    const names = view.shown
-      .filter((at) => letters[view.judge][at] === letter)
-      .map((at) => view.project.conditions[at]);
+    const names = conditions.filter((at) => letters[at] === letter).map((at) => view.project.conditions[at]);
     return names.length > 0 ? [" · ", element("b", {}, words), ` ${names.join(", ")}`] : [];
   });
 }
 
 /**
- * @param {string} body
+ * The start of a comment. A click anywhere on it is one on `opener`, which is there for the keyboard.
+ * @param {Markdown} body
+ * @param {HTMLElement} opener
  * @param {(Node | string)[]} about
  */
-function item(body, ...about) {
-  return element("li", {}, element("p", {}, ...prose(shortened(body, EXCERPT_LENGTH))), muted(...about));
+function item(body, opener, ...about) {
+  opener.classList.add("opener");
+  const onclick = (/** @type {MouseEvent} */ { target }) => {
+    const isOnControl = target instanceof Element && target.closest("a, button");
+    if (!isOnControl && !getSelection()?.toString()) opener.click();
+  };
+  return element("li", { className: "opens", onclick }, drawn(body, EXCERPT_LENGTH), muted(opener, ...about));
 }
 
 /**
@@ -82,16 +88,27 @@ function whyMissed(reference, view) {
  * The start of a reference comment, who caught it, and why the others did not.
  * @param {Reference} reference
  * @param {View} view
- * @param {Node | string} where
+ * @param {HTMLElement} opener
  */
-export function excerpt(reference, view, where = place(reference)) {
-  const node = item(
-    reference.body,
-    where,
-    ...kind(reference).map((it) => ` · ${it}`),
-    ...said(reference.outcomes, view),
-  );
+export function excerpt(reference, view, opener) {
+  const kinds = kind(reference).map((it) => ` · ${it}`);
+  const node = item(reference.body, opener, ...kinds, ...said(reference.outcomes[view.judge], view));
   node.append(...whyMissed(reference, view));
+  return node;
+}
+
+/**
+ * The start of a reference comment, and what each judge says of the conditions on which they differ.
+ * @param {Reference} reference
+ * @param {View} view
+ * @param {HTMLElement} opener
+ */
+function disputedExcerpt(reference, view, opener) {
+  const node = item(reference.body, opener, ...kind(reference).map((it) => ` · ${it}`));
+  for (const judge of [view.judge, ...view.otherJudges]) {
+    const verdicts = said(reference.outcomes[judge], view, disputed(reference, view));
+    node.append(muted(`Judge ${view.project.judges[judge]}`, ...verdicts));
+  }
   return node;
 }
 
@@ -103,81 +120,72 @@ export function excerpt(reference, view, where = place(reference)) {
 export function withoutReferences(entry, view) {
   return entry.references.length > 0
     ? []
-    : [element("li", {}, muted("No reference comment", ...said(entry.states, view)))];
-}
-
-/** @param {URLSearchParams} state */
-function meaning(state) {
-  const [names, all] = [state.get("condition")?.split(","), [...views(state).values()]];
-  const who = names ? names.join(" or ") : "some condition";
-  const baselines = [...new Set(all.flatMap((it) => it.chosen.map(it.baselineOf)))];
-  const within = index.budget ? `, within ${counted(index.budget, "comment")}` : "";
-  const baseline = (baselines.length === 1 ? baselines[0] : "its baseline") + within;
-  const [gained, lost] = all.some((it) => it.project.conditions.some((name) => name.includes("@")))
-    ? ["larger", "smaller"].map((size) => `Caught in a ${size} share of trials by ${who} than by`)
-    : [`Caught by ${who}, and missed by`, `Missed by ${who}, and caught by`];
-  switch (state.get("show")) {
-    case "gained":
-      return `${gained} ${baseline}.`;
-    case "lost":
-      return `${lost} ${baseline}.`;
-    case "unmatched":
-      return all.every((it) => it.project.isBenchmark)
-        ? "They match no golden comment."
-        : "They match no reference comment, and in a history need not be wrong.";
-    case "silent":
-      return `Nothing was said by ${who}, so the reference comments are missed.`;
-    case "not-run":
-      return `Not run with ${who}, or not shown to this judge. That is neither a miss nor a failure.`;
-    case "caught":
-      return `Caught by ${who}.`;
-    case "missed":
-      return `Missed by ${names ? names.join(" and ") : "every condition"}.`;
-    case "failed":
-      return `The review or the verdict failed for ${who}. That is not a miss.`;
-    default:
-      return "";
-  }
+    : [element("li", {}, muted("No reference comment", ...said(entry.states[view.judge], view)))];
 }
 
 /**
+ * Follows the name of a case.
+ * @param {Case} entry
+ */
+export function prLink({ url }) {
+  return url ? [" · ", element("a", { href: url, className: "pr" }, "Open the PR")] : [];
+}
+
+/**
+ * Opens a case, at a comment if one is named. It first puts its row in the list's address, for Back to return to.
+ * @param {Case} entry
+ * @param {string} comment
+ * @param {string} label
+ */
+function caseLink(entry, comment, label) {
+  const row = rowKey(entry, comment);
+  const node = link(address({ case: caseName(entry), comment }), label);
+  node.dataset.row = row;
+  node.onclick = () => history.replaceState(null, "", address({ row }));
+  return node;
+}
+
+/**
+ * @param {Found} found
+ * @param {string} show
+ */
+function caseRow({ entry, view, references, unmatched }, show) {
+  const describe = DISPUTING.includes(show) ? disputedExcerpt : excerpt;
+  const ofReferences = references.map((reference) => {
+    const key = referenceKey(entry.references.indexOf(reference));
+    return describe(reference, view, caseLink(entry, key, place(reference)));
+  });
+  const ofAi = unmatched.map(({ condition, comment }) => {
+    const opener = caseLink(entry, aiKey(condition, comment), place(comment));
+    return item(comment.body, opener, " · ", element("b", {}, condition), ` · ${unmatchedName(comment, view)}`);
+  });
+  return element(
+    "li",
+    {},
+    caseLink(entry, "", entry.title.trim() || entry.id),
+    " ",
+    element("span", { className: "muted" }, element("span", { className: "name" }, caseName(entry)), ...prLink(entry)),
+    element("ul", { className: "excerpts" }, ...ofReferences, ...ofAi, ...withoutReferences(entry, view)),
+  );
+}
+
+/**
+ * Returns the link of the row that the address names, if it is on this page.
  * @param {Found[]} found
  * @param {URLSearchParams} state
  */
 export function showList(found, state) {
-  const show = state.get("show");
-  const size = found.reduce((sum, it) => sum + it.references.length + it.unmatched.length, 0);
-  const comments = counted(size, show === "unmatched" ? "AI comment" : "reference comment");
-  const cases = counted(found.length, "case");
-  const total = CASE_STATES.has(show) ? `${cases} with ${comments}.` : `${comments} in ${cases}.`;
-  byId("count").replaceChildren(element("b", {}, total), ` ${meaning(state)}`);
-
   const pages = Math.max(1, Math.ceil(found.length / PAGE_SIZE));
   const page = Math.min(pages, Math.max(1, Math.trunc(Number(state.get("page"))) || 1));
-  const items = found
-    .slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
-    .map(({ entry, view, references, unmatched }) =>
-      element(
-        "li",
-        {},
-        element("a", { href: address({ case: caseName(entry) }) }, entry.title.trim() || entry.id),
-        " ",
-        element("span", { className: "muted" }, caseName(entry)),
-        element(
-          "ul",
-          { className: "excerpts" },
-          ...references.map((it) => excerpt(it, view)),
-          ...unmatched.map(({ condition, comment }) =>
-            item(comment.body, element("b", {}, condition), ` · ${unmatchedName(comment, view)} · ${place(comment)}`),
-          ),
-          ...withoutReferences(entry, view),
-        ),
-      ),
-    );
-  byId("list").replaceChildren(...items);
+  const onPage = found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  byId("list").replaceChildren(...onPage.map((it) => caseRow(it, state.get("show") ?? "")));
 
   const turn = (/** @type {number} */ to, /** @type {string} */ label) =>
-    to >= 1 && to <= pages ? [element("a", { href: address({ page: String(to) }) }, label)] : [];
+    to >= 1 && to <= pages ? [link(address({ page: String(to) }), label)] : [];
   const where = pages > 1 ? [element("span", {}, `Page ${page} of ${pages}`)] : [];
   byId("pages").replaceChildren(...where, ...turn(page - 1, "Previous page"), ...turn(page + 1, "Next page"));
+
+  const row = state.get("row");
+  const links = [...byId("list").querySelectorAll("a")];
+  return row ? links.find((it) => it.dataset.row === row) : undefined;
 }

@@ -2,7 +2,12 @@
 
 mod answer;
 mod explorer;
+mod markdown;
+mod opening;
+mod spending;
 mod summaries;
+
+use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use minijinja::syntax::SyntaxConfig;
@@ -12,24 +17,28 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 pub use self::answer::answer;
-use super::figures::thousands;
 use super::leaderboard::ProjectLeaderboard;
 use super::link::{Link, Show};
 use super::{disclosures, formats, notes, tables};
 use crate::cores;
 use crate::error::counted;
-use crate::model::evaluation::Scores;
+use crate::model::disclosure::Kind;
 use crate::model::report::{GivenRules, Report, ReportedCase, RulesContent, Unjudged};
-use crate::model::results::Results;
+use crate::model::rules::Rule;
 
 const STYLES: [&str; 2] = [include_str!("page.css"), include_str!("explorer.css")];
 
 /// The modules are joined into one script, so each may import only from those before it.
-const MODULES: [&str; 7] = [
+const MODULES: [&str; 12] = [
     include_str!("dom.js"),
+    include_str!("tables.js"),
+    include_str!("markdown.js"),
     include_str!("view.js"),
     include_str!("filter.js"),
+    include_str!("controls.js"),
+    include_str!("status.js"),
     include_str!("list.js"),
+    include_str!("verdicts.js"),
     include_str!("comments.js"),
     include_str!("case.js"),
     include_str!("explorer.js"),
@@ -39,7 +48,6 @@ pub fn page(report: &Report) -> String {
     let results = &report.results;
     let style = STYLES.concat();
     let script = script();
-    let answer = answer(results);
     let tables = tables::in_report(report);
     let values = json!({
         "policy": policy(&style, &script),
@@ -47,18 +55,14 @@ pub fn page(report: &Report) -> String {
         "script": script,
         "projects": results.projects.keys().collect::<Vec<_>>(),
         "choices": explorer::choices(report),
-        "sizes": {
-            "comments": total(results, |scores| scores.n_reference_comments, "reference comment"),
-            "cases": total(results, |scores| scores.n_cases, "case"),
-            "prs": total(results, |scores| scores.n_prs, "PR"),
-        },
-        "answer": answer,
+        "opening": opening::values(report),
+        "answer": results.has_history().then(|| answer(results)),
         "budget": results.budget().map(|budget| budget.to_string()),
-        "summaries": summaries::all(results, &answer),
+        "summaries": summaries::all(results),
         "has_scorecard": results.scorecards().next().is_some(),
         "grounds": answer::grounds(report),
         "comparisons": results.pooled.comparisons.len(),
-        "disclosures": as_sentences(report, report.disclosures.iter().map(disclosures::sentence)),
+        "disclosures": disclosures_by_kind(report),
         "notes": as_sentences(report, other_notes(report)),
         "failures": report.failures().map(ToString::to_string).collect::<Vec<_>>(),
         "failed_link": link_to_failed_cases(report).to_string(),
@@ -78,19 +82,33 @@ fn script() -> String {
         .collect()
 }
 
-/// The sum over all projects, with its noun: `1,100 cases`.
-fn total(results: &Results, size: fn(&Scores) -> usize, noun: &str) -> String {
-    let sum: usize = results
-        .projects
-        .values()
-        .map(|metrics| size(&metrics.scores))
-        .sum();
-    counted(sum, noun).replace(&sum.to_string(), &thousands(sum as u64))
+/// The disclosures of one kind stand together, after a few plain words on what they mean.
+fn disclosures_by_kind(report: &Report) -> Value {
+    let mut by_kind: BTreeMap<Kind, Vec<String>> = BTreeMap::new();
+    for disclosure in &report.disclosures {
+        let own = by_kind.entry(disclosure.kind).or_default();
+        own.push(disclosures::sentence(disclosure));
+    }
+    let gist = |kind| match kind {
+        Kind::UnusedAnswers => "Some recorded answers are in no figure",
+        Kind::RepeatedChange => "Some code is counted twice",
+        Kind::LackingInputs => "Some inputs are missing",
+        Kind::Exclusion => "The author left something out",
+        Kind::Promotion => "Some reference comments came from an AI review",
+        Kind::Take => "A step was asked again",
+        Kind::NotChecked => "Some of this is taken on trust",
+        Kind::Synthetic => "This is not real data",
+    };
+    let entry = |(kind, sentences): (Kind, Vec<String>)| {
+        let text = as_sentences(report, sentences.into_iter()).join(" ");
+        json!({"gist": gist(kind), "text": text})
+    };
+    by_kind.into_iter().map(entry).collect()
 }
 
 /// The notes that are not among the disclosures.
 fn other_notes(report: &Report) -> impl Iterator<Item = String> {
-    let of_results = notes::besides_disclosures(&report.results);
+    let of_results = notes::in_plain_words(&report.results);
     report.notes.iter().cloned().chain(of_results)
 }
 
@@ -173,7 +191,9 @@ fn rule_set(report: &Report, given: &GivenRules) -> Value {
                 .rules()
                 .chunk_by(|first, second| first.dimension == second.dimension)
             {
-                dimensions.push(json!({"name": rules[0].dimension, "rules": rules}));
+                let linked = |rule| with_sources(report, &given.project, rule);
+                let linked: Value = rules.iter().map(linked).collect();
+                dimensions.push(json!({"name": rules[0].dimension, "rules": linked}));
             }
         }
         RulesContent::File(text) => file = Some(text),
@@ -187,5 +207,15 @@ fn rule_set(report: &Report, given: &GivenRules) -> Value {
         "is_at_hand": !matches!(given.content, RulesContent::NotAtHand),
         "dimensions": dimensions,
         "file": file,
+    })
+}
+
+fn with_sources(report: &Report, project: &str, rule: &Rule) -> Value {
+    let source = |&number: &u64| json!({"number": number, "url": report.pr_url(project, number)});
+    json!({
+        "id": rule.distilled.id,
+        "text": rule.text,
+        "paths": rule.distilled.paths,
+        "sources": rule.source_prs.iter().map(source).collect::<Value>(),
     })
 }

@@ -7,6 +7,8 @@ use super::svg::{Anchor, FONT_SIZE, Ink, Mark, Medium, Svg, fitted, width_of};
 use crate::model::estimate::Estimate;
 
 pub struct Curves {
+    /// A file of its own has no heading around it, so it carries this, and the lines' descriptions.
+    pub title: String,
     pub x_axis: String,
     pub y_axis: String,
     pub lines: Vec<Line>,
@@ -16,6 +18,7 @@ pub struct Curves {
 
 pub struct Line {
     pub label: String,
+    pub description: Option<String>,
     /// At the counts 1, 2 and so on. All lines have as many.
     pub rates: Vec<f64>,
     pub mark: Mark,
@@ -23,7 +26,7 @@ pub struct Line {
 
 /// The room between the end of a line and its label, which a leader crosses.
 const LEADER: f64 = 22.0;
-/// Lines cross, so each has dashes of its own.
+/// Lines cross, so each has dashes of its own, besides its colour.
 const DASHES: [&str; 8] = [
     "none",
     "7 3",
@@ -48,34 +51,60 @@ impl Curves {
         let label_room = widest
             .fold(0.0, f64::max)
             .min(if is_phone { 80.0 } else { 180.0 });
+        let stands_alone = svg.medium == Medium::Paper;
+        let top = if stands_alone { 54.0 } else { 22.0 };
         let frame = Area {
             left: 60.0,
-            top: 22.0,
+            top,
             right: svg.width - label_room - LEADER - 2.0,
-            bottom: 320.0,
+            bottom: top + 280.0,
         };
         let up = self.vertical_axis(&frame);
         self.draw_axes(svg, &frame, &up, if is_phone { 5 } else { 20 });
 
         let mut ends = Vec::new();
-        for (line, dashes) in self.lines.iter().zip(DASHES.iter().cycle()) {
+        for (index, line) in self.lines.iter().enumerate() {
+            let ink = Ink::Series(index);
             let points: Vec<(f64, f64)> = (1..)
                 .zip(&line.rates)
                 .map(|(count, rate)| (self.position(count, &frame), up.position(*rate)))
                 .collect();
-            svg.dashed_curve(&points, line.mark.ink(), dashes);
+            svg.dashed_curve(&points, ink, DASHES[index % DASHES.len()]);
             let at_rule = self
                 .marked
                 .as_ref()
                 .and_then(|(count, _)| points.get(count - 1));
             for point in at_rule.into_iter().chain(points.last()) {
-                svg.mark(*point, line.mark);
+                svg.mark_in(*point, line.mark, ink);
             }
             let label = fitted(&line.label, label_room);
-            ends.extend(points.last().map(|&(_, y)| (y, label)));
+            ends.extend(points.last().map(|&(_, y)| (y, label, ink)));
         }
         draw_labels(svg, ends, &frame);
-        frame.bottom + 46.0
+        let height = frame.bottom + 46.0;
+        if !stands_alone {
+            return height;
+        }
+        svg.heading((0.0, 10.0), &fitted(&self.title, svg.width));
+        self.draw_descriptions(svg, height, label_room)
+    }
+
+    /// Returns the height with them.
+    fn draw_descriptions(&self, svg: &mut Svg, top: f64, label_room: f64) -> f64 {
+        let indent = label_room + 10.0;
+        let mut y = top + 16.0;
+        for (index, line) in self.lines.iter().enumerate() {
+            let Some(description) = &line.description else {
+                continue;
+            };
+            let label = fitted(&line.label, label_room);
+            svg.text((0.0, y), &label, Anchor::Start, Ink::Series(index));
+            for part in wrapped(description, svg.width - indent) {
+                svg.text((indent, y), &part, Anchor::Start, Ink::Muted);
+                y += LABEL_HEIGHT + 1.0;
+            }
+        }
+        y - 6.0
     }
 
     fn position(&self, count: usize, frame: &Area) -> f64 {
@@ -121,16 +150,30 @@ impl Curves {
 }
 
 /// `ends` are the heights at which the lines end, with their labels. Labels that would overlap are moved apart.
-fn draw_labels(svg: &mut Svg, mut ends: Vec<(f64, String)>, frame: &Area) {
-    ends.sort_by(|(first, _), (second, _)| first.total_cmp(second));
+fn draw_labels(svg: &mut Svg, mut ends: Vec<(f64, String, Ink)>, frame: &Area) {
+    ends.sort_by(|(first, ..), (second, ..)| first.total_cmp(second));
     let mut highest_free = frame.top;
-    for (index, (end, label)) in ends.iter().enumerate() {
+    for (index, (end, label, ink)) in ends.iter().enumerate() {
         let n_below = ends.len() - 1 - index;
         let lowest_free = frame.bottom - n_below as f64 * LABEL_HEIGHT;
         let y = end.max(highest_free).min(lowest_free);
         let x = frame.right + LEADER;
         svg.line((frame.right + 6.0, *end), (x - 3.0, y), Ink::Muted);
-        svg.text((x, y), label, Anchor::Start, Ink::Text);
+        svg.text((x, y), label, Anchor::Start, *ink);
         highest_free = y + LABEL_HEIGHT;
     }
+}
+
+/// The text as lines that are no wider than `room`.
+fn wrapped(text: &str, room: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if width_of(&format!("{line} {word}")) <= room => {
+                *line += &format!(" {word}");
+            }
+            _ => lines.push(fitted(word, room)),
+        }
+    }
+    lines
 }

@@ -6,6 +6,17 @@ use crate::model::estimate::ROUGH_BELOW;
 use crate::view::markup::escaped;
 
 pub const FONT_SIZE: f64 = 13.0;
+/// The white border of a file of its own, which sets it off from a dark page.
+const MARGIN: f64 = 12.0;
+/// Each is dark enough for text on white. The page's style sheet has lighter ones for its dark scheme.
+const SERIES: [(&str, &str); 6] = [
+    ("series-1", "#17569b"),
+    ("series-2", "#b04a00"),
+    ("series-3", "#0b7351"),
+    ("series-4", "#5f5f5a"),
+    ("series-5", "#93368f"),
+    ("series-6", "#7a6400"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Medium {
@@ -30,6 +41,8 @@ pub enum Ink {
     Muted,
     Grid,
     Accent,
+    /// That of one of several lines, by its index.
+    Series(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +60,7 @@ impl Ink {
             Self::Muted => ("muted", "#5f5f5a"),
             Self::Grid => ("grid", "#e2e2dd"),
             Self::Accent => ("accent", "#17569b"),
+            Self::Series(index) => SERIES[index % SERIES.len()],
         };
         format!(r#"class="{property}-{name}" {property}="{colour}""#)
     }
@@ -74,7 +88,7 @@ impl Svg {
         let width = match medium {
             Medium::Page => 760.0,
             Medium::Phone => 343.0,
-            Medium::Paper => 660.0,
+            Medium::Paper => 660.0 - 2.0 * MARGIN,
         };
         Self {
             medium,
@@ -103,7 +117,7 @@ impl Svg {
 
     /// `dashes` are the lengths of dashes and gaps, as SVG takes them.
     pub fn dashed_curve(&mut self, points: &[(f64, f64)], ink: Ink, dashes: &str) {
-        let attributes = format!(r#" stroke-width="1.6" stroke-dasharray="{dashes}""#);
+        let attributes = format!(r#" stroke-width="2" stroke-dasharray="{dashes}""#);
         self.polyline(points, ink, &attributes);
     }
 
@@ -150,9 +164,13 @@ impl Svg {
         }
     }
 
-    pub fn mark(&mut self, (x, y): (f64, f64), mark: Mark) {
-        let fill = mark.ink().attributes("fill");
-        let stroke = mark.ink().attributes("stroke");
+    pub fn mark(&mut self, position: (f64, f64), mark: Mark) {
+        self.mark_in(position, mark, mark.ink());
+    }
+
+    pub fn mark_in(&mut self, (x, y): (f64, f64), mark: Mark, ink: Ink) {
+        let fill = ink.attributes("fill");
+        let stroke = ink.attributes("stroke");
         let circle = format!(r#"<circle cx="{x:.1}" cy="{y:.1}""#);
         self.body += &match mark {
             Mark::Dot => format!("{circle} r=\"4\" {fill}/>\n"),
@@ -220,7 +238,15 @@ impl Svg {
             self.text((0.0, height + 10.0), &note, Anchor::Start, Ink::Muted);
             height += 20.0;
         }
-        let Self { width, body, .. } = self;
+        let margin = if self.medium == Medium::Paper {
+            MARGIN
+        } else {
+            0.0
+        };
+        let corner = 0.0 - margin;
+        let width = self.width + 2.0 * margin;
+        let height = height + 2.0 * margin;
+        let body = self.body;
         let title = escaped(title);
         let (attributes, preamble) = match self.medium {
             // The labels come out at 9 points.
@@ -231,7 +257,7 @@ impl Svg {
                     height * 9.0 / FONT_SIZE
                 ),
                 format!(
-                    "<title>{title}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"
+                    "<title>{title}</title>\n<rect x=\"{corner}\" y=\"{corner}\" width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"
                 ),
             ),
             Medium::Page => (
@@ -247,7 +273,7 @@ impl Svg {
             r#"font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size="{FONT_SIZE}""#
         );
         format!(
-            "<svg {attributes} viewBox=\"0 0 {width} {height}\" {font}>\n{preamble}{body}</svg>\n"
+            "<svg {attributes} viewBox=\"{corner} {corner} {width} {height}\" {font}>\n{preamble}{body}</svg>\n"
         )
     }
 }

@@ -4,7 +4,7 @@ use crate::model::estimate::Calibration;
 use crate::model::results::Results;
 use crate::view::link::Link;
 use crate::view::plot::{Figure, Unit};
-use crate::view::table::{Cell, Columns, Layout, Table};
+use crate::view::table::{Cell, Columns, Layout, Placement, Table};
 
 /// In the order of `Scores::threshold_calibration`.
 const TEXT_METRICS: [&str; 3] = ["ROUGE-L", "chrF++", "Dice"];
@@ -49,8 +49,10 @@ pub fn table(results: &Results, layout: Layout) -> Table {
     match layout {
         Layout::Terminal => table,
         Layout::Report(_) => table.with_caption(
-            "How well a threshold on text similarity agrees with the judge's verdicts. Kappa is measured on the \
-             verdicts that chose the threshold, so go by the cross-validated one.",
-        ),
+            "Could a count of shared words replace the judge? Kappa is 1 if the two always agree, and 0 if they agree \
+             only by chance. Go by the cross-validated one, which is measured on other verdicts than those that chose \
+             the threshold. AUC is how often a caught comment has the higher similarity than a missed one.",
+        )
+        .placed(Placement::Section("text similarity".to_owned())),
     }
 }

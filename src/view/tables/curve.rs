@@ -7,13 +7,18 @@ use super::conditions::mark;
 use crate::model::comment_budget::CommentBudget;
 use crate::model::estimate::Estimate;
 use crate::model::evaluation::{Curve, Scores, rate};
+use crate::model::report::Report;
 use crate::model::results::{POOLED, Results};
+use crate::view::figures::amount;
 use crate::view::plot::{Curves, Line, Plot, Unit};
+use crate::view::reviewers;
 use crate::view::table::{Cell, Columns, Fraction, Layout, Spelling, Table};
 
 const USUAL_COLUMNS: [usize; 5] = [1, 2, 3, 5, 10];
 const MOST_PLOTTED_COMMENTS: usize = 20;
 const MOST_PLOTTED_LINES: usize = 8;
+const INTRODUCTION: &str = "The share of the reference comments that an AI review has caught by its first comment, \
+                            by its second, and so on.";
 
 struct Row<'a> {
     project: &'a str,
@@ -70,23 +75,37 @@ pub fn table(results: &Results, layout: Layout) -> Table {
             .push("This table counts every reference comment, under the first judge.".to_owned());
     }
     sentences.extend(one_match_note(&rows));
-    if layout.is_terminal() {
+    let Layout::Report(report) = layout else {
         return table.with_caption(sentences.join(" "));
-    }
+    };
     let plotted = plotted_rows(&rows);
-    if let Some(first) = plotted.first()
-        && plotted.len() < rows.len()
-    {
-        sentences.push(format!(
-            "The plot has {} of the {} rows: the highest of {}.",
-            plotted.len(),
-            rows.len(),
-            first.project
-        ));
+    let Some(first) = plotted.first() else {
+        return table;
+    };
+    sentences.insert(0, INTRODUCTION.to_owned());
+    if plotted.len() < rows.len() {
+        let n_own = rows
+            .iter()
+            .filter(|row| row.project == first.project)
+            .count();
+        let which = if plotted.len() < n_own {
+            format!("the {} highest of ", plotted.len())
+        } else {
+            String::new()
+        };
+        sentences.push(format!("The plot shows {which}{}.", subject(first)));
     }
     table
         .with_caption(sentences.join(" "))
-        .with_plot(plot(&plotted, longest_review(&rows), budget))
+        .with_plot(plot(report, &plotted))
+}
+
+fn subject<'a>(row: &Row<'a>) -> &'a str {
+    if row.project == POOLED {
+        "all histories together"
+    } else {
+        row.project
+    }
 }
 
 /// Those of each project, benchmarks too, and then those of the pool.
@@ -143,22 +162,32 @@ fn plotted_rows<'a>(rows: &'a [Row<'a>]) -> Vec<&'a Row<'a>> {
     plotted
 }
 
-fn plot(rows: &[&Row], longest_review: usize, budget: Option<CommentBudget>) -> Plot {
-    let budget = budget.map(CommentBudget::get);
+/// `rows` are of one project, and there is at least one.
+fn plot(report: &Report, rows: &[&Row]) -> Plot {
+    let budget = report.results.budget().map(CommentBudget::get);
     let most_comments = MOST_PLOTTED_COMMENTS.max(budget.unwrap_or(0));
-    let counts = 1..=longest_review.min(most_comments);
+    let lengths = rows.iter().map(|row| row.curve.caught_within.len());
+    let counts = 1..=lengths.max().unwrap_or(0).min(most_comments);
+    let descriptions = reviewers::descriptions(report);
     let line = |row: &&Row| Line {
         label: row.condition.to_owned(),
+        description: descriptions.get(row.condition).cloned(),
         rates: counts
             .clone()
             .filter_map(|count| row.recall_within(count))
             .collect(),
         mark: mark(row.scores, row.condition),
     };
+    let scores = rows[0].scores;
     Plot::Curves(Curves {
-        x_axis: "Comments that count, from the first".to_owned(),
-        y_axis: "Recall".to_owned(),
+        title: format!(
+            "How many of {} on {} each AI reviewer caught",
+            amount(scores.n_reference_comments, "review comment"),
+            subject(rows[0])
+        ),
+        x_axis: "Comments read from each AI review".to_owned(),
+        y_axis: "Share caught (recall)".to_owned(),
         lines: rows.iter().map(line).collect(),
-        marked: budget.map(|budget| (budget, "budget".to_owned())),
+        marked: budget.map(|budget| (budget, format!("budget of {budget}"))),
     })
 }

@@ -84,7 +84,7 @@ pub fn table(results: &Results, layout: Layout) -> Table {
     let table = table.with_caption(caption);
     match layout {
         Layout::Terminal => table,
-        Layout::Report(_) => table.with_plot(forest_plot(&rows, &baselines)),
+        Layout::Report(_) => table.with_plot(forest_plot(&rows)),
     }
 }
 
@@ -181,21 +181,22 @@ fn long_caption(baselines: &Baselines, inference: Inference) -> String {
     };
     let rule = match inference {
         Inference::Uncorrected => {
-            "The conclusion goes by p, a sign-flip test over PRs. Holm adjusts p over the conditions."
+            "p is how often chance alone would give so large a difference, by a sign-flip test over PRs, and it \
+             decides the conclusion. Holm p allows for making several comparisons."
         }
         Inference::Corrected => {
-            "p is a permutation test over PRs. The conclusion goes by Holm p, which adjusts it over the conditions."
+            "p is how often chance alone would give so large a difference, by a permutation test over PRs. Holm p \
+             allows for making several comparisons, and it decides the conclusion."
         }
     };
     format!(
-        "Paired differences in recall, in percentage points, with 95% intervals.{trials} {rule} \
-         Detectable is the smallest difference that \
-         the sample would find with 80% power. To settle is about how many reference comments it would take to find \
-         so many points."
+        "How much more of the same reference comments one condition caught than another, in percentage points, with \
+         95% intervals.{trials} {rule} Detectable is the smallest difference that a study of this size would find \
+         four times in five. To settle is about how many reference comments it would take to find so many points."
     )
 }
 
-fn forest_plot(rows: &[Row], baselines: &Baselines) -> Plot {
+fn forest_plot(rows: &[Row]) -> Plot {
     let mut groups = Vec::new();
     for project_rows in rows.chunk_by(|first, second| first.project == second.project) {
         let project = project_rows[0].project;
@@ -217,7 +218,7 @@ fn forest_plot(rows: &[Row], baselines: &Baselines) -> Plot {
         });
     }
     Plot::Intervals(Intervals {
-        axis: format!("Recall against {}, in points", baselines.in_heading()),
+        axis: "Difference in recall, in points".to_owned(),
         groups,
     })
 }

@@ -27,6 +27,7 @@ pub mod stratified;
 pub mod triage;
 pub mod trials;
 
+pub use self::conditions::group_heading;
 use super::leaderboard::ProjectLeaderboard;
 use super::scorecard::ProjectScorecard;
 use super::table::{Layout, Table};
@@ -46,14 +47,13 @@ pub fn in_report(report: &Report) -> Vec<Table> {
     let results = &report.results;
     let layout = Layout::Report(report);
     let budget = results.budget();
-    let mut tables = vec![
-        differences::table(results, layout).within(budget),
-        recall::table(results, layout, Reading::Corrected).within(budget),
-    ];
+    let mut tables = Vec::new();
     if results.has_history() {
         tables.push(curve::table(results, layout));
     }
     tables.extend([
+        differences::table(results, layout).within(budget),
+        recall::table(results, layout, Reading::Corrected).within(budget),
         trials::table(results, layout).within(budget),
         ensembles::table(results, layout).within(budget),
         categories::table(results, layout).within(budget),
@@ -75,7 +75,11 @@ pub fn in_report(report: &Report) -> Vec<Table> {
             }
             tables.extend(breakdowns::tables(leaderboard, layout));
         }
-        tables.extend(judges::tables(&leaderboards, &metrics.judge_agreement));
+        tables.extend(judges::tables(
+            report,
+            &leaderboards,
+            &metrics.judge_agreement,
+        ));
     }
     if !results.has_history() {
         tables.push(curve::table(results, layout));

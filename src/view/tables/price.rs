@@ -97,7 +97,7 @@ fn caption(rows: &[ConditionRow]) -> String {
         .map(|row| row.condition)
         .collect();
     let basis = if unpriced.is_empty() {
-        "Costs are of the reviews alone.".to_owned()
+        "Costs are of the reviews alone, without learning and judging.".to_owned()
     } else {
         let whose = if unpriced.len() == rows.len() {
             "the reviews".to_owned()

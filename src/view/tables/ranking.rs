@@ -147,11 +147,11 @@ fn long_caption(leaderboard: &ProjectLeaderboard) -> String {
     let counts = if leaderboard.is_partial() {
         "Caught and Missed count reference comments, Unmatched"
     } else {
-        "TP and FN count reference comments, FP"
+        "TP counts the reference comments that were caught, FN those that were missed, FP"
     };
     let mut sentences = vec![format!(
-        "Intervals are at 95% and resample whole PRs. One neighbour can be better than another though their own \
-         intervals overlap. A condition could hold any rank that its paired gaps to all others allow, {}. {counts} \
+        "A 95% interval shows how far a figure could move with other PRs. One condition can be better than the next \
+         though their intervals overlap. Could rank gives the ranks that chance leaves open, {}. {counts} \
          counts AI comments that matched none, and the last three columns count cases.",
         correction(leaderboard.inference)
     )];

@@ -67,9 +67,9 @@ fn add_similarities<'a>(columns: &mut Columns<'a, ConditionRow<'a>>) {
 }
 
 fn caption(results: &Results) -> String {
-    let mut caption = "The share of reference comments that a review caught, with 95% intervals that resample whole \
-                       PRs. Reachable leaves out comments on files that the change does not touch. A failed case is \
-                       neither caught nor missed."
+    let mut caption = "The share of reference comments that a review caught. The 95% interval shows how far it could \
+                       move with other PRs. Reachable leaves out comments on files that the change does not touch. A \
+                       failed case is neither caught nor missed."
         .to_owned();
     if results
         .scores()

@@ -47,10 +47,13 @@ fn a_learned_condition_is_compared_with_the_control_and_the_control_with_generic
         .says(&sentence);
     env.ok("relo export rules - --snapshot tuned_all")
         .says(&sentence_on(&env, "tuned_all"));
-    env.ok("relo report");
-    assert!(env.read("report.html").contains(
-        "whether tuned_all or lore catches more of the reference comments than thorough within 5 comments."
-    ));
+    env.ok("relo report").says(
+        "whether tuned_all or lore catches more of the reference comments than thorough within 5 comments.",
+    );
+    assert!(
+        env.read("report.html")
+            .contains("<strong>lore against thorough, within 5 comments: cannot tell.")
+    );
 }
 
 #[test]
@@ -84,8 +87,7 @@ fn the_primary_comparison_is_not_adjusted_and_the_others_are_as_before() {
     env.run("relo diff lore thorough --fail-if-worse").exits(1);
     assert!(block(&env).ends_with("demo thorough_vs_lore conclusion better within_5 primary"));
     env.ok("relo report");
-    let answer =
-        "<h1>lore against thorough, within 5 comments (the primary comparison): better.</h1>";
+    let answer = "<strong>lore against thorough, within 5 comments (the primary comparison): better.</strong>";
     assert!(env.read("report.html").contains(answer));
 }
 

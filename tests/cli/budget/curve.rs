@@ -113,7 +113,7 @@ fn a_budget_turns_the_conclusion_and_stands_beside_it_everywhere() {
     );
     assert!(
         env.read("report.html")
-            .contains("<h1>wordy against generic, within 2 comments: worse.")
+            .contains("<strong>wordy against generic, within 2 comments: worse.")
     );
 
     let results = env.ok("relo results --json").json();

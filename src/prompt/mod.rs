@@ -323,6 +323,8 @@ impl Prompt {
             environment.set_syntax(syntax);
             environment.set_undefined_behavior(UndefinedBehavior::Strict);
             environment.set_fuel(Some(10_000_000));
+            // Otherwise only a debug build would name the value that is undefined.
+            environment.set_debug(true);
             environment
                 .add_template_owned("prompt", self.text()?.to_owned())
                 .map_err(failed)?;

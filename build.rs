@@ -1,6 +1,5 @@
-//! Lists the sample's files, so that `relo init --sample` can unpack them from the binary.
+//! Packs the sample's files, so that `relo init --sample` can unpack them from the binary.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
@@ -19,22 +18,18 @@ fn main() -> io::Result<()> {
     if Command::new("git").arg("--version").output().is_ok() {
         println!("cargo::rustc-cfg=has_git");
     }
-    let mut entries = String::new();
+    let mut files = Vec::new();
     for path in SAMPLE {
         println!("cargo::rerun-if-changed={path}");
-        list(path, &mut entries)?;
+        list(path, &mut files)?;
     }
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(out.join("sample.rs"), format!("&[\n{entries}]"))
+    pack(files)
 }
 
-fn list(path: &str, entries: &mut String) -> io::Result<()> {
+fn list(path: &str, files: &mut Vec<String>) -> io::Result<()> {
     if Path::new(path).is_file() {
-        let line = writeln!(
-            entries,
-            r#"({path:?}, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?}))),"#
-        );
-        return line.map_err(io::Error::other);
+        files.push(path.to_owned());
+        return Ok(());
     }
     let names =
         fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
@@ -43,5 +38,20 @@ fn list(path: &str, entries: &mut String) -> io::Result<()> {
     names
         .iter()
         .filter(|name| !name.starts_with('.'))
-        .try_for_each(|name| list(&format!("{path}/{name}"), entries))
+        .try_for_each(|name| list(&format!("{path}/{name}"), files))
+}
+
+/// The files repeat each other, so together they compress to a tenth of their size.
+fn pack(files: Vec<String>) -> io::Result<()> {
+    let mut contents = Vec::new();
+    let mut places = Vec::new();
+    for path in files {
+        let start = contents.len();
+        contents.extend(fs::read(&path)?);
+        places.push((path, start..contents.len()));
+    }
+    let compressed = zstd::bulk::compress(&contents, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    fs::write(out.join("sample.zst"), compressed)?;
+    fs::write(out.join("sample.rs"), format!("{places:?}"))
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use minijinja::syntax::SyntaxConfig;
@@ -14,7 +15,10 @@ use crate::model::recipe::Recipe;
 use crate::prompt;
 use crate::workspace::{layout, text};
 
-static SAMPLE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sample.rs"));
+/// The contents of the sample's files, joined and compressed.
+static SAMPLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sample.zst"));
+/// Each file's path, and its place in those contents.
+static SAMPLE_FILES: &[(&str, Range<usize>)] = &include!(concat!(env!("OUT_DIR"), "/sample.rs"));
 
 pub struct Choices<'a> {
     pub address: Address,
@@ -100,9 +104,11 @@ pub fn for_repository(config: &Path, choices: &Choices) -> Result<Setup> {
 
 pub fn for_sample(folder: &Path) -> Result<Setup> {
     let mut setup = Setup::default();
-    for (path, bytes) in SAMPLE {
+    let contents = zstd::decode_all(SAMPLE).expect("the build script compressed the sample");
+    for (path, place) in SAMPLE_FILES {
+        let bytes = &contents[place.clone()];
         let path = folder.join(path);
-        if path.exists() && fs::read(&path).map_err(|error| Error::in_file(&path, error))? != *bytes
+        if path.exists() && fs::read(&path).map_err(|error| Error::in_file(&path, error))? != bytes
         {
             return Err(Error::in_file(
                 &path,

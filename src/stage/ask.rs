@@ -122,7 +122,7 @@ impl<'a> Asker<'a> {
         item: &str,
         question: &Q,
     ) -> Result<Answered<Q::Answer>, Halt> {
-        debug_assert!(
+        assert!(
             scope.role == Q::ROLE || (scope.role, Q::ROLE) == (Role::Rate, Role::Judge),
             "only a rater asks another role's question"
         );

@@ -108,3 +108,17 @@ fn a_command_shows_only_the_options_that_it_heeds_and_accepts_the_others() {
     env.ok("relo import golden --help")
         .says("Replace what is stored");
 }
+
+#[cfg(unix)]
+#[test]
+fn relox_shows_its_own_name_and_needs_relo_beside_it() {
+    let env = Env::empty();
+    env.ok("relox status --help").says("Usage: relox status");
+    // Another process makes the copy, for the reason that `Env::install` gives.
+    let mut copy = std::process::Command::new("cp");
+    copy.arg(env!("CARGO_BIN_EXE_relox")).arg(env.path("relox"));
+    crate::env::Transcript::capture(&mut copy).exits(0);
+    crate::env::Transcript::capture(&mut std::process::Command::new(env.path("relox")))
+        .exits(2)
+        .says("relox cannot start the relo in its folder");
+}

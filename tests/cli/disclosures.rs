@@ -11,10 +11,12 @@ use crate::tiny::collected;
 const COLLECTION: &str = "data/demo/1_collected/metadata.json";
 
 fn accepted() -> Env {
-    let env = Env::recorded();
-    env.ok("relo verify --update");
-    env.ok("relo verify --strict");
-    env
+    Env::built_once(|| {
+        let env = Env::recorded();
+        env.ok("relo verify --update");
+        env.ok("relo verify --strict");
+        env
+    })
 }
 
 /// Accepts the results after an edit, which plain `verify` then passes and `--strict` does not. Returns the

@@ -94,9 +94,11 @@ pub fn first_sample() -> Env {
 
 /// The same, with its stages and whole envelopes written.
 pub fn first_sample_after_a_run() -> Env {
-    let first = first_sample();
-    first.ok("relo run");
-    first
+    Env::built_once(|| {
+        let first = first_sample();
+        first.ok("relo run");
+        first
+    })
 }
 
 #[test]

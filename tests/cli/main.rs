@@ -7,6 +7,7 @@ mod answers_only;
 mod artifact;
 mod bad_input;
 mod budget;
+mod built_once;
 mod care_dataset;
 mod case_studies;
 #[cfg(unix)]

@@ -9,9 +9,11 @@ use crate::env::Env;
 const MANIFEST: &str = "reviewlore-artifact.json";
 
 fn artifact() -> Env {
-    let env = Env::recorded();
-    env.ok("relo export artifact out -y");
-    moved(&env, "out")
+    Env::built_once(|| {
+        let env = Env::recorded();
+        env.ok("relo export artifact out -y");
+        moved(&env, "out")
+    })
 }
 
 /// Makes the manifest say that the page was written as it now is.

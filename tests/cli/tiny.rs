@@ -65,9 +65,11 @@ impl Env {
 
     /// The tiny project with every answer recorded, and every stage written.
     pub fn recorded() -> Self {
-        let env = Self::tiny();
-        env.record("relo run --backend live").exits(0);
-        env
+        Self::built_once(|| {
+            let env = Self::tiny();
+            env.record("relo run --backend live").exits(0);
+            env
+        })
     }
 
     /// Leaves the collected files as the original artifact writes them.

@@ -50,9 +50,11 @@ fn configured(n_prs: u64, triage: &str) -> Env {
 }
 
 fn triaged() -> Env {
-    let env = configured(6, "true");
-    env.record_with(RUN, answer).exits(0);
-    env
+    Env::built_once(|| {
+        let env = configured(6, "true");
+        env.record_with(RUN, answer).exits(0);
+        env
+    })
 }
 
 fn scores(env: &Env) -> Value {

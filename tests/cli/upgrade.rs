@@ -31,9 +31,11 @@ fn with_own_templates(env: Env) -> Env {
 
 /// A workspace of recipe 1 that can be upgraded without a call.
 fn recorded() -> Env {
-    let env = with_own_templates(Env::tiny());
-    env.record("relo run --backend live").exits(0);
-    env
+    Env::built_once(|| {
+        let env = with_own_templates(Env::tiny());
+        env.record("relo run --backend live").exits(0);
+        env
+    })
 }
 
 /// Recipe 1 loses the last line of this reviewer's prompt in the two tuned conditions.

@@ -6,9 +6,11 @@ use serde_json::json;
 use crate::env::Env;
 
 fn accepted() -> Env {
-    let env = Env::recorded();
-    env.ok("relo verify --update");
-    env
+    Env::built_once(|| {
+        let env = Env::recorded();
+        env.ok("relo verify --update");
+        env
+    })
 }
 
 #[test]

@@ -29,21 +29,23 @@ fn two_rules(asked: &Asked) -> Option<String> {
 impl Env {
     /// The tiny project, measured with `thorough` and `lore`, in a clone. Its branch `work` adds a flawed file.
     fn measured_clone() -> Self {
-        let env = Self::tiny_with(8);
-        env.hold_back(&[7, 8]);
-        env.edit(
-            "reviewlore.yaml",
-            "generic, tuned_2, tuned_all",
-            "thorough, lore",
-        );
-        env.configure("recipe: 2\nbudget: 2");
-        env.record_with("relo run --backend live", two_rules)
-            .exits(0);
-        env.ok("relo verify --update");
-        env.write(".gitignore", "/repo/\n/later/\n/bin/\n");
-        env.start_branch();
-        env.write("src/new.txt", "first\nflawed line\nthird\nfourth\n");
-        env
+        Self::built_once(|| {
+            let env = Self::tiny_with(8);
+            env.hold_back(&[7, 8]);
+            env.edit(
+                "reviewlore.yaml",
+                "generic, tuned_2, tuned_all",
+                "thorough, lore",
+            );
+            env.configure("recipe: 2\nbudget: 2");
+            env.record_with("relo run --backend live", two_rules)
+                .exits(0);
+            env.ok("relo verify --update");
+            env.write(".gitignore", "/repo/\n/later/\n/bin/\n");
+            env.start_branch();
+            env.write("src/new.txt", "first\nflawed line\nthird\nfourth\n");
+            env
+        })
     }
 
     /// Moves collected PRs out of the way, until [`Self::collect_later`] brings them back.

@@ -4,30 +4,32 @@ use crate::env::Env;
 
 /// `loud` catches all 12 flaws among much else, and `quiet` catches 4 and says no more. By F1, `quiet` is ahead.
 fn two_tools() -> Env {
-    let env = Env::empty();
-    let mut golden = "pr,language,severity,comment\n".to_owned();
-    let mut loud = "pr,comment\n".to_owned();
-    let mut quiet = loud.clone();
-    for pr in 1..=12 {
-        golden += &format!("{pr},Rust,high,Flaw {pr}: mend it\n");
-        loud += &format!("{pr},Flaw {pr}: seen\n");
-        for number in 1..=5 {
-            loud += &format!("{pr},Other {number}: seen\n");
+    Env::built_once(|| {
+        let env = Env::empty();
+        let mut golden = "pr,language,severity,comment\n".to_owned();
+        let mut loud = "pr,comment\n".to_owned();
+        let mut quiet = loud.clone();
+        for pr in 1..=12 {
+            golden += &format!("{pr},Rust,high,Flaw {pr}: mend it\n");
+            loud += &format!("{pr},Flaw {pr}: seen\n");
+            for number in 1..=5 {
+                loud += &format!("{pr},Other {number}: seen\n");
+            }
+            let comment = if pr <= 4 {
+                format!("Flaw {pr}: seen")
+            } else {
+                String::new()
+            };
+            quiet += &format!("{pr},{comment}\n");
         }
-        let comment = if pr <= 4 {
-            format!("Flaw {pr}: seen")
-        } else {
-            String::new()
-        };
-        quiet += &format!("{pr},{comment}\n");
-    }
-    env.write("golden.csv", golden);
-    env.ok("relo import golden golden.csv --project ours");
-    env.configure("    judges: [{name: judge}, {name: second, model: another}]\nagent: relay");
-    env.import("loud.csv", &loud).exits(0);
-    env.import("quiet.csv", &quiet).exits(0);
-    env.judge_all().exits(0);
-    env
+        env.write("golden.csv", golden);
+        env.ok("relo import golden golden.csv --project ours");
+        env.configure("    judges: [{name: judge}, {name: second, model: another}]\nagent: relay");
+        env.import("loud.csv", &loud).exits(0);
+        env.import("quiet.csv", &quiet).exits(0);
+        env.judge_all().exits(0);
+        env
+    })
 }
 
 fn mark_as_partial(env: &Env) {

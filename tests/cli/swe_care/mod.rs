@@ -78,8 +78,10 @@ pub fn run_folder() -> Env {
 }
 
 fn judged() -> Env {
-    let env = run_folder();
-    env.ok(IMPORT);
-    env.ok("relo run care");
-    env
+    Env::built_once(|| {
+        let env = run_folder();
+        env.ok(IMPORT);
+        env.ok("relo run care");
+        env
+    })
 }

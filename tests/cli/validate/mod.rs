@@ -21,9 +21,11 @@ fn file(sample: u64, name: &str) -> String {
 
 /// The tiny project with all of its six verdicts drawn. Five of them are matches.
 fn drawn() -> Env {
-    let env = Env::recorded();
-    env.ok("relo validate setup");
-    env
+    Env::built_once(|| {
+        let env = Env::recorded();
+        env.ok("relo validate setup");
+        env
+    })
 }
 
 fn rate(env: &Env, keys: &str) -> Transcript {

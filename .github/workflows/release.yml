@@ -1,4 +1,4 @@
-# A tag such as v1.2.0 builds relo for each system, tries it on the sample, and drafts a release with the archives.
+# A tag such as v1.2.0 builds relo for each system, tries it on the sample, and drafts a release with the archives and wheels.
 name: release
 
 on:
@@ -41,10 +41,25 @@ jobs:
           relo=$PWD/installed/bin/relo
           cd "$RUNNER_TEMP" && "$relo" init --sample demo && "$relo" -C demo verify
       - run: tar -czf "relo-$TARGET.tar.gz" -C installed/bin .
+      - name: Build the wheel
+        run: |
+          # A static program runs with any C library, so one wheel serves both kinds of Linux.
+          tags=()
+          [ "$RUNNER_OS" != Linux ] || tags=(--compatibility manylinux_2_17 musllinux_1_1)
+          pipx run maturin==1.17.3 build --release --target "$TARGET" --out . "${tags[@]}"
+      - name: Install the wheel in an empty environment, and verify the sample
+        run: |
+          python -m venv "$RUNNER_TEMP/venv"
+          bin=$RUNNER_TEMP/venv/bin
+          [ "$RUNNER_OS" != Windows ] || bin=$RUNNER_TEMP/venv/Scripts
+          "$bin/pip" install --no-index reviewlore-*.whl
+          cd "$RUNNER_TEMP" && "$bin/relo" init --sample from-wheel && "$bin/relox" -C from-wheel verify
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: relo-*.tar.gz
+          path: |
+            relo-*.tar.gz
+            reviewlore-*.whl
 
   oldest-rust:
     runs-on: ubuntu-24.04
@@ -70,5 +85,5 @@ jobs:
       - env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          sha256sum relo-*.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes relo-*.tar.gz SHA256SUMS
+          sha256sum relo-*.tar.gz reviewlore-*.whl >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes relo-*.tar.gz reviewlore-*.whl SHA256SUMS

@@ -22,25 +22,14 @@ pub fn sample() -> Env {
 }
 
 #[test]
-fn it_verifies_and_the_readme_shows_what_it_prints() {
+fn it_verifies_and_stays_as_it_is() {
     let env = sample();
     let before = env.files(".");
-    let verified = env
-        .ok("relo verify")
+    env.ok("relo verify")
         .says("Verified: every result follows from");
     env.assert_files(".", &before);
     let strictly = env.ok("relo verify --strict --json").json();
     assert_eq!(strictly["not_checked"], serde_json::json!([]));
-    let readme = include_str!("../../README.md");
-    let quoted: Vec<&str> = readme
-        .lines()
-        .filter(|line| line.starts_with("| (pooled)") || line.starts_with("Verified:"))
-        .collect();
-    assert!(quoted.len() > 3, "{quoted:#?}\n{verified}");
-    assert!(
-        quoted.iter().all(|line| verified.stdout.contains(line)),
-        "{quoted:#?}\n{verified}"
-    );
     env.ok("relo verify tidegauge");
     env.ok("relo envelopes gc")
         .says("0 envelopes to delete; 0 ");

@@ -117,7 +117,7 @@ fn a_workspace_whose_requests_stay_the_same_is_upgraded_without_a_call() {
 fn it_first_says_what_it_would_ask_and_asks_only_that() {
     let env = with_an_appended_line();
     let before = env.files(".");
-    insta::assert_snapshot!(env.ok("relo upgrade --dry-run"), @r"
+    insta::assert_snapshot!(env.ok("relo upgrade --dry-run --all"), @r"
     ## From recipe 1 to recipe 2
 
     - prompts/filter_actionability_user.md is left, as it has your own wording.

@@ -12,7 +12,7 @@ fn its_labels_are_recorded_replayed_and_kept_apart() {
     env.configure("models: {rater: second}");
     let samples = env.files(HOME);
     let before = env.files(".");
-    env.ok(&format!("{RATE} --dry-run"))
+    env.ok(&format!("{RATE} --dry-run --all"))
         .says("rate demo/generic/pr_6/rev_");
     env.run(RATE).exits(3).says("--model-rater --backend live");
     env.assert_files(".", &before);

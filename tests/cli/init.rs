@@ -95,6 +95,7 @@ fn in_a_clone_it_reads_the_remote_and_overwrites_nothing() {
     budget: 5
     filter:
       bot_usernames: []
+    default_condition: thorough
     conditions:
       - generic
       - thorough

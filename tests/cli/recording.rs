@@ -190,16 +190,13 @@ fn a_dry_run_calls_nothing_and_writes_nothing() {
     | ------- | ------------- | ----- | ----: | ----: | -------: |
     | demo    | judge/generic | relay |     2 |       |  unknown |
 
-    A live run would make 2 calls. The recorded answers change 0 files.
-
     With at most 2 reference comments in 2 PRs, a comparison will probably end in "cannot tell". To detect 5 points takes about 820 comments. This assumes that two conditions differ by chance on one comment in five.
 
-    - judge demo/generic/pr_5/rev_ca91cb8a
-    - judge demo/generic/pr_6/rev_66a2d4b3
+    A live run would make 2 calls, at a cost that is not known.
     [exit 0]
     "#);
     env.ok("relo run --dry-run")
-        .says("would make 0 calls. The recorded answers change 3 files.");
+        .says("The recorded answers change 3 files. A live run would make 0 calls.");
     env.assert_files(".", &before);
 }
 

@@ -36,9 +36,9 @@ fn without_a_terminal_a_live_run_shows_its_plan_and_refuses() {
     | demo    | judge/tuned_2         | mine  |     0 | about 2 | $0.20 from prompt sizes |
     | demo    | judge/tuned_all       | mine  |     0 | about 2 | $0.20 from prompt sizes |
 
-    A live run would make 6 calls, and later about 27 more that depend on answers not yet known, for about $3.30. The recorded answers change 0 files.
-
     With at most 2 reference comments in 2 PRs, a comparison will probably end in "cannot tell". To detect 5 points takes about 820 comments. This assumes that two conditions differ by chance on one comment in five.
+
+    A live run would make 6 calls, and later about 27 more that depend on answers not yet known, for about $3.30.
 
     error: a live run needs your leave, and there is no terminal to ask on
     hint: pass -y, with --max-cost or --max-calls to bound it

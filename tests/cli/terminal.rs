@@ -80,11 +80,11 @@ fn verify_opens_with_the_answer() {
     lore against thorough, within 5 comments: cannot tell
       88.1% against 84.7%: +3.4 points (95% interval -2.2 to +8.8)
 
-    Condition           Recall within 5 comments  95% interval  Comments a change
-    generic (2 trials)                     80.5%      69 to 89                3.4
-    thorough                               84.7%      73 to 92                5.0
-    tuned_all                              83.1%      72 to 91                3.3
-    lore                                   88.1%      77 to 94                5.0
+    Condition           Recall within 5 comments  95% interval  Comments counted
+    generic (2 trials)                     80.5%      69 to 89               3.6
+    thorough                               84.7%      73 to 92               5.0
+    tuned_all                              83.1%      72 to 91               3.3
+    lore                                   88.1%      77 to 94               5.0
 
     Recall is the share of the 59 review comments on 22 changes of shelfmark and
     tidegauge that a reviewer also made.
@@ -173,7 +173,24 @@ fn run_and_results_give_the_same_few_lines_and_a_program_gets_the_tables() {
 fn a_plan_ends_with_the_cost_and_lists_calls_only_on_request() {
     let env = Env::tiny();
     let line = "relo run --backend claude-code --dry-run";
-    assert_snapshot!(env.on_terminal(line), @"");
+    assert_snapshot!(env.on_terminal(line), @r#"
+    Plan
+    Stage        Agent                                Calls  Estimate
+    filter       claude-code claude-sonnet-4-6            6     $0.05
+    label        claude-code claude-sonnet-4-6      about 6     $0.06
+    extract      claude-code claude-sonnet-4-6      about 4     $0.17
+    consolidate  claude-code claude-opus-4-6        about 3     $0.75
+    categorize   claude-code claude-sonnet-4-6      about 2     $0.08
+    review       claude-code claude-sonnet-4-6[1m]  about 6     $1.26
+    judge        claude-code claude-opus-4-6[1m]    about 6     $1.02
+
+    With at most 2 reference comments in 2 PRs, a comparison will probably end in
+    "cannot tell". To detect 5 points takes about 820 comments. This assumes that
+    two conditions differ by chance on one comment in five.
+
+    A live run would make 6 calls, and later about 27 more that depend on answers
+    not yet known, for about $3.40.
+    "#);
     assert!(!env.ok(line).stdout.contains("filter demo/pr_1"));
     let all = env
         .ok(&format!("{line} --all"))

@@ -135,12 +135,12 @@ fn it_first_says_what_it_would_ask_and_asks_only_that() {
     | demo    | judge/tuned_2    | relay |     0 | about 2 |  unknown |
     | demo    | judge/tuned_all  | relay |     0 | about 2 |  unknown |
 
-    A live run would make 4 calls, and later about 4 more that depend on answers not yet known. The recorded answers change 0 files.
-
     - review demo/tuned_2/pr_5/rev_ca91cb8a
     - review demo/tuned_2/pr_6/rev_66a2d4b3
     - review demo/tuned_all/pr_5/rev_ca91cb8a
     - review demo/tuned_all/pr_6/rev_66a2d4b3
+
+    A live run would make 4 calls, and later about 4 more that depend on answers not yet known, at a cost that is not known.
     [exit 0]
     ");
     env.run("relo upgrade")

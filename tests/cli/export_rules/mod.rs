@@ -149,7 +149,7 @@ fn the_rules_with_most_source_prs_get_the_room() {
     - no room within 309 bytes: Close every file.
     [exit 0]
     ");
-    assert_snapshot!(env.ok(&format!("{line} --json")).json().to_string(), @r#"{"project":"app","snapshot":"tuned_20","condition":"tuned_20","effect":null,"no_effect":"not_measured","files":[{"path":"REVIEW.md","targets":["review"],"changed":false,"written":[{"text":"Check @limits before a loan.","source_prs":[3,5,8]},{"text":"Write café with its accent.","source_prs":[5,9]}],"left_out":[{"text":"Close every file.","source_prs":[3],"reason":"too_large","limit":{"bytes":309}}],"effect":null,"no_effect":"not_measured"}]}"#);
+    assert_snapshot!(env.ok(&format!("{line} --json")).json().to_string(), @r#"{"project":"app","snapshot":"tuned_20","condition":"tuned_20","effect":null,"no_effect":"not_measured","files":[{"path":"REVIEW.md","targets":["review"],"changed":false,"written":[{"text":"Check @limits before a loan.","source_prs":[3,5,8],"id":"R2"},{"text":"Write café with its accent.","source_prs":[5,9],"id":"R3"}],"left_out":[{"text":"Close every file.","source_prs":[3],"id":"R1","reason":"too_large","limit":{"bytes":309}}],"effect":null,"no_effect":"not_measured"}]}"#);
     assert!(!env.read("REVIEW.md").contains("Close every file."));
 }
 

@@ -69,6 +69,7 @@ pub fn run(global: &Global, args: Args) -> Result<Exit> {
             continue;
         }
         let cases = match review::cases::cases(project) {
+            Err(error) if listed_inputs::is_never_run(&project.files) => return Err(error),
             Err(error) if is_only_collected(project)? => {
                 return Err(error.hint(format!(
                     "run `{}` first, or pass --acted-on for the rates that need no model",

@@ -256,6 +256,10 @@ impl Project<'_> {
 
     /// A hint to run the command that makes a missing input.
     pub fn run_first(&self, command: &str) -> String {
+        let is_listed = self.files.path(layout::INPUT_LIST).exists();
+        if is_listed && command != "collect" && !self.files.path(layout::FILTERED).exists() {
+            return "run `relo run` first, which writes this study's files from its answers and calls no model".to_owned();
+        }
         format!("run `relo {command} {}` first", self.name)
     }
 }

@@ -90,6 +90,10 @@ fn with_its_inputs_it_verifies_and_runs_to_the_same_files() {
         .run("relo export artifact again -y")
         .exits(2)
         .says("this study has not been run here");
+    for command in ["report", "results"] {
+        let refused = study.run(&format!("relo {command}")).exits(2);
+        refused.says("hint: run `relo run` first");
+    }
 
     // A live run asks nothing, and the answers become whole envelopes again.
     study.ok("relo run --backend live").says("0 of them new");

@@ -9,8 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use git2::{
-    AttrCheckFlags, Commit, Delta, DiffOptions, ErrorCode, Index, Oid, RepositoryInitOptions,
-    Signature, Sort, Time,
+    AttrCheckFlags, Commit, Delta, DiffOptions, ErrorCode, Index, IndexEntryExtendedFlag, Oid,
+    RepositoryInitOptions, Signature, Sort, Time,
 };
 
 pub use self::withheld::Withheld;
@@ -224,7 +224,9 @@ impl WorkingCopy {
                 continue;
             }
             if delta.status() == Delta::Deleted {
-                index.remove_path(path)?;
+                if !is_outside_sparse_checkout(index, path) {
+                    index.remove_path(path)?;
+                }
             } else if withheld::is_secret(&name) || self.has_filter(path)? {
                 files.left_out.insert(name);
             } else {
@@ -263,6 +265,14 @@ impl WorkingCopy {
         }
         Ok(messages)
     }
+}
+
+/// libgit2 takes such a file for a deleted one.
+fn is_outside_sparse_checkout(index: &Index, path: &Path) -> bool {
+    let flags = index
+        .get_path(path, 0)
+        .map_or(0, |entry| entry.flags_extended);
+    IndexEntryExtendedFlag::from_bits_truncate(flags).is_skip_worktree()
 }
 
 fn tree_without(

@@ -87,6 +87,21 @@ fn what_the_base_has_gained_since_is_no_part_of_the_change() {
 }
 
 #[test]
+fn what_a_sparse_checkout_lacks_is_not_deleted() {
+    let env = plain_clone();
+    env.start_branch();
+    let clone = env.clone_here();
+    let mut index = clone.index().unwrap();
+    let mut entry = index.get_path("untouched.txt".as_ref(), 0).unwrap();
+    entry.flags_extended |= git2::IndexEntryExtendedFlag::SKIP_WORKTREE.bits();
+    index.add(&entry).unwrap();
+    index.write().unwrap();
+    env.remove("untouched.txt");
+    env.remove("deleted.txt");
+    assert_eq!(reviewed_files(&env).0, ["deleted.txt"]);
+}
+
+#[test]
 fn no_ignored_file_and_no_env_file_reaches_a_model() {
     let env = plain_clone();
     for path in [".env.example", "app/.envrc", ".env.gone"] {

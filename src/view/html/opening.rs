@@ -9,7 +9,7 @@ use crate::model::case::AuthorKind;
 use crate::model::condition::set_up_and_trial;
 use crate::model::judge::{JudgeIdentity, Method};
 use crate::model::report::Report;
-use crate::view::figures::amount;
+use crate::view::figures::{amount, listed};
 use crate::view::leaderboard::ProjectLeaderboard;
 use crate::view::reviewers;
 
@@ -30,14 +30,6 @@ pub fn values(report: &Report) -> Value {
         "combined_score": full_list.map(|board| board.score_heading()),
         "cost": spending::sentences(report).join(" "),
     })
-}
-
-/// `a, b and c`
-pub(super) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    match &Vec::from_iter(names)[..] {
-        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        names => names.concat(),
-    }
 }
 
 /// A sentence on the histories, and one on each benchmark. Synthetic histories are told apart from real ones.

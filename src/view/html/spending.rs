@@ -1,10 +1,9 @@
 //! What the whole experiment cost, learning included, in a sentence or two.
 
-use super::opening::listed;
 use crate::model::evaluation::Metrics;
 use crate::model::report::Report;
 use crate::model::spend;
-use crate::view::figures::{amount, cost, thousands};
+use crate::view::figures::{amount, cost, listed, thousands};
 
 const LEARNING: &str = "to learn rules";
 /// What the money went on, with the steps of `metrics.json` that each purpose covers.

@@ -7,14 +7,6 @@ use crate::model::evaluation::rate;
 pub const UNDEFINED: &str = "-";
 pub const UNKNOWN: &str = "unknown";
 
-/// `a, b and c`
-pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    match &Vec::from_iter(names)[..] {
-        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        names => names.concat(),
-    }
-}
-
 /// `7/22 31.8%`
 pub fn share(part: usize, whole: usize) -> String {
     rate(part, whole).map_or(UNDEFINED.to_owned(), |rate| {

@@ -9,7 +9,8 @@ use crate::model::case::AuthorKind;
 use crate::model::condition::set_up_and_trial;
 use crate::model::judge::{JudgeIdentity, Method};
 use crate::model::report::Report;
-use crate::view::figures::{amount, listed};
+use crate::view::conclusions::joined;
+use crate::view::figures::amount;
 use crate::view::leaderboard::ProjectLeaderboard;
 use crate::view::reviewers;
 
@@ -18,7 +19,7 @@ pub fn values(report: &Report) -> Value {
     let reviewers = || report.designs.values().flat_map(|design| &design.reviewers);
     let full_list = ProjectLeaderboard::all(results).find(|board| !board.is_partial());
     json!({
-        "projects": listed(results.projects.keys().map(String::as_str)),
+        "projects": joined(&Vec::from_iter(results.projects.keys().map(String::as_str))),
         "subjects": subjects(report),
         // Nothing is known of what a reviewer from elsewhere saw.
         "is_blind": reviewers().all(|reviewer| reviewer.answered_by.is_some()),
@@ -69,7 +70,7 @@ fn history_subject(report: &Report, names: &[&str]) -> String {
     let prs = amount(scores().map(|scores| scores.n_prs).sum(), "pull request");
     let comments = scores().map(|scores| scores.n_reference_comments).sum();
     let comments = amount(comments, "comment");
-    let projects = listed(names.iter().copied());
+    let projects = joined(names);
     let subject = format!("{changes} to {projects}, from {prs} (PRs)");
     if report.is_synthetic(names[0]) {
         return format!("{subject}, with {comments} of review. All of that is synthetic.");
@@ -127,8 +128,8 @@ fn judges(report: &Report) -> Value {
         let is_everywhere = projects.len() == report.designs.len();
         let label = match (name, is_everywhere) {
             (_, true) => name.to_owned(),
-            ("", false) => format!("In {}", listed(projects)),
-            (_, false) => format!("{name}, in {}", listed(projects)),
+            ("", false) => format!("In {}", joined(&projects)),
+            (_, false) => format!("{name}, in {}", joined(&projects)),
         };
         judges.push(json!({"label": label, "text": text}));
     }

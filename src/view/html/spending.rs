@@ -3,7 +3,8 @@
 use crate::model::evaluation::Metrics;
 use crate::model::report::Report;
 use crate::model::spend;
-use crate::view::figures::{amount, cost, listed, thousands};
+use crate::view::conclusions::joined;
+use crate::view::figures::{amount, cost, thousands};
 
 const LEARNING: &str = "to learn rules";
 /// What the money went on, with the steps of `metrics.json` that each purpose covers.
@@ -90,7 +91,7 @@ fn shares(parts: &[Part], size: impl Fn(&Part) -> String) -> String {
         .iter()
         .map(|part| format!("{} {}", size(part), part.purpose))
         .collect();
-    listed(shares.iter().map(String::as_str))
+    joined(&Vec::from_iter(shares.iter().map(String::as_str)))
 }
 
 #[cfg(test)]
